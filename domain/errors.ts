@@ -1,0 +1,35 @@
+/** Stable codes that programs may switch on. Messages are for people, and may change. */
+export type ErrorCode =
+  | "AccessDenied"
+  | "Closed"
+  | "Conflict"
+  | "FolderInUse"
+  | "InvalidArgument"
+  | "InvalidNodeType"
+  | "InvalidPath"
+  | "JobFailed"
+  | "NodeAlreadyExists"
+  | "NodeNotFound"
+  | "StaleLease"
+  | "TooLarge"
+  /** Something could not be reached or found out. Nothing is known to be broken, and trying later may help. */
+  | "Unavailable"
+  /** A write got no answer: it may have landed, or may still land. */
+  | "UnknownOutcome"
+  | "ValidationFailed";
+
+export class HeddleError extends Error {
+  override readonly name = "HeddleError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export const hasCode = (error: unknown, code: string): boolean =>
+  typeof error === "object" && error !== null && "code" in error && error.code === code;
+
+export const messageOf = (error: unknown): string =>
+  typeof error === "object" && error !== null && "message" in error ? String(error.message) : String(error);

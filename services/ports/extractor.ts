@@ -1,0 +1,44 @@
+/** A file inside another: a mail's attachment, or an entry of an archive. */
+export type Attachment = Readonly<{ name: string; bytes: Uint8Array }>;
+
+export type Extraction = Readonly<{
+  /** Found from the content. */
+  mediaType: string;
+  /** Direct children only, in a stable order. Each becomes a document of its own. */
+  attachments: readonly Attachment[];
+}> &
+  (
+    | Readonly<{
+        status: "extracted";
+        /** Well-formed Unicode in NFC with `\n` line ends and no NUL. Empty only beside attachments. */
+        text: string;
+        /** The offset in `text` at which each page starts. Empty for formats without pages. */
+        pageStarts: readonly number[];
+        /** What read it, such as `local:pdf` or `local:pdf+ocr`. */
+        method: string;
+      }>
+    | Readonly<{
+        status: "no-text" | "needs-password" | "unsupported" | "failed";
+        /** The cause, for an admin. It never quotes the document, since it outlives an erasure. */
+        reason: string;
+      }>
+  );
+
+/** Parses untrusted files away from the host, under limits of time and memory. */
+export interface Extractor {
+  /** Changes when files that could not be read deserve another try. */
+  readonly version: string;
+  /** Larger files are refused without being loaded. */
+  readonly fileBytesMax: number;
+
+  /**
+   * The same bytes give the same outcome, whatever the file was called. A bad file is an outcome, even if it hangs
+   * or crashes its parser. A rejection means that the fault is not the file's, as when the extractor was closed.
+   */
+  extract(bytes: Uint8Array): Promise<Extraction>;
+
+  /** The attachments that `extract` gives for these bytes, without reading any text. */
+  unpack(bytes: Uint8Array): Promise<readonly Attachment[]>;
+
+  close(): Promise<void>;
+}

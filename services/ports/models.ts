@@ -1,0 +1,32 @@
+import type { Labels, Span } from "../../domain/document/labels.ts";
+
+/** The unit-length vector of a stretch of text that fits the embedding model. */
+export type EmbeddedWindow = Readonly<{ span: Span; vector: Float32Array }>;
+
+export type DownloadProgress = Readonly<{ model: string; receivedBytes: number; totalBytes: number }>;
+
+/**
+ * Nothing is loaded before its first use, and no work runs on the caller's thread. A result depends on its own
+ * text alone. A model that cannot be had rejects with `Unavailable` and a message that says what to do.
+ */
+export interface Models {
+  /** Vectors are comparable only when they come from the same model. */
+  readonly embeddingModel: string;
+
+  /**
+   * Checks the pack, and fetches what labelling with it and embedding need, unless that is cached. A pack is the
+   * name of one that ships with Heddle, or the absolute path of a folder; a bad one is an `InvalidArgument`.
+   */
+  prepare(pack: string, onProgress: (progress: DownloadProgress) => void): Promise<void>;
+
+  /** For each text, windows that cover all its words; none for a blank text. Spans are relative to that text. */
+  embed(texts: readonly string[]): Promise<readonly (readonly EmbeddedWindow[])[]>;
+
+  /** Goes ahead of waiting `embed` and `label` calls, and loads the embedding model alone. */
+  embedQuery(query: string): Promise<Float32Array>;
+
+  /** Labels the text to its end, however long it is. */
+  label(text: string, pack: string): Promise<Labels>;
+
+  close(): Promise<void>;
+}
