@@ -1,0 +1,78 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Batch, FollowOptions, StoredRecord } from "../../services/ports/event-log.ts";
+import { Backlog, checkPosition, checkPrefixes } from "../event-log-rules.ts";
+import type { Reader, Scan } from "./reader.ts";
+
+/** How much of the table is searched before the event loop gets a turn. */
+const POSITIONS_PER_SCAN = 4_096;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** One `follow`. It is handed records as they are committed, and reads from the table whatever it had no room for. */
+export class Follower {
+  readonly #prefixes: readonly string[];
+  readonly #signal: AbortSignal;
+  readonly #scan: Scan;
+  readonly #backlog = new Backlog();
+  /** Every match up to this position has been delivered, or is in the backlog. */
+  #cursor: number;
+  /** The last position known to be in the log. */
+  #end: number;
+  #isStopped = false;
+  #wake: (() => void) | undefined;
+  // Waiting for records is work under way, but no socket or thread tells Node so.
+  readonly #keepAlive: NodeJS.Timeout;
+
+  constructor(reader: Reader, { prefixes, after, signal }: FollowOptions) {
+    checkPrefixes(prefixes);
+    this.#end = reader.end();
+    if (typeof after === "bigint") checkPosition(after, BigInt(this.#end));
+    this.#cursor = after === "start" ? 0 : after === "end" ? this.#end : Number(after);
+    this.#prefixes = prefixes;
+    this.#scan = reader.scanner(prefixes);
+    this.#signal = signal;
+    this.#keepAlive = setInterval(() => {}, LONGEST_TIMER_MS);
+    signal.addEventListener("abort", this.stop);
+    if (signal.aborted) this.stop();
+  }
+
+  offer(record: StoredRecord, position: number): void {
+    if (position === this.#cursor + 1 && !this.#backlog.isFull) {
+      this.#cursor = position;
+      if (this.#prefixes.some((prefix) => record.stream.startsWith(prefix))) this.#backlog.add(record);
+    }
+    this.extendTo(position);
+  }
+
+  extendTo(position: number): void {
+    if (position > this.#end) this.#end = position;
+    if (!this.#backlog.isEmpty || this.#cursor < this.#end) this.#rouse();
+  }
+
+  readonly stop = (): void => {
+    this.#isStopped = true;
+    clearInterval(this.#keepAlive);
+    this.#signal.removeEventListener("abort", this.stop);
+    this.#rouse();
+  };
+
+  async *batches(): AsyncGenerator<Batch> {
+    const endAtStart = this.#end;
+    let caughtUp = false;
+    while (!this.#isStopped) {
+      if (this.#backlog.isEmpty && this.#cursor < this.#end) {
+        const until = Math.min(this.#cursor + POSITIONS_PER_SCAN, this.#end);
+        this.#cursor = this.#scan(this.#cursor, until, this.#backlog);
+      }
+      const isCatchingUpNow: boolean = !caughtUp && this.#cursor >= endAtStart;
+      caughtUp ||= isCatchingUpNow;
+      if (isCatchingUpNow || !this.#backlog.isEmpty) yield { records: this.#backlog.take(), caughtUp };
+      if (this.#cursor < this.#end) await nextTurn();
+      else if (this.#backlog.isEmpty && !this.#isStopped) await new Promise<void>((wake) => (this.#wake = wake));
+    }
+  }
+
+  #rouse(): void {
+    this.#wake?.();
+    this.#wake = undefined;
+  }
+}

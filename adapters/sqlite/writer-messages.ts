@@ -1,0 +1,19 @@
+// Writes cross between threads as arrays, which cost far less to copy than objects with named fields.
+
+/** Each record takes four fields: id, type, metadata, data. */
+export type Append = [stream: string, expectedRevision: number, fields: string[]];
+export type Truncate = [stream: string, beforeRevision: number];
+export type Write = Append | Truncate;
+export const FIELDS_PER_RECORD = 4;
+
+export type Request = Write[] | "close";
+
+/**
+ * For an append, the position of its last record: negated if an earlier append had stored it. `NO_POSITION` for a
+ * conflict, and for a truncation.
+ */
+export type Outcome = number;
+export const NO_POSITION = 0;
+
+/** Answers the oldest writes that have no answer yet, which shared a transaction. */
+export type Reply = Outcome[] | Readonly<{ failed: number; reason: string; mayHaveLanded: boolean }>;
