@@ -1,6 +1,9 @@
 /** A file inside another: a mail's attachment, or an entry of an archive. */
 export type Attachment = Readonly<{ name: string; bytes: Uint8Array }>;
 
+/** A line's offset in the text, and its box in fractions of its page from the top left, as the page is shown. */
+export type LineBox = readonly [offset: number, x: number, y: number, w: number, h: number];
+
 export type Extraction = Readonly<{
   /** Found from the content. */
   mediaType: string;
@@ -14,6 +17,8 @@ export type Extraction = Readonly<{
         text: string;
         /** The offset in `text` at which each page starts. Empty for formats without pages. */
         pageStarts: readonly number[];
+        /** For a PDF: every line, by rising offset. A chunk's box on a page is the union of its lines' boxes. */
+        lineBoxes?: readonly LineBox[];
         /** What read it, such as `local:pdf` or `local:pdf+ocr`. */
         method: string;
       }>
@@ -35,10 +40,10 @@ export interface Extractor {
    * The same bytes give the same outcome, whatever the file was called. A bad file is an outcome, even if it hangs
    * or crashes its parser. A rejection means that the fault is not the file's, as when the extractor was closed.
    */
-  extract(bytes: Uint8Array): Promise<Extraction>;
+  extract(bytes: Uint8Array, password?: string): Promise<Extraction>;
 
   /** The attachments that `extract` gives for these bytes, without reading any text. */
-  unpack(bytes: Uint8Array): Promise<readonly Attachment[]>;
+  unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]>;
 
   close(): Promise<void>;
 }

@@ -1,0 +1,42 @@
+import { availableParallelism } from "node:os";
+import type { Attachment, Extraction, Extractor } from "../../services/ports/extractor.ts";
+import { workerFile } from "../package-files.ts";
+import { limits, mebibytes } from "./limits.ts";
+import { createPool, type PoolOptions } from "./pool/pool.ts";
+
+export type ExtractorOptions = Partial<PoolOptions>;
+
+/** Reads documents in worker processes, which start on first use and stop when idle. */
+export function createExtractor(options: ExtractorOptions = {}): Extractor {
+  const pool = createPool(workerFile("extractors/worker.js"), {
+    workersMax: options.workersMax ?? Math.min(availableParallelism(), 8),
+    memoryBytesMax: options.memoryBytesMax ?? limits.memoryBytes,
+    stallMsMax: options.stallMsMax ?? limits.stallMs,
+    idleMsMax: options.idleMsMax ?? 10_000,
+  });
+  const failed = (reason: string): Extraction => ({
+    status: "failed",
+    reason,
+    mediaType: "application/octet-stream",
+    attachments: [],
+  });
+
+  return {
+    version: "1",
+    fileBytesMax: limits.fileBytes,
+
+    async extract(bytes, password) {
+      if (bytes.length > limits.fileBytes) return failed(`The file is larger than ${mebibytes(limits.fileBytes)}.`);
+      const outcome = await pool.run<Extraction>("extract", [bytes, password]);
+      return "result" in outcome ? outcome.result : failed(outcome.fault);
+    },
+
+    async unpack(bytes, password) {
+      if (bytes.length > limits.fileBytes) return [];
+      const outcome = await pool.run<readonly Attachment[]>("unpack", [bytes, password]);
+      return "result" in outcome ? outcome.result : [];
+    },
+
+    close: pool.close,
+  };
+}

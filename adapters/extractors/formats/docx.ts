@@ -1,0 +1,69 @@
+import mammoth from "mammoth";
+import { type Content, paragraphs, type Source } from "../reader.ts";
+import { markupToText, officeOpenXml } from "./markup.ts";
+import { mainPathOf, type OfficePackage, openWithinLimits } from "./office-package.ts";
+
+/** A node of mammoth's document tree. */
+type Element = Readonly<{ type: string; value?: string; checked?: boolean; children?: readonly Element[] }>;
+
+/** mammoth drops the first four with the text in them, such as a mail merge's values. The rest point to other parts. */
+const obstructiveTags =
+  /<\/?(?:w:fldSimple|w:dir|w:bdo|v:oval|w:hyperlink|a:blip|v:imagedata)(?:\s(?:"[^"]*"|[^">])*|\/)?>/g;
+
+export async function read({ bytes }: Source): Promise<Content> {
+  const file = openWithinLimits(bytes);
+  const mainPath = mainPathOf(file) || "word/document.xml";
+  const related = file.relationships(mainPath);
+  const pathsOf = (...kinds: string[]) =>
+    kinds.flatMap((wanted) => related.filter(({ kind }) => kind === wanted).map(({ path }) => path));
+  // Sections often repeat one header.
+  const textsOf = (...kinds: string[]) => [
+    ...new Set(pathsOf(...kinds).map((path) => markupToText(file.xml(path), officeOpenXml))),
+  ];
+
+  const body = await bodyOf(file, mainPath);
+  const pictures = body.trim() ? [] : pathsOf("image").flatMap((path) => file.part(path) ?? []);
+  const pasted = pictures.length > 0 ? await (await import("./image.ts")).textOfPictures(pictures) : "";
+  const rest = textsOf("diagramData", "chart", "footnotes", "endnotes", "comments", "footer");
+  return { body: paragraphs([...textsOf("header"), body, pasted, ...rest]), usedOcr: pictures.length > 0 };
+}
+
+async function bodyOf(file: OfficePackage, mainPath: string): Promise<string> {
+  // mammoth is shown the body alone: styles and numbering hold no text, and are most of a short file's parsing time.
+  const shown: Record<string, string> = {
+    "word/document.xml": file.xml(mainPath).replace(obstructiveTags, ""),
+    "word/styles.xml": "<styles/>",
+  };
+  const parts = { exists: (path: string) => path in shown, read: async (path: string) => shown[path] };
+  let text = "";
+  await mammoth.convertToHtml({ file: parts } as never, {
+    includeDefaultStyleMap: false,
+    // The tree has the line breaks and table rows that mammoth's raw text leaves out.
+    transformDocument(document: Element) {
+      text = textOf(document);
+      return { ...document, children: [] };
+    },
+  });
+  return text;
+}
+
+function textOf({ type, value = "", checked, children = [] }: Element): string {
+  const inner = children.map(textOf);
+  switch (type) {
+    case "text":
+      return value;
+    case "tab":
+      return "\t";
+    case "break":
+      return "\n";
+    case "checkbox":
+      return checked ? "☒" : "☐";
+    case "paragraph":
+    case "table":
+      return `${inner.join("")}\n`;
+    case "tableRow":
+      return `${inner.map((cell) => cell.trim()).join("\t")}\n`;
+    default:
+      return inner.join("");
+  }
+}

@@ -1,0 +1,64 @@
+import sharp, { type Sharp } from "sharp";
+import { HeddleError } from "../../../domain/errors.ts";
+import { type Bitmap, ocrPixelsMax, toBitmap } from "../ocr/bitmap.ts";
+import { recognise } from "../ocr/recognise.ts";
+import { type Content, enforce, type Line, paragraphs, type Source } from "../reader.ts";
+
+/** Letters in a smaller picture, such as a screenshot, are too few pixels high for Tesseract. */
+const longSideMin = 1600;
+const enlargementMax = 3;
+// Scanners write files that libvips warns about, and the pixel limit is enforced here, with its reason.
+const lenient = { failOn: "error", limitInputPixels: false, autoOrient: true } as const;
+
+export async function read({ bytes }: Source): Promise<Content> {
+  return { body: await pagesOf(bytes), usedOcr: true };
+}
+
+/** For pictures inside a document. One that cannot be decoded, such as a vector drawing, has no text. */
+export async function textOfPictures(pictures: readonly Uint8Array[]): Promise<string> {
+  const texts: string[] = [];
+  for (const picture of pictures) {
+    const pages = await pagesOf(Buffer.from(picture)).catch((error) => {
+      if (error instanceof HeddleError) throw error;
+      return [];
+    });
+    texts.push(...pages.map((lines) => lines.map(({ text }) => text).join("\n")));
+  }
+  return paragraphs(texts);
+}
+
+async function pagesOf(bytes: Buffer): Promise<Line[][]> {
+  if (bytes.toString("latin1", 0, 2) === "BM") return [await linesOf(await decodeBmp(bytes))];
+  const { format, pages = 1 } = await sharp(bytes, lenient).metadata();
+  // The further frames of other formats are an animation.
+  const pageCount = format === "tiff" ? pages : 1;
+  enforce("pages", pageCount);
+  const found: Line[][] = [];
+  for (let page = 0; page < pageCount; page++) found.push(await linesOf(sharp(bytes, { ...lenient, page })));
+  return found;
+}
+
+async function linesOf(image: Sharp): Promise<Line[]> {
+  const lines = await recognise(await sizedForOcr(image));
+  return lines.map(({ text, startsParagraph }) => ({ text, startsParagraph }));
+}
+
+async function sizedForOcr(image: Sharp): Promise<Bitmap> {
+  const { width, height } = (await image.metadata()).autoOrient;
+  enforce("pixels", width * height);
+  const longSide = Math.max(width, height);
+  const enlargement = longSide < longSideMin ? Math.min(Math.ceil(longSideMin / longSide), enlargementMax) : 1;
+  const scale = Math.min(enlargement, Math.sqrt(ocrPixelsMax / (width * height)), 30_000 / longSide);
+  return toBitmap(image.resize(Math.ceil(width * scale), Math.ceil(height * scale), { fit: "fill" }));
+}
+
+/** libvips has no BMP decoder. */
+async function decodeBmp(bytes: Buffer): Promise<Sharp> {
+  const hasLongHeader = bytes.readUInt32LE(14) > 12;
+  if (hasLongHeader) enforce("pixels", Math.abs(bytes.readInt32LE(18) * bytes.readInt32LE(22)));
+  const { createCanvas, loadImage } = await import("@napi-rs/canvas");
+  const image = await loadImage(bytes);
+  const canvas = createCanvas(image.width, image.height);
+  canvas.getContext("2d").drawImage(image, 0, 0);
+  return sharp(canvas.data(), { raw: { width: image.width, height: image.height, channels: 4 } });
+}

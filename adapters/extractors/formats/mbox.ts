@@ -1,0 +1,29 @@
+import type { Attachment } from "../../../services/ports/extractor.ts";
+import { type Content, enforce, type Source } from "../reader.ts";
+import * as mail from "./mail.ts";
+
+function messagesOf(bytes: Buffer): Buffer[] {
+  const messages = bytes
+    .toString("latin1")
+    .split(/(?:^[^\n]*|\n\r?\nFrom \S+ +\w{3} \w{3} [^\n]*)\n(?=[\w-]+:)/)
+    .slice(1);
+  enforce("archiveEntries", messages.length);
+  return messages.map((message) => Buffer.from(message, "latin1"));
+}
+
+const named = (messages: readonly Buffer[]): Attachment[] =>
+  messages.map((bytes, index) => ({ name: `message-${index + 1}.eml`, bytes }));
+
+// Many programs save a single mail with a mailbox's "From " line. It is then a mail, and no container.
+
+export async function read(source: Source): Promise<Content> {
+  const messages = messagesOf(source.bytes);
+  const [bytes] = messages;
+  return bytes && messages.length === 1 ? mail.read({ ...source, bytes }) : { body: "", attachments: named(messages) };
+}
+
+export async function unpack(source: Source): Promise<readonly Attachment[]> {
+  const messages = messagesOf(source.bytes);
+  const [bytes] = messages;
+  return bytes && messages.length === 1 ? mail.unpack({ ...source, bytes }) : named(messages);
+}

@@ -1,0 +1,84 @@
+import { decompressRTF } from "@kenjiuno/decompressrtf";
+import msgreader, { type FieldsData } from "@kenjiuno/msgreader";
+import iconv from "iconv-lite";
+import type { Attachment } from "../../../services/ports/extractor.ts";
+import type { Content, Source } from "../reader.ts";
+import { fullerBody, mailbox, messageText } from "./message.ts";
+import { rtfToText } from "./rtf.ts";
+import { decode } from "./text.ts";
+
+/** Windows numbers for the character sets that iconv-lite knows by other names. */
+const encodingByCodePage: Readonly<Record<number, string>> = { 20866: "koi8-r", 51932: "euc-jp", 65001: "utf-8" };
+
+function encodingOf(codePage: number | undefined): string | undefined {
+  const encoding = encodingByCodePage[codePage ?? 0] ?? `cp${codePage}`;
+  return iconv.encodingExists(encoding) ? encoding : undefined;
+}
+
+function open(bytes: Buffer) {
+  const parse = (ansiEncoding: string) => {
+    const reader = new msgreader.default(new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
+    reader.parserConfig = { ansiEncoding };
+    const fields = reader.getFileData();
+    if (fields.error) throw new Error(fields.error);
+    return { reader, fields };
+  };
+  // The code page of a non-Unicode message is one of its own fields, so it is known only after a first pass.
+  const western = parse("cp1252");
+  const { messageCodepage, internetCodepage = 0 } = western.fields;
+  const encoding = encodingOf(messageCodepage ?? ansiCodePageFor[internetCodepage] ?? internetCodepage);
+  return encoding && encoding !== "cp1252" ? parse(encoding) : western;
+}
+
+/** The Windows code page that Outlook stores text in, for a message that travelled in another character set. */
+const ansiCodePageFor: Readonly<Record<number, number>> = {
+  20127: 1252,
+  20866: 1251,
+  28591: 1252,
+  28592: 1250,
+  28595: 1251,
+  28605: 1252,
+  50220: 932,
+  50221: 932,
+  51932: 932,
+  65001: 1252,
+};
+
+export async function read({ bytes }: Source): Promise<Content> {
+  const message = open(bytes);
+  const { fields } = message;
+  const recipients = (kind: "to" | "cc") =>
+    fields.recipients
+      ?.filter(({ recipType = "to" }) => recipType === kind)
+      .map(({ name, smtpAddress, email }) => mailbox(name, internetAddress(smtpAddress, email)))
+      .join(", ");
+  const headers = {
+    From: mailbox(fields.senderName, internetAddress(fields.senderSmtpAddress, fields.senderEmail)),
+    To: recipients("to"),
+    Cc: recipients("cc"),
+    Date: fields.clientSubmitTime ?? fields.messageDeliveryTime,
+    Subject: fields.subject,
+  };
+  return { body: messageText(headers, await bodyOf(fields)), attachments: attachmentsOf(message) };
+}
+
+export const unpack = ({ bytes }: Source) => attachmentsOf(open(bytes));
+
+/** Inside an Exchange organisation, an address is a directory path that tells a reader nothing. */
+const internetAddress = (...candidates: (string | undefined)[]) => candidates.find((each) => each?.includes("@"));
+
+async function bodyOf({ body = "", bodyHtml, html, internetCodepage, compressedRtf }: FieldsData): Promise<string> {
+  const encoding = encodingOf(internetCodepage);
+  const decodedHtml = html && (encoding ? iconv.decode(Buffer.from(html), encoding) : decode(Buffer.from(html)));
+  const text = await fullerBody(body, bodyHtml ?? decodedHtml);
+  return text.trim() || !compressedRtf ? text : rtfToText(Buffer.from(decompressRTF([...compressedRtf])));
+}
+
+const attachmentsOf = ({ reader, fields }: ReturnType<typeof open>): Attachment[] =>
+  (fields.attachments ?? [])
+    // A link to a file, or an embedded OLE object, has no bytes of its own.
+    .filter((attachment) => attachment.dataId !== undefined || attachment.innerMsgContent)
+    .map((attachment, index) => {
+      const { fileName, content } = reader.getAttachment(attachment);
+      return { name: fileName || attachment.fileNameShort || `attachment-${index + 1}`, bytes: content };
+    });

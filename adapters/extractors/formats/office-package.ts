@@ -1,0 +1,66 @@
+import { posix } from "node:path";
+import { unzipSync } from "fflate";
+import { Parser } from "htmlparser2";
+import { enforce, Unreadable } from "../reader.ts";
+
+export type OfficePackage = ReturnType<typeof openPackage>;
+type Relationship = Readonly<{ id: string; kind: string; path: string }>;
+
+/** The ZIP of XML parts that Office and OpenDocument files are. A part is inflated only when it is read. */
+function openPackage(bytes: Uint8Array) {
+  const sizes = new Map<string, number>();
+  unzipSync(bytes, { filter: ({ name, originalSize }) => !sizes.set(name, originalSize) });
+
+  const part = (path: string) => unzipSync(bytes, { filter: ({ name }) => name === path })[path];
+  const xml = (path: string): string => new TextDecoder().decode(part(path));
+
+  return {
+    paths: [...sizes.keys()],
+    expandedBytes: [...sizes.values()].reduce((sum, size) => sum + size, 0),
+    part,
+    xml,
+
+    /** What a part refers to, or with an empty path, what the package does. */
+    relationships(from: string): Relationship[] {
+      const { dir, base } = posix.parse(from);
+      const found: Relationship[] = [];
+      forEachElement(xml(posix.join(dir, "_rels", `${base}.rels`)), (_, { Id, Type, Target }) => {
+        if (!Id || !Type || !Target) return;
+        found.push({ id: Id, kind: posix.basename(Type), path: posix.resolve("/", dir, Target).slice(1) });
+      });
+      return found;
+    },
+  };
+}
+
+export function openWithinLimits(bytes: Uint8Array): OfficePackage {
+  const opened = openPackage(bytes);
+  enforce("expandedBytes", opened.expandedBytes);
+  if (opened.xml("META-INF/manifest.xml").includes("encryption-data")) {
+    throw new Unreadable("needs-password", "Encrypted OpenDocument files are not read. Save it without a password.");
+  }
+  return opened;
+}
+
+export function forEachElement(xml: string, visit: (name: string, attributes: Record<string, string>) => void): void {
+  new Parser({ onopentag: visit }, { xmlMode: true }).end(xml);
+}
+
+export const mainPathOf = (file: OfficePackage): string =>
+  file.relationships("").find(({ kind }) => kind === "officeDocument")?.path ?? "";
+
+const mainParts = [
+  [/^word\/document\d*\.xml$/, "wordprocessingml.document"],
+  [/^ppt\/presentation\.xml$/, "presentationml.presentation"],
+  [/^xl\/workbook\.(?:xml|bin)$/, "spreadsheetml.sheet"],
+] as const;
+
+/** Which kind of Office file a ZIP is, be it a template or with macros. Nothing for any other ZIP, or a damaged one. */
+export function mainPartOf(bytes: Uint8Array): string | undefined {
+  try {
+    const { paths } = openPackage(bytes);
+    return mainParts.find(([pattern]) => paths.some((path) => pattern.test(path)))?.[1];
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,122 @@
+import { locked, type Source, Unreadable } from "./reader.ts";
+
+const office = "application/vnd.openxmlformats-officedocument";
+const openDocument = "application/vnd.oasis.opendocument";
+const formats = {
+  "application/pdf": "pdf",
+  "application/msword": "doc",
+  "application/rtf": "rtf",
+  [`${office}.wordprocessingml.document`]: "docx",
+  [`${office}.presentationml.presentation`]: "pptx",
+  [`${office}.spreadsheetml.sheet`]: "spreadsheet",
+  "application/vnd.ms-excel": "spreadsheet",
+  [`${openDocument}.spreadsheet`]: "spreadsheet",
+  [`${openDocument}.text`]: "opendocument",
+  [`${openDocument}.presentation`]: "opendocument",
+  "message/rfc822": "mail",
+  "application/mbox": "mbox",
+  "application/vnd.ms-outlook": "msg",
+  "application/zip": "zip",
+  "text/html": "html",
+  "text/plain": "text",
+  "image/avif": "image",
+  "image/bmp": "image",
+  "image/gif": "image",
+  "image/jpeg": "image",
+  "image/png": "image",
+  "image/tiff": "image",
+  "image/webp": "image",
+} as const;
+
+export type Format = (typeof formats)[keyof typeof formats];
+type Identified = Readonly<{ mediaType: string; format: Format | undefined; source: Source }>;
+
+const formatOf: Readonly<Record<string, Format>> = formats;
+
+/** Finds a file's type from its content. An encrypted Office file shows its type only once it is decrypted. */
+export async function identify(source: Source): Promise<Identified> {
+  if (source.bytes.length === 0) throw new Unreadable("no-text", "The file is empty.");
+  const mediaType = await mediaTypeOf(source.bytes);
+  return mediaType === "application/x-cfb"
+    ? identifyCompound(await decrypted(source))
+    : { mediaType, format: formatOf[mediaType], source };
+}
+
+async function mediaTypeOf(bytes: Buffer): Promise<string> {
+  const head = bytes.toString("latin1", 0, 16_384);
+  if (head.startsWith("%PDF-")) return "application/pdf";
+  if (/^(?:\xff\xfe|\xfe\xff)/.test(head)) return textTypeOf(head.slice(2).replaceAll("\0", ""));
+  // Text comes first, since some signatures are plain letters: "BMW" starts like a bitmap.
+  const controls = head.match(/[^\t-\r -\xff]/g)?.length ?? 0;
+  if (controls === 0) return textTypeOf(head);
+
+  const packaged = head.startsWith("PK") && (await import("./formats/office-package.ts")).mainPartOf(bytes);
+  if (packaged) return `${office}.${packaged}`;
+  const signed = await (await import("file-type")).fileTypeFromBuffer(bytes);
+  if (signed && signed.ext !== "xml") return signed.mime;
+
+  // Random bytes are one tenth control characters. Text has a stray few, or NULs for padding.
+  const unpadded = head.replace(/\0{8,}/g, "");
+  const strays = controls - (head.length - unpadded.length);
+  const type = textTypeOf(head);
+  const isText = unpadded.length > 0 && strays <= Math.max(2, unpadded.length / 50);
+  return isText || type !== "text/plain" ? type : "application/octet-stream";
+}
+
+function textTypeOf(head: string): string {
+  const text = head.replace(/^(?:\xef\xbb\xbf)?\s*/, "");
+  if (text.startsWith("{\\rtf")) return "application/rtf";
+  if (isMail(text)) return "message/rfc822";
+  if (text.startsWith("From ") && isMail(text.slice(text.indexOf("\n") + 1))) return "application/mbox";
+  // PDF readers allow other bytes before the header.
+  if (/%PDF-\d\.\d\s*[\r\n]/.test(text.slice(0, 1024)) && /\d \d obj/.test(text)) return "application/pdf";
+  const isHtml = text.startsWith("<") && /<(?:!doctype html|html|body|div|p|table|h[1-6]|br|span)[\s>/]/i.test(text);
+  return isHtml ? "text/html" : "text/plain";
+}
+
+/** A memo also starts with "From:" and "To:", so a mail needs an address, or a header that only programs write. */
+function isMail(text: string): boolean {
+  if (!/^[\w-]+:/.test(text)) return false;
+  const [headers = ""] = text.split(/\r?\n\r?\n/, 1);
+  if (
+    /^(?:mime-version:|message-id:|return-path:|received:\s+(?:from|by)\s|content-type: *multipart)/im.test(headers)
+  ) {
+    return true;
+  }
+  const onlyHeaders = headers.split("\n").every((line) => /^(?:[\w-]+:|\s|$)/.test(line));
+  return onlyHeaders && /^from:.*@/im.test(headers) && /^(?:to|subject|date):/im.test(headers);
+}
+
+async function decrypted(source: Source): Promise<Source> {
+  const { default: officeCrypto } = await import("officecrypto-tool");
+  const streams = await rootStreamsOf(source.bytes);
+  // A mail's attachment may be encrypted while the mail is not.
+  if (streams.has(outlookStream) || !officeCrypto.isEncrypted(source.bytes)) return source;
+  // Excel encrypts a merely write-protected workbook with a password that all its readers know.
+  const password = source.password || "VelvetSweatshop";
+  const bytes = await officeCrypto.decrypt(source.bytes, { password }).catch(() => {
+    throw locked(source);
+  });
+  return { ...source, bytes: Buffer.from(bytes) };
+}
+
+const outlookStream = "__properties_version1.0";
+const typeByStream = Object.entries({
+  [outlookStream]: "application/vnd.ms-outlook",
+  WordDocument: "application/msword",
+  Workbook: "application/vnd.ms-excel",
+  Book: "application/vnd.ms-excel",
+  "PowerPoint Document": "application/vnd.ms-powerpoint",
+});
+
+async function identifyCompound(source: Source): Promise<Identified> {
+  if (source.bytes.toString("latin1", 0, 2) === "PK") return identify(source);
+  const streams = await rootStreamsOf(source.bytes);
+  const mediaType = typeByStream.find(([name]) => streams.has(name))?.[1] ?? "application/x-cfb";
+  return { mediaType, format: formatOf[mediaType], source };
+}
+
+async function rootStreamsOf(bytes: Buffer): Promise<ReadonlySet<string>> {
+  const { default: cfb } = await import("cfb");
+  return new Set(cfb.read(bytes, { type: "buffer" }).FullPaths.map((path) => path.slice(path.indexOf("/") + 1)));
+}
