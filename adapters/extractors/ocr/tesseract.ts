@@ -13,17 +13,20 @@ const dataFolder = (language: string): string =>
   join(dirname(createRequire(import.meta.url).resolve(`@tesseract.js-data/${language}`)), "4.0.0_best_int");
 
 async function start(): Promise<Tesseract.Worker> {
+  const loaded = ["eng"];
   const engine = await new Promise<Tesseract.Worker>((resolve, reject) => {
     // A local `langPath` keeps tesseract.js off the network. It reports a failed start only to `errorHandler`.
     const options = { langPath: dataFolder("eng"), cacheMethod: "none", errorHandler: reject };
-    Tesseract.createWorker("eng", Tesseract.OEM.LSTM_ONLY, options).then(resolve, reject);
+    Tesseract.createWorker(loaded, Tesseract.OEM.LSTM_ONLY, options).then(resolve, reject);
   });
-  // It takes a single folder, and each language is a package of its own.
+  // It takes a single folder, and each language is a package of its own. So the others are put in its file system
+  // directly, and in the list that it keeps, lest it look for them in that folder.
   for (const language of furtherLanguages) {
     const data = gunzipSync(await readFile(join(dataFolder(language), `${language}.traineddata.gz`)));
     await engine.FS("writeFile", [`${language}.traineddata`, data]);
+    loaded.push(language);
   }
-  await engine.reinitialize("eng", Tesseract.OEM.LSTM_ONLY, `tessedit_load_sublangs ${furtherLanguages.join("+")}`);
+  await engine.reinitialize(loaded.join("+"));
   return engine;
 }
 
