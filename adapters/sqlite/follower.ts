@@ -11,12 +11,14 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export class Follower {
   readonly #prefixes: readonly string[];
   readonly #signal: AbortSignal;
+  readonly #reader: Reader;
   readonly #scan: Scan;
   readonly #backlog = new Backlog();
   /** Every match up to this position has been delivered, or is in the backlog. */
   #cursor: number;
   /** The last position known to be in the log. */
   #end: number;
+  #mustLookAgain = false;
   #isStopped = false;
   #wake: (() => void) | undefined;
   // Waiting for records is work under way, but no socket or thread tells Node so.
@@ -28,6 +30,7 @@ export class Follower {
     if (typeof after === "bigint") checkPosition(after, BigInt(this.#end));
     this.#cursor = after === "start" ? 0 : after === "end" ? this.#end : Number(after);
     this.#prefixes = prefixes;
+    this.#reader = reader;
     this.#scan = reader.scanner(prefixes);
     this.#signal = signal;
     this.#keepAlive = setInterval(() => {}, LONGEST_TIMER_MS);
@@ -40,12 +43,14 @@ export class Follower {
       this.#cursor = position;
       if (this.#prefixes.some((prefix) => record.stream.startsWith(prefix))) this.#backlog.add(record);
     }
-    this.extendTo(position);
-  }
-
-  extendTo(position: number): void {
     if (position > this.#end) this.#end = position;
     if (!this.#backlog.isEmpty || this.#cursor < this.#end) this.#rouse();
+  }
+
+  /** Records may have been committed without being offered. */
+  lookAgain(): void {
+    this.#mustLookAgain = true;
+    this.#rouse();
   }
 
   readonly stop = (): void => {
@@ -59,15 +64,19 @@ export class Follower {
     const endAtStart = this.#end;
     let caughtUp = false;
     while (!this.#isStopped) {
+      if (this.#mustLookAgain) this.#end = this.#reader.end();
+      this.#mustLookAgain = false;
       if (this.#backlog.isEmpty && this.#cursor < this.#end) {
         const until = Math.min(this.#cursor + POSITIONS_PER_SCAN, this.#end);
         this.#cursor = this.#scan(this.#cursor, until, this.#backlog);
       }
-      const isCatchingUpNow: boolean = !caughtUp && this.#cursor >= endAtStart;
-      caughtUp ||= isCatchingUpNow;
-      if (isCatchingUpNow || !this.#backlog.isEmpty) yield { records: this.#backlog.take(), caughtUp };
+      if (!this.#backlog.isEmpty || (!caughtUp && this.#cursor >= endAtStart)) {
+        caughtUp = this.#cursor >= endAtStart;
+        yield { records: this.#backlog.take(), caughtUp };
+      } else if (this.#cursor >= this.#end) {
+        await new Promise<void>((wake) => (this.#wake = wake));
+      }
       if (this.#cursor < this.#end) await nextTurn();
-      else if (this.#backlog.isEmpty && !this.#isStopped) await new Promise<void>((wake) => (this.#wake = wake));
     }
   }
 

@@ -28,7 +28,7 @@ class SqliteLog implements EventLog {
     this.#writer = new Writer(file, {
       stored: (stream, firstRevision, records, last) => this.#publish(stream, firstRevision, records, last),
       lostTrack: () => {
-        for (const follower of this.#followers) follower.extendTo(this.#reader.end());
+        for (const follower of this.#followers) follower.lookAgain();
       },
     });
   }
@@ -81,7 +81,6 @@ class SqliteLog implements EventLog {
   async #shutDown(): Promise<void> {
     for (const follower of this.#followers) follower.stop();
     this.#followers.clear();
-    // The last connection to close folds the write-ahead log into the file, which is work for the writer's thread.
     this.#reader.close();
     await this.#writer.close();
   }

@@ -1,3 +1,7 @@
+import type { Gate } from "./exit-gate.ts";
+
+export type ThreadData = Readonly<{ file: string; gate: Gate }>;
+
 // Writes cross between threads as arrays, which cost far less to copy than objects with named fields.
 
 /** Each record takes four fields: id, type, metadata, data. */

@@ -2,6 +2,7 @@
 import { parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { messageOf } from "../../domain/errors.ts";
 import { openDatabase } from "./database.ts";
+import { enter, leave } from "./exit-gate.ts";
 import {
   type Append,
   FIELDS_PER_RECORD,
@@ -9,6 +10,7 @@ import {
   type Outcome,
   type Reply,
   type Request,
+  type ThreadData,
   type Truncate,
   type Write,
 } from "./writer-messages.ts";
@@ -20,7 +22,10 @@ const SQLITE_IOERR_FSYNC = 1_034;
 if (!parentPort) throw new Error("This file runs only as a worker thread.");
 const port = parentPort;
 
-const database = openDatabase(workerData);
+const { file, gate }: ThreadData = workerData;
+process.on("exit", () => leave(gate));
+
+const database = openDatabase(file);
 database.exec("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4096");
 
 const begin = database.prepare("BEGIN IMMEDIATE");
@@ -84,24 +89,30 @@ function commitGroup(first: Write[]): Reply {
   }
 }
 
-/** `secure_delete` blanks the current pages, but their earlier versions lie in the write-ahead log until it is emptied. */
-function wipeDeleted(): void {
+/** Moves the write-ahead log into the file. If that fails, nothing is lost, and the log stays for a later try. */
+function emptyWriteAheadLog(): void {
   try {
     database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     hasDeleted = false;
   } catch {
-    // The commit stands, and the next one tries again.
+    // The next commit that cannot be written reports the disk's trouble.
   }
 }
 
 // The host asks to close only when every write has its answer, so a group never meets that request.
 port.on("message", (request: Request) => {
+  if (!enter(gate)) return;
   if (request === "close") {
+    // Closing would do this only for the last connection, and the add-on keeps the reader's until garbage collection.
+    emptyWriteAheadLog();
     database.close();
     port.close();
-    return;
+  } else {
+    const reply = commitGroup(request);
+    // `secure_delete` blanks the current pages, but their earlier versions lie in the write-ahead log.
+    if (hasDeleted) emptyWriteAheadLog();
+    port.postMessage(reply);
   }
-  const reply = commitGroup(request);
-  if (hasDeleted) wipeDeleted();
-  port.postMessage(reply);
+  leave(gate);
 });
+leave(gate);

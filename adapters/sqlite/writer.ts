@@ -2,7 +2,8 @@ import { Worker } from "node:worker_threads";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { AppendResult, NewRecord } from "../../services/ports/event-log.ts";
 import { workerFile } from "../package-files.ts";
-import { NO_POSITION, type Outcome, type Reply, type Request, type Write } from "./writer-messages.ts";
+import { addGate, removeGate } from "./exit-gate.ts";
+import { NO_POSITION, type Outcome, type Reply, type Request, type ThreadData, type Write } from "./writer-messages.ts";
 
 /** A burst goes over in parts, so that the thread writes one while the callers prepare the next. */
 const WRITES_PER_MESSAGE_MAX = 32;
@@ -75,12 +76,16 @@ export class Writer {
   };
 
   #start(): Worker {
+    const workerData: ThreadData = { file: this.#file, gate: addGate() };
     // The host's own flags, such as --input-type, may be ones that a worker refuses.
-    const worker = new Worker(workerFile("sqlite/writer-thread.js"), { workerData: this.#file, execArgv: [] });
+    const worker = new Worker(workerFile("sqlite/writer-thread.js"), { workerData, execArgv: [] });
     let cause: unknown = "it was stopped";
     worker.on("message", (reply: Reply) => this.#receive(reply));
     worker.on("error", (error) => (cause = error));
-    worker.on("exit", () => this.#bury(cause));
+    worker.on("exit", () => {
+      removeGate(workerData.gate);
+      this.#bury(cause);
+    });
     this.#worker = worker;
     return worker;
   }
