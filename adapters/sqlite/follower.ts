@@ -3,8 +3,6 @@ import type { Batch, FollowOptions, StoredRecord } from "../../services/ports/ev
 import { Backlog, checkPosition, checkPrefixes } from "../event-log-rules.ts";
 import type { Reader, Scan } from "./reader.ts";
 
-/** How much of the table is searched before the event loop gets a turn. */
-const POSITIONS_PER_SCAN = 4_096;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One `follow`. It is handed records as they are committed, and reads from the table whatever it had no room for. */
@@ -67,8 +65,7 @@ export class Follower {
       if (this.#mustLookAgain) this.#end = this.#reader.end();
       this.#mustLookAgain = false;
       if (this.#backlog.isEmpty && this.#cursor < this.#end) {
-        const until = Math.min(this.#cursor + POSITIONS_PER_SCAN, this.#end);
-        this.#cursor = this.#scan(this.#cursor, until, this.#backlog);
+        this.#cursor = this.#scan(this.#cursor, this.#end, this.#backlog);
       }
       if (!this.#backlog.isEmpty || (!caughtUp && this.#cursor >= endAtStart)) {
         caughtUp = this.#cursor >= endAtStart;

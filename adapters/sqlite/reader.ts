@@ -13,10 +13,11 @@ type Row = [
   data: string,
 ];
 
-/** Adds matching records from after a position until the backlog is full, and returns the position it got to. */
-export type Scan = (after: number, until: number, backlog: Backlog) => number;
+/** Adds matches until the backlog is full or the event loop is due a turn, and gives the position it got to. */
+export type Scan = (after: number, end: number, backlog: Backlog) => number;
 
 const SELECT = "SELECT position, stream, revision, id, type, metadata, data FROM records";
+const ROWS_PER_SCAN = 4_096;
 const HIGHEST_CHARACTER = "\u{10ffff}";
 
 const toRecord = ([position, stream, revision, id, type, metadata, data]: Row): StoredRecord => ({
@@ -60,15 +61,25 @@ export class Reader {
     return this.#reading(() => this.#selectEnd.all()[0][0]);
   }
 
+  /** Walks the table, unless so few records match that the stream index finds them all sooner, however long the log. */
   scanner(prefixes: readonly string[]): Scan {
-    // The plus keeps SQLite off the stream index, from which it would have to sort.
-    const matches = prefixes.map(() => "+stream BETWEEN ? AND ?").join(" OR ");
     const bounds = prefixes.flatMap((prefix) => [prefix, prefix + HIGHEST_CHARACTER]);
-    const select = this.#database.prepare(
-      `${SELECT} WHERE position > ? AND position <= ? AND (${matches}) ORDER BY position`,
+    const matches = (column: string) => prefixes.map(() => `${column} BETWEEN ? AND ?`).join(" OR ");
+    const fromIndex = `SELECT position FROM records WHERE ${matches("stream")}`;
+    // A plus keeps SQLite from searching by that column.
+    const walk = this.#database.prepare(
+      `${SELECT} WHERE position > ? AND position <= ? AND (${matches("+stream")}) ORDER BY position`,
     );
-    return (after, until, backlog) =>
+    const pick = this.#database.prepare(
+      `${SELECT} WHERE +position > ? AND +position <= ? AND position IN (${fromIndex}) ORDER BY position`,
+    );
+    const countSome = this.#database.prepare(`SELECT count(*) FROM (${fromIndex} LIMIT ${ROWS_PER_SCAN})`);
+    let areFew = true;
+    return (after, end, backlog) =>
       this.#reading(() => {
+        const isFar = end - after > ROWS_PER_SCAN;
+        if (isFar) areFew &&= countSome.all(...bounds)[0][0] < ROWS_PER_SCAN;
+        const [select, until] = isFar && areFew ? [pick, end] : [walk, Math.min(after + ROWS_PER_SCAN, end)];
         for (const row of select.iterate(after, until, ...bounds)) {
           backlog.add(toRecord(row));
           if (backlog.isFull) return row[0];

@@ -66,6 +66,21 @@ test("appends that wait together share commits", async () => {
   expect(commits).toBeLessThan(16);
 });
 
+test("rare streams in a long log are followed in log order, from any position", async () => {
+  const log = await openSqliteLog(file);
+  const rare = [];
+  for (const [index, stream] of ["rare-z", "odd-1", "rare-a", "odd-0"].entries()) {
+    await log.append("common", index * 3_000 - 1, records(3_000));
+    const written = records(700);
+    rare.push({ ids: idsOf(written), ...(await log.append(stream, NO_STREAM, written)) });
+  }
+  const followAfter = async (after) =>
+    idsOf(await follow(log, { prefixes: ["rare-", "odd-", "rare-a"], after }).caughtUp());
+  expect(await followAfter("start")).toEqual(rare.flatMap(({ ids }) => ids));
+  expect(await followAfter(rare[0].position)).toEqual(rare.slice(1).flatMap(({ ids }) => ids));
+  await log.close();
+});
+
 test("live followers share one object for each record", async () => {
   const log = await openSqliteLog(file);
   const [first, second] = [follow(log), follow(log)];
