@@ -1,7 +1,8 @@
-// What every event log refuses or bounds in the same way.
+// What every event log refuses, bounds or releases in the same way.
 import { HeddleError } from "../domain/errors.ts";
 import {
   APPEND_BYTES_MAX,
+  type Batch,
   type NewRecord,
   NO_STREAM,
   type Position,
@@ -35,6 +36,20 @@ export class Backlog {
     this.#records = [];
     this.#characters = 0;
     return records;
+  }
+}
+
+/** Keeps a follower among the active ones until its loop is left, however that happens. */
+export async function* runFollower<Follower extends { batches(): AsyncIterable<Batch>; stop(): void }>(
+  follower: Follower,
+  active: Set<Follower>,
+): AsyncGenerator<Batch> {
+  active.add(follower);
+  try {
+    yield* follower.batches();
+  } finally {
+    follower.stop();
+    active.delete(follower);
   }
 }
 

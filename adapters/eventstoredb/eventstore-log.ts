@@ -18,7 +18,7 @@ import {
   NO_STREAM,
   type StoredRecord,
 } from "../../services/ports/event-log.ts";
-import { checkAppend, checkRead, checkTruncate, closedError } from "../event-log-rules.ts";
+import { checkAppend, checkRead, checkTruncate, closedError, runFollower } from "../event-log-rules.ts";
 import { parseServer } from "./client.ts";
 import { Connection, type Timeouts } from "./connection.ts";
 import { Follower } from "./follower.ts";
@@ -82,14 +82,7 @@ class EventStoreLog implements EventLog {
 
   async *follow(options: FollowOptions): AsyncGenerator<Batch> {
     this.#checkOpen();
-    const follower = new Follower(this.#connection, this.#prefix, options);
-    this.#followers.add(follower);
-    try {
-      yield* follower.batches();
-    } finally {
-      follower.stop();
-      this.#followers.delete(follower);
-    }
+    yield* runFollower(new Follower(this.#connection, this.#prefix, options), this.#followers);
   }
 
   truncate(stream: string, beforeRevision: number): Promise<void> {

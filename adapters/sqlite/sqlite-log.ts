@@ -7,7 +7,7 @@ import type {
   NewRecord,
   StoredRecord,
 } from "../../services/ports/event-log.ts";
-import { checkAppend, checkRead, checkTruncate, closedError } from "../event-log-rules.ts";
+import { checkAppend, checkRead, checkTruncate, closedError, runFollower } from "../event-log-rules.ts";
 import { Follower } from "./follower.ts";
 import { Reader } from "./reader.ts";
 import { Writer } from "./writer.ts";
@@ -57,14 +57,7 @@ class SqliteLog implements EventLog {
 
   async *follow(options: FollowOptions): AsyncGenerator<Batch> {
     this.#checkOpen();
-    const follower = new Follower(this.#reader, options);
-    this.#followers.add(follower);
-    try {
-      yield* follower.batches();
-    } finally {
-      follower.stop();
-      this.#followers.delete(follower);
-    }
+    yield* runFollower(new Follower(this.#reader, options), this.#followers);
   }
 
   async truncate(stream: string, beforeRevision: number): Promise<void> {
