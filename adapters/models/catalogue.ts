@@ -1,0 +1,66 @@
+/** The parts of a hub file that are needed. The hash is of those parts, joined. */
+export type PinnedFile = Readonly<{
+  name: string;
+  byteRanges: readonly (readonly [start: number, end: number])[];
+  sha256: string;
+}>;
+
+/** A BERT checkpoint on the Hugging Face hub, cut off after `layers`. */
+export type PinnedModel = Readonly<{
+  repository: string;
+  revision: string;
+  layers: number;
+  attentionHeads: number;
+  weights: PinnedFile;
+  tokenizer: PinnedFile;
+}>;
+
+export const embeddingModel: PinnedModel = {
+  repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+  revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+  layers: 12,
+  attentionHeads: 12,
+  weights: {
+    name: "model.safetensors",
+    byteRanges: [[0, 470_050_240]],
+    sha256: "440efcaec3fccb53e1224acf19b47c10c655aa7105ff8dcef999480ffce6e5e1",
+  },
+  tokenizer: {
+    name: "tokenizer.json",
+    byteRanges: [[0, 9_081_518]],
+    sha256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+  },
+};
+
+export const labellingModel: PinnedModel = {
+  repository: "google-bert/bert-base-multilingual-cased",
+  revision: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
+  layers: 8,
+  attentionHeads: 12,
+  weights: {
+    name: "model.safetensors",
+    // Tensors are sorted by name, so layers 10 and 11 lie between layers 1 and 2.
+    byteRanges: [
+      [0, 425_560_582],
+      [482_263_558, 652_372_486],
+    ],
+    sha256: "596d162fe14b242d0e731234f1b627daadf3cec380ee47433f9c6fb0abb78eaf",
+  },
+  tokenizer: {
+    name: "tokenizer.json",
+    byteRanges: [[0, 1_961_828]],
+    sha256: "f4a4d5bf7301717e261fafbe26e1eb967f6ba4cb3ae0ab7a29f4642ec229f386",
+  },
+};
+
+/** Raise this when the built files change, so that old caches, vectors and heads are told apart. */
+const BUILD_VERSION = 1;
+
+export const modelId = ({ repository, revision, layers }: PinnedModel): string =>
+  `${repository.split("/").at(-1)}@${revision.slice(0, 8)}-${layers}l-q${BUILD_VERSION}`;
+
+export const sizeInBytes = (file: PinnedFile): number =>
+  file.byteRanges.reduce((sum, [start, end]) => sum + end - start, 0);
+
+/** What a built model's folder holds. */
+export const builtFiles = { graph: "encoder.onnx", pieceTable: "pieces.bin", vocabulary: "vocabulary.json" } as const;

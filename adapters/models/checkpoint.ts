@@ -1,0 +1,42 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import type { PinnedFile } from "./catalogue.ts";
+
+export type Matrix = Readonly<{ rows: number; columns: number; values: Float32Array }>;
+
+type Header = Record<string, { shape: number[]; data_offsets: [number, number] }>;
+
+/** Reads float32 tensors from the downloaded ranges of a safetensors file. A vector is one column. */
+export function openCheckpoint(path: string, file: PinnedFile) {
+  const descriptor = openSync(path, "r");
+  const read = <View extends NodeJS.ArrayBufferView>(view: View, position: number): View => {
+    const skippedBytes = file.byteRanges.reduce(
+      (sum, [start], index) => sum + (start <= position ? start - (file.byteRanges[index - 1]?.[1] ?? 0) : 0),
+      0,
+    );
+    readSync(descriptor, view, 0, view.byteLength, position - skippedBytes);
+    return view;
+  };
+  const headerBytes = read(Buffer.alloc(8), 0).readUInt32LE();
+  const header: Header = JSON.parse(read(Buffer.alloc(headerBytes), 8).toString());
+  const tensors = new Map(Object.entries(header).map(([name, tensor]) => [plainName(name), tensor]));
+
+  return {
+    matrix(name: string, firstRow = 0, rowsMax = Number.POSITIVE_INFINITY): Matrix {
+      const tensor = tensors.get(name);
+      if (!tensor) throw new Error(`The checkpoint has no tensor ${name}`);
+      const [allRows = 1, columns = 1] = tensor.shape;
+      const rows = Math.max(0, Math.min(rowsMax, allRows - firstRow));
+      const position = 8 + headerBytes + tensor.data_offsets[0] + 4 * firstRow * columns;
+      return { rows, columns, values: read(new Float32Array(rows * columns), position) };
+    },
+    close: () => closeSync(descriptor),
+  };
+}
+
+export type Checkpoint = ReturnType<typeof openCheckpoint>;
+
+const plainName = (name: string): string =>
+  name
+    .replace(/^bert\./, "")
+    .replace(/gamma$/, "weight")
+    .replace(/beta$/, "bias");

@@ -1,0 +1,95 @@
+import { availableParallelism } from "node:os";
+import { pathToFileURL } from "node:url";
+import { Tinypool } from "tinypool";
+import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
+import type { DownloadProgress } from "../../services/ports/models.ts";
+import { workerFile } from "../package-files.ts";
+import { embeddingModel, labellingModel, type PinnedModel } from "./catalogue.ts";
+import { defaultSource, ensureModel, type ModelSource } from "./model-cache.ts";
+import type * as worker from "./worker.ts";
+
+type Tasks = typeof worker;
+type OnProgress = (progress: DownloadProgress) => void;
+
+/**
+ * Workers, started as they are needed, and the model files that they run. They are processes, because ONNX Runtime
+ * aborts the whole process when a thread is stopped in the middle of a call.
+ */
+export class ModelPool {
+  readonly #source: ModelSource;
+  readonly #threads: number;
+  readonly #workers: Tinypool;
+  readonly #closing = new AbortController();
+  readonly #folders = new Map<PinnedModel, Promise<string>>();
+  readonly #listeners = new Set<OnProgress>();
+  #closed: Promise<void> | undefined;
+
+  constructor(source: Partial<ModelSource>, workerCount: number) {
+    this.#source = { ...defaultSource(), ...source };
+    this.#threads = Math.min(8, Math.max(1, Math.floor(availableParallelism() / workerCount)));
+    this.#workers = new Tinypool({
+      filename: pathToFileURL(workerFile("models/worker.js")).href,
+      runtime: "child_process",
+      serialization: "advanced",
+      execArgv: [],
+      env: Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, value ?? ""])),
+      minThreads: 0,
+      maxThreads: workerCount,
+      idleTimeout: 10 * 60_000,
+    });
+    // A worker that dies idle costs no task, and the next task starts another.
+    this.#workers.on("error", () => {});
+  }
+
+  async run<Name extends keyof Tasks>(
+    name: Name,
+    task: Parameters<Tasks[Name]>[0],
+  ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
+    try {
+      this.#closing.signal.throwIfAborted();
+      return await this.#workers.run(task, { name });
+    } catch (error) {
+      this.#closing.signal.throwIfAborted();
+      const code = (["InvalidArgument", "Unavailable"] as const).find((known) => hasCode(error, known));
+      if (code) throw new HeddleError(code, messageOf(error));
+      throw new HeddleError("Unavailable", `A model worker failed: ${messageOf(error)}. Try again.`, { cause: error });
+    }
+  }
+
+  async embeddingRuntime() {
+    return { embedder: await this.#folderOf(embeddingModel), threads: this.#threads };
+  }
+
+  async runtime(onProgress?: OnProgress): Promise<worker.Runtime> {
+    if (onProgress) this.#listeners.add(onProgress);
+    try {
+      return { ...(await this.embeddingRuntime()), labeller: await this.#folderOf(labellingModel) };
+    } finally {
+      if (onProgress) this.#listeners.delete(onProgress);
+    }
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort(new HeddleError("Closed", "The models have been closed."));
+    this.#closed ??= this.#workers.destroy().then(async () => void (await Promise.allSettled(this.#folders.values())));
+    return this.#closed;
+  }
+
+  #folderOf(model: PinnedModel): Promise<string> {
+    const folder =
+      this.#folders.get(model) ??
+      ensureModel(model, {
+        ...this.#source,
+        signal: this.#closing.signal,
+        build: (order) => this.run("build", order),
+        onProgress: (progress) => {
+          for (const listener of this.#listeners) listener(progress);
+        },
+      }).catch((error) => {
+        this.#folders.delete(model);
+        throw error;
+      });
+    this.#folders.set(model, folder);
+    return folder;
+  }
+}

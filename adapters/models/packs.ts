@@ -1,0 +1,93 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, isAbsolute, join } from "node:path";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { LRUCache } from "lru-cache";
+import { HeddleError, messageOf } from "../../domain/errors.ts";
+import { type Heads, readHeads } from "../../domain/labelling/heads-file.ts";
+import { LABEL_SETS, parseTaxonomy, type Taxonomy, withBase } from "../../domain/labelling/taxonomy.ts";
+import { packageFile } from "../package-files.ts";
+import { embeddingModel, labellingModel, modelId } from "./catalogue.ts";
+
+export type Pack = Readonly<{
+  name: string;
+  folder: string;
+  /** As the pack's own file has it. */
+  own: Taxonomy;
+  /** With the labels that it inherits. */
+  taxonomy: Taxonomy;
+  base: Pack | undefined;
+}>;
+
+/** What a worker needs to label with a pack. `model` changes whenever the results may. */
+export type PackVersion = Readonly<{ headsFile: string; model: string }>;
+
+export const HEADS_FILE = "heads.json";
+export const ENCODERS = `${modelId(labellingModel)}+${modelId(embeddingModel)}`;
+
+const invalid = (message: string) => new HeddleError("InvalidArgument", message);
+const shippedPacks = () =>
+  readdirSync(packageFile("packs")).filter((name) => existsSync(packageFile("packs", name, "taxonomy.jsonc")));
+
+/** Editors on Windows add a byte-order mark and carriage returns. */
+export const readPackText = (path: string): string =>
+  new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
+
+export function loadPack(pack: string): Pack {
+  if (!isAbsolute(pack) && !shippedPacks().includes(pack)) {
+    throw invalid(`There is no pack "${pack}". Use ${shippedPacks().join(", ")}, or the path of a folder.`);
+  }
+  const folder = isAbsolute(pack) ? pack : packageFile("packs", pack);
+  const file = join(folder, "taxonomy.jsonc");
+  if (!existsSync(file)) throw invalid(`${folder} is not a pack: it has no taxonomy.jsonc.`);
+  const own = parseTaxonomy(readJsonc(file), file);
+  if (own.extends !== undefined && !shippedPacks().includes(own.extends)) {
+    throw invalid(`${file}: "extends" must be one of ${shippedPacks().join(", ")}.`);
+  }
+  const base = own.extends === undefined ? undefined : loadPack(own.extends);
+  return { name: basename(folder), folder, own, taxonomy: withBase(own, base?.taxonomy, file), base };
+}
+
+function readJsonc(file: string): unknown {
+  const text = readPackText(file);
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (!error) return value;
+  throw invalid(
+    `${file}, line ${text.slice(0, error.offset).split("\n").length}: ${printParseErrorCode(error.error)}.`,
+  );
+}
+
+/** Checks that a pack has heads for its taxonomy. One that was never trained uses those of its base. */
+export function trainedVersion(packName: string): PackVersion {
+  const pack = loadPack(packName);
+  const untrained = (why: string) => invalid(`The pack ${packName} ${why}. Run: heddle pack train ${packName}`);
+  const headsFile = [pack, pack.base]
+    .flatMap((each) => (each ? [join(each.folder, HEADS_FILE)] : []))
+    .find((file) => existsSync(file));
+  if (!headsFile) throw untrained("has no heads");
+  const text = readPackText(headsFile);
+  let heads: Heads;
+  try {
+    heads = readHeads(text, ENCODERS);
+  } catch (error) {
+    throw untrained(`has heads that cannot be used (${messageOf(error)})`);
+  }
+  for (const set of LABEL_SETS) {
+    const names = Object.keys(pack.taxonomy[set]);
+    const { classes } = heads[set];
+    const odd = names.find((name) => !classes.includes(name)) ?? classes.find((name) => !names.includes(name));
+    if (odd) throw untrained(`has not been trained since "${odd}" changed in its ${set}`);
+  }
+  const digest = createHash("sha256").update(text).update(JSON.stringify(pack.taxonomy)).digest("hex");
+  return { headsFile, model: `${modelId(labellingModel)}/${pack.name}@${digest.slice(0, 12)}` };
+}
+
+const cachedHeads = new LRUCache<string, Heads>({ max: 8 });
+
+export function headsOf({ headsFile, model }: PackVersion): Heads {
+  const heads = cachedHeads.get(model) ?? readHeads(readPackText(headsFile), ENCODERS);
+  cachedHeads.set(model, heads);
+  return heads;
+}

@@ -1,0 +1,51 @@
+import { embedOpening, embedWindows } from "../../domain/labelling/embedding.ts";
+import type { Encoder, Encoders } from "../../domain/labelling/encoder.ts";
+import type { Mention } from "../../domain/labelling/labelling.ts";
+import type { Section } from "../../domain/labelling/sections.ts";
+import type { BuildOrder } from "./model-cache.ts";
+import type { PackVersion } from "./packs.ts";
+
+/** Where the built models are, and how many threads one call may use. */
+export type Runtime = Readonly<{ embedder: string; labeller: string; threads: number }>;
+type EmbeddingRuntime = Omit<Runtime, "labeller">;
+
+const loaded = new Map<string, Encoder>();
+
+async function encoderIn(folder: string, threads: number): Promise<Encoder> {
+  const encoder = loaded.get(folder) ?? (await (await import("./encoder.ts")).loadEncoder(folder, threads));
+  loaded.set(folder, encoder);
+  return encoder;
+}
+
+const encodersOf = async ({ embedder, labeller, threads }: Runtime): Promise<Encoders> => ({
+  embedder: await encoderIn(embedder, threads),
+  labeller: await encoderIn(labeller, threads),
+});
+
+const headsOf = async (pack: PackVersion) => (await import("./packs.ts")).headsOf(pack);
+
+// Each export is a task of the pool. They import what they need, so that a search loads no labelling code.
+
+export const build = async (order: BuildOrder) => (await import("./build-model.ts")).buildModel(order);
+
+export const embed = async (task: EmbeddingRuntime & { section: Section }) =>
+  embedWindows(task.section, await encoderIn(task.embedder, task.threads));
+
+export const embedQuery = async (task: EmbeddingRuntime & { query: string }) =>
+  embedOpening(task.query, await encoderIn(task.embedder, task.threads));
+
+export async function read(task: Runtime & { pack: PackVersion; section: Section }) {
+  const { readSection } = await import("../../domain/labelling/labelling.ts");
+  return readSection(task.section, await headsOf(task.pack), await encodersOf(task));
+}
+
+export async function conclude(task: Runtime & { pack: PackVersion; text: string; mentions: Mention[] }) {
+  const { concludeLabels } = await import("../../domain/labelling/labelling.ts");
+  return concludeLabels(task.text, task.mentions, await headsOf(task.pack), (await encodersOf(task)).embedder);
+}
+
+export const train = async (task: Runtime & { pack: string }) =>
+  (await import("./pack-tasks.ts")).train(task.pack, await encodersOf(task));
+
+export const evaluate = async (task: Runtime & { pack: string; folder: string | undefined }) =>
+  (await import("./pack-tasks.ts")).evaluate(task.pack, task.folder, await encodersOf(task));

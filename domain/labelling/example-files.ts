@@ -1,0 +1,64 @@
+import { HeddleError } from "../errors.ts";
+
+const LANGUAGES = ["en", "de", "fr"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** An example as it is written, before its blanks are filled. docs/models.md describes the format. */
+export type Template = Readonly<{
+  /** The file and line, for error messages. */
+  source: string;
+  language: Language;
+  messageType: string | undefined;
+  /** The phrase that is set round the body, such as a letter's head and foot. */
+  frame: string | undefined;
+  /** The persons whom `{1}` and `{2}` stand for. */
+  parties: readonly string[];
+  body: string;
+}>;
+
+export const exampleError = (source: string, problem: string) =>
+  new HeddleError("InvalidArgument", `${source}: ${problem}.`);
+
+/** Each block starts with a line `=== LANGUAGE WORD…`. Lines that start with `#` before the first are comments. */
+function blocksOf(text: string, file: string) {
+  const [preamble = "", ...blocks] = text.split(/^=== /m);
+  if (/^[^#\n]/m.test(preamble)) throw exampleError(file, 'it must start with a line such as "=== en"');
+  let line = preamble.split("\n").length;
+  return blocks.map((block) => {
+    const source = `${file}, line ${line}`;
+    const [header = "", ...lines] = block.split("\n");
+    line += lines.length;
+    const [code = "", ...words] = header.trim().split(/\s+/);
+    return { source, code, words, body: lines.join("\n").trim() };
+  });
+}
+
+function languageOf(code: string, source: string): Language {
+  const language = LANGUAGES.find((known) => known === code);
+  if (!language) throw exampleError(source, `the language must be one of ${LANGUAGES.join(", ")}`);
+  return language;
+}
+
+const partsOf = (body: string, separator: RegExp): string[] => body.split(separator).filter((part) => part.trim());
+
+export const parseExamples = (text: string, file: string): Template[] =>
+  blocksOf(text, file).flatMap(({ source, code, words: [type, frame, ...parties], body }) =>
+    (type === "lines" ? partsOf(body, /\n/) : [body]).map((each) => ({
+      source,
+      language: languageOf(code, source),
+      messageType: type === "lines" ? undefined : type,
+      frame,
+      parties,
+      body: each,
+    })),
+  );
+
+/** The alternatives of each phrase, under `LANGUAGE NAME`. They end at `---` lines, or else are one a line. */
+export const parsePhrases = (text: string, file: string): [key: string, alternatives: string[]][] =>
+  blocksOf(text, file).flatMap(({ source, code, words: names, body }) => {
+    const alternatives = partsOf(body, /^---$/m.test(body) ? /\n---(?:\n|$)/ : /\n/);
+    const languages = code === "any" ? LANGUAGES : [languageOf(code, source)];
+    return languages.flatMap((language) =>
+      names.map((name): [string, string[]] => [`${language} ${name}`, alternatives]),
+    );
+  });

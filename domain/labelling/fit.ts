@@ -1,0 +1,98 @@
+import { type Head, type Sample, score } from "./head.ts";
+import { addScaled, softmax } from "./vectors.ts";
+
+export type Schedule = Readonly<{
+  epochs: number;
+  rate: number;
+  /** The share of its distance from the starting head that a weight loses in an epoch, at the full rate. */
+  decay: number;
+  /** The chance that a feature is hidden from a step, so that the head relies on no single one. */
+  dropout: number;
+  /** A new fact gets weights only if this many samples have it. */
+  occurrencesMin: number;
+  rememberedPerClass: number;
+}>;
+
+/** A step this small changes nothing that matters, and most steps are. */
+const GRADIENT_MIN = 0.002;
+const STEPS_MIN = 600;
+
+/** Softmax regression by stochastic gradient descent, starting from an earlier head if there is one. */
+export function fit(classes: readonly string[], fresh: readonly Sample[], schedule: Schedule, from?: Head): Head {
+  const random = seededRandom();
+  const remembered = (from?.memory ?? []).filter((sample) => sample.classes.some((name) => classes.includes(name)));
+  const start = carriedOver(classes, from);
+  const weights = new Map([...start].map(([name, rows]) => [name, rows.slice()]));
+  const occurrences = new Map<string, number>();
+  for (const { features } of fresh) {
+    for (const { name, vector } of features) {
+      occurrences.set(name, (occurrences.get(name) ?? 0) + 1);
+      const common = vector.length > 1 || (occurrences.get(name) ?? 0) >= schedule.occurrencesMin;
+      if (common && !weights.has(name)) weights.set(name, new Float32Array(classes.length * vector.length));
+    }
+  }
+
+  const all = fresh.length > 0 ? [...fresh, ...remembered] : [];
+  // A handful of samples needs more passes than a pack does to be learned as well.
+  const samples = Array.from({ length: Math.ceil(STEPS_MIN / (all.length || STEPS_MIN)) }, () => all).flat();
+  for (let epoch = 0; epoch < schedule.epochs; epoch++) {
+    const pace = 1 - epoch / schedule.epochs;
+    for (const sample of shuffled(samples, random)) {
+      const features = sample.features.filter(() => random() >= schedule.dropout);
+      const boost = 1 / (1 - schedule.dropout);
+      const chances = softmax(score({ classes, weights }, features).map((each) => each * boost));
+      // Where several classes are right, each is wanted in proportion to how likely it is already.
+      const right = chances.map((chance, index) => (sample.classes.includes(classes[index] ?? "") ? chance + 1e-9 : 0));
+      const rightTotal = right.reduce((sum, each) => sum + each, 0);
+      for (const [index, chance] of chances.entries()) {
+        const gradient = (right[index] ?? 0) / rightTotal - chance;
+        if (Math.abs(gradient) < GRADIENT_MIN) continue;
+        for (const { name, vector, weight } of features) {
+          const rows = weights.get(name);
+          if (rows) addScaled(rows, vector, schedule.rate * pace * gradient * weight, index * vector.length);
+        }
+      }
+    }
+    for (const [name, rows] of weights) {
+      const anchor = start.get(name);
+      addScaled(rows, rows, -schedule.decay * pace);
+      if (anchor) addScaled(rows, anchor, schedule.decay * pace);
+    }
+  }
+
+  const candidates = shuffled(all.length > 0 ? all : remembered, random);
+  const memory = classes.flatMap((name) =>
+    candidates.filter((sample) => sample.classes[0] === name).slice(0, schedule.rememberedPerClass),
+  );
+  return { classes, weights, memory };
+}
+
+/** The earlier head's weights, in the order of the new classes. A new class starts at zero. */
+function carriedOver(classes: readonly string[], from: Head | undefined): Map<string, Float32Array> {
+  const weights = new Map<string, Float32Array>();
+  for (const [name, rows] of from?.weights ?? []) {
+    const width = rows.length / (from?.classes.length ?? 1);
+    const moved = new Float32Array(classes.length * width);
+    for (const [index, each] of classes.entries()) {
+      const earlier = from?.classes.indexOf(each) ?? -1;
+      if (earlier >= 0) moved.set(rows.subarray(earlier * width, (earlier + 1) * width), index * width);
+    }
+    weights.set(name, moved);
+  }
+  return weights;
+}
+
+/** The Lehmer generator of Park and Miller, always from the same seed. */
+function seededRandom(): () => number {
+  let state = 20_240_229;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}
+
+const shuffled = <Item>(items: readonly Item[], random: () => number): Item[] =>
+  items
+    .map((item) => ({ item, key: random() }))
+    .sort((a, b) => a.key - b.key)
+    .map(({ item }) => item);

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { HeddleError } from "../errors.ts";
+
+export const LABEL_SETS = ["roles", "messageTypes", "addressKinds"] as const;
+export type LabelSet = (typeof LABEL_SETS)[number];
+
+const NAME_RULE = "A name is lower-case words joined by hyphens, and neither org nor person";
+
+const labels = z
+  .record(
+    z.string().regex(/^(?!org$|person$)[a-z]+(?:-[a-z]+)*$/),
+    z.strictObject({ description: z.string().min(1), examples: z.array(z.string().min(1)).min(1) }),
+    { error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined) },
+  )
+  .default({});
+
+const taxonomySchema = z.strictObject({
+  /** A shipped pack whose labels, phrases and heads this one starts from. */
+  extends: z.string().optional(),
+  /** The sets of labels that are not inherited. */
+  replaces: z.array(z.enum(LABEL_SETS)).default([]),
+  roles: labels,
+  messageTypes: labels,
+  addressKinds: labels,
+});
+
+export type Taxonomy = z.output<typeof taxonomySchema>;
+
+export function parseTaxonomy(value: unknown, source: string): Taxonomy {
+  const parsed = taxonomySchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new HeddleError("InvalidArgument", `${source} is not a valid taxonomy:\n${z.prettifyError(parsed.error)}`);
+}
+
+export function withBase(own: Taxonomy, base: Taxonomy | undefined, source: string): Taxonomy {
+  const whole = { ...own };
+  for (const set of LABEL_SETS) {
+    if (!own.replaces.includes(set)) whole[set] = { ...base?.[set], ...own[set] };
+    if (set !== "messageTypes" && Object.keys(whole[set]).length === 0) {
+      throw new HeddleError("InvalidArgument", `${source} has no ${set}. List some, or add "extends": "generic".`);
+    }
+  }
+  return whole;
+}

@@ -1,0 +1,94 @@
+import { type Gist, placeFeatures, readGist } from "./document-features.ts";
+import type { Encoders } from "./encoder.ts";
+import type { Example, LabelledEntity } from "./examples.ts";
+import { fit, type Schedule } from "./fit.ts";
+import { type Feature, type Sample, scaled } from "./head.ts";
+import type { Heads } from "./heads-file.ts";
+import { MENTIONS_WEIGHED, mentionWeight, typeChances } from "./labelling.ts";
+import { mentionFeatures } from "./mention-features.ts";
+import { append } from "./merging.ts";
+import { readWords } from "./reading.ts";
+import { splitSections } from "./sections.ts";
+import { type EntityKind, TAGS, wordFeatures } from "./spans.ts";
+import type { LabelSet, Taxonomy } from "./taxonomy.ts";
+
+const SCHEDULES: Record<keyof Heads, Schedule> = {
+  spans: { epochs: 6, rate: 0.08, decay: 0.1, dropout: 0.15, occurrencesMin: 12, rememberedPerClass: 12 },
+  messageTypes: { epochs: 20, rate: 0.15, decay: 0.05, dropout: 0.25, occurrencesMin: 6, rememberedPerClass: 8 },
+  roles: { epochs: 20, rate: 0.05, decay: 0.08, dropout: 0.25, occurrencesMin: 6, rememberedPerClass: 10 },
+  addressKinds: { epochs: 12, rate: 0.05, decay: 0.1, dropout: 0.25, occurrencesMin: 8, rememberedPerClass: 6 },
+};
+
+/** An example, as the encoders see it. */
+type Observed = Readonly<{
+  example: Example;
+  gist: Gist;
+  words: Sample[];
+  mentions: Map<LabelledEntity, Feature[][]>;
+}>;
+
+/**
+ * Trains heads for a taxonomy. Given `base`, it starts from those heads and stays near them, so ten examples of a new
+ * role, or twenty corrections, are all that has to be encoded. The same arguments give the same heads.
+ */
+export async function trainHeads(
+  examples: readonly Example[],
+  taxonomy: Taxonomy,
+  base: Heads | undefined,
+  encoders: Encoders,
+): Promise<Heads> {
+  const observed: Observed[] = [];
+  for (const example of examples) observed.push(await observe(example, encoders));
+  const fitSet = (set: LabelSet, samples: readonly Sample[]) =>
+    fit(Object.keys(taxonomy[set]), samples, SCHEDULES[set], taxonomy.replaces.includes(set) ? undefined : base?.[set]);
+
+  const messageTypes = fitSet(
+    "messageTypes",
+    observed.flatMap(({ example: { messageType }, gist }) =>
+      messageType ? [{ features: gist.features, classes: [messageType] }] : [],
+    ),
+  );
+  const entitySamples = (kind: EntityKind): Sample[] =>
+    observed.flatMap(({ example, gist, mentions }) =>
+      [...mentions]
+        .filter(([entity]) => entity.kind === kind)
+        .map(([{ spans, classes }, ofMentions]) => ({
+          classes,
+          features: [
+            ...placeFeatures(example.text, spans, gist, typeChances(messageTypes, gist)),
+            ...scaled(ofMentions.flat(), mentionWeight(ofMentions.length)),
+          ],
+        })),
+    );
+  const words = observed.flatMap((each) => each.words);
+  return {
+    spans: fit(TAGS, words, SCHEDULES.spans, base?.spans),
+    roles: fitSet("roles", entitySamples("person")),
+    addressKinds: fitSet("addressKinds", entitySamples("address")),
+    messageTypes,
+  };
+}
+
+async function observe(example: Example, { labeller, embedder }: Encoders): Promise<Observed> {
+  const samples: Sample[] = [];
+  const mentions = new Map<LabelledEntity, Feature[][]>();
+  for (const { text, offset } of splitSections(example.text)) {
+    const words = await readWords(text, labeller);
+    const tags = words.map(() => "O");
+    for (const entity of example.entities) {
+      for (const [start, stop] of entity.spans) {
+        const first = words.findIndex((word) => offset + word.end > start);
+        const end = words.findLastIndex((word) => offset + word.start < stop) + 1;
+        if (first < 0 || end <= first) continue;
+        tags.fill(`I-${entity.kind}`, first, end)[first] = `B-${entity.kind}`;
+        if (entity.classes.length === 0 || (mentions.get(entity)?.length ?? 0) >= MENTIONS_WEIGHED) continue;
+        append(mentions, entity, await mentionFeatures(words, { kind: entity.kind, first, end }, embedder));
+      }
+    }
+    for (const [index, tag] of tags.entries()) {
+      if (words[index]?.state) samples.push({ features: wordFeatures(words, index), classes: [tag] });
+    }
+  }
+  const spans = example.entities.flatMap((entity) => entity.spans);
+  return { example, gist: await readGist(example.text, spans, embedder), words: samples, mentions };
+}
