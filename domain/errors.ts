@@ -3,6 +3,8 @@ export type ErrorCode =
   | "AccessDenied"
   | "Closed"
   | "Conflict"
+  /** Stored data is not what was written. */
+  | "Damaged"
   | "FolderInUse"
   | "InvalidArgument"
   | "InvalidNodeType"

@@ -1,0 +1,30 @@
+import type { ErrorCode } from "./errors.ts";
+
+export type DomainEvent = Readonly<{ type: string }>;
+
+/** All that a decision may know beyond the state and the command. */
+export type Circumstances = Readonly<{ path: string; actor: string; nowMs: number }>;
+
+export type Refusal = Readonly<{ refused: ErrorCode; message: string }>;
+
+/** No events means that there is nothing to do, as when a command is repeated. */
+export type Decision<Event> = Readonly<{ events: readonly Event[] }> | Refusal;
+
+/** How the events of one kind of stream add up. State is plain JSON, and null while the node does not exist. */
+export interface Fold<State, Event extends DomainEvent> {
+  /** Starts the names of its streams. */
+  readonly category: string;
+  evolve(state: State | null, event: Event): State | null;
+}
+
+export interface Decider<State, Command, Event extends DomainEvent> extends Fold<State, Event> {
+  decide(state: State | null, command: Command, circumstances: Circumstances): Decision<Event>;
+}
+
+export const emit = <const Event>(...events: readonly Event[]): Decision<Event> => ({ events });
+
+export const nothing: Decision<never> = { events: [] };
+
+export const refuse = (refused: ErrorCode, message: string): Refusal => ({ refused, message });
+
+export const notFound = (path: string): Refusal => refuse("NodeNotFound", `There is no node at ${path}.`);

@@ -1,0 +1,27 @@
+import type { Labels, Span } from "./labels.ts";
+
+/**
+ * Commits some events of a document's content stream, where all its personal data lies. The hash is salted and
+ * the salt lies with the content, so that nothing can be guessed from the hash once the content is erased.
+ */
+export type ContentRange = Readonly<{ from: number; count: number; bytes: number; hash: string }>;
+
+export type Child = Readonly<{ name: string; sha256: string }>;
+
+export type ExtractedContent = Readonly<{ text: string; pageStarts: readonly number[]; children: readonly Child[] }>;
+
+/** The span is in the document's text. The vector is little-endian float32, in base64. */
+export type StoredWindow = Readonly<{ part: number; span: Span; vector: string }>;
+
+export type Contents = {
+  text: ExtractedContent;
+  labels: Labels;
+  vectors: readonly StoredWindow[];
+};
+
+/** Gives nothing for content that has been erased. */
+export type ReadContent = <Kind extends keyof Contents>(
+  document: string,
+  kind: Kind,
+  range: ContentRange,
+) => Promise<Contents[Kind] | undefined>;

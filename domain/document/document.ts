@@ -1,0 +1,160 @@
+import { type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
+import { builtIn, type NodeKind } from "../node/node.ts";
+import type { ContentRange } from "./content.ts";
+import type { PartSizes } from "./parts.ts";
+
+export type UnreadStatus = "no-text" | "needs-password" | "unsupported" | "failed";
+export type DocumentStatus = "claimed" | "extracted" | "labelled" | "chunked" | "indexed" | UnreadStatus;
+
+/** Where the bytes were met: in a file of the container as it was at `stamp`, or inside another document. */
+export type Source = Readonly<{ file: string; stamp: string }> | Readonly<{ parent: string }>;
+
+/** The job that alone may work on a document, and the ingest run that it belongs to. */
+export type Claim = Readonly<{ job: string; run: number }>;
+
+export type Lease = Readonly<{ job: string; epoch: number }>;
+
+/** What a run would work with. A document that was made with something else is brought up to date. */
+export type Tools = Readonly<{ extractor: string; pack: string; embeddingModel: string }>;
+
+type Text = Readonly<{ content: ContentRange; mediaType: string; method: string; extractor: string; children: number }>;
+type Labelling = Readonly<{ content: ContentRange; pack: string }>;
+type Parts = PartSizes & Readonly<{ count: number }>;
+type Vectors = Readonly<{ content: ContentRange; model: string }>;
+
+/** Without an extractor's version the fault was not the file's, and every run tries again. */
+export type Unread = Readonly<{ status: UnreadStatus; reason: string; extractor?: string }>;
+
+export type Document = Claim &
+  Readonly<{
+    status: DocumentStatus;
+    /** The highest under which its job has written. */
+    epoch: number;
+    /** The latest few. One logo may be attached to a million mails, so the full list is a read model's. */
+    sources: readonly Source[];
+    text?: Text;
+    labels?: Labelling;
+    parts?: Parts;
+    vectors?: Vectors;
+    unread?: Unread | undefined;
+  }>;
+
+export type Progress =
+  | ({ type: "DocumentExtracted" } & Text)
+  | ({ type: "DocumentLabelled" } & Labelling)
+  | ({ type: "DocumentChunked" } & Parts)
+  | ({ type: "DocumentIndexed" } & Vectors)
+  | ({ type: "DocumentUnread" } & Unread);
+
+export type DocumentCommand =
+  | { type: "Claim"; claim: Claim; source: Source; tools: Tools }
+  | { type: "Unlink"; file: string }
+  | { type: "Record"; lease: Lease; progress: Progress };
+
+export type DocumentEvent =
+  | ({ type: "DocumentClaimed" } & Claim)
+  | ({ type: "DocumentReclaimed" } & Claim)
+  | { type: "DocumentLinked"; source: Source }
+  | { type: "DocumentUnlinked"; file: string }
+  | (Progress & { epoch: number });
+
+const SOURCES_KEPT = 16;
+
+/** The namespace of a binding's documents, each of which has its SHA-256 as its id. */
+export const collectionPath = (partition: string, binding: string): string => `${partition}/_Ingest/${binding}`;
+
+export function needsWork({ unread, labels, vectors }: Document, tools: Tools): boolean {
+  if (unread) return unread.extractor !== tools.extractor;
+  return labels?.pack !== tools.pack || vectors?.model !== tools.embeddingModel;
+}
+
+const isFile = (source: Source, file: string): boolean => "file" in source && source.file === file;
+
+const isSame = (a: Source, b: Source): boolean =>
+  "file" in a ? "file" in b && a.file === b.file && a.stamp === b.stamp : "parent" in b && a.parent === b.parent;
+
+function claim(state: Document | null, command: Extract<DocumentCommand, { type: "Claim" }>): Decision<DocumentEvent> {
+  const linked = { type: "DocumentLinked", source: command.source } as const;
+  if (!state) return emit<DocumentEvent>({ type: "DocumentClaimed", ...command.claim }, linked);
+  const events: DocumentEvent[] = state.sources.some((source) => isSame(source, command.source)) ? [] : [linked];
+  if (state.run < command.claim.run && needsWork(state, command.tools)) {
+    events.push({ type: "DocumentReclaimed", ...command.claim });
+  }
+  return { events };
+}
+
+function isRecorded({ text, labels, parts, vectors, unread }: Document, progress: Progress): boolean {
+  if (unread) return true;
+  switch (progress.type) {
+    case "DocumentExtracted":
+      return text !== undefined;
+    case "DocumentLabelled":
+      return labels?.pack === progress.pack;
+    case "DocumentChunked":
+      return parts !== undefined;
+    case "DocumentIndexed":
+      return vectors?.model === progress.model;
+    case "DocumentUnread":
+      // A failure to bring a document up to date does not take it out of search.
+      return vectors !== undefined;
+  }
+}
+
+function statusOf({ unread, vectors, parts, labels, text }: Document): DocumentStatus {
+  if (unread) return unread.status;
+  if (vectors) return "indexed";
+  if (parts) return "chunked";
+  if (labels) return "labelled";
+  return text ? "extracted" : "claimed";
+}
+
+const STAGES = {
+  DocumentExtracted: "text",
+  DocumentLabelled: "labels",
+  DocumentChunked: "parts",
+  DocumentIndexed: "vectors",
+  DocumentUnread: "unread",
+} as const satisfies Record<Progress["type"], keyof Document>;
+
+function change({ sources }: Document, event: DocumentEvent): Partial<Document> {
+  switch (event.type) {
+    case "DocumentClaimed":
+    case "DocumentReclaimed":
+      return { job: event.job, run: event.run, epoch: 0, unread: undefined };
+    case "DocumentLinked": {
+      const { source } = event;
+      const others = "file" in source ? sources.filter((other) => !isFile(other, source.file)) : sources;
+      return { sources: [source, ...others].slice(0, SOURCES_KEPT) };
+    }
+    case "DocumentUnlinked":
+      return { sources: sources.filter((source) => !isFile(source, event.file)) };
+    default: {
+      const { type, epoch, ...outcome } = event;
+      return { epoch, [STAGES[type]]: outcome };
+    }
+  }
+}
+
+const UNCLAIMED: Document = { status: "claimed", job: "", run: 0, epoch: 0, sources: [] };
+
+function evolve(state: Document | null, event: DocumentEvent): Document {
+  const next = { ...(state ?? UNCLAIMED), ...change(state ?? UNCLAIMED, event) };
+  return { ...next, status: statusOf(next) };
+}
+
+export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeKind<Document, DocumentEvent> = {
+  category: "document",
+  ...builtIn({ nodeType: "Document", paths: /^[^/]+\/_Ingest\/[^/]+\/[0-9a-f]{64}$/, evolveListed: evolve }),
+  evolve,
+
+  decide(state, command, { path }) {
+    if (command.type === "Claim") return claim(state, command);
+    if (!state) return notFound(path);
+    if (command.type === "Unlink") return emit({ type: "DocumentUnlinked", file: command.file });
+    const { lease, progress } = command;
+    if (lease.job !== state.job || lease.epoch < state.epoch) {
+      return refuse("StaleLease", `${path} has passed to ${state.job}, epoch ${state.epoch}.`);
+    }
+    return isRecorded(state, progress) ? nothing : emit({ ...progress, epoch: lease.epoch });
+  },
+};

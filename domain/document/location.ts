@@ -1,0 +1,17 @@
+export type Located = Readonly<{
+  sha256: string;
+  /** The document's node. */
+  node: string;
+  /** The files that have its bytes, relative to the container. */
+  paths: readonly string[];
+  /** The documents that contain it, with their paths and its name in them. */
+  attachedTo: readonly Readonly<{ sha256: string; paths: readonly string[]; name: string }>[];
+}>;
+
+/** Stands for a holder that is itself an attachment. */
+export const NESTED = "…";
+
+/** Every place where a person could look for a document, its own files first. */
+export const placesOf = ({ paths, attachedTo }: Located): readonly string[] => [
+  ...new Set([...paths, ...attachedTo.map(({ paths: [holder = NESTED], name }) => `${holder} › ${name}`)]),
+];

@@ -1,0 +1,28 @@
+/** Scripts without spaces are indexed a character at a time, so that a word in them is a phrase. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}])+/gu;
+
+const WORD_LENGTH_MAX = 100;
+
+const fold = (word: string): string =>
+  /^\w+$/.test(word)
+    ? word.toLowerCase()
+    : word
+        .normalize("NFKD")
+        .replace(/[\p{M}\s]/gu, "")
+        .toLowerCase()
+        .replaceAll("ß", "ss");
+
+export type Word = Readonly<{ word: string; offset: number }>;
+
+/** The words of a text as search compares them: without case or accents, the same in every database locale. */
+export const wordsOf = (text: string): readonly Word[] =>
+  Array.from(text.matchAll(WORD), (match) => ({
+    word: fold(match[0].slice(0, WORD_LENGTH_MAX)),
+    offset: match.index,
+  })).filter(({ word }) => word !== "");
+
+export const foldedText = (text: string): string =>
+  wordsOf(text)
+    .map(({ word }) => word)
+    .join(" ");

@@ -1,0 +1,127 @@
+import { type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
+import type { Json } from "../json.ts";
+import { builtIn, type NodeKind } from "../node/node.ts";
+import {
+  evolveJob,
+  evolveSummary,
+  type Failure,
+  hasEnded,
+  type Job,
+  type JobEvent,
+  type Placement,
+  placementOf,
+} from "./job.ts";
+import { delayAfter, type RetryPolicy } from "./retry-policy.ts";
+import { awaitsSignal, type Signal, type Wait, type WaitOutcome } from "./wait.ts";
+
+/** What the holder of a lease reports. */
+export type Report =
+  | { type: "CompleteStep"; name: string; result: Json | undefined }
+  | { type: "Park"; waits: readonly Wait[] }
+  | { type: "Succeed"; result: Json | undefined }
+  /** Without a policy, the failure is final. */
+  | { type: "Fail"; failure: Failure; policy: RetryPolicy | undefined }
+  | { type: "Release" };
+
+export type JobCommand =
+  | (Report & { epoch: number })
+  | { type: "Enqueue"; placement: Placement; input: Json | undefined; dueMs?: number | undefined }
+  | { type: "Start"; jobType: string; host: string }
+  | { type: "Orphan"; epoch: number; policy: RetryPolicy }
+  | { type: "Signal"; signal: Signal }
+  | { type: "EndWait"; name: string; outcome: WaitOutcome }
+  | { type: "Cancel" }
+  | { type: "Retry" };
+
+/** Hands each signal, oldest first, to the first wait that is still open for it. */
+function deliver(signals: readonly Signal[], waits: readonly Wait[]): JobEvent[] {
+  const open = new Set(waits);
+  return signals.flatMap(({ name, value }) => {
+    for (const wait of open) {
+      const index = wait.any.findIndex((condition) => awaitsSignal(condition, name));
+      if (index < 0) continue;
+      open.delete(wait);
+      return [{ type: "JobWaitEnded", name: wait.name, outcome: { index, value }, signal: name }];
+    }
+    return [];
+  });
+}
+
+function park(state: Job, requested: readonly Wait[]): Decision<JobEvent> {
+  // A job works out its deadlines anew each time it resumes, but the first one stands.
+  const earlier = new Map(state.waits?.map((wait) => [wait.name, wait]));
+  const waits = requested.map((wait) => ({
+    ...wait,
+    deadlineMs: earlier.get(wait.name)?.deadlineMs ?? wait.deadlineMs,
+  }));
+  return emit<JobEvent>({ type: "JobParked", waits }, ...deliver(state.signals, waits));
+}
+
+function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
+  switch (report.type) {
+    case "CompleteStep":
+      if (state.steps.some(({ name }) => name === report.name)) return nothing;
+      return emit({ type: "JobStepCompleted", name: report.name, result: report.result });
+    case "Park":
+      return park(state, report.waits);
+    case "Succeed":
+      return emit({ type: "JobSucceeded", result: report.result });
+    case "Fail": {
+      const { failure, policy } = report;
+      if (!policy || state.attempt >= policy.attemptsMax) return emit({ type: "JobFailed", failure });
+      return emit({ type: "JobRetryScheduled", failure, dueMs: nowMs + delayAfter(state.attempt, policy) });
+    }
+    case "Release":
+      return emit({ type: "JobReleased" });
+  }
+}
+
+/** Losing a host uses up an attempt, or a job that kills its host would do so for ever. */
+function orphan(state: Job, { attemptsMax }: RetryPolicy): Decision<JobEvent> {
+  const failure = { code: "HostLost", message: `The host ${state.host} stopped while it ran this job.` };
+  return emit({ type: state.attempt >= attemptsMax ? "JobFailed" : "JobOrphaned", failure });
+}
+
+export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> = {
+  category: "job",
+  ...builtIn({ nodeType: "Job", paths: /^[^/]+\/_Job\/[^/]+$/, evolveListed: evolveSummary }),
+  evolve: evolveJob,
+
+  decide(state, command, { path, nowMs }) {
+    if (command.type === "Enqueue") {
+      const { placement, input, dueMs } = command;
+      if (!state) return emit({ type: "JobEnqueued", placement, input, dueMs });
+      if (state.jobType === placement.jobType) return nothing;
+      return refuse("NodeAlreadyExists", `The id of ${path} is taken by a job of type ${state.jobType}.`);
+    }
+    if (!state) return command.type === "Start" ? nothing : notFound(path);
+    const { status, epoch } = state;
+    switch (command.type) {
+      case "Start":
+        if (status !== "queued" || state.jobType !== command.jobType || nowMs < (state.dueMs ?? 0)) return nothing;
+        return emit({ type: "JobStarted", epoch: epoch + 1, host: command.host });
+      case "Orphan":
+        return status === "running" && command.epoch === epoch ? orphan(state, command.policy) : nothing;
+      case "Signal": {
+        if (hasEnded(state)) return refuse("Conflict", `${path} has ${status}, so nothing awaits a signal.`);
+        const waits = status === "parked" ? (state.waits ?? []) : [];
+        return emit<JobEvent>({ type: "JobSignalled", signal: command.signal }, ...deliver([command.signal], waits));
+      }
+      case "EndWait":
+        // A running job has read its steps already, and would park on this wait a second time.
+        if (status === "running" || !state.waits?.some(({ name }) => name === command.name)) return nothing;
+        return emit({ type: "JobWaitEnded", name: command.name, outcome: command.outcome });
+      case "Cancel":
+        return hasEnded(state) ? nothing : emit({ type: "JobCancelled" });
+      case "Retry":
+        if (status === "succeeded") return refuse("Conflict", `${path} has succeeded, and does not run again.`);
+        if (!hasEnded(state)) return nothing;
+        return emit({ type: "JobRetried", placement: placementOf(state), epoch, retries: state.retries + 1 });
+      default:
+        if (command.epoch === epoch && status === "running") return accept(state, command, nowMs);
+        // Whoever ends a run twice is told nothing new. Anyone else must learn that the job is no longer theirs.
+        if (command.epoch === epoch && command.type !== "CompleteStep") return nothing;
+        return refuse("StaleLease", `${path} is no longer running under epoch ${command.epoch}.`);
+    }
+  },
+};

@@ -1,0 +1,27 @@
+import type { Json, JsonObject } from "../json.ts";
+
+/** Something that can end a wait. Each is true of the present, so it does not matter if it came before the park. */
+export type Condition =
+  /** A signal of this name has been sent to the job, and no earlier wait has taken it. */
+  | Readonly<{ signal: string }>
+  /** The node exists, and its content has all that the pattern has. */
+  | Readonly<{ node: string; matches: JsonObject }>
+  /** No more than this many of the job's children are unfinished. */
+  | Readonly<{ childrenAtMost: number }>;
+
+export type Wait = Readonly<{
+  /** Also the name of the step that keeps its outcome. */
+  name: string;
+  /** The first of these to hold ends it. */
+  any: readonly Condition[];
+  /** When it ends even though none holds. */
+  deadlineMs?: number | undefined;
+}>;
+
+/** The index of the condition that held, with what it brought, or null for the deadline. */
+export type WaitOutcome = Readonly<{ index: number; value?: Json | undefined }> | null;
+
+export type Signal = Readonly<{ name: string; value?: Json | undefined }>;
+
+export const awaitsSignal = (condition: Condition, name: string): boolean =>
+  "signal" in condition && condition.signal === name;

@@ -1,0 +1,39 @@
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export type JsonObject = { readonly [key: string]: Json | undefined };
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+// Not compared with `Object.prototype`, of which each realm has its own.
+const isPlainObject = (value: object): boolean => Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
+
+/** PostgreSQL stores neither NUL nor half a surrogate pair. */
+export const isStorableText = (text: string): boolean => !/[\0\p{Surrogate}]/u.test(text);
+
+const DEPTH_MAX = 100;
+
+/** Says where and why a value would not come back from storage as it is. Undefined properties count as absent. */
+export function jsonFault(value: unknown, where: string, depth = 0): string | undefined {
+  if (value === null || typeof value === "boolean") return undefined;
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : `${where} is ${value}`;
+  if (typeof value === "string") return isStorableText(value) ? undefined : `${where} holds NUL or broken Unicode`;
+  if (typeof value !== "object") return `${where} is of type ${typeof value}`;
+  if (depth > DEPTH_MAX) return `it is circular, or nested more than ${DEPTH_MAX} deep`;
+  const isList = Array.isArray(value);
+  if (!isList && !isPlainObject(value)) return `${where} is a ${value.constructor.name}`;
+  for (const [key, member] of isList ? value.entries() : Object.entries(value)) {
+    if (key === "__proto__" || !isStorableText(`${key}`)) return `${where} has the key ${JSON.stringify(key)}`;
+    const fault = member === undefined && !isList ? undefined : jsonFault(member, `${where}.${key}`, depth + 1);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+/** Whether a value has all that a pattern has. Objects may have more keys; lists must match item for item. */
+export function matches(value: unknown, pattern: Json | undefined): boolean {
+  if (Array.isArray(pattern)) {
+    return Array.isArray(value) && value.length === pattern.length && pattern.every((p, i) => matches(value[i], p));
+  }
+  if (!isObject(pattern)) return value === pattern;
+  return isObject(value) && Object.entries(pattern).every(([key, member]) => matches(value[key], member as Json));
+}

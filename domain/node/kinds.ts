@@ -1,0 +1,12 @@
+import { storageBinding } from "../binding/binding.ts";
+import { document } from "../document/document.ts";
+import { job } from "../job/decider.ts";
+import { queue } from "../queue/queue.ts";
+import type { NodeKind } from "./node.ts";
+import { plainNode } from "./plain-node.ts";
+
+const builtInKinds: readonly NodeKind[] = [job, document, queue, storageBinding];
+
+export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];
+
+export const kindOf = (path: string): NodeKind => builtInKinds.find((kind) => kind.owns(path)) ?? plainNode;

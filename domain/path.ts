@@ -1,0 +1,39 @@
+import { HeddleError } from "./errors.ts";
+
+/** Holds the platform's own nodes. */
+export const ADMIN_PARTITION = "Admin";
+export const DEFAULT_PARTITION = "default";
+
+const PATH_LENGTH_MAX = 512;
+
+function pathFault(path: string): string | undefined {
+  if (path.length > PATH_LENGTH_MAX) return `it is longer than ${PATH_LENGTH_MAX} characters`;
+  if (/(?:^|\/)(?:\.\.?)?(?:\/|$)/.test(path)) return `a segment is empty, "." or ".."`;
+  if (/[\p{Control}\p{Surrogate}]/u.test(path)) return "it holds a control character";
+  if (/(?:^|\/)\s|\s(?:\/|$)/.test(path)) return "a segment starts or ends with a space";
+  return undefined;
+}
+
+/** The one spelling under which a path is stored: composed Unicode, so that names that look alike are alike. */
+export function parsePath(path: string): string {
+  const fault = typeof path === "string" ? pathFault(path) : "it is not a string";
+  if (fault) throw new HeddleError("InvalidPath", `${JSON.stringify(path)} is not a node path: ${fault}.`);
+  return path.normalize();
+}
+
+/** One segment of a path, such as a partition's name or a job's id. */
+export function parseSegment(segment: string, what: string): string {
+  const parsed = parsePath(segment);
+  if (parsed.includes("/")) throw new HeddleError("InvalidPath", `The ${what} "${segment}" must not contain "/".`);
+  return parsed;
+}
+
+export function partitionOf(path: string): string {
+  const slash = path.indexOf("/");
+  return slash < 0 ? path : path.slice(0, slash);
+}
+
+export const idOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** The parent's path, which is empty for a partition. */
+export const namespaceOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));

@@ -1,0 +1,52 @@
+import { type Decider, emit, nothing } from "../decider.ts";
+import { builtIn, type NodeKind } from "../node/node.ts";
+import { idOf } from "../path.ts";
+
+/** In order of admission. Express also has slots that no other tier may use. */
+export const TIERS = ["express", "babysitter", "standard"] as const;
+export type Tier = (typeof TIERS)[number];
+
+export const DEFAULT_QUEUE = "default";
+
+export type Queue = Readonly<{ tier: Tier; paused: boolean }>;
+
+/** Any command creates the queue if need be, so that it can be set up before its first job. */
+export type QueueCommand = { type: "Use" } | { type: "Pause" } | { type: "Resume" } | { type: "SetTier"; tier: Tier };
+
+export type QueueEvent =
+  | { type: "QueueCreated"; tier: Tier }
+  | { type: "QueuePaused" }
+  | { type: "QueueResumed" }
+  | { type: "QueueTierChanged"; tier: Tier };
+
+export const queuePath = (partition: string, name: string): string => `${partition}/_Queue/${name}`;
+
+/** A queue that is named after a tier starts in that tier. */
+export const newQueue = (path: string): Queue => ({
+  tier: TIERS.find((tier) => tier === idOf(path)) ?? "standard",
+  paused: false,
+});
+
+function changes({ tier, paused }: Queue, command: QueueCommand): readonly QueueEvent[] {
+  if (command.type === "Pause" && !paused) return [{ type: "QueuePaused" }];
+  if (command.type === "Resume" && paused) return [{ type: "QueueResumed" }];
+  if (command.type === "SetTier" && command.tier !== tier) return [{ type: "QueueTierChanged", tier: command.tier }];
+  return [];
+}
+
+function evolve(state: Queue | null, event: QueueEvent): Queue | null {
+  if (event.type === "QueueCreated") return { tier: event.tier, paused: false };
+  if (event.type === "QueueTierChanged") return state && { ...state, tier: event.tier };
+  return state && { ...state, paused: event.type === "QueuePaused" };
+}
+
+export const queue: Decider<Queue, QueueCommand, QueueEvent> & NodeKind<Queue, QueueEvent> = {
+  category: "queue",
+  ...builtIn({ nodeType: "Queue", paths: /^[^/]+\/_Queue\/[^/]+$/, evolveListed: evolve }),
+  evolve,
+  decide(state, command, { path }) {
+    if (state) return command.type === "Use" ? nothing : emit(...changes(state, command));
+    const created = newQueue(path);
+    return emit<QueueEvent>({ type: "QueueCreated", tier: created.tier }, ...changes(created, command));
+  },
+};
