@@ -1,0 +1,84 @@
+import type { ReadContent } from "../domain/document/content.ts";
+import { type Document, type DocumentEvent, document } from "../domain/document/document.ts";
+import type { Labels } from "../domain/document/labels.ts";
+import { namespaceOf } from "../domain/path.ts";
+import { changesTo, type NodeChange, type Projection } from "./projection.ts";
+import { withRows } from "./sql.ts";
+
+type Change = NodeChange<Document, DocumentEvent>;
+
+/** The last word of the batch on each pair of document and file. Without a stamp, the two have parted. */
+function linksIn({ path, events }: Change) {
+  const stamps = new Map<string, string | null>();
+  for (const { event } of events) {
+    if (event.type === "DocumentLinked" && "file" in event.source) stamps.set(event.source.file, event.source.stamp);
+    if (event.type === "DocumentUnlinked") stamps.set(event.file, null);
+  }
+  return Array.from(stamps, ([file, stamp]) => ({ collection: namespaceOf(path), file, document: path, stamp }));
+}
+
+export const happened = ({ events }: Change, type: DocumentEvent["type"]): boolean =>
+  events.some(({ event }) => event.type === type);
+
+async function childrenIn(change: Change, readContent: ReadContent) {
+  const text = change.body?.content.text;
+  if (!text || text.children === 0 || !happened(change, "DocumentExtracted")) return [];
+  const content = await readContent(change.path, "text", text.content);
+  return (content?.children ?? []).map(({ name, sha256 }, place) => ({
+    parent: change.path,
+    place,
+    name,
+    child: `${namespaceOf(change.path)}/${sha256}`,
+  }));
+}
+
+async function labelsIn(change: Change, readContent: ReadContent): Promise<{ document: string; labels: Labels }[]> {
+  const labelling = change.body?.content.labels;
+  if (!labelling || !happened(change, "DocumentLabelled")) return [];
+  const labels = await readContent(change.path, "labels", labelling.content);
+  return labels ? [{ document: change.path, labels }] : [];
+}
+
+/** Where each document was found, what it contains, and its labels. Its state is in the nodes table. */
+export const documents: Projection = {
+  tables: [
+    `create table heddle.files (
+      collection text collate "C", file text collate "C", document text collate "C", stamp text not null)`,
+    // An index entry holds about 2,700 bytes, and a file's path may be longer.
+    "create index on heddle.files (collection, left(file, 400))",
+    "create index on heddle.files (document)",
+    `create table heddle.attachments (
+      parent text collate "C", place int, name text not null, child text collate "C" not null,
+      primary key (parent, place))`,
+    "create index on heddle.attachments (child)",
+    `create table heddle.labels (document text collate "C" primary key, labels jsonb not null)`,
+  ],
+
+  async project(all, readContent) {
+    const changes = changesTo(document, all);
+    const links = changes.flatMap(linksIn);
+    const children = await Promise.all(changes.map((change) => childrenIn(change, readContent)));
+    const labels = await Promise.all(changes.map((change) => labelsIn(change, readContent)));
+    return [
+      ...withRows(
+        links,
+        `delete from heddle.files using jsonb_populate_recordset(null::heddle.files, $1::jsonb) as changed
+         where files.collection = changed.collection and left(files.file, 400) = left(changed.file, 400)
+           and files.file = changed.file and files.document = changed.document`,
+      ),
+      ...withRows(
+        links.filter(({ stamp }) => stamp !== null),
+        "insert into heddle.files select * from jsonb_populate_recordset(null::heddle.files, $1::jsonb)",
+      ),
+      ...withRows(
+        children.flat(),
+        "insert into heddle.attachments select * from jsonb_populate_recordset(null::heddle.attachments, $1::jsonb)",
+      ),
+      ...withRows(
+        labels.flat(),
+        `insert into heddle.labels select * from jsonb_populate_recordset(null::heddle.labels, $1::jsonb)
+         on conflict (document) do update set labels = excluded.labels`,
+      ),
+    ];
+  },
+};

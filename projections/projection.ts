@@ -1,0 +1,31 @@
+import type { DomainEvent } from "../domain/decider.ts";
+import type { ReadContent } from "../domain/document/content.ts";
+import type { Recorded } from "../domain/envelope.ts";
+import type { Authorship, NodeBody, NodeKind } from "../domain/node/node.ts";
+import type { Statement } from "./sql.ts";
+
+/** What one batch of events did to one node. */
+export type NodeChange<Content = unknown, Event extends DomainEvent = DomainEvent> = Readonly<{
+  path: string;
+  kind: NodeKind;
+  events: readonly Recorded<Event>[];
+  /** After the last of them. Null if the node is gone. */
+  body: NodeBody<Content> | null;
+  authorship: Authorship;
+}>;
+
+/** Turns changes into statements, which are committed together with the checkpoint. */
+export type Projection = Readonly<{
+  /** Run once, on an empty schema. */
+  tables: readonly string[];
+  project(
+    changes: readonly NodeChange[],
+    readContent: ReadContent,
+  ): readonly Statement[] | Promise<readonly Statement[]>;
+}>;
+
+/** The changes to nodes of a built-in kind, whose listed content is its state. */
+export const changesTo = <State, Event extends DomainEvent>(
+  kind: NodeKind<State, Event>,
+  changes: readonly NodeChange[],
+) => changes.filter((change): change is NodeChange<State, Event> => change.kind === kind);
