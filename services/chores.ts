@@ -1,0 +1,69 @@
+import pLimit from "p-limit";
+import { type Clock, pause } from "./ports/clock.ts";
+import type { Warn } from "./ports/warn.ts";
+
+const CONCURRENCY = 64;
+const RETRY_DELAY_MS = 1_000;
+
+/**
+ * Runs the effects that following the log calls for. Each must be safe to repeat, and is tried until it works.
+ * None runs before `start`, so history that has been dealt with is passed over as one chore a key.
+ */
+export class Chores {
+  readonly #clock: Clock;
+  readonly #warn: Warn;
+  readonly #limit = pLimit(CONCURRENCY);
+  readonly #notBegun = new Map<string, () => Promise<unknown>>();
+  readonly #unfinished = new Set<Promise<void>>();
+  readonly #stop = new AbortController();
+  #started = false;
+
+  constructor(clock: Clock, warn: Warn) {
+    this.#clock = clock;
+    this.#warn = warn;
+  }
+
+  /** Replaces a chore of the same description that has not begun. */
+  add(description: string, chore: () => Promise<unknown>): void {
+    const isScheduled = this.#notBegun.has(description);
+    this.#notBegun.set(description, chore);
+    if (this.#started && !isScheduled) this.#schedule(description);
+  }
+
+  start(): void {
+    this.#started = true;
+    for (const description of this.#notBegun.keys()) this.#schedule(description);
+  }
+
+  /** Waits for the chores added so far, and tells whether they were done, as opposed to cut short by `stop`. */
+  async done(): Promise<boolean> {
+    await Promise.all(this.#unfinished);
+    return this.#started && !this.#stop.signal.aborted;
+  }
+
+  /** Tells whether none was left to do. */
+  async stop(): Promise<boolean> {
+    const wasIdle = this.#started && this.#unfinished.size === 0;
+    this.#stop.abort();
+    await this.done();
+    return wasIdle;
+  }
+
+  #schedule(description: string): void {
+    const finished = this.#limit(() => this.#run(description)).finally(() => this.#unfinished.delete(finished));
+    this.#unfinished.add(finished);
+  }
+
+  async #run(description: string): Promise<void> {
+    const chore = this.#notBegun.get(description);
+    this.#notBegun.delete(description);
+    while (!this.#stop.signal.aborted) {
+      try {
+        return void (await chore?.());
+      } catch (error) {
+        this.#warn(`Could not ${description}`, error);
+        await pause(this.#clock, RETRY_DELAY_MS, this.#stop.signal);
+      }
+    }
+  }
+}

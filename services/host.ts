@@ -1,0 +1,107 @@
+import { randomUUID } from "node:crypto";
+import type { ReadContent } from "../domain/document/content.ts";
+import type { Origin } from "../domain/envelope.ts";
+import { HeddleError } from "../domain/errors.ts";
+import type { NodeType } from "../domain/node/node-type.ts";
+import { contentReader } from "./documents/content.ts";
+import { Ingestion } from "./ingestion/ingestion.ts";
+import { type Capacity, DEFAULT_CAPACITY } from "./jobs/admission.ts";
+import type { JobDefinition } from "./jobs/definition.ts";
+import { Dispatcher } from "./jobs/dispatcher.ts";
+import { Enqueuer } from "./jobs/enqueue.ts";
+import { Mesh } from "./mesh.ts";
+import type { Clock } from "./ports/clock.ts";
+import type { Database } from "./ports/database.ts";
+import type { EventLog } from "./ports/event-log.ts";
+import type { Extractor } from "./ports/extractor.ts";
+import type { Models } from "./ports/models.ts";
+import type { Storage } from "./ports/storage.ts";
+import type { Warn } from "./ports/warn.ts";
+import { ReadModels } from "./read-models/read-models.ts";
+import { LiveFeed } from "./streams/live-feed.ts";
+import { Streams } from "./streams/streams.ts";
+
+export type Ports = Readonly<{
+  log: EventLog;
+  database: Database;
+  extractor: Extractor;
+  models: Models;
+  storage: Storage;
+  clock: Clock;
+  warn: Warn;
+  cores: number;
+  /** True where a lock keeps every other host away from the log. */
+  isSoleHost: boolean;
+}>;
+
+export type HostOptions = Readonly<{
+  /** Node types that untyped handles may write. */
+  types?: readonly NodeType[];
+  /** The job types that this host runs. Pass the same ones after a restart, and their jobs resume. */
+  jobs?: readonly JobDefinition[];
+  /** False for a host that only reads and enqueues. Default: true. */
+  runJobs?: boolean;
+  capacity?: Partial<Capacity>;
+}>;
+
+function byName<Named extends { name: string }>(what: string, all: readonly Named[]): Map<string, Named> {
+  const named = new Map(all.map((one) => [one.name, one]));
+  const twin = all.find((one) => named.get(one.name) !== one);
+  if (twin) throw new HeddleError("InvalidArgument", `Two ${what} are called ${twin.name}.`);
+  return named;
+}
+
+/** One running Heddle: the services over one set of ports. It does not own the ports, and leaves them open. */
+export class Host {
+  /** Names this incarnation in leases. A restarted host is another host. */
+  readonly id = randomUUID().slice(-12);
+  readonly log: EventLog;
+  readonly extractor: Extractor;
+  readonly models: Models;
+  readonly storage: Storage;
+  readonly clock: Clock;
+  readonly warn: Warn;
+  readonly cores: number;
+  readonly isSoleHost: boolean;
+  readonly nodeTypes: ReadonlyMap<string, NodeType>;
+  readonly jobTypes: ReadonlyMap<string, JobDefinition>;
+  readonly readContent: ReadContent;
+  readonly streams: Streams;
+  readonly feed: LiveFeed;
+  readonly readModels: ReadModels;
+  readonly enqueuer: Enqueuer;
+  readonly ingestion: Ingestion;
+  readonly dispatcher: Dispatcher | undefined;
+
+  constructor(ports: Ports, { types = [], jobs = [], runJobs = true, capacity }: HostOptions) {
+    const { log, database, clock, warn } = ports;
+    this.log = log;
+    this.extractor = ports.extractor;
+    this.models = ports.models;
+    this.storage = ports.storage;
+    this.clock = clock;
+    this.warn = warn;
+    this.cores = ports.cores;
+    this.isSoleHost = ports.isSoleHost;
+    this.ingestion = new Ingestion(this);
+    this.nodeTypes = byName("node types", types);
+    this.jobTypes = byName("job types", [this.ingestion.ingest, this.ingestion.readDocument, ...jobs]);
+    this.readContent = contentReader(log);
+    this.streams = new Streams(log, clock, warn);
+    this.feed = new LiveFeed(log, this.streams);
+    this.readModels = new ReadModels({ log, database, clock, readContent: this.readContent }, this.streams);
+    this.enqueuer = new Enqueuer(this);
+    this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
+  }
+
+  meshFor(origin: Origin): Mesh {
+    return new Mesh(this, origin);
+  }
+
+  async close(): Promise<void> {
+    await this.dispatcher?.stop();
+    await this.streams.settled();
+    this.feed.close();
+    await this.readModels.close();
+  }
+}

@@ -1,0 +1,135 @@
+import pLimit from "p-limit";
+import type { Contents, ExtractedContent, StoredWindow } from "../../domain/document/content.ts";
+import { type Document, document, type Progress } from "../../domain/document/document.ts";
+import { PART_SIZES, type PartSizes, partSpans } from "../../domain/document/parts.ts";
+import { HeddleError, hasCode } from "../../domain/errors.ts";
+import { writeContent } from "../documents/content.ts";
+import type { Host } from "../host.ts";
+import type { JobContext } from "../jobs/context.ts";
+import { defineJob } from "../jobs/definition.ts";
+import { sha256Of } from "./originals.ts";
+import { type DocumentInput, documentInput, INGEST_QUEUE, Run } from "./run.ts";
+
+const NESTING_MAX = 10;
+const DAY_MS = 86_400_000;
+
+/** Takes one document through its stages. Its own state says what is left to do, so a resumed job repeats nothing. */
+class Reading {
+  readonly #host: Host;
+  readonly #job: JobContext;
+  readonly #input: DocumentInput;
+  readonly #run: Run;
+  readonly #path: string;
+  #content: ExtractedContent | undefined;
+
+  constructor(host: Host, job: JobContext, input: DocumentInput) {
+    this.#host = host;
+    this.#job = job;
+    this.#input = input;
+    this.#run = new Run(host, job, input);
+    this.#path = `${this.#run.collection}/${input.sha256}`;
+  }
+
+  /** Gives the number of its children. */
+  async finish(): Promise<number> {
+    let { state } = await this.#host.streams.read(document, this.#path);
+    if (state?.job !== this.#job.path) return 0;
+    if (!state.text && !state.unread) state = await this.#record(await this.#extract(state));
+    if (!state.text || state.unread) return 0;
+
+    const content = this.#content ?? (await this.#host.readContent(this.#path, "text", state.text.content));
+    if (!content) throw new HeddleError("Damaged", `The text of ${this.#path} is missing from the log.`);
+    const { sha256: parent, depth } = this.#input;
+    await pLimit(16).map(content.children, ({ sha256 }) => this.#run.meet(sha256, { parent }, depth + 1));
+
+    const { pack, embeddingModel } = this.#run.tools;
+    if (state.labels?.pack !== pack) state = await this.#record(await this.#label(content.text, pack));
+    const count = partSpans(content.text, PART_SIZES).length;
+    if (!state.parts) state = await this.#record({ type: "DocumentChunked", ...PART_SIZES, count });
+    if (state.vectors?.model !== embeddingModel)
+      await this.#record(await this.#embed(content.text, state.parts ?? PART_SIZES));
+    return content.children.length;
+  }
+
+  async #extract(state: Document): Promise<Progress> {
+    const { extractor, ingestion } = this.#host;
+    const { binding, sha256, depth } = this.#input;
+    if (depth > NESTING_MAX) {
+      const reason = `It lies inside more than ${NESTING_MAX} other files.`;
+      return { type: "DocumentUnread", status: "failed", reason, extractor: extractor.version };
+    }
+    const original = await ingestion.originals.find(await this.#run.container(), this.#path, state);
+    if ("problem" in original) return { type: "DocumentUnread", status: "failed", reason: original.problem };
+
+    ingestion.note({ type: "parsing", binding, sha256 });
+    const extraction = await extractor.extract(original.bytes);
+    if (extraction.status !== "extracted") {
+      return {
+        type: "DocumentUnread",
+        status: extraction.status,
+        reason: extraction.reason,
+        extractor: extractor.version,
+      };
+    }
+    const { text, pageStarts, mediaType, method } = extraction;
+    const attachments = extraction.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
+    ingestion.originals.handOver(this.#run.collection, attachments);
+    this.#content = { text, pageStarts, children: attachments.map(({ name, sha256 }) => ({ name, sha256 })) };
+    const content = await this.#store("text", this.#content);
+    return {
+      type: "DocumentExtracted",
+      content,
+      mediaType,
+      method,
+      extractor: extractor.version,
+      children: attachments.length,
+    };
+  }
+
+  async #label(text: string, pack: string): Promise<Progress> {
+    const labels = await this.#host.models.label(text, pack);
+    return { type: "DocumentLabelled", content: await this.#store("labels", labels), pack };
+  }
+
+  async #embed(text: string, sizes: PartSizes): Promise<Progress> {
+    const { models } = this.#host;
+    const spans = partSpans(text, sizes);
+    const embedded = await models.embed(spans.map(([start, end]) => text.slice(start, end)));
+    const windows = spans.flatMap(([offset], part) =>
+      (embedded[part] ?? []).map(({ span: [start, end], vector }): StoredWindow => {
+        const bytes = Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
+        return { part, span: [offset + start, offset + end], vector: bytes.toString("base64") };
+      }),
+    );
+    return { type: "DocumentIndexed", content: await this.#store("vectors", windows), model: models.embeddingModel };
+  }
+
+  #store<Kind extends keyof Contents>(kind: Kind, content: Contents[Kind]) {
+    return writeContent(this.#host.log, this.#path, kind, content);
+  }
+
+  async #record(progress: Progress): Promise<Document> {
+    const { path: job, epoch, origin, signal } = this.#job;
+    const command = { type: "Record", lease: { job, epoch }, progress } as const;
+    const { head } = await this.#host.streams.execute(document, this.#path, command, origin);
+    signal.throwIfAborted();
+    if (!head.state) throw new HeddleError("NodeNotFound", `There is no document at ${this.#path}.`);
+    return head.state;
+  }
+}
+
+/** A few more documents than cores keep the parsers and models busy, and bound the memory that they hold. */
+export const readDocumentJob = (host: Host) =>
+  defineJob("heddle.read-document")
+    .input(documentInput)
+    .queue(INGEST_QUEUE)
+    .concurrency(2 * host.cores + 2)
+    .timeout(DAY_MS)
+    .run(async (job, input) => {
+      const children = await new Reading(host, job, input).finish().catch((error) => {
+        if (hasCode(error, "StaleLease")) return 0; // A later run has claimed the document.
+        throw error;
+      });
+      host.ingestion.note({ type: "done", binding: input.binding, sha256: input.sha256 });
+      if (children > 0) await job.awaitChildren("attachments");
+    });

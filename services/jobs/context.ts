@@ -1,0 +1,137 @@
+import { hash } from "node:crypto";
+import type { Origin } from "../../domain/envelope.ts";
+import { job as jobKind } from "../../domain/job/decider.ts";
+import { hasEnded } from "../../domain/job/job.ts";
+import type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
+import { partitionOf } from "../../domain/path.ts";
+import type { Host } from "../host.ts";
+import type { Mesh } from "../mesh.ts";
+import type { JobDefinition } from "./definition.ts";
+import type { EnqueueOptions } from "./enqueue.ts";
+import { FinalError, resultOf } from "./failures.ts";
+import type { Invocation } from "./invocation.ts";
+
+export type StepContext = Readonly<{
+  /** The same each time this step of this job runs. Hand it to outside systems, since a crash can repeat a step. */
+  idempotencyKey: string;
+  signal: AbortSignal;
+}>;
+
+export type ChildJob<Result> = Readonly<{
+  path: string;
+  /** Parks the parent until the child ends. Throws `JobFailed` unless it succeeded. */
+  result(): Promise<Result>;
+}>;
+
+export type SpawnOptions = Omit<EnqueueOptions, "partition">;
+
+const digest = (text: string): string => hash("sha256", text, "hex").slice(0, 32);
+
+/** What a job's handler works with. Steps, waits and children are known by name, so their order may change. */
+export class JobContext {
+  readonly #host: Host;
+  readonly #invocation: Invocation;
+
+  constructor(host: Host, invocation: Invocation) {
+    this.#host = host;
+    this.#invocation = invocation;
+  }
+
+  get path(): string {
+    return this.#invocation.path;
+  }
+
+  /** Counts from 1. */
+  get attempt(): number {
+    return this.#invocation.job.attempt;
+  }
+
+  /** Rises with each start. Pass it along with a write elsewhere, to shut out a predecessor that is still running. */
+  get epoch(): number {
+    return this.#invocation.job.epoch;
+  }
+
+  /** Aborts when the job is cancelled, times out or passes to another host, and when this host stops. */
+  get signal(): AbortSignal {
+    return this.#invocation.signal;
+  }
+
+  /** Whoever enqueued the job, with the job as the cause. */
+  get origin(): Origin {
+    return this.#invocation.origin;
+  }
+
+  /** The mesh as the job's `origin` sees it. */
+  get mesh(): Mesh {
+    return this.#host.meshFor(this.origin);
+  }
+
+  /** Runs the work unless it has completed before, and gives its stored result, which must be plain JSON. */
+  step<Result>(name: string, work: (step: StepContext) => Result | Promise<Result>): Promise<Result> {
+    const invocation = this.#invocation;
+    return invocation.step(name, () =>
+      work({
+        get idempotencyKey() {
+          return digest(`${invocation.origin.correlation}\n${invocation.path}\n${name}`);
+        },
+        get signal() {
+          return invocation.signal;
+        },
+      }),
+    );
+  }
+
+  /** Enqueues a child in the same partition, once for this name. With an `id`, once for all who use that id. */
+  async spawn<Input, Result>(
+    name: string,
+    definition: JobDefinition<Input, Result>,
+    input: Input,
+    options: SpawnOptions = {},
+  ): Promise<ChildJob<Result>> {
+    const { path: parent, origin } = this;
+    const id = options.id ?? digest(`${parent}\n${name}`);
+    this.#invocation.useName(name);
+    const path = await this.#invocation.keepRunning(() =>
+      this.#host.enqueuer.enqueue(
+        definition,
+        input,
+        { ...options, id, parent, partition: partitionOf(parent) },
+        origin,
+      ),
+    );
+    return { path, result: () => this.#resultOf(path) };
+  }
+
+  /** Parks until no more than `atMost` children are unfinished. Tells how many have failed or been cancelled. */
+  async awaitChildren(name: string, atMost = 0): Promise<{ failed: number }> {
+    const outcome = await this.waitForAny(name, [{ childrenAtMost: atMost }]);
+    return { failed: Number(outcome?.value) };
+  }
+
+  /** Parks for this long, across restarts. */
+  async sleep(name: string, durationMs: number): Promise<void> {
+    await this.waitForAny(name, [], { timeoutMs: durationMs });
+  }
+
+  /** Parks until one of the conditions holds, and tells which. Gives null if the time is up first. */
+  async waitForAny(
+    name: string,
+    any: readonly Condition[],
+    options: { timeoutMs?: number } = {},
+  ): Promise<WaitOutcome> {
+    const { timeoutMs } = options;
+    if (timeoutMs === undefined ? any.length === 0 : !Number.isFinite(timeoutMs)) {
+      throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
+    }
+    const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
+    return this.#invocation.wait({ name, any, deadlineMs });
+  }
+
+  async #resultOf<Result>(path: string): Promise<Result> {
+    const { state, revision } = await this.#invocation.keepRunning(() => this.#host.streams.read(jobKind, path));
+    if (state && hasEnded(state)) return resultOf(path, state);
+    // The child is read afresh on resume, as it may have been retried. So this wait needs a name not used before.
+    const any = ["succeeded", "failed", "cancelled"].map((status) => ({ node: path, matches: { status } }));
+    return this.#invocation.park({ name: `${path}@${revision}`, any });
+  }
+}

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { HeddleError } from "../../domain/errors.ts";
+import { DEFAULT_RETRY_POLICY, type RetryPolicy } from "../../domain/job/retry-policy.ts";
+import { parseSegment } from "../../domain/path.ts";
+import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
+import type { JobContext } from "./context.ts";
+
+export type JobSettings = Readonly<{
+  name: string;
+  inputSchema: z.ZodType;
+  resultSchema: z.ZodType | undefined;
+  queue: string;
+  priority: number;
+  retryPolicy: RetryPolicy;
+  timeoutMs: number;
+  concurrency: number;
+  concurrencyKey: ((input: never) => string) | undefined;
+}>;
+
+declare const types: unique symbol;
+
+export type JobDefinition<Input = never, Result = unknown> = JobSettings &
+  Readonly<{
+    handler: (job: JobContext, input: never) => unknown;
+    /** Never present: it carries the types to `enqueue` and `spawn`. */
+    [types]?: (input: Input) => Result;
+  }>;
+
+const HOUR_MS = 3_600_000;
+
+const limits = z.object({
+  priority: z.int(),
+  retryPolicy: z.object({
+    attemptsMax: z.int().min(1),
+    firstDelayMs: z.number().min(0),
+    delayMaxMs: z.number().min(0),
+  }),
+  timeoutMs: z.number().positive(),
+  concurrency: z.int().min(1),
+});
+
+/** `Input` is what a caller passes, `Parsed` what the handler receives. */
+class JobBuilder<Input, Parsed, Result> {
+  readonly #settings: JobSettings;
+
+  constructor(settings: JobSettings) {
+    this.#settings = settings;
+  }
+
+  /** Checked at enqueue, and parsed again for each run. Default: no input. */
+  input<Schema extends z.ZodType>(inputSchema: Schema): JobBuilder<z.input<Schema>, z.output<Schema>, Result> {
+    return new JobBuilder({ ...this.#settings, inputSchema });
+  }
+
+  /** A result that does not fit fails the job. Default: any JSON, typed by the handler. */
+  result<Checked>(resultSchema: z.ZodType<Checked>): JobBuilder<Input, Parsed, Checked> {
+    return new JobBuilder({ ...this.#settings, resultSchema });
+  }
+
+  /** Default: `default`. The queues `express` and `babysitter` go ahead of it. */
+  queue(name: string): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ queue: parseSegment(name, "queue name") });
+  }
+
+  /** Higher goes first, within a tier and a partition. Default: 0. */
+  priority(priority: number): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ priority });
+  }
+
+  /** Default: 5 attempts, with a pause that starts at a second and doubles, up to ten minutes. */
+  retries(policy: Partial<RetryPolicy>): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ retryPolicy: { ...this.#settings.retryPolicy, ...policy } });
+  }
+
+  /** How long it may run at a stretch before the attempt fails. Time spent parked does not count. Default: an hour. */
+  timeout(timeoutMs: number): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ timeoutMs });
+  }
+
+  /** How many run at once on one host. Default: as many as it has slots. */
+  concurrency(concurrency: number): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ concurrency });
+  }
+
+  /** Jobs of a partition with the same key run in the order of their enqueue, each to its end, across all hosts. */
+  concurrencyKey(concurrencyKey: (input: Parsed) => string): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ concurrencyKey });
+  }
+
+  /** The handler runs from the top whenever the job resumes. What must not happen twice belongs in a step. */
+  run<Returned extends Result>(
+    handler: (job: JobContext, input: Parsed) => Returned | Promise<Returned>,
+  ): JobDefinition<Input, Returned> {
+    const checked = limits.safeParse(this.#settings);
+    if (checked.success) return { ...this.#settings, handler };
+    throw new HeddleError("InvalidArgument", `Job type ${this.#settings.name}:\n${z.prettifyError(checked.error)}`);
+  }
+
+  #with(change: Partial<JobSettings>): JobBuilder<Input, Parsed, Result> {
+    return new JobBuilder({ ...this.#settings, ...change });
+  }
+}
+
+export const defineJob = (name: string): JobBuilder<undefined, undefined, unknown> =>
+  new JobBuilder({
+    name: parseSegment(name, "job type"),
+    inputSchema: z.undefined(),
+    resultSchema: undefined,
+    queue: DEFAULT_QUEUE,
+    priority: 0,
+    retryPolicy: DEFAULT_RETRY_POLICY,
+    timeoutMs: HOUR_MS,
+    concurrency: Number.MAX_SAFE_INTEGER,
+    concurrencyKey: undefined,
+  });
+
+export function parseInput({ name, inputSchema }: JobSettings, input: unknown): never {
+  const parsed = inputSchema.safeParse(input);
+  if (parsed.success) return parsed.data as never;
+  throw new HeddleError("ValidationFailed", `The input does not fit ${name}.\n${z.prettifyError(parsed.error)}`);
+}

@@ -1,0 +1,181 @@
+import type { Origin } from "../../domain/envelope.ts";
+import { hasCode } from "../../domain/errors.ts";
+import { job as jobKind, type Report } from "../../domain/job/decider.ts";
+import type { JobEvent, JobSummary, Placement } from "../../domain/job/job.ts";
+import { Chores } from "../chores.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import { pause } from "../ports/clock.ts";
+import type { Batch } from "../ports/event-log.ts";
+import { Admission, type Capacity, type Ticket } from "./admission.ts";
+import { Adoption } from "./adoption.ts";
+import { Backlog } from "./backlog.ts";
+import { BacklogFollower } from "./backlog-follower.ts";
+import { failureOf } from "./failures.ts";
+import { Invocation } from "./invocation.ts";
+import { type Presence, SharedPresence, solePresence } from "./presence.ts";
+import { Readiness } from "./readiness.ts";
+import { Waker } from "./waker.ts";
+
+const STOP_GRACE_MS = 5_000;
+const RETRY_DELAY_MS = 1_000;
+
+/** A job that this host is starting, running or reporting on. */
+type Run = {
+  invocation: Invocation | undefined;
+  /** Its turn came again before this run had ended. */
+  isWanted: boolean;
+  ended: Promise<void> | undefined;
+};
+
+/** Runs the backlog's jobs on this host. All that it knows comes from following the log. */
+export class Dispatcher {
+  readonly #host: Host;
+  readonly #runs = new Map<string, Run>();
+  readonly #backlog = new Backlog((path, job, event) => this.#changed(path, job, event));
+  readonly #stop = new AbortController();
+  readonly #chores: Chores;
+  readonly #admission: Admission;
+  readonly #readiness: Readiness;
+  readonly #waker: Waker;
+  readonly #presence: Presence;
+  readonly #adoption: Adoption;
+  readonly #follower: BacklogFollower;
+  #phase: "catching up" | "admitting" | "stopping" = "catching up";
+
+  constructor(host: Host, capacity: Capacity) {
+    this.#host = host;
+    this.#chores = new Chores(host.clock, host.warn);
+    this.#admission = new Admission(capacity, host.jobTypes, (path) => this.#backlog.queue(path));
+    this.#readiness = new Readiness(host.clock, this.#backlog, this.#admission, () => this.#admit());
+    this.#waker = new Waker(host, this.#backlog, this.#chores);
+    this.#presence = host.isSoleHost ? solePresence : new SharedPresence(host, () => this.#runs.size > 0);
+    this.#adoption = new Adoption(host, this.#presence, (path) => this.#runs.has(path));
+    this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
+  }
+
+  /** Called in the same tick as an enqueue, so that with a slot free, the start shares its append. */
+  offerNew(path: string, placement: Placement, origin: Origin): void {
+    if (placement.concurrencyKey === undefined && !this.#backlog.job(path)) this.#offer(path, placement, origin);
+  }
+
+  /** Likewise, with a command that may wake a parked job. */
+  offerParked(path: string): void {
+    const job = this.#backlog.job(path);
+    if (job?.status === "parked") this.#offer(path, job, SYSTEM);
+  }
+
+  /** Gives running jobs a moment to end or reach a step, and hands the rest back to their queues. */
+  async stop(): Promise<void> {
+    this.#phase = "stopping";
+    this.#stop.abort();
+    this.#adoption.stop();
+    for (const { invocation } of this.#runs.values()) invocation?.stop();
+    const cancelGrace = this.#host.clock.after(STOP_GRACE_MS, () => {
+      for (const { invocation } of this.#runs.values()) invocation?.cutShort({ type: "Release" });
+    });
+    await Promise.all(Array.from(this.#runs.values(), ({ ended }) => ended));
+    cancelGrace();
+    await this.#follower.stop();
+    this.#presence.stop();
+    this.#readiness.stop();
+    this.#waker.stop();
+  }
+
+  #changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
+    this.#readiness.changed(path, job);
+    this.#waker.changed(path, job, event);
+    this.#adoption.changed(path, job);
+    const invocation = this.#runs.get(path)?.invocation;
+    if (invocation && job.epoch >= invocation.job.epoch && job.status !== "running") invocation.cutShort(undefined);
+    if (event?.type === "JobCancelled") this.#cancelChildren(path);
+  }
+
+  #cancelChildren(parent: string): void {
+    for (const child of this.#backlog.unfinishedChildren(parent)) {
+      this.#chores.add(`cancel ${child} with its parent`, async () => {
+        if (!this.#backlog.job(parent)) await this.#host.streams.execute(jobKind, child, { type: "Cancel" }, SYSTEM);
+      });
+    }
+  }
+
+  #followed({ records, caughtUp }: Batch): void {
+    for (const { stream } of records) this.#waker.written(stream);
+    if (caughtUp && this.#phase === "catching up") {
+      this.#phase = "admitting";
+      this.#chores.start();
+      this.#adoption.start();
+    }
+    this.#admit();
+  }
+
+  #admit(): void {
+    if (this.#phase !== "admitting") return;
+    for (let ticket = this.#admission.next(); ticket; ticket = this.#admission.next()) {
+      const run = this.#runs.get(ticket.path);
+      if (run) {
+        run.isWanted = true;
+        this.#admission.release(ticket);
+      } else this.#begin(ticket, SYSTEM);
+    }
+  }
+
+  #offer(path: string, placement: Placement, origin: Origin): void {
+    if (this.#phase !== "admitting" || this.#runs.has(path)) return;
+    const ticket = this.#admission.reserve(path, placement);
+    if (ticket) this.#begin(ticket, origin);
+  }
+
+  #begin(ticket: Ticket, origin: Origin): void {
+    const run: Run = { invocation: undefined, isWanted: false, ended: undefined };
+    this.#runs.set(ticket.path, run);
+    this.#presence.show();
+    run.ended = this.#see(run, ticket, origin);
+  }
+
+  async #see(run: Run, ticket: Ticket, origin: Origin): Promise<void> {
+    const { path } = ticket;
+    try {
+      const ending = await this.#invoke(run, ticket, origin);
+      if (ending) await report(ending.invocation, ending.report);
+    } catch (error) {
+      if (!hasCode(error, "StaleLease")) {
+        this.#host.warn(`A write to ${path} failed`, error);
+        run.isWanted = true;
+        await pause(this.#host.clock, RETRY_DELAY_MS, this.#stop.signal);
+      }
+    }
+    this.#runs.delete(path);
+    if (run.isWanted && this.#phase === "admitting") {
+      this.#readiness.reconsider(path);
+      this.#admit();
+    }
+  }
+
+  /** Holds the slot for as long as the handler runs. */
+  async #invoke(run: Run, ticket: Ticket, origin: Origin) {
+    const { path, definition } = ticket;
+    try {
+      const start = { type: "Start", jobType: definition.name, host: this.#host.id } as const;
+      const { events, head } = await this.#host.streams.execute(jobKind, path, start, origin);
+      if (events.length === 0 || !head.state || !head.created) return undefined;
+      const invocation = new Invocation(this.#host, definition, path, head.state, head.created, head.revision);
+      run.invocation = invocation;
+      const ending = this.#phase === "stopping" ? ({ type: "Release" } as const) : await invocation.run();
+      return ending && { invocation, report: ending };
+    } finally {
+      run.invocation = undefined;
+      this.#admission.release(ticket);
+      this.#admit();
+    }
+  }
+}
+
+async function report(invocation: Invocation, ending: Report): Promise<void> {
+  try {
+    await invocation.report(ending);
+  } catch (error) {
+    if (!hasCode(error, "TooLarge")) throw error;
+    await invocation.report({ type: "Fail", failure: failureOf(error), policy: undefined });
+  }
+}

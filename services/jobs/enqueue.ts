@@ -1,0 +1,83 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Origin } from "../../domain/envelope.ts";
+import { HeddleError } from "../../domain/errors.ts";
+import { job as jobKind } from "../../domain/job/decider.ts";
+import { jobPath, type Placement } from "../../domain/job/job.ts";
+import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
+import { queue as queueKind, queuePath } from "../../domain/queue/queue.ts";
+import type { Host } from "../host.ts";
+import { type JobDefinition, parseInput } from "./definition.ts";
+import { asJson } from "./failures.ts";
+
+export type EnqueueOptions = Readonly<{
+  /** Default: `default`. */
+  partition?: string;
+  /** Enqueueing under an id that is taken gives that job, so a resend is safe. Default: a new id. */
+  id?: string;
+  /** In place of the definition's. */
+  queue?: string;
+  /** In place of the definition's. */
+  priority?: number;
+  /** It starts no sooner than this. */
+  delayMs?: number;
+}>;
+
+/** Sorts by time, which keeps the indexes of the log and the read models compact. */
+const newJobId = (nowMs: number): string =>
+  `${Math.floor(nowMs).toString(36).padStart(9, "0")}-${randomUUID().slice(19)}`;
+
+export class Enqueuer {
+  readonly #host: Host;
+  readonly #knownQueues = new LRUCache<string, true>({ max: 10_000 });
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** Resolves with the job's path once it is durable. */
+  async enqueue(
+    definition: JobDefinition,
+    input: unknown,
+    options: EnqueueOptions & Readonly<{ parent?: string }>,
+    caller: Origin,
+  ): Promise<string> {
+    const { streams, clock, dispatcher } = this.#host;
+    const { id, delayMs } = options;
+    if (delayMs !== undefined && !Number.isFinite(delayMs)) {
+      throw new HeddleError("InvalidArgument", "A job's delay must be a finite number of milliseconds.");
+    }
+    const partition =
+      options.partition === undefined ? DEFAULT_PARTITION : parseSegment(options.partition, "partition");
+    const path = jobPath(partition, id === undefined ? newJobId(clock.now()) : parseSegment(id, "job id"));
+    const placement = this.#place(definition, input, options);
+    const dueMs = delayMs === undefined ? undefined : clock.now() + delayMs;
+    const command = { type: "Enqueue", placement, input: asJson(input, "A job's input"), dueMs } as const;
+    const origin = caller.correlation ? caller : { ...caller, correlation: randomUUID() };
+
+    const queue = queuePath(partition, placement.queue);
+    if (!this.#knownQueues.has(queue)) {
+      await streams.execute(queueKind, queue, { type: "Use" }, origin);
+      this.#knownQueues.set(queue, true);
+    }
+    const enqueued = streams.execute(jobKind, path, command, origin, "likelyNew");
+    if (dueMs === undefined) dispatcher?.offerNew(path, placement, origin);
+    await enqueued;
+    return path;
+  }
+
+  #place(definition: JobDefinition, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {
+    const { isSoleHost, dispatcher, jobTypes } = this.#host;
+    if (isSoleHost && dispatcher && !jobTypes.has(definition.name)) {
+      throw new HeddleError("InvalidArgument", `Nothing would run ${definition.name}. Pass it to openMesh in "jobs".`);
+    }
+    const parsed = parseInput(definition, input);
+    return {
+      jobType: definition.name,
+      queue: options.queue === undefined ? definition.queue : parseSegment(options.queue, "queue name"),
+      priority: (options.priority ?? definition.priority) || undefined,
+      concurrencyKey: definition.concurrencyKey?.(parsed),
+      parent: options.parent,
+    };
+  }
+}

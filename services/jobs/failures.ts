@@ -1,0 +1,33 @@
+import { HeddleError, messageOf } from "../../domain/errors.ts";
+import type { Failure, Job } from "../../domain/job/job.ts";
+import { isObject, type Json, jsonFault } from "../../domain/json.ts";
+
+const MESSAGE_LENGTH_MAX = 2_000;
+
+/** Throw it from a job when trying again cannot help. The job fails at once, whatever attempts it has left. */
+export class FinalError extends Error {
+  override readonly name = "FinalError";
+}
+
+export const failureOf = (error: unknown): Failure => ({
+  message: messageOf(error).slice(0, MESSAGE_LENGTH_MAX),
+  code: isObject(error) && typeof error.code === "string" ? error.code : undefined,
+});
+
+/** A value that would change on its way through the log is refused, or a resumed job would see something else. */
+export function asJson(value: unknown, what: string): Json | undefined {
+  const fault = value === undefined ? undefined : jsonFault(value, "it");
+  if (fault) throw new HeddleError("ValidationFailed", `${what} must be plain JSON, but ${fault}.`);
+  return value as Json | undefined;
+}
+
+/** State is shared with the cache, so callers get a copy that they may change. */
+export const copyOf = <Value>(value: Json | undefined): Value =>
+  typeof value === "object" ? JSON.parse(JSON.stringify(value)) : (value as Value);
+
+/** The result of a job that has ended, or its failure as an error. */
+export function resultOf<Result>(path: string, { status, result, failure }: Job): Result {
+  if (status === "succeeded") return copyOf(result);
+  const why = status === "cancelled" ? "was cancelled." : `failed: ${failure?.message}`;
+  throw new HeddleError("JobFailed", `${path} ${why}`);
+}

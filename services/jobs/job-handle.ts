@@ -1,0 +1,70 @@
+import { filter, firstValueFrom, map, type Observable, throwIfEmpty } from "rxjs";
+import type { Origin } from "../../domain/envelope.ts";
+import { HeddleError } from "../../domain/errors.ts";
+import { type JobCommand, job as jobKind } from "../../domain/job/decider.ts";
+import { hasEnded, type Job } from "../../domain/job/job.ts";
+import type { Host } from "../host.ts";
+import type { Head } from "../streams/head.ts";
+import { asJson, resultOf } from "./failures.ts";
+
+/** One job, as seen from outside. */
+export class JobHandle<Result = unknown> {
+  readonly path: string;
+  readonly #host: Host;
+  readonly #origin: Origin;
+
+  constructor(host: Host, origin: Origin, path: string) {
+    this.#host = host;
+    this.#origin = origin;
+    this.path = path;
+  }
+
+  /** The job now, and after each of its events. */
+  get changes$(): Observable<Job> {
+    return this.#host.feed.heads$(jobKind, this.path).pipe(map((head) => this.#jobAt(head)));
+  }
+
+  async get(): Promise<Job> {
+    return this.#jobAt(await this.#host.streams.read(jobKind, this.path));
+  }
+
+  /** Waits for the job to end. Throws `JobFailed` unless it succeeded. */
+  async result(): Promise<Result> {
+    const closed = () => new HeddleError("Closed", `The mesh was closed before ${this.path} had ended.`);
+    return resultOf(
+      this.path,
+      await firstValueFrom(
+        this.changes$.pipe(
+          filter((job) => hasEnded(job)),
+          throwIfEmpty(closed),
+        ),
+      ),
+    );
+  }
+
+  /** Ends one wait for a signal of this name, now or when the job comes to it. */
+  async signal(name: string, value?: unknown): Promise<void> {
+    const sent = this.#send({ type: "Signal", signal: { name, value: asJson(value, "A signal's value") } });
+    this.#host.dispatcher?.offerParked(this.path);
+    await sent;
+  }
+
+  /** Its unfinished children are cancelled too. */
+  cancel(): Promise<void> {
+    return this.#send({ type: "Cancel" });
+  }
+
+  /** Runs a failed or cancelled job again under the same id, with fresh attempts and its completed steps. */
+  retry(): Promise<void> {
+    return this.#send({ type: "Retry" });
+  }
+
+  async #send(command: JobCommand): Promise<void> {
+    await this.#host.streams.execute(jobKind, this.path, command, this.#origin);
+  }
+
+  #jobAt({ state }: Head<Job>): Job {
+    if (!state) throw new HeddleError("NodeNotFound", `There is no job at ${this.path}.`);
+    return state;
+  }
+}

@@ -1,0 +1,115 @@
+import { causeAt, type Origin } from "../../domain/envelope.ts";
+import { job as jobKind } from "../../domain/job/decider.ts";
+import { hasEnded, type JobEvent, type JobSummary } from "../../domain/job/job.ts";
+import type { Condition, Wait, WaitOutcome } from "../../domain/job/wait.ts";
+import { matches } from "../../domain/json.ts";
+import { kindOf } from "../../domain/node/kinds.ts";
+import type { Chores } from "../chores.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import { at, type Cancel } from "../ports/clock.ts";
+import { streamOf } from "../streams/records.ts";
+import type { Backlog } from "./backlog.ts";
+
+type Watch = Readonly<{ streams: readonly string[]; cancelTimer: Cancel | undefined }>;
+type Ending = Readonly<{ outcome: WaitOutcome; cause?: string }>;
+
+/** Ends the waits of parked jobs on nodes, children and deadlines. Signals need no help: the job's decider sees to them. */
+export class Waker {
+  readonly #host: Host;
+  readonly #backlog: Backlog;
+  readonly #chores: Chores;
+  readonly #watches = new Map<string, Watch>();
+  /** For each stream, the parked jobs that wait on its node. */
+  readonly #watchers = new Map<string, Set<string>>();
+
+  constructor(host: Host, backlog: Backlog, chores: Chores) {
+    this.#host = host;
+    this.#backlog = backlog;
+    this.#chores = chores;
+  }
+
+  changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
+    this.#unwatch(path);
+    if (job.status === "parked") {
+      const { streams } = this.#watch(path, job.waits ?? []);
+      // What it awaits may have come before the park. A snapshot is saved only once that has been looked into.
+      if (event && (streams.length > 0 || this.#childrenAreDone(path))) this.#lookInto(path);
+    }
+    if (job.parent !== undefined && hasEnded(job) && this.#childrenAreDone(job.parent)) this.#lookInto(job.parent);
+  }
+
+  written(stream: string): void {
+    if (this.#watchers.size > 0) for (const path of this.#watchers.get(stream) ?? []) this.#lookInto(path);
+  }
+
+  stop(): void {
+    for (const path of this.#watches.keys()) this.#unwatch(path);
+  }
+
+  #watch(path: string, waits: readonly Wait[]): Watch {
+    const streams = waits.flatMap(({ any }) =>
+      any.flatMap((condition) =>
+        "node" in condition ? [streamOf(kindOf(condition.node).category, condition.node)] : [],
+      ),
+    );
+    for (const stream of streams) this.#watchers.set(stream, (this.#watchers.get(stream) ?? new Set()).add(path));
+    const dueMs = Math.min(...waits.map(({ deadlineMs }) => deadlineMs ?? Number.POSITIVE_INFINITY));
+    const cancelTimer = Number.isFinite(dueMs)
+      ? at(this.#host.clock, dueMs, () => this.#lookInto(path, dueMs))
+      : undefined;
+    const watch = { streams, cancelTimer };
+    if (streams.length > 0 || cancelTimer) this.#watches.set(path, watch);
+    return watch;
+  }
+
+  #unwatch(path: string): void {
+    const watch = this.#watches.get(path);
+    if (!watch) return;
+    this.#watches.delete(path);
+    watch.cancelTimer?.();
+    for (const stream of watch.streams) {
+      const watchers = this.#watchers.get(stream);
+      if (watchers?.delete(path) && watchers.size === 0) this.#watchers.delete(stream);
+    }
+  }
+
+  #childrenAreDone(path: string): boolean {
+    return this.#backlog.job(path)?.waits?.some(({ any }) => any.some((one) => this.#fewEnough(path, one))) ?? false;
+  }
+
+  #fewEnough(path: string, condition: Condition): boolean {
+    return "childrenAtMost" in condition && this.#backlog.unfinishedChildren(path).size <= condition.childrenAtMost;
+  }
+
+  /** `reachedMs` is a time that has come, even if the clock has been set back since. */
+  #lookInto(path: string, reachedMs = 0): void {
+    this.#chores.add(`look into the waits of ${path}${reachedMs ? " at its deadline" : ""}`, async () => {
+      const job = this.#backlog.job(path);
+      if (job?.status !== "parked") return;
+      const nowMs = Math.max(reachedMs, this.#host.clock.now());
+      const waits = job.waits ?? [];
+      const endings = await Promise.all(waits.map((wait) => this.#endingOf(path, wait, nowMs)));
+      await Promise.all(waits.map(({ name }, index) => this.#end(path, name, endings[index])));
+    });
+  }
+
+  async #endingOf(path: string, { any, deadlineMs }: Wait, nowMs: number): Promise<Ending | undefined> {
+    for (const [index, condition] of any.entries()) {
+      if (this.#fewEnough(path, condition)) return { outcome: { index, value: this.#backlog.failedChildren(path) } };
+      if (!("node" in condition)) continue;
+      const kind = kindOf(condition.node);
+      const { state, revision } = await this.#host.streams.read(kind, condition.node);
+      if (state !== null && matches(kind.body(state).content, condition.matches)) {
+        return { outcome: { index }, cause: causeAt(condition.node, revision) };
+      }
+    }
+    return deadlineMs !== undefined && deadlineMs <= nowMs ? { outcome: null } : undefined;
+  }
+
+  async #end(path: string, name: string, ending: Ending | undefined): Promise<void> {
+    if (!ending) return;
+    const origin: Origin = { ...SYSTEM, cause: ending.cause };
+    await this.#host.streams.execute(jobKind, path, { type: "EndWait", name, outcome: ending.outcome }, origin);
+  }
+}

@@ -1,0 +1,54 @@
+import { LRUCache } from "lru-cache";
+import type { Origin } from "../domain/envelope.ts";
+import type { NodeType } from "../domain/node/node-type.ts";
+import { parsePath } from "../domain/path.ts";
+import { Audit } from "./audit/audit.ts";
+import { Documents } from "./documents/documents.ts";
+import type { Host } from "./host.ts";
+import type { IngestOptions } from "./ingestion/ingestion.ts";
+import type { IngestSummary } from "./ingestion/summary.ts";
+import { Jobs } from "./jobs/jobs.ts";
+import { NodeHandle } from "./nodes/node-handle.ts";
+
+const HANDLES_MAX = 10_000;
+
+/** Everything that one identity can do with a host. */
+export class Mesh {
+  readonly jobs: Jobs;
+  readonly documents: Documents;
+  readonly audit: Audit;
+  readonly #host: Host;
+  readonly #origin: Origin;
+  #handles: LRUCache<string, { type: NodeType | undefined; handle: NodeHandle }> | undefined;
+
+  constructor(host: Host, origin: Origin) {
+    this.#host = host;
+    this.#origin = origin;
+    this.jobs = new Jobs(host, origin);
+    this.documents = new Documents(host);
+    this.audit = new Audit(host);
+  }
+
+  /** The shared handle for a path. With a type, its content is typed and checked. */
+  node<Content, Input>(type: NodeType<Content, Input>, path: string): NodeHandle<Content, Input>;
+  node(path: string): NodeHandle;
+  node(typeOrPath: NodeType | string, typedPath = ""): NodeHandle {
+    const [type, path] = typeof typeOrPath === "string" ? [undefined, typeOrPath] : [typeOrPath, typedPath];
+    this.#handles ??= new LRUCache({ maxSize: HANDLES_MAX, sizeCalculation: () => 1 });
+    const known = this.#handles.get(path);
+    if (known && known.type === type) return known.handle;
+    const handle = new NodeHandle(this.#host, this.#origin, parsePath(path), type);
+    this.#handles.set(path, { type, handle });
+    return handle;
+  }
+
+  /** Attaches a local folder, and resolves when each of its documents is searchable or has a reason why not. */
+  ingest(folder: string, options: IngestOptions = {}): Promise<IngestSummary> {
+    return this.#host.ingestion.ingestFolder(folder, options, this.#origin);
+  }
+
+  /** Drops the read models and replays the log into them. No parser or model runs. */
+  rebuild(): Promise<void> {
+    return this.#host.readModels.rebuild();
+  }
+}
