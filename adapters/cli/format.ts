@@ -1,0 +1,40 @@
+import { InvalidArgumentError } from "commander";
+import type { Output } from "./task.ts";
+
+/** Users' text must not steer the terminal, so its control characters are shown as U+FFFD. Lines and tabs stay. */
+export const inert = (text: string): string =>
+  text.replace(/(?![\n\t])[\p{Control}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+
+/** For a name that must not pass for more than one line. */
+export const oneLine = (text: string): string => text.replace(/[\n\t]/g, " ");
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Prints one answer, as JSON or for people. */
+export const show = <Value>(
+  { terminal, json }: Output,
+  value: Value,
+  describe: (value: Value) => string,
+): Promise<void> => terminal.print(`${json ? JSON.stringify(value) : inert(describe(value))}\n`);
+
+/** Prints a list as its items come, so that a long one takes no more memory than a short one. */
+export async function showEach<Item>(
+  { terminal, json }: Output,
+  items: AsyncIterable<Item> | Iterable<Item>,
+  describe: (item: Item) => string,
+  whenEmpty: string,
+): Promise<void> {
+  let isFirst = true;
+  for await (const item of items) {
+    await terminal.print(json ? `${isFirst ? "[" : ",\n"}${JSON.stringify(item)}` : `${inert(describe(item))}\n`);
+    isFirst = false;
+  }
+  if (json) await terminal.print(isFirst ? "[]\n" : "]\n");
+  else if (isFirst) await terminal.print(`${whenEmpty}\n`);
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}

@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { HeddleError } from "../../domain/errors.ts";
+import { knock } from "../folder/door.ts";
+import { layoutOf } from "../folder/layout.ts";
+import type { OpenMesh } from "../sdk/open-mesh.ts";
+import { storeSettings } from "../sdk/settings.ts";
+import { exitCodeOf, type Parsed } from "./program.ts";
+import type { Call } from "./task.ts";
+import type { ProcessTerminal } from "./terminal.ts";
+import { type VisitorLine, visit } from "./visit.ts";
+
+const RETRY_MS = 50;
+const HOST_WAIT_MS = 60_000;
+
+/** The first interrupt stops the host in good order, so that its jobs lose no attempt. A second one kills it. */
+function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal): void {
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    process.once(signal, async () => {
+      await terminal.complain("Stopping. Run the same command to go on from here.");
+      terminal.mute();
+      await mesh.close().finally(() => process.exit(128 + constants.signals[signal]));
+    });
+  }
+}
+
+/** Carries a task out through the data folder's host, and is that host for as long as it takes if there is none. */
+export async function perform({ task, data, json }: Parsed, call: Call, terminal: ProcessTerminal): Promise<number> {
+  const output = { terminal, json, workingFolder: call.workingFolder };
+  if (task.access === "none") return exitCodeOf(() => task.run(output), terminal);
+
+  const settings = storeSettings({ data }, call.workingFolder);
+  const layout = layoutOf(settings.data);
+  if (task.access === "reads" && !settings.eventStoreUrl && !existsSync(layout.log)) {
+    throw new HeddleError(
+      "NodeNotFound",
+      `There is no data in ${settings.data}. Run heddle ingest first, or pass --data.`,
+    );
+  }
+  for (let deadline = performance.now() + HOST_WAIT_MS; performance.now() < deadline; await sleep(RETRY_MS)) {
+    const line: VisitorLine | undefined = await knock(layout.door);
+    const outcome = line ? await visit(line, call, terminal) : "not begun";
+    if (typeof outcome === "number") return outcome;
+    if (outcome === "half printed" || (outcome === "begun" && task.access === "writes")) {
+      throw new HeddleError("UnknownOutcome", `The host of ${settings.data} stopped before the command had finished.`);
+    }
+    if (outcome === "begun") deadline = performance.now() + HOST_WAIT_MS;
+
+    const { tryOpenMesh } = await import("../sdk/open-mesh.ts");
+    const mesh = await tryOpenMesh({ ...settings, runJobs: task.access === "runs jobs" });
+    if (!mesh) continue;
+    closeOnInterrupt(mesh, terminal);
+    return exitCodeOf(() => task.run({ ...output, mesh }), terminal).finally(mesh.close);
+  }
+  throw new HeddleError(
+    "FolderInUse",
+    `The host of ${settings.data} does not answer, or runs no jobs. Stop it, and try again.`,
+  );
+}

@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import type { OpenMesh } from "../sdk/open-mesh.ts";
+
+export type Progress = Readonly<{ label: string; done: number; total: number; unit: string }>;
+
+/** Where a command's output goes: this process's streams, or those of a visitor at the host's door. */
+export interface Terminal {
+  /** To stdout, as it is. */
+  print(text: string): Promise<void>;
+  /** To stderr, as a line. */
+  complain(text: string): Promise<void>;
+  progress(progress: Progress): void;
+}
+
+/** A command line, with what is needed to carry it out in another process. */
+export type Call = Readonly<{ argv: readonly string[]; workingFolder: string }>;
+
+export type Output = Readonly<{
+  terminal: Terminal;
+  /** Relative paths start here. */
+  workingFolder: string;
+  json: boolean;
+}>;
+
+export type Session = Output & Readonly<{ mesh: OpenMesh }>;
+
+/** Resolves with false to exit with 1, having said why. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most tasks return nothing.
+type Run<Context> = (context: Context) => Promise<boolean | void>;
+
+/** What a parsed command line asks for. */
+export type Task =
+  | Readonly<{
+      /**
+       * `reads` needs existing data and starts no job. `writes` starts none either. `runs jobs` needs a host that does,
+       * and must be safe to begin again, since that host may stop midway.
+       */
+      access: "reads" | "writes" | "runs jobs";
+      run: Run<Session>;
+    }>
+  | Readonly<{ access: "none"; run: Run<Output> }>;
+
+/** Adds commands to the program. Their actions hand a task to `perform`, and load nothing heavy before it runs. */
+export type Commands = (program: Command, perform: (task: Task) => void) => void;

@@ -1,0 +1,44 @@
+import { SingleBar } from "cli-progress";
+import type { Progress, Terminal } from "./task.ts";
+
+const write = (stream: NodeJS.WriteStream, text: string): Promise<void> =>
+  new Promise((resolve, reject) => stream.write(text, (error) => (error ? reject(error) : resolve())));
+
+/** This process's own streams. Progress is a bar on a terminal, and one line for each phase in a log. */
+export class ProcessTerminal implements Terminal {
+  #phase: Readonly<{ label: string; bar: SingleBar }> | undefined;
+  #isMuted = false;
+
+  print(text: string): Promise<void> {
+    this.#endProgress();
+    return write(process.stdout, text);
+  }
+
+  complain(text: string): Promise<void> {
+    this.#endProgress();
+    return this.#isMuted ? Promise.resolve() : write(process.stderr, `${text}\n`);
+  }
+
+  progress({ label, done, total, unit }: Progress): void {
+    if (this.#isMuted) return;
+    if (this.#phase?.label !== label) {
+      this.#endProgress();
+      const format = `${label} [{bar}] {value}/{total} ${unit}`;
+      this.#phase = { label, bar: new SingleBar({ format, barsize: 30, clearOnComplete: true, linewrap: true }) };
+      this.#phase.bar.start(total, done);
+      if (!process.stderr.isTTY) process.stderr.write(`${label}…\n`);
+    }
+    this.#phase.bar.setTotal(total);
+    this.#phase.bar.update(done);
+  }
+
+  /** Work that is cut short by an interrupt has nothing more to say. */
+  mute(): void {
+    this.#isMuted = true;
+  }
+
+  #endProgress(): void {
+    this.#phase?.bar.stop();
+    this.#phase = undefined;
+  }
+}

@@ -1,0 +1,10 @@
+import { join } from "node:path";
+
+/** What a data folder holds. Only the log matters: the rest is made again when it is missing. */
+export const layoutOf = (data: string) => ({
+  log: join(data, "log.sqlite"),
+  readModels: join(data, "read-models"),
+  lock: join(data, "lock"),
+  /** Only its user can open it. It has the host's socket and the note of its address. */
+  door: join(data, "host"),
+});

@@ -1,0 +1,18 @@
+export { z } from "zod";
+export { type ErrorCode, HeddleError } from "../../domain/errors.ts";
+export type { Job, JobStatus } from "../../domain/job/job.ts";
+export type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
+export type { MeshNode } from "../../domain/node/node.ts";
+export { defineNodeType, type NodeType } from "../../domain/node/node-type.ts";
+export { everyItem, type Page } from "../../projections/page.ts";
+export type { HistoryEntry } from "../../services/audit/audit.ts";
+export type { DocumentView, SearchHit } from "../../services/documents/documents.ts";
+export type { IngestOptions, IngestProgress } from "../../services/ingestion/ingestion.ts";
+export type { IngestSummary } from "../../services/ingestion/summary.ts";
+export type { JobContext } from "../../services/jobs/context.ts";
+export { defineJob, type JobDefinition } from "../../services/jobs/definition.ts";
+export { FinalError } from "../../services/jobs/failures.ts";
+export type { JobHandle } from "../../services/jobs/job-handle.ts";
+export type { Mesh } from "../../services/mesh.ts";
+export type { NodeHandle } from "../../services/nodes/node-handle.ts";
+export { type MeshOptions, type OpenMesh, openMesh } from "./open-mesh.ts";

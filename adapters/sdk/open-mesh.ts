@@ -1,0 +1,112 @@
+import { mkdir, realpath } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { HeddleError, messageOf } from "../../domain/errors.ts";
+import { Host, type HostOptions } from "../../services/host.ts";
+import { OWNER } from "../../services/identities.ts";
+import { Mesh } from "../../services/mesh.ts";
+import type { Database } from "../../services/ports/database.ts";
+import type { EventLog } from "../../services/ports/event-log.ts";
+import type { Warn } from "../../services/ports/warn.ts";
+import type { HostLine } from "../cli/visit.ts";
+import { createExtractor } from "../extractors/extractor.ts";
+import { openDoor } from "../folder/door.ts";
+import { layoutOf } from "../folder/layout.ts";
+import { tryLock } from "../folder/lock.ts";
+import { createLocalModels } from "../models/local-models.ts";
+import { openPglite } from "../postgres/pglite.ts";
+import { openSqliteLog } from "../sqlite/sqlite-log.ts";
+import { folderStorage } from "../storage/folder.ts";
+import { systemClock } from "../system-clock.ts";
+import { type StoreOptions, type StoreSettings, storeSettings } from "./settings.ts";
+
+export type MeshOptions = HostOptions &
+  StoreOptions &
+  Readonly<{
+    /** Hears of trouble in background work. Default: a line on stderr. */
+    warn?: Warn;
+  }>;
+
+/** The mesh of whoever runs the host, who alone can close it. */
+export class OpenMesh extends Mesh {
+  /** Lets running jobs reach a step, hands them back to their queues, and frees the data folder. */
+  readonly close: () => Promise<void>;
+
+  constructor(host: Host, close: () => Promise<void>) {
+    super(host, OWNER);
+    this.close = close;
+  }
+}
+
+/** Long enough for a passing CLI command to finish. */
+const LOCK_WAIT_MS = 5_000;
+const LOCK_RETRY_MS = 50;
+
+const warnOnStderr: Warn = (what, error) => console.error(`heddle: ${what}: ${messageOf(error)}`);
+
+async function openLog({ data, eventStoreUrl, eventStoreNamespace }: StoreSettings): Promise<EventLog> {
+  if (!eventStoreUrl) return openSqliteLog(layoutOf(data).log);
+  const { openEventStoreLog } = await import("../eventstoredb/eventstore-log.ts");
+  return openEventStoreLog({ url: eventStoreUrl, namespace: eventStoreNamespace });
+}
+
+async function openDatabase({ data, postgresUrl }: StoreSettings, warn: Warn): Promise<Database> {
+  if (!postgresUrl) return openPglite(layoutOf(data).readModels);
+  return (await import("../postgres/postgres.ts")).connectPostgres(postgresUrl, warn);
+}
+
+/** Gives nothing if the data folder has a host already. */
+export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | undefined> {
+  const { warn = warnOnStderr } = options;
+  const settings = storeSettings(options, process.cwd());
+  const layout = layoutOf(settings.data);
+  await mkdir(settings.data, { recursive: true, mode: 0o700 });
+  const lock = tryLock(layout.lock);
+  if (!lock) return undefined;
+
+  const undo: (() => unknown)[] = [lock.release];
+  const own = <Part extends { close(): unknown }>(part: Part): Part => {
+    undo.unshift(() => part.close());
+    return part;
+  };
+  let closed: Promise<void> | undefined;
+  const close = () => {
+    closed ??= undo.reduce<Promise<void>>((before, next) => before.finally(next), Promise.resolve());
+    return closed;
+  };
+  try {
+    const ports = {
+      log: own(await openLog(settings)),
+      database: own(await openDatabase(settings, warn)),
+      extractor: own(createExtractor()),
+      models: own(createLocalModels()),
+      storage: folderStorage(await realpath(settings.data)),
+      clock: systemClock,
+      warn,
+      cores: availableParallelism(),
+      isSoleHost: !settings.eventStoreUrl,
+    };
+    const host = own(new Host(ports, options));
+    const mesh = new OpenMesh(host, close);
+    const serve = async (line: HostLine) =>
+      (await import("../cli/visit.ts")).serveVisitor(line, mesh, !!host.dispatcher);
+    own(await openDoor(layout.door, serve));
+    return mesh;
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Runs a host in this process, and acts as its `owner`. With no options it needs no server and no set-up. */
+export async function openMesh(options: MeshOptions = {}): Promise<OpenMesh> {
+  for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; await sleep(LOCK_RETRY_MS)) {
+    const mesh = await tryOpenMesh(options);
+    if (mesh) return mesh;
+  }
+  const { data } = storeSettings(options, process.cwd());
+  throw new HeddleError(
+    "FolderInUse",
+    `${data} has a host already. Stop that one, or give this one another data folder.`,
+  );
+}

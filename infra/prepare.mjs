@@ -1,0 +1,30 @@
+// Installs and builds a checkout where that is needed, and is silent and quick where it is not. It runs before
+// anything has been installed, so it uses nothing but Node. Its output goes to stderr, leaving stdout to the command.
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+const INSTALLED = "node_modules/.heddle-installed";
+const BUILT = "dist/.built";
+
+const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
+
+function npm(...args) {
+  const { status } = spawnSync(process.execPath, [process.env.npm_execpath, ...args], { stdio: ["ignore", 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+if (changedAt(INSTALLED) < changedAt("package-lock.json")) {
+  console.error("Installing dependencies…");
+  // None of them needs its install script, and the build needs the development ones whatever NODE_ENV says.
+  npm("install", "--no-save", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund");
+  writeFileSync(INSTALLED, "");
+}
+
+const sources = ["domain", "projections", "services", "adapters"].flatMap((layer) =>
+  readdirSync(layer, { recursive: true }).map((name) => join(layer, name)),
+);
+if ([INSTALLED, "tsconfig.json", ...sources].some((path) => changedAt(path) > changedAt(BUILT))) {
+  npm("run", "--silent", "build");
+  writeFileSync(BUILT, "");
+}

@@ -1,0 +1,50 @@
+// `npm start` shows Heddle at work on the sample corpus. `npm start -- COMMAND…` runs that command instead.
+import { spawnSync } from "node:child_process";
+import { parse, resolve } from "node:path";
+
+const MAIN = resolve("dist/adapters/cli/main.js");
+
+const shown = (args) => args.map((arg) => (/^[\w./:@=-]+$/.test(arg) ? arg : JSON.stringify(arg))).join(" ");
+
+function heddle(args, options) {
+  const { status, stdout } = spawnSync(process.execPath, [MAIN, ...args], { stdio: "inherit", ...options });
+  if (status !== 0) process.exit(status ?? 1);
+  return stdout;
+}
+
+function demonstrate(args, options) {
+  console.log(`\n$ heddle ${shown(args)}`);
+  heddle(args, options);
+}
+
+function demonstrateSearch(query, data, options) {
+  demonstrate(["search", query, "--limit", "3", ...data], options);
+  console.log(`\nSearch for yourself:\n  npm run -s heddle -- ${shown(["search", "your words", ...data])}`);
+}
+
+/** Something that the user's documents are known to mention. */
+function queryFor(data) {
+  const listed = heddle(["documents", "--json", ...data], { stdio: ["ignore", "pipe", "inherit"], maxBuffer: 2 ** 30 });
+  const indexed = JSON.parse(listed).filter(({ status }) => status === "indexed");
+  const [query] = [
+    ...indexed.flatMap(({ persons }) => persons.map(({ name }) => name)),
+    ...indexed.flatMap(({ paths }) => paths.map((path) => parse(path).name)),
+  ];
+  return query?.match(/[\p{L}\p{N}]+/gu)?.join(" ");
+}
+
+const args = process.argv.slice(2);
+if (args.length === 0) {
+  // The sample stays out of the user's own data, and out of any servers that the environment names.
+  const env = { ...process.env, INIT_CWD: process.cwd(), HEDDLE_EVENTSTORE_URL: "", HEDDLE_POSTGRES_URL: "" };
+  const data = ["--data", ".heddle-sample"];
+  demonstrate(["ingest", "packs/generic/corpus", ...data], { env });
+  demonstrateSearch("furniture that arrived broken", data, { env });
+} else {
+  heddle(args);
+  if (args[0] === "ingest" && !args.some((arg) => ["--json", "--help", "-h"].includes(arg))) {
+    const data = args.filter((arg, at) => arg.startsWith("--data") || args[at - 1] === "--data");
+    const query = queryFor(data);
+    if (query) demonstrateSearch(query, data);
+  }
+}
