@@ -1,5 +1,6 @@
 export default {
   roots: ["specs"],
+  globalSetup: "./specs/support/global-setup.js",
   testMatch: ["**/*.spec.ts"],
   modulePathIgnorePatterns: ["specs/benchmarks"],
   extensionsToTreatAsEsm: [".ts"],

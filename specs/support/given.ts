@@ -1,0 +1,14 @@
+import type { Decider, DomainEvent } from "../../domain/decider.ts";
+
+export const NOW_MS = 60_000;
+
+/** Past events, a command, and the whole outcome: the events it adds, or the code of its refusal. */
+export const specOf =
+  <State, Command, Event extends DomainEvent>(decider: Decider<State, Command, Event>, path: string) =>
+  (...history: Event[]) => ({
+    when(command: Command, actor = "ana") {
+      const state = history.reduce<State | null>((before, event) => decider.evolve(before, event), null);
+      const decision = decider.decide(state, command, { path, actor, nowMs: NOW_MS });
+      return "refused" in decision ? decision.refused : decision.events;
+    },
+  });

@@ -1,0 +1,14 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** Creating a PGlite database takes seconds and copying one does not, so specs start from a copy of this empty one. */
+export default async function createEmptyDatabase() {
+  const { openPglite } = await import("../../dist/adapters/postgres/pglite.js");
+  const folder = mkdtempSync(join(tmpdir(), "heddle-empty-database-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const database = openPglite(folder);
+  await database.query({ text: "select 1" });
+  await database.close();
+  process.env.HEDDLE_TEST_EMPTY_DATABASE = folder;
+}

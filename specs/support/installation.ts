@@ -1,0 +1,121 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { DatabaseSync } from "@photostructure/sqlite";
+import pg from "pg";
+import { packageFile } from "../../adapters/package-files.ts";
+import { everyItem, type Mesh, type MeshOptions, openMesh } from "../../adapters/sdk/index.ts";
+import { startEventStore } from "./logs.ts";
+import { afterwards, scratchFolder } from "./scratch.ts";
+
+export const LOGS = ["SQLite", "EventStoreDB"] as const;
+
+/** PostgreSQL joins in when HEDDLE_TEST_POSTGRES_URL names a server, as it does in CI. */
+export const DATABASES = process.env.HEDDLE_TEST_POSTGRES_URL
+  ? (["PGlite", "PostgreSQL"] as const)
+  : (["PGlite"] as const);
+
+type Choice = { log?: (typeof LOGS)[number]; database?: "PGlite" | "PostgreSQL" };
+
+export function dataFolder(): string {
+  const data = scratchFolder();
+  cpSync(process.env.HEDDLE_TEST_EMPTY_DATABASE ?? "", join(data, "read-models"), {
+    recursive: true,
+    preserveTimestamps: true,
+  });
+  return data;
+}
+
+async function newPostgresDatabase(): Promise<string> {
+  const url = new URL(process.env.HEDDLE_TEST_POSTGRES_URL ?? "");
+  const name = `spec_${randomUUID().replaceAll("-", "")}`;
+  const admin = new pg.Client(url.href);
+  await admin.connect();
+  await admin.query(`create database ${name}`);
+  afterwards(() => admin.query(`drop database ${name} with (force)`).finally(() => admin.end()));
+  url.pathname = name;
+  return url.href;
+}
+
+/** One empty Heddle, which a test reaches through the SDK or the CLI. It is gone when the test ends. */
+export async function install({ log = "SQLite", database = "PGlite" }: Choice = {}) {
+  const server = log === "EventStoreDB" ? await startEventStore() : undefined;
+  afterwards(() => server?.stop());
+  const store = {
+    data: dataFolder(),
+    eventStoreUrl: server?.url ?? "",
+    eventStoreNamespace: server?.freshNamespace(),
+    postgresUrl: database === "PostgreSQL" ? await newPostgresDatabase() : "",
+  };
+  const warnings: string[] = [];
+
+  async function open(options: MeshOptions = {}) {
+    const mesh = await openMesh({ ...store, warn: (what, error) => warnings.push(`${what}: ${error}`), ...options });
+    afterwards(mesh.close);
+    return mesh;
+  }
+
+  /** Starts a program on this installation. `ended` resolves whatever its exit code. */
+  function start(script: string, args: string[], options: { cwd?: string; env?: object } = {}) {
+    const env = {
+      ...process.env,
+      HEDDLE_DATA: store.data,
+      HEDDLE_EVENTSTORE_URL: store.eventStoreUrl,
+      HEDDLE_EVENTSTORE_NAMESPACE: store.eventStoreNamespace,
+      HEDDLE_POSTGRES_URL: store.postgresUrl,
+      ...options.env,
+    };
+    const child = spawn(process.execPath, [script, ...args], {
+      cwd: options.cwd,
+      env,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    const ended = Promise.all([once(child, "exit"), text(child.stdout), text(child.stderr)]).then(
+      ([[code], stdout, stderr]) => ({ code, stdout, stderr }),
+    );
+    afterwards(() => child.kill("SIGKILL") && ended);
+    return { child, ended };
+  }
+
+  const startCli = (args: string[], options = {}) => start(packageFile("dist/adapters/cli/main.js"), args, options);
+  const cli = (...args: string[]) => startCli(args).ended;
+
+  /** Runs a command that must succeed, and gives its answer. */
+  async function json(...args: string[]) {
+    const { code, stdout, stderr } = await cli(...args, "--json");
+    if (code !== 0) throw new Error(`heddle ${args.join(" ")} exited with ${code}: ${stderr}${stdout}`);
+    return JSON.parse(stdout);
+  }
+
+  /** A further host on the same log, which only EventStoreDB allows. */
+  const openAnother = (options: MeshOptions = {}) => open({ data: dataFolder(), ...options });
+
+  return { store, faults: server?.faults, warnings, open, openAnother, start, startCli, cli, json };
+}
+
+export async function all<Item>(
+  read: (after: string | undefined) => Promise<{ items: readonly Item[]; next?: string }>,
+) {
+  const items: Item[] = [];
+  for await (const item of everyItem(read)) items.push(item);
+  return items;
+}
+
+export const documentsOf = (mesh: Mesh) => all((after) => mesh.documents.list({ after, text: true }));
+
+export const historyOf = (mesh: Mesh, path: string) => all((after) => mesh.audit.history(path, { after, limit: 1000 }));
+
+export const eventTypesOf = async (mesh: Mesh, path: string) => (await historyOf(mesh, path)).map(({ type }) => type);
+
+/** Goes behind Heddle's back, as someone with the file in hand could. */
+export function inLogFile(data: string, sql: string): any[] {
+  const database = new DatabaseSync(join(data, "log.sqlite"), { timeout: 5_000 });
+  try {
+    return database.prepare(sql).all();
+  } finally {
+    database.close();
+  }
+}
