@@ -1,7 +1,8 @@
-import type { Document } from "../domain/document/document.ts";
+import type { Document, Source } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
 import type { Window } from "./page.ts";
 import { endOf, json, type Sql, statement } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
 
 /** A document that another contains. */
 export type Containment = Readonly<{ name: string; document: string }>;
@@ -27,18 +28,25 @@ export const isPresent = (document: string): string => `exists (
 const filesOf = (document: string): string =>
   `to_jsonb(array(select file from heddle.files where files.document = ${document} order by file))`;
 
-/** SQL for the columns of `Whereabouts`. */
-export const whereaboutsOf = (document: string): string => `${filesOf(document)} as files,
+/** SQL for the columns of `Whereabouts`. `visibility` is a parameter, such as `$3`. */
+export const whereaboutsOf = (document: string, visibility: string): string => `${filesOf(document)} as files,
   to_jsonb(array(
     select jsonb_build_object('name', holder.name, 'document', holder.parent, 'files', ${filesOf("holder.parent")})
     from heddle.attachments as holder where holder.child = ${document} and ${isPresent("holder.parent")}
+      and ${isVisible("holder.parent", visibility)}
     order by holder.parent, holder.place)) as parents`;
 
 /** The present documents whose paths start with the prefix. */
-export const listDocuments = (sql: Sql, prefix: string, { after, limit }: Window, only: "all" | "unindexed" = "all") =>
+export const listDocuments = (
+  sql: Sql,
+  visibility: Visibility,
+  prefix: string,
+  { after, limit }: Window,
+  only: "all" | "unindexed" = "all",
+) =>
   sql.query<DocumentRow>(
     statement(
-      `select path, body->'content' as state, ${whereaboutsOf("nodes.path")},
+      `select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$5")},
          (select labels from heddle.labels where document = path),
          to_jsonb(array(
            select jsonb_build_object('name', name, 'document', child)
@@ -46,21 +54,24 @@ export const listDocuments = (sql: Sql, prefix: string, { after, limit }: Window
        from heddle.nodes
        where node_type = 'Document' and path > greatest($1::text collate "C", $2) and path < $3
          ${only === "unindexed" ? "and body->'content'->>'status' <> 'indexed'" : ""}
-         and ${isPresent("nodes.path")}
+         and ${isVisible("path", "$5")} and ${isPresent("nodes.path")}
        order by path limit $4::int`,
       after,
       prefix,
       endOf(prefix),
       `${limit}`,
+      visibility,
     ),
   );
 
-/** The present documents of a collection that are unindexed, or were made with another pack or embedding model. */
+/** The present documents that are unindexed, or were made with another pack or model, each with a place to find it. */
 export const listOutdated = (sql: Sql, collection: string, pack: string, model: string, { after, limit }: Window) =>
-  sql.query<Whereabouts & { path: string; state: Document; stamp: string | null }>(
+  sql.query<{ path: string; state: Document; source: Source }>(
     statement(
-      `select path, body->'content' as state, ${whereaboutsOf("nodes.path")},
-         (select stamp from heddle.files where document = path order by file limit 1)
+      `select path, body->'content' as state, coalesce(
+         (select jsonb_build_object('file', file, 'stamp', stamp) from heddle.files where document = path limit 1),
+         (select jsonb_build_object('parent', right(holder.parent, 64)) from heddle.attachments as holder
+          where holder.child = nodes.path and ${isPresent("holder.parent")} limit 1)) as source
        from heddle.nodes
        where node_type = 'Document' and path > greatest($1::text collate "C", $2) and path < $3
          and not body->'content' @> $4::jsonb and ${isPresent("nodes.path")}

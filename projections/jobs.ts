@@ -4,6 +4,7 @@ import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import type { Window } from "./page.ts";
 import type { Projection } from "./projection.ts";
 import { endOf, type Sql, statement } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
 
 export type ListedJob = JobSummary & Authorship & Readonly<{ path: string }>;
 
@@ -17,7 +18,12 @@ export const jobs: Projection = {
   project: () => [],
 };
 
-export async function listJobs(sql: Sql, filter: JobFilter, { after, limit }: Window): Promise<readonly ListedJob[]> {
+export async function listJobs(
+  sql: Sql,
+  visibility: Visibility,
+  filter: JobFilter,
+  { after, limit }: Window,
+): Promise<readonly ListedJob[]> {
   const { partition, statuses, jobType } = filter;
   const prefix = partition === undefined ? "" : jobPath(partition, "");
   const rows = await sql.query<NodeRow & { body: NodeBody<JobSummary> }>(
@@ -27,6 +33,7 @@ export async function listJobs(sql: Sql, filter: JobFilter, { after, limit }: Wi
          ${statuses && !statuses.includes("succeeded") ? `and ${STATUS} <> 'succeeded'` : ""}
          and ($4::jsonb is null or $4::jsonb ? (${STATUS}))
          and ($5::text is null or body->'content'->>'jobType' = $5)
+         and ${isVisible("path", "$7")}
        order by path limit $6::int`,
       after,
       prefix,
@@ -34,6 +41,7 @@ export async function listJobs(sql: Sql, filter: JobFilter, { after, limit }: Wi
       statuses ? JSON.stringify(statuses) : null,
       jobType ?? null,
       `${limit}`,
+      visibility,
     ),
   );
   return rows.map(({ body, revision: _, ...row }) => ({ ...row, ...body.content }));

@@ -3,6 +3,7 @@ import type { Span } from "../domain/document/labels.ts";
 import { isPresent, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import { schemaOf } from "./parts.ts";
 import { type Sql, statement } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
 
 export type SearchQuery = Readonly<{
   vector: Float32Array;
@@ -10,6 +11,7 @@ export type SearchQuery = Readonly<{
   /** As `foldedText` gives them. */
   words: string;
   limit: number;
+  visibility: Visibility;
 }>;
 
 /** The best part of one document. */
@@ -46,11 +48,11 @@ export function searchPartition(sql: Sql, partition: string, query: SearchQuery)
          select document, part, start, stop, bonus, coalesce(bonus, 0)::float8 - (embedding <#> $1::vector) as score
          from ${schema}.windows left join literal using (document, part) where model = $2),
        ranked as (select document, max(score) as score from scored group by document order by score desc, document offset 0),
-       best as (select * from ranked where ${isPresent("ranked.document")} limit $4::int)
+       best as (select * from ranked where ${isVisible("document", "$5")} and ${isPresent("ranked.document")} limit $4::int)
        select best.document, best.score, nearest.bonus is not null as "hasWords",
          parts.start as "partStart", parts.text as "partText", jsonb_build_array(nearest.start, nearest.stop) as "window",
          (select starts from ${schema}.pages where pages.document = best.document) as "pageStarts",
-         ${whereaboutsOf("best.document")}
+         ${whereaboutsOf("best.document", "$5")}
        from best
        cross join lateral (
          select * from scored where scored.document = best.document order by score desc, start, part limit 1) as nearest
@@ -59,6 +61,7 @@ export function searchPartition(sql: Sql, partition: string, query: SearchQuery)
       query.model,
       query.words,
       `${query.limit}`,
+      query.visibility,
     ),
   );
 }

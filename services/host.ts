@@ -3,6 +3,7 @@ import type { ReadContent } from "../domain/document/content.ts";
 import type { Origin } from "../domain/envelope.ts";
 import { HeddleError } from "../domain/errors.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
+import { Access } from "./access/access.ts";
 import { contentReader } from "./documents/content.ts";
 import { Ingestion } from "./ingestion/ingestion.ts";
 import { type Capacity, DEFAULT_CAPACITY } from "./jobs/admission.ts";
@@ -67,6 +68,7 @@ export class Host {
   readonly jobTypes: ReadonlyMap<string, JobDefinition>;
   readonly readContent: ReadContent;
   readonly streams: Streams;
+  readonly access: Access;
   readonly feed: LiveFeed;
   readonly readModels: ReadModels;
   readonly enqueuer: Enqueuer;
@@ -88,7 +90,8 @@ export class Host {
     this.jobTypes = byName("job types", [this.ingestion.ingest, this.ingestion.readDocument, ...jobs]);
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
-    this.feed = new LiveFeed(log, this.streams);
+    this.access = new Access(log, this.streams);
+    this.feed = new LiveFeed(log, this.streams, (records) => this.access.keepUpWith(records));
     this.readModels = new ReadModels({ log, database, clock, readContent: this.readContent }, this.streams);
     this.enqueuer = new Enqueuer(this);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
@@ -102,6 +105,7 @@ export class Host {
     await this.dispatcher?.stop();
     await this.streams.settled();
     this.feed.close();
+    this.access.close();
     await this.readModels.close();
   }
 }

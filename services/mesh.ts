@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Origin } from "../domain/envelope.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { parsePath } from "../domain/path.ts";
+import { AccessControl } from "./access/access-control.ts";
 import { Audit } from "./audit/audit.ts";
 import { Documents } from "./documents/documents.ts";
 import type { Host } from "./host.ts";
@@ -17,6 +18,7 @@ export class Mesh {
   readonly jobs: Jobs;
   readonly documents: Documents;
   readonly audit: Audit;
+  readonly access: AccessControl;
   readonly #host: Host;
   readonly #origin: Origin;
   #handles: LRUCache<string, { type: NodeType | undefined; handle: NodeHandle }> | undefined;
@@ -25,8 +27,9 @@ export class Mesh {
     this.#host = host;
     this.#origin = origin;
     this.jobs = new Jobs(host, origin);
-    this.documents = new Documents(host);
-    this.audit = new Audit(host);
+    this.documents = new Documents(host, origin);
+    this.audit = new Audit(host, origin);
+    this.access = new AccessControl(host.access, origin);
   }
 
   /** The shared handle for a path. With a type, its content is typed and checked. */
@@ -45,10 +48,5 @@ export class Mesh {
   /** Attaches a local folder, and resolves when each of its documents is searchable or has a reason why not. */
   ingest(folder: string, options: IngestOptions = {}): Promise<IngestSummary> {
     return this.#host.ingestion.ingestFolder(folder, options, this.#origin);
-  }
-
-  /** Drops the read models and replays the log into them. No parser or model runs. */
-  rebuild(): Promise<void> {
-    return this.#host.readModels.rebuild();
   }
 }

@@ -2,13 +2,14 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { hasCode, messageOf } from "../../domain/errors.ts";
 import { packageFile } from "../package-files.ts";
+import { accessCommands } from "./commands/access.ts";
 import { auditCommands } from "./commands/audit.ts";
 import { documentCommands } from "./commands/documents.ts";
 import { ingestCommands } from "./commands/ingest.ts";
 import { inert } from "./format.ts";
 import type { Commands, Task, Terminal } from "./task.ts";
 
-const COMMANDS: readonly Commands[] = [ingestCommands, documentCommands, auditCommands];
+const COMMANDS: readonly Commands[] = [ingestCommands, documentCommands, auditCommands, accessCommands];
 
 export const EXIT = { success: 0, failure: 1, usage: 2 } as const;
 

@@ -1,4 +1,5 @@
 export { z } from "zod";
+export { AccessDeniedError, type Permission } from "../../domain/access/permissions.ts";
 export { type ErrorCode, HeddleError } from "../../domain/errors.ts";
 export type { Job, JobStatus } from "../../domain/job/job.ts";
 export type { Condition, WaitOutcome } from "../../domain/job/wait.ts";

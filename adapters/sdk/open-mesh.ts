@@ -3,8 +3,9 @@ import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { Host, type HostOptions } from "../../services/host.ts";
-import { OWNER } from "../../services/identities.ts";
+import { OWNER, SYSTEM } from "../../services/identities.ts";
 import { Mesh } from "../../services/mesh.ts";
+import type { Clock } from "../../services/ports/clock.ts";
 import type { Database } from "../../services/ports/database.ts";
 import type { EventLog } from "../../services/ports/event-log.ts";
 import type { Warn } from "../../services/ports/warn.ts";
@@ -23,6 +24,8 @@ import { type StoreOptions, type StoreSettings, storeSettings } from "./settings
 export type MeshOptions = HostOptions &
   StoreOptions &
   Readonly<{
+    /** For specs that skip time. */
+    clock?: Clock;
     /** Hears of trouble in background work. Default: a line on stderr. */
     warn?: Warn;
   }>;
@@ -32,9 +35,23 @@ export class OpenMesh extends Mesh {
   /** Lets running jobs reach a step, hands them back to their queues, and frees the data folder. */
   readonly close: () => Promise<void>;
 
+  readonly #host: Host;
+
   constructor(host: Host, close: () => Promise<void>) {
     super(host, OWNER);
+    this.#host = host;
     this.close = close;
+  }
+
+  /** The mesh as a user or service sees it. Whoever runs the host vouches for who that is. */
+  as(identity: string): Mesh {
+    if (identity === SYSTEM.actor) throw new HeddleError("AccessDenied", "No caller can act as the system.");
+    return this.#host.meshFor({ actor: identity?.normalize() ?? "" });
+  }
+
+  /** Drops the read models and replays the log into them. No parser or model runs. */
+  rebuild(): Promise<void> {
+    return this.#host.readModels.rebuild();
   }
 }
 
@@ -57,7 +74,7 @@ async function openDatabase({ data, postgresUrl }: StoreSettings, warn: Warn): P
 
 /** Gives nothing if the data folder has a host already. */
 export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | undefined> {
-  const { warn = warnOnStderr } = options;
+  const { warn = warnOnStderr, clock = systemClock } = options;
   const settings = storeSettings(options, process.cwd());
   const layout = layoutOf(settings.data);
   await mkdir(settings.data, { recursive: true, mode: 0o700 });
@@ -81,7 +98,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       extractor: own(createExtractor()),
       models: own(createLocalModels()),
       storage: folderStorage(await realpath(settings.data)),
-      clock: systemClock,
+      clock,
       warn,
       cores: availableParallelism(),
       isSoleHost: !settings.eventStoreUrl,

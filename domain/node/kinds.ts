@@ -1,3 +1,4 @@
+import { accessKinds } from "../access/kinds.ts";
 import { storageBinding } from "../binding/binding.ts";
 import { document } from "../document/document.ts";
 import { job } from "../job/decider.ts";
@@ -5,7 +6,7 @@ import { queue } from "../queue/queue.ts";
 import type { NodeKind } from "./node.ts";
 import { plainNode } from "./plain-node.ts";
 
-const builtInKinds: readonly NodeKind[] = [job, document, queue, storageBinding];
+const builtInKinds: readonly NodeKind[] = [...accessKinds, job, document, queue, storageBinding];
 
 export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];
 

@@ -1,7 +1,7 @@
-import type { Envelope } from "../../domain/envelope.ts";
+import type { Envelope, Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
-import { parsePath } from "../../domain/path.ts";
+import { ADMIN_PARTITION, parsePath } from "../../domain/path.ts";
 import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
@@ -19,9 +19,11 @@ function entryOf(record: StoredRecord): HistoryEntry {
 /** `mesh.audit`. */
 export class Audit {
   readonly #host: Host;
+  readonly #origin: Origin;
 
-  constructor(host: Host) {
+  constructor(host: Host, origin: Origin) {
     this.#host = host;
+    this.#origin = origin;
   }
 
   /** A node's events, oldest first. */
@@ -31,6 +33,7 @@ export class Audit {
     if (!Number.isSafeInteger(from) || from < 0)
       throw new HeddleError("InvalidArgument", `"${after}" is not a revision.`);
     const records = await this.#host.log.read(streamOf(kindOf(path).category, path), from, checkLimit(limit) + 1);
+    await this.#host.access.require(this.#origin, "Read", path);
     if (records.length === 0 && from === 0)
       throw new HeddleError("NodeNotFound", `There has never been a node at ${path}.`);
     const items = records.slice(0, limit).map(entryOf);
@@ -38,7 +41,8 @@ export class Audit {
   }
 
   /** With an earlier digest, it also shows that nothing up to then has been changed, removed or reordered. */
-  verify(earlierDigest?: string): Promise<Verification> {
+  async verify(earlierDigest?: string): Promise<Verification> {
+    await this.#host.access.require(this.#origin, "All", ADMIN_PARTITION);
     return verify(this.#host.log, earlierDigest);
   }
 }

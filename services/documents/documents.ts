@@ -3,6 +3,7 @@ import type { DocumentStatus } from "../../domain/document/document.ts";
 import type { Located } from "../../domain/document/location.ts";
 import { pageAt } from "../../domain/document/parts.ts";
 import { foldedText } from "../../domain/document/words.ts";
+import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { idOf, parseSegment } from "../../domain/path.ts";
 import { type DocumentRow, listDocuments, type Whereabouts } from "../../projections/document-queries.ts";
@@ -62,16 +63,19 @@ function hitOf(match: Match, words: string): SearchHit {
 /** `mesh.documents`. */
 export class Documents {
   readonly #host: Host;
+  readonly #origin: Origin;
 
-  constructor(host: Host) {
+  constructor(host: Host, origin: Origin) {
     this.#host = host;
+    this.#origin = origin;
   }
 
   /** The documents that are still in their containers, in the order of their nodes' paths. */
   async list(request: DocumentsRequest = {}): Promise<Page<DocumentView>> {
     const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
+    const visibility = await this.#host.access.visibility(this.#origin);
     const { items, next } = await this.#host.readModels.query((sql) =>
-      pageOf(request, (window) => listDocuments(sql, prefix, window)),
+      pageOf(request, (window) => listDocuments(sql, visibility, prefix, window)),
     );
     const views = items.map(async (row) =>
       request.text ? { ...viewOf(row), text: await this.#textOf(row) } : viewOf(row),
@@ -89,9 +93,10 @@ export class Documents {
     // The model and the database each take a moment to open, and can do so side by side.
     const [vector] = await Promise.all([models.embedQuery(query), readModels.query(contentPartitions)]);
     const words = foldedText(query);
+    const visibility = await this.#host.access.visibility(this.#origin);
     const matches = await readModels.query(async (sql) => {
       const partitions = (await contentPartitions(sql)).filter((name) => name === (partition ?? name));
-      const search = { vector, model: models.embeddingModel, words, limit };
+      const search = { vector, model: models.embeddingModel, words, limit, visibility };
       return (await Promise.all(partitions.map((name) => searchPartition(sql, name, search)))).flat();
     });
     return matches

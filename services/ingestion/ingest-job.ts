@@ -32,10 +32,9 @@ async function* outdated(host: Host, { collection, tools }: Run) {
 /** Claims what earlier runs left unfinished, or made with other tools. Tells whether there was any. */
 async function catchUp(host: Host, run: Run, number: number): Promise<boolean> {
   let found = false;
-  for await (const { path, state, files, stamp, parents } of outdated(host, run)) {
+  for await (const { path, state, source } of outdated(host, run)) {
     if (state.unread && state.run === number) continue;
-    const [file] = files;
-    const source = file && stamp ? { file, stamp } : { parent: idOf(parents[0]?.document ?? "") };
+
     await run.meet(idOf(path), source, 0);
     found = true;
   }

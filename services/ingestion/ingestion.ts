@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
 import { Subject } from "rxjs";
+import { INGEST_SERVICE } from "../../domain/access/subjects.ts";
 import { type BindingCommand, bindingPath, type IngestRun, storageBinding } from "../../domain/binding/binding.ts";
 import { collectionPath } from "../../domain/document/document.ts";
 import { causeAt, type Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded, jobPath } from "../../domain/job/job.ts";
-import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
+import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
-import { INGEST_SERVICE } from "../identities.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
 import { JobHandle } from "../jobs/job-handle.ts";
 import type { DownloadProgress } from "../ports/models.ts";
@@ -76,7 +76,9 @@ export class Ingestion {
   }
 
   async ingestFolder(folder: string, options: IngestOptions, origin: Origin): Promise<IngestSummary> {
-    const { storage, models, streams, readModels } = this.#host;
+    const { storage, models, streams, readModels, access } = this.#host;
+    // Attaching reaches into the host's own file system, so it is the platform's to do.
+    await access.require(origin, "All", ADMIN_PARTITION);
     const partition = parseSegment(options.partition ?? DEFAULT_PARTITION, "partition");
     const { container, root } = await storage.locate(folder, options.root ?? "");
     const attached = { name: bindingName(partition, container.path), partition, origin };
@@ -85,11 +87,13 @@ export class Ingestion {
       const { state } = await streams.read(storageBinding, bindingPath(attached.name));
       const pack = options.pack ?? state?.run?.pack ?? DEFAULT_PACK;
       await models.prepare(pack, (progress) => options.onProgress?.({ phase: "downloading", ...progress }));
+      await this.#host.meshFor(origin).access.grant(partition, INGEST_SERVICE, "Editor");
       await this.#command(attached, { type: "Attach", container, partition });
       await this.#command(attached, { type: "CreateContentTable" });
       const job = await this.#runToEnd(attached, root, pack);
       const { files, documents, ...rest } = await summarise(
         readModels,
+        await access.visibility(origin),
         collectionPath(partition, attached.name),
         root,
         job,

@@ -3,6 +3,7 @@ import { NESTED, placesOf } from "../../domain/document/location.ts";
 import type { Job } from "../../domain/job/job.ts";
 import { countDocuments, listDocuments } from "../../projections/document-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
+import type { Visibility } from "../../projections/visibility.ts";
 import { locate } from "../documents/documents.ts";
 import type { ReadModels } from "../read-models/read-models.ts";
 import { walkedPages } from "./ingest-job.ts";
@@ -25,10 +26,17 @@ export type IngestSummary = Readonly<{
   problems: readonly Problem[];
 }>;
 
-async function* unread(readModels: ReadModels, collection: string, prefix: string): AsyncGenerator<Problem> {
+async function* unread(
+  readModels: ReadModels,
+  visibility: Visibility,
+  collection: string,
+  prefix: string,
+): AsyncGenerator<Problem> {
   const rows = everyItem((after) =>
     readModels.query((sql) =>
-      pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listDocuments(sql, `${collection}/`, window, "unindexed")),
+      pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) =>
+        listDocuments(sql, visibility, `${collection}/`, window, "unindexed"),
+      ),
     ),
   );
   for await (const row of rows) {
@@ -42,6 +50,7 @@ async function* unread(readModels: ReadModels, collection: string, prefix: strin
 
 export async function summarise(
   readModels: ReadModels,
+  visibility: Visibility,
   collection: string,
   root: string,
   { steps }: Job,
@@ -50,7 +59,7 @@ export async function summarise(
   const problems: Problem[] = pages.flatMap(({ skipped }) =>
     skipped.map((one) => ({ ...one, status: "skipped" as const })),
   );
-  for await (const problem of unread(readModels, collection, prefixOf(root))) problems.push(problem);
+  for await (const problem of unread(readModels, visibility, collection, prefixOf(root))) problems.push(problem);
   const { documents, sightings } = await readModels.query((sql) => countDocuments(sql, collection, prefixOf(root)));
   return {
     files: pages.reduce((sum, { files }) => sum + files, 0),

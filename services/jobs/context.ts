@@ -3,7 +3,7 @@ import type { Origin } from "../../domain/envelope.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded } from "../../domain/job/job.ts";
 import type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
-import { partitionOf } from "../../domain/path.ts";
+import { parsePath, partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import type { Mesh } from "../mesh.ts";
 import type { JobDefinition } from "./definition.ts";
@@ -123,6 +123,9 @@ export class JobContext {
     if (timeoutMs === undefined ? any.length === 0 : !Number.isFinite(timeoutMs)) {
       throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
     }
+    // Whether a wait ends tells something about the node.
+    for (const condition of any)
+      if ("node" in condition) await this.#host.access.require(this.origin, "Read", parsePath(condition.node));
     const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
     return this.#invocation.wait({ name, any, deadlineMs });
   }

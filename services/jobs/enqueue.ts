@@ -56,6 +56,7 @@ export class Enqueuer {
     const origin = caller.correlation ? caller : { ...caller, correlation: randomUUID() };
 
     const queue = queuePath(partition, placement.queue);
+    await this.#host.access.require(origin, "Execute", queue);
     if (!this.#knownQueues.has(queue)) {
       await streams.execute(queueKind, queue, { type: "Use" }, origin);
       this.#knownQueues.set(queue, true);

@@ -21,11 +21,16 @@ export class JobHandle<Result = unknown> {
 
   /** The job now, and after each of its events. */
   get changes$(): Observable<Job> {
-    return this.#host.feed.heads$(jobKind, this.path).pipe(map((head) => this.#jobAt(head)));
+    return this.#host.feed.heads$(jobKind, this.path).pipe(
+      this.#host.access.guard(this.#origin, this.path),
+      map((head) => this.#jobAt(head)),
+    );
   }
 
   async get(): Promise<Job> {
-    return this.#jobAt(await this.#host.streams.read(jobKind, this.path));
+    const head = await this.#host.streams.read(jobKind, this.path);
+    await this.#host.access.require(this.#origin, "Read", this.path);
+    return this.#jobAt(head);
   }
 
   /** Waits for the job to end. Throws `JobFailed` unless it succeeded. */
@@ -44,9 +49,7 @@ export class JobHandle<Result = unknown> {
 
   /** Ends one wait for a signal of this name, now or when the job comes to it. */
   async signal(name: string, value?: unknown): Promise<void> {
-    const sent = this.#send({ type: "Signal", signal: { name, value: asJson(value, "A signal's value") } });
-    this.#host.dispatcher?.offerParked(this.path);
-    await sent;
+    await this.#send({ type: "Signal", signal: { name, value: asJson(value, "A signal's value") } });
   }
 
   /** Its unfinished children are cancelled too. */
@@ -60,7 +63,10 @@ export class JobHandle<Result = unknown> {
   }
 
   async #send(command: JobCommand): Promise<void> {
-    await this.#host.streams.execute(jobKind, this.path, command, this.#origin);
+    await this.#host.access.require(this.#origin, "Update", this.path);
+    const sent = this.#host.streams.execute(jobKind, this.path, command, this.#origin);
+    if (command.type === "Signal") this.#host.dispatcher?.offerParked(this.path);
+    await sent;
   }
 
   #jobAt({ state }: Head<Job>): Job {

@@ -31,7 +31,10 @@ export class Jobs {
   }
 
   /** In the order of their paths: by partition, and then oldest first unless they were given ids. */
-  list(request: JobFilter & PageRequest = {}): Promise<Page<ListedJob>> {
-    return this.#host.readModels.query((sql) => pageOf(request, (window) => listJobs(sql, request, window)));
+  async list(request: JobFilter & PageRequest = {}): Promise<Page<ListedJob>> {
+    const visibility = await this.#host.access.visibility(this.#origin);
+    return this.#host.readModels.query((sql) =>
+      pageOf(request, (window) => listJobs(sql, visibility, request, window)),
+    );
   }
 }

@@ -36,6 +36,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
   /** The node now, and after each change by anyone. Null while it does not exist. */
   get changes$(): Observable<MeshNode<Content> | null> {
     this.#changes$ ??= this.#host.feed.heads$(this.#kind, this.path).pipe(
+      this.#host.access.guard(this.#origin, this.path),
       map((head) => this.#nodeAt(head)),
       shareReplay({ bufferSize: 1, refCount: true }),
     );
@@ -43,7 +44,9 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   async get(): Promise<MeshNode<Content> | null> {
-    return this.#nodeAt(await this.#host.streams.read(this.#kind, this.path));
+    const head = await this.#host.streams.read(this.#kind, this.path);
+    await this.#host.access.require(this.#origin, "Read", this.path);
+    return this.#nodeAt(head);
   }
 
   async create(content: Input, details: NodeDetails = {}): Promise<MeshNode<Content>> {
@@ -65,6 +68,10 @@ export class NodeHandle<Content = unknown, Input = Content> {
     if (this.#kind !== plainNode) {
       throw new HeddleError("InvalidNodeType", `${this.path} is built in, and changes only through its own commands.`);
     }
+    const { access } = this.#host;
+    await access.require(this.#origin, command.type === "Create" ? "Create" : "Update", this.path);
+    // A recipe sees the content that it changes.
+    if (command.type === "Change") await access.require(this.#origin, "Read", this.path);
     const { head } = await this.#host.streams.execute(plainNode, this.path, command, this.#origin, expectation);
     const node = this.#nodeAt(head);
     if (!node) throw new HeddleError("NodeNotFound", `There is no node at ${this.path}.`);

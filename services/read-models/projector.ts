@@ -15,6 +15,7 @@ import type { Database } from "../ports/database.ts";
 import type { EventLog, Position, StoredRecord } from "../ports/event-log.ts";
 import { bookmarkOf, positionOf } from "../streams/bookmark.ts";
 import { decode, PERMANENT_PREFIXES } from "../streams/records.ts";
+import { Waiters } from "../streams/waiters.ts";
 
 export type ProjectorParts = Readonly<{ log: EventLog; database: Database; clock: Clock; readContent: ReadContent }>;
 
@@ -24,8 +25,6 @@ const GATHER_RECORDS = 500;
 /** Bounds the memory of a batch, which grows with the content that its events commit. */
 const BATCH_BYTES_MAX = 4_000_000;
 
-type Waiter = Readonly<{ position: Position | undefined; resolve: () => void; reject: (error: unknown) => void }>;
-
 const contentBytes = ({ event }: Recorded): number =>
   "content" in event && event.type.startsWith("Document") && isObject(event.content) ? Number(event.content.bytes) : 0;
 
@@ -34,11 +33,9 @@ export class Projector {
   readonly #parts: ProjectorParts;
   readonly #stop = new AbortController();
   readonly #running: Promise<void>;
-  #waiters: Waiter[] = [];
+  readonly #waiters = new Waiters();
   #hurry: AbortController | undefined;
   #position: Position | undefined;
-  #hasCaughtUp = false;
-  #failure: unknown;
 
   /** It starts when `ready` resolves. */
   constructor(parts: ProjectorParts, ready: Promise<void>) {
@@ -46,34 +43,24 @@ export class Projector {
     this.#running = ready
       .then(() => this.#run())
       .then(() => Promise.reject(new HeddleError("Closed", "The read models have been closed.")))
-      .catch((error) => {
-        this.#failure = error;
-        for (const { reject } of this.#waiters.splice(0)) reject(error);
-      });
+      .catch((error) => this.#waiters.fail(error));
   }
 
   get failure(): unknown {
-    return this.#failure;
+    return this.#waiters.failure;
   }
 
   /** Resolves once the read models hold this position, and all that the log held when the projector started. */
   reached(position: Position | undefined): Promise<void> {
-    if (this.#failure) return Promise.reject(this.#failure);
-    if (this.#holds(position)) return Promise.resolve();
-    this.#hurry?.abort();
-    return new Promise((resolve, reject) => this.#waiters.push({ position, resolve, reject }));
+    const reached = this.#waiters.reached(position);
+    if (!this.#waiters.isEmpty) this.#hurry?.abort();
+    return reached;
   }
 
   stop(): Promise<void> {
     this.#stop.abort();
     this.#hurry?.abort();
     return this.#running;
-  }
-
-  #holds(position: Position | undefined): boolean {
-    return (
-      this.#hasCaughtUp && (position === undefined || (this.#position !== undefined && this.#position >= position))
-    );
   }
 
   async #run(): Promise<void> {
@@ -117,9 +104,8 @@ export class Projector {
       signal,
     })) {
       await this.#project(records);
-      this.#hasCaughtUp ||= caughtUp;
-      this.#answerWaiters();
-      if (caughtUp && records.length < GATHER_RECORDS && this.#waiters.length === 0 && !signal.aborted) {
+      if (caughtUp) this.#waiters.advance(this.#position);
+      if (caughtUp && records.length < GATHER_RECORDS && this.#waiters.isEmpty && !signal.aborted) {
         this.#hurry = new AbortController();
         await pause(clock, GATHER_MS, this.#hurry.signal);
       }
@@ -147,12 +133,5 @@ export class Projector {
     const checkpoint = moveCheckpoint(`${this.#position ?? ""}`, `${last.position}`, JSON.stringify(bookmarkOf(last)));
     await database.transaction([checkpoint, ...statements.flat()]);
     this.#position = last.position;
-  }
-
-  #answerWaiters(): void {
-    for (const waiter of this.#waiters.splice(0)) {
-      if (this.#holds(waiter.position)) waiter.resolve();
-      else this.#waiters.push(waiter);
-    }
   }
 }

@@ -12,13 +12,15 @@ type Listener = Observer<StoredRecord>;
 export class LiveFeed {
   readonly #log: EventLog;
   readonly #streams: Streams;
+  readonly #beforeDelivery: (records: readonly StoredRecord[]) => Promise<void>;
   readonly #listeners = new Map<string, Set<Listener>>();
   readonly #stop = new AbortController();
   #subscribed: Promise<void> | undefined;
 
-  constructor(log: EventLog, streams: Streams) {
+  constructor(log: EventLog, streams: Streams, beforeDelivery: (records: readonly StoredRecord[]) => Promise<void>) {
     this.#log = log;
     this.#streams = streams;
+    this.#beforeDelivery = beforeDelivery;
   }
 
   /** The stream's present state, and then its state after each later event. It completes when the host closes. */
@@ -81,6 +83,7 @@ export class LiveFeed {
     for await (const { records } of batches) {
       confirm();
       if (this.#listeners.size === 0) continue;
+      await this.#beforeDelivery(records);
       for (const record of records) {
         for (const listener of this.#listeners.get(record.stream) ?? []) listener.next(record);
       }

@@ -8,7 +8,7 @@ import type { EventLog, NewRecord, StoredRecord } from "../ports/event-log.ts";
 export const SCHEMA_VERSION = 1;
 
 /** The streams that are never truncated, and that the digest covers. */
-export const PERMANENT_PREFIXES: readonly string[] = nodeKinds.map(({ category }) => `${category}-`);
+export const PERMANENT_PREFIXES: readonly string[] = [...new Set(nodeKinds.map(({ category }) => `${category}-`))];
 
 export const streamOf = (category: string, path: string): string => `${category}-${encodeURI(path)}`;
 

@@ -20,7 +20,7 @@ async function bookkeeping() {
 
 test("a log that has only grown verifies against an earlier digest", async () => {
   const { heddle, digest } = await bookkeeping();
-  expect(await heddle.json("audit", "verify", "--digest", digest)).toMatchObject({ ok: true, events: 7 });
+  expect(await heddle.json("audit", "verify", "--digest", digest)).toMatchObject({ ok: true, events: 8 });
   expect((await heddle.cli("audit", "verify", "--digest", "nonsense")).code).toBe(2);
 });
 

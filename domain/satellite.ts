@@ -1,0 +1,30 @@
+import type { Permission } from "./access/permissions.ts";
+
+const SEGMENTS = [
+  "Access",
+  "Activity",
+  "UserActivity",
+  "Thread",
+  "ThreadMessage",
+  "Comment",
+  "Approval",
+  "Notification",
+  "DocumentPart",
+  "PartAnnotation",
+  "DurableStream",
+  "DurableStreamItem",
+];
+
+/** The last satellite segment counts, so a comment on a thread belongs to the thread. */
+const SATELLITE = new RegExp(`^(.+)/_(${SEGMENTS.join("|")})/`);
+
+/** The node that a satellite is about. Any other node is its own main node. */
+export const mainNodeOf = (path: string): string => SATELLITE.exec(path)?.[1] ?? path;
+
+/** A satellite adds to its owner, so creating one takes a permission to change, discuss or comment on that. */
+export function permissionToCreate(path: string): Permission {
+  const segment = path.includes("/_") ? SATELLITE.exec(path)?.[2] : undefined;
+  if (segment === undefined) return "Create";
+  if (segment === "Comment") return "Comment";
+  return segment.startsWith("Thread") ? "Thread" : "Update";
+}

@@ -1,0 +1,23 @@
+import { json } from "./sql.ts";
+
+/**
+ * What one caller may read, as a parameter for `isVisible`: the paths, in byte order, at which reading starts and
+ * stops by turns. The access rule itself draws them, so a query cannot come to another verdict than a read.
+ */
+export type Visibility = string;
+
+export function visibilityOf(scopes: readonly string[], mayRead: (path: string) => boolean): Visibility {
+  // A scope covers itself, and what starts with it and a slash. No path has a control character, and "0" follows "/".
+  const edges = scopes
+    .flatMap((scope) => [scope, `${scope}\u0001`, `${scope}/`, `${scope}0`])
+    .map((edge) => Buffer.from(edge))
+    .sort(Buffer.compare)
+    .map(String);
+  const turns: string[] = [];
+  for (const edge of edges) if (mayRead(edge) !== (turns.length % 2 === 1)) turns.push(edge);
+  return json(turns);
+}
+
+/** SQL for whether the path in a column is visible. `parameter` is such as `$3`. */
+export const isVisible = (column: string, parameter: string): string =>
+  `width_bucket(${column} collate "C", array(select json_array_elements_text(${parameter}::json))) % 2 = 1`;
