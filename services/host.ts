@@ -18,6 +18,8 @@ import type { Extractor } from "./ports/extractor.ts";
 import type { Models } from "./ports/models.ts";
 import type { Storage } from "./ports/storage.ts";
 import type { Warn } from "./ports/warn.ts";
+import type { Process } from "./processes/process.ts";
+import { Processes } from "./processes/processes.ts";
 import { ReadModels } from "./read-models/read-models.ts";
 import { LiveFeed } from "./streams/live-feed.ts";
 import { Streams } from "./streams/streams.ts";
@@ -73,6 +75,7 @@ export class Host {
   readonly readModels: ReadModels;
   readonly enqueuer: Enqueuer;
   readonly ingestion: Ingestion;
+  readonly processes: Processes;
   readonly dispatcher: Dispatcher | undefined;
 
   constructor(ports: Ports, { types = [], jobs = [], runJobs = true, capacity }: HostOptions) {
@@ -94,6 +97,9 @@ export class Host {
     this.feed = new LiveFeed(log, this.streams, (records) => this.access.keepUpWith(records));
     this.readModels = new ReadModels({ log, database, clock, readContent: this.readContent }, this.streams);
     this.enqueuer = new Enqueuer(this);
+    const processes: readonly Process[] = [];
+    this.processes = new Processes(this, processes, runJobs);
+    this.streams.holdWritesUntil(this.processes.registered);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
   }
 
@@ -102,6 +108,7 @@ export class Host {
   }
 
   async close(): Promise<void> {
+    await this.processes.stop();
     await this.dispatcher?.stop();
     await this.streams.settled();
     this.feed.close();

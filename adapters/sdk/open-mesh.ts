@@ -104,6 +104,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       isSoleHost: !settings.eventStoreUrl,
     };
     const host = own(new Host(ports, options));
+    await host.processes.registered;
     const mesh = new OpenMesh(host, close);
     const serve = async (line: HostLine) =>
       (await import("../cli/visit.ts")).serveVisitor(line, mesh, !!host.dispatcher);

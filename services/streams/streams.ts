@@ -26,6 +26,7 @@ export class Streams {
   readonly #lanes = new Map<string, Lane>();
   readonly #appended = new Subject<void>();
   #lastWritten: Position | undefined;
+  #hold: Promise<unknown> | undefined;
 
   /** Emits after each append by this process. */
   readonly appended$ = this.#appended.asObservable();
@@ -68,6 +69,11 @@ export class Streams {
     });
   }
 
+  /** No write begins before the promise has settled. */
+  holdWritesUntil(ready: Promise<unknown>): void {
+    this.#hold = Promise.allSettled([ready]);
+  }
+
   /** Resolves once no write is under way. */
   async settled(): Promise<void> {
     while (this.#lanes.size > 0) await Promise.all(Array.from(this.#lanes.values(), ({ drained }) => drained));
@@ -79,7 +85,7 @@ export class Streams {
     waiting: Request<State, Command, Event>[],
     guess: Head<State> | undefined,
   ): Promise<void> {
-    await undefined; // Lets the rest of this tick's commands join.
+    await this.#hold; // Also lets the rest of this tick's commands join.
     while (waiting.length > 0) {
       const requests = waiting.splice(0, REQUESTS_PER_APPEND_MAX);
       try {

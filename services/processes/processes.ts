@@ -1,0 +1,55 @@
+import { setMaxListeners } from "node:events";
+import { HeddleError } from "../../domain/errors.ts";
+import { LOG_START } from "./checkpoint.ts";
+import type { Process } from "./process.ts";
+import { followingAfter, Progress } from "./progress.ts";
+import { persist, type Surroundings } from "./reactor.ts";
+
+/** Runs a host's process managers off one subscription to the log. */
+export class Processes {
+  /** Resolves once each process has a place in the log to begin at. The host's writes wait for it. */
+  readonly registered: Promise<unknown>;
+  readonly #stop = new AbortController();
+  readonly #surroundings: Surroundings;
+  readonly #all: readonly Progress[];
+  readonly #following: Promise<unknown>;
+
+  /** A host that runs nothing still registers, so that what it writes is seen by one that does. */
+  constructor({ log, clock, warn }: Omit<Surroundings, "signal">, processes: readonly Process[], shouldRun: boolean) {
+    const twin = processes.find(({ name }, index) => processes.findIndex((one) => one.name === name) !== index);
+    if (twin) throw new HeddleError("InvalidArgument", `Two process managers are called ${twin.name}.`);
+    setMaxListeners(0, this.#stop.signal);
+    this.#surroundings = { log, clock, warn, signal: this.#stop.signal };
+    this.#all = processes.map((process) => new Progress(process, this.#surroundings));
+    this.registered = Promise.all(
+      this.#all.map(({ checkpoint }, index) => processes[index]?.backfill || checkpoint.register()),
+    );
+    // Whoever opens the host hears of a failure to register.
+    this.#following = this.registered.then(
+      () => (shouldRun && processes.length > 0 ? this.#follow() : undefined),
+      () => {},
+    );
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    await this.#following;
+    await Promise.all(this.#all.map((progress) => progress.stopped()));
+  }
+
+  /** The subscription begins at the foremost checkpoint, so that a process far behind delays no other. */
+  async #follow(): Promise<void> {
+    const { log, signal } = this.#surroundings;
+    const positions = await Promise.all(this.#all.map(({ checkpoint }) => checkpoint.load().catch(() => undefined)));
+    let position = LOG_START;
+    for (const one of positions) if (one !== undefined && one > position) position = one;
+    for (const [index, progress] of this.#all.entries()) progress.begin(positions[index], position);
+    const prefixes = [...new Set(this.#all.flatMap(({ reactor }) => reactor.prefixes))];
+    await persist(this.#surroundings, "follow the log for process managers", async () => {
+      for await (const { records } of log.follow({ prefixes, after: followingAfter(position), signal })) {
+        for (const progress of this.#all) progress.offer(records);
+        position = records.at(-1)?.position ?? position;
+      }
+    });
+  }
+}

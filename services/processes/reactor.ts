@@ -1,0 +1,91 @@
+import pLimit from "p-limit";
+import { causeAt } from "../../domain/envelope.ts";
+import { delayAfter, type RetryPolicy } from "../../domain/job/retry-policy.ts";
+import type { Reaction } from "../../domain/process-manager.ts";
+import { SYSTEM } from "../identities.ts";
+import { type Clock, pause } from "../ports/clock.ts";
+import type { EventLog, StoredRecord } from "../ports/event-log.ts";
+import type { Warn } from "../ports/warn.ts";
+import { decode } from "../streams/records.ts";
+import type { Process } from "./process.ts";
+import { Transitions } from "./transitions.ts";
+
+export type Surroundings = Readonly<{ log: EventLog; clock: Clock; warn: Warn; signal: AbortSignal }>;
+
+const NODES_AT_ONCE = 256;
+const PERSISTENCE: RetryPolicy = { attemptsMax: Number.MAX_SAFE_INTEGER, firstDelayMs: 100, delayMaxMs: 30_000 };
+
+/** Tries until it works or the host stops. */
+export async function persist({ clock, warn, signal }: Surroundings, what: string, work: () => Promise<unknown>) {
+  for (let attempt = 1; !signal.aborted; attempt++) {
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      if (!signal.aborted) warn(`Could not ${what}`, error);
+      await pause(clock, delayAfter(attempt, PERSISTENCE), signal);
+    }
+  }
+  return false;
+}
+
+type Concern = Readonly<{ prefix: string; reaction: Reaction<unknown> }>;
+
+const concerns = ({ prefix, reaction }: Concern, { stream, type, data }: StoredRecord): boolean =>
+  (reaction.eventTypes?.includes(type) ?? true) &&
+  stream.startsWith(prefix) &&
+  (reaction.mentions === undefined || data.includes(reaction.mentions));
+
+/** Carries out what one process makes of records. */
+export class Reactor {
+  readonly prefixes: readonly string[];
+  readonly #process: Process;
+  readonly #surroundings: Surroundings;
+  readonly #concerns: readonly Concern[];
+  readonly #limit = pLimit(NODES_AT_ONCE);
+  #transitions: Transitions | undefined;
+
+  constructor(process: Process, surroundings: Surroundings) {
+    this.#process = process;
+    this.#surroundings = surroundings;
+    this.#concerns = process.reactions.map((reaction) => ({ prefix: `${reaction.fold.category}-`, reaction }));
+    this.prefixes = [...new Set(this.#concerns.map(({ prefix }) => prefix))];
+  }
+
+  wants(record: StoredRecord): boolean {
+    for (const concern of this.#concerns) if (concerns(concern, record)) return true;
+    return false;
+  }
+
+  /** Tells whether every effect has happened, as opposed to being cut short by the host's stopping. */
+  async handle(records: readonly StoredRecord[]): Promise<boolean> {
+    const byStream = new Map<string, StoredRecord[]>();
+    for (const record of records) {
+      if (!byStream.get(record.stream)?.push(record)) byStream.set(record.stream, [record]);
+    }
+    const handled = await this.#limit.map(byStream.values(), async (ofStream) => {
+      for (const record of ofStream) {
+        const what = `run ${this.#process.name} on event ${record.revision} of ${record.stream}`;
+        if (!(await persist(this.#surroundings, what, () => this.#react(record)))) return false;
+      }
+      return true;
+    });
+    return handled.every(Boolean);
+  }
+
+  async #react(record: StoredRecord): Promise<void> {
+    const reactions = this.#concerns.filter((concern) => concerns(concern, record)).map(({ reaction }) => reaction);
+    const stateful = reactions.find(({ needsState }) => needsState);
+    const occurrence = stateful ? await this.#transitionAt(stateful, record) : decode(record);
+    const { path, revision, envelope } = occurrence;
+    const origin = { ...SYSTEM, cause: causeAt(path, revision), correlation: envelope.correlation };
+    for (const reaction of reactions) {
+      for (const command of reaction.react(occurrence)) await this.#process.perform(command, origin);
+    }
+  }
+
+  #transitionAt({ fold }: Reaction<unknown>, record: StoredRecord) {
+    this.#transitions ??= new Transitions(this.#surroundings.log);
+    return this.#transitions.at(fold, record);
+  }
+}
