@@ -51,6 +51,7 @@ const clean = (text: string): string =>
     .replace(/[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff]/gu, "")
     .replace(/[\ufb00-\ufb06]/g, (ligature) => ligature.normalize("NFKC"))
     .replace(/[\u00a0\u202f]/g, " ")
+    .replace(/(?<! ) +\t/g, "\t")
     .replace(/(?<![ \t])[ \t]+\n/g, "\n")
     .replace(/\n{3,}/g, "\n\n")
     .trim()

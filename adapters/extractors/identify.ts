@@ -1,4 +1,4 @@
-import { locked, type Source, Unreadable } from "./reader.ts";
+import { load, locked, type Source, Unreadable } from "./reader.ts";
 
 const office = "application/vnd.openxmlformats-officedocument";
 const openDocument = "application/vnd.oasis.opendocument";
@@ -50,9 +50,9 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
   const controls = head.match(/[^\t-\r -\xff]/g)?.length ?? 0;
   if (controls === 0) return textTypeOf(head);
 
-  const packaged = head.startsWith("PK") && (await import("./formats/office-package.ts")).mainPartOf(bytes);
+  const packaged = head.startsWith("PK") && (await load(import("./formats/office-package.ts"))).mainPartOf(bytes);
   if (packaged) return `${office}.${packaged}`;
-  const signed = await (await import("file-type")).fileTypeFromBuffer(bytes);
+  const signed = await (await load(import("file-type"))).fileTypeFromBuffer(bytes);
   if (signed && signed.ext !== "xml") return signed.mime;
 
   // Random bytes are one tenth control characters. Text has a stray few, or NULs for padding.
@@ -88,7 +88,7 @@ function isMail(text: string): boolean {
 }
 
 async function decrypted(source: Source): Promise<Source> {
-  const { default: officeCrypto } = await import("officecrypto-tool");
+  const { default: officeCrypto } = await load(import("officecrypto-tool"));
   const streams = await rootStreamsOf(source.bytes);
   // A mail's attachment may be encrypted while the mail is not.
   if (streams.has(outlookStream) || !officeCrypto.isEncrypted(source.bytes)) return source;
@@ -117,6 +117,6 @@ async function identifyCompound(source: Source): Promise<Identified> {
 }
 
 async function rootStreamsOf(bytes: Buffer): Promise<ReadonlySet<string>> {
-  const { default: cfb } = await import("cfb");
+  const { default: cfb } = await load(import("cfb"));
   return new Set(cfb.read(bytes, { type: "buffer" }).FullPaths.map((path) => path.slice(path.indexOf("/") + 1)));
 }

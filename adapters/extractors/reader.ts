@@ -1,3 +1,4 @@
+import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Attachment } from "../../services/ports/extractor.ts";
 import { limits, mebibytes } from "./limits.ts";
 
@@ -30,6 +31,12 @@ export class Unreadable extends Error {
     this.status = status;
   }
 }
+
+/** Wraps a lazy import, so that a broken installation is never taken for a damaged file. */
+export const load = <Module>(importing: Promise<Module>): Promise<Module> =>
+  importing.catch((error) => {
+    throw new HeddleError("Unavailable", `A parser did not load: ${messageOf(error)}`);
+  });
 
 export const locked = ({ password }: Source): Unreadable =>
   new Unreadable(

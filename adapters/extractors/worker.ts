@@ -3,7 +3,7 @@ import type { Attachment, Extraction } from "../../services/ports/extractor.ts";
 import { assemble } from "./assemble.ts";
 import { type Format, identify } from "./identify.ts";
 import { serve } from "./pool/serve.ts";
-import { type Reader, type Source, Unreadable } from "./reader.ts";
+import { load, type Reader, type Source, Unreadable } from "./reader.ts";
 
 const readers: Record<Format, () => Promise<Reader>> = {
   doc: () => import("./formats/doc.ts"),
@@ -22,11 +22,6 @@ const readers: Record<Format, () => Promise<Reader>> = {
   zip: () => import("./formats/zip.ts"),
 };
 
-const loadReader = (format: Format): Promise<Reader> =>
-  readers[format]().catch((error) => {
-    throw new HeddleError("Unavailable", `The ${format} reader did not load: ${messageOf(error)}`);
-  });
-
 const sourceOf = (bytes: Uint8Array, password: string | undefined): Source => ({
   bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
   password,
@@ -35,7 +30,12 @@ const sourceOf = (bytes: Uint8Array, password: string | undefined): Source => ({
 /** Throws what is not the file's fault. A parser's own message is dropped, since it may quote the document. */
 function unreadable(error: unknown): Unreadable {
   if (error instanceof HeddleError) throw error;
-  return error instanceof Unreadable ? error : new Unreadable("failed", "The file is damaged or cut short.");
+  if (error instanceof Unreadable) return error;
+  const exhausted = /call stack|allocation failed|invalid string length/i.test(messageOf(error));
+  return new Unreadable(
+    "failed",
+    exhausted ? "The file is too large or too deeply nested for its parser." : "The file is damaged or cut short.",
+  );
 }
 
 async function extract(bytes: Uint8Array, password?: string): Promise<Extraction> {
@@ -45,7 +45,7 @@ async function extract(bytes: Uint8Array, password?: string): Promise<Extraction
     mediaType = file.mediaType;
     if (!file.format) throw new Unreadable("unsupported", `Files of type ${mediaType} are not read.`);
 
-    const { body, usedOcr, attachments = [] } = await (await loadReader(file.format)).read(file.source);
+    const { body, usedOcr, attachments = [] } = await (await load(readers[file.format]())).read(file.source);
     const assembled = assemble(body);
     if (!assembled.text && attachments.length === 0) {
       throw new Unreadable("no-text", usedOcr ? "OCR found no legible text." : "The file holds no text.");
@@ -61,7 +61,7 @@ async function extract(bytes: Uint8Array, password?: string): Promise<Extraction
 async function unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]> {
   try {
     const { format, source } = await identify(sourceOf(bytes, password));
-    return (format && (await (await loadReader(format)).unpack?.(source))) ?? [];
+    return (format && (await (await load(readers[format]())).unpack?.(source))) ?? [];
   } catch (error) {
     if (error instanceof HeddleError) throw error;
     return [];

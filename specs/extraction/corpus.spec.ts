@@ -1,11 +1,10 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { createExtractor } from "../../adapters/extractors/extractor.ts";
 import { packageFile } from "../../adapters/package-files.ts";
 import { genericCorpus } from "../support/generic-corpus.ts";
+import { useExtractor } from "./use-extractor.ts";
 
-const extractor = createExtractor({ workersMax: 1 });
-afterAll(() => extractor.close());
+const { extract } = useExtractor();
 
 // After a change to generic-corpus.ts, run this with HEDDLE_WRITE_CORPUS=1 to write the files anew.
 test("the generic pack's sample files are readable, and say what their generator says", async () => {
@@ -15,7 +14,7 @@ test("the generic pack's sample files are readable, and say what their generator
       await mkdir(dirname(file), { recursive: true });
       await writeFile(file, bytes);
     }
-    const { text }: any = await extractor.extract(bytes);
-    expect([path, await extractor.extract(await readFile(file))]).toMatchObject([path, { status: "extracted", text }]);
+    const { text } = await extract(bytes);
+    expect([path, await extract(await readFile(file))]).toMatchObject([path, { status: "extracted", text }]);
   }
 });

@@ -1,5 +1,5 @@
 import mammoth from "mammoth";
-import { type Content, paragraphs, type Source } from "../reader.ts";
+import { type Content, load, paragraphs, type Source } from "../reader.ts";
 import { markupToText, officeOpenXml } from "./markup.ts";
 import { mainPathOf, type OfficePackage, openWithinLimits } from "./office-package.ts";
 
@@ -23,7 +23,7 @@ export async function read({ bytes }: Source): Promise<Content> {
 
   const body = await bodyOf(file, mainPath);
   const pictures = body.trim() ? [] : pathsOf("image").flatMap((path) => file.part(path) ?? []);
-  const pasted = pictures.length > 0 ? await (await import("./image.ts")).textOfPictures(pictures) : "";
+  const pasted = pictures.length > 0 ? await (await load(import("./image.ts"))).textOfPictures(pictures) : "";
   const rest = textsOf("diagramData", "chart", "footnotes", "endnotes", "comments", "footer");
   return { body: paragraphs([...textsOf("header"), body, pasted, ...rest]), usedOcr: pictures.length > 0 };
 }

@@ -1,8 +1,8 @@
 import sharp, { type Sharp } from "sharp";
 import { HeddleError } from "../../../domain/errors.ts";
 import { type Bitmap, ocrPixelsMax, toBitmap } from "../ocr/bitmap.ts";
-import { recognise } from "../ocr/recognise.ts";
-import { type Content, enforce, type Line, paragraphs, type Source } from "../reader.ts";
+import { createOcr, type Ocr } from "../ocr/ocr.ts";
+import { type Content, enforce, type Line, load, paragraphs, type Source } from "../reader.ts";
 
 /** Letters in a smaller picture, such as a screenshot, are too few pixels high for Tesseract. */
 const longSideMin = 1600;
@@ -28,18 +28,19 @@ export async function textOfPictures(pictures: readonly Uint8Array[]): Promise<s
 }
 
 async function pagesOf(bytes: Buffer): Promise<Line[][]> {
-  if (bytes.toString("latin1", 0, 2) === "BM") return [await linesOf(await decodeBmp(bytes))];
+  const ocr = createOcr();
+  if (bytes.toString("latin1", 0, 2) === "BM") return [await linesOf(await decodeBmp(bytes), ocr)];
   const { format, pages = 1 } = await sharp(bytes, lenient).metadata();
   // The further frames of other formats are an animation.
   const pageCount = format === "tiff" ? pages : 1;
   enforce("pages", pageCount);
   const found: Line[][] = [];
-  for (let page = 0; page < pageCount; page++) found.push(await linesOf(sharp(bytes, { ...lenient, page })));
+  for (let page = 0; page < pageCount; page++) found.push(await linesOf(sharp(bytes, { ...lenient, page }), ocr));
   return found;
 }
 
-async function linesOf(image: Sharp): Promise<Line[]> {
-  const lines = await recognise(await sizedForOcr(image));
+async function linesOf(image: Sharp, ocr: Ocr): Promise<Line[]> {
+  const lines = await ocr.readPage(await sizedForOcr(image));
   return lines.map(({ text, startsParagraph }) => ({ text, startsParagraph }));
 }
 
@@ -56,7 +57,7 @@ async function sizedForOcr(image: Sharp): Promise<Bitmap> {
 async function decodeBmp(bytes: Buffer): Promise<Sharp> {
   const hasLongHeader = bytes.readUInt32LE(14) > 12;
   if (hasLongHeader) enforce("pixels", Math.abs(bytes.readInt32LE(18) * bytes.readInt32LE(22)));
-  const { createCanvas, loadImage } = await import("@napi-rs/canvas");
+  const { createCanvas, loadImage } = await load(import("@napi-rs/canvas"));
   const image = await loadImage(bytes);
   const canvas = createCanvas(image.width, image.height);
   canvas.getContext("2d").drawImage(image, 0, 0);

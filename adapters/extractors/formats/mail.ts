@@ -1,41 +1,61 @@
-import { type AddressObject, type EmailAddress, type ParsedMail, simpleParser } from "mailparser";
+import { buffer } from "node:stream/consumers";
+import { type AddressObject, type EmailAddress, MailParser } from "mailparser";
 import type { Attachment } from "../../../services/ports/extractor.ts";
 import type { Content, Source } from "../reader.ts";
 import { fullerBody, mailbox, messageText } from "./message.ts";
 
-// `ignoreEmbedded` keeps a forwarded message whole, as an attachment, even when it is marked inline.
-const options = { skipTextToHtml: true, skipTextLinks: true, skipImageLinks: true, ignoreEmbedded: true };
+type MimeNode = { root: boolean; filename: string | false; disposition: string | false };
 
-function parse(bytes: Buffer): Promise<ParsedMail> {
+// `ignoreEmbedded` keeps a forwarded message whole, as an attachment, even when it is marked inline.
+const options = { skipTextToHtml: true, skipTextLinks: true, ignoreEmbedded: true };
+
+function createParser(): MailParser {
+  const parser = new MailParser(options);
+  // mailparser merges an inline text file into the body, and has no option against it. A part with a name is a file.
+  const internals = parser as MailParser & { createNode(node: MimeNode): unknown };
+  const createNode = internals.createNode.bind(parser);
+  internals.createNode = (node) => {
+    if (node.filename && !node.root) node.disposition = "attachment";
+    return createNode(node);
+  };
+  return parser;
+}
+
+async function parse(bytes: Buffer) {
+  const parser = createParser();
   // An editor may have put a byte-order mark or blank lines before the first header.
-  const start = bytes.toString("latin1", 0, 1024).search(/[\w-]/);
-  return simpleParser(bytes.subarray(Math.max(start, 0)), options);
+  parser.end(bytes.subarray(Math.max(bytes.toString("latin1", 0, 1024).search(/[\w-]/), 0)));
+  const attachments: Attachment[] = [];
+  let bodies: { text?: string; html?: string | false } = {};
+  for await (const part of parser) {
+    if (part.type === "text") bodies = part;
+    else {
+      const number = attachments.length + 1;
+      const standIn = part.contentType === "message/rfc822" ? `message-${number}.eml` : `attachment-${number}`;
+      attachments.push({ name: part.filename || standIn, bytes: await buffer(part.content) });
+      part.release();
+    }
+  }
+  return { headers: parser.headers || new Map(), headerLines: parser.headerLines || [], bodies, attachments };
 }
 
 export async function read({ bytes }: Source): Promise<Content> {
-  const mail = await parse(bytes);
-  const header = (key: string) => mail.headerLines.find((line) => line.key === key)?.line.slice(key.length + 1);
-  const headers = {
-    From: addresses(mail.from),
-    To: addresses(mail.to),
-    Cc: addresses(mail.cc),
-    // As written: the parsed date loses its zone, and is today's if it is malformed.
-    Date: header("date"),
-    Subject: mail.subject,
+  const { headers, headerLines, bodies, attachments } = await parse(bytes);
+  const asWritten = (key: string) => headerLines.find((line) => line.key === key)?.line.slice(key.length + 1);
+  const shown = {
+    From: addresses(headers.get("from")),
+    To: addresses(headers.get("to")),
+    Cc: addresses(headers.get("cc")),
+    // The parsed date has lost its zone, and is today's if it is malformed.
+    Date: asWritten("date"),
+    Subject: headers.get("subject"),
   };
   // For a mail in HTML alone, mailparser's own text is wrapped and has its headings in capitals.
-  const plain = /^\s*text\/html/i.test(header("content-type") ?? "") ? "" : (mail.text ?? "");
-  const body = messageText(headers, await fullerBody(plain, mail.html || undefined));
-  return { body, attachments: attachmentsOf(mail) };
+  const plain = /^\s*text\/html/i.test(asWritten("content-type") ?? "") ? "" : (bodies.text ?? "");
+  return { body: messageText(shown, await fullerBody(plain, bodies.html || undefined)), attachments };
 }
 
-export const unpack = async ({ bytes }: Source) => attachmentsOf(await parse(bytes));
-
-const attachmentsOf = (mail: ParsedMail): Attachment[] =>
-  mail.attachments.map(({ filename, contentType, content }, index) => ({
-    name: filename || (contentType === "message/rfc822" ? `message-${index + 1}.eml` : `attachment-${index + 1}`),
-    bytes: content,
-  }));
+export const unpack = async ({ bytes }: Source) => (await parse(bytes)).attachments;
 
 const members = (entry: EmailAddress): string[] =>
   entry.group?.flatMap(members) ?? [mailbox(entry.name, entry.address)];

@@ -1,4 +1,4 @@
-import { paragraphs } from "../reader.ts";
+import { load, paragraphs } from "../reader.ts";
 
 type Headers = Readonly<Record<"From" | "To" | "Cc" | "Date" | "Subject", string | undefined>>;
 
@@ -16,6 +16,6 @@ export function messageText(headers: Headers, body: string): string {
 /** The plain body, unless it is missing or only says to open the HTML one. */
 export async function fullerBody(plain: string, html: string | undefined): Promise<string> {
   if (!html || plain.trim().length > 200) return plain;
-  const converted = (await import("./html.ts")).htmlToText(html);
+  const converted = (await load(import("./html.ts"))).htmlToText(html);
   return converted.length > 2 * plain.trim().length ? converted : plain;
 }

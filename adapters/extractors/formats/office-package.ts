@@ -11,7 +11,10 @@ function openPackage(bytes: Uint8Array) {
   const sizes = new Map<string, number>();
   unzipSync(bytes, { filter: ({ name, originalSize }) => !sizes.set(name, originalSize) });
 
-  const part = (path: string) => unzipSync(bytes, { filter: ({ name }) => name === path })[path];
+  const inflated = new Map<string, Uint8Array>();
+  const part = (path: string) =>
+    inflated.get(path) ??
+    (sizes.has(path) ? unzipSync(bytes, { filter: ({ name }) => name === path })[path] : undefined);
   const xml = (path: string): string => new TextDecoder().decode(part(path));
 
   return {
@@ -19,6 +22,12 @@ function openPackage(bytes: Uint8Array) {
     expandedBytes: [...sizes.values()].reduce((sum, size) => sum + size, 0),
     part,
     xml,
+
+    /** Finding a part takes a pass over the directory, so a reader of very many asks for them all at once. */
+    inflate(paths: RegExp): void {
+      const parts = unzipSync(bytes, { filter: ({ name }) => paths.test(name) });
+      for (const [path, content] of Object.entries(parts)) inflated.set(path, content);
+    },
 
     /** What a part refers to, or with an empty path, what the package does. */
     relationships(from: string): Relationship[] {

@@ -4,8 +4,9 @@ import { openWithinLimits } from "./office-package.ts";
 
 const vocabulary: Vocabulary = {
   text: ["p", "h"],
-  skipped: ["tracked-changes", "note-citation", "creator", "date", "creator-initials", "binary-data", "page-number"],
-  characters: { tab: "\t", s: " ", "line-break": "\n", "note-body": "\n", annotation: "\n", "text-box": "\n" },
+  skipped: ["tracked-changes", "note-citation", "creator", "date", "creator-initials", "binary-data", "desc"],
+  asides: ["note-body", "annotation", "text-box", "custom-shape", "rect"],
+  characters: { tab: "\t", s: " ", "line-break": "\n" },
   paragraphs: ["p", "h"],
   cell: "table-cell",
   row: "table-row",

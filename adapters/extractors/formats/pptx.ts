@@ -11,6 +11,7 @@ const partsWithText = ["diagramData", "chart", "notesSlide", "comments"];
 /** A slide is a page: its shapes, then its diagrams, charts and speaker's notes. */
 export function read({ bytes }: Source): Content {
   const file = openWithinLimits(bytes);
+  file.inflate(/\.(?:xml|rels)$/);
   const pathById = new Map(file.relationships(presentationPath).map(({ id, path }) => [id, path]));
   const slidePaths: string[] = [];
   forEachElement(file.xml(presentationPath), (name, attributes) => {

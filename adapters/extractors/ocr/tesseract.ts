@@ -13,6 +13,7 @@ const dataFolder = (language: string): string =>
   join(dirname(createRequire(import.meta.url).resolve(`@tesseract.js-data/${language}`)), "4.0.0_best_int");
 
 async function start(): Promise<Tesseract.Worker> {
+  languagesInUse = undefined;
   const loaded = ["eng"];
   const engine = await new Promise<Tesseract.Worker>((resolve, reject) => {
     // A local `langPath` keeps tesseract.js off the network. It reports a failed start only to `errorHandler`.
@@ -26,20 +27,22 @@ async function start(): Promise<Tesseract.Worker> {
     await engine.FS("writeFile", [`${language}.traineddata`, data]);
     loaded.push(language);
   }
-  await engine.reinitialize(loaded.join("+"));
   return engine;
 }
 
 let started: Promise<Tesseract.Worker> | undefined;
+let languagesInUse: string | undefined;
 
-/** One pass of Tesseract over a bitmap, with the given values of its variables. */
-export async function runTesseract(bitmap: Bitmap, settings: object): Promise<Tesseract.Block[]> {
+/** One pass of Tesseract over a bitmap, with languages such as `deu+eng` and the given values of its variables. */
+export async function runTesseract(bitmap: Bitmap, languages: string, settings: object): Promise<Tesseract.Block[]> {
   started ??= start();
   const engine = await started.catch((error) => {
     started = undefined;
     throw new HeddleError("Unavailable", `Tesseract did not start: ${messageOf(error)}`);
   });
   try {
+    if (languages !== languagesInUse) await engine.reinitialize(languages);
+    languagesInUse = languages;
     const { data } = await engine.recognize(toPgm(bitmap), settings, { text: false, blocks: true });
     return data.blocks ?? [];
   } catch (error) {

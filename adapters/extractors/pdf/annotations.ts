@@ -1,6 +1,5 @@
 import type { PDFPageProxy } from "pdfjs-dist";
-import type { Box, BoxedLine } from "../reader.ts";
-import { apply, boxAround, sharedHeight, union } from "./boxes.ts";
+import type { TextRun } from "./layout.ts";
 
 /** The fields of pdf.js's annotation data that carry what someone typed or chose. */
 type Annotation = Readonly<{
@@ -16,22 +15,19 @@ type Annotation = Readonly<{
   password?: boolean;
 }>;
 
-/** Adds the values of form fields, each beside its label, and the text of notes. */
-export async function withAnnotations(lines: readonly BoxedLine[], page: PDFPageProxy): Promise<BoxedLine[]> {
-  const viewport = page.getViewport({ scale: 1 });
+const sizeMax = 12;
+
+/** The values of form fields and the text of notes, as if each were drawn at the top of its box. */
+export async function annotationsOf(page: PDFPageProxy): Promise<TextRun[]> {
   const annotations: readonly Annotation[] = await page.getAnnotations();
-  const merged = [...lines];
-  for (const annotation of annotations) {
-    const text = textOf(annotation).trim();
-    if (!text) continue;
+  return annotations.flatMap((annotation) => {
+    const str = textOf(annotation).trim();
+    if (!str) return [];
     const [left, bottom, right, top] = annotation.rect;
-    const box = boxAround(
-      [apply(viewport.transform, [left, bottom]), apply(viewport.transform, [right, top])],
-      viewport,
-    );
-    place(merged, text, box);
-  }
-  return merged;
+    const size = Math.min(top - bottom, sizeMax) || sizeMax;
+    const baseline = Math.max((top + bottom) / 2, top - sizeMax) - size / 3;
+    return [{ str, width: right - left, transform: [size, 0, 0, size, left, baseline] }];
+  });
 }
 
 function textOf(annotation: Annotation): string {
@@ -41,26 +37,4 @@ function textOf(annotation: Annotation): string {
   if (fieldType === "Btn") return fieldValue !== "Off" && fieldValue === (exportValue ?? buttonValue) ? "☒" : "";
   const shown = (value: string) => options?.find((option) => option.exportValue === value)?.displayValue ?? value;
   return [fieldValue].flat().map(shown).join(", ");
-}
-
-function place(lines: BoxedLine[], text: string, box: Box): void {
-  const beside = lines
-    .filter((line) => sharedHeight(line.box, box) > Math.min(line.box.h, box.h) / 2)
-    .sort((a, b) => distanceAcross(a.box, box) - distanceAcross(b.box, box))[0];
-  if (beside) {
-    const joined = box.x < beside.box.x ? `${text} ${beside.text}` : `${beside.text} ${text}`;
-    lines[lines.indexOf(beside)] = { ...beside, text: joined, box: union([beside.box, box]) };
-  } else {
-    insertByHeight(lines, [{ text, box, startsParagraph: false }]);
-  }
-}
-
-const distanceAcross = (a: Box, b: Box): number => Math.max(a.x - b.x - b.w, b.x - a.x - a.w, 0);
-
-/** Puts further lines after the lowest line that is above them. */
-export function insertByHeight(lines: BoxedLine[], further: readonly BoxedLine[]): void {
-  const { y } = union(further.map(({ box }) => box));
-  const above = lines.filter(({ box }) => box.y <= y).sort((a, b) => a.box.y - b.box.y);
-  const lowest = above.at(-1);
-  lines.splice(lowest ? lines.indexOf(lowest) + 1 : 0, 0, ...further);
 }

@@ -1,9 +1,10 @@
 // A PDF's text is kept in the order in which it is drawn, which is the author's order in nearly all files. The
 // exception that matters is mended here: columns of prose that are drawn across the page, row by row.
-import type { TextItem } from "pdfjs-dist/types/src/display/api.js";
+import { apply, boxAround, type Matrix, type Point, type Size, union } from "../boxes.ts";
 import type { BoxedLine } from "../reader.ts";
-import { apply, boxAround, type Matrix, type Point, type Size, union } from "./boxes.ts";
 
+/** A piece of text as pdf.js gives it. */
+export type TextRun = Readonly<{ str: string; width: number; transform: Matrix }>;
 type Viewport = Size & Readonly<{ transform: Matrix }>;
 
 /** Text without a wide gap in it. `start`, `end` and `baseline` are measured along and across its direction. */
@@ -15,8 +16,9 @@ const wordGap = 0.15;
 const cellGap = 0.9;
 const tabGap = 2;
 
-export function linesOf(items: readonly TextItem[], viewport: Viewport): BoxedLine[] {
-  const rows = inColumnOrder(rowsOf(items, viewport));
+export function linesOf(drawn: readonly TextRun[], filledIn: readonly TextRun[], viewport: Viewport): BoxedLine[] {
+  const rows = inColumnOrder(rowsOf(drawn, viewport));
+  for (const run of filledIn) fillIn(rows, cellOf(run, viewport));
   const steps = rows.map(([cell], index) => {
     const above = rows[index - 1]?.[0];
     return above?.angle === cell.angle ? (cell.baseline - above.baseline) / Math.min(cell.size, above.size) : -1;
@@ -32,12 +34,12 @@ export function linesOf(items: readonly TextItem[], viewport: Viewport): BoxedLi
   });
 }
 
-function cellOf({ str, transform, width }: TextItem, viewport: Viewport): Cell {
+function cellOf({ str, transform, width }: TextRun, viewport: Viewport): Cell {
   const [x, y] = apply(viewport.transform, apply(transform, [0, 0]));
   const [aheadX, aheadY] = apply(viewport.transform, apply(transform, [1, 0]));
   const angle = Math.round(Math.atan2(aheadY - y, aheadX - x) * 20) / 20;
   const [start, baseline] = rotated([x, y], -angle);
-  const [, , c, d] = transform;
+  const [, , c = 0, d = 0] = transform;
   return { text: str, start, end: start + width, baseline, size: Math.hypot(c, d) || 1, angle };
 }
 
@@ -51,7 +53,7 @@ const cornersOf = ({ start, end, baseline, size, angle }: Cell): Point[] => [
   rotated([end, baseline + size * 0.25], angle),
 ];
 
-function rowsOf(items: readonly TextItem[], viewport: Viewport): Row[] {
+function rowsOf(items: readonly TextRun[], viewport: Viewport): Row[] {
   const rows: [Cell, ...Cell[]][] = [];
   let previous: Cell | undefined;
   let spaced = false;
@@ -80,6 +82,23 @@ function rowsOf(items: readonly TextItem[], viewport: Viewport): Row[] {
     spaced = false;
   }
   return rows;
+}
+
+/** Puts a form's value in the row of its label, or else in a row of its own under the nearest one above. */
+function fillIn(rows: Row[], value: Cell): void {
+  const nearest = (candidates: readonly Row[], distance: (cell: Cell) => number) =>
+    candidates.toSorted((a, b) => Math.min(...a.map(distance)) - Math.min(...b.map(distance)))[0];
+  const parallel = rows.filter(([{ angle }]) => angle === value.angle);
+  const level = parallel.filter(([{ baseline }]) => Math.abs(baseline - value.baseline) < value.size * 0.6);
+  const labelled = nearest(level, (cell) => Math.max(value.start - cell.end, cell.start - value.end));
+  if (labelled) {
+    const cells: [Cell, ...Cell[]] = [value, ...labelled];
+    rows[rows.indexOf(labelled)] = cells.sort((a, b) => a.start - b.start);
+    return;
+  }
+  const higher = parallel.filter(([{ baseline }]) => baseline < value.baseline);
+  const above = nearest(higher, (cell) => Math.hypot(cell.start - value.start, (cell.baseline - value.baseline) * 10));
+  rows.splice(above ? rows.indexOf(above) + 1 : 0, 0, [value]);
 }
 
 const isOverprint = (a: Cell, b: Cell): boolean =>

@@ -1,14 +1,16 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type { PDFDocumentProxy, PDFPageProxy } from "pdfjs-dist";
-import { getDocument, VerbosityLevel } from "pdfjs-dist/legacy/build/pdf.mjs";
 import type { Attachment } from "../../../services/ports/extractor.ts";
+import { union } from "../boxes.ts";
 import { limits } from "../limits.ts";
 import { reportProgress } from "../pool/serve.ts";
-import { type BoxedLine, type Content, enforce, locked, type Source } from "../reader.ts";
-import { insertByHeight, withAnnotations } from "./annotations.ts";
-import { linesOf } from "./layout.ts";
+import { type BoxedLine, type Content, enforce, load, locked, type Source } from "../reader.ts";
+import { annotationsOf } from "./annotations.ts";
+import { linesOf, type TextRun } from "./layout.ts";
+import { getDocument, VerbosityLevel, worker } from "./pdfjs.ts";
 import { mayHavePictures, regionToOcr } from "./pictures.ts";
+import type { Scanner } from "./scan.ts";
 
 const pdfjsFolder = dirname(createRequire(import.meta.url).resolve("pdfjs-dist/package.json"));
 
@@ -16,6 +18,7 @@ async function withDocument<Result>(source: Source, use: (pdf: PDFDocumentProxy)
   const loading = getDocument({
     data: new Uint8Array(source.bytes),
     password: source.password,
+    worker,
     isEvalSupported: false,
     maxImageSize: limits.pixels,
     verbosity: VerbosityLevel.ERRORS,
@@ -36,38 +39,42 @@ export const read = (source: Source): Promise<Content> =>
   withDocument(source, async (pdf) => {
     enforce("pages", pdf.numPages);
     const hasPictures = mayHavePictures(source.bytes);
-    const pages = [];
+    const pages: BoxedLine[][] = [];
+    let scan: Scanner | undefined;
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
-      pages.push(await readPage(page, hasPictures));
+      const viewport = page.getViewport({ scale: 1 });
+      const [drawn, filledIn] = await Promise.all([textLayerOf(page), annotationsOf(page)]);
+      const lines = linesOf(drawn, filledIn, viewport);
+      const hasText = drawn.some(({ str }) => str.trim());
+      const region = hasPictures || !hasText ? await regionToOcr(page, hasText ? lines : []) : undefined;
+      if (region) {
+        scan ??= (await load(import("./scan.ts"))).createScanner();
+        insertByHeight(lines, await scan(page, region, hasText ? lines : []));
+      }
+      pages.push(lines);
       page.cleanup();
       reportProgress();
     }
-    return {
-      body: pages.map(({ lines }) => lines),
-      usedOcr: pages.some(({ usedOcr }) => usedOcr),
-      attachments: await attachmentsOf(pdf),
-    };
+    return { body: pages, usedOcr: scan !== undefined, attachments: await attachmentsOf(pdf) };
   });
 
 export const unpack = (source: Source) => withDocument(source, attachmentsOf);
 
-async function readPage(page: PDFPageProxy, hasPictures: boolean): Promise<{ lines: BoxedLine[]; usedOcr: boolean }> {
-  const { items } = await page.getTextContent();
-  const drawn = linesOf(
-    items.filter((item) => "str" in item),
-    page.getViewport({ scale: 1 }),
-  );
-  const lines = isGibberish(drawn) ? [] : drawn;
-  const region = hasPictures || lines.length === 0 ? await regionToOcr(page, lines) : undefined;
-  if (region) insertByHeight(lines, await (await import("./scan.ts")).scan(page, region, lines));
-  return { lines: await withAnnotations(lines, page), usedOcr: region !== undefined };
+async function textLayerOf(page: PDFPageProxy): Promise<TextRun[]> {
+  const runs = (await page.getTextContent()).items.filter((item) => "str" in item);
+  const text = runs.map(({ str }) => str).join("");
+  // A font without a map to Unicode gives glyph numbers for text, which show as control and private characters.
+  const unmapped = text.match(/[^\P{Cc}\t]|[\p{Co}\ufffd]/gu)?.length ?? 0;
+  return unmapped > text.length / 8 ? [] : runs;
 }
 
-/** A font without a map to Unicode gives glyph numbers for text, which show as control and private characters. */
-function isGibberish(lines: readonly BoxedLine[]): boolean {
-  const text = lines.map((line) => line.text).join("");
-  return (text.match(/[^\P{Cc}\t]|[\p{Co}\ufffd]/gu)?.length ?? 0) > text.length / 8;
+/** Puts the lines of a picture after the lowest line that is above them. */
+function insertByHeight(lines: BoxedLine[], further: readonly BoxedLine[]): void {
+  const { y } = union(further.map(({ box }) => box));
+  const above = lines.filter(({ box }) => box.y <= y).sort((a, b) => a.box.y - b.box.y);
+  const lowest = above.at(-1);
+  lines.splice(lowest ? lines.indexOf(lowest) + 1 : 0, 0, ...further);
 }
 
 async function attachmentsOf(pdf: PDFDocumentProxy): Promise<Attachment[]> {

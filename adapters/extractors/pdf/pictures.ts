@@ -1,13 +1,14 @@
 import type { PDFPageProxy } from "pdfjs-dist";
-import { AnnotationMode, OPS, Util } from "pdfjs-dist/legacy/build/pdf.mjs";
+import { apply, area, boxAround, type Matrix, sharedArea, union } from "../boxes.ts";
 import type { Box, BoxedLine } from "../reader.ts";
-import { apply, area, boxAround, type Matrix, sharedArea, union } from "./boxes.ts";
+import { AnnotationMode, OPS, Util } from "./pdfjs.ts";
 
 /** A part of a page to read by OCR, and the resolution of the sharpest picture in it. */
 export type Region = Readonly<{ box: Box; dpi: number }>;
 
-/** The share of a page below which pictures are logos, signatures and icons. */
-const pictureAreaMin = 0.04;
+/** The share of a page below which pictures are logos, signatures and icons, unless they outweigh its text. */
+const pictureAreaMin = 0.05;
+const iconAreaMax = 0.005;
 /** A picture with this share of it under text is a background, or a scan that has been through OCR. */
 const coveredMin = 0.04;
 /** Letters drawn as outlines take at least a path for each line. */
@@ -27,9 +28,11 @@ export async function regionToOcr(page: PDFPageProxy, lines: readonly BoxedLine[
     lines.reduce((sum, line) => sum + sharedArea(line.box, box), 0) < area(box) * coveredMin;
   const bare = pictures.filter(isBare);
   // Scanners may cut a page into strips, so it is their sum that counts.
-  if (bare.reduce((sum, { box }) => sum + area(box), 0) < pictureAreaMin) return undefined;
+  if (totalArea(bare) < Math.min(pictureAreaMin, Math.max(totalArea(lines), iconAreaMax))) return undefined;
   return { box: union(bare.map(({ box }) => box)), dpi: sharpest(bare) };
 }
+
+const totalArea = (parts: readonly { box: Box }[]): number => parts.reduce((sum, { box }) => sum + area(box), 0);
 
 const sharpest = (pictures: readonly Region[]): number => pictures.reduce((most, { dpi }) => Math.max(most, dpi), 0);
 
@@ -74,7 +77,7 @@ async function drawingOf(page: PDFPageProxy): Promise<{ pictures: Region[]; mark
         marks++;
         break;
       case OPS.showText:
-        marks += outlinePathsMin;
+        if (args[0].length > 0) marks += outlinePathsMin;
         break;
     }
   }

@@ -1,18 +1,26 @@
 import { createCanvas } from "@napi-rs/canvas";
 import type { PDFPageProxy } from "pdfjs-dist";
-import { AnnotationMode } from "pdfjs-dist/legacy/build/pdf.mjs";
 import sharp from "sharp";
+import { area } from "../boxes.ts";
 import { ocrPixelsMax, toBitmap } from "../ocr/bitmap.ts";
-import { recognise } from "../ocr/recognise.ts";
+import { createOcr, type Ocr } from "../ocr/ocr.ts";
 import type { BoxedLine } from "../reader.ts";
+import { AnnotationMode } from "./pdfjs.ts";
 import type { Region } from "./pictures.ts";
 
 /** A scan in this range is read pixel for pixel, since resampling only blurs it. */
 const dpiMin = 190;
 const dpiMax = 310;
 
-/** Draws a region of a page and reads it by OCR, but for the lines that are known already. */
-export async function scan(page: PDFPageProxy, region: Region, known: readonly BoxedLine[]): Promise<BoxedLine[]> {
+export type Scanner = ReturnType<typeof createScanner>;
+
+/** For one document. It draws a region of a page and reads it by OCR, but for the lines that are known already. */
+export function createScanner() {
+  const ocr = createOcr();
+  return (page: PDFPageProxy, region: Region, known: readonly BoxedLine[]) => scan(ocr, page, region, known);
+}
+
+async function scan(ocr: Ocr, page: PDFPageProxy, region: Region, known: readonly BoxedLine[]): Promise<BoxedLine[]> {
   const { x, y, w, h } = region.box;
   const points = page.getViewport({ scale: 1 });
   const dpi = region.dpi < dpiMin || region.dpi > dpiMax ? 300 : region.dpi;
@@ -32,7 +40,8 @@ export async function scan(page: PDFPageProxy, region: Region, known: readonly B
     context.fillRect((box.x - x) * pageWidth, (box.y - y) * pageHeight, box.w * pageWidth, box.h * pageHeight);
   }
 
-  const lines = await recognise(await toBitmap(sharp(canvas.data(), { raw: { width, height, channels: 4 } })));
+  const bitmap = await toBitmap(sharp(canvas.data(), { raw: { width, height, channels: 4 } }));
+  const lines = await (area(region.box) > 0.7 ? ocr.readPage(bitmap) : ocr.readFigure(bitmap));
   return lines.map(({ box, ...line }) => ({
     ...line,
     box: { x: x + box.x * w, y: y + box.y * h, w: box.w * w, h: box.h * h },

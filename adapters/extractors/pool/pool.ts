@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Pool } from "workerpool";
 import { HeddleError, messageOf } from "../../../domain/errors.ts";
 import { mebibytes } from "../limits.ts";
@@ -18,6 +19,8 @@ type WorkerEvent = Readonly<{ pid?: number; stdout?: string; stderr?: string }>;
 /** Runs the tasks of a script that calls `serve`. Processes, since a thread's native crash would end the host. */
 export function createPool(script: string, options: PoolOptions) {
   const { memoryBytesMax, stallMsMax } = options;
+  // Tasks wait here and not in workerpool, whose own queue stands still after a worker has died.
+  const inTurn = pLimit(options.workersMax);
   const busyPids = new Set<number>();
   const stopping = new Set<Promise<unknown>>();
   let workers: Pool | undefined;
@@ -38,11 +41,7 @@ export function createPool(script: string, options: PoolOptions) {
         env: workerEnvironment(),
         // Out of the terminal's reach, so that Ctrl-C goes to the host alone. Windows would open a console instead.
         detached: process.platform !== "win32",
-        execArgv: [
-          `--max-old-space-size=${Math.ceil(memoryBytesMax / 2 ** 20)}`,
-          // Tesseract's fastest build needs this, which is on by default from Node 21.
-          ...(process.versions.node.startsWith("20.") ? ["--experimental-wasm-relaxed-simd"] : []),
-        ],
+        execArgv: [`--max-old-space-size=${Math.ceil(memoryBytesMax / 2 ** 20)}`],
       },
     });
     return workers;
@@ -50,8 +49,8 @@ export function createPool(script: string, options: PoolOptions) {
 
   function stop(): void {
     if (!workers) return;
-    // A worker that is already dead makes this reject, and is as stopped as the others.
-    const stopped: Promise<unknown> = Promise.allSettled([workers.terminate(true)]).then(() =>
+    // A worker that died while idle never reports its exit, hence the timeout.
+    const stopped: Promise<unknown> = Promise.allSettled([workers.terminate(true, 2000)]).then(() =>
       stopping.delete(stopped),
     );
     stopping.add(stopped);
@@ -93,9 +92,11 @@ export function createPool(script: string, options: PoolOptions) {
       clearTimeout(idleTimer);
       running++;
       try {
-        let outcome = await attempt<Result>(task, args);
-        // A death may be the doing of the system, or of what an earlier task left behind. Only a repeat counts.
-        if ("cause" in outcome && outcome.cause !== "stall") outcome = await attempt<Result>(task, args);
+        const outcome = await inTurn(async () => {
+          const first = await attempt<Result>(task, args);
+          // A death may be the doing of the system, or of what an earlier task left behind. Only a repeat counts.
+          return "cause" in first && first.cause !== "stall" ? attempt<Result>(task, args) : first;
+        });
         if ("result" in outcome) return outcome;
         switch (outcome.cause) {
           case "memory":

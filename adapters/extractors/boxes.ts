@@ -1,4 +1,4 @@
-import type { Box } from "../reader.ts";
+import type { Box } from "./reader.ts";
 
 export type Point = readonly [x: number, y: number];
 export type Size = Readonly<{ width: number; height: number }>;

@@ -1,0 +1,60 @@
+import type { Block, Line, Word } from "tesseract.js";
+import { boxAround, type Size, sharedHeight, union } from "../boxes.ts";
+import type { Box, BoxedLine } from "../reader.ts";
+
+/** The legible lines of one pass of OCR, and how much of all that it saw it was sure of. */
+export type Reading = Readonly<{ lines: BoxedLine[]; sureLetters: number; letters: number }>;
+
+const lettersOf = (words: readonly Word[]) =>
+  words.reduce((sum, { text }) => sum + text.replace(/[^\p{L}\p{N}]/gu, "").length, 0);
+
+// Texture and scratches are often read as a letter or two, with great confidence.
+const isSure = (word: Word) => word.confidence >= 75 && lettersOf([word]) >= 3;
+// Tesseract doubts whatever is not in its dictionary, such as an id or a web address, but noise is rarely so long.
+const isLong = (word: Word) => lettersOf([word]) >= 9;
+const isLegible = ({ words, confidence }: Line) =>
+  words.some(isSure) || words.some(isLong) || (confidence >= 50 && lettersOf(words) > 1);
+
+/** Boxes are given for the picture as it was before it was turned by `turn` degrees. */
+export function readingOf(blocks: readonly Block[], size: Size, turn: number): Reading {
+  const lines: BoxedLine[] = [];
+  for (const block of blocks) {
+    const found = linesOf(block, size);
+    const isFigures = found.every(({ text }) => /^\S{0,3} ?[\d.,]*\d ?\S{0,3}$/.test(text));
+    for (const line of found) if (!isFigures || !appendToRow(lines, line)) lines.push(line);
+  }
+  const words = blocks.flatMap((block) => block.paragraphs.flatMap((each) => each.lines.flatMap((line) => line.words)));
+  return {
+    lines: lines.map((line) => ({ ...line, box: turnedBack(line.box, turn) })),
+    sureLetters: lettersOf(words.filter(isSure)),
+    letters: lettersOf(words),
+  };
+}
+
+const linesOf = (block: Block, size: Size): BoxedLine[] =>
+  block.paragraphs.flatMap((paragraph) =>
+    paragraph.lines.filter(isLegible).map(({ text, bbox: { x0, y0, x1, y1 } }, index) => ({
+      text: text.trim(),
+      box: boxAround(
+        [
+          [x0, y0],
+          [x1, y1],
+        ],
+        size,
+      ),
+      startsParagraph: index === 0,
+    })),
+  );
+
+/** Tesseract takes a table's column of amounts for a column of text. This puts an amount back beside its label. */
+function appendToRow(lines: BoxedLine[], amount: BoxedLine): boolean {
+  const index = lines.findLastIndex(
+    ({ box }) => box.x < amount.box.x && sharedHeight(box, amount.box) > amount.box.h / 2,
+  );
+  const row = lines[index];
+  if (row) lines[index] = { ...row, text: `${row.text}\t${amount.text}`, box: union([row.box, amount.box]) };
+  return row !== undefined;
+}
+
+const turnedBack = (box: Box, degrees: number): Box =>
+  degrees === 0 ? box : turnedBack({ x: box.y, y: 1 - box.x - box.w, w: box.h, h: box.w }, degrees - 90);

@@ -1,0 +1,10 @@
+// The build of pdf.js for Node replaces Array.prototype.push, for the whole process, with a slow polyfill for a
+// corner that nothing here meets. Putting the native one back takes a sixth off the time for a text PDF.
+const { push } = Array.prototype;
+export const { AnnotationMode, getDocument, OPS, PDFWorker, Util, VerbosityLevel } = await import(
+  "pdfjs-dist/legacy/build/pdf.mjs"
+);
+/** In Node this is no thread, but the parsing half of pdf.js, loaded into this one. */
+export const worker = PDFWorker.create({ verbosity: VerbosityLevel.ERRORS });
+await worker.promise;
+Array.prototype.push = push;

@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import { createRequire } from "node:module";
+import { docxFromXml, drawnPdf, drawScan, scannedPdfOf, scanOf } from "../support/documents.ts";
+import { useExtractor } from "./use-extractor.ts";
+
+const sharp = createRequire(import.meta.url)("sharp");
+const { extract, textOf } = useExtractor();
+const note = "The parcel arrived on Monday morning.\nPlease collect it from the front desk.";
+
+test.each([
+  ["English", note],
+  ["German", "Vielen Dank für die Prüfung der Verträge.\nMit freundlichen Grüßen aus Köln"],
+  ["French", "Nous avons reçu votre lettre à Noël.\nLa fenêtre a été réparée dès le matin."],
+])("%s is read without configuration", async (_, text) => {
+  expect(await extract(scanOf(text))).toMatchObject({ text, mediaType: "image/png", method: "local:image+ocr" });
+});
+
+test.each([90, 180, 270, 3])("a picture that is turned by %d degrees is read", async (angle) => {
+  expect(await textOf(await sharp(scanOf(note)).rotate(angle, { background: "white" }).jpeg().toBuffer())).toBe(note);
+});
+
+test("each frame of a TIFF is a page", async () => {
+  const frames = [scanOf("This is the first page"), scanOf("This is the second page")];
+  const tiff = await sharp(frames, { join: { animated: true } })
+    .tiff()
+    .toBuffer();
+  expect(await extract(tiff)).toMatchObject({
+    text: "This is the first page\n\nThis is the second page",
+    pageStarts: [0, 24],
+  });
+});
+
+test("a picture of something other than text gives no noise", async () => {
+  const grain = createHash("shake256", { outputLength: 120 * 90 * 3 }).digest();
+  const gravel = sharp(grain, { raw: { width: 120, height: 90, channels: 3 } }).resize(800);
+  expect(await extract(await gravel.jpeg().toBuffer())).toMatchObject({ status: "no-text", mediaType: "image/jpeg" });
+});
+
+test("a scanned page is read, with the boxes of its lines", async () => {
+  const outcome = await extract(await scannedPdfOf(note));
+  expect(outcome).toMatchObject({ text: note, method: "local:pdf+ocr" });
+  expect(outcome.lineBoxes[0].slice(0, 3)).toEqual([0, expect.closeTo(0.09, 2), expect.closeTo(0.054, 2)]);
+});
+
+test("a picture of text is read in its place among a page's own text", async () => {
+  const pdf = await drawnPdf(async (document, font) => {
+    const page = document.addPage([595, 842]);
+    page.drawText("They wrote:", { x: 56, y: 780, font, size: 11 });
+    page.drawText("We replied at once.", { x: 56, y: 400, font, size: 11 });
+    await drawScan(document, page, note, 700);
+  });
+  expect(await textOf(pdf)).toBe(`They wrote:\n\n${note}\n\nWe replied at once.`);
+});
+
+test("a scan that already has a text layer is not read again", async () => {
+  const pdf = await drawnPdf(async (document, font) => {
+    const page = document.addPage([595, 842]);
+    await drawScan(document, page, note);
+    page.drawText(note, { x: 54, y: 788, font, size: 11.5, lineHeight: 16, opacity: 0 });
+  });
+  expect(await extract(pdf)).toMatchObject({ text: note, method: "local:pdf" });
+});
+
+test("a Word file that holds only a pasted scan is read", async () => {
+  const docx = docxFromXml("<w:p/>", { image: scanOf(note) });
+  expect(await extract(docx)).toMatchObject({ text: note, method: "local:docx+ocr" });
+});
