@@ -1,10 +1,13 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
-const root = dirname(createRequire(import.meta.url).resolve("heddle/package.json"));
+const require = createRequire(import.meta.url);
+const root = dirname(require.resolve("heddle/package.json"));
 
 /** A file or folder that ships with Heddle, such as a pack. */
 export const packageFile = (...segments: string[]): string => join(root, ...segments);
 
 /** The built entry point of a worker. Node runs it directly, also when the caller is running from source. */
 export const workerFile = (pathInAdapters: string): string => packageFile("dist", "adapters", pathInAdapters);
+
+export const packageVersion = (): string => require("heddle/package.json").version;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { ReadContent } from "../domain/document/content.ts";
 import type { Origin } from "../domain/envelope.ts";
 import { HeddleError } from "../domain/errors.ts";
+import type { Instance } from "../domain/instance/instance.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { Access } from "./access/access.ts";
 import { contentReader } from "./documents/content.ts";
@@ -10,6 +11,7 @@ import { type Capacity, DEFAULT_CAPACITY } from "./jobs/admission.ts";
 import type { JobDefinition } from "./jobs/definition.ts";
 import { Dispatcher } from "./jobs/dispatcher.ts";
 import { Enqueuer } from "./jobs/enqueue.ts";
+import { describeInstance, type Machine } from "./jobs/router.ts";
 import { Mesh } from "./mesh.ts";
 import type { Clock } from "./ports/clock.ts";
 import type { Database } from "./ports/database.ts";
@@ -33,6 +35,7 @@ export type Ports = Readonly<{
   clock: Clock;
   warn: Warn;
   cores: number;
+  machine: Machine;
   /** True where a lock keeps every other host away from the log. */
   isSoleHost: boolean;
 }>;
@@ -45,6 +48,8 @@ export type HostOptions = Readonly<{
   /** False for a host that only reads and enqueues. Default: true. */
   runJobs?: boolean;
   capacity?: Partial<Capacity>;
+  /** What this host has, for routing. With a name, other hosts learn of it. Default: this machine and this Heddle. */
+  instance?: Partial<Instance>;
 }>;
 
 function byName<Named extends { name: string }>(what: string, all: readonly Named[]): Map<string, Named> {
@@ -66,6 +71,7 @@ export class Host {
   readonly warn: Warn;
   readonly cores: number;
   readonly isSoleHost: boolean;
+  readonly instance: Instance;
   readonly nodeTypes: ReadonlyMap<string, NodeType>;
   readonly jobTypes: ReadonlyMap<string, JobDefinition>;
   readonly readContent: ReadContent;
@@ -78,7 +84,7 @@ export class Host {
   readonly processes: Processes;
   readonly dispatcher: Dispatcher | undefined;
 
-  constructor(ports: Ports, { types = [], jobs = [], runJobs = true, capacity }: HostOptions) {
+  constructor(ports: Ports, { types = [], jobs = [], runJobs = true, instance, capacity }: HostOptions) {
     const { log, database, clock, warn } = ports;
     this.log = log;
     this.extractor = ports.extractor;
@@ -87,6 +93,7 @@ export class Host {
     this.clock = clock;
     this.warn = warn;
     this.cores = ports.cores;
+    this.instance = describeInstance(ports.machine, instance);
     this.isSoleHost = ports.isSoleHost;
     this.ingestion = new Ingestion(this);
     this.nodeTypes = byName("node types", types);

@@ -10,12 +10,14 @@ import type { IngestOptions } from "./ingestion/ingestion.ts";
 import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { NodeHandle } from "./nodes/node-handle.ts";
+import { Queues } from "./queues/queues.ts";
 
 const HANDLES_MAX = 10_000;
 
 /** Everything that one identity can do with a host. */
 export class Mesh {
   readonly jobs: Jobs;
+  readonly queues: Queues;
   readonly documents: Documents;
   readonly audit: Audit;
   readonly access: AccessControl;
@@ -27,6 +29,7 @@ export class Mesh {
     this.#host = host;
     this.#origin = origin;
     this.jobs = new Jobs(host, origin);
+    this.queues = new Queues(host, origin);
     this.documents = new Documents(host, origin);
     this.audit = new Audit(host, origin);
     this.access = new AccessControl(host.access, origin);

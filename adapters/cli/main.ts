@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { hasCode, messageOf } from "../../domain/errors.ts";
+import { hasCode } from "../../domain/errors.ts";
 import { perform } from "./perform.ts";
-import { EXIT, parse } from "./program.ts";
+import { EXIT, exitCodeOf, parse } from "./program.ts";
 import { ProcessTerminal } from "./terminal.ts";
 
 const terminal = new ProcessTerminal();
@@ -20,7 +20,6 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.usage;
   else {
-    await terminal.complain(`heddle: ${messageOf(error)}`);
-    process.exitCode = EXIT.failure;
+    process.exitCode = await exitCodeOf(() => Promise.reject(error), terminal);
   }
 }

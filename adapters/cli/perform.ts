@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HeddleError } from "../../domain/errors.ts";
 import { knock } from "../folder/door.ts";
 import { layoutOf } from "../folder/layout.ts";
-import type { OpenMesh } from "../sdk/open-mesh.ts";
+import type { MeshOptions, OpenMesh } from "../sdk/open-mesh.ts";
 import { storeSettings } from "../sdk/settings.ts";
 import { exitCodeOf, type Parsed } from "./program.ts";
 import type { Call } from "./task.ts";
@@ -26,12 +27,28 @@ function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal): void {
 }
 
 /** Carries a task out through the data folder's host, and is that host for as long as it takes if there is none. */
-export async function perform({ task, data, json }: Parsed, call: Call, terminal: ProcessTerminal): Promise<number> {
+export async function perform(
+  { task, data, module, json }: Parsed,
+  call: Call,
+  terminal: ProcessTerminal,
+): Promise<number> {
   const output = { terminal, json, workingFolder: call.workingFolder };
   if (task.access === "none") return exitCodeOf(() => task.run(output), terminal);
 
   const settings = storeSettings({ data }, call.workingFolder);
   const layout = layoutOf(settings.data);
+  const hostOptions = async (): Promise<MeshOptions> => ({
+    ...(module && (await (await import("./user-module.ts")).loadUserModule(resolve(call.workingFolder, module)))),
+    ...settings,
+    runJobs: task.access === "runs jobs" || task.access === "hosts",
+  });
+  function runAsHost(mesh: OpenMesh) {
+    closeOnInterrupt(mesh, terminal);
+    return exitCodeOf(() => task.run({ ...output, mesh }), terminal).finally(mesh.close);
+  }
+  if (task.access === "hosts")
+    return runAsHost(await (await import("../sdk/open-mesh.ts")).openMesh(await hostOptions()));
+
   if (task.access === "reads" && !settings.eventStoreUrl && !existsSync(layout.log)) {
     throw new HeddleError(
       "NodeNotFound",
@@ -48,10 +65,8 @@ export async function perform({ task, data, json }: Parsed, call: Call, terminal
     if (outcome === "begun") deadline = performance.now() + HOST_WAIT_MS;
 
     const { tryOpenMesh } = await import("../sdk/open-mesh.ts");
-    const mesh = await tryOpenMesh({ ...settings, runJobs: task.access === "runs jobs" });
-    if (!mesh) continue;
-    closeOnInterrupt(mesh, terminal);
-    return exitCodeOf(() => task.run({ ...output, mesh }), terminal).finally(mesh.close);
+    const mesh = await tryOpenMesh(await hostOptions());
+    if (mesh) return runAsHost(mesh);
   }
   throw new HeddleError(
     "FolderInUse",

@@ -1,34 +1,47 @@
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { hasCode, messageOf } from "../../domain/errors.ts";
-import { packageFile } from "../package-files.ts";
+import { packageVersion } from "../package-files.ts";
 import { accessCommands } from "./commands/access.ts";
 import { auditCommands } from "./commands/audit.ts";
 import { documentCommands } from "./commands/documents.ts";
 import { ingestCommands } from "./commands/ingest.ts";
+import { jobCommands } from "./commands/jobs.ts";
+import { queueCommands } from "./commands/queues.ts";
 import { inert } from "./format.ts";
 import type { Commands, Task, Terminal } from "./task.ts";
 
-const COMMANDS: readonly Commands[] = [ingestCommands, documentCommands, auditCommands, accessCommands];
+const COMMANDS: readonly Commands[] = [
+  ingestCommands,
+  documentCommands,
+  jobCommands,
+  queueCommands,
+  auditCommands,
+  accessCommands,
+];
 
 export const EXIT = { success: 0, failure: 1, usage: 2 } as const;
 
-export type Parsed = Readonly<{ task: Task; data: string | undefined; json: boolean }>;
+export type Parsed = Readonly<{ task: Task; data: string | undefined; module: string | undefined; json: boolean }>;
 
 /** Throws a `CommanderError` once it has printed help, the version or what is wrong. */
 export function parse(argv: readonly string[]): Parsed {
   const program = new Command("heddle")
     .description("Parse documents once, label them, search them, and audit every change.")
-    .version(JSON.parse(readFileSync(packageFile("package.json"), "utf8")).version)
+    .version(packageVersion())
     .option("--data <folder>", "the data folder (default: HEDDLE_DATA, else .heddle)")
+    .option("--module <file>", "your job and node types, if this command is the host (default: HEDDLE_MODULE)")
     .option("--json", "print one JSON value")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Run heddle --help to see what it takes.")
     .exitOverride();
   const tasks: Task[] = [];
   for (const addTo of COMMANDS) addTo(program, (task) => tasks.push(task));
-  const { data, json = false } = program.parse(argv, { from: "user" }).opts<{ data?: string; json?: boolean }>();
-  return { task: tasks[0] ?? program.help({ error: true }), data, json };
+  const {
+    data,
+    module = process.env.HEDDLE_MODULE,
+    json = false,
+  } = program.parse(argv, { from: "user" }).opts<{ data?: string; module?: string; json?: boolean }>();
+  return { task: tasks[0] ?? program.help({ error: true }), data, module, json };
 }
 
 /** Gives the exit code. A failure is one message, without a stack. */

@@ -33,9 +33,9 @@ export type Task =
   | Readonly<{
       /**
        * `reads` needs existing data and starts no job. `writes` starts none either. `runs jobs` needs a host that does,
-       * and must be safe to begin again, since that host may stop midway.
+       * and must be safe to begin again, since that host may stop midway. `hosts` must be the host itself.
        */
-      access: "reads" | "writes" | "runs jobs";
+      access: "reads" | "writes" | "runs jobs" | "hosts";
       run: Run<Session>;
     }>
   | Readonly<{ access: "none"; run: Run<Output> }>;

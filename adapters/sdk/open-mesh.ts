@@ -15,6 +15,7 @@ import { openDoor } from "../folder/door.ts";
 import { layoutOf } from "../folder/layout.ts";
 import { tryLock } from "../folder/lock.ts";
 import { createLocalModels } from "../models/local-models.ts";
+import { packageVersion } from "../package-files.ts";
 import { openPglite } from "../postgres/pglite.ts";
 import { openSqliteLog } from "../sqlite/sqlite-log.ts";
 import { folderStorage } from "../storage/folder.ts";
@@ -101,6 +102,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       clock,
       warn,
       cores: availableParallelism(),
+      machine: { architecture: process.arch, platform: packageVersion() },
       isSoleHost: !settings.eventStoreUrl,
     };
     const host = own(new Host(ports, options));

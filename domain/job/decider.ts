@@ -1,7 +1,10 @@
 import { type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
+import type { Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
+import type { Spending } from "./budget.ts";
 import {
+  awaitsStart,
   evolveJob,
   evolveSummary,
   type Failure,
@@ -9,6 +12,7 @@ import {
   type Job,
   type JobEvent,
   type Placement,
+  type Progress,
   placementOf,
 } from "./job.ts";
 import { delayAfter, type RetryPolicy } from "./retry-policy.ts";
@@ -17,6 +21,8 @@ import { awaitsSignal, type Signal, type Wait, type WaitOutcome } from "./wait.t
 /** What the holder of a lease reports. */
 export type Report =
   | { type: "CompleteStep"; name: string; result: Json | undefined }
+  | { type: "Progress"; progress: Progress }
+  | { type: "Spend"; spent: Spending }
   | { type: "Park"; waits: readonly Wait[] }
   | { type: "Succeed"; result: Json | undefined }
   /** Without a policy, the failure is final. */
@@ -26,7 +32,8 @@ export type Report =
 export type JobCommand =
   | (Report & { epoch: number })
   | { type: "Enqueue"; placement: Placement; input: Json | undefined; dueMs?: number | undefined }
-  | { type: "Start"; jobType: string; host: string }
+  | { type: "Start"; jobType: string; host: string; routing: Routing }
+  | { type: "ParkUnrouted"; lacks: readonly string[] }
   | { type: "Orphan"; epoch: number; policy: RetryPolicy }
   | { type: "Signal"; signal: Signal }
   | { type: "EndWait"; name: string; outcome: WaitOutcome }
@@ -62,6 +69,10 @@ function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
     case "CompleteStep":
       if (state.steps.some(({ name }) => name === report.name)) return nothing;
       return emit({ type: "JobStepCompleted", name: report.name, result: report.result });
+    case "Progress":
+      return emit({ type: "JobProgressed", progress: report.progress });
+    case "Spend":
+      return emit({ type: "JobSpent", spent: report.spent });
     case "Park":
       return park(state, report.waits);
     case "Succeed":
@@ -98,8 +109,10 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
     const { status, epoch } = state;
     switch (command.type) {
       case "Start":
-        if (status !== "queued" || state.jobType !== command.jobType || nowMs < (state.dueMs ?? 0)) return nothing;
-        return emit({ type: "JobStarted", epoch: epoch + 1, host: command.host });
+        if (!awaitsStart(state) || state.jobType !== command.jobType || nowMs < (state.dueMs ?? 0)) return nothing;
+        return emit({ type: "JobStarted", epoch: epoch + 1, host: command.host, routing: command.routing });
+      case "ParkUnrouted":
+        return status === "queued" ? emit({ type: "JobUnrouted", lacks: command.lacks }) : nothing;
       case "Orphan":
         return status === "running" && command.epoch === epoch ? orphan(state, command.policy) : nothing;
       case "Signal": {

@@ -1,7 +1,10 @@
+import type { Requirements, Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
+import { type Spending, sumOf } from "./budget.ts";
 import type { Signal, Wait, WaitOutcome } from "./wait.ts";
 
-export type JobStatus = "queued" | "running" | "parked" | "succeeded" | "failed" | "cancelled";
+export const JOB_STATUSES = ["queued", "running", "parked", "succeeded", "failed", "cancelled"] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
 
 /** What decides where and when a job runs. It is fixed at enqueue. */
 export type Placement = Readonly<{
@@ -12,11 +15,14 @@ export type Placement = Readonly<{
   priority?: number | undefined;
   /** Jobs of a partition that share a key run one after another, each to its end. */
   concurrencyKey?: string | undefined;
+  requires?: Requirements | undefined;
   /** The job that spawned it. */
   parent?: string | undefined;
 }>;
 
 export type Failure = Readonly<{ message: string; code?: string | undefined }>;
+
+export type Progress = Readonly<{ done: number; total?: number | undefined; message?: string | undefined }>;
 
 /** A job without its bulk: enough to list it and to dispatch it. */
 export type JobSummary = Placement &
@@ -30,6 +36,12 @@ export type JobSummary = Placement &
     retries: number;
     /** The incarnation of the host that started it last. */
     host?: string | undefined;
+    routing?: Routing | undefined;
+    /** It is parked because no instance has these. One that does starts it like a queued job. */
+    lacks?: readonly string[] | undefined;
+    progress?: Progress | undefined;
+    /** Over all attempts since the last retry. */
+    spent?: Spending | undefined;
     /** A queued job does not start before this. */
     dueMs?: number | undefined;
     /** Those that have not ended. */
@@ -51,7 +63,10 @@ export type Job = JobSummary &
 
 export type JobEvent =
   | { type: "JobEnqueued"; placement: Placement; input: Json | undefined; dueMs?: number | undefined }
-  | { type: "JobStarted"; epoch: number; host: string }
+  | { type: "JobStarted"; epoch: number; host: string; routing: Routing }
+  | { type: "JobUnrouted"; lacks: readonly string[] }
+  | { type: "JobProgressed"; progress: Progress }
+  | { type: "JobSpent"; spent: Spending }
   | { type: "JobStepCompleted"; name: string; result: Json | undefined }
   | { type: "JobParked"; waits: readonly Wait[] }
   | { type: "JobSignalled"; signal: Signal }
@@ -73,15 +88,30 @@ export const jobPath = (partition: string, id: string): string => `${partition}/
 export const hasEnded = ({ status }: JobSummary): boolean =>
   status === "succeeded" || status === "failed" || status === "cancelled";
 
+export const awaitsStart = ({ status, lacks }: JobSummary): boolean => status === "queued" || lacks !== undefined;
+
 function summaryChange(job: JobSummary, event: JobEvent): Partial<JobSummary> {
   switch (event.type) {
     case "JobStarted":
-      return { status: "running", epoch: event.epoch, host: event.host, dueMs: undefined };
+      return {
+        status: "running",
+        epoch: event.epoch,
+        host: event.host,
+        routing: event.routing,
+        dueMs: undefined,
+        lacks: undefined,
+      };
+    case "JobUnrouted":
+      return { status: "parked", lacks: event.lacks };
+    case "JobProgressed":
+      return { progress: event.progress };
+    case "JobSpent":
+      return { spent: sumOf(job.spent, event.spent) };
     case "JobParked":
       return { status: "parked", waits: event.waits };
     case "JobWaitEnded":
       return {
-        status: job.status === "parked" ? "queued" : job.status,
+        status: job.status === "parked" && !job.lacks ? "queued" : job.status,
         waits: job.waits?.filter(({ name }) => name !== event.name),
       };
     case "JobReleased":
@@ -95,7 +125,7 @@ function summaryChange(job: JobSummary, event: JobEvent): Partial<JobSummary> {
     case "JobFailed":
       return { status: "failed", waits: undefined, failure: event.failure };
     case "JobCancelled":
-      return { status: "cancelled", waits: undefined };
+      return { status: "cancelled", waits: undefined, lacks: undefined };
     default:
       return {};
   }
@@ -106,22 +136,28 @@ const queued = (placement: Placement, epoch: number, retries: number, dueMs?: nu
   queue: placement.queue,
   priority: placement.priority,
   concurrencyKey: placement.concurrencyKey,
+  requires: placement.requires,
   parent: placement.parent,
   status: "queued",
   epoch,
   attempt: 1,
   retries,
   host: undefined,
+  routing: undefined,
+  lacks: undefined,
+  progress: undefined,
+  spent: undefined,
   dueMs,
   waits: undefined,
   failure: undefined,
 });
 
-export const placementOf = ({ jobType, queue, priority, concurrencyKey, parent }: Placement): Placement => ({
+export const placementOf = ({ jobType, queue, priority, concurrencyKey, requires, parent }: Placement): Placement => ({
   jobType,
   queue,
   priority,
   concurrencyKey,
+  requires,
   parent,
 });
 

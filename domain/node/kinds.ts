@@ -1,12 +1,14 @@
 import { accessKinds } from "../access/kinds.ts";
 import { storageBinding } from "../binding/binding.ts";
 import { document } from "../document/document.ts";
+import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
+import { jobLog } from "../job/job-log.ts";
 import { queue } from "../queue/queue.ts";
 import type { NodeKind } from "./node.ts";
 import { plainNode } from "./plain-node.ts";
 
-const builtInKinds: readonly NodeKind[] = [...accessKinds, job, document, queue, storageBinding];
+const builtInKinds: readonly NodeKind[] = [...accessKinds, job, document, queue, jobLog, instance, storageBinding];
 
 export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];
 

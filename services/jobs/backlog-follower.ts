@@ -1,3 +1,4 @@
+import { HeddleError } from "../../domain/errors.ts";
 import type { Chores } from "../chores.ts";
 import type { Host } from "../host.ts";
 import { pause } from "../ports/clock.ts";
@@ -5,6 +6,7 @@ import type { Batch, Position, StoredRecord } from "../ports/event-log.ts";
 import { type Bookmark, bookmarkOf, positionOf } from "../streams/bookmark.ts";
 import { PERMANENT_PREFIXES } from "../streams/records.ts";
 import { loadSnapshot, saveSnapshot } from "../streams/snapshots.ts";
+import { Waiters } from "../streams/waiters.ts";
 import type { Backlog, BacklogSnapshot } from "./backlog.ts";
 
 type Checkpoint = Readonly<{ bookmark: Bookmark; backlog: BacklogSnapshot }>;
@@ -19,6 +21,7 @@ export class BacklogFollower {
   readonly #backlog: Backlog;
   readonly #chores: Chores;
   readonly #stop = new AbortController();
+  readonly #waiters = new Waiters();
   readonly #following: Promise<void>;
   #position: Position | "start" | undefined;
   #last: StoredRecord | undefined;
@@ -32,8 +35,13 @@ export class BacklogFollower {
     this.#following = this.#keepFollowing(onBatch);
   }
 
+  reached(position: Position | undefined): Promise<void> {
+    return this.#waiters.reached(position);
+  }
+
   async stop(): Promise<void> {
     this.#stop.abort();
+    this.#waiters.fail(new HeddleError("Closed", "The mesh has been closed."));
     await this.#following;
     const noChoreIsLeft = await this.#chores.stop();
     await this.#saving;
@@ -49,7 +57,9 @@ export class BacklogFollower {
         for await (const batch of log.follow({ prefixes: PERMANENT_PREFIXES, after: this.#position, signal })) {
           this.#apply(batch);
           onBatch(batch);
-          if (batch.caughtUp) this.#saveIfDue();
+          if (!batch.caughtUp) continue;
+          this.#waiters.advance(this.#position === "start" ? undefined : this.#position);
+          this.#saveIfDue();
         }
         return;
       } catch (error) {

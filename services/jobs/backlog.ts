@@ -1,3 +1,4 @@
+import { type Instance, type InstanceEvent, instance as instanceKind } from "../../domain/instance/instance.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { evolveSummary, hasEnded, type JobEvent, type JobSummary } from "../../domain/job/job.ts";
 import { newQueue, type Queue, type QueueEvent, queue as queueKind } from "../../domain/queue/queue.ts";
@@ -8,6 +9,7 @@ export type BacklogSnapshot = Readonly<{
   jobs: readonly (readonly [string, JobSummary])[];
   queues: readonly (readonly [string, Queue])[];
   failedChildren: readonly (readonly [string, number])[];
+  instances: readonly (readonly [string, Instance])[];
 }>;
 
 /** `job` is the job after the change, which may have ended it. Without an event, it comes from a snapshot. */
@@ -15,12 +17,14 @@ export type BacklogListener = (path: string, job: JobSummary, event: JobEvent | 
 
 const JOB_PREFIX = `${jobKind.category}-`;
 const QUEUE_PREFIX = `${queueKind.category}-`;
+export const INSTANCE_PREFIX = `${instanceKind.category}-`;
 const NONE: ReadonlySet<string> = new Set();
 
-/** The queues and the unfinished jobs, folded from the log. Every host comes to the same one, in the same order. */
+/** The queues, the instances and the unfinished jobs, folded from the log. Every host comes to the same one, in the same order. */
 export class Backlog {
   readonly #jobs = new Map<string, JobSummary>();
   readonly #queues = new Map<string, Queue>();
+  readonly #instances = new Map<string, Instance>();
   readonly #children = new Map<string, Set<string>>();
   readonly #failedChildren = new Map<string, number>();
   readonly #listener: BacklogListener;
@@ -35,6 +39,14 @@ export class Backlog {
 
   job(path: string): JobSummary | undefined {
     return this.#jobs.get(path);
+  }
+
+  jobs(): Iterable<readonly [string, JobSummary]> {
+    return this.#jobs;
+  }
+
+  instances(): Iterable<Instance> {
+    return this.#instances.values();
   }
 
   queue(path: string): Queue {
@@ -58,14 +70,24 @@ export class Backlog {
     } else if (record.stream.startsWith(QUEUE_PREFIX)) {
       const path = pathOf(record.stream);
       this.#queues.set(path, queueKind.evolve(this.queue(path), eventOf<QueueEvent>(record)) ?? newQueue(path));
+    } else if (record.stream.startsWith(INSTANCE_PREFIX)) {
+      const instance = instanceKind.evolve(null, eventOf<InstanceEvent>(record));
+      if (instance) this.#instances.set(record.stream, instance);
+      else this.#instances.delete(record.stream);
     }
   }
 
   snapshot(): BacklogSnapshot {
-    return { jobs: [...this.#jobs], queues: [...this.#queues], failedChildren: [...this.#failedChildren] };
+    return {
+      jobs: [...this.#jobs],
+      queues: [...this.#queues],
+      failedChildren: [...this.#failedChildren],
+      instances: [...this.#instances],
+    };
   }
 
-  restore({ jobs, queues, failedChildren }: BacklogSnapshot): void {
+  restore({ jobs, queues, failedChildren, instances }: BacklogSnapshot): void {
+    for (const [stream, instance] of instances) this.#instances.set(stream, instance);
     for (const [path, queue] of queues) this.#queues.set(path, queue);
     for (const [path, count] of failedChildren) this.#failedChildren.set(path, count);
     for (const [path, job] of jobs) this.#put(path, job, undefined);

@@ -1,8 +1,11 @@
 import { hash } from "node:crypto";
 import type { Origin } from "../../domain/envelope.ts";
+import { overrun, type Spending, spending } from "../../domain/job/budget.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
-import { hasEnded } from "../../domain/job/job.ts";
+import { hasEnded, type Progress } from "../../domain/job/job.ts";
+import type { LogLevel } from "../../domain/job/job-log.ts";
 import type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
 import { parsePath, partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import type { Mesh } from "../mesh.ts";
@@ -66,6 +69,31 @@ export class JobContext {
     return this.#host.meshFor(this.origin);
   }
 
+  /** The rung of the declared ladder for this attempt. */
+  get model(): string | undefined {
+    const { modelLadder } = this.#invocation.definition;
+    return modelLadder[Math.min(this.attempt, modelLadder.length) - 1];
+  }
+
+  /** Adds a line to the job's log. A resumed job does not log again what it logged on its way to a stored step. */
+  log(message: string, level: LogLevel = "info"): void {
+    this.#invocation.reporter.log(message, level);
+  }
+
+  progress(progress: Progress): void {
+    this.#invocation.reporter.progress(progress);
+  }
+
+  /** Call it in the step that did the spending. Past the declared budget it throws a `FinalError`. */
+  async spend(spent: Spending): Promise<void> {
+    const { head } = await this.#invocation.report({
+      type: "Spend",
+      spent: parseArgument(spending, spent, "The spending"),
+    });
+    const why = overrun(head.state?.spent ?? {}, this.#invocation.definition.budget);
+    if (why) throw new FinalError(why);
+  }
+
   /** Runs the work unless it has completed before, and gives its stored result, which must be plain JSON. */
   step<Result>(name: string, work: (step: StepContext) => Result | Promise<Result>): Promise<Result> {
     const invocation = this.#invocation;
@@ -88,18 +116,23 @@ export class JobContext {
     input: Input,
     options: SpawnOptions = {},
   ): Promise<ChildJob<Result>> {
-    const { path: parent, origin } = this;
-    const id = options.id ?? digest(`${parent}\n${name}`);
     this.#invocation.useName(name);
     const path = await this.#invocation.keepRunning(() =>
-      this.#host.enqueuer.enqueue(
-        definition,
-        input,
-        { ...options, id, parent, partition: partitionOf(parent) },
-        origin,
-      ),
+      this.#host.enqueuer.enqueue(definition, input, this.#asChild(name, options), this.origin),
     );
     return { path, result: () => this.#resultOf(path) };
+  }
+
+  /** Enqueues a child for each input, as one step however many they are. Follow it with `awaitChildren`. */
+  async spawnAll<Input>(
+    name: string,
+    definition: JobDefinition<Input>,
+    inputs: readonly Input[],
+    options: SpawnOptions = {},
+  ): Promise<void> {
+    await this.step(name, async () => {
+      await this.#host.enqueuer.enqueueAll(definition, inputs, this.#asChild(name, options), this.origin);
+    });
   }
 
   /** Parks until no more than `atMost` children are unfinished. Tells how many have failed or been cancelled. */
@@ -128,6 +161,11 @@ export class JobContext {
       if ("node" in condition) await this.#host.access.require(this.origin, "Read", parsePath(condition.node));
     const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
     return this.#invocation.wait({ name, any, deadlineMs });
+  }
+
+  #asChild(name: string, options: SpawnOptions) {
+    const parent = this.path;
+    return { ...options, id: options.id ?? digest(`${parent}\n${name}`), parent, partition: partitionOf(parent) };
   }
 
   async #resultOf<Result>(path: string): Promise<Result> {

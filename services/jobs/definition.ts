@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { HeddleError } from "../../domain/errors.ts";
+import type { Requirements } from "../../domain/instance/instance.ts";
+import { type Spending, spending } from "../../domain/job/budget.ts";
 import { DEFAULT_RETRY_POLICY, type RetryPolicy } from "../../domain/job/retry-policy.ts";
 import { parseSegment } from "../../domain/path.ts";
 import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
 import type { JobContext } from "./context.ts";
+import { capabilities } from "./fit.ts";
 
 export type JobSettings = Readonly<{
   name: string;
@@ -14,6 +17,9 @@ export type JobSettings = Readonly<{
   retryPolicy: RetryPolicy;
   timeoutMs: number;
   concurrency: number;
+  requires: Requirements | undefined;
+  modelLadder: readonly string[];
+  budget: Spending;
   concurrencyKey: ((input: never) => string) | undefined;
 }>;
 
@@ -37,6 +43,8 @@ const limits = z.object({
   }),
   timeoutMs: z.number().positive(),
   concurrency: z.int().min(1),
+  requires: capabilities.optional(),
+  budget: spending,
 });
 
 /** `Input` is what a caller passes, `Parsed` what the handler receives. */
@@ -87,6 +95,36 @@ class JobBuilder<Input, Parsed, Result> {
     return this.#with({ concurrencyKey });
   }
 
+  /** It runs only on an instance that has these, with versions no lower. With no fit it parks. Default: any instance. */
+  requires(needs: Pick<Requirements, "architecture" | "platform" | "modules">): JobBuilder<Input, Parsed, Result> {
+    return this.#requiring(needs);
+  }
+
+  /** Agents that the instance must have installed. */
+  agents(...agents: readonly string[]): JobBuilder<Input, Parsed, Result> {
+    return this.#requiring({ agents });
+  }
+
+  /** Paths that the instance must have installed. */
+  installPaths(...installPaths: readonly string[]): JobBuilder<Input, Parsed, Result> {
+    return this.#requiring({ installPaths });
+  }
+
+  /** An instance by its name, or `disposable` for any that is. Default: any that is not disposable. */
+  target(target: string): JobBuilder<Input, Parsed, Result> {
+    return this.#requiring({ target });
+  }
+
+  /** Weakest first. `job.model` climbs a rung with each failed attempt. Default: none. */
+  modelLadder(...modelLadder: readonly string[]): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ modelLadder });
+  }
+
+  /** The job fails for good when `job.spend` has passed it. Default: no limit. */
+  budget(budget: Spending): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ budget });
+  }
+
   /** The handler runs from the top whenever the job resumes. What must not happen twice belongs in a step. */
   run<Returned extends Result>(
     handler: (job: JobContext, input: Parsed) => Returned | Promise<Returned>,
@@ -94,6 +132,10 @@ class JobBuilder<Input, Parsed, Result> {
     const checked = limits.safeParse(this.#settings);
     if (checked.success) return { ...this.#settings, handler };
     throw new HeddleError("InvalidArgument", `Job type ${this.#settings.name}:\n${z.prettifyError(checked.error)}`);
+  }
+
+  #requiring(more: Requirements): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ requires: { ...this.#settings.requires, ...more } });
   }
 
   #with(change: Partial<JobSettings>): JobBuilder<Input, Parsed, Result> {
@@ -111,6 +153,9 @@ export const defineJob = (name: string): JobBuilder<undefined, undefined, unknow
     retryPolicy: DEFAULT_RETRY_POLICY,
     timeoutMs: HOUR_MS,
     concurrency: Number.MAX_SAFE_INTEGER,
+    requires: undefined,
+    modelLadder: [],
+    budget: {},
     concurrencyKey: undefined,
   });
 

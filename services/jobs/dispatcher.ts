@@ -9,12 +9,14 @@ import { pause } from "../ports/clock.ts";
 import type { Batch } from "../ports/event-log.ts";
 import { Admission, type Capacity, type Ticket } from "./admission.ts";
 import { Adoption } from "./adoption.ts";
-import { Backlog } from "./backlog.ts";
+import { Backlog, INSTANCE_PREFIX } from "./backlog.ts";
 import { BacklogFollower } from "./backlog-follower.ts";
 import { failureOf } from "./failures.ts";
+import { fits } from "./fit.ts";
 import { Invocation } from "./invocation.ts";
 import { type Presence, SharedPresence, solePresence } from "./presence.ts";
 import { Readiness } from "./readiness.ts";
+import { Router } from "./router.ts";
 import { Waker } from "./waker.ts";
 
 const STOP_GRACE_MS = 5_000;
@@ -38,6 +40,7 @@ export class Dispatcher {
   readonly #admission: Admission;
   readonly #readiness: Readiness;
   readonly #waker: Waker;
+  readonly #router: Router;
   readonly #presence: Presence;
   readonly #adoption: Adoption;
   readonly #follower: BacklogFollower;
@@ -47,8 +50,9 @@ export class Dispatcher {
     this.#host = host;
     this.#chores = new Chores(host.clock, host.warn);
     this.#admission = new Admission(capacity, host.jobTypes, (path) => this.#backlog.queue(path));
-    this.#readiness = new Readiness(host.clock, this.#backlog, this.#admission, () => this.#admit());
+    this.#readiness = new Readiness(host, this.#backlog, this.#admission, () => this.#admit());
     this.#waker = new Waker(host, this.#backlog, this.#chores);
+    this.#router = new Router(host, this.#backlog, this.#chores);
     this.#presence = host.isSoleHost ? solePresence : new SharedPresence(host, () => this.#runs.size > 0);
     this.#adoption = new Adoption(host, this.#presence, (path) => this.#runs.has(path));
     this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
@@ -63,6 +67,11 @@ export class Dispatcher {
   offerParked(path: string): void {
     const job = this.#backlog.job(path);
     if (job?.status === "parked") this.#offer(path, job, SYSTEM);
+  }
+
+  /** Resolves once this host dispatches by all that it has written so far. */
+  caughtUp(): Promise<void> {
+    return this.#follower.reached(this.#host.streams.lastWritten);
   }
 
   /** Gives running jobs a moment to end or reach a step, and hands the rest back to their queues. */
@@ -86,6 +95,7 @@ export class Dispatcher {
     this.#readiness.changed(path, job);
     this.#waker.changed(path, job, event);
     this.#adoption.changed(path, job);
+    this.#router.changed(path, job);
     const invocation = this.#runs.get(path)?.invocation;
     if (invocation && job.epoch >= invocation.job.epoch && job.status !== "running") invocation.cutShort(undefined);
     if (event?.type === "JobCancelled") this.#cancelChildren(path);
@@ -101,6 +111,7 @@ export class Dispatcher {
 
   #followed({ records, caughtUp }: Batch): void {
     for (const { stream } of records) this.#waker.written(stream);
+    if (records.some(({ stream }) => stream.startsWith(INSTANCE_PREFIX))) this.#router.instancesChanged();
     if (caughtUp && this.#phase === "catching up") {
       this.#phase = "admitting";
       this.#chores.start();
@@ -121,7 +132,7 @@ export class Dispatcher {
   }
 
   #offer(path: string, placement: Placement, origin: Origin): void {
-    if (this.#phase !== "admitting" || this.#runs.has(path)) return;
+    if (this.#phase !== "admitting" || this.#runs.has(path) || !fits(this.#host.instance, placement.requires)) return;
     const ticket = this.#admission.reserve(path, placement);
     if (ticket) this.#begin(ticket, origin);
   }
@@ -156,7 +167,9 @@ export class Dispatcher {
   async #invoke(run: Run, ticket: Ticket, origin: Origin) {
     const { path, definition } = ticket;
     try {
-      const start = { type: "Start", jobType: definition.name, host: this.#host.id } as const;
+      const { id: host, instance } = this.#host;
+      const routing = definition.requires ? instance : { name: instance.name };
+      const start = { type: "Start", jobType: definition.name, host, routing } as const;
       const { events, head } = await this.#host.streams.execute(jobKind, path, start, origin);
       if (events.length === 0 || !head.state || !head.created) return undefined;
       const invocation = new Invocation(this.#host, definition, path, head.state, head.created, head.revision);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
@@ -27,6 +28,10 @@ export type EnqueueOptions = Readonly<{
 const newJobId = (nowMs: number): string =>
   `${Math.floor(nowMs).toString(36).padStart(9, "0")}-${randomUUID().slice(19)}`;
 
+const correlated = (origin: Origin): Origin => (origin.correlation ? origin : { ...origin, correlation: randomUUID() });
+
+const ENQUEUES_AT_ONCE = 500;
+
 export class Enqueuer {
   readonly #host: Host;
   readonly #knownQueues = new LRUCache<string, true>({ max: 10_000 });
@@ -53,7 +58,7 @@ export class Enqueuer {
     const placement = this.#place(definition, input, options);
     const dueMs = delayMs === undefined ? undefined : clock.now() + delayMs;
     const command = { type: "Enqueue", placement, input: asJson(input, "A job's input"), dueMs } as const;
-    const origin = caller.correlation ? caller : { ...caller, correlation: randomUUID() };
+    const origin = correlated(caller);
 
     const queue = queuePath(partition, placement.queue);
     await this.#host.access.require(origin, "Execute", queue);
@@ -67,6 +72,22 @@ export class Enqueuer {
     return path;
   }
 
+  /** With an `id`, the nth job's is that and `-n`. No job is enqueued unless every input fits. */
+  async enqueueAll(
+    definition: JobDefinition,
+    inputs: readonly unknown[],
+    options: EnqueueOptions & Readonly<{ parent?: string }>,
+    caller: Origin,
+  ): Promise<readonly string[]> {
+    for (const input of inputs) parseInput(definition, asJson(input, "A job's input"));
+    const origin = correlated(caller);
+    const optionsAt = (index: number) =>
+      options.id === undefined ? options : { ...options, id: `${options.id}-${index}` };
+    return pLimit(ENQUEUES_AT_ONCE).map(inputs, (input, index) =>
+      this.enqueue(definition, input, optionsAt(index), origin),
+    );
+  }
+
   #place(definition: JobDefinition, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {
     const { isSoleHost, dispatcher, jobTypes } = this.#host;
     if (isSoleHost && dispatcher && !jobTypes.has(definition.name)) {
@@ -78,6 +99,7 @@ export class Enqueuer {
       queue: options.queue === undefined ? definition.queue : parseSegment(options.queue, "queue name"),
       priority: (options.priority ?? definition.priority) || undefined,
       concurrencyKey: definition.concurrencyKey?.(parsed),
+      requires: definition.requires,
       parent: options.parent,
     };
   }

@@ -9,6 +9,9 @@ export class FinalError extends Error {
   override readonly name = "FinalError";
 }
 
+/** By name, since a user's module may have its own copy of Heddle. */
+export const isFinal = (error: unknown): boolean => isObject(error) && error.name === "FinalError";
+
 export const failureOf = (error: unknown): Failure => ({
   message: messageOf(error).slice(0, MESSAGE_LENGTH_MAX),
   code: isObject(error) && typeof error.code === "string" ? error.code : undefined,

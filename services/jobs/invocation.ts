@@ -2,13 +2,15 @@ import { z } from "zod";
 import { causeAt, type Envelope, following, type Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import { job as jobKind, type Report } from "../../domain/job/decider.ts";
-import type { Job } from "../../domain/job/job.ts";
+import type { Job, JobEvent } from "../../domain/job/job.ts";
 import type { Wait, WaitOutcome } from "../../domain/job/wait.ts";
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
+import type { Outcome } from "../streams/draft.ts";
 import { JobContext } from "./context.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
-import { asJson, copyOf, FinalError, failureOf } from "./failures.ts";
+import { asJson, copyOf, FinalError, failureOf, isFinal } from "./failures.ts";
+import { Reporter } from "./reporter.ts";
 
 /** What an abandoned handler is left waiting on. Nothing is thrown, so no `catch` of the user's can swallow a park. */
 const forever = (): Promise<never> => new Promise(() => {});
@@ -27,13 +29,17 @@ export class Invocation {
   readonly path: string;
   readonly job: Job;
   readonly origin: Origin;
+  readonly definition: JobDefinition;
   readonly #host: Host;
-  readonly #definition: JobDefinition;
+
   readonly #names = new Set<string>();
   readonly #waits = new Map<string, Wait>();
   #stored: ReadonlyMap<string, Json | undefined> | undefined;
   #abort: AbortController | undefined;
+  #reporter: Reporter | undefined;
   #workUnderWay = 0;
+  /** How many stored steps the handler has yet to pass again. */
+  #toRetrace: number;
   #hostIsStopping = false;
   /** Set once no new work may begin. The invocation ends with it when the work under way has finished. */
   #closing: Report | undefined;
@@ -41,9 +47,10 @@ export class Invocation {
 
   constructor(host: Host, definition: JobDefinition, path: string, job: Job, enqueued: Envelope, revision: number) {
     this.#host = host;
-    this.#definition = definition;
+    this.definition = definition;
     this.path = path;
     this.job = job;
+    this.#toRetrace = job.steps.length;
     this.origin = following(enqueued, causeAt(path, revision));
   }
 
@@ -52,10 +59,20 @@ export class Invocation {
     return this.#abort.signal;
   }
 
+  get reporter(): Reporter {
+    this.#reporter ??= new Reporter(this.#host, this);
+    return this.#reporter;
+  }
+
+  /** True while a resumed handler goes over ground that it has covered before, and has reported on then. */
+  get isRetracing(): boolean {
+    return this.#toRetrace > 0;
+  }
+
   /** Resolves with what to report, or with nothing if the job is no longer this host's. */
   run(): Promise<Report | undefined> {
     return new Promise((resolve) => {
-      const { timeoutMs } = this.#definition;
+      const { timeoutMs } = this.definition;
       const cancelTimeout = this.#host.clock.after(timeoutMs, () => {
         this.cutShort(this.#failure(new HeddleError("JobFailed", `It was still running after ${timeoutMs} ms.`)));
       });
@@ -83,7 +100,7 @@ export class Invocation {
     this.#raiseSignal();
   }
 
-  report(report: Report): Promise<unknown> {
+  report(report: Report): Promise<Outcome<Job, JobEvent>> {
     return this.#host.streams.execute(jobKind, this.path, { ...report, epoch: this.job.epoch }, this.origin);
   }
 
@@ -94,7 +111,8 @@ export class Invocation {
 
   async step<Result>(name: string, work: () => Result | Promise<Result>): Promise<Result> {
     this.useName(name);
-    if (this.#storedResults().has(name)) return copyOf(this.#storedResults().get(name));
+    if (this.#storedResults().has(name)) return this.#retrace(name);
+    this.#toRetrace = 0;
     try {
       return await this.keepRunning(async () => {
         const returned = await work();
@@ -110,7 +128,7 @@ export class Invocation {
 
   async wait(wait: Wait): Promise<WaitOutcome> {
     this.useName(wait.name);
-    return this.#storedResults().has(wait.name) ? copyOf(this.#storedResults().get(wait.name)) : this.park(wait);
+    return this.#storedResults().has(wait.name) ? this.#retrace(wait.name) : this.park(wait);
   }
 
   /** The job parks as soon as no work is under way. */
@@ -133,13 +151,27 @@ export class Invocation {
     }
   }
 
+  /** Like `keepRunning`, for a write that is under way already. */
+  alongside(written: Promise<unknown>): void {
+    this.#workUnderWay++;
+    written.finally(() => {
+      this.#workUnderWay--;
+      this.#whenIdle();
+    });
+  }
+
   async #handle(): Promise<Json | undefined> {
-    const { handler, resultSchema } = this.#definition;
-    const input = final(() => parseInput(this.#definition, copyOf(this.job.input)));
+    const { handler, resultSchema } = this.definition;
+    const input = final(() => parseInput(this.definition, copyOf(this.job.input)));
     const returned = await handler(new JobContext(this.#host, this), input);
     const checked = resultSchema?.safeParse(returned);
     if (checked?.error) throw new FinalError(`The result does not fit its schema.\n${z.prettifyError(checked.error)}`);
     return final(() => asJson(checked ? checked.data : returned, "A job's result"));
+  }
+
+  #retrace<Result>(name: string): Result {
+    this.#toRetrace--;
+    return copyOf(this.#storedResults().get(name));
   }
 
   #storedResults(): ReadonlyMap<string, Json | undefined> {
@@ -155,11 +187,12 @@ export class Invocation {
   }
 
   #failure(error: unknown): Report {
-    const policy = error instanceof FinalError ? undefined : this.#definition.retryPolicy;
+    const policy = isFinal(error) ? undefined : this.definition.retryPolicy;
     return { type: "Fail", failure: failureOf(error), policy };
   }
 
   #close(report: Report): void {
+    this.#reporter?.flush();
     this.#closing ??= report;
     this.#whenIdle();
   }

@@ -3,9 +3,14 @@ import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { type JobCommand, job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded, type Job } from "../../domain/job/job.ts";
+import { jobLog, type LineLogged, type LogLevel, logPathOf } from "../../domain/job/job-log.ts";
+import type { Page, PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import type { Head } from "../streams/head.ts";
+import { readPage } from "../streams/read-page.ts";
 import { asJson, resultOf } from "./failures.ts";
+
+export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
 
 /** One job, as seen from outside. */
 export class JobHandle<Result = unknown> {
@@ -45,6 +50,13 @@ export class JobHandle<Result = unknown> {
         ),
       ),
     );
+  }
+
+  /** What it has written with `job.log`, oldest first. */
+  async log(request: PageRequest = {}): Promise<Page<LogLine>> {
+    await this.get();
+    const { items, next } = await readPage<LineLogged>(this.#host.log, jobLog.category, logPathOf(this.path), request);
+    return { items: items.map(({ envelope: { at }, event: { level, text } }) => ({ at, level, text })), next };
   }
 
   /** Ends one wait for a signal of this name, now or when the job comes to it. */

@@ -1,4 +1,5 @@
 import type { Origin } from "../../domain/envelope.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import { parsePath } from "../../domain/path.ts";
 import { type JobFilter, type ListedJob, listJobs } from "../../projections/jobs.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
@@ -24,6 +25,28 @@ export class Jobs {
   ): Promise<JobHandle<Result>> {
     const path = await this.#host.enqueuer.enqueue(definition, input, options, this.#origin);
     return new JobHandle(this.#host, this.#origin, path);
+  }
+
+  /** Many jobs of one type. Each is durable by itself, so pass an `id` to make it safe to repeat a call that broke off. */
+  async enqueueAll<Input, Result>(
+    definition: JobDefinition<Input, Result>,
+    inputs: readonly Input[],
+    options: EnqueueOptions = {},
+  ): Promise<readonly JobHandle<Result>[]> {
+    const paths = await this.#host.enqueuer.enqueueAll(definition, inputs, options, this.#origin);
+    return paths.map((path) => new JobHandle(this.#host, this.#origin, path));
+  }
+
+  /** For a caller that does not have the job type's code. Heddle's own types are started through their own methods. */
+  async enqueueNamed(jobType: string, input?: unknown, options: EnqueueOptions = {}): Promise<JobHandle> {
+    const definition = jobType.startsWith("heddle.") ? undefined : this.#host.jobTypes.get(jobType);
+    if (!definition)
+      throw new HeddleError("InvalidArgument", `This host has no job type ${jobType}. Load it with --module.`);
+    return new JobHandle(
+      this.#host,
+      this.#origin,
+      await this.#host.enqueuer.enqueue(definition, input, options, this.#origin),
+    );
   }
 
   at(path: string): JobHandle {

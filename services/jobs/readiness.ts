@@ -1,13 +1,15 @@
-import { hasEnded, type JobSummary } from "../../domain/job/job.ts";
+import { awaitsStart, hasEnded, type JobSummary } from "../../domain/job/job.ts";
 import { partitionOf } from "../../domain/path.ts";
-import { at, type Cancel, type Clock } from "../ports/clock.ts";
+import type { Host } from "../host.ts";
+import { at, type Cancel } from "../ports/clock.ts";
 import type { Admission } from "./admission.ts";
 import type { Backlog } from "./backlog.ts";
+import { fits } from "./fit.ts";
 import { Line } from "./line.ts";
 
-/** Puts a queued job in line for admission once its time has come and it is its turn under its concurrency key. */
+/** Puts a job that this host fits in line for admission once its time has come and it is its turn under its concurrency key. */
 export class Readiness {
-  readonly #clock: Clock;
+  readonly #host: Host;
   readonly #backlog: Backlog;
   readonly #admission: Admission;
   readonly #onDue: () => void;
@@ -15,8 +17,8 @@ export class Readiness {
   readonly #turns = new Map<string, Line<string>>();
   readonly #timers = new Map<string, Cancel>();
 
-  constructor(clock: Clock, backlog: Backlog, admission: Admission, onDue: () => void) {
-    this.#clock = clock;
+  constructor(host: Host, backlog: Backlog, admission: Admission, onDue: () => void) {
+    this.#host = host;
     this.#backlog = backlog;
     this.#admission = admission;
     this.#onDue = onDue;
@@ -40,10 +42,11 @@ export class Readiness {
     this.#timers.get(path)?.();
     this.#timers.delete(path);
     const job = this.#backlog.job(path);
-    if (job?.status !== "queued" || !this.#hasTurn(path, job)) this.#admission.remove(path);
-    else if (job.dueMs === undefined || job.dueMs <= this.#clock.now()) this.#admission.add(path, job);
+    if (!job || !awaitsStart(job) || !this.#hasTurn(path, job) || !fits(this.#host.instance, job.requires))
+      this.#admission.remove(path);
+    else if (job.dueMs === undefined || job.dueMs <= this.#host.clock.now()) this.#admission.add(path, job);
     else {
-      const cancel = at(this.#clock, job.dueMs, () => {
+      const cancel = at(this.#host.clock, job.dueMs, () => {
         this.reconsider(path);
         this.#onDue();
       });

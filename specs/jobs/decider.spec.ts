@@ -5,11 +5,12 @@ import { range } from "../support/scratch.ts";
 
 const given = specOf(job, "acme/_Job/1");
 const placement = { jobType: "work", queue: "default" };
+const routing = { name: "local" };
 const enqueued = { type: "JobEnqueued", placement, input: 1 } as const;
-const started = (epoch: number) => ({ type: "JobStarted", epoch, host: "a" }) as const;
+const started = (epoch: number) => ({ type: "JobStarted", epoch, host: "a", routing }) as const;
 const failure = { message: "no" };
 const failedOnce = (epoch: number) => [started(epoch), { type: "JobRetryScheduled", failure, dueMs: 0 }] as const;
-const start = { type: "Start", jobType: "work", host: "b" } as const;
+const start = { type: "Start", jobType: "work", host: "b", routing } as const;
 const wait = { name: "go", any: [{ signal: "stop" }, { signal: "go" }] };
 
 test("a second enqueue adds nothing, unless it would pass for another type of job", () => {
@@ -20,7 +21,7 @@ test("a second enqueue adds nothing, unless it would pass for another type of jo
 });
 
 test("only a queued job whose time has come starts, under a higher epoch", () => {
-  expect(given(enqueued, ...failedOnce(1)).when(start)).toEqual([{ type: "JobStarted", epoch: 2, host: "b" }]);
+  expect(given(enqueued, ...failedOnce(1)).when(start)).toEqual([{ type: "JobStarted", epoch: 2, host: "b", routing }]);
   expect(given(enqueued, started(1)).when(start)).toEqual([]);
   expect(given({ ...enqueued, dueMs: NOW_MS + 1 }).when(start)).toEqual([]);
 });

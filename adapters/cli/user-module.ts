@@ -1,0 +1,18 @@
+import { createJiti } from "jiti";
+import { HeddleError, messageOf } from "../../domain/errors.ts";
+import { isObject } from "../../domain/json.ts";
+import type { MeshOptions } from "../sdk/open-mesh.ts";
+
+/** A file of JavaScript or TypeScript whose default export is what an app would pass to `openMesh`. */
+export async function loadUserModule(file: string): Promise<MeshOptions> {
+  const loaded = await createJiti(import.meta.url, { fsCache: false, interopDefault: false, nativeModules: ["heddle"] })
+    .import<{ default?: unknown }>(file)
+    .catch((error) => {
+      throw new HeddleError("InvalidArgument", `The module ${file} cannot be loaded: ${messageOf(error)}`);
+    });
+  if (isObject(loaded.default) && !("handler" in loaded.default)) return loaded.default;
+  throw new HeddleError(
+    "InvalidArgument",
+    `${file} must end with such as: export default { types: [Claim], jobs: [settle] };`,
+  );
+}

@@ -1,0 +1,16 @@
+import { z } from "zod";
+
+/** What a job has used up, or may. Cost is in whatever currency its declaration thinks in. */
+export const spending = z.strictObject({ tokens: z.number().min(0).optional(), cost: z.number().min(0).optional() });
+export type Spending = Readonly<z.infer<typeof spending>>;
+
+const MEASURES = ["tokens", "cost"] as const;
+
+export const sumOf = (a: Spending = {}, b: Spending): Spending =>
+  Object.fromEntries(MEASURES.map((measure) => [measure, (a[measure] ?? 0) + (b[measure] ?? 0)]));
+
+/** Says which limit has been passed, if any. */
+export function overrun(spent: Spending, budget: Spending): string | undefined {
+  const measure = MEASURES.find((one) => (spent[one] ?? 0) > (budget[one] ?? Number.POSITIVE_INFINITY));
+  return measure && `It has passed its budget: ${measure} ${spent[measure]} of ${budget[measure]}.`;
+}

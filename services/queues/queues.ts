@@ -1,0 +1,86 @@
+import pLimit from "p-limit";
+import { z } from "zod";
+import type { Origin } from "../../domain/envelope.ts";
+import { type Instance, instance as instanceKind, instancePath } from "../../domain/instance/instance.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
+import { type QueueCommand, queue as queueKind, queuePath, TIERS, type Tier } from "../../domain/queue/queue.ts";
+import { type ListedQueue, listInstances, listQueues } from "../../projections/jobs.ts";
+import { everyItem, PAGE_ITEMS_MAX, type Page, type PageRequest, pageOf } from "../../projections/page.ts";
+import type { Host } from "../host.ts";
+
+/** Default partition: `default`. */
+export type QueueName = Readonly<{ name: string; partition?: string | undefined }>;
+
+const pathOf = ({ name, partition = DEFAULT_PARTITION }: QueueName): string =>
+  queuePath(parseSegment(partition, "partition"), parseSegment(name, "queue name"));
+
+/** `mesh.queues`: the queues, and the instances that serve them. */
+export class Queues {
+  readonly #host: Host;
+  readonly #origin: Origin;
+
+  constructor(host: Host, origin: Origin) {
+    this.#host = host;
+    this.#origin = origin;
+  }
+
+  /** With the number of their unfinished and failed jobs. */
+  async list(request: PageRequest = {}): Promise<Page<ListedQueue>> {
+    const visibility = await this.#host.access.visibility(this.#origin);
+    return this.#host.readModels.query((sql) => pageOf(request, (window) => listQueues(sql, visibility, window)));
+  }
+
+  /** Running jobs go on, and no other starts. */
+  pause(queue: QueueName): Promise<void> {
+    return this.#command(queue, { type: "Pause" });
+  }
+
+  resume(queue: QueueName): Promise<void> {
+    return this.#command(queue, { type: "Resume" });
+  }
+
+  setTier(queue: QueueName, tier: Tier): Promise<void> {
+    return this.#command(queue, { type: "SetTier", tier: parseArgument(z.enum(TIERS), tier, "The tier") });
+  }
+
+  /** Cancels the queue's unfinished jobs, and tells how many there were. */
+  async cancel(queue: QueueName): Promise<number> {
+    await this.#host.access.require(this.#origin, "Update", pathOf(queue));
+    const { jobs } = this.#host.meshFor(this.#origin);
+    const filter = {
+      partition: queue.partition ?? DEFAULT_PARTITION,
+      queue: queue.name,
+      statuses: ["queued", "running", "parked"],
+    } as const;
+    const paths: string[] = [];
+    for await (const { path } of everyItem((after) => jobs.list({ ...filter, after, limit: PAGE_ITEMS_MAX })))
+      paths.push(path);
+    await pLimit(PAGE_ITEMS_MAX).map(paths, (path) => jobs.at(path).cancel());
+    return paths.length;
+  }
+
+  /** Those that hosts have registered by taking a name. */
+  async instances(): Promise<readonly Instance[]> {
+    const visibility = await this.#host.access.visibility(this.#origin);
+    return this.#host.readModels.query((sql) => listInstances(sql, visibility));
+  }
+
+  /** For one that will not come back: jobs that only it would fit are parked, and say what they lack. */
+  async retireInstance(name: string): Promise<void> {
+    await this.#host.access.require(this.#origin, "All", ADMIN_PARTITION);
+    await this.#host.streams.execute(
+      instanceKind,
+      instancePath(parseSegment(name, "instance name")),
+      { type: "Retire" },
+      this.#origin,
+    );
+  }
+
+  async #command(queue: QueueName, command: QueueCommand): Promise<void> {
+    const path = pathOf(queue);
+    await this.#host.access.require(this.#origin, "Update", path);
+    await this.#host.streams.execute(queueKind, path, command, this.#origin);
+    await this.#host.dispatcher?.caughtUp();
+  }
+}
