@@ -9,6 +9,7 @@ export type ErrorCode =
   | "InvalidArgument"
   | "InvalidNodeType"
   | "InvalidPath"
+  | "InvalidQuery"
   | "JobFailed"
   | "NodeAlreadyExists"
   | "NodeNotFound"

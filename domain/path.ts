@@ -37,3 +37,7 @@ export const idOf = (path: string): string => path.slice(path.lastIndexOf("/") +
 
 /** The parent's path, which is empty for a partition. */
 export const namespaceOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+/** From the partition down to the parent. */
+export const ancestorsOf = (path: string): readonly string[] =>
+  Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));

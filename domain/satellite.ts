@@ -16,7 +16,8 @@ const SEGMENTS = [
 ];
 
 /** The last satellite segment counts, so a comment on a thread belongs to the thread. */
-const SATELLITE = new RegExp(`^(.+)/_(${SEGMENTS.join("|")})/`);
+export const SATELLITE_PATTERN = `^(.+)/_(${SEGMENTS.join("|")})/`;
+const SATELLITE = new RegExp(SATELLITE_PATTERN);
 
 /** The node that a satellite is about. Any other node is its own main node. */
 export const mainNodeOf = (path: string): string => SATELLITE.exec(path)?.[1] ?? path;

@@ -2,6 +2,7 @@ import type { Recorded } from "../domain/envelope.ts";
 import { kindOf } from "../domain/node/kinds.ts";
 import { type Authorship, type MeshNode, meshNode, type NodeBody } from "../domain/node/node.ts";
 import type { NodeChange, Projection } from "./projection.ts";
+import { folded } from "./query-fields.ts";
 import { json, type Sql, statement, withRows } from "./sql.ts";
 
 export type NodeRow = Authorship & Readonly<{ path: string; revision: number; body: NodeBody }>;
@@ -72,6 +73,7 @@ export const nodes: Projection = {
       created_at text collate "C" not null,
       modified_by text not null,
       modified_at text collate "C" not null)`,
+    `create index on heddle.nodes (${folded("node_type")}, path)`,
   ],
 
   project: (changes) => [

@@ -8,7 +8,7 @@ import { type Sql, type Statement, statement } from "./sql.ts";
 export const projections: readonly Projection[] = [nodes, jobs, documents, parts];
 
 /** Raise it when a table or a fold changes. Read models of another version are dropped and replayed. */
-export const READ_MODEL_VERSION = 1;
+export const READ_MODEL_VERSION = 2;
 
 /** The last event that the read models hold. Both are empty text before the first. */
 export type Checkpoint = Readonly<{ version: number; position: string; bookmark: string }>;

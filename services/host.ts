@@ -101,8 +101,12 @@ export class Host {
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
     this.access = new Access(log, this.streams);
-    this.feed = new LiveFeed(log, this.streams, (records) => this.access.keepUpWith(records));
-    this.readModels = new ReadModels({ log, database, clock, readContent: this.readContent }, this.streams);
+    const keepUp = this.access.keepUpWith.bind(this.access);
+    this.feed = new LiveFeed(log, this.streams, keepUp);
+    this.readModels = new ReadModels(
+      { log, database, clock, readContent: this.readContent, beforeProjecting: keepUp },
+      this.streams,
+    );
     this.enqueuer = new Enqueuer(this);
     const processes: readonly Process[] = [];
     this.processes = new Processes(this, processes, runJobs);

@@ -1,7 +1,11 @@
 import { LRUCache } from "lru-cache";
+import type { Observable } from "rxjs";
 import type { Origin } from "../domain/envelope.ts";
+import { isObject } from "../domain/json.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { parsePath } from "../domain/path.ts";
+import type { Found, SelectedNode } from "../domain/query/selection.ts";
+import type { PageRequest } from "../projections/page.ts";
 import { AccessControl } from "./access/access-control.ts";
 import { Audit } from "./audit/audit.ts";
 import { Documents } from "./documents/documents.ts";
@@ -10,9 +14,14 @@ import type { IngestOptions } from "./ingestion/ingestion.ts";
 import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { NodeHandle } from "./nodes/node-handle.ts";
+import type { QueryResult } from "./queries/answer.ts";
+import { type QueryPage, queryPage } from "./queries/paged.ts";
+import { syncedQuery } from "./queries/synced.ts";
 import { Queues } from "./queues/queues.ts";
 
 const HANDLES_MAX = 10_000;
+
+const isTyped = (given: readonly unknown[]): given is [NodeType, ...unknown[]] => isObject(given[0]);
 
 /** Everything that one identity can do with a host. */
 export class Mesh {
@@ -46,6 +55,31 @@ export class Mesh {
     const handle = new NodeHandle(this.#host, this.#origin, parsePath(path), type);
     this.#handles.set(path, { type, handle });
     return handle;
+  }
+
+  /** One page of the readable nodes that match. With a type, only nodes of that type match, and content is checked. */
+  query<Content, Text extends string>(
+    type: NodeType<Content, unknown>,
+    text: Text,
+    page?: PageRequest,
+  ): Promise<QueryPage<Found<Content, Text>>>;
+  query<Text extends string>(text: Text, page?: PageRequest): Promise<QueryPage<Found<unknown, Text>>>;
+  query(...given: [NodeType, string, PageRequest?] | [string, PageRequest?]): Promise<QueryPage<SelectedNode>> {
+    const [type, text, page] = isTyped(given) ? given : [undefined, ...given];
+    return queryPage({ host: this.#host, origin: this.#origin, type }, text, page);
+  }
+
+  /** All that any of the queries finds: once they have all answered, and again whenever that changes. */
+  syncedQuery<Content, Text extends string>(
+    type: NodeType<Content, unknown>,
+    texts: Text | readonly Text[],
+  ): Observable<QueryResult<Found<Content, Text>>>;
+  syncedQuery<Text extends string>(texts: Text | readonly Text[]): Observable<QueryResult<Found<unknown, Text>>>;
+  syncedQuery(
+    ...given: [NodeType, string | readonly string[]] | [string | readonly string[]]
+  ): Observable<QueryResult<SelectedNode>> {
+    const [type, texts] = isTyped(given) ? given : [undefined, ...given];
+    return syncedQuery({ host: this.#host, origin: this.#origin, type }, texts);
   }
 
   /** Attaches a local folder, and resolves when each of its documents is searchable or has a reason why not. */

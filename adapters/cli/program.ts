@@ -50,6 +50,8 @@ export async function exitCodeOf(work: () => Promise<unknown>, terminal: Termina
     return (await work()) === false ? EXIT.failure : EXIT.success;
   } catch (error) {
     await terminal.complain(`heddle: ${inert(messageOf(error))}`);
-    return hasCode(error, "InvalidArgument") || hasCode(error, "InvalidPath") ? EXIT.usage : EXIT.failure;
+    return ["InvalidArgument", "InvalidPath", "InvalidQuery"].some((code) => hasCode(error, code))
+      ? EXIT.usage
+      : EXIT.failure;
   }
 }

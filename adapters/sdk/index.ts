@@ -3,8 +3,10 @@ export { AccessDeniedError, type Permission } from "../../domain/access/permissi
 export { type ErrorCode, HeddleError } from "../../domain/errors.ts";
 export type { Job, JobStatus } from "../../domain/job/job.ts";
 export type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
-export type { MeshNode } from "../../domain/node/node.ts";
+export type { MeshNode, NodeDetails, NodeState } from "../../domain/node/node.ts";
 export { defineNodeType, type NodeType } from "../../domain/node/node-type.ts";
+export type { SelectedNode } from "../../domain/query/selection.ts";
+export { quote } from "../../domain/query/terms.ts";
 export { everyItem, type Page } from "../../projections/page.ts";
 export type { HistoryEntry } from "../../services/audit/audit.ts";
 export type { DocumentView, SearchHit } from "../../services/documents/documents.ts";
@@ -16,4 +18,6 @@ export { FinalError } from "../../services/jobs/failures.ts";
 export type { JobHandle } from "../../services/jobs/job-handle.ts";
 export type { Mesh } from "../../services/mesh.ts";
 export type { NodeHandle } from "../../services/nodes/node-handle.ts";
+export type { Misfit, QueryResult } from "../../services/queries/answer.ts";
+export type { QueryPage } from "../../services/queries/paged.ts";
 export { type MeshOptions, type OpenMesh, openMesh } from "./open-mesh.ts";

@@ -6,9 +6,19 @@ import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
 import { queue } from "../queue/queue.ts";
 import type { NodeKind } from "./node.ts";
+import { opening } from "./opening.ts";
 import { plainNode } from "./plain-node.ts";
 
-const builtInKinds: readonly NodeKind[] = [...accessKinds, job, document, queue, jobLog, instance, storageBinding];
+const builtInKinds: readonly NodeKind[] = [
+  ...accessKinds,
+  job,
+  document,
+  queue,
+  jobLog,
+  instance,
+  storageBinding,
+  opening,
+];
 
 export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];
 

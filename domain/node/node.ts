@@ -1,16 +1,38 @@
+import { z } from "zod";
 import type { DomainEvent, Fold } from "../decider.ts";
+import { isStorableText } from "../json.ts";
 import { idOf, namespaceOf } from "../path.ts";
+import { mainNodeOf } from "../satellite.ts";
+
+const text = (lengthMax: number) => z.string().max(lengthMax).refine(isStorableText, "It holds NUL or broken Unicode");
+
+export const detailsSchema = z
+  .strictObject({
+    name: text(1_000),
+    description: text(20_000),
+    category: text(1_000),
+    icon: text(20_000),
+    order: z.number(),
+    state: z.enum(["Transient", "Active", "Rejected"]),
+  })
+  .partial();
 
 /** How a node presents itself in lists. */
-export type NodeDetails = Readonly<{
-  name?: string;
-  description?: string;
-  category?: string;
-  icon?: string;
-  order?: number;
-}>;
+export type NodeDetails = Readonly<z.infer<typeof detailsSchema>>;
 
-export type NodeBody<Content = unknown> = NodeDetails & Readonly<{ nodeType: string; content: Content }>;
+/** Null removes a detail. */
+export type DetailsPatch = { readonly [Key in keyof NodeDetails]?: NodeDetails[Key] | null };
+
+/** A path is `New` until it first has a node, and `Deleted` once that is gone. */
+export type NodeState = "New" | NonNullable<NodeDetails["state"]> | "Deleted";
+
+export type NodeBody<Content = unknown> = NodeDetails &
+  Readonly<{
+    nodeType: string;
+    content: Content;
+    /** Where its earlier history is, as `path@revision`. */
+    movedFrom?: string | undefined;
+  }>;
 
 export type Authorship = Readonly<{ createdBy: string; createdAt: string; modifiedBy: string; modifiedAt: string }>;
 
@@ -20,8 +42,13 @@ export type MeshNode<Content = unknown> = NodeBody<Content> &
     path: string;
     id: string;
     namespace: string;
-    /** That of its latest event. It rises with each real change. */
+    /** The node that a satellite is about. Any other node names itself. */
+    mainNode: string;
+    state: NonNullable<NodeDetails["state"]>;
+    /** That of its latest event, counted from 0. It rises with each real change. */
     revision: number;
+    /** The revision, counted from 1. */
+    version: number;
   }>;
 
 export const meshNode = <Content>(
@@ -29,10 +56,22 @@ export const meshNode = <Content>(
   revision: number,
   body: NodeBody<Content>,
   authorship: Authorship,
-): MeshNode<Content> => ({ path, id: idOf(path), namespace: namespaceOf(path), ...body, revision, ...authorship });
+): MeshNode<Content> => ({
+  path,
+  id: idOf(path),
+  namespace: namespaceOf(path),
+  mainNode: mainNodeOf(path),
+  state: "Active",
+  ...body,
+  revision,
+  version: revision + 1,
+  ...authorship,
+});
 
 /** A family of nodes that share events. A node's path alone tells its kind. */
 export interface NodeKind<State = unknown, Event extends DomainEvent = DomainEvent> extends Fold<State, Event> {
+  /** Of a built-in kind. No type of a user may take this name. */
+  readonly nodeType?: string;
   owns(path: string): boolean;
   /** The node as a reader sees it. */
   body(state: State): NodeBody;
@@ -49,6 +88,7 @@ type BuiltIn<Listed, Event> = Readonly<{
 /** The parts of a kind whose state is its content, and which only its own commands change. */
 export function builtIn<Listed, Event extends DomainEvent>({ nodeType, paths, evolveListed }: BuiltIn<Listed, Event>) {
   return {
+    nodeType,
     owns: (path: string) => paths.test(path),
     body: (content: unknown): NodeBody => ({ nodeType, content }),
     evolveListed(body: NodeBody | null, event: Event): NodeBody | null {

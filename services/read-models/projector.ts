@@ -3,6 +3,7 @@ import type { Recorded } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
 import { changesIn } from "../../projections/nodes.ts";
+import type { NodeChange } from "../../projections/projection.ts";
 import {
   createSchema,
   moveCheckpoint,
@@ -17,7 +18,17 @@ import { bookmarkOf, positionOf } from "../streams/bookmark.ts";
 import { decode, PERMANENT_PREFIXES } from "../streams/records.ts";
 import { Waiters } from "../streams/waiters.ts";
 
-export type ProjectorParts = Readonly<{ log: EventLog; database: Database; clock: Clock; readContent: ReadContent }>;
+export type ProjectorParts = Readonly<{
+  log: EventLog;
+  database: Database;
+  clock: Clock;
+  readContent: ReadContent;
+  /** Awaited first, so that no query shows what was written after a revocation to those who lost the right. */
+  beforeProjecting: (records: readonly StoredRecord[]) => Promise<void>;
+}>;
+
+/** `unknown` when another host may have written the tables, or projecting has stopped. */
+export type Projected = readonly NodeChange[] | "unknown";
 
 /** While no query waits, events gather this long: a row that changes often is then written once. */
 const GATHER_MS = 100;
@@ -31,6 +42,7 @@ const contentBytes = ({ event }: Recorded): number =>
 /** Keeps the read models up with the log, until it is stopped or fails. */
 export class Projector {
   readonly #parts: ProjectorParts;
+  readonly #announce: (projected: Projected) => void;
   readonly #stop = new AbortController();
   readonly #running: Promise<void>;
   readonly #waiters = new Waiters();
@@ -38,12 +50,16 @@ export class Projector {
   #position: Position | undefined;
 
   /** It starts when `ready` resolves. */
-  constructor(parts: ProjectorParts, ready: Promise<void>) {
+  constructor(parts: ProjectorParts, ready: Promise<void>, announce: (projected: Projected) => void) {
     this.#parts = parts;
+    this.#announce = announce;
     this.#running = ready
       .then(() => this.#run())
       .then(() => Promise.reject(new HeddleError("Closed", "The read models have been closed.")))
-      .catch((error) => this.#waiters.fail(error));
+      .catch((error) => {
+        this.#waiters.fail(error);
+        announce("unknown");
+      });
   }
 
   get failure(): unknown {
@@ -57,6 +73,20 @@ export class Projector {
     return reached;
   }
 
+  /** Resolves once the read models hold all that the log holds now, whoever wrote it. */
+  async reachedEnd(): Promise<void> {
+    const { log, beforeProjecting } = this.#parts;
+    await this.reached(undefined);
+    let end = this.#position;
+    const batches = log.follow({ prefixes: PERMANENT_PREFIXES, after: end ?? "start", signal: this.#stop.signal });
+    for await (const { records, caughtUp } of batches) {
+      await beforeProjecting(records);
+      end = records.at(-1)?.position ?? end;
+      if (caughtUp) break;
+    }
+    await this.reached(end);
+  }
+
   stop(): Promise<void> {
     this.#stop.abort();
     this.#hurry?.abort();
@@ -68,6 +98,7 @@ export class Projector {
       const before = await this.#storedPosition();
       try {
         this.#position = await this.#resume();
+        this.#announce("unknown");
         return await this.#follow();
       } catch (error) {
         // Hosts that share a database race for each batch. The loser goes on from where the winner got to.
@@ -113,6 +144,7 @@ export class Projector {
   }
 
   async #project(records: readonly StoredRecord[]): Promise<void> {
+    await this.#parts.beforeProjecting(records);
     let batch: Recorded[] = [];
     let bytes = 0;
     for (const record of records) {
@@ -133,5 +165,6 @@ export class Projector {
     const checkpoint = moveCheckpoint(`${this.#position ?? ""}`, `${last.position}`, JSON.stringify(bookmarkOf(last)));
     await database.transaction([checkpoint, ...statements.flat()]);
     this.#position = last.position;
+    this.#announce(changes);
   }
 }

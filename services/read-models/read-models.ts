@@ -1,8 +1,8 @@
-import { bufferCount, type Subscription } from "rxjs";
+import { bufferCount, Subject, type Subscription } from "rxjs";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import type { Sql } from "../../projections/sql.ts";
 import type { Streams } from "../streams/streams.ts";
-import { Projector, type ProjectorParts } from "./projector.ts";
+import { type Projected, Projector, type ProjectorParts } from "./projector.ts";
 
 /** A short script that never queries does not pay for a database. A busy host keeps its read models warm. */
 const APPENDS_BEFORE_PROJECTING = 1_000;
@@ -12,7 +12,11 @@ export class ReadModels {
   readonly #parts: ProjectorParts;
   readonly #streams: Streams;
   readonly #warming: Subscription;
+  readonly #changes = new Subject<Projected>();
   #projector: Projector | undefined;
+
+  /** What the read models take in, from the first query on. */
+  readonly changes$ = this.#changes.asObservable();
 
   constructor(parts: ProjectorParts, streams: Streams) {
     this.#parts = parts;
@@ -20,15 +24,15 @@ export class ReadModels {
     this.#warming = streams.appended$.pipe(bufferCount(APPENDS_BEFORE_PROJECTING)).subscribe(() => this.#running());
   }
 
-  /** `read` may run more than once. */
-  async query<Answer>(read: (sql: Sql) => Promise<Answer>): Promise<Answer> {
+  /** `read` may run more than once. Other hosts' writes show a moment later, unless it is told to wait for them. */
+  async query<Answer>(read: (sql: Sql) => Promise<Answer>, waitsFor?: "everyHost"): Promise<Answer> {
     const written = this.#streams.lastWritten;
     let wasMended = false;
     for (;;) {
       if (this.#warming.closed) throw new HeddleError("Closed", "The mesh has been closed.");
       const projector = this.#running();
       try {
-        await projector.reached(written);
+        await (waitsFor ? projector.reachedEnd() : projector.reached(written));
         const answer = await read(this.#parts.database);
         // A rebuild that began meanwhile may have shown it half-filled tables.
         if (projector === this.#projector) return answer;
@@ -54,15 +58,16 @@ export class ReadModels {
 
   #running(): Projector {
     if (hasCode(this.#projector?.failure, "Damaged")) this.#startOver();
-    if (!this.#projector || this.#projector.failure) this.#projector = new Projector(this.#parts, Promise.resolve());
+    if (!this.#projector || this.#projector.failure) this.#projector = this.#projectorAfter(Promise.resolve());
     return this.#projector;
   }
 
   #startOver(): void {
     const stopped = this.#projector?.stop() ?? Promise.resolve();
-    this.#projector = new Projector(
-      this.#parts,
-      stopped.then(() => this.#parts.database.reset()),
-    );
+    this.#projector = this.#projectorAfter(stopped.then(() => this.#parts.database.reset()));
+  }
+
+  #projectorAfter(ready: Promise<void>): Projector {
+    return new Projector(this.#parts, ready, (projected) => this.#changes.next(projected));
   }
 }

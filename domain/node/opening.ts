@@ -1,0 +1,17 @@
+import { type Decider, emit } from "../decider.ts";
+import { builtIn, type NodeKind } from "./node.ts";
+
+/** That a user has opened a node. When is the time of its last change, and its id is the SHA-256 of that path. */
+export type Opening = Readonly<{ node: string }>;
+type Opened = { type: "NodeOpened" } & Opening;
+
+export const openingsOf = (user: string): string => `${user}/_UserActivity`;
+
+const evolve = (_: Opening | null, { node }: Opened): Opening => ({ node });
+
+export const opening: Decider<Opening, Opening, Opened> & NodeKind<Opening, Opened> = {
+  category: "opening",
+  ...builtIn({ nodeType: "UserActivity", paths: /^[^/]+\/_UserActivity\/[0-9a-f]{64}$/, evolveListed: evolve }),
+  evolve,
+  decide: (_, { node }) => emit({ type: "NodeOpened", node }),
+};

@@ -1,0 +1,80 @@
+import { partitionOf } from "../path.ts";
+
+export const NODE_FIELDS = [
+  "path",
+  "id",
+  "namespace",
+  "mainNode",
+  "nodeType",
+  "name",
+  "description",
+  "category",
+  "icon",
+  "order",
+  "state",
+  "version",
+  "revision",
+  "createdBy",
+  "createdAt",
+  "modifiedBy",
+  "modifiedAt",
+] as const;
+
+export type NodeField = (typeof NODE_FIELDS)[number];
+
+/** A field that every node has, or the keys that lead into its content. No keys stand for all of the content. */
+export type Field = NodeField | readonly string[];
+
+export type Test =
+  | Readonly<{ is: "empty" }>
+  | Readonly<{ is: "=" | "<" | "<=" | ">" | ">=" | "prefix" | "suffix" | "infix"; value: string }>;
+
+/** Holds if the field passes any of the tests. */
+export type Filter = Readonly<{ field: Field; anyOf: readonly Test[]; negated: boolean }>;
+
+export type Phrase = Readonly<{ text: string; negated: boolean }>;
+
+/** The nodes around some anchors. The empty anchor is the root, above all partitions. */
+export type Place = Readonly<{
+  anchors: readonly string[];
+  self: boolean;
+  ancestors: boolean;
+  below: "nothing" | "children" | "nextLevel" | "descendants";
+}>;
+
+export type Sort = Readonly<{ field: Field; through?: "length" | "lower" | "upper" | undefined; descending: boolean }>;
+
+/** A node matches if all of the parts hold. */
+export type Query = Readonly<{
+  places: readonly Place[];
+  filters: readonly Filter[];
+  phrases: readonly Phrase[];
+  sorts: readonly Sort[];
+  limit?: number | undefined;
+  select?: readonly Field[] | undefined;
+  is?: "main" | undefined;
+  context?: "search" | "create" | undefined;
+  source?: "activity" | "accessed" | undefined;
+  /** Of a typed query, and compared exactly. */
+  nodeType?: string | undefined;
+}>;
+
+const isNear = (path: string, anchor: string): boolean =>
+  anchor === "" ||
+  (partitionOf(path) === partitionOf(anchor) && (`${path}/`.startsWith(`${anchor}/`) || anchor.startsWith(`${path}/`)));
+
+/** Only ASCII is judged here, where the database's idea of case is sure to be the same. */
+const differs = (a: string, b: string): boolean => /^[ -~]*$/.test(a + b) && a.toLowerCase() !== b.toLowerCase();
+
+const excludesType = ({ field, anyOf, negated }: Filter, nodeType: string): boolean =>
+  field === "nodeType" && !negated && anyOf.every((test) => test.is === "=" && differs(test.value, nodeType));
+
+/** False only if a change to this node cannot alter the query's result. Its type is unknown if it was deleted. */
+export function mayAlter(query: Query, path: string, nodeType: string | undefined): boolean {
+  if (query.source === "accessed" && path.includes("/_UserActivity/")) return true;
+  if (query.source === "activity" && path.includes("/_Activity/")) return true;
+  if (!query.places.every(({ anchors }) => anchors.some((anchor) => isNear(path, anchor)))) return false;
+  // A node of any type hides what is below it from the next level.
+  if (nodeType === undefined || query.places.some(({ below }) => below === "nextLevel")) return true;
+  return nodeType === (query.nodeType ?? nodeType) && !query.filters.some((filter) => excludesType(filter, nodeType));
+}

@@ -1,0 +1,93 @@
+import { openingsOf } from "../domain/node/opening.ts";
+import type { Query } from "../domain/query/query.ts";
+import { wantsContent } from "../domain/query/selection.ts";
+import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
+import { anyOf, type Bind, filterSql, folded, IS_MAIN, phraseSql, type SortKey, sortKeys } from "./query-fields.ts";
+import { isBelow, placeSql, type Readable } from "./query-places.ts";
+import type { Sql } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
+
+export type Asker = Readonly<{
+  actor: string;
+  readable: Visibility;
+  /** Where the asker may create nodes. Only `context:create` needs it. */
+  creatable: () => Visibility;
+}>;
+
+/** Up to `limit` matches of a query, after the one that had these keys. */
+export type Slice = Readonly<{ query: Query; limit: number; after?: readonly string[] | undefined }>;
+
+/** `keys` give the row's place in the order of its slice. */
+export type MatchRow = NodeRow & Readonly<{ slice: number; keys: readonly string[] }>;
+
+/** SQL for when the node was last active, or opened by the asker. It is null if never. */
+function sourceTime(source: NonNullable<Query["source"]>, { actor }: Asker, bind: Bind, readable: Readable): string {
+  if (source === "activity") {
+    return `(select max(activity.modified_at) from heddle.nodes as activity
+      where ${isBelow("activity.path", "node.path || '/_Activity'")} and ${readable("activity.path")})`;
+  }
+  return `(select opening.modified_at from heddle.nodes as opening where opening.path =
+    ${bind(openingsOf(actor))}::text || '/' || encode(sha256(convert_to(node.path, 'utf8')), 'hex'))`;
+}
+
+function conditionsOf(query: Query, asker: Asker, bind: Bind, readable: Readable): readonly string[] {
+  const { places, filters, phrases, nodeType, context } = query;
+  const conditions = [
+    readable("node.path"),
+    ...places.map((place) => placeSql(place, bind, readable)),
+    ...filters.map((filter) => filterSql(filter, bind)),
+    ...phrases.map((phrase) => phraseSql(phrase, bind)),
+  ];
+  if (nodeType !== undefined) {
+    const name = `${bind(nodeType)}::text`;
+    // The index is of the folded name.
+    conditions.push(`${folded("node.node_type")} = ${folded(name)}`, `starts_with(node.node_type, ${name})`);
+  }
+  if (query.is === "main" || query.source === "activity") conditions.push(IS_MAIN);
+  if (context) conditions.push("strpos('/' || node.path, '/_') = 0");
+  if (context === "create") conditions.push(isVisible("node.path", bind(asker.creatable())));
+  return conditions;
+}
+
+function isAfter(keys: readonly SortKey[], values: readonly string[], bind: Bind): string {
+  const compared = keys.map(({ type, descending }, index) => {
+    const value = `${bind(values[index] ?? "")}::${type}`;
+    return { same: `key${index} = ${value}`, later: `key${index} ${descending ? "<" : ">"} ${value}` };
+  });
+  return anyOf(
+    compared.map(({ later }, index) => [...compared.slice(0, index).map(({ same }) => same), later].join(" and ")),
+  );
+}
+
+function sliceSql({ query, limit, after }: Slice, slice: number, asker: Asker, bind: Bind, readable: Readable): string {
+  const time = query.source && sourceTime(query.source, asker, bind, readable);
+  const keys: readonly SortKey[] = [
+    ...query.sorts.flatMap((sort) => sortKeys(sort, bind)),
+    ...(time ? [{ sql: time, type: "text", descending: true } as const] : []),
+    { sql: "node.path", type: "text", descending: false },
+  ];
+  const conditions = [...conditionsOf(query, asker, bind, readable), ...(time ? [`${time} is not null`] : [])];
+  const order = keys.map(({ descending }, index) => `key${index}${descending ? " desc" : ""}`).join(", ");
+  return `(
+    select path, revision, ${wantsContent(query) ? "body" : "body - 'content' as body"},
+      created_by, created_at, modified_by, modified_at, ${slice} as slice, row_number() over (order by ${order}) as place,
+      jsonb_build_array(${keys.map((_, index) => `key${index}::text`).join(", ")}) as keys
+    from (
+      select * from (
+        select node.*, ${keys.map(({ sql }, index) => `${sql} as key${index}`).join(", ")}
+        from heddle.nodes as node where ${conditions.join(" and ")}) as matches
+      where ${after ? isAfter(keys, after, bind) : "true"}
+      order by ${order} limit ${bind(`${limit}`)}::int) as chosen)`;
+}
+
+/** One statement answers all of the slices, so that they show the same moment. */
+export function findMatches(sql: Sql, slices: readonly Slice[], asker: Asker): Promise<readonly MatchRow[]> {
+  const values = [asker.readable];
+  const bind: Bind = (value) => `$${values.push(value)}`;
+  const readable: Readable = (column) => isVisible(column, "$1");
+  const united = slices.map((slice, index) => sliceSql(slice, index, asker, bind, readable)).join(" union all ");
+  return sql.query({
+    text: `select ${NODE_COLUMNS}, slice, keys from (${united}) as united order by slice, place`,
+    values,
+  });
+}
