@@ -6,6 +6,8 @@ import type { Instance } from "../domain/instance/instance.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { Access } from "./access/access.ts";
 import { contentReader } from "./documents/content.ts";
+import { Producers } from "./durable-streams/producers.ts";
+import { Subscribers } from "./durable-streams/subscribers.ts";
 import { Ingestion } from "./ingestion/ingestion.ts";
 import { type Capacity, DEFAULT_CAPACITY } from "./jobs/admission.ts";
 import type { JobDefinition } from "./jobs/definition.ts";
@@ -81,6 +83,8 @@ export class Host {
   readonly readModels: ReadModels;
   readonly enqueuer: Enqueuer;
   readonly ingestion: Ingestion;
+  readonly producers = new Producers(this);
+  readonly subscribers: Subscribers;
   readonly processes: Processes;
   readonly dispatcher: Dispatcher | undefined;
 
@@ -108,6 +112,7 @@ export class Host {
       this.streams,
     );
     this.enqueuer = new Enqueuer(this);
+    this.subscribers = new Subscribers(this);
     const processes: readonly Process[] = [];
     this.processes = new Processes(this, processes, runJobs);
     this.streams.holdWritesUntil(this.processes.registered);
@@ -119,6 +124,7 @@ export class Host {
   }
 
   async close(): Promise<void> {
+    await this.subscribers.stop();
     await this.processes.stop();
     await this.dispatcher?.stop();
     await this.streams.settled();

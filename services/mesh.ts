@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Observable } from "rxjs";
 import type { Origin } from "../domain/envelope.ts";
-import { isObject } from "../domain/json.ts";
+import { isObject, type Json } from "../domain/json.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { parsePath } from "../domain/path.ts";
 import type { Found, SelectedNode } from "../domain/query/selection.ts";
@@ -9,6 +9,7 @@ import type { PageRequest } from "../projections/page.ts";
 import { AccessControl } from "./access/access-control.ts";
 import { Audit } from "./audit/audit.ts";
 import { Documents } from "./documents/documents.ts";
+import { DurableStream } from "./durable-streams/durable-stream.ts";
 import type { Host } from "./host.ts";
 import type { IngestOptions } from "./ingestion/ingestion.ts";
 import type { IngestSummary } from "./ingestion/summary.ts";
@@ -80,6 +81,11 @@ export class Mesh {
   ): Observable<QueryResult<SelectedNode>> {
     const [type, texts] = isTyped(given) ? given : [undefined, ...given];
     return syncedQuery({ host: this.#host, origin: this.#origin, type }, texts);
+  }
+
+  /** The numbered items of one family that belong to a node. The stream begins with its first item. */
+  durableStream<Value = Json>(owner: string, family: string): DurableStream<Value> {
+    return new DurableStream(this.#host, this.#origin, owner, family);
   }
 
   /** Attaches a local folder, and resolves when each of its documents is searchable or has a reason why not. */

@@ -1,6 +1,8 @@
 import { accessKinds } from "../access/kinds.ts";
 import { storageBinding } from "../binding/binding.ts";
 import { document } from "../document/document.ts";
+import { durableItems, keyNote } from "../durable-stream/items.ts";
+import { subscription } from "../durable-stream/subscription.ts";
 import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
@@ -18,6 +20,9 @@ const builtInKinds: readonly NodeKind[] = [
   instance,
   storageBinding,
   opening,
+  durableItems,
+  keyNote,
+  subscription,
 ];
 
 export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];

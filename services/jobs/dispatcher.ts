@@ -14,7 +14,7 @@ import { BacklogFollower } from "./backlog-follower.ts";
 import { failureOf } from "./failures.ts";
 import { fits } from "./fit.ts";
 import { Invocation } from "./invocation.ts";
-import { type Presence, SharedPresence, solePresence } from "./presence.ts";
+import { type Presence, presenceOf } from "./presence.ts";
 import { Readiness } from "./readiness.ts";
 import { Router } from "./router.ts";
 import { Waker } from "./waker.ts";
@@ -53,7 +53,7 @@ export class Dispatcher {
     this.#readiness = new Readiness(host, this.#backlog, this.#admission, () => this.#admit());
     this.#waker = new Waker(host, this.#backlog, this.#chores);
     this.#router = new Router(host, this.#backlog, this.#chores);
-    this.#presence = host.isSoleHost ? solePresence : new SharedPresence(host, () => this.#runs.size > 0);
+    this.#presence = presenceOf(host, () => this.#runs.size > 0);
     this.#adoption = new Adoption(host, this.#presence, (path) => this.#runs.has(path));
     this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
   }

@@ -5,7 +5,7 @@ import { bareRecord, streamOf } from "../streams/records.ts";
 
 /** How hosts tell whether one another's leases still hold. A lease is never renewed job by job. */
 export interface Presence {
-  /** Called whenever this host starts a job. */
+  /** Called whenever this host takes up work under a lease. */
   show(): void;
   /** Those of these hosts that are gone. Asked again and again, with all hosts that hold a lease. */
   lost(hosts: ReadonlySet<string>): Promise<ReadonlySet<string>>;
@@ -13,14 +13,14 @@ export interface Presence {
 }
 
 /** The lock on the data folder proves that any other host is dead. */
-export const solePresence: Presence = { show() {}, lost: async (hosts) => hosts, stop() {} };
+const solePresence: Presence = { show() {}, lost: async (hosts) => hosts, stop() {} };
 
 const BEAT_INTERVAL_MS = 2_000;
 const SILENCE_MAX_MS = 6_000;
 const BEATS_KEPT = 100;
 
 /** A host beats in the log while it has work. Others time its silence on their own monotonic clocks. */
-export class SharedPresence implements Presence {
+class SharedPresence implements Presence {
   readonly #host: Host;
   readonly #isBusy: () => boolean;
   #heard = new Map<string, Readonly<{ revision: number; sinceMs: number }>>();
@@ -69,3 +69,6 @@ export class SharedPresence implements Presence {
     if (last > 0 && last % BEATS_KEPT === 0) await log.truncate(stream, last);
   }
 }
+
+export const presenceOf = (host: Host, isBusy: () => boolean): Presence =>
+  host.isSoleHost ? solePresence : new SharedPresence(host, isBusy);

@@ -1,0 +1,52 @@
+import { hash } from "node:crypto";
+import pLimit from "p-limit";
+import { durableItems, KEYS_KEPT, keyNote, keyNotePath, sequenceOfKey } from "../../domain/durable-stream/items.ts";
+import type { Origin } from "../../domain/envelope.ts";
+import { hasCode } from "../../domain/errors.ts";
+import type { Json } from "../../domain/json.ts";
+import type { Host } from "../host.ts";
+import { itemsAfter } from "./items.ts";
+
+export type Appended = Readonly<{
+  sequence: number;
+  /** An item with this key was there already, and nothing was added. */
+  isRepeat: boolean;
+}>;
+
+/** Appends to durable streams. */
+export class Producers {
+  readonly #host: Host;
+  /** More at once would push one another's keys out of the state, and each would have to read the others' items. */
+  readonly #limitKeyed = pLimit(KEYS_KEPT / 2);
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  async append(path: string, value: Json, key: string | undefined, origin: Origin): Promise<Appended> {
+    if (key !== undefined) return this.#limitKeyed(() => this.#appendOnce(path, value, key, origin));
+    const { head } = await this.#host.streams.execute(durableItems, path, { type: "Append", value }, origin);
+    return { sequence: head.revision + 1, isRepeat: false };
+  }
+
+  /** A crash after the note and before the item loses nothing: the next caller finds no item, and appends it. */
+  async #appendOnce(path: string, value: Json, key: string, origin: Origin): Promise<Appended> {
+    const { streams } = this.#host;
+    const after = (await streams.read(durableItems, path)).state?.last ?? 0;
+    const note = await streams.execute(keyNote, keyNotePath(path, hash("sha256", key)), { after }, origin, "likelyNew");
+    let absentThrough = note.head.state?.after ?? after;
+    for (;;) {
+      try {
+        const command = { type: "AppendOnce", value, key, absentThrough } as const;
+        const { head, events } = await streams.execute(durableItems, path, command, origin);
+        return { sequence: sequenceOfKey(head.state, key) ?? head.revision + 1, isRepeat: events.length === 0 };
+      } catch (error) {
+        if (!hasCode(error, "Conflict")) throw error;
+      }
+      for await (const item of itemsAfter(this.#host, path, absentThrough)) {
+        if (item.key === key) return { sequence: item.sequence, isRepeat: true };
+        absentThrough = item.sequence;
+      }
+    }
+  }
+}
