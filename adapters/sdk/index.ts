@@ -24,4 +24,5 @@ export type { Mesh } from "../../services/mesh.ts";
 export type { NodeHandle } from "../../services/nodes/node-handle.ts";
 export type { Misfit, QueryResult } from "../../services/queries/answer.ts";
 export type { QueryPage } from "../../services/queries/paged.ts";
+export type { Stores } from "../storage/store-settings.ts";
 export { type MeshOptions, type OpenMesh, openMesh } from "./open-mesh.ts";

@@ -18,13 +18,16 @@ import { createLocalModels } from "../models/local-models.ts";
 import { packageVersion } from "../package-files.ts";
 import { openPglite } from "../postgres/pglite.ts";
 import { openSqliteLog } from "../sqlite/sqlite-log.ts";
-import { folderStorage } from "../storage/folder.ts";
+import { createStorage } from "../storage/storage.ts";
+import { parseStores, type Stores } from "../storage/store-settings.ts";
 import { systemClock } from "../system-clock.ts";
 import { type StoreOptions, type StoreSettings, storeSettings } from "./settings.ts";
 
 export type MeshOptions = HostOptions &
   StoreOptions &
   Readonly<{
+    /** Where containers can be attached from, by name. `HEDDLE_STORES`, as JSON. */
+    stores?: Stores;
     /** For specs that skip time. */
     clock?: Clock;
     /** Hears of trouble in background work. Default: a line on stderr. */
@@ -77,6 +80,7 @@ async function openDatabase({ data, postgresUrl }: StoreSettings, warn: Warn): P
 export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | undefined> {
   const { warn = warnOnStderr, clock = systemClock } = options;
   const settings = storeSettings(options, process.cwd());
+  const stores = parseStores(options.stores, process.env.HEDDLE_STORES);
   const layout = layoutOf(settings.data);
   await mkdir(settings.data, { recursive: true, mode: 0o700 });
   const lock = tryLock(layout.lock);
@@ -98,7 +102,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       database: own(await openDatabase(settings, warn)),
       extractor: own(createExtractor()),
       models: own(createLocalModels()),
-      storage: folderStorage(await realpath(settings.data)),
+      storage: createStorage(await realpath(settings.data), stores),
       clock,
       warn,
       cores: availableParallelism(),

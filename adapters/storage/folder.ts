@@ -1,57 +1,70 @@
 import { constants, type Dirent } from "node:fs";
-import { open, readdir, realpath, stat } from "node:fs/promises";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
-import type { ContainerReader, Entry, Storage } from "../../services/ports/storage.ts";
+import { open, opendir, readdir, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { HeddleError } from "../../domain/errors.ts";
+import type { ContainerReader, Entry } from "../../services/ports/storage.ts";
+import { failing, faultOf } from "./file-faults.ts";
+import { inByteOrder, isInside, LITTER } from "./paths.ts";
+import { unavailable } from "./store.ts";
 
-/** What tools and operating systems leave lying about. */
-const LITTER = new Set([".git", ".heddle", ".DS_Store", "Thumbs.db", "desktop.ini"]);
 const STATS_AT_ONCE = 64;
+const NOT_A_FILE = "It is not an ordinary file.";
 
-const CAUSES = {
-  EACCES: "Permission to read it is denied.",
-  EPERM: "Permission to read it is denied.",
-  EBUSY: "Another program has locked it.",
-  ENOENT: "It has vanished, or is a link to nothing.",
-  ENOTDIR: "It is not a folder.",
-  ELOOP: "It is a link that leads back to itself.",
-};
-
-const causeOf = (error: unknown): string =>
-  Object.entries(CAUSES).find(([code]) => hasCode(error, code))?.[1] ?? messageOf(error);
-
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
-const inByteOrder = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
-
-class FolderReader implements ContainerReader {
-  readonly #folder: string;
+/** A local folder as a container. `dataFolder` is Heddle's own, by its real path, and is never read. */
+export class FolderReader implements ContainerReader {
   readonly #dataFolder: string;
+  #folder: string;
+  #isLocated = false;
 
   constructor(folder: string, dataFolder: string) {
     this.#folder = folder;
     this.#dataFolder = dataFolder;
   }
 
+  /** Gives the real path of a root that can be listed now. */
+  async check(root: string): Promise<string> {
+    try {
+      const real = await this.#inside(root);
+      await (await opendir(real)).close();
+      return real;
+    } catch (error) {
+      return failing(`list ${join(this.#folder, root)}`)(error);
+    }
+  }
+
   async *list(root: string, after: string): AsyncGenerator<Entry> {
-    const prefix = root === "" ? "" : `${root}/`;
-    const paths = await this.#pathsIn(prefix).catch((error) => {
-      throw new HeddleError("Unavailable", `Cannot list ${join(this.#folder, root)}. ${causeOf(error)}`);
-    });
-    yield* this.#walk(paths, after);
+    await this.check(root).catch(unavailable);
+    const paths = await this.#pathsIn(root === "" ? "" : `${root}/`)
+      .catch(failing(`list ${join(this.#folder, root)}`))
+      .catch(unavailable);
+    for await (const entry of this.#walk(paths, after)) {
+      // When a disk is pulled out midway, the files on it are not to blame.
+      if ("problem" in entry) await this.check(root).catch(unavailable);
+      yield entry;
+    }
+    await this.check(root).catch(unavailable);
   }
 
   async *read(path: string): AsyncGenerator<Uint8Array> {
     try {
       // Without O_NONBLOCK, a file that has been swapped for a pipe would never open.
       const file = await open(await this.#inside(path), constants.O_RDONLY | constants.O_NONBLOCK);
-      yield* file.createReadStream({ highWaterMark: 256 * 1024 });
+      try {
+        if (!(await file.stat()).isFile()) throw new HeddleError("AccessDenied", NOT_A_FILE);
+        yield* file.createReadStream({ highWaterMark: 256 * 1024, autoClose: false });
+      } finally {
+        await file.close();
+      }
     } catch (error) {
-      throw new HeddleError("Unavailable", causeOf(error));
+      await this.check("").catch(unavailable);
+      throw faultOf(error);
     }
+  }
+
+  async *watch(root: string, signal: AbortSignal): AsyncGenerator<void> {
+    const { watchFolder } = await import("./watch-folder.ts");
+    const isIgnored = (path: string) => this.#isIgnored(dirname(path), basename(path));
+    yield* watchFolder(() => this.check(root).catch(unavailable), isIgnored, signal);
   }
 
   async *#walk(paths: readonly string[], after: string): AsyncGenerator<Entry> {
@@ -65,17 +78,21 @@ class FolderReader implements ContainerReader {
           yield entry;
           continue;
         }
-        const below = await this.#pathsIn(entry).catch(causeOf);
+        const below = await this.#pathsIn(entry).catch((error) => problemWith(entry, error));
         if (typeof below !== "string") yield* this.#walk(below, after);
         else if (inByteOrder(entry, after) > 0) yield { path: entry, problem: below };
       }
     }
   }
 
+  #isIgnored(folder: string, name: string): boolean {
+    return LITTER.has(name) || join(folder, name) === this.#dataFolder;
+  }
+
   /** Folders end in a slash, which sorts them where their files' paths belong. */
   async #pathsIn(prefix: string): Promise<readonly string[]> {
-    const folder = join(this.#folder, prefix);
-    const isWanted = ({ name }: Dirent) => !LITTER.has(name) && join(folder, name) !== this.#dataFolder;
+    const folder = await this.#inside(prefix);
+    const isWanted = ({ name }: Dirent) => !this.#isIgnored(folder, name);
     const entries = (await readdir(folder, { withFileTypes: true })).filter(isWanted);
     return entries
       .map((entry) => Buffer.from(`${prefix}${entry.name}${entry.isDirectory() ? "/" : ""}`))
@@ -87,41 +104,28 @@ class FolderReader implements ContainerReader {
     try {
       const stats = await stat(await this.#inside(path), { bigint: true });
       if (stats.isDirectory()) return { path, problem: "It is a link to a folder, which is not followed." };
-      if (!stats.isFile()) return { path, problem: "It is not an ordinary file." };
+      if (!stats.isFile()) return { path, problem: NOT_A_FILE };
       // A program can set the time of modification back, but not the time of change.
       return { path, bytes: Number(stats.size), stamp: `${stats.size}-${stats.mtimeNs}-${stats.ctimeNs}` };
     } catch (error) {
-      return { path, problem: path.includes("\ufffd") ? "Its name is not valid UTF-8. Rename it." : causeOf(error) };
+      return { path, problem: problemWith(path, error) };
     }
   }
 
   async #inside(path: string): Promise<string> {
+    if (!this.#isLocated) {
+      // The way to a container may lead through links. The container itself may not be one.
+      this.#folder = join(await realpath(dirname(this.#folder)), basename(this.#folder));
+      this.#isLocated = true;
+    }
     const real = await realpath(join(this.#folder, path));
     if (!isInside(this.#folder, real))
-      throw new Error("It is a link that leads out of the folder, and is not followed.");
+      throw new HeddleError("AccessDenied", "It is a link that leads out of the folder, and is not followed.");
+    if (real === this.#dataFolder || real.startsWith(join(this.#dataFolder, "/")))
+      throw new HeddleError("AccessDenied", "It leads into the data folder, which is never read.");
     return real;
   }
 }
 
-async function realFolder(path: string): Promise<string> {
-  try {
-    const real = await realpath(path);
-    if ((await stat(real)).isDirectory()) return real;
-  } catch (error) {
-    if (!hasCode(error, "ENOENT")) throw new HeddleError("InvalidArgument", `Cannot open ${path}. ${causeOf(error)}`);
-  }
-  throw new HeddleError("InvalidArgument", `There is no folder at ${path}.`);
-}
-
-/** Local folders as containers. `dataFolder` is Heddle's own, by its real path, and is never walked. */
-export const folderStorage = (dataFolder: string): Storage => ({
-  async locate(folder, root) {
-    const path = await realFolder(resolve(folder));
-    const rootPath = await realFolder(resolve(path, root));
-    if (!isInside(path, rootPath)) throw new HeddleError("InvalidArgument", `The root ${root} lies outside ${path}.`);
-    if (rootPath === dataFolder)
-      throw new HeddleError("InvalidArgument", `${rootPath} is the data folder. Keep the two apart.`);
-    return { container: { kind: "folder", path }, root: relative(path, rootPath).split(sep).join("/") };
-  },
-  open: ({ path }) => new FolderReader(path, dataFolder),
-});
+const problemWith = (path: string, error: unknown): string =>
+  path.includes("\ufffd") ? "Its name is not valid UTF-8. Rename it." : faultOf(error).message;

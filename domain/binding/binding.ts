@@ -1,8 +1,7 @@
 import { type Decider, emit, notFound, nothing, refuse } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
 import { ADMIN_PARTITION } from "../path.ts";
-
-export type Container = Readonly<{ kind: "folder"; path: string }>;
+import { type Container, isSameContainer } from "./container.ts";
 
 /** One pass over a container. Runs are numbered from 1, and only the latest can be under way. */
 export type IngestRun = Readonly<{
@@ -61,7 +60,7 @@ export const storageBinding: Decider<StorageBinding, BindingCommand, BindingEven
     if (command.type === "Attach") {
       const { container, partition } = command;
       if (!binding) return emit({ type: "StorageAttached", container, partition });
-      if (binding.partition === partition && binding.container.path === container.path) return nothing;
+      if (binding.partition === partition && isSameContainer(binding.container, container)) return nothing;
       return refuse("NodeAlreadyExists", `${path} names another container already.`);
     }
     if (!binding) return notFound(path);

@@ -1,4 +1,4 @@
-import type { Container } from "../../domain/binding/binding.ts";
+import type { Container } from "../../domain/binding/container.ts";
 
 /** Paths are relative to the container, with `/` between segments. */
 export type Entry =
@@ -10,16 +10,42 @@ export type Entry =
 /** A container of originals. There is no way to write one. */
 export interface ContainerReader {
   /**
-   * What lies below a root (empty for all) and after a path, in the byte order of the paths' UTF-8. A root that
-   * cannot be listed rejects with `Unavailable`: it never reads as empty.
+   * What lies below a root (empty for all) and after a path, in the byte order of the paths' UTF-8. Whatever keeps
+   * the root from being listed, at the start or midway, rejects with `Unavailable`: it never reads as empty.
    */
   list(root: string, after: string): AsyncIterable<Entry>;
-  /** Rejects with a message for the admin if the file is gone or locked. */
+  /**
+   * Rejects with `NodeNotFound` if this one file is gone, or `AccessDenied` if it is locked, each with a message for
+   * the admin. `Unavailable` is trouble with the container, and says nothing of the file.
+   */
   read(path: string): AsyncIterable<Uint8Array>;
+  /**
+   * Local folders only. Yields once when watching has begun, then once after each burst of changes has settled.
+   * Changes that come while the consumer is busy make one burst. Ends when the signal aborts, and rejects with
+   * `Unavailable` if the root is gone.
+   */
+  watch?(root: string, signal: AbortSignal): AsyncIterable<void>;
 }
 
+export type StoreSummary = Readonly<{ name: string; kind: "folder" | "azure" | "s3" }>;
+
+/**
+ * Where a method names no other, an unknown store or a bad name is `InvalidArgument`, a missing container is
+ * `NodeNotFound`, a refused credential is `AccessDenied`, and a store that does not answer is `Unavailable`.
+ */
 export interface Storage {
   /** The one name of a local folder, and of a root inside it. Rejects with `InvalidArgument` if either is missing. */
-  locate(folder: string, root: string): Promise<Readonly<{ container: Container; root: string }>>;
+  locate(
+    folder: string,
+    root: string,
+  ): Promise<Readonly<{ container: Extract<Container, { kind: "folder" }>; root: string }>>;
+  /** Those that whoever runs the host has configured. */
+  stores(): readonly StoreSummary[];
+  containers(store: string): Promise<readonly string[]>;
+  /** Does nothing if it is there already. */
+  createContainer(store: string, name: string): Promise<void>;
+  /** Resolves if the container can be listed now. */
+  check(container: Container): Promise<void>;
+  /** Reaches nothing yet. Throws `Unavailable` if this host does not have the container's store. */
   open(container: Container): ContainerReader;
 }
