@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { openEventStoreLog } from "../../adapters/eventstoredb/eventstore-log.ts";
 import { openSqliteLog } from "../../adapters/sqlite/sqlite-log.ts";
 import { APPEND_BYTES_MAX, NO_STREAM, sizeOf } from "../../services/ports/event-log.ts";
+import { MemoryLog, MemoryStore } from "../doubles/memory-log.ts";
 import { startEventStore } from "../support/logs.ts";
 import { code, follow, idsOf, record, records, runProgram, storedIds } from "./helpers.ts";
 
@@ -26,7 +27,8 @@ describe.each([
     open: openEventStoreLog,
     freshPlace: () => ({ url: server.url, namespace: server.freshNamespace() }),
   },
-])("the $name log", ({ open, freshPlace }) => {
+  { name: "in-memory", open: (store) => new MemoryLog(store), freshPlace: () => new MemoryStore() },
+])("the $name log", ({ name, open, freshPlace }) => {
   let place;
   let log;
   beforeEach(async () => {
@@ -321,6 +323,7 @@ describe.each([
       await expect(follow(log).caughtUp()).rejects.toEqual(code("Closed"));
     });
 
+    if (name === "in-memory") return; // It has nothing outside the process to wait for.
     test("an append or a follow keeps a process alive, and an idle log does not", async () => {
       const { ended } = runProgram(`
         const log = await ${open.name}(${JSON.stringify(freshPlace())});

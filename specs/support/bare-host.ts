@@ -1,0 +1,11 @@
+import { HeddleError } from "../../domain/errors.ts";
+import { Host, type HostOptions, type Ports } from "../../services/host.ts";
+
+const unavailable = () => Promise.reject(new HeddleError("Unavailable", "This host has no read models."));
+
+/** A real host for nodes and jobs alone, which need neither read models, parsers nor models. */
+export const bareHost = (ports: Pick<Ports, "log" | "clock" | "warn" | "isSoleHost">, options: HostOptions) =>
+  new Host(
+    { database: { query: unavailable }, cores: 1, machine: { architecture: "x64", platform: "1.0.0" }, ...ports },
+    options,
+  );
