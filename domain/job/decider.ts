@@ -32,7 +32,8 @@ export type Report =
 export type JobCommand =
   | (Report & { epoch: number })
   | { type: "Enqueue"; placement: Placement; input: Json | undefined; dueMs?: number | undefined }
-  | { type: "Start"; jobType: string; host: string; routing: Routing }
+  /** `retries` is as the host last saw it. A retry since then has put the job at the back of its key's line. */
+  | { type: "Start"; jobType: string; host: string; routing: Routing; retries?: number | undefined }
   | { type: "ParkUnrouted"; lacks: readonly string[] }
   | { type: "Orphan"; epoch: number; policy: RetryPolicy }
   | { type: "Signal"; signal: Signal }
@@ -110,6 +111,7 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
     switch (command.type) {
       case "Start":
         if (!awaitsStart(state) || state.jobType !== command.jobType || nowMs < (state.dueMs ?? 0)) return nothing;
+        if (command.retries !== undefined && command.retries !== state.retries) return nothing;
         return emit({ type: "JobStarted", epoch: epoch + 1, host: command.host, routing: command.routing });
       case "ParkUnrouted":
         return status === "queued" ? emit({ type: "JobUnrouted", lacks: command.lacks }) : nothing;

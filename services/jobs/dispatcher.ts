@@ -98,15 +98,23 @@ export class Dispatcher {
     this.#router.changed(path, job);
     const invocation = this.#runs.get(path)?.invocation;
     if (invocation && job.epoch >= invocation.job.epoch && job.status !== "running") invocation.cutShort(undefined);
-    if (event?.type === "JobCancelled") this.#cancelChildren(path);
+    if (event?.type === "JobCancelled") {
+      for (const child of this.#backlog.unfinishedChildren(path)) this.#cancelWith(path, child);
+    }
+    // A spawn that was under way can land after its parent's cancellation.
+    if (event?.type === "JobEnqueued" && job.parent && !this.#backlog.job(job.parent))
+      this.#cancelWith(job.parent, path);
   }
 
-  #cancelChildren(parent: string): void {
-    for (const child of this.#backlog.unfinishedChildren(parent)) {
-      this.#chores.add(`cancel ${child} with its parent`, async () => {
-        if (!this.#backlog.job(parent)) await this.#host.streams.execute(jobKind, child, { type: "Cancel" }, SYSTEM);
-      });
-    }
+  /** History is replayed at each start, so it spares a child that has been retried since, or whose parent has. */
+  #cancelWith(parent: string, child: string): void {
+    const { streams } = this.#host;
+    const retries = this.#backlog.job(child)?.retries;
+    this.#chores.add(`cancel ${child} with its parent`, async () => {
+      if (this.#backlog.job(child)?.retries !== retries) return;
+      const { state } = await streams.read(jobKind, parent);
+      if (state?.status === "cancelled") await streams.execute(jobKind, child, { type: "Cancel" }, SYSTEM);
+    });
   }
 
   #followed({ records, caughtUp }: Batch): void {
@@ -169,8 +177,12 @@ export class Dispatcher {
     try {
       const { id: host, instance } = this.#host;
       const routing = definition.requires ? instance : { name: instance.name };
-      const start = { type: "Start", jobType: definition.name, host, routing } as const;
+      const seen = this.#backlog.job(path);
+      const start = { type: "Start", jobType: definition.name, host, routing, retries: seen?.retries } as const;
       const { events, head } = await this.#host.streams.execute(jobKind, path, start, origin);
+      // The clock was set back since the job fell due, and no event will come to put it in line again.
+      if (seen?.dueMs !== undefined && head.state?.status === seen.status && head.state.dueMs === seen.dueMs)
+        run.isWanted = true;
       if (events.length === 0 || !head.state || !head.created) return undefined;
       const invocation = new Invocation(this.#host, definition, path, head.state, head.created, head.revision);
       run.invocation = invocation;

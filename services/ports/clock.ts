@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+
 export type Cancel = () => void;
 
 /** All the time that services know, so that specs can skip it. */
@@ -23,6 +25,7 @@ export function at(clock: Clock, dueMs: number, callback: () => void): Cancel {
 /** Resolves after the delay, or as soon as the signal aborts. */
 export function pause(clock: Clock, delayMs: number, signal: AbortSignal): Promise<void> {
   if (signal.aborted) return Promise.resolve();
+  setMaxListeners(0, signal); // In an outage many pause on one signal, which Node would report as a leak.
   return new Promise((resolve) => {
     const end = () => {
       cancel();

@@ -26,6 +26,12 @@ test("only a queued job whose time has come starts, under a higher epoch", () =>
   expect(given({ ...enqueued, dueMs: NOW_MS + 1 }).when(start)).toEqual([]);
 });
 
+test("a host that has not yet seen a retry cannot start the job, which has lost its turn", () => {
+  const retried = given(enqueued, { type: "JobCancelled" }, { type: "JobRetried", placement, epoch: 0, retries: 1 });
+  expect(retried.when({ ...start, retries: 0 })).toEqual([]);
+  expect(retried.when({ ...start, retries: 1 })).toEqual([{ type: "JobStarted", epoch: 1, host: "b", routing }]);
+});
+
 test("the holder of an earlier epoch can write nothing", () => {
   const adopted = given(enqueued, started(1), { type: "JobOrphaned", failure }, started(2));
   expect(adopted.when({ type: "CompleteStep", epoch: 1, name: "pay", result: 1 })).toBe("StaleLease");
