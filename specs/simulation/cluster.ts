@@ -1,0 +1,78 @@
+import { messageOf } from "../../domain/errors.ts";
+import type { Host } from "../../services/host.ts";
+import type { EventLog } from "../../services/ports/event-log.ts";
+import { bareHost } from "../support/bare-host.ts";
+import { Connection } from "./connection.ts";
+import { type Faults, STORM_MS } from "./faults.ts";
+import { defineJobs, Gate } from "./jobs.ts";
+import { Machine } from "./machine.ts";
+import type { World } from "./world.ts";
+
+const DOWN_MS_MAX = 15_000;
+/** Well past the silence after which others adopt a host's jobs. */
+const FREEZE_MS_MAX = 20_000;
+
+export type Member = Readonly<{ host: Host; machine: Machine; jobs: ReturnType<typeof defineJobs> }>;
+
+/** Real hosts on one log, which crash, stop, freeze and come back. A cluster of one is an embedded host. */
+export class Cluster {
+  /** The latest life of each host. Like any client's address list, it may name dead ones. */
+  readonly members: Member[] = [];
+  /** Host ids are random, and must not show in a schedule. */
+  readonly names = new Map<string, string>();
+  readonly #log: EventLog;
+  readonly #world: World;
+  readonly #faults: Faults;
+  readonly #size: number;
+
+  constructor(log: EventLog, world: World, faults: Faults) {
+    this.#log = log;
+    this.#world = world;
+    this.#faults = faults;
+    this.#size = world.between(1, 4);
+    for (let place = 0; place < this.#size; place++) this.#keepUp(place);
+  }
+
+  /** The first host always comes back. Others may stay away for good. */
+  async #keepUp(place: number): Promise<void> {
+    for (let life = 1; life === 1 || place === 0 || this.#world.chance(0.8); life++) {
+      this.members[place] = this.#start(`${"ABCD"[place]}${life}`);
+      if (await this.#survives(this.members[place])) return;
+      this.members[place].machine.kill();
+      await this.#world.pause(this.#world.spanMs(DOWN_MS_MAX));
+    }
+  }
+
+  async #survives({ host, machine }: Member): Promise<boolean> {
+    const world = this.#world;
+    while (world.nowMs < STORM_MS) {
+      await world.pause(world.between(0, 2_000));
+      if (this.#faults.strikes("clock jump", machine.name)) machine.jump();
+      if (this.#faults.strikes("freeze", machine.name)) machine.freeze(world.between(0, FREEZE_MS_MAX));
+      if (this.#faults.strikes("crash", machine.name)) return false;
+      if (this.#faults.strikes("stop", machine.name)) {
+        await machine.pause(0);
+        await host.close();
+        return false;
+      }
+    }
+    return true;
+  }
+
+  #start(name: string): Member {
+    const world = this.#world;
+    const machine = new Machine(world, name);
+    const jobs = defineJobs(world, this.#faults, machine);
+    const ports = {
+      log: new Connection(this.#log, world, this.#faults, machine),
+      clock: machine,
+      warn: (what: string, error: unknown) => world.note("warning", `${name} ${what}: ${messageOf(error)}`),
+      isSoleHost: this.#size === 1,
+    };
+    const capacity = { slots: world.pick([1, 2, 4, 128]) };
+    const host = bareHost(ports, { types: [Gate], jobs: Object.values(jobs), capacity });
+    this.names.set(host.id, name);
+    world.note("start", name);
+    return { host, machine, jobs };
+  }
+}

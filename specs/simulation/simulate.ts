@@ -1,0 +1,32 @@
+import { MemoryLog } from "../doubles/memory-log.ts";
+import { check, FINISHED, type Violation } from "./checker.ts";
+import { Clients } from "./clients.ts";
+import { Cluster } from "./cluster.ts";
+import { Faults } from "./faults.ts";
+import { type Happening, World } from "./world.ts";
+
+const RUN_MS_MAX = 600_000;
+const TASKS_MAX = 200_000;
+
+export type Run = Readonly<{ schedule: readonly Happening[]; violations: readonly Violation[] }>;
+
+/** Runs one seed until nothing is left to happen, and has it checked. */
+export async function simulate(seed: number, log = new MemoryLog()): Promise<Run> {
+  const world = new World(seed);
+  const faults = new Faults(world);
+  const cluster = new Cluster(log, world, faults);
+  const { acknowledgements } = new Clients(world, faults, cluster, () => log.store.all.length);
+
+  const named = (text: string) => text.replace(/\b[0-9a-f]{12}\b/g, (id) => cluster.names.get(id) ?? id);
+  const noteRecords = async () => {
+    const { signal } = new AbortController();
+    for await (const { records } of log.follow({ prefixes: ["job-", "node-"], after: "start", signal })) {
+      for (const { type, stream, data } of records) world.note(type, `${stream} ${named(data)}`);
+    }
+  };
+  noteRecords();
+
+  const isAtRest = await world.comesToRest(RUN_MS_MAX, TASKS_MAX);
+  const restless = isAtRest ? [] : [{ invariant: FINISHED, detail: "the hosts never came to rest" }];
+  return { schedule: world.schedule, violations: [...restless, ...check(log.store.all, acknowledgements)] };
+}

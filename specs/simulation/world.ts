@@ -1,0 +1,75 @@
+import { setImmediate as promisesSettled } from "node:timers/promises";
+import type { Cancel } from "../../services/ports/clock.ts";
+
+export type Happening = Readonly<{ atMs: number; what: string; detail: string }>;
+
+type Task = { readonly dueMs: number; run: (() => void) | undefined };
+
+/** True time, and the one source of chance. Nothing in a simulation happens except as one of its tasks. */
+export class World {
+  readonly schedule: Happening[] = [];
+  /** The next one last. */
+  readonly #tasks: Task[] = [];
+  #state: number;
+  nowMs = 0;
+
+  constructor(seed: number) {
+    this.#state = Math.imul(seed, 0x2c1b3c6d);
+  }
+
+  /** From 0 up to 1, by SplitMix32. */
+  random(): number {
+    this.#state = (this.#state + 0x9e3779b9) | 0;
+    let bits = Math.imul(this.#state ^ (this.#state >>> 16), 0x21f0aaad);
+    bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97);
+    return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;
+  }
+
+  chance(probability: number): boolean {
+    return this.random() < probability;
+  }
+
+  between(least: number, most: number): number {
+    return least + Math.floor(this.random() * (most - least + 1));
+  }
+
+  pick<Item>(items: readonly Item[]): Item {
+    return items[this.between(0, items.length - 1)];
+  }
+
+  /** Up to `mostMs`, with each order of magnitude as likely as the next: races need near misses as well as long waits. */
+  spanMs(mostMs: number): number {
+    return Math.floor((mostMs + 1) ** this.random());
+  }
+
+  note(what: string, detail: string): void {
+    this.schedule.push({ atMs: this.nowMs, what, detail });
+  }
+
+  /** Tasks that fall due together run in the order in which they were set. */
+  after(delayMs: number, run: () => void): Cancel {
+    const task: Task = { dueMs: this.nowMs + delayMs, run };
+    this.#tasks.splice(this.#tasks.findLastIndex(({ dueMs }) => dueMs > task.dueMs) + 1, 0, task);
+    return () => {
+      task.run = undefined;
+    };
+  }
+
+  pause(delayMs: number): Promise<void> {
+    return new Promise((resolve) => this.after(delayMs, resolve));
+  }
+
+  /** Runs one task at a time, and tells whether they ran out within these limits. */
+  async comesToRest(untilMs: number, tasksMax: number): Promise<boolean> {
+    for (let done = 0; done < tasksMax; done++) {
+      await promisesSettled();
+      let task = this.#tasks.pop();
+      while (task && !task.run) task = this.#tasks.pop();
+      if (!task) return true;
+      if (task.dueMs > untilMs) return false;
+      this.nowMs = task.dueMs;
+      task.run();
+    }
+    return false;
+  }
+}
