@@ -9,6 +9,11 @@ export function apply([a = 1, b = 0, c = 0, d = 1, e = 0, f = 0]: Matrix, [x, y]
   return [a * x + c * y + e, b * x + d * y + f];
 }
 
+export function rotated([x, y]: Point, radians: number): Point {
+  const [cos, sin] = [Math.cos(radians), Math.sin(radians)];
+  return [x * cos - y * sin, x * sin + y * cos];
+}
+
 export const boxAround = (points: readonly Point[], { width, height }: Size): Box =>
   union(points.map(([x, y]) => ({ x: x / width, y: y / height, w: 0, h: 0 })));
 

@@ -47,7 +47,7 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
   if (head.startsWith("%PDF-")) return "application/pdf";
   if (/^(?:\xff\xfe|\xfe\xff)/.test(head)) return textTypeOf(head.slice(2).replaceAll("\0", ""));
   // Text comes first, since some signatures are plain letters: "BMW" starts like a bitmap.
-  const controls = head.match(/[^\t-\r -\xff]/g)?.length ?? 0;
+  const controls = head.replaceAll("\x1b[", "").match(/[^\t-\r -\xff]/g)?.length ?? 0;
   if (controls === 0) return textTypeOf(head);
 
   const packaged = head.startsWith("PK") && (await load(import("./formats/office-package.ts"))).mainPartOf(bytes);

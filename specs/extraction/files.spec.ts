@@ -18,6 +18,7 @@ describe("text", () => {
     ["UTF-16BE", iconv.encode(letter, "utf16be", { addBOM: true })],
     ["Windows-1252", iconv.encode(letter, "cp1252")],
     ["Windows line ends", letter.replace("\n", "\r\n")],
+    ["a terminal's colours", letter.replace(/[a-z]+/g, "\x1b[32m$&\x1b[0m")],
     ["decomposed accents", letter.normalize("NFD")],
     ["a stray NUL, and NULs for padding", `${letter.replace("ln", "l\0n")}${"\0".repeat(400)}`],
   ])("in %s reads the same", async (_, file) => {

@@ -62,6 +62,10 @@ test("a mailbox's messages are its attachments, and a mailbox of one is that mai
   expect(await Promise.all(attachments.map(({ bytes }) => textOf(bytes)))).toEqual(["First", "Second"]);
 });
 
+test("a body in 8 bits that names no charset keeps its accents", async () => {
+  expect(await textOf(Buffer.from("Message-ID: <1@example.com>\n\nGrüße", "latin1"))).toBe("Grüße");
+});
+
 test("a memo that starts like a mail is text", async () => {
   const memo = "From: The board\nTo: All staff\nSubject: Parking\n\nThe yard is closed.";
   expect(await extract(memo)).toMatchObject({ mediaType: "text/plain", text: memo });

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { createRequire } from "node:module";
+import { degrees } from "@cantoo/pdf-lib";
 import { docxFromXml, drawnPdf, drawScan, scannedPdfOf, scanOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
 
@@ -15,7 +16,7 @@ test.each([
   expect(await extract(scanOf(text))).toMatchObject({ text, mediaType: "image/png", method: "local:image+ocr" });
 });
 
-test.each([90, 180, 270, 3])("a picture that is turned by %d degrees is read", async (angle) => {
+test.each([90, 180, 270, -8, 13])("a picture that is turned by %d degrees is read", async (angle) => {
   expect(await textOf(await sharp(scanOf(note)).rotate(angle, { background: "white" }).jpeg().toBuffer())).toBe(note);
 });
 
@@ -40,6 +41,16 @@ test("a scanned page is read, with the boxes of its lines", async () => {
   const outcome = await extract(await scannedPdfOf(note));
   expect(outcome).toMatchObject({ text: note, method: "local:pdf+ocr" });
   expect(outcome.lineBoxes[0].slice(0, 3)).toEqual([0, expect.closeTo(0.09, 2), expect.closeTo(0.054, 2)]);
+});
+
+test("an upside-down page has its boxes where the lines are shown", async () => {
+  const pdf = await drawnPdf((document) => {
+    const page = document.addPage([595, 842]);
+    page.setRotation(degrees(180));
+    return drawScan(document, page, note);
+  });
+  const [, x, y, w, h] = (await extract(pdf)).lineBoxes[0];
+  expect([x + w, y + h]).toEqual([expect.closeTo(0.91, 2), expect.closeTo(0.946, 2)]);
 });
 
 test("a picture of text is read in its place among a page's own text", async () => {

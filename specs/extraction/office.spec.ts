@@ -23,6 +23,11 @@ describe("a DOCX", () => {
     expect(await textOf(docxFromXml(body, parts))).toBe("Head\n\nDear Ben\nBoxed\n\nNote\n\nFoot");
   });
 
+  test("gives a text box that has no legacy copy", async () => {
+    const box = `<w:r><w:drawing><w:unknown><w:txbxContent>${wordParagraph("Boxed")}</w:txbxContent></w:unknown></w:drawing></w:r>`;
+    expect(await textOf(docxFromXml(`<w:p>${run("Body")}${box}</w:p>`))).toBe("Body\n\nBoxed");
+  });
+
   test("has tracked insertions and no tracked deletions, in any part", async () => {
     const edited = `<w:p>${run("Pay ")}<w:del>${run("never")}</w:del><w:ins>${run("soon")}</w:ins></w:p>`;
     expect(await textOf(docxFromXml(edited, { footer: edited }))).toBe("Pay soon\n\nPay soon");
@@ -78,6 +83,18 @@ test("an RTF file gives its text and tables, and no pictures, properties or dele
 Second}`;
   expect(await textOf(rtf)).toBe("Łódź €\nDesk\t420\nFirst\nSecond");
 });
+
+test.each([
+  [
+    "macOS",
+    String.raw`{\rtf1\mac\ansicpg10000{\fonttbl\f0\fswiss\fcharset77 Helvetica;\f1\fnil\fcharset77 Times;}\f1 Caf\'8e}`,
+  ],
+  ["a program with no font table", String.raw`{\rtf1\ansi\deff0\f3 Caf\'e9}`],
+  [
+    "a program that puts the font table late",
+    String.raw`{\rtf1\ansi\deff0\deff0{\info{\title T}}{{\fonttbl{\f0 A;}}}{\fonttbl{\f1 B;}}Caf\'e9}`,
+  ],
+])("RTF from %s is read", async (_, rtf) => expect(await textOf(rtf)).toBe("Café"));
 
 test("a Word 97 file gives its text", async () => {
   const text = "“Prix” : 5 €\rMerci\r";

@@ -1,7 +1,7 @@
 import mammoth from "mammoth";
 import { type Content, load, paragraphs, type Source } from "../reader.ts";
 import { markupToText, officeOpenXml } from "./markup.ts";
-import { mainPathOf, type OfficePackage, openWithinLimits } from "./office-package.ts";
+import { mainPathOf, openWithinLimits } from "./office-package.ts";
 
 /** A node of mammoth's document tree. */
 type Element = Readonly<{ type: string; value?: string; checked?: boolean; children?: readonly Element[] }>;
@@ -21,17 +21,28 @@ export async function read({ bytes }: Source): Promise<Content> {
     ...new Set(pathsOf(...kinds).map((path) => markupToText(file.xml(path), officeOpenXml))),
   ];
 
-  const body = await bodyOf(file, mainPath);
+  const xml = file.xml(mainPath);
+  const flow = await flowOf(xml);
+  const body = paragraphs([flow, boxesMissingFrom(flow, xml)]);
   const pictures = body.trim() ? [] : pathsOf("image").flatMap((path) => file.part(path) ?? []);
   const pasted = pictures.length > 0 ? await (await load(import("./image.ts"))).textOfPictures(pictures) : "";
   const rest = textsOf("diagramData", "chart", "footnotes", "endnotes", "comments", "footer");
   return { body: paragraphs([...textsOf("header"), body, pasted, ...rest]), usedOcr: pictures.length > 0 };
 }
 
-async function bodyOf(file: OfficePackage, mainPath: string): Promise<string> {
+/** mammoth finds a text box only in the legacy form that Word saves beside the modern one. Others save just that. */
+function boxesMissingFrom(flow: string, xml: string): string {
+  const boxes = xml.match(/<w:txbxContent[\s>].*?<\/w:txbxContent>/gs) ?? [];
+  const linesOf = (text: string) => text.split("\n").map((line) => line.trim());
+  const found = new Set(linesOf(flow));
+  const boxed = new Set(boxes.flatMap((box) => linesOf(markupToText(box, officeOpenXml))));
+  return [...boxed].filter((line) => !found.has(line)).join("\n");
+}
+
+async function flowOf(xml: string): Promise<string> {
   // mammoth is shown the body alone: styles and numbering hold no text, and are most of a short file's parsing time.
   const shown: Record<string, string> = {
-    "word/document.xml": file.xml(mainPath).replace(obstructiveTags, ""),
+    "word/document.xml": xml.replace(obstructiveTags, ""),
     "word/styles.xml": "<styles/>",
   };
   const parts = { exists: (path: string) => path in shown, read: async (path: string) => shown[path] };

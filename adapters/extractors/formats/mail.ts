@@ -1,28 +1,30 @@
+import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { type AddressObject, type EmailAddress, MailParser } from "mailparser";
 import type { Attachment } from "../../../services/ports/extractor.ts";
 import type { Content, Source } from "../reader.ts";
 import { fullerBody, mailbox, messageText } from "./message.ts";
 
-type MimeNode = { root: boolean; filename: string | false; disposition: string | false };
+type MimeNode = { root: boolean; filename: string | false; disposition: string | false; charset: string | false };
 
 // `ignoreEmbedded` keeps a forwarded message whole, as an attachment, even when it is marked inline.
 const options = { skipTextToHtml: true, skipTextLinks: true, ignoreEmbedded: true };
 
-function createParser(): MailParser {
+function createParser(defaultCharset: string): MailParser {
   const parser = new MailParser(options);
   // mailparser merges an inline text file into the body, and has no option against it. A part with a name is a file.
   const internals = parser as MailParser & { createNode(node: MimeNode): unknown };
   const createNode = internals.createNode.bind(parser);
   internals.createNode = (node) => {
     if (node.filename && !node.root) node.disposition = "attachment";
+    node.charset ||= defaultCharset;
     return createNode(node);
   };
   return parser;
 }
 
 async function parse(bytes: Buffer) {
-  const parser = createParser();
+  const parser = createParser(isUtf8(bytes) ? "utf-8" : "windows-1252");
   // An editor may have put a byte-order mark or blank lines before the first header.
   parser.end(bytes.subarray(Math.max(bytes.toString("latin1", 0, 1024).search(/[\w-]/), 0)));
   const attachments: Attachment[] = [];

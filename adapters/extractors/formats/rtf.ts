@@ -4,7 +4,7 @@ import type { FeatureHandler } from "rtf-stream-parser/dist/src/features/types.j
 import type { ProcessTokensGlobalState } from "rtf-stream-parser/dist/src/ProcessTokens.types.js";
 import { streamFlow } from "rtf-stream-parser/dist/src/stream-flow.js";
 import { ToPlainText } from "rtf-stream-parser/dist/src/ToPlainText.js";
-import { Tokenize } from "rtf-stream-parser/dist/src/tokenize.js";
+import { type Token, Tokenize } from "rtf-stream-parser/dist/src/tokenize.js";
 import type { Content, Source } from "../reader.ts";
 
 type Handler = (parser: ProcessTokensGlobalState) => true;
@@ -44,10 +44,21 @@ const documentFeatures: FeatureHandler<ProcessTokensGlobalState> = {
   },
 };
 
+/** Word forgives a token that breaks the rules, such as a second font table, and so programs write them. */
+class ForgivingParser extends ToPlainText {
+  override _handleToken(token: Token): void {
+    super._handleToken(token); // It returns its complaint.
+  }
+}
+
+function decode(data: Buffer, encoding: string): string {
+  if (encoding === "cp10000") return iconv.decode(data, "macintosh");
+  return iconv.decode(data, iconv.encodingExists(encoding) ? encoding : "cp1252");
+}
+
 export async function rtfToText(bytes: Buffer): Promise<string> {
-  const parser = new ToPlainText({
-    decode: (data, encoding) =>
-      iconv.decode(data, encoding.replace(/^cp10000$/, "macintosh").replace(/^cp0$/, "cp1252")),
+  const parser = new ForgivingParser({
+    decode,
     allowCp0: true,
     replaceSymbolFontChars: true,
     warn: () => {},

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { stripVTControlCharacters } from "node:util";
 import chardet from "chardet";
 import { decodeBuffer } from "encoding-sniffer";
 import type { Content, Source } from "../reader.ts";
@@ -12,4 +13,4 @@ export const decode = (bytes: Buffer): string =>
       : { defaultEncoding: chardet.detect(bytes.subarray(0, 262_144)) ?? "windows-1252", maxBytes: 8192 },
   );
 
-export const read = ({ bytes }: Source): Content => ({ body: decode(bytes) });
+export const read = ({ bytes }: Source): Content => ({ body: stripVTControlCharacters(decode(bytes)) });

@@ -1,4 +1,5 @@
-import type { BoxedLine } from "../reader.ts";
+import { boxAround, type Point, rotated } from "../boxes.ts";
+import type { Box, BoxedLine } from "../reader.ts";
 import { type Bitmap, edit, toBitmap } from "./bitmap.ts";
 import { type Reading, readingOf } from "./reading.ts";
 import { runTesseract } from "./tesseract.ts";
@@ -46,10 +47,8 @@ export function createOcr() {
     /** A scan or photograph, which may be any way up. */
     readPage: (bitmap: Bitmap) =>
       readBest(bitmap, [
-        { turn: 0, settings: localThreshold },
-        { turn: 180, settings: localThreshold },
-        { turn: 90, settings: localThreshold },
-        { turn: 270, settings: localThreshold },
+        // Tesseract itself straightens up to about 8 degrees.
+        ...[0, 180, 90, 270, 15, -15].map((turn) => ({ turn, settings: localThreshold })),
         { turn: 0, settings: globalThreshold },
       ]),
     /** A picture that an author placed on a page. Most hold no text, so it gets a single try. */
@@ -58,8 +57,19 @@ export function createOcr() {
 }
 
 async function read(shown: Bitmap, { turn, languages, settings }: Attempt): Promise<Reading> {
-  const bitmap = turn === 0 ? shown : await toBitmap(edit(shown).rotate(turn));
-  return readingOf(await runTesseract(bitmap, languages, settings), bitmap, turn);
+  const turned = turn === 0 ? shown : await toBitmap(edit(shown).rotate(turn, { background: "white" }));
+  const reading = readingOf(await runTesseract(turned, languages, settings), turned);
+
+  const pointAsShown = (x: number, y: number): Point => {
+    const [across, down] = rotated([(x - 0.5) * turned.width, (y - 0.5) * turned.height], (-turn * Math.PI) / 180);
+    return [across + shown.width / 2, down + shown.height / 2];
+  };
+  const boxAsShown = ({ x, y, w, h }: Box): Box =>
+    boxAround(
+      [x, x + w].flatMap((side) => [pointAsShown(side, y), pointAsShown(side, y + h)]),
+      shown,
+    );
+  return { ...reading, lines: reading.lines.map((line) => ({ ...line, box: boxAsShown(line.box) })) };
 }
 
 const isConvincing = ({ sureLetters, letters }: Reading) => sureLetters >= 12 && sureLetters > letters / 2;

@@ -1,6 +1,6 @@
 import type { Block, Line, Word } from "tesseract.js";
 import { boxAround, type Size, sharedHeight, union } from "../boxes.ts";
-import type { Box, BoxedLine } from "../reader.ts";
+import type { BoxedLine } from "../reader.ts";
 
 /** The legible lines of one pass of OCR, and how much of all that it saw it was sure of. */
 export type Reading = Readonly<{ lines: BoxedLine[]; sureLetters: number; letters: number }>;
@@ -15,8 +15,7 @@ const isLong = (word: Word) => lettersOf([word]) >= 9;
 const isLegible = ({ words, confidence }: Line) =>
   words.some(isSure) || words.some(isLong) || (confidence >= 50 && lettersOf(words) > 1);
 
-/** Boxes are given for the picture as it was before it was turned by `turn` degrees. */
-export function readingOf(blocks: readonly Block[], size: Size, turn: number): Reading {
+export function readingOf(blocks: readonly Block[], size: Size): Reading {
   const lines: BoxedLine[] = [];
   for (const block of blocks) {
     const found = linesOf(block, size);
@@ -25,7 +24,7 @@ export function readingOf(blocks: readonly Block[], size: Size, turn: number): R
   }
   const words = blocks.flatMap((block) => block.paragraphs.flatMap((each) => each.lines.flatMap((line) => line.words)));
   return {
-    lines: lines.map((line) => ({ ...line, box: turnedBack(line.box, turn) })),
+    lines,
     sureLetters: lettersOf(words.filter(isSure)),
     letters: lettersOf(words),
   };
@@ -55,6 +54,3 @@ function appendToRow(lines: BoxedLine[], amount: BoxedLine): boolean {
   if (row) lines[index] = { ...row, text: `${row.text}\t${amount.text}`, box: union([row.box, amount.box]) };
   return row !== undefined;
 }
-
-const turnedBack = (box: Box, degrees: number): Box =>
-  degrees === 0 ? box : turnedBack({ x: box.y, y: 1 - box.x - box.w, w: box.h, h: box.w }, degrees - 90);

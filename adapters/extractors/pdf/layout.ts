@@ -1,6 +1,6 @@
 // A PDF's text is kept in the order in which it is drawn, which is the author's order in nearly all files. The
 // exception that matters is mended here: columns of prose that are drawn across the page, row by row.
-import { apply, boxAround, type Matrix, type Point, type Size, union } from "../boxes.ts";
+import { apply, boxAround, type Matrix, type Point, rotated, type Size, union } from "../boxes.ts";
 import type { BoxedLine } from "../reader.ts";
 
 /** A piece of text as pdf.js gives it. */
@@ -41,11 +41,6 @@ function cellOf({ str, transform, width }: TextRun, viewport: Viewport): Cell {
   const [start, baseline] = rotated([x, y], -angle);
   const [, , c = 0, d = 0] = transform;
   return { text: str, start, end: start + width, baseline, size: Math.hypot(c, d) || 1, angle };
-}
-
-function rotated([x, y]: Point, angle: number): Point {
-  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  return [x * cos - y * sin, x * sin + y * cos];
 }
 
 const cornersOf = ({ start, end, baseline, size, angle }: Cell): Point[] => [
