@@ -1,6 +1,10 @@
+import { jobPath } from "../job/job.ts";
+import { idOf, partitionOf } from "../path.ts";
 import type { Right } from "../access/permissions.ts";
 import type { Condition } from "../job/wait.ts";
 import type { Json } from "../json.ts";
+
+export type Need = Readonly<{ permission: Right; path: string }>;
 
 /** What a signer is shown, and what their signature covers. */
 export type Proposal = Readonly<{
@@ -8,8 +12,8 @@ export type Proposal = Readonly<{
   input: Json | undefined;
   preview: string;
   requester: string;
-  requesterNeeds: Right;
-  signerNeeds: Right;
+  requesterNeeds: Need;
+  signerNeeds: Need;
   signaturesNeeded: number;
   signatureLifeMs: number;
   needsReauthentication: boolean;
@@ -26,7 +30,7 @@ export type Signature = Readonly<{
 /** Shows that a signer has just proved who they are. Their next signature uses it up. */
 export type Receipt = Readonly<{ signer: string; hash: string; expiresMs: number }>;
 
-export const ENDINGS = ["completed", "failed", "rejected", "refused"] as const;
+const ENDINGS = ["completed", "failed", "rejected", "refused"] as const;
 export type ApprovalStatus = "pending" | "approved" | "running" | (typeof ENDINGS)[number];
 
 export type Approval = Proposal &
@@ -54,7 +58,7 @@ export type ApprovalEvent =
   | { type: "ApprovalSigned"; signature: Signature }
   | { type: "ApprovalGranted"; activity: string; requester: string; job: string }
   | { type: "ApprovalRejected"; reason: string }
-  | { type: "PreviewChanged"; preview: string; hash: string }
+  | { type: "ProposalChanged"; proposal: Proposal; hash: string }
   | { type: "SignaturesLapsed"; signers: readonly string[]; reason: string }
   | { type: "ActivityBegan"; round: number }
   | { type: "ActivityRefused"; reason: string }
@@ -62,6 +66,17 @@ export type ApprovalEvent =
   | { type: "ActivityFailed"; reason: string };
 
 export const approvalPath = (partition: string, id: string): string => `${partition}/_Approval/${id}`;
+
+/** The salt is random, so that nobody can take the job's id beforehand. */
+export const executorPath = (approval: string, salt: string): string =>
+  jobPath(partitionOf(approval), `_approved.${idOf(approval)}.${salt}`);
+
+export function approvalRunBy(job: string): string | undefined {
+  const id = /^_approved\.(.+)\.[^.]+$/.exec(idOf(job))?.[1];
+  return id && approvalPath(partitionOf(job), id);
+}
+
+export const executorType = (activity: string): string => `activity:${activity}`;
 
 export const isSettled = ({ status }: Approval): boolean => ENDINGS.some((ending) => ending === status);
 
@@ -96,8 +111,8 @@ function change({ signatures, receipts }: Approval, event: ApprovalEvent): Parti
       return { status: "approved", job: event.job, reason: undefined };
     case "ApprovalRejected":
       return { status: "rejected", reason: event.reason };
-    case "PreviewChanged":
-      return { ...reopened([], "What it would do has changed."), preview: event.preview, hash: event.hash };
+    case "ProposalChanged":
+      return { ...reopened([], "What it would do, or who may allow it, has changed."), ...event.proposal, hash: event.hash };
     case "SignaturesLapsed":
       return reopened(without(signatures, ...event.signers), event.reason);
     case "ActivityBegan":

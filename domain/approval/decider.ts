@@ -10,8 +10,8 @@ export type Findings = Readonly<{
   requesterHoldsRight: boolean;
   /** The signers who still hold theirs. */
   eligible: readonly string[];
-  preview: string;
-  hash: string;
+  /** The proposal as it would be made now. It is of no concern once the activity has begun. */
+  current: Readonly<{ proposal: Proposal; hash: string }> | undefined;
 }>;
 
 /** Whoever sends a command has looked up the rights that it rests on. The signer is always the actor. */
@@ -62,10 +62,8 @@ function begin(state: Approval, { round, findings }: Command<"Begin">, nowMs: nu
     const { permission, path } = state.requesterNeeds;
     return emit({ type: "ActivityRefused", reason: `${state.requester} no longer holds ${permission} on ${path}.` });
   }
-  // Once it has begun, its own work changes the preview.
-  if (state.round === undefined && findings.hash !== state.hash) {
-    return emit({ type: "PreviewChanged", preview: findings.preview, hash: findings.hash });
-  }
+  const { current } = findings;
+  if (state.round === undefined && current && current.hash !== state.hash) return emit({ type: "ProposalChanged", ...current });
   const lapsed = state.signatures.filter((one) => one.expiresMs <= nowMs || !findings.eligible.includes(one.signer));
   if (state.signatures.length - lapsed.length >= state.signaturesNeeded) return emit({ type: "ActivityBegan", round });
   const signers = lapsed.map(({ signer }) => signer);

@@ -21,6 +21,7 @@ export type Question = Asked & Readonly<{
 export type QuestionCommand =
   | { type: "Ask"; asked: Asked }
   | { type: "Answer"; answer: Json }
+  /** Does nothing before the deadline. */
   | { type: "Expire" }
   /** The answer broke a rule that only the job's code can check, such as a refinement. */
   | { type: "Decline"; answer: Json | undefined; fault: string };
@@ -60,14 +61,15 @@ export const question: Decider<Question, QuestionCommand, QuestionEvent> & NodeK
   decide(state, command, { path, actor, nowMs }) {
     if (command.type === "Ask") return state ? nothing : emit({ type: "QuestionAsked", asked: command.asked });
     if (!state) return notFound(path);
-    if (command.type === "Expire") return state.status === "open" ? emit({ type: "QuestionExpired" }) : nothing;
+    const isOverdue = nowMs >= (state.deadlineMs ?? Number.POSITIVE_INFINITY);
+    if (command.type === "Expire") return state.status === "open" && isOverdue ? emit({ type: "QuestionExpired" }) : nothing;
     const isThatAnswer = state.status === "answered" && JSON.stringify(state.answer) === JSON.stringify(command.answer);
     if (command.type === "Decline") return isThatAnswer ? emit({ type: "AnswerDeclined", fault: command.fault }) : nothing;
 
     if (actor !== state.to) return refuse("AccessDenied", `Only ${state.to} may answer ${path}.`);
     if (isThatAnswer) return nothing;
     if (state.status === "answered") return refuse("Conflict", `${path} has been answered, and the first answer counts.`);
-    if (state.status === "expired" || nowMs >= (state.deadlineMs ?? Number.POSITIVE_INFINITY)) {
+    if (state.status === "expired" || isOverdue) {
       return refuse("Conflict", `The time to answer ${path} is up.`);
     }
     const fault = answerFault(state.schema, command.answer);

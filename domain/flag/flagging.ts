@@ -1,0 +1,43 @@
+import { isService, OWNER_ID, SYSTEM_ID } from "../access/subjects.ts";
+import { correlation } from "../correlation/decider.ts";
+import type { Origin, Recorded } from "../envelope.ts";
+import { job } from "../job/decider.ts";
+import { onEvent, onTransition, type ProcessManager } from "../process-manager.ts";
+import { UNBLOCK } from "../triage/blocker.ts";
+import type { FlagCommand, Notice } from "./flag.ts";
+
+export type Flagging = FlagCommand & Readonly<{ subject: string }>;
+
+/** The person who answers for some work. Where a service began it by itself, that is whoever runs the host. */
+export function personBehind({ actor, onBehalfOf = actor }: Origin): string {
+  return onBehalfOf === SYSTEM_ID || isService(onBehalfOf) ? OWNER_ID : onBehalfOf;
+}
+
+const raise = ({ path, revision }: Recorded, notice: Notice): Flagging[] => [
+  { type: "Raise", subject: path, notice, asOf: revision },
+];
+
+const clear = ({ path, revision }: Recorded): Flagging[] => [{ type: "Clear", subject: path, asOf: revision }];
+
+/** Tells the launcher of a job that cannot go on by itself, and takes the notice back when it does go on. */
+export const retryThenFlag: ProcessManager<Flagging> = {
+  name: "retry-then-flag",
+  reactions: [
+    onTransition(job, ["JobFailed", "JobBlocked"], (transition) =>
+      raise(transition, {
+        person: personBehind(transition.created),
+        trouble: transition.event.type === "JobFailed" ? "failed" : "blocked",
+        message: transition.event.failure.message,
+      }),
+    ),
+    onEvent(job, ["JobRetried", "JobCancelled"], clear),
+    {
+      ...onEvent(job, ["JobWaitEnded"], (recorded) => (recorded.event.name.startsWith(UNBLOCK) ? clear(recorded) : [])),
+      mentions: UNBLOCK,
+    },
+    onEvent(correlation, ["ArtifactAbandoned"], (recorded) =>
+      raise(recorded, { person: recorded.event.party, trouble: "unheard", message: recorded.event.reason }),
+    ),
+    onEvent(correlation, ["ArtifactOwned", "OwnerResumed", "OwnerSucceeded"], clear),
+  ],
+};

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { PERMISSIONS } from "../access/permissions.ts";
+import { parsePath } from "../path.ts";
+
+const path = z.string().transform(parsePath);
+
+export const blockerSchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("permission"), actor: z.string(), permission: z.enum([...PERMISSIONS, "All"]), path }),
+  /** `table` is the node whose existence says that the table is there. */
+  z.strictObject({ kind: z.literal("content-table"), table: path }),
+  /** Green means that its content has all that `green` has. The default suits a job. */
+  z.strictObject({ kind: z.literal("dependency"), node: path, green: z.record(z.string(), z.json()).optional() }),
+  z.strictObject({ kind: z.literal("approval"), approval: path }),
+]);
+
+/** What keeps a job from going on, where trying again will not help until that has changed. */
+export type Blocker = Readonly<z.infer<typeof blockerSchema>>;
+
+export const UNBLOCK = "unblock:";
+
+/** It stays among the job's steps, which shows when the same thing blocks the job again. */
+export const waitNameOf = (blocker: Blocker): string => `${UNBLOCK}${JSON.stringify(blocker)}`;
+
+export function describeBlocker(blocker: Blocker): string {
+  switch (blocker.kind) {
+    case "permission":
+      return `${blocker.actor} needs the permission ${blocker.permission} on ${blocker.path}.`;
+    case "content-table":
+      return `The content table ${blocker.table} does not exist.`;
+    case "dependency":
+      return `The dependency ${blocker.node} is not green.`;
+    case "approval":
+      return `The approval ${blocker.approval} is pending.`;
+  }
+}

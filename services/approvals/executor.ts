@@ -1,0 +1,51 @@
+import { type Approval, approvalRunBy, executorType } from "../../domain/approval/approval.ts";
+import { approval as approvalKind, type Findings } from "../../domain/approval/decider.ts";
+import { execution } from "../../domain/approval/execution.ts";
+import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
+import type { Host } from "../host.ts";
+import type { JobContext } from "../jobs/context.ts";
+import { defineJob, type JobDefinition, parseInput } from "../jobs/definition.ts";
+import { asJson, copyOf, FinalError } from "../jobs/failures.ts";
+import { defineProcess, type Process } from "../processes/process.ts";
+import type { Activity } from "./activity.ts";
+import { hashOfProposal, holds, propose } from "./proposal.ts";
+
+async function lookAgain(host: Host, activity: Activity, approval: Approval): Promise<Findings> {
+  const { requester, requesterNeeds, signerNeeds, signatures, input, round } = approval;
+  const requesterHoldsRight = await holds(host, requester, requesterNeeds);
+  const eligible: string[] = [];
+  for (const { signer } of signatures) {
+    const mayApprove = signer !== requester || host.governance.maintainers.includes(signer);
+    if (mayApprove && (await holds(host, signer, signerNeeds))) eligible.push(signer);
+  }
+  // Once it has begun, its own work changes the preview.
+  const proposal = requesterHoldsRight && round === undefined ? await propose(host, activity, input, requester) : undefined;
+  return { requesterHoldsRight, eligible, current: proposal && { proposal, hash: hashOfProposal(proposal) } };
+}
+
+async function run(host: Host, activity: Activity, job: JobContext): Promise<void> {
+  const { streams } = host;
+  const path = approvalRunBy(job.path);
+  const found = path && (await streams.read(approvalKind, path)).state;
+  if (!path || !found) throw new FinalError(`${activity.name} runs only when a request for it has been approved.`);
+  if (found.job !== job.path) return;
+
+  const { retries: round } = await job.mesh.jobs.at(job.path).get();
+  const begin = { type: "Begin", job: job.path, round, findings: await lookAgain(host, activity, found) } as const;
+  const { state } = (await streams.execute(approvalKind, path, begin, job.origin)).head;
+  if (state?.status !== "running" || state.job !== job.path) return;
+
+  const result = asJson(await activity.execute(job, parseInput(activity, copyOf(state.input))), "An activity's result");
+  await streams.execute(approvalKind, path, { type: "Complete", job: job.path, result }, job.origin);
+}
+
+/** It takes its input from the approval, so a job of this type that nobody signed for can do nothing. */
+export const executorOf = (host: Host, activity: Activity): JobDefinition =>
+  defineJob(executorType(activity.name)).run((job) => run(host, activity, job));
+
+export const executionProcess = (host: Host): Process =>
+  defineProcess(execution, (command, origin) => {
+    if (command.type === "Fail") return host.streams.execute(approvalKind, command.approval, command, origin);
+    const placement = { jobType: command.jobType, queue: DEFAULT_QUEUE };
+    return host.enqueuer.enqueuePlaced(command.job, placement, undefined, { ...origin, onBehalfOf: command.requester });
+  });

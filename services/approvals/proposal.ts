@@ -1,0 +1,32 @@
+import { hash } from "node:crypto";
+import { AccessDeniedError } from "../../domain/access/permissions.ts";
+import type { Need, Proposal } from "../../domain/approval/approval.ts";
+import type { Json } from "../../domain/json.ts";
+import { ADMIN_PARTITION, parsePath, partitionOf } from "../../domain/path.ts";
+import type { Host } from "../host.ts";
+import { parseInput } from "../jobs/definition.ts";
+import type { Activity } from "./activity.ts";
+
+const GLOBAL_ADMIN: Need = { permission: "All", path: ADMIN_PARTITION };
+
+export const holds = (host: Host, actor: string, { permission, path }: Need): Promise<boolean> =>
+  host.access.allows({ actor }, permission, path);
+
+export async function requireNeed(host: Host, actor: string, need: Need): Promise<void> {
+  if (!(await holds(host, actor, need))) throw new AccessDeniedError(actor, need.permission, need.path);
+}
+
+export const hashOfProposal = (proposal: Proposal): string => hash("sha256", JSON.stringify(proposal), "hex");
+
+/** The proposal as things stand. Throws `AccessDenied` if the requester may not make it. */
+export async function propose(host: Host, activity: Activity, input: Json | undefined, requester: string): Promise<Proposal> {
+  const rules = await host.access.rules();
+  const located = ({ permission, path }: Need): Need =>
+    rules.partition(partitionOf(parsePath(path))) ? { permission, path: parsePath(path) } : GLOBAL_ADMIN;
+  const parsed = parseInput(activity, input);
+  const wanted = activity.signerNeeds(parsed);
+  const requesterNeeds = located(activity.requesterNeeds?.(parsed) ?? { permission: "Read", path: wanted.path });
+  await requireNeed(host, requester, requesterNeeds);
+  const preview = await activity.preview(parsed, host.meshFor({ actor: requester }));
+  return { activity: activity.name, input, preview, requester, requesterNeeds, signerNeeds: located(wanted), ...activity.gate };
+}

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { correlation as correlationKind } from "../../domain/correlation/decider.ts";
+import { delivery } from "../../domain/correlation/delivery.ts";
+import { following } from "../../domain/envelope.ts";
+import { job as jobKind } from "../../domain/job/decider.ts";
+import { hasEnded, jobPath } from "../../domain/job/job.ts";
+import { partitionOf } from "../../domain/path.ts";
+import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
+import { derivedId } from "../derived-id.ts";
+import type { Host } from "../host.ts";
+import { defineJob, type JobDefinition } from "../jobs/definition.ts";
+import { defineProcess, type Process } from "../processes/process.ts";
+
+const WATCH = "watch-owner";
+
+/** A job that parks until an artifact's events are taken, or its owner has ended without them. */
+export const ownerWatch = ({ streams }: Host): JobDefinition =>
+  defineJob(WATCH)
+    .input(z.object({ link: z.string(), owner: z.string() }))
+    .run(async (job, { link, owner }) => {
+      const taken = { node: link, matches: { hasPending: false } };
+      const ended = ["succeeded", "failed", "cancelled"].map((status) => ({ node: owner, matches: { status } }));
+      for (let round = 1; (await job.waitForAny(`watch ${round}`, [taken, ...ended]))?.index; round++) {
+        const { state } = await streams.read(jobKind, owner);
+        if (!state || !hasEnded(state)) continue; // Someone has retried it meanwhile.
+        const death = { job: owner, retries: state.retries };
+        const heir = jobPath(partitionOf(owner), derivedId(link, owner, job.origin.correlation));
+        await streams.execute(correlationKind, link, { type: "Adopt", death, status: state.status, heir }, job.origin);
+        return;
+      }
+    });
+
+export const deliveryProcess = (host: Host): Process =>
+  defineProcess(delivery, async (command, origin) => {
+    const { streams, enqueuer } = host;
+    switch (command.type) {
+      case "Watch": {
+        const { link, owner, revision } = command;
+        const path = jobPath(partitionOf(link), derivedId(link, revision, origin.correlation));
+        return enqueuer.enqueuePlaced(path, { jobType: WATCH, queue: DEFAULT_QUEUE }, { link, owner }, origin);
+      }
+      case "Resume": {
+        const { job, retries } = command.death;
+        return streams.execute(jobKind, job, { type: "Retry", afterRetries: retries }, origin);
+      }
+      case "StartSuccessor": {
+        // It runs as whoever launched its predecessor, so adoption gives nobody a new right.
+        const { predecessor, owner, jobType, artifact } = command;
+        const { created } = await streams.read(jobKind, predecessor);
+        const launcher = created && following(created, origin.cause ?? predecessor);
+        return launcher && enqueuer.enqueuePlaced(owner.job, { jobType, queue: owner.queue }, { artifact }, launcher);
+      }
+    }
+  });

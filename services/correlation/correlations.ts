@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { type ArtifactEvent, correlationPath, type Link } from "../../domain/correlation/correlation.ts";
+import { correlation as correlationKind } from "../../domain/correlation/decider.ts";
+import type { Origin } from "../../domain/envelope.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
+import { derivedId } from "../derived-id.ts";
+import type { Host } from "../host.ts";
+import { asJson } from "../jobs/failures.ts";
+
+const name = z.string().min(1).max(2_000);
+const eventSchema = z.strictObject({ id: name.max(200), type: name, data: z.unknown().optional() });
+
+/** Each partition has its own map, so no tenant can claim another's events. */
+export const linkPath = (partition: string, artifact: string): string =>
+  correlationPath(parseSegment(partition, "partition"), derivedId(parseArgument(name, artifact, "An artifact's name")));
+
+type Where = Readonly<{ /** Default: `default`. */ partition?: string | undefined }>;
+
+export type LinkView = Link & Readonly<{ path: string }>;
+
+/** `mesh.correlations`: which job owns which outside artifact, such as a pull request or a ticket. */
+export class Correlations {
+  readonly #host: Host;
+  readonly #origin: Origin;
+
+  constructor(host: Host, origin: Origin) {
+    this.#host = host;
+    this.#origin = origin;
+  }
+
+  async get(artifact: string, { partition = DEFAULT_PARTITION }: Where = {}): Promise<LinkView | null> {
+    const path = linkPath(partition, artifact);
+    const { state } = await this.#host.streams.read(correlationKind, path);
+    await this.#host.access.require(this.#origin, "Read", path);
+    return state && { path, artifact, owner: state.owner && { ...state.owner }, hasPending: state.hasPending };
+  }
+
+  /** Resolves once the event is durable. Its owner gets it once, however often it is sent. */
+  async publish(artifact: string, given: ArtifactEvent, { partition = DEFAULT_PARTITION }: Where = {}): Promise<void> {
+    const path = linkPath(partition, artifact);
+    const { id, type, data } = parseArgument(eventSchema, given, "An event");
+    const event = { id, type, data: asJson(data, "An event's data") };
+    await this.#host.access.require(this.#origin, "Create", path);
+    await this.#host.streams.execute(correlationKind, path, { type: "Record", artifact, event }, this.#origin);
+  }
+}

@@ -1,0 +1,25 @@
+import { AccessDeniedError } from "../../domain/access/permissions.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import { type Blocker, blockerSchema, describeBlocker } from "../../domain/triage/blocker.ts";
+
+export const parseBlocker = (blocker: Blocker): Blocker => parseArgument(blockerSchema, blocker, "A blocker");
+
+/** Throw it from a job, or from one of its steps. The job parks until the blocker is gone, and then resumes. */
+export class BlockedError extends Error {
+  override readonly name = "BlockedError";
+  readonly code = "Blocked";
+  readonly blocker: Blocker;
+
+  constructor(given: Blocker) {
+    const blocker = parseBlocker(given);
+    super(describeBlocker(blocker));
+    this.blocker = blocker;
+  }
+}
+
+/** Nothing, for an error that a later attempt may not meet again. */
+export function blockerOf(error: unknown): Blocker | undefined {
+  if (error instanceof BlockedError) return error.blocker;
+  if (!(error instanceof AccessDeniedError)) return undefined;
+  return { kind: "permission", actor: error.actor, permission: error.permission, path: error.path };
+}
