@@ -18,12 +18,15 @@ function peopleAwaitedBy({ status, requester, approvers }: Approval): readonly s
 }
 
 function rowsOf(changes: readonly NodeChange[]) {
-  const rows = (node: string, path: string, people: readonly string[]) => people.map((person) => ({ person, path, node }));
+  const rows = (node: string, path: string, people: readonly string[]) =>
+    people.map((person) => ({ person, path, node }));
   return [
     ...changesTo(question, changes).flatMap(({ path, body }) =>
       rows(path, path, body?.content.status === "open" ? [body.content.to] : []),
     ),
-    ...changesTo(approval, changes).flatMap(({ path, body }) => rows(path, path, body ? peopleAwaitedBy(body.content) : [])),
+    ...changesTo(approval, changes).flatMap(({ path, body }) =>
+      rows(path, path, body ? peopleAwaitedBy(body.content) : []),
+    ),
     ...changesTo(flag, changes).flatMap(({ path, body }) =>
       rows(path, namespaceOf(path), body?.content.isRaised ? [body.content.person] : []),
     ),

@@ -1,13 +1,17 @@
 import { randomUUID } from "node:crypto";
+import { OWNER_ID } from "../domain/access/subjects.ts";
 import type { ReadContent } from "../domain/document/content.ts";
 import type { Origin } from "../domain/envelope.ts";
 import { HeddleError } from "../domain/errors.ts";
 import type { Instance } from "../domain/instance/instance.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { Access } from "./access/access.ts";
+import type { Activity } from "./approvals/activity.ts";
+import type { Governance } from "./approvals/approvals.ts";
 import { contentReader } from "./documents/content.ts";
 import { Producers } from "./durable-streams/producers.ts";
 import { Subscribers } from "./durable-streams/subscribers.ts";
+import { flowJobs, flowProcesses } from "./flows.ts";
 import { Ingestion } from "./ingestion/ingestion.ts";
 import { type Capacity, DEFAULT_CAPACITY } from "./jobs/admission.ts";
 import type { JobDefinition } from "./jobs/definition.ts";
@@ -47,6 +51,9 @@ export type HostOptions = Readonly<{
   types?: readonly NodeType[];
   /** The job types that this host runs. Pass the same ones after a restart, and their jobs resume. */
   jobs?: readonly JobDefinition[];
+  /** The governed activities that can be requested and run here. */
+  activities?: readonly Activity[];
+  governance?: Partial<Governance>;
   /** False for a host that only reads and enqueues. Default: true. */
   runJobs?: boolean;
   capacity?: Partial<Capacity>;
@@ -76,6 +83,8 @@ export class Host {
   readonly instance: Instance;
   readonly nodeTypes: ReadonlyMap<string, NodeType>;
   readonly jobTypes: ReadonlyMap<string, JobDefinition>;
+  readonly activities: ReadonlyMap<string, Activity>;
+  readonly governance: Governance;
   readonly readContent: ReadContent;
   readonly streams: Streams;
   readonly access: Access;
@@ -88,7 +97,10 @@ export class Host {
   readonly processes: Processes;
   readonly dispatcher: Dispatcher | undefined;
 
-  constructor(ports: Ports, { types = [], jobs = [], runJobs = true, instance, capacity }: HostOptions) {
+  constructor(
+    ports: Ports,
+    { types = [], jobs = [], activities = [], governance, runJobs = true, instance, capacity }: HostOptions,
+  ) {
     const { log, database, clock, warn } = ports;
     this.log = log;
     this.extractor = ports.extractor;
@@ -101,7 +113,14 @@ export class Host {
     this.isSoleHost = ports.isSoleHost;
     this.ingestion = new Ingestion(this);
     this.nodeTypes = byName("node types", types);
-    this.jobTypes = byName("job types", [this.ingestion.ingest, this.ingestion.readDocument, ...jobs]);
+    this.activities = byName("activities", activities);
+    this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
+    this.jobTypes = byName("job types", [
+      this.ingestion.ingest,
+      this.ingestion.readDocument,
+      ...flowJobs(this),
+      ...jobs,
+    ]);
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
     this.access = new Access(log, this.streams);
@@ -113,7 +132,7 @@ export class Host {
     );
     this.enqueuer = new Enqueuer(this);
     this.subscribers = new Subscribers(this);
-    const processes: readonly Process[] = [];
+    const processes: readonly Process[] = [...flowProcesses(this)];
     this.processes = new Processes(this, processes, runJobs);
     this.streams.holdWritesUntil(this.processes.registered);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;

@@ -7,10 +7,13 @@ import { parsePath } from "../domain/path.ts";
 import type { Found, SelectedNode } from "../domain/query/selection.ts";
 import type { PageRequest } from "../projections/page.ts";
 import { AccessControl } from "./access/access-control.ts";
+import { Approvals } from "./approvals/approvals.ts";
 import { Audit } from "./audit/audit.ts";
+import { Correlations } from "./correlation/correlations.ts";
 import { Documents } from "./documents/documents.ts";
 import { DurableStream } from "./durable-streams/durable-stream.ts";
 import type { Host } from "./host.ts";
+import { Inbox } from "./inbox/inbox.ts";
 import type { IngestOptions } from "./ingestion/ingestion.ts";
 import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
@@ -28,6 +31,9 @@ const isTyped = (given: readonly unknown[]): given is [NodeType, ...unknown[]] =
 export class Mesh {
   readonly jobs: Jobs;
   readonly queues: Queues;
+  readonly inbox: Inbox;
+  readonly approvals: Approvals;
+  readonly correlations: Correlations;
   readonly documents: Documents;
   readonly audit: Audit;
   readonly access: AccessControl;
@@ -40,6 +46,9 @@ export class Mesh {
     this.#origin = origin;
     this.jobs = new Jobs(host, origin);
     this.queues = new Queues(host, origin);
+    this.inbox = new Inbox(host, origin);
+    this.approvals = new Approvals(host, origin);
+    this.correlations = new Correlations(host, origin);
     this.documents = new Documents(host, origin);
     this.audit = new Audit(host, origin);
     this.access = new AccessControl(host.access, origin);

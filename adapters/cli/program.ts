@@ -4,6 +4,7 @@ import { packageVersion } from "../package-files.ts";
 import { accessCommands } from "./commands/access.ts";
 import { auditCommands } from "./commands/audit.ts";
 import { documentCommands } from "./commands/documents.ts";
+import { inboxCommands } from "./commands/inbox.ts";
 import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
 import { queueCommands } from "./commands/queues.ts";
@@ -15,6 +16,7 @@ const COMMANDS: readonly Commands[] = [
   documentCommands,
   jobCommands,
   queueCommands,
+  inboxCommands,
   auditCommands,
   accessCommands,
 ];

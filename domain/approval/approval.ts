@@ -1,8 +1,8 @@
-import { jobPath } from "../job/job.ts";
-import { idOf, partitionOf } from "../path.ts";
 import type { Right } from "../access/permissions.ts";
+import { jobPath } from "../job/job.ts";
 import type { Condition } from "../job/wait.ts";
 import type { Json } from "../json.ts";
+import { idOf, partitionOf } from "../path.ts";
 
 export type Need = Readonly<{ permission: Right; path: string }>;
 
@@ -38,6 +38,8 @@ export type Approval = Proposal &
     status: ApprovalStatus;
     /** Of the proposal. */
     hash: string;
+    /** The proposal is not the one that was first requested. */
+    isRevised?: boolean | undefined;
     /** Those whom the requester has picked. */
     approvers: readonly string[];
     signatures: readonly Signature[];
@@ -76,7 +78,7 @@ export function approvalRunBy(job: string): string | undefined {
   return id && approvalPath(partitionOf(job), id);
 }
 
-export const executorType = (activity: string): string => `activity:${activity}`;
+export const executorType = (activity: string): string => `heddle.activity:${activity}`;
 
 export const isSettled = ({ status }: Approval): boolean => ENDINGS.some((ending) => ending === status);
 
@@ -112,7 +114,12 @@ function change({ signatures, receipts }: Approval, event: ApprovalEvent): Parti
     case "ApprovalRejected":
       return { status: "rejected", reason: event.reason };
     case "ProposalChanged":
-      return { ...reopened([], "What it would do, or who may allow it, has changed."), ...event.proposal, hash: event.hash };
+      return {
+        ...reopened([], "What it would do, or who may allow it, has changed."),
+        ...event.proposal,
+        hash: event.hash,
+        isRevised: true,
+      };
     case "SignaturesLapsed":
       return reopened(without(signatures, ...event.signers), event.reason);
     case "ActivityBegan":

@@ -33,7 +33,11 @@ const notPending = (path: string, { status }: Approval) => refuse("Conflict", `$
 const staleHash = (path: string) =>
   refuse("Conflict", `That is not the hash of ${path} as it stands. Read it again before you sign.`);
 
-function sign(state: Approval, command: Command<"Sign">, { path, actor, nowMs }: Circumstances): Decision<ApprovalEvent> {
+function sign(
+  state: Approval,
+  command: Command<"Sign">,
+  { path, actor, nowMs }: Circumstances,
+): Decision<ApprovalEvent> {
   const { hash, activity, requester } = state;
   if (command.hash !== hash) return staleHash(path);
   const hasSigned = state.signatures.some(({ signer }) => signer === actor);
@@ -63,7 +67,8 @@ function begin(state: Approval, { round, findings }: Command<"Begin">, nowMs: nu
     return emit({ type: "ActivityRefused", reason: `${state.requester} no longer holds ${permission} on ${path}.` });
   }
   const { current } = findings;
-  if (state.round === undefined && current && current.hash !== state.hash) return emit({ type: "ProposalChanged", ...current });
+  if (state.round === undefined && current && current.hash !== state.hash)
+    return emit({ type: "ProposalChanged", ...current });
   const lapsed = state.signatures.filter((one) => one.expiresMs <= nowMs || !findings.eligible.includes(one.signer));
   if (state.signatures.length - lapsed.length >= state.signaturesNeeded) return emit({ type: "ActivityBegan", round });
   const signers = lapsed.map(({ signer }) => signer);

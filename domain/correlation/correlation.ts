@@ -77,7 +77,11 @@ function bulkChange({ pending, seenIds, deliveries }: Bulk, event: CorrelationEv
       };
     case "ArtifactEventTaken": {
       const taken = pending.slice(0, 1).map((one) => ({ job: event.job, step: event.step, event: one }));
-      return { pending: pending.slice(1), deliveries: [...deliveries, ...taken].slice(-DELIVERIES_KEPT), isStalled: false };
+      return {
+        pending: pending.slice(1),
+        deliveries: [...deliveries, ...taken].slice(-DELIVERIES_KEPT),
+        isStalled: false,
+      };
     }
     default:
       return { lastDeath: event.death, isStalled: true };

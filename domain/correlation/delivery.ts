@@ -21,7 +21,10 @@ export const delivery: ProcessManager<DeliveryCommand> = {
         const watch = { type: "Watch", link: path, owner: owner.job, revision } as const;
         if (event.type === "OwnerResumed") return [{ type: "Resume", death: event.death }, watch];
         if (event.type !== "OwnerSucceeded" || !owner.successor) return [watch];
-        return [{ type: "StartSuccessor", predecessor: event.death.job, owner, jobType: owner.successor, artifact }, watch];
+        return [
+          { type: "StartSuccessor", predecessor: event.death.job, owner, jobType: owner.successor, artifact },
+          watch,
+        ];
       },
     ),
   ],

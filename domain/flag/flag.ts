@@ -12,9 +12,7 @@ export type Notice = Readonly<{
 export type Flag = Notice & Readonly<{ isRaised: boolean; asOf: number }>;
 
 export type FlagCommand =
-  | { type: "Raise"; notice: Notice; asOf: number }
-  | { type: "Clear"; asOf: number }
-  | { type: "Dismiss" };
+  { type: "Raise"; notice: Notice; asOf: number } | { type: "Clear"; asOf: number } | { type: "Dismiss" };
 
 export type FlagEvent =
   | { type: "FlagRaised"; notice: Notice; asOf: number }

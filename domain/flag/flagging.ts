@@ -23,13 +23,13 @@ const clear = ({ path, revision }: Recorded): Flagging[] => [{ type: "Clear", su
 export const retryThenFlag: ProcessManager<Flagging> = {
   name: "retry-then-flag",
   reactions: [
-    onTransition(job, ["JobFailed", "JobBlocked"], (transition) =>
-      raise(transition, {
-        person: personBehind(transition.created),
-        trouble: transition.event.type === "JobFailed" ? "failed" : "blocked",
-        message: transition.event.failure.message,
-      }),
-    ),
+    onTransition(job, ["JobFailed", "JobBlocked"], (transition) => {
+      const { type, failure } = transition.event;
+      // Routing takes that one over, and says on the job what it lacks.
+      if (type === "JobBlocked" && failure.blocker.kind === "platform-version") return [];
+      const trouble = type === "JobFailed" ? "failed" : "blocked";
+      return raise(transition, { person: personBehind(transition.created), trouble, message: failure.message });
+    }),
     onEvent(job, ["JobRetried", "JobCancelled"], clear),
     {
       ...onEvent(job, ["JobWaitEnded"], (recorded) => (recorded.event.name.startsWith(UNBLOCK) ? clear(recorded) : [])),

@@ -2,6 +2,8 @@ import { type Decider, type Decision, emit, notFound, nothing, refuse } from "..
 import type { Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
+import type { Blocker } from "../triage/blocker.ts";
+import { block, blockFailed, follow, type Verdict } from "../triage/blocking.ts";
 import type { Spending } from "./budget.ts";
 import {
   awaitsStart,
@@ -39,7 +41,10 @@ export type JobCommand =
   | { type: "Signal"; signal: Signal }
   | { type: "EndWait"; name: string; outcome: WaitOutcome }
   | { type: "Cancel" }
-  | { type: "Retry" };
+  | Verdict
+  | { type: "Triage"; blocker: Blocker }
+  /** With `afterRetries`, it does nothing unless the job has been retried just so often. */
+  | { type: "Retry"; afterRetries?: number };
 
 /** Hands each signal, oldest first, to the first wait that is still open for it. */
 function deliver(signals: readonly Signal[], waits: readonly Wait[]): JobEvent[] {
@@ -80,6 +85,7 @@ function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
       return emit({ type: "JobSucceeded", result: report.result });
     case "Fail": {
       const { failure, policy } = report;
+      if (policy && failure.blocker) return block(state, failure, failure.blocker, policy);
       if (!policy || state.attempt >= policy.attemptsMax) return emit({ type: "JobFailed", failure });
       return emit({ type: "JobRetryScheduled", failure, dueMs: nowMs + delayAfter(state.attempt, policy) });
     }
@@ -128,7 +134,13 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
         return emit({ type: "JobWaitEnded", name: command.name, outcome: command.outcome });
       case "Cancel":
         return hasEnded(state) ? nothing : emit({ type: "JobCancelled" });
+      case "ParkOn":
+      case "RequirePlatform":
+        return follow(state, command);
+      case "Triage":
+        return blockFailed(state, command.blocker, path);
       case "Retry":
+        if ((command.afterRetries ?? state.retries) !== state.retries) return nothing;
         if (status === "succeeded") return refuse("Conflict", `${path} has succeeded, and does not run again.`);
         if (!hasEnded(state)) return nothing;
         return emit({ type: "JobRetried", placement: placementOf(state), epoch, retries: state.retries + 1 });

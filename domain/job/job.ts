@@ -1,5 +1,6 @@
 import type { Requirements, Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
+import type { Blocker } from "../triage/blocker.ts";
 import { type Spending, sumOf } from "./budget.ts";
 import type { Signal, Wait, WaitOutcome } from "./wait.ts";
 
@@ -20,7 +21,7 @@ export type Placement = Readonly<{
   parent?: string | undefined;
 }>;
 
-export type Failure = Readonly<{ message: string; code?: string | undefined }>;
+export type Failure = Readonly<{ message: string; code?: string | undefined; blocker?: Blocker | undefined }>;
 
 export type Progress = Readonly<{ done: number; total?: number | undefined; message?: string | undefined }>;
 
@@ -77,6 +78,9 @@ export type JobEvent =
   /** Its host died or fell silent. */
   | { type: "JobOrphaned"; failure: Failure }
   | { type: "JobRetryScheduled"; failure: Failure; dueMs: number }
+  /** It is parked, and triage will say on what. */
+  | { type: "JobBlocked"; failure: Failure & { blocker: Blocker }; epoch: number; attempt: number }
+  | { type: "JobRequirementsRaised"; requires: Requirements }
   | { type: "JobSucceeded"; result: Json | undefined }
   | { type: "JobFailed"; failure: Failure }
   | { type: "JobCancelled" }
@@ -120,6 +124,10 @@ function summaryChange(job: JobSummary, event: JobEvent): Partial<JobSummary> {
       return { status: "queued", attempt: job.attempt + 1, failure: event.failure };
     case "JobRetryScheduled":
       return { status: "queued", attempt: job.attempt + 1, failure: event.failure, dueMs: event.dueMs };
+    case "JobBlocked":
+      return { status: "parked", waits: [], attempt: event.attempt, failure: event.failure };
+    case "JobRequirementsRaised":
+      return { status: "queued", requires: event.requires };
     case "JobSucceeded":
       return { status: "succeeded", waits: undefined, failure: undefined };
     case "JobFailed":

@@ -1,3 +1,4 @@
+import type { Right } from "../access/permissions.ts";
 import type { Json, JsonObject } from "../json.ts";
 
 /** Something that can end a wait. Each is true of the present, so it does not matter if it came before the park. */
@@ -6,6 +7,8 @@ export type Condition =
   | Readonly<{ signal: string }>
   /** The node exists, and its content has all that the pattern has. */
   | Readonly<{ node: string; matches: JsonObject }>
+  /** The identity has the permission at the path. */
+  | Readonly<{ actor: string; holds: Right; path: string }>
   /** No more than this many of the job's children are unfinished. */
   | Readonly<{ childrenAtMost: number }>;
 
@@ -25,3 +28,6 @@ export type Signal = Readonly<{ name: string; value?: Json | undefined }>;
 
 export const awaitsSignal = (condition: Condition, name: string): boolean =>
   "signal" in condition && condition.signal === name;
+
+/** Heddle's own waits leave a step behind that the handler never asks for. */
+export const isOwnWait = (name: string): boolean => /^unblock:|@\d+$/.test(name);

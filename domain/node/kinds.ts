@@ -1,11 +1,15 @@
 import { accessKinds } from "../access/kinds.ts";
+import { approval } from "../approval/decider.ts";
 import { storageBinding } from "../binding/binding.ts";
+import { correlation } from "../correlation/decider.ts";
 import { document } from "../document/document.ts";
 import { durableItems, keyNote } from "../durable-stream/items.ts";
 import { subscription } from "../durable-stream/subscription.ts";
+import { flag } from "../flag/flag.ts";
 import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
+import { question } from "../question/question.ts";
 import { queue } from "../queue/queue.ts";
 import type { NodeKind } from "./node.ts";
 import { opening } from "./opening.ts";
@@ -19,6 +23,10 @@ const builtInKinds: readonly NodeKind[] = [
   jobLog,
   instance,
   storageBinding,
+  question,
+  approval,
+  correlation,
+  flag,
   opening,
   durableItems,
   keyNote,

@@ -13,10 +13,13 @@ export type Asked = Readonly<{
   deadlineMs?: number | undefined;
 }>;
 
-export type Question = Asked & Readonly<{
- status: "open" | "answered" | "expired"; answer?: Json | undefined;
- /** What was wrong with the answer before. */
- fault?: string | undefined }>;
+export type Question = Asked &
+  Readonly<{
+    status: "open" | "answered" | "expired";
+    answer?: Json | undefined;
+    /** What was wrong with the answer before. */
+    fault?: string | undefined;
+  }>;
 
 export type QuestionCommand =
   | { type: "Ask"; asked: Asked }
@@ -62,13 +65,16 @@ export const question: Decider<Question, QuestionCommand, QuestionEvent> & NodeK
     if (command.type === "Ask") return state ? nothing : emit({ type: "QuestionAsked", asked: command.asked });
     if (!state) return notFound(path);
     const isOverdue = nowMs >= (state.deadlineMs ?? Number.POSITIVE_INFINITY);
-    if (command.type === "Expire") return state.status === "open" && isOverdue ? emit({ type: "QuestionExpired" }) : nothing;
+    if (command.type === "Expire")
+      return state.status === "open" && isOverdue ? emit({ type: "QuestionExpired" }) : nothing;
     const isThatAnswer = state.status === "answered" && JSON.stringify(state.answer) === JSON.stringify(command.answer);
-    if (command.type === "Decline") return isThatAnswer ? emit({ type: "AnswerDeclined", fault: command.fault }) : nothing;
+    if (command.type === "Decline")
+      return isThatAnswer ? emit({ type: "AnswerDeclined", fault: command.fault }) : nothing;
 
     if (actor !== state.to) return refuse("AccessDenied", `Only ${state.to} may answer ${path}.`);
     if (isThatAnswer) return nothing;
-    if (state.status === "answered") return refuse("Conflict", `${path} has been answered, and the first answer counts.`);
+    if (state.status === "answered")
+      return refuse("Conflict", `${path} has been answered, and the first answer counts.`);
     if (state.status === "expired" || isOverdue) {
       return refuse("Conflict", `The time to answer ${path} is up.`);
     }

@@ -5,9 +5,18 @@ import { parsePath } from "../path.ts";
 const path = z.string().transform(parsePath);
 
 export const blockerSchema = z.discriminatedUnion("kind", [
-  z.strictObject({ kind: z.literal("permission"), actor: z.string(), permission: z.enum([...PERMISSIONS, "All"]), path }),
+  z.strictObject({
+    kind: z.literal("permission"),
+    actor: z.string(),
+    permission: z.enum([...PERMISSIONS, "All"]),
+    path,
+  }),
   /** `table` is the node whose existence says that the table is there. */
   z.strictObject({ kind: z.literal("content-table"), table: path }),
+  z.strictObject({
+    kind: z.literal("platform-version"),
+    atLeast: z.string().regex(/^\d+(\.\d+){0,2}$/, "Give a version, such as 2.1"),
+  }),
   /** Green means that its content has all that `green` has. The default suits a job. */
   z.strictObject({ kind: z.literal("dependency"), node: path, green: z.record(z.string(), z.json()).optional() }),
   z.strictObject({ kind: z.literal("approval"), approval: path }),
@@ -27,6 +36,8 @@ export function describeBlocker(blocker: Blocker): string {
       return `${blocker.actor} needs the permission ${blocker.permission} on ${blocker.path}.`;
     case "content-table":
       return `The content table ${blocker.table} does not exist.`;
+    case "platform-version":
+      return `It needs platform ${blocker.atLeast} or later.`;
     case "dependency":
       return `The dependency ${blocker.node} is not green.`;
     case "approval":

@@ -1,12 +1,11 @@
 import { settlementOf } from "../approval/approval.ts";
 import { job } from "../job/decider.ts";
-import type { Condition, Wait } from "../job/wait.ts";
+import type { Condition } from "../job/wait.ts";
 import { onEvent, type ProcessManager } from "../process-manager.ts";
 import { type Blocker, waitNameOf } from "./blocker.ts";
+import type { Verdict } from "./blocking.ts";
 
-export type TriageCommand = Readonly<{ type: "ParkOn"; job: string; epoch: number; wait: Wait }>;
-
-/** What unblocks a job, and nothing else. */
+/** What unblocks a job, and nothing else. A platform version is no event to wait for, but a matter of routing. */
 export function remedyFor(blocker: Blocker): readonly Condition[] {
   switch (blocker.kind) {
     case "permission":
@@ -17,16 +16,29 @@ export function remedyFor(blocker: Blocker): readonly Condition[] {
       return [{ node: blocker.node, matches: blocker.green ?? { status: "succeeded" } }];
     case "approval":
       return settlementOf(blocker.approval);
+    case "platform-version":
+      return [];
   }
 }
 
-/** Parks each blocked job on the event that unblocks it. */
-export const triageUnblock: ProcessManager<TriageCommand> = {
+/** Parks each blocked job on what unblocks it. */
+export const triageUnblock: ProcessManager<Verdict & Readonly<{ job: string }>> = {
   name: "triage-unblock",
   reactions: [
-    onEvent(job, ["JobBlocked"], ({ path, event: { failure, epoch } }) => {
-      const wait = { name: waitNameOf(failure.blocker), any: remedyFor(failure.blocker) };
-      return [{ type: "ParkOn", job: path, epoch, wait }];
-    }),
+    onEvent(
+      job,
+      ["JobBlocked"],
+      ({
+        path,
+        event: {
+          failure: { blocker },
+          epoch,
+        },
+      }) => [
+        blocker.kind === "platform-version"
+          ? { type: "RequirePlatform", job: path, epoch, atLeast: blocker.atLeast }
+          : { type: "ParkOn", job: path, epoch, wait: { name: waitNameOf(blocker), any: remedyFor(blocker) } },
+      ],
+    ),
   ],
 };

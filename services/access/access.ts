@@ -64,6 +64,11 @@ export class Access {
     throw new AccessDeniedError(actor, right === "Create" ? permissionToCreate(path) : right, path);
   }
 
+  /** Whether the identity exists and is enabled, for what needs no right beyond that. */
+  async isActive({ actor }: Origin): Promise<boolean> {
+    return (await this.rules()).identity(actor)?.disabled === false;
+  }
+
   /** The users who hold a right at a path. */
   async holders(right: Right, path: string): Promise<readonly string[]> {
     const rules = await this.rules();

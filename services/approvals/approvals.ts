@@ -107,7 +107,8 @@ export class Approvals {
 
   async #forSigner(approval: string): Promise<ApprovalView> {
     const { actor, onBehalfOf, cause } = this.#origin;
-    if (onBehalfOf || cause) throw new HeddleError("AccessDenied", "A person signs by themselves, never through a job.");
+    if (onBehalfOf || cause)
+      throw new HeddleError("AccessDenied", "A person signs by themselves, never through a job.");
     const found = await this.get(approval);
     await requireNeed(this.#host, actor, found.signerNeeds);
     return found;
@@ -119,11 +120,14 @@ export class Approvals {
   }
 
   async #eligible(proposal: Proposal, picked: readonly string[]): Promise<readonly string[]> {
-    const approvers = [...new Set(parseArgument(z.array(z.string().normalize()).min(1), picked, "The list of approvers"))];
+    const approvers = [
+      ...new Set(parseArgument(z.array(z.string().normalize()).min(1), picked, "The list of approvers")),
+    ];
     const candidates = await this.#candidates(proposal);
     const stranger = approvers.find((id) => !candidates.includes(id));
     if (stranger === undefined) return approvers;
-    const others = candidates.length > 0 ? `The candidates are ${candidates.join(", ")}.` : "Nobody else holds the right.";
+    const others =
+      candidates.length > 0 ? `The candidates are ${candidates.join(", ")}.` : "Nobody else holds the right.";
     throw new HeddleError("InvalidArgument", `${stranger} cannot approve this. ${others}`);
   }
 

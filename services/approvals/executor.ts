@@ -19,7 +19,8 @@ async function lookAgain(host: Host, activity: Activity, approval: Approval): Pr
     if (mayApprove && (await holds(host, signer, signerNeeds))) eligible.push(signer);
   }
   // Once it has begun, its own work changes the preview.
-  const proposal = requesterHoldsRight && round === undefined ? await propose(host, activity, input, requester) : undefined;
+  const proposal =
+    requesterHoldsRight && round === undefined ? await propose(host, activity, input, requester) : undefined;
   return { requesterHoldsRight, eligible, current: proposal && { proposal, hash: hashOfProposal(proposal) } };
 }
 

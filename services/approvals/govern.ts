@@ -20,7 +20,7 @@ export async function govern<Input, Result>(
     `${name}: request`,
     async () => (await approvals.request(activity, input, { approvers, id })).path,
   );
-  return invocation.stepWhenReady(name, async () => {
+  return invocation.stepWhenReady<Result>(name, async () => {
     const { state, revision } = await host.streams.read(approvalKind, path);
     if (state?.status === "completed") return { result: state.result as Result };
     if (state && isSettled(state)) throw new FinalError(`${path} is ${state.status}: ${state.reason}`);

@@ -19,7 +19,12 @@ export async function requireNeed(host: Host, actor: string, need: Need): Promis
 export const hashOfProposal = (proposal: Proposal): string => hash("sha256", JSON.stringify(proposal), "hex");
 
 /** The proposal as things stand. Throws `AccessDenied` if the requester may not make it. */
-export async function propose(host: Host, activity: Activity, input: Json | undefined, requester: string): Promise<Proposal> {
+export async function propose(
+  host: Host,
+  activity: Activity,
+  input: Json | undefined,
+  requester: string,
+): Promise<Proposal> {
   const rules = await host.access.rules();
   const located = ({ permission, path }: Need): Need =>
     rules.partition(partitionOf(parsePath(path))) ? { permission, path: parsePath(path) } : GLOBAL_ADMIN;
@@ -28,5 +33,13 @@ export async function propose(host: Host, activity: Activity, input: Json | unde
   const requesterNeeds = located(activity.requesterNeeds?.(parsed) ?? { permission: "Read", path: wanted.path });
   await requireNeed(host, requester, requesterNeeds);
   const preview = await activity.preview(parsed, host.meshFor({ actor: requester }));
-  return { activity: activity.name, input, preview, requester, requesterNeeds, signerNeeds: located(wanted), ...activity.gate };
+  return {
+    activity: activity.name,
+    input,
+    preview,
+    requester,
+    requesterNeeds,
+    signerNeeds: located(wanted),
+    ...activity.gate,
+  };
 }

@@ -11,13 +11,14 @@ import type { Host } from "../host.ts";
 import { defineJob, type JobDefinition } from "../jobs/definition.ts";
 import { defineProcess, type Process } from "../processes/process.ts";
 
-const WATCH = "watch-owner";
+const WATCH = "heddle.watch-owner";
 
 /** A job that parks until an artifact's events are taken, or its owner has ended without them. */
-export const ownerWatch = ({ streams }: Host): JobDefinition =>
+export const ownerWatch = (host: Host): JobDefinition =>
   defineJob(WATCH)
     .input(z.object({ link: z.string(), owner: z.string() }))
     .run(async (job, { link, owner }) => {
+      const { streams } = host;
       const taken = { node: link, matches: { hasPending: false } };
       const ended = ["succeeded", "failed", "cancelled"].map((status) => ({ node: owner, matches: { status } }));
       for (let round = 1; (await job.waitForAny(`watch ${round}`, [taken, ...ended]))?.index; round++) {

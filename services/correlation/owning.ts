@@ -16,7 +16,12 @@ export type OwnOptions = Readonly<{
   successor?: JobDefinition<{ artifact: string }> | undefined;
 }>;
 
-export function own({ streams, access }: Host, invocation: Invocation, artifact: string, options: OwnOptions): Promise<void> {
+export function own(
+  { streams, access }: Host,
+  invocation: Invocation,
+  artifact: string,
+  options: OwnOptions,
+): Promise<void> {
   const { path: job, origin } = invocation;
   const path = linkPath(partitionOf(job), artifact);
   return invocation.step(`own ${artifact}`, async () => {
@@ -39,7 +44,7 @@ export function own({ streams, access }: Host, invocation: Invocation, artifact:
 export function nextEvent(host: Host, invocation: Invocation, step: string, artifact: string): Promise<ArtifactEvent> {
   const { path: job, origin } = invocation;
   const path = linkPath(partitionOf(job), artifact);
-  return invocation.stepWhenReady(step, async () => {
+  return invocation.stepWhenReady<ArtifactEvent>(step, async () => {
     await host.access.require(origin, "Read", path);
     const { head } = await host.streams.execute(correlationKind, path, { type: "Take", job, step }, origin);
     const result = deliveryTo(head.state, job, step);

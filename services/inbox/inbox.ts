@@ -19,7 +19,9 @@ export type InboxAction = "answer" | "pick" | "sign" | "reject" | "retry" | "dis
 export type InboxItem = InboxEntry & Readonly<{ offers: readonly InboxAction[] }>;
 
 export const flaggingProcess = (host: Host): Process =>
-  defineProcess(retryThenFlag, (command, origin) => host.streams.execute(flagKind, flagPath(command.subject), command, origin));
+  defineProcess(retryThenFlag, (command, origin) =>
+    host.streams.execute(flagKind, flagPath(command.subject), command, origin),
+  );
 
 /** `mesh.inbox`: all that waits for one person. */
 export class Inbox {
@@ -40,7 +42,10 @@ export class Inbox {
     const { items, next } = await readModels.query((sql) =>
       pageOf(request, (window) => listInbox(sql, actor, visibility, window)),
     );
-    return { items: await Promise.all(items.map(async (item) => ({ ...item, offers: await this.#offers(item) }))), next };
+    return {
+      items: await Promise.all(items.map(async (item) => ({ ...item, offers: await this.#offers(item) }))),
+      next,
+    };
   }
 
   async question(question: string): Promise<Question> {
@@ -68,7 +73,8 @@ export class Inbox {
     const path = flagPath(parsePath(subject));
     const { state } = await this.#host.streams.read(flagKind, path);
     await this.#host.access.require(this.#origin, "Read", path);
-    if (state?.person !== this.#origin.actor) throw new HeddleError("NodeNotFound", `${subject} is not flagged for you.`);
+    if (state?.person !== this.#origin.actor)
+      throw new HeddleError("NodeNotFound", `${subject} is not flagged for you.`);
     await this.#host.streams.execute(flagKind, path, { type: "Dismiss" }, this.#origin);
   }
 
@@ -82,7 +88,9 @@ export class Inbox {
     }
     const { requester, signerNeeds, signatures } = item;
     const isEligible = await access.allows(this.#origin, signerNeeds.permission, signerNeeds.path);
-    const hasSigned = signatures.some(({ signer, expiresMs }) => signer === actor && expiresMs > this.#host.clock.now());
+    const hasSigned = signatures.some(
+      ({ signer, expiresMs }) => signer === actor && expiresMs > this.#host.clock.now(),
+    );
     const maySign = isEligible && !hasSigned && (actor !== requester || governance.maintainers.includes(actor));
     const offers = { pick: actor === requester, sign: maySign, reject: actor === requester || isEligible };
     return (["pick", "sign", "reject"] as const).filter((action) => offers[action]);

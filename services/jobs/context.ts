@@ -1,4 +1,4 @@
-import { hash } from "node:crypto";
+import type { ArtifactEvent } from "../../domain/correlation/correlation.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { overrun, type Spending, spending } from "../../domain/job/budget.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
@@ -6,13 +6,20 @@ import { hasEnded, type Progress } from "../../domain/job/job.ts";
 import type { LogLevel } from "../../domain/job/job-log.ts";
 import type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
-import { parsePath, partitionOf } from "../../domain/path.ts";
+import { partitionOf } from "../../domain/path.ts";
+import type { Activity } from "../approvals/activity.ts";
+import type { RequestOptions } from "../approvals/approvals.ts";
+import { govern } from "../approvals/govern.ts";
+import { nextEvent, type OwnOptions, own } from "../correlation/owning.ts";
+import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import type { Mesh } from "../mesh.ts";
+import { type AskOptions, ask } from "../questions/ask.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { FinalError, resultOf } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
+import { requireSightOf } from "./sight.ts";
 
 export type StepContext = Readonly<{
   /** The same each time this step of this job runs. Hand it to outside systems, since a crash can repeat a step. */
@@ -27,8 +34,6 @@ export type ChildJob<Result> = Readonly<{
 }>;
 
 export type SpawnOptions = Omit<EnqueueOptions, "partition">;
-
-const digest = (text: string): string => hash("sha256", text, "hex").slice(0, 32);
 
 /** What a job's handler works with. Steps, waits and children are known by name, so their order may change. */
 export class JobContext {
@@ -100,7 +105,7 @@ export class JobContext {
     return invocation.step(name, () =>
       work({
         get idempotencyKey() {
-          return digest(`${invocation.origin.correlation}\n${invocation.path}\n${name}`);
+          return derivedId(invocation.origin.correlation, invocation.path, name);
         },
         get signal() {
           return invocation.signal;
@@ -141,6 +146,33 @@ export class JobContext {
     return { failed: Number(outcome?.value) };
   }
 
+  /** Puts a question in a person's inbox, and parks until it is answered. Gives undefined if the time is up first. */
+  ask<Answer>(name: string, options: AskOptions<Answer> & { timeoutMs?: undefined }): Promise<Answer>;
+  ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined>;
+  ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined> {
+    return ask(this.#host, this.#invocation, name, options);
+  }
+
+  /** Requests a governed activity, and parks until it has run. Throws a `FinalError` if it is turned down or fails. */
+  govern<Input, Result>(
+    name: string,
+    activity: Activity<Input, Result>,
+    input: Input,
+    options: RequestOptions = {},
+  ): Promise<Result> {
+    return govern(this.#host, this.#invocation, name, activity, input, options);
+  }
+
+  /** Makes this job the one that gets the events on an outside artifact. */
+  own(artifact: string, options: OwnOptions = {}): Promise<void> {
+    return own(this.#host, this.#invocation, artifact, options);
+  }
+
+  /** Parks until there is an event on an artifact that this job owns, and takes the oldest. */
+  nextEvent(name: string, artifact: string): Promise<ArtifactEvent> {
+    return nextEvent(this.#host, this.#invocation, name, artifact);
+  }
+
   /** Parks for this long, across restarts. */
   async sleep(name: string, durationMs: number): Promise<void> {
     await this.waitForAny(name, [], { timeoutMs: durationMs });
@@ -156,16 +188,14 @@ export class JobContext {
     if (timeoutMs === undefined ? any.length === 0 : !Number.isFinite(timeoutMs)) {
       throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
     }
-    // Whether a wait ends tells something about the node.
-    for (const condition of any)
-      if ("node" in condition) await this.#host.access.require(this.origin, "Read", parsePath(condition.node));
+    await requireSightOf(this.#host, this.origin, any);
     const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
     return this.#invocation.wait({ name, any, deadlineMs });
   }
 
   #asChild(name: string, options: SpawnOptions) {
     const parent = this.path;
-    return { ...options, id: options.id ?? digest(`${parent}\n${name}`), parent, partition: partitionOf(parent) };
+    return { ...options, id: options.id ?? derivedId(parent, name), parent, partition: partitionOf(parent) };
   }
 
   async #resultOf<Result>(path: string): Promise<Result> {

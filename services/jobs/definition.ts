@@ -159,7 +159,7 @@ export const defineJob = (name: string): JobBuilder<undefined, undefined, unknow
     concurrencyKey: undefined,
   });
 
-export function parseInput({ name, inputSchema }: JobSettings, input: unknown): never {
+export function parseInput({ name, inputSchema }: Pick<JobSettings, "name" | "inputSchema">, input: unknown): never {
   const parsed = inputSchema.safeParse(input);
   if (parsed.success) return parsed.data as never;
   throw new HeddleError("ValidationFailed", `The input does not fit ${name}.\n${z.prettifyError(parsed.error)}`);

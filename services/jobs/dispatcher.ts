@@ -118,7 +118,7 @@ export class Dispatcher {
   }
 
   #followed({ records, caughtUp }: Batch): void {
-    for (const { stream } of records) this.#waker.written(stream);
+    this.#waker.written(records);
     if (records.some(({ stream }) => stream.startsWith(INSTANCE_PREFIX))) this.#router.instancesChanged();
     if (caughtUp && this.#phase === "catching up") {
       this.#phase = "admitting";

@@ -5,7 +5,8 @@ import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { jobPath, type Placement } from "../../domain/job/job.ts";
-import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
+import type { Json } from "../../domain/json.ts";
+import { DEFAULT_PARTITION, parseSegment, partitionOf } from "../../domain/path.ts";
 import { queue as queueKind, queuePath } from "../../domain/queue/queue.ts";
 import type { Host } from "../host.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
@@ -62,10 +63,7 @@ export class Enqueuer {
 
     const queue = queuePath(partition, placement.queue);
     await this.#host.access.require(origin, "Execute", queue);
-    if (!this.#knownQueues.has(queue)) {
-      await streams.execute(queueKind, queue, { type: "Use" }, origin);
-      this.#knownQueues.set(queue, true);
-    }
+    if (!this.#knownQueues.has(queue)) await this.#use(queue, origin);
     const enqueued = streams.execute(jobKind, path, command, origin, "likelyNew");
     if (dueMs === undefined) dispatcher?.offerNew(path, placement, origin);
     await enqueued;
@@ -86,6 +84,17 @@ export class Enqueuer {
     return pLimit(ENQUEUES_AT_ONCE).map(inputs, (input, index) =>
       this.enqueue(definition, input, optionsAt(index), origin),
     );
+  }
+
+  /** For process managers, which need no right, and may run on a host that lacks the job's code. */
+  async enqueuePlaced(path: string, placement: Placement, input: Json | undefined, origin: Origin): Promise<void> {
+    await this.#use(queuePath(partitionOf(path), placement.queue), origin);
+    await this.#host.streams.execute(jobKind, path, { type: "Enqueue", placement, input }, origin, "likelyNew");
+  }
+
+  async #use(queue: string, origin: Origin): Promise<void> {
+    await this.#host.streams.execute(queueKind, queue, { type: "Use" }, origin);
+    this.#knownQueues.set(queue, true);
   }
 
   #place(definition: JobDefinition, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {

@@ -1,6 +1,7 @@
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Failure, Job } from "../../domain/job/job.ts";
 import { isObject, type Json, jsonFault } from "../../domain/json.ts";
+import { blockerOf } from "../triage/blocked.ts";
 
 const MESSAGE_LENGTH_MAX = 2_000;
 
@@ -15,6 +16,7 @@ export const isFinal = (error: unknown): boolean => isObject(error) && error.nam
 export const failureOf = (error: unknown): Failure => ({
   message: messageOf(error).slice(0, MESSAGE_LENGTH_MAX),
   code: isObject(error) && typeof error.code === "string" ? error.code : undefined,
+  blocker: blockerOf(error),
 });
 
 /** A value that would change on its way through the log is refused, or a resumed job would see something else. */

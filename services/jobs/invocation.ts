@@ -3,7 +3,7 @@ import { causeAt, type Envelope, following, type Origin } from "../../domain/env
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import { job as jobKind, type Report } from "../../domain/job/decider.ts";
 import type { Job, JobEvent } from "../../domain/job/job.ts";
-import type { Wait, WaitOutcome } from "../../domain/job/wait.ts";
+import { isOwnWait, type Wait, type WaitOutcome } from "../../domain/job/wait.ts";
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
 import type { Outcome } from "../streams/draft.ts";
@@ -50,7 +50,7 @@ export class Invocation {
     this.definition = definition;
     this.path = path;
     this.job = job;
-    this.#toRetrace = job.steps.length;
+    this.#toRetrace = job.steps.filter(({ name }) => !isOwnWait(name)).length;
     this.origin = following(enqueued, causeAt(path, revision));
   }
 
@@ -124,6 +124,13 @@ export class Invocation {
       this.#names.delete(name); // The handler may try the step again.
       throw error;
     }
+  }
+
+  /** A step whose result lies elsewhere. `look` gives that, or the wait after which to look again. */
+  async stepWhenReady<Result>(name: string, look: () => Promise<{ result: Result } | { wait: Wait }>): Promise<Result> {
+    if (this.#storedResults().has(name)) return this.step(name, forever);
+    const found = await this.keepRunning(look);
+    return "wait" in found ? this.park(found.wait) : this.step(name, () => found.result);
   }
 
   async wait(wait: Wait): Promise<WaitOutcome> {

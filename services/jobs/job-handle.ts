@@ -4,11 +4,15 @@ import { HeddleError } from "../../domain/errors.ts";
 import { type JobCommand, job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded, type Job } from "../../domain/job/job.ts";
 import { jobLog, type LineLogged, type LogLevel, logPathOf } from "../../domain/job/job-log.ts";
+import type { Blocker } from "../../domain/triage/blocker.ts";
+import { remedyFor } from "../../domain/triage/triage.ts";
 import type { Page, PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import type { Head } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
+import { parseBlocker } from "../triage/blocked.ts";
 import { asJson, resultOf } from "./failures.ts";
+import { requireSightOf } from "./sight.ts";
 
 export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
 
@@ -72,6 +76,13 @@ export class JobHandle<Result = unknown> {
   /** Runs a failed or cancelled job again under the same id, with fresh attempts and its completed steps. */
   retry(): Promise<void> {
     return this.#send({ type: "Retry" });
+  }
+
+  /** Says what a failed job was lacking. It parks on that, and then runs again as after a retry. */
+  async triage(given: Blocker): Promise<void> {
+    const blocker = parseBlocker(given);
+    await requireSightOf(this.#host, this.#origin, remedyFor(blocker));
+    await this.#send({ type: "Triage", blocker });
   }
 
   async #send(command: JobCommand): Promise<void> {

@@ -4,10 +4,12 @@ import { hasEnded, type JobEvent, type JobSummary } from "../../domain/job/job.t
 import type { Condition, Wait, WaitOutcome } from "../../domain/job/wait.ts";
 import { matches } from "../../domain/json.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
+import { ACCESS_PREFIX } from "../access/rules-follower.ts";
 import type { Chores } from "../chores.ts";
 import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
 import { at, type Cancel } from "../ports/clock.ts";
+import type { StoredRecord } from "../ports/event-log.ts";
 import { streamOf } from "../streams/records.ts";
 import type { Backlog } from "./backlog.ts";
 
@@ -22,6 +24,8 @@ export class Waker {
   readonly #watches = new Map<string, Watch>();
   /** For each stream, the parked jobs that wait on its node. */
   readonly #watchers = new Map<string, Set<string>>();
+  /** The rules follow the log by themselves, and may be behind the backlog. */
+  #lastAccessChange: readonly StoredRecord[] = [];
 
   constructor(host: Host, backlog: Backlog, chores: Chores) {
     this.#host = host;
@@ -39,8 +43,12 @@ export class Waker {
     if (job.parent !== undefined && hasEnded(job) && this.#childrenAreDone(job.parent)) this.#lookInto(job.parent);
   }
 
-  written(stream: string): void {
-    if (this.#watchers.size > 0) for (const path of this.#watchers.get(stream) ?? []) this.#lookInto(path);
+  written(records: readonly StoredRecord[]): void {
+    const change = records.findLast(({ stream }) => stream.startsWith(ACCESS_PREFIX));
+    if (change) this.#lastAccessChange = [change];
+    if (this.#watchers.size === 0) return;
+    for (const { stream } of records) for (const path of this.#watchers.get(stream) ?? []) this.#lookInto(path);
+    if (change) for (const path of this.#watchers.get(ACCESS_PREFIX) ?? []) this.#lookInto(path);
   }
 
   stop(): void {
@@ -49,9 +57,10 @@ export class Waker {
 
   #watch(path: string, waits: readonly Wait[]): Watch {
     const streams = waits.flatMap(({ any }) =>
-      any.flatMap((condition) =>
-        "node" in condition ? [streamOf(kindOf(condition.node).category, condition.node)] : [],
-      ),
+      any.flatMap((condition) => {
+        if ("holds" in condition) return [ACCESS_PREFIX];
+        return "node" in condition ? [streamOf(kindOf(condition.node).category, condition.node)] : [];
+      }),
     );
     for (const stream of streams) this.#watchers.set(stream, (this.#watchers.get(stream) ?? new Set()).add(path));
     const dueMs = Math.min(...waits.map(({ deadlineMs }) => deadlineMs ?? Number.POSITIVE_INFINITY));
@@ -97,6 +106,10 @@ export class Waker {
   async #endingOf(path: string, { any, deadlineMs }: Wait, nowMs: number): Promise<Ending | undefined> {
     for (const [index, condition] of any.entries()) {
       if (this.#fewEnough(path, condition)) return { outcome: { index, value: this.#backlog.failedChildren(path) } };
+      if ("holds" in condition) {
+        await this.#host.access.keepUpWith(this.#lastAccessChange);
+        if (await this.#host.access.allows(condition, condition.holds, condition.path)) return { outcome: { index } };
+      }
       if (!("node" in condition)) continue;
       const kind = kindOf(condition.node);
       const { state, revision } = await this.#host.streams.read(kind, condition.node);

@@ -3,7 +3,12 @@ import { partition as partitionKind } from "../../domain/access/kinds.ts";
 import { isService } from "../../domain/access/subjects.ts";
 import { messageOf } from "../../domain/errors.ts";
 import type { JsonObject } from "../../domain/json.ts";
-import { answerFault, type QuestionCommand, question as questionKind, questionPath } from "../../domain/question/question.ts";
+import {
+  answerFault,
+  type QuestionCommand,
+  question as questionKind,
+  questionPath,
+} from "../../domain/question/question.ts";
 import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import { FinalError } from "../jobs/failures.ts";
@@ -40,7 +45,9 @@ function schemaOf(answer: z.ZodType, name: string): JsonObject {
     answerFault(schema, null); // Throws now, rather than at whoever answers, if the schema cannot be read back.
     return schema;
   } catch (error) {
-    throw new FinalError(`The answer to "${name}" must be something that JSON Schema can describe: ${messageOf(error)}`);
+    throw new FinalError(
+      `The answer to "${name}" must be something that JSON Schema can describe: ${messageOf(error)}`,
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 import { AccessDeniedError } from "../../domain/access/permissions.ts";
+import { isObject } from "../../domain/json.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { type Blocker, blockerSchema, describeBlocker } from "../../domain/triage/blocker.ts";
 
@@ -19,7 +20,8 @@ export class BlockedError extends Error {
 
 /** Nothing, for an error that a later attempt may not meet again. */
 export function blockerOf(error: unknown): Blocker | undefined {
-  if (error instanceof BlockedError) return error.blocker;
+  // By name, since a user's module may have its own copy of Heddle.
+  if (isObject(error) && error.name === "BlockedError") return blockerSchema.safeParse(error.blocker).data;
   if (!(error instanceof AccessDeniedError)) return undefined;
   return { kind: "permission", actor: error.actor, permission: error.permission, path: error.path };
 }

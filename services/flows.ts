@@ -1,0 +1,16 @@
+import { executionProcess, executorOf } from "./approvals/executor.ts";
+import { deliveryProcess, ownerWatch } from "./correlation/adoption.ts";
+import type { Host } from "./host.ts";
+import { flaggingProcess } from "./inbox/inbox.ts";
+import type { JobDefinition } from "./jobs/definition.ts";
+import type { Process } from "./processes/process.ts";
+import { triageProcess } from "./triage/triage.ts";
+
+/** What a host runs for the flows that every job relies on. */
+export const flowJobs = (host: Host): readonly JobDefinition[] => [
+  ownerWatch(host),
+  ...Array.from(host.activities.values(), (activity) => executorOf(host, activity)),
+];
+
+export const flowProcesses = (host: Host): readonly Process[] =>
+  [flaggingProcess, triageProcess, deliveryProcess, executionProcess].map((process) => process(host));
