@@ -28,6 +28,7 @@ import type { Storage } from "./ports/storage.ts";
 import type { Warn } from "./ports/warn.ts";
 import type { Process } from "./processes/process.ts";
 import { Processes } from "./processes/processes.ts";
+import { Transitions } from "./processes/transitions.ts";
 import { ReadModels } from "./read-models/read-models.ts";
 import { LiveFeed } from "./streams/live-feed.ts";
 import { Streams } from "./streams/streams.ts";
@@ -87,6 +88,8 @@ export class Host {
   readonly governance: Governance;
   readonly readContent: ReadContent;
   readonly streams: Streams;
+  /** Earlier states of nodes, for auditors. */
+  readonly past: Transitions;
   readonly access: Access;
   readonly feed: LiveFeed;
   readonly readModels: ReadModels;
@@ -123,6 +126,7 @@ export class Host {
     ]);
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
+    this.past = new Transitions(log);
     this.access = new Access(log, this.streams);
     const keepUp = this.access.keepUpWith.bind(this.access);
     this.feed = new LiveFeed(log, this.streams, keepUp);

@@ -12,7 +12,7 @@ export type { Blocker } from "../../domain/triage/blocker.ts";
 export { everyItem, type Page } from "../../projections/page.ts";
 export { type Activity, defineActivity } from "../../services/approvals/activity.ts";
 export type { ApprovalView } from "../../services/approvals/approvals.ts";
-export type { HistoryEntry } from "../../services/audit/audit.ts";
+export type { ChangeEntry, HistoryEntry } from "../../services/audit/audit.ts";
 export type { DocumentView, SearchHit } from "../../services/documents/documents.ts";
 export type { Consumer } from "../../services/durable-streams/consumer.ts";
 export type { DurableStream, StreamStatus } from "../../services/durable-streams/durable-stream.ts";

@@ -2,6 +2,8 @@ import { mkdir, realpath } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
+import type { Transfer } from "../../services/audit/export.ts";
+import { checkLogIsWhole } from "../../services/audit/import.ts";
 import { Host, type HostOptions } from "../../services/host.ts";
 import { OWNER, SYSTEM } from "../../services/identities.ts";
 import { Mesh } from "../../services/mesh.ts";
@@ -9,6 +11,7 @@ import type { Clock } from "../../services/ports/clock.ts";
 import type { Database } from "../../services/ports/database.ts";
 import type { EventLog } from "../../services/ports/event-log.ts";
 import type { Warn } from "../../services/ports/warn.ts";
+import { exportToFile, importFromFile } from "../audit-files/audit-files.ts";
 import type { HostLine } from "../cli/visit.ts";
 import { createExtractor } from "../extractors/extractor.ts";
 import { openDoor } from "../folder/door.ts";
@@ -51,6 +54,16 @@ export class OpenMesh extends Mesh {
   as(identity: string): Mesh {
     if (identity === SYSTEM.actor) throw new HeddleError("AccessDenied", "No caller can act as the system.");
     return this.#host.meshFor({ actor: identity?.normalize() ?? "" });
+  }
+
+  /** Writes the whole log to a JSON Lines file, which is a consistent copy even while hosts work. */
+  exportLog(file: string): Promise<Transfer> {
+    return exportToFile(this.#host.log, file);
+  }
+
+  /** Fills an empty log from an export. Open the mesh with `runJobs: false`, and with no other host on its log. */
+  importLog(file: string): Promise<Transfer> {
+    return importFromFile(this.#host, file);
   }
 
   /** Drops the read models and replays the log into them. No parser or model runs. */
@@ -109,6 +122,10 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       machine: { architecture: process.arch, platform: packageVersion() },
       isSoleHost: !settings.eventStoreUrl,
     };
+    // A host that runs no jobs may be the one that finishes the import.
+    await checkLogIsWhole(ports.log).catch((error) =>
+      options.runJobs === false ? warn("Answers may be incomplete", error) : Promise.reject(error),
+    );
     const host = own(new Host(ports, options));
     await host.processes.registered;
     const mesh = new OpenMesh(host, close);

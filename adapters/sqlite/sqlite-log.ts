@@ -10,7 +10,7 @@ import type {
 import { checkAppend, checkRead, checkTruncate, closedError, runFollower } from "../event-log-rules.ts";
 import { Follower } from "./follower.ts";
 import { Reader } from "./reader.ts";
-import { Writer } from "./writer.ts";
+import { WRITES_PER_MESSAGE_MAX, Writer } from "./writer.ts";
 
 /** Opens the log in a file, or creates it. The folder must exist, and one process at a time may write. */
 export async function openSqliteLog(file: string): Promise<EventLog> {
@@ -18,6 +18,7 @@ export async function openSqliteLog(file: string): Promise<EventLog> {
 }
 
 class SqliteLog implements EventLog {
+  readonly appendsInOneCommit = WRITES_PER_MESSAGE_MAX;
   readonly #reader: Reader;
   readonly #writer: Writer;
   readonly #followers = new Set<Follower>();

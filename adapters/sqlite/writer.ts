@@ -6,7 +6,7 @@ import { addGate, removeGate } from "./exit-gate.ts";
 import { NO_POSITION, type Outcome, type Reply, type Request, type ThreadData, type Write } from "./writer-messages.ts";
 
 /** A burst goes over in parts, so that the thread writes one while the callers prepare the next. */
-const WRITES_PER_MESSAGE_MAX = 32;
+export const WRITES_PER_MESSAGE_MAX = 32;
 
 const CONFLICT: AppendResult = { conflict: true };
 

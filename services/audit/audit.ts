@@ -1,22 +1,46 @@
-import type { Envelope, Origin } from "../../domain/envelope.ts";
+import { z } from "zod";
+import { causeOf, parsePlace } from "../../domain/audit/causes.ts";
+import { type Change, changesBetween } from "../../domain/audit/changes.ts";
+import { causeAt, type Envelope, type Origin, type Recorded } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
+import type { MeshNode } from "../../domain/node/node.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
 import { ADMIN_PARTITION, parsePath } from "../../domain/path.ts";
 import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
-import { decode, streamOf } from "../streams/records.ts";
+import { EMPTY, nodeAt } from "../streams/head.ts";
+import { readPage } from "../streams/read-page.ts";
+import { decode, PERMANENT_PREFIXES, readLog, readStream, streamOf } from "../streams/records.ts";
 import { type Verification, verify } from "./verify.ts";
 
-export type HistoryEntry = Envelope & Readonly<{ revision: number; type: string; data: object }>;
+export type HistoryEntry = Envelope & Readonly<{ path: string; revision: number; type: string; data: object }>;
 
-function entryOf(record: StoredRecord): HistoryEntry {
-  const { revision, envelope, event } = decode(record);
+export type ChangeEntry = HistoryEntry & Readonly<{ changes: readonly Change[] }>;
+
+export type Causes = Page<HistoryEntry> &
+  Readonly<{
+    /** The chain goes on, to a node that the caller may not read. */
+    isWithheld: boolean;
+  }>;
+
+/** A time is ISO 8601, with its zone. */
+export type Moment = Readonly<{ revision: number }> | Readonly<{ time: string }>;
+
+const revisionSchema = z.int().nonnegative();
+const timeSchema = z.iso.datetime({ offset: true, error: "Give it with its zone, such as 2026-03-01T09:30:00Z" });
+
+function entryOf({ path, revision, envelope, event }: Recorded): HistoryEntry {
   const { type, ...data } = event;
-  return { revision, type, ...envelope, data };
+  return { path, revision, type, ...envelope, data };
 }
 
-/** `mesh.audit`. */
+const streamOfNode = (path: string): string => streamOf(kindOf(path).category, path);
+
+const neverExisted = (path: string) => new HeddleError("NodeNotFound", `There has never been a node at ${path}.`);
+
+/** `mesh.audit`. Whoever may read a node now may read all of its past. */
 export class Audit {
   readonly #host: Host;
   readonly #origin: Origin;
@@ -27,22 +51,120 @@ export class Audit {
   }
 
   /** A node's events, oldest first. */
-  async history(node: string, { after = "-1", limit = 100 }: PageRequest = {}): Promise<Page<HistoryEntry>> {
+  async history(node: string, request: PageRequest = {}): Promise<Page<HistoryEntry>> {
+    const { items, next } = await this.#events(parsePath(node), request);
+    return { items: items.map(entryOf), next };
+  }
+
+  /** Its history, with the values that each event changed. */
+  async changes(node: string, request: PageRequest = {}): Promise<Page<ChangeEntry>> {
     const path = parsePath(node);
-    const from = Number(after) + 1;
-    if (!Number.isSafeInteger(from) || from < 0)
-      throw new HeddleError("InvalidArgument", `"${after}" is not a revision.`);
-    const records = await this.#host.log.read(streamOf(kindOf(path).category, path), from, checkLimit(limit) + 1);
-    await this.#host.access.require(this.#origin, "Read", path);
-    if (records.length === 0 && from === 0)
-      throw new HeddleError("NodeNotFound", `There has never been a node at ${path}.`);
-    const items = records.slice(0, limit).map(entryOf);
-    return { items, next: records.length > limit ? `${items.at(-1)?.revision}` : undefined };
+    const kind = kindOf(path);
+    const { items, next } = await this.#events(path, request);
+    const bodyOf = (state: unknown) => (state === null ? {} : kind.body(state));
+    const entries: ChangeEntry[] = [];
+    if (items[0]) {
+      for (const record of await this.#host.log.read(streamOfNode(path), items[0].revision, items.length)) {
+        const transition = await this.#host.past.at(kind, record);
+        const changes = changesBetween(bodyOf(transition.before), bodyOf(transition.after));
+        entries.push({ ...entryOf(transition), changes });
+      }
+    }
+    return { items: entries, next };
+  }
+
+  /** The node as it was. Null if it did not exist then. */
+  async stateAt(node: string, moment: Moment): Promise<MeshNode | null> {
+    const path = parsePath(node);
+    const record = "time" in moment ? await this.#lastBy(path, moment.time) : await this.#recordAt({ ...moment, path });
+    if (!record) return null;
+    const kind = kindOf(path);
+    const { after, revision, created, envelope } = await this.#host.past.at(kind, record);
+    return nodeAt(kind, path, { ...EMPTY, state: after, revision, created, modified: envelope });
+  }
+
+  /** An event, by default the node's latest, then its cause, and so on back to the request that began it all. */
+  async why(
+    node: string,
+    { revision, after, limit = 100 }: PageRequest & Readonly<{ revision?: number | undefined }> = {},
+  ): Promise<Causes> {
+    checkLimit(limit);
+    const items: HistoryEntry[] = [];
+    for (let place = after === undefined ? { path: parsePath(node), revision } : parsePlace(after); ; ) {
+      const recorded = decode(await this.#recordAt(place));
+      items.push(entryOf(recorded));
+      const cause = causeOf(recorded);
+      if (cause === undefined) return { items, isWithheld: false };
+      place = parsePlace(cause);
+      if (!(await this.#mayRead(place.path))) return { items, isWithheld: true };
+      if (items.length === limit) return { items, next: cause, isWithheld: false };
+    }
+  }
+
+  /** What someone did, or had done for them, oldest first. It scans the log, so that writes need keep no index. */
+  async byActor(actor: string, { after, limit = 100 }: PageRequest = {}): Promise<Page<HistoryEntry>> {
+    checkLimit(limit);
+    const id = parseArgument(z.string().min(1), actor, "An actor").normalize();
+    const mention = JSON.stringify(id);
+    const from = after === undefined ? undefined : (await this.#recordAt(parsePlace(after))).position;
+    const items: HistoryEntry[] = [];
+    for await (const records of readLog(this.#host.log, PERMANENT_PREFIXES, from)) {
+      await this.#host.access.keepUpWith(records);
+      for (const record of records) {
+        if (!record.metadata.includes(mention)) continue;
+        const entry = entryOf(decode(record));
+        if ((entry.actor !== id && entry.onBehalfOf !== id) || !(await this.#mayRead(entry.path))) continue;
+        const last = items[limit - 1];
+        if (last) return { items, next: causeAt(last.path, last.revision) };
+        items.push(entry);
+      }
+    }
+    return { items };
   }
 
   /** With an earlier digest, it also shows that nothing up to then has been changed, removed or reordered. */
   async verify(earlierDigest?: string): Promise<Verification> {
     await this.#host.access.require(this.#origin, "All", ADMIN_PARTITION);
     return verify(this.#host.log, earlierDigest);
+  }
+
+  async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {
+    const page = await readPage(this.#host.log, kindOf(path).category, path, request);
+    await this.#requireRead(path);
+    if (page.items.length === 0 && request.after === undefined) throw neverExisted(path);
+    return page;
+  }
+
+  /** Without a revision, the latest. */
+  async #recordAt({ path, revision }: Readonly<{ path: string; revision: number | undefined }>): Promise<StoredRecord> {
+    const { log } = this.#host;
+    const stream = streamOfNode(path);
+    const record =
+      revision === undefined
+        ? await log.readLast(stream)
+        : (await log.read(stream, parseArgument(revisionSchema, revision, "A revision"), 1))[0];
+    await this.#requireRead(path);
+    if (record) return record;
+    throw revision ? new HeddleError("NodeNotFound", `${path} has no revision ${revision}.`) : neverExisted(path);
+  }
+
+  /** Hosts' clocks differ, so it ends at the first event that is later, whatever follows that. */
+  async #lastBy(path: string, time: string): Promise<StoredRecord | undefined> {
+    const untilMs = Date.parse(parseArgument(timeSchema, time, "A time"));
+    await this.#recordAt({ path, revision: 0 });
+    let last: StoredRecord | undefined;
+    for await (const record of readStream(this.#host.log, streamOfNode(path))) {
+      if (Date.parse(decode(record).envelope.at) > untilMs) break;
+      last = record;
+    }
+    return last;
+  }
+
+  #requireRead(path: string): Promise<void> {
+    return this.#host.access.require(this.#origin, "Read", path);
+  }
+
+  #mayRead(path: string): Promise<boolean> {
+    return this.#host.access.allows(this.#origin, "Read", path);
   }
 }

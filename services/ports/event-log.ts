@@ -43,6 +43,9 @@ export type Batch = Readonly<{
 
 /** What EventStoreDB offers, and no more: no transaction spans streams. Stream names are ASCII. */
 export interface EventLog {
+  /** An idle log stores this many appends of one tick in their order, and a failure fails them all. Default: 1. */
+  readonly appendsInOneCommit?: number;
+
   /**
    * Stores all the records or none, and resolves once they are durable. Resending stored records with their
    * original expectation succeeds and adds nothing; only ids are compared.

@@ -3,7 +3,7 @@ import type { DomainEvent } from "../../domain/decider.ts";
 import type { Envelope, Origin, Recorded } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { nodeKinds } from "../../domain/node/kinds.ts";
-import type { EventLog, NewRecord, StoredRecord } from "../ports/event-log.ts";
+import type { EventLog, NewRecord, Position, StoredRecord } from "../ports/event-log.ts";
 
 export const SCHEMA_VERSION = 1;
 
@@ -74,9 +74,13 @@ export async function* readStream(log: EventLog, stream: string, from = 0): Asyn
 }
 
 /** What the log holds now in the streams with these prefixes, in order. */
-export async function* readLog(log: EventLog, prefixes: readonly string[]): AsyncGenerator<readonly StoredRecord[]> {
+export async function* readLog(
+  log: EventLog,
+  prefixes: readonly string[],
+  after: Position | "start" = "start",
+): AsyncGenerator<readonly StoredRecord[]> {
   const { signal } = new AbortController();
-  for await (const { records, caughtUp } of log.follow({ prefixes, after: "start", signal })) {
+  for await (const { records, caughtUp } of log.follow({ prefixes, after, signal })) {
     yield records;
     if (caughtUp) return;
   }

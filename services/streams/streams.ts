@@ -42,6 +42,10 @@ export class Streams {
     return this.#lastWritten;
   }
 
+  wrote(position: Position): void {
+    if (this.#lastWritten === undefined || position > this.#lastWritten) this.#lastWritten = position;
+  }
+
   /** The stream as the log has it now. */
   read<State, Event extends DomainEvent>(fold: Fold<State, Event>, path: string): Promise<Head<State>> {
     return this.#heads.current(fold, streamOf(fold.category, path));
@@ -113,8 +117,7 @@ export class Streams {
         const result = await this.#log.append(stream, head.revision, drafted.records);
         if (!result.conflict) {
           this.#heads.written(stream, head, drafted.head);
-          if (this.#lastWritten === undefined || result.position > this.#lastWritten)
-            this.#lastWritten = result.position;
+          this.wrote(result.position);
           this.#appended.next();
           return drafted;
         }

@@ -1,12 +1,35 @@
+import { resolve } from "node:path";
+import { Option } from "commander";
+import type { Change } from "../../../domain/audit/changes.ts";
+import { HeddleError } from "../../../domain/errors.ts";
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/page.ts";
-import type { HistoryEntry } from "../../../services/audit/audit.ts";
+import type { ChangeEntry, HistoryEntry } from "../../../services/audit/audit.ts";
+import type { Transfer } from "../../../services/audit/export.ts";
 import type { Verification } from "../../../services/audit/verify.ts";
-import { counted, show, showEach } from "../format.ts";
+import { counted, oneLine, positiveInteger, show, showEach } from "../format.ts";
 import type { Commands } from "../task.ts";
 
-function describeEntry({ revision, at, type, actor, onBehalfOf, data }: HistoryEntry): string {
-  const who = onBehalfOf ? `${actor} for ${onBehalfOf}` : actor;
-  return `${String(revision).padStart(4)}  ${at}  ${type}  by ${who}\n      ${JSON.stringify(data)}`;
+function headline({ at, type, actor, onBehalfOf }: HistoryEntry): string {
+  return `${at}  ${type}  by ${onBehalfOf ? `${actor} for ${onBehalfOf}` : actor}`;
+}
+
+function describeChange({ at, before, after }: Change): string {
+  const [was, is] = [before, after].map((value) => JSON.stringify(value));
+  if (was && is) return `~ ${oneLine(at)}: ${was} → ${is}`;
+  return `${is ? "+" : "-"} ${oneLine(at)}: ${is ?? was}`;
+}
+
+function describeChanges(entry: ChangeEntry): string {
+  const { revision, changes, data } = entry;
+  const isPatch = "patch" in data || entry.type === "NodeCreated";
+  const details = [...(isPatch ? [] : [JSON.stringify(data)]), ...changes.map(describeChange)];
+  return [`${String(revision).padStart(4)}  ${headline(entry)}`, ...details].join("\n      ");
+}
+
+const describeEvent = (entry: HistoryEntry): string => `${headline(entry)}  ${entry.path}@${entry.revision}`;
+
+function revisionNumber(text: string): number {
+  return text === "0" ? 0 : positiveInteger(text);
 }
 
 const describeVerification = ({ ok, events, digest, problems }: Verification): string =>
@@ -14,10 +37,15 @@ const describeVerification = ({ ok, events, digest, problems }: Verification): s
     ? `The history is intact: ${counted(events, "event")}.\nDigest: ${digest}`
     : ["The history does not verify.", ...problems.map((problem) => `  ${problem}`)].join("\n");
 
+const describeTransfer =
+  (done: string) =>
+  ({ events, digest }: Transfer): string =>
+    `${done} ${counted(events, "event")}.\nDigest: ${digest}`;
+
 export const auditCommands: Commands = (program, perform) => {
   program
     .command("history")
-    .description("show a node's events, oldest first")
+    .description("show a node's events and what each changed, oldest first")
     .argument("<node>")
     .action((node: string) =>
       perform({
@@ -25,8 +53,8 @@ export const auditCommands: Commands = (program, perform) => {
         run: (session) =>
           showEach(
             session,
-            everyItem((after) => session.mesh.audit.history(node, { after, limit: PAGE_ITEMS_MAX })),
-            describeEntry,
+            everyItem((after) => session.mesh.audit.changes(node, { after, limit: PAGE_ITEMS_MAX })),
+            describeChanges,
             "It has no events.",
           ),
       }),
@@ -45,7 +73,7 @@ export const auditCommands: Commands = (program, perform) => {
       }),
     );
 
-  const audit = program.command("audit").description("check the history");
+  const audit = program.command("audit").description("question, check, export and import the history");
   audit
     .command("verify")
     .description("check that no event has been changed, and print the log's digest")
@@ -58,6 +86,95 @@ export const auditCommands: Commands = (program, perform) => {
           await show(session, verification, describeVerification);
           return verification.ok;
         },
+      }),
+    );
+
+  audit
+    .command("state")
+    .description("show a node as it was at a revision or a time")
+    .argument("<node>")
+    .addOption(new Option("--revision <n>", "after this event").argParser(revisionNumber).conflicts("time"))
+    .option("--time <iso>", "at this time, such as 2026-03-01T09:30:00Z")
+    .action((node: string, { revision, time }: { revision?: number; time?: string }) =>
+      perform({
+        access: "reads",
+        async run(session) {
+          const moment = revision === undefined ? time && { time } : { revision };
+          if (!moment) throw new HeddleError("InvalidArgument", "Say when, with --revision or --time.");
+          await show(session, await session.mesh.audit.stateAt(node, moment), (state) =>
+            state ? JSON.stringify(state, null, 2) : "It did not exist then.",
+          );
+        },
+      }),
+    );
+
+  audit
+    .command("why")
+    .description("show an event, its cause, and so on back to the request that began it")
+    .argument("<node>")
+    .option("--revision <n>", "the event to explain (default: the latest)", revisionNumber)
+    .action((node: string, { revision }: { revision?: number }) =>
+      perform({
+        access: "reads",
+        async run(session) {
+          let isWithheld = false;
+          const causes = everyItem(async (after) => {
+            const page = await session.mesh.audit.why(node, { revision, after });
+            isWithheld = page.isWithheld;
+            return page;
+          });
+          await showEach(session, causes, describeEvent, "It has no events.");
+          if (isWithheld) await session.terminal.complain("The chain goes on, to a node that you may not read.");
+        },
+      }),
+    );
+
+  audit
+    .command("actor")
+    .description("show all that a user or service did, or had done for them, oldest first")
+    .argument("<id>")
+    .action((id: string) =>
+      perform({
+        access: "reads",
+        run: (session) =>
+          showEach(
+            session,
+            everyItem((after) => session.mesh.audit.byActor(id, { after, limit: PAGE_ITEMS_MAX })),
+            describeEvent,
+            "They did nothing that you may read.",
+          ),
+      }),
+    );
+
+  audit
+    .command("export")
+    .description("write the whole log to a JSON Lines file")
+    .argument("<file>")
+    .action((file: string) =>
+      perform({
+        access: "reads",
+        run: async (session) =>
+          show(
+            session,
+            await session.mesh.exportLog(resolve(session.workingFolder, file)),
+            describeTransfer("Exported"),
+          ),
+      }),
+    );
+
+  audit
+    .command("import")
+    .description("fill an empty log from an export")
+    .argument("<file>")
+    .action((file: string) =>
+      perform({
+        access: "writes",
+        run: async (session) =>
+          show(
+            session,
+            await session.mesh.importLog(resolve(session.workingFolder, file)),
+            describeTransfer("Imported"),
+          ),
       }),
     );
 };

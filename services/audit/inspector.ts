@@ -1,0 +1,71 @@
+import { LRUCache } from "lru-cache";
+import type { ContentRange } from "../../domain/document/content.ts";
+import { type DocumentEvent, document } from "../../domain/document/document.ts";
+import { messageOf } from "../../domain/errors.ts";
+import { hashOfContent, readRange } from "../documents/content.ts";
+import { type EventLog, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
+import { decode, hashOf, pathOf } from "../streams/records.ts";
+import { Digest } from "./digest.ts";
+
+/** A stream that has dropped out of these costs one more read when it next appears. */
+const LINKS_KEPT = 20_000;
+
+type Link = Readonly<{ revision: number; hash: string | undefined }>;
+const NO_LINK: Link = { revision: NO_STREAM, hash: undefined };
+
+export type Finding = Readonly<{
+  hash: string;
+  fault?: string | undefined;
+  /** What the event commits, if anything. Null if that has been truncated. */
+  content?: readonly StoredRecord[] | null | undefined;
+}>;
+
+const DOCUMENT_PREFIX = `${document.category}-`;
+
+export const rangeCommittedBy = (stream: string, event: object): ContentRange | undefined =>
+  stream.startsWith(DOCUMENT_PREFIX) && "content" in event ? (event.content as ContentRange) : undefined;
+
+export const describeFault = ({ stream, revision }: StoredRecord, fault: string): string =>
+  `Event ${revision} of ${stream}: ${fault}.`;
+
+/** Checks permanent events, which it must be given in the log's order. Its memory does not grow with the log. */
+export class Inspector {
+  readonly digest = new Digest();
+  readonly #log: EventLog;
+  readonly #links = new LRUCache<string, Link>({ max: LINKS_KEPT });
+
+  constructor(log: EventLog) {
+    this.#log = log;
+  }
+
+  async inspect(record: StoredRecord): Promise<Finding> {
+    const { stream, revision } = record;
+    const hash = hashOf(stream, revision, record);
+    const before = this.#links.get(stream) ?? (revision === 0 ? NO_LINK : await this.#linkBefore(record));
+    this.#links.set(stream, { revision, hash });
+    this.digest.add(hash);
+
+    const { fault, range } = examine(record, before);
+    if (!range) return { hash, fault };
+    const content = (await readRange(this.#log, pathOf(stream), range)) ?? null;
+    const isAltered = content && hashOfContent(content) !== range.hash;
+    return { hash, content, fault: isAltered ? "the content that it commits has been altered" : undefined };
+  }
+
+  async #linkBefore({ stream, revision, position }: StoredRecord): Promise<Link> {
+    const [before] = await this.#log.read(stream, revision - 1, 1);
+    if (!before || before.position >= position) return NO_LINK;
+    return { revision: before.revision, hash: hashOf(stream, before.revision, before) };
+  }
+}
+
+function examine(record: StoredRecord, before: Link): Readonly<{ fault?: string; range?: ContentRange | undefined }> {
+  try {
+    const { envelope, event } = decode<DocumentEvent>(record);
+    if (record.revision !== before.revision + 1) return { fault: "the event before it is missing or out of place" };
+    if (envelope.previous !== before.hash) return { fault: "it does not follow from the event before it" };
+    return { range: rangeCommittedBy(record.stream, event) };
+  } catch (error) {
+    return { fault: `it cannot be read (${messageOf(error)})` };
+  }
+}
