@@ -18,6 +18,8 @@ import type { JobDefinition } from "./jobs/definition.ts";
 import { Dispatcher } from "./jobs/dispatcher.ts";
 import { Enqueuer } from "./jobs/enqueue.ts";
 import { describeInstance, type Machine } from "./jobs/router.ts";
+import type { LogonAction } from "./logon/actions.ts";
+import { Logons } from "./logon/logons.ts";
 import { Mesh } from "./mesh.ts";
 import type { Clock } from "./ports/clock.ts";
 import type { Database } from "./ports/database.ts";
@@ -58,6 +60,8 @@ export type HostOptions = Readonly<{
   /** False for a host that only reads and enqueues. Default: true. */
   runJobs?: boolean;
   capacity?: Partial<Capacity>;
+  /** What `mesh.logon()` runs, beside the actions that are nodes. */
+  logonActions?: readonly LogonAction[];
   /** What this host has, for routing. With a name, other hosts learn of it. Default: this machine and this Heddle. */
   instance?: Partial<Instance>;
 }>;
@@ -97,12 +101,13 @@ export class Host {
   readonly ingestion: Ingestion;
   readonly producers = new Producers(this);
   readonly subscribers: Subscribers;
+  readonly logons: Logons;
   readonly processes: Processes;
   readonly dispatcher: Dispatcher | undefined;
 
   constructor(
     ports: Ports,
-    { types = [], jobs = [], activities = [], governance, runJobs = true, instance, capacity }: HostOptions,
+    { types = [], jobs = [], activities = [], governance, logonActions = [], runJobs = true, instance, capacity }: HostOptions,
   ) {
     const { log, database, clock, warn } = ports;
     this.log = log;
@@ -136,6 +141,7 @@ export class Host {
     );
     this.enqueuer = new Enqueuer(this);
     this.subscribers = new Subscribers(this);
+    this.logons = new Logons(this, byName("logon actions", logonActions));
     const processes: readonly Process[] = [...flowProcesses(this)];
     this.processes = new Processes(this, processes, runJobs);
     this.streams.holdWritesUntil(this.processes.registered);
@@ -147,6 +153,7 @@ export class Host {
   }
 
   async close(): Promise<void> {
+    this.logons.stop();
     await this.subscribers.stop();
     await this.processes.stop();
     await this.dispatcher?.stop();

@@ -17,6 +17,7 @@ import { Inbox } from "./inbox/inbox.ts";
 import type { IngestOptions } from "./ingestion/ingestion.ts";
 import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
+import type { LogonReport } from "./logon/logons.ts";
 import { NodeHandle } from "./nodes/node-handle.ts";
 import type { QueryResult } from "./queries/answer.ts";
 import { type QueryPage, queryPage } from "./queries/paged.ts";
@@ -95,6 +96,11 @@ export class Mesh {
   /** The numbered items of one family that belong to a node. The stream begins with its first item. */
   durableStream<Value = Json>(owner: string, family: string): DurableStream<Value> {
     return new DurableStream(this.#host, this.#origin, owner, family);
+  }
+
+  /** Runs this user's logon actions. It never rejects, so a sign-in can go on without waiting for it. */
+  logon(): Promise<LogonReport> {
+    return this.#host.logons.logon(this.#origin);
   }
 
   /** Attaches a local folder, and resolves when each of its documents is searchable or has a reason why not. */
