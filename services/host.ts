@@ -107,7 +107,16 @@ export class Host {
 
   constructor(
     ports: Ports,
-    { types = [], jobs = [], activities = [], governance, logonActions = [], runJobs = true, instance, capacity }: HostOptions,
+    {
+      types = [],
+      jobs = [],
+      activities = [],
+      governance,
+      logonActions = [],
+      runJobs = true,
+      instance,
+      capacity,
+    }: HostOptions,
   ) {
     const { log, database, clock, warn } = ports;
     this.log = log;

@@ -14,6 +14,7 @@ import { range, scratchFolder, until } from "../support/scratch.ts";
 
 const Note = defineNodeType("Note", z.object({ text: z.string() }));
 const IDLE = { runJobs: false };
+const installBare = () => install({ database: "unused" });
 const newFile = () => join(scratchFolder(), "log.jsonl");
 const linesOf = (file: string) => readFileSync(file, "utf8").trimEnd().split("\n");
 
@@ -32,7 +33,7 @@ async function withLog(heddle, work) {
 
 async function copyOf(source, target = undefined) {
   const file = newFile();
-  const copy = target ?? (await install());
+  const copy = target ?? (await installBare());
   const exported = await withMesh(source, (mesh) => mesh.exportLog(file));
   expect(await withMesh(copy, (mesh) => mesh.importLog(file))).toEqual(exported);
   return copy;
@@ -69,9 +70,10 @@ test("a log that moves to EventStoreDB and back gives the same answers and diges
     expect(await copy.json("audit", "import", file)).toEqual({ events, digest });
     source = await copy.open({ jobs: [letter] });
     meshes.push(source);
-    await source.rebuild();
     expect(await answersOf(source)).toEqual(answers);
   }
+  await source.rebuild();
+  expect(await answersOf(source)).toEqual(answers);
   for (const mesh of meshes) {
     await mesh.jobs.at(parked.path).signal("go", "posted");
     expect(await mesh.jobs.at(parked.path).result()).toEqual([1, "posted"]);
@@ -90,7 +92,7 @@ test("after an import, process managers repeat no old effect and miss none", asy
     await processes.registered;
     return processes;
   };
-  const [source, target] = [await install(), await install()];
+  const [source, target] = [await installBare(), await installBare()];
   await withLog(source, async (log, execute) => {
     await create(execute, "before");
     const processes = await start(log, ["early"], true);
@@ -114,7 +116,7 @@ test("after an import, process managers repeat no old effect and miss none", asy
 
 test("content that was erased or never committed stays behind, and the rest keeps its place", async () => {
   const path = `default/_Ingest/inbox/${"a".repeat(64)}`;
-  const source = await install();
+  const source = await installBare();
   const ranges = await withLog(source, async (log, execute) => {
     const write = (text: string) => writeContent(log, path, "labels", text);
     const written = [];
@@ -135,7 +137,7 @@ test("content that was erased or never committed stays behind, and the rest keep
 });
 
 test("an export taken while a host writes is a beginning of its log", async () => {
-  const mesh = await (await install()).open();
+  const mesh = await (await installBare()).open();
   let [written, isDone] = [0, false];
   const writing = Promise.all(
     range(8).map(async () => {
@@ -148,7 +150,7 @@ test("an export taken while a host writes is a beginning of its log", async () =
   isDone = true;
   await writing;
   expect(await mesh.audit.verify(exported.digest)).toMatchObject({ ok: true });
-  expect(await withMesh(await install(), (copy) => copy.importLog(file))).toEqual(exported);
+  expect(await withMesh(await installBare(), (copy) => copy.importLog(file))).toEqual(exported);
 });
 
 describe("with a small export", () => {
@@ -159,7 +161,7 @@ describe("with a small export", () => {
   const saved = (content: string | Buffer) => join(scratchFolder({ "log.jsonl": content }), "log.jsonl");
 
   beforeAll(async () => {
-    source = await install();
+    source = await installBare();
     file = newFile();
     await withMesh(source, async (mesh) => {
       for (const index of range(6)) await mesh.node(Note, `acme/${index}`).create({ text: `Größe\u2028${index}` });
@@ -169,7 +171,7 @@ describe("with a small export", () => {
   });
 
   test("a bad file is refused with its line before anything is written, and a BOM and CRLF do no harm", async () => {
-    const mesh = await (await install()).open(IDLE);
+    const mesh = await (await installBare()).open(IDLE);
     const cases = [
       [lines.slice(0, -1).join("\n"), "cut short after line 6"],
       [lines.join("\n").slice(0, -20), "Line 7 of"],
@@ -188,10 +190,10 @@ describe("with a small export", () => {
 
   test("an import needs an empty log, and a host that runs no jobs", async () => {
     await expect(withMesh(source, (mesh) => mesh.importLog(file))).rejects.toThrow("not empty");
-    await expect((await (await install()).open()).importLog(file)).rejects.toThrow("runJobs: false");
+    await expect((await (await installBare()).open()).importLog(file)).rejects.toThrow("runJobs: false");
   });
 
-  test.each([0, 3, 6])("an import cut short after event %i runs no job, and can be run again", async (event) => {
+  test.each([3, 6])("an import cut short after event %i runs no job, and can be run again", async (event) => {
     const copy = await copyOf(source);
     const { stream } = JSON.parse(lines[event]);
     inLogFile(

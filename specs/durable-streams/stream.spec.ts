@@ -10,7 +10,7 @@ const ordersOf = (mesh) => mesh.durableStream(OWNER, "orders");
 const checkpointAt = (stream, sequence: number) => until(async () => (await stream.status()).checkpoint === sequence);
 
 async function withOrders(count: number, choice = {}, options = {}) {
-  const heddle = await install(choice);
+  const heddle = await install({ database: "unused", ...choice });
   const mesh = await heddle.open(options);
   const orders = ordersOf(mesh);
   await Promise.all(range(count).map((index) => orders.append(index + 1)));

@@ -18,7 +18,8 @@ export const DATABASES = process.env.HEDDLE_TEST_POSTGRES_URL
   ? (["PGlite", "PostgreSQL"] as const)
   : (["PGlite"] as const);
 
-type Choice = { log?: (typeof LOGS)[number]; database?: "PGlite" | "PostgreSQL" };
+/** A test that runs no query saves the copying of a database with "unused". */
+type Choice = { log?: (typeof LOGS)[number]; database?: "PGlite" | "PostgreSQL" | "unused" };
 
 export function dataFolder(): string {
   const data = scratchFolder();
@@ -45,7 +46,7 @@ export async function install({ log = "SQLite", database = "PGlite" }: Choice = 
   const server = log === "EventStoreDB" ? await startEventStore() : undefined;
   afterwards(() => server?.stop());
   const store = {
-    data: dataFolder(),
+    data: database === "unused" ? scratchFolder() : dataFolder(),
     eventStoreUrl: server?.url ?? "",
     eventStoreNamespace: server?.freshNamespace(),
     postgresUrl: database === "PostgreSQL" ? await newPostgresDatabase() : "",
