@@ -3,7 +3,7 @@ import type { ErrorCode } from "./errors.ts";
 export type DomainEvent = Readonly<{ type: string }>;
 
 /** All that a decision may know beyond the state and the command. */
-export type Circumstances = Readonly<{ path: string; actor: string; nowMs: number }>;
+export type Circumstances = Readonly<{ path: string; revision: number; actor: string; nowMs: number }>;
 
 export type Refusal = Readonly<{ refused: ErrorCode; message: string }>;
 

@@ -41,3 +41,6 @@ export const namespaceOf = (path: string): string => path.slice(0, Math.max(0, p
 /** From the partition down to the parent. */
 export const ancestorsOf = (path: string): readonly string[] =>
   Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+
+/** Whether a path is the root of a subtree, or lies below it. */
+export const isWithin = (path: string, root: string): boolean => path === root || path.startsWith(`${root}/`);

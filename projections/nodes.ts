@@ -3,6 +3,7 @@ import { kindOf } from "../domain/node/kinds.ts";
 import { type Authorship, type MeshNode, meshNode, type NodeBody } from "../domain/node/node.ts";
 import type { NodeChange, Projection } from "./projection.ts";
 import { folded } from "./query-fields.ts";
+import { isBelow } from "./query-places.ts";
 import { json, type Sql, statement, withRows } from "./sql.ts";
 
 export type NodeRow = Authorship & Readonly<{ path: string; revision: number; body: NodeBody }>;
@@ -13,6 +14,11 @@ export const NODE_COLUMNS = `path, revision, body, created_by as "createdBy", cr
 
 export const nodeOf = ({ path, revision, body, ...authorship }: NodeRow): MeshNode =>
   meshNode(path, revision, body, authorship);
+
+export async function pathsWithin(sql: Sql, root: string, limit: number): Promise<readonly string[]> {
+  const text = `select path from heddle.nodes where path = $1 or ${isBelow("path", "$1::text")} order by path limit $2::int`;
+  return (await sql.query<{ path: string }>(statement(text, root, `${limit}`))).map(({ path }) => path);
+}
 
 function fold(path: string, events: readonly Recorded[], before: NodeRow | undefined): NodeChange {
   const kind = kindOf(path);

@@ -4,6 +4,7 @@ import type { ReadContent } from "../domain/document/content.ts";
 import type { Origin } from "../domain/envelope.ts";
 import { HeddleError } from "../domain/errors.ts";
 import type { Instance } from "../domain/instance/instance.ts";
+import { checkNotBuiltIn } from "../domain/node/kinds.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { Access } from "./access/access.ts";
 import type { Activity } from "./approvals/activity.ts";
@@ -129,6 +130,7 @@ export class Host {
     this.instance = describeInstance(ports.machine, instance);
     this.isSoleHost = ports.isSoleHost;
     this.ingestion = new Ingestion(this);
+    for (const type of types) checkNotBuiltIn(type);
     this.nodeTypes = byName("node types", types);
     this.activities = byName("activities", activities);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };

@@ -19,6 +19,7 @@ import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import type { LogonReport } from "./logon/logons.ts";
 import { NodeHandle } from "./nodes/node-handle.ts";
+import { Nodes } from "./nodes/nodes.ts";
 import type { QueryResult } from "./queries/answer.ts";
 import { type QueryPage, queryPage } from "./queries/paged.ts";
 import { syncedQuery } from "./queries/synced.ts";
@@ -30,6 +31,7 @@ const isTyped = (given: readonly unknown[]): given is [NodeType, ...unknown[]] =
 
 /** Everything that one identity can do with a host. */
 export class Mesh {
+  readonly nodes: Nodes;
   readonly jobs: Jobs;
   readonly queues: Queues;
   readonly inbox: Inbox;
@@ -45,6 +47,7 @@ export class Mesh {
   constructor(host: Host, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
+    this.nodes = new Nodes(host, origin);
     this.jobs = new Jobs(host, origin);
     this.queues = new Queues(host, origin);
     this.inbox = new Inbox(host, origin);

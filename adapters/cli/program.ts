@@ -7,6 +7,7 @@ import { documentCommands } from "./commands/documents.ts";
 import { inboxCommands } from "./commands/inbox.ts";
 import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
+import { nodeCommands } from "./commands/nodes.ts";
 import { queueCommands } from "./commands/queues.ts";
 import { inert } from "./format.ts";
 import type { Commands, Task, Terminal } from "./task.ts";
@@ -14,6 +15,7 @@ import type { Commands, Task, Terminal } from "./task.ts";
 const COMMANDS: readonly Commands[] = [
   ingestCommands,
   documentCommands,
+  nodeCommands,
   jobCommands,
   queueCommands,
   inboxCommands,

@@ -5,6 +5,7 @@ export { type ErrorCode, HeddleError } from "../../domain/errors.ts";
 export type { Job, JobStatus } from "../../domain/job/job.ts";
 export type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
 export { LogonActionNode, UserProfile } from "../../domain/logon/logon.ts";
+export type { JsonPatch, MergePatch, Recipe } from "../../domain/node/edits.ts";
 export type { MeshNode, NodeDetails, NodeState } from "../../domain/node/node.ts";
 export { defineNodeType, type NodeType } from "../../domain/node/node-type.ts";
 export type { SelectedNode } from "../../domain/query/selection.ts";
@@ -30,6 +31,7 @@ export { defineLogonAction, type LogonAction } from "../../services/logon/action
 export type { LogonReport } from "../../services/logon/logons.ts";
 export type { Mesh } from "../../services/mesh.ts";
 export type { NodeHandle } from "../../services/nodes/node-handle.ts";
+export type { ImportOutcome, ImportSummary, NewNode } from "../../services/nodes/nodes.ts";
 export type { Misfit, QueryResult } from "../../services/queries/answer.ts";
 export type { QueryPage } from "../../services/queries/paged.ts";
 export { BlockedError } from "../../services/triage/blocked.ts";

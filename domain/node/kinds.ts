@@ -5,6 +5,7 @@ import { correlation } from "../correlation/decider.ts";
 import { document } from "../document/document.ts";
 import { durableItems, keyNote } from "../durable-stream/items.ts";
 import { subscription } from "../durable-stream/subscription.ts";
+import { HeddleError } from "../errors.ts";
 import { flag } from "../flag/flag.ts";
 import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
@@ -12,6 +13,7 @@ import { jobLog } from "../job/job-log.ts";
 import { question } from "../question/question.ts";
 import { queue } from "../queue/queue.ts";
 import type { NodeKind } from "./node.ts";
+import type { NodeType } from "./node-type.ts";
 import { opening } from "./opening.ts";
 import { plainNode } from "./plain-node.ts";
 
@@ -36,3 +38,11 @@ const builtInKinds: readonly NodeKind[] = [
 export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];
 
 export const kindOf = (path: string): NodeKind => builtInKinds.find((kind) => kind.owns(path)) ?? plainNode;
+
+const BUILT_IN_NAMES = new Set(builtInKinds.map(({ nodeType }) => nodeType?.toLowerCase()));
+
+/** A user's node must not pass for a job or a grant, not even in a query, where case is ignored. */
+export function checkNotBuiltIn({ name }: NodeType): void {
+  if (!BUILT_IN_NAMES.has(name.toLowerCase())) return;
+  throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Give yours another.`);
+}

@@ -39,17 +39,20 @@ function overlay(given: unknown, parsed: unknown): unknown {
 
 const jsonShapesDiffer = (a: object, b: object): boolean => a.constructor?.name !== b.constructor?.name;
 
-export type Conformed<Content> = Readonly<{ content: Content }> | Readonly<{ fault: string }>;
+type Fault = Readonly<{ fault: string }>;
 
-/** The content with its type's defaults, or what is wrong with it. */
-export function conform<Content>(type: NodeType<Content, unknown>, content: unknown): Conformed<Content> {
+/** The content with its type's defaults, or what is wrong with it. `known` lacks the fields that the type does. */
+export function conform<Content>(
+  type: NodeType<Content, unknown>,
+  content: unknown,
+): Readonly<{ content: Content; known: unknown }> | Fault {
   const parsed = type.schema.safeParse(content);
   if (!parsed.success) return { fault: z.prettifyError(parsed.error) };
-  return { content: overlay(content, parsed.data) as Content };
+  return { content: overlay(content, parsed.data) as Content, known: parsed.data };
 }
 
 /** Like `conform`, for content on its way into the log. */
-export function conformForStorage(type: NodeType, content: unknown): Conformed<object> {
+export function conformForStorage(type: NodeType, content: unknown): Readonly<{ content: object }> | Fault {
   const conformed = conform(type, content);
   if ("fault" in conformed) return conformed;
   if (!isObject(conformed.content)) return { fault: "Content must be an object." };

@@ -1,27 +1,51 @@
-import jsonPatch, { type Operation } from "fast-json-patch";
+import jsonPatch from "fast-json-patch";
 import { freeze, produce } from "immer";
+import { z } from "zod";
 import { type Decider, type Decision, emit, notFound, nothing, type Refusal, refuse } from "../decider.ts";
-import type { NodeBody, NodeDetails, NodeKind } from "./node.ts";
+import { type Edit, type JsonPatch, merged } from "./edits.ts";
+import { type DetailsPatch, detailsSchema, type NodeBody, type NodeDetails, type NodeKind } from "./node.ts";
 import { conform, conformForStorage, type NodeType } from "./node-type.ts";
 
 /** In characters of JSON. The append limit, which is in bytes, applies too. */
 const CONTENT_LENGTH_MAX = 500_000;
 
-export type PlainNodeCommand =
-  | { type: "Create"; nodeType: NodeType; content: unknown; details: NodeDetails }
-  /** `change` must be pure: it runs again after a conflict. It returns its argument to change nothing. */
-  | { type: "Change"; typeNamed: (name: string) => NodeType | undefined; change: (content: unknown) => unknown };
+export type Expectation = Readonly<{
+  /** Refuses the write, with `Conflict`, unless the node is at this revision. */
+  ifRevision?: number | undefined;
+}>;
 
+export type PlainNodeCommand = Expectation &
+  (
+    | { type: "Create"; nodeType: NodeType; content: unknown; details: NodeDetails; ifAbsent: boolean }
+    | { type: "Change"; typeNamed: (name: string) => NodeType | undefined; edit: Edit }
+    /** Content is checked if a type is given, since it is then read back as that type. */
+    | { type: "Describe"; nodeType: NodeType | undefined; details: DetailsPatch }
+    /** Stores the body of another node as it is, in place of whatever is there. */
+    | { type: "Place"; body: NodeBody }
+    | { type: "Delete"; movedTo?: string }
+  );
+
+/** Each repeats the node's type, so that followers can skip an event unread. */
 export type PlainNodeEvent =
   | ({ type: "NodeCreated" } & NodeBody)
-  /** An RFC 6902 patch of the content. The type is repeated so that followers can skip an event unread. */
-  | { type: "NodePatched"; nodeType: string; patch: readonly Operation[] };
+  /** Of the content. */
+  | { type: "NodePatched"; nodeType: string; patch: JsonPatch }
+  | { type: "NodeDescribed"; nodeType: string; details: DetailsPatch }
+  | { type: "NodeDeleted"; nodeType: string; movedTo?: string };
+
+type Command<Type> = Extract<PlainNodeCommand, { type: Type }>;
 
 export const misfit = (path: string, nodeType: string, fault: string): Refusal =>
   refuse("ValidationFailed", `What is stored at ${path} no longer fits ${nodeType}, and is left as it is.\n${fault}`);
 
 export const wrongType = (path: string, nodeType: string): Refusal =>
   refuse("InvalidNodeType", `${path} is a ${nodeType}. Open it with that type, or pass the type to openMesh.`);
+
+export const alreadyExists = (path: string): Refusal =>
+  refuse("NodeAlreadyExists", `There is a node at ${path} already.`);
+
+export const notAtRevision = (path: string, revision: number, expected: number): Refusal =>
+  refuse("Conflict", `${path} is at revision ${revision}, not ${expected}. Read it again.`);
 
 function storable(path: string, type: NodeType, proposed: unknown): { content: object } | Refusal {
   const checked = conformForStorage(type, proposed);
@@ -31,21 +55,57 @@ function storable(path: string, type: NodeType, proposed: unknown): { content: o
   return refuse("TooLarge", `${path} would exceed ${CONTENT_LENGTH_MAX} characters. Spread it over several nodes.`);
 }
 
-function change(
-  { nodeType, content }: NodeBody,
-  command: Extract<PlainNodeCommand, { type: "Change" }>,
-  path: string,
-): Decision<PlainNodeEvent> {
-  const type = command.typeNamed(nodeType);
-  if (!type) return wrongType(path, nodeType);
+function readable(path: string, { nodeType, content }: NodeBody, type: NodeType | undefined) {
+  if (type?.name !== nodeType) return wrongType(path, nodeType);
   const current = conform(type, content);
-  if ("fault" in current) return misfit(path, nodeType, current.fault);
-  const proposed = command.change(current.content);
+  return "fault" in current ? misfit(path, nodeType, current.fault) : { type, ...current };
+}
+
+const detailsPatchSchema = z
+  .strictObject(Object.fromEntries(Object.entries(detailsSchema.shape).map(([key, one]) => [key, one.nullable()])))
+  .partial();
+
+function detailsRefusal(path: string, schema: z.ZodType, details: unknown): Refusal | undefined {
+  const { error } = schema.safeParse(details);
+  return error && refuse("ValidationFailed", `The details of ${path} are not valid.\n${z.prettifyError(error)}`);
+}
+
+function create({ nodeType, content, details }: Command<"Create">, path: string): Decision<PlainNodeEvent> {
+  const checked = detailsRefusal(path, detailsSchema, details) ?? storable(path, nodeType, content);
+  return "refused" in checked
+    ? checked
+    : emit({ ...details, type: "NodeCreated", nodeType: nodeType.name, ...checked });
+}
+
+function change(node: NodeBody, { typeNamed, edit }: Command<"Change">, path: string): Decision<PlainNodeEvent> {
+  const current = readable(path, node, typeNamed(node.nodeType));
+  if ("refused" in current) return current;
+  const proposed = edit(current.content, current.known);
   if (proposed === current.content) return nothing;
-  const next = storable(path, type, proposed);
+  const next = storable(path, current.type, proposed);
   if ("refused" in next) return next;
-  const patch = jsonPatch.compare(content as object, next.content);
-  return patch.length > 0 ? emit({ type: "NodePatched", nodeType, patch }) : nothing;
+  const patch = jsonPatch.compare(node.content as object, next.content);
+  return patch.length > 0 ? emit({ type: "NodePatched", nodeType: node.nodeType, patch }) : nothing;
+}
+
+function describe(node: NodeBody, command: Command<"Describe">, path: string): Decision<PlainNodeEvent> {
+  const checked =
+    detailsRefusal(path, detailsPatchSchema, command.details) ??
+    (command.nodeType && readable(path, node, command.nodeType));
+  if (checked && "refused" in checked) return checked;
+  const before: Record<string, unknown> = { state: "Active", ...node };
+  const changed = Object.entries(command.details).filter(
+    ([key, value]) => value !== undefined && value !== (before[key] ?? null) && (value !== null || key in node),
+  );
+  if (changed.length === 0) return nothing;
+  return emit({ type: "NodeDescribed", nodeType: node.nodeType, details: Object.fromEntries(changed) });
+}
+
+function place(node: NodeBody | null, { body }: Command<"Place">): Decision<PlainNodeEvent> {
+  const created = { ...body, type: "NodeCreated" } as const;
+  if (!node) return emit(created);
+  if (jsonPatch.compare(node, body).length === 0) return nothing;
+  return emit<PlainNodeEvent>({ type: "NodeDeleted", nodeType: node.nodeType }, created);
 }
 
 /** Frozen, since one state is shared by the cache and all its readers. */
@@ -59,6 +119,10 @@ function evolve(node: NodeBody | null, event: PlainNodeEvent): NodeBody | null {
       return (
         node && { ...node, content: produce(node.content, (draft) => void jsonPatch.applyPatch(draft, event.patch)) }
       );
+    case "NodeDescribed":
+      return node && (merged(node, event.details) as NodeBody);
+    case "NodeDeleted":
+      return null;
   }
 }
 
@@ -70,16 +134,21 @@ export const plainNode: Decider<NodeBody, PlainNodeCommand, PlainNodeEvent> & No
   evolve,
   evolveListed: evolve,
 
-  decide(node, command, { path }) {
+  decide(node, command, { path, revision }) {
+    const { ifRevision = revision } = command;
+    if (ifRevision !== revision) return notAtRevision(path, revision, ifRevision);
     switch (command.type) {
-      case "Create": {
-        if (node) return refuse("NodeAlreadyExists", `There is a node at ${path} already.`);
-        const checked = storable(path, command.nodeType, command.content);
-        if ("refused" in checked) return checked;
-        return emit({ ...command.details, type: "NodeCreated", nodeType: command.nodeType.name, ...checked });
-      }
+      case "Create":
+        if (!node) return create(command, path);
+        return command.ifAbsent ? nothing : alreadyExists(path);
       case "Change":
         return node ? change(node, command, path) : notFound(path);
+      case "Describe":
+        return node ? describe(node, command, path) : notFound(path);
+      case "Place":
+        return place(node, command);
+      case "Delete":
+        return node ? emit({ type: "NodeDeleted", nodeType: node.nodeType, movedTo: command.movedTo }) : nothing;
     }
   },
 };

@@ -1,4 +1,4 @@
-import { partitionOf } from "../path.ts";
+import { isWithin } from "../path.ts";
 
 export const NODE_FIELDS = [
   "path",
@@ -60,8 +60,7 @@ export type Query = Readonly<{
 }>;
 
 const isNear = (path: string, anchor: string): boolean =>
-  anchor === "" ||
-  (partitionOf(path) === partitionOf(anchor) && (`${path}/`.startsWith(`${anchor}/`) || anchor.startsWith(`${path}/`)));
+  anchor === "" || isWithin(path, anchor) || isWithin(anchor, path);
 
 /** Only ASCII is judged here, where the database's idea of case is sure to be the same. */
 const differs = (a: string, b: string): boolean => /^[ -~]*$/.test(a + b) && a.toLowerCase() !== b.toLowerCase();

@@ -1,42 +1,55 @@
-import { type Draft, produce } from "immer";
+import { hash } from "node:crypto";
 import { map, type Observable, shareReplay } from "rxjs";
-import type { Refusal } from "../../domain/decider.ts";
+import { notFound } from "../../domain/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
+import {
+  byJsonPatch,
+  byMergePatch,
+  byRecipe,
+  type Edit,
+  type JsonPatch,
+  type MergePatch,
+  type Recipe,
+} from "../../domain/node/edits.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
-import type { MeshNode, NodeDetails, NodeKind } from "../../domain/node/node.ts";
+import type { DetailsPatch, MeshNode, NodeDetails, NodeKind, NodeState } from "../../domain/node/node.ts";
 import { conform, type NodeType } from "../../domain/node/node-type.ts";
-import { misfit, type PlainNodeCommand, plainNode, wrongType } from "../../domain/node/plain-node.ts";
+import { opening, openingsOf } from "../../domain/node/opening.ts";
+import { type Expectation, misfit, type PlainNodeCommand, plainNode, wrongType } from "../../domain/node/plain-node.ts";
+import { parsePath } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import { type Head, nodeAt } from "../streams/head.ts";
+import { type Copied, copySubtree } from "./copy.ts";
+import { createNode } from "./create.ts";
+import { deleteSubtree, type Removed } from "./delete.ts";
+import { moveSubtree } from "./move.ts";
+import { type Caller, errorOf, requirePlain } from "./writing.ts";
 
-/** Changes the draft, or returns new content. It must be pure: it runs again if another host wrote first. */
-// biome-ignore lint/suspicious/noConfusingVoidType: a recipe with a block body returns void.
-export type Recipe<Content> = (draft: Draft<Content>) => Draft<Content> | undefined | void;
-
-const errorOf = ({ refused, message }: Refusal) => new HeddleError(refused, message);
-
-/** Reads and writes the node at one path, which need not exist yet. */
+/**
+ * Reads and writes the node at one path, which need not exist yet. Every write starts at once, with nothing to
+ * subscribe to, and resolves when it is durable.
+ */
 export class NodeHandle<Content = unknown, Input = Content> {
   readonly path: string;
-  readonly #host: Host;
-  readonly #origin: Origin;
+  readonly #caller: Caller;
   readonly #type: NodeType<Content, Input> | undefined;
   readonly #kind: NodeKind;
+  readonly #typeNamed = (name: string) => this.#type ?? this.#caller.host.nodeTypes.get(name);
   #changes$: Observable<MeshNode<Content> | null> | undefined;
 
   constructor(host: Host, origin: Origin, path: string, type: NodeType<Content, Input> | undefined) {
     this.path = path;
-    this.#host = host;
-    this.#origin = origin;
+    this.#caller = { host, origin };
     this.#type = type;
     this.#kind = kindOf(path);
   }
 
   /** The node now, and after each change by anyone. Null while it does not exist. */
   get changes$(): Observable<MeshNode<Content> | null> {
-    this.#changes$ ??= this.#host.feed.heads$(this.#kind, this.path).pipe(
-      this.#host.access.guard(this.#origin, this.path),
+    const { host, origin } = this.#caller;
+    this.#changes$ ??= host.feed.heads$(this.#kind, this.path).pipe(
+      host.access.guard(origin, this.path),
       map((head) => this.#nodeAt(head)),
       shareReplay({ bufferSize: 1, refCount: true }),
     );
@@ -44,37 +57,110 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   async get(): Promise<MeshNode<Content> | null> {
-    const head = await this.#host.streams.read(this.#kind, this.path);
-    await this.#host.access.require(this.#origin, "Read", this.path);
-    return this.#nodeAt(head);
+    return this.#nodeAt(await this.#read());
+  }
+
+  /** Unlike `get`, it tells a node that has been deleted from one that has never been. */
+  async state(): Promise<NodeState> {
+    const head = await this.#read();
+    return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified ? "Deleted" : "New");
+  }
+
+  /** Like `get`, and puts the node first in the caller's `source:accessed`. */
+  async open(): Promise<MeshNode<Content> | null> {
+    const { host, origin } = this.#caller;
+    const node = await this.get();
+    if (!node) return null;
+    const path = `${openingsOf(origin.actor)}/${hash("sha256", this.path, "hex")}`;
+    await host.access.require(origin, "Create", parsePath(path));
+    await host.streams.execute(opening, path, { node: this.path }, origin);
+    return node;
   }
 
   async create(content: Input, details: NodeDetails = {}): Promise<MeshNode<Content>> {
+    return this.#existing((await this.#create(content, details, false)).head);
+  }
+
+  /** Leaves a node that is there as it is. Of many callers at once, exactly one is told that it created the node. */
+  async createIfAbsent(
+    content: Input,
+    details: NodeDetails = {},
+  ): Promise<Readonly<{ node: MeshNode<Content>; created: boolean }>> {
+    const { head, events } = await this.#create(content, details, true);
+    const created = events.length > 0;
+    if (!created) await this.#caller.host.access.require(this.#caller.origin, "Read", this.path);
+    return { node: this.#existing(head), created };
+  }
+
+  update(recipe: Recipe<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#edit(byRecipe(recipe), expectation);
+  }
+
+  async mergePatch(patch: MergePatch<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#edit(byMergePatch(patch), expectation);
+  }
+
+  /** All of its operations, or none. A `test` that fails is a `Conflict`. */
+  async jsonPatch(patch: JsonPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#edit(byJsonPatch(patch), expectation);
+  }
+
+  /** Changes the name, description and the like. Details that are not mentioned stay. */
+  describe(details: DetailsPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#change({ type: "Describe", nodeType: this.#type, details, ifRevision: expectation?.ifRevision });
+  }
+
+  /** Deletes the node and all below it. If that is cut short, the same call finishes it. */
+  async delete(expectation: Expectation = {}): Promise<Removed> {
+    await this.#requireOwnType();
+    return deleteSubtree(this.#caller, this.path, expectation);
+  }
+
+  /** Moves the node and all below it, with their access rules. If that is cut short, the same call finishes it. */
+  async moveTo(target: string): Promise<Removed> {
+    await this.#requireOwnType();
+    return moveSubtree(this.#caller, this.path, parsePath(target));
+  }
+
+  /** Copies what the caller can read of the node and all below it. Nodes that exist are skipped, unless forced. */
+  async copyTo(target: string, { force = false }: Readonly<{ force?: boolean | undefined }> = {}): Promise<Copied> {
+    await this.#requireOwnType();
+    return copySubtree(this.#caller, this.path, parsePath(target), force);
+  }
+
+  async #read(): Promise<Head<unknown>> {
+    const { host, origin } = this.#caller;
+    const head = await host.streams.read(this.#kind, this.path);
+    await host.access.require(origin, "Read", this.path);
+    return head;
+  }
+
+  async #requireOwnType(): Promise<void> {
+    const node = this.#type && nodeAt(this.#kind, this.path, await this.#read());
+    if (node && node.nodeType !== this.#type?.name) throw errorOf(wrongType(this.path, node.nodeType));
+  }
+
+  #create(content: Input, details: NodeDetails, ifAbsent: boolean) {
     if (!this.#type) throw new HeddleError("InvalidNodeType", "A new node needs a type: use mesh.node(Type, path).");
-    return this.#write({ type: "Create", nodeType: this.#type, content, details }, "likelyNew");
+    return createNode(this.#caller, this.path, { nodeType: this.#type, content, details, ifAbsent });
   }
 
-  /** Writes at once, with nothing to subscribe to, and resolves when the change is durable. */
-  update(recipe: Recipe<Content>): Promise<MeshNode<Content>> {
-    return this.#write({
-      type: "Change",
-      typeNamed: (name) =>
-        this.#type ? (this.#type.name === name ? this.#type : undefined) : this.#host.nodeTypes.get(name),
-      change: (content) => produce(content as Content, recipe),
-    });
+  #edit(edit: Edit, expectation: Expectation | undefined): Promise<MeshNode<Content>> {
+    return this.#change({ type: "Change", typeNamed: this.#typeNamed, edit, ifRevision: expectation?.ifRevision });
   }
 
-  async #write(command: PlainNodeCommand, expectation?: "likelyNew"): Promise<MeshNode<Content>> {
-    if (this.#kind !== plainNode) {
-      throw new HeddleError("InvalidNodeType", `${this.path} is built in, and changes only through its own commands.`);
-    }
-    const { access } = this.#host;
-    await access.require(this.#origin, command.type === "Create" ? "Create" : "Update", this.path);
-    // A recipe sees the content that it changes.
-    if (command.type === "Change") await access.require(this.#origin, "Read", this.path);
-    const { head } = await this.#host.streams.execute(plainNode, this.path, command, this.#origin, expectation);
+  async #change(command: PlainNodeCommand): Promise<MeshNode<Content>> {
+    const { host, origin } = this.#caller;
+    requirePlain(this.path, this.#kind);
+    await host.access.require(origin, "Update", this.path);
+    // A recipe sees the content that it changes, and the answer shows it.
+    await host.access.require(origin, "Read", this.path);
+    return this.#existing((await host.streams.execute(plainNode, this.path, command, origin)).head);
+  }
+
+  #existing(head: Head<unknown>): MeshNode<Content> {
     const node = this.#nodeAt(head);
-    if (!node) throw new HeddleError("NodeNotFound", `There is no node at ${this.path}.`);
+    if (!node) throw errorOf(notFound(this.path));
     return node;
   }
 
@@ -84,6 +170,6 @@ export class NodeHandle<Content = unknown, Input = Content> {
     if (node.nodeType !== this.#type.name) throw errorOf(wrongType(this.path, node.nodeType));
     const conformed = conform(this.#type, node.content);
     if ("fault" in conformed) throw errorOf(misfit(this.path, node.nodeType, conformed.fault));
-    return { ...node, content: conformed.content };
+    return conformed.content === node.content ? (node as MeshNode<Content>) : { ...node, content: conformed.content };
   }
 }

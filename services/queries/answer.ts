@@ -50,7 +50,7 @@ export function resultOf(
     const conformed = expected && conform(expected, node.content);
     if (conformed && "fault" in conformed) misfits.set(path, { path, nodeType, ...conformed });
     const item = selected(
-      type && conformed && "content" in conformed ? { ...node, ...conformed } : node,
+      type && conformed && "content" in conformed ? { ...node, content: conformed.content } : node,
       query?.select,
     );
     const before = items.get(path);

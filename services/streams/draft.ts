@@ -43,7 +43,12 @@ function decideOne<State, Command, Event extends DomainEvent>(
   { command, origin }: Request<State, Command, Event>,
   nowMs: number,
 ) {
-  const decision = decider.decide(before.state, command, { path, actor: origin.actor, nowMs });
+  const decision = decider.decide(before.state, command, {
+    path,
+    revision: before.revision,
+    actor: origin.actor,
+    nowMs,
+  });
   if ("refused" in decision) throw new HeddleError(decision.refused, decision.message);
   const records: NewRecord[] = [];
   let head = before;

@@ -1,6 +1,6 @@
 import { defineNodeType, quote, z } from "../../adapters/sdk/index.ts";
 import { all, DATABASES, install } from "../support/installation.ts";
-import { range } from "../support/scratch.ts";
+import { range, until } from "../support/scratch.ts";
 
 const Item = defineNodeType("Item", z.looseObject({}));
 const Folder = defineNodeType("Folder", z.object({}));
@@ -164,6 +164,20 @@ describe.each(DATABASES)("a query on %s", (database) => {
     expect(await pathsOf("nodeType:Folder limit:2", ana)).toEqual(["t/a/gap/d/e", "t/ab"]);
     expect(await pathsOf("path:t scope:nextLevel", ana)).toEqual(["t/a/gap/d/e", "t/ab"]);
     expect(await pathsOf("nodeType:Folder context:create", ana)).toEqual(["t/ab"]);
+  });
+
+  test("source:accessed finds what the caller has opened, the latest first", async () => {
+    await mesh.access.createUser("ben");
+    await mesh.access.grant("shop", "ben", "Viewer");
+    const ben = mesh.as("ben");
+    await ben.node("shop/a").open();
+    await ben.node("shop/b").get();
+    await mesh.node("shop/d").open();
+    // Times are in milliseconds, and a tie goes to the first path.
+    await until(
+      async () => (await ben.node("shop/c").open()) && (await pathsOf("source:accessed", ben))[0] === "shop/c",
+    );
+    expect(await pathsOf("source:accessed", ben)).toEqual(["shop/c", "shop/a"]);
   });
 
   test("source:activity puts the node with the latest activity first", async () => {

@@ -8,7 +8,7 @@ export const specOf =
   (...history: Event[]) => ({
     when(command: Command, actor = "ana") {
       const state = history.reduce<State | null>((before, event) => decider.evolve(before, event), null);
-      const decision = decider.decide(state, command, { path, actor, nowMs: NOW_MS });
+      const decision = decider.decide(state, command, { path, revision: history.length - 1, actor, nowMs: NOW_MS });
       return "refused" in decision ? decision.refused : decision.events;
     },
   });

@@ -1,0 +1,24 @@
+import { HeddleError } from "../../domain/errors.ts";
+import { checkNotBuiltIn, kindOf } from "../../domain/node/kinds.ts";
+import { type PlainNodeCommand, plainNode } from "../../domain/node/plain-node.ts";
+import { mainNodeOf } from "../../domain/satellite.ts";
+import { type Caller, requirePlain } from "./writing.ts";
+
+type Creation = Omit<Extract<PlainNodeCommand, { type: "Create" }>, "type">;
+
+/** A late comment on a deleted node would otherwise turn up on the next node at that path. */
+async function requireNotDeleted({ host }: Caller, owner: string): Promise<void> {
+  const { state, modified } = await host.streams.read(kindOf(owner), owner);
+  if (modified && state === null)
+    throw new HeddleError("NodeNotFound", `${owner} has been deleted, and takes no satellite.`);
+}
+
+export async function createNode(caller: Caller, path: string, creation: Creation) {
+  const { host, origin } = caller;
+  checkNotBuiltIn(creation.nodeType);
+  requirePlain(path);
+  await host.access.require(origin, "Create", path);
+  const owner = mainNodeOf(path);
+  if (owner !== path) await requireNotDeleted(caller, owner);
+  return host.streams.execute(plainNode, path, { type: "Create", ...creation }, origin, "likelyNew");
+}

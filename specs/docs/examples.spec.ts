@@ -1,0 +1,55 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { packageFile } from "../../adapters/package-files.ts";
+import { install } from "../support/installation.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+const pages = [
+  ...readdirSync(packageFile(".")).filter((name) => name === "README.md"),
+  ...readdirSync(packageFile("docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+];
+
+/** Each is named after its page and line, so that a compiler's message leads back to it. */
+const examples = pages.flatMap((page) => {
+  const text = readFileSync(packageFile(page), "utf8");
+  return Array.from(text.matchAll(/^ *```(?:ts|typescript)\n([\s\S]*?)^ *```/gm), ({ 1: code, index }) => ({
+    name: `${page.replace("/", "-")}-line-${text.slice(0, index).split("\n").length}`,
+    code,
+  }));
+});
+
+let project: string;
+let complaints: string[];
+
+// A user's project, in which "heddle" is the built package.
+beforeAll(async () => {
+  const compilerOptions = { strict: true, target: "es2023", module: "nodenext", types: ["node"], skipLibCheck: true };
+  project = scratchFolder({
+    "package.json": JSON.stringify({ type: "module" }),
+    "tsconfig.json": JSON.stringify({ compilerOptions }),
+    "misuse.ts": readFileSync(packageFile("specs/docs/misuse.ts")),
+    ...Object.fromEntries(examples.map(({ name, code }) => [`${name}.ts`, code])),
+  });
+  mkdirSync(join(project, "node_modules"));
+  symlinkSync(packageFile("."), join(project, "node_modules/heddle"), "junction");
+  for (const name of ["@types", "rxjs"])
+    symlinkSync(packageFile(`node_modules/${name}`), join(project, "node_modules", name), "junction");
+  const tsc = [packageFile("node_modules/typescript/bin/tsc"), "--pretty", "false"];
+  const output = await promisify(execFile)(process.execPath, tsc, { cwd: project }).then(
+    () => "",
+    (error) => error.stdout || error.message,
+  );
+  complaints = output.split("\n").filter(Boolean);
+});
+
+test("every example compiles, while wrong content for a node type and wrong input for a job do not", () => {
+  expect(complaints).toEqual([]);
+});
+
+test.each(examples)("the example $name runs", async ({ name }) => {
+  const heddle = await install();
+  const { code, stderr } = await heddle.start(join(project, `${name}.js`), [], { cwd: scratchFolder() }).ended;
+  expect(code === 0 ? "" : `It exited with ${code}. ${stderr}`).toBe("");
+});

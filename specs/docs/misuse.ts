@@ -1,0 +1,41 @@
+// Compiled against the built package, and never run. The compiler fails on a marked line that is no error.
+import { defineJob, defineNodeType, openMesh, z } from "heddle";
+
+const Claim = defineNodeType("Claim", z.object({ amount: z.number(), notes: z.array(z.string()).default([]) }));
+const settle = defineJob("settle")
+  .input(z.object({ claim: z.string() }))
+  .run(async (_, { claim }) => claim.length);
+
+const mesh = await openMesh({ types: [Claim], jobs: [settle] });
+const claim = mesh.node(Claim, "acme/claims/1");
+
+await claim.create({ amount: 1 });
+// @ts-expect-error: the amount is a number.
+await claim.create({ amount: "1" });
+// @ts-expect-error: the amount is missing.
+await claim.createIfAbsent({});
+// @ts-expect-error: there is no such detail.
+await claim.create({ amount: 1 }, { title: "Roof" });
+
+await claim.update((draft) => void draft.notes.push("called back"));
+// @ts-expect-error: notes are texts.
+await claim.update((draft) => void draft.notes.push(1));
+// @ts-expect-error: a recipe is not async.
+await claim.update(async (draft) => void draft.notes.push("later"));
+
+await claim.mergePatch({ amount: 2, notes: null });
+// @ts-expect-error: there is no such field.
+await claim.mergePatch({ amuont: 2 });
+
+for (const { content } of (await mesh.query(Claim, `namespace:${claim.path}`)).items) content.amount.toFixed();
+// @ts-expect-error: content may have been left out.
+for (const { content } of (await mesh.query(Claim, "select:name")).items) content.amount.toFixed();
+const united = mesh.syncedQuery(Claim, ["amount:1", "select:name"]);
+// @ts-expect-error: one of the queries may leave content out.
+united.subscribe(({ items }) => items.map(({ content }) => content.amount));
+
+await mesh.jobs.enqueue(settle, { claim: claim.path });
+// @ts-expect-error: the claim is a path.
+await mesh.jobs.enqueue(settle, { claim: 1 });
+// @ts-expect-error: the input is missing.
+await mesh.jobs.enqueue(settle);
