@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import { ARCHIVE_START } from "../../services/audit/archive.ts";
 import { exportLog, type Transfer } from "../../services/audit/export.ts";
-import { importLog } from "../../services/audit/import.ts";
+import { checkLogIsWhole, importLog } from "../../services/audit/import.ts";
 import type { Host } from "../../services/host.ts";
 import type { EventLog } from "../../services/ports/event-log.ts";
 
@@ -21,6 +21,7 @@ async function checkReplaceable(file: string): Promise<void> {
 
 /** The file appears whole or not at all, and only its owner can read it. */
 export async function exportToFile(log: EventLog, file: string): Promise<Transfer> {
+  await checkLogIsWhole(log);
   await checkReplaceable(file);
   const partial = `${file}.${randomUUID().slice(0, 8)}.partial`;
   const handle = await open(partial, "wx", 0o600).catch((error) => {

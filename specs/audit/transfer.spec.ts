@@ -201,6 +201,7 @@ describe("with a small export", () => {
       `delete from records where position > (select position from records where stream = '${stream}')`,
     );
     await expect(copy.open()).rejects.toThrow("has not finished");
+    await expect(withMesh(copy, (mesh) => mesh.exportLog(newFile()))).rejects.toThrow("has not finished");
     expect(await withMesh(copy, (mesh) => mesh.importLog(file))).toEqual(exported);
     expect(await (await copy.open()).audit.verify(exported.digest)).toMatchObject({ ok: true, ...exported });
   });
