@@ -13,6 +13,8 @@ export type ErrorCode =
   | "JobFailed"
   | "NodeAlreadyExists"
   | "NodeNotFound"
+  /** The work has to wait for a person. It goes on by itself once they have acted. */
+  | "Parked"
   | "StaleLease"
   | "TooLarge"
   /** Something could not be reached or found out. Nothing is known to be broken, and trying later may help. */

@@ -1,4 +1,4 @@
-import type { Document, Source } from "../domain/document/document.ts";
+import type { Document, Source, Tools } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
 import type { Window } from "./page.ts";
 import { endOf, json, type Sql, statement } from "./sql.ts";
@@ -15,7 +15,14 @@ export type Whereabouts = Readonly<{
 }>;
 
 export type DocumentRow = Whereabouts &
-  Readonly<{ path: string; state: Document; labels: Labels | null; children: readonly Containment[] }>;
+  Readonly<{
+    path: string;
+    state: Document;
+    labels: Labels | null;
+    children: readonly Containment[];
+    /** Without its own id. */
+    citations: readonly Readonly<{ id: string; resolves: boolean }>[];
+  }>;
 
 export type FileRow = Readonly<{ file: string; document: string; stamp: string }>;
 
@@ -36,36 +43,76 @@ export const whereaboutsOf = (document: string, visibility: string): string => `
       and ${isVisible("holder.parent", visibility)}
     order by holder.parent, holder.place)) as parents`;
 
-/** The present documents whose paths start with the prefix. */
-export const listDocuments = (
-  sql: Sql,
-  visibility: Visibility,
-  prefix: string,
-  { after, limit }: Window,
-  only: "all" | "unindexed" = "all",
-) =>
+/** SQL for whether an id names a file or attachment in a collection. `which` narrows them down, as `named.document`. */
+const names = (id: string, collection: string, which: string): string => `exists (
+  select from (
+    select document from heddle.files where stem = ${id} and collection = ${collection}
+    union all
+    select child from heddle.attachments where stem = ${id} and starts_with(child, ${collection} || '/')) as named
+  where ${which})`;
+
+const documentsWhere = (condition: string): string => `
+  select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$1")},
+    (select labels from heddle.labels where document = path),
+    to_jsonb(array(
+      select jsonb_build_object('name', name, 'document', child)
+      from heddle.attachments where parent = path order by place)) as children,
+    to_jsonb(array(
+      select jsonb_build_object('id', id, 'resolves', ${names("cited.id", "cited.collection", isPresent("named.document"))})
+      from heddle.citations as cited
+      where cited.document = path and not ${names("cited.id", "cited.collection", "named.document = cited.document")}
+      order by place)) as citations
+  from heddle.nodes where node_type = 'Document' and ${isVisible("path", "$1")} and ${condition}`;
+
+/** The documents whose paths start with the prefix, unless they are gone from their container, or erased. */
+export const listDocuments = (sql: Sql, visibility: Visibility, prefix: string, { after, limit }: Window) =>
   sql.query<DocumentRow>(
     statement(
-      `select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$5")},
-         (select labels from heddle.labels where document = path),
-         to_jsonb(array(
-           select jsonb_build_object('name', name, 'document', child)
-           from heddle.attachments where parent = path order by place)) as children
-       from heddle.nodes
-       where node_type = 'Document' and path > greatest($1::text collate "C", $2) and path < $3
-         ${only === "unindexed" ? "and body->'content'->>'status' <> 'indexed'" : ""}
-         and ${isVisible("path", "$5")} and ${isPresent("nodes.path")}
-       order by path limit $4::int`,
+      documentsWhere(`path > greatest($2::text collate "C", $3) and path < $4 and not body->'content' ? 'isErased'
+        and ${isPresent("nodes.path")} order by path limit $5::int`),
+      visibility,
       after,
       prefix,
       endOf(prefix),
       `${limit}`,
-      visibility,
     ),
   );
 
-/** The present documents that are unindexed, or were made with another pack or model, each with a place to find it. */
-export const listOutdated = (sql: Sql, collection: string, pack: string, model: string, { after, limit }: Window) =>
+/** The first few documents that go by a name: their node's path, their SHA-256, or the path of a file. */
+export async function findDocuments(sql: Sql, visibility: Visibility, name: string): Promise<readonly DocumentRow[]> {
+  const atNode = await sql.query<DocumentRow>(statement(documentsWhere("path = $2"), visibility, name));
+  if (atNode.length > 0) return atNode;
+  const condition = "(right(path, 65) = '/' || $2 or path in (select document from heddle.files where file = $2))";
+  return sql.query<DocumentRow>(statement(documentsWhere(`${condition} order by path limit 10`), visibility, name));
+}
+
+/** What lies inside a document, at any depth, and would be in the container no longer without it. */
+export async function containedOnlyIn(sql: Sql, document: string): Promise<readonly string[]> {
+  const rows = await sql.query<{ path: string }>(
+    statement(
+      `with recursive
+         inside (path) as (select $1::text collate "C" union select child from heddle.attachments, inside where parent = path),
+         held_elsewhere (path) as (
+           select path from inside where path <> $1 and (
+             exists (select from heddle.files where document = path) or exists (
+               select from heddle.attachments as holder
+               where holder.child = inside.path and holder.parent not in (table inside) and ${isPresent("holder.parent")}))
+           union
+           select child from heddle.attachments, held_elsewhere where parent = path and child <> $1)
+       select path from inside where path <> $1 and path not in (table held_elsewhere) order by path`,
+      document,
+    ),
+  );
+  return rows.map(({ path }) => path);
+}
+
+/** The present documents that are unindexed, or were made with other tools, each with a place to find it. */
+export const listOutdated = (
+  sql: Sql,
+  collection: string,
+  { pack, embeddingModel: model, referencePattern }: Tools,
+  { after, limit }: Window,
+) =>
   sql.query<{ path: string; state: Document; source: Source }>(
     statement(
       `select path, body->'content' as state, coalesce(
@@ -74,13 +121,15 @@ export const listOutdated = (sql: Sql, collection: string, pack: string, model: 
           where holder.child = nodes.path and ${isPresent("holder.parent")} limit 1)) as source
        from heddle.nodes
        where node_type = 'Document' and path > greatest($1::text collate "C", $2) and path < $3
-         and not body->'content' @> $4::jsonb and ${isPresent("nodes.path")}
+         and not (body->'content' @> $4::jsonb and body#>>'{content,references,pattern}' is not distinct from $6)
+         and ${isPresent("nodes.path")}
        order by path limit $5::int`,
       after,
       `${collection}/`,
       endOf(`${collection}/`),
       json({ status: "indexed", labels: { pack }, vectors: { model } }),
       `${limit}`,
+      referencePattern ?? null,
     ),
   );
 
@@ -95,20 +144,3 @@ export const filesBetween = (sql: Sql, collection: string, after: string, last: 
       last,
     ),
   );
-
-/** How many documents the files below a root hold, with all that is inside them, and how often they were met. */
-export async function countDocuments(sql: Sql, collection: string, rootPrefix: string) {
-  const [counts] = await sql.query<{ documents: number; sightings: number }>(
-    statement(
-      `with recursive
-         below as (select document from heddle.files where collection = $1 and starts_with(file, $2)),
-         held (path) as (select document from below union select child from heddle.attachments, held where parent = path)
-       select (select count(*) from held)::int as documents,
-         ((select count(*) from below) + (select count(*) from heddle.attachments, held where parent = path))::int
-           as sightings`,
-      collection,
-      rootPrefix,
-    ),
-  );
-  return counts ?? { documents: 0, sightings: 0 };
-}

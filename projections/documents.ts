@@ -1,6 +1,7 @@
 import type { ReadContent } from "../domain/document/content.ts";
 import { type Document, type DocumentEvent, document } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
+import { stemOf } from "../domain/document/references.ts";
 import { namespaceOf } from "../domain/path.ts";
 import { changesTo, type NodeChange, type Projection } from "./projection.ts";
 import { withRows } from "./sql.ts";
@@ -14,7 +15,13 @@ function linksIn({ path, events }: Change) {
     if (event.type === "DocumentLinked" && "file" in event.source) stamps.set(event.source.file, event.source.stamp);
     if (event.type === "DocumentUnlinked") stamps.set(event.file, null);
   }
-  return Array.from(stamps, ([file, stamp]) => ({ collection: namespaceOf(path), file, document: path, stamp }));
+  return Array.from(stamps, ([file, stamp]) => ({
+    collection: namespaceOf(path),
+    file,
+    document: path,
+    stamp,
+    stem: stemOf(file),
+  }));
 }
 
 export const happened = ({ events }: Change, type: DocumentEvent["type"]): boolean =>
@@ -28,9 +35,32 @@ async function childrenIn(change: Change, readContent: ReadContent) {
     parent: change.path,
     place,
     name,
+    stem: stemOf(name),
     child: `${namespaceOf(change.path)}/${sha256}`,
   }));
 }
+
+async function citationsIn(change: Change, readContent: ReadContent) {
+  const content = change.body?.content.references?.content;
+  const ids =
+    content && happened(change, "DocumentReferencesFound") ? await readContent(change.path, "references", content) : [];
+  return (ids ?? []).map((id, place) => ({ document: change.path, place, collection: namespaceOf(change.path), id }));
+}
+
+/** Removes the rows of the documents to which one of these happened. */
+export const dropRows = (
+  changes: readonly Change[],
+  table: string,
+  column: string,
+  ...types: readonly DocumentEvent["type"][]
+) =>
+  withRows(
+    changes.flatMap((change) => (types.some((type) => happened(change, type)) ? [change.path] : [])),
+    `delete from ${table} where ${column} = any (array(select json_array_elements_text($1::json)))`,
+  );
+
+export const insertRows = (table: string, rows: readonly object[]) =>
+  withRows(rows, `insert into ${table} select * from jsonb_populate_recordset(null::${table}, $1::jsonb)`);
 
 async function labelsIn(change: Change, readContent: ReadContent): Promise<{ document: string; labels: Labels }[]> {
   const labelling = change.body?.content.labels;
@@ -39,18 +69,26 @@ async function labelsIn(change: Change, readContent: ReadContent): Promise<{ doc
   return labels ? [{ document: change.path, labels }] : [];
 }
 
-/** Where each document was found, what it contains, and its labels. Its state is in the nodes table. */
+/** Where each document was found, what it contains and cites, and its labels. Its state is in the nodes table. */
 export const documents: Projection = {
   tables: [
     `create table heddle.files (
-      collection text collate "C", file text collate "C", document text collate "C", stamp text not null)`,
+      collection text collate "C", file text collate "C", document text collate "C", stamp text not null,
+      stem text collate "C" not null)`,
     // An index entry holds about 2,700 bytes, and a file's path may be longer.
     "create index on heddle.files (collection, left(file, 400))",
     "create index on heddle.files (document)",
+    "create index on heddle.files (stem)",
     `create table heddle.attachments (
       parent text collate "C", place int, name text not null, child text collate "C" not null,
+      stem text collate "C" not null,
       primary key (parent, place))`,
     "create index on heddle.attachments (child)",
+    "create index on heddle.attachments (stem)",
+    `create table heddle.citations (
+      document text collate "C", place int, collection text collate "C" not null, id text collate "C" not null,
+      primary key (document, place))`,
+    "create index on heddle.citations (collection, id)",
     `create table heddle.labels (document text collate "C" primary key, labels jsonb not null)`,
   ],
 
@@ -58,6 +96,7 @@ export const documents: Projection = {
     const changes = changesTo(document, all);
     const links = changes.flatMap(linksIn);
     const children = await Promise.all(changes.map((change) => childrenIn(change, readContent)));
+    const citations = await Promise.all(changes.map((change) => citationsIn(change, readContent)));
     const labels = await Promise.all(changes.map((change) => labelsIn(change, readContent)));
     return [
       ...withRows(
@@ -66,19 +105,16 @@ export const documents: Projection = {
          where files.collection = changed.collection and left(files.file, 400) = left(changed.file, 400)
            and files.file = changed.file and files.document = changed.document`,
       ),
-      ...withRows(
+      ...insertRows(
+        "heddle.files",
         links.filter(({ stamp }) => stamp !== null),
-        "insert into heddle.files select * from jsonb_populate_recordset(null::heddle.files, $1::jsonb)",
       ),
-      ...withRows(
-        children.flat(),
-        "insert into heddle.attachments select * from jsonb_populate_recordset(null::heddle.attachments, $1::jsonb)",
-      ),
-      ...withRows(
-        labels.flat(),
-        `insert into heddle.labels select * from jsonb_populate_recordset(null::heddle.labels, $1::jsonb)
-         on conflict (document) do update set labels = excluded.labels`,
-      ),
+      ...dropRows(changes, "heddle.attachments", "parent", "DocumentErased"),
+      ...insertRows("heddle.attachments", children.flat()),
+      ...dropRows(changes, "heddle.citations", "document", "DocumentReferencesFound", "DocumentErased"),
+      ...insertRows("heddle.citations", citations.flat()),
+      ...dropRows(changes, "heddle.labels", "document", "DocumentLabelled", "DocumentErased"),
+      ...insertRows("heddle.labels", labels.flat()),
     ];
   },
 };

@@ -6,9 +6,9 @@ import { type Document, type DocumentEvent, document } from "../domain/document/
 import { partSpans } from "../domain/document/parts.ts";
 import { foldedText } from "../domain/document/words.ts";
 import { partitionOf } from "../domain/path.ts";
-import { happened } from "./documents.ts";
+import { dropRows, happened, insertRows } from "./documents.ts";
 import { changesTo, type NodeChange, type Projection } from "./projection.ts";
-import { type Statement, statement, withRows } from "./sql.ts";
+import { type Statement, statement } from "./sql.ts";
 
 /** A partition may be called anything, so its name never enters SQL. */
 export const schemaOf = (partition: string): string => `heddle_${hash("sha256", partition, "hex").slice(0, 32)}`;
@@ -40,7 +40,9 @@ function vectorText(base64: string): string {
   return pgvector.toSql(values);
 }
 
-async function indexed({ path, body }: NodeChange<Document, DocumentEvent>, readContent: ReadContent) {
+type Change = NodeChange<Document, DocumentEvent>;
+
+async function indexed({ path, body }: Change, readContent: ReadContent) {
   const { text, parts, vectors } = body?.content ?? {};
   if (!text || !parts || !vectors) return [];
   const content = await readContent(path, "text", text.content);
@@ -61,43 +63,29 @@ async function indexed({ path, body }: NodeChange<Document, DocumentEvent>, read
   ];
 }
 
-type Indexed = Awaited<ReturnType<typeof indexed>>[number];
-
 /** Keeps a statement to a few megabytes, however long a document is. */
 const ROWS_PER_STATEMENT = 1_000;
 
-function replace(table: string, documents: readonly Indexed[], rows: readonly object[]): readonly Statement[] {
-  const insert = `insert into ${table} select * from jsonb_populate_recordset(null::${table}, $1::jsonb)`;
-  return [
-    ...withRows(
-      documents.map(({ document }) => document),
-      `delete from ${table} where document = any (array(select json_array_elements_text($1::json)))`,
-    ),
-    ...Array.from({ length: Math.ceil(rows.length / ROWS_PER_STATEMENT) }, (_, index) =>
-      withRows(rows.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT), insert),
-    ).flat(),
-  ];
-}
+const inSlices = (rows: readonly object[]) =>
+  Array.from({ length: Math.ceil(rows.length / ROWS_PER_STATEMENT) }, (_, index) =>
+    rows.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT),
+  );
 
-function store(partition: string, documents: readonly Indexed[]): readonly Statement[] {
-  const schema = schemaOf(partition);
-  return [
-    ...replace(
-      `${schema}.parts`,
-      documents,
-      documents.flatMap(({ parts }) => parts),
-    ),
-    ...replace(
-      `${schema}.windows`,
-      documents,
-      documents.flatMap(({ windows }) => windows),
-    ),
-    ...replace(
-      `${schema}.pages`,
-      documents,
-      documents.map(({ document, starts }) => ({ document, starts })),
-    ),
-  ];
+async function store(partition: string, changes: readonly Change[], readContent: ReadContent) {
+  const finished = changes.filter((change) => happened(change, "DocumentIndexed"));
+  const documents = (await Promise.all(finished.map((change) => indexed(change, readContent)))).flat();
+  const rows = {
+    parts: documents.flatMap(({ parts }) => parts),
+    windows: documents.flatMap(({ windows }) => windows),
+    pages: documents.map(({ document, starts }) => ({ document, starts })),
+  };
+  return Object.entries(rows).flatMap(([name, added]) => {
+    const table = `${schemaOf(partition)}.${name}`;
+    return [
+      ...dropRows(changes, table, "document", "DocumentIndexed", "DocumentErased"),
+      ...inSlices(added).flatMap((slice) => insertRows(table, slice)),
+    ];
+  });
 }
 
 /** The searchable parts of documents, with their vectors, in the schema of the partition that owns them. */
@@ -108,17 +96,14 @@ export const parts: Projection = {
     const created = changesTo(storageBinding, changes).flatMap(({ events }) =>
       events.flatMap(({ event }) => (event.type === "ContentTableCreated" ? contentTables(event.partition) : [])),
     );
-    const finished = changesTo(document, changes).filter((change) => happened(change, "DocumentIndexed"));
-    const documents = (await Promise.all(finished.map((change) => indexed(change, readContent)))).flat();
-    const partitions = new Set(documents.map(({ document }) => partitionOf(document)));
-    return [
-      ...created,
-      ...[...partitions].flatMap((partition) =>
-        store(
-          partition,
-          documents.filter(({ document }) => partitionOf(document) === partition),
-        ),
+    const changed = changesTo(document, changes);
+    const stored = Array.from(new Set(changed.map(({ path }) => partitionOf(path))), (partition) =>
+      store(
+        partition,
+        changed.filter(({ path }) => partitionOf(path) === partition),
+        readContent,
       ),
-    ];
+    );
+    return [...created, ...(await Promise.all(stored)).flat()];
   },
 };

@@ -27,6 +27,7 @@ import type { Database } from "./ports/database.ts";
 import type { EventLog } from "./ports/event-log.ts";
 import type { Extractor } from "./ports/extractor.ts";
 import type { Models } from "./ports/models.ts";
+import type { ReadSecret } from "./ports/secrets.ts";
 import type { Storage } from "./ports/storage.ts";
 import type { Warn } from "./ports/warn.ts";
 import type { Process } from "./processes/process.ts";
@@ -42,6 +43,7 @@ export type Ports = Readonly<{
   extractor: Extractor;
   models: Models;
   storage: Storage;
+  readSecret: ReadSecret;
   clock: Clock;
   warn: Warn;
   cores: number;
@@ -82,6 +84,7 @@ export class Host {
   readonly extractor: Extractor;
   readonly models: Models;
   readonly storage: Storage;
+  readonly readSecret: ReadSecret;
   readonly clock: Clock;
   readonly warn: Warn;
   readonly cores: number;
@@ -124,6 +127,7 @@ export class Host {
     this.extractor = ports.extractor;
     this.models = ports.models;
     this.storage = ports.storage;
+    this.readSecret = ports.readSecret;
     this.clock = clock;
     this.warn = warn;
     this.cores = ports.cores;
@@ -132,14 +136,9 @@ export class Host {
     this.ingestion = new Ingestion(this);
     for (const type of types) checkNotBuiltIn(type);
     this.nodeTypes = byName("node types", types);
-    this.activities = byName("activities", activities);
+    this.activities = byName("activities", [...this.ingestion.activities, ...activities]);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
-    this.jobTypes = byName("job types", [
-      this.ingestion.ingest,
-      this.ingestion.readDocument,
-      ...flowJobs(this),
-      ...jobs,
-    ]);
+    this.jobTypes = byName("job types", [...this.ingestion.jobs, ...flowJobs(this), ...jobs]);
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
     this.past = new Transitions(log);

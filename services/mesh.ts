@@ -14,7 +14,8 @@ import { Documents } from "./documents/documents.ts";
 import { DurableStream } from "./durable-streams/durable-stream.ts";
 import type { Host } from "./host.ts";
 import { Inbox } from "./inbox/inbox.ts";
-import type { IngestOptions } from "./ingestion/ingestion.ts";
+import { Bindings, type FolderOptions } from "./ingestion/bindings.ts";
+
 import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import type { LogonReport } from "./logon/logons.ts";
@@ -37,6 +38,7 @@ export class Mesh {
   readonly inbox: Inbox;
   readonly approvals: Approvals;
   readonly correlations: Correlations;
+  readonly storage: Bindings;
   readonly documents: Documents;
   readonly audit: Audit;
   readonly access: AccessControl;
@@ -53,6 +55,7 @@ export class Mesh {
     this.inbox = new Inbox(host, origin);
     this.approvals = new Approvals(host, origin);
     this.correlations = new Correlations(host, origin);
+    this.storage = new Bindings(host, origin);
     this.documents = new Documents(host, origin);
     this.audit = new Audit(host, origin);
     this.access = new AccessControl(host.access, origin);
@@ -107,7 +110,8 @@ export class Mesh {
   }
 
   /** Attaches a local folder, and resolves when each of its documents is searchable or has a reason why not. */
-  ingest(folder: string, options: IngestOptions = {}): Promise<IngestSummary> {
-    return this.#host.ingestion.ingestFolder(folder, options, this.#origin);
+  async ingest(folder: string, options: FolderOptions = {}): Promise<IngestSummary> {
+    const { name, root } = await this.storage.attachFolder(folder, options);
+    return this.storage.ingest(name, { ...options, root });
   }
 }

@@ -12,6 +12,8 @@ import type { Call } from "./task.ts";
 import type { ProcessTerminal } from "./terminal.ts";
 import { type VisitorLine, visit } from "./visit.ts";
 
+const interrupted = new AbortController();
+
 const RETRY_MS = 50;
 const HOST_WAIT_MS = 60_000;
 
@@ -21,6 +23,7 @@ function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal): void {
     process.once(signal, async () => {
       await terminal.complain("Stopping. Run the same command to go on from here.");
       terminal.mute();
+      interrupted.abort();
       await mesh.close().finally(() => process.exit(128 + constants.signals[signal]));
     });
   }
@@ -32,7 +35,7 @@ export async function perform(
   call: Call,
   terminal: ProcessTerminal,
 ): Promise<number> {
-  const output = { terminal, json, workingFolder: call.workingFolder };
+  const output = { terminal, json, workingFolder: call.workingFolder, signal: interrupted.signal };
   if (task.access === "none") return exitCodeOf(() => task.run(output), terminal);
 
   const settings = storeSettings({ data }, call.workingFolder);

@@ -20,6 +20,8 @@ export type Output = Readonly<{
   /** Relative paths start here. */
   workingFolder: string;
   json: boolean;
+  /** Aborts when whoever gave the command has gone. */
+  signal: AbortSignal;
 }>;
 
 export type Session = Output & Readonly<{ mesh: OpenMesh }>;

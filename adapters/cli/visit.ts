@@ -21,12 +21,18 @@ export async function serveVisitor(line: HostLine, mesh: OpenMesh, runsJobs: boo
   // A host that runs no jobs is a passing command, and the visitor does better to wait for its lock.
   if (task.access === "runs jobs" && !runsJobs) return;
   await line.send({ type: "accepted" });
+  // A visitor says nothing after its call, so this is the end of the line.
+  const gone = new AbortController();
+  line.receive().then(() => gone.abort());
   const terminal: Terminal = {
     print: (text) => line.send({ type: "print", text }),
     complain: (text) => line.send({ type: "complain", text }),
     progress: (progress) => void line.send({ type: "progress", progress }).catch(() => {}), // The work outlives its visitor.
   };
-  const code = await exitCodeOf(() => task.run({ mesh, terminal, json, workingFolder: call.workingFolder }), terminal);
+  const code = await exitCodeOf(
+    () => task.run({ mesh, terminal, json, workingFolder: call.workingFolder, signal: gone.signal }),
+    terminal,
+  );
   await line.send({ type: "exit", code });
 }
 

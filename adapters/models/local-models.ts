@@ -32,6 +32,7 @@ export function createLocalModels(options: Partial<ModelSource> = {}): Models {
     async prepare(pack, onProgress) {
       await checkPack(pack);
       await pool.runtime(onProgress);
+      return { referencePattern: (await import("./packs.ts")).loadPack(pack).taxonomy.referencePattern };
     },
 
     async embed(texts) {

@@ -36,6 +36,7 @@ export function openPglite(folder: string): Database {
   }
 
   return {
+    resetDeletesFiles: true,
     query: <Row>(statement: Statement) => inTurn(ask, { type: "query", statement }) as Promise<readonly Row[]>,
     transaction: async (statements) => void (await inTurn(ask, { type: "transaction", statements })),
     reset: () => inTurn(() => stopThread().then(() => rm(folder, { recursive: true, force: true }))),

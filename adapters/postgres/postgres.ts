@@ -38,6 +38,7 @@ export function connectPostgres(url: string, warn: Warn): Database {
   }
 
   return {
+    resetDeletesFiles: false,
     query: (statement) => pool.query(queryOf(statement)).then(({ rows }) => rows, rethrow),
     transaction: (statements) => transaction(statements).catch(rethrow),
     reset: () => transaction([{ text: DROP_SCHEMAS }]).catch(rethrow),

@@ -21,7 +21,8 @@ export type { DurableStream, StreamStatus } from "../../services/durable-streams
 export type { StreamItem } from "../../services/durable-streams/items.ts";
 export type { Delivery } from "../../services/durable-streams/subscribers.ts";
 export type { InboxItem } from "../../services/inbox/inbox.ts";
-export type { IngestOptions, IngestProgress } from "../../services/ingestion/ingestion.ts";
+export type { BindingStatus, FolderOptions, IngestOptions } from "../../services/ingestion/bindings.ts";
+export type { IngestProgress } from "../../services/ingestion/run-to-end.ts";
 export type { IngestSummary } from "../../services/ingestion/summary.ts";
 export type { JobContext } from "../../services/jobs/context.ts";
 export { defineJob, type JobDefinition } from "../../services/jobs/definition.ts";

@@ -20,6 +20,7 @@ import { tryLock } from "../folder/lock.ts";
 import { createLocalModels } from "../models/local-models.ts";
 import { packageVersion } from "../package-files.ts";
 import { openPglite } from "../postgres/pglite.ts";
+import { readSecret } from "../secrets.ts";
 import { openSqliteLog } from "../sqlite/sqlite-log.ts";
 import { createStorage } from "../storage/storage.ts";
 import { parseStores, type Stores } from "../storage/store-settings.ts";
@@ -118,6 +119,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       storage: createStorage(await realpath(settings.data), stores),
       clock,
       warn,
+      readSecret,
       cores: availableParallelism(),
       machine: { architecture: process.arch, platform: packageVersion() },
       isSoleHost: !settings.eventStoreUrl,

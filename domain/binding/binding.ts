@@ -9,6 +9,10 @@ export type IngestRun = Readonly<{
   /** The folder inside the container to which the walk keeps. Empty for all of it. */
   root: string;
   pack: string;
+  /** Who is asked, should the content table need an approval. */
+  approver?: string | undefined;
+  /** Who owns the partition, should that approval create it. */
+  owner?: string | undefined;
 }>;
 
 /** Ties a container, which Heddle only ever reads, to the partition that owns its documents. */
@@ -28,6 +32,7 @@ export type BindingCommand =
 
 export type BindingEvent =
   | { type: "StorageAttached"; container: Container; partition: string }
+  | { type: "CredentialChanged"; container: Container }
   | { type: "ContentTableCreated"; partition: string }
   | { type: "IngestRequested"; run: IngestRun };
 
@@ -43,6 +48,8 @@ function evolve(binding: StorageBinding | null, event: BindingEvent): StorageBin
         hasContentTable: false,
         run: null,
       };
+    case "CredentialChanged":
+      return binding && { ...binding, container: event.container };
     case "ContentTableCreated":
       return binding && { ...binding, hasContentTable: true };
     case "IngestRequested":
@@ -60,8 +67,12 @@ export const storageBinding: Decider<StorageBinding, BindingCommand, BindingEven
     if (command.type === "Attach") {
       const { container, partition } = command;
       if (!binding) return emit({ type: "StorageAttached", container, partition });
-      if (binding.partition === partition && isSameContainer(binding.container, container)) return nothing;
-      return refuse("NodeAlreadyExists", `${path} names another container already.`);
+      if (binding.partition !== partition || !isSameContainer(binding.container, container)) {
+        return refuse("NodeAlreadyExists", `${path} names another container or partition already.`);
+      }
+      return JSON.stringify(binding.container) === JSON.stringify(container)
+        ? nothing
+        : emit({ type: "CredentialChanged", container });
     }
     if (!binding) return notFound(path);
     if (command.type === "CreateContentTable") {

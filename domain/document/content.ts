@@ -15,6 +15,7 @@ export type StoredWindow = Readonly<{ part: number; span: Span; vector: string }
 
 export type Contents = {
   text: ExtractedContent;
+  references: readonly string[];
   labels: Labels;
   vectors: readonly StoredWindow[];
 };

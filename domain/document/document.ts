@@ -4,7 +4,7 @@ import type { ContentRange } from "./content.ts";
 import type { PartSizes } from "./parts.ts";
 
 export type UnreadStatus = "no-text" | "needs-password" | "unsupported" | "failed";
-export type DocumentStatus = "claimed" | "extracted" | "labelled" | "chunked" | "indexed" | UnreadStatus;
+export type DocumentStatus = "claimed" | "extracted" | "labelled" | "chunked" | "indexed" | "erased" | UnreadStatus;
 
 /** Where the bytes were met: in a file of the container as it was at `stamp`, or inside another document. */
 export type Source = Readonly<{ file: string; stamp: string }> | Readonly<{ parent: string }>;
@@ -15,10 +15,17 @@ export type Claim = Readonly<{ job: string; run: number }>;
 export type Lease = Readonly<{ job: string; epoch: number }>;
 
 /** What a run would work with. A document that was made with something else is brought up to date. */
-export type Tools = Readonly<{ extractor: string; pack: string; embeddingModel: string }>;
+export type Tools = Readonly<{
+  extractor: string;
+  pack: string;
+  embeddingModel: string;
+  referencePattern?: string | undefined;
+}>;
 
 type Text = Readonly<{ content: ContentRange; mediaType: string; method: string; extractor: string; children: number }>;
 type Labelling = Readonly<{ content: ContentRange; pack: string }>;
+/** A text that cites nothing has no content here. */
+type References = Readonly<{ pattern: string | undefined; content?: ContentRange | undefined }>;
 type Parts = PartSizes & Readonly<{ count: number }>;
 type Vectors = Readonly<{ content: ContentRange; model: string }>;
 
@@ -33,6 +40,10 @@ export type Document = Claim &
     /** The latest few. One logo may be attached to a million mails, so the full list is a read model's. */
     sources: readonly Source[];
     text?: Text;
+    /** A reference to the secret that opens it. */
+    password?: string | undefined;
+    isErased?: true;
+    references?: References;
     labels?: Labelling;
     parts?: Parts;
     vectors?: Vectors;
@@ -41,6 +52,7 @@ export type Document = Claim &
 
 export type Progress =
   | ({ type: "DocumentExtracted" } & Text)
+  | ({ type: "DocumentReferencesFound" } & References)
   | ({ type: "DocumentLabelled" } & Labelling)
   | ({ type: "DocumentChunked" } & Parts)
   | ({ type: "DocumentIndexed" } & Vectors)
@@ -48,12 +60,15 @@ export type Progress =
 
 export type DocumentCommand =
   | { type: "Claim"; claim: Claim; source: Source; tools: Tools }
+  | { type: "Reparse"; claim: Claim; password: string | undefined }
+  | { type: "Erase"; approvedBy: readonly string[] }
   | { type: "Unlink"; file: string }
   | { type: "Record"; lease: Lease; progress: Progress };
 
 export type DocumentEvent =
   | ({ type: "DocumentClaimed" } & Claim)
-  | ({ type: "DocumentReclaimed" } & Claim)
+  | ({ type: "DocumentReclaimed"; password?: string | undefined } & Claim)
+  | { type: "DocumentErased"; approvedBy: readonly string[] }
   | { type: "DocumentLinked"; source: Source }
   | { type: "DocumentUnlinked"; file: string }
   | (Progress & { epoch: number });
@@ -63,9 +78,14 @@ const SOURCES_KEPT = 16;
 /** The namespace of a binding's documents, each of which has its SHA-256 as its id. */
 export const collectionPath = (partition: string, binding: string): string => `${partition}/_Ingest/${binding}`;
 
-export function needsWork({ unread, labels, vectors }: Document, tools: Tools): boolean {
+export function needsWork({ isErased, unread, references, labels, vectors }: Document, tools: Tools): boolean {
+  if (isErased) return false;
   if (unread) return unread.extractor !== tools.extractor;
-  return labels?.pack !== tools.pack || vectors?.model !== tools.embeddingModel;
+  return (
+    references?.pattern !== tools.referencePattern ||
+    labels?.pack !== tools.pack ||
+    vectors?.model !== tools.embeddingModel
+  );
 }
 
 const isFile = (source: Source, file: string): boolean => "file" in source && source.file === file;
@@ -83,11 +103,13 @@ function claim(state: Document | null, command: Extract<DocumentCommand, { type:
   return { events };
 }
 
-function isRecorded({ text, labels, parts, vectors, unread }: Document, progress: Progress): boolean {
+function isRecorded({ text, references, labels, parts, vectors, unread }: Document, progress: Progress): boolean {
   if (unread) return true;
   switch (progress.type) {
     case "DocumentExtracted":
       return text !== undefined;
+    case "DocumentReferencesFound":
+      return references?.pattern === progress.pattern;
     case "DocumentLabelled":
       return labels?.pack === progress.pack;
     case "DocumentChunked":
@@ -100,7 +122,8 @@ function isRecorded({ text, labels, parts, vectors, unread }: Document, progress
   }
 }
 
-function statusOf({ unread, vectors, parts, labels, text }: Document): DocumentStatus {
+function statusOf({ isErased, unread, vectors, parts, labels, text }: Document): DocumentStatus {
+  if (isErased) return "erased";
   if (unread) return unread.status;
   if (vectors) return "indexed";
   if (parts) return "chunked";
@@ -110,17 +133,22 @@ function statusOf({ unread, vectors, parts, labels, text }: Document): DocumentS
 
 const STAGES = {
   DocumentExtracted: "text",
+  DocumentReferencesFound: "references",
   DocumentLabelled: "labels",
   DocumentChunked: "parts",
   DocumentIndexed: "vectors",
   DocumentUnread: "unread",
 } as const satisfies Record<Progress["type"], keyof Document>;
 
-function change({ sources }: Document, event: DocumentEvent): Partial<Document> {
+function change(
+  { sources, password }: Document,
+  event: Exclude<DocumentEvent, { type: "DocumentErased" }>,
+): Partial<Document> {
   switch (event.type) {
     case "DocumentClaimed":
+      return { job: event.job, run: event.run };
     case "DocumentReclaimed":
-      return { job: event.job, run: event.run, epoch: 0, unread: undefined };
+      return { job: event.job, run: event.run, epoch: 0, unread: undefined, password: event.password ?? password };
     case "DocumentLinked": {
       const { source } = event;
       const others = "file" in source ? sources.filter((other) => !isFile(other, source.file)) : sources;
@@ -138,7 +166,12 @@ function change({ sources }: Document, event: DocumentEvent): Partial<Document> 
 const UNCLAIMED: Document = { status: "claimed", job: "", run: 0, epoch: 0, sources: [] };
 
 function evolve(state: Document | null, event: DocumentEvent): Document {
-  const next = { ...(state ?? UNCLAIMED), ...change(state ?? UNCLAIMED, event) };
+  const before = state ?? UNCLAIMED;
+  const { job, run, epoch, sources } = before;
+  const next: Document =
+    event.type === "DocumentErased"
+      ? { status: "erased", job, run, epoch, sources, isErased: true }
+      : { ...before, ...change(before, event) };
   return { ...next, status: statusOf(next) };
 }
 
@@ -151,7 +184,14 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
     if (command.type === "Claim") return claim(state, command);
     if (!state) return notFound(path);
     if (command.type === "Unlink") return emit({ type: "DocumentUnlinked", file: command.file });
+    if (command.type === "Erase")
+      return state.isErased ? nothing : emit({ type: "DocumentErased", approvedBy: command.approvedBy });
+    if (command.type === "Reparse") {
+      if (state.unread) return emit({ type: "DocumentReclaimed", ...command.claim, password: command.password });
+      return refuse("Conflict", `${path} is ${state.status}. Only a document that could not be read is parsed again.`);
+    }
     const { lease, progress } = command;
+    if (state.isErased) return refuse("StaleLease", `${path} has been erased.`);
     if (lease.job !== state.job || lease.epoch < state.epoch) {
       return refuse("StaleLease", `${path} has passed to ${state.job}, epoch ${state.epoch}.`);
     }

@@ -14,11 +14,21 @@ const labels = z
   )
   .default({});
 
+function isPattern(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern, "u"));
+  } catch {
+    return false;
+  }
+}
+
 const taxonomySchema = z.strictObject({
   /** A shipped pack whose labels, phrases and heads this one starts from. */
   extends: z.string().optional(),
   /** The sets of labels that are not inherited. */
   replaces: z.array(z.enum(LABEL_SETS)).default([]),
+  /** A regular expression for the ids by which documents refer to one another's files. */
+  referencePattern: z.string().refine(isPattern, "This is not a regular expression").optional(),
   roles: labels,
   messageTypes: labels,
   addressKinds: labels,
@@ -33,7 +43,7 @@ export function parseTaxonomy(value: unknown, source: string): Taxonomy {
 }
 
 export function withBase(own: Taxonomy, base: Taxonomy | undefined, source: string): Taxonomy {
-  const whole = { ...own };
+  const whole = { ...own, referencePattern: own.referencePattern ?? base?.referencePattern };
   for (const set of LABEL_SETS) {
     if (!own.replaces.includes(set)) whole[set] = { ...base?.[set], ...own[set] };
     if (set !== "messageTypes" && Object.keys(whole[set]).length === 0) {

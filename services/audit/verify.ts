@@ -1,5 +1,5 @@
 import type { EventLog } from "../ports/event-log.ts";
-import { PERMANENT_PREFIXES, readLog } from "../streams/records.ts";
+import { PERMANENT_PREFIXES, readLog, readStream } from "../streams/records.ts";
 import { parseDigest } from "./digest.ts";
 import { describeFault, Inspector } from "./inspector.ts";
 
@@ -14,6 +14,11 @@ export type Verification = Readonly<{
 
 const PROBLEMS_MAX = 100;
 
+async function wasErased(log: EventLog, stream: string): Promise<boolean> {
+  for await (const { type } of readStream(log, stream)) if (type === "DocumentErased") return true;
+  return false;
+}
+
 /** Checks each stream's chain of hashes and the content that events commit, and that the log extends an earlier one. */
 export async function verify(log: EventLog, earlierDigest: string | undefined): Promise<Verification> {
   const earlier = earlierDigest === undefined ? undefined : parseDigest(earlierDigest);
@@ -25,7 +30,8 @@ export async function verify(log: EventLog, earlierDigest: string | undefined): 
   for await (const records of readLog(log, PERMANENT_PREFIXES)) {
     for (const record of records) {
       const finding = await inspector.inspect(record);
-      const fault = finding.content === null ? "the content that it commits is missing" : finding.fault;
+      const isMissing = finding.content === null && !(await wasErased(log, record.stream));
+      const fault = isMissing ? "the content that it commits is missing" : finding.fault;
       if (fault && problems.length < PROBLEMS_MAX) problems.push(describeFault(record, fault));
       if (digest.events === earlier?.events) digestAtEarlier = `${digest}`;
     }

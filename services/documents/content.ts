@@ -6,9 +6,12 @@ import { bareRecord, slicesOf, streamOf } from "../streams/records.ts";
 
 const RECORD_TYPES: Readonly<Record<keyof Contents, string>> = {
   text: "TextStored",
+  references: "ReferencesStored",
   labels: "LabelsStored",
   vectors: "VectorsStored",
 };
+
+const SHREDDED = "ContentShredded";
 
 export const contentStreamOf = (document: string): string => streamOf("content", document);
 
@@ -39,6 +42,15 @@ export async function writeContent<Kind extends keyof Contents>(
       if ((await log.append(stream, from + index - 1, [record])).conflict) continue attempts;
     }
     return { from, count: records.length, bytes: json.length, hash: hashOfContent(records) };
+  }
+}
+
+/** Leaves nothing in the stream but a record that says so, since a log keeps each stream's last. */
+export async function shredContent(log: EventLog, document: string): Promise<void> {
+  const stream = contentStreamOf(document);
+  for (let last = await log.readLast(stream); last; last = await log.readLast(stream)) {
+    if (last.type === SHREDDED) return log.truncate(stream, last.revision);
+    await log.append(stream, last.revision, [bareRecord(SHREDDED, {})]);
   }
 }
 

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Child } from "../../domain/document/content.ts";
 import type { DocumentStatus } from "../../domain/document/document.ts";
 import type { Located } from "../../domain/document/location.ts";
@@ -5,11 +6,20 @@ import { pageAt } from "../../domain/document/parts.ts";
 import { foldedText } from "../../domain/document/words.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
+import { isStorableText } from "../../domain/json.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
 import { idOf, parseSegment } from "../../domain/path.ts";
-import { type DocumentRow, listDocuments, type Whereabouts } from "../../projections/document-queries.ts";
+import {
+  type DocumentRow,
+  findDocuments,
+  listDocuments,
+  type Whereabouts,
+} from "../../projections/document-queries.ts";
 import { checkLimit, type Page, type PageRequest, pageOf } from "../../projections/page.ts";
 import { contentPartitions, type Match, searchPartition } from "../../projections/search.ts";
+import type { ApprovalView, RequestOptions } from "../approvals/approvals.ts";
 import type { Host } from "../host.ts";
+import { reparse } from "../ingestion/reparse.ts";
 import { snippetOf } from "./snippet.ts";
 
 export type DocumentView = Located &
@@ -32,6 +42,8 @@ export type SearchOptions = Readonly<{ limit?: number | undefined; partition?: s
 
 export type DocumentsRequest = PageRequest & Readonly<{ partition?: string | undefined; text?: boolean | undefined }>;
 
+const storableText = z.string().refine(isStorableText, "It holds NUL or broken Unicode.");
+
 const QUERY_LENGTH_MAX = 2_000;
 
 export const locate = (node: string, { files, parents }: Whereabouts): Located => ({
@@ -49,8 +61,8 @@ const viewOf = (row: DocumentRow): DocumentView => ({
   persons: row.labels?.persons.map(({ name, role }) => ({ name, role })) ?? [],
   organisations: row.labels?.organisations.map(({ name }) => name) ?? [],
   addresses: row.labels?.addresses.map(({ text, kind }) => ({ text, kind })) ?? [],
-  references: [],
-  dangling: [],
+  references: row.citations.filter(({ resolves }) => resolves).map(({ id }) => id),
+  dangling: row.citations.filter(({ resolves }) => !resolves).map(({ id }) => id),
   children: row.children.map(({ name, document }) => ({ name, sha256: idOf(document) })),
 });
 
@@ -77,10 +89,37 @@ export class Documents {
     const { items, next } = await this.#host.readModels.query((sql) =>
       pageOf(request, (window) => listDocuments(sql, visibility, prefix, window)),
     );
-    const views = items.map(async (row) =>
-      request.text ? { ...viewOf(row), text: await this.#textOf(row) } : viewOf(row),
+    return { items: await Promise.all(items.map((row) => this.#view(row, request.text))), next };
+  }
+
+  /** By its node, its SHA-256, or the path of one of its files. */
+  async get(name: string, { text = false } = {}): Promise<DocumentView> {
+    const visibility = await this.#host.access.visibility(this.#origin);
+    const rows = await this.#host.readModels.query((sql) =>
+      findDocuments(sql, visibility, parseArgument(storableText, name, "The name")),
     );
-    return { items: await Promise.all(views), next };
+    const [row, ...others] = rows;
+    if (!row) throw new HeddleError("NodeNotFound", `No document that you can read goes by ${name}.`);
+    if (others.length === 0) return this.#view(row, text);
+    throw new HeddleError(
+      "InvalidArgument",
+      `${name} is in several containers. Name one node:\n${rows.map(({ path }) => path).join("\n")}`,
+    );
+  }
+
+  /** Parses a document again that could not be read, and gives the outcome. `password` is `env:NAME` or `file:PATH`. */
+  async reparse(name: string, { password }: { password?: string | undefined } = {}): Promise<DocumentView> {
+    const { node } = await this.get(name);
+    await reparse(this.#host, this.#origin, node, password);
+    return this.get(node);
+  }
+
+  /** Asks for a document to be erased, with what only it contains. Someone who holds Delete on it must approve. */
+  async requestErasure(name: string, options: RequestOptions = {}): Promise<ApprovalView> {
+    const { node } = await this.get(name);
+    return this.#host
+      .meshFor(this.#origin)
+      .approvals.request(this.#host.ingestion.erasure, { document: node }, options);
   }
 
   /** By meaning and by exact words. Best first, and one hit for each document. */
@@ -105,7 +144,9 @@ export class Documents {
       .map((match) => hitOf(match, words));
   }
 
-  async #textOf({ path, state }: DocumentRow): Promise<string> {
-    return (state.text && (await this.#host.readContent(path, "text", state.text.content))?.text) ?? "";
+  async #view(row: DocumentRow, withText = false): Promise<DocumentView> {
+    if (!withText) return viewOf(row);
+    const content = row.state.text && (await this.#host.readContent(row.path, "text", row.state.text.content));
+    return { ...viewOf(row), text: content?.text ?? "" };
   }
 }

@@ -1,6 +1,4 @@
-import { z } from "zod";
 import { document, needsWork } from "../../domain/document/document.ts";
-import type { Origin } from "../../domain/envelope.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import type { Step } from "../../domain/job/job.ts";
 import { idOf } from "../../domain/path.ts";
@@ -8,10 +6,10 @@ import { listOutdated } from "../../projections/document-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import { defineJob } from "../jobs/definition.ts";
-import { INGEST_QUEUE, Run, runInput } from "./run.ts";
+import { followKnownReferences } from "./discovery.ts";
+import { INGEST_QUEUE, INGEST_TIMEOUT_MS, Run, runInput } from "./run.ts";
 import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
 
-const DAY_MS = 86_400_000;
 const PAGE_STEP = "page ";
 
 /** The pages that an ingest job has walked, from its steps. */
@@ -21,28 +19,19 @@ export const walkedPages = (steps: readonly Step[]): readonly WalkedPage[] =>
 async function* outdated(host: Host, { collection, tools }: Run) {
   const rows = everyItem((after) =>
     host.readModels.query((sql) =>
-      pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) =>
-        listOutdated(sql, collection, tools.pack, tools.embeddingModel, window),
-      ),
+      pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listOutdated(sql, collection, tools, window)),
     ),
   );
   for await (const row of rows) if (needsWork(row.state, tools)) yield row;
 }
 
-/** Claims what earlier runs left unfinished, or made with other tools. Tells whether there was any. */
-async function catchUp(host: Host, run: Run, number: number): Promise<boolean> {
-  let found = false;
-  for await (const { path, state, source } of outdated(host, run)) {
-    if (state.unread && state.run === number) continue;
-
-    await run.meet(idOf(path), source, 0);
-    found = true;
-  }
-  return found;
+/** Claims what earlier runs left unfinished, or made with other tools. */
+async function claimOutdated(host: Host, run: Run): Promise<void> {
+  for await (const { path, source } of outdated(host, run)) await run.meet(idOf(path), source, 0);
 }
 
 /** A document whose job has used up its attempts says so itself, and is tried again by the next run. */
-async function publishFailures(host: Host, run: Run, origin: Origin): Promise<void> {
+async function publishFailures(host: Host, run: Run): Promise<void> {
   for await (const { path, state } of outdated(host, run)) {
     const { state: reader } = await host.streams.read(jobKind, state.job);
     if (reader?.status !== "failed" && reader?.status !== "cancelled") continue;
@@ -52,19 +41,19 @@ async function publishFailures(host: Host, run: Run, origin: Origin): Promise<vo
       document,
       path,
       { type: "Record", lease: { job: state.job, epoch: reader.epoch }, progress },
-      origin,
+      run.origin,
     );
   }
 }
 
 export const ingestJob = (host: Host) =>
   defineJob("heddle.ingest")
-    .input(runInput.extend({ root: z.string() }))
+    .input(runInput)
     .queue(INGEST_QUEUE)
-    .timeout(DAY_MS)
+    .timeout(INGEST_TIMEOUT_MS)
     .run(async (job, input) => {
       const run = new Run(host, job, input);
-      const walk = new Walk(host, run, await run.container(), input.root, job.origin);
+      const walk = new Walk(host, run);
       let after: string | null = "";
       for (let number = 0; after !== null; number++) {
         const from: string = after;
@@ -74,6 +63,10 @@ export const ingestJob = (host: Host) =>
         if (page.changed > 0 && after !== null) await job.awaitChildren(`room after ${number}`, PAGE_FILES);
       }
       await job.awaitChildren("files");
-      if (await job.step("catch up", () => catchUp(host, run, input.run))) await job.awaitChildren("caught up");
-      await job.step("publish failures", () => publishFailures(host, run, job.origin));
+      await job.step("catch up", async () => {
+        await followKnownReferences(host, run);
+        await claimOutdated(host, run);
+      });
+      await job.awaitChildren("caught up");
+      await job.step("publish failures", () => publishFailures(host, run));
     });

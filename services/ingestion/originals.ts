@@ -1,7 +1,7 @@
 import { createHash, hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { type Document, document, type Source } from "../../domain/document/document.ts";
-import { messageOf } from "../../domain/errors.ts";
+import { hasCode, messageOf } from "../../domain/errors.ts";
 import { idOf, namespaceOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import type { Attachment } from "../ports/extractor.ts";
@@ -68,7 +68,8 @@ export class Originals {
     const holder =
       state && !below.includes(parent) ? await this.find(container, parent, state, [...below, path]) : CHANGED;
     if ("problem" in holder) return holder;
-    const attachments = (await this.#host.extractor.unpack(holder.bytes)).map((one) => ({
+    const password = state?.password && (await this.#host.readSecret(state.password));
+    const attachments = (await this.#host.extractor.unpack(holder.bytes, password)).map((one) => ({
       ...one,
       sha256: sha256Of(one.bytes),
     }));
@@ -89,6 +90,7 @@ export class Originals {
         chunks.push(chunk);
       }
     } catch (error) {
+      if (hasCode(error, "Unavailable")) throw error; // The fault is the container's, not this file's.
       return { problem: messageOf(error) };
     }
     return digest.digest("hex") === sha256 ? { bytes: Buffer.concat(chunks) } : CHANGED;

@@ -2,16 +2,16 @@ import pLimit from "p-limit";
 import type { Contents, ExtractedContent, StoredWindow } from "../../domain/document/content.ts";
 import { type Document, document, type Progress } from "../../domain/document/document.ts";
 import { PART_SIZES, type PartSizes, partSpans } from "../../domain/document/parts.ts";
+import { referencesIn } from "../../domain/document/references.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
-import { writeContent } from "../documents/content.ts";
+import { shredContent, writeContent } from "../documents/content.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob } from "../jobs/definition.ts";
 import { sha256Of } from "./originals.ts";
-import { type DocumentInput, documentInput, INGEST_QUEUE, Run } from "./run.ts";
+import { type DocumentInput, documentInput, INGEST_QUEUE, INGEST_TIMEOUT_MS, Run } from "./run.ts";
 
 const NESTING_MAX = 10;
-const DAY_MS = 86_400_000;
 
 /** Takes one document through its stages. Its own state says what is left to do, so a resumed job repeats nothing. */
 class Reading {
@@ -30,25 +30,56 @@ class Reading {
     this.#path = `${this.#run.collection}/${input.sha256}`;
   }
 
-  /** Gives the number of its children. */
-  async finish(): Promise<number> {
+  /** Tells whether it may have left work to other jobs. */
+  async finish(): Promise<boolean> {
+    try {
+      return await this.#goThroughStages();
+    } catch (error) {
+      const { state } = await this.#host.streams.read(document, this.#path);
+      // What this job stored while the document was being erased must go too.
+      if (state?.isErased) await shredContent(this.#host.log, this.#path);
+      else if (!hasCode(error, "StaleLease")) throw error;
+      return true;
+    }
+  }
+
+  async #goThroughStages(): Promise<boolean> {
     let { state } = await this.#host.streams.read(document, this.#path);
-    if (state?.job !== this.#job.path) return 0;
+    if (state?.job !== this.#job.path || state.isErased)
+      throw new HeddleError("StaleLease", `${this.#path} is no longer this job's.`);
     if (!state.text && !state.unread) state = await this.#record(await this.#extract(state));
-    if (!state.text || state.unread) return 0;
+    if (!state.text || state.unread) return false;
 
     const content = this.#content ?? (await this.#host.readContent(this.#path, "text", state.text.content));
     if (!content) throw new HeddleError("Damaged", `The text of ${this.#path} is missing from the log.`);
     const { sha256: parent, depth } = this.#input;
     await pLimit(16).map(content.children, ({ sha256 }) => this.#run.meet(sha256, { parent }, depth + 1));
 
-    const { pack, embeddingModel } = this.#run.tools;
+    const { pack, embeddingModel, referencePattern: pattern } = this.#run.tools;
+    const cited = pattern === undefined ? [] : referencesIn(content.text, pattern);
+    if (state.references?.pattern !== pattern) {
+      const stored = cited.length > 0 ? await this.#store("references", cited) : undefined;
+      state = await this.#record({ type: "DocumentReferencesFound", pattern, content: stored });
+    }
+    const elsewhere = await this.#follow(cited);
+
     if (state.labels?.pack !== pack) state = await this.#record(await this.#label(content.text, pack));
     const count = partSpans(content.text, PART_SIZES).length;
     if (!state.parts) state = await this.#record({ type: "DocumentChunked", ...PART_SIZES, count });
     if (state.vectors?.model !== embeddingModel)
       await this.#record(await this.#embed(content.text, state.parts ?? PART_SIZES));
-    return content.children.length;
+    return content.children.length > 0 || elsewhere > 0;
+  }
+
+  /** Gives the number of references that name a file outside the root. Those inside it, the walk will find. */
+  async #follow(references: readonly string[]): Promise<number> {
+    let found = 0;
+    for (const reference of references) {
+      if ((await this.#host.ingestion.directory.lookUp(this.#run, reference)).length === 0) continue;
+      await this.#run.discover(reference);
+      found++;
+    }
+    return found;
   }
 
   async #extract(state: Document): Promise<Progress> {
@@ -62,7 +93,10 @@ class Reading {
     if ("problem" in original) return { type: "DocumentUnread", status: "failed", reason: original.problem };
 
     ingestion.note({ type: "parsing", binding, sha256 });
-    const extraction = await extractor.extract(original.bytes);
+    const extraction = await extractor.extract(
+      original.bytes,
+      state.password && (await this.#host.readSecret(state.password)),
+    );
     if (extraction.status !== "extracted") {
       return {
         type: "DocumentUnread",
@@ -124,12 +158,9 @@ export const readDocumentJob = (host: Host) =>
     .input(documentInput)
     .queue(INGEST_QUEUE)
     .concurrency(2 * host.cores + 2)
-    .timeout(DAY_MS)
+    .timeout(INGEST_TIMEOUT_MS)
     .run(async (job, input) => {
-      const children = await new Reading(host, job, input).finish().catch((error) => {
-        if (hasCode(error, "StaleLease")) return 0; // A later run has claimed the document.
-        throw error;
-      });
+      const hasChildren = await new Reading(host, job, input).finish();
       host.ingestion.note({ type: "done", binding: input.binding, sha256: input.sha256 });
-      if (children > 0) await job.awaitChildren("attachments");
+      if (hasChildren) await job.awaitChildren("children");
     });

@@ -1,17 +1,28 @@
 import { z } from "zod";
-import { bindingPath, storageBinding } from "../../domain/binding/binding.ts";
+import { bindingPath, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
 import { collectionPath, document, needsWork, type Source, type Tools } from "../../domain/document/document.ts";
+import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { jobPath } from "../../domain/job/job.ts";
 import { partitionOf } from "../../domain/path.ts";
+import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import type { ContainerReader } from "../ports/storage.ts";
 
 export const INGEST_QUEUE = "builds";
 
+/** A stretch of work may be a scan of thousands of pages. Parsers and models have time limits of their own. */
+export const INGEST_TIMEOUT_MS = 86_400_000;
+
 /** What every job of one ingest run is told. It holds no document's content. */
-export const runInput = z.object({ binding: z.string(), run: z.int(), pack: z.string() });
+export const runInput = z.object({
+  binding: z.string(),
+  run: z.int(),
+  root: z.string(),
+  pack: z.string(),
+  referencePattern: z.string().optional(),
+});
 export type RunInput = z.infer<typeof runInput>;
 
 export const documentInput = runInput.extend({ sha256: z.string(), depth: z.int() });
@@ -19,27 +30,45 @@ export type DocumentInput = z.infer<typeof documentInput>;
 
 export const ingestJobId = (binding: string, run: number): string => `ingest-${binding}-${run}`;
 
+export const prefixOf = (root: string): string => (root === "" ? "" : `${root}/`);
+
+export async function bindingNamed(host: Host, name: string): Promise<StorageBinding> {
+  const { state } = await host.streams.read(storageBinding, bindingPath(name));
+  if (!state) throw new HeddleError("NodeNotFound", `No container is attached as ${name}.`);
+  return state;
+}
+
 /** One ingest run, as one of its jobs sees it. */
 export class Run {
+  readonly input: RunInput;
   readonly collection: string;
   readonly tools: Tools;
+  readonly origin: Origin;
   readonly #host: Host;
   readonly #job: JobContext;
-  readonly #input: RunInput;
+  readonly #spawned = new Set<string>();
+  #container: Promise<ContainerReader> | undefined;
 
-  constructor(host: Host, job: JobContext, { binding, run, pack }: RunInput) {
+  constructor(host: Host, job: JobContext, input: RunInput) {
+    const { binding, pack, referencePattern } = input;
     this.#host = host;
     this.#job = job;
-    this.#input = { binding, run, pack };
+    this.input = runInput.parse(input);
+    this.origin = job.origin;
     this.collection = collectionPath(partitionOf(job.path), binding);
-    this.tools = { extractor: host.extractor.version, pack, embeddingModel: host.models.embeddingModel };
+    this.tools = {
+      extractor: host.extractor.version,
+      pack,
+      referencePattern,
+      embeddingModel: host.models.embeddingModel,
+    };
   }
 
-  async container(): Promise<ContainerReader> {
-    const path = bindingPath(this.#input.binding);
-    const { state } = await this.#host.streams.read(storageBinding, path);
-    if (!state) throw new HeddleError("NodeNotFound", `There is no storage binding at ${path}.`);
-    return this.#host.storage.open(state.container);
+  container(): Promise<ContainerReader> {
+    this.#container ??= bindingNamed(this.#host, this.input.binding).then(({ container }) =>
+      this.#host.storage.open(container),
+    );
+    return this.#container;
   }
 
   /**
@@ -47,19 +76,25 @@ export class Run {
    * All who meet the same bytes name the same job, so whoever outlives a crash can enqueue it, and only one exists.
    */
   async meet(sha256: string, source: Source, depth: number): Promise<void> {
-    const { binding, run } = this.#input;
-    const { path: metBy, origin } = this.#job;
+    const { binding, run } = this.input;
+    const { streams, ingestion } = this.#host;
     const id = `read-${binding}-${run}-${sha256}`;
-    const claim = { job: jobPath(partitionOf(metBy), id), run };
+    const claim = { job: jobPath(partitionOf(this.collection), id), run };
     const command = { type: "Claim", claim, source, tools: this.tools } as const;
-    const path = `${this.collection}/${sha256}`;
-    const { head } = await this.#host.streams.execute(document, path, command, origin, "likelyNew");
-    if (head.state?.run !== run || !needsWork(head.state, this.tools) || this.#spawned.has(id)) return;
-    this.#spawned.add(id);
-    const { ingestion } = this.#host;
-    await this.#job.spawn(id, ingestion.readDocument, { ...this.#input, sha256, depth }, { id });
+    const { head } = await streams.execute(document, `${this.collection}/${sha256}`, command, this.origin, "likelyNew");
+    if (head.state?.job !== claim.job || !needsWork(head.state, this.tools) || !this.#isFirst(id)) return;
     ingestion.note({ type: "found", binding, sha256 });
+    await this.#job.spawn(id, ingestion.readDocument, { ...this.input, sha256, depth }, { id });
   }
 
-  readonly #spawned = new Set<string>();
+  /** Sends a job after the files outside the root that have this id as their name. A run does so once for each id. */
+  async discover(reference: string): Promise<void> {
+    const id = `find-${this.input.binding}-${this.input.run}-${derivedId(reference)}`;
+    if (this.#isFirst(id))
+      await this.#job.spawn(id, this.#host.ingestion.discover, { ...this.input, reference }, { id });
+  }
+
+  #isFirst(id: string): boolean {
+    return this.#spawned.size < this.#spawned.add(id).size;
+  }
 }

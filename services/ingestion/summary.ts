@@ -1,19 +1,19 @@
 import type { UnreadStatus } from "../../domain/document/document.ts";
-import { NESTED, placesOf } from "../../domain/document/location.ts";
+import { placesOf } from "../../domain/document/location.ts";
+import type { Origin } from "../../domain/envelope.ts";
 import type { Job } from "../../domain/job/job.ts";
-import { countDocuments, listDocuments } from "../../projections/document-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
-import type { Visibility } from "../../projections/visibility.ts";
+import { countCovered, listUnread } from "../../projections/run-queries.ts";
 import { locate } from "../documents/documents.ts";
-import type { ReadModels } from "../read-models/read-models.ts";
+import type { Host } from "../host.ts";
 import { walkedPages } from "./ingest-job.ts";
-import { prefixOf } from "./walk.ts";
+import { prefixOf } from "./run.ts";
 
 /** A file or attachment that gave no text. `skipped` is for one that could not even be opened, and has no document. */
 export type Problem = Readonly<{ path: string; status: UnreadStatus | "skipped"; reason: string }>;
 
 export type IngestSummary = Readonly<{
-  /** Below the root. */
+  /** Below the root, or reached from there by references. */
   files: number;
   /** The distinct contents of those files and of their attachments. */
   documents: number;
@@ -23,49 +23,50 @@ export type IngestSummary = Readonly<{
   duplicates: number;
   /** The problems, less those that were read and simply hold no text. */
   unreadable: number;
+  /** Empty for a caller who may not read the documents. */
   problems: readonly Problem[];
 }>;
 
-async function* unread(
-  readModels: ReadModels,
-  visibility: Visibility,
-  collection: string,
-  prefix: string,
-): AsyncGenerator<Problem> {
+async function problemsOf({ access, readModels }: Host, origin: Origin, collection: string, root: string, ingest: Job) {
+  if (!(await access.allows(origin, "Read", collection))) return [];
+  const problems = walkedPages(ingest.steps).flatMap(({ skipped }) =>
+    skipped.map((one): Problem => ({ ...one, status: "skipped" })),
+  );
+  const visibility = await access.visibility(origin);
   const rows = everyItem((after) =>
     readModels.query((sql) =>
       pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) =>
-        listDocuments(sql, visibility, `${collection}/`, window, "unindexed"),
+        listUnread(sql, visibility, collection, prefixOf(root), window),
       ),
     ),
   );
   for await (const row of rows) {
-    if (!row.state.unread) continue;
-    const { status, reason } = row.state.unread;
-    for (const path of placesOf(locate(row.path, row))) {
-      if (path.startsWith(prefix) || path.startsWith(NESTED)) yield { path, status, reason };
-    }
+    const { unread } = row.state;
+    if (unread)
+      for (const path of placesOf(locate(row.path, row)))
+        problems.push({ path, status: unread.status, reason: unread.reason });
   }
+  return problems.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 export async function summarise(
-  readModels: ReadModels,
-  visibility: Visibility,
+  host: Host,
+  origin: Origin,
   collection: string,
   root: string,
-  { steps }: Job,
-): Promise<Omit<IngestSummary, "parsed">> {
-  const pages = walkedPages(steps);
-  const problems: Problem[] = pages.flatMap(({ skipped }) =>
-    skipped.map((one) => ({ ...one, status: "skipped" as const })),
+  ingest: Job,
+  parsed: number,
+): Promise<IngestSummary> {
+  const problems = await problemsOf(host, origin, collection, root, ingest);
+  const { documents, sightings, cited } = await host.readModels.query((sql) =>
+    countCovered(sql, collection, prefixOf(root)),
   );
-  for await (const problem of unread(readModels, visibility, collection, prefixOf(root))) problems.push(problem);
-  const { documents, sightings } = await readModels.query((sql) => countDocuments(sql, collection, prefixOf(root)));
   return {
-    files: pages.reduce((sum, { files }) => sum + files, 0),
+    files: walkedPages(ingest.steps).reduce((sum, { files }) => sum + files, cited),
     documents,
+    parsed,
     duplicates: sightings - documents,
     unreadable: problems.filter(({ status }) => status !== "no-text").length,
-    problems: problems.sort((a, b) => (a.path < b.path ? -1 : 1)),
+    problems,
   };
 }

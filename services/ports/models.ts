@@ -5,6 +5,9 @@ export type EmbeddedWindow = Readonly<{ span: Span; vector: Float32Array }>;
 
 export type DownloadProgress = Readonly<{ model: string; receivedBytes: number; totalBytes: number }>;
 
+/** `referencePattern` is the shape of the ids by which documents refer to one another. */
+export type PackFacts = Readonly<{ referencePattern: string | undefined }>;
+
 /**
  * Nothing is loaded before its first use, and no work runs on the caller's thread. A result depends on its own
  * text alone. A model that cannot be had rejects with `Unavailable` and a message that says what to do.
@@ -17,7 +20,7 @@ export interface Models {
    * Checks the pack, and fetches what labelling with it and embedding need, unless that is cached. A pack is the
    * name of one that ships with Heddle, or the absolute path of a folder; a bad one is an `InvalidArgument`.
    */
-  prepare(pack: string, onProgress: (progress: DownloadProgress) => void): Promise<void>;
+  prepare(pack: string, onProgress: (progress: DownloadProgress) => void): Promise<PackFacts>;
 
   /** For each text, windows that cover all its words; none for a blank text. Spans are relative to that text. */
   embed(texts: readonly string[]): Promise<readonly (readonly EmbeddedWindow[])[]>;

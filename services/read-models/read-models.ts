@@ -51,6 +51,13 @@ export class ReadModels {
     await this.query(async () => undefined);
   }
 
+  /** Tells whether the rows that have been deleted so far are gone from the database's files too. */
+  async purge(): Promise<boolean> {
+    const { resetDeletesFiles } = this.#parts.database;
+    await (resetDeletesFiles ? this.rebuild() : this.query(async () => undefined));
+    return resetDeletesFiles;
+  }
+
   async close(): Promise<void> {
     this.#warming.unsubscribe();
     await this.#projector?.stop();

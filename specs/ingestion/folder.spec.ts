@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { renameSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import { mailOf, pdfOf } from "../support/documents.ts";
-import { documentsOf, install } from "../support/installation.ts";
+import { documentsOf, historyOf, install } from "../support/installation.ts";
 import { range, scratchFolder, writeFiles } from "../support/scratch.ts";
 
 let mesh;
@@ -19,6 +20,7 @@ function container(files) {
   const documents = async () => (await documentsOf(mesh)).filter(({ node }) => node.startsWith(`${partition}/`));
   return {
     folder,
+    partition,
     documents,
     ingest: (options = {}) => mesh.ingest(folder, { partition, ...options }),
     search: (query: string) => mesh.documents.search(query, { partition }),
@@ -111,4 +113,41 @@ test("search finds by meaning across languages, and a number or rare name exactl
     });
   }
   expect(await search("'); drop table parts; -- \0 %")).toHaveLength(3);
+});
+
+test("a locked file is read by a reparse with a reference to its password, which is never stored", async () => {
+  const writer = new ZipWriter(new Uint8ArrayWriter(), { password: "sesame", useWebWorkers: false });
+  await writer.add("plan.txt", new TextReader("The treasure lies under the oak."));
+  const { ingest, search } = container({ "locked.zip": await writer.close() });
+  expect((await ingest()).problems).toMatchObject([{ status: "needs-password" }]);
+  const secrets = scratchFolder({ wrong: "open up\n", right: "sesame\n" });
+  const reparse = (secret: string) =>
+    mesh.documents.reparse("locked.zip", { password: `file:${join(secrets, secret)}` });
+  await expect(mesh.documents.reparse("locked.zip", { password: "sesame" })).rejects.toThrow(/never the secret itself/);
+  expect((await reparse("wrong")).status).toBe("needs-password");
+
+  const { status, node } = await reparse("right");
+  expect([status, (await search("treasure"))[0].attachedTo[0].name]).toEqual(["indexed", "plan.txt"]);
+  expect(JSON.stringify(await historyOf(mesh, node))).not.toContain("sesame");
+  await expect(reparse("right")).rejects.toMatchObject({ code: "Conflict" });
+});
+
+test("a watched folder is ingested again when it changes", async () => {
+  const { folder, partition, paths } = container({ "first.txt": "The first." });
+  const { name } = await mesh.storage.attachFolder(folder, { partition });
+  const passes = mesh.storage.watch(name, {}, new AbortController().signal);
+  expect((await passes.next()).value).toMatchObject({ parsed: 1 });
+  writeFiles(folder, { "new/second.txt": "The second." });
+  for await (const { documents } of passes) if (documents === 2) break;
+  expect(await paths()).toEqual(["first.txt", "new/second.txt"]);
+});
+
+test("a file that vanishes between the walk and its parse costs one document, and is read when it is back", async () => {
+  const files = { "vanishes.txt": "Now you see it." };
+  const { folder, ingest } = container(files);
+  // The first report of progress comes when the document has been claimed, before its job can have opened the file.
+  const { problems } = await ingest({ onProgress: () => rmSync(join(folder, "vanishes.txt"), { force: true }) });
+  expect(problems).toEqual([{ path: "vanishes.txt", status: "failed", reason: expect.stringMatching(/vanished/) }]);
+  writeFiles(folder, files);
+  expect(await ingest()).toMatchObject({ parsed: 1, unreadable: 0 });
 });

@@ -60,6 +60,7 @@ describe.each(LOGS)("on %s", (log) => {
     expect(eml.children).toEqual([{ name: "sent.pdf", sha256: pdf.sha256 }]);
     expect(await stagesOf(mesh, pdf.node)).toEqual(STAGES);
     expect((await mesh.jobs.list()).items.map(({ jobType }) => jobType)).toEqual([
+      "heddle.initialize",
       "heddle.ingest",
       "heddle.read-document",
       "heddle.read-document",

@@ -1,11 +1,13 @@
+import { resolve } from "node:path";
 import { placesOf } from "../../../domain/document/location.ts";
 import { everyItem } from "../../../projections/page.ts";
 import type { DocumentView, SearchHit } from "../../../services/documents/documents.ts";
-import { oneLine, positiveInteger, showEach } from "../format.ts";
-import type { Commands } from "../task.ts";
+import { oneLine, positiveInteger, show, showEach } from "../format.ts";
+import type { Commands, Session } from "../task.ts";
+import { eraseDocument } from "./erase.ts";
 
 function describeDocument(document: DocumentView): string {
-  const { status, reason, messageType, persons, organisations, addresses, node, text } = document;
+  const { status, reason, messageType, persons, organisations, addresses, references, dangling, node, text } = document;
   const [place = node, ...elsewhere] = placesOf(document);
   const facts = {
     reason,
@@ -14,6 +16,8 @@ function describeDocument(document: DocumentView): string {
     persons: persons.map(({ name, role }) => `${name} (${role})`).join("; "),
     organisations: organisations.join("; "),
     addresses: addresses.map((address) => address.text).join("; "),
+    references: references.join("; "),
+    dangling: dangling.join("; "),
     node,
   };
   const lines = Object.entries(facts).flatMap(([label, value]) =>
@@ -45,6 +49,34 @@ export const documentCommands: Commands = (program, perform) => {
             describeDocument,
             "There are no documents.",
           ),
+      }),
+    );
+
+  program
+    .command("reparse <document>")
+    .description("parse a document again that could not be read; name it by its path, SHA-256 or node")
+    .option("--password <reference>", "env:NAME or file:PATH, as the host sees them")
+    .action((name: string, flags: { password?: string }) =>
+      perform({
+        access: "runs jobs",
+        async run(session) {
+          const password = flags.password?.replace(/(?<=^file:).+/, (path) => resolve(session.workingFolder, path));
+          const outcome = await session.mesh.documents.reparse(name, { password });
+          await show(session, outcome, describeDocument);
+          return outcome.status === "indexed" || outcome.status === "no-text";
+        },
+      }),
+    );
+
+  program
+    .command("erase <document>")
+    .description("ask for a document's text, labels and vectors to be erased for good")
+    .option("--approver <user...>", "who is asked to sign")
+    .option("--yes", "sign it yourself, and wait until it is done")
+    .action((name: string, flags: { approver?: string[]; yes?: boolean }) =>
+      perform({
+        access: flags.yes ? "runs jobs" : "writes",
+        run: (session: Session) => eraseDocument(session, name, flags),
       }),
     );
 

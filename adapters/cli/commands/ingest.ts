@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { IngestProgress } from "../../../services/ingestion/ingestion.ts";
+import type { Command } from "commander";
+import { everyItem } from "../../../projections/page.ts";
+import type { BindingStatus, IngestOptions, RunOptions } from "../../../services/ingestion/bindings.ts";
+import type { IngestProgress } from "../../../services/ingestion/run-to-end.ts";
 import type { IngestSummary } from "../../../services/ingestion/summary.ts";
 import { packageFile } from "../../package-files.ts";
-import { counted, oneLine, show } from "../format.ts";
-import type { Commands, Progress } from "../task.ts";
+import { counted, oneLine, show, showEach } from "../format.ts";
+import type { Commands, Progress, Session } from "../task.ts";
 
 /** A bare name is a pack that ships with Heddle, if there is one by that name. Anything else is a folder. */
 export const packAt = (pack: string, workingFolder: string): string =>
@@ -26,27 +29,112 @@ function describe({ files, documents, parsed, duplicates, unreadable, problems }
   ].join("\n");
 }
 
-export const ingestCommands: Commands = (program, perform) => {
-  program
-    .command("ingest")
-    .description("attach a folder, read each of its documents once, and wait until they are searchable")
-    .argument("<folder>")
-    .option("--root <subfolder>", "walk only this part of the folder")
-    .option("--partition <name>", 'the partition that owns the documents (default: "default")')
+type RunFlags = RunOptions & { watch?: boolean };
+
+const withRunFlags = (command: Command): Command =>
+  command
+    .option("--root <subfolder>", "walk only this part, and what its documents refer to")
     .option("--pack <name|folder>", "the taxonomy to label with (default: the last run's, else generic)")
-    .action((folder: string, { root, partition, pack }: { root?: string; partition?: string; pack?: string }) =>
+    .option("--approver <user>", "who is asked, should the content table need an approval")
+    .option("--watch", "keep following a local folder until interrupted");
+
+const optionsOf = ({ workingFolder, terminal }: Session, flags: RunFlags): IngestOptions => ({
+  ...flags,
+  pack: flags.pack === undefined ? undefined : packAt(flags.pack, workingFolder),
+  onProgress: (progress) => terminal.progress(progressOf(progress)),
+});
+
+async function ingest(session: Session, name: string, flags: RunFlags): Promise<void> {
+  const { mesh, signal } = session;
+  const options = optionsOf(session, flags);
+  const summaries = flags.watch
+    ? mesh.storage.watch(name, options, signal)
+    : [await mesh.storage.ingest(name, options)];
+  for await (const summary of summaries) await show(session, summary, describe);
+}
+
+function describeBinding(binding: BindingStatus): string {
+  const { name, container, partition, state } = binding;
+  const where = container.kind === "folder" ? container.path : `${container.store}/${container.name}`;
+  return oneLine(`${name}  ${where} → ${partition}  ${state}  ${"reason" in binding ? binding.reason : ""}`).trimEnd();
+}
+
+export const ingestCommands: Commands = (program, perform) => {
+  withRunFlags(program.command("ingest <folder>"))
+    .description("attach a folder, read each of its documents once, and wait until they are searchable")
+    .option("--partition <name>", 'the partition that owns the documents (default: "default")')
+    .action((folder: string, flags: RunFlags & { partition?: string }) =>
       perform({
         access: "runs jobs",
         async run(session) {
-          const { mesh, terminal, workingFolder } = session;
-          const summary = await mesh.ingest(resolve(workingFolder, folder), {
-            root,
-            partition,
-            pack: pack === undefined ? undefined : packAt(pack, workingFolder),
-            onProgress: (progress) => terminal.progress(progressOf(progress)),
-          });
-          await show(session, summary, describe);
+          const { name, root } = await session.mesh.storage.attachFolder(
+            resolve(session.workingFolder, folder),
+            optionsOf(session, flags),
+          );
+          await ingest(session, name, { ...flags, root });
         },
       }),
+    );
+
+  const storage = program.command("storage").description("attach and ingest the containers of configured stores");
+  storage
+    .command("list")
+    .description("list what is attached, and how its last run stands")
+    .action(() =>
+      perform({
+        access: "reads",
+        run: (session) =>
+          showEach(
+            session,
+            everyItem((after) => session.mesh.storage.list({ after })),
+            describeBinding,
+            "Nothing is attached.",
+          ),
+      }),
+    );
+  storage
+    .command("containers")
+    .description("list the containers of each store in HEDDLE_STORES")
+    .action(() =>
+      perform({
+        access: "writes",
+        async run(session) {
+          const { storage } = session.mesh;
+          const lists = (await storage.stores()).map(async ({ name: store }) =>
+            (await storage.containers(store)).map((container) => ({ store, container })),
+          );
+          await showEach(
+            session,
+            (await Promise.all(lists)).flat(),
+            ({ store, container }) => `${store}  ${container}`,
+            "There are none.",
+          );
+        },
+      }),
+    );
+  storage
+    .command("attach <name> <store> <container>")
+    .description("name a container, and give it to a partition")
+    .requiredOption("--partition <name>", "the partition that owns its documents")
+    .option("--create", "create the container if it is missing")
+    .option("--credential <reference>", "env:NAME or file:PATH, in place of the store's own")
+    .action(
+      (
+        name: string,
+        store: string,
+        container: string,
+        flags: { partition: string; create?: boolean; credential?: string },
+      ) =>
+        perform({
+          access: "writes",
+          run: async (session) =>
+            show(session, await session.mesh.storage.attach({ name, store, container, ...flags }), describeBinding),
+        }),
+    );
+  withRunFlags(storage.command("ingest <name>"))
+    .description("start or join a run, and wait for it")
+    .option("--owner <user>", "who owns the partition, should it have to be created (default: you)")
+    .action((name: string, flags: RunFlags) =>
+      perform({ access: "runs jobs", run: (session) => ingest(session, name, flags) }),
     );
 };

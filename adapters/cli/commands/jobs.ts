@@ -176,9 +176,9 @@ export const jobCommands: Commands = (program, perform) => {
     .action(() =>
       perform({
         access: "hosts",
-        async run({ terminal }) {
+        async run({ terminal, signal }) {
           await terminal.complain("Running jobs. Press Ctrl-C to stop.");
-          await once(process, "exit");
+          await once(signal, "abort");
         },
       }),
     );

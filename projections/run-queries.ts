@@ -1,0 +1,68 @@
+import type { Document } from "../domain/document/document.ts";
+import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import type { Window } from "./page.ts";
+import { endOf, type Sql, statement } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
+
+/** The documents that a run covers: those of the files below its root, and all that they contain or cite, in turn. */
+const COVERED = `with recursive covered (path) as (
+  select document from heddle.files where collection = $1 and starts_with(file, $2)
+  union
+  select next.path from covered cross join lateral (
+    select child from heddle.attachments where parent = covered.path
+    union all
+    select files.document from heddle.citations join heddle.files on files.collection = $1 and stem = id
+    where citations.document = covered.path) as next (path))`;
+
+/** `sightings` counts each time that one of the documents was met, and `cited` the files outside the root among those. */
+export async function countCovered(sql: Sql, collection: string, rootPrefix: string) {
+  const [counts] = await sql.query<{ documents: number; sightings: number; cited: number }>(
+    statement(
+      `${COVERED},
+       kept as (select path from covered join heddle.nodes using (path) where body->'content'->>'status' <> 'erased'),
+       met as (
+         select starts_with(file, $2) as is_below from heddle.files join kept on document = path
+         where starts_with(file, $2) or exists (select from heddle.citations where collection = $1 and id = stem))
+       select (select count(*) from kept)::int as documents,
+         (select count(*) from met where not is_below)::int as cited,
+         ((select count(*) from met) + (
+           select count(*) from heddle.attachments where parent in (table kept) and child in (table kept)))::int as sightings`,
+      collection,
+      rootPrefix,
+    ),
+  );
+  return counts ?? { documents: 0, sightings: 0, cited: 0 };
+}
+
+export const listUnread = (
+  sql: Sql,
+  visibility: Visibility,
+  collection: string,
+  rootPrefix: string,
+  { after, limit }: Window,
+) =>
+  sql.query<Whereabouts & { path: string; state: Document }>(
+    statement(
+      `${COVERED}
+       select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$3")} from covered join heddle.nodes using (path)
+       where body->'content' ? 'unread' and path > $4 and ${isVisible("path", "$3")} order by path limit $5::int`,
+      collection,
+      rootPrefix,
+      visibility,
+      after,
+      `${limit}`,
+    ),
+  );
+
+/** How many of a collection's documents are in each status. */
+export async function countByStatus(sql: Sql, collection: string): Promise<Readonly<Record<string, number>>> {
+  const rows = await sql.query<{ status: string; count: number }>(
+    statement(
+      `select body->'content'->>'status' as status, count(*)::int from heddle.nodes
+       where path between $1 and $2 and node_type = 'Document' group by 1 order by 1`,
+      `${collection}/`,
+      endOf(`${collection}/`),
+    ),
+  );
+  return Object.fromEntries(rows.map(({ status, count }) => [status, count]));
+}

@@ -1,0 +1,215 @@
+import { hash } from "node:crypto";
+import { concatMap, firstValueFrom, map, type Observable, of, switchMap } from "rxjs";
+import { z } from "zod";
+import { OWNER_ID } from "../../domain/access/subjects.ts";
+import { bindingPath, type IngestRun, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
+import type { Container } from "../../domain/binding/container.ts";
+import { collectionPath } from "../../domain/document/document.ts";
+import type { Origin } from "../../domain/envelope.ts";
+import { HeddleError, hasCode } from "../../domain/errors.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
+import { secretReference } from "../../domain/secret-reference.ts";
+import type { Page, PageRequest } from "../../projections/page.ts";
+import { countByStatus } from "../../projections/run-queries.ts";
+import type { Host } from "../host.ts";
+import type { Storage, StoreSummary } from "../ports/storage.ts";
+import { initialize } from "./initialize.ts";
+import { grantService } from "./provisioning.ts";
+import { bindingNamed } from "./run.ts";
+import { type RunState, runState$ } from "./run-state.ts";
+import { type OnProgress, runToEnd } from "./run-to-end.ts";
+import type { IngestSummary } from "./summary.ts";
+
+const attachment = z.strictObject({
+  name: z.string().regex(/^[a-z0-9][a-z0-9-]{0,62}$/, "Use lower-case letters, digits and hyphens."),
+  /** One that the host is configured with. */
+  store: z.string(),
+  container: z.string(),
+  /** Creates the container if it is missing. */
+  create: z.boolean().optional(),
+  partition: z.string(),
+  /** In place of the store's own. */
+  credential: secretReference.optional(),
+});
+export type Attachment = z.input<typeof attachment>;
+
+export type RunOptions = Readonly<{
+  /** Only this folder of the container is walked, and what its documents refer to. Default: the last run's. */
+  root?: string | undefined;
+  /** The name of a pack that ships with Heddle, or the absolute path of one. Default: the last run's, else `generic`. */
+  pack?: string | undefined;
+  /** Who is asked, should the content table need an approval. They can also be picked later. */
+  approver?: string | undefined;
+  /** Who owns the partition, should that approval create it. Default: the caller. */
+  owner?: string | undefined;
+}>;
+
+export type IngestOptions = RunOptions & Readonly<{ onProgress?: OnProgress }>;
+
+/** Default partition: `default`. */
+export type FolderOptions = IngestOptions & Readonly<{ partition?: string | undefined }>;
+
+export type BindingStatus = StorageBinding & Readonly<{ name: string }> & (RunState | Readonly<{ state: "attached" }>);
+
+const DEFAULT_PACK = "generic";
+
+/** Readable, and the same for the same folder in the same partition. */
+function nameOfFolder(partition: string, folder: string): string {
+  const words = folder
+    .split(/[\\/]/)
+    .at(-1)
+    ?.toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ["folder"];
+  return `${words.join("-").slice(0, 40)}-${hash("sha256", `${partition}\n${folder}`, "hex").slice(0, 10)}`;
+}
+
+function parseRoot(root: string): string {
+  const segments = root.split("/").filter((segment) => segment !== "" && segment !== ".");
+  if (segments.includes("..")) throw new HeddleError("InvalidArgument", `The root ${root} lies outside the container.`);
+  return segments.join("/");
+}
+
+/** `mesh.storage`. All of it is for global admins, and none of it gives them a right in the partition. */
+export class Bindings {
+  readonly #host: Host;
+  readonly #origin: Origin;
+
+  constructor(host: Host, origin: Origin) {
+    this.#host = host;
+    this.#origin = origin;
+  }
+
+  /** Those that the host is configured with. */
+  async stores(): Promise<readonly StoreSummary[]> {
+    return (await this.#storage()).stores();
+  }
+
+  async containers(store: string): Promise<readonly string[]> {
+    return (await this.#storage()).containers(store);
+  }
+
+  /** Names a container of a store, and gives it to a partition. Nothing is read until `initialize`. */
+  async attach(request: Attachment): Promise<BindingStatus> {
+    const storage = await this.#storage();
+    const { name, store, create, credential, ...wanted } = parseArgument(attachment, request, "The attachment");
+    const partition = parseSegment(wanted.partition, "partition");
+    const container: Container = { kind: "store", store, name: wanted.container, credential };
+    if (create) await storage.createContainer(store, wanted.container);
+    await storage.check(container);
+    await this.#attach(name, container, partition);
+    return this.status(name);
+  }
+
+  /** Starts a run unless one is under way, and does not wait for it. Without a right that it needs, the run parks. */
+  async initialize(name: string, options: RunOptions = {}): Promise<BindingStatus> {
+    await initialize(this.#host, name, await this.#wanted(name, options), this.#origin);
+    return this.status(name);
+  }
+
+  /** Like `initialize`, and waits for the end. Throws `Parked` if the run has to wait for a person. */
+  async ingest(name: string, options: IngestOptions = {}): Promise<IngestSummary> {
+    return runToEnd(this.#host, name, await this.#wanted(name, options), this.#origin, options.onProgress);
+  }
+
+  /** Attaches a folder of the host's own file system, and grants the service what it needs where the caller may. */
+  async attachFolder(folder: string, options: FolderOptions = {}): Promise<Readonly<{ name: string; root: string }>> {
+    if (this.#origin.actor !== OWNER_ID) {
+      throw new HeddleError("AccessDenied", "Only whoever runs the host attaches a folder by its path. Use a store.");
+    }
+    const partition = parseSegment(options.partition ?? DEFAULT_PARTITION, "partition");
+    const { container, root } = await this.#host.storage.locate(folder, options.root ?? "");
+    const name = nameOfFolder(partition, container.path);
+    // Nothing is written for a pack that is wrong, or while the models cannot be had.
+    await this.#pack((await this.#host.streams.read(storageBinding, bindingPath(name))).state, options);
+    await grantService(this.#host.meshFor(this.#origin), partition, name).catch((error) => {
+      if (!hasCode(error, "AccessDenied")) throw error;
+    });
+    await this.#attach(name, container, partition);
+    return { name, root };
+  }
+
+  /** Ingests now, and again whenever the folder has changed, until the signal aborts. */
+  async *watch(name: string, options: IngestOptions, signal: AbortSignal): AsyncGenerator<IngestSummary> {
+    const container = (await this.#storage()).open((await bindingNamed(this.#host, name)).container);
+    if (!container.watch)
+      throw new HeddleError("InvalidArgument", `${name} is not a local folder, and cannot be watched.`);
+    // All of the container is watched, since a reference may name a file outside the root.
+    for await (const _ of container.watch("", signal)) yield await this.ingest(name, options);
+  }
+
+  status(name: string): Promise<BindingStatus> {
+    return firstValueFrom(this.status$(name));
+  }
+
+  status$(name: string): Observable<BindingStatus> {
+    const { feed, access } = this.#host;
+    const path = bindingPath(parseSegment(name, "binding's name"));
+    return feed.heads$(storageBinding, path).pipe(
+      concatMap(
+        async ({ state }) =>
+          state ?? access.require(this.#origin, "Read", path).then(() => bindingNamed(this.#host, name)),
+      ),
+      switchMap((binding) => {
+        const state$ = binding.run
+          ? runState$(this.#host, name, binding, binding.run.number)
+          : of({ state: "attached" } as const);
+        return (state$ as Observable<RunState | { state: "attached" }>).pipe(
+          map((state) => ({ name, ...binding, ...state })),
+        );
+      }),
+      access.guard(this.#origin, path),
+    );
+  }
+
+  /** How many of its documents are in each status. */
+  async counts(name: string): Promise<Readonly<Record<string, number>>> {
+    const { partition } = await this.status(name);
+    return this.#host.readModels.query((sql) => countByStatus(sql, collectionPath(partition, name)));
+  }
+
+  async list(request: PageRequest = {}): Promise<Page<BindingStatus>> {
+    const { items, next } = await this.#host
+      .meshFor(this.#origin)
+      .query(`namespace:${ADMIN_PARTITION}/Storage`, request);
+    return { items: await Promise.all(items.map(({ id }) => this.status(id))), next };
+  }
+
+  async #attach(name: string, container: Container, partition: string): Promise<void> {
+    await this.#host.streams.execute(
+      storageBinding,
+      bindingPath(name),
+      { type: "Attach", container, partition },
+      this.#origin,
+    );
+  }
+
+  async #wanted(name: string, options: IngestOptions): Promise<Omit<IngestRun, "number">> {
+    const storage = await this.#storage();
+    const binding = await bindingNamed(this.#host, parseSegment(name, "binding's name"));
+    await storage.check(binding.container);
+    const { approver, owner } = options;
+    const rules = await this.#host.access.rules();
+    const stranger = [approver, owner].find((id) => id !== undefined && !rules.hasSubject(id));
+    if (stranger !== undefined) throw new HeddleError("InvalidArgument", `There is no user ${stranger}.`);
+    return {
+      root: parseRoot(options.root ?? binding.run?.root ?? ""),
+      pack: await this.#pack(binding, options),
+      approver,
+      owner,
+    };
+  }
+
+  async #pack(
+    binding: StorageBinding | null,
+    { pack = binding?.run?.pack ?? DEFAULT_PACK, onProgress }: IngestOptions,
+  ): Promise<string> {
+    await this.#host.models.prepare(pack, (progress) => onProgress?.({ phase: "downloading", ...progress }));
+    return pack;
+  }
+
+  async #storage(): Promise<Storage> {
+    await this.#host.access.require(this.#origin, "All", ADMIN_PARTITION);
+    return this.#host.storage;
+  }
+}

@@ -1,0 +1,79 @@
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { referencesIn, stemOf } from "../../domain/document/references.ts";
+import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
+import { filesNamed, listReferenced } from "../../projections/reference-queries.ts";
+import type { Host } from "../host.ts";
+import { defineJob } from "../jobs/definition.ts";
+import type { Entry } from "../ports/storage.ts";
+import { reconcile } from "./reconcile.ts";
+import { INGEST_QUEUE, INGEST_TIMEOUT_MS, prefixOf, Run, runInput } from "./run.ts";
+
+type Names = ReadonlyMap<string, readonly Entry[]>;
+
+const NO_NAMES: Names = new Map();
+
+async function namesOutsideRoot(run: Run, pattern: string): Promise<Names> {
+  const names = new Map<string, Entry[]>();
+  const prefix = prefixOf(run.input.root);
+  for await (const entry of (await run.container()).list("", "")) {
+    const stem = stemOf(entry.path);
+    if (entry.path.startsWith(prefix) || referencesIn(stem, pattern)[0] !== stem) continue;
+    names.set(stem, [...(names.get(stem) ?? []), entry]);
+  }
+  return names;
+}
+
+/** The files outside a run's root whose names are ids. A run lists them once on each host, and only if something is cited. */
+export class Directory {
+  readonly #byRun = new LRUCache<string, Promise<Names>>({ max: 8 });
+
+  async lookUp(run: Run, reference: string): Promise<readonly Entry[]> {
+    const { binding, run: number, root, referencePattern } = run.input;
+    const key = `${binding}/${number}`;
+    let names = root === "" || referencePattern === undefined ? Promise.resolve(NO_NAMES) : this.#byRun.get(key);
+    if (!names) {
+      names = namesOutsideRoot(run, referencePattern ?? "");
+      this.#byRun.set(key, names);
+      names.catch(() => this.#byRun.delete(key));
+    }
+    return (await names).get(reference) ?? [];
+  }
+}
+
+export const discoveryInput = runInput.extend({ reference: z.string() });
+
+/** A cycle of references ends, since a document is claimed once and only its own job follows what it cites. */
+export const discoveryJob = (host: Host) =>
+  defineJob("heddle.discover")
+    .input(discoveryInput)
+    .queue(INGEST_QUEUE)
+    .timeout(INGEST_TIMEOUT_MS)
+    .run(async (job, { reference, ...input }) => {
+      const run = new Run(host, job, input);
+      await job.step("find", async () => {
+        const entries = await host.ingestion.directory.lookUp(run, reference);
+        const known = await host.readModels.query((sql) =>
+          filesNamed(sql, run.collection, reference, prefixOf(input.root)),
+        );
+        await reconcile(host, run, entries, known);
+      });
+      await job.awaitChildren("read");
+    });
+
+/** Looks again at all that earlier runs found cited: its file may have arrived, changed or gone since. */
+export async function followKnownReferences(host: Host, run: Run): Promise<void> {
+  if (run.input.root === "") return;
+  const cited = everyItem((after) =>
+    host.readModels.query((sql) =>
+      pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) =>
+        listReferenced(sql, run.collection, prefixOf(run.input.root), window),
+      ),
+    ),
+  );
+  for await (const { path: reference, stamps } of cited) {
+    const entries = await host.ingestion.directory.lookUp(run, reference);
+    const isAsKnown = (entry: Entry) => "problem" in entry || stamps[entry.path] === entry.stamp;
+    if (entries.length < Object.keys(stamps).length || !entries.every(isAsKnown)) await run.discover(reference);
+  }
+}

@@ -1,0 +1,47 @@
+import { document } from "../../domain/document/document.ts";
+import { causeAt, type Origin } from "../../domain/envelope.ts";
+import { HeddleError } from "../../domain/errors.ts";
+import { jobPath } from "../../domain/job/job.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import { ADMIN_PARTITION, idOf, namespaceOf, partitionOf } from "../../domain/path.ts";
+import { secretReference } from "../../domain/secret-reference.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import { JobHandle } from "../jobs/job-handle.ts";
+import { serviceFor } from "./provisioning.ts";
+import { bindingNamed } from "./run.ts";
+
+/** Has an unread document parsed again, and waits for the outcome. */
+export async function reparse(host: Host, origin: Origin, path: string, password: string | undefined): Promise<void> {
+  await host.access.require(origin, "Update", path);
+  if (password !== undefined) {
+    // A reference reaches into the host's own environment and files.
+    await host.access.require(origin, "All", ADMIN_PARTITION);
+    await host.readSecret(parseArgument(secretReference, password, "The password"));
+  }
+  const [binding, sha256, partition] = [idOf(namespaceOf(path)), idOf(path), partitionOf(path)];
+  const { run } = await bindingNamed(host, binding);
+  if (!run) throw new HeddleError("NodeNotFound", `There is no document at ${path}.`);
+  const { root, pack, number } = run;
+  const { referencePattern } = await host.models.prepare(pack, () => {});
+  const input = {
+    binding,
+    run: number,
+    root,
+    pack,
+    referencePattern,
+    sha256,
+    depth: 0,
+  };
+
+  const id = `reparse-${binding}-${(await host.streams.read(document, path)).revision}-${sha256}`;
+  const claim = { job: jobPath(partition, id), run: number };
+  const { head } = await host.streams.execute(document, path, { type: "Reparse", claim, password }, origin);
+  const service = serviceFor({
+    ...origin,
+    cause: causeAt(path, head.revision),
+    correlation: head.modified?.correlation,
+  });
+  const job = await host.enqueuer.enqueue(host.ingestion.readDocument, input, { partition, id }, service);
+  await new JobHandle(host, SYSTEM, job).result();
+}

@@ -1,0 +1,76 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { mailOf } from "../support/documents.ts";
+import { DATABASES, documentsOf, historyOf, install } from "../support/installation.ts";
+import { scratchFolder, until } from "../support/scratch.ts";
+
+const text = (name: string, words: string) => ({ name, bytes: Buffer.from(words) });
+
+function container() {
+  const forwarded = mailOf({ text: "Forwarded.", attachments: [text("deep.txt", "Signed by Ottokar Wuzzleworth.")] });
+  const attachments = [text("terms.txt", "The usual terms."), { name: "earlier.eml", bytes: forwarded }];
+  return scratchFolder({
+    "private.eml": mailOf({
+      from: "Ida Quillfeather <ida@example.com>",
+      text: "My diagnosis is zymoglyphitis.",
+      attachments,
+    }),
+    "terms.txt": "The usual terms.",
+  });
+}
+
+/** The top-level entries of the data folder in which the word lies. */
+const holders = (data: string, word: RegExp) => [
+  ...new Set(
+    readdirSync(data, { recursive: true, encoding: "utf8" })
+      .filter((name) => statSync(join(data, name)).isFile() && word.test(readFileSync(join(data, name), "latin1")))
+      .map((name) => name.split(/[/.]/)[0]),
+  ),
+];
+
+test("after an erasure its words are in no file, the history verifies and names who did it, and a rerun does not bring it back", async () => {
+  const heddle = await install();
+  const folder = container();
+  await heddle.json("ingest", folder);
+  const { data } = heddle.store;
+  const words = /zymoglyphitis|quillfeather|wuzzleworth/i;
+  expect(holders(data, /zymoglyphitis/).sort()).toEqual(["log", "read-models"]);
+  const { digest } = await heddle.json("audit", "verify");
+
+  const mesh = await heddle.open();
+  const { erased, awaiting } = await heddle.json("erase", "private.eml", "--yes");
+  expect([erased.length, awaiting, holders(data, words)]).toEqual([3, [], []]);
+
+  expect(await mesh.ingest(folder)).toMatchObject({ files: 2, documents: 1, parsed: 0, unreadable: 0 });
+  expect(await documentsOf(mesh)).toMatchObject([{ paths: ["terms.txt"], attachedTo: [] }]);
+  expect(await mesh.documents.search("zymoglyphitis")).toMatchObject([{ paths: ["terms.txt"] }]);
+  expect((await historyOf(mesh, erased.at(-1))).at(-1)).toMatchObject({
+    type: "DocumentErased",
+    actor: "owner",
+    data: { approvedBy: ["owner"] },
+  });
+  expect(await mesh.audit.verify(digest)).toMatchObject({ ok: true });
+  await mesh.close();
+  expect(holders(data, words)).toEqual([]);
+});
+
+test("on a shared log an erasure takes another's signature, survives a rebuild, and says what awaits the operator", async () => {
+  const database = DATABASES.at(-1);
+  const mesh = await (await install({ log: "EventStoreDB", database })).open();
+  await mesh.ingest(container());
+  await mesh.access.createUser("ben");
+  await mesh.access.grant("default", "ben", "Viewer");
+  const request = await mesh.as("ben").documents.requestErasure("private.eml", { approvers: ["owner"] });
+  expect(request.preview).toMatch(/private.eml.*2 documents/s);
+  await expect(mesh.as("ben").approvals.sign(request.path, request.hash)).rejects.toMatchObject({
+    code: "AccessDenied",
+  });
+  await mesh.approvals.sign(request.path, request.hash);
+
+  const { awaiting } = await until(async () => (await mesh.approvals.get(request.path)).result);
+  expect([/scavenge/.test(awaiting), /VACUUM/.test(awaiting)]).toEqual([true, database === "PostgreSQL"]);
+  expect(await documentsOf(mesh)).toHaveLength(1);
+  await mesh.rebuild();
+  expect(await documentsOf(mesh)).toHaveLength(1);
+  expect((await mesh.audit.verify()).ok).toBe(true);
+});
