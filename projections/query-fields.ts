@@ -7,7 +7,10 @@ import { SATELLITE_PATTERN } from "../domain/satellite.ts";
 export type Bind = (value: string) => string;
 
 /** Under PostgreSQL's own collation, which no locale or operating system alters. */
-export const folded = (text: string): string => `(lower(normalize(${text}) collate pg_c_utf8) collate "C")`;
+const lowered = (text: string): string => `(lower(${text} collate pg_c_utf8) collate "C")`;
+
+/** Not for JSON text, where an accent could merge with the letter of an escape before it. */
+export const folded = (text: string): string => lowered(`normalize(${text})`);
 
 type Scalar = Readonly<{ text: string; number?: string }>;
 
@@ -51,7 +54,7 @@ function valuesAt(keys: readonly string[], bind: Bind, suffix: "[*]" | ""): stri
   const path = bind(`$.content${keys.map((key) => `.${JSON.stringify(key)}`).join("")}${suffix}`);
   return `coalesce(
     nullif(jsonb_path_query_array(node.body, ${path}::text::jsonpath), '[]'),
-    jsonb_path_query_array(${folded("node.body::text")}::jsonb, ${folded(`${path}::text`)}::jsonpath))`;
+    jsonb_path_query_array(${lowered("node.body::text")}::jsonb, ${lowered(`${path}::text`)}::jsonpath))`;
 }
 
 const NUMBER = /^[-+]?\d{1,40}(\.\d{1,40})?(e[-+]?\d{1,3})?$/i;

@@ -1,5 +1,5 @@
 import { openingsOf } from "../domain/node/opening.ts";
-import type { Query } from "../domain/query/query.ts";
+import type { Filter, Query } from "../domain/query/query.ts";
 import { wantsContent } from "../domain/query/selection.ts";
 import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import { anyOf, type Bind, filterSql, folded, IS_MAIN, phraseSql, type SortKey, sortKeys } from "./query-fields.ts";
@@ -30,23 +30,30 @@ function sourceTime(source: NonNullable<Query["source"]>, { actor }: Asker, bind
     ${bind(openingsOf(actor))}::text || '/' || encode(sha256(convert_to(node.path, 'utf8')), 'hex'))`;
 }
 
+const mayUseIndex = ({ field }: Filter): boolean => field === "nodeType" || field === "path";
+
 function conditionsOf(query: Query, asker: Asker, bind: Bind, readable: Readable): readonly string[] {
   const { places, filters, phrases, nodeType, context } = query;
-  const conditions = [
-    readable("node.path"),
+  const indexed = [
     ...places.map((place) => placeSql(place, bind, readable)),
-    ...filters.map((filter) => filterSql(filter, bind)),
-    ...phrases.map((phrase) => phraseSql(phrase, bind)),
+    ...filters.filter(mayUseIndex).map((filter) => filterSql(filter, bind)),
   ];
+  const others = [readable("node.path")];
   if (nodeType !== undefined) {
     const name = `${bind(nodeType)}::text`;
-    // The index is of the folded name.
-    conditions.push(`${folded("node.node_type")} = ${folded(name)}`, `starts_with(node.node_type, ${name})`);
+    indexed.push(`${folded("node.node_type")} = ${folded(name)}`);
+    others.push(`node.node_type = ${name}`);
   }
-  if (query.is === "main" || query.source === "activity") conditions.push(IS_MAIN);
-  if (context) conditions.push("strpos('/' || node.path, '/_') = 0");
-  if (context === "create") conditions.push(isVisible("node.path", bind(asker.creatable())));
-  return conditions;
+  if (query.is === "main" || query.source === "activity") others.push(IS_MAIN);
+  if (context) others.push("strpos('/' || node.path, '/_') = 0");
+  if (context === "create") others.push(isVisible("node.path", bind(asker.creatable())));
+  others.push(
+    ...filters.filter((filter) => !mayUseIndex(filter)).map((filter) => filterSql(filter, bind)),
+    ...phrases.map((phrase) => phraseSql(phrase, bind)),
+  );
+  // PGlite gathers no statistics. If it could see these conditions, or the limit, it would expect hardly any match,
+  // and sort them all for each page where it can walk an index.
+  return [...indexed, `case when ${others.join(" and ")} then true else false end`];
 }
 
 function isAfter(keys: readonly SortKey[], values: readonly string[], bind: Bind): string {
@@ -77,7 +84,7 @@ function sliceSql({ query, limit, after }: Slice, slice: number, asker: Asker, b
         select node.*, ${keys.map(({ sql }, index) => `${sql} as key${index}`).join(", ")}
         from heddle.nodes as node where ${conditions.join(" and ")}) as matches
       where ${after ? isAfter(keys, after, bind) : "true"}
-      order by ${order} limit ${bind(`${limit}`)}::int) as chosen)`;
+      order by ${order} limit (select ${bind(`${limit}`)}::int)) as chosen)`;
 }
 
 /** One statement answers all of the slices, so that they show the same moment. */

@@ -16,6 +16,7 @@ import { syntaxError, type Term, termsOf, textOf, type Value } from "./terms.ts"
 const QUERY_LENGTH_MAX = 20_000;
 const VALUES_MAX = 500;
 const LIST_ITEMS_MAX = 100;
+const SORTS_MAX = 10;
 
 type Reach = Omit<Place, "anchors">;
 
@@ -76,7 +77,7 @@ class Parser {
       places,
       filters,
       phrases,
-      sorts: this.#directives("sort").flatMap((value) => this.#list(value).map((item) => this.#sort(value, item))),
+      sorts: this.#sorts(),
       limit: this.#limit(),
       select: select && this.#list(select).map((name) => this.#field(select, name)),
       is: this.#choice("is", ["main"]),
@@ -134,6 +135,13 @@ class Parser {
     } catch (error) {
       throw this.#error(value, messageOf(error));
     }
+  }
+
+  #sorts(): readonly Sort[] {
+    const items = this.#directives("sort").flatMap((value) => this.#list(value).map((item) => ({ value, item })));
+    const surplus = items[SORTS_MAX];
+    if (surplus) throw this.#error(surplus.value, `A query sorts by at most ${SORTS_MAX} fields.`);
+    return items.map(({ value, item }) => this.#sort(value, item));
   }
 
   #sort(value: Value, item: string): Sort {

@@ -19,6 +19,7 @@ test.each([
   ["source:email", 7, /write content.source:/],
   ["limit:0", 6, /whole number/],
   ["limit:1 limit:2", 14, /once/],
+  ["sort:a,b,c,d,e,f,g,h,i,j sort:k", 30, /at most 10/],
   ["-sort:name", 0, /cannot be negated/],
   ["sort:reverse(name)", 5, /length\(\), lower\(\) or upper\(\)/],
 ])("%s is refused, with a mark under character %d", (text, at, problem) => {

@@ -22,7 +22,7 @@ describe.each(DATABASES)("a query on %s", (database) => {
         { name: "Banana", order: 10, state: "Transient" },
       ],
       c: [{ status: "", price: 100, paid: true, note: 'say "a|b*"\nÉCOLE', due: "2025-01-01" }, { name: "Éclair" }],
-      d: [{ status: null, price: "free", limit: 3 }, {}],
+      d: [{ status: null, price: "free", limit: 3, stray: "\n\u0303" }, {}],
     };
     for (const [id, [content, details]] of Object.entries(items))
       await mesh.node(Item, `shop/${id}`).create(content, details);
