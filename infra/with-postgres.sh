@@ -2,14 +2,10 @@
 # Usage: with-postgres.sh COMMAND…
 # Runs the command beside a throwaway PostgreSQL with pgvector from conda-forge, named in HEDDLE_TEST_POSTGRES_URL.
 set -euo pipefail
+source "$(dirname "$0")/throwaway-server.sh"
 
 programs=${HEDDLE_POSTGRES_HOME:-/var/tmp/heddle-postgres-$(id -u)}
-if [ ! -e "$programs/installed" ]; then
-  command -v micromamba >/dev/null || { echo "Install micromamba, which fetches PostgreSQL and pgvector." >&2; exit 1; }
-  rm -rf "$programs"
-  micromamba create --quiet --yes --prefix "$programs" --channel conda-forge 'postgresql>=17' 'pgvector>=0.8' >&2
-  touch "$programs/installed"
-fi
+install_programs "$programs" 'postgresql>=17' 'pgvector>=0.8'
 
 data=$(mktemp -d /tmp/heddle-postgres.XXXXXX)
 as=()
@@ -20,7 +16,7 @@ fi
 postgres() { (cd "$data" && "${as[@]}" "$programs/bin/$1" --pgdata "$data/cluster" "${@:2}" >/dev/null); }
 trap 'postgres pg_ctl stop --mode immediate || true; rm -rf "$data"' EXIT
 
-port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(`${s.address().port}`); s.close(); })')
+port=$(free_ports 1)
 postgres initdb --username postgres --auth trust --encoding UTF8 --locale C.UTF-8 --no-sync
 postgres pg_ctl start --wait --log "$data/log" \
   --options "-c port=$port -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"

@@ -1,5 +1,5 @@
 import { constants, type Dirent } from "node:fs";
-import { open, opendir, readdir, realpath, stat } from "node:fs/promises";
+import { lstat, open, opendir, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { HeddleError } from "../../domain/errors.ts";
 import type { ContainerReader, Entry } from "../../services/ports/storage.ts";
@@ -102,7 +102,8 @@ export class FolderReader implements ContainerReader {
 
   async #describe(path: string): Promise<Entry> {
     try {
-      const stats = await stat(await this.#inside(path), { bigint: true });
+      const own = await lstat(join(this.#folder, path), { bigint: true });
+      const stats = own.isSymbolicLink() ? await stat(await this.#inside(path), { bigint: true }) : own;
       if (stats.isDirectory()) return { path, problem: "It is a link to a folder, which is not followed." };
       if (!stats.isFile()) return { path, problem: NOT_A_FILE };
       // A program can set the time of modification back, but not the time of change.

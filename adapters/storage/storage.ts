@@ -4,14 +4,18 @@ import type { Storage } from "../../services/ports/storage.ts";
 import { FolderReader } from "./folder.ts";
 import { folderStore } from "./folder-store.ts";
 import { locate } from "./locate.ts";
+import { objectStore } from "./objects/object-store.ts";
 import { type Store, unavailable } from "./store.ts";
 import type { Stores } from "./store-settings.ts";
 
 /** Local folders and the configured stores. `dataFolder` is Heddle's own, by its real path. */
 export function createStorage(dataFolder: string, configured: Stores): Storage {
-  const stores = new Map<string, Store>();
-  for (const [name, settings] of Object.entries(configured))
-    if (settings.kind === "folder") stores.set(name, folderStore(resolve(settings.path), dataFolder));
+  const stores = new Map<string, Store>(
+    Object.entries(configured).map(([name, settings]) => [
+      name,
+      settings.kind === "folder" ? folderStore(resolve(settings.path), dataFolder) : objectStore(name, settings),
+    ]),
+  );
 
   function storeNamed(name: string): Store {
     const store = stores.get(name);
