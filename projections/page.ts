@@ -38,3 +38,10 @@ export async function* everyItem<Item>(read: (after: string | undefined) => Prom
     after = page.next;
   } while (after !== undefined);
 }
+
+/** For a listing that is known to be short. */
+export async function allItems<Item>(read: (after: string | undefined) => Promise<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const item of everyItem(read)) items.push(item);
+  return items;
+}

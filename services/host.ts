@@ -62,6 +62,8 @@ export type HostOptions = Readonly<{
   governance?: Partial<Governance>;
   /** False for a host that only reads and enqueues. Default: true. */
   runJobs?: boolean;
+  /** Leaves all other jobs, and the process managers, to another host or a later one. */
+  onlyJobType?: string | undefined;
   capacity?: Partial<Capacity>;
   /** What `mesh.logon()` runs, beside the actions that are nodes. */
   logonActions?: readonly LogonAction[];
@@ -117,7 +119,7 @@ export class Host {
       activities = [],
       governance,
       logonActions = [],
-      runJobs = true,
+      runJobs = true, onlyJobType,
       instance,
       capacity,
     }: HostOptions,
@@ -138,7 +140,8 @@ export class Host {
     this.nodeTypes = byName("node types", types);
     this.activities = byName("activities", [...this.ingestion.activities, ...activities]);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
-    this.jobTypes = byName("job types", [...this.ingestion.jobs, ...flowJobs(this), ...jobs]);
+    const jobTypes = [...this.ingestion.jobs, ...flowJobs(this), ...jobs];
+    this.jobTypes = byName("job types", jobTypes.filter(({ name }) => name === (onlyJobType ?? name)));
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
     this.past = new Transitions(log);
@@ -153,7 +156,7 @@ export class Host {
     this.subscribers = new Subscribers(this);
     this.logons = new Logons(this, byName("logon actions", logonActions));
     const processes: readonly Process[] = [...flowProcesses(this)];
-    this.processes = new Processes(this, processes, runJobs);
+    this.processes = new Processes(this, processes, runJobs && !onlyJobType);
     this.streams.holdWritesUntil(this.processes.registered);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
   }

@@ -44,6 +44,7 @@ export async function perform(
     ...(module && (await (await import("./user-module.ts")).loadUserModule(resolve(call.workingFolder, module)))),
     ...settings,
     runJobs: task.access === "runs jobs" || task.access === "hosts",
+    onlyJobType: task.onlyJobType,
   });
   function runAsHost(mesh: OpenMesh) {
     closeOnInterrupt(mesh, terminal);

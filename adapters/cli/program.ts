@@ -1,3 +1,4 @@
+import { specCommands } from "./commands/spec.ts";
 import { Command } from "commander";
 import { hasCode, messageOf } from "../../domain/errors.ts";
 import { packageVersion } from "../package-files.ts";
@@ -21,6 +22,7 @@ const COMMANDS: readonly Commands[] = [
   inboxCommands,
   auditCommands,
   accessCommands,
+  specCommands,
 ];
 
 export const EXIT = { success: 0, failure: 1, usage: 2 } as const;

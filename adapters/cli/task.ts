@@ -38,6 +38,8 @@ export type Task =
        * and must be safe to begin again, since that host may stop midway. `hosts` must be the host itself.
        */
       access: "reads" | "writes" | "runs jobs" | "hosts";
+      /** If the command is the host, it starts no job of another type. */
+      onlyJobType?: string;
       run: Run<Session>;
     }>
   | Readonly<{ access: "none"; run: Run<Output> }>;

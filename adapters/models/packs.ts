@@ -48,7 +48,7 @@ export function loadPack(pack: string): Pack {
   return { name: basename(folder), folder, own, taxonomy: withBase(own, base?.taxonomy, file), base };
 }
 
-function readJsonc(file: string): unknown {
+export function readJsonc(file: string): unknown {
   const text = readPackText(file);
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true });

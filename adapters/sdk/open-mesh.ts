@@ -1,3 +1,5 @@
+import { specRunJob } from "../../services/spec-kit/run.ts";
+import { openForkedStage } from "../spec-kit/forked-stage.ts";
 import { mkdir, realpath } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -49,6 +51,11 @@ export class OpenMesh extends Mesh {
     super(host, OWNER);
     this.#host = host;
     this.close = close;
+  }
+
+  /** For the spec kit, which plays the part of a worker. */
+  static hostOf(mesh: OpenMesh): Host {
+    return mesh.#host;
   }
 
   /** The mesh as a user or service sees it. Whoever runs the host vouches for who that is. */
@@ -128,11 +135,12 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
     await checkLogIsWhole(ports.log).catch((error) =>
       options.runJobs === false ? warn("Answers may be incomplete", error) : Promise.reject(error),
     );
-    const host = own(new Host(ports, options));
+    const specRun = specRunJob((scenario) => openForkedStage(scenario, settings.eventStoreUrl));
+    const host = own(new Host(ports, { ...options, jobs: [specRun, ...(options.jobs ?? [])] }));
     await host.processes.registered;
     const mesh = new OpenMesh(host, close);
     const serve = async (line: HostLine) =>
-      (await import("../cli/visit.ts")).serveVisitor(line, mesh, !!host.dispatcher);
+      (await import("../cli/visit.ts")).serveVisitor(line, mesh, !!host.dispatcher && !options.onlyJobType);
     own(await openDoor(layout.door, serve));
     return mesh;
   } catch (error) {

@@ -27,7 +27,7 @@ export type Correlation = Link &
     pending: readonly ArtifactEvent[];
     seenIds: readonly string[];
     deliveries: readonly Delivery[];
-    lastDeath?: Death | undefined;
+    lastDeath?: (Death & Readonly<{ wasAdopted: boolean }>) | undefined;
     /** No event has come or been taken since the last adoption, so another would be in vain. */
     isStalled: boolean;
   }>;
@@ -84,7 +84,7 @@ function bulkChange({ pending, seenIds, deliveries }: Bulk, event: CorrelationEv
       };
     }
     default:
-      return { lastDeath: event.death, isStalled: true };
+      return { lastDeath: { ...event.death, wasAdopted: event.type !== "ArtifactAbandoned" }, isStalled: true };
   }
 }
 

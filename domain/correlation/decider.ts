@@ -28,10 +28,9 @@ function adopt(
   { death, status, heir }: Extract<CorrelationCommand, { type: "Adopt" }>,
 ): Decision<CorrelationEvent> {
   if (!hasPending || owner?.job !== death.job) return nothing;
-  if (lastDeath?.job === death.job && lastDeath.retries === death.retries) {
-    // The owner is being resumed already, or has nobody to follow it. Only the latter is worth saying again.
-    if (status === "failed" || isStalled) return nothing;
-  }
+  // An owner that has been given up is worth another look only when there is news for it.
+  const isKnown = lastDeath?.job === death.job && lastDeath.retries === death.retries;
+  if (isKnown && (isStalled || lastDeath.wasAdopted)) return nothing;
   if (!isStalled && status === "failed") return emit({ type: "OwnerResumed", death });
   if (!isStalled && owner.successor) return emit({ type: "OwnerSucceeded", death, owner: { ...owner, job: heir } });
   const reason = `Events on ${artifact} wait for an owner, as ${death.job} has ended.`;

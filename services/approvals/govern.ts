@@ -24,6 +24,6 @@ export async function govern<Input, Result>(
     const { state, revision } = await host.streams.read(approvalKind, path);
     if (state?.status === "completed") return { result: state.result as Result };
     if (state && isSettled(state)) throw new FinalError(`${path} is ${state.status}: ${state.reason}`);
-    return { wait: { name: `${path}@${revision}`, any: settlementOf(path) } };
+    return { wait: { name: `${name}@${revision}`, any: settlementOf(path) } };
   });
 }

@@ -84,6 +84,6 @@ export function ask<Answer>(
       ({ revision } = await send({ type: "Decline", answer: state.answer, fault: z.prettifyError(parsed.error) }));
     }
     const any = [{ node: path, matches: { status: "answered" } }];
-    return { wait: { name: `${path}@${revision}`, any, deadlineMs: state?.deadlineMs } };
+    return { wait: { name: `${name}@${revision}`, any, deadlineMs: state?.deadlineMs } };
   });
 }

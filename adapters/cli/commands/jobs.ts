@@ -9,7 +9,7 @@ import { oneLine, show, showEach } from "../format.ts";
 import type { Commands, Session, Task } from "../task.ts";
 
 /** A bare id is one of the default partition's. */
-const jobIn = ({ mesh }: Session, job: string): JobHandle =>
+export const jobIn = ({ mesh }: Session, job: string): JobHandle =>
   mesh.jobs.at(job.includes("/") ? job : jobPath(DEFAULT_PARTITION, job));
 
 function json(text: string): unknown {

@@ -1,0 +1,63 @@
+import { removeScratch } from "./scratch-store.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ADMIN_PARTITION } from "../../domain/path.ts";
+import { defineJob } from "../../services/jobs/definition.ts";
+import { ManualClock } from "../manual-clock.ts";
+import { type MeshOptions, type OpenMesh, openMesh } from "../sdk/open-mesh.ts";
+
+/** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
+const probe = defineJob("heddle.probe").run((job) => job.sleep("round trip", 0));
+
+const CLOSING_TICK_MS = 100;
+
+/** A Heddle on a clock that stands still until it is told to move. */
+export class TestSystem {
+  readonly clock: ManualClock;
+  #options: MeshOptions;
+  #mesh: OpenMesh;
+
+  private constructor(mesh: OpenMesh, clock: ManualClock, options: MeshOptions) {
+    this.#mesh = mesh;
+    this.clock = clock;
+    this.#options = options;
+  }
+
+  static async open(given: MeshOptions, nowMs?: number): Promise<TestSystem> {
+    const clock = new ManualClock(nowMs);
+    const options = { ...given, clock, jobs: [probe, ...(given.jobs ?? [])] };
+    return new TestSystem(await openMesh(options), clock, options);
+  }
+
+  /** Another one after each restart. */
+  get mesh(): OpenMesh {
+    return this.#mesh;
+  }
+
+  get options(): MeshOptions {
+    return this.#options;
+  }
+
+  /** Resolves once the dispatcher has seen all that was written so far, and has a slot free. */
+  async settle(): Promise<void> {
+    await (await this.#mesh.jobs.enqueue(probe, undefined, { partition: ADMIN_PARTITION, priority: -1 })).result();
+  }
+
+  /** Stops the host, and starts another on the same log. */
+  async restart(instance: MeshOptions["instance"] = {}): Promise<void> {
+    await this.#stop();
+    this.#options = { ...this.#options, instance: { ...this.#options.instance, ...instance } };
+    this.#mesh = await openMesh(this.#options);
+  }
+
+  /** Its data goes with it. */
+  async close(): Promise<void> {
+    await this.#stop();
+    if (this.#options.data) await removeScratch(this.#options.data);
+  }
+
+  /** A host grants running jobs a time of grace, which on this clock would never pass by itself. */
+  async #stop(): Promise<void> {
+    const closed = this.#mesh.close().then(() => true);
+    while (!(await Promise.race([closed, sleep(CLOSING_TICK_MS, false)]))) await this.clock.advance(CLOSING_TICK_MS);
+  }
+}
