@@ -119,7 +119,8 @@ export class Host {
       activities = [],
       governance,
       logonActions = [],
-      runJobs = true, onlyJobType,
+      runJobs = true,
+      onlyJobType,
       instance,
       capacity,
     }: HostOptions,
@@ -141,7 +142,10 @@ export class Host {
     this.activities = byName("activities", [...this.ingestion.activities, ...activities]);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
     const jobTypes = [...this.ingestion.jobs, ...flowJobs(this), ...jobs];
-    this.jobTypes = byName("job types", jobTypes.filter(({ name }) => name === (onlyJobType ?? name)));
+    this.jobTypes = byName(
+      "job types",
+      jobTypes.filter(({ name }) => name === (onlyJobType ?? name)),
+    );
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
     this.past = new Transitions(log);

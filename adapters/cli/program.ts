@@ -1,4 +1,3 @@
-import { specCommands } from "./commands/spec.ts";
 import { Command } from "commander";
 import { hasCode, messageOf } from "../../domain/errors.ts";
 import { packageVersion } from "../package-files.ts";
@@ -10,6 +9,7 @@ import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
 import { nodeCommands } from "./commands/nodes.ts";
 import { queueCommands } from "./commands/queues.ts";
+import { specCommands } from "./commands/spec.ts";
 import { inert } from "./format.ts";
 import type { Commands, Task, Terminal } from "./task.ts";
 

@@ -18,7 +18,10 @@ const content = z.record(text, z.json());
 /** The wait of this name, or that of the step of this name. */
 async function waitOf({ mesh }: TestSystem, path: string, name: string): Promise<Wait> {
   const state = await mesh.jobs.at(path).get();
-  if (hasEnded(state)) throw new Hopeless(`${path} has ${state.status} without waiting for ${name}. ${state.failure?.message ?? ""}`.trim());
+  if (hasEnded(state))
+    throw new Hopeless(
+      `${path} has ${state.status} without waiting for ${name}. ${state.failure?.message ?? ""}`.trim(),
+    );
   const wait = state.waits?.find((one) => one.name === name || one.name.startsWith(`${name}@`));
   if (wait && state.status === "parked") return wait;
   throw new Error(`${path} is ${state.status}, and not parked on ${name}.`);
@@ -33,14 +36,20 @@ export const actions = {
     mesh.as(as).access.grant(scope, subject, role),
   ),
 
-  createNode: defineAction({ path: text, type: text, content, as }, ({ mesh, options }, { path, type, content, as }) => {
-    const nodeType = options.types?.find(({ name }) => name === type);
-    if (!nodeType) throw new Error(`The scenario's module has no node type ${type}.`);
-    return mesh.as(as).node(nodeType, path).create(content);
-  }),
+  createNode: defineAction(
+    { path: text, type: text, content, as },
+    ({ mesh, options }, { path, type, content, as }) => {
+      const nodeType = options.types?.find(({ name }) => name === type);
+      if (!nodeType) throw new Error(`The scenario's module has no node type ${type}.`);
+      return mesh.as(as).node(nodeType, path).create(content);
+    },
+  ),
 
   updateNode: defineAction({ path: text, set: content, as }, ({ mesh }, { path, set, as }) =>
-    mesh.as(as).node(path).update((draft) => void Object.assign(draft as object, set)),
+    mesh
+      .as(as)
+      .node(path)
+      .update((draft) => void Object.assign(draft as object, set)),
   ),
 
   enqueue: defineAction({ job, type: text, input: value, as }, ({ mesh }, { job, type, input, as }) =>
@@ -61,10 +70,13 @@ export const actions = {
     await OpenMesh.hostOf(mesh).streams.execute(jobKind, job, { type: "Succeed", epoch, result }, { actor: OWNER_ID });
   }),
 
-  answer: defineAction({ job, name: text, answer: z.json(), as }, async (system, { job, name, answer, as }, eventually) => {
-    const question = awaitedNode(await eventually(() => waitOf(system, job, name)));
-    await system.mesh.as(as).inbox.answer(question, answer);
-  }),
+  answer: defineAction(
+    { job, name: text, answer: z.json(), as },
+    async (system, { job, name, answer, as }, eventually) => {
+      const question = awaitedNode(await eventually(() => waitOf(system, job, name)));
+      await system.mesh.as(as).inbox.answer(question, answer);
+    },
+  ),
 
   approve: defineAction({ approval: text, as }, async ({ mesh }, { approval, as }, eventually) => {
     const { hash } = await eventually(() => mesh.as(as).approvals.get(approval));

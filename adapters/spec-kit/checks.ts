@@ -8,7 +8,12 @@ import { defineCheck, Hopeless } from "./vocabulary.ts";
 
 const pattern = z.record(text, z.json());
 
-function expectMatch(what: string, seen: unknown, expected: Json | undefined, Fault: ErrorConstructor | typeof Hopeless = Error): void {
+function expectMatch(
+  what: string,
+  seen: unknown,
+  expected: Json | undefined,
+  Fault: ErrorConstructor | typeof Hopeless = Error,
+): void {
   if (!matches(seen, expected)) throw new Fault(`${what} is ${JSON.stringify(seen)}, not ${JSON.stringify(expected)}.`);
 }
 
@@ -18,7 +23,8 @@ function expectSame(what: string, seen: Json | undefined, expected: Json | undef
   throw new Hopeless(`${what} is ${JSON.stringify(seen)}, not ${JSON.stringify(expected)}.`);
 }
 
-const standing = (path: string, { status, failure }: Job): string => `${path} is ${status}${failure ? `: ${failure.message}` : "."}`;
+const standing = (path: string, { status, failure }: Job): string =>
+  `${path} is ${status}${failure ? `: ${failure.message}` : "."}`;
 
 export const checks = {
   job: defineCheck({ job, matches: pattern }, async ({ mesh }, { job, matches: expected }) => {
@@ -42,7 +48,11 @@ export const checks = {
 
   log: defineCheck({ job, lines: z.array(text) }, async ({ mesh }, { job, lines }) => {
     const logged = await allItems((after) => mesh.jobs.at(job).log({ after }));
-    expectMatch(`The log of ${job}`, logged.map((line) => line.text), lines);
+    expectMatch(
+      `The log of ${job}`,
+      logged.map((line) => line.text),
+      lines,
+    );
   }),
 
   node: defineCheck({ path: text, matches: pattern, as }, async ({ mesh }, { path, matches: expected, as }) =>
@@ -62,7 +72,8 @@ export const checks = {
     const seen = history.flatMap(({ type, at, data }, index) => {
       if (type !== "JobRetryScheduled" || !("dueMs" in data)) return [];
       const next = history.slice(index).find((later) => later.type === "JobStarted");
-      if (next && Date.parse(next.at) < Number(data.dueMs)) throw new Hopeless(`An attempt began early, at ${next.at}.`);
+      if (next && Date.parse(next.at) < Number(data.dueMs))
+        throw new Hopeless(`An attempt began early, at ${next.at}.`);
       return [Number(data.dueMs) - Date.parse(at)];
     });
     expectMatch(`The backoff of ${job}`, seen, pausesMs);
@@ -72,7 +83,9 @@ export const checks = {
     expectMatch(`The inbox of ${as}`, await allItems((after) => mesh.as(as).inbox.list({ after })), items),
   ),
 
-  owner: defineCheck({ artifact: text, partition: text.optional(), matches: pattern }, async ({ mesh }, { artifact, partition, matches: expected }) =>
-    expectMatch(`The owner of ${artifact}`, (await mesh.correlations.get(artifact, { partition }))?.owner, expected),
+  owner: defineCheck(
+    { artifact: text, partition: text.optional(), matches: pattern },
+    async ({ mesh }, { artifact, partition, matches: expected }) =>
+      expectMatch(`The owner of ${artifact}`, (await mesh.correlations.get(artifact, { partition }))?.owner, expected),
   ),
 };

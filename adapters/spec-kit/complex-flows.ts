@@ -7,7 +7,8 @@ const Light = defineNodeType("Light", z.object({ status: z.enum(["red", "green"]
 /** The log shows how often the step has really run. */
 const work = (job: JobContext, name: string) => job.step(name, () => job.log(name));
 
-const isGreen = async (job: JobContext, light: string) => (await job.mesh.node(Light, light).get())?.content.status === "green";
+const isGreen = async (job: JobContext, light: string) =>
+  (await job.mesh.node(Light, light).get())?.content.status === "green";
 
 const payInvoice = defineJob("pay-invoice").run(async (job) => {
   await work(job, "read");

@@ -6,8 +6,8 @@ import type { Call, Scenario } from "../../domain/spec-kit/scenario.ts";
 import type { Stage } from "../../services/ports/stage.ts";
 import { workerFile } from "../package-files.ts";
 import type { StageSetup } from "./local-stage.ts";
-import type { StageReply, StageRequest } from "./stage-process.ts";
 import { removeScratch, scratchStore } from "./scratch-store.ts";
+import type { StageReply, StageRequest } from "./stage-process.ts";
 
 const restartCall = z.strictObject({ do: z.string(), platform: z.string().exactOptional() });
 
@@ -60,7 +60,8 @@ class ForkedStage implements Stage {
     const replied = new Promise<StageReply>((resolve) => child.once("message", resolve));
     child.send(request, () => {}); // If it has died, `exited` tells.
     const reply = await Promise.race([replied, exited.then(() => undefined)]);
-    if (!reply) throw new Error(`The system under test has died, with ${child.signalCode ?? `exit code ${child.exitCode}`}.`);
+    if (!reply)
+      throw new Error(`The system under test has died, with ${child.signalCode ?? `exit code ${child.exitCode}`}.`);
     this.#setup = { ...this.#setup, nowMs: reply.nowMs };
     if (reply.fault !== undefined) throw new Error(reply.fault);
   }

@@ -25,7 +25,10 @@ function replaying(definition: JobDefinition, recorded: NonNullable<Scenario["re
     ...definition,
     handler(job, input) {
       const step = job.step.bind(job);
-      return definition.handler(Object.assign(job, { step: (name: string) => step(name, () => resultOf(job.path, name)) }), input);
+      return definition.handler(
+        Object.assign(job, { step: (name: string) => step(name, () => resultOf(job.path, name)) }),
+        input,
+      );
     },
   };
 }
@@ -39,11 +42,17 @@ export type StageSetup = Readonly<{
 }>;
 
 /** A system under test in this process. */
-export async function openLocalStage({ scenario, store, nowMs, instance }: StageSetup, given: StageOptions = {}): Promise<Stage & { now(): number }> {
+export async function openLocalStage(
+  { scenario, store, nowMs, instance }: StageSetup,
+  given: StageOptions = {},
+): Promise<Stage & { now(): number }> {
   const { module, recorded, patienceMs } = scenario;
   const options: StageOptions = { ...(module && (await loadUserModule(module))), ...given };
   const jobs = (options.jobs ?? []).map((definition) => (recorded ? replaying(definition, recorded) : definition));
-  const system = await TestSystem.open({ ...options, ...store, jobs, instance: { ...options.instance, ...instance } }, nowMs);
+  const system = await TestSystem.open(
+    { ...options, ...store, jobs, instance: { ...options.instance, ...instance } },
+    nowMs,
+  );
   return {
     perform: (call) => performCall(system, [{ actions, checks }, options], call, patienceMs),
     close: () => system.close(),

@@ -10,4 +10,3 @@ export async function scratchStore(eventStoreUrl = "") {
 }
 
 export const removeScratch = (data: string): Promise<void> => rm(data, { recursive: true, force: true, maxRetries: 3 });
-

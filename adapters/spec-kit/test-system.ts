@@ -1,9 +1,9 @@
-import { removeScratch } from "./scratch-store.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ADMIN_PARTITION } from "../../domain/path.ts";
 import { defineJob } from "../../services/jobs/definition.ts";
 import { ManualClock } from "../manual-clock.ts";
 import { type MeshOptions, type OpenMesh, openMesh } from "../sdk/open-mesh.ts";
+import { removeScratch } from "./scratch-store.ts";
 
 /** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
 const probe = defineJob("heddle.probe").run((job) => job.sleep("round trip", 0));

@@ -11,7 +11,10 @@ export type Eventually = <Value>(check: () => Promise<Value>) => Promise<Value>;
 export type Verb = (system: TestSystem, given: unknown, eventually: Eventually) => Promise<unknown>;
 
 /** An action is done once. A check throws while it does not hold, and is tried again. */
-export type Vocabulary = Readonly<{ actions?: Readonly<Record<string, Verb>>; checks?: Readonly<Record<string, Verb>> }>;
+export type Vocabulary = Readonly<{
+  actions?: Readonly<Record<string, Verb>>;
+  checks?: Readonly<Record<string, Verb>>;
+}>;
 
 export const defineAction =
   <Shape extends z.ZodRawShape>(
@@ -57,7 +60,12 @@ function patiently({ clock }: TestSystem, patienceMs: number, tickMs: number): E
   };
 }
 
-export async function performCall(system: TestSystem, vocabularies: readonly Vocabulary[], call: Call, patienceMs: number) {
+export async function performCall(
+  system: TestSystem,
+  vocabularies: readonly Vocabulary[],
+  call: Call,
+  patienceMs: number,
+) {
   const { do: action, expect: check, refused, tickMs, ...given } = parseArgument(common, call, "The call");
   const name = action ?? check ?? "";
   const verbs = new Map(vocabularies.flatMap((one) => Object.entries((action ? one.actions : one.checks) ?? {})));

@@ -15,18 +15,28 @@ function addresseesIn(events: readonly JobEvent[]): ReadonlyMap<string, string> 
   const waits = events.flatMap((event) => (event.type === "JobParked" ? event.waits : []));
   return new Map(
     waits.flatMap(({ name, any: [first] }) =>
-      first && "node" in first && question.owns(first.node) ? [[name.replace(/@\d+$/, ""), partitionOf(first.node)] as const] : [],
+      first && "node" in first && question.owns(first.node)
+        ? [[name.replace(/@\d+$/, ""), partitionOf(first.node)] as const]
+        : [],
     ),
   );
 }
 
-function launch(job: string, { placement, input }: Extract<JobEvent, { type: "JobEnqueued" }>, actor: string, asked: Iterable<string>): Beat {
+function launch(
+  job: string,
+  { placement, input }: Extract<JobEvent, { type: "JobEnqueued" }>,
+  actor: string,
+  asked: Iterable<string>,
+): Beat {
   const as = actor === SYSTEM_ID || isService(actor) ? OWNER_ID : actor;
   const users = [...new Set([as, ...asked])].filter((id) => id !== OWNER_ID);
   const scope = partitionOf(job);
   const grants = as === OWNER_ID || as === scope ? [] : [{ do: "grant", scope, subject: as, role: "Editor" }];
   const enqueue = { do: "enqueue", job, type: placement.jobType, input, as };
-  return { title: `${as} enqueues ${placement.jobType}`, script: [...users.map((id) => ({ do: "createUser", id })), ...grants, enqueue] };
+  return {
+    title: `${as} enqueues ${placement.jobType}`,
+    script: [...users.map((id) => ({ do: "createUser", id })), ...grants, enqueue],
+  };
 }
 
 function beatOf(job: string, event: JobEvent, addressees: ReadonlyMap<string, string>): Beat | undefined {
@@ -54,13 +64,20 @@ function beatOf(job: string, event: JobEvent, addressees: ReadonlyMap<string, st
 export function scenarioOf(job: string, history: readonly PastEvent[]): Scenario {
   const past = history.map(({ type, data, ...rest }) => ({ ...rest, event: { ...data, type } as JobEvent }));
   const events = past.map(({ event }) => event);
-  if (events[0]?.type !== "JobEnqueued") throw new HeddleError("InvalidArgument", `That is not the whole history of a job.`);
+  if (events[0]?.type !== "JobEnqueued")
+    throw new HeddleError("InvalidArgument", `That is not the whole history of a job.`);
   const addressees = addresseesIn(events);
   const beats = past.flatMap(({ revision, actor, event }) => {
-    const beat = event.type === "JobEnqueued" ? launch(job, event, actor, addressees.values()) : beatOf(job, event, addressees);
+    const beat =
+      event.type === "JobEnqueued" ? launch(job, event, actor, addressees.values()) : beatOf(job, event, addressees);
     return beat ? [{ id: `R${revision}`, ...beat, missing: `what happened at revision ${revision} of ${job}` }] : [];
   });
-  const steps = beats.map((beat, index) => ({ ...beat, needs: beats.slice(Math.max(0, index - 1), index).map(({ id }) => id) }));
-  const recorded = events.flatMap((event) => (event.type === "JobStepCompleted" ? [{ job, name: event.name, result: event.result }] : []));
+  const steps = beats.map((beat, index) => ({
+    ...beat,
+    needs: beats.slice(Math.max(0, index - 1), index).map(({ id }) => id),
+  }));
+  const recorded = events.flatMap((event) =>
+    event.type === "JobStepCompleted" ? [{ job, name: event.name, result: event.result }] : [],
+  );
   return scenarioSchema.parse(JSON.parse(JSON.stringify({ name: `replay of ${job}`, recorded, steps })));
 }

@@ -25,7 +25,11 @@ export const scenarioSchema = z
     module: name.optional(),
     /** What the instance that plays it must have. */
     requires: z
-      .strictObject({ architecture: name.exactOptional(), platform: name.exactOptional(), modules: z.record(name, name).exactOptional() })
+      .strictObject({
+        architecture: name.exactOptional(),
+        platform: name.exactOptional(),
+        modules: z.record(name, name).exactOptional(),
+      })
       .default({}),
     /** How long a check may take to come true, in real time. */
     patienceMs: z.number().min(0).default(20_000),
@@ -37,7 +41,8 @@ export const scenarioSchema = z
     const earlier = new Set<string>();
     for (const { id, needs } of steps) {
       if (earlier.has(id)) context.addIssue(`Two steps have the id ${id}`);
-      for (const need of needs) if (!earlier.has(need)) context.addIssue(`${id} needs ${need}, which is no earlier step`);
+      for (const need of needs)
+        if (!earlier.has(need)) context.addIssue(`${id} needs ${need}, which is no earlier step`);
       earlier.add(id);
     }
   });

@@ -8,7 +8,10 @@ import { codeOf, firstInInbox, inboxEmptied, inboxOf, parked, team } from "./sup
 const ANSWERS = {
   text: z.string(),
   even: z.int().refine((number) => number % 2 === 0, "It must be even."),
-  code: z.string().trim().regex(/^ch\d+$/i),
+  code: z
+    .string()
+    .trim()
+    .regex(/^ch\d+$/i),
   form: z.object({ days: z.int().min(1), urgent: z.boolean().default(false) }),
   date: z.date(),
 };
@@ -16,7 +19,14 @@ const held = gate();
 const Table = defineNodeType("Table", z.object({}));
 
 const asking = defineJob("asking")
-  .input(z.object({ to: z.string(), kind: z.string().default("text"), timeoutMs: z.number().optional(), isBusy: z.boolean().optional() }))
+  .input(
+    z.object({
+      to: z.string(),
+      kind: z.string().default("text"),
+      timeoutMs: z.number().optional(),
+      isBusy: z.boolean().optional(),
+    }),
+  )
   .run(async (job, { to, kind, timeoutMs, isBusy }) => {
     const asked = job.ask("it", { to, question: "Well?", answer: ANSWERS[kind], timeoutMs });
     const [answer] = await Promise.all([asked, isBusy && job.step("busy", () => held.opened)]);
@@ -130,7 +140,11 @@ describe("ask-and-await", () => {
     const job = await launch(asking, { to: ana.id, timeoutMs: 5_000 });
     const { path } = await firstInInbox(ana);
     await clock.advance(5_000);
-    expect([await job.result(), await inboxOf(ana), await codeOf(ana.inbox.answer(path, "late"))]).toEqual(["no answer", [], "Conflict"]);
+    expect([await job.result(), await inboxOf(ana), await codeOf(ana.inbox.answer(path, "late"))]).toEqual([
+      "no answer",
+      [],
+      "Conflict",
+    ]);
   });
 
   test("a question leaves the inbox when its job ends, and is back when that is retried", async () => {
@@ -162,7 +176,10 @@ describe("ask-and-await", () => {
     const job = await first.jobs.enqueue(asking, { to: "owner", kind: "form" });
     const question = (await parked(job)).waits[0].any[0].node;
     await first.close();
-    expect(await alone.cli("answer", question, "soon")).toMatchObject({ code: 1, stderr: expect.stringContaining("expected object") });
+    expect(await alone.cli("answer", question, "soon")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("expected object"),
+    });
     await alone.json("answer", question, '{"days": 3}');
     expect(await (await alone.open({ jobs: [asking] })).jobs.at(job.path).result()).toEqual({ days: 3, urgent: false });
   });
@@ -173,7 +190,9 @@ describe("flags and triage", () => {
     const { partition, vic, lena, launch } = await cast();
     const job = await launch(failing, `${partition}/table`, vic);
     expect(await firstInInbox(vic)).toMatchObject({ path: job.path, trouble: "failed", offers: ["dismiss"] });
-    expect((await heddle.cli("inbox", "--as", vic.id)).stdout).toBe(`failed  ${job.path}\n  | No table.\n  you can    heddle dismiss\n`);
+    expect((await heddle.cli("inbox", "--as", vic.id)).stdout).toBe(
+      `failed  ${job.path}\n  | No table.\n  you can    heddle dismiss\n`,
+    );
     expect(await codeOf(lena.inbox.dismiss(job.path))).toBe("NodeNotFound");
     await vic.inbox.dismiss(job.path);
     expect(await inboxOf(vic)).toEqual([]);
@@ -221,7 +240,9 @@ describe("flags and triage", () => {
   test("a job that needs a later platform waits for that version, and no earlier one", async () => {
     const system = await openTestSystem({ jobs: [blocked], instance: { platform: "2.0" } });
     afterwards(() => system.close());
-    const { path } = await system.mesh.jobs.enqueue(blocked, { blocker: { kind: "platform-version", atLeast: "2.10" } });
+    const { path } = await system.mesh.jobs.enqueue(blocked, {
+      blocker: { kind: "platform-version", atLeast: "2.10" },
+    });
     expect((await parked(system.mesh.jobs.at(path))).lacks).toEqual(["platform 2.10 or later"]);
     await system.restart({ platform: "2.9" });
     await system.settle();
@@ -257,7 +278,12 @@ describe("correlation", () => {
       return !link.hasPending && link;
     });
     expect(await lena.jobs.at(owner.job).result()).toEqual([lena.id, "late"]);
-    expect(await eventTypesOf(mesh, path)).toEqual(["ArtifactOwned", "ArtifactEventRecorded", "OwnerSucceeded", "ArtifactEventTaken"]);
+    expect(await eventTypesOf(mesh, path)).toEqual([
+      "ArtifactOwned",
+      "ArtifactEventRecorded",
+      "OwnerSucceeded",
+      "ArtifactEventTaken",
+    ]);
   });
 
   test("an event that its owner ends without is not lost: the party is told, and the next owner gets it", async () => {

@@ -17,7 +17,12 @@ const running = [
   { type: "JobStarted", epoch: 1, host: "h" },
 ];
 const failure = { message: "The disk is full." };
-const blockedBy = (blocker, attempt = 1, epoch = 1) => ({ type: "JobBlocked", failure: { ...failure, blocker }, epoch, attempt });
+const blockedBy = (blocker, attempt = 1, epoch = 1) => ({
+  type: "JobBlocked",
+  failure: { ...failure, blocker },
+  epoch,
+  attempt,
+});
 const red = { kind: "dependency", node: "acme/_Job/0" };
 
 describe("retry-then-flag", () => {
@@ -48,7 +53,9 @@ describe("retry-then-flag", () => {
     const ended = (name) => ({ type: "JobWaitEnded", name, outcome: { index: 0 } });
     expect(given(...running).when(blockedBy(red))).toMatchObject([{ notice: { trouble: "blocked" } }]);
     expect(given(...running).when(ended("nap"))).toEqual([]);
-    expect(given(...running, blockedBy(red)).when(ended(waitNameOf(red)))).toEqual([{ type: "Clear", subject: JOB, asOf: 3 }]);
+    expect(given(...running, blockedBy(red)).when(ended(waitNameOf(red)))).toEqual([
+      { type: "Clear", subject: JOB, asOf: 3 },
+    ]);
   });
 
   test("a failure that is delivered again raises no flag that was cleared or dismissed", () => {
@@ -67,10 +74,16 @@ describe("triage-unblock", () => {
   const settled = ["completed", "failed", "rejected", "refused"];
 
   test.each([
-    [{ kind: "permission", actor: "ana", permission: "Read", path: "hr" }, [{ actor: "ana", holds: "Read", path: "hr" }]],
+    [
+      { kind: "permission", actor: "ana", permission: "Read", path: "hr" },
+      [{ actor: "ana", holds: "Read", path: "hr" }],
+    ],
     [{ kind: "content-table", table: "acme/tables/docs" }, [{ node: "acme/tables/docs", matches: {} }]],
     [red, [{ node: red.node, matches: { status: "succeeded" } }]],
-    [{ kind: "approval", approval: "acme/_Approval/1" }, settled.map((status) => ({ node: "acme/_Approval/1", matches: { status } }))],
+    [
+      { kind: "approval", approval: "acme/_Approval/1" },
+      settled.map((status) => ({ node: "acme/_Approval/1", matches: { status } })),
+    ],
   ])("a job that is blocked by %j parks on just that", (blocker, any) => {
     expect(given(...running).when(blockedBy(blocker))).toEqual([
       { type: "ParkOn", job: JOB, epoch: 1, wait: { name: waitNameOf(blocker), any } },
@@ -93,8 +106,18 @@ describe("triage-unblock", () => {
   });
 
   test("being blocked costs an attempt only if that blocker was lifted before", () => {
-    const fail = (epoch, attemptsMax = 5) => ({ type: "Fail", epoch, failure: { ...failure, blocker: red }, policy: { ...policy, attemptsMax } });
-    const again = decided(...running, blockedBy(red), { type: "JobWaitEnded", name: wait.name, outcome: { index: 0 } }, { type: "JobStarted", epoch: 2 });
+    const fail = (epoch, attemptsMax = 5) => ({
+      type: "Fail",
+      epoch,
+      failure: { ...failure, blocker: red },
+      policy: { ...policy, attemptsMax },
+    });
+    const again = decided(
+      ...running,
+      blockedBy(red),
+      { type: "JobWaitEnded", name: wait.name, outcome: { index: 0 } },
+      { type: "JobStarted", epoch: 2 },
+    );
     expect(decided(...running).when(fail(1, 1))).toEqual([blockedBy(red)]);
     expect(again.when(fail(2))).toEqual([blockedBy(red, 2, 2)]);
     expect(again.when(fail(2, 1))).toMatchObject([{ type: "JobFailed" }]);
@@ -131,14 +154,18 @@ describe("correlation", () => {
     expect(decided(owned, recorded("a")).when(adopt("failed"))).toEqual([resumed]);
     expect(given(owned, recorded("a")).when(resumed)).toEqual([{ type: "Resume", death }, watch(2)]);
     expect(decided(owned, recorded("a"), resumed, recorded("b")).when(adopt("failed"))).toEqual([]);
-    expect(decided(owned, recorded("a"), resumed).when(adopt("failed", 1))).toMatchObject([{ type: "ArtifactAbandoned", party: "ana" }]);
+    expect(decided(owned, recorded("a"), resumed).when(adopt("failed", 1))).toMatchObject([
+      { type: "ArtifactAbandoned", party: "ana" },
+    ]);
   });
 
   test("an owner that has failed for good is resumed by the next event", () => {
     const abandoned = { type: "ArtifactAbandoned", death: { ...death, retries: 1 }, party: "ana", reason: "" };
     const past = [owned, recorded("a"), { type: "OwnerResumed", death }, abandoned];
     expect(decided(...past).when(adopt("failed", 1))).toEqual([]);
-    expect(decided(...past, recorded("b")).when(adopt("failed", 1))).toEqual([{ type: "OwnerResumed", death: abandoned.death }]);
+    expect(decided(...past, recorded("b")).when(adopt("failed", 1))).toEqual([
+      { type: "OwnerResumed", death: abandoned.death },
+    ]);
   });
 
   test("an owner that is done is followed by one successor", () => {
@@ -156,7 +183,10 @@ describe("correlation", () => {
 
 describe("a question", () => {
   const given = specOf(question, "ana/_Question/1");
-  const asked = (deadlineMs) => ({ type: "QuestionAsked", asked: { job: JOB, to: "ana", question: "?", schema: { type: "number" }, deadlineMs } });
+  const asked = (deadlineMs) => ({
+    type: "QuestionAsked",
+    asked: { job: JOB, to: "ana", question: "?", schema: { type: "number" }, deadlineMs },
+  });
   const answered = { type: "QuestionAnswered", answer: 1 };
 
   test("takes one answer that fits, from its addressee", () => {

@@ -2,7 +2,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../../adapters/package-files.ts";
 import { defineJob, z } from "../../adapters/sdk/index.ts";
-import { asJUnit, asTable, defineAction, defineCheck, openTestSystem, readScenario, recordJob, runScenario } from "../../adapters/sdk/testing.ts";
+import {
+  asJUnit,
+  asTable,
+  defineAction,
+  defineCheck,
+  openTestSystem,
+  readScenario,
+  recordJob,
+  runScenario,
+} from "../../adapters/sdk/testing.ts";
 import { parked } from "../flows/support.ts";
 import { install, LOGS } from "../support/installation.ts";
 import { afterwards, scratchFolder, until } from "../support/scratch.ts";
@@ -34,9 +43,17 @@ test("with a prerequisite broken, its row names what is missing, and the steps t
   steps[1].script[0].type = "no-such-job";
   const junit = join(scratchFolder(), "rows.xml");
   // Were a blocked step to wait for its checks, this patience would outlast the test.
-  const { code, stdout } = await heddle.cli("spec", "run", fileOf({ ...flows, steps, patienceMs: 600_000 }), "--junit", junit);
+  const { code, stdout } = await heddle.cli(
+    "spec",
+    "run",
+    fileOf({ ...flows, steps, patienceMs: 600_000 }),
+    "--junit",
+    junit,
+  );
   expect(code).toBe(1);
-  expect(stdout).toMatch(/^A1 {2}failed .*\n +MISSING queues and jobs: enqueue: This host has no job type no-such-job/m);
+  expect(stdout).toMatch(
+    /^A1 {2}failed .*\n +MISSING queues and jobs: enqueue: This host has no job type no-such-job/m,
+  );
   expect(stdout.match(/BLOCKED by A1/g)).toHaveLength(5);
   expect(readFileSync(junit, "utf8")).toContain('tests="11" failures="6"');
   const run = /5 of 11 steps passed. The run is (\S+)\./.exec(stdout)[1];
@@ -46,15 +63,27 @@ test("with a prerequisite broken, its row names what is missing, and the steps t
 
 test("a run that no instance fits is red, and says what is lacking", async () => {
   const steps = [stepOf("1", [{ expect: "routed" }]), stepOf("2", [{ do: "settle" }], ["1"])];
-  const { code, stdout } = await (await install()).cli("spec", "run", fileOf({ name: "future", requires: { platform: "99" }, steps }), "--json");
-  expect([code, JSON.parse(stdout)]).toMatchObject([1, [{ reason: "No instance has platform 99 or later." }, { status: "blocked" }]]);
+  const { code, stdout } = await (await install()).cli(
+    "spec",
+    "run",
+    fileOf({ name: "future", requires: { platform: "99" }, steps }),
+    "--json",
+  );
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    1,
+    [{ reason: "No instance has platform 99 or later." }, { status: "blocked" }],
+  ]);
 });
 
 test("a scenario that cannot be played is refused with the cause", () => {
   const settle = [{ do: "settle" }];
   expect(() => readScenario("no-such")).toThrow("one of: complex-flows");
-  expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle, ["2"])] }))).toThrow("1 needs 2, which is no earlier step");
-  expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle), stepOf("1", settle)] }))).toThrow("Two steps");
+  expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle, ["2"])] }))).toThrow(
+    "1 needs 2, which is no earlier step",
+  );
+  expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle), stepOf("1", settle)] }))).toThrow(
+    "Two steps",
+  );
 });
 
 test("a scenario adds its own words, and a wrong word, argument or outcome is a red row", async () => {
@@ -64,7 +93,10 @@ test("a scenario adds its own words, and a wrong word, argument or outcome is a 
       name: "words",
       patienceMs: 0,
       steps: [
-        stepOf("own", [{ do: "add", amount: 2 }, { expect: "total", is: 2 }]),
+        stepOf("own", [
+          { do: "add", amount: 2 },
+          { expect: "total", is: 2 },
+        ]),
         stepOf("untrue", [{ expect: "total", is: 3 }]),
         stepOf("unknown", [{ do: "teleport" }]),
         stepOf("misspelt", [{ do: "add", amount: 1, twice: true }]),
@@ -116,10 +148,13 @@ test("a recorded history replays without running a step, and is red where the co
   expect(await job.result()).toBe("5 CH93 thanks 1");
 
   const scenario = await recordJob(mesh.as("ana"), job.path);
-  const redRows = async (definition) => (await runScenario(scenario, { jobs: [definition] })).filter(({ status }) => status === "failed");
+  const redRows = async (definition) =>
+    (await runScenario(scenario, { jobs: [definition] })).filter(({ status }) => status === "failed");
   expect(scenario.steps).toHaveLength(6);
   expect(await redRows(settle)).toEqual([]);
-  expect(await redRows(settling((parts) => parts.join()))).toMatchObject([{ title: "It succeeds with the same result" }]);
+  expect(await redRows(settling((parts) => parts.join()))).toMatchObject([
+    { title: "It succeeds with the same result" },
+  ]);
   expect(await redRows(settling(String, (job) => job.step("tip", () => ++payments)))).toMatchObject([
     { reason: expect.stringContaining('"tip" is not in the recording') },
   ]);

@@ -5,12 +5,19 @@ import { show } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
 import { jobIn } from "./jobs.ts";
 
-async function run(session: Session, nameOrFile: string, { junit, module = process.env.HEDDLE_MODULE }: { junit?: string; module?: string }) {
+async function run(
+  session: Session,
+  nameOrFile: string,
+  { junit, module = process.env.HEDDLE_MODULE }: { junit?: string; module?: string },
+) {
   const { mesh, terminal, workingFolder } = session;
   const { readScenario } = await import("../../spec-kit/scenario-file.ts");
   const { asJUnit, asTable } = await import("../../spec-kit/reports.ts");
   const { runSpec } = await import("../../../services/spec-kit/run.ts");
-  const scenario = { ...(module && { module: resolve(workingFolder, module) }), ...readScenario(nameOrFile, workingFolder) };
+  const scenario = {
+    ...(module && { module: resolve(workingFolder, module) }),
+    ...readScenario(nameOrFile, workingFolder),
+  };
   const { path, rows } = await runSpec(mesh, scenario, ({ done }) =>
     terminal.progress({ label: "Playing", done, total: scenario.steps.length, unit: "steps" }),
   );
@@ -27,7 +34,11 @@ export const specCommands: Commands = (program, perform) => {
     .argument("<scenario>", "complex-flows, or a JSONC file")
     .option("--junit <file>", "also write the rows as JUnit XML")
     .action((scenario: string, _, command) =>
-      perform({ access: "runs jobs", onlyJobType: SPEC_RUN_JOB, run: (session) => run(session, scenario, command.optsWithGlobals()) }),
+      perform({
+        access: "runs jobs",
+        onlyJobType: SPEC_RUN_JOB,
+        run: (session) => run(session, scenario, command.optsWithGlobals()),
+      }),
     );
   spec
     .command("record <job>")
