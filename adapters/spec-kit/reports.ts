@@ -1,4 +1,4 @@
-import junit from "junit-report-builder";
+import junit, { type Builder } from "junit-report-builder";
 import type { Row } from "../../domain/spec-kit/scenario.ts";
 import { remarkOn } from "../../domain/spec-kit/verdicts.ts";
 import { oneLine } from "../cli/format.ts";
@@ -15,7 +15,8 @@ export function asTable(rows: readonly Row[]): string {
 
 /** A blocked step is a failure too, since CI would count a skipped one as green. */
 export function asJUnit(scenario: string, rows: readonly Row[]): string {
-  const report = junit.newBuilder();
+  // Its types declare a default export, where the module is the builder itself.
+  const report = (junit as unknown as Builder).newBuilder();
   const suite = report.testSuite().name(scenario);
   for (const row of rows) {
     const testCase = suite.testCase().className(scenario).name(`${row.step} ${row.title}`);
