@@ -10,6 +10,8 @@ const isPlainObject = (value: object): boolean => Object.getPrototypeOf(Object.g
 /** PostgreSQL stores neither NUL nor half a surrogate pair. */
 export const isStorableText = (text: string): boolean => !/[\0\p{Surrogate}]/u.test(text);
 
+export const storableText = (text: string): string => text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");
+
 const DEPTH_MAX = 100;
 
 /** Says where and why a value would not come back from storage as it is. Undefined properties count as absent. */

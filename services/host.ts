@@ -12,6 +12,7 @@ import type { Governance } from "./approvals/approvals.ts";
 import { contentReader } from "./documents/content.ts";
 import { Producers } from "./durable-streams/producers.ts";
 import { Subscribers } from "./durable-streams/subscribers.ts";
+import { Releases } from "./dynamic-types/releases.ts";
 import { flowJobs, flowProcesses } from "./flows.ts";
 import { Ingestion } from "./ingestion/ingestion.ts";
 import { type Capacity, DEFAULT_CAPACITY } from "./jobs/admission.ts";
@@ -23,6 +24,7 @@ import type { LogonAction } from "./logon/actions.ts";
 import { Logons } from "./logon/logons.ts";
 import { Mesh } from "./mesh.ts";
 import type { Clock } from "./ports/clock.ts";
+import type { Compiler } from "./ports/compiler.ts";
 import type { Database } from "./ports/database.ts";
 import type { EventLog } from "./ports/event-log.ts";
 import type { Extractor } from "./ports/extractor.ts";
@@ -30,18 +32,22 @@ import type { Models } from "./ports/models.ts";
 import type { ReadSecret } from "./ports/secrets.ts";
 import type { Storage } from "./ports/storage.ts";
 import type { Warn } from "./ports/warn.ts";
+import { type FeatureOptions, installFeatures } from "./processes/features.ts";
 import type { Process } from "./processes/process.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
 import { ReadModels } from "./read-models/read-models.ts";
 import { LiveFeed } from "./streams/live-feed.ts";
 import { Streams } from "./streams/streams.ts";
+import { triggerProcesses } from "./triggers/node-triggers.ts";
+import { Scheduler } from "./triggers/scheduler.ts";
 
 export type Ports = Readonly<{
   log: EventLog;
   database: Database;
   extractor: Extractor;
   models: Models;
+  compiler: Compiler;
   storage: Storage;
   readSecret: ReadSecret;
   clock: Clock;
@@ -69,7 +75,10 @@ export type HostOptions = Readonly<{
   logonActions?: readonly LogonAction[];
   /** What this host has, for routing. With a name, other hosts learn of it. Default: this machine and this Heddle. */
   instance?: Partial<Instance>;
-}>;
+  /** The nodes whose inbox takes webhooks. Default: none. */
+  webhookTargets?: readonly string[];
+}> &
+  FeatureOptions;
 
 function byName<Named extends { name: string }>(what: string, all: readonly Named[]): Map<string, Named> {
   const named = new Map(all.map((one) => [one.name, one]));
@@ -85,6 +94,7 @@ export class Host {
   readonly log: EventLog;
   readonly extractor: Extractor;
   readonly models: Models;
+  readonly compiler: Compiler;
   readonly storage: Storage;
   readonly readSecret: ReadSecret;
   readonly clock: Clock;
@@ -92,7 +102,10 @@ export class Host {
   readonly cores: number;
   readonly isSoleHost: boolean;
   readonly instance: Instance;
-  readonly nodeTypes: ReadonlyMap<string, NodeType>;
+  /** Those that it was opened with, and the dynamic ones in use. */
+  readonly nodeTypes: Map<string, NodeType>;
+  readonly releases = new Releases(this);
+  readonly webhookTargets: readonly string[];
   readonly jobTypes: ReadonlyMap<string, JobDefinition>;
   readonly activities: ReadonlyMap<string, Activity>;
   readonly governance: Governance;
@@ -109,6 +122,7 @@ export class Host {
   readonly subscribers: Subscribers;
   readonly logons: Logons;
   readonly processes: Processes;
+  readonly scheduler: Scheduler;
   readonly dispatcher: Dispatcher | undefined;
 
   constructor(
@@ -123,12 +137,15 @@ export class Host {
       onlyJobType,
       instance,
       capacity,
+      webhookTargets = [],
+      ...featureOptions
     }: HostOptions,
   ) {
     const { log, database, clock, warn } = ports;
     this.log = log;
     this.extractor = ports.extractor;
     this.models = ports.models;
+    this.compiler = ports.compiler;
     this.storage = ports.storage;
     this.readSecret = ports.readSecret;
     this.clock = clock;
@@ -141,7 +158,9 @@ export class Host {
     this.nodeTypes = byName("node types", types);
     this.activities = byName("activities", [...this.ingestion.activities, ...activities]);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
-    const jobTypes = [...this.ingestion.jobs, ...flowJobs(this), ...jobs];
+    this.webhookTargets = webhookTargets;
+    const features = installFeatures(this, featureOptions);
+    const jobTypes = [...this.ingestion.jobs, ...flowJobs(this), ...features.map(({ job }) => job), ...jobs];
     this.jobTypes = byName(
       "job types",
       jobTypes.filter(({ name }) => name === (onlyJobType ?? name)),
@@ -159,9 +178,14 @@ export class Host {
     this.enqueuer = new Enqueuer(this);
     this.subscribers = new Subscribers(this);
     this.logons = new Logons(this, byName("logon actions", logonActions));
-    const processes: readonly Process[] = [...flowProcesses(this)];
+    const processes: readonly Process[] = [
+      ...flowProcesses(this),
+      ...features.map(({ process }) => process),
+      ...jobs.flatMap((job) => triggerProcesses(this, job)),
+    ];
     this.processes = new Processes(this, processes, runJobs && !onlyJobType);
     this.streams.holdWritesUntil(this.processes.registered);
+    this.scheduler = new Scheduler(this, runJobs && !onlyJobType ? jobs : []);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
   }
 
@@ -172,6 +196,8 @@ export class Host {
   async close(): Promise<void> {
     this.logons.stop();
     await this.subscribers.stop();
+    this.releases.close();
+    await this.scheduler.stop();
     await this.processes.stop();
     await this.dispatcher?.stop();
     await this.streams.settled();

@@ -7,11 +7,14 @@ import { parsePath } from "../domain/path.ts";
 import type { Found, SelectedNode } from "../domain/query/selection.ts";
 import type { PageRequest } from "../projections/page.ts";
 import { AccessControl } from "./access/access-control.ts";
+import { Activities } from "./activities/activities.ts";
+import { Webhooks } from "./activities/webhooks.ts";
 import { Approvals } from "./approvals/approvals.ts";
 import { Audit } from "./audit/audit.ts";
 import { Correlations } from "./correlation/correlations.ts";
 import { Documents } from "./documents/documents.ts";
 import { DurableStream } from "./durable-streams/durable-stream.ts";
+import { Types } from "./dynamic-types/types.ts";
 import type { Host } from "./host.ts";
 import { Inbox } from "./inbox/inbox.ts";
 import { Bindings, type FolderOptions } from "./ingestion/bindings.ts";
@@ -25,6 +28,7 @@ import type { QueryResult } from "./queries/answer.ts";
 import { type QueryPage, queryPage } from "./queries/paged.ts";
 import { syncedQuery } from "./queries/synced.ts";
 import { Queues } from "./queues/queues.ts";
+import { Threads } from "./threads/threads.ts";
 
 const HANDLES_MAX = 10_000;
 
@@ -59,6 +63,22 @@ export class Mesh {
     this.documents = new Documents(host, origin);
     this.audit = new Audit(host, origin);
     this.access = new AccessControl(host.access, origin);
+  }
+
+  get activities(): Activities {
+    return new Activities(this.#host, this.#origin);
+  }
+
+  get threads(): Threads {
+    return new Threads(this.#host, this.#origin);
+  }
+
+  get webhooks(): Webhooks {
+    return new Webhooks(this.#host, this.#origin);
+  }
+
+  get types(): Types {
+    return new Types(this.#host, this.#origin);
   }
 
   /** The shared handle for a path. With a type, its content is typed and checked. */

@@ -14,6 +14,7 @@ import type { Warn } from "../../services/ports/warn.ts";
 import { specRunJob } from "../../services/spec-kit/run.ts";
 import { exportToFile, importFromFile } from "../audit-files/audit-files.ts";
 import type { HostLine } from "../cli/visit.ts";
+import { typeScriptCompiler } from "../compiler/typescript.ts";
 import { createExtractor } from "../extractors/extractor.ts";
 import { openDoor } from "../folder/door.ts";
 import { layoutOf } from "../folder/layout.ts";
@@ -124,6 +125,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       extractor: own(createExtractor()),
       models: own(createLocalModels()),
       storage: createStorage(await realpath(settings.data), stores),
+      compiler: typeScriptCompiler,
       clock,
       warn,
       readSecret,

@@ -1,10 +1,13 @@
 import { accessKinds } from "../access/kinds.ts";
+import { activity } from "../activity/activity.ts";
 import { approval } from "../approval/decider.ts";
 import { storageBinding } from "../binding/binding.ts";
 import { correlation } from "../correlation/decider.ts";
 import { document } from "../document/document.ts";
 import { durableItems, keyNote } from "../durable-stream/items.ts";
 import { subscription } from "../durable-stream/subscription.ts";
+import { dynamicType } from "../dynamic-type/dynamic-type.ts";
+import { release } from "../dynamic-type/release.ts";
 import { HeddleError } from "../errors.ts";
 import { flag } from "../flag/flag.ts";
 import { instance } from "../instance/instance.ts";
@@ -12,6 +15,8 @@ import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
 import { question } from "../question/question.ts";
 import { queue } from "../queue/queue.ts";
+import { thread } from "../thread/decider.ts";
+import { schedule } from "../trigger/schedule.ts";
 import type { NodeKind } from "./node.ts";
 import type { NodeType } from "./node-type.ts";
 import { opening } from "./opening.ts";
@@ -33,6 +38,11 @@ const builtInKinds: readonly NodeKind[] = [
   durableItems,
   keyNote,
   subscription,
+  schedule,
+  activity,
+  thread,
+  dynamicType,
+  release,
 ];
 
 export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { HeddleError } from "../errors.ts";
 import { isObject, jsonFault } from "../json.ts";
+import { type NodeTriggers, withTriggers } from "../trigger/node-trigger.ts";
 
 export type NodeType<Content = unknown, Input = Content> = Readonly<{
   name: string;
@@ -10,11 +11,11 @@ export type NodeType<Content = unknown, Input = Content> = Readonly<{
 export function defineNodeType<Content extends object, Input>(
   name: string,
   schema: z.ZodType<Content, Input>,
-): NodeType<Content, Input> {
+): NodeType<Content, Input> & NodeTriggers<Content> {
   if (!/^\p{L}[\p{L}\p{N}./_-]{0,99}$/u.test(name)) {
     throw new HeddleError("InvalidNodeType", `"${name}" cannot name a node type: use letters, digits and . / _ -`);
   }
-  return { name, schema };
+  return withTriggers({ name, schema });
 }
 
 /**

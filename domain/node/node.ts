@@ -3,6 +3,7 @@ import type { DomainEvent, Fold } from "../decider.ts";
 import { isStorableText } from "../json.ts";
 import { idOf, namespaceOf } from "../path.ts";
 import { mainNodeOf } from "../satellite.ts";
+import type { Work } from "./work.ts";
 
 const text = (lengthMax: number) => z.string().max(lengthMax).refine(isStorableText, "It holds NUL or broken Unicode");
 
@@ -32,6 +33,8 @@ export type NodeBody<Content = unknown> = NodeDetails &
     content: Content;
     /** Where its earlier history is, as `path@revision`. */
     movedFrom?: string | undefined;
+    /** How the work that it has asked for stands, by the name of the watcher or triggered job. */
+    work?: Readonly<Record<string, Work>> | undefined;
   }>;
 
 export type Authorship = Readonly<{ createdBy: string; createdAt: string; modifiedBy: string; modifiedAt: string }>;

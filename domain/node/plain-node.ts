@@ -5,6 +5,7 @@ import { type Decider, type Decision, emit, notFound, nothing, type Refusal, ref
 import { type Edit, type JsonPatch, merged } from "./edits.ts";
 import { type DetailsPatch, detailsSchema, type NodeBody, type NodeDetails, type NodeKind } from "./node.ts";
 import { conform, conformForStorage, type NodeType } from "./node-type.ts";
+import { carriedWork, type Work } from "./work.ts";
 
 /** In characters of JSON. The append limit, which is in bytes, applies too. */
 const CONTENT_LENGTH_MAX = 500_000;
@@ -23,6 +24,8 @@ export type PlainNodeCommand = Expectation &
     /** Stores the body of another node as it is, in place of whatever is there. */
     | { type: "Place"; body: NodeBody }
     | { type: "Delete"; movedTo?: string }
+    /** A watcher's own write. A node that is gone needs none. */
+    | { type: "Watch"; decide: (node: NodeBody) => Decision<PlainNodeEvent> }
   );
 
 /** Each repeats the node's type, so that followers can skip an event unread. */
@@ -31,6 +34,7 @@ export type PlainNodeEvent =
   /** Of the content. */
   | { type: "NodePatched"; nodeType: string; patch: JsonPatch }
   | { type: "NodeDescribed"; nodeType: string; details: DetailsPatch }
+  | { type: "NodeWorkReported"; nodeType: string; watcher: string; work: Work }
   | { type: "NodeDeleted"; nodeType: string; movedTo?: string };
 
 type Command<Type> = Extract<PlainNodeCommand, { type: Type }>;
@@ -102,7 +106,7 @@ function describe(node: NodeBody, command: Command<"Describe">, path: string): D
 }
 
 function place(node: NodeBody | null, { body }: Command<"Place">): Decision<PlainNodeEvent> {
-  const created = { ...body, type: "NodeCreated" } as const;
+  const created = { ...body, work: body.movedFrom ? carriedWork(body.work) : undefined, type: "NodeCreated" } as const;
   if (!node) return emit(created);
   if (jsonPatch.compare(node, body).length === 0) return nothing;
   return emit<PlainNodeEvent>({ type: "NodeDeleted", nodeType: node.nodeType }, created);
@@ -121,6 +125,8 @@ function evolve(node: NodeBody | null, event: PlainNodeEvent): NodeBody | null {
       );
     case "NodeDescribed":
       return node && (merged(node, event.details) as NodeBody);
+    case "NodeWorkReported":
+      return node && { ...node, work: { ...node.work, [event.watcher]: event.work } };
     case "NodeDeleted":
       return null;
   }
@@ -147,6 +153,8 @@ export const plainNode: Decider<NodeBody, PlainNodeCommand, PlainNodeEvent> & No
         return node ? describe(node, command, path) : notFound(path);
       case "Place":
         return place(node, command);
+      case "Watch":
+        return node ? command.decide(node) : nothing;
       case "Delete":
         return node ? emit({ type: "NodeDeleted", nodeType: node.nodeType, movedTo: command.movedTo }) : nothing;
     }

@@ -3,10 +3,23 @@ import { HeddleError } from "../../domain/errors.ts";
 import type { Requirements } from "../../domain/instance/instance.ts";
 import { type Spending, spending } from "../../domain/job/budget.ts";
 import { DEFAULT_RETRY_POLICY, type RetryPolicy } from "../../domain/job/retry-policy.ts";
-import { parseSegment } from "../../domain/path.ts";
+import type { MeshNode } from "../../domain/node/node.ts";
+import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
+import type { NodeTrigger } from "../../domain/trigger/node-trigger.ts";
+import { type JobCron, nextFiringMs } from "../triggers/cron.ts";
 import type { JobContext } from "./context.ts";
+import { asJson } from "./failures.ts";
 import { capabilities } from "./fit.ts";
+
+export interface JobTrigger<Content = unknown> {
+  readonly trigger: NodeTrigger<Content>;
+  readonly backfill: boolean;
+  toInput(node: MeshNode<Content>): unknown;
+}
+
+type CronOptions<Input> = Readonly<{ timeZone?: string; partition?: string }> &
+  Readonly<undefined extends Input ? { input?: Input } : { input: Input }>;
 
 export type JobSettings = Readonly<{
   name: string;
@@ -21,6 +34,8 @@ export type JobSettings = Readonly<{
   modelLadder: readonly string[];
   budget: Spending;
   concurrencyKey: ((input: never) => string) | undefined;
+  triggers: readonly JobTrigger[];
+  crons: readonly JobCron[];
 }>;
 
 declare const types: unique symbol;
@@ -63,6 +78,30 @@ class JobBuilder<Input, Parsed, Result> {
   /** A result that does not fit fails the job. Default: any JSON, typed by the handler. */
   result<Checked>(resultSchema: z.ZodType<Checked>): JobBuilder<Input, Parsed, Checked> {
     return new JobBuilder({ ...this.#settings, resultSchema });
+  }
+
+  /**
+   * Enqueues a job for each such change, in the node's partition and as its creator. It counts changes from when a host
+   * first had this trigger, or with `backfill` from the start of the log.
+   */
+  on<Content>(
+    trigger: NodeTrigger<Content>,
+    toInput: (node: MeshNode<Content>) => Input,
+    { backfill = false }: Readonly<{ backfill?: boolean }> = {},
+  ): JobBuilder<Input, Parsed, Result> {
+    return this.#with({ triggers: [...this.#settings.triggers, { trigger, toInput, backfill }] });
+  }
+
+  /** Enqueues a job on a schedule, as `owner`. Firings missed while no host was up become one. Default zone: UTC. */
+  cron(
+    expression: string,
+    ...[options]: undefined extends Input ? [CronOptions<Input>?] : [CronOptions<Input>]
+  ): JobBuilder<Input, Parsed, Result> {
+    const partition = parseSegment(options?.partition ?? DEFAULT_PARTITION, "partition");
+    const input = asJson(options?.input, "A job's input");
+    const cron = { expression, timeZone: options?.timeZone ?? "UTC", partition, input };
+    if (nextFiringMs(cron, 0) === undefined) throw new HeddleError("InvalidArgument", `"${expression}" never fires.`);
+    return this.#with({ crons: [...this.#settings.crons, cron] });
   }
 
   /** Default: `default`. The queues `express` and `babysitter` go ahead of it. */
@@ -129,6 +168,7 @@ class JobBuilder<Input, Parsed, Result> {
   run<Returned extends Result>(
     handler: (job: JobContext, input: Parsed) => Returned | Promise<Returned>,
   ): JobDefinition<Input, Returned> {
+    for (const { input } of this.#settings.crons) parseInput(this.#settings, input);
     const checked = limits.safeParse(this.#settings);
     if (checked.success) return { ...this.#settings, handler };
     throw new HeddleError("InvalidArgument", `Job type ${this.#settings.name}:\n${z.prettifyError(checked.error)}`);
@@ -157,6 +197,8 @@ export const defineJob = (name: string): JobBuilder<undefined, undefined, unknow
     modelLadder: [],
     budget: {},
     concurrencyKey: undefined,
+    triggers: [],
+    crons: [],
   });
 
 export function parseInput({ name, inputSchema }: Pick<JobSettings, "name" | "inputSchema">, input: unknown): never {

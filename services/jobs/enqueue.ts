@@ -41,12 +41,13 @@ export class Enqueuer {
     this.#host = host;
   }
 
-  /** Resolves with the job's path once it is durable. */
+  /** Resolves with the job's path once it is durable. It takes Execute on the queue, or on the node that it is `about`. */
   async enqueue(
     definition: JobDefinition,
     input: unknown,
     options: EnqueueOptions & Readonly<{ parent?: string }>,
     caller: Origin,
+    about?: string,
   ): Promise<string> {
     const { streams, clock, dispatcher } = this.#host;
     const { id, delayMs } = options;
@@ -62,7 +63,7 @@ export class Enqueuer {
     const origin = correlated(caller);
 
     const queue = queuePath(partition, placement.queue);
-    await this.#host.access.require(origin, "Execute", queue);
+    await this.#host.access.require(origin, "Execute", about ?? queue);
     if (!this.#knownQueues.has(queue)) await this.#use(queue, origin);
     const enqueued = streams.execute(jobKind, path, command, origin, "likelyNew");
     if (dueMs === undefined) dispatcher?.offerNew(path, placement, origin);

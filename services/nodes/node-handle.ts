@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { map, type Observable, shareReplay } from "rxjs";
 import { notFound } from "../../domain/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
-import { HeddleError } from "../../domain/errors.ts";
+import { HeddleError, hasCode } from "../../domain/errors.ts";
 import {
   byJsonPatch,
   byMergePatch,
@@ -155,7 +155,13 @@ export class NodeHandle<Content = unknown, Input = Content> {
     await host.access.require(origin, "Update", this.path);
     // A recipe sees the content that it changes, and the answer shows it.
     await host.access.require(origin, "Read", this.path);
-    return this.#existing((await host.streams.execute(plainNode, this.path, command, origin)).head);
+    const execute = () => host.streams.execute(plainNode, this.path, command, origin);
+    const { head } = await execute().catch(async (error) => {
+      // It may be of a dynamic type that this host has not used yet.
+      const node = !this.#type && hasCode(error, "InvalidNodeType") && (await this.get());
+      return node && (await host.releases.load(node.nodeType)) ? execute() : Promise.reject(error);
+    });
+    return this.#existing(head);
   }
 
   #existing(head: Head<unknown>): MeshNode<Content> {

@@ -35,7 +35,7 @@ const REFUSALS: readonly ErrorCode[] = [
 
 /** What a read or a query adds to a node. It is ignored, so that their output can be imported. */
 const DERIVED = new Set(
-  "id namespace mainNode revision version createdBy createdAt modifiedBy modifiedAt movedFrom".split(" "),
+  "id namespace mainNode revision version createdBy createdAt modifiedBy modifiedAt movedFrom work".split(" "),
 );
 
 /** `mesh.nodes`: for nodes that come as data, with their types by name. */
@@ -48,7 +48,7 @@ export class Nodes {
 
   async create(node: NewNode): Promise<MeshNode> {
     const { host, origin } = this.#caller;
-    const { path, nodeType, content, details } = this.#parse(node);
+    const { path, nodeType, content, details } = await this.#parse(node);
     return new NodeHandle(host, origin, path, nodeType).create(content, details);
   }
 
@@ -72,7 +72,7 @@ export class Nodes {
 
   async #importOne(node: NewNode, index: number): Promise<ImportOutcome> {
     try {
-      const { path, ...creation } = this.#parse(node);
+      const { path, ...creation } = await this.#parse(node);
       const { events } = await createNode(this.#caller, path, { ...creation, ifAbsent: true });
       return { index, path, outcome: events.length > 0 ? "created" : "skipped" };
     } catch (error) {
@@ -82,17 +82,18 @@ export class Nodes {
     }
   }
 
-  #parse(node: NewNode) {
+  async #parse(node: NewNode) {
     if (!isObject(node)) {
       throw new HeddleError("ValidationFailed", "A node is a JSON object with path, nodeType and content.");
     }
     const { path, nodeType, content, ...rest } = node;
     const details: NodeDetails = Object.fromEntries(Object.entries(rest).filter(([key]) => !DERIVED.has(key)));
-    return { path: parsePath(path), nodeType: this.#typeNamed(nodeType), content, details };
+    return { path: parsePath(path), nodeType: await this.#typeNamed(nodeType), content, details };
   }
 
-  #typeNamed(name: string): NodeType {
-    const type = this.#caller.host.nodeTypes.get(name);
+  async #typeNamed(name: string): Promise<NodeType> {
+    const { nodeTypes, releases } = this.#caller.host;
+    const type = nodeTypes.get(name) ?? (await releases.load(name));
     if (type) return type;
     throw new HeddleError(
       "InvalidNodeType",

@@ -1,0 +1,54 @@
+import type { Origin } from "../envelope.ts";
+import { HeddleError, messageOf } from "../errors.ts";
+import type { Failure } from "../job/job.ts";
+import { type MeshNode, meshNode, type NodeBody } from "../node/node.ts";
+import { conform, type NodeType } from "../node/node-type.ts";
+import { misfit, plainNode } from "../node/plain-node.ts";
+import { onTransition, type Reaction } from "../process-manager.ts";
+import { creatorOf } from "../run.ts";
+
+/** One change to the content of a node, or to whether it exists. */
+export type NodeChange<Content> = Readonly<{
+  path: string;
+  revision: number;
+  creator: Origin;
+  /** It came or went by a move. */
+  isMove: boolean;
+  /** Null also where the content did not fit its type. */
+  before: MeshNode<Content> | null;
+  after: MeshNode<Content> | null;
+}>;
+
+/** The change could not be looked into, and never will be. */
+export type Fault = Readonly<{ type: "Fault"; path: string; revision: number; failure: Failure }>;
+
+/** Lets a user's code react to nodes of one type. What it throws becomes a fault of that node, and stalls nothing. */
+export function onNodeChange<Content, Command>(
+  type: NodeType<Content, unknown>,
+  react: (change: NodeChange<Content>) => readonly Command[],
+): Reaction<Command | Fault> {
+  const reaction = onTransition(plainNode, undefined, (transition): readonly (Command | Fault)[] => {
+    const { path, revision, event, before, after, created, envelope } = transition;
+    if ((after ?? before)?.nodeType !== type.name || before?.content === after?.content) return [];
+    const authorship = {
+      createdBy: created.actor,
+      createdAt: created.at,
+      modifiedBy: envelope.actor,
+      modifiedAt: envelope.at,
+    };
+    const typed = (body: NodeBody | null): MeshNode<Content> | null => {
+      const conformed = body && conform(type, body.content);
+      if (!body || !conformed) return null;
+      if ("content" in conformed) return meshNode(path, revision, { ...body, ...conformed }, authorship);
+      if (body === before) return null;
+      throw new HeddleError("ValidationFailed", misfit(path, type.name, conformed.fault).message);
+    };
+    const isMove = "movedFrom" in event || "movedTo" in event;
+    try {
+      return react({ path, revision, isMove, creator: creatorOf(created), before: typed(before), after: typed(after) });
+    } catch (error) {
+      return [{ type: "Fault", path, revision, failure: { message: messageOf(error) } }];
+    }
+  });
+  return { ...reaction, mentions: `"nodeType":${JSON.stringify(type.name)}` };
+}

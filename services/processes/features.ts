@@ -1,0 +1,26 @@
+import { type ActivityType, installActivity } from "../activities/definition.ts";
+import { subscriptionActivity } from "../activities/subscription.ts";
+import { installCompilation } from "../dynamic-types/compilation.ts";
+import type { Host } from "../host.ts";
+import type { Responder } from "../threads/responder.ts";
+import { installResponder } from "../threads/rounds.ts";
+import type { Watcher } from "../watchers/watchers.ts";
+import type { Feature } from "./node-runs.ts";
+
+export type FeatureOptions = Readonly<{
+  watchers?: readonly Watcher[];
+  activityTypes?: readonly ActivityType[];
+  /** What answers threads, by name. A thread that names none gets `default`. */
+  responders?: Readonly<Record<string, Responder>>;
+}>;
+
+/** All on a host that turns a node's request into a job. */
+export const installFeatures = (
+  host: Host,
+  { watchers = [], activityTypes = [], responders = {} }: FeatureOptions,
+): readonly Feature[] => [
+  installCompilation(host),
+  ...[subscriptionActivity(host), ...activityTypes].map((activity) => installActivity(host, activity)),
+  ...watchers.map((watcher) => watcher.install(host)),
+  ...Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)),
+];

@@ -1,0 +1,106 @@
+import { job as jobKind } from "../../domain/job/decider.ts";
+import type { Json } from "../../domain/json.ts";
+import type { MeshNode, NodeBody } from "../../domain/node/node.ts";
+import type { NodeType } from "../../domain/node/node-type.ts";
+import { plainNode } from "../../domain/node/plain-node.ts";
+import { parseSegment } from "../../domain/path.ts";
+import type { Reaction } from "../../domain/process-manager.ts";
+import { onJobGivenUp, type RunCommand } from "../../domain/run.ts";
+import type { Fault } from "../../domain/trigger/node-change.ts";
+import {
+  type Controlled,
+  onRequest,
+  onWorkReported,
+  type TakeRequest,
+  takeRequest,
+} from "../../domain/watcher/control-plane.ts";
+import { onSubmission } from "../../domain/watcher/submission.ts";
+import { derivedId } from "../derived-id.ts";
+import type { Host } from "../host.ts";
+import type { JobContext } from "../jobs/context.ts";
+import { type Feature, NodeRuns, type RunInput, type RunPolicy, requireLease } from "../processes/node-runs.ts";
+import { defineProcess } from "../processes/process.ts";
+import { reportFault, reportWork } from "./report-work.ts";
+
+/** Pass it to `openMesh` in `watchers`. */
+export type Watcher = Readonly<{ install(host: Host): Feature }>;
+
+type Watching<Content> = RunPolicy &
+  Readonly<{
+    /** Names its job type, its checkpoint, and its entry in a node's `work`. */
+    name: string;
+    type: NodeType<Content, unknown>;
+    /** Also look at what happened before this watcher was first registered. Default: false. */
+    backfill?: boolean;
+    /** A job's handler, run as the node's creator. Each time it resumes it is given the node as it is then. */
+    dispatch(node: MeshNode<Content>, job: JobContext): unknown;
+  }>;
+
+type Submission<Content> = Readonly<{
+  /** What tells one request from the next. */
+  fingerprint(node: MeshNode<Content>): Json | undefined;
+  needsDispatch(node: MeshNode<Content>): boolean;
+}>;
+
+type Command = RunCommand | Fault | TakeRequest;
+
+function watch<Content>(
+  watching: Watching<Content>,
+  reactions: readonly Reaction<Command>[],
+  isStillWanted: (node: MeshNode<Content>, input: RunInput) => boolean,
+): Watcher {
+  const { type, backfill } = watching;
+  const name = parseSegment(watching.name, "watcher's name");
+
+  async function work(host: Host, job: JobContext, input: RunInput): Promise<void> {
+    const { path, run, fingerprint } = input;
+    const node = await job.mesh.node(type, path).get();
+    // Decided once: the work itself may take the request off the node, and must still resume.
+    if (!node || !(await job.step("heddle.claim", () => isStillWanted(node, input)))) return;
+    const retries = (await host.streams.read(jobKind, job.path)).state?.retries ?? 0;
+    const report = (status: "Running" | "Succeeded") =>
+      reportWork(host, path, name, { status, run, retries, fingerprint, job: job.path }, job.origin);
+    const known = (await report("Running"))?.work?.[name];
+    if (known?.run === run && known.status !== "Running") return;
+    await watching.dispatch(node, job);
+    await requireLease(host, job);
+    await report("Succeeded");
+  }
+
+  function install(host: Host): Feature {
+    const runs: NodeRuns = new NodeRuns(host, {
+      ...watching,
+      jobType: name,
+      work: (job, input) => work(host, job, input),
+      end: ({ path, run, retries }, ending, origin) =>
+        reportWork(host, path, name, { ...ending, run, retries, job: runs.jobOf({ path, run }) }, origin),
+    });
+    const manager = { name: `watcher/${name}`, backfill, reactions: [...reactions, onJobGivenUp(name)] };
+    const process = defineProcess<Command>(manager, async (command, origin) => {
+      if (command.type === "Fault") return reportFault(host, name, command, origin);
+      if (command.type !== "TakeRequest") return runs.perform(command, origin);
+      const { path } = command;
+      const { revision: run } = await host.streams.read(plainNode, path);
+      const fresh = { status: "Running", run, retries: 0, job: runs.jobOf({ path, run }) } as const;
+      const decide = (node: NodeBody) => takeRequest(node, name, fresh);
+      return host.streams.execute(plainNode, path, { type: "Watch", decide }, origin);
+    });
+    return { job: runs.job, process };
+  }
+
+  return { install };
+}
+
+/** Dispatches once for each fingerprint that needs it, unless a later one has replaced it before its turn. */
+export function watchSubmission<Content>(watching: Watching<Content> & Submission<Content>): Watcher {
+  const requestOf = (node: MeshNode<Content>) =>
+    watching.needsDispatch(node) ? derivedId(JSON.stringify([watching.fingerprint(node)])) : undefined;
+  const reactions = [onSubmission(watching.name, watching.type, requestOf)];
+  return watch(watching, reactions, (node, { fingerprint }) => requestOf(node) === fingerprint);
+}
+
+/** Starts, cancels and retries work as a node's `requestedStatus` says. */
+export function watchControlPlane<Content extends Controlled>(watching: Watching<Content>): Watcher {
+  const reactions = [onRequest(watching.type), onWorkReported(watching.name)];
+  return watch(watching, reactions, (node, { run }) => node.work?.[watching.name]?.run === run);
+}
