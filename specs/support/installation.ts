@@ -45,8 +45,9 @@ async function newPostgresDatabase(): Promise<string> {
 export async function install({ log = "SQLite", database = "PGlite" }: Choice = {}) {
   const server = log === "EventStoreDB" ? await startEventStore() : undefined;
   afterwards(() => server?.stop());
+  const newDataFolder = database === "unused" ? scratchFolder : dataFolder;
   const store = {
-    data: database === "unused" ? scratchFolder() : dataFolder(),
+    data: newDataFolder(),
     eventStoreUrl: server?.url ?? "",
     eventStoreNamespace: server?.freshNamespace(),
     postgresUrl: database === "PostgreSQL" ? await newPostgresDatabase() : "",
@@ -92,7 +93,7 @@ export async function install({ log = "SQLite", database = "PGlite" }: Choice = 
   }
 
   /** A further host on the same log, which only EventStoreDB allows. */
-  const openAnother = (options: MeshOptions = {}) => open({ data: dataFolder(), ...options });
+  const openAnother = (options: MeshOptions = {}) => open({ data: newDataFolder(), ...options });
 
   return { store, faults: server?.faults, warnings, open, openAnother, start, startCli, cli, json };
 }

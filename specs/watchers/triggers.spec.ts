@@ -18,8 +18,8 @@ function recording(name, trigger, options?) {
 }
 
 describe.each(LOGS)("a trigger on %s", (log) => {
-  test("fires once for each change to true, as the creator, whatever restarts, rebuilds or other hosts come between", async () => {
-    const heddle = await install({ log });
+  test("fires once for each change to true, as the creator, whatever restarts or other hosts come between", async () => {
+    const heddle = await install({ log, database: "unused" });
     const { job, seen } = recording("settle", reported);
     const first = await heddle.open({ jobs: [job] });
     if (log === "EventStoreDB") await heddle.openAnother({ jobs: [job] });
@@ -32,11 +32,9 @@ describe.each(LOGS)("a trigger on %s", (log) => {
     await first.close();
 
     const second = await heddle.open({ jobs: [job] });
-    await second.rebuild();
     await set(second, "reported", "d");
     await until(() => seen.length === 2);
     expect(seen).toEqual(["1 a as ana", "1 d as ana"]);
-    expect((await second.jobs.list({ jobType: "settle" })).items).toHaveLength(2);
     expect(heddle.warnings).toEqual([]);
   });
 });
@@ -53,12 +51,13 @@ test("a new trigger passes over history, unless it asks for a backfill", async (
   expect(fresh.seen).toEqual(["new as owner"]);
 });
 
-test("created and deleted fire, but a move is neither, and no change", async () => {
+test("created and deleted fire, but neither a move nor a rebuild fires anything", async () => {
   const all = [recording("c", Claim.created()), recording("r", reported), recording("d", Claim.deleted())];
   const mesh = await (await install()).open({ jobs: all.map(({ job }) => job) });
   await mesh.node(Claim, "default/a").create({ status: "reported" });
   await mesh.node(Claim, "default/a").moveTo("default/b");
   await mesh.node(Claim, "default/b").delete();
+  await mesh.rebuild();
   await mesh.node(Claim, "default/b").create({ status: "reported", note: "again" });
   await until(() => all.flatMap(({ seen }) => seen).length >= 5);
   const created = ["a as owner", "b again as owner"];
