@@ -58,9 +58,10 @@ test("every host picks up a release that another has compiled", async () => {
 });
 
 describe("on one host", () => {
+  const Lookalike = defineNodeType("Lookalike", z.object({ source: z.string() }));
   let mesh;
   beforeAll(async () => {
-    mesh = await (await install()).open();
+    mesh = await (await install()).open({ types: [Lookalike] });
   });
 
   test.each([
@@ -82,7 +83,6 @@ describe("on one host", () => {
   });
 
   test("owning a partition gives no way to a type's source, nor does being able to write in Admin", async () => {
-    const Lookalike = defineNodeType("Lookalike", z.object({ source: z.string() }));
     const content = { source: seatsUpTo(1) };
     await mesh.access.createUser("ana");
     const ana = mesh.as("ana");
@@ -104,12 +104,14 @@ describe("on one host", () => {
       () => ana.node("ana/types").moveTo("Admin/_NodeType"),
     ];
     for (const route of routes) await expect(route()).rejects.toThrow(/Compile on Admin|built-in/);
+    const imported = await ana.nodes.import([{ path: "Admin/_NodeType/Mine", nodeType: "Lookalike", content }]);
+    expect(imported).toMatchObject({ created: 0, refused: 1 });
     await expect(mesh.types.get("Mine")).rejects.toMatchObject({ code: "NodeNotFound" });
   });
 });
 
 test("a right that is revoked between the request and the run stops the compilation", async () => {
-  const heddle = await install();
+  const heddle = await install({ database: "unused" });
   const writer = await heddle.open({ runJobs: false });
   await writer.access.createUser("ana");
   await writer.access.grant("Admin", "ana", "Editor");
