@@ -49,9 +49,14 @@ export function createLocalModels(options: Partial<ModelSource> = {}): Models {
       const pack = packs.get(packName) ?? (await checkPack(packName));
       const runtime = await pool.runtime();
       const read = (section: Section) => pool.run("read", { ...runtime, pack, section });
-      const mentions = (await spread(splitSections(text), read)).flat();
-      const labels = await inTurn(() => pool.run("conclude", { ...runtime, pack, text, mentions }));
-      return { model: pack.model, ...labels };
+      try {
+        const mentions = (await spread(splitSections(text), read)).flat();
+        const labels = await inTurn(() => pool.run("conclude", { ...runtime, pack, text, mentions }));
+        return { model: pack.model, ...labels };
+      } catch (error) {
+        packs.delete(packName); // It may have been trained again.
+        throw error;
+      }
     },
 
     close: () => pool.close(),

@@ -14,7 +14,7 @@ import { ENCODERS, HEADS_FILE, headsOf, loadPack, type Pack, readPackText, train
 export type Trained = Readonly<{ examples: number; headsFile: string }>;
 
 /** Each example is drawn this many times, with other names, frames and layouts. */
-const DRAWS = { training: 5, evaluation: 3 };
+const DRAWS = { training: 4, evaluation: 3 };
 
 export async function train(packName: string, encoders: Encoders): Promise<Trained> {
   const pack = loadPack(packName);

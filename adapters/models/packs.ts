@@ -20,7 +20,7 @@ export type Pack = Readonly<{
 }>;
 
 /** What a worker needs to label with a pack. `model` changes whenever the results may. */
-export type PackVersion = Readonly<{ headsFile: string; model: string }>;
+export type PackVersion = Readonly<{ headsFile: string; headsDigest: string; model: string }>;
 
 export const HEADS_FILE = "heads.json";
 export const ENCODERS = `${modelId(labellingModel)}+${modelId(embeddingModel)}`;
@@ -80,14 +80,21 @@ export function trainedVersion(packName: string): PackVersion {
     const odd = names.find((name) => !classes.includes(name)) ?? classes.find((name) => !names.includes(name));
     if (odd) throw untrained(`has not been trained since "${odd}" changed in its ${set}`);
   }
-  const digest = createHash("sha256").update(text).update(JSON.stringify(pack.taxonomy)).digest("hex");
-  return { headsFile, model: `${modelId(labellingModel)}/${pack.name}@${digest.slice(0, 12)}` };
+  const version = digestOf(text + JSON.stringify(pack.taxonomy));
+  return { headsFile, headsDigest: digestOf(text), model: `${modelId(labellingModel)}/${pack.name}@${version}` };
 }
 
+const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);
 const cachedHeads = new LRUCache<string, Heads>({ max: 8 });
 
-export function headsOf({ headsFile, model }: PackVersion): Heads {
-  const heads = cachedHeads.get(model) ?? readHeads(readPackText(headsFile), ENCODERS);
-  cachedHeads.set(model, heads);
+export function headsOf({ headsFile, headsDigest }: PackVersion): Heads {
+  const cached = cachedHeads.get(headsDigest);
+  if (cached) return cached;
+  const text = readPackText(headsFile);
+  if (digestOf(text) !== headsDigest) {
+    throw new HeddleError("Unavailable", `${headsFile} changed while it was in use. Try again.`);
+  }
+  const heads = readHeads(text, ENCODERS);
+  cachedHeads.set(headsDigest, heads);
   return heads;
 }

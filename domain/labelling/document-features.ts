@@ -3,68 +3,108 @@ import { embedOpening } from "./embedding.ts";
 import type { Encoder } from "./encoder.ts";
 import { type Feature, fact } from "./head.ts";
 import { isContentWord, stemsOf } from "./mention-features.ts";
-import { splitWords } from "./words.ts";
+import type { Named } from "./merging.ts";
+import { CLOSING, GREETING, partOf, placeOf } from "./places.ts";
+import { unitMean } from "./vectors.ts";
+import { splitSentences, splitWords, type Word } from "./words.ts";
 
-/** What a document is about, as far as its opening shows. */
-export type Gist = Readonly<{ meaning: Float32Array; stems: readonly string[]; features: readonly Feature[] }>;
+/** What a document is about, as far as its opening shows, and what kind of party it comes from. */
+export type Gist = Readonly<{
+  meaning: Float32Array;
+  stems: readonly string[];
+  /** The words of the letterhead and under the signature, such as a firm and a job title. */
+  origin: readonly string[];
+  originMeaning: Float32Array | undefined;
+  /** Evidence for the message type. */
+  features: readonly Feature[];
+}>;
 
 const OPENING_LENGTH = 3_000;
+const PASSAGES_MAX = 8;
+const PASSAGE_WORDS_MIN = 5;
 const ROUTING_LINE = /^(?:From|To|Cc|Date):.*$/gm;
 const SUBJECT_LINE = /^(?:Subject|Re|Betreff|Betr\.|Objet|Concerne) ?:(.*)$/im;
 
-/** Leaves out names, addresses and numbers, which say nothing about the kind of message. */
-export async function readGist(text: string, entities: readonly Span[], embedder: Encoder): Promise<Gist> {
+const unshouted = (word: string): string => (/\p{Ll}/u.test(word) || word.length < 4 ? word : word.toLowerCase());
+
+export async function readGist(
+  text: string,
+  entities: readonly Named[],
+  embedder: Encoder,
+  closely: boolean,
+): Promise<Gist> {
   const opening = text.slice(0, OPENING_LENGTH).replace(ROUTING_LINE, (line) => " ".repeat(line.length));
-  const early = entities.filter(([start]) => start < OPENING_LENGTH);
-  const words = splitWords(opening)
-    .filter(
-      (word) => isContentWord(word.text) && !early.some(([start, end]) => word.start >= start && word.start < end),
-    )
-    .map((word) => (/\p{Ll}/u.test(word.text) || word.text.length < 4 ? word.text : word.text.toLowerCase()));
-  const subject = SUBJECT_LINE.exec(opening)?.[1]?.match(/\p{L}+/gu);
-  const title = subject ?? words.slice(0, 12);
-  const meaning = await embedOpening(words.join(" "), embedder);
-  const stems = [...new Set(words.flatMap(stemsOf))];
-  const pairs = [
-    ...new Set(words.slice(1).map((word, index) => `${stemsOf(words[index] ?? "")[0]} ${stemsOf(word)[0]}`)),
-  ];
+  const early = entities.filter(({ span }) => span[0] < OPENING_LENGTH);
+  // Names, addresses and numbers say nothing about the kind of message.
+  const sentences = splitSentences(splitWords(opening))
+    .map((sentence) => wordsOutside(sentence, early))
+    .filter((words) => words.length > 0 && !isCourtesy(words));
+  const words = sentences.flat();
+  const title = (SUBJECT_LINE.exec(opening)?.[1]?.match(/\p{L}+/gu) ?? sentences.slice(0, 2).flat()).slice(0, 12);
+  const origin = originOf(text, entities);
+  const embed = (some: readonly string[], wordsMax: number) =>
+    embedOpening(some.slice(0, wordsMax).join(" "), embedder);
+
+  const topic = await embed(words, closely ? 120 : 40);
+  const stems = stemSet(words);
   const features = [
     fact("bias", 0.5),
-    { name: "meaning", vector: meaning, weight: 3 },
-    { name: "title meaning", vector: await embedOpening(title.slice(0, 12).join(" "), embedder), weight: 1.5 },
-    ...bag("word", stems, 3),
-    ...bag("pair", pairs, 2),
-    ...bag("title", [...new Set(title.flatMap(stemsOf))], 1.5),
+    { name: "topic", vector: topic, weight: 4 },
+    ...bag("word", stems, 4),
+    ...bag("title", stemSet(title), 1.5),
   ];
-  return { meaning, stems, features };
+  if (!closely) return { meaning: topic, stems, origin: stemSet(origin), originMeaning: undefined, features };
+
+  // The embedder keeps the point of a single sentence, but only the topic of a page.
+  const vectors: Float32Array[] = [];
+  for (const passage of passagesOf(sentences).slice(0, PASSAGES_MAX)) vectors.push(await embed(passage, 20));
+  const meaning = vectors.length > 0 ? unitMean(vectors) : topic;
+  features.push(
+    { name: "meaning", vector: meaning, weight: 5 },
+    { name: "title meaning", vector: await embed(title, 12), weight: 1.5 },
+  );
+  const originMeaning = origin.length > 0 ? await embed(origin, 12) : undefined;
+  return { meaning, stems, origin: stemSet(origin), originMeaning, features };
+}
+
+const stemSet = (words: readonly string[]): string[] => [...new Set(words.flatMap(stemsOf))];
+
+/** Sentences, with the short ones, such as the fields of a form, run together. */
+function passagesOf(sentences: readonly (readonly string[])[]): string[][] {
+  const passages: string[][] = [];
+  for (const sentence of sentences) {
+    if ((passages.at(-1)?.length ?? PASSAGE_WORDS_MIN) >= PASSAGE_WORDS_MIN) passages.push([]);
+    passages.at(-1)?.push(...sentence);
+  }
+  return passages;
+}
+
+const wordsOutside = (words: readonly Word[], entities: readonly Named[], offset = 0): string[] =>
+  words
+    .filter(({ start }) => !entities.some(({ span }) => offset + start >= span[0] && offset + start < span[1]))
+    .map((word) => unshouted(word.text))
+    .filter(isContentWord);
+
+const isCourtesy = (words: readonly string[]): boolean =>
+  (words.length <= 5 && (GREETING.test(words.join(" ")) || CLOSING.test(words.join(" ")))) || words.includes("agréer");
+
+function originOf(text: string, entities: readonly Named[]): string[] {
+  const signer = entities.findLast(
+    ({ kind, span }) => kind === "person" && ["signature", "foot"].includes(placeOf(text, span)),
+  );
+  const from = signer?.span[1] ?? text.length;
+  const others = entities.filter(
+    ({ kind, span }) => kind !== "organisation" && span[0] >= from && span[0] < from + 120,
+  );
+  const letterhead = entities.find(({ kind, span }) => kind === "organisation" && span[0] < 10);
+  return [
+    ...wordsOutside(splitWords(text.slice(from, from + 120)), others, from),
+    ...wordsOutside(splitWords(letterhead ? text.slice(...letterhead.span) : ""), []),
+  ];
 }
 
 const bag = (prefix: string, items: readonly string[], weight: number): Feature[] =>
   items.map((item) => fact(`${prefix} ${item}`, weight / Math.sqrt(items.length + 4)));
-
-const FROM = /^[> ]*(?:From|Von|De|Absender|Expéditeur) ?:/i;
-const TO =
-  /^[> ]*(?:To|An|À|A|Attn|Attention|FAO) ?:|^(?:Dear|Hi|Hello|Good|Sehr|Liebe|Hallo|Guten|Bonjour|Ch[eè]re?)/i;
-const COPY = /^[> ]*(?:Cc|Copy|Kopie|Copie)\b/i;
-const CLOSING =
-  /(?:regards|sincerely|faithfully|yours|wishes|best|thanks|thank you|cheers|signed|signature|gr[uü](?:ß|ss)|unterschrift|gez\.|cordialement|salutations|sentiments|à vous)[^\n]{0,30}\s*$/i;
-
-type Place = "from" | "signature" | "to" | "copy" | "head" | "foot" | "body";
-
-function placeOf(text: string, [start]: Span): Place {
-  const before = text.slice(Math.max(0, start - 200), start);
-  const line = before.slice(before.lastIndexOf("\n") + 1);
-  if (FROM.test(line)) return start < 200 ? "from" : "body";
-  if (TO.test(line) && line.length < 40) return "to";
-  if (COPY.test(line)) return "copy";
-  if (line.length > 16 && !/^(?:sign|untersch)/i.test(line)) return "body";
-  if (CLOSING.test(before.slice(0, before.length - line.length)) || CLOSING.test(line)) return "signature";
-  return text.length - start < Math.min(160, text.length / 4)
-    ? "foot"
-    : start < 300 && !line.includes(":")
-      ? "head"
-      : "body";
-}
 
 /**
  * What an entity's places in the document say about it. Often nothing near a writer's name tells their role: it
@@ -77,14 +117,18 @@ export function placeFeatures(
   typeChances: ReadonlyMap<string, number>,
 ): Feature[] {
   const places = new Set(spans.map((span) => placeOf(text, span)));
-  const writes = places.has("from") || places.has("signature") || (places.has("foot") && !places.has("to"));
-  const part = writes ? "writer" : places.has("to") ? "reader" : places.has("head") ? "heading" : "other";
+  const part = partOf(text, spans);
   return [
     fact("bias", 0.5),
-    ...[...places].map((place) => fact(`place ${place}`, 0.7)),
-    fact(`part ${part}`),
-    ...[...typeChances].map(([type, chance]) => fact(`part ${part} in ${type}`, 1.5 * chance)),
+    ...[...places].map((place) => fact(`place ${place}`, 1)),
+    fact(`part ${part}`, 1.3),
+    ...[...typeChances].map(([type, chance]) => fact(`part ${part} in ${type}`, 2 * chance)),
     ...(part === "other" ? [] : [{ name: `meaning to ${part}`, vector: gist.meaning, weight: 2 }]),
-    ...(part === "writer" || part === "reader" ? bag(`${part} of`, gist.stems, 2) : []),
+    ...(part === "other" ? [] : bag(`${part} of`, gist.stems, 2)),
+    ...(gist.origin.length === 0 ? [fact(`origin none for ${part}`)] : []),
+    ...(part === "other" ? [] : bag(`origin for ${part}`, gist.origin, 2)),
+    ...(gist.originMeaning
+      ? [{ name: `origin meaning for ${part}`, vector: gist.originMeaning, weight: part === "other" ? 0.7 : 1.5 }]
+      : []),
   ];
 }

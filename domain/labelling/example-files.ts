@@ -42,16 +42,17 @@ function languageOf(code: string, source: string): Language {
 const partsOf = (body: string, separator: RegExp): string[] => body.split(separator).filter((part) => part.trim());
 
 export const parseExamples = (text: string, file: string): Template[] =>
-  blocksOf(text, file).flatMap(({ source, code, words: [type, frame, ...parties], body }) =>
-    (type === "lines" ? partsOf(body, /\n/) : [body]).map((each) => ({
+  blocksOf(text, file).flatMap(({ source, code, words: [kind = "", frame, ...parties], body }) => {
+    const messageType = kind.replace(/^lines(?::|$)/, "");
+    return (messageType === kind ? [body] : partsOf(body, /\n/)).map((each) => ({
       source,
       language: languageOf(code, source),
-      messageType: type === "lines" ? undefined : type,
+      messageType: messageType || undefined,
       frame,
       parties,
       body: each,
-    })),
-  );
+    }));
+  });
 
 /** The alternatives of each phrase, under `LANGUAGE NAME`. They end at `---` lines, or else are one a line. */
 export const parsePhrases = (text: string, file: string): [key: string, alternatives: string[]][] =>

@@ -35,6 +35,11 @@ export function score(head: Pick<Head, "classes" | "weights">, features: readonl
 
 export const rounded = (confidence: number): number => Math.round(confidence * 1_000) / 1_000;
 
+export function chancesOf(head: Head, scores: Float32Array): Map<string, number> {
+  const chances = softmax(scores);
+  return new Map(head.classes.map((name, index) => [name, chances[index] ?? 0]));
+}
+
 export function bestClass(head: Head, scores: Float32Array): { name: string; confidence: number } {
   const chances = softmax(scores);
   const best = Math.max(...chances);

@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { type Head, TRUE } from "./head.ts";
+import type { LabelSet } from "./taxonomy.ts";
 import { quantise } from "./vectors.ts";
 
-export type Heads = Readonly<{ spans: Head; roles: Head; addressKinds: Head; messageTypes: Head }>;
+export type HeadName = "spans" | LabelSet;
+
+/** `readsClosely` is that of the taxonomy for which they were trained. */
+export type Heads = Readonly<Record<HeadName, Head> & { readsClosely: boolean }>;
 
 /** A scale, a space, and int8 values in base64. */
 const vector = z.codec(
@@ -37,10 +41,11 @@ type StoredHead = z.output<typeof storedHead>;
 
 const storedHeads = z.object({
   encoders: z.string(),
+  readsClosely: z.boolean(),
   heads: z.object({ spans: storedHead, roles: storedHead, addressKinds: storedHead, messageTypes: storedHead }),
 });
 
-const mapHeads = <From, To>(heads: Record<keyof Heads, From>, change: (head: From) => To): Record<keyof Heads, To> => ({
+const mapHeads = <From, To>(heads: Record<HeadName, From>, change: (head: From) => To): Record<HeadName, To> => ({
   spans: change(heads.spans),
   roles: change(heads.roles),
   addressKinds: change(heads.addressKinds),
@@ -65,14 +70,14 @@ export function writeHeads(heads: Heads, encoders: string): string {
       })),
     }),
   );
-  return `${JSON.stringify(storedHeads.encode({ encoders, heads: stored }))}\n`;
+  return `${JSON.stringify(storedHeads.encode({ encoders, readsClosely: heads.readsClosely, heads: stored }))}\n`;
 }
 
 export function readHeads(text: string, encoders: string): Heads {
   const file = storedHeads.safeParse(JSON.parse(text));
   if (!file.success) throw new Error("the file is not one of heads");
   if (file.data.encoders !== encoders) throw new Error(`they were trained on ${file.data.encoders}`);
-  return mapHeads(file.data.heads, ({ classes, weights, memory }) => ({
+  const heads = mapHeads(file.data.heads, ({ classes, weights, memory }) => ({
     classes,
     weights: new Map(weights),
     memory: memory.map((sample) => ({
@@ -80,4 +85,5 @@ export function readHeads(text: string, encoders: string): Heads {
       features: sample.features.map(([name, weight, vector]) => ({ name, weight, vector })),
     })),
   }));
+  return { ...heads, readsClosely: file.data.readsClosely };
 }

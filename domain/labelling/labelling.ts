@@ -1,14 +1,16 @@
 import type { Labels, Span } from "../document/labels.ts";
-import { type Gist, placeFeatures, readGist } from "./document-features.ts";
+import { companyFeatures } from "./company-features.ts";
+import { placeFeatures, readGist } from "./document-features.ts";
 import type { Encoder, Encoders } from "./encoder.ts";
-import { bestClass, type Head, rounded, score } from "./head.ts";
+import { bestClass, chancesOf, type Head, rounded, score } from "./head.ts";
 import type { Heads } from "./heads-file.ts";
 import { mentionFeatures } from "./mention-features.ts";
 import { type Entity, mergeMentions } from "./merging.ts";
+import { partOf } from "./places.ts";
 import { readWords } from "./reading.ts";
 import type { Section } from "./sections.ts";
 import { type EntityKind, findSpans } from "./spans.ts";
-import { addScaled, softmax } from "./vectors.ts";
+import { addScaled } from "./vectors.ts";
 
 /** `scores` is what the mention's surroundings say for each role or address kind. Heads are linear, so they add up. */
 export type Mention = Readonly<{ kind: EntityKind; span: Span; confidence: number; scores: Float32Array }>;
@@ -22,11 +24,12 @@ const CONFIDENCE_MIN: Record<EntityKind, number> = { person: 0.55, organisation:
 /** The first step of labelling, which each section of a document takes on its own. */
 export async function readSection({ text, offset }: Section, heads: Heads, encoders: Encoders): Promise<Mention[]> {
   const words = await readWords(text, encoders.labeller);
+  const embedder = heads.readsClosely ? encoders.embedder : undefined;
   const mentions: Mention[] = [];
   for (const range of findSpans(words, heads.spans)) {
     const { kind, confidence } = range;
     const head = kind === "person" ? heads.roles : kind === "address" ? heads.addressKinds : undefined;
-    const scores = head ? score(head, await mentionFeatures(words, range, encoders.embedder)) : new Float32Array();
+    const scores = head ? score(head, await mentionFeatures(words, range, embedder)) : new Float32Array();
     const span = [offset + (words[range.first]?.start ?? 0), offset + (words[range.end - 1]?.end ?? 0)] as const;
     mentions.push({ kind, span, confidence, scores });
   }
@@ -40,40 +43,47 @@ export async function concludeLabels(
   heads: Heads,
   embedder: Encoder,
 ): Promise<Omit<Labels, "model">> {
-  const spans = mentions.map((mention) => mention.span);
-  const gist = await readGist(text, spans, embedder);
-  const chances = typeChances(heads.messageTypes, gist);
+  const gist = await readGist(text, mentions, embedder, heads.readsClosely);
+  const typeScores = score(heads.messageTypes, gist.features);
+  const chances = chancesOf(heads.messageTypes, typeScores);
 
   const entities = (kind: EntityKind) =>
     mergeMentions(text, mentions, kind)
       .map((entity) => ({ entity, found: evidenceFor(entity) }))
       .filter(({ found }) => found.confidence >= CONFIDENCE_MIN[kind]);
-  const classify = (head: Head, entity: Entity<Mention>) => {
+  const scoresOf = (head: Head, entity: Entity<Mention>) => {
     const scores = score(head, placeFeatures(text, evidenceFor(entity).spans, gist, chances));
     const weighed = entity.mentions.slice(0, MENTIONS_WEIGHED);
     for (const mention of weighed) addScaled(scores, mention.scores, mentionWeight(weighed.length));
-    return bestClass(head, scores);
+    return scores;
   };
+  // Roles are judged twice: each person alone, and then in the light of the others.
+  const persons = entities("person").map(({ entity, found }) => {
+    const scores = scoresOf(heads.roles, entity);
+    return {
+      name: entity.name,
+      found,
+      scores,
+      part: partOf(text, found.spans),
+      chances: chancesOf(heads.roles, scores),
+    };
+  });
 
   const typed = heads.messageTypes.classes.length > 0 && gist.stems.length > 0;
   return {
-    messageType: typed ? bestClass(heads.messageTypes, score(heads.messageTypes, gist.features)) : null,
-    persons: entities("person").map(({ entity, found }) => {
-      const role = classify(heads.roles, entity);
-      return { name: entity.name, role: role.name, roleConfidence: role.confidence, ...found };
+    messageType: typed ? bestClass(heads.messageTypes, typeScores) : null,
+    persons: persons.map((person) => {
+      addScaled(person.scores, score(heads.roles, companyFeatures(person, persons)), 1);
+      const role = bestClass(heads.roles, person.scores);
+      return { name: person.name, role: role.name, roleConfidence: role.confidence, ...person.found };
     }),
     organisations: entities("organisation").map(({ entity, found }) => ({ name: entity.name, ...found })),
     addresses: entities("address").map(({ entity, found }) => ({
       text: entity.name,
-      kind: classify(heads.addressKinds, entity).name,
+      kind: bestClass(heads.addressKinds, scoresOf(heads.addressKinds, entity)).name,
       ...found,
     })),
   };
-}
-
-export function typeChances(head: Head, gist: Gist): Map<string, number> {
-  const chances = softmax(score(head, gist.features));
-  return new Map(head.classes.map((name, index) => [name, chances[index] ?? 0]));
 }
 
 const evidenceFor = ({ mentions }: Entity<Mention>) => ({

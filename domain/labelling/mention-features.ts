@@ -14,11 +14,11 @@ export const isContentWord = (word: string): boolean => hasLetter(word) && !/\d/
 export const stemsOf = (word: string): string[] =>
   word.length > 9 ? [fold(word).slice(0, 6), `-${fold(word).slice(-6)}`] : [fold(word).slice(0, 6)];
 
-/** What the words round one mention say about a person's role or an address's kind. */
+/** What the words round one mention say about its role or kind. Given an embedder, also what they mean. */
 export async function mentionFeatures(
   words: readonly ReadWord[],
   { kind, first, end }: WordRange,
-  embedder: Encoder,
+  embedder: Encoder | undefined,
 ): Promise<Feature[]> {
   const from = Math.max(0, first - 2 * CONTEXT_WORDS);
   const near = words.slice(from, end + 2 * CONTEXT_WORDS).map((word, index) => ({ ...word, place: from + index }));
@@ -40,11 +40,11 @@ export async function mentionFeatures(
       for (const stem of stemsOf(text)) features.push(fact(`${side} ${stem}`, weight * fading ** distance));
     }
   };
-  addWords("left", left.toReversed(), 1, 0.75);
-  addWords("right", right, 0.7, 0.75);
-  addWords("above", above.toReversed(), 0.5, 0.9);
-  addWords("below", below, 0.7, 0.9);
-  addWords("near", [...left.slice(-3), ...right.slice(0, 3), ...below.slice(0, 4)], 0.5, 1);
+  addWords("left", left.toReversed(), 1.5, 0.75);
+  addWords("right", right, 1, 0.75);
+  addWords("above", above.toReversed(), 0.7, 0.9);
+  addWords("below", below, 1, 0.9);
+  addWords("near", [...left.slice(-3), ...right.slice(0, 3), ...below.slice(0, 4)], 0.7, 1);
   const alone = words[first] && startsLine(words[first]);
   features.push(fact(`line ${alone} ${after.length === 0}`, 0.5));
 
@@ -53,13 +53,16 @@ export async function mentionFeatures(
     if (states.length > 0) features.push({ name, vector: unitMean(states), weight });
   };
   addStates("states", words.slice(first, end), 2);
-  addStates("states left", before.slice(-4), 2);
-  addStates("states right", after.length > 0 ? after.slice(0, 4) : below.length > 0 ? lineBelow.slice(0, 4) : [], 1.5);
+  addStates("states next", before.filter((word) => hasLetter(word.text)).slice(-1), 3);
+  addStates("states above", above.length > 0 ? (sentences[opening - 1] ?? []).slice(-6) : [], 3);
+  addStates("states left", before.slice(-4), 4);
+  addStates("states right", after.length > 0 ? after.slice(0, 4) : below.length > 0 ? lineBelow.slice(0, 4) : [], 3);
 
-  if (kind === "person") {
+  if (embedder && kind === "person") {
     const meanings = {
       left: [...above.slice(left.length > 0 ? -3 : -6), ...left.slice(-5)],
       right: [...right, ...below],
+      next: left.slice(-2),
     };
     for (const [side, texts] of Object.entries(meanings)) {
       if (texts.length === 0) continue;

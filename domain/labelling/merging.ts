@@ -2,7 +2,8 @@ import type { Span } from "../document/labels.ts";
 import type { EntityKind } from "./spans.ts";
 import { fold } from "./words.ts";
 
-type Named = Readonly<{ kind: EntityKind; span: Span; confidence: number }>;
+/** A place in a text that names someone or something. */
+export type Named = Readonly<{ kind: EntityKind; span: Span }>;
 
 /** All mentions of one person, organisation or address, in order, under the fullest of their forms. */
 export type Entity<Mention> = Readonly<{ name: string; mentions: Mention[] }>;
@@ -14,7 +15,7 @@ const LEGAL_FORM = /^(?:the|ltd|limited|plc|llp|llc|inc|corp|co|gmbh|mbh|ag|kg|s
 const CANDIDATES_MAX = 50;
 
 /** The text of a mention on one line, and a person's without titles. */
-export function nameAt(text: string, { kind, span }: Pick<Named, "kind" | "span">): string {
+export function nameAt(text: string, { kind, span }: Named): string {
   const written = text.slice(...span).replaceAll("\u00ad", "");
   const joined = kind === "address" ? written.replace(/,?[ \t\r]*\n[\s>]*/g, ", ") : written.replace(/\n[> ]+/g, " ");
   const name = joined.replace(/\s+/g, " ").replace(/^[,;:|\s]+|[,;:|\s]+$/g, "");

@@ -29,6 +29,8 @@ const taxonomySchema = z.strictObject({
   replaces: z.array(z.enum(LABEL_SETS)).default([]),
   /** A regular expression for the ids by which documents refer to one another's files. */
   referencePattern: z.string().refine(isPattern, "This is not a regular expression").optional(),
+  /** Also embed the words round each person, and single sentences. Subtle labels need it; it costs half as much again. */
+  readsClosely: z.boolean().default(true),
   roles: labels,
   messageTypes: labels,
   addressKinds: labels,

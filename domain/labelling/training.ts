@@ -1,21 +1,23 @@
+import { companyFeatures, type Member } from "./company-features.ts";
 import { type Gist, placeFeatures, readGist } from "./document-features.ts";
 import type { Encoders } from "./encoder.ts";
 import type { Example, LabelledEntity } from "./examples.ts";
 import { fit, type Schedule } from "./fit.ts";
-import { type Feature, type Sample, scaled } from "./head.ts";
-import type { Heads } from "./heads-file.ts";
-import { MENTIONS_WEIGHED, mentionWeight, typeChances } from "./labelling.ts";
+import { chancesOf, type Feature, type Sample, scaled, score } from "./head.ts";
+import type { HeadName, Heads } from "./heads-file.ts";
+import { MENTIONS_WEIGHED, mentionWeight } from "./labelling.ts";
 import { mentionFeatures } from "./mention-features.ts";
 import { append } from "./merging.ts";
+import { partOf } from "./places.ts";
 import { readWords } from "./reading.ts";
 import { splitSections } from "./sections.ts";
 import { type EntityKind, TAGS, wordFeatures } from "./spans.ts";
 import type { LabelSet, Taxonomy } from "./taxonomy.ts";
 
-const SCHEDULES: Record<keyof Heads, Schedule> = {
+const SCHEDULES: Record<HeadName, Schedule> = {
   spans: { epochs: 6, rate: 0.08, decay: 0.1, dropout: 0.15, occurrencesMin: 12, rememberedPerClass: 12 },
-  messageTypes: { epochs: 20, rate: 0.15, decay: 0.05, dropout: 0.25, occurrencesMin: 6, rememberedPerClass: 8 },
-  roles: { epochs: 20, rate: 0.05, decay: 0.08, dropout: 0.25, occurrencesMin: 6, rememberedPerClass: 10 },
+  messageTypes: { epochs: 14, rate: 0.15, decay: 0.05, dropout: 0.25, occurrencesMin: 3, rememberedPerClass: 8 },
+  roles: { epochs: 14, rate: 0.08, decay: 0.08, dropout: 0.25, occurrencesMin: 3, rememberedPerClass: 10 },
   addressKinds: { epochs: 12, rate: 0.05, decay: 0.1, dropout: 0.25, occurrencesMin: 8, rememberedPerClass: 6 },
 };
 
@@ -38,7 +40,7 @@ export async function trainHeads(
   encoders: Encoders,
 ): Promise<Heads> {
   const observed: Observed[] = [];
-  for (const example of examples) observed.push(await observe(example, encoders));
+  for (const example of examples) observed.push(await observe(example, encoders, taxonomy.readsClosely));
   const fitSet = (set: LabelSet, samples: readonly Sample[]) =>
     fit(Object.keys(taxonomy[set]), samples, SCHEDULES[set], taxonomy.replaces.includes(set) ? undefined : base?.[set]);
 
@@ -49,27 +51,39 @@ export async function trainHeads(
     ),
   );
   const entitySamples = (kind: EntityKind): Sample[] =>
-    observed.flatMap(({ example, gist, mentions }) =>
-      [...mentions]
+    observed.flatMap(({ example: { text }, gist, mentions }, index) => {
+      const typeChances = chancesOf(messageTypes, score(messageTypes, gist.features));
+      const members = [...mentions]
         .filter(([entity]) => entity.kind === kind)
-        .map(([{ spans, classes }, ofMentions]) => ({
-          classes,
-          features: [
-            ...placeFeatures(example.text, spans, gist, typeChances(messageTypes, gist)),
-            ...scaled(ofMentions.flat(), mentionWeight(ofMentions.length)),
-          ],
-        })),
-    );
+        .map(([entity, ofMentions]) => ({ ...entity, ...asMember(text, entity), ofMentions }));
+      // Roles are first judged without the company, so a third of the examples go without it too.
+      const withCompany = kind === "person" && index % 3 !== 0;
+      return members.map((member) => ({
+        classes: member.classes,
+        features: [
+          ...placeFeatures(text, member.spans, gist, typeChances),
+          ...scaled(member.ofMentions.flat(), mentionWeight(member.ofMentions.length)),
+          ...(withCompany ? companyFeatures(member, members) : []),
+        ],
+      }));
+    });
   const words = observed.flatMap((each) => each.words);
   return {
     spans: fit(TAGS, words, SCHEDULES.spans, base?.spans),
     roles: fitSet("roles", entitySamples("person")),
     addressKinds: fitSet("addressKinds", entitySamples("address")),
     messageTypes,
+    readsClosely: taxonomy.readsClosely,
   };
 }
 
-async function observe(example: Example, { labeller, embedder }: Encoders): Promise<Observed> {
+const asMember = (text: string, { spans, classes }: LabelledEntity): Member => ({
+  name: spans.map((span) => text.slice(...span)).join(" "),
+  part: partOf(text, spans),
+  chances: new Map(classes.map((name) => [name, 1 / classes.length])),
+});
+
+async function observe(example: Example, { labeller, embedder }: Encoders, closely: boolean): Promise<Observed> {
   const samples: Sample[] = [];
   const mentions = new Map<LabelledEntity, Feature[][]>();
   for (const { text, offset } of splitSections(example.text)) {
@@ -82,13 +96,19 @@ async function observe(example: Example, { labeller, embedder }: Encoders): Prom
         if (first < 0 || end <= first) continue;
         tags.fill(`I-${entity.kind}`, first, end)[first] = `B-${entity.kind}`;
         if (entity.classes.length === 0 || (mentions.get(entity)?.length ?? 0) >= MENTIONS_WEIGHED) continue;
-        append(mentions, entity, await mentionFeatures(words, { kind: entity.kind, first, end }, embedder));
+        append(
+          mentions,
+          entity,
+          await mentionFeatures(words, { kind: entity.kind, first, end }, closely ? embedder : undefined),
+        );
       }
     }
     for (const [index, tag] of tags.entries()) {
       if (words[index]?.state) samples.push({ features: wordFeatures(words, index), classes: [tag] });
     }
   }
-  const spans = example.entities.flatMap((entity) => entity.spans);
-  return { example, gist: await readGist(example.text, spans, embedder), words: samples, mentions };
+  const named = example.entities
+    .flatMap(({ kind, spans }) => spans.map((span) => ({ kind, span })))
+    .sort((a, b) => a.span[0] - b.span[0]);
+  return { example, gist: await readGist(example.text, named, embedder, closely), words: samples, mentions };
 }
