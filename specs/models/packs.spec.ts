@@ -1,0 +1,95 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createLocalModels } from "../../adapters/models/local-models.ts";
+import { evaluatePack, trainPack } from "../../adapters/models/pack-commands.ts";
+
+const root = mkdtempSync(join(tmpdir(), "heddle-packs-"));
+const models = createLocalModels();
+afterAll(async () => {
+  await models.close();
+  rmSync(root, { recursive: true });
+});
+
+function folderWith(files: Record<string, string>) {
+  const folder = mkdtempSync(join(root, "pack-"));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  return folder;
+}
+
+const withInterpreter = JSON.stringify({
+  extends: "insurance",
+  roles: {
+    interpreter: {
+      description: "Translates for someone.",
+      examples: [
+        "Interpreter: {interpreter}",
+        "{interpreter} translated for the patient.",
+        "The interview was held through an interpreter, {interpreter}.",
+        "Our translator {interpreter} read the statement back in Polish.",
+        "{interpreter:titled} interpreted between Turkish and English.",
+        "Translation by {interpreter}",
+        "Sign language support was given by {interpreter}.",
+        "We have booked {interpreter} to interpret on the day.",
+        "Her words were put into English by {interpreter}.",
+        "{interpreter}, a sworn translator, certified the copy.",
+      ],
+    },
+  },
+});
+
+test("ten examples add a role, the other roles stay, and training again gives the same heads", async () => {
+  const pack = folderWith({ "taxonomy.jsonc": withInterpreter });
+  await expect(models.prepare(pack, () => {})).rejects.toThrow(/"interpreter".*heddle pack train/);
+
+  const heads = readFileSync((await trainPack(pack)).headsFile, "utf8");
+  const text =
+    "Patient: Amir Rahimi\nSeen by Dr Claire Dunn.\nHis wife, Leila Rahimi, was present.\nSara Moradi acted as interpreter from Farsi.";
+  const { persons } = await models.label(text, pack);
+  expect(persons.map(({ role }) => role)).toEqual(["patient", "doctor", "relative", "interpreter"]);
+
+  expect(readFileSync((await trainPack(pack)).headsFile, "utf8") === heads).toBe(true);
+});
+
+test("any labelled folder gets precision and recall for each label, also when it was saved on Windows", async () => {
+  const folder = folderWith({
+    "mail.txt":
+      "\ufeff=== en\r\nDear {recipient=Tom Baker},\r\n\r\nI met {sender=Helen Okafor} and Peter Walsh today.\r\n",
+  });
+  const { documents, labels } = await evaluatePack("generic", folder);
+  expect(documents).toBe(1);
+  expect(labels.map(({ label, precision, recall }) => [label, precision, recall])).toEqual([
+    ["persons", 0.667, 1],
+    ["roles", 0.333, 0.5],
+    ["roles/mentioned", 0, 0],
+    ["roles/recipient", 1, 1],
+    ["roles/sender", 0, 0],
+  ]);
+});
+
+test("a pack that only extends another needs no training", async () => {
+  const pack = folderWith({ "taxonomy.jsonc": '// Ours, for now.\n{ "extends": "generic", }' });
+  expect((await models.label("I met Helen Okafor.", pack)).persons).toMatchObject([{ role: "mentioned" }]);
+});
+
+test.each([
+  ["an unknown name", () => "insurence", /no pack "insurence". Use generic, insurance/],
+  ["a folder without a taxonomy", () => folderWith({}), /has no taxonomy.jsonc/],
+  ["broken JSON", () => folderWith({ "taxonomy.jsonc": '{\n"roles" {}}' }), /line 2: ColonExpected/],
+  [
+    "a missing field",
+    () => folderWith({ "taxonomy.jsonc": '{"roles":{"a":{"examples":["x"]}}}' }),
+    /roles.a.description/,
+  ],
+  ["a misspelt key", () => folderWith({ "taxonomy.jsonc": '{"role":{}}' }), /Unrecognized key: "role"/],
+  ["a name in capitals", () => folderWith({ "taxonomy.jsonc": '{"roles":{"Boss":{}}}' }), /lower-case words/],
+  ["damaged heads", () => folderWith({ "taxonomy.jsonc": withInterpreter, "heads.json": "{" }), /heddle pack train/],
+])("a pack with %s is refused, with the cause", async (_, pack, message) => {
+  await expect(models.prepare(pack(), () => {})).rejects.toMatchObject({
+    code: "InvalidArgument",
+    message: expect.stringMatching(message),
+  });
+});
