@@ -31,7 +31,11 @@ function launch(
   const as = actor === SYSTEM_ID || isService(actor) ? OWNER_ID : actor;
   const users = [...new Set([as, ...asked])].filter((id) => id !== OWNER_ID);
   const scope = partitionOf(job);
-  const grants = as === OWNER_ID || as === scope ? [] : [{ do: "grant", scope, subject: as, role: "Editor" }];
+  // Checks look as the owner, who has no right in a user's own partition until that user grants one.
+  const grantor = users.includes(scope) ? scope : OWNER_ID;
+  const grants = [...new Set([as, OWNER_ID])]
+    .filter((subject) => subject !== grantor)
+    .map((subject) => ({ do: "grant", scope, subject, role: "Editor", as: grantor }));
   const enqueue = { do: "enqueue", job, type: placement.jobType, input, as };
   return {
     title: `${as} enqueues ${placement.jobType}`,
