@@ -61,6 +61,11 @@ export class FolderReader implements ContainerReader {
     }
   }
 
+  async emptySinceMs(root: string): Promise<number | undefined> {
+    const folder = join(this.#folder, root);
+    return (await readdir(folder)).length === 0 ? (await stat(folder)).mtimeMs : undefined;
+  }
+
   async *watch(root: string, signal: AbortSignal): AsyncGenerator<void> {
     const { watchFolder } = await import("./watch-folder.ts");
     const isIgnored = (path: string) => this.#isIgnored(dirname(path), basename(path));

@@ -19,6 +19,8 @@ export interface ContainerReader {
    * the admin. `Unavailable` is trouble with the container, and says nothing of the file.
    */
   read(path: string): AsyncIterable<Uint8Array>;
+  /** Local folders only: the time at which the root last held anything, if it holds nothing at all now. */
+  emptySinceMs?(root: string): Promise<number | undefined>;
   /**
    * Local folders only. Yields once when watching has begun, then once after each burst of changes has settled.
    * Changes that come while the consumer is busy make one burst. Ends when the signal aborts, and rejects with

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { renameSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { renameSync, rmSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import { mailOf, pdfOf } from "../support/documents.ts";
@@ -150,4 +150,15 @@ test("a file that vanishes between the walk and its parse costs one document, an
   expect(problems).toEqual([{ path: "vanishes.txt", status: "failed", reason: expect.stringMatching(/vanished/) }]);
   writeFiles(folder, files);
   expect(await ingest()).toMatchObject({ parsed: 1, unreadable: 0 });
+});
+
+test("a bare mount point fails the run and removes nothing, while a folder that was emptied is believed", async () => {
+  const { folder, ingest, paths } = container({ "only.txt": "The only one." });
+  await ingest();
+  rmSync(join(folder, "only.txt"));
+  utimesSync(folder, 0, 0);
+  await expect(ingest()).rejects.toThrow(/mounted/);
+  expect(await paths()).toEqual(["only.txt"]);
+  utimesSync(folder, new Date(), new Date());
+  expect([(await ingest()).files, await paths()]).toEqual([0, []]);
 });
