@@ -1,7 +1,10 @@
+import type { DocumentDate } from "../domain/document/dates.ts";
 import type { Document, Source, Tools } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
+import type { DocumentFilters } from "../domain/search/filters.ts";
+import { dateOf, passing } from "./document-filters.ts";
 import type { Window } from "./page.ts";
-import { endOf, json, type Sql, statement } from "./sql.ts";
+import { bindings, endOf, json, type Sql, statement } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
 /** A document that another contains. */
@@ -19,6 +22,7 @@ export type DocumentRow = Whereabouts &
     path: string;
     state: Document;
     labels: Labels | null;
+    date: DocumentDate;
     children: readonly Containment[];
     /** Without its own id. */
     citations: readonly Readonly<{ id: string; resolves: boolean }>[];
@@ -52,7 +56,7 @@ const names = (id: string, collection: string, which: string): string => `exists
   where ${which})`;
 
 const documentsWhere = (condition: string): string => `
-  select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$1")},
+  select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$1")}, ${dateOf("nodes.path")} as date,
     (select labels from heddle.labels where document = path),
     to_jsonb(array(
       select jsonb_build_object('name', name, 'document', child)
@@ -65,18 +69,20 @@ const documentsWhere = (condition: string): string => `
   from heddle.nodes where node_type = 'Document' and ${isVisible("path", "$1")} and ${condition}`;
 
 /** The documents whose paths start with the prefix, unless they are gone from their container, or erased. */
-export const listDocuments = (sql: Sql, visibility: Visibility, prefix: string, { after, limit }: Window) =>
-  sql.query<DocumentRow>(
-    statement(
-      documentsWhere(`path > greatest($2::text collate "C", $3) and path < $4 and not body->'content' ? 'isErased'
-        and ${isPresent("nodes.path")} order by path limit $5::int`),
-      visibility,
-      after,
-      prefix,
-      endOf(prefix),
-      `${limit}`,
-    ),
-  );
+export function listDocuments(
+  sql: Sql,
+  visibility: Visibility,
+  prefix: string,
+  filters: DocumentFilters,
+  { after, limit }: Window,
+) {
+  const { bind, values } = bindings(visibility, after, prefix, endOf(prefix), `${limit}`);
+  const passed = passing(filters, bind, (column) => isVisible(column, "$1"));
+  const text =
+    documentsWhere(`path > greatest($2::text collate "C", $3) and path < $4 and not body->'content' ? 'isErased'
+    ${passed ? `and path in (${passed})` : ""} and ${isPresent("nodes.path")} order by path limit $5::int`);
+  return sql.query<DocumentRow>({ text, values });
+}
 
 /** The first few documents that go by a name: their node's path, their SHA-256, or the path of a file. */
 export async function findDocuments(sql: Sql, visibility: Visibility, name: string): Promise<readonly DocumentRow[]> {

@@ -2,7 +2,8 @@ import type { ReadContent } from "../domain/document/content.ts";
 import { type Document, type DocumentEvent, document } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
 import { stemOf } from "../domain/document/references.ts";
-import { namespaceOf } from "../domain/path.ts";
+import { idOf, namespaceOf } from "../domain/path.ts";
+import { searchable, TERMS_INDEX } from "./part-tables.ts";
 import { changesTo, type NodeChange, type Projection } from "./projection.ts";
 import { withRows } from "./sql.ts";
 
@@ -21,6 +22,7 @@ function linksIn({ path, events }: Change) {
     document: path,
     stamp,
     stem: stemOf(file),
+    ...searchable(idOf(file)),
   }));
 }
 
@@ -36,6 +38,7 @@ async function childrenIn(change: Change, readContent: ReadContent) {
     place,
     name,
     stem: stemOf(name),
+    ...searchable(idOf(name)),
     child: `${namespaceOf(change.path)}/${sha256}`,
   }));
 }
@@ -74,17 +77,19 @@ export const documents: Projection = {
   tables: [
     `create table heddle.files (
       collection text collate "C", file text collate "C", document text collate "C", stamp text not null,
-      stem text collate "C" not null)`,
+      stem text collate "C" not null, words text collate "C" not null, grams text collate "C" not null)`,
     // An index entry holds about 2,700 bytes, and a file's path may be longer.
     "create index on heddle.files (collection, left(file, 400))",
     "create index on heddle.files (document)",
     "create index on heddle.files (stem)",
+    `create index on heddle.files ${TERMS_INDEX}`,
     `create table heddle.attachments (
       parent text collate "C", place int, name text not null, child text collate "C" not null,
-      stem text collate "C" not null,
+      stem text collate "C" not null, words text collate "C" not null, grams text collate "C" not null,
       primary key (parent, place))`,
     "create index on heddle.attachments (child)",
     "create index on heddle.attachments (stem)",
+    `create index on heddle.attachments ${TERMS_INDEX}`,
     `create table heddle.citations (
       document text collate "C", place int, collection text collate "C" not null, id text collate "C" not null,
       primary key (document, place))`,

@@ -4,7 +4,7 @@ import { wantsContent } from "../domain/query/selection.ts";
 import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import { anyOf, type Bind, filterSql, folded, IS_MAIN, phraseSql, type SortKey, sortKeys } from "./query-fields.ts";
 import { isBelow, placeSql, type Readable } from "./query-places.ts";
-import type { Sql } from "./sql.ts";
+import { bindings, type Sql } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
 export type Asker = Readonly<{
@@ -89,8 +89,7 @@ function sliceSql({ query, limit, after }: Slice, slice: number, asker: Asker, b
 
 /** One statement answers all of the slices, so that they show the same moment. */
 export function findMatches(sql: Sql, slices: readonly Slice[], asker: Asker): Promise<readonly MatchRow[]> {
-  const values = [asker.readable];
-  const bind: Bind = (value) => `$${values.push(value)}`;
+  const { values, bind } = bindings(asker.readable);
   const readable: Readable = (column) => isVisible(column, "$1");
   const united = slices.map((slice, index) => sliceSql(slice, index, asker, bind, readable)).join(" union all ");
   return sql.query({

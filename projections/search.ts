@@ -1,67 +1,114 @@
 import pgvector from "pgvector";
-import type { Span } from "../domain/document/labels.ts";
-import { isPresent, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
-import { schemaOf } from "./parts.ts";
-import { type Sql, statement } from "./sql.ts";
-import { isVisible, type Visibility } from "./visibility.ts";
+import type { DocumentDate } from "../domain/document/dates.ts";
+import type { Boost } from "../domain/search/clues.ts";
+import { dateOf } from "./document-filters.ts";
+import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { TERMS } from "./part-tables.ts";
+import { type Scope, within } from "./search-scope.ts";
+import { fileNames } from "./sightings.ts";
+import { json, type Sql } from "./sql.ts";
+
+export type Meaning = Readonly<{ vector: Float32Array; model: string }>;
 
 export type SearchQuery = Readonly<{
-  vector: Float32Array;
-  model: string;
+  /** Without it, only words count. */
+  meaning: Meaning | undefined;
   /** As `foldedText` gives them. */
   words: string;
+  boosts: readonly Boost[];
   limit: number;
-  visibility: Visibility;
 }>;
 
-/** The best part of one document. */
+/** One part. A document that has none, and was found by its name, has an empty one. */
 export type Match = Whereabouts &
   Readonly<{
     document: string;
+    part: number;
     score: number;
+    /** It holds every word of the query. */
     hasWords: boolean;
-    partStart: number;
-    partText: string;
-    /** The window that is nearest in meaning, in the document's text. */
-    window: Span;
-    pageStarts: readonly number[];
+    date: DocumentDate;
+    start: number;
+    text: string;
+    page: number | null;
+    pageStarts: readonly number[] | null;
+    /** Where the window that is nearest in meaning starts, in the whole text. */
+    nearest: number | null;
   }>;
 
-export async function contentPartitions(sql: Sql): Promise<readonly string[]> {
-  const rows = await sql.query<{ partition: string }>(statement("select partition from heddle.content_partitions"));
-  return rows.map(({ partition }) => partition);
-}
+type Round = Readonly<{ matches: readonly Match[]; near: number; literal: number }>;
+
+const CANDIDATES_MIN = 400;
+const CANDIDATES_PER_HIT = 20;
+const WIDENING = 8;
 
 /**
- * A window scores its cosine to the query, plus a half if its part has every word of the query, plus another half
- * if it has them in a row. A paraphrase is thus ranked by meaning alone, which rank fusion would spoil, while a
- * number or a surname, which no vector captures, still finds its document first.
+ * A part scores the cosine of its nearest window, plus its boost for rare clues, plus a half if it has every word of
+ * the query, plus another half if it has them in a row. Candidates come from sketches, words and boosts, each of
+ * which is cut to the scope before it is cut to length.
  */
-export function searchPartition(sql: Sql, partition: string, query: SearchQuery): Promise<readonly Match[]> {
-  const schema = schemaOf(partition);
-  return sql.query<Match>(
-    statement(
-      `with literal as materialized (
-         select document, part, case when strpos(' ' || words || ' ', ' ' || $3 || ' ') > 0 then 1 else 0.5 end as bonus
-         from ${schema}.parts where $3 <> '' and string_to_array(words, ' ') @> string_to_array($3, ' ')),
-       scored as not materialized (
-         select document, part, start, stop, bonus, coalesce(bonus, 0)::float8 - (embedding <#> $1::vector) as score
-         from ${schema}.windows left join literal using (document, part) where model = $2),
-       ranked as (select document, max(score) as score from scored group by document order by score desc, document offset 0),
-       best as (select * from ranked where ${isVisible("document", "$5")} and ${isPresent("ranked.document")} limit $4::int)
-       select best.document, best.score, nearest.bonus is not null as "hasWords",
-         parts.start as "partStart", parts.text as "partText", jsonb_build_array(nearest.start, nearest.stop) as "window",
-         (select starts from ${schema}.pages where pages.document = best.document) as "pageStarts",
-         ${whereaboutsOf("best.document", "$5")}
-       from best
-       cross join lateral (
-         select * from scored where scored.document = best.document order by score desc, start, part limit 1) as nearest
-       join ${schema}.parts on parts.document = best.document and parts.part = nearest.part`,
-      pgvector.toSql(Array.from(query.vector)),
-      query.model,
-      query.words,
-      `${query.limit}`,
-      query.visibility,
-    ),
-  );
+async function round(sql: Sql, scope: Scope, query: SearchQuery, candidates: number): Promise<Round | undefined> {
+  const { schema, finds } = scope;
+  const { bind, values, turns, passed, admits, readable, exists } = within(scope);
+  const vector = `${bind(query.meaning ? pgvector.toSql(Array.from(query.meaning.vector)) : "[0]")}::halfvec`;
+  const model = bind(query.meaning?.model ?? "");
+  const words = `${bind(query.words)}::text`;
+  const inRow = `strpos(words, ' ' || ${words} || ' ') > 0`;
+  const holding = (table: string) => `
+    select document, part, ${inRow} as in_row from ${table}
+    where ${words} <> '' and ${TERMS} @> string_to_array(${words}, ' ') and ${admits("document")}`;
+  const text = `with ${passed},
+    near as materialized (
+      select document, part from ${schema}.sketches where model = ${model} and ${admits("document")}
+      order by bits <~> binary_quantize(${vector}) limit ${candidates}),
+    holding as materialized (
+      ${finds === "documents" ? `${holding(fileNames(readable))} union all` : ""} ${holding(`${schema}.parts`)}),
+    literal as materialized (
+      (select * from holding where in_row limit ${candidates}) union all (table holding limit ${candidates})),
+    candidates as (
+      select document, part, sum(bonus) as bonus, bool_or(in_row) as in_row from (
+        select document, part, 0 as bonus, null::boolean as in_row from near
+        union all select document, part, 0, in_row from literal
+        union all select document, part, bonus, null from jsonb_to_recordset(${bind(json(query.boosts))}::jsonb)
+          as boosts (document text, part int, bonus float8)) as found
+      group by document, part),
+    graded as materialized (
+      select document, part, bonus, coalesce(in_row, (
+        -- Where the words are too common for all their parts to be candidates, each candidate is looked at.
+        select ${inRow} from ${schema}.parts
+        where (select count(*) >= ${candidates} from literal) and parts.document = candidates.document
+          and parts.part = candidates.part and string_to_array(words, ' ') @> string_to_array(${words}, ' '))) as in_row
+      from candidates),
+    scored as (
+      select document, part, nearest.start as nearest, in_row is not null as "hasWords",
+        coalesce(cosine, 0) + bonus + case in_row when true then 1 when false then 0.5 else 0 end as score
+      from graded left join lateral (
+        select start, -(embedding <#> ${vector}) as cosine from ${schema}.windows
+        where windows.document = graded.document and windows.part = graded.part and model = ${model}
+        order by cosine desc, start limit 1) as nearest on true),
+    ranked as (
+      select * from (
+        select distinct on (document${finds === "documents" ? "" : ", part"}) * from scored
+        order by document, ${finds === "documents" ? "score desc, " : ""}part) as each
+      order by score desc, document, part offset 0),
+    best as (select * from ranked where ${exists("ranked.document")} limit ${query.limit}),
+    matches as (
+      select best.*, coalesce(start, 0) as start, coalesce(text, '') as text, page, page_starts as "pageStarts",
+        ${dateOf("best.document")} as date, ${whereaboutsOf("best.document", turns)}
+      from best left join lateral (
+        select * from ${schema}.parts where parts.document = best.document and parts.part = best.part limit 1) as held on true)
+    select to_jsonb(array(select to_jsonb(matches) from matches)) as matches,
+      (select count(*)::int from near) as near, (select count(*)::int from literal) as literal`;
+  return (await sql.query<Round>({ text, values }))[0];
+}
+
+/** One long document, or removed ones, may take up all the candidates. Then it looks again among more. */
+export async function searchScope(sql: Sql, scope: Scope, query: SearchQuery): Promise<readonly Match[]> {
+  const { limit } = query;
+  for (let candidates = Math.max(CANDIDATES_MIN, CANDIDATES_PER_HIT * limit); ; candidates *= WIDENING) {
+    const { matches = [], near = 0, literal = 0 } = (await round(sql, scope, query, candidates)) ?? {};
+    const lacksNear = near >= candidates && matches.length < limit;
+    const lacksLiteral = literal >= candidates && matches.filter(({ hasWords }) => hasWords).length < limit;
+    if (!lacksNear && !lacksLiteral) return matches;
+  }
 }

@@ -19,3 +19,9 @@ export const withRows = (rows: readonly unknown[], text: string): readonly State
 
 /** Sorts after every text that starts with the prefix, under the C collation. */
 export const endOf = (prefix: string): string => `${prefix}\u{10ffff}`;
+
+/** Collects the values of a statement while its text is written. `bind` gives a value's parameter, such as `$3`. */
+export function bindings(...first: string[]) {
+  const values = [...first];
+  return { values, bind: (value: string): string => `$${values.push(value)}` };
+}

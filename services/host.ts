@@ -10,6 +10,7 @@ import { Access } from "./access/access.ts";
 import type { Activity } from "./approvals/activity.ts";
 import type { Governance } from "./approvals/approvals.ts";
 import { contentReader } from "./documents/content.ts";
+import { logProcesses } from "./documents/logs.ts";
 import { Producers } from "./durable-streams/producers.ts";
 import { Subscribers } from "./durable-streams/subscribers.ts";
 import { Releases } from "./dynamic-types/releases.ts";
@@ -70,6 +71,8 @@ export type HostOptions = Readonly<{
   runJobs?: boolean;
   /** Leaves all other jobs, and the process managers, to another host or a later one. */
   onlyJobType?: string | undefined;
+  /** Whether this host loads the embedding model for jobs' logs, so that they are found by meaning too. Default: false. */
+  embedLogs?: boolean;
   capacity?: Partial<Capacity>;
   /** What `mesh.logon()` runs, beside the actions that are nodes. */
   logonActions?: readonly LogonAction[];
@@ -101,6 +104,7 @@ export class Host {
   readonly warn: Warn;
   readonly cores: number;
   readonly isSoleHost: boolean;
+  readonly embedsLogs: boolean;
   readonly instance: Instance;
   /** Those that it was opened with, and the dynamic ones in use. */
   readonly nodeTypes: Map<string, NodeType>;
@@ -135,6 +139,7 @@ export class Host {
       logonActions = [],
       runJobs = true,
       onlyJobType,
+      embedLogs = false,
       instance,
       capacity,
       webhookTargets = [],
@@ -153,6 +158,7 @@ export class Host {
     this.cores = ports.cores;
     this.instance = describeInstance(ports.machine, instance);
     this.isSoleHost = ports.isSoleHost;
+    this.embedsLogs = embedLogs;
     this.ingestion = new Ingestion(this);
     for (const type of types) checkNotBuiltIn(type);
     this.nodeTypes = byName("node types", types);
@@ -180,6 +186,7 @@ export class Host {
     this.logons = new Logons(this, byName("logon actions", logonActions));
     const processes: readonly Process[] = [
       ...flowProcesses(this),
+      ...logProcesses(this),
       ...features.map(({ process }) => process),
       ...jobs.flatMap((job) => triggerProcesses(this, job)),
     ];

@@ -9,6 +9,7 @@ import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
 import { nodeCommands } from "./commands/nodes.ts";
 import { queueCommands } from "./commands/queues.ts";
+import { searchCommands } from "./commands/search.ts";
 import { specCommands } from "./commands/spec.ts";
 import { inert } from "./format.ts";
 import type { Commands, Task, Terminal } from "./task.ts";
@@ -16,6 +17,7 @@ import type { Commands, Task, Terminal } from "./task.ts";
 const COMMANDS: readonly Commands[] = [
   ingestCommands,
   documentCommands,
+  searchCommands,
   nodeCommands,
   jobCommands,
   queueCommands,

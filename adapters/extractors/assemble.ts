@@ -1,4 +1,4 @@
-import type { LineBox } from "../../services/ports/extractor.ts";
+import type { LineBox } from "../../domain/document/box.ts";
 import { type Content, enforce, type Line } from "./reader.ts";
 
 type Assembled = Readonly<{ text: string; pageStarts: readonly number[]; lineBoxes?: readonly LineBox[] }>;

@@ -1,4 +1,4 @@
-import type { Box } from "./reader.ts";
+import { type Box, union } from "../../domain/document/box.ts";
 
 export type Point = readonly [x: number, y: number];
 export type Size = Readonly<{ width: number; height: number }>;
@@ -16,17 +16,6 @@ export function rotated([x, y]: Point, radians: number): Point {
 
 export const boxAround = (points: readonly Point[], { width, height }: Size): Box =>
   union(points.map(([x, y]) => ({ x: x / width, y: y / height, w: 0, h: 0 })));
-
-export function union(boxes: readonly Box[]): Box {
-  let [left, top, right, bottom] = [1, 1, 0, 0];
-  for (const { x, y, w, h } of boxes) {
-    left = Math.min(left, Math.max(x, 0));
-    top = Math.min(top, Math.max(y, 0));
-    right = Math.max(right, Math.min(x + w, 1));
-    bottom = Math.max(bottom, Math.min(y + h, 1));
-  }
-  return { x: left, y: top, w: Math.max(right - left, 0), h: Math.max(bottom - top, 0) };
-}
 
 export const area = ({ w, h }: Box): number => w * h;
 

@@ -1,3 +1,4 @@
+import type { Box } from "../../domain/document/box.ts";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Attachment } from "../../services/ports/extractor.ts";
 import { limits, mebibytes } from "./limits.ts";
@@ -5,7 +6,7 @@ import { limits, mebibytes } from "./limits.ts";
 export type Source = Readonly<{ bytes: Buffer; password: string | undefined }>;
 
 /** In fractions of a page, from its top left. */
-export type Box = Readonly<{ x: number; y: number; w: number; h: number }>;
+export type { Box };
 export type Line = Readonly<{ text: string; box?: Box; startsParagraph: boolean }>;
 export type BoxedLine = Line & Readonly<{ box: Box }>;
 

@@ -14,6 +14,7 @@ export { defineNodeType, type NodeType } from "../../domain/node/node-type.ts";
 export type { Work } from "../../domain/node/work.ts";
 export type { SelectedNode } from "../../domain/query/selection.ts";
 export { quote } from "../../domain/query/terms.ts";
+export type { DocumentFilters } from "../../domain/search/filters.ts";
 export type { Message, Thread } from "../../domain/thread/thread.ts";
 export type { Blocker } from "../../domain/triage/blocker.ts";
 export { requestedStatus } from "../../domain/watcher/control-plane.ts";
@@ -22,7 +23,9 @@ export { type ActivityType, defineActivityType } from "../../services/activities
 export { type Activity, defineActivity } from "../../services/approvals/activity.ts";
 export type { ApprovalView } from "../../services/approvals/approvals.ts";
 export type { ChangeEntry, HistoryEntry } from "../../services/audit/audit.ts";
-export type { DocumentView, SearchHit } from "../../services/documents/documents.ts";
+export type { DocumentView } from "../../services/documents/documents.ts";
+export type { PartAnswer, PartView } from "../../services/documents/parts.ts";
+export type { LogHit, PartHit, SearchHit } from "../../services/documents/search.ts";
 export type { Consumer } from "../../services/durable-streams/consumer.ts";
 export type { DurableStream, StreamStatus } from "../../services/durable-streams/durable-stream.ts";
 export type { StreamItem } from "../../services/durable-streams/items.ts";

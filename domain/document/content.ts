@@ -1,4 +1,6 @@
+import type { LineBox } from "./box.ts";
 import type { Labels, Span } from "./labels.ts";
+import type { PlacedPart } from "./parts.ts";
 
 /**
  * Commits some events of a document's content stream, where all its personal data lies. The hash is salted and
@@ -8,16 +10,24 @@ export type ContentRange = Readonly<{ from: number; count: number; bytes: number
 
 export type Child = Readonly<{ name: string; sha256: string }>;
 
-export type ExtractedContent = Readonly<{ text: string; pageStarts: readonly number[]; children: readonly Child[] }>;
+export type ExtractedContent = Readonly<{
+  text: string;
+  pageStarts: readonly number[];
+  lineBoxes?: readonly LineBox[] | undefined;
+  children: readonly Child[];
+}>;
 
 /** The span is in the document's text. The vector is little-endian float32, in base64. */
-export type StoredWindow = Readonly<{ part: number; span: Span; vector: string }>;
+export type StoredWindow = Readonly<{ span: Span; vector: string }>;
+
+/** It repeats its stretch of the text, so that a batch can be read and indexed without the whole document. */
+export type StoredPart = PlacedPart & Readonly<{ windows: readonly StoredWindow[] }>;
 
 export type Contents = {
   text: ExtractedContent;
   references: readonly string[];
   labels: Labels;
-  vectors: readonly StoredWindow[];
+  parts: readonly StoredPart[];
 };
 
 /** Gives nothing for content that has been erased. */

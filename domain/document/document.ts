@@ -1,7 +1,7 @@
 import { type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
 import type { ContentRange } from "./content.ts";
-import type { PartSizes } from "./parts.ts";
+import { batchCount, type Chunking } from "./parts.ts";
 
 export type UnreadStatus = "no-text" | "needs-password" | "unsupported" | "failed";
 export type DocumentStatus = "claimed" | "extracted" | "labelled" | "chunked" | "indexed" | "erased" | UnreadStatus;
@@ -26,8 +26,8 @@ type Text = Readonly<{ content: ContentRange; mediaType: string; method: string;
 type Labelling = Readonly<{ content: ContentRange; pack: string }>;
 /** A text that cites nothing has no content here. */
 type References = Readonly<{ pattern: string | undefined; content?: ContentRange | undefined }>;
-type Parts = PartSizes & Readonly<{ count: number }>;
-type Vectors = Readonly<{ content: ContentRange; model: string }>;
+/** Some parts with their vectors. A long document has many batches, and each is searchable once it is committed. */
+type Batch = Readonly<{ content: ContentRange; model: string }>;
 
 /** Without an extractor's version the fault was not the file's, and every run tries again. */
 export type Unread = Readonly<{ status: UnreadStatus; reason: string; extractor?: string }>;
@@ -45,8 +45,10 @@ export type Document = Claim &
     isErased?: true;
     references?: References;
     labels?: Labelling;
-    parts?: Parts;
-    vectors?: Vectors;
+    parts?: Chunking;
+    batches?: readonly Batch[];
+    /** Every part has vectors. While they are being replaced by another model's, they have no one model. */
+    vectors?: Readonly<{ model: string | undefined }> | undefined;
     unread?: Unread | undefined;
   }>;
 
@@ -54,8 +56,10 @@ export type Progress =
   | ({ type: "DocumentExtracted" } & Text)
   | ({ type: "DocumentReferencesFound" } & References)
   | ({ type: "DocumentLabelled" } & Labelling)
-  | ({ type: "DocumentChunked" } & Parts)
-  | ({ type: "DocumentIndexed" } & Vectors)
+  | ({ type: "DocumentChunked" } & Chunking)
+  | ({ type: "DocumentBatchIndexed"; batch: number } & Batch)
+  /** The last batch that was lacking. */
+  | ({ type: "DocumentIndexed"; batch: number } & Batch)
   | ({ type: "DocumentUnread" } & Unread);
 
 export type DocumentCommand =
@@ -103,7 +107,10 @@ function claim(state: Document | null, command: Extract<DocumentCommand, { type:
   return { events };
 }
 
-function isRecorded({ text, references, labels, parts, vectors, unread }: Document, progress: Progress): boolean {
+function isRecorded(
+  { text, references, labels, parts, batches, vectors, unread }: Document,
+  progress: Progress,
+): boolean {
   if (unread) return true;
   switch (progress.type) {
     case "DocumentExtracted":
@@ -114,8 +121,9 @@ function isRecorded({ text, references, labels, parts, vectors, unread }: Docume
       return labels?.pack === progress.pack;
     case "DocumentChunked":
       return parts !== undefined;
+    case "DocumentBatchIndexed":
     case "DocumentIndexed":
-      return vectors?.model === progress.model;
+      return batches?.[progress.batch]?.model === progress.model;
     case "DocumentUnread":
       // A failure to bring a document up to date does not take it out of search.
       return vectors !== undefined;
@@ -136,14 +144,18 @@ const STAGES = {
   DocumentReferencesFound: "references",
   DocumentLabelled: "labels",
   DocumentChunked: "parts",
-  DocumentIndexed: "vectors",
-  DocumentUnread: "unread",
-} as const satisfies Record<Progress["type"], keyof Document>;
 
-function change(
-  { sources, password }: Document,
-  event: Exclude<DocumentEvent, { type: "DocumentErased" }>,
-): Partial<Document> {
+  DocumentUnread: "unread",
+} as const satisfies Partial<Record<Progress["type"], keyof Document>>;
+
+function withBatch({ parts, batches: before = [] }: Document, number: number, batch: Batch): Partial<Document> {
+  const batches = before.toSpliced(number, 1, batch);
+  if (!parts || batches.length < batchCount(parts)) return { batches };
+  return { batches, vectors: { model: batches.every(({ model }) => model === batch.model) ? batch.model : undefined } };
+}
+
+function change(state: Document, event: Exclude<DocumentEvent, { type: "DocumentErased" }>): Partial<Document> {
+  const { sources, password } = state;
   switch (event.type) {
     case "DocumentClaimed":
       return { job: event.job, run: event.run };
@@ -156,6 +168,9 @@ function change(
     }
     case "DocumentUnlinked":
       return { sources: sources.filter((source) => !isFile(source, event.file)) };
+    case "DocumentBatchIndexed":
+    case "DocumentIndexed":
+      return { epoch: event.epoch, ...withBatch(state, event.batch, { content: event.content, model: event.model }) };
     default: {
       const { type, epoch, ...outcome } = event;
       return { epoch, [STAGES[type]]: outcome };

@@ -1,3 +1,5 @@
+import { type Box, type LineBox, union } from "./box.ts";
+import type { ExtractedContent } from "./content.ts";
 import type { Span } from "./labels.ts";
 
 /** In characters. A document keeps the sizes with which it was chunked. */
@@ -5,18 +7,83 @@ export type PartSizes = Readonly<{ length: number; overlap: number }>;
 
 export const PART_SIZES: PartSizes = { length: 1_000, overlap: 150 };
 
-const splitsSurrogatePair = (text: string, offset: number): boolean => (text.codePointAt(offset - 1) ?? 0) > 0xffff;
+/** About twenty pages: a few seconds of embedding, and half a megabyte of content. */
+export const PARTS_PER_BATCH = 64;
 
-/** Overlapping windows over the text. The one that reaches the end is the last, and empty text has none. */
-export function partSpans(text: string, { length, overlap }: PartSizes): readonly Span[] {
-  const whole = (offset: number) => (splitsSurrogatePair(text, offset) ? offset + 1 : offset);
-  const count = text.length === 0 ? 0 : Math.max(1, Math.ceil((text.length - overlap) / (length - overlap)));
-  return Array.from({ length: count }, (_, index) => {
-    const start = index * (length - overlap);
-    return [whole(start), whole(Math.min(text.length, start + length))];
+export type Chunking = PartSizes & Readonly<{ count: number; perBatch: number }>;
+
+/** One window of a text. `page` is the one on which it starts, and `box` holds its lines on that page. */
+export type Part = Readonly<{
+  index: number;
+  start: number;
+  text: string;
+  page?: number | undefined;
+  box?: Box | undefined;
+}>;
+
+/** The end of a text, from `offset` on. */
+export type Tail = Readonly<{ text: string; offset: number }>;
+
+export const partPathOf = (owner: string, index: number): string =>
+  `${owner}/_DocumentPart/${String(index).padStart(6, "0")}`;
+
+export function parsePartPath(path: string): Readonly<{ owner: string; index: number }> | undefined {
+  const [, owner, digits] = /^(.+)\/_DocumentPart\/(\d{6}|[1-9]\d{6,8})$/.exec(path) ?? [];
+  return owner === undefined ? undefined : { owner, index: Number(digits) };
+}
+
+/** The window that reaches the end is the last, and empty text has none. */
+export const partCount = (characters: number, { length, overlap }: PartSizes): number =>
+  characters === 0 ? 0 : Math.max(1, Math.ceil((characters - overlap) / (length - overlap)));
+
+export const batchCount = ({ count, perBatch }: Chunking): number => Math.max(1, Math.ceil(count / perBatch));
+
+/** Parts `from` up to `to`, none of which splits a character. The tail must hold the character before the first. */
+export function cutParts({ text, offset }: Tail, { length, overlap }: PartSizes, from: number, to: number): Part[] {
+  const whole = (at: number) => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
+  return Array.from({ length: to - from }, (_, step) => {
+    const at = (from + step) * (length - overlap) - offset;
+    return { index: from + step, start: offset + whole(at), text: text.slice(whole(at), whole(at + length)) };
   });
+}
+
+/** How many of the items start at or before the offset. They are in order, and there may be a hundred thousand. */
+function countUpTo<Item>(items: readonly Item[], startOf: (item: Item) => number, offset: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const item = items[middle];
+    if (item !== undefined && startOf(item) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Counts from 1. A text without pages has none. */
 export const pageAt = (pageStarts: readonly number[], offset: number): number | undefined =>
-  pageStarts.findLastIndex((start) => start <= offset) + 1 || undefined;
+  countUpTo(pageStarts, (start) => start, offset) || undefined;
+
+function boxOf(lines: readonly LineBox[], [start, end]: Span, pageStart: number): Box | undefined {
+  const upTo = (offset: number) => countUpTo(lines, ([lineStart]) => lineStart, offset);
+  const covered = lines.slice(Math.max(upTo(start) - 1, upTo(pageStart - 1)), upTo(end - 1));
+  if (covered.length === 0) return undefined;
+  const { x, y, w, h } = union(covered.map(([, x, y, w, h]) => ({ x, y, w, h })));
+  return { x, y, w: Math.round(w * 1e4) / 1e4, h: Math.round(h * 1e4) / 1e4 };
+}
+
+/** `pageStarts` are those that fall inside the part, so that it can tell the page of each of its words. */
+export type PlacedPart = Part & Readonly<{ pageStarts: readonly number[] }>;
+
+export function partsOfBatch(content: ExtractedContent, chunking: Chunking, batch: number): readonly PlacedPart[] {
+  const { text, pageStarts, lineBoxes = [] } = content;
+  const from = batch * chunking.perBatch;
+  const to = Math.min(chunking.count, from + chunking.perBatch);
+  return cutParts({ text, offset: 0 }, chunking, from, to).map((part) => {
+    const page = pageAt(pageStarts, part.start);
+    if (page === undefined) return { ...part, pageStarts: [] };
+    const end = part.start + part.text.length;
+    const onPage: Span = [part.start, Math.min(end, pageStarts[page] ?? end)];
+    const box = boxOf(lineBoxes, onPage, pageStarts[page - 1] ?? 0);
+    return { ...part, page, box, pageStarts: pageStarts.slice(page, pageAt(pageStarts, end - 1)) };
+  });
+}

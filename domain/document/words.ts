@@ -13,13 +13,14 @@ const fold = (word: string): string =>
         .toLowerCase()
         .replaceAll("ß", "ss");
 
-export type Word = Readonly<{ word: string; offset: number }>;
+export type Word = Readonly<{ word: string; offset: number; end: number }>;
 
 /** The words of a text as search compares them: without case or accents, the same in every database locale. */
 export const wordsOf = (text: string): readonly Word[] =>
   Array.from(text.matchAll(WORD), (match) => ({
     word: fold(match[0].slice(0, WORD_LENGTH_MAX)),
     offset: match.index,
+    end: match.index + match[0].length,
   })).filter(({ word }) => word !== "");
 
 export const foldedText = (text: string): string =>

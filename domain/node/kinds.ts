@@ -4,6 +4,7 @@ import { approval } from "../approval/decider.ts";
 import { storageBinding } from "../binding/binding.ts";
 import { correlation } from "../correlation/decider.ts";
 import { document } from "../document/document.ts";
+import { documentPart } from "../document/part-kind.ts";
 import { durableItems, keyNote } from "../durable-stream/items.ts";
 import { subscription } from "../durable-stream/subscription.ts";
 import { dynamicType } from "../dynamic-type/dynamic-type.ts";
@@ -13,6 +14,7 @@ import { flag } from "../flag/flag.ts";
 import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
+import { logVectors } from "../job/log-vectors.ts";
 import { question } from "../question/question.ts";
 import { queue } from "../queue/queue.ts";
 import { thread } from "../thread/decider.ts";
@@ -26,8 +28,10 @@ const builtInKinds: readonly NodeKind[] = [
   ...accessKinds,
   job,
   document,
+  documentPart,
   queue,
   jobLog,
+  logVectors,
   instance,
   storageBinding,
   question,

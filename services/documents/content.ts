@@ -8,7 +8,7 @@ const RECORD_TYPES: Readonly<Record<keyof Contents, string>> = {
   text: "TextStored",
   references: "ReferencesStored",
   labels: "LabelsStored",
-  vectors: "VectorsStored",
+  parts: "PartsStored",
 };
 
 const SHREDDED = "ContentShredded";

@@ -1,31 +1,38 @@
 import { z } from "zod";
 import type { Child } from "../../domain/document/content.ts";
+import type { DocumentDate } from "../../domain/document/dates.ts";
 import type { DocumentStatus } from "../../domain/document/document.ts";
 import type { Located } from "../../domain/document/location.ts";
-import { pageAt } from "../../domain/document/parts.ts";
-import { foldedText } from "../../domain/document/words.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { isStorableText } from "../../domain/json.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { idOf, parseSegment } from "../../domain/path.ts";
-import {
-  type DocumentRow,
-  findDocuments,
-  listDocuments,
-  type Whereabouts,
-} from "../../projections/document-queries.ts";
-import { checkLimit, type Page, type PageRequest, pageOf } from "../../projections/page.ts";
-import { contentPartitions, type Match, searchPartition } from "../../projections/search.ts";
+import { type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
+import { type DocumentRow, findDocuments, listDocuments } from "../../projections/document-queries.ts";
+import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
 import type { ApprovalView, RequestOptions } from "../approvals/approvals.ts";
 import type { Host } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
-import { snippetOf } from "./snippet.ts";
+import { locate } from "./locate.ts";
+import { type PartAnswer, readPart } from "./parts.ts";
+import {
+  type LogHit,
+  type LogSearchOptions,
+  type PartHits,
+  type PartSearchOptions,
+  type SearchHit,
+  type SearchOptions,
+  searchDocuments,
+  searchLogs,
+  searchParts,
+} from "./search.ts";
 
 export type DocumentView = Located &
   Readonly<{
     status: DocumentStatus;
     reason?: string | undefined;
+    date: DocumentDate;
     messageType: string | null;
     persons: readonly Readonly<{ name: string; role: string }>[];
     organisations: readonly string[];
@@ -36,27 +43,17 @@ export type DocumentView = Located &
     text?: string;
   }>;
 
-export type SearchHit = Located & Readonly<{ page?: number | undefined; snippet: string; score: number }>;
-
-export type SearchOptions = Readonly<{ limit?: number | undefined; partition?: string | undefined }>;
-
-export type DocumentsRequest = PageRequest & Readonly<{ partition?: string | undefined; text?: boolean | undefined }>;
+export type DocumentsRequest = PageRequest &
+  DocumentFilters &
+  Readonly<{ partition?: string | undefined; text?: boolean | undefined }>;
 
 const storableText = z.string().refine(isStorableText, "It holds NUL or broken Unicode.");
-
-const QUERY_LENGTH_MAX = 2_000;
-
-export const locate = (node: string, { files, parents }: Whereabouts): Located => ({
-  sha256: idOf(node),
-  node,
-  paths: files,
-  attachedTo: parents.map(({ document, files, name }) => ({ sha256: idOf(document), paths: files, name })),
-});
 
 const viewOf = (row: DocumentRow): DocumentView => ({
   ...locate(row.path, row),
   status: row.state.status,
   reason: row.state.unread?.reason,
+  date: row.date,
   messageType: row.labels?.messageType?.name ?? null,
   persons: row.labels?.persons.map(({ name, role }) => ({ name, role })) ?? [],
   organisations: row.labels?.organisations.map(({ name }) => name) ?? [],
@@ -65,12 +62,6 @@ const viewOf = (row: DocumentRow): DocumentView => ({
   dangling: row.citations.filter(({ resolves }) => !resolves).map(({ id }) => id),
   children: row.children.map(({ name, document }) => ({ name, sha256: idOf(document) })),
 });
-
-function hitOf(match: Match, words: string): SearchHit {
-  const { snippet, offset } = snippetOf(match, words);
-  const score = Math.round(match.score * 1e4) / 1e4;
-  return { ...locate(match.document, match), page: pageAt(match.pageStarts, offset), snippet, score };
-}
 
 /** `mesh.documents`. */
 export class Documents {
@@ -85,9 +76,10 @@ export class Documents {
   /** The documents that are still in their containers, in the order of their nodes' paths. */
   async list(request: DocumentsRequest = {}): Promise<Page<DocumentView>> {
     const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
+    const filters = parseArgument(filtersSchema, request, "A filter");
     const visibility = await this.#host.access.visibility(this.#origin);
     const { items, next } = await this.#host.readModels.query((sql) =>
-      pageOf(request, (window) => listDocuments(sql, visibility, prefix, window)),
+      pageOf(request, (window) => listDocuments(sql, visibility, prefix, filters, window)),
     );
     return { items: await Promise.all(items.map((row) => this.#view(row, request.text))), next };
   }
@@ -123,25 +115,23 @@ export class Documents {
   }
 
   /** By meaning and by exact words. Best first, and one hit for each document. */
-  async search(query: string, { limit = 10, partition }: SearchOptions = {}): Promise<readonly SearchHit[]> {
-    checkLimit(limit);
-    if (query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
-      throw new HeddleError("InvalidArgument", `A query has from 1 to ${QUERY_LENGTH_MAX} characters.`);
-    }
-    const { models, readModels } = this.#host;
-    // The model and the database each take a moment to open, and can do so side by side.
-    const [vector] = await Promise.all([models.embedQuery(query), readModels.query(contentPartitions)]);
-    const words = foldedText(query);
-    const visibility = await this.#host.access.visibility(this.#origin);
-    const matches = await readModels.query(async (sql) => {
-      const partitions = (await contentPartitions(sql)).filter((name) => name === (partition ?? name));
-      const search = { vector, model: models.embeddingModel, words, limit, visibility };
-      return (await Promise.all(partitions.map((name) => searchPartition(sql, name, search)))).flat();
-    });
-    return matches
-      .sort((a, b) => b.score - a.score || (a.document < b.document ? -1 : 1))
-      .slice(0, limit)
-      .map((match) => hitOf(match, words));
+  search(query: string, options: SearchOptions = {}): Promise<readonly SearchHit[]> {
+    return searchDocuments({ host: this.#host, origin: this.#origin }, query, options);
+  }
+
+  /** Like `search`, with a hit for every part, in the place that `node` or `namespace` names. */
+  searchParts(query: string, options: PartSearchOptions = {}): Promise<PartHits> {
+    return searchParts({ host: this.#host, origin: this.#origin }, query, options);
+  }
+
+  /** The parts of jobs' logs, by their words. A host that embeds logs finds them by meaning too. */
+  searchLogs(query: string, options: LogSearchOptions = {}): Promise<readonly LogHit[]> {
+    return searchLogs({ host: this.#host, origin: this.#origin }, query, options);
+  }
+
+  /** One part of a document or of a job's log, counted from 0. Out of range, the answer is not `found`. */
+  part(node: string, index: number): Promise<PartAnswer> {
+    return readPart({ host: this.#host, origin: this.#origin }, node, index);
   }
 
   async #view(row: DocumentRow, withText = false): Promise<DocumentView> {

@@ -1,17 +1,16 @@
 import type { Span } from "../../domain/document/labels.ts";
 import { wordsOf } from "../../domain/document/words.ts";
+import { type Clue, spansSpelling } from "../../domain/search/clues.ts";
 import type { Match } from "../../projections/search.ts";
 
 const SNIPPET_LENGTH = 240;
 const LEAD_LENGTH = 60;
 
-/** Where the query's words stand in a row in the text, or else where the longest of them does. */
-function literalOffset(text: string, queryWords: readonly string[]): number | undefined {
-  const words = wordsOf(text);
-  const longest = queryWords.reduce((a, b) => (b.length > a.length ? b : a), "");
-  const inRow = words.find((_, at) => queryWords.every((word, index) => words[at + index]?.word === word));
-  return (inRow ?? words.find(({ word }) => word === longest))?.offset;
-}
+/** `highlights` are where the query's words stand in the snippet: in order, apart, and in UTF-16 code units. */
+export type Snippet = Readonly<{ snippet: string; highlights: readonly Span[] }>;
+
+/** What a query asks for to the letter. `decisive` is the clue, if any, that has carried this part up. */
+export type Sought = Readonly<{ words: string; clues: readonly Clue[]; decisive: Clue | undefined }>;
 
 /** Moves the ends inwards to spaces, unless that would lose too much. */
 function wholeWords(text: string, [start, end]: Span): string {
@@ -24,11 +23,29 @@ function wholeWords(text: string, [start, end]: Span): string {
     .trim();
 }
 
-/** A line of text that shows why a part matched, and where in the document that is. */
-export function snippetOf(match: Match, queryWords: string): Readonly<{ snippet: string; offset: number }> {
-  const { partText, partStart, hasWords, window } = match;
-  const literal = hasWords ? literalOffset(partText, queryWords.split(" ")) : undefined;
-  const focus = literal ?? window[0] - partStart;
-  const start = literal === undefined ? focus : Math.max(0, literal - LEAD_LENGTH);
-  return { snippet: wholeWords(partText, [start, start + SNIPPET_LENGTH]), offset: partStart + focus };
+function merged(spans: readonly Span[]): readonly Span[] {
+  const apart: [number, number][] = [];
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    const last = apart.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else apart.push([start, end]);
+  }
+  return apart;
+}
+
+function spansOf(spellings: readonly string[], text: string): readonly Span[] {
+  const words = wordsOf(text);
+  return spellings.flatMap((spelling) => spansSpelling(spelling, words));
+}
+
+/** A line of text that shows why a part matched, and where in the whole text that is. */
+export function snippetOf({ text, start, nearest, hasWords }: Match, { words, clues, decisive }: Sought) {
+  const phrase = words.replaceAll(" ", "");
+  const each = hasWords ? words.split(" ").sort((a, b) => b.length - a.length) : [];
+  const literal = spansOf([phrase, ...(decisive ? [decisive.text] : []), ...each], text)[0]?.[0];
+  const focus = literal ?? (nearest ?? start) - start;
+  const from = literal === undefined ? focus : Math.max(0, literal - LEAD_LENGTH);
+  const snippet = wholeWords(text, [from, from + SNIPPET_LENGTH]);
+  const highlights = merged(spansOf([phrase, ...each, ...clues.map((clue) => clue.text)], snippet));
+  return { snippet, highlights, offset: start + focus };
 }

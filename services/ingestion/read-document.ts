@@ -1,10 +1,18 @@
 import pLimit from "p-limit";
-import type { Contents, ExtractedContent, StoredWindow } from "../../domain/document/content.ts";
+import type { Contents, ExtractedContent } from "../../domain/document/content.ts";
 import { type Document, document, type Progress } from "../../domain/document/document.ts";
-import { PART_SIZES, type PartSizes, partSpans } from "../../domain/document/parts.ts";
+import {
+  batchCount,
+  type Chunking,
+  PART_SIZES,
+  PARTS_PER_BATCH,
+  partCount,
+  partsOfBatch,
+} from "../../domain/document/parts.ts";
 import { referencesIn } from "../../domain/document/references.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { shredContent, writeContent } from "../documents/content.ts";
+import { withWindows } from "../documents/embedding.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob } from "../jobs/definition.ts";
@@ -55,7 +63,7 @@ class Reading {
     const { sha256: parent, depth } = this.#input;
     await pLimit(16).map(content.children, ({ sha256 }) => this.#run.meet(sha256, { parent }, depth + 1));
 
-    const { pack, embeddingModel, referencePattern: pattern } = this.#run.tools;
+    const { pack, referencePattern: pattern } = this.#run.tools;
     const cited = pattern === undefined ? [] : referencesIn(content.text, pattern);
     if (state.references?.pattern !== pattern) {
       const stored = cited.length > 0 ? await this.#store("references", cited) : undefined;
@@ -64,10 +72,7 @@ class Reading {
     const elsewhere = await this.#follow(cited);
 
     if (state.labels?.pack !== pack) state = await this.#record(await this.#label(content.text, pack));
-    const count = partSpans(content.text, PART_SIZES).length;
-    if (!state.parts) state = await this.#record({ type: "DocumentChunked", ...PART_SIZES, count });
-    if (state.vectors?.model !== embeddingModel)
-      await this.#record(await this.#embed(content.text, state.parts ?? PART_SIZES));
+    await this.#index(state, content);
     return content.children.length > 0 || elsewhere > 0;
   }
 
@@ -105,10 +110,15 @@ class Reading {
         extractor: extractor.version,
       };
     }
-    const { text, pageStarts, mediaType, method } = extraction;
+    const { text, pageStarts, lineBoxes, mediaType, method } = extraction;
     const attachments = extraction.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
     ingestion.originals.handOver(this.#run.collection, attachments);
-    this.#content = { text, pageStarts, children: attachments.map(({ name, sha256 }) => ({ name, sha256 })) };
+    this.#content = {
+      text,
+      pageStarts,
+      lineBoxes,
+      children: attachments.map(({ name, sha256 }) => ({ name, sha256 })),
+    };
     const content = await this.#store("text", this.#content);
     return {
       type: "DocumentExtracted",
@@ -125,17 +135,19 @@ class Reading {
     return { type: "DocumentLabelled", content: await this.#store("labels", labels), pack };
   }
 
-  async #embed(text: string, sizes: PartSizes): Promise<Progress> {
+  /** Chunks the text, and commits each batch of parts that lacks this model's vectors. */
+  async #index({ parts, batches }: Document, content: ExtractedContent): Promise<void> {
     const { models } = this.#host;
-    const spans = partSpans(text, sizes);
-    const embedded = await models.embed(spans.map(([start, end]) => text.slice(start, end)));
-    const windows = spans.flatMap(([offset], part) =>
-      (embedded[part] ?? []).map(({ span: [start, end], vector }): StoredWindow => {
-        const bytes = Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
-        return { part, span: [offset + start, offset + end], vector: bytes.toString("base64") };
-      }),
-    );
-    return { type: "DocumentIndexed", content: await this.#store("vectors", windows), model: models.embeddingModel };
+    const model = models.embeddingModel;
+    const count = partCount(content.text.length, PART_SIZES);
+    const chunking: Chunking = parts ?? { ...PART_SIZES, count, perBatch: PARTS_PER_BATCH };
+    if (!parts) await this.#record({ type: "DocumentChunked", ...chunking });
+    const lacking = [...Array(batchCount(chunking)).keys()].filter((batch) => batches?.[batch]?.model !== model);
+    for (const batch of lacking) {
+      const stored = await this.#store("parts", await withWindows(models, partsOfBatch(content, chunking, batch)));
+      const type = batch === lacking.at(-1) ? "DocumentIndexed" : "DocumentBatchIndexed";
+      await this.#record({ type, batch, content: stored, model });
+    }
   }
 
   #store<Kind extends keyof Contents>(kind: Kind, content: Contents[Kind]) {

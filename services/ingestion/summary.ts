@@ -4,7 +4,7 @@ import type { Origin } from "../../domain/envelope.ts";
 import type { Job } from "../../domain/job/job.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
 import { countCovered, listUnread } from "../../projections/run-queries.ts";
-import { locate } from "../documents/documents.ts";
+import { locate } from "../documents/locate.ts";
 import type { Host } from "../host.ts";
 import { walkedPages } from "./ingest-job.ts";
 import { prefixOf } from "./run.ts";

@@ -85,6 +85,14 @@ export class JobContext {
     this.#invocation.reporter.log(message, level);
   }
 
+  /**
+   * Adds text to the log as it is, such as a program's output, and gives the log's length once it is durable. With
+   * the `offset` at which it starts, text that the log holds already is skipped, and a gap is a `Conflict`.
+   */
+  appendLog(text: string, { offset }: Readonly<{ offset?: number }> = {}): Promise<number> {
+    return this.#invocation.reporter.append(text, offset);
+  }
+
   progress(progress: Progress): void {
     this.#invocation.reporter.progress(progress);
   }

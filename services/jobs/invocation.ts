@@ -200,6 +200,8 @@ export class Invocation {
 
   #close(report: Report): void {
     this.#reporter?.flush();
+    // Only a job that has reported, or has run before, can have a log. If the host dies now, the next run reopens it.
+    if (report.type === "Succeed" && !this.#closing && (this.#reporter || this.job.epoch > 1)) this.reporter.seal();
     this.#closing ??= report;
     this.#whenIdle();
   }

@@ -3,7 +3,7 @@ import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { type JobCommand, job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded, type Job } from "../../domain/job/job.ts";
-import { jobLog, type LineLogged, type LogLevel, logPathOf } from "../../domain/job/job-log.ts";
+import { jobLog, type LogEvent, type LogLevel, logPathOf } from "../../domain/job/job-log.ts";
 import type { Blocker } from "../../domain/triage/blocker.ts";
 import { remedyFor } from "../../domain/triage/triage.ts";
 import type { Page, PageRequest } from "../../projections/page.ts";
@@ -56,11 +56,16 @@ export class JobHandle<Result = unknown> {
     );
   }
 
-  /** What it has written with `job.log`, oldest first. */
+  /** What it has written with `job.log` and `job.appendLog`, oldest first. */
   async log(request: PageRequest = {}): Promise<Page<LogLine>> {
     await this.get();
-    const { items, next } = await readPage<LineLogged>(this.#host.log, jobLog.category, logPathOf(this.path), request);
-    return { items: items.map(({ envelope: { at }, event: { level, text } }) => ({ at, level, text })), next };
+    const { items, next } = await readPage<LogEvent>(this.#host.log, jobLog.category, logPathOf(this.path), request);
+    const lines = items.flatMap(({ envelope: { at }, event }) =>
+      event.type === "LogSealed"
+        ? []
+        : [{ at, level: event.type === "LineLogged" ? event.level : "info", text: event.text }],
+    );
+    return { items: lines, next };
   }
 
   /** Ends one wait for a signal of this name, now or when the job comes to it. */

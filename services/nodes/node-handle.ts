@@ -18,6 +18,7 @@ import { conform, type NodeType } from "../../domain/node/node-type.ts";
 import { opening, openingsOf } from "../../domain/node/opening.ts";
 import { type Expectation, misfit, type PlainNodeCommand, plainNode, wrongType } from "../../domain/node/plain-node.ts";
 import { parsePath } from "../../domain/path.ts";
+import { partAt, partNode } from "../documents/parts.ts";
 import type { Host } from "../host.ts";
 import { type Head, nodeAt } from "../streams/head.ts";
 import { type Copied, copySubtree } from "./copy.ts";
@@ -57,11 +58,13 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   async get(): Promise<MeshNode<Content> | null> {
-    return this.#nodeAt(await this.#read());
+    const part = partAt(this.path);
+    return part ? this.#typed(await partNode(this.#caller, part.owner, part.index)) : this.#nodeAt(await this.#read());
   }
 
   /** Unlike `get`, it tells a node that has been deleted from one that has never been. */
   async state(): Promise<NodeState> {
+    if (partAt(this.path)) return (await this.get())?.state ?? "New";
     const head = await this.#read();
     return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified ? "Deleted" : "New");
   }
@@ -171,7 +174,10 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   #nodeAt(head: Head<unknown>): MeshNode<Content> | null {
-    const node = nodeAt(this.#kind, this.path, head);
+    return this.#typed(nodeAt(this.#kind, this.path, head));
+  }
+
+  #typed(node: MeshNode | null): MeshNode<Content> | null {
     if (!node || !this.#type) return node as MeshNode<Content> | null;
     if (node.nodeType !== this.#type.name) throw errorOf(wrongType(this.path, node.nodeType));
     const conformed = conform(this.#type, node.content);

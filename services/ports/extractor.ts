@@ -1,8 +1,7 @@
+import type { LineBox } from "../../domain/document/box.ts";
+
 /** A file inside another: a mail's attachment, or an entry of an archive. */
 export type Attachment = Readonly<{ name: string; bytes: Uint8Array }>;
-
-/** A line's offset in the text, and its box in fractions of its page from the top left, as the page is shown. */
-export type LineBox = readonly [offset: number, x: number, y: number, w: number, h: number];
 
 export type Extraction = Readonly<{
   /** Found from the content. */

@@ -1,6 +1,4 @@
-import fc from "fast-check";
 import { document } from "../../domain/document/document.ts";
-import { PART_SIZES, partSpans } from "../../domain/document/parts.ts";
 import { specOf } from "../support/given.ts";
 
 const given = specOf(document, `acme/_Ingest/inbox/${"a".repeat(64)}`);
@@ -41,22 +39,4 @@ test("only the claim's job may write, never under a lower epoch, and an extracti
   expect(given(...claimed, reclaimed).when(record("first", 1))).toBe("StaleLease");
   expect(given(...claimed, { ...extracted, epoch: 2 }).when(record("first", 1))).toBe("StaleLease");
   expect(given(...claimed, { ...extracted, epoch: 2 }).when(record("first", 3))).toEqual([]);
-});
-
-test("parts overlap, cover the text, and split no character", () => {
-  expect(partSpans("", PART_SIZES)).toEqual([]);
-  expect(partSpans("x".repeat(1000), PART_SIZES)).toEqual([[0, 1000]]);
-  expect(partSpans("x".repeat(1001), PART_SIZES)).toEqual([
-    [0, 1000],
-    [850, 1001],
-  ]);
-  const texts = fc.string({ unit: fc.constantFrom("a", "😀"), minLength: 1, maxLength: 60, size: "max" });
-  const covers = fc.property(texts, (text) => {
-    const spans = partSpans(text, { length: 10, overlap: 3 });
-    expect([spans[0][0], spans.at(-1)[1]]).toEqual([0, text.length]);
-    expect(
-      spans.every(([start, end], at) => text.slice(start, end).isWellFormed() && start <= (spans[at - 1]?.[1] ?? 0)),
-    ).toBe(true);
-  });
-  fc.assert(covers, { seed: 1 });
 });

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { placesOf } from "../../../domain/document/location.ts";
 import { everyItem } from "../../../projections/page.ts";
-import type { DocumentView, SearchHit } from "../../../services/documents/documents.ts";
-import { oneLine, positiveInteger, show, showEach } from "../format.ts";
+import type { DocumentView } from "../../../services/documents/documents.ts";
+import { oneLine, show, showEach } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
 import { eraseDocument } from "./erase.ts";
+import { type FilterFlags, withFilters } from "./search.ts";
 
 function describeDocument(document: DocumentView): string {
   const { status, reason, messageType, persons, organisations, addresses, references, dangling, node, text } = document;
@@ -28,24 +29,18 @@ function describeDocument(document: DocumentView): string {
   );
 }
 
-function describeHit(hit: SearchHit): string {
-  const page = hit.page === undefined ? "" : `, page ${hit.page}`;
-  return `${hit.score.toFixed(2)}  ${oneLine(placesOf(hit)[0] ?? hit.node)}${page}\n      ${hit.snippet}`;
-}
-
 export const documentCommands: Commands = (program, perform) => {
-  program
-    .command("documents")
+  withFilters(program.command("documents"))
     .description("list the documents, with their labels")
     .option("--text", "include each document's text")
     .option("--partition <name>", "only this partition's")
-    .action(({ text, partition }: { text?: boolean; partition?: string }) =>
+    .action((flags: FilterFlags & { text?: boolean }) =>
       perform({
         access: "reads",
         run: (session) =>
           showEach(
             session,
-            everyItem((after) => session.mesh.documents.list({ after, text, partition })),
+            everyItem((after) => session.mesh.documents.list({ ...flags, after })),
             describeDocument,
             "There are no documents.",
           ),
@@ -77,25 +72,6 @@ export const documentCommands: Commands = (program, perform) => {
       perform({
         access: flags.yes ? "runs jobs" : "writes",
         run: (session: Session) => eraseDocument(session, name, flags),
-      }),
-    );
-
-  program
-    .command("search")
-    .description("find documents by meaning and by exact words")
-    .argument("<query...>")
-    .option("--limit <n>", "how many documents to show", positiveInteger, 10)
-    .option("--partition <name>", "only this partition's")
-    .action((words: string[], options: { limit: number; partition?: string }) =>
-      perform({
-        access: "reads",
-        run: async (session) =>
-          showEach(
-            session,
-            await session.mesh.documents.search(words.join(" "), options),
-            describeHit,
-            "Nothing was found.",
-          ),
       }),
     );
 };

@@ -1,5 +1,6 @@
 import type { Block, Line, Word } from "tesseract.js";
-import { boxAround, type Size, sharedHeight, union } from "../boxes.ts";
+import { union } from "../../../domain/document/box.ts";
+import { boxAround, type Size, sharedHeight } from "../boxes.ts";
 import type { BoxedLine } from "../reader.ts";
 
 /** The legible lines of one pass of OCR, and how much of all that it saw it was sure of. */

@@ -1,6 +1,7 @@
 // A PDF's text is kept in the order in which it is drawn, which is the author's order in nearly all files. The
 // exception that matters is mended here: columns of prose that are drawn across the page, row by row.
-import { apply, boxAround, type Matrix, type Point, rotated, type Size, union } from "../boxes.ts";
+import { union } from "../../../domain/document/box.ts";
+import { apply, boxAround, type Matrix, type Point, rotated, type Size } from "../boxes.ts";
 import type { BoxedLine } from "../reader.ts";
 
 /** A piece of text as pdf.js gives it. */

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type { PDFDocumentProxy, PDFPageProxy } from "pdfjs-dist";
+import { union } from "../../../domain/document/box.ts";
 import type { Attachment } from "../../../services/ports/extractor.ts";
-import { union } from "../boxes.ts";
 import { limits } from "../limits.ts";
 import { reportProgress } from "../pool/serve.ts";
 import { type BoxedLine, type Content, enforce, load, locked, type Source } from "../reader.ts";

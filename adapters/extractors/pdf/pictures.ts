@@ -1,5 +1,6 @@
 import type { PDFPageProxy } from "pdfjs-dist";
-import { apply, area, boxAround, type Matrix, sharedArea, union } from "../boxes.ts";
+import { union } from "../../../domain/document/box.ts";
+import { apply, area, boxAround, type Matrix, sharedArea } from "../boxes.ts";
 import type { Box, BoxedLine } from "../reader.ts";
 import { AnnotationMode, OPS, Util } from "./pdfjs.ts";
 

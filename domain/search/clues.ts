@@ -1,0 +1,122 @@
+import type { Span } from "../document/labels.ts";
+import { type Word, wordsOf } from "../document/words.ts";
+
+/**
+ * Something in a query that a text may hold to the letter. A `code` is a run of digits and letters, such as an account
+ * number, without its spaces and hyphens. `emphasis` is the word's share of the query's capitals, from 0 to 1.
+ */
+export type Clue = Readonly<{ kind: "word" | "code"; text: string; emphasis: number }>;
+
+/** `isName` if the word is part of the name of a person in that document, or of its file. */
+export type Sighting = Readonly<{ clue: number; document: string; part: number; isName: boolean }>;
+
+/** What a part gains for the clues that it holds, and the one that counts most. */
+export type Boost = Readonly<{ document: string; part: number; bonus: number; clue: Clue }>;
+
+const WORDS_MAX = 16;
+const CODES_MAX = 24;
+/** An IBAN has up to 34 characters, in nine groups. */
+const CODE_LENGTH_MAX = 40;
+const CODE_WORDS_MAX = 12;
+const GRAM_DIGITS = 3;
+
+const hasDigit = (text: string): boolean => /\d/.test(text);
+
+/** Index terms for the digits of a text, whatever stands between them. A text has all those of each code in it. */
+export function digitGrams(text: string): readonly string[] {
+  const digits = text.replace(/\D/g, "");
+  const starts = Array.from({ length: digits.length - GRAM_DIGITS + 1 }, (_, at) => at);
+  return [...new Set(starts.map((at) => `#${digits.slice(at, at + GRAM_DIGITS)}`))];
+}
+
+/** Where a code starts and ends among its neighbours is unknown, so each reading is a clue. The longest come first. */
+function codesIn(query: string, words: readonly Word[]): readonly string[] {
+  const mayBelong = (at: number) => {
+    const { word = "", offset = 0, end = 0 } = words[at] ?? {};
+    const isHyphenated = /[-/]/.test(query.charAt(offset - 1) + query.charAt(end));
+    const isBetweenDigits = hasDigit(words[at - 1]?.word ?? "") && hasDigit(words[at + 1]?.word ?? "");
+    const isUpperCase = !/\p{Ll}/u.test(query.slice(offset, end));
+    return word !== "" && (hasDigit(word) || isHyphenated || (word.length <= 4 && (isUpperCase || isBetweenDigits)));
+  };
+  const codes = new Set<string>();
+  for (const first of words.keys()) {
+    let code = "";
+    for (let last = first; last < first + CODE_WORDS_MAX && mayBelong(last); last++) {
+      code += words[last]?.word;
+      if (code.length >= 5 && code.length <= CODE_LENGTH_MAX && digitGrams(code).length > 0) codes.add(code);
+    }
+  }
+  // Whole words, and words with their hyphens, are the likeliest readings, and keep their place however many there are.
+  const typed = new Set(query.split(/\s+/).map((piece) => piece.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase()));
+  return [...codes]
+    .sort((a, b) => Number(typed.has(b)) - Number(typed.has(a)) || b.length - a.length)
+    .slice(0, CODES_MAX);
+}
+
+export function cluesIn(query: string): readonly Clue[] {
+  const words = wordsOf(query);
+  const capitalised = words.filter(({ offset, word }) => /\p{Lu}/u.test(query.charAt(offset)) && word.length > 1);
+  // The first word's capital says little, and so does each of a German sentence's many.
+  const emphasised = new Set(capitalised.filter(({ offset }) => offset > 0).map(({ word }) => word));
+  const telling = new Set([...capitalised, ...words.filter(({ word }) => word.length >= 4)].map(({ word }) => word));
+  return [
+    ...codesIn(query, words).map((text): Clue => ({ kind: "code", text, emphasis: 1 })),
+    ...[...telling]
+      .slice(0, WORDS_MAX)
+      .map((text): Clue => ({ kind: "word", text, emphasis: emphasised.has(text) ? 1 / emphasised.size : 0 })),
+  ];
+}
+
+/** In units of cosine, for a clue that one document alone holds. */
+const WEIGHTS = { code: 1.5, name: 0.35, emphasis: 0.45, word: 0.03 };
+/** Among fewer documents than this, many an ordinary word is in only one. */
+const DOCUMENTS_FOR_RARITY = 5_000;
+
+function weightOf({ kind, text, emphasis }: Clue, isName: boolean, documents: number): number {
+  if (kind === "code" || (text.length >= 5 && hasDigit(text) && /\D/.test(text))) return WEIGHTS.code;
+  const rarity = Math.min(1, Math.log1p(documents) / Math.log1p(DOCUMENTS_FOR_RARITY)) ** 3;
+  return isName ? WEIGHTS.name + WEIGHTS.emphasis * emphasis : WEIGHTS.word + WEIGHTS.emphasis * emphasis * rarity;
+}
+
+/**
+ * No vector captures a number or a surname, so these outweigh meaning, and the more the fewer documents hold them.
+ * Other words only break near ties: a paraphrase shares few with its document, and rank fusion would spoil it.
+ */
+export function boostsFor(clues: readonly Clue[], sightings: readonly Sighting[], documents: number): readonly Boost[] {
+  const seen = clues
+    .map((clue, index) => ({ clue, places: sightings.filter((sighting) => sighting.clue === index) }))
+    .filter(({ places }) => places.length > 0);
+  const codes = seen.flatMap(({ clue }) => (clue.kind === "code" ? [clue] : []));
+  // Once a whole number has been found, its pieces say nothing more.
+  const isPiece = (clue: Clue) => codes.some((code) => code !== clue && code.text.includes(clue.text));
+  const gains = seen.flatMap(({ clue, places }) => {
+    if (isPiece(clue)) return [];
+    const holders = new Set(places.map(({ document }) => document)).size;
+    return places.map(({ document, part, isName }) => {
+      return { document, part, clue, bonus: weightOf(clue, isName, documents) / Math.sqrt(holders) };
+    });
+  });
+  const boosts = new Map<string, Boost>();
+  for (const gain of gains.sort((a, b) => b.bonus - a.bonus)) {
+    const key = `${gain.document} ${gain.part}`;
+    const before = boosts.get(key);
+    boosts.set(key, before ? { ...before, bonus: before.bonus + gain.bonus } : gain);
+  }
+  return [...boosts.values()];
+}
+
+/** Where a run of whole words spells the folded text, which has no spaces. */
+export function spansSpelling(spelling: string, words: readonly Word[]): readonly Span[] {
+  return words.flatMap(({ offset }, first): Span[] => {
+    let read = "";
+    for (
+      let next = first, word = words[next];
+      word && spelling.startsWith(word.word, read.length);
+      word = words[++next]
+    ) {
+      read += word.word;
+      if (read === spelling) return [[offset, word.end]];
+    }
+    return [];
+  });
+}

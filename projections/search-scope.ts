@@ -1,0 +1,56 @@
+import type { DocumentFilters } from "../domain/search/filters.ts";
+import { passing } from "./document-filters.ts";
+import { isPresent } from "./document-queries.ts";
+import { isBelow } from "./query-places.ts";
+import { bindings, type Sql, statement } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
+
+/** Where one search looks. */
+export type Scope = Readonly<{
+  schema: string;
+  /** `documents` gives the best part of each, and looks at the names of files too. The others give every part. */
+  finds: "documents" | "parts" | "logs";
+  visibility: Visibility;
+  /** Only this node and what is below it. */
+  root: string | undefined;
+  filters: DocumentFilters;
+}>;
+
+/** The partitions that have content tables, and in which the caller can read something. */
+export async function contentPartitions(sql: Sql, visibility: Visibility): Promise<readonly string[]> {
+  const rows = await sql.query<{ partition: string }>(
+    statement(
+      `select partition from heddle.content_partitions where ${isVisible("(partition || '/')", "$1")}
+         or exists (select from json_array_elements_text($1::json) as turn where starts_with(turn, partition || '/'))`,
+      visibility,
+    ),
+  );
+  return rows.map(({ partition }) => partition);
+}
+
+/** The pieces of SQL that keep a statement inside a scope. Its text must open with `with ${passed}`. */
+export function within({ finds, visibility, root, filters }: Scope) {
+  const { bind, values } = bindings();
+  const turns = bind(visibility);
+  const readable = (column: string) => isVisible(column, turns);
+  const documents = passing(filters, bind, readable);
+  const anchor = root === undefined ? undefined : `${bind(root)}::text`;
+  const isInRoot = (column: string) => `(${column} = ${anchor} or ${isBelow(column, `${anchor}`)})`;
+  return {
+    bind,
+    values,
+    turns,
+    readable,
+    passed: `passed as materialized (${documents ?? "select"})`,
+    /** Cheap enough for every row of a scan. `is true` makes the set a hash table, whatever size is guessed for it. */
+    admits: (column: string): string =>
+      [readable(column), anchor && isInRoot(column), documents && `(${column} in (table passed)) is true`]
+        .filter(Boolean)
+        .join(" and "),
+    /** Too dear for that. */
+    exists: (column: string): string =>
+      finds === "logs"
+        ? "true"
+        : `${isPresent(column)} and (select not body->'content' ? 'isErased' from heddle.nodes where nodes.path = ${column})`,
+  };
+}

@@ -1,0 +1,142 @@
+import type { DocumentDate } from "../../domain/document/dates.ts";
+import type { Located } from "../../domain/document/location.ts";
+import { partPathOf } from "../../domain/document/parts.ts";
+import { foldedText } from "../../domain/document/words.ts";
+import { HeddleError } from "../../domain/errors.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../domain/path.ts";
+import { boostsFor, cluesIn } from "../../domain/search/clues.ts";
+import { type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
+import { LOGS_SCHEMA } from "../../projections/logs.ts";
+import { checkLimit } from "../../projections/page.ts";
+import { schemaOf } from "../../projections/parts.ts";
+import { type Match, searchScope } from "../../projections/search.ts";
+import { contentPartitions, type Scope } from "../../projections/search-scope.ts";
+import { sightingsOf } from "../../projections/sightings.ts";
+import type { Caller } from "../nodes/writing.ts";
+import { locate } from "./locate.ts";
+import { type Snippet, snippetOf } from "./snippet.ts";
+
+type Limited = Readonly<{ limit?: number | undefined }>;
+
+export type SearchOptions = DocumentFilters & Limited & Readonly<{ partition?: string | undefined }>;
+
+export type PartSearchOptions = DocumentFilters &
+  Limited &
+  Readonly<{
+    /** Look at this node and at its ancestors. */
+    node?: string | undefined;
+    /** Look here, as far as `scope` says. */
+    namespace?: string | undefined;
+    /** Default: `subtree`. */
+    scope?: "subtree" | "exact" | "ancestors" | undefined;
+  }>;
+
+/** `namespace` is a partition or a job. Default: every log that the caller can read. */
+export type LogSearchOptions = Limited & Readonly<{ namespace?: string | undefined }>;
+
+type Found = Snippet & Readonly<{ score: number; page?: number | undefined }>;
+
+/** `part` is the node of the part that matched, and `index` its number. */
+type InPart = Readonly<{ part: string; index: number }>;
+
+export type SearchHit = Located & Found & InPart & Readonly<{ date: DocumentDate }>;
+
+/** `rank` counts from 1. */
+export type PartHit = SearchHit & Readonly<{ collection: string; rank: number }>;
+
+export type PartHits = Readonly<{ hits: readonly PartHit[]; hint?: string }>;
+
+export type LogHit = Found & InPart & Readonly<{ job: string; log: string }>;
+
+type Search = Omit<Scope, "schema" | "visibility"> & Readonly<{ limit: number }>;
+
+const QUERY_LENGTH_MAX = 2_000;
+
+/** A smaller boost only breaks ties, and the snippet does better to show the nearest passage. */
+const DECISIVE_BONUS = 0.1;
+
+async function search({ host, origin }: Caller, query: string, { limit, ...asked }: Search) {
+  checkLimit(limit);
+  if (typeof query !== "string" || query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
+    throw new HeddleError("InvalidArgument", `A query has from 1 to ${QUERY_LENGTH_MAX} characters.`);
+  }
+  const { models, readModels, access } = host;
+  const filters = parseArgument(filtersSchema, asked.filters, "A filter");
+  const [words, clues] = [foldedText(query), cluesIn(query)];
+  const { finds, root } = asked;
+  const embedded = finds === "logs" && !host.embedsLogs ? undefined : models.embedQuery(query);
+  // The model works on the query while the database looks for its words.
+  embedded?.catch(() => {});
+  const { matches, boosts } = await readModels.query(async (sql) => {
+    const visibility = await access.visibility(origin);
+    const partitions = finds === "logs" ? [] : await contentPartitions(sql, visibility);
+    const schemas = partitions.filter((name) => name === partitionOf(root ?? name)).map(schemaOf);
+    const scopes = (finds === "logs" ? [LOGS_SCHEMA] : schemas).map((schema) => {
+      return { schema, finds, root, visibility, filters };
+    });
+    const seen = await Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues)));
+    const meaning = embedded && { vector: await embedded, model: models.embeddingModel };
+    const sightings = seen.flatMap((one) => one.sightings);
+    const boosts = boostsFor(clues, sightings, seen[0]?.documents ?? 0);
+    const found = scopes.map((scope) => {
+      const own = boosts.filter(({ document }) => finds === "logs" || schemaOf(partitionOf(document)) === scope.schema);
+      return searchScope(sql, scope, { meaning, words, boosts: own, limit });
+    });
+    return { matches: (await Promise.all(found)).flat(), boosts };
+  });
+  return matches
+    .sort(
+      (a, b) =>
+        b.score - a.score || Number(a.document > b.document) - Number(a.document < b.document) || a.part - b.part,
+    )
+    .slice(0, limit)
+    .map((match) => {
+      const boost = boosts.find(({ document, part }) => document === match.document && part === match.part);
+      const decisive = boost && boost.bonus >= DECISIVE_BONUS ? boost.clue : undefined;
+      const { offset, ...snippet } = snippetOf(match, { words, clues, decisive });
+      const place = { part: partPathOf(match.document, match.part), index: match.part, page: pageOf(match, offset) };
+      return { match, found: { ...place, ...snippet, score: Math.round(match.score * 1e4) / 1e4 } };
+    });
+}
+
+const pageOf = ({ page, pageStarts }: Match, offset: number): number | undefined =>
+  page === null ? undefined : page + (pageStarts ?? []).filter((start) => start <= offset).length;
+
+const hitOf = ({ match, found }: Readonly<{ match: Match; found: Found & InPart }>): SearchHit => ({
+  ...locate(match.document, match),
+  date: match.date,
+  ...found,
+});
+
+export async function searchDocuments(caller: Caller, query: string, options: SearchOptions) {
+  const { limit = 10, partition, ...filters } = options;
+  const root = partition === undefined ? undefined : parseSegment(partition, "partition");
+  return (await search(caller, query, { finds: "documents", root, filters, limit })).map(hitOf);
+}
+
+/** A document is at its own node, at its collection and at the partition that owns the collection. */
+function rootOf(path: string, scope: string): string | undefined {
+  if (scope === "ancestors") return partitionOf(path);
+  if (scope === "exact") return ancestorsOf(path).length === 1 ? undefined : path;
+  if (scope === "subtree") return path;
+  throw new HeddleError("InvalidArgument", `A scope is subtree, exact or ancestors, not ${scope}.`);
+}
+
+export async function searchParts(caller: Caller, query: string, options: PartSearchOptions): Promise<PartHits> {
+  const { limit = 20, node, namespace, scope = "subtree", ...filters } = options;
+  const anchor = namespace ?? node;
+  if (anchor === undefined) return { hits: [], hint: "Say where to look: give a node, or a namespace." };
+  const root = rootOf(parsePath(anchor), namespace === undefined ? "ancestors" : scope);
+  const found = root === undefined ? [] : await search(caller, query, { finds: "parts", root, filters, limit });
+  return {
+    hits: found.map((one, at) => ({ ...hitOf(one), collection: namespaceOf(one.match.document), rank: at + 1 })),
+  };
+}
+
+export async function searchLogs(caller: Caller, query: string, options: LogSearchOptions): Promise<readonly LogHit[]> {
+  const { limit = 20, namespace } = options;
+  const root = namespace === undefined ? undefined : parsePath(namespace);
+  const hits = await search(caller, query, { finds: "logs", root, filters: {}, limit });
+  return hits.map(({ match: { document: log }, found }) => ({ job: namespaceOf(log), log, ...found }));
+}
