@@ -124,6 +124,7 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
       case "Orphan":
         return status === "running" && command.epoch === epoch ? orphan(state, command.policy) : nothing;
       case "Signal": {
+        if (command.signal.id !== undefined && state.signalIds?.includes(command.signal.id)) return nothing;
         if (hasEnded(state)) return refuse("Conflict", `${path} has ${status}, so nothing awaits a signal.`);
         const waits = status === "parked" ? (state.waits ?? []) : [];
         return emit<JobEvent>({ type: "JobSignalled", signal: command.signal }, ...deliver([command.signal], waits));

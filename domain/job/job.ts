@@ -59,6 +59,8 @@ export type Job = JobSummary &
     steps: readonly Step[];
     /** Sent, and not yet taken by a wait. */
     signals: readonly Signal[];
+    /** Of all that were sent with one, taken or not. */
+    signalIds?: readonly string[] | undefined;
     result?: Json | undefined;
   }>;
 
@@ -175,12 +177,15 @@ export function evolveSummary(job: JobSummary | null, event: JobEvent): JobSumma
   return job && { ...job, ...summaryChange(job, event) };
 }
 
-function bulkChange({ steps, signals }: Job, event: JobEvent): Partial<Job> | undefined {
+function bulkChange({ steps, signals, signalIds }: Job, event: JobEvent): Partial<Job> | undefined {
   switch (event.type) {
     case "JobStepCompleted":
       return { steps: [...steps, { name: event.name, result: event.result }] };
     case "JobSignalled":
-      return { signals: [...signals, event.signal] };
+      return {
+        signals: [...signals, event.signal],
+        signalIds: event.signal.id === undefined ? signalIds : [...(signalIds ?? []), event.signal.id],
+      };
     case "JobWaitEnded": {
       const taken = signals.findIndex(({ name }) => name === event.signal);
       return {

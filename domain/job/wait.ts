@@ -24,7 +24,7 @@ export type Wait = Readonly<{
 /** The index of the condition that held, with what it brought, or null for the deadline. */
 export type WaitOutcome = Readonly<{ index: number; value?: Json | undefined }> | null;
 
-export type Signal = Readonly<{ name: string; value?: Json | undefined }>;
+export type Signal = Readonly<{ name: string; value?: Json | undefined; id?: string | undefined }>;
 
 export const awaitsSignal = (condition: Condition, name: string): boolean =>
   "signal" in condition && condition.signal === name;

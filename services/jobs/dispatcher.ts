@@ -66,7 +66,8 @@ export class Dispatcher {
   /** Likewise, with a command that may wake a parked job. */
   offerParked(path: string): void {
     const job = this.#backlog.job(path);
-    if (job?.status === "parked") this.#offer(path, job, SYSTEM);
+    // One that is parked for want of an instance may not have its turn under its key.
+    if (job?.status === "parked" && !job.lacks) this.#offer(path, job, SYSTEM);
   }
 
   /** Resolves once this host dispatches by all that it has written so far. */

@@ -68,9 +68,9 @@ export class JobHandle<Result = unknown> {
     return { items: lines, next };
   }
 
-  /** Ends one wait for a signal of this name, now or when the job comes to it. */
-  async signal(name: string, value?: unknown): Promise<void> {
-    await this.#send({ type: "Signal", signal: { name, value: asJson(value, "A signal's value") } });
+  /** Ends one wait for a signal of this name, now or when the job comes to it. With an `id`, a resend is safe. */
+  async signal(name: string, value?: unknown, { id }: { id?: string | undefined } = {}): Promise<void> {
+    await this.#send({ type: "Signal", signal: { name, value: asJson(value, "A signal's value"), id } });
   }
 
   /** Its unfinished children are cancelled too. */

@@ -105,3 +105,16 @@ test("a retry keeps the job and its epoch, and is refused after a success", () =
   ]);
   expect(given(enqueued, started(1), { type: "JobSucceeded", result: 1 }).when({ type: "Retry" })).toBe("Conflict");
 });
+
+test("a signal that is resent under its id counts once, even after it has ended a wait and the job", () => {
+  const signal = { name: "go", id: "payment 1" };
+  const done = given(
+    enqueued,
+    started(1),
+    { type: "JobSignalled", signal },
+    { type: "JobWaitEnded", name: "go", outcome: { index: 1 }, signal: "go" },
+    { type: "JobSucceeded", result: 1 },
+  );
+  expect(done.when({ type: "Signal", signal })).toEqual([]);
+  expect(done.when({ type: "Signal", signal: { ...signal, id: "payment 2" } })).toBe("Conflict");
+});
