@@ -9,7 +9,7 @@ import { triageProcess } from "./triage/triage.ts";
 /** What a host runs for the flows that every job relies on. */
 export const flowJobs = (host: Host): readonly JobDefinition[] => [
   ownerWatch(host),
-  ...Array.from(host.activities.values(), (activity) => executorOf(host, activity)),
+  ...Array.from(host.governedActivities.values(), (activity) => executorOf(host, activity)),
 ];
 
 export const flowProcesses = (host: Host): readonly Process[] =>

@@ -65,7 +65,7 @@ export type HostOptions = Readonly<{
   /** The job types that this host runs. Pass the same ones after a restart, and their jobs resume. */
   jobs?: readonly JobDefinition[];
   /** The governed activities that can be requested and run here. */
-  activities?: readonly Activity[];
+  governedActivities?: readonly Activity[];
   governance?: Partial<Governance>;
   /** False for a host that only reads and enqueues. Default: true. */
   runJobs?: boolean;
@@ -111,7 +111,7 @@ export class Host {
   readonly releases = new Releases(this);
   readonly webhookTargets: readonly string[];
   readonly jobTypes: ReadonlyMap<string, JobDefinition>;
-  readonly activities: ReadonlyMap<string, Activity>;
+  readonly governedActivities: ReadonlyMap<string, Activity>;
   readonly governance: Governance;
   readonly readContent: ReadContent;
   readonly streams: Streams;
@@ -134,7 +134,7 @@ export class Host {
     {
       types = [],
       jobs = [],
-      activities = [],
+      governedActivities = [],
       governance,
       logonActions = [],
       runJobs = true,
@@ -162,7 +162,7 @@ export class Host {
     this.ingestion = new Ingestion(this);
     for (const type of types) checkNotBuiltIn(type);
     this.nodeTypes = byName("node types", types);
-    this.activities = byName("activities", [...this.ingestion.activities, ...activities]);
+    this.governedActivities = byName("governed activities", [...this.ingestion.activities, ...governedActivities]);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
     this.webhookTargets = webhookTargets;
     const features = installFeatures(this, featureOptions);

@@ -20,7 +20,7 @@ export type { Blocker } from "../../domain/triage/blocker.ts";
 export { requestedStatus } from "../../domain/watcher/control-plane.ts";
 export { everyItem, type Page } from "../../projections/page.ts";
 export { type ActivityType, defineActivityType } from "../../services/activities/definition.ts";
-export { type Activity, defineActivity } from "../../services/approvals/activity.ts";
+export { type Activity, defineGovernedActivity } from "../../services/approvals/activity.ts";
 export type { ApprovalView } from "../../services/approvals/approvals.ts";
 export type { ChangeEntry, HistoryEntry } from "../../services/audit/audit.ts";
 export type { DocumentView } from "../../services/documents/documents.ts";

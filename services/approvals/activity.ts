@@ -43,7 +43,7 @@ export type Activity<Input = never, Result = unknown> = Omit<ActivitySettings<un
   }>;
 
 /** Work that cannot easily be undone, and so runs only once people have signed for exactly what it will do. */
-export const defineActivity = <Input, Parsed, Result>(
+export const defineGovernedActivity = <Input, Parsed, Result>(
   name: string,
   { input, ...settings }: ActivitySettings<Input, Parsed, Result>,
 ): Activity<Input, Result> => ({

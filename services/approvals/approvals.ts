@@ -41,8 +41,8 @@ export class Approvals {
 
   /** Prepares the preview. Nothing runs until it has been signed. */
   async request<Input>(activity: Activity<Input>, input: Input, options: RequestOptions = {}): Promise<ApprovalView> {
-    const known = this.#host.activities.get(activity.name);
-    if (!known) throw new HeddleError("InvalidArgument", `Pass ${activity.name} to openMesh in "activities".`);
+    const known = this.#host.governedActivities.get(activity.name);
+    if (!known) throw new HeddleError("InvalidArgument", `Pass ${activity.name} to openMesh in "governedActivities".`);
     const proposal = await propose(this.#host, known, asJson(input, "An activity's input"), this.#requester);
     const approvers = options.approvers && (await this.#eligible(proposal, options.approvers));
     const id = parseSegment(options.id ?? randomUUID(), "request id");

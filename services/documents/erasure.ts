@@ -4,7 +4,7 @@ import { approval as approvalKind } from "../../domain/approval/decider.ts";
 import { document } from "../../domain/document/document.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { containedOnlyIn } from "../../projections/document-queries.ts";
-import { defineActivity } from "../approvals/activity.ts";
+import { defineGovernedActivity } from "../approvals/activity.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { shredContent } from "./content.ts";
@@ -33,7 +33,7 @@ async function erase(host: Host, job: JobContext, paths: readonly string[]): Pro
 }
 
 export const erasure = (host: Host) =>
-  defineActivity("documents.erase", {
+  defineGovernedActivity("documents.erase", {
     input: z.object({ document: z.string() }),
     signerNeeds: ({ document: path }) => ({ permission: "Delete", path }),
     // It names files and never quotes them, since it outlives the erasure.

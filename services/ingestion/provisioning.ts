@@ -5,7 +5,7 @@ import { collectionPath } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { ADMIN_PARTITION } from "../../domain/path.ts";
 import { queuePath } from "../../domain/queue/queue.ts";
-import { defineActivity } from "../approvals/activity.ts";
+import { defineGovernedActivity } from "../approvals/activity.ts";
 import type { Host } from "../host.ts";
 import type { Mesh } from "../mesh.ts";
 import { bindingNamed, INGEST_QUEUE } from "./run.ts";
@@ -41,7 +41,7 @@ const provisionInput = z.object({ binding: z.string(), partition: z.string(), ow
 export type ProvisionInput = z.infer<typeof provisionInput>;
 
 export const provisioning = (host: Host) =>
-  defineActivity("storage.provision-content-table", {
+  defineGovernedActivity("storage.provision-content-table", {
     input: provisionInput,
     signerNeeds: ({ partition }) => ({ permission: "Create", path: partition }),
     requesterNeeds: () => ({ permission: "All", path: ADMIN_PARTITION }),

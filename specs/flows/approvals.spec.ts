@@ -1,5 +1,5 @@
 import { ManualClock } from "../../adapters/manual-clock.ts";
-import { defineActivity, defineJob, FinalError, z } from "../../adapters/sdk/index.ts";
+import { defineGovernedActivity, defineJob, FinalError, z } from "../../adapters/sdk/index.ts";
 import { eventTypesOf, install } from "../support/installation.ts";
 import { until } from "../support/scratch.ts";
 import { codeOf, firstInInbox, inboxOf, parked, team } from "./support.ts";
@@ -18,9 +18,9 @@ const purging = {
       return purged.push(partition) && "purged";
     }),
 };
-const purge = defineActivity("purge", purging);
-const purgeByTwo = defineActivity("purge-by-two", { ...purging, signaturesNeeded: 2, signatureLifeMs: 60_000 });
-const purgeWithProof = defineActivity("purge-with-proof", { ...purging, needsReauthentication: true });
+const purge = defineGovernedActivity("purge", purging);
+const purgeByTwo = defineGovernedActivity("purge-by-two", { ...purging, signaturesNeeded: 2, signatureLifeMs: 60_000 });
+const purgeWithProof = defineGovernedActivity("purge-with-proof", { ...purging, needsReauthentication: true });
 const tidy = defineJob("tidy")
   .input(z.object({ partition: z.string(), approver: z.string() }))
   .run((job, { partition, approver }) => job.govern("purge", purge, { partition }, { approvers: [approver] }));
@@ -36,7 +36,7 @@ beforeAll(async () => {
   mesh = await heddle.open({
     clock,
     jobs: [tidy, forge],
-    activities: [purge, purgeByTwo, purgeWithProof],
+    governedActivities: [purge, purgeByTwo, purgeWithProof],
     governance: { verifyIdentity: (user, proof) => proof === `code of ${user}` },
   });
 });

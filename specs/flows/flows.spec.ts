@@ -1,5 +1,12 @@
 import { ManualClock } from "../../adapters/manual-clock.ts";
-import { BlockedError, defineActivity, defineJob, defineNodeType, FinalError, z } from "../../adapters/sdk/index.ts";
+import {
+  BlockedError,
+  defineGovernedActivity,
+  defineJob,
+  defineNodeType,
+  FinalError,
+  z,
+} from "../../adapters/sdk/index.ts";
 import { openTestSystem } from "../../adapters/sdk/testing.ts";
 import { all, eventTypesOf, install } from "../support/installation.ts";
 import { afterwards, gate, range, until } from "../support/scratch.ts";
@@ -58,7 +65,7 @@ const owning = defineJob("owning")
     for (const index of range(events)) ids.push((await job.nextEvent(`event ${index}`, "pr")).id);
     return ids;
   });
-const nod = defineActivity("nod", {
+const nod = defineGovernedActivity("nod", {
   input: z.string(),
   signerNeeds: (path) => ({ permission: "All", path }),
   preview: () => "Nod.",
@@ -70,7 +77,7 @@ let heddle;
 let mesh;
 beforeAll(async () => {
   heddle = await install();
-  mesh = await heddle.open({ clock, jobs: [asking, failing, blocked, owning, followUp], activities: [nod] });
+  mesh = await heddle.open({ clock, jobs: [asking, failing, blocked, owning, followUp], governedActivities: [nod] });
 });
 afterEach(() => expect(heddle.warnings).toEqual([]));
 
