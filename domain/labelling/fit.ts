@@ -11,6 +11,11 @@ export type Schedule = Readonly<{
   /** A new fact gets weights only if this many samples have it. */
   occurrencesMin: number;
   rememberedPerClass: number;
+  /**
+   * The lead by which a class that the starting head lacks must win on its own samples. Without one it would stop
+   * learning at a bare win, and lose wherever a document also holds evidence for the old classes.
+   */
+  newClassMargin: number;
 }>;
 
 /** A step this small changes nothing that matters, and most steps are. */
@@ -32,6 +37,7 @@ export function fit(classes: readonly string[], fresh: readonly Sample[], schedu
     }
   }
 
+  const isNew = (name: string) => from !== undefined && !from.classes.includes(name);
   const all = fresh.length > 0 ? [...fresh, ...remembered] : [];
   // A handful of samples needs more passes than a pack does to be learned as well.
   const samples = Array.from({ length: Math.ceil(STEPS_MIN / (all.length || STEPS_MIN)) }, () => all).flat();
@@ -40,7 +46,9 @@ export function fit(classes: readonly string[], fresh: readonly Sample[], schedu
     for (const sample of shuffled(samples, random)) {
       const features = sample.features.filter(() => random() >= schedule.dropout);
       const boost = 1 / (1 - schedule.dropout);
-      const chances = softmax(score({ classes, weights }, features).map((each) => each * boost));
+      const margin = (name = "") => (isNew(name) && sample.classes.includes(name) ? schedule.newClassMargin : 0);
+      const scores = score({ classes, weights }, features);
+      const chances = softmax(scores.map((each, index) => each * boost - margin(classes[index])));
       // Where several classes are right, each is wanted in proportion to how likely it is already.
       const right = chances.map((chance, index) => (sample.classes.includes(classes[index] ?? "") ? chance + 1e-9 : 0));
       const rightTotal = right.reduce((sum, each) => sum + each, 0);

@@ -15,10 +15,42 @@ import { type EntityKind, TAGS, wordFeatures } from "./spans.ts";
 import type { LabelSet, Taxonomy } from "./taxonomy.ts";
 
 const SCHEDULES: Record<HeadName, Schedule> = {
-  spans: { epochs: 6, rate: 0.08, decay: 0.1, dropout: 0.15, occurrencesMin: 12, rememberedPerClass: 12 },
-  messageTypes: { epochs: 14, rate: 0.15, decay: 0.05, dropout: 0.25, occurrencesMin: 3, rememberedPerClass: 8 },
-  roles: { epochs: 14, rate: 0.08, decay: 0.08, dropout: 0.25, occurrencesMin: 3, rememberedPerClass: 10 },
-  addressKinds: { epochs: 12, rate: 0.05, decay: 0.1, dropout: 0.25, occurrencesMin: 8, rememberedPerClass: 6 },
+  spans: {
+    epochs: 6,
+    rate: 0.08,
+    decay: 0.1,
+    dropout: 0.15,
+    occurrencesMin: 12,
+    rememberedPerClass: 12,
+    newClassMargin: 0,
+  },
+  messageTypes: {
+    epochs: 14,
+    rate: 0.15,
+    decay: 0.05,
+    dropout: 0.25,
+    occurrencesMin: 3,
+    rememberedPerClass: 8,
+    newClassMargin: 8,
+  },
+  roles: {
+    epochs: 14,
+    rate: 0.08,
+    decay: 0.08,
+    dropout: 0.25,
+    occurrencesMin: 3,
+    rememberedPerClass: 24,
+    newClassMargin: 8,
+  },
+  addressKinds: {
+    epochs: 12,
+    rate: 0.05,
+    decay: 0.1,
+    dropout: 0.25,
+    occurrencesMin: 8,
+    rememberedPerClass: 6,
+    newClassMargin: 0,
+  },
 };
 
 /** An example, as the encoders see it. */
