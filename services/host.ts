@@ -24,12 +24,13 @@ import { describeInstance, type Machine } from "./jobs/router.ts";
 import type { LogonAction } from "./logon/actions.ts";
 import { Logons } from "./logon/logons.ts";
 import { Mesh } from "./mesh.ts";
+import { ModelRouter } from "./models/router.ts";
 import type { Clock } from "./ports/clock.ts";
 import type { Compiler } from "./ports/compiler.ts";
 import type { Database } from "./ports/database.ts";
 import type { EventLog } from "./ports/event-log.ts";
 import type { Extractor } from "./ports/extractor.ts";
-import type { Models } from "./ports/models.ts";
+import type { Models, RemoteModel } from "./ports/models.ts";
 import type { ReadSecret } from "./ports/secrets.ts";
 import type { Storage } from "./ports/storage.ts";
 import type { Warn } from "./ports/warn.ts";
@@ -48,6 +49,7 @@ export type Ports = Readonly<{
   database: Database;
   extractor: Extractor;
   models: Models;
+  remoteModels?: readonly RemoteModel[];
   compiler: Compiler;
   storage: Storage;
   readSecret: ReadSecret;
@@ -96,7 +98,7 @@ export class Host {
   readonly id = randomUUID().slice(-12);
   readonly log: EventLog;
   readonly extractor: Extractor;
-  readonly models: Models;
+  readonly models: ModelRouter;
   readonly compiler: Compiler;
   readonly storage: Storage;
   readonly readSecret: ReadSecret;
@@ -149,7 +151,7 @@ export class Host {
     const { log, database, clock, warn } = ports;
     this.log = log;
     this.extractor = ports.extractor;
-    this.models = ports.models;
+    this.models = new ModelRouter(this, ports.models, ports.remoteModels ?? []);
     this.compiler = ports.compiler;
     this.storage = ports.storage;
     this.readSecret = ports.readSecret;
@@ -166,7 +168,13 @@ export class Host {
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
     this.webhookTargets = webhookTargets;
     const features = installFeatures(this, featureOptions);
-    const jobTypes = [...this.ingestion.jobs, ...flowJobs(this), ...features.map(({ job }) => job), ...jobs];
+    const jobTypes = [
+      ...this.ingestion.jobs,
+      this.models.outages.job,
+      ...flowJobs(this),
+      ...features.map(({ job }) => job),
+      ...jobs,
+    ];
     this.jobTypes = byName(
       "job types",
       jobTypes.filter(({ name }) => name === (onlyJobType ?? name)),

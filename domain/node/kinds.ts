@@ -15,6 +15,8 @@ import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
 import { logVectors } from "../job/log-vectors.ts";
+import { outage } from "../models/outage.ts";
+import { residency } from "../models/residency.ts";
 import { question } from "../question/question.ts";
 import { queue } from "../queue/queue.ts";
 import { thread } from "../thread/decider.ts";
@@ -34,6 +36,8 @@ const builtInKinds: readonly NodeKind[] = [
   logVectors,
   instance,
   storageBinding,
+  residency,
+  outage,
   question,
   approval,
   correlation,

@@ -20,6 +20,8 @@ export const blockerSchema = z.discriminatedUnion("kind", [
   /** Green means that its content has all that `green` has. The default suits a job. */
   z.strictObject({ kind: z.literal("dependency"), node: path, green: z.record(z.string(), z.json()).optional() }),
   z.strictObject({ kind: z.literal("approval"), approval: path }),
+  /** Heddle's own. Each outage has its number, so that a second one costs no attempt either. */
+  z.strictObject({ kind: z.literal("model"), node: path, outage: z.int(), reason: z.string() }),
 ]);
 
 /** What keeps a job from going on, where trying again will not help until that has changed. */
@@ -40,6 +42,8 @@ export function describeBlocker(blocker: Blocker): string {
       return `It needs platform ${blocker.atLeast} or later.`;
     case "dependency":
       return `The dependency ${blocker.node} is not green.`;
+    case "model":
+      return blocker.reason;
     case "approval":
       return `The approval ${blocker.approval} is pending.`;
   }

@@ -14,6 +14,8 @@ export function remedyFor(blocker: Blocker): readonly Condition[] {
       return [{ node: blocker.table, matches: {} }];
     case "dependency":
       return [{ node: blocker.node, matches: blocker.green ?? { status: "succeeded" } }];
+    case "model":
+      return [{ node: blocker.node, matches: { status: "over" } }];
     case "approval":
       return settlementOf(blocker.approval);
     case "platform-version":

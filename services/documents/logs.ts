@@ -21,7 +21,7 @@ const sealing = (host: Host): Process =>
   );
 
 /** It has a checkpoint for each model, and starts with the first log, so another model embeds them all again. */
-function embedding({ models, streams }: Host): Process {
+function embedding({ models: { local: models }, streams }: Host): Process {
   const model = models.embeddingModel;
   const completed = onEvent(jobLog, ["LineLogged", "TextLogged", "LogSealed"], ({ path, event }) =>
     (event.completes ?? []).map((part) => ({ log: path, part })),

@@ -13,6 +13,7 @@ import { schemaOf } from "../../projections/parts.ts";
 import { type Match, searchScope } from "../../projections/search.ts";
 import { contentPartitions, type Scope } from "../../projections/search-scope.ts";
 import { sightingsOf } from "../../projections/sightings.ts";
+import type { Host } from "../host.ts";
 import type { Caller } from "../nodes/writing.ts";
 import { locate } from "./locate.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
@@ -56,6 +57,9 @@ const QUERY_LENGTH_MAX = 2_000;
 /** A smaller boost only breaks ties, and the snippet does better to show the nearest passage. */
 const DECISIVE_BONUS = 0.1;
 
+const meaningInLogs = async ({ embedsLogs, models: { local } }: Host, query: string) =>
+  embedsLogs ? [{ vector: await local.embedQuery(query), model: local.embeddingModel }] : [];
+
 async function search({ host, origin }: Caller, query: string, { limit, ...asked }: Search) {
   checkLimit(limit);
   if (typeof query !== "string" || query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
@@ -65,23 +69,24 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
   const filters = parseArgument(filtersSchema, asked.filters, "A filter");
   const [words, clues] = [foldedText(query), cluesIn(query)];
   const { finds, root } = asked;
-  const embedded = finds === "logs" && !host.embedsLogs ? undefined : models.embedQuery(query);
-  // The model works on the query while the database looks for its words.
-  embedded?.catch(() => {});
+  const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
   const { matches, boosts } = await readModels.query(async (sql) => {
     const visibility = await access.visibility(origin);
     const partitions = finds === "logs" ? [] : await contentPartitions(sql, visibility);
-    const schemas = partitions.filter((name) => name === partitionOf(root ?? name)).map(schemaOf);
-    const scopes = (finds === "logs" ? [LOGS_SCHEMA] : schemas).map((schema) => {
+    const searched = partitions.filter((name) => name === partitionOf(root ?? name));
+    const scopes = (finds === "logs" ? [LOGS_SCHEMA] : searched.map(schemaOf)).map((schema) => {
       return { schema, finds, root, visibility, filters };
     });
-    const seen = await Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues)));
-    const meaning = embedded && { vector: await embedded, model: models.embeddingModel };
+    // The model works on the query while the database looks for its words.
+    const [meanings, seen] = await Promise.all([
+      meaningsIn(searched),
+      Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues))),
+    ]);
     const sightings = seen.flatMap((one) => one.sightings);
     const boosts = boostsFor(clues, sightings, seen[0]?.documents ?? 0);
-    const found = scopes.map((scope) => {
+    const found = scopes.map((scope, at) => {
       const own = boosts.filter(({ document }) => finds === "logs" || schemaOf(partitionOf(document)) === scope.schema);
-      return searchScope(sql, scope, { meaning, words, boosts: own, limit });
+      return searchScope(sql, scope, { meaning: meanings[at], words, boosts: own, limit });
     });
     return { matches: (await Promise.all(found)).flat(), boosts };
   });

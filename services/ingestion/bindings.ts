@@ -121,7 +121,7 @@ export class Bindings {
     const { container, root } = await this.#host.storage.locate(folder, options.root ?? "");
     const name = nameOfFolder(partition, container.path);
     // Nothing is written for a pack that is wrong, or while the models cannot be had.
-    await this.#pack((await this.#host.streams.read(storageBinding, bindingPath(name))).state, options);
+    await this.#pack(partition, (await this.#host.streams.read(storageBinding, bindingPath(name))).state, options);
     await grantService(this.#host.meshFor(this.#origin), partition, name).catch((error) => {
       if (!hasCode(error, "AccessDenied")) throw error;
     });
@@ -194,17 +194,19 @@ export class Bindings {
     if (stranger !== undefined) throw new HeddleError("InvalidArgument", `There is no user ${stranger}.`);
     return {
       root: parseRoot(options.root ?? binding.run?.root ?? ""),
-      pack: await this.#pack(binding, options),
+      pack: await this.#pack(binding.partition, binding, options),
       approver,
       owner,
     };
   }
 
   async #pack(
+    partition: string,
     binding: StorageBinding | null,
     { pack = binding?.run?.pack ?? DEFAULT_PACK, onProgress }: IngestOptions,
   ): Promise<string> {
-    await this.#host.models.prepare(pack, (progress) => onProgress?.({ phase: "downloading", ...progress }));
+    const models = await this.#host.models.of(partition);
+    await models.prepare(pack, (progress) => onProgress?.({ phase: "downloading", ...progress }));
     return pack;
   }
 

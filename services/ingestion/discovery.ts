@@ -50,7 +50,7 @@ export const discoveryJob = (host: Host) =>
     .queue(INGEST_QUEUE)
     .timeout(INGEST_TIMEOUT_MS)
     .run(async (job, { reference, ...input }) => {
-      const run = new Run(host, job, input);
+      const run = await Run.open(host, job, input);
       await job.step("find", async () => {
         const entries = await host.ingestion.directory.lookUp(run, reference);
         const known = await host.readModels.query((sql) =>

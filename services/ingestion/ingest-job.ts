@@ -52,7 +52,7 @@ export const ingestJob = (host: Host) =>
     .queue(INGEST_QUEUE)
     .timeout(INGEST_TIMEOUT_MS)
     .run(async (job, input) => {
-      const run = new Run(host, job, input);
+      const run = await Run.open(host, job, input);
       const walk = new Walk(host, run);
       let after: string | null = "";
       for (let number = 0; after !== null; number++) {

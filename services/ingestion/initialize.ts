@@ -50,7 +50,7 @@ export const initializeJob = (host: Host) =>
         await job.govern(PROVISION_STEP, host.ingestion.provisioning, { binding, partition, owner }, { approvers });
       }
       await job.step("start", async () => {
-        const { referencePattern } = await host.models.prepare(pack, () => {});
+        const { referencePattern } = await (await host.models.inJob(job, partition)).prepare(pack, () => {});
         const input = { binding, run: number, root, pack, referencePattern };
         const options = { partition, id: ingestJobId(binding, number) };
         await host.enqueuer.enqueue(host.ingestion.ingest, input, options, serviceFor(job.origin));

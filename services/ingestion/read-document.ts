@@ -30,11 +30,11 @@ class Reading {
   readonly #path: string;
   #content: ExtractedContent | undefined;
 
-  constructor(host: Host, job: JobContext, input: DocumentInput) {
+  constructor(host: Host, job: JobContext, input: DocumentInput, run: Run) {
     this.#host = host;
     this.#job = job;
     this.#input = input;
-    this.#run = new Run(host, job, input);
+    this.#run = run;
     this.#path = `${this.#run.collection}/${input.sha256}`;
   }
 
@@ -131,19 +131,21 @@ class Reading {
   }
 
   async #label(text: string, pack: string): Promise<Progress> {
-    const labels = await this.#host.models.label(text, pack);
+    const labels = await (await this.#host.models.inJob(this.#job)).label(text, pack);
     return { type: "DocumentLabelled", content: await this.#store("labels", labels), pack };
   }
 
   /** Chunks the text, and commits each batch of parts that lacks this model's vectors. */
   async #index({ parts, batches }: Document, content: ExtractedContent): Promise<void> {
-    const { models } = this.#host;
-    const model = models.embeddingModel;
+    const model = this.#run.tools.embeddingModel;
     const count = partCount(content.text.length, PART_SIZES);
     const chunking: Chunking = parts ?? { ...PART_SIZES, count, perBatch: PARTS_PER_BATCH };
     if (!parts) await this.#record({ type: "DocumentChunked", ...chunking });
     const lacking = [...Array(batchCount(chunking)).keys()].filter((batch) => batches?.[batch]?.model !== model);
     for (const batch of lacking) {
+      const models = await this.#host.models.inJob(this.#job);
+      // The residency has changed, and the job that follows from that takes the document from here.
+      if (models.embeddingModel !== model) return;
       const stored = await this.#store("parts", await withWindows(models, partsOfBatch(content, chunking, batch)));
       const type = batch === lacking.at(-1) ? "DocumentIndexed" : "DocumentBatchIndexed";
       await this.#record({ type, batch, content: stored, model });
@@ -172,7 +174,7 @@ export const readDocumentJob = (host: Host) =>
     .concurrency(2 * host.cores + 2)
     .timeout(INGEST_TIMEOUT_MS)
     .run(async (job, input) => {
-      const hasChildren = await new Reading(host, job, input).finish();
+      const hasChildren = await new Reading(host, job, input, await Run.open(host, job, input)).finish();
       host.ingestion.note({ type: "done", binding: input.binding, sha256: input.sha256 });
       if (hasChildren) await job.awaitChildren("children");
     });

@@ -23,7 +23,7 @@ export async function reparse(host: Host, origin: Origin, path: string, password
   const { run } = await bindingNamed(host, binding);
   if (!run) throw new HeddleError("NodeNotFound", `There is no document at ${path}.`);
   const { root, pack, number } = run;
-  const { referencePattern } = await host.models.prepare(pack, () => {});
+  const { referencePattern } = await (await host.models.of(partition)).prepare(pack, () => {});
   const input = {
     binding,
     run: number,

@@ -49,7 +49,11 @@ export class Run {
   readonly #spawned = new Set<string>();
   #container: Promise<ContainerReader> | undefined;
 
-  constructor(host: Host, job: JobContext, input: RunInput) {
+  static async open(host: Host, job: JobContext, input: RunInput): Promise<Run> {
+    return new Run(host, job, input, (await host.models.inJob(job)).embeddingModel);
+  }
+
+  private constructor(host: Host, job: JobContext, input: RunInput, embeddingModel: string) {
     const { binding, pack, referencePattern } = input;
     this.#host = host;
     this.#job = job;
@@ -60,7 +64,7 @@ export class Run {
       extractor: host.extractor.version,
       pack,
       referencePattern,
-      embeddingModel: host.models.embeddingModel,
+      embeddingModel,
     };
   }
 

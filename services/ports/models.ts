@@ -33,3 +33,22 @@ export interface Models {
 
   close(): Promise<void>;
 }
+
+/** Makes one request of a remote model. Whoever supplies it decides what a failure means. */
+export type Ask = <Answer>(request: (signal: AbortSignal | undefined) => Promise<Answer>) => Promise<Answer>;
+
+/** In the order in which they are laid over the local models. */
+export const REMOTE_KINDS = ["heddle", "embeddings", "ner", "chat", "vision"] as const;
+
+/** A model in another process, which takes over some of the work. */
+export interface RemoteModel {
+  readonly name: string;
+  readonly kind: (typeof REMOTE_KINDS)[number];
+  readonly region: string | undefined;
+
+  /** The same models, with this one doing its part. No error of a request quotes what was sent or answered. */
+  over(models: Models, ask: Ask): Models;
+
+  /** Sends a trivial request that holds nobody's data, and rejects with the reason if the model cannot serve it. */
+  check(signal?: AbortSignal): Promise<void>;
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import type { Origin } from "../../domain/envelope.ts";
+import { type Outage, outage, outagePath } from "../../domain/models/outage.ts";
+import { partitionOf } from "../../domain/path.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import type { JobContext } from "../jobs/context.ts";
+import { defineJob } from "../jobs/definition.ts";
+import { BlockedError } from "../triage/blocked.ts";
+
+const FIRST_DELAY_MS = 1_000;
+const DELAY_MAX_MS = 300_000;
+
+/** False also for a model that no longer serves the partition. */
+type IsStillDown = (partition: string, model: string, signal: AbortSignal | undefined) => Promise<boolean>;
+
+/** A model's return is no event, so someone must ask. One job does, for all the parked jobs of a partition. */
+export class Outages {
+  readonly #host: Host;
+  readonly #isStillDown: IsStillDown;
+
+  readonly job = defineJob("heddle.await-model")
+    .input(z.object({ outage: z.int() }))
+    .run(async (job, { outage: number }) => {
+      const partition = partitionOf(job.path);
+      const ended = [{ node: outagePath(partition), matches: { status: "over" } }];
+      for (let round = 0; ; round++) {
+        const timeoutMs = Math.min(DELAY_MAX_MS, FIRST_DELAY_MS * 2 ** round);
+        await job.waitForAny(`pause ${round}`, ended, { timeoutMs });
+        const lasts = async () => (await this.recheck(partition, job.origin, job.signal))?.number === number;
+        if (!(await job.step(`check ${round}`, lasts))) return;
+      }
+    });
+
+  constructor(host: Host, isStillDown: IsStillDown) {
+    this.#host = host;
+    this.#isStillDown = isStillDown;
+  }
+
+  /** Gives the error that parks the job. */
+  async report(job: JobContext, partition: string, model: string, reason: string): Promise<Error> {
+    const command = { type: "Report", model, reason } as const;
+    const { head } = await this.#host.streams.execute(outage, outagePath(partition), command, job.origin);
+    const number = head.state?.number ?? 0;
+    // Every job that parks enqueues it, in case the first died between the two writes.
+    const options = { partition, id: `await-model-${number}` };
+    await this.#host.enqueuer.enqueue(this.job, { outage: number }, options, { ...job.origin, ...AS_SYSTEM });
+    return new BlockedError({ kind: "model", node: outagePath(partition), outage: number, reason });
+  }
+
+  /** Spares each further job its own wait for a timeout. */
+  async blockIfDown(job: JobContext, partition: string, model: string): Promise<void> {
+    const { state } = await this.#host.streams.read(outage, outagePath(partition));
+    if (state?.status === "down" && state.model === model) throw await this.report(job, partition, model, state.reason);
+  }
+
+  /** Ends a partition's outage, and so resumes its jobs, unless it lasts. Gives one that does. */
+  async recheck(partition: string, origin: Origin, signal?: AbortSignal): Promise<Outage | undefined> {
+    const { streams } = this.#host;
+    const { state } = await streams.read(outage, outagePath(partition));
+    if (state?.status !== "down") return undefined;
+    if (await this.#isStillDown(partition, state.model, signal)) return state;
+    await streams.execute(outage, outagePath(partition), { type: "End", number: state.number }, origin);
+    return undefined;
+  }
+}
+
+const AS_SYSTEM = { actor: SYSTEM.actor, onBehalfOf: undefined };
