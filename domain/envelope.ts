@@ -9,10 +9,12 @@ export type Origin = Readonly<{
   cause?: string | undefined;
   /** Shared by all that follows from one request. A write without one starts its own. */
   correlation?: string | undefined;
+  /** Set for a caller who came with a token, which counts only where they hold Api. It is not stored. */
+  token?: Readonly<{ expiresMs: number }> | undefined;
 }>;
 
 /** What is stored beside every event. */
-export type Envelope = Origin &
+export type Envelope = Omit<Origin, "token"> &
   Readonly<{
     correlation: string;
     /** ISO 8601, by the writer's clock. */

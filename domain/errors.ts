@@ -6,17 +6,24 @@ export type ErrorCode =
   /** Stored data is not what was written. */
   | "Damaged"
   | "FolderInUse"
+  /** A fault in a remote host, whose log says more. */
+  | "Internal"
   | "InvalidArgument"
   | "InvalidNodeType"
   | "InvalidPath"
   | "InvalidQuery"
   | "JobFailed"
+  /** An idempotency key came again with another request. */
+  | "KeyReused"
   | "NodeAlreadyExists"
   | "NodeNotFound"
   /** The work has to wait for a person. It goes on by itself once they have acted. */
   | "Parked"
+  | "RateLimited"
   | "StaleLease"
   | "TooLarge"
+  /** A remote caller has no credential, or one that has lapsed. */
+  | "Unauthenticated"
   /** Something could not be reached or found out. Nothing is known to be broken, and trying later may help. */
   | "Unavailable"
   /** A write got no answer: it may have landed, or may still land. */

@@ -7,6 +7,7 @@ import type { Instance } from "../domain/instance/instance.ts";
 import { checkNotBuiltIn } from "../domain/node/kinds.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { Access } from "./access/access.ts";
+import type { ActivityType } from "./activities/definition.ts";
 import type { Activity } from "./approvals/activity.ts";
 import type { Governance } from "./approvals/approvals.ts";
 import { contentReader } from "./documents/content.ts";
@@ -39,6 +40,7 @@ import type { Process } from "./processes/process.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
 import { ReadModels } from "./read-models/read-models.ts";
+import { Credentials } from "./sign-in/credentials.ts";
 import { LiveFeed } from "./streams/live-feed.ts";
 import { Streams } from "./streams/streams.ts";
 import { triggerProcesses } from "./triggers/node-triggers.ts";
@@ -114,6 +116,7 @@ export class Host {
   readonly webhookTargets: readonly string[];
   readonly jobTypes: ReadonlyMap<string, JobDefinition>;
   readonly governedActivities: ReadonlyMap<string, Activity>;
+  readonly activityTypes: ReadonlyMap<string, ActivityType>;
   readonly governance: Governance;
   readonly readContent: ReadContent;
   readonly streams: Streams;
@@ -125,6 +128,7 @@ export class Host {
   readonly enqueuer: Enqueuer;
   readonly ingestion: Ingestion;
   readonly producers = new Producers(this);
+  readonly credentials = new Credentials(this);
   readonly subscribers: Subscribers;
   readonly logons: Logons;
   readonly processes: Processes;
@@ -166,6 +170,7 @@ export class Host {
     this.nodeTypes = byName("node types", types);
     this.governedActivities = byName("governed activities", [...this.ingestion.activities, ...governedActivities]);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
+    this.activityTypes = byName("activity types", featureOptions.activityTypes ?? []);
     this.webhookTargets = webhookTargets;
     const features = installFeatures(this, featureOptions);
     const jobTypes = [

@@ -28,6 +28,7 @@ import type { QueryResult } from "./queries/answer.ts";
 import { type QueryPage, queryPage } from "./queries/paged.ts";
 import { syncedQuery } from "./queries/synced.ts";
 import { Queues } from "./queues/queues.ts";
+import { Tokens } from "./sign-in/tokens.ts";
 import { Threads } from "./threads/threads.ts";
 
 const HANDLES_MAX = 10_000;
@@ -46,6 +47,7 @@ export class Mesh {
   readonly documents: Documents;
   readonly audit: Audit;
   readonly access: AccessControl;
+  readonly tokens: Tokens;
   readonly #host: Host;
   readonly #origin: Origin;
   #handles: LRUCache<string, { type: NodeType | undefined; handle: NodeHandle }> | undefined;
@@ -63,6 +65,7 @@ export class Mesh {
     this.documents = new Documents(host, origin);
     this.audit = new Audit(host, origin);
     this.access = new AccessControl(host.access, origin);
+    this.tokens = new Tokens(host, origin);
   }
 
   get activities(): Activities {

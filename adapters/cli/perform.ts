@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HeddleError } from "../../domain/errors.ts";
 import { knock } from "../folder/door.ts";
 import { layoutOf } from "../folder/layout.ts";
+import type { Log } from "../http/log.ts";
 import type { MeshOptions, OpenMesh } from "../sdk/open-mesh.ts";
 import { storeSettings } from "../sdk/settings.ts";
 import { exitCodeOf, type Parsed } from "./program.ts";
@@ -18,40 +19,48 @@ const RETRY_MS = 50;
 const HOST_WAIT_MS = 60_000;
 
 /** The first interrupt stops the host in good order, so that its jobs lose no attempt. A second one kills it. */
-function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal): void {
+function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal, log: Log | undefined): void {
   for (const signal of ["SIGINT", "SIGTERM"] as const) {
     process.once(signal, async () => {
-      await terminal.complain("Stopping. Run the same command to go on from here.");
+      if (log) log.info({ signal }, "Stopping");
+      else await terminal.complain("Stopping. Run the same command to go on from here.");
       terminal.mute();
       interrupted.abort();
-      await mesh.close().finally(() => process.exit(128 + constants.signals[signal]));
+      await mesh.close().finally(() => process.exit(log ? 0 : 128 + constants.signals[signal]));
     });
   }
 }
 
 /** Carries a task out through the data folder's host, and is that host for as long as it takes if there is none. */
 export async function perform(
-  { task, data, module, json }: Parsed,
+  { task, data, module, url, token, json }: Parsed,
   call: Call,
   terminal: ProcessTerminal,
 ): Promise<number> {
   const output = { terminal, json, workingFolder: call.workingFolder, signal: interrupted.signal };
   if (task.access === "none") return exitCodeOf(() => task.run(output), terminal);
+  const mustHost = task.access === "hosts" || task.access === "serves";
+  if (url) {
+    if (mustHost) throw new HeddleError("InvalidArgument", "This command runs a host, and takes --data, not a URL.");
+    const { withRemote } = await import("./remote.ts");
+    return exitCodeOf(() => withRemote(url, token, output, task.run), terminal);
+  }
 
+  const log = task.access === "serves" ? (await import("../http/log.ts")).createLog() : undefined;
   const settings = storeSettings({ data }, call.workingFolder);
   const layout = layoutOf(settings.data);
   const hostOptions = async (): Promise<MeshOptions> => ({
     ...(module && (await (await import("./user-module.ts")).loadUserModule(resolve(call.workingFolder, module)))),
     ...settings,
-    runJobs: task.access === "runs jobs" || task.access === "hosts",
+    runJobs: task.access === "runs jobs" || mustHost,
+    warn: log && ((what, error) => log.warn({ error }, what)),
     onlyJobType: task.onlyJobType,
   });
   function runAsHost(mesh: OpenMesh) {
-    closeOnInterrupt(mesh, terminal);
-    return exitCodeOf(() => task.run({ ...output, mesh }), terminal).finally(mesh.close);
+    closeOnInterrupt(mesh, terminal, log);
+    return exitCodeOf(() => task.run({ ...output, mesh, local: () => mesh }), terminal).finally(mesh.close);
   }
-  if (task.access === "hosts")
-    return runAsHost(await (await import("../sdk/open-mesh.ts")).openMesh(await hostOptions()));
+  if (mustHost) return runAsHost(await (await import("../sdk/open-mesh.ts")).openMesh(await hostOptions()));
 
   if (task.access === "reads" && !settings.eventStoreUrl && !existsSync(layout.log)) {
     throw new HeddleError(

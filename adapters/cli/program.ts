@@ -10,7 +10,9 @@ import { jobCommands } from "./commands/jobs.ts";
 import { nodeCommands } from "./commands/nodes.ts";
 import { queueCommands } from "./commands/queues.ts";
 import { searchCommands } from "./commands/search.ts";
+import { serveCommands } from "./commands/serve.ts";
 import { specCommands } from "./commands/spec.ts";
+import { tokenCommands } from "./commands/tokens.ts";
 import { inert } from "./format.ts";
 import type { Commands, Task, Terminal } from "./task.ts";
 
@@ -24,12 +26,21 @@ const COMMANDS: readonly Commands[] = [
   inboxCommands,
   auditCommands,
   accessCommands,
+  tokenCommands,
+  serveCommands,
   specCommands,
 ];
 
 export const EXIT = { success: 0, failure: 1, usage: 2 } as const;
 
-export type Parsed = Readonly<{ task: Task; data: string | undefined; module: string | undefined; json: boolean }>;
+export type Parsed = Readonly<{
+  task: Task;
+  data: string | undefined;
+  module: string | undefined;
+  url: string | undefined;
+  token: string | undefined;
+  json: boolean;
+}>;
 
 /** Throws a `CommanderError` once it has printed help, the version or what is wrong. */
 export function parse(argv: readonly string[]): Parsed {
@@ -38,6 +49,8 @@ export function parse(argv: readonly string[]): Parsed {
     .version(packageVersion())
     .option("--data <folder>", "the data folder (default: HEDDLE_DATA, else .heddle)")
     .option("--module <file>", "your job and node types, if this command is the host (default: HEDDLE_MODULE)")
+    .option("--url <url>", "manage the host at this address, in place of a data folder (default: HEDDLE_URL)")
+    .option("--token <token>", "for that host (default: HEDDLE_TOKEN, which other users cannot see)")
     .option("--json", "print one JSON value")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Run heddle --help to see what it takes.")
@@ -47,9 +60,14 @@ export function parse(argv: readonly string[]): Parsed {
   const {
     data,
     module = process.env.HEDDLE_MODULE,
+    // A data folder that is named outranks a URL that happens to be in the environment.
+    url = data === undefined ? process.env.HEDDLE_URL : undefined,
+    token = process.env.HEDDLE_TOKEN,
     json = false,
-  } = program.parse(argv, { from: "user" }).opts<{ data?: string; module?: string; json?: boolean }>();
-  return { task: tasks[0] ?? program.help({ error: true }), data, module, json };
+  } = program
+    .parse(argv, { from: "user" })
+    .opts<{ data?: string; module?: string; url?: string; token?: string; json?: boolean }>();
+  return { task: tasks[0] ?? program.help({ error: true }), data, module, url, token, json };
 }
 
 /** Gives the exit code. A failure is one message, without a stack. */

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { MeshApi } from "../client/mesh-api.ts";
 import type { OpenMesh } from "../sdk/open-mesh.ts";
 
 export type Progress = Readonly<{ label: string; done: number; total: number; unit: string }>;
@@ -24,7 +25,17 @@ export type Output = Readonly<{
   signal: AbortSignal;
 }>;
 
-export type Session = Output & Readonly<{ mesh: OpenMesh }>;
+export type Session = Output &
+  Readonly<{
+    /** Embedded, or connected to a remote host. */
+    mesh: MeshApi & Readonly<{ as(identity: string): MeshApi }>;
+    /** For what needs the store itself. With a remote host it throws, and says so. */
+    local(): OpenMesh;
+  }>;
+
+/** The mesh of whoever `--as` names, or else of the caller. */
+export const meshAs = ({ mesh }: Session, identity: string | undefined): MeshApi =>
+  identity === undefined ? mesh : mesh.as(identity);
 
 /** Resolves with false to exit with 1, having said why. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most tasks return nothing.
@@ -36,8 +47,9 @@ export type Task =
       /**
        * `reads` needs existing data and starts no job. `writes` starts none either. `runs jobs` needs a host that does,
        * and must be safe to begin again, since that host may stop midway. `hosts` must be the host itself.
+       * So must `serves`, which logs JSON lines and for which an interrupt is the normal end.
        */
-      access: "reads" | "writes" | "runs jobs" | "hosts";
+      access: "reads" | "writes" | "runs jobs" | "hosts" | "serves";
       /** If the command is the host, it starts no job of another type. */
       onlyJobType?: string;
       run: Run<Session>;

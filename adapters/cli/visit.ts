@@ -30,7 +30,7 @@ export async function serveVisitor(line: HostLine, mesh: OpenMesh, runsJobs: boo
     progress: (progress) => void line.send({ type: "progress", progress }).catch(() => {}), // The work outlives its visitor.
   };
   const code = await exitCodeOf(
-    () => task.run({ mesh, terminal, json, workingFolder: call.workingFolder, signal: gone.signal }),
+    () => task.run({ mesh, local: () => mesh, terminal, json, workingFolder: call.workingFolder, signal: gone.signal }),
     terminal,
   );
   await line.send({ type: "exit", code });

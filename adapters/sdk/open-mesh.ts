@@ -11,6 +11,7 @@ import type { Clock } from "../../services/ports/clock.ts";
 import type { Database } from "../../services/ports/database.ts";
 import type { EventLog } from "../../services/ports/event-log.ts";
 import type { Warn } from "../../services/ports/warn.ts";
+import { issueLink } from "../../services/sign-in/sessions.ts";
 import { specRunJob } from "../../services/spec-kit/run.ts";
 import { exportToFile, importFromFile } from "../audit-files/audit-files.ts";
 import type { HostLine } from "../cli/visit.ts";
@@ -19,6 +20,8 @@ import { createExtractor } from "../extractors/extractor.ts";
 import { openDoor } from "../folder/door.ts";
 import { layoutOf } from "../folder/layout.ts";
 import { tryLock } from "../folder/lock.ts";
+import { expectedUrl, linkAt } from "../http/address.ts";
+import type { ServeOptions, Server } from "../http/server.ts";
 import { createLocalModels } from "../models/local-models.ts";
 import { packageVersion } from "../package-files.ts";
 import { openPglite } from "../postgres/pglite.ts";
@@ -47,11 +50,12 @@ export class OpenMesh extends Mesh {
   readonly close: () => Promise<void>;
 
   readonly #host: Host;
+  readonly #servers: Server[] = [];
 
   constructor(host: Host, close: () => Promise<void>) {
     super(host, OWNER);
     this.#host = host;
-    this.close = close;
+    this.close = () => Promise.allSettled(this.#servers.map((server) => server.close())).then(close);
   }
 
   /** For the spec kit, which plays the part of a worker. */
@@ -63,6 +67,19 @@ export class OpenMesh extends Mesh {
   as(identity: string): Mesh {
     if (identity === SYSTEM.actor) throw new HeddleError("AccessDenied", "No caller can act as the system.");
     return this.#host.meshFor({ actor: identity?.normalize() ?? "" });
+  }
+
+  /** Offers the HTTP API and the console, until the mesh is closed. */
+  async serve(options: ServeOptions = {}): Promise<Server> {
+    const server = await (await import("../http/server.ts")).serve(this.#host, options);
+    this.#servers.push(server);
+    return server;
+  }
+
+  /** Signs a user in to the console, once, within an hour. Whoever runs the host vouches for who gets it. */
+  async loginLink(user: string): Promise<string> {
+    const { secret } = await issueLink(this.#host, user.normalize());
+    return linkAt(this.#servers.at(-1)?.url ?? expectedUrl(), secret);
   }
 
   /** Writes the whole log to a JSON Lines file, which is a consistent copy even while hosts work. */

@@ -1,4 +1,5 @@
 import type { DomainEvent } from "../decider.ts";
+import type { Origin } from "../envelope.ts";
 import { ADMIN_PARTITION, DEFAULT_PARTITION, idOf, namespaceOf, partitionOf } from "../path.ts";
 import {
   accessKinds,
@@ -13,7 +14,7 @@ import {
   type Role,
   type Standing,
 } from "./kinds.ts";
-import { BUILT_IN_ROLES, EVERY_PERMISSION, type Permissions, setOf } from "./permissions.ts";
+import { BUILT_IN_ROLES, EVERY_PERMISSION, includes, type Permissions, setOf } from "./permissions.ts";
 import {
   ANONYMOUS,
   BUILT_IN_IDENTITIES,
@@ -108,8 +109,9 @@ export class Rules {
   /**
    * Walks from the partition to the path. At each scope the roles granted there are added, and then those denied
    * there are removed. A cap on the way limits the outcome, unless it is the cap itself that is to be changed.
+   * Roles count for a token only where they give Api.
    */
-  permissions(actor: string, path: string, caps: "capped" | "uncapped" = "capped"): Permissions {
+  permissions(actor: string, path: string, caps: "capped" | "uncapped" | "by token" = "capped"): Permissions {
     const partition = partitionOf(path);
     // The owner's place at the head of the platform is configuration, so no grant can lock everyone out.
     if (actor === SYSTEM_ID || (actor === OWNER_ID && partition === ADMIN_PARTITION)) return EVERY_PERMISSION;
@@ -127,14 +129,18 @@ export class Rules {
         cap = EVERY_PERMISSION;
         open = 0;
       }
-      if (scope.policy?.cap && caps === "capped") cap &= setOf(scope.policy.cap);
+      if (scope.policy?.cap && caps !== "uncapped") cap &= setOf(scope.policy.cap);
       if (scope.policy?.publicRead) open = READ;
       this.#eachRole(at, subjects, "granted", (role) => roles.add(role));
       this.#eachRole(at, subjects, "denied", (role) => roles.delete(role));
     }
     let held = 0;
     for (const role of roles) held |= this.role(partition, role) ?? 0;
-    return (held & cap) | open;
+    return caps === "by token" && !includes(held & cap, "Api") ? open : (held & cap) | open;
+  }
+
+  permissionsOf({ actor, token }: Origin, path: string): Permissions {
+    return this.permissions(actor, path, token ? "by token" : "capped");
   }
 
   #eachRole(scope: string, subjects: readonly string[], standing: Standing, visit: (role: string) => void): void {

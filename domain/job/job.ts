@@ -89,6 +89,10 @@ export type JobEvent =
   /** Complete in itself, since a dispatcher has forgotten a job that ended. */
   | { type: "JobRetried"; placement: Placement; epoch: number; retries: number };
 
+/** Sorts by time, which keeps the indexes of the log and the read models compact. */
+export const jobIdAt = (nowMs: number, uuid: string): string =>
+  `${Math.floor(nowMs).toString(36).padStart(9, "0")}-${uuid.slice(19)}`;
+
 export const jobPath = (partition: string, id: string): string => `${partition}/_Job/${id}`;
 
 export const hasEnded = ({ status }: JobSummary): boolean =>

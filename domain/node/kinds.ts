@@ -19,6 +19,8 @@ import { outage } from "../models/outage.ts";
 import { residency } from "../models/residency.ts";
 import { question } from "../question/question.ts";
 import { queue } from "../queue/queue.ts";
+import { account } from "../sign-in/account.ts";
+import { credential } from "../sign-in/credential.ts";
 import { thread } from "../thread/decider.ts";
 import { schedule } from "../trigger/schedule.ts";
 import type { NodeKind } from "./node.ts";
@@ -51,6 +53,8 @@ const builtInKinds: readonly NodeKind[] = [
   thread,
   dynamicType,
   release,
+  credential,
+  account,
 ];
 
 export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];

@@ -2,8 +2,16 @@ import jsonPatch from "fast-json-patch";
 import { freeze, produce } from "immer";
 import { z } from "zod";
 import { type Decider, type Decision, emit, notFound, nothing, type Refusal, refuse } from "../decider.ts";
+import { HeddleError } from "../errors.ts";
 import { type Edit, type JsonPatch, merged } from "./edits.ts";
-import { type DetailsPatch, detailsSchema, type NodeBody, type NodeDetails, type NodeKind } from "./node.ts";
+import {
+  type DetailsPatch,
+  detailsSchema,
+  type MeshNode,
+  type NodeBody,
+  type NodeDetails,
+  type NodeKind,
+} from "./node.ts";
 import { conform, conformForStorage, type NodeType } from "./node-type.ts";
 import { carriedWork, type Work } from "./work.ts";
 
@@ -19,6 +27,8 @@ export type PlainNodeCommand = Expectation &
   (
     | { type: "Create"; nodeType: NodeType; content: unknown; details: NodeDetails; ifAbsent: boolean }
     | { type: "Change"; typeNamed: (name: string) => NodeType | undefined; edit: Edit }
+    /** An event for each edit, and none unless all apply. */
+    | { type: "ChangeInTurn"; typeNamed: (name: string) => NodeType | undefined; edits: readonly Edit[] }
     /** Content is checked if a type is given, since it is then read back as that type. */
     | { type: "Describe"; nodeType: NodeType | undefined; details: DetailsPatch }
     /** Stores the body of another node as it is, in place of whatever is there. */
@@ -51,12 +61,19 @@ export const alreadyExists = (path: string): Refusal =>
 export const notAtRevision = (path: string, revision: number, expected: number): Refusal =>
   refuse("Conflict", `${path} is at revision ${revision}, not ${expected}. Read it again.`);
 
-function storable(path: string, type: NodeType, proposed: unknown): { content: object } | Refusal {
+export function storable(path: string, type: NodeType, proposed: unknown): { content: object } | Refusal {
   const checked = conformForStorage(type, proposed);
   if ("fault" in checked)
     return refuse("ValidationFailed", `${path} would not be a valid ${type.name}.\n${checked.fault}`);
   if (JSON.stringify(checked.content).length <= CONTENT_LENGTH_MAX) return checked;
   return refuse("TooLarge", `${path} would exceed ${CONTENT_LENGTH_MAX} characters. Spread it over several nodes.`);
+}
+
+/** A node as a reader who opened it with a type sees it. Throws if it is of another type, or no longer fits. */
+export function asType<Content>(node: MeshNode, type: NodeType<Content, unknown> | undefined): MeshNode<Content> {
+  const current = type ? readable(node.path, node, type) : node;
+  if ("refused" in current) throw new HeddleError(current.refused, current.message);
+  return (current.content === node.content ? node : { ...node, content: current.content }) as MeshNode<Content>;
 }
 
 function readable(path: string, { nodeType, content }: NodeBody, type: NodeType | undefined) {
@@ -90,6 +107,18 @@ function change(node: NodeBody, { typeNamed, edit }: Command<"Change">, path: st
   if ("refused" in next) return next;
   const patch = jsonPatch.compare(node.content as object, next.content);
   return patch.length > 0 ? emit({ type: "NodePatched", nodeType: node.nodeType, patch }) : nothing;
+}
+
+function changeInTurn(first: NodeBody, command: Command<"ChangeInTurn">, path: string): Decision<PlainNodeEvent> {
+  const events: PlainNodeEvent[] = [];
+  let node = first;
+  for (const edit of command.edits) {
+    const decision = change(node, { type: "Change", typeNamed: command.typeNamed, edit }, path);
+    if ("refused" in decision) return decision;
+    events.push(...decision.events);
+    node = decision.events.reduce(evolve, node) ?? node;
+  }
+  return { events };
 }
 
 function describe(node: NodeBody, command: Command<"Describe">, path: string): Decision<PlainNodeEvent> {
@@ -149,6 +178,8 @@ export const plainNode: Decider<NodeBody, PlainNodeCommand, PlainNodeEvent> & No
         return command.ifAbsent ? nothing : alreadyExists(path);
       case "Change":
         return node ? change(node, command, path) : notFound(path);
+      case "ChangeInTurn":
+        return node ? changeInTurn(node, command, path) : notFound(path);
       case "Describe":
         return node ? describe(node, command, path) : notFound(path);
       case "Place":

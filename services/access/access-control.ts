@@ -101,7 +101,7 @@ export class AccessControl {
     const seesAll = await this.#access.allows(this.#origin, "All", ADMIN_PARTITION);
     return rules.scopes().flatMap((name) => {
       const found = name === partitionOf(name) && rules.partition(name);
-      return found && (seesAll || includes(rules.permissions(this.#origin.actor, name), "Read"))
+      return found && (seesAll || includes(rules.permissionsOf(this.#origin, name), "Read"))
         ? [{ name, ...found }]
         : [];
     });
@@ -171,7 +171,8 @@ export class AccessControl {
     const path = parsePath(scope);
     if (actor !== this.#origin.actor && !(await this.#manages(path)))
       throw new AccessDeniedError(this.#origin.actor, "All", path);
-    return listOf((await this.#access.rules()).permissions(actor, path));
+    const whose = actor === this.#origin.actor ? this.#origin : { actor };
+    return listOf((await this.#access.rules()).permissionsOf(whose, path));
   }
 
   async #assign(scopePath: string, subjectName: string, roleName: string, standing: Standing): Promise<void> {
@@ -229,7 +230,7 @@ export class AccessControl {
   async #manages(scope: string): Promise<boolean> {
     const rules = await this.#access.rules();
     return [scope, partitionOf(scope)].some((path) =>
-      includes(rules.permissions(this.#origin.actor, path, "uncapped"), "All"),
+      includes(rules.permissions(this.#origin.actor, path, this.#origin.token ? "by token" : "uncapped"), "All"),
     );
   }
 

@@ -39,9 +39,9 @@ export class Access {
     return this.#follower.rules;
   }
 
-  async allows({ actor }: Origin, right: Right, path: string): Promise<boolean> {
+  async allows(origin: Origin, right: Right, path: string): Promise<boolean> {
     await this.#follower.reached();
-    return this.#holds(actor, right, path);
+    return this.#holds(origin, right, path);
   }
 
   /**
@@ -51,15 +51,15 @@ export class Access {
   async require(origin: Origin, right: Right, path: string): Promise<void> {
     await this.#follower.reached();
     const { actor } = origin;
-    if (this.#holds(actor, right, path)) return;
+    if (this.#holds(origin, right, path)) return;
     const partition = partitionOf(path);
-    if (!this.#follower.rules.partition(partition) && this.#holds(actor, "All", ADMIN_PARTITION)) {
+    if (!this.#follower.rules.partition(partition) && this.#holds(origin, "All", ADMIN_PARTITION)) {
       if (right === "Create" || right === "Execute" || right === "All") await this.#claim(origin, partition);
       else if (await this.#isAbsent(partition)) {
         if (right === "Read") return;
         throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
       }
-      if (this.#holds(actor, right, path)) return;
+      if (this.#holds(origin, right, path)) return;
     }
     throw new AccessDeniedError(actor, right === "Create" ? permissionToCreate(path) : right, path);
   }
@@ -72,14 +72,15 @@ export class Access {
   /** The users who hold a right at a path. */
   async holders(right: Right, path: string): Promise<readonly string[]> {
     const rules = await this.rules();
-    return rules.identityIds().filter((id) => !isService(id) && this.#holds(id, right, path));
+    return rules.identityIds().filter((id) => !isService(id) && this.#holds({ actor: id }, right, path));
   }
 
-  async visibility({ actor }: Origin): Promise<Visibility> {
+  async visibility(origin: Origin): Promise<Visibility> {
     const rules = await this.rules();
+    const key = `${origin.token ? "token" : "person"} ${origin.actor}`;
     const visibility =
-      this.#visibilities.get(actor) ?? visibilityOf(rules.scopes(), (path) => this.#holds(actor, "Read", path));
-    this.#visibilities.set(actor, visibility);
+      this.#visibilities.get(key) ?? visibilityOf(rules.scopes(), (path) => this.#holds(origin, "Read", path));
+    this.#visibilities.set(key, visibility);
     return visibility;
   }
 
@@ -118,9 +119,9 @@ export class Access {
     this.#follower.close();
   }
 
-  #holds(actor: string, right: Right, path: string): boolean {
+  #holds(origin: Origin, right: Right, path: string): boolean {
     return includes(
-      this.#follower.rules.permissions(actor, path),
+      this.#follower.rules.permissionsOf(origin, path),
       right === "Create" ? permissionToCreate(path) : right,
     );
   }

@@ -1,3 +1,4 @@
+import type { Observable } from "rxjs";
 import { z } from "zod";
 import { causeOf, parsePlace } from "../../domain/audit/causes.ts";
 import { type Change, changesBetween } from "../../domain/audit/changes.ts";
@@ -13,6 +14,7 @@ import type { StoredRecord } from "../ports/event-log.ts";
 import { EMPTY, nodeAt } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
 import { decode, PERMANENT_PREFIXES, readLog, readStream, streamOf } from "../streams/records.ts";
+import { type Revision, revisions$ } from "./revisions.ts";
 import { type Verification, verify } from "./verify.ts";
 
 export type HistoryEntry = Envelope & Readonly<{ path: string; revision: number; type: string; data: object }>;
@@ -81,6 +83,13 @@ export class Audit {
     const kind = kindOf(path);
     const { after, revision, created, envelope } = await this.#host.past.at(kind, record);
     return nodeAt(kind, path, { ...EMPTY, state: after, revision, created, modified: envelope });
+  }
+
+  /** The node after each revision that follows a given one, and then after each new one. Default: from the present. */
+  revisions$(node: string, { after }: Readonly<{ after?: number | undefined }> = {}): Observable<Revision> {
+    const path = parsePath(node);
+    const stateAt = (revision: number) => this.stateAt(path, { revision });
+    return revisions$(this.#host.feed, path, after, stateAt).pipe(this.#host.access.guard(this.#origin, path));
   }
 
   /** An event, by default the node's latest, then its cause, and so on back to the request that began it all. */

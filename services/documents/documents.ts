@@ -15,6 +15,7 @@ import type { ApprovalView, RequestOptions } from "../approvals/approvals.ts";
 import type { Host } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
 import { locate } from "./locate.ts";
+import { type OriginalFile, readOriginal } from "./original.ts";
 import { type PartAnswer, readPart } from "./parts.ts";
 import {
   type LogHit,
@@ -97,6 +98,11 @@ export class Documents {
       "InvalidArgument",
       `${name} is in several containers. Name one node:\n${rows.map(({ path }) => path).join("\n")}`,
     );
+  }
+
+  /** The file's bytes, read from its container now. Whoever may read the document may have them, until it is erased. */
+  async original(name: string): Promise<OriginalFile> {
+    return readOriginal(this.#host, this.#origin, await this.get(name));
   }
 
   /** Parses a document again that could not be read, and gives the outcome. `password` is `env:NAME` or `file:PATH`. */

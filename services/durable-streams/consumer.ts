@@ -1,9 +1,11 @@
 import { concatMap, lastValueFrom, type Observable, Subject, takeUntil } from "rxjs";
 import { hasCode } from "../../domain/errors.ts";
-import type { Host } from "../host.ts";
-import { pause } from "../ports/clock.ts";
+import type { Warn } from "../ports/warn.ts";
 
 const RESUBSCRIBE_DELAY_MS = 1_000;
+
+/** What a consumer needs of a host, or of a remote client. */
+export type Surroundings = Readonly<{ warn: Warn; pause: (delayMs: number, signal: AbortSignal) => Promise<void> }>;
 
 /** Keeps one handler subscribed, through lost leases and outages, until it is stopped or loses its rights. */
 export class Consumer<Delivery = unknown> {
@@ -14,11 +16,23 @@ export class Consumer<Delivery = unknown> {
   #inHand: Promise<unknown> | undefined;
 
   constructor(
-    host: Host,
-    path: string,
+    surroundings: Surroundings,
     deliveries$: Observable<Delivery>,
-    settle: (delivery: Delivery) => Promise<void>,
+    stream: Readonly<{
+      path: string;
+      acknowledge(delivery: Delivery): Promise<void>;
+      fail(delivery: Delivery, error: unknown): Promise<void>;
+    }>,
+    handle: (delivery: Delivery) => unknown,
   ) {
+    const settle = async (delivery: Delivery) => {
+      try {
+        await handle(delivery);
+      } catch (error) {
+        return stream.fail(delivery, error);
+      }
+      await stream.acknowledge(delivery);
+    };
     const settled$ = deliveries$.pipe(
       concatMap(async (delivery) => {
         if (this.#stop.signal.aborted) return;
@@ -27,7 +41,7 @@ export class Consumer<Delivery = unknown> {
       }),
       takeUntil(this.#unsubscribe),
     );
-    this.ended = this.#run(host, path, settled$);
+    this.ended = this.#run(surroundings, stream.path, settled$);
   }
 
   /** Lets the item in hand be finished, and gives up the lease. */
@@ -38,18 +52,18 @@ export class Consumer<Delivery = unknown> {
     await this.ended;
   }
 
-  async #run({ clock, warn }: Host, path: string, settled$: Observable<void>): Promise<void> {
+  async #run({ pause, warn }: Surroundings, path: string, settled$: Observable<void>): Promise<void> {
     while (!this.#stop.signal.aborted) {
       try {
         return await lastValueFrom(settled$, { defaultValue: undefined });
       } catch (error) {
         if (hasCode(error, "Closed")) return;
         warn(`The consumer of ${path} was interrupted`, error);
-        if (hasCode(error, "AccessDenied")) return;
+        if (hasCode(error, "AccessDenied") || hasCode(error, "Unauthenticated")) return;
       }
       // A handler that hangs must not win the lease back.
       await Promise.allSettled([this.#inHand]);
-      await pause(clock, RESUBSCRIBE_DELAY_MS, this.#stop.signal);
+      await pause(RESUBSCRIBE_DELAY_MS, this.#stop.signal);
     }
   }
 }

@@ -17,6 +17,7 @@ import { parsePath, parseSegment } from "../../domain/path.ts";
 import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import { asJson, copyOf, failureOf } from "../jobs/failures.ts";
+import { pause } from "../ports/clock.ts";
 import { Consumer } from "./consumer.ts";
 import { items$, readItems, type StreamItem } from "./items.ts";
 import type { Appended } from "./producers.ts";
@@ -109,14 +110,9 @@ export class DurableStream<Value = Json> {
 
   /** Hands each item to the handler, and acknowledges or fails it. Having lost the lease, it stands by for it again. */
   consume(handle: (delivery: Delivery<Value>) => unknown, options: SubscribeOptions = {}): Consumer {
-    const consumer = new Consumer(this.#host, this.path, this.deliveries$(options), async (delivery) => {
-      try {
-        await handle(delivery);
-      } catch (error) {
-        return this.fail(delivery, error);
-      }
-      await this.acknowledge(delivery);
-    });
+    const { clock, warn } = this.#host;
+    const surroundings = { warn, pause: pause.bind(undefined, clock) };
+    const consumer = new Consumer(surroundings, this.deliveries$(options), this, handle);
     this.#host.subscribers.stopWithHost(consumer);
     return consumer;
   }

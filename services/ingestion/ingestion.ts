@@ -31,6 +31,9 @@ export class Ingestion {
   /** How the jobs on this host are getting on. */
   readonly notes$ = this.#notes.asObservable();
 
+  /** How long each parse on this host took. */
+  readonly parseTimesMs$ = new Subject<number>();
+
   constructor(host: Host) {
     this.originals = new Originals(host);
     this.initialize = initializeJob(host);

@@ -98,10 +98,12 @@ class Reading {
     if ("problem" in original) return { type: "DocumentUnread", status: "failed", reason: original.problem };
 
     ingestion.note({ type: "parsing", binding, sha256 });
+    const startMs = this.#host.clock.monotonicMs();
     const extraction = await extractor.extract(
       original.bytes,
       state.password && (await this.#host.readSecret(state.password)),
     );
+    ingestion.parseTimesMs$.next(this.#host.clock.monotonicMs() - startMs);
     if (extraction.status !== "extracted") {
       return {
         type: "DocumentUnread",

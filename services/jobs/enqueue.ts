@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
-import { jobPath, type Placement } from "../../domain/job/job.ts";
+import { jobIdAt, jobPath, type Placement } from "../../domain/job/job.ts";
 import type { Json } from "../../domain/json.ts";
 import { DEFAULT_PARTITION, parseSegment, partitionOf } from "../../domain/path.ts";
 import { queue as queueKind, queuePath } from "../../domain/queue/queue.ts";
@@ -24,10 +24,6 @@ export type EnqueueOptions = Readonly<{
   /** It starts no sooner than this. */
   delayMs?: number;
 }>;
-
-/** Sorts by time, which keeps the indexes of the log and the read models compact. */
-const newJobId = (nowMs: number): string =>
-  `${Math.floor(nowMs).toString(36).padStart(9, "0")}-${randomUUID().slice(19)}`;
 
 const correlated = (origin: Origin): Origin => (origin.correlation ? origin : { ...origin, correlation: randomUUID() });
 
@@ -56,7 +52,7 @@ export class Enqueuer {
     }
     const partition =
       options.partition === undefined ? DEFAULT_PARTITION : parseSegment(options.partition, "partition");
-    const path = jobPath(partition, id === undefined ? newJobId(clock.now()) : parseSegment(id, "job id"));
+    const path = jobPath(partition, id === undefined ? jobIdAt(clock.now(), randomUUID()) : parseSegment(id, "job id"));
     const placement = this.#place(definition, input, options);
     const dueMs = delayMs === undefined ? undefined : clock.now() + delayMs;
     const command = { type: "Enqueue", placement, input: asJson(input, "A job's input"), dueMs } as const;

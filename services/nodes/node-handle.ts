@@ -14,9 +14,9 @@ import {
 } from "../../domain/node/edits.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
 import type { DetailsPatch, MeshNode, NodeDetails, NodeKind, NodeState } from "../../domain/node/node.ts";
-import { conform, type NodeType } from "../../domain/node/node-type.ts";
+import type { NodeType } from "../../domain/node/node-type.ts";
 import { opening, openingsOf } from "../../domain/node/opening.ts";
-import { type Expectation, misfit, type PlainNodeCommand, plainNode, wrongType } from "../../domain/node/plain-node.ts";
+import { asType, type Expectation, type PlainNodeCommand, plainNode, wrongType } from "../../domain/node/plain-node.ts";
 import { parsePath } from "../../domain/path.ts";
 import { partAt, partNode } from "../documents/parts.ts";
 import type { Host } from "../host.ts";
@@ -108,6 +108,12 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return this.#edit(byJsonPatch(patch), expectation);
   }
 
+  /** A revision for each patch, and none unless all apply. */
+  async jsonPatches(patches: readonly JsonPatch[], { ifRevision }: Expectation = {}): Promise<MeshNode<Content>> {
+    const edits = patches.map(byJsonPatch);
+    return this.#change({ type: "ChangeInTurn", typeNamed: this.#typeNamed, edits, ifRevision });
+  }
+
   /** Changes the name, description and the like. Details that are not mentioned stay. */
   describe(details: DetailsPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
     return this.#change({ type: "Describe", nodeType: this.#type, details, ifRevision: expectation?.ifRevision });
@@ -178,10 +184,6 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   #typed(node: MeshNode | null): MeshNode<Content> | null {
-    if (!node || !this.#type) return node as MeshNode<Content> | null;
-    if (node.nodeType !== this.#type.name) throw errorOf(wrongType(this.path, node.nodeType));
-    const conformed = conform(this.#type, node.content);
-    if ("fault" in conformed) throw errorOf(misfit(this.path, node.nodeType, conformed.fault));
-    return conformed.content === node.content ? (node as MeshNode<Content>) : { ...node, content: conformed.content };
+    return node && asType(node, this.#type);
   }
 }

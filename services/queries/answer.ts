@@ -27,7 +27,7 @@ export function matchesOf({ host, origin }: Inquiry, slices: readonly Slice[]): 
     for (;;) {
       const [rules, readable] = [await access.rules(), await access.visibility(origin)];
       const creatable = () =>
-        visibilityOf(rules.scopes(), (path) => includes(rules.permissions(actor, path), "Create"));
+        visibilityOf(rules.scopes(), (path) => includes(rules.permissionsOf(origin, path), "Create"));
       const rows = await findMatches(sql, slices, { actor, readable, creatable });
       if (readable === (await access.visibility(origin))) return rows;
     }

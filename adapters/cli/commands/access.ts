@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import type { Policy } from "../../../domain/access/kinds.ts";
 import type { Permission } from "../../../domain/access/permissions.ts";
-import type { AccessControl, ScopeRules } from "../../../services/access/access-control.ts";
+import type { ScopeRules } from "../../../services/access/access-control.ts";
+import type { MeshApi } from "../../client/mesh-api.ts";
 import { oneLine, show, showEach } from "../format.ts";
 import type { Commands, Task } from "../task.ts";
 
-type Change = (describe: string, change: (access: AccessControl) => Promise<unknown>) => void;
+type Change = (describe: string, change: (access: MeshApi["access"]) => Promise<unknown>) => void;
 type Perform = (task: Task) => void;
 
 function identityCommands(program: Command, perform: Perform, change: Change): void {

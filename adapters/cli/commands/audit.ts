@@ -67,7 +67,7 @@ export const auditCommands: Commands = (program, perform) => {
       perform({
         access: "reads",
         async run(session) {
-          await session.mesh.rebuild();
+          await session.local().rebuild();
           await show(session, { ok: true }, () => "The read models have been rebuilt from the log.");
         },
       }),
@@ -156,7 +156,7 @@ export const auditCommands: Commands = (program, perform) => {
         run: async (session) =>
           show(
             session,
-            await session.mesh.exportLog(resolve(session.workingFolder, file)),
+            await session.local().exportLog(resolve(session.workingFolder, file)),
             describeTransfer("Exported"),
           ),
       }),
@@ -172,7 +172,7 @@ export const auditCommands: Commands = (program, perform) => {
         run: async (session) =>
           show(
             session,
-            await session.mesh.importLog(resolve(session.workingFolder, file)),
+            await session.local().importLog(resolve(session.workingFolder, file)),
             describeTransfer("Imported"),
           ),
       }),

@@ -1,16 +1,15 @@
 import type { Command } from "commander";
-import { OWNER_ID } from "../../../domain/access/subjects.ts";
 import type { Approval } from "../../../domain/approval/approval.ts";
 import { HeddleError } from "../../../domain/errors.ts";
 import type { JsonObject } from "../../../domain/json.ts";
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/page.ts";
 import type { ApprovalView } from "../../../services/approvals/approvals.ts";
 import type { InboxAction, InboxItem } from "../../../services/inbox/inbox.ts";
-import type { Mesh } from "../../../services/mesh.ts";
+import type { MeshApi } from "../../client/mesh-api.ts";
 import { oneLine, show, showEach } from "../format.ts";
-import type { Commands, Task } from "../task.ts";
+import { type Commands, meshAs, type Task } from "../task.ts";
 
-type As = Readonly<{ as: string }>;
+type As = Readonly<{ as?: string }>;
 
 const COMMAND_FOR: Readonly<Record<InboxAction, string>> = {
   answer: "answer",
@@ -75,7 +74,7 @@ async function answerIn(text: string, schema: JsonObject): Promise<unknown> {
   }
 }
 
-async function approve(mesh: Mesh, path: string, { hash, proof }: { hash?: string; proof?: string }) {
+async function approve(mesh: MeshApi, path: string, { hash, proof }: { hash?: string; proof?: string }) {
   const current = await mesh.approvals.get(path);
   // Until a proposal has been revised, its path alone says what is being signed.
   if (hash === undefined && current.isRevised) {
@@ -86,13 +85,16 @@ async function approve(mesh: Mesh, path: string, { hash, proof }: { hash?: strin
 }
 
 const personal = (program: Command, usage: string, description: string): Command =>
-  program.command(usage).description(description).option("--as <user>", "act as this user", OWNER_ID);
+  program
+    .command(usage)
+    .description(description)
+    .option("--as <user>", "act as this user, for whoever has the data folder");
 
 function approvalCommands(program: Command, perform: (task: Task) => void): void {
-  const decide = ({ as }: As, act: (mesh: Mesh) => Promise<ApprovalView>) =>
+  const decide = ({ as }: As, act: (mesh: MeshApi) => Promise<ApprovalView>) =>
     perform({
       access: "writes",
-      run: async (session) => show(session, await act(session.mesh.as(as)), describeApproval),
+      run: async (session) => show(session, await act(meshAs(session, as)), describeApproval),
     });
   personal(
     program,
@@ -120,7 +122,7 @@ export const inboxCommands: Commands = (program, perform) => {
       run: (session) =>
         showEach(
           session,
-          everyItem((after) => session.mesh.as(as).inbox.list({ after, limit: PAGE_ITEMS_MAX })),
+          everyItem((after) => meshAs(session, as).inbox.list({ after, limit: PAGE_ITEMS_MAX })),
           describeItem,
           "Nothing waits for you.",
         ),
@@ -131,7 +133,7 @@ export const inboxCommands: Commands = (program, perform) => {
       perform({
         access: "writes",
         async run(session) {
-          const { inbox } = session.mesh.as(as);
+          const { inbox } = meshAs(session, as);
           const { schema, job } = await inbox.question(path);
           const answer = await answerIn(text, schema);
           await inbox.answer(path, answer);
@@ -144,7 +146,7 @@ export const inboxCommands: Commands = (program, perform) => {
     perform({
       access: "writes",
       async run(session) {
-        await session.mesh.as(as).inbox.dismiss(path);
+        await meshAs(session, as).inbox.dismiss(path);
         await show(session, { path }, () => `Dismissed ${path}.`);
       },
     }),

@@ -67,10 +67,9 @@ export const ingestCommands: Commands = (program, perform) => {
       perform({
         access: "runs jobs",
         async run(session) {
-          const { name, root } = await session.mesh.storage.attachFolder(
-            resolve(session.workingFolder, folder),
-            optionsOf(session, flags),
-          );
+          const { name, root } = await session
+            .local()
+            .storage.attachFolder(resolve(session.workingFolder, folder), optionsOf(session, flags));
           await ingest(session, name, { ...flags, root });
         },
       }),

@@ -4,12 +4,12 @@ import { JOB_STATUSES, type Job, type JobStatus, type JobSummary, jobPath } from
 import type { Condition } from "../../../domain/job/wait.ts";
 import { DEFAULT_PARTITION } from "../../../domain/path.ts";
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/page.ts";
-import type { JobHandle } from "../../../services/jobs/job-handle.ts";
+import type { JobApi } from "../../client/mesh-api.ts";
 import { oneLine, show, showEach } from "../format.ts";
 import type { Commands, Session, Task } from "../task.ts";
 
 /** A bare id is one of the default partition's. */
-export const jobIn = ({ mesh }: Session, job: string): JobHandle =>
+export const jobIn = ({ mesh }: Session, job: string): JobApi =>
   mesh.jobs.at(job.includes("/") ? job : jobPath(DEFAULT_PARTITION, job));
 
 function json(text: string): unknown {
@@ -123,7 +123,7 @@ function readingCommands(jobs: Command, perform: (task: Task) => void): void {
 }
 
 function changingCommands(jobs: Command, perform: (task: Task) => void): void {
-  const change = (act: (session: Session) => Promise<JobHandle>) =>
+  const change = (act: (session: Session) => Promise<JobApi>) =>
     perform({
       access: "writes",
       async run(session) {
@@ -132,7 +132,7 @@ function changingCommands(jobs: Command, perform: (task: Task) => void): void {
         await show(session, { path: handle.path, ...summary }, describeListed);
       },
     });
-  const on = (job: string, act: (handle: JobHandle) => Promise<void>) =>
+  const on = (job: string, act: (handle: JobApi) => Promise<void>) =>
     change(async (session) => {
       const handle = jobIn(session, job);
       await act(handle);

@@ -2,7 +2,7 @@ import { Argument } from "commander";
 import { TIERS, type Tier } from "../../../domain/queue/queue.ts";
 import type { ListedQueue } from "../../../projections/jobs.ts";
 import { everyItem } from "../../../projections/page.ts";
-import type { Queues } from "../../../services/queues/queues.ts";
+import type { MeshApi } from "../../client/mesh-api.ts";
 import { counted, show, showEach } from "../format.ts";
 import type { Commands } from "../task.ts";
 
@@ -17,7 +17,7 @@ export const queueCommands: Commands = (program, perform) => {
   const queues = program
     .command("queues")
     .description("look at queues and instances, and pause, resume or cancel a queue");
-  const change = <Answer>(act: (queues: Queues) => Promise<Answer>, describe: (answer: Answer) => string) =>
+  const change = <Answer>(act: (queues: MeshApi["queues"]) => Promise<Answer>, describe: (answer: Answer) => string) =>
     perform({
       access: "writes",
       async run(session) {

@@ -10,7 +10,8 @@ async function run(
   nameOrFile: string,
   { junit, module = process.env.HEDDLE_MODULE }: { junit?: string; module?: string },
 ) {
-  const { mesh, terminal, workingFolder } = session;
+  const { terminal, workingFolder } = session;
+  const mesh = session.local();
   const { readScenario } = await import("../../spec-kit/scenario-file.ts");
   const { asJUnit, asTable } = await import("../../spec-kit/reports.ts");
   const { runSpec } = await import("../../../services/spec-kit/run.ts");
@@ -48,7 +49,7 @@ export const specCommands: Commands = (program, perform) => {
         access: "reads",
         async run(session) {
           const { recordJob } = await import("../../spec-kit/record.ts");
-          const scenario = await recordJob(session.mesh, jobIn(session, job).path);
+          const scenario = await recordJob(session.local(), jobIn(session, job).path);
           await session.terminal.print(`${JSON.stringify(scenario, null, 2)}\n`);
         },
       }),

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { InvalidArgumentError, Option } from "commander";
+import { OWNER_ID } from "../../../domain/access/subjects.ts";
+import { HeddleError } from "../../../domain/errors.ts";
+import { DEFAULT_ADDRESS, DEFAULT_PORT } from "../../http/address.ts";
+import type { OidcOptions } from "../../http/oidc-routes.ts";
+import type { ServeOptions } from "../../http/server.ts";
+import { show } from "../format.ts";
+import type { Commands } from "../task.ts";
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}
+
+/** In the environment alone, since anyone on a machine can read a command line. */
+function oidcOptions(): OidcOptions | undefined {
+  const { HEDDLE_OIDC_ISSUER: issuer, HEDDLE_OIDC_CLIENT_ID: clientId, HEDDLE_OIDC_CLIENT_SECRET } = process.env;
+  if (!issuer && !clientId) return undefined;
+  if (issuer && clientId && URL.canParse(issuer)) return { issuer, clientId, clientSecret: HEDDLE_OIDC_CLIENT_SECRET };
+  throw new HeddleError("InvalidArgument", "Set HEDDLE_OIDC_ISSUER to a URL, and HEDDLE_OIDC_CLIENT_ID with it.");
+}
+
+const describeLink = (user: string, link: string): string => `Sign in as ${user}, once, within the hour:\n  ${link}`;
+
+function describeHost({ url, link }: Readonly<{ url: string; link: string | undefined }>): string {
+  return `Heddle is serving at ${url}\n${link ? describeLink(OWNER_ID, link) : "Run heddle login for a link to sign in with."}`;
+}
+
+export const serveCommands: Commands = (program, perform) => {
+  const option = (flags: string, description: string, variable: string) => new Option(flags, description).env(variable);
+  program
+    .command("serve")
+    .description("run a host: the HTTP API, the console and the jobs")
+    .addOption(
+      option("--port <n>", "0 takes any that is free", "HEDDLE_PORT").argParser(portNumber).default(DEFAULT_PORT),
+    )
+    .addOption(option("--address <ip>", "0.0.0.0 lets other machines in", "HEDDLE_ADDRESS").default(DEFAULT_ADDRESS))
+    .addOption(option("--public-url <url>", "where people reach it, if by a name", "HEDDLE_PUBLIC_URL"))
+    .addOption(option("--trust-proxy <addresses>", "whose X-Forwarded-For is believed", "HEDDLE_TRUST_PROXY"))
+    .option("--login", "print a link for owner, as the first start does")
+    .action(({ login, ...flags }: ServeOptions & { login?: boolean }) =>
+      perform({
+        access: "serves",
+        async run(session) {
+          const [mesh, { signal }] = [session.local(), session];
+          const { url, firstLink } = await mesh.serve({ ...flags, oidc: oidcOptions() });
+          const link = firstLink ?? (login ? await mesh.loginLink(OWNER_ID) : undefined);
+          await show(session, { url, link }, describeHost);
+          if (!signal.aborted) await once(signal, "abort");
+        },
+      }),
+    );
+
+  program
+    .command("login")
+    .description("print a one-time link to the console, for whoever has the data folder")
+    .argument("[user]", "who it signs in", OWNER_ID)
+    .action((user: string) =>
+      perform({
+        access: "writes",
+        run: async (session) =>
+          show(session, { link: await session.local().loginLink(user) }, ({ link }) => describeLink(user, link)),
+      }),
+    );
+};

@@ -1,0 +1,129 @@
+import { Observable, type Subscriber } from "rxjs";
+import { HeddleError } from "../../domain/errors.ts";
+import type { Live } from "../http/operations/operation.ts";
+import { errorOf, type Frame, LIVE_PATH } from "../http/protocol.ts";
+import { soon } from "./calls.ts";
+import { backoffMs, type Line, Outage, pause } from "./line.ts";
+
+/** An unused connection is kept this long, for a caller who subscribes to one thing after another. */
+const LINGER_MS = 1_000;
+
+type Followed = { name: string; operation: Live; input: object; subscriber: Subscriber<unknown> };
+
+/** One request. `told` holds the subscriptions that the host knows of. */
+type Connection = { stop: AbortController; told: Set<number>; channel?: string; isTelling?: boolean };
+
+/** All of a client's subscriptions share one connection. When it breaks, each goes on from its position. */
+export class LiveUpdates {
+  readonly #line: Line;
+  readonly #followed = new Map<number, Followed>();
+  /** Those that have begun or ended since the host was last told. */
+  readonly #changed = new Set<number>();
+  readonly #closed = new AbortController();
+  #lastId = 0;
+  #isRunning = false;
+  #connection: Connection | undefined;
+  #linger: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(line: Line) {
+    this.#line = line;
+  }
+
+  follow(name: string, operation: Live, input: object): Observable<unknown> {
+    return new Observable((subscriber) => {
+      if (this.#closed.signal.aborted) throw new HeddleError("Closed", "The mesh has been closed.");
+      const id = ++this.#lastId;
+      this.#followed.set(id, { name, operation, input, subscriber });
+      this.#note(id);
+      return () => {
+        this.#followed.delete(id);
+        this.#note(id);
+      };
+    });
+  }
+
+  close(): void {
+    this.#closed.abort();
+    for (const { subscriber } of this.#followed.values()) subscriber.complete();
+    clearTimeout(this.#linger);
+    this.#connection?.stop.abort();
+  }
+
+  #note(id: number): void {
+    if (this.#closed.signal.aborted) return;
+    clearTimeout(this.#linger);
+    if (this.#followed.size === 0) this.#linger = setTimeout(() => this.#connection?.stop.abort(), LINGER_MS);
+    if (this.#changed.size === 0) soon(() => (this.#isRunning ? this.#tell() : this.#run()));
+    this.#changed.add(id);
+  }
+
+  async #run(): Promise<void> {
+    this.#isRunning = true;
+    for (let failures = 0; this.#followed.size > 0; failures++) {
+      const connection: Connection = { stop: new AbortController(), told: new Set(this.#followed.keys()) };
+      this.#connection = connection;
+      this.#changed.clear();
+      const body = JSON.stringify({ subscribe: this.#requestsFor([...connection.told]) });
+      await this.#line
+        .stream(LIVE_PATH, body, (frame) => this.#receive(connection, frame), connection.stop)
+        .catch((error) => error instanceof Outage || this.#failAll(error));
+      this.#connection = undefined;
+      if (connection.channel) failures = 0;
+      if (this.#followed.size > 0) await pause(backoffMs(failures), this.#closed.signal);
+    }
+    this.#changed.clear();
+    this.#isRunning = false;
+  }
+
+  /** One request at a time, so that they arrive in order. If one fails, a new connection starts with a clean slate. */
+  async #tell(): Promise<void> {
+    const connection = this.#connection;
+    if (!connection?.channel || connection.isTelling) return;
+    connection.isTelling = true;
+    while (this.#changed.size > 0 && connection === this.#connection) {
+      const ids = [...this.#changed];
+      this.#changed.clear();
+      const unsubscribe = ids.filter((id) => connection.told.delete(id));
+      const subscribe = this.#requestsFor(ids);
+      for (const { id } of subscribe) connection.told.add(id);
+      if (subscribe.length + unsubscribe.length === 0) break;
+      await this.#line
+        .request(`${LIVE_PATH}/${connection.channel}`, JSON.stringify({ subscribe, unsubscribe }))
+        .catch(() => connection.stop.abort());
+    }
+    connection.isTelling = false;
+  }
+
+  #requestsFor(ids: readonly number[]) {
+    return ids.flatMap((id) => {
+      const followed = this.#followed.get(id);
+      return followed ? [{ id, operation: followed.name, input: followed.input }] : [];
+    });
+  }
+
+  #receive(connection: Connection, { id, channel, value, done, problem }: Frame): void {
+    if (problem?.code === "Closed" || (id === undefined && problem?.code === "Unavailable")) connection.stop.abort();
+    else if (channel) {
+      connection.channel = channel;
+      void this.#tell();
+    } else if (id === undefined) this.#failAll(problem && errorOf(problem));
+    else if (problem || done) {
+      connection.told.delete(id);
+      const subscriber = this.#followed.get(id)?.subscriber;
+      if (problem) subscriber?.error(errorOf(problem));
+      else subscriber?.complete();
+    } else this.#deliver(id, value);
+  }
+
+  #deliver(id: number, value: unknown): void {
+    const followed = this.#followed.get(id);
+    if (!followed) return;
+    const after = followed.operation.positionOf?.(value);
+    if (after !== undefined) followed.input = { ...followed.input, after };
+    followed.subscriber.next(value);
+  }
+
+  #failAll(error: unknown): void {
+    for (const { subscriber } of [...this.#followed.values()]) subscriber.error(error);
+  }
+}

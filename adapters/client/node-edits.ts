@@ -1,0 +1,123 @@
+import { v4 as uuid } from "uuid";
+import { HeddleError, hasCode } from "../../domain/errors.ts";
+import type { Edit, JsonPatch } from "../../domain/node/edits.ts";
+import type { MeshNode } from "../../domain/node/node.ts";
+import type { NodeType } from "../../domain/node/node-type.ts";
+import { plainNode } from "../../domain/node/plain-node.ts";
+import { nodeHandle } from "../http/operations/nodes.ts";
+import { pause } from "./line.ts";
+import type { Wire } from "./wire.ts";
+
+const EDITS_PER_COMMIT_MAX = 500;
+
+/** Each conflict means that another writer's commit landed, so this many rivals can all get through. */
+const CONFLICTS_MAX = 1_000;
+const CONFLICT_DELAY_MS_MAX = 250;
+
+type Wish = Readonly<{
+  edit: Edit;
+  ifRevision: number | undefined;
+  resolve(node: MeshNode): void;
+  reject(error: unknown): void;
+}>;
+
+type Step = Readonly<{ wish: Wish } & ({ node: MeshNode; patch?: JsonPatch } | { error: unknown })>;
+
+type Target = Readonly<{ wire: Wire; path: string; typeName: string | undefined; typeNamed(name: string): NodeType }>;
+
+/**
+ * Runs a handle's edits here, by the same decider as a host, and sends their patches with the revision that they
+ * were made for. Edits queue up and share commits, so they conflict only with other clients.
+ */
+export class NodeEdits {
+  readonly #target: Target;
+  readonly #waiting: Wish[] = [];
+  #isDraining = false;
+  /** What the last commit left. Betting on it saves a read, and a wrong bet costs a conflict. */
+  #assumed: MeshNode | undefined;
+
+  constructor(target: Target) {
+    this.#target = target;
+  }
+
+  apply(edit: Edit, ifRevision: number | undefined): Promise<MeshNode> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ edit, ifRevision, resolve, reject });
+      if (this.#isDraining) return;
+      this.#isDraining = true;
+      this.#target.wire.track(this.#drain());
+    });
+  }
+
+  async #drain(): Promise<void> {
+    await undefined; // Lets the rest of this tick's edits join.
+    while (this.#waiting.length > 0) await this.#settle(this.#waiting.splice(0, EDITS_PER_COMMIT_MAX));
+    this.#isDraining = false;
+  }
+
+  async #settle(wishes: readonly Wish[]): Promise<void> {
+    for (let conflicts = 0; ; conflicts++) {
+      try {
+        if (await this.#commit(wishes)) return;
+      } catch (error) {
+        this.#assumed = undefined;
+        // The host may know the type better, and its refusal of one edit must not cost the others.
+        if (wishes.length > 1 && (hasCode(error, "ValidationFailed") || hasCode(error, "TooLarge"))) {
+          for (const wish of wishes) await this.#settle([wish]);
+          return;
+        }
+        if (!hasCode(error, "Conflict") || conflicts === CONFLICTS_MAX) {
+          for (const { reject } of wishes) reject(error);
+          return;
+        }
+        if (conflicts > 0) await pause(Math.random() * Math.min(2 ** conflicts, CONFLICT_DELAY_MS_MAX));
+      }
+    }
+  }
+
+  /** Gives false if nothing was sent, so that nothing has tested the assumed state. */
+  async #commit(wishes: readonly Wish[]): Promise<boolean> {
+    const { wire, path, typeName } = this.#target;
+    const assumed = this.#assumed;
+    this.#assumed = undefined;
+    const start = assumed ?? (await wire.call(nodeHandle.get, [path, typeName]));
+    if (!start) throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
+    let node = start;
+    const steps = wishes.map((wish) => {
+      const step = this.#decide(node, wish);
+      if ("node" in step) node = step.node;
+      return step;
+    });
+    const patches = steps.flatMap((step) => ("patch" in step && step.patch ? [step.patch] : []));
+    if (patches.length === 0 && assumed) return false;
+    const last =
+      patches.length === 0
+        ? start
+        : await wire.call(nodeHandle.commit, [path, typeName, patches, start.revision, uuid()]);
+    this.#assumed = last;
+    for (const step of steps) {
+      if ("error" in step) step.wish.reject(step.error);
+      else if (step.node === node) step.wish.resolve(last);
+      else if (step.node === start) step.wish.resolve(start);
+      else step.wish.resolve({ ...step.node, modifiedBy: last.modifiedBy, modifiedAt: last.modifiedAt });
+    }
+    return true;
+  }
+
+  #decide(node: MeshNode, wish: Wish): Step {
+    const { path, typeNamed } = this.#target;
+    const { edit, ifRevision } = wish;
+    const { revision } = node;
+    try {
+      const command = { type: "Change", typeNamed, edit, ifRevision } as const;
+      const decision = plainNode.decide(node, command, { path, revision, actor: "", nowMs: 0 });
+      if ("refused" in decision) throw new HeddleError(decision.refused, decision.message);
+      const [event] = decision.events;
+      if (event?.type !== "NodePatched") return { wish, node };
+      const content = plainNode.evolve(node, event)?.content;
+      return { wish, node: { ...node, content, revision: revision + 1, version: revision + 2 }, patch: event.patch };
+    } catch (error) {
+      return { wish, error };
+    }
+  }
+}

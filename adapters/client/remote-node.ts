@@ -1,0 +1,52 @@
+import { map, shareReplay } from "rxjs";
+import { HeddleError } from "../../domain/errors.ts";
+import { byJsonPatch, byMergePatch, byRecipe, type Edit } from "../../domain/node/edits.ts";
+import type { MeshNode, NodeDetails } from "../../domain/node/node.ts";
+import type { NodeType } from "../../domain/node/node-type.ts";
+import { asType, type Expectation, storable } from "../../domain/node/plain-node.ts";
+import { audit } from "../http/operations/audit.ts";
+import { nodeHandle, openType } from "../http/operations/nodes.ts";
+import type { NodeApi } from "./mesh-api.ts";
+import { NodeEdits } from "./node-edits.ts";
+import type { Wire } from "./wire.ts";
+
+export type NodeTypes = ReadonlyMap<string, NodeType>;
+
+/** The host checks content against the types that it knows, and this handle against those that the client knows. */
+export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: NodeType | undefined): NodeApi {
+  const typeName = type?.name;
+  const methods = wire.methods<NodeApi>(nodeHandle, path, typeName);
+  const typeNamed = (name: string) => type ?? types.get(name) ?? openType(name);
+  const edits = new NodeEdits({ wire, path, typeName, typeNamed });
+
+  const typed = <Found extends MeshNode | null>(node: Found): Found => node && (asType(node, type) as Found);
+  const edit = async (change: () => Edit, expectation: Expectation | undefined) =>
+    typed(await edits.apply(change(), expectation?.ifRevision));
+
+  function checked(content: unknown): unknown {
+    const stored = type && storable(path, type, content);
+    if (stored && "refused" in stored) throw new HeddleError(stored.refused, stored.message);
+    return stored?.content;
+  }
+
+  return {
+    ...methods,
+    path,
+    changes$: wire.follow(audit.revisions$, [path]).pipe(
+      map(({ node }) => typed(node)),
+      shareReplay({ bufferSize: 1, refCount: true }),
+    ),
+    get: () => methods.get().then(typed),
+    open: () => methods.open().then(typed),
+    create: async (content, details?: NodeDetails) => typed(await methods.create(checked(content), details)),
+    async createIfAbsent(content, details?: NodeDetails) {
+      const { node, created } = await methods.createIfAbsent(checked(content), details);
+      return { node: typed(node), created };
+    },
+    describe: (details, expectation) => methods.describe(details, expectation).then(typed),
+    update: (recipe, expectation) => edit(() => byRecipe(recipe), expectation),
+    mergePatch: (patch, expectation) => edit(() => byMergePatch(patch), expectation),
+    jsonPatch: (patch, expectation) => edit(() => byJsonPatch(patch), expectation),
+    jsonPatches: (patches, expectation) => methods.jsonPatches(patches, expectation).then(typed),
+  };
+}

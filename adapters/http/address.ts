@@ -1,0 +1,11 @@
+export const DEFAULT_ADDRESS = "127.0.0.1";
+export const DEFAULT_PORT = 7337;
+
+export const LINK_PATH = "/auth/link";
+export const OIDC_PATH = "/auth/oidc";
+
+/** Where a host that is not running now would serve. */
+export const expectedUrl = (): string =>
+  process.env.HEDDLE_PUBLIC_URL || `http://${DEFAULT_ADDRESS}:${process.env.HEDDLE_PORT || DEFAULT_PORT}`;
+
+export const linkAt = (url: string, secret: string): string => `${new URL(LINK_PATH, url)}?code=${secret}`;

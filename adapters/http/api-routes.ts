@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import contentDisposition from "content-disposition";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { HeddleError } from "../../domain/errors.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import { Channel } from "./channel.ts";
+import { type Dispatch, type Invocation, resolve } from "./dispatch.ts";
+import { EventStream } from "./event-stream.ts";
+import type { Log } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import { OPERATIONS } from "./operations/index.ts";
+import type { Operation } from "./operations/operation.ts";
+import {
+  BATCH_PATH,
+  batchSchema,
+  FILE_NAME_HEADER,
+  idempotencyKey,
+  LIVE_PATH,
+  type Problem,
+  subscriptionsSchema,
+} from "./protocol.ts";
+import { inputOfQuery } from "./query-string.ts";
+
+const CHANNELS_PER_IDENTITY_MAX = 256;
+
+export function sendProblem(reply: FastifyReply, problem: Problem): FastifyReply {
+  if (problem.status === 401) reply.header("www-authenticate", "Bearer");
+  if (problem.status === 429 || problem.status === 503) reply.header("retry-after", "1");
+  return reply.code(problem.status).type("application/problem+json").send(JSON.stringify(problem));
+}
+
+function invocationOf(name: string, operation: Operation, { query, body, headers }: FastifyRequest): Invocation {
+  const key = parseArgument(idempotencyKey.optional(), headers["idempotency-key"], "The idempotency key");
+  if (operation.method !== "GET") return { operation: name, input: body, key };
+  const position = "positionOf" in operation && headers["last-event-id"];
+  const input = inputOfQuery(operation.input, query);
+  return { operation: name, input: position ? { ...input, after: Number(position) } : input };
+}
+
+/** A route for each operation, and the two by which the client sends many at once. */
+export function apiRoutes(app: FastifyInstance, dispatch: Dispatch, log: Log, metrics: Metrics): void {
+  const channels = new Map<string, Channel>();
+  metrics.countConnections(() => channels.size);
+
+  function openChannel(reply: FastifyReply) {
+    const { visitor } = reply.request;
+    const own = [...channels.values()].filter((other) => other.visitor.origin.actor === visitor.origin.actor);
+    if (own.length >= CHANNELS_PER_IDENTITY_MAX) {
+      throw new HeddleError("RateLimited", `An identity may hold ${CHANNELS_PER_IDENTITY_MAX} live connections.`);
+    }
+    const [id, stream] = [randomUUID(), new EventStream(reply)];
+    const channel = new Channel(visitor, stream, log);
+    channels.set(id, channel);
+    stream.onClose(() => channels.delete(id));
+    return { id, stream, channel };
+  }
+
+  const handlers: Record<Operation["kind"], (reply: FastifyReply, invocation: Invocation) => Promise<unknown>> = {
+    async call(reply, invocation) {
+      const { value, problem } = await dispatch.call(reply.request.visitor, invocation);
+      if (problem) return sendProblem(reply, problem);
+      return value === undefined ? reply.code(204).send() : reply.type("application/json").send(JSON.stringify(value));
+    },
+    async live(reply, invocation) {
+      resolve("live", invocation); // Bad input is refused while a status can still say so.
+      openChannel(reply).channel.add(undefined, invocation);
+      reply.raw.flushHeaders();
+    },
+    async download(reply, invocation) {
+      const { operation, input } = resolve("download", invocation);
+      const { name, bytes } = await operation.run(reply.request.visitor, input);
+      // Whatever the file holds, a browser saves it. The policy that every answer has would sandbox it even so.
+      return reply
+        .type("application/octet-stream")
+        .headers({ "content-disposition": contentDisposition(name), [FILE_NAME_HEADER]: encodeURIComponent(name) })
+        .send(bytes);
+    },
+  };
+
+  for (const [name, operation] of OPERATIONS) {
+    app.route({
+      method: operation.method,
+      url: operation.path,
+      async handler(request, reply) {
+        await dispatch.charge(request.visitor, 1);
+        return handlers[operation.kind](reply, invocationOf(name, operation, request));
+      },
+    });
+  }
+
+  app.post(BATCH_PATH, async ({ visitor, body }, reply) => {
+    const { calls } = parseArgument(batchSchema, body, "The batch");
+    await dispatch.charge(visitor, calls.length);
+    const stream = new EventStream(reply);
+    await Promise.all(calls.map(async (call, id) => stream.send({ id, ...(await dispatch.call(visitor, call)) })));
+    stream.end();
+  });
+
+  async function subscriptionsOf({ visitor, body }: FastifyRequest) {
+    const subscriptions = parseArgument(subscriptionsSchema, body, "The subscriptions");
+    await dispatch.charge(visitor, subscriptions.subscribe.length + 1);
+    return subscriptions;
+  }
+
+  app.post(LIVE_PATH, async (request, reply) => {
+    const subscriptions = await subscriptionsOf(request);
+    const { id, stream, channel } = openChannel(reply);
+    stream.send({ channel: id });
+    channel.change(subscriptions);
+  });
+
+  app.post<{ Params: { channel: string } }>(`${LIVE_PATH}/:channel`, async (request, reply) => {
+    const subscriptions = await subscriptionsOf(request);
+    const channel = channels.get(request.params.channel);
+    if (channel?.visitor.credential.id !== request.visitor.credential.id) {
+      throw new HeddleError("NodeNotFound", "This host has no such live connection. Open another.");
+    }
+    channel.change(subscriptions);
+    return reply.code(204).send();
+  });
+
+  // They end without a last frame, which tells their clients to come back.
+  app.addHook("preClose", async () => {
+    for (const channel of channels.values()) channel.close();
+  });
+}

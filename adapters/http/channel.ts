@@ -1,0 +1,108 @@
+import { defer, Subscription } from "rxjs";
+import { HeddleError } from "../../domain/errors.ts";
+import { type Invocation, resolve } from "./dispatch.ts";
+import type { EventStream } from "./event-stream.ts";
+import type { Visitor } from "./gate.ts";
+import type { Log } from "./log.ts";
+import type { Live } from "./operations/operation.ts";
+import { problemOf } from "./problem.ts";
+import type { Frame, Subscriptions } from "./protocol.ts";
+
+const SUBSCRIPTIONS_MAX = 50_000;
+
+/** `after` is the position of the last value that was sent. */
+type Followed = { operation: Live; input: object; after?: number | undefined; subscription?: Subscription };
+
+/**
+ * The live subscriptions of one connection. Nothing queues up for a slow reader: a subscription that finds the
+ * stream full is dropped, and taken up again from its position once there is room.
+ */
+export class Channel {
+  readonly visitor: Visitor;
+  readonly #stream: EventStream;
+  readonly #log: Log;
+  readonly #followed = new Map<number | undefined, Followed>();
+  readonly #paused = new Set<number | undefined>();
+  readonly #lapse: Subscription;
+
+  constructor(visitor: Visitor, stream: EventStream, log: Log) {
+    this.visitor = visitor;
+    this.#stream = stream;
+    this.#log = log;
+    this.#lapse = visitor.host.credentials.lapse$(visitor.credential).subscribe({
+      error: (error) => this.close({ problem: problemOf(error, log) }),
+    });
+    stream.onRoom(() => this.#resume());
+    stream.onClose(() => this.close());
+  }
+
+  change({ subscribe, unsubscribe }: Subscriptions): void {
+    for (const id of unsubscribe) this.#drop(id);
+    for (const { id, ...invocation } of subscribe) this.add(id, invocation);
+  }
+
+  /** One without an id has the connection to itself. */
+  add(id: number | undefined, invocation: Invocation): void {
+    if (this.#lapse.closed) return;
+    this.#drop(id);
+    try {
+      if (this.#followed.size >= SUBSCRIPTIONS_MAX) {
+        throw new HeddleError("TooLarge", `A connection holds at most ${SUBSCRIPTIONS_MAX} subscriptions.`);
+      }
+      this.#followed.set(id, resolve("live", invocation));
+      this.#follow(id);
+    } catch (error) {
+      this.#end(id, { problem: problemOf(error, this.#log) });
+    }
+  }
+
+  close(last?: Frame): void {
+    this.#lapse.unsubscribe();
+    for (const id of this.#followed.keys()) this.#drop(id);
+    if (last) this.#stream.send(last);
+    this.#stream.end();
+  }
+
+  #follow(id: number | undefined): void {
+    const followed = this.#followed.get(id);
+    if (!followed) return;
+    const { operation, input, after } = followed;
+    const subscription = new Subscription();
+    followed.subscription = subscription;
+    const next = (value: unknown) => {
+      if (subscription.closed) return;
+      if (this.#stream.isFull) {
+        subscription.unsubscribe();
+        this.#paused.add(id);
+        return;
+      }
+      followed.after = operation.positionOf?.(value);
+      this.#stream.send({ id, value }, id === undefined ? followed.after : undefined);
+    };
+    subscription.add(
+      defer(() => operation.run(this.visitor, after === undefined ? input : { ...input, after })).subscribe({
+        next,
+        error: (error) => this.#end(id, { problem: problemOf(error, this.#log) }),
+        complete: () => subscription.closed || this.#end(id, { done: true }),
+      }),
+    );
+  }
+
+  #resume(): void {
+    const ids = [...this.#paused];
+    this.#paused.clear();
+    for (const id of ids) this.#follow(id);
+  }
+
+  #end(id: number | undefined, last: Frame): void {
+    this.#drop(id);
+    if (id === undefined) this.close(last);
+    else this.#stream.send({ id, ...last });
+  }
+
+  #drop(id: number | undefined): void {
+    this.#followed.get(id)?.subscription?.unsubscribe();
+    this.#followed.delete(id);
+    this.#paused.delete(id);
+  }
+}

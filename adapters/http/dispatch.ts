@@ -1,0 +1,78 @@
+import { hash } from "node:crypto";
+import { HeddleError } from "../../domain/errors.ts";
+import { parseArgument } from "../../domain/parse-argument.ts";
+import type { Host } from "../../services/host.ts";
+import { Idempotency } from "../../services/idempotency.ts";
+import type { Visitor } from "./gate.ts";
+import { Allowance } from "./limits.ts";
+import type { Log } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import { OPERATIONS } from "./operations/index.ts";
+import type { Call, Operation } from "./operations/operation.ts";
+import { problemOf } from "./problem.ts";
+import type { Frame } from "./protocol.ts";
+
+export type Invocation = Readonly<{ operation: string; input: unknown; key?: string | undefined }>;
+
+const PROOFS_PER_MINUTE = 10;
+
+const isKind = <Kind>(one: Operation | undefined, kind: Kind): one is Extract<Operation, { kind: Kind }> =>
+  one?.kind === kind;
+
+/** The operation, and its input as it expects it. */
+export function resolve<Kind extends Operation["kind"]>(kind: Kind, { operation: name, input = {} }: Invocation) {
+  const operation = OPERATIONS.get(name);
+  if (!isKind(operation, kind))
+    throw new HeddleError("InvalidArgument", `This host has no ${kind} operation by that name.`);
+  return { operation, input: parseArgument(operation.input, input, `The input of ${name}`) };
+}
+
+/** Carries out calls, whether they come by their own routes or in a batch. */
+export class Dispatch {
+  readonly #idempotency: Idempotency;
+  readonly #log: Log;
+  readonly #metrics: Metrics;
+  readonly #calls: Allowance;
+  readonly #proofs = new Allowance(PROOFS_PER_MINUTE, 60, "Too many wrong proofs. Wait a minute.");
+
+  constructor(host: Host, log: Log, metrics: Metrics, callsPerSecond: number) {
+    this.#idempotency = new Idempotency(host.log);
+    this.#log = log;
+    this.#metrics = metrics;
+    this.#calls = new Allowance(callsPerSecond, 1, `An identity may make ${callsPerSecond} calls a second.`);
+  }
+
+  /** Throws `RateLimited`, before any of them has begun. */
+  charge({ origin }: Visitor, calls: number): Promise<void> {
+    return this.#calls.spend(origin.actor, calls);
+  }
+
+  /** It never rejects. */
+  async call(visitor: Visitor, invocation: Invocation): Promise<Frame> {
+    const startMs = performance.now();
+    const outcome: Frame = await this.#run(visitor, invocation).then(
+      (value) => ({ value }),
+      (error) => ({ problem: problemOf(error, this.#log) }),
+    );
+    // Nothing that a caller wrote is logged or made a label.
+    const operation = OPERATIONS.has(invocation.operation) ? invocation.operation : "unknown";
+    const code = outcome.problem?.code ?? "OK";
+    const ms = performance.now() - startMs;
+    this.#metrics.called(operation, code, ms);
+    const level = code === "OK" || code === "Conflict" ? "debug" : "info";
+    this.#log[level]({ operation, actor: visitor.origin.actor, code, ms: Math.round(ms) }, "Call");
+    return outcome;
+  }
+
+  async #run(visitor: Visitor, invocation: Invocation): Promise<unknown> {
+    const { operation, input }: { operation: Call; input: unknown } = resolve("call", invocation);
+    const { actor } = visitor.origin;
+    const { key } = invocation;
+    const run = () => operation.run(visitor, input);
+    if (operation.isGuessable) return this.#proofs.attempt(actor, run);
+    if (key === undefined || operation.method === "GET") return run();
+    const fingerprint = hash("sha256", JSON.stringify([invocation.operation, input]), "base64url");
+    const { isConfidential = false, isRepeatable = false } = operation;
+    return this.#idempotency.once({ actor, key, fingerprint, keepsAnswer: !isConfidential, isRepeatable }, run);
+  }
+}

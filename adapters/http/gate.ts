@@ -1,0 +1,105 @@
+import { hash } from "node:crypto";
+import { isIP } from "node:net";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { LRUCache } from "lru-cache";
+import { HeddleError } from "../../domain/errors.ts";
+import type { Purpose } from "../../domain/sign-in/credential.ts";
+import type { Host } from "../../services/host.ts";
+import type { Issued, Proven } from "../../services/sign-in/credentials.ts";
+import { Allowance } from "./limits.ts";
+import type { Caller } from "./operations/operation.ts";
+
+export type Visitor = Caller & Readonly<{ credential: Proven }>;
+
+const GUESSES_PER_MINUTE = 20;
+const TOO_MANY_GUESSES = "Too many wrong credentials have come from this address. Wait a minute.";
+
+const hostOf = (url: string | undefined): URL | null => URL.parse(url ?? "");
+
+/** Decides who a request is from. */
+export class Gate {
+  readonly #host: Host;
+  readonly #publicUrl: URL | undefined;
+  readonly #guesses = new Allowance(GUESSES_PER_MINUTE, 60, TOO_MANY_GUESSES);
+  /** Hashes of secrets that have matched, whose holders go on working while someone at their address is guessing. */
+  readonly #matched = new LRUCache<string, true>({ max: 100_000 });
+
+  constructor(host: Host, publicUrl: URL | undefined) {
+    this.#host = host;
+    this.#publicUrl = publicUrl;
+  }
+
+  /** A page on any other name may have pointed that name at us, to pass for our own origin. */
+  requireOwnName({ headers }: FastifyRequest): void {
+    const name = hostOf(`http://${headers.host}`)?.hostname ?? "";
+    if (name === "localhost" || name === this.#publicUrl?.hostname || isIP(name.replace(/^\[|\]$/g, ""))) return;
+    throw new HeddleError("AccessDenied", "This host does not go by that name. Start it with --public-url.");
+  }
+
+  async admit(request: FastifyRequest): Promise<Visitor> {
+    const { authorization } = request.headers;
+    const secret = authorization?.replace(/^Bearer +/i, "") ?? this.#sessionOf(request);
+    if (!secret) throw new HeddleError("Unauthenticated", "Sign in, or send a token: Authorization: Bearer TOKEN.");
+    const credential = await this.prove(request, secret, authorization ? "token" : "session");
+    await this.#host.credentials.requireActive(credential);
+    const { user, expiresMs } = credential;
+    const origin = { actor: user, token: authorization ? { expiresMs } : undefined };
+    return { host: this.#host, origin, mesh: this.#host.meshFor(origin), credential };
+  }
+
+  async prove({ ip }: FastifyRequest, secret: string, purpose: Purpose): Promise<Proven> {
+    const known = hash("sha256", secret, "base64");
+    const credential = await this.#host.credentials.find(secret, purpose);
+    if (!credential) {
+      await this.#guesses.spend(ip);
+      throw new HeddleError("Unauthenticated", `This host has issued no such ${purpose}.`);
+    }
+    // Past the limit, a lucky guess gets the same answer as a wrong one.
+    if (!this.#matched.get(known) && (await this.#guesses.isSpent(ip))) {
+      throw new HeddleError("RateLimited", TOO_MANY_GUESSES);
+    }
+    this.#matched.set(known, true);
+    return credential;
+  }
+
+  get cookieOptions() {
+    return { path: "/", httpOnly: true, secure: this.#publicUrl?.protocol === "https:" };
+  }
+
+  /** Cookies ignore ports, and one machine may run several hosts. */
+  cookieName({ socket }: FastifyRequest, what: "session" | "sign_in"): string {
+    return this.cookieOptions.secure
+      ? `__Host-heddle_${what}`
+      : `heddle_${what}_${this.#publicUrl?.port ?? socket.localPort}`;
+  }
+
+  setSession(reply: FastifyReply, { secret, expiresMs }: Issued): FastifyReply {
+    const options = { ...this.cookieOptions, sameSite: "strict", expires: new Date(expiresMs) } as const;
+    return reply.setCookie(this.cookieName(reply.request, "session"), secret, options);
+  }
+
+  /** SameSite lets through pages on other ports and sister domains, so the browser is asked where the request began. */
+  #sessionOf(request: FastifyRequest): string | undefined {
+    const session = request.cookies[this.cookieName(request, "session")];
+    if (!session) return undefined;
+    const { origin, host, "sec-fetch-site": site = "none" } = request.headers;
+    const from = hostOf(origin)?.host;
+    const isOurs = from !== undefined && (from === host || from === this.#publicUrl?.host);
+    const isPlainRead = origin === undefined && request.method === "GET";
+    if ((site === "same-origin" || site === "none") && (isOurs || isPlainRead)) return session;
+    throw new HeddleError("AccessDenied", "A session serves only this host's own pages.");
+  }
+}
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** On every route that is not public. */
+    visitor: Visitor;
+  }
+  interface FastifyContextConfig {
+    /** It answers without a credential. */
+    isPublic?: boolean;
+  }
+}
+
+export const PUBLIC = { config: { isPublic: true } } as const;

@@ -1,0 +1,28 @@
+import { type DestinationStream, type Logger, pino, stdTimeFunctions } from "pino";
+import { HeddleError } from "../../domain/errors.ts";
+import { isObject } from "../../domain/json.ts";
+
+export type Log = Logger;
+
+/** Heddle's own messages hold ids. Anyone else's may quote a document or a secret, so only their frames are kept. */
+function describeError(error: unknown) {
+  if (error instanceof HeddleError) return { code: error.code, message: error.message };
+  const { name, code, stack, message } = isObject(error) ? error : ({} as Record<string, unknown>);
+  const frames = `${stack}`.replace(`${message}`, "").match(/(?<=^ {4}at ).+/gm);
+  return { name, code, frames };
+}
+
+/** One JSON object a line. Default: on stderr, at `HEDDLE_LOG_LEVEL` or else `info`. */
+export const createLog = (
+  to: DestinationStream = process.stderr,
+  level = process.env.HEDDLE_LOG_LEVEL || "info",
+): Log =>
+  pino(
+    {
+      level,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { error: describeError },
+    },
+    to,
+  );

@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { packageVersion } from "../package-files.ts";
+import { OPERATIONS } from "./operations/index.ts";
+import type { Operation } from "./operations/operation.ts";
+import { STATUSES } from "./problem.ts";
+import { BATCH_PATH, batchSchema, idempotencyKey, LIVE_PATH, subscriptionsSchema } from "./protocol.ts";
+
+function schemaOf(type: z.ZodType) {
+  const { $schema: _, ...schema } = z.toJSONSchema(type, { io: "input", unrepresentable: "any" });
+  return schema;
+}
+
+const problem = z.object({
+  title: z.string(),
+  status: z.int(),
+  code: z.enum(Object.keys(STATUSES)),
+  detail: z.string(),
+  permission: z.string().optional(),
+  path: z.string().optional(),
+});
+
+const content = (mediaType: string, type: z.ZodType) => ({ content: { [mediaType]: { schema: schemaOf(type) } } });
+const bodyOf = (type: z.ZodType) => ({ required: true, ...content("application/json", type) });
+const refusal = { default: { $ref: "#/components/responses/Problem" } };
+
+const events = (value: z.ZodType = z.unknown()) => ({
+  200: {
+    description: "Server-sent events. The data of each is JSON, with a value, a problem, or done.",
+    ...content("text/event-stream", z.object({ id: z.int(), value, problem: z.object(), done: z.boolean() }).partial()),
+  },
+});
+
+function successOf({ kind, output }: Operation) {
+  if (kind === "live") return events(output);
+  if (kind === "download")
+    return { 200: { description: "An attachment.", content: { "application/octet-stream": {} } } };
+  return output
+    ? { 200: { description: "The answer.", ...content("application/json", output) } }
+    : { 204: { description: "Done." } };
+}
+
+function requestOf({ kind, method, input }: Operation) {
+  if (method !== "GET") {
+    const key = { name: "Idempotency-Key", in: "header", schema: schemaOf(idempotencyKey) };
+    return { parameters: kind === "call" ? [key] : [], requestBody: bodyOf(input) };
+  }
+  const { properties = {}, required = [] } = schemaOf(input);
+  const parameters = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    schema,
+  }));
+  return { parameters };
+}
+
+const transport = (
+  operationId: string,
+  summary: string,
+  body: z.ZodType,
+  success: object,
+  parameters: object[] = [],
+) => ({
+  post: {
+    operationId,
+    summary,
+    tags: ["transport"],
+    parameters,
+    requestBody: bodyOf(body),
+    responses: { ...success, ...refusal },
+  },
+});
+
+const status = (summary: string, security?: []) => ({
+  get: { summary, tags: ["host"], security, responses: { 200: { description: "The answer." }, ...refusal } },
+});
+
+export function openApiDocument(): object {
+  const paths: Record<string, object> = {
+    "/health": status("Tell whether the host is live, and whether it is ready", []),
+    "/health/live": status("Answer while the process does", []),
+    "/health/ready": status("Answer 503 unless the log and the read models do", []),
+    "/metrics": status("Give metrics in Prometheus's text format"),
+    [BATCH_PATH]: transport("batch", "Make several calls, each answered as it ends", batchSchema, events()),
+    [LIVE_PATH]: transport("live", "Open one connection for many subscriptions", subscriptionsSchema, events()),
+    [`${LIVE_PATH}/{channel}`]: transport(
+      "live.change",
+      "Change the subscriptions of the connection whose first event named this channel",
+      subscriptionsSchema,
+      { 204: { description: "Done." } },
+      [{ name: "channel", in: "path", required: true, schema: { type: "string" } }],
+    ),
+  };
+  for (const [name, operation] of OPERATIONS) {
+    const { path, method, summary } = operation;
+    const responses = { ...successOf(operation), ...refusal };
+    const described = { operationId: name, summary, tags: name.split(".", 1), ...requestOf(operation), responses };
+    paths[path] = { ...paths[path], [method.toLowerCase()]: described };
+  }
+  return {
+    openapi: "3.1.0",
+    info: { title: "Heddle", version: packageVersion() },
+    security: [{ token: [] }],
+    paths,
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      responses: {
+        Problem: { description: "A refusal or a failure.", ...content("application/problem+json", problem) },
+      },
+    },
+  };
+}

@@ -1,0 +1,132 @@
+import { type AddressInfo, isIPv6 } from "node:net";
+import cookies from "@fastify/cookie";
+import fastify from "fastify";
+import { HeddleError, hasCode } from "../../domain/errors.ts";
+import type { Host } from "../../services/host.ts";
+import { issueFirstLink } from "../../services/sign-in/sessions.ts";
+import { packageFile } from "../package-files.ts";
+import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH } from "./address.ts";
+import { apiRoutes, sendProblem } from "./api-routes.ts";
+import { consoleRoutes } from "./console-routes.ts";
+import { Dispatch } from "./dispatch.ts";
+import { Gate } from "./gate.ts";
+import { createLog, type Log } from "./log.ts";
+import { Metrics } from "./metrics.ts";
+import type { OidcOptions } from "./oidc-routes.ts";
+import { problemOf } from "./problem.ts";
+import { BODY_BYTES_MAX } from "./protocol.ts";
+import { signInRoutes } from "./sign-in-routes.ts";
+import { statusRoutes } from "./status-routes.ts";
+
+export type ServeOptions = Readonly<{
+  /** 0 takes any that is free. Default: 7337. */
+  port?: number | undefined;
+  /** Default: 127.0.0.1, which only this machine can reach. */
+  address?: string | undefined;
+  /** Where people reach the host, if that is by a name or through a proxy. */
+  publicUrl?: string | undefined;
+  /** The addresses of proxies whose X-Forwarded-For is believed, with commas between them. */
+  trustProxy?: string | undefined;
+  oidc?: OidcOptions | undefined;
+  /** For each identity. Default: 100,000. */
+  callsPerSecond?: number | undefined;
+  /** A pino logger. Default: JSON lines on stderr. */
+  log?: Log | undefined;
+}>;
+
+export type Server = Readonly<{
+  url: string;
+  /** A one-time link for `owner`, if no host has served this log before. */
+  firstLink: string | undefined;
+  /** Ends live connections, and lets calls under way finish. Closing the mesh does this too. */
+  close(): Promise<void>;
+}>;
+
+const STOP_GRACE_MS = 10_000;
+const REQUEST_MS_MAX = 60_000;
+
+/** Nothing that the host sends can act as a page, or be used by another site's. The console's files have their own. */
+const HEADERS = {
+  "content-security-policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "cache-control": "no-store",
+};
+
+function parsePublicUrl(text: string): URL {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
+  throw new HeddleError("InvalidArgument", "The public URL is an origin with no path, such as https://heddle.example.");
+}
+
+export async function serve(host: Host, options: ServeOptions): Promise<Server> {
+  const { port = DEFAULT_PORT, address = DEFAULT_ADDRESS, callsPerSecond = 100_000, log = createLog(), oidc } = options;
+  const publicUrl = options.publicUrl === undefined ? undefined : parsePublicUrl(options.publicUrl);
+  const app = fastify({
+    bodyLimit: BODY_BYTES_MAX,
+    requestTimeout: REQUEST_MS_MAX,
+    trustProxy: options.trustProxy ?? false,
+    // A link checker's HEAD must not use up a one-time link.
+    exposeHeadRoutes: false,
+    onConstructorPoisoning: "ignore",
+    frameworkErrors: (error, _, reply) => void sendProblem(reply, problemOf(error, log)),
+  });
+  const url = () => {
+    const name = address.replace(/^(?:0\.0\.0\.0|::)$/, DEFAULT_ADDRESS);
+    return (
+      publicUrl?.origin ?? `http://${isIPv6(name) ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`
+    );
+  };
+  const gate = new Gate(host, publicUrl);
+  const metrics = new Metrics(host);
+
+  await app.register(cookies);
+  // A form on another site can send plain text, and can never send JSON.
+  app.removeContentTypeParser("text/plain");
+  app.decorateRequest("visitor");
+  app.addHook("onRequest", async (request, reply) => {
+    reply.headers(HEADERS);
+    gate.requireOwnName(request);
+    if (!request.routeOptions.config.isPublic) request.visitor = await gate.admit(request);
+  });
+  app.setErrorHandler((error, { routeOptions, ip }, reply) => {
+    const problem = problemOf(error, log);
+    // The route, and never the address itself, which may hold a query or a link's secret.
+    log.info({ route: routeOptions.url, code: problem.code, ip }, "Refused");
+    return sendProblem(reply, { ...problem, signIn: oidc && problem.status === 401 ? OIDC_PATH : undefined });
+  });
+  app.setNotFoundHandler(async () => {
+    throw new HeddleError("NodeNotFound", "There is no such route. The API is described at /openapi.json.");
+  });
+
+  statusRoutes(app, host, metrics);
+  apiRoutes(app, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
+  signInRoutes(app, host, gate, log);
+  if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
+  await consoleRoutes(app, packageFile("dist", "console"));
+
+  await app.listen({ port, host: address }).catch((error) => {
+    if (!hasCode(error, "EADDRINUSE")) throw error;
+    throw new HeddleError("Unavailable", `Port ${port} is in use. Pass another with --port.`);
+  });
+
+  async function close(): Promise<void> {
+    const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS);
+    // Node closes the connections that are idle now, and would keep alive those that fall idle later.
+    const sweep = setInterval(() => app.server.closeIdleConnections(), 20);
+    await app.close().finally(() => {
+      clearTimeout(deadline);
+      clearInterval(sweep);
+    });
+  }
+
+  try {
+    const first = await issueFirstLink(host);
+    log.info({ url: url() }, "Listening");
+    return { url: url(), firstLink: first && linkAt(url(), first.secret), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,22 @@
+import { document } from "../../domain/document/document.ts";
+import type { Located } from "../../domain/document/location.ts";
+import type { Origin } from "../../domain/envelope.ts";
+import { HeddleError } from "../../domain/errors.ts";
+import { idOf, namespaceOf } from "../../domain/path.ts";
+import type { Host } from "../host.ts";
+import { Originals } from "../ingestion/originals.ts";
+import { bindingNamed } from "../ingestion/run.ts";
+
+export type OriginalFile = Readonly<{ name: string; bytes: Uint8Array }>;
+
+export async function readOriginal(host: Host, origin: Origin, located: Located): Promise<OriginalFile> {
+  const { node, sha256, paths, attachedTo } = located;
+  const { state } = await host.streams.read(document, node);
+  await host.access.require(origin, "Read", node);
+  if (!state || state.isErased) throw new HeddleError("NodeNotFound", `${node} has been erased.`);
+  const { container } = await bindingNamed(host, idOf(namespaceOf(node)));
+  // Not the ingestion's own, whose attachments wait in memory for their jobs.
+  const original = await new Originals(host).find(await host.storage.open(container), node, state);
+  if ("problem" in original) throw new HeddleError("NodeNotFound", "The original has changed, or left its container.");
+  return { name: idOf(paths[0] ?? attachedTo[0]?.name ?? sha256), bytes: original.bytes };
+}
