@@ -8,6 +8,7 @@ import { inboxCommands } from "./commands/inbox.ts";
 import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
 import { nodeCommands } from "./commands/nodes.ts";
+import { packCommands } from "./commands/pack.ts";
 import { queueCommands } from "./commands/queues.ts";
 import { searchCommands } from "./commands/search.ts";
 import { serveCommands } from "./commands/serve.ts";
@@ -20,6 +21,7 @@ const COMMANDS: readonly Commands[] = [
   ingestCommands,
   documentCommands,
   searchCommands,
+  packCommands,
   nodeCommands,
   jobCommands,
   queueCommands,

@@ -2,8 +2,10 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createLocalModels } from "../../adapters/models/local-models.ts";
-import { evaluatePack, trainPack } from "../../adapters/models/pack-commands.ts";
+import { trainPack } from "../../adapters/models/pack-commands.ts";
+import { install } from "../support/installation.ts";
 
+const heddle = async (...args: string[]) => (await install({ database: "unused" })).json(...args);
 const root = mkdtempSync(join(tmpdir(), "heddle-packs-"));
 const models = createLocalModels();
 afterAll(async () => {
@@ -45,7 +47,7 @@ test("ten examples add a role, the other roles stay, and training again gives th
   const pack = folderWith({ "taxonomy.jsonc": withInterpreter });
   await expect(models.prepare(pack, () => {})).rejects.toThrow(/"interpreter".*heddle pack train/);
 
-  const heads = readFileSync((await trainPack(pack)).headsFile, "utf8");
+  const heads = readFileSync((await heddle("pack", "train", pack)).headsFile, "utf8");
   const text =
     "Patient: Amir Rahimi\nSeen by Dr Claire Dunn.\nHis wife, Leila Rahimi, was present.\nSara Moradi acted as interpreter from Farsi.";
   const { persons } = await models.label(text, pack);
@@ -59,7 +61,7 @@ test("any labelled folder gets precision and recall for each label, also when it
     "mail.txt":
       "\ufeff=== en\r\nDear {recipient=Tom Baker},\r\n\r\nI met {sender=Helen Okafor} and Peter Walsh today.\r\n",
   });
-  const { documents, labels } = await evaluatePack("generic", folder);
+  const { documents, labels } = await heddle("pack", "evaluate", "generic", folder);
   expect(documents).toBe(1);
   expect(labels.map(({ label, precision, recall }) => [label, precision, recall])).toEqual([
     ["persons", 0.667, 1],

@@ -13,7 +13,7 @@ import type { Commands, Progress, Session } from "../task.ts";
 export const packAt = (pack: string, workingFolder: string): string =>
   /^[a-z-]+$/.test(pack) && existsSync(packageFile("packs", pack)) ? pack : resolve(workingFolder, pack);
 
-function progressOf(progress: IngestProgress): Progress {
+export function progressOf(progress: IngestProgress): Progress {
   if (progress.phase === "reading")
     return { label: "Reading", done: progress.done, total: progress.found, unit: "documents" };
   const megabytes = (bytes: number) => Math.ceil(bytes / 1e6);
