@@ -26,7 +26,7 @@ export const HEADS_FILE = "heads.json";
 export const ENCODERS = `${modelId(labellingModel)}+${modelId(embeddingModel)}`;
 
 const invalid = (message: string) => new HeddleError("InvalidArgument", message);
-const shippedPacks = () =>
+export const shippedPacks = () =>
   readdirSync(packageFile("packs")).filter((name) => existsSync(packageFile("packs", name, "taxonomy.jsonc")));
 
 /** Editors on Windows add a byte-order mark and carriage returns. */

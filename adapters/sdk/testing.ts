@@ -27,6 +27,6 @@ export async function runScenario(given: ScenarioInput, options: StageOptions = 
     const stage = await openLocalStage({ scenario, store }, options);
     return await play(scenario, stage.perform).finally(stage.close);
   } finally {
-    await removeScratch(store.data);
+    await removeScratch(store);
   }
 }

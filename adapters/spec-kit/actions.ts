@@ -32,6 +32,10 @@ const awaitedNode = ({ any: [first] }: Wait): string => (first && "node" in firs
 export const actions = {
   createUser: defineAction({ id: text }, ({ mesh }, { id }) => mesh.access.createUser(id)),
 
+  createPartition: defineAction({ name: text, owner: text }, ({ mesh }, { name, owner }) =>
+    mesh.access.createPartition(name, { owner }),
+  ),
+
   grant: defineAction({ scope: text, subject: text, role: text, as }, ({ mesh }, { scope, subject, role, as }) =>
     mesh.as(as).access.grant(scope, subject, role),
   ),

@@ -6,9 +6,9 @@ import { as, job, text } from "./actions.ts";
 import { historyOf } from "./record.ts";
 import { defineCheck, Hopeless } from "./vocabulary.ts";
 
-const pattern = z.record(text, z.json());
+export const pattern = z.record(text, z.json());
 
-function expectMatch(
+export function expectMatch(
   what: string,
   seen: unknown,
   expected: Json | undefined,
@@ -32,6 +32,14 @@ export const checks = {
     const seen = Object.fromEntries(Object.entries(state).filter(([key]) => key in expected || key === "failure"));
     expectMatch(job, seen, expected, state.status === "succeeded" ? Hopeless : Error);
   }),
+
+  jobs: defineCheck(
+    { partition: text, type: text, items: z.array(pattern), as },
+    async ({ mesh }, { partition, type: jobType, items, as }) => {
+      const jobs = await allItems((after) => mesh.as(as).jobs.list({ partition, jobType, after }));
+      expectMatch(`The list of ${jobType} jobs`, jobs, items);
+    },
+  ),
 
   step: defineCheck({ job, name: text, result: z.json().optional() }, async ({ mesh }, { job, name, result }) => {
     const state = await mesh.jobs.at(job).get();
@@ -65,6 +73,14 @@ export const checks = {
     const seen = Object.keys(counts).map((type) => [type, history.filter((entry) => entry.type === type).length]);
     expectMatch(`The history of ${node}`, Object.fromEntries(seen), counts);
   }),
+
+  event: defineCheck(
+    { node: job, type: text, matches: pattern },
+    async ({ mesh }, { node, type, matches: expected }) => {
+      const entry = (await historyOf(mesh, node)).findLast((one) => one.type === type);
+      expectMatch(`The latest ${type} of ${node}`, entry, expected);
+    },
+  ),
 
   /** The pauses that were set after each failed attempt, and that no attempt came before its time. */
   backoff: defineCheck({ job, pausesMs: z.array(z.number()) }, async ({ mesh }, { job, pausesMs }) => {

@@ -32,7 +32,7 @@ class ForkedStage implements Stage {
   }
 
   close(): Promise<void> {
-    this.#closed ??= this.#kill().then(() => removeScratch(this.#setup.store.data));
+    this.#closed ??= this.#kill().then(() => removeScratch(this.#setup.store));
     return this.#closed;
   }
 

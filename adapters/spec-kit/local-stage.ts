@@ -7,7 +7,8 @@ import { loadUserModule } from "../cli/user-module.ts";
 import type { MeshOptions } from "../sdk/open-mesh.ts";
 import { actions } from "./actions.ts";
 import { checks } from "./checks.ts";
-import type { scratchStore } from "./scratch-store.ts";
+import type { Scratch } from "./scratch-store.ts";
+import { storageWords } from "./storage-words.ts";
 import { TestSystem } from "./test-system.ts";
 import { performCall, type Vocabulary } from "./vocabulary.ts";
 
@@ -35,7 +36,7 @@ function replaying(definition: JobDefinition, recorded: NonNullable<Scenario["re
 
 export type StageSetup = Readonly<{
   scenario: Scenario;
-  store: Awaited<ReturnType<typeof scratchStore>>;
+  store: Scratch;
   /** Where the clock stood when the host before this one went. */
   nowMs?: number | undefined;
   instance?: MeshOptions["instance"];
@@ -46,7 +47,7 @@ export async function openLocalStage(
   { scenario, store, nowMs, instance }: StageSetup,
   given: StageOptions = {},
 ): Promise<Stage & { now(): number }> {
-  const { module, recorded, patienceMs } = scenario;
+  const { module, pack, recorded, patienceMs } = scenario;
   const options: StageOptions = { ...(module && (await loadUserModule(module))), ...given };
   const jobs = (options.jobs ?? []).map((definition) => (recorded ? replaying(definition, recorded) : definition));
   const system = await TestSystem.open(
@@ -54,7 +55,7 @@ export async function openLocalStage(
     nowMs,
   );
   return {
-    perform: (call) => performCall(system, [{ actions, checks }, options], call, patienceMs),
+    perform: (call) => performCall(system, [{ actions, checks }, storageWords(pack), options], call, patienceMs),
     close: () => system.close(),
     now: () => system.clock.now(),
   };

@@ -3,13 +3,14 @@ import { basename, dirname, resolve } from "node:path";
 import { HeddleError } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { type Scenario, scenarioSchema } from "../../domain/spec-kit/scenario.ts";
-import { readJsonc } from "../models/packs.ts";
+import { readJsonc, shippedPacks } from "../models/packs.ts";
 import { packageFile } from "../package-files.ts";
+import { readSample } from "./sample.ts";
 
 const shipped = (): readonly string[] =>
   readdirSync(packageFile("packs", "scenarios")).map((file) => basename(file, ".jsonc"));
 
-/** By the name of one that ships with Heddle, or by its file. Its module is found from there. */
+/** By the name of one that ships with Heddle, or by its file. Its module and pack are found from there. */
 export function readScenario(nameOrFile: string, workingFolder = process.cwd()): Scenario {
   const file = shipped().includes(nameOrFile)
     ? packageFile("packs", "scenarios", `${nameOrFile}.jsonc`)
@@ -21,5 +22,20 @@ export function readScenario(nameOrFile: string, workingFolder = process.cwd()):
     );
   }
   const scenario = parseArgument(scenarioSchema, readJsonc(file), file);
-  return scenario.module ? { ...scenario, module: resolve(dirname(file), scenario.module) } : scenario;
+  const { module, pack } = scenario;
+  return {
+    ...scenario,
+    ...(module && { module: resolve(dirname(file), module) }),
+    ...(pack && !shippedPacks().includes(pack) && { pack: resolve(dirname(file), pack) }),
+  };
+}
+
+/** The scenario once for each pack that it is to be played with. A pack that cannot serve is refused here. */
+export function withPacks(scenario: Scenario, named = scenario.pack): readonly Scenario[] {
+  if (named === undefined && !scenario.forEachPack) return [scenario];
+  return (named === undefined ? shippedPacks() : [named]).map((pack) => {
+    readSample(pack);
+    const steps = scenario.steps.map((step) => ({ ...step, title: `${basename(pack)}: ${step.title}` }));
+    return { ...scenario, pack, steps };
+  });
 }

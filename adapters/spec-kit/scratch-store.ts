@@ -1,12 +1,22 @@
 import { randomUUID } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+
+/** The store of containers that a system under test has. */
+export const SCRATCH_STORE = "scratch";
+
+export type Scratch = Awaited<ReturnType<typeof scratchStore>>;
+
+/** They cannot be inside the data folder, which is never ingested. */
+export const containersBeside = (data: string): string => join(dirname(data), "containers");
 
 /** Every setting is given, so that no environment variable can lead a test to real data. */
 export async function scratchStore(eventStoreUrl = "") {
-  const data = await mkdtemp(join(tmpdir(), "heddle-stage-"));
+  const data = join(await mkdtemp(join(tmpdir(), "heddle-stage-")), "data");
+  await mkdir(containersBeside(data));
   return { data, eventStoreUrl, eventStoreNamespace: `spec_${randomUUID().replaceAll("-", "")}`, postgresUrl: "" };
 }
 
-export const removeScratch = (data: string): Promise<void> => rm(data, { recursive: true, force: true, maxRetries: 3 });
+export const removeScratch = ({ data }: Scratch): Promise<void> =>
+  rm(dirname(data), { recursive: true, force: true, maxRetries: 3 });

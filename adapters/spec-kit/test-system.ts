@@ -3,7 +3,7 @@ import { ADMIN_PARTITION } from "../../domain/path.ts";
 import { defineJob } from "../../services/jobs/definition.ts";
 import { ManualClock } from "../manual-clock.ts";
 import { type MeshOptions, type OpenMesh, openMesh } from "../sdk/open-mesh.ts";
-import { removeScratch } from "./scratch-store.ts";
+import { containersBeside, removeScratch, SCRATCH_STORE, type Scratch } from "./scratch-store.ts";
 
 /** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
 const probe = defineJob("heddle.probe").run((job) => job.sleep("round trip", 0));
@@ -13,18 +13,22 @@ const CLOSING_TICK_MS = 100;
 /** A Heddle on a clock that stands still until it is told to move. */
 export class TestSystem {
   readonly clock: ManualClock;
-  #options: MeshOptions;
+  #options: MeshOptions & Scratch;
   #mesh: OpenMesh;
 
-  private constructor(mesh: OpenMesh, clock: ManualClock, options: MeshOptions) {
+  private constructor(mesh: OpenMesh, clock: ManualClock, options: MeshOptions & Scratch) {
     this.#mesh = mesh;
     this.clock = clock;
     this.#options = options;
   }
 
-  static async open(given: MeshOptions, nowMs?: number): Promise<TestSystem> {
+  static async open(given: MeshOptions & Scratch, nowMs?: number): Promise<TestSystem> {
     const clock = new ManualClock(nowMs);
-    const options = { ...given, clock, jobs: [probe, ...(given.jobs ?? [])] };
+    const stores = {
+      ...given.stores,
+      [SCRATCH_STORE]: { kind: "folder", path: containersBeside(given.data) },
+    } as const;
+    const options = { ...given, clock, stores, jobs: [probe, ...(given.jobs ?? [])] };
     return new TestSystem(await openMesh(options), clock, options);
   }
 
@@ -33,7 +37,7 @@ export class TestSystem {
     return this.#mesh;
   }
 
-  get options(): MeshOptions {
+  get options(): MeshOptions & Scratch {
     return this.#options;
   }
 
@@ -52,7 +56,7 @@ export class TestSystem {
   /** Its data goes with it. */
   async close(): Promise<void> {
     await this.#stop();
-    if (this.#options.data) await removeScratch(this.#options.data);
+    await removeScratch(this.#options);
   }
 
   /** A host grants running jobs a time of grace, which on this clock would never pass by itself. */

@@ -43,6 +43,8 @@ const common = z.looseObject({
   refused: z.string().optional(),
   /** The clock moves on by this much after each look in vain. */
   tickMs: z.number().min(0).default(0),
+  /** In place of the scenario's, for a call that waits for long work. */
+  patienceMs: z.number().min(0).optional(),
 });
 
 function patiently({ clock }: TestSystem, patienceMs: number, tickMs: number): Eventually {
@@ -64,9 +66,10 @@ export async function performCall(
   system: TestSystem,
   vocabularies: readonly Vocabulary[],
   call: Call,
-  patienceMs: number,
+  usualPatienceMs: number,
 ) {
-  const { do: action, expect: check, refused, tickMs, ...given } = parseArgument(common, call, "The call");
+  const parsed = parseArgument(common, call, "The call");
+  const { do: action, expect: check, refused, tickMs, patienceMs = usualPatienceMs, ...given } = parsed;
   const name = action ?? check ?? "";
   const verbs = new Map(vocabularies.flatMap((one) => Object.entries((action ? one.actions : one.checks) ?? {})));
   const verb = verbs.get(name);

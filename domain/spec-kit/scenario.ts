@@ -21,8 +21,12 @@ const step = z.strictObject({
 export const scenarioSchema = z
   .strictObject({
     name,
-    /** A file whose default export has the job types and the rest, as for `--module`. */
-    module: name.optional(),
+    /** A file whose default export has the job types and the rest, as for `--module`. Null keeps that one out. */
+    module: name.nullish(),
+    /** The pack whose corpus it ingests, unless `--pack` names another. */
+    pack: name.optional(),
+    /** Where no pack is named, it is played once for each that ships with Heddle. */
+    forEachPack: z.boolean().optional(),
     /** What the instance that plays it must have. */
     requires: z
       .strictObject({

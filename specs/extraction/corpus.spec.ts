@@ -1,20 +1,24 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { shippedPacks } from "../../adapters/models/packs.ts";
 import { packageFile } from "../../adapters/package-files.ts";
-import { genericCorpus } from "../support/generic-corpus.ts";
 import { useExtractor } from "./use-extractor.ts";
 
 const { extract } = useExtractor();
 
-// After a change to generic-corpus.ts, run this with HEDDLE_WRITE_CORPUS=1 to write the files anew.
-test("the generic pack's sample files are readable, and say what their generator says", async () => {
-  for (const [path, bytes] of Object.entries(await genericCorpus())) {
-    const file = packageFile("packs", "generic", "corpus", path);
+// After a change to a make-corpus.ts, run this with HEDDLE_WRITE_CORPUS=1 to write the files anew.
+test.each(shippedPacks())("the sample files of %s say what their generator says", async (pack) => {
+  const { makeCorpus } = await import(packageFile("packs", pack, "make-corpus.ts"));
+  for (const [path, bytes] of Object.entries<Buffer>(await makeCorpus())) {
+    const file = packageFile("packs", pack, "corpus", path);
     if (process.env.HEDDLE_WRITE_CORPUS) {
       await mkdir(dirname(file), { recursive: true });
       await writeFile(file, bytes);
     }
+    const shipped = await readFile(file);
+    if (shipped.equals(bytes)) continue;
+    // Another platform may draw or compress the same document differently.
     const { text } = await extract(bytes);
-    expect([path, await extract(await readFile(file))]).toMatchObject([path, { status: "extracted", text }]);
+    expect([path, await extract(shipped)]).toMatchObject([path, { status: "extracted", text }]);
   }
 });

@@ -20,16 +20,19 @@ describe.each(LOGS)("on %s", (log) => {
     const heddle = await install({ log });
     const corpus = packageFile("packs/generic/corpus");
     const first = await heddle.json("ingest", corpus);
-    expect(first).toMatchObject({ files: 11, parsed: first.documents, unreadable: 0 });
+    expect(first).toMatchObject({ files: 15, parsed: first.documents, unreadable: 0 });
 
     const documents = await heddle.json("documents", "--text");
     expect(documents.map(({ status }) => status)).toEqual(range(first.documents).map(() => "indexed"));
     const at = (path: string) => documents.find(({ paths }) => paths.includes(path));
-    expect(at("scans/delivery-note.png").text).toMatch(/delivery/i);
-    expect(at("office/job-application.docx").persons.length).toBeGreaterThan(0);
-    expect(at("contracts/office-lease.pdf").organisations.length).toBeGreaterThan(0);
+    expect(at("inbox/scans/delivery-note.png").text).toMatch(/delivery/i);
+    expect(at("inbox/office/job-application.docx").persons.length).toBeGreaterThan(0);
+    expect(at("inbox/contracts/office-lease.pdf").organisations.length).toBeGreaterThan(0);
     const [best] = await heddle.json("search", "how much rent do we pay for our premises");
-    expect(best).toMatchObject({ paths: ["contracts/office-lease.pdf", "office/copy of lease.pdf"], page: 1 });
+    expect(best).toMatchObject({
+      paths: ["inbox/contracts/office-lease.pdf", "inbox/office/copy of lease.pdf"],
+      page: 1,
+    });
 
     expect(await heddle.json("ingest", corpus)).toEqual({ ...first, parsed: 0 });
     expect(await heddle.json("audit", "verify")).toMatchObject({ ok: true });

@@ -1,28 +1,38 @@
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import type { Row } from "../../../domain/spec-kit/scenario.ts";
 import { SPEC_RUN_JOB } from "../../../services/spec-kit/job-type.ts";
 import { show } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
+import { packAt } from "./ingest.ts";
 import { jobIn } from "./jobs.ts";
 
 async function run(
   session: Session,
   nameOrFile: string,
-  { junit, module = process.env.HEDDLE_MODULE }: { junit?: string; module?: string },
+  { junit, pack, module = process.env.HEDDLE_MODULE }: { junit?: string; pack?: string; module?: string },
 ) {
   const { terminal, workingFolder } = session;
   const mesh = session.local();
-  const { readScenario } = await import("../../spec-kit/scenario-file.ts");
+  const { readScenario, withPacks } = await import("../../spec-kit/scenario-file.ts");
   const { asJUnit, asTable } = await import("../../spec-kit/reports.ts");
   const { runSpec } = await import("../../../services/spec-kit/run.ts");
   const scenario = {
     ...(module && { module: resolve(workingFolder, module) }),
     ...readScenario(nameOrFile, workingFolder),
   };
-  const { path, rows } = await runSpec(mesh, scenario, ({ done }) =>
-    terminal.progress({ label: "Playing", done, total: scenario.steps.length, unit: "steps" }),
-  );
-  await show(session, rows, () => `${asTable(rows)} The run is ${path}.`);
+  const plays = withPacks(scenario, pack && packAt(pack, workingFolder));
+  const total = plays.length * scenario.steps.length;
+  const rows: Row[] = [];
+  const tables: string[] = [];
+  for (const play of plays) {
+    const played = await runSpec(mesh, play, ({ done }) =>
+      terminal.progress({ label: "Playing", done: rows.length + done, total, unit: "steps" }),
+    );
+    rows.push(...played.rows);
+    tables.push(`${asTable(played.rows)} The run is ${played.path}.`);
+  }
+  await show(session, rows, () => tables.join("\n\n"));
   if (junit !== undefined) await writeFile(resolve(workingFolder, junit), asJUnit(scenario.name, rows));
   return rows.every(({ status }) => status === "passed");
 }
@@ -32,7 +42,8 @@ export const specCommands: Commands = (program, perform) => {
   spec
     .command("run")
     .description("play a scenario, and print one row for each step")
-    .argument("<scenario>", "complex-flows, or a JSONC file")
+    .argument("<scenario>", "complex-flows, ingestion, or a JSONC file")
+    .option("--pack <name|folder>", "the pack whose corpus is ingested (default: each that ships with Heddle)")
     .option("--junit <file>", "also write the rows as JUnit XML")
     .action((scenario: string, _, command) =>
       perform({

@@ -1,5 +1,5 @@
 // The generic pack's sample documents. Every person, firm and address in them is invented.
-import { docxOf, mailOf, pdfOf, scanOf } from "./documents.ts";
+import { docxOf, mailOf, pdfOf, scanOf } from "../../specs/support/documents.ts";
 
 const invoice = `Larkspur Office Supplies Ltd
 14 Tanner Street
@@ -47,7 +47,7 @@ const minutes = `Minutes of the studio meeting, 11 March 2024
 Present: Tomas Lindqvist (chair), Priya Raman, Grace Adeyemi
 
 Office move
-We move to Harbour Road on the weekend of 6 April. Grace Adeyemi has booked Redwing Removals.
+We move to Harbour Road on the weekend of 6 April. Grace Adeyemi has booked Redwing Removals. The repairs listed in survey DOC-2024-0007 must be finished first.
 
 Website
 The launch slips to May, because the photographs are late. Priya Raman will tell the client.
@@ -120,45 +120,81 @@ const checklist = `Checklist for the office move
 
 - Grace Adeyemi collects the keys from Quayside Estates on 2 April.
 - The internet line goes live on 3 April.
-- Label every crate with its owner's name.
+- Label every crate with its desk number from seating plan DOC-2024-0052.
 - The plants travel in Tomas's car, not in the van.
 `;
 
-/** The files of packs/generic/corpus, by path. */
-export async function genericCorpus(): Promise<Record<string, Buffer>> {
+const serialNumbers = `Desk,Serial number,Fault
+3,LK 70412,Does not rise
+5,LK 70419,Does not rise
+`;
+
+const survey = `Condition survey DOC-2024-0007
+
+Findings
+We inspected the second floor at 82 Harbour Road, Bristol BS1 5TY on 22 January 2024. Two window frames on the river side are rotten. The wiring is as described in test report DOC-2023-0112.
+
+Recommendation
+Replace both frames before the tenant moves in.
+
+Prepared by Owen Pritchard`;
+
+const wiringTest = `Electrical test report DOC-2023-0112
+
+All fourteen circuits passed the insulation test. The fuse board dates from 1998 and should be renewed within five years. The socket in the kitchen was mended after the fault reported in DOC-2023-0098.
+`;
+
+const faultNote = `Note DOC-2023-0098
+
+The kitchen socket sparks when the kettle is switched on. Please do not use it.
+Added later: it has been mended, see DOC-2023-0112.
+`;
+
+const summerParty = `Note DOC-2022-0040
+
+The summer party is on 8 July. Bring a picnic blanket and a kite.
+`;
+
+/** The files of corpus/, by path. */
+export async function makeCorpus(): Promise<Record<string, Buffer>> {
   const invoicePdf = await pdfOf([invoice]);
   const leasePdf = await pdfOf(lease);
   const priya = "Priya Raman <priya@brightwater.example>";
   const martin = "Martin Ellery <martin@larkspur.example>";
   return {
-    "contracts/office-lease.pdf": leasePdf,
-    "office/copy of lease.pdf": leasePdf,
-    "finance/invoice-desks.pdf": invoicePdf,
-    "finance/angebot-katalog.pdf": await pdfOf([offer]),
-    "office/meeting-minutes.docx": docxOf(minutes),
-    "office/job-application.docx": docxOf(application),
-    "office/move-checklist.txt": Buffer.from(checklist),
-    "scans/delivery-note.png": scanOf(deliveryNote),
-    "mail/invoice.eml": mailOf({
+    "inbox/contracts/office-lease.pdf": leasePdf,
+    "inbox/office/copy of lease.pdf": leasePdf,
+    "inbox/finance/INV-2024-0317.pdf": invoicePdf,
+    "inbox/finance/angebot-katalog.pdf": await pdfOf([offer]),
+    "inbox/office/meeting-minutes.docx": docxOf(minutes),
+    "inbox/office/job-application.docx": docxOf(application),
+    "inbox/office/move-checklist.txt": Buffer.from(checklist),
+    "inbox/scans/delivery-note.png": scanOf(deliveryNote),
+    "inbox/mail/invoice.eml": mailOf({
       from: martin,
       to: priya,
       subject: "Your invoice for desks and chairs",
       text: "Dear Ms Raman,\n\nThank you for your order. Our invoice is attached.\n\nKind regards,\nMartin Ellery",
       attachments: [{ name: "invoice-desks.pdf", bytes: invoicePdf }],
     }),
-    "mail/faulty-desks.eml": mailOf({
+    "inbox/mail/faulty-desks.eml": mailOf({
       from: priya,
       to: martin,
       date: "Mon, 18 Mar 2024 14:05:00 +0000",
       subject: "Two desks are faulty",
       text: complaint,
+      attachments: [{ name: "serial-numbers.csv", bytes: Buffer.from(serialNumbers) }],
     }),
-    "mail/reservation.eml": mailOf({
+    "inbox/mail/reservation.eml": mailOf({
       from: "Élodie Marchand <elodie@tilleuls.example>",
       to: priya,
       date: "Thu, 21 Mar 2024 10:12:00 +0100",
       subject: "Votre réservation à Lyon",
       text: booking,
     }),
+    "archive/DOC-2024-0007.pdf": await pdfOf([survey]),
+    "archive/DOC-2023-0112.txt": Buffer.from(wiringTest),
+    "archive/DOC-2023-0098.txt": Buffer.from(faultNote),
+    "archive/DOC-2022-0040.txt": Buffer.from(summerParty),
   };
 }

@@ -1,0 +1,52 @@
+import { z } from "zod";
+
+const text = z.string().min(1);
+const texts = z.array(text).default([]);
+
+/** By the name or address, or a part of it. Where a document leaves it open, any label of a list is right. */
+const labelled = z.record(text, z.union([text.transform((label) => [label]), z.array(text).min(1)])).default({});
+
+const document = z.strictObject({
+  /** Every place that has its bytes: a file, or `FILE › NAME` for an attachment. */
+  at: z.tuple([text], text),
+  phrases: texts,
+  isScan: z.boolean().default(false),
+  messageType: text.optional(),
+  persons: labelled,
+  addresses: labelled,
+  references: texts,
+  dangling: texts,
+});
+export type ExpectedDocument = z.output<typeof document>;
+
+export const isAttachment = (place: string): boolean => place.includes(" › ");
+
+export const isOutside = (root: string, { at }: ExpectedDocument): boolean =>
+  !at.some((place) => place.startsWith(`${root}/`));
+
+/** A pack's expected.jsonc. A step with nothing to check would pass for nothing, so each must have something. */
+export const expectedSchema = z
+  .strictObject({
+    root: text.regex(/[^/]$/, "Give it without a slash at its end"),
+    documents: z.array(document),
+    /** The files outside the root that nothing refers to. */
+    unreached: z.array(text).min(1),
+    /** For each query, the place of its best hit. */
+    searches: z.record(text, text).refine((searches) => Object.keys(searches).length > 0, "Give at least one"),
+  })
+  .superRefine(({ root, documents }, context) => {
+    const needed: Record<string, (one: ExpectedDocument) => boolean> = {
+      "is at two files": ({ at }) => at.filter((place) => !isAttachment(place)).length > 1,
+      "is both a file and an attachment": ({ at }) => at.some(isAttachment) && !at.every(isAttachment),
+      "is a scan with phrases": ({ isScan, phrases }) => isScan && phrases.length > 0,
+      "has persons": ({ persons }) => Object.keys(persons).length > 0,
+      "has addresses": ({ addresses }) => Object.keys(addresses).length > 0,
+      "has a messageType": ({ messageType }) => messageType !== undefined,
+      "lies outside the root": (one) => isOutside(root, one),
+      "has a dangling reference": ({ dangling }) => dangling.length > 0,
+    };
+    for (const [what, holds] of Object.entries(needed))
+      if (!documents.some(holds)) context.addIssue(`List a document that ${what}`);
+  });
+
+export type Expected = z.output<typeof expectedSchema>;
