@@ -37,6 +37,8 @@ export class Channel {
   }
 
   change({ subscribe, unsubscribe }: Subscriptions): void {
+    // Even refusals would pile up for a reader who takes none.
+    if (this.#stream.isFull) throw new HeddleError("RateLimited", "Read what this connection has sent first.");
     for (const id of unsubscribe) this.#drop(id);
     for (const { id, ...invocation } of subscribe) this.add(id, invocation);
   }

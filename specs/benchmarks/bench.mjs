@@ -21,6 +21,11 @@ const HEDDLE = [
     workloads: ["W1", "W1b", "W2", "W3", "W4", "W5", "W5hot"],
     command: [process.execPath, here("heddle-sdk.mjs")],
   },
+  {
+    name: "heddle",
+    workloads: ["W1", "W1b", "W2", "W3", "W4", "W5", "W5hot", "R1"],
+    command: [process.execPath, here("heddle-http.mjs")],
+  },
   ingesting("heddle"),
 ];
 const PEERS = [

@@ -1,0 +1,19 @@
+// The host of heddle-http.mjs. It tells that process how often its handlers have run.
+import { join } from "node:path";
+import { openMesh } from "heddle";
+import { appOf } from "./heddle-app.mjs";
+
+let hits = 0;
+function report() {
+  process.send({ hits });
+  hits = 0;
+}
+function hit() {
+  if (hits++ === 0) setImmediate(report);
+}
+
+const mesh = await openMesh({ data: join(process.env.BENCH_SCRATCH, "data"), ...appOf(hit) });
+const { url } = await mesh.serve({ port: 0 });
+process.send({ url, token: (await mesh.tokens.create()).token });
+process.on("message", async ({ folder }) => process.send({ binding: (await mesh.storage.attachFolder(folder)).name }));
+process.on("disconnect", mesh.close);
