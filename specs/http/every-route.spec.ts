@@ -27,10 +27,10 @@ beforeAll(async () => {
   binding = (await mesh.storage.attachFolder(folder)).name;
   await (await host.connect()).storage.ingest(binding);
   await mesh.node(List, "default/list").create({ note: SECRET });
-  await mesh.durableStream("default/list", "x").append(SECRET);
   const job = await mesh.jobs.enqueue(awaitGo);
   await job.signal("other", SECRET);
   targets = ["default/list", job.path, (await mesh.documents.get("pâge.html")).node];
+  for (const target of targets) await mesh.durableStream(target, "x").append(SECRET);
   described = await (await host.send("GET /openapi.json")).json();
 }, 120_000);
 
@@ -145,6 +145,22 @@ test("a remote caller names no path, file or setting of the host, and none of He
   }
 });
 
+test("metrics tell queue depth, projection lag and parse times, and logs hold no text, query or secret", async () => {
+  const token = await host.tokenOf();
+  await (await host.connect(token)).documents.search(SECRET);
+  const metrics = await (await host.send("GET /metrics", { token })).text();
+  expect(metrics).toMatch(/^heddle_queue_jobs\{queue="default",status="parked"\} 1$/m);
+  expect(metrics).toMatch(/^heddle_projection_lag_seconds \d/m);
+  expect(metrics).toMatch(/^heddle_parse_seconds_count 4$/m);
+  expect((await host.send("GET /metrics", { token: await host.tokenOf("eve") })).status).toBe(403);
+  expect(await (await host.send("GET /health")).json()).toEqual({ live: true, ready: true });
+
+  expect(host.lines.map((line) => JSON.parse(line))).toContainEqual(
+    expect.objectContaining({ operation: "documents.search", actor: "owner", code: "OK" }),
+  );
+  expect(host.lines.join()).not.toMatch(new RegExp(`${SECRET}|heddle_|namespace:`));
+});
+
 test("an original comes as a sandboxed attachment, also from inside an archive, until it is gone or erased", async () => {
   const remote = await host.connect();
   const response = await host.send("GET /api/document/original?name=pâge.html", { token: await host.tokenOf() });
@@ -166,20 +182,4 @@ test("an original comes as a sandboxed attachment, also from inside an archive, 
   await until(async () => ((await remote.node(targets[2]).get()) as any).content.isErased);
   await expect(remote.documents.original(targets[2])).rejects.toMatchObject({ code: "NodeNotFound" });
   expect(readFileSync(join(folder, "pâge.html"), "utf8")).toBe(PAGE);
-});
-
-test("metrics tell queue depth, projection lag and parse times, and logs hold no text, query or secret", async () => {
-  const token = await host.tokenOf();
-  await (await host.connect(token)).documents.search(SECRET);
-  const metrics = await (await host.send("GET /metrics", { token })).text();
-  expect(metrics).toMatch(/^heddle_queue_jobs\{queue="default",status="parked"\} 1$/m);
-  expect(metrics).toMatch(/^heddle_projection_lag_seconds \d/m);
-  expect(metrics).toMatch(/^heddle_parse_seconds_count 4$/m);
-  expect((await host.send("GET /metrics", { token: await host.tokenOf("eve") })).status).toBe(403);
-  expect(await (await host.send("GET /health")).json()).toEqual({ live: true, ready: true });
-
-  expect(host.lines.map((line) => JSON.parse(line))).toContainEqual(
-    expect.objectContaining({ operation: "documents.search", actor: "owner", code: "OK" }),
-  );
-  expect(host.lines.join()).not.toMatch(new RegExp(`${SECRET}|heddle_|namespace:`));
 });

@@ -42,11 +42,11 @@ test("heddle serve prints a link, is managed from afar with the same commands, a
     heddle.startCli(args, { env: { HEDDLE_URL: url, HEDDLE_TOKEN: token } }).ended;
   expect(await remotely("users", "add", "ana")).toMatchObject({ code: 0 });
   const [history, ...refused] = await Promise.all([
-    remotely("history", "ana", "--json"),
+    remotely("history", "Admin/_Identity/ana", "--json"),
     remotely("tokens", "create", "--as", "ana"),
     remotely("ingest", "."),
   ]);
-  expect(JSON.parse(history.stdout)).toMatchObject([{ type: "PartitionCreated", actor: "owner" }]);
+  expect(JSON.parse(history.stdout)).toMatchObject([{ type: "IdentityCreated", actor: "owner" }]);
   for (const answer of refused)
     expect(answer).toMatchObject({ code: 1, stderr: expect.stringContaining("on the host") });
 

@@ -27,8 +27,7 @@ describe("a host", () => {
     expect(await me.json()).toMatchObject({ id: "owner", isGlobalAdmin: true });
     await host.send(`GET ${await host.mesh.loginLink("ana")}`);
     await until(() => logons.includes("ana"));
-    await host.restart();
-    expect(host.server.firstLink).toBeUndefined();
+    expect((await host.mesh.serve({ port: 0, log: host.log })).firstLink).toBeUndefined();
   });
 
   test("takes a session only from its own pages, and not after sign-out", async () => {
@@ -117,6 +116,10 @@ describe("with an identity provider", () => {
   let host: Served;
 
   beforeAll(async () => {
+    // The provider keeps saying that its set-up is not fit for production.
+    const { warn, info } = console;
+    Object.assign(console, { warn() {}, info() {} });
+    afterwards(() => Object.assign(console, { warn, info }));
     const server = createServer().listen(0, "127.0.0.1");
     await once(server, "listening");
     afterwards(() => server.close().closeAllConnections());

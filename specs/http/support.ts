@@ -34,6 +34,7 @@ export async function served({ database = "PGlite", log: store = "SQLite", mesh:
   const host = {
     heddle,
     url,
+    log,
     lines,
     ...first,
     async restart(meanwhile = async () => {}) {

@@ -39,7 +39,11 @@ export const approvals = {
     options: requestOptions,
     output: approval,
     run: ({ mesh, host }, { activity, input, ...options }) =>
-      mesh.approvals.request(usersOwn(host.governedActivities, "activity", activity), input as never, options),
+      mesh.approvals.request(
+        usersOwn(host.governedActivities, "activity", activity, host.ingestion.activities),
+        input as never,
+        options,
+      ),
   }),
   get: call("GET /approval", {
     summary: "Read an approval, with its preview and candidates",

@@ -13,9 +13,14 @@ import { type Caller, call, composed, live, type Table } from "./operation.ts";
 import { authorship, count, job, json, pageOf, paging, partition, path, text } from "./shapes.ts";
 
 /** Heddle's own job types and activities are started through their own methods, which check what they are given. */
-export function usersOwn<Named>(known: ReadonlyMap<string, Named>, what: string, name: string): Named {
-  const found = name.startsWith("heddle.") ? undefined : known.get(name);
-  if (found) return found;
+export function usersOwn<Named>(
+  known: ReadonlyMap<string, Named>,
+  what: string,
+  name: string,
+  heddles: readonly Named[] = [],
+): Named {
+  const found = known.get(name);
+  if (found && !name.startsWith("heddle.") && !heddles.includes(found)) return found;
   throw new HeddleError("InvalidArgument", `This host has no ${what} ${name}. Load it with --module.`);
 }
 
