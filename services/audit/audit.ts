@@ -17,7 +17,15 @@ import { decode, PERMANENT_PREFIXES, readLog, readStream, streamOf } from "../st
 import { type Revision, revisions$ } from "./revisions.ts";
 import { type Verification, verify } from "./verify.ts";
 
-export type HistoryEntry = Envelope & Readonly<{ path: string; revision: number; type: string; data: object }>;
+export type HistoryEntry = Envelope &
+  Readonly<{
+    path: string;
+    revision: number;
+    type: string;
+    data: object;
+    /** Its cause lies on a node that the caller may not read, and is left out. */
+    isCauseWithheld?: true;
+  }>;
 
 export type ChangeEntry = HistoryEntry & Readonly<{ changes: readonly Change[] }>;
 
@@ -32,11 +40,6 @@ export type Moment = Readonly<{ revision: number }> | Readonly<{ time: string }>
 
 const revisionSchema = z.int().nonnegative();
 const timeSchema = z.iso.datetime({ offset: true, error: "Give it with its zone, such as 2026-03-01T09:30:00Z" });
-
-function entryOf({ path, revision, envelope, event }: Recorded): HistoryEntry {
-  const { type, ...data } = event;
-  return { path, revision, type, ...envelope, data };
-}
 
 const streamOfNode = (path: string): string => streamOf(kindOf(path).category, path);
 
@@ -55,7 +58,7 @@ export class Audit {
   /** A node's events, oldest first. */
   async history(node: string, request: PageRequest = {}): Promise<Page<HistoryEntry>> {
     const { items, next } = await this.#events(parsePath(node), request);
-    return { items: items.map(entryOf), next };
+    return { items: await Promise.all(items.map((one) => this.#entryOf(one))), next };
   }
 
   /** Its history, with the values that each event changed. */
@@ -69,7 +72,7 @@ export class Audit {
       for (const record of await this.#host.log.read(streamOfNode(path), items[0].revision, items.length)) {
         const transition = await this.#host.past.at(kind, record);
         const changes = changesBetween(bodyOf(transition.before), bodyOf(transition.after));
-        entries.push({ ...entryOf(transition), changes });
+        entries.push({ ...(await this.#entryOf(transition)), changes });
       }
     }
     return { items: entries, next };
@@ -101,7 +104,7 @@ export class Audit {
     const items: HistoryEntry[] = [];
     for (let place = after === undefined ? { path: parsePath(node), revision } : parsePlace(after); ; ) {
       const recorded = decode(await this.#recordAt(place));
-      items.push(entryOf(recorded));
+      items.push(await this.#entryOf(recorded));
       const cause = causeOf(recorded);
       if (cause === undefined) return { items, isWithheld: false };
       place = parsePlace(cause);
@@ -121,7 +124,7 @@ export class Audit {
       await this.#host.access.keepUpWith(records);
       for (const record of records) {
         if (!record.metadata.includes(mention)) continue;
-        const entry = entryOf(decode(record));
+        const entry = await this.#entryOf(decode(record));
         if ((entry.actor !== id && entry.onBehalfOf !== id) || !(await this.#mayRead(entry.path))) continue;
         const last = items[limit - 1];
         if (last) return { items, next: causeAt(last.path, last.revision) };
@@ -135,6 +138,13 @@ export class Audit {
   async verify(earlierDigest?: string): Promise<Verification> {
     await this.#host.access.require(this.#origin, "All", ADMIN_PARTITION);
     return verify(this.#host.log, earlierDigest);
+  }
+
+  async #entryOf({ path, revision, envelope, event }: Recorded): Promise<HistoryEntry> {
+    const { type, ...data } = event;
+    const { cause, ...rest } = envelope;
+    const isShown = cause === undefined || (await this.#mayRead(cause.slice(0, cause.lastIndexOf("@"))));
+    return { path, revision, type, ...(isShown ? envelope : { ...rest, isCauseWithheld: true }), data };
   }
 
   async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {

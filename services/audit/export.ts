@@ -2,7 +2,7 @@ import { HeddleError } from "../../domain/errors.ts";
 import type { EventLog, Position, StoredRecord } from "../ports/event-log.ts";
 import { hashOf, PERMANENT_PREFIXES, readLog } from "../streams/records.ts";
 import { CHECKPOINT_PREFIX, formatLine, type Line, type Placed } from "./archive.ts";
-import { describeFault, Inspector } from "./inspector.ts";
+import { describeFault, Inspector, wasErased } from "./inspector.ts";
 
 export type Transfer = Readonly<{ events: number; digest: string }>;
 
@@ -64,8 +64,10 @@ export async function exportLog(log: EventLog, write: (text: string) => Promise<
           checkpoints.pass(record);
           continue;
         }
-        const { hash, fault, content } = await inspector.inspect(record);
+        const { hash, fault, content: stored } = await inspector.inspect(record);
         if (fault) throw new HeddleError("Damaged", `${describeFault(record, fault)} Run heddle audit verify.`);
+        // An erasure holds from its marker on, even if a crash has put off the truncation.
+        const content = stored && (await wasErased(log, record.stream)) ? null : stored;
         metErasure ||= content === null;
         if (held) text += formatLine(held);
         if (held?.content) {

@@ -4,7 +4,7 @@ import { type DocumentEvent, document } from "../../domain/document/document.ts"
 import { messageOf } from "../../domain/errors.ts";
 import { hashOfContent, readRange } from "../documents/content.ts";
 import { type EventLog, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
-import { decode, hashOf, pathOf } from "../streams/records.ts";
+import { decode, hashOf, pathOf, readStream } from "../streams/records.ts";
 import { Digest } from "./digest.ts";
 
 /** A stream that has dropped out of these costs one more read when it next appears. */
@@ -24,6 +24,11 @@ const DOCUMENT_PREFIX = `${document.category}-`;
 
 export const rangeCommittedBy = (stream: string, event: object): ContentRange | undefined =>
   stream.startsWith(DOCUMENT_PREFIX) && "content" in event ? (event.content as ContentRange) : undefined;
+
+export async function wasErased(log: EventLog, stream: string): Promise<boolean> {
+  for await (const { type } of readStream(log, stream)) if (type === "DocumentErased") return true;
+  return false;
+}
 
 export const describeFault = ({ stream, revision }: StoredRecord, fault: string): string =>
   `Event ${revision} of ${stream}: ${fault}.`;

@@ -1,7 +1,7 @@
 import type { EventLog } from "../ports/event-log.ts";
-import { PERMANENT_PREFIXES, readLog, readStream } from "../streams/records.ts";
+import { PERMANENT_PREFIXES, readLog } from "../streams/records.ts";
 import { parseDigest } from "./digest.ts";
-import { describeFault, Inspector } from "./inspector.ts";
+import { describeFault, Inspector, wasErased } from "./inspector.ts";
 
 export type Verification = Readonly<{
   ok: boolean;
@@ -13,11 +13,6 @@ export type Verification = Readonly<{
 }>;
 
 const PROBLEMS_MAX = 100;
-
-async function wasErased(log: EventLog, stream: string): Promise<boolean> {
-  for await (const { type } of readStream(log, stream)) if (type === "DocumentErased") return true;
-  return false;
-}
 
 /** Checks each stream's chain of hashes and the content that events commit, and that the log extends an earlier one. */
 export async function verify(log: EventLog, earlierDigest: string | undefined): Promise<Verification> {

@@ -103,6 +103,8 @@ test("every answer holds only what the caller may read", async () => {
   const { audit } = mesh.as("bo");
   expect(new Set((await audit.byActor("ana")).items.map(({ path }) => path))).toEqual(new Set(["default/bank/a"]));
   expect(await audit.why("default/books/1")).toMatchObject({ items: [{ path: "default/books/1" }], isWithheld: true });
+  const [entry] = (await audit.history("default/books/1")).items;
+  expect([entry.cause, entry.isCauseWithheld]).toEqual([undefined, true]);
   const secret = "default/bank/fund";
   for (const ask of [
     () => audit.changes(secret),

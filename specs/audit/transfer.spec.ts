@@ -136,6 +136,24 @@ test("content that was erased or never committed stays behind, and the rest keep
   expect(await withLog(copy, read)).toEqual([undefined, "slow", "quick"]);
 });
 
+test("an export leaves out erased content that has yet to be truncated", async () => {
+  const path = `default/_Ingest/inbox/${"a".repeat(64)}`;
+  const source = await installBare();
+  await withLog(source, async (log, execute) => {
+    const progress = {
+      type: "DocumentLabelled",
+      content: await writeContent(log, path, "labels", "private"),
+      pack: "p",
+    };
+    await execute(document, path, { type: "Claim", claim: { job: "j", run: 1 }, source: { parent: "p" }, tools: {} });
+    await execute(document, path, { type: "Record", lease: { job: "j", epoch: 1 }, progress });
+    await execute(document, path, { type: "Erase", approvedBy: [] });
+  });
+  const records = JSON.stringify(inLogFile((await copyOf(source)).store.data, "select type, data from records"));
+  expect(records).toContain("DocumentErased");
+  expect(records).not.toContain("private");
+});
+
 test("an export taken while a host writes is a beginning of its log", async () => {
   const mesh = await (await installBare()).open();
   let [written, isDone] = [0, false];
