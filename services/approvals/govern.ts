@@ -7,6 +7,10 @@ import type { Invocation } from "../jobs/invocation.ts";
 import type { Activity } from "./activity.ts";
 import { Approvals, type RequestOptions } from "./approvals.ts";
 
+/** `retries` is how often the job had been retried when it heard of the refusal. */
+type Verdict<Result> = Readonly<{ result: Result } | { refusal: string; retries: number }>;
+
+/** A refusal stands until a person retries the job, which then asks anew. */
 export async function govern<Input, Result>(
   host: Host,
   invocation: Invocation,
@@ -16,14 +20,23 @@ export async function govern<Input, Result>(
   { approvers, id = derivedId(invocation.path, name) }: RequestOptions,
 ): Promise<Result> {
   const approvals = new Approvals(host, invocation.origin);
-  const path = await invocation.step(
-    `${name}: request`,
-    async () => (await approvals.request(activity, input, { approvers, id })).path,
-  );
-  return invocation.stepWhenReady<Result>(name, async () => {
-    const { state, revision } = await host.streams.read(approvalKind, path);
-    if (state?.status === "completed") return { result: state.result as Result };
-    if (state && isSettled(state)) throw new FinalError(`${path} is ${state.status}: ${state.reason}`);
-    return { wait: { name: `${name}@${revision}`, any: settlementOf(path) } };
-  });
+  const { retries } = invocation.job;
+  for (let round = 1; ; round++) {
+    const nth = round === 1 ? "" : `-${round}`;
+    const path = await invocation.step(
+      `${name}: request${nth}`,
+      async () => (await approvals.request(activity, input, { approvers, id: `${id}${nth}` })).path,
+    );
+    const verdict = await invocation.stepWhenReady<Verdict<Result>>(`${name}: verdict${nth}`, async () => {
+      const { state, revision } = await host.streams.read(approvalKind, path);
+      if (!state || !isSettled(state)) return { wait: { name: `${name}${nth}@${revision}`, any: settlementOf(path) } };
+      if (state.status === "completed") return { result: { result: state.result as Result } };
+      const refusal = `${path} is ${state.status}: ${state.reason}`;
+      // A retry of its executor may yet complete it, so it is no verdict.
+      if (state.status === "failed") throw new FinalError(refusal);
+      return { result: { refusal, retries } };
+    });
+    if (!("refusal" in verdict)) return verdict.result;
+    if (verdict.retries === retries) throw new FinalError(verdict.refusal);
+  }
 }

@@ -16,7 +16,7 @@ const failed = ({ failure }: Job): RunState => ({ state: "failed", reason: failu
 
 function beforeIngest(host: Host, job: Job | null): Observable<RunState> {
   if (job && hasEnded(job) && job.status !== "succeeded") return of(failed(job));
-  const approval = job?.steps.find(({ name }) => name === `${PROVISION_STEP}: request`)?.result;
+  const approval = job?.steps.findLast(({ name }) => name.startsWith(`${PROVISION_STEP}: request`))?.result;
   if (typeof approval !== "string") return of({ state: "starting" });
   return host.feed.heads$(approvalKind, approval).pipe(
     map(({ state }): RunState => {

@@ -198,3 +198,16 @@ test("a job parks on an activity, and gets its result or the reason against it",
   await ben.approvals.sign(path, hash);
   expect([await allowed.result(), (await allowed.get()).attempt, runsIn(partition)]).toEqual(["purged", 1, 1]);
 });
+
+test("a job that is retried after a rejection asks anew, each time", async () => {
+  const { partition, ana, ben } = await team(mesh, ROLES);
+  const job = await ana.jobs.enqueue(tidy, { partition, approver: ben.id }, { partition });
+  for (const reason of ["Not today.", "Nor tomorrow."]) {
+    await ben.approvals.reject((await firstInInbox(ben)).path, reason);
+    await expect(job.result()).rejects.toThrow(reason);
+    await job.retry();
+  }
+  const { path, hash } = await firstInInbox(ben);
+  await ben.approvals.sign(path, hash);
+  expect([await job.result(), runsIn(partition)]).toEqual(["purged", 1]);
+});
