@@ -1,7 +1,7 @@
 import { executionProcess, executorOf } from "./approvals/executor.ts";
 import { deliveryProcess, ownerWatch } from "./correlation/adoption.ts";
 import type { Host } from "./host.ts";
-import { flaggingProcess } from "./inbox/inbox.ts";
+import { flaggingProcess } from "./inbox/flagging.ts";
 import type { JobDefinition } from "./jobs/definition.ts";
 import type { Process } from "./processes/process.ts";
 import { triageProcess } from "./triage/triage.ts";

@@ -19,17 +19,35 @@ const raise = ({ path, revision }: Recorded, notice: Notice): Flagging[] => [
 
 const clear = ({ path, revision }: Recorded): Flagging[] => [{ type: "Clear", subject: path, asOf: revision }];
 
-/** Tells the launcher of a job that cannot go on by itself, and takes the notice back when it does go on. */
+/**
+ * Tells the launcher of a job that cannot go on by itself, and takes the notice back when it does go on. A child's
+ * failure is its parent's to deal with, so a fan-out raises one flag at most.
+ */
 export const retryThenFlag: ProcessManager<Flagging> = {
   name: "retry-then-flag",
   reactions: [
-    onTransition(job, ["JobFailed", "JobBlocked"], (transition) => {
+    onTransition(job, ["JobFailed", "JobBlocked"], (transition): Flagging[] => {
       const { type, failure } = transition.event;
       // Routing takes that one over, and says on the job what it lacks.
       if (type === "JobBlocked" && failure.blocker.kind === "platform-version") return [];
-      const trouble = type === "JobFailed" ? "failed" : "blocked";
-      return raise(transition, { person: personBehind(transition.created), trouble, message: failure.message });
+      const person = personBehind(transition.created);
+      const parent = transition.after?.parent;
+      if (type === "JobFailed" && parent !== undefined) {
+        const message = `It did not wait for ${transition.path}, which failed: ${failure.message}`;
+        return [{ type: "Hold", subject: parent, notice: { person, trouble: "unheard", message } }];
+      }
+      return raise(transition, {
+        person,
+        trouble: type === "JobFailed" ? "failed" : "blocked",
+        message: failure.message,
+      });
     }),
+    {
+      ...onEvent(job, ["JobSucceeded"], ({ path, revision, event }): Flagging[] =>
+        event.leftChildren ? [{ type: "RaiseHeld", subject: path, asOf: revision }] : [],
+      ),
+      mentions: `"leftChildren":true`,
+    },
     onEvent(job, ["JobRetried", "JobCancelled"], clear),
     {
       ...onEvent(job, ["JobWaitEnded"], (recorded) => (recorded.event.name.startsWith(UNBLOCK) ? clear(recorded) : [])),

@@ -26,7 +26,7 @@ export type Report =
   | { type: "Progress"; progress: Progress }
   | { type: "Spend"; spent: Spending }
   | { type: "Park"; waits: readonly Wait[] }
-  | { type: "Succeed"; result: Json | undefined }
+  | { type: "Succeed"; result: Json | undefined; leftChildren?: true | undefined }
   /** Without a policy, the failure is final. */
   | { type: "Fail"; failure: Failure; policy: RetryPolicy | undefined }
   | { type: "Release" };
@@ -82,7 +82,7 @@ function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
     case "Park":
       return park(state, report.waits);
     case "Succeed":
-      return emit({ type: "JobSucceeded", result: report.result });
+      return emit({ type: "JobSucceeded", result: report.result, leftChildren: report.leftChildren });
     case "Fail": {
       const { failure, policy } = report;
       if (policy && failure.blocker) return block(state, failure, failure.blocker, policy);

@@ -2,7 +2,7 @@ import type { Requirements, Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
 import type { Blocker } from "../triage/blocker.ts";
 import { type Spending, sumOf } from "./budget.ts";
-import type { Signal, Wait, WaitOutcome } from "./wait.ts";
+import type { Condition, Signal, Wait, WaitOutcome } from "./wait.ts";
 
 export const JOB_STATUSES = ["queued", "running", "parked", "succeeded", "failed", "cancelled"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
@@ -62,6 +62,8 @@ export type Job = JobSummary &
     /** Of all that were sent with one, taken or not. */
     signalIds?: readonly string[] | undefined;
     result?: Json | undefined;
+    /** It succeeded without learning how all its children ended. */
+    leftChildren?: true | undefined;
   }>;
 
 export type JobEvent =
@@ -83,7 +85,7 @@ export type JobEvent =
   /** It is parked, and triage will say on what. */
   | { type: "JobBlocked"; failure: Failure & { blocker: Blocker }; epoch: number; attempt: number }
   | { type: "JobRequirementsRaised"; requires: Requirements }
-  | { type: "JobSucceeded"; result: Json | undefined }
+  | { type: "JobSucceeded"; result: Json | undefined; leftChildren?: true | undefined }
   | { type: "JobFailed"; failure: Failure }
   | { type: "JobCancelled" }
   /** Complete in itself, since a dispatcher has forgotten a job that ended. */
@@ -97,6 +99,10 @@ export const jobPath = (partition: string, id: string): string => `${partition}/
 
 export const hasEnded = ({ status }: JobSummary): boolean =>
   status === "succeeded" || status === "failed" || status === "cancelled";
+
+/** One of these holds once the job has ended. */
+export const endOf = (path: string): readonly Condition[] =>
+  ["succeeded", "failed", "cancelled"].map((status) => ({ node: path, matches: { status } }));
 
 export const awaitsStart = ({ status, lacks }: JobSummary): boolean => status === "queued" || lacks !== undefined;
 
@@ -198,7 +204,7 @@ function bulkChange({ steps, signals, signalIds }: Job, event: JobEvent): Partia
       };
     }
     case "JobSucceeded":
-      return { result: event.result };
+      return { result: event.result, leftChildren: event.leftChildren };
     default:
       return undefined;
   }

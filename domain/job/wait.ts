@@ -1,5 +1,6 @@
 import type { Right } from "../access/permissions.ts";
 import type { Json, JsonObject } from "../json.ts";
+import { parsePath } from "../path.ts";
 
 /** Something that can end a wait. Each is true of the present, so it does not matter if it came before the park. */
 export type Condition =
@@ -25,6 +26,12 @@ export type Wait = Readonly<{
 export type WaitOutcome = Readonly<{ index: number; value?: Json | undefined }> | null;
 
 export type Signal = Readonly<{ name: string; value?: Json | undefined; id?: string | undefined }>;
+
+/** Under any other spelling of its path, a wait would watch a node that nobody can write. */
+export function withStoredPath(condition: Condition): Condition {
+  if ("node" in condition) return { ...condition, node: parsePath(condition.node) };
+  return "holds" in condition ? { ...condition, path: parsePath(condition.path) } : condition;
+}
 
 export const awaitsSignal = (condition: Condition, name: string): boolean =>
   "signal" in condition && condition.signal === name;

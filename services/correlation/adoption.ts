@@ -3,12 +3,12 @@ import { correlation as correlationKind } from "../../domain/correlation/decider
 import { delivery } from "../../domain/correlation/delivery.ts";
 import { following } from "../../domain/envelope.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
-import { hasEnded, jobPath } from "../../domain/job/job.ts";
+import { endOf, hasEnded, jobPath } from "../../domain/job/job.ts";
 import { partitionOf } from "../../domain/path.ts";
 import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
-import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import { defineJob, type JobDefinition } from "../jobs/definition.ts";
+import { ownJobId } from "../jobs/own-ids.ts";
 import { defineProcess, type Process } from "../processes/process.ts";
 
 const WATCH = "heddle.watch-owner";
@@ -20,12 +20,12 @@ export const ownerWatch = (host: Host): JobDefinition =>
     .run(async (job, { link, owner }) => {
       const { streams } = host;
       const taken = { node: link, matches: { hasPending: false } };
-      const ended = ["succeeded", "failed", "cancelled"].map((status) => ({ node: owner, matches: { status } }));
-      for (let round = 1; (await job.waitForAny(`watch ${round}`, [taken, ...ended]))?.index; round++) {
+
+      for (let round = 1; (await job.waitForAny(`watch ${round}`, [taken, ...endOf(owner)]))?.index; round++) {
         const { state } = await streams.read(jobKind, owner);
         if (!state || !hasEnded(state)) continue; // Someone has retried it meanwhile.
         const death = { job: owner, retries: state.retries };
-        const heir = jobPath(partitionOf(owner), derivedId(link, owner, job.origin.correlation));
+        const heir = jobPath(partitionOf(owner), ownJobId(link, owner, job.origin.correlation));
         await streams.execute(correlationKind, link, { type: "Adopt", death, status: state.status, heir }, job.origin);
         return;
       }
@@ -37,7 +37,7 @@ export const deliveryProcess = (host: Host): Process =>
     switch (command.type) {
       case "Watch": {
         const { link, owner, revision } = command;
-        const path = jobPath(partitionOf(link), derivedId(link, revision, origin.correlation));
+        const path = jobPath(partitionOf(link), ownJobId(link, revision, origin.correlation));
         return enqueuer.enqueuePlaced(path, { jobType: WATCH, queue: DEFAULT_QUEUE }, { link, owner }, origin);
       }
       case "Resume": {

@@ -2,7 +2,6 @@ import { AccessDeniedError } from "../../domain/access/permissions.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { flag as flagKind, flagPath } from "../../domain/flag/flag.ts";
-import { retryThenFlag } from "../../domain/flag/flagging.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded } from "../../domain/job/job.ts";
 import { parsePath } from "../../domain/path.ts";
@@ -11,17 +10,11 @@ import { type InboxEntry, listInbox } from "../../projections/inbox.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import { asJson, copyOf } from "../jobs/failures.ts";
-import { defineProcess, type Process } from "../processes/process.ts";
 
 export type InboxAction = "answer" | "pick" | "sign" | "reject" | "retry" | "dismiss";
 
 /** `offers` is what this person can do about it. */
 export type InboxItem = InboxEntry & Readonly<{ offers: readonly InboxAction[] }>;
-
-export const flaggingProcess = (host: Host): Process =>
-  defineProcess(retryThenFlag, (command, origin) =>
-    host.streams.execute(flagKind, flagPath(command.subject), command, origin),
-  );
 
 /** `mesh.inbox`: all that waits for one person. */
 export class Inbox {

@@ -25,7 +25,7 @@ export type InitializeInput = z.infer<typeof initializeInput>;
 
 export const PROVISION_STEP = "provision";
 
-const initializeJobId = (binding: string, run: number): string => `initialize-${binding}-${run}`;
+const initializeJobId = (binding: string, run: number): string => `_initialize-${binding}-${run}`;
 
 export const jobsOfRun = (binding: string, { partition }: StorageBinding, run: number) => ({
   initialize: jobPath(ADMIN_PARTITION, initializeJobId(binding, run)),

@@ -34,7 +34,7 @@ export async function reparse(host: Host, origin: Origin, path: string, password
     depth: 0,
   };
 
-  const id = `reparse-${binding}-${(await host.streams.read(document, path)).revision}-${sha256}`;
+  const id = `_reparse-${binding}-${(await host.streams.read(document, path)).revision}-${sha256}`;
   const claim = { job: jobPath(partition, id), run: number };
   const { head } = await host.streams.execute(document, path, { type: "Reparse", claim, password }, origin);
   const service = serviceFor({

@@ -28,7 +28,7 @@ export type RunInput = z.infer<typeof runInput>;
 export const documentInput = runInput.extend({ sha256: z.string(), depth: z.int() });
 export type DocumentInput = z.infer<typeof documentInput>;
 
-export const ingestJobId = (binding: string, run: number): string => `ingest-${binding}-${run}`;
+export const ingestJobId = (binding: string, run: number): string => `_ingest-${binding}-${run}`;
 
 export const prefixOf = (root: string): string => (root === "" ? "" : `${root}/`);
 
@@ -82,7 +82,7 @@ export class Run {
   async meet(sha256: string, source: Source, depth: number): Promise<void> {
     const { binding, run } = this.input;
     const { streams, ingestion } = this.#host;
-    const id = `read-${binding}-${run}-${sha256}`;
+    const id = `_read-${binding}-${run}-${sha256}`;
     const claim = { job: jobPath(partitionOf(this.collection), id), run };
     const command = { type: "Claim", claim, source, tools: this.tools } as const;
     const { head } = await streams.execute(document, `${this.collection}/${sha256}`, command, this.origin, "likelyNew");
@@ -93,7 +93,7 @@ export class Run {
 
   /** Sends a job after the files outside the root that have this id as their name. A run does so once for each id. */
   async discover(reference: string): Promise<void> {
-    const id = `find-${this.input.binding}-${this.input.run}-${derivedId(reference)}`;
+    const id = `_find-${this.input.binding}-${this.input.run}-${derivedId(reference)}`;
     if (this.#isFirst(id))
       await this.#job.spawn(id, this.#host.ingestion.discover, { ...this.input, reference }, { id });
   }

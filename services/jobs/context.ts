@@ -1,12 +1,10 @@
 import type { ArtifactEvent } from "../../domain/correlation/correlation.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { overrun, type Spending, spending } from "../../domain/job/budget.ts";
-import { job as jobKind } from "../../domain/job/decider.ts";
-import { hasEnded, type Progress } from "../../domain/job/job.ts";
+import type { Progress } from "../../domain/job/job.ts";
 import type { LogLevel } from "../../domain/job/job-log.ts";
-import type { Condition, WaitOutcome } from "../../domain/job/wait.ts";
+import { type Condition, type WaitOutcome, withStoredPath } from "../../domain/job/wait.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
-import { partitionOf } from "../../domain/path.ts";
 import type { Activity } from "../approvals/activity.ts";
 import type { RequestOptions } from "../approvals/approvals.ts";
 import { govern } from "../approvals/govern.ts";
@@ -15,9 +13,9 @@ import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import type { Mesh } from "../mesh.ts";
 import { type AskOptions, ask } from "../questions/ask.ts";
+import type { ChildJob, SpawnOptions } from "./children.ts";
 import type { JobDefinition } from "./definition.ts";
-import type { EnqueueOptions } from "./enqueue.ts";
-import { FinalError, resultOf } from "./failures.ts";
+import { FinalError } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
 import { requireSightOf } from "./sight.ts";
 
@@ -26,14 +24,6 @@ export type StepContext = Readonly<{
   idempotencyKey: string;
   signal: AbortSignal;
 }>;
-
-export type ChildJob<Result> = Readonly<{
-  path: string;
-  /** Parks the parent until the child ends. Throws `JobFailed` unless it succeeded. */
-  result(): Promise<Result>;
-}>;
-
-export type SpawnOptions = Omit<EnqueueOptions, "partition">;
 
 /** What a job's handler works with. Steps, waits and children are known by name, so their order may change. */
 export class JobContext {
@@ -123,35 +113,28 @@ export class JobContext {
   }
 
   /** Enqueues a child in the same partition, once for this name. With an `id`, once for all who use that id. */
-  async spawn<Input, Result>(
+  spawn<Input, Result>(
     name: string,
     definition: JobDefinition<Input, Result>,
     input: Input,
     options: SpawnOptions = {},
   ): Promise<ChildJob<Result>> {
-    this.#invocation.useName(name);
-    const path = await this.#invocation.keepRunning(() =>
-      this.#host.enqueuer.enqueue(definition, input, this.#asChild(name, options), this.origin),
-    );
-    return { path, result: () => this.#resultOf(path) };
+    return this.#invocation.children.spawn(name, definition, input, options);
   }
 
   /** Enqueues a child for each input, as one step however many they are. Follow it with `awaitChildren`. */
-  async spawnAll<Input>(
+  spawnAll<Input>(
     name: string,
     definition: JobDefinition<Input>,
     inputs: readonly Input[],
     options: SpawnOptions = {},
   ): Promise<void> {
-    await this.step(name, async () => {
-      await this.#host.enqueuer.enqueueAll(definition, inputs, this.#asChild(name, options), this.origin);
-    });
+    return this.#invocation.children.spawnAll(name, definition, inputs, options);
   }
 
   /** Parks until no more than `atMost` children are unfinished. Tells how many have failed or been cancelled. */
-  async awaitChildren(name: string, atMost = 0): Promise<{ failed: number }> {
-    const outcome = await this.waitForAny(name, [{ childrenAtMost: atMost }]);
-    return { failed: Number(outcome?.value) };
+  awaitChildren(name: string, atMost = 0): Promise<{ failed: number }> {
+    return this.#invocation.children.awaitAllBut(name, atMost);
   }
 
   /** Puts a question in a person's inbox, and parks until it is answered. Gives undefined if the time is up first. */
@@ -196,21 +179,9 @@ export class JobContext {
     if (timeoutMs === undefined ? any.length === 0 : !Number.isFinite(timeoutMs)) {
       throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
     }
-    await requireSightOf(this.#host, this.origin, any);
+    const conditions = any.map(withStoredPath);
+    await requireSightOf(this.#host, this.origin, conditions);
     const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
-    return this.#invocation.wait({ name, any, deadlineMs });
-  }
-
-  #asChild(name: string, options: SpawnOptions) {
-    const parent = this.path;
-    return { ...options, id: options.id ?? derivedId(parent, name), parent, partition: partitionOf(parent) };
-  }
-
-  async #resultOf<Result>(path: string): Promise<Result> {
-    const { state, revision } = await this.#invocation.keepRunning(() => this.#host.streams.read(jobKind, path));
-    if (state && hasEnded(state)) return resultOf(path, state);
-    // The child is read afresh on resume, as it may have been retried. So this wait needs a name not used before.
-    const any = ["succeeded", "failed", "cancelled"].map((status) => ({ node: path, matches: { status } }));
-    return this.#invocation.park({ name: `${path}@${revision}`, any });
+    return this.#invocation.wait({ name, any: conditions, deadlineMs });
   }
 }

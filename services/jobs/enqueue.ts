@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Origin } from "../../domain/envelope.ts";
-import { HeddleError } from "../../domain/errors.ts";
+import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { jobIdAt, jobPath, type Placement } from "../../domain/job/job.ts";
 import type { Json } from "../../domain/json.ts";
@@ -26,6 +26,18 @@ export type EnqueueOptions = Readonly<{
 }>;
 
 const correlated = (origin: Origin): Origin => (origin.correlation ? origin : { ...origin, correlation: randomUUID() });
+
+/** Checks the input too. What the declaration's own code throws at it is as much a fault of that input. */
+function concurrencyKeyOf(definition: JobDefinition, input: unknown): string | undefined {
+  try {
+    const parsed = parseInput(definition, input);
+    return definition.concurrencyKey?.(parsed);
+  } catch (error) {
+    if (error instanceof HeddleError) throw error;
+    const message = `The input does not fit ${definition.name}: ${messageOf(error)}`;
+    throw new HeddleError("ValidationFailed", message, { cause: error });
+  }
+}
 
 const ENQUEUES_AT_ONCE = 500;
 
@@ -99,12 +111,12 @@ export class Enqueuer {
     if (isSoleHost && dispatcher && !jobTypes.has(definition.name)) {
       throw new HeddleError("InvalidArgument", `Nothing would run ${definition.name}. Pass it to openMesh in "jobs".`);
     }
-    const parsed = parseInput(definition, input);
+    const concurrencyKey = concurrencyKeyOf(definition, input);
     return {
       jobType: definition.name,
       queue: options.queue === undefined ? definition.queue : parseSegment(options.queue, "queue name"),
       priority: (options.priority ?? definition.priority) || undefined,
-      concurrencyKey: definition.concurrencyKey?.(parsed),
+      concurrencyKey,
       requires: definition.requires,
       parent: options.parent,
     };

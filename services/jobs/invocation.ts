@@ -7,6 +7,7 @@ import { isOwnWait, type Wait, type WaitOutcome } from "../../domain/job/wait.ts
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
 import type { Outcome } from "../streams/draft.ts";
+import { Children } from "./children.ts";
 import { JobContext } from "./context.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson, copyOf, FinalError, failureOf, isFinal } from "./failures.ts";
@@ -37,6 +38,7 @@ export class Invocation {
   #stored: ReadonlyMap<string, Json | undefined> | undefined;
   #abort: AbortController | undefined;
   #reporter: Reporter | undefined;
+  #children: Children | undefined;
   #workUnderWay = 0;
   /** How many stored steps the handler has yet to pass again. */
   #toRetrace: number;
@@ -64,6 +66,11 @@ export class Invocation {
     return this.#reporter;
   }
 
+  get children(): Children {
+    this.#children ??= new Children(this.#host, this);
+    return this.#children;
+  }
+
   /** True while a resumed handler goes over ground that it has covered before, and has reported on then. */
   get isRetracing(): boolean {
     return this.#toRetrace > 0;
@@ -81,7 +88,7 @@ export class Invocation {
         resolve(report);
       };
       this.#handle().then(
-        (result) => this.#close({ type: "Succeed", result }),
+        (result) => this.#close({ type: "Succeed", result, leftChildren: this.#children?.areUnheard || undefined }),
         (error) => this.#close(this.#hostIsStopping ? { type: "Release" } : this.#failure(error)),
       );
     });

@@ -7,6 +7,7 @@ import type { Host } from "../host.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { JobHandle } from "./job-handle.ts";
+import { isOwnJobType, requireCallersId } from "./own-ids.ts";
 
 /** `mesh.jobs`. */
 export class Jobs {
@@ -23,8 +24,7 @@ export class Jobs {
     definition: JobDefinition<Input, Result>,
     ...[input, options = {}]: undefined extends Input ? [Input?, EnqueueOptions?] : [Input, EnqueueOptions?]
   ): Promise<JobHandle<Result>> {
-    const path = await this.#host.enqueuer.enqueue(definition, input, options, this.#origin);
-    return new JobHandle(this.#host, this.#origin, path);
+    return this.#enqueue(definition, input, options);
   }
 
   /** Many jobs of one type. Each is durable by itself, so pass an `id` to make it safe to repeat a call that broke off. */
@@ -33,20 +33,17 @@ export class Jobs {
     inputs: readonly Input[],
     options: EnqueueOptions = {},
   ): Promise<readonly JobHandle<Result>[]> {
+    requireCallersId(options.id);
     const paths = await this.#host.enqueuer.enqueueAll(definition, inputs, options, this.#origin);
     return paths.map((path) => new JobHandle(this.#host, this.#origin, path));
   }
 
   /** For a caller that does not have the job type's code. Heddle's own types are started through their own methods. */
   async enqueueNamed(jobType: string, input?: unknown, options: EnqueueOptions = {}): Promise<JobHandle> {
-    const definition = jobType.startsWith("heddle.") ? undefined : this.#host.jobTypes.get(jobType);
+    const definition = isOwnJobType(jobType) ? undefined : this.#host.jobTypes.get(jobType);
     if (!definition)
       throw new HeddleError("InvalidArgument", `This host has no job type ${jobType}. Load it with --module.`);
-    return new JobHandle(
-      this.#host,
-      this.#origin,
-      await this.#host.enqueuer.enqueue(definition, input, options, this.#origin),
-    );
+    return this.#enqueue(definition, input, options);
   }
 
   at(path: string): JobHandle {
@@ -59,5 +56,11 @@ export class Jobs {
     return this.#host.readModels.query((sql) =>
       pageOf(request, (window) => listJobs(sql, visibility, request, window)),
     );
+  }
+
+  async #enqueue<Result>(definition: JobDefinition, input: unknown, options: EnqueueOptions) {
+    requireCallersId(options.id);
+    const path = await this.#host.enqueuer.enqueue(definition, input, options, this.#origin);
+    return new JobHandle<Result>(this.#host, this.#origin, path);
   }
 }

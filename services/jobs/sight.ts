@@ -1,6 +1,5 @@
 import type { Origin } from "../../domain/envelope.ts";
 import type { Condition } from "../../domain/job/wait.ts";
-import { parsePath } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 
 /** Whether a wait ends tells something about what it waits for, so that must be the caller's to read. */
@@ -10,7 +9,7 @@ export async function requireSightOf(
   conditions: readonly Condition[],
 ): Promise<void> {
   for (const one of conditions) {
-    if ("node" in one) await access.require(origin, "Read", parsePath(one.node));
-    if ("holds" in one && one.actor !== origin.actor) await access.require(origin, "Read", parsePath(one.path));
+    if ("node" in one) await access.require(origin, "Read", one.node);
+    if ("holds" in one && one.actor !== origin.actor) await access.require(origin, "Read", one.path);
   }
 }

@@ -11,7 +11,8 @@ import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob, type JobDefinition } from "../jobs/definition.ts";
 import { FinalError, failureOf } from "../jobs/failures.ts";
-import type { Process } from "./process.ts";
+import { ownJobId } from "../jobs/own-ids.ts";
+import { isFinalRefusal, type Process } from "./process.ts";
 
 /** A job type, and the process that gives it work. */
 export type Feature = Readonly<{ job: JobDefinition; process: Process }>;
@@ -32,8 +33,6 @@ type Behaviour = RunPolicy &
     end(run: Run & { retries: number }, ending: Ending, origin: Origin): Promise<unknown>;
   }>;
 
-const FINAL_REFUSALS = ["AccessDenied", "InvalidArgument", "NodeAlreadyExists", "TooLarge", "ValidationFailed"];
-
 /** Enqueues work about a node, in its partition, if the origin may execute that node. A final refusal is returned. */
 export async function enqueueAbout(
   host: Host,
@@ -45,7 +44,7 @@ export async function enqueueAbout(
     await host.enqueuer.enqueue(definition, input, { id, partition: partitionOf(path) }, origin, path);
     return undefined;
   } catch (error) {
-    if (FINAL_REFUSALS.some((code) => hasCode(error, code))) return failureOf(error);
+    if (isFinalRefusal(error)) return failureOf(error);
     throw error;
   }
 }
@@ -117,7 +116,7 @@ export class NodeRuns {
   }
 
   #idOf({ path, run }: Run): string {
-    return derivedId(this.#behaviour.jobType, path, run);
+    return ownJobId(this.#behaviour.jobType, path, run);
   }
 }
 

@@ -1,11 +1,13 @@
 import type { Origin } from "../../domain/envelope.ts";
+import { type ErrorCode, hasCode } from "../../domain/errors.ts";
 import type { ProcessManager } from "../../domain/process-manager.ts";
 
 /** A process manager, with the means to carry out its commands. */
 export interface Process<Command = unknown> extends ProcessManager<Command> {
   /**
    * The origin is the system, with the event as its cause. One node's commands come in order, and those of different
-   * nodes side by side. If it throws it is tried again for ever, and its process waits: catch what is final.
+   * nodes side by side. A final refusal is warned of and passed over. After any other error it is tried again
+   * for ever, and its process waits.
    */
   perform(command: Command, origin: Origin): Promise<unknown>;
 }
@@ -14,3 +16,16 @@ export const defineProcess = <Command>(
   manager: ProcessManager<Command>,
   perform: (command: Command, origin: Origin) => Promise<unknown>,
 ): Process => ({ ...manager, perform });
+
+const FINAL_REFUSALS: readonly ErrorCode[] = [
+  "AccessDenied",
+  "InvalidArgument",
+  "InvalidPath",
+  "NodeAlreadyExists",
+  "NodeNotFound",
+  "TooLarge",
+  "ValidationFailed",
+];
+
+/** Trying again cannot help, and would hold up the work of every other node. */
+export const isFinalRefusal = (error: unknown): boolean => FINAL_REFUSALS.some((code) => hasCode(error, code));

@@ -7,7 +7,7 @@ import { type Clock, pause } from "../ports/clock.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import type { Warn } from "../ports/warn.ts";
 import { decode } from "../streams/records.ts";
-import type { Process } from "./process.ts";
+import { isFinalRefusal, type Process } from "./process.ts";
 import { Transitions } from "./transitions.ts";
 
 export type Surroundings = Readonly<{ log: EventLog; clock: Clock; warn: Warn; signal: AbortSignal }>;
@@ -80,7 +80,12 @@ export class Reactor {
     const { path, revision, envelope } = occurrence;
     const origin = { ...SYSTEM, cause: causeAt(path, revision), correlation: envelope.correlation };
     for (const reaction of reactions) {
-      for (const command of reaction.react(occurrence)) await this.#process.perform(command, origin);
+      for (const command of reaction.react(occurrence)) {
+        await this.#process.perform(command, origin).catch((error) => {
+          if (!isFinalRefusal(error)) throw error;
+          this.#surroundings.warn(`${this.#process.name} was refused what ${origin.cause} calls for`, error);
+        });
+      }
     }
   }
 

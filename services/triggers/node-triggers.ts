@@ -1,8 +1,8 @@
 import type { Origin } from "../../domain/envelope.ts";
 import { type Fault, onNodeChange } from "../../domain/trigger/node-change.ts";
-import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import type { JobDefinition, JobTrigger } from "../jobs/definition.ts";
+import { ownJobId } from "../jobs/own-ids.ts";
 import { enqueueAbout } from "../processes/node-runs.ts";
 import { defineProcess, type Process } from "../processes/process.ts";
 import { reportFault } from "../watchers/report-work.ts";
@@ -17,7 +17,7 @@ function processOf(host: Host, definition: JobDefinition, name: string, { trigge
   });
   return defineProcess<Fire | Fault>({ name, backfill, reactions: [reaction] }, async (command, origin) => {
     const { path, revision } = command;
-    const id = derivedId(name, path, revision);
+    const id = ownJobId(name, path, revision);
     const failure =
       command.type === "Fault"
         ? command.failure

@@ -53,7 +53,7 @@ export class Scheduler {
         await pause(clock, Math.min(dueMs - clock.now(), WAIT_MS_MAX), signal);
         continue;
       }
-      const id = `${new Date(dueMs).toISOString()}-${scheduleId.slice(0, 12)}`;
+      const id = `_${new Date(dueMs).toISOString()}-${scheduleId.slice(0, 12)}`;
       const origin = { ...OWNER, cause: causeAt(path, revision) };
       const job = await enqueuer.enqueue(definition, input, { id, partition }, origin);
       await streams.execute(schedule, path, { type: "Fire", dueMs, job }, SYSTEM);

@@ -3,6 +3,7 @@ import { openEventStoreLog } from "../../adapters/eventstoredb/eventstore-log.ts
 import { openSqliteLog } from "../../adapters/sqlite/sqlite-log.ts";
 import { systemClock as clock } from "../../adapters/system-clock.ts";
 import { emit } from "../../domain/decider.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import { onEvent, onTransition } from "../../domain/process-manager.ts";
 import { defineProcess } from "../../services/processes/process.ts";
 import { Processes } from "../../services/processes/processes.ts";
@@ -129,4 +130,18 @@ test("events of no concern cause no write", async () => {
   const types = [];
   for await (const records of readLog(log, ["checkpoint-"])) types.push(...records.map(({ type }) => type));
   expect(types).toEqual(["ProcessRegistered"]);
+});
+
+test("a command that is refused for good is warned of, and holds up nothing after it", async () => {
+  const { add, run, warnings } = await bench();
+  const { seen, process } = recorder("picky", {
+    async before(by) {
+      if (by === 1) throw new HeddleError("TooLarge", "It will never fit.");
+    },
+  });
+  await run([process]);
+  await add(1);
+  await add(2);
+  await until(() => seen.length > 0);
+  expect([seen, warnings]).toEqual([[2], ["picky was refused what a@0 calls for"]]);
 });

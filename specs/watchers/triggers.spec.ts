@@ -106,7 +106,7 @@ describe("a schedule", () => {
     const dueTimes = [];
     const tick = defineJob("tick")
       .cron("* * * * * *")
-      .run((job) => void dueTimes.push(Date.parse(/_Job\/(.*Z)/.exec(job.path)[1])));
+      .run((job) => void dueTimes.push(Date.parse(/_Job\/_(.*Z)/.exec(job.path)[1])));
     const hosts = [await heddle.open({ jobs: [tick] }), await heddle.openAnother({ jobs: [tick] })];
     await until(() => dueTimes.length >= 2);
     await Promise.all(hosts.map((host) => host.close()));
@@ -119,4 +119,30 @@ describe("a schedule", () => {
     expect(dueTimes.filter((dueMs) => dueMs > downMs && dueMs <= upMs).length).toBeLessThanOrEqual(1);
     expect(dueTimes.some((dueMs) => dueMs > downMs - 1_000 && dueMs <= downMs + 1_000)).toBe(true);
   });
+});
+
+test("an input at which the concurrency key throws is published on its node too", async () => {
+  const job = defineJob("keyed")
+    .input(z.string())
+    .concurrencyKey((note) => new URL(note).host)
+    .on(reported, ({ content }) => content.note)
+    .run(() => {});
+  const mesh = await (await install({ database: "unused" })).open({ jobs: [job] });
+  await mesh.node(Claim, "default/bad").create({ status: "reported" });
+  const work = await until(async () => (await mesh.node("default/bad").get()).work);
+  expect(work.keyed).toMatchObject({ status: "Failed", failure: { code: "ValidationFailed" } });
+});
+
+test("no caller can take the id of a job that a trigger will enqueue", async () => {
+  const paths = [];
+  const job = defineJob("settle")
+    .on(reported, () => undefined)
+    .run(({ path }) => void paths.push(path));
+  const mesh = await (await install({ database: "unused" })).open({ jobs: [job] });
+  await mesh.node(Claim, "default/1").create({ status: "reported" });
+  const id = (await until(() => paths[0])).split("/").at(-1);
+  const refusal = { code: "InvalidArgument" };
+  await expect(mesh.jobs.enqueue(job, undefined, { id })).rejects.toMatchObject(refusal);
+  await expect(mesh.jobs.enqueueNamed("settle", undefined, { id })).rejects.toMatchObject(refusal);
+  await expect(mesh.jobs.enqueueAll(job, [undefined], { id })).rejects.toMatchObject(refusal);
 });
