@@ -1,3 +1,4 @@
+import type { Origin } from "../../domain/envelope.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import type { Json } from "../../domain/json.ts";
 import type { MeshNode, NodeBody } from "../../domain/node/node.ts";
@@ -7,6 +8,7 @@ import { parseSegment } from "../../domain/path.ts";
 import type { Reaction } from "../../domain/process-manager.ts";
 import { onJobGivenUp, type RunCommand } from "../../domain/run.ts";
 import type { Fault } from "../../domain/trigger/node-change.ts";
+import { type Abandon, onNodeGone } from "../../domain/watcher/abandonment.ts";
 import {
   type Controlled,
   onRequest,
@@ -42,7 +44,14 @@ type Submission<Content> = Readonly<{
   needsDispatch(node: MeshNode<Content>): boolean;
 }>;
 
-type Command = RunCommand | Fault | TakeRequest;
+type Command = RunCommand | Fault | TakeRequest | Abandon;
+
+/** Work that has itself deleted or moved its node, as the consumer of a webhook does, goes on to its end. */
+async function abandon({ streams }: Host, job: string, origin: Origin): Promise<void> {
+  const { created } = await streams.read(jobKind, job);
+  if (created && created.correlation !== origin.correlation)
+    await streams.execute(jobKind, job, { type: "Cancel" }, origin);
+}
 
 function watch<Content>(
   watching: Watching<Content>,
@@ -75,9 +84,14 @@ function watch<Content>(
       end: ({ path, run, retries }, ending, origin) =>
         reportWork(host, path, name, { ...ending, run, retries, job: runs.jobOf({ path, run }) }, origin),
     });
-    const manager = { name: `watcher/${name}`, backfill, reactions: [...reactions, onJobGivenUp(name)] };
+    const manager = {
+      name: `watcher/${name}`,
+      backfill,
+      reactions: [...reactions, onNodeGone(name, type.name), onJobGivenUp(name)],
+    };
     const process = defineProcess<Command>(manager, async (command, origin) => {
       if (command.type === "Fault") return reportFault(host, name, command, origin);
+      if (command.type === "Abandon") return abandon(host, command.job, origin);
       if (command.type !== "TakeRequest") return runs.perform(command, origin);
       const { path } = command;
       const { revision: run } = await host.streams.read(plainNode, path);

@@ -173,3 +173,29 @@ test("a move repeats no work that was done, and loses none that is asked for lat
     ["b", 2],
   ]);
 });
+
+test("deleting a node cancels its parked work, which then neither holds up nor resumes on the next node there", async () => {
+  const watcher = fulfil((node, job) => (node.content.wanted === 1 ? job.sleep("nap", 1e9) : markDone(node, job)));
+  const mesh = await (await install()).open({ watchers: [watcher] });
+  const order = mesh.node(Order, "default/1");
+  await order.create({ wanted: 1 });
+  const { job } = await workOn(order, "fulfil", "Running");
+  await order.delete();
+  await expect(mesh.jobs.at(job).result()).rejects.toThrow("was cancelled");
+  await order.create({ wanted: 2 });
+  await workOn(order, "fulfil", "Succeeded");
+});
+
+test("work that deletes its own node runs to its end", async () => {
+  const jobs = [];
+  const watcher = fulfil(async ({ path }, job) => {
+    jobs.push(job.path);
+    await job.mesh.node(path).delete();
+    // The next node's work shows that the watcher has seen the deletion.
+    if (path === "default/1") await job.mesh.node(Order, "default/2").create({ wanted: 1 });
+    await until(() => jobs.length === 2);
+  });
+  const mesh = await (await install()).open({ watchers: [watcher] });
+  await mesh.node(Order, "default/1").create({ wanted: 1 });
+  await mesh.jobs.at(await until(() => jobs[0])).result();
+});
