@@ -1,7 +1,8 @@
-import { type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
+import { type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
 import type { Failure } from "../job/job.ts";
 import type { Json } from "../json.ts";
-import { builtIn, type NodeKind } from "../node/node.ts";
+import { deletable } from "../node/deletable.ts";
+import { builtIn } from "../node/node.ts";
 import { onTransition, type Reaction } from "../process-manager.ts";
 import { creatorOf, type RunCommand } from "../run.ts";
 
@@ -22,7 +23,7 @@ type Listed = Readonly<{
   activityType: string;
   status: ActivityStatus;
   requestedStatus?: "Cancelled" | undefined;
-  /** Counts from 1. */
+  /** Rises with each start, from 1 unless an activity has been deleted at its path. */
   run: number;
 }>;
 
@@ -85,21 +86,20 @@ function request(state: Activity, status: RequestedStatus, path: string): Decisi
   return status === "Running" ? refuse("Conflict", `${path} is being cancelled. Start it once it has been.`) : nothing;
 }
 
-export const activity: Decider<Activity, ActivityCommand, ActivityEvent> & NodeKind<Activity, ActivityEvent> = {
+export const activity = deletable<Activity, ActivityCommand, ActivityEvent>({
   category: "activity",
   ...builtIn({ nodeType: "Activity", paths: /.\/_Activity\/[^/]+$/, evolveListed }),
   evolve,
 
-  decide(state, command, { path, nowMs }) {
+  decide(state, command, { path, revision, nowMs }) {
     if (command.type === "Start") {
       const { activityType, input } = command;
-      if (!state) return emit({ type: "ActivityStarted", activityType, run: 1, input });
+      if (!state) return emit({ type: "ActivityStarted", activityType, run: revision + 2, input });
       if (state.activityType === activityType) return nothing;
       return refuse("NodeAlreadyExists", `${path} is taken by an activity of type ${state.activityType}.`);
     }
-    if (!state) return notFound(path);
-    if (command.type === "Request") return request(state, command.status, path);
-    if (command.run !== state.run || state.status !== "Running") return nothing;
+    if (command.type === "Request") return state ? request(state, command.status, path) : notFound(path);
+    if (command.run !== state?.run || state.status !== "Running") return nothing;
     if (command.type === "Log") {
       return emit({ type: "ActivityLogged", message: { level: command.level, text: command.text, atMs: nowMs } });
     }
@@ -110,7 +110,7 @@ export const activity: Decider<Activity, ActivityCommand, ActivityEvent> & NodeK
       status: status === "Cancelled" ? status : worse(status, state.logged),
     });
   },
-};
+});
 
 export const onActivityRequest = (activityType: string): Reaction<RunCommand> => ({
   ...onTransition(
@@ -125,3 +125,10 @@ export const onActivityRequest = (activityType: string): Reaction<RunCommand> =>
   ),
   mentions: `"activityType":${JSON.stringify(activityType)}`,
 });
+
+export const onActivityDeleted = (activityType: string): Reaction<RunCommand> =>
+  onTransition(activity, ["NodeDeleted"], ({ path, before }): RunCommand[] =>
+    before?.activityType === activityType && before.status === "Running"
+      ? [{ type: "Cancel", path, run: before.run }]
+      : [],
+  );

@@ -1,9 +1,10 @@
-import { type Decider, emit, nothing, refuse } from "../decider.ts";
+import { emit, nothing, refuse } from "../decider.ts";
 import type { Json } from "../json.ts";
-import { builtIn, type NodeKind } from "../node/node.ts";
+import { deletable } from "../node/deletable.ts";
+import { builtIn } from "../node/node.ts";
 
-// A durable stream is three kinds of node. Its own events are its items and nothing else, so item n is at revision
-// n - 1 and is found without a scan. Its subscription is apart, so producers and the subscriber never conflict.
+// A durable stream is three kinds of node. Its own events are its items and nothing else until it is deleted, so an
+// item is found without a scan. Its subscription is apart, so producers and the subscriber never conflict.
 
 export const DURABLE_CATEGORY = "durable";
 
@@ -48,7 +49,7 @@ const listed = builtIn({
   evolveListed: (_, { sequence }: ItemAppended) => ({ last: sequence }),
 });
 
-export const durableItems: Decider<Items, ItemsCommand, ItemAppended> & NodeKind<Items, ItemAppended> = {
+export const durableItems = deletable<Items, ItemsCommand, ItemAppended>({
   category: DURABLE_CATEGORY,
   ...listed,
   body: ({ last }) => listed.body({ last }),
@@ -63,7 +64,7 @@ export const durableItems: Decider<Items, ItemsCommand, ItemAppended> & NodeKind
     if (absentThrough < forgottenThrough) return refuse("Conflict", `${path} has moved on. Look for the key again.`);
     return emit({ ...appended, key });
   },
-};
+});
 
 /** Written before a keyed item is: if that item exists, it comes after this one. */
 export type KeyNote = Readonly<{ after: number }>;
@@ -74,7 +75,7 @@ export const keyNotePath = (stream: string, keyHash: string): string => `${strea
 const evolveNote = (_: KeyNote | null, { after }: KeyNoted): KeyNote => ({ after });
 
 /** Lets a key be recognised for ever, although the stream's state keeps only the latest. */
-export const keyNote: Decider<KeyNote, KeyNote, KeyNoted> & NodeKind<KeyNote, KeyNoted> = {
+export const keyNote = deletable<KeyNote, { type: "Note" } & KeyNote, KeyNoted>({
   category: DURABLE_CATEGORY,
   ...builtIn({
     nodeType: "DurableStreamKey",
@@ -83,4 +84,4 @@ export const keyNote: Decider<KeyNote, KeyNote, KeyNoted> & NodeKind<KeyNote, Ke
   }),
   evolve: evolveNote,
   decide: (note, { after }) => (note ? nothing : emit({ type: "KeyNoted", after })),
-};
+});

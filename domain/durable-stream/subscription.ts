@@ -1,6 +1,7 @@
-import { type Circumstances, type Decider, type Decision, emit, nothing, refuse } from "../decider.ts";
+import { type Circumstances, type Decision, emit, nothing, refuse } from "../decider.ts";
 import { delayAfter, type RetryPolicy } from "../job/retry-policy.ts";
-import { builtIn, type NodeKind } from "../node/node.ts";
+import { deletable } from "../node/deletable.ts";
+import { builtIn } from "../node/node.ts";
 import { DURABLE_CATEGORY } from "./items.ts";
 
 /** An item is never skipped, so its attempts never run out. */
@@ -104,8 +105,7 @@ function evolve(before: Subscription | null, event: SubscriptionEvent): Subscrip
   }
 }
 
-export const subscription: Decider<Subscription, SubscriptionCommand, SubscriptionEvent> &
-  NodeKind<Subscription, SubscriptionEvent> = {
+export const subscription = deletable<Subscription, SubscriptionCommand, SubscriptionEvent>({
   category: DURABLE_CATEGORY,
   ...builtIn({
     nodeType: "DurableStreamSubscription",
@@ -115,10 +115,10 @@ export const subscription: Decider<Subscription, SubscriptionCommand, Subscripti
   evolve,
 
   decide(before, command, circumstances) {
-    const state = before ?? UNSUBSCRIBED;
+    const state = before ?? { ...UNSUBSCRIBED, epoch: circumstances.revision + 1 };
     if (command.type === "Claim") return claim(state, command, circumstances);
     if (command.type !== "Release") return settle(state, command, circumstances);
     if (state.lease?.id !== command.leaseId) return nothing;
     return emit({ type: "StreamOrphaned", reason: "released", atMs: circumstances.nowMs });
   },
-};
+});

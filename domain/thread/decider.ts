@@ -1,5 +1,6 @@
-import { type Circumstances, type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
-import { builtIn, type NodeKind } from "../node/node.ts";
+import { type Circumstances, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
+import { deletable } from "../node/deletable.ts";
+import { builtIn } from "../node/node.ts";
 import {
   evolveSummary,
   evolveThread,
@@ -59,9 +60,9 @@ function end(state: Thread, { end, error }: Extract<RoundReport, { type: "End" }
   return { events: state.pending.length > 0 ? [...events, claim(state)] : events };
 }
 
-function accept(state: Thread, command: Extract<ThreadCommand, { type: "Report" }>, path: string) {
+function accept(state: Thread | null, command: Extract<ThreadCommand, { type: "Report" }>, path: string) {
   const { round, epoch, report } = command;
-  const isCurrent = round === state.round && isInRound(state);
+  const isCurrent = state !== null && round === state.round && isInRound(state);
   if (epoch === undefined) return isCurrent && report.type === "End" ? end(state, report) : nothing;
   // A cancel that is pending shuts the job out, also one that comes back after a crash.
   if (!isCurrent || state.requestedStatus || epoch < state.epoch) {
@@ -127,7 +128,7 @@ function obey(state: Thread, command: CallerCommand, at: Circumstances): Decisio
 }
 
 /** A round is claimed in the write that makes one necessary, so rounds never overlap and no input is left lying. */
-export const thread: Decider<Thread, ThreadCommand, ThreadEvent> & NodeKind<Thread, ThreadEvent> = {
+export const thread = deletable<Thread, ThreadCommand, ThreadEvent>({
   category: "thread",
   ...builtIn({ nodeType: "Thread", paths: /.\/_Thread\/[^/]+$/, evolveListed: evolveSummary }),
   evolve: evolveThread,
@@ -136,9 +137,14 @@ export const thread: Decider<Thread, ThreadCommand, ThreadEvent> & NodeKind<Thre
     if (command.type === "Start") {
       const { responder, id, text } = command;
       if (state) return nothing;
-      return emit({ type: "ThreadStarted", responder }, submitted(id, text, at.actor), claim({ responder, round: 0 }));
+      return emit(
+        { type: "ThreadStarted", responder },
+        submitted(id, text, at.actor),
+        claim({ responder, round: at.revision + 1 }),
+      );
     }
-    if (!state) return notFound(at.path);
-    return command.type === "Report" ? accept(state, command, at.path) : obey(state, command, at);
+    if (command.type === "Report") return accept(state, command, at.path);
+    if (state) return obey(state, command, at);
+    return command.type === "Cancel" && command.round !== undefined ? nothing : notFound(at.path);
   },
-};
+});

@@ -1,6 +1,7 @@
 import { onTransition, type Reaction } from "../process-manager.ts";
 import { creatorOf, type RunCommand } from "../run.ts";
 import { thread } from "./decider.ts";
+import { isInRound } from "./thread.ts";
 
 export type RoundCommand = RunCommand | Readonly<{ type: "CancelThread"; path: string }>;
 
@@ -17,3 +18,8 @@ export const onRound = (responder: string): Reaction<RoundCommand> => ({
   }),
   mentions: `"responder":${JSON.stringify(responder)}`,
 });
+
+export const onThreadDeleted = (responder: string): Reaction<RoundCommand> =>
+  onTransition(thread, ["NodeDeleted"], ({ path, before }): readonly RoundCommand[] =>
+    before?.responder === responder && isInRound(before) ? [{ type: "Cancel", path, run: before.round }] : [],
+  );

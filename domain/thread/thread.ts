@@ -23,7 +23,7 @@ export type ThreadSummary = Readonly<{
   responder: string;
   status: ThreadStatus;
   requestedStatus?: "Cancelled" | undefined;
-  /** The latest, counting from 1. */
+  /** The latest, counting from 1 unless a thread has been deleted at its path. */
   round: number;
 }>;
 

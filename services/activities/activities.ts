@@ -14,6 +14,7 @@ import { parseArgument } from "../../domain/parse-argument.ts";
 import { parsePath, parseSegment } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import { asJson } from "../jobs/failures.ts";
+import { requireOwnerNotDeleted } from "../nodes/create.ts";
 import { requireRunner } from "../processes/node-runs.ts";
 import { StateReader } from "../processes/state-reader.ts";
 import type { ActivityType } from "./definition.ts";
@@ -46,6 +47,7 @@ export class Activities {
     parseArgument(definition.input, input, `The input of ${name}`);
     requireRunner(this.#host, name, `the activity ${name}. Pass it to openMesh in "activityTypes"`);
     await this.#host.access.require(this.#origin, "Create", path);
+    await requireOwnerNotDeleted(this.#host, path);
     const command = { type: "Start", activityType: name, input: asJson(input, "An activity's input") } as const;
     await this.#host.streams.execute(activity, path, command, this.#origin, "likelyNew");
     return path;

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { activity, type Level, onActivityRequest } from "../../domain/activity/activity.ts";
+import { activity, type Level, onActivityDeleted, onActivityRequest } from "../../domain/activity/activity.ts";
 import { parseSegment } from "../../domain/path.ts";
 import { onJobGivenUp } from "../../domain/run.ts";
 import type { Host } from "../host.ts";
@@ -56,7 +56,7 @@ export function installActivity(host: Host, definition: ActivityType): Feature {
   const manager = {
     name: `activity/${name}`,
     backfill: true,
-    reactions: [onActivityRequest(name), onJobGivenUp(name)],
+    reactions: [onActivityRequest(name), onActivityDeleted(name), onJobGivenUp(name)],
   };
   return { job: runs.job, process: defineProcess(manager, (command, origin) => runs.perform(command, origin)) };
 }

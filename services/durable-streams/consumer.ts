@@ -7,7 +7,7 @@ const RESUBSCRIBE_DELAY_MS = 1_000;
 /** What a consumer needs of a host, or of a remote client. */
 export type Surroundings = Readonly<{ warn: Warn; pause: (delayMs: number, signal: AbortSignal) => Promise<void> }>;
 
-/** Keeps one handler subscribed, through lost leases and outages, until it is stopped or loses its rights. */
+/** Keeps one handler subscribed, through lost leases and outages, until it is stopped, or loses its rights or its stream. */
 export class Consumer<Delivery = unknown> {
   /** It never rejects: what ended it has been passed to `warn`. */
   readonly ended: Promise<void>;
@@ -59,7 +59,7 @@ export class Consumer<Delivery = unknown> {
       } catch (error) {
         if (hasCode(error, "Closed")) return;
         warn(`The consumer of ${path} was interrupted`, error);
-        if (hasCode(error, "AccessDenied") || hasCode(error, "Unauthenticated")) return;
+        if (["AccessDenied", "Unauthenticated", "NodeNotFound"].some((code) => hasCode(error, code))) return;
       }
       // A handler that hangs must not win the lease back.
       await Promise.allSettled([this.#inHand]);

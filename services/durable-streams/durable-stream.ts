@@ -17,6 +17,7 @@ import { parsePath, parseSegment } from "../../domain/path.ts";
 import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import { asJson, copyOf, failureOf } from "../jobs/failures.ts";
+import { requireOwnerNotDeleted } from "../nodes/create.ts";
 import { pause } from "../ports/clock.ts";
 import { Consumer } from "./consumer.ts";
 import { items$, readItems, type StreamItem } from "./items.ts";
@@ -93,6 +94,7 @@ export class DurableStream<Value = Json> {
       await access.require(this.#origin, "Read", this.path);
     };
     return defer(mayClaim).pipe(
+      concatMap(() => requireOwnerNotDeleted(this.#host, this.path)),
       switchMap(() => subscribers.deliveries$(this.path, stallAfterMs, this.#origin)),
       takeUntil(access.changes$.pipe(concatMap(mayClaim), ignoreElements())),
       access.guard(this.#origin, this.path),

@@ -1,9 +1,10 @@
-import { concatMap, defer, distinctUntilChanged, map, type Observable } from "rxjs";
+import { concatMap, defer, map, type Observable } from "rxjs";
 import { durableItems, type ItemAppended } from "../../domain/durable-stream/items.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
-import { decode, readStream, streamOf } from "../streams/records.ts";
+import { decode, PAGE_RECORDS, streamOf } from "../streams/records.ts";
 
 export type StreamItem<Value = Json> = Readonly<{
   /** From 1, without gaps. */
@@ -20,18 +21,36 @@ function itemOf(record: StoredRecord): StreamItem {
   return { sequence: event.sequence, value: event.value, key: event.key, actor: envelope.actor, at: envelope.at };
 }
 
-export async function readItems({ log }: Host, path: string, after: number, limit: number): Promise<StreamItem[]> {
-  return (await log.read(streamOf(durableItems.category, path), after, limit)).map(itemOf);
+export async function readItems(
+  { log, streams }: Host,
+  path: string,
+  after: number,
+  limit: number,
+): Promise<StreamItem[]> {
+  const { state, revision } = await streams.read(durableItems, path);
+  const left = (state?.last ?? 0) - after;
+  if (left <= 0) return [];
+  // Counted from the end, since the items of a deleted stream may come before.
+  return (await log.read(streamOf(durableItems.category, path), revision + 1 - left, Math.min(limit, left))).map(
+    itemOf,
+  );
 }
 
-export async function* itemsAfter({ log }: Host, path: string, after: number): AsyncGenerator<StreamItem> {
-  for await (const record of readStream(log, streamOf(durableItems.category, path), after)) yield itemOf(record);
+export async function* itemsAfter(host: Host, path: string, after: number): AsyncGenerator<StreamItem> {
+  for (let from = after; ; from += PAGE_RECORDS) {
+    const page = await readItems(host, path, from, PAGE_RECORDS);
+    yield* page;
+    if (page.length < PAGE_RECORDS) return;
+  }
 }
 
+/** It ends with `NodeNotFound` if the stream is deleted. */
 export const lastSequence$ = ({ feed }: Host, path: string): Observable<number> =>
   feed.heads$(durableItems, path).pipe(
-    map(({ state }) => state?.last ?? 0),
-    distinctUntilChanged(),
+    map(({ state }, index) => {
+      if (!state && index > 0) throw new HeddleError("NodeNotFound", `${path} has been deleted.`);
+      return state?.last ?? 0;
+    }),
   );
 
 /** What is there after a sequence number, and then each new item. */

@@ -5,6 +5,7 @@ import type { Origin } from "../../domain/envelope.ts";
 import { hasCode } from "../../domain/errors.ts";
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
+import { requireOwnerNotDeleted } from "../nodes/create.ts";
 import { itemsAfter } from "./items.ts";
 
 export type Appended = Readonly<{
@@ -18,28 +19,44 @@ export class Producers {
   readonly #host: Host;
   /** More at once would push one another's keys out of the state, and each would have to read the others' items. */
   readonly #limitKeyed = pLimit(KEYS_KEPT / 2);
+  readonly #checks = new Map<string, Promise<void>>();
 
   constructor(host: Host) {
     this.#host = host;
   }
 
   async append(path: string, value: Json, key: string | undefined, origin: Origin): Promise<Appended> {
+    await this.#checkOwner(path);
     if (key !== undefined) return this.#limitKeyed(() => this.#appendOnce(path, value, key, origin));
     const { head } = await this.#host.streams.execute(durableItems, path, { type: "Append", value }, origin);
-    return { sequence: head.revision + 1, isRepeat: false };
+    return { sequence: head.state?.last ?? 0, isRepeat: false };
+  }
+
+  /** Appends that overlap share one look, which keeps them in the order of their calls. */
+  #checkOwner(path: string): Promise<void> {
+    const check =
+      this.#checks.get(path) ?? requireOwnerNotDeleted(this.#host, path).finally(() => this.#checks.delete(path));
+    this.#checks.set(path, check);
+    return check;
   }
 
   /** A crash after the note and before the item loses nothing: the next caller finds no item, and appends it. */
   async #appendOnce(path: string, value: Json, key: string, origin: Origin): Promise<Appended> {
     const { streams } = this.#host;
     const after = (await streams.read(durableItems, path)).state?.last ?? 0;
-    const note = await streams.execute(keyNote, keyNotePath(path, hash("sha256", key)), { after }, origin, "likelyNew");
+    const note = await streams.execute(
+      keyNote,
+      keyNotePath(path, hash("sha256", key)),
+      { type: "Note", after },
+      origin,
+      "likelyNew",
+    );
     let absentThrough = note.head.state?.after ?? after;
     for (;;) {
       try {
         const command = { type: "AppendOnce", value, key, absentThrough } as const;
         const { head, events } = await streams.execute(durableItems, path, command, origin);
-        return { sequence: sequenceOfKey(head.state, key) ?? head.revision + 1, isRepeat: events.length === 0 };
+        return { sequence: sequenceOfKey(head.state, key) ?? 0, isRepeat: events.length === 0 };
       } catch (error) {
         if (!hasCode(error, "Conflict")) throw error;
       }

@@ -2,12 +2,14 @@ import { HeddleError } from "../../domain/errors.ts";
 import { checkNotBuiltIn, kindOf } from "../../domain/node/kinds.ts";
 import { type PlainNodeCommand, plainNode } from "../../domain/node/plain-node.ts";
 import { mainNodeOf } from "../../domain/satellite.ts";
+import type { Host } from "../host.ts";
 import { type Caller, requirePlain } from "./writing.ts";
 
 type Creation = Omit<Extract<PlainNodeCommand, { type: "Create" }>, "type">;
 
 /** A late comment on a deleted node would otherwise turn up on the next node at that path. */
-async function requireNotDeleted({ host }: Caller, owner: string): Promise<void> {
+export async function requireOwnerNotDeleted(host: Host, satellite: string): Promise<void> {
+  const owner = mainNodeOf(satellite);
   const { state, modified } = await host.streams.read(kindOf(owner), owner);
   if (modified && state === null)
     throw new HeddleError("NodeNotFound", `${owner} has been deleted, and takes no satellite.`);
@@ -18,7 +20,6 @@ export async function createNode(caller: Caller, path: string, creation: Creatio
   checkNotBuiltIn(creation.nodeType);
   requirePlain(path);
   await host.access.require(origin, "Create", path);
-  const owner = mainNodeOf(path);
-  if (owner !== path) await requireNotDeleted(caller, owner);
+  if (mainNodeOf(path) !== path) await requireOwnerNotDeleted(host, path);
   return host.streams.execute(plainNode, path, { type: "Create", ...creation }, origin, "likelyNew");
 }

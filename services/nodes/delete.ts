@@ -1,5 +1,7 @@
 import { notFound } from "../../domain/decider.ts";
+import { durableItems } from "../../domain/durable-stream/items.ts";
 import { HeddleError } from "../../domain/errors.ts";
+import { isDeletable } from "../../domain/node/deletable.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
 import { type Expectation, notAtRevision, plainNode } from "../../domain/node/plain-node.ts";
 import { requireOnEach, subtreeOf } from "./subtree.ts";
@@ -21,8 +23,10 @@ export type Removal = Readonly<{
 
 const ROUNDS_MAX = 20;
 
-function refuseBuiltIn(root: string, paths: readonly string[]): void {
-  const path = paths.find((one) => kindOf(one) !== plainNode);
+const holdsItems = (path: string): boolean => kindOf(path) === durableItems;
+
+function refusePermanent(root: string, paths: readonly string[]): void {
+  const path = paths.find((one) => kindOf(one) !== plainNode && !isDeletable(kindOf(one)));
   if (path === undefined) return;
   throw new HeddleError(
     "InvalidNodeType",
@@ -42,8 +46,10 @@ export async function removeSubtree(caller: Caller, root: string, { prepare, rem
   for (let round = 1; ; round++) {
     const paths = await subtreeOf(caller, root);
     await requireOnEach(caller, "Delete", root, paths);
-    refuseBuiltIn(root, paths);
+    refusePermanent(root, paths);
     await prepare?.(paths);
+    // Items go before all else, since any that outlasted their checkpoint would be delivered again.
+    await eachInTurn(paths.filter(holdsItems), remove, count);
     const descendants = paths.filter((path) => path !== root);
     if (descendants.length === 0) {
       const hadGrants = await endGrants(caller, root);
@@ -54,13 +60,14 @@ export async function removeSubtree(caller: Caller, root: string, { prepare, rem
     if (round > ROUNDS_MAX) {
       throw new HeddleError("Conflict", `Nodes keep being created below ${root}. Stop that, and try again.`);
     }
-    await eachInTurn(descendants.reverse(), remove, count);
+
+    await eachInTurn(descendants.filter((path) => !holdsItems(path)).reverse(), remove, count);
   }
 }
 
 export async function deleteSubtree(caller: Caller, root: string, { ifRevision }: Expectation): Promise<Removed> {
   const { host, origin } = caller;
-  requirePlain(root);
+  if (!isDeletable(kindOf(root)) || ifRevision !== undefined) requirePlain(root);
   await host.access.require(origin, "Delete", root);
   return removeSubtree(caller, root, {
     async prepare() {
@@ -69,8 +76,12 @@ export async function deleteSubtree(caller: Caller, root: string, { ifRevision }
       if (revision !== ifRevision) throw errorOf(notAtRevision(root, revision, ifRevision));
     },
     async remove(path) {
+      const kind = kindOf(path);
       const command = { type: "Delete", ifRevision: path === root ? ifRevision : undefined } as const;
-      return (await host.streams.execute(plainNode, path, command, origin)).events.length > 0;
+      const deleted = isDeletable(kind)
+        ? host.streams.execute(kind, path, command, origin)
+        : host.streams.execute(plainNode, path, command, origin);
+      return (await deleted).events.length > 0;
     },
   });
 }

@@ -1,5 +1,6 @@
 import { causeAt } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
+import { kindOf } from "../../domain/node/kinds.ts";
 import type { NodeBody } from "../../domain/node/node.ts";
 import { alreadyExists, type PlainNodeCommand, type PlainNodeEvent, plainNode } from "../../domain/node/plain-node.ts";
 import type { Head } from "../streams/head.ts";
@@ -84,6 +85,16 @@ class Passage {
   }
 }
 
+/** Their jobs and leases are tied to their paths, and a thread or an activity would come to run as the mover. */
+function refuseSatellites(source: string, paths: readonly string[]): void {
+  const path = paths.find((one) => kindOf(one) !== plainNode);
+  if (path === undefined) return;
+  throw new HeddleError(
+    "InvalidNodeType",
+    `${source} holds ${path}, a built-in ${kindOf(path).nodeType}, which cannot be moved. Delete that first, or copy ${source}, which leaves it behind.`,
+  );
+}
+
 export async function moveSubtree(caller: Caller, source: string, target: string): Promise<Removed> {
   const { host, origin } = caller;
   const relocate = relocation(source, target);
@@ -95,6 +106,7 @@ export async function moveSubtree(caller: Caller, source: string, target: string
     async prepare(paths) {
       // Whoever may delete a node but not read it could otherwise move it to where they can.
       await requireOnEach(caller, "Read", source, paths);
+      refuseSatellites(source, paths);
       await requireOnEach(caller, "Create", target, paths.map(relocate));
       const occupied = new Set(await subtreeOf(caller, target));
       await eachInTurn(

@@ -3,7 +3,7 @@ import { hasCode, messageOf } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { onJobGivenUp } from "../../domain/run.ts";
 import { type RoundReport, thread } from "../../domain/thread/decider.ts";
-import { onRound, type RoundCommand } from "../../domain/thread/rounds.ts";
+import { onRound, onThreadDeleted, type RoundCommand } from "../../domain/thread/rounds.ts";
 import { responseId, responseOf } from "../../domain/thread/thread.ts";
 import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
@@ -81,7 +81,11 @@ export function installResponder(host: Host, name: string, responder: Responder)
       return host.streams.execute(thread, path, { type: "Report", round, epoch: undefined, report }, origin);
     },
   });
-  const manager = { name: `rounds/${name}`, backfill: true, reactions: [onRound(name), onJobGivenUp(jobType)] };
+  const manager = {
+    name: `rounds/${name}`,
+    backfill: true,
+    reactions: [onRound(name), onThreadDeleted(name), onJobGivenUp(jobType)],
+  };
   const process = defineProcess<RoundCommand>(manager, (command, origin) =>
     command.type === "CancelThread"
       ? host.streams.execute(thread, command.path, { type: "Cancel", round: 1 }, origin)

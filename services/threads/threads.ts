@@ -7,6 +7,7 @@ import { parseSegment } from "../../domain/path.ts";
 import { MESSAGE_LENGTH_MAX, type ThreadCommand, thread } from "../../domain/thread/decider.ts";
 import { isInRound, type Thread, type ThreadEvent, threadPath } from "../../domain/thread/thread.ts";
 import type { Host } from "../host.ts";
+import { requireOwnerNotDeleted } from "../nodes/create.ts";
 import { requireRunner } from "../processes/node-runs.ts";
 import { StateReader } from "../processes/state-reader.ts";
 import { DEFAULT_RESPONDER, roundJobType } from "./responder.ts";
@@ -41,6 +42,7 @@ export class Threads {
     const jobType = roundJobType(parseSegment(responder, "responder"));
     requireRunner(this.#host, jobType, `the responder ${responder}. Pass it to openMesh in "responders"`);
     await this.#host.access.require(this.#origin, "Create", path);
+    await requireOwnerNotDeleted(this.#host, path);
     await this.#send(path, { type: "Start", responder, id: randomUUID(), text: parseText(text) });
     return path;
   }
