@@ -41,9 +41,11 @@ type Round = Readonly<{ matches: readonly Match[]; near: number; literal: number
 const CANDIDATES_MIN = 400;
 const CANDIDATES_PER_HIT = 20;
 const WIDENING = 8;
+/** How much the sense of the whole part counts, beside that of its nearest window. */
+const MEAN_SHARE = 0.3;
 
 /**
- * A part scores the cosine of its nearest window, plus its boost for rare clues, plus a half if it has every word of
+ * A part scores its cosine to the query, plus its boost for rare clues, plus a half if it has every word of
  * the query, plus another half if it has them in a row. Candidates come from sketches, words and boosts, each of
  * which is cut to the scope before it is cut to length.
  */
@@ -83,9 +85,10 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, candidates: num
       select document, part, nearest.start as nearest, in_row is not null as "hasWords",
         coalesce(cosine, 0) + bonus + case in_row when true then 1 when false then 0.5 else 0 end as score
       from graded left join lateral (
-        select start, -(embedding <#> ${vector}) as cosine from ${schema}.windows
-        where windows.document = graded.document and windows.part = graded.part and model = ${model}
-        order by cosine desc, start limit 1) as nearest on true),
+        select (array_agg(start order by embedding <#> ${vector}, start))[1] as start,
+          -${1 - MEAN_SHARE} * min(embedding <#> ${vector}) - ${MEAN_SHARE} * (l2_normalize(avg(embedding)) <#> ${vector}) as cosine
+        from ${schema}.windows
+        where windows.document = graded.document and windows.part = graded.part and model = ${model}) as nearest on true),
     ranked as (
       select * from (
         select distinct on (document${finds === "documents" ? "" : ", part"}) * from scored
