@@ -21,22 +21,22 @@ const termsOf = ({ kind, text }: Clue) =>
 /** Where each rare clue is, and how many documents there are to choose from. Only what is in the scope counts. */
 export async function sightingsOf(sql: Sql, scope: Scope, clues: readonly Clue[]) {
   const { bind, values, passed, admits, readable, exists } = within(scope);
+  const isName = scope.finds === "logs" ? "false" : namesPerson("sighted.document", "terms[1]");
   // A materialized query is planned for all its rows, and so on the index, but is read only as far as the limit.
-  const sighted = (table: string, isName: string) => `
+  const sighted = (table: string) => `
     select clue, document, part, ${isName} as "isName" from clues, lateral (
       with holding as materialized (
         select document, part from ${table}
         where ${TERMS} @> terms and (pattern is null or words ~ pattern) and ${admits("document")})
       select *, count(*) over () from (table holding limit ${SIGHTINGS_MAX + 1}) as few) as sighted
     where count <= ${SIGHTINGS_MAX}`;
-  const isName = scope.finds === "logs" ? "false" : namesPerson("sighted.document", "terms[1]");
   const text = `with ${passed},
     clues as (
       select * from jsonb_to_recordset(${bind(json(clues.map((one, clue) => ({ clue, ...termsOf(one) }))))}::jsonb)
         as clues (clue int, terms text[], pattern text)),
     sightings as materialized (
-      ${sighted(`${scope.schema}.parts`, isName)}
-      ${scope.finds === "documents" ? `union all ${sighted(fileNames(readable), "false")}` : ""})
+      ${sighted(`${scope.schema}.parts`)}
+      ${scope.finds === "documents" ? `union all ${sighted(fileNames(readable))}` : ""})
     select to_jsonb(array(select to_jsonb(sightings) from sightings where ${exists("sightings.document")})) as sightings,
       (select count(*)::int from (
         select from heddle.labels where ${readable("document")} limit ${DOCUMENTS_COUNTED_MAX}) as counted) as documents`;

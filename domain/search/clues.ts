@@ -7,7 +7,7 @@ import { type Word, wordsOf } from "../document/words.ts";
  */
 export type Clue = Readonly<{ kind: "word" | "code"; text: string; emphasis: number }>;
 
-/** `isName` if the word is part of the name of a person in that document, or of its file. */
+/** `isName` if the word is part of the name of a person in that document. */
 export type Sighting = Readonly<{ clue: number; document: string; part: number; isName: boolean }>;
 
 /** What a part gains for the clues that it holds, and the one that counts most. */
@@ -72,10 +72,13 @@ const WEIGHTS = { code: 1.5, name: 0.35, emphasis: 0.45, word: 0.03 };
 /** Among fewer documents than this, many an ordinary word is in only one. */
 const DOCUMENTS_FOR_RARITY = 5_000;
 
-function weightOf({ kind, text, emphasis }: Clue, isName: boolean, documents: number): number {
+function weightOf({ kind, text, emphasis }: Clue, places: readonly Sighting[], isName: boolean, documents: number) {
   if (kind === "code" || (text.length >= 5 && hasDigit(text) && /\D/.test(text))) return WEIGHTS.code;
   const rarity = Math.min(1, Math.log1p(documents) / Math.log1p(DOCUMENTS_FOR_RARITY)) ** 3;
-  return isName ? WEIGHTS.name + WEIGHTS.emphasis * emphasis : WEIGHTS.word + WEIGHTS.emphasis * emphasis * rarity;
+  if (!isName) return WEIGHTS.word + WEIGHTS.emphasis * emphasis * rarity;
+  // "brown" may be a colour. A word that many documents use as nothing but a name needs no capital to be one.
+  const isOnlyName = places.every((place) => place.isName);
+  return WEIGHTS.name + WEIGHTS.emphasis * Math.max(emphasis, isOnlyName ? rarity : 0);
 }
 
 /**
@@ -93,7 +96,7 @@ export function boostsFor(clues: readonly Clue[], sightings: readonly Sighting[]
     if (isPiece(clue)) return [];
     const holders = new Set(places.map(({ document }) => document)).size;
     return places.map(({ document, part, isName }) => {
-      return { document, part, clue, bonus: weightOf(clue, isName, documents) / Math.sqrt(holders) };
+      return { document, part, clue, bonus: weightOf(clue, places, isName, documents) / Math.sqrt(holders) };
     });
   });
   const boosts = new Map<string, Boost>();
