@@ -11,25 +11,27 @@ export type Scope = Readonly<{
   /** `documents` gives the best part of each, and looks at the names of files too. The others give every part. */
   finds: "documents" | "parts" | "logs";
   visibility: Visibility;
+  /** The caller reads all that is in the schema, which spares a scan a third of its time. */
+  isOpen: boolean;
   /** Only this node and what is below it. */
   root: string | undefined;
   filters: DocumentFilters;
 }>;
 
 /** The partitions that have content tables, and in which the caller can read something. */
-export async function contentPartitions(sql: Sql, visibility: Visibility): Promise<readonly string[]> {
-  const rows = await sql.query<{ partition: string }>(
+export const contentPartitions = (sql: Sql, visibility: Visibility) =>
+  sql.query<Readonly<{ partition: string; isOpen: boolean }>>(
     statement(
-      `select partition from heddle.content_partitions where ${isVisible("(partition || '/')", "$1")}
-         or exists (select from json_array_elements_text($1::json) as turn where starts_with(turn, partition || '/'))`,
+      `select partition, not varies as "isOpen" from heddle.content_partitions, lateral (
+         select exists (select from json_array_elements_text($1::json) as turn where ${isBelow('turn collate "C"', "partition")})
+       ) as inside (varies)
+       where varies or ${isVisible("(partition || '/')", "$1")}`,
       visibility,
     ),
   );
-  return rows.map(({ partition }) => partition);
-}
 
 /** The pieces of SQL that keep a statement inside a scope. Its text must open with `with ${passed}`. */
-export function within({ finds, visibility, root, filters }: Scope) {
+export function within({ finds, visibility, isOpen, root, filters }: Scope) {
   const { bind, values } = bindings();
   const turns = bind(visibility);
   const readable = (column: string) => isVisible(column, turns);
@@ -44,7 +46,11 @@ export function within({ finds, visibility, root, filters }: Scope) {
     passed: `passed as materialized (${documents ?? "select"})`,
     /** Cheap enough for every row of a scan. `is true` makes the set a hash table, whatever size is guessed for it. */
     admits: (column: string): string =>
-      [readable(column), anchor && isInRoot(column), documents && `(${column} in (table passed)) is true`]
+      [
+        isOpen ? "true" : readable(column),
+        anchor && isInRoot(column),
+        documents && `(${column} in (table passed)) is true`,
+      ]
         .filter(Boolean)
         .join(" and "),
     /** Too dear for that. */

@@ -38,7 +38,7 @@ export type Match = Whereabouts &
 
 type Round = Readonly<{ matches: readonly Match[]; near: number; literal: number }>;
 
-const CANDIDATES_MIN = 400;
+const CANDIDATES_MIN = 1_000;
 const CANDIDATES_PER_HIT = 20;
 const WIDENING = 8;
 /** How much the sense of the whole part counts, beside that of its nearest window. */

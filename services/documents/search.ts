@@ -50,7 +50,7 @@ export type PartHits = Readonly<{ hits: readonly PartHit[]; hint?: string }>;
 
 export type LogHit = Found & InPart & Readonly<{ job: string; log: string }>;
 
-type Search = Omit<Scope, "schema" | "visibility"> & Readonly<{ limit: number }>;
+type Search = Pick<Scope, "finds" | "root" | "filters"> & Readonly<{ limit: number }>;
 
 const QUERY_LENGTH_MAX = 2_000;
 
@@ -73,13 +73,14 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
   const { matches, boosts } = await readModels.query(async (sql) => {
     const visibility = await access.visibility(origin);
     const partitions = finds === "logs" ? [] : await contentPartitions(sql, visibility);
-    const searched = partitions.filter((name) => name === partitionOf(root ?? name));
-    const scopes = (finds === "logs" ? [LOGS_SCHEMA] : searched.map(schemaOf)).map((schema) => {
-      return { schema, finds, root, visibility, filters };
+    const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
+    const places = searched.map(({ partition, isOpen }) => ({ schema: schemaOf(partition), isOpen }));
+    const scopes = (finds === "logs" ? [{ schema: LOGS_SCHEMA, isOpen: false }] : places).map((place) => {
+      return { ...place, finds, root, visibility, filters };
     });
     // The model works on the query while the database looks for its words.
     const [meanings, seen] = await Promise.all([
-      meaningsIn(searched),
+      meaningsIn(searched.map(({ partition }) => partition)),
       Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues))),
     ]);
     const sightings = seen.flatMap((one) => one.sightings);

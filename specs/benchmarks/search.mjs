@@ -77,7 +77,7 @@ async function reportClues(mesh) {
   }
 }
 
-/** A search for a thousand hits weighs fifty times the candidates, and stands for the exact ranking. */
+/** A search for a thousand hits weighs 20,000 candidates, and stands for the exact ranking. */
 async function reportSpeed(mesh, parts, queries) {
   await mesh.documents.search("warm up");
   const { runs, p50Ms } = await timed(mesh, queries);

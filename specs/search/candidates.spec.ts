@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { openPglite } from "../../adapters/postgres/pglite.ts";
+import { insertParts, insertWindows, partTables } from "../../projections/part-tables.ts";
+import { createSchema, readCheckpoint } from "../../projections/schema.ts";
+import { searchScope } from "../../projections/search.ts";
+import { statement } from "../../projections/sql.ts";
+import { visibilityOf } from "../../projections/visibility.ts";
+import { dataFolder } from "../support/installation.ts";
+import { afterwards, range } from "../support/scratch.ts";
+
+// Embedding more parts than a search first looks at takes long, so these go straight into the tables.
+const partsOf = (name: string, count: number, text: string, vector: number[], model = "new") =>
+  range(count).map((index) => {
+    const windows = [{ span: [0, 1], vector: Buffer.from(Float32Array.from(vector).buffer).toString("base64") }];
+    return { document: `acme/${name}`, index, start: 0, text, model, windows };
+  });
+
+const parts = [
+  ...partsOf("long", 2_100, "tide", [1, 0]),
+  ...partsOf("distant", 1, "tide", [-1, 0]),
+  ...partsOf("near", 1, "ebb", [0.6, 0.8]),
+  ...partsOf("outdated", 1, "flood", [1, 0, 0], "old"),
+];
+
+let database: ReturnType<typeof openPglite>;
+
+beforeAll(async () => {
+  database = openPglite(join(dataFolder(), "read-models"));
+  afterwards(database.close);
+  await database.transaction([
+    ...((await readCheckpoint(database)) ? [] : createSchema),
+    ...partTables("acme").map((text) => statement(text)),
+    ...insertParts("acme", parts),
+    ...insertWindows("acme", parts),
+    statement(`insert into heddle.nodes
+      select distinct document, 0, 'Document', '{"content": {}}'::jsonb, '', '', '', '' from acme.parts`),
+    statement("insert into heddle.files select 'acme', path, path, '', '', '', '' from heddle.nodes"),
+  ]);
+});
+
+async function found(words: string, limit: number) {
+  const visibility = visibilityOf(["acme"], () => true);
+  const scope = { schema: "acme", finds: "documents", visibility, isOpen: true, root: undefined, filters: {} } as const;
+  const meaning = { vector: Float32Array.of(1, 0), model: "new" };
+  return (await searchScope(database, scope, { meaning, words, boosts: [], limit })).map(({ document }) => document);
+}
+
+test("a long document does not crowd the others out", async () => {
+  expect(await found("water", 2)).toEqual(["acme/long", "acme/near"]);
+  expect(await found("tide", 3)).toEqual(["acme/long", "acme/near", "acme/distant"]);
+});
+
+test("another model's vectors are passed over, and their parts are found by words", async () => {
+  expect(await found("water", 10)).toEqual(["acme/long", "acme/near", "acme/distant"]);
+  expect(await found("flood", 10)).toContain("acme/outdated");
+});
