@@ -1,6 +1,5 @@
 import type { ReadContent } from "../domain/document/content.ts";
 import { type Document, type DocumentEvent, document } from "../domain/document/document.ts";
-import type { Labels } from "../domain/document/labels.ts";
 import { stemOf } from "../domain/document/references.ts";
 import { idOf, namespaceOf } from "../domain/path.ts";
 import { searchable, TERMS_INDEX } from "./part-tables.ts";
@@ -65,14 +64,7 @@ export const dropRows = (
 export const insertRows = (table: string, rows: readonly object[]) =>
   withRows(rows, `insert into ${table} select * from jsonb_populate_recordset(null::${table}, $1::jsonb)`);
 
-async function labelsIn(change: Change, readContent: ReadContent): Promise<{ document: string; labels: Labels }[]> {
-  const labelling = change.body?.content.labels;
-  if (!labelling || !happened(change, "DocumentLabelled")) return [];
-  const labels = await readContent(change.path, "labels", labelling.content);
-  return labels ? [{ document: change.path, labels }] : [];
-}
-
-/** Where each document was found, what it contains and cites, and its labels. Its state is in the nodes table. */
+/** Where each document was found, and what it contains and cites. Its state is in the nodes table. */
 export const documents: Projection = {
   tables: [
     `create table heddle.files (
@@ -94,7 +86,6 @@ export const documents: Projection = {
       document text collate "C", place int, collection text collate "C" not null, id text collate "C" not null,
       primary key (document, place))`,
     "create index on heddle.citations (collection, id)",
-    `create table heddle.labels (document text collate "C" primary key, labels jsonb not null)`,
   ],
 
   async project(all, readContent) {
@@ -102,7 +93,6 @@ export const documents: Projection = {
     const links = changes.flatMap(linksIn);
     const children = await Promise.all(changes.map((change) => childrenIn(change, readContent)));
     const citations = await Promise.all(changes.map((change) => citationsIn(change, readContent)));
-    const labels = await Promise.all(changes.map((change) => labelsIn(change, readContent)));
     return [
       ...withRows(
         links,
@@ -118,8 +108,6 @@ export const documents: Projection = {
       ...insertRows("heddle.attachments", children.flat()),
       ...dropRows(changes, "heddle.citations", "document", "DocumentReferencesFound", "DocumentErased"),
       ...insertRows("heddle.citations", citations.flat()),
-      ...dropRows(changes, "heddle.labels", "document", "DocumentLabelled", "DocumentErased"),
-      ...insertRows("heddle.labels", labels.flat()),
     ];
   },
 };

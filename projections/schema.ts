@@ -1,16 +1,17 @@
 import { documents } from "./documents.ts";
 import { inbox } from "./inbox.ts";
 import { jobs } from "./jobs.ts";
+import { labels } from "./labels.ts";
 import { logs } from "./logs.ts";
 import { nodes } from "./nodes.ts";
 import { parts } from "./parts.ts";
 import type { Projection } from "./projection.ts";
 import { type Sql, type Statement, statement } from "./sql.ts";
 
-export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, parts, logs];
+export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, labels, parts, logs];
 
 /** Raise it when a table or a fold changes. Read models of another version are dropped and replayed. */
-export const READ_MODEL_VERSION = 4;
+export const READ_MODEL_VERSION = 5;
 
 /** The last event that the read models hold. Both are empty text before the first. */
 export type Checkpoint = Readonly<{ version: number; position: string; bookmark: string }>;

@@ -22,6 +22,7 @@ import type { JobDefinition } from "./jobs/definition.ts";
 import { Dispatcher } from "./jobs/dispatcher.ts";
 import { Enqueuer } from "./jobs/enqueue.ts";
 import { describeInstance, type Machine } from "./jobs/router.ts";
+import { Learning } from "./learning/learning.ts";
 import type { LogonAction } from "./logon/actions.ts";
 import { Logons } from "./logon/logons.ts";
 import { Mesh } from "./mesh.ts";
@@ -31,7 +32,8 @@ import type { Compiler } from "./ports/compiler.ts";
 import type { Database } from "./ports/database.ts";
 import type { EventLog } from "./ports/event-log.ts";
 import type { Extractor } from "./ports/extractor.ts";
-import type { Models, RemoteModel } from "./ports/models.ts";
+import type { LocalModels } from "./ports/learning.ts";
+import type { RemoteModel } from "./ports/models.ts";
 import type { ReadSecret } from "./ports/secrets.ts";
 import type { Storage } from "./ports/storage.ts";
 import type { Warn } from "./ports/warn.ts";
@@ -50,7 +52,7 @@ export type Ports = Readonly<{
   log: EventLog;
   database: Database;
   extractor: Extractor;
-  models: Models;
+  models: LocalModels;
   remoteModels?: readonly RemoteModel[];
   compiler: Compiler;
   storage: Storage;
@@ -127,6 +129,7 @@ export class Host {
   readonly readModels: ReadModels;
   readonly enqueuer: Enqueuer;
   readonly ingestion: Ingestion;
+  readonly learning = new Learning(this);
   readonly producers = new Producers(this);
   readonly credentials = new Credentials(this);
   readonly subscribers: Subscribers;
@@ -175,6 +178,7 @@ export class Host {
     const features = installFeatures(this, featureOptions);
     const jobTypes = [
       ...this.ingestion.jobs,
+      ...this.learning.jobs,
       this.models.outages.job,
       ...flowJobs(this),
       ...features.map(({ job }) => job),
@@ -200,6 +204,7 @@ export class Host {
     const processes: readonly Process[] = [
       ...flowProcesses(this),
       ...logProcesses(this),
+      this.learning.process,
       ...features.map(({ process }) => process),
       ...jobs.flatMap((job) => triggerProcesses(this, job)),
     ];

@@ -18,9 +18,9 @@ import { Types } from "./dynamic-types/types.ts";
 import type { Host } from "./host.ts";
 import { Inbox } from "./inbox/inbox.ts";
 import { Bindings, type FolderOptions } from "./ingestion/bindings.ts";
-
 import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
+import { DocumentLabels } from "./labels/labels.ts";
 import type { LogonReport } from "./logon/logons.ts";
 import { NodeHandle } from "./nodes/node-handle.ts";
 import { Nodes } from "./nodes/nodes.ts";
@@ -29,6 +29,7 @@ import { type QueryPage, queryPage } from "./queries/paged.ts";
 import { syncedQuery } from "./queries/synced.ts";
 import { Queues } from "./queues/queues.ts";
 import { Tokens } from "./sign-in/tokens.ts";
+import { Taxonomies } from "./taxonomy/taxonomy.ts";
 import { Threads } from "./threads/threads.ts";
 
 const HANDLES_MAX = 10_000;
@@ -70,6 +71,14 @@ export class Mesh {
 
   get activities(): Activities {
     return new Activities(this.#host, this.#origin);
+  }
+
+  get taxonomy(): Taxonomies {
+    return new Taxonomies(this.#host, this.#origin);
+  }
+
+  get labels(): DocumentLabels {
+    return new DocumentLabels(this.#host, this.#origin);
   }
 
   get threads(): Threads {

@@ -7,12 +7,14 @@ import { documentCommands } from "./commands/documents.ts";
 import { inboxCommands } from "./commands/inbox.ts";
 import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
+import { labelCommands } from "./commands/labels.ts";
 import { nodeCommands } from "./commands/nodes.ts";
 import { packCommands } from "./commands/pack.ts";
 import { queueCommands } from "./commands/queues.ts";
 import { searchCommands } from "./commands/search.ts";
 import { serveCommands } from "./commands/serve.ts";
 import { specCommands } from "./commands/spec.ts";
+import { taxonomyCommands } from "./commands/taxonomy.ts";
 import { tokenCommands } from "./commands/tokens.ts";
 import { inert } from "./format.ts";
 import type { Commands, Task, Terminal } from "./task.ts";
@@ -22,6 +24,8 @@ const COMMANDS: readonly Commands[] = [
   documentCommands,
   searchCommands,
   packCommands,
+  labelCommands,
+  taxonomyCommands,
   nodeCommands,
   jobCommands,
   queueCommands,

@@ -1,8 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { type Section, splitSections } from "../../domain/labelling/sections.ts";
+import type { LearnedHeads, LocalModels } from "../../services/ports/learning.ts";
 import type { Models } from "../../services/ports/models.ts";
 import { embeddingModel, modelId } from "./catalogue.ts";
+import type { SentHeads } from "./learned-heads.ts";
 import type { ModelSource } from "./model-cache.ts";
 import { ModelPool } from "./model-pool.ts";
 import type { PackVersion } from "./packs.ts";
@@ -10,7 +12,20 @@ import type { PackVersion } from "./packs.ts";
 /** Each worker holds both models. Further cores become threads of these workers. */
 const WORKERS_MAX = 4;
 
-export function createLocalModels(options: Partial<ModelSource> = {}): Models {
+/** Runs tasks with a partition's heads, and sends those along only once a worker has answered that it lacks them. */
+function sending(learned: LearnedHeads | undefined) {
+  let text: Promise<string> | undefined;
+  return async <Result>(run: (heads: SentHeads | undefined) => Promise<Result | undefined>): Promise<Result> => {
+    let result = await run(learned && { id: learned.id });
+    while (result === undefined) {
+      text ??= learned?.read();
+      result = await run(learned && { id: learned.id, text: await text });
+    }
+    return result;
+  };
+}
+
+export function createLocalModels(options: Partial<ModelSource> = {}): LocalModels {
   const workerCount = Math.min(WORKERS_MAX, availableParallelism());
   const pool = new ModelPool(options, workerCount);
   // Documents wait here and queries do not. One task more than there are workers keeps them from waiting for us.
@@ -26,7 +41,7 @@ export function createLocalModels(options: Partial<ModelSource> = {}): Models {
     return version;
   };
 
-  return {
+  const taught = (heads?: LearnedHeads): Models => ({
     embeddingModel: modelId(embeddingModel),
 
     async prepare(pack, onProgress) {
@@ -48,11 +63,14 @@ export function createLocalModels(options: Partial<ModelSource> = {}): Models {
     async label(text, packName) {
       const pack = packs.get(packName) ?? (await checkPack(packName));
       const runtime = await pool.runtime();
-      const read = (section: Section) => pool.run("read", { ...runtime, pack, section });
+      const send = sending(heads);
+      const read = (section: Section) => send((learned) => pool.run("read", { ...runtime, pack, learned, section }));
       try {
         const mentions = (await spread(splitSections(text), read)).flat();
-        const labels = await inTurn(() => pool.run("conclude", { ...runtime, pack, text, mentions }));
-        return { model: pack.model, ...labels };
+        const labels = await inTurn(() =>
+          send((learned) => pool.run("conclude", { ...runtime, pack, learned, text, mentions })),
+        );
+        return { model: heads ? `${pack.model}+learned.${heads.id}` : pack.model, ...labels };
       } catch (error) {
         packs.delete(packName); // It may have been trained again.
         throw error;
@@ -60,5 +78,16 @@ export function createLocalModels(options: Partial<ModelSource> = {}): Models {
     },
 
     close: () => pool.close(),
+  });
+
+  return {
+    ...taught(),
+    taught,
+    async describe(pack) {
+      const { model, taxonomy } = packs.get(pack) ?? (await checkPack(pack));
+      return { version: model, taxonomy };
+    },
+    checkExamples: (pack, taxonomy, term) => pool.run("checkExamples", { pack, taxonomy, term }),
+    train: (training) => inTurn(async () => pool.run("learn", { ...(await pool.runtime()), ...training })),
   };
 }

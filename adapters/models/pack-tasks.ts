@@ -37,7 +37,7 @@ export function evaluate(packName: string, folder: string | undefined, encoders:
   return evaluateHeads(draw(templates, pack, DRAWS.evaluation), headsOf(trainedVersion(packName)), encoders);
 }
 
-function templatesIn(folder: string): Template[] {
+export function templatesIn(folder: string): Template[] {
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".txt")) : [];
   return names.sort().flatMap((name) => parseExamples(readPackText(join(folder, name)), join(folder, name)));
 }
@@ -63,7 +63,7 @@ function phrasesOf(pack: Pack | undefined): [string, string[]][] {
 }
 
 /** Seeded by each example's text, so that adding one example leaves the others as they were. */
-function draw(templates: readonly Template[], pack: Pack, times: number): Example[] {
+export function draw(templates: readonly Template[], pack: Pack, times: number): Example[] {
   const phrases = new Map(phrasesOf(pack));
   return templates.flatMap((template) => {
     const drawn = Array.from({ length: times }, (_, index) =>

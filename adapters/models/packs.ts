@@ -20,7 +20,7 @@ export type Pack = Readonly<{
 }>;
 
 /** What a worker needs to label with a pack. `model` changes whenever the results may. */
-export type PackVersion = Readonly<{ headsFile: string; headsDigest: string; model: string }>;
+export type PackVersion = Readonly<{ headsFile: string; headsDigest: string; model: string; taxonomy: Taxonomy }>;
 
 export const HEADS_FILE = "heads.json";
 export const ENCODERS = `${modelId(labellingModel)}+${modelId(embeddingModel)}`;
@@ -81,7 +81,12 @@ export function trainedVersion(packName: string): PackVersion {
     if (odd) throw untrained(`has not been trained since "${odd}" changed in its ${set}`);
   }
   const version = digestOf(text + JSON.stringify(pack.taxonomy));
-  return { headsFile, headsDigest: digestOf(text), model: `${modelId(labellingModel)}/${pack.name}@${version}` };
+  return {
+    headsFile,
+    headsDigest: digestOf(text),
+    model: `${modelId(labellingModel)}/${pack.name}@${version}`,
+    taxonomy: pack.taxonomy,
+  };
 }
 
 const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);

@@ -2,6 +2,10 @@ import { embedOpening, embedWindows } from "../../domain/labelling/embedding.ts"
 import type { Encoder, Encoders } from "../../domain/labelling/encoder.ts";
 import type { Mention } from "../../domain/labelling/labelling.ts";
 import type { Section } from "../../domain/labelling/sections.ts";
+import type { Taxonomy } from "../../domain/labelling/taxonomy.ts";
+import type { Term } from "../../domain/taxonomy/term.ts";
+import type { Training } from "../../services/ports/learning.ts";
+import type { SentHeads } from "./learned-heads.ts";
 import type { BuildOrder } from "./model-cache.ts";
 import type { PackVersion } from "./packs.ts";
 
@@ -22,7 +26,11 @@ const encodersOf = async ({ embedder, labeller, threads }: Runtime): Promise<Enc
   labeller: await encoderIn(labeller, threads),
 });
 
-const headsOf = async (pack: PackVersion) => (await import("./packs.ts")).headsOf(pack);
+type WithHeads = Runtime & Readonly<{ pack: PackVersion; learned: SentHeads | undefined }>;
+
+/** Nothing for learned heads that this worker lacks, and its task then gives nothing either. */
+const headsOf = async ({ pack, learned }: WithHeads) =>
+  learned ? (await import("./learned-heads.ts")).learnedHeads(learned) : (await import("./packs.ts")).headsOf(pack);
 
 // Each export is a task of the pool. They import what they need, so that a search loads no labelling code.
 
@@ -34,14 +42,16 @@ export const embed = async (task: EmbeddingRuntime & { section: Section }) =>
 export const embedQuery = async (task: EmbeddingRuntime & { query: string }) =>
   embedOpening(task.query, await encoderIn(task.embedder, task.threads));
 
-export async function read(task: Runtime & { pack: PackVersion; section: Section }) {
+export async function read(task: WithHeads & { section: Section }) {
   const { readSection } = await import("../../domain/labelling/labelling.ts");
-  return readSection(task.section, await headsOf(task.pack), await encodersOf(task));
+  const heads = await headsOf(task);
+  return heads && readSection(task.section, heads, await encodersOf(task));
 }
 
-export async function conclude(task: Runtime & { pack: PackVersion; text: string; mentions: Mention[] }) {
+export async function conclude(task: WithHeads & { text: string; mentions: Mention[] }) {
   const { concludeLabels } = await import("../../domain/labelling/labelling.ts");
-  return concludeLabels(task.text, task.mentions, await headsOf(task.pack), (await encodersOf(task)).embedder);
+  const heads = await headsOf(task);
+  return heads && concludeLabels(task.text, task.mentions, heads, (await encodersOf(task)).embedder);
 }
 
 export const train = async (task: Runtime & { pack: string }) =>
@@ -49,3 +59,9 @@ export const train = async (task: Runtime & { pack: string }) =>
 
 export const evaluate = async (task: Runtime & { pack: string; folder: string | undefined }) =>
   (await import("./pack-tasks.ts")).evaluate(task.pack, task.folder, await encodersOf(task));
+
+export const learn = async (task: Runtime & Training) =>
+  (await import("./learning-tasks.ts")).learn(task, await encodersOf(task));
+
+export const checkExamples = async (task: { pack: string; taxonomy: Taxonomy; term: Term }) =>
+  (await import("./learning-tasks.ts")).checkExamples(task.pack, task.taxonomy, task.term);

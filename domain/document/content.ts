@@ -1,3 +1,4 @@
+import type { Remark } from "../annotation/annotation.ts";
 import type { LineBox } from "./box.ts";
 import type { Labels, Span } from "./labels.ts";
 import type { PlacedPart } from "./parts.ts";
@@ -27,6 +28,9 @@ export type Contents = {
   text: ExtractedContent;
   references: readonly string[];
   labels: Labels;
+  remark: Remark;
+  /** Not of a document, but of one version of what a partition has learned from documents. */
+  heads: string;
   parts: readonly StoredPart[];
 };
 

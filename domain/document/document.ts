@@ -1,3 +1,10 @@
+import {
+  type Annotation,
+  type AnnotationCommand,
+  type AnnotationEvent,
+  decideAnnotation,
+  evolveAnnotations,
+} from "../annotation/annotation.ts";
 import { type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
 import type { ContentRange } from "./content.ts";
@@ -23,7 +30,8 @@ export type Tools = Readonly<{
 }>;
 
 type Text = Readonly<{ content: ContentRange; mediaType: string; method: string; extractor: string; children: number }>;
-type Labelling = Readonly<{ content: ContentRange; pack: string }>;
+/** `heads` and `taxonomy` are versions: the pack's own, or those of the partition. */
+export type Labelling = Readonly<{ content: ContentRange; pack: string; heads: string; taxonomy: string }>;
 /** A text that cites nothing has no content here. */
 type References = Readonly<{ pattern: string | undefined; content?: ContentRange | undefined }>;
 /** Some parts with their vectors. A long document has many batches, and each is searchable once it is committed. */
@@ -45,6 +53,7 @@ export type Document = Claim &
     isErased?: true;
     references?: References;
     labels?: Labelling;
+    annotations?: readonly Annotation[];
     parts?: Chunking;
     batches?: readonly Batch[];
     /** Every part has vectors. While they are being replaced by another model's, they have no one model. */
@@ -67,6 +76,9 @@ export type DocumentCommand =
   | { type: "Reparse"; claim: Claim; password: string | undefined }
   | { type: "Erase"; approvedBy: readonly string[] }
   | { type: "Unlink"; file: string }
+  /** It needs no lease. `replaces` is the hash of the labels that it saw, so it never overwrites later ones. */
+  | { type: "Relabel"; labelling: Labelling; replaces: string }
+  | AnnotationCommand
   | { type: "Record"; lease: Lease; progress: Progress };
 
 export type DocumentEvent =
@@ -75,6 +87,7 @@ export type DocumentEvent =
   | { type: "DocumentErased"; approvedBy: readonly string[] }
   | { type: "DocumentLinked"; source: Source }
   | { type: "DocumentUnlinked"; file: string }
+  | AnnotationEvent
   | (Progress & { epoch: number });
 
 const SOURCES_KEPT = 16;
@@ -118,7 +131,7 @@ function isRecorded(
     case "DocumentReferencesFound":
       return references?.pattern === progress.pattern;
     case "DocumentLabelled":
-      return labels?.pack === progress.pack;
+      return labels?.pack === progress.pack && labels.heads === progress.heads;
     case "DocumentChunked":
       return parts !== undefined;
     case "DocumentBatchIndexed":
@@ -166,6 +179,9 @@ function change(state: Document, event: Exclude<DocumentEvent, { type: "Document
       const others = "file" in source ? sources.filter((other) => !isFile(other, source.file)) : sources;
       return { sources: [source, ...others].slice(0, SOURCES_KEPT) };
     }
+    case "DocumentAnnotated":
+    case "DocumentAnnotationWithdrawn":
+      return { annotations: evolveAnnotations(state.annotations ?? [], event) };
     case "DocumentUnlinked":
       return { sources: sources.filter((source) => !isFile(source, event.file)) };
     case "DocumentBatchIndexed":
@@ -195,7 +211,8 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
   ...builtIn({ nodeType: "Document", paths: /^[^/]+\/_Ingest\/[^/]+\/[0-9a-f]{64}$/, evolveListed: evolve }),
   evolve,
 
-  decide(state, command, { path }) {
+  decide(state, command, circumstances) {
+    const { path } = circumstances;
     if (command.type === "Claim") return claim(state, command);
     if (!state) return notFound(path);
     if (command.type === "Unlink") return emit({ type: "DocumentUnlinked", file: command.file });
@@ -204,6 +221,13 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
     if (command.type === "Reparse") {
       if (state.unread) return emit({ type: "DocumentReclaimed", ...command.claim, password: command.password });
       return refuse("Conflict", `${path} is ${state.status}. Only a document that could not be read is parsed again.`);
+    }
+    if (command.type === "Annotate" || command.type === "Withdraw") {
+      return state.isErased ? nothing : decideAnnotation(state.annotations ?? [], command, circumstances);
+    }
+    if (command.type === "Relabel") {
+      const isDue = state.labels?.content.hash === command.replaces && state.labels.heads !== command.labelling.heads;
+      return isDue ? emit({ type: "DocumentLabelled", ...command.labelling, epoch: state.epoch }) : nothing;
     }
     const { lease, progress } = command;
     if (state.isErased) return refuse("StaleLease", `${path} has been erased.`);

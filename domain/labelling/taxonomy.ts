@@ -6,12 +6,12 @@ export type LabelSet = (typeof LABEL_SETS)[number];
 
 const NAME_RULE = "A name is lower-case words joined by hyphens, and neither org nor person";
 
+export const labelName = z.string().regex(/^(?!org$|person$)[a-z]+(?:-[a-z]+)*$/, NAME_RULE);
+
 const labels = z
-  .record(
-    z.string().regex(/^(?!org$|person$)[a-z]+(?:-[a-z]+)*$/),
-    z.strictObject({ description: z.string().min(1), examples: z.array(z.string().min(1)).min(1) }),
-    { error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined) },
-  )
+  .record(labelName, z.strictObject({ description: z.string().min(1), examples: z.array(z.string().min(1)).min(1) }), {
+    error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined),
+  })
   .default({});
 
 function isPattern(pattern: string): boolean {

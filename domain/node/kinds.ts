@@ -1,5 +1,6 @@
 import { accessKinds } from "../access/kinds.ts";
 import { activity } from "../activity/activity.ts";
+import { partAnnotation } from "../annotation/annotation.ts";
 import { approval } from "../approval/decider.ts";
 import { storageBinding } from "../binding/binding.ts";
 import { correlation } from "../correlation/decider.ts";
@@ -15,12 +16,14 @@ import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
 import { logVectors } from "../job/log-vectors.ts";
+import { learner } from "../learning/learner.ts";
 import { outage } from "../models/outage.ts";
 import { residency } from "../models/residency.ts";
 import { question } from "../question/question.ts";
 import { queue } from "../queue/queue.ts";
 import { account } from "../sign-in/account.ts";
 import { credential } from "../sign-in/credential.ts";
+import { termKinds } from "../taxonomy/term.ts";
 import { thread } from "../thread/decider.ts";
 import { schedule } from "../trigger/schedule.ts";
 import type { NodeKind } from "./node.ts";
@@ -33,6 +36,9 @@ const builtInKinds: readonly NodeKind[] = [
   job,
   document,
   documentPart,
+  partAnnotation,
+  learner,
+  ...Object.values(termKinds),
   queue,
   jobLog,
   logVectors,

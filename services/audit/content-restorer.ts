@@ -1,7 +1,7 @@
 import type { ContentRange } from "../../domain/document/content.ts";
 import { contentStreamOf } from "../documents/content.ts";
 import type { EventLog, NewRecord } from "../ports/event-log.ts";
-import { bareRecord, pathOf } from "../streams/records.ts";
+import { bareRecord } from "../streams/records.ts";
 import type { Appender } from "./appender.ts";
 import type { CheckedLine } from "./read-archive.ts";
 
@@ -25,7 +25,7 @@ export class ContentRestorer {
   /** Sees every line before anything is written. */
   plan({ line, range }: CheckedLine): void {
     if (!range) return;
-    const stream = contentStreamOf(pathOf(line.stream));
+    const stream = contentStreamOf(range.holder);
     const end = this.#ends.get(stream) ?? 0;
     this.#ends.set(stream, Math.max(end, endOf(range)));
     if (!line.content) this.#erasedBelow.set(stream, Math.max(this.#erasedBelow.get(stream) ?? 0, endOf(range)));
@@ -37,7 +37,7 @@ export class ContentRestorer {
   async restore({ line, range }: CheckedLine): Promise<void> {
     if (!range || !line.content) return;
     const { content } = line;
-    await this.#fill(contentStreamOf(pathOf(line.stream)), endOf(range), (revision) => content[revision - range.from]);
+    await this.#fill(contentStreamOf(range.holder), endOf(range), (revision) => content[revision - range.from]);
   }
 
   /** Erased revisions must read as gone, and never be used again. A stream always keeps its last record. */

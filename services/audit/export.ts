@@ -67,7 +67,7 @@ export async function exportLog(log: EventLog, write: (text: string) => Promise<
         const { hash, fault, content: stored } = await inspector.inspect(record);
         if (fault) throw new HeddleError("Damaged", `${describeFault(record, fault)} Run heddle audit verify.`);
         // An erasure holds from its marker on, even if a crash has put off the truncation.
-        const content = stored && (await wasErased(log, record.stream)) ? null : stored;
+        const content = stored && (await wasErased(log, record)) ? null : stored;
         metErasure ||= content === null;
         if (held) text += formatLine(held);
         if (held?.content) {

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { ContentRange } from "../../domain/document/content.ts";
 import { type DocumentEvent, document } from "../../domain/document/document.ts";
 import { messageOf } from "../../domain/errors.ts";
+import { headsPath, learner } from "../../domain/learning/learner.ts";
 import { hashOfContent, readRange } from "../documents/content.ts";
 import { type EventLog, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
 import { decode, hashOf, pathOf, readStream } from "../streams/records.ts";
@@ -20,13 +21,23 @@ export type Finding = Readonly<{
   content?: readonly StoredRecord[] | null | undefined;
 }>;
 
-const DOCUMENT_PREFIX = `${document.category}-`;
+/** `holder` is the document, or the version of learned heads, in whose content stream the range lies. */
+export type Committed = ContentRange & Readonly<{ holder: string }>;
 
-export const rangeCommittedBy = (stream: string, event: object): ContentRange | undefined =>
-  stream.startsWith(DOCUMENT_PREFIX) && "content" in event ? (event.content as ContentRange) : undefined;
+export function rangeCommittedBy(stream: string, event: object): Committed | undefined {
+  if (!("content" in event)) return undefined;
+  const range = event.content as ContentRange;
+  if (stream.startsWith(`${document.category}-`)) return { ...range, holder: pathOf(stream) };
+  const isHeads = stream.startsWith(`${learner.category}-`) && "number" in event;
+  return isHeads ? { ...range, holder: headsPath(pathOf(stream), Number(event.number)) } : undefined;
+}
 
-export async function wasErased(log: EventLog, stream: string): Promise<boolean> {
-  for await (const { type } of readStream(log, stream)) if (type === "DocumentErased") return true;
+/** Whether a later event has erased what this one commits. */
+export async function wasErased(log: EventLog, committing: StoredRecord): Promise<boolean> {
+  const isDeleted = ({ data }: StoredRecord) => JSON.parse(data).numbers.includes(JSON.parse(committing.data).number);
+  for await (const record of readStream(log, committing.stream, committing.revision)) {
+    if (record.type === "DocumentErased" || (record.type === "HeadsDeleted" && isDeleted(record))) return true;
+  }
   return false;
 }
 
@@ -52,7 +63,7 @@ export class Inspector {
 
     const { fault, range } = examine(record, before);
     if (!range) return { hash, fault };
-    const content = (await readRange(this.#log, pathOf(stream), range)) ?? null;
+    const content = (await readRange(this.#log, range.holder, range)) ?? null;
     const isAltered = content && hashOfContent(content) !== range.hash;
     return { hash, content, fault: isAltered ? "the content that it commits has been altered" : undefined };
   }
@@ -64,7 +75,7 @@ export class Inspector {
   }
 }
 
-function examine(record: StoredRecord, before: Link): Readonly<{ fault?: string; range?: ContentRange | undefined }> {
+function examine(record: StoredRecord, before: Link): Readonly<{ fault?: string; range?: Committed | undefined }> {
   try {
     const { envelope, event } = decode<DocumentEvent>(record);
     if (record.revision !== before.revision + 1) return { fault: "the event before it is missing or out of place" };

@@ -1,18 +1,17 @@
 import { z } from "zod";
-import type { ContentRange } from "../../domain/document/content.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { hashOfContent } from "../documents/content.ts";
 import { PERMANENT_PREFIXES, SCHEMA_VERSION } from "../streams/records.ts";
 import { isIntact, type Line, lineSchema } from "./archive.ts";
 import { Digest } from "./digest.ts";
-import { rangeCommittedBy } from "./inspector.ts";
+import { type Committed, rangeCommittedBy } from "./inspector.ts";
 
 /** A file that can be read from its start more than once. */
 export type Archive = Readonly<{ name: string; lines(): AsyncIterable<string> }>;
 
 export type CheckedLine = Readonly<{
   line: Line;
-  range: ContentRange | undefined;
+  range: Committed | undefined;
   /** Of the lines so far. */
   digest: Digest;
 }>;

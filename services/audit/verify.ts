@@ -25,7 +25,7 @@ export async function verify(log: EventLog, earlierDigest: string | undefined): 
   for await (const records of readLog(log, PERMANENT_PREFIXES)) {
     for (const record of records) {
       const finding = await inspector.inspect(record);
-      const isMissing = finding.content === null && !(await wasErased(log, record.stream));
+      const isMissing = finding.content === null && !(await wasErased(log, record));
       const fault = isMissing ? "the content that it commits is missing" : finding.fault;
       if (fault && problems.length < PROBLEMS_MAX) problems.push(describeFault(record, fault));
       if (digest.events === earlier?.events) digestAtEarlier = `${digest}`;

@@ -8,6 +8,8 @@ const RECORD_TYPES: Readonly<Record<keyof Contents, string>> = {
   text: "TextStored",
   references: "ReferencesStored",
   labels: "LabelsStored",
+  remark: "RemarkStored",
+  heads: "HeadsStored",
   parts: "PartsStored",
 };
 

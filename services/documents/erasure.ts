@@ -7,6 +7,7 @@ import { containedOnlyIn } from "../../projections/document-queries.ts";
 import { defineGovernedActivity } from "../approvals/activity.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
+import { forget } from "../learning/forgetting.ts";
 import { shredContent } from "./content.ts";
 
 export type Erased = Readonly<{
@@ -29,6 +30,7 @@ async function erase(host: Host, job: JobContext, paths: readonly string[]): Pro
   for (const path of paths) {
     await host.streams.execute(document, path, command, origin);
     await shredContent(host.log, path);
+    await forget(host, path, origin);
   }
 }
 

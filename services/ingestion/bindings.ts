@@ -16,7 +16,7 @@ import type { Host } from "../host.ts";
 import type { Storage, StoreSummary } from "../ports/storage.ts";
 import { initialize } from "./initialize.ts";
 import { grantService } from "./provisioning.ts";
-import { bindingNamed } from "./run.ts";
+import { bindingNamed, DEFAULT_PACK } from "./run.ts";
 import { type RunState, runState$ } from "./run-state.ts";
 import { type OnProgress, runToEnd } from "./run-to-end.ts";
 import type { IngestSummary } from "./summary.ts";
@@ -51,8 +51,6 @@ export type IngestOptions = RunOptions & Readonly<{ onProgress?: OnProgress }>;
 export type FolderOptions = IngestOptions & Readonly<{ partition?: string | undefined }>;
 
 export type BindingStatus = StorageBinding & Readonly<{ name: string }> & (RunState | Readonly<{ state: "attached" }>);
-
-const DEFAULT_PACK = "generic";
 
 /** Readable, and the same for the same folder in the same partition. */
 function nameOfFolder(partition: string, folder: string): string {

@@ -53,6 +53,7 @@ export const ingestJob = (host: Host) =>
     .timeout(INGEST_TIMEOUT_MS)
     .run(async (job, input) => {
       const run = await Run.open(host, job, input);
+      await host.learning.trainFor(job, input.pack);
       const walk = new Walk(host, run);
       let after: string | null = "";
       for (let number = 0; after !== null; number++) {
@@ -69,4 +70,5 @@ export const ingestJob = (host: Host) =>
       });
       await job.awaitChildren("caught up");
       await job.step("publish failures", () => publishFailures(host, run));
+      await host.learning.relabelFor(job, input.pack);
     });

@@ -11,11 +11,13 @@ import {
 } from "../../domain/document/parts.ts";
 import { referencesIn } from "../../domain/document/references.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
+import { partitionOf } from "../../domain/path.ts";
 import { shredContent, writeContent } from "../documents/content.ts";
 import { withWindows } from "../documents/embedding.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob } from "../jobs/definition.ts";
+import { labelDocument, labellerOf } from "../learning/labeller.ts";
 import { sha256Of } from "./originals.ts";
 import { type DocumentInput, documentInput, INGEST_QUEUE, INGEST_TIMEOUT_MS, Run } from "./run.ts";
 
@@ -71,7 +73,7 @@ class Reading {
     }
     const elsewhere = await this.#follow(cited);
 
-    if (state.labels?.pack !== pack) state = await this.#record(await this.#label(content.text, pack));
+    state = await this.#label(state, content.text, pack);
     await this.#index(state, content);
     return content.children.length > 0 || elsewhere > 0;
   }
@@ -132,9 +134,12 @@ class Reading {
     };
   }
 
-  async #label(text: string, pack: string): Promise<Progress> {
-    const labels = await (await this.#host.models.inJob(this.#job)).label(text, pack);
-    return { type: "DocumentLabelled", content: await this.#store("labels", labels), pack };
+  /** It looks again after each commit: a pass of relabelling that began before that has not seen this document. */
+  async #label(state: Document, text: string, pack: string): Promise<Document> {
+    const { heads } = await labellerOf(this.#host, partitionOf(this.#path), pack);
+    if (state.unread || (state.labels?.pack === pack && state.labels.heads === heads)) return state;
+    const labelling = await labelDocument(this.#host, this.#job, this.#path, text, pack);
+    return this.#label(await this.#record({ type: "DocumentLabelled", ...labelling }), text, pack);
   }
 
   /** Chunks the text, and commits each batch of parts that lacks this model's vectors. */

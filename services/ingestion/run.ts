@@ -12,6 +12,8 @@ import type { ContainerReader } from "../ports/storage.ts";
 
 export const INGEST_QUEUE = "builds";
 
+export const DEFAULT_PACK = "generic";
+
 /** A stretch of work may be a scan of thousands of pages. Parsers and models have time limits of their own. */
 export const INGEST_TIMEOUT_MS = 86_400_000;
 

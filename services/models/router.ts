@@ -4,6 +4,7 @@ import { partitionOf } from "../../domain/path.ts";
 import type { Meaning } from "../../projections/search.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
+import type { LearnedHeads, LocalModels } from "../ports/learning.ts";
 import { type Ask, type Models, REMOTE_KINDS, type RemoteModel } from "../ports/models.ts";
 import { Outages } from "./outages.ts";
 
@@ -40,12 +41,12 @@ const choose = (remotes: readonly RemoteModel[], residencies: readonly Residency
  */
 export class ModelRouter {
   /** Those that run on this host, and so fit any residency. */
-  readonly local: Models;
+  readonly local: LocalModels;
   readonly remotes: readonly RemoteModel[];
   readonly outages: Outages;
   readonly #host: Host;
 
-  constructor(host: Host, local: Models, remotes: readonly RemoteModel[]) {
+  constructor(host: Host, local: LocalModels, remotes: readonly RemoteModel[]) {
     this.#host = host;
     this.local = local;
     this.remotes = remotes;
@@ -69,15 +70,20 @@ export class ModelRouter {
     return this.#compose(await this.remotesOf(partition));
   }
 
-  /** For a job: a model that is down parks it. Default: the job's own partition. */
-  async inJob(job: JobContext, partition = partitionOf(job.path)): Promise<Models> {
-    return this.#compose(await this.remotesOf(partition), (remote) => {
-      const ask = asking(remote, job.signal, (reason) => this.outages.report(job, partition, remote.name, reason));
-      return async (request) => {
-        await this.outages.blockIfDown(job, partition, remote.name);
-        return ask(request);
-      };
-    });
+  /** For a job: a model that is down parks it. Default: the job's own partition. Learned heads run here, not on a service. */
+  async inJob(job: JobContext, partition = partitionOf(job.path), learned?: LearnedHeads): Promise<Models> {
+    const remotes = (await this.remotesOf(partition)).filter(({ kind }) => !learned || kind !== "heddle");
+    return this.#compose(
+      remotes,
+      (remote) => {
+        const ask = asking(remote, job.signal, (reason) => this.outages.report(job, partition, remote.name, reason));
+        return async (request) => {
+          await this.outages.blockIfDown(job, partition, remote.name);
+          return ask(request);
+        };
+      },
+      learned && this.local.taught(learned),
+    );
   }
 
   /**
@@ -111,7 +117,7 @@ export class ModelRouter {
     };
   }
 
-  #compose(remotes: readonly RemoteModel[], askOf = atOnce): Models {
-    return remotes.reduce((models, remote) => remote.over(models, askOf(remote)), this.local);
+  #compose(remotes: readonly RemoteModel[], askOf = atOnce, local: Models = this.local): Models {
+    return remotes.reduce((models, remote) => remote.over(models, askOf(remote)), local);
   }
 }

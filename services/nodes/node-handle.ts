@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { map, type Observable, shareReplay } from "rxjs";
+import { annotatedBy } from "../../domain/annotation/annotation.ts";
 import { notFound } from "../../domain/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
@@ -20,6 +21,7 @@ import { asType, type Expectation, type PlainNodeCommand, plainNode, wrongType }
 import { parsePath } from "../../domain/path.ts";
 import { partAt, partNode } from "../documents/parts.ts";
 import type { Host } from "../host.ts";
+import { annotationNode } from "../labels/annotations.ts";
 import { type Head, nodeAt } from "../streams/head.ts";
 import { type Copied, copySubtree } from "./copy.ts";
 import { createNode } from "./create.ts";
@@ -58,13 +60,15 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   async get(): Promise<MeshNode<Content> | null> {
+    const annotated = annotatedBy(this.path);
+    if (annotated) return this.#typed(await annotationNode(this.#caller, annotated, this.path));
     const part = partAt(this.path);
     return part ? this.#typed(await partNode(this.#caller, part.owner, part.index)) : this.#nodeAt(await this.#read());
   }
 
   /** Unlike `get`, it tells a node that has been deleted from one that has never been. */
   async state(): Promise<NodeState> {
-    if (partAt(this.path)) return (await this.get())?.state ?? "New";
+    if (partAt(this.path) || annotatedBy(this.path)) return (await this.get())?.state ?? "New";
     const head = await this.#read();
     return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified ? "Deleted" : "New");
   }

@@ -6,6 +6,8 @@ import {
   approval,
   count,
   flag,
+  located,
+  documentName as name,
   pageOf,
   paging,
   partition,
@@ -15,10 +17,6 @@ import {
   text,
   texts,
 } from "./shapes.ts";
-
-const name = text.describe("The document's node, its SHA-256, or the path of one of its files in its container.");
-
-const located = { sha256: text, node: path, paths: texts };
 
 const document = z.object({
   ...located,

@@ -6,6 +6,7 @@ import { documents } from "./documents.ts";
 import { durableStream } from "./durable-streams.ts";
 import { approvals, correlations, inbox } from "./flows.ts";
 import { jobHandle, jobs, queues } from "./jobs.ts";
+import { labels, taxonomy } from "./labels.ts";
 import { mesh } from "./mesh.ts";
 import { nodeHandle, nodes } from "./nodes.ts";
 import type { Entry, Operation } from "./operation.ts";
@@ -27,6 +28,8 @@ export const FACADES: Readonly<Record<FacadeName, Entries>> = {
   correlations,
   storage,
   documents,
+  taxonomy,
+  labels,
   audit,
   access,
   tokens,

@@ -1,0 +1,52 @@
+import type { Span } from "../document/labels.ts";
+import type { CorrectedLabels } from "./corrected-labels.ts";
+
+/** A label of which the model is unsure. A `role` is in doubt where the person is not. */
+export type Doubt = Readonly<{
+  about: "messageType" | "role" | "person" | "organisation" | "address";
+  /** Of the person, organisation or address. */
+  name?: string;
+  /** The message type, role or kind that the model chose. */
+  class?: string;
+  /** The first mention. */
+  span?: Span | undefined;
+  confidence: number;
+  /** From 0 to 1. */
+  usefulness: number;
+}>;
+
+export const SURE_FROM = 0.8;
+const DOUBTS_PER_DOCUMENT = 10;
+
+/** Roles and types differ most from one office to the next, and their heads have the fewest examples. */
+const WORTH: Record<Doubt["about"], number> = { role: 1, messageType: 1, person: 0.8, address: 0.5, organisation: 0.5 };
+
+/** Each further answer about one document teaches less than the first about another. */
+const REPEAT_FACTOR = 0.8;
+
+/** Most useful first. */
+export function doubtsIn({ messageType, persons, organisations, addresses }: CorrectedLabels): readonly Doubt[] {
+  const all: Omit<Doubt, "usefulness">[] = [
+    ...(messageType
+      ? [{ about: "messageType", class: messageType.name, confidence: messageType.confidence } as const]
+      : []),
+    ...persons.map(({ name, role, spans: [span], confidence, roleConfidence }) =>
+      roleConfidence < confidence
+        ? ({ about: "role", name, class: role, span, confidence: roleConfidence } as const)
+        : ({ about: "person", name, class: role, span, confidence } as const),
+    ),
+    ...organisations.map(
+      ({ name, spans: [span], confidence }) => ({ about: "organisation", name, span, confidence }) as const,
+    ),
+    ...addresses.map(
+      ({ text, kind, spans: [span], confidence }) =>
+        ({ about: "address", name: text, class: kind, span, confidence }) as const,
+    ),
+  ];
+  return all
+    .filter(({ confidence }) => confidence < SURE_FROM)
+    .map((doubt) => ({ ...doubt, usefulness: WORTH[doubt.about] * (1 - doubt.confidence) }))
+    .sort((a, b) => b.usefulness - a.usefulness)
+    .slice(0, DOUBTS_PER_DOCUMENT)
+    .map((doubt, rank) => ({ ...doubt, usefulness: Math.round(1e3 * doubt.usefulness * REPEAT_FACTOR ** rank) / 1e3 }));
+}

@@ -1,0 +1,58 @@
+import { readLabels } from "../domain/annotation/corrected-labels.ts";
+import { type Doubt, doubtsIn } from "../domain/annotation/doubts.ts";
+import { document } from "../domain/document/document.ts";
+import { isPresent, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { dropRows, happened, insertRows } from "./documents.ts";
+import type { Window } from "./page.ts";
+import { changesTo, type Projection } from "./projection.ts";
+import { endOf, type Sql, statement } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
+
+const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"] as const;
+
+/** Sorts the most useful first, and serves as the cursor of a page. */
+const rankOf = (document: string, { usefulness }: Doubt, place: number): string =>
+  `${(1 - usefulness).toFixed(3)} ${place} ${document}`;
+
+/** Each document's labels with its corrections applied, and those of which the model is unsure. */
+export const labels: Projection = {
+  tables: [
+    `create table heddle.labels (document text collate "C" primary key, labels jsonb not null)`,
+    `create table heddle.doubts (rank text collate "C" primary key, document text collate "C" not null, doubt jsonb not null)`,
+    "create index on heddle.doubts (document)",
+  ],
+
+  async project(all, readContent) {
+    const changes = changesTo(document, all).filter((change) => CHANGES.some((type) => happened(change, type)));
+    const read = changes.map(async ({ path, body }) => {
+      const found = body && (await readLabels(path, body.content, readContent));
+      return found ? [{ document: path, labels: found.labels }] : [];
+    });
+    const rows = (await Promise.all(read)).flat();
+    const doubts = rows.flatMap(({ document, labels }) =>
+      doubtsIn(labels).map((doubt, place) => ({ rank: rankOf(document, doubt, place), document, doubt })),
+    );
+    return [
+      ...dropRows(changes, "heddle.labels", "document", ...CHANGES),
+      ...insertRows("heddle.labels", rows),
+      ...dropRows(changes, "heddle.doubts", "document", ...CHANGES),
+      ...insertRows("heddle.doubts", doubts),
+    ];
+  },
+};
+
+/** The doubts in present documents whose paths start with the prefix. `path` is the rank. */
+export const listDoubts = (sql: Sql, visibility: Visibility, prefix: string, { after, limit }: Window) =>
+  sql.query<Whereabouts & { path: string; document: string; doubt: Doubt }>(
+    statement(
+      `select rank as path, document, doubt, ${whereaboutsOf("doubts.document", "$1")} from heddle.doubts
+       where rank > $2 and document > $3 and document < $4 and ${isVisible("document", "$1")}
+         and ${isPresent("doubts.document")}
+       order by rank limit $5::int`,
+      visibility,
+      after,
+      prefix,
+      endOf(prefix),
+      `${limit}`,
+    ),
+  );

@@ -1,0 +1,23 @@
+import type { Origin } from "../../domain/envelope.ts";
+import { headsPath, type LearnerCommand, learner, learnerPath } from "../../domain/learning/learner.ts";
+import { partitionOf } from "../../domain/path.ts";
+import { derivedId } from "../derived-id.ts";
+import { shredContent } from "../documents/content.ts";
+import type { Host } from "../host.ts";
+
+/** Stands for a document in the learner's events, which more people may read than the document. */
+export const fingerprintOf = (document: string): string => derivedId(document).slice(0, 16);
+
+/** Commands a partition's learner, and shreds every version that this, or a command cut short, has deleted. */
+export async function instruct(host: Host, partition: string, command: LearnerCommand, origin: Origin) {
+  const path = learnerPath(partition);
+  const { state } = (await host.streams.execute(learner, path, command, origin)).head;
+  const numbers = state?.unshredded ?? [];
+  for (const number of numbers) await shredContent(host.log, headsPath(path, number));
+  if (numbers.length > 0) await host.streams.execute(learner, path, { type: "NoteShredded", numbers }, origin);
+  return state;
+}
+
+/** Deletes all heads that have learned from an erased document, or are learning from it. */
+export const forget = (host: Host, document: string, origin: Origin) =>
+  instruct(host, partitionOf(document), { type: "Forget", documents: [fingerprintOf(document)] }, origin);

@@ -1,0 +1,69 @@
+import type { Labelling } from "../../domain/document/document.ts";
+import { HeddleError } from "../../domain/errors.ts";
+import { LABEL_SETS, type Taxonomy } from "../../domain/labelling/taxonomy.ts";
+import {
+  type HeadsVersion,
+  headsPath,
+  type Learner,
+  learner,
+  learnerPath,
+  UNTAUGHT,
+  versionInUse,
+} from "../../domain/learning/learner.ts";
+import { partitionOf } from "../../domain/path.ts";
+import { derivedId } from "../derived-id.ts";
+import { writeContent } from "../documents/content.ts";
+import type { Host } from "../host.ts";
+import type { JobContext } from "../jobs/context.ts";
+
+export const versionOf = (taxonomy: Taxonomy): string =>
+  derivedId(JSON.stringify(LABEL_SETS.map((set) => taxonomy[set]))).slice(0, 12);
+
+export const learnerOf = async (host: Host, partition: string): Promise<Learner> =>
+  (await host.streams.read(learner, learnerPath(partition))).state ?? UNTAUGHT;
+
+export async function readHeads(host: Host, partition: string, { number, content }: HeadsVersion): Promise<string> {
+  const heads = content && (await host.readContent(headsPath(learnerPath(partition), number), "heads", content));
+  if (heads) return heads;
+  throw new HeddleError(
+    "Unavailable",
+    `Version ${number} of the heads of ${partition} has just been deleted. Try again.`,
+  );
+}
+
+/** What labels a partition's documents now: the heads that it has learned, or else the pack's. */
+export async function labellerOf(host: Host, partition: string, pack: string) {
+  const { version: base, taxonomy } = await host.models.local.describe(pack);
+  const learned = versionInUse(await learnerOf(host, partition), pack, base);
+  return {
+    learned,
+    heads: learned ? `${base}+learned.${learned.number}` : base,
+    taxonomy: learned?.taxonomy ?? versionOf(taxonomy),
+  };
+}
+
+/** Labels a document's text with its partition's heads, and stores the labels for an event to commit. */
+export async function labelDocument(
+  host: Host,
+  job: JobContext,
+  path: string,
+  text: string,
+  pack: string,
+): Promise<Labelling> {
+  const partition = partitionOf(path);
+  const { learned, heads, taxonomy } = await labellerOf(host, partition, pack);
+  const models = await host.models.inJob(
+    job,
+    partition,
+    learned?.content && {
+      id: `${learned.number}.${learned.content.hash.slice(0, 12)}`,
+      read: () => readHeads(host, partition, learned),
+    },
+  );
+  return {
+    content: await writeContent(host.log, path, "labels", await models.label(text, pack)),
+    pack,
+    heads,
+    taxonomy,
+  };
+}

@@ -1,0 +1,47 @@
+import pLimit from "p-limit";
+import { document } from "../../domain/document/document.ts";
+import { staleDocuments } from "../../projections/learning-queries.ts";
+import { shredContent } from "../documents/content.ts";
+import type { Host } from "../host.ts";
+import type { JobContext } from "../jobs/context.ts";
+import { labelDocument, labellerOf } from "./labeller.ts";
+
+const PAGE_DOCUMENTS = 50;
+
+export const stalePage = (host: Host, partition: string, pack: string, heads: string, after = "") =>
+  host.readModels.query(
+    (sql) => staleDocuments(sql, partition, pack, heads, { after, limit: PAGE_DOCUMENTS }),
+    "everyHost",
+  );
+
+async function relabelOne(host: Host, job: JobContext, path: string, pack: string): Promise<boolean> {
+  job.signal.throwIfAborted();
+  const { state } = await host.streams.read(document, path);
+  if (!state?.text || state.labels?.pack !== pack) return false;
+  const content = await host.readContent(path, "text", state.text.content);
+  if (!content) return false;
+  const labelling = await labelDocument(host, job, path, content.text, pack);
+  const command = { type: "Relabel", labelling, replaces: state.labels.content.hash } as const;
+  const { head, events } = await host.streams.execute(document, path, command, job.origin);
+  // What was stored while the document was being erased must go too.
+  if (head.state?.isErased) await shredContent(host.log, path);
+  return events.length > 0;
+}
+
+/**
+ * Labels again, from stored text, every document that other heads labelled, and tells how many those were. The
+ * documents' own state says what is left, so a resumed pass repeats nothing. If the heads change, it starts over.
+ */
+export async function relabel(host: Host, job: JobContext, partition: string, pack: string): Promise<number> {
+  let [done, after, pass] = [0, "", ""];
+  for (;;) {
+    const { heads } = await labellerOf(host, partition, pack);
+    if (heads !== pass) [after, pass] = ["", heads];
+    const page = await stalePage(host, partition, pack, heads, after);
+    const last = page.at(-1);
+    if (!last) return done;
+    const changed = await pLimit(host.cores + 1).map(page, ({ path }) => relabelOne(host, job, path, pack));
+    done += changed.filter(Boolean).length;
+    after = last.path;
+  }
+}

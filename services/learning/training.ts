@@ -1,0 +1,102 @@
+import { readLabels } from "../../domain/annotation/corrected-labels.ts";
+import { document } from "../../domain/document/document.ts";
+import type { Origin } from "../../domain/envelope.ts";
+import { hasCode } from "../../domain/errors.ts";
+import { exampleOf, headsCorrectedBy } from "../../domain/learning/corrected-example.ts";
+import { headsPath, type Lesson, learnerPath, versionInUse } from "../../domain/learning/learner.ts";
+import { idOf } from "../../domain/path.ts";
+import { withTerms } from "../../domain/taxonomy/term.ts";
+import { correctedDocuments, termsOf } from "../../projections/learning-queries.ts";
+import { derivedId } from "../derived-id.ts";
+import { shredContent, writeContent } from "../documents/content.ts";
+import type { Host } from "../host.ts";
+import { fingerprintOf, instruct } from "./forgetting.ts";
+import { learnerOf, readHeads, versionOf } from "./labeller.ts";
+
+/** The most recently corrected. It keeps a training within seconds, however long a partition has been at it. */
+const DOCUMENTS_MAX = 100;
+
+/** One in five, by its SHA-256, so that no version of the heads has been trained on it. */
+const isKeptOut = (path: string): boolean => Number.parseInt(idOf(path).slice(0, 8), 16) % 5 === 0;
+
+/** What the partition has to learn with this pack. Nothing if it has considered just that before. */
+export async function planTraining(host: Host, partition: string, pack: string) {
+  const { version: base, taxonomy: ofPack } = await host.models.local.describe(pack);
+  const [terms, corrected] = await host.readModels.query(
+    (sql) => Promise.all([termsOf(sql, partition), correctedDocuments(sql, partition, pack)]),
+    "everyHost",
+  );
+  const state = await learnerOf(host, partition);
+  const taxonomy = versionOf(withTerms(ofPack, terms));
+  const digest = derivedId(
+    base,
+    taxonomy,
+    corrected.flatMap(({ corrections }) => corrections.map(({ id }) => id)).join(),
+  );
+  if (digest === (state.packs[pack]?.digest ?? derivedId(base, versionOf(ofPack), ""))) return undefined;
+
+  const documents = corrected
+    .map(({ path, corrections }) => ({ path, atMs: Date.parse(corrections.at(-1)?.at ?? "") }))
+    .sort((a, b) => b.atMs - a.atMs)
+    .slice(0, DOCUMENTS_MAX)
+    .map(({ path }) => path)
+    .sort();
+  const lesson: Lesson = { pack, base, taxonomy, digest, learnedFrom: documents.map(fingerprintOf) };
+  // Heads for another taxonomy, or that learned from what has been withdrawn, must go however well they do.
+  const inUse = versionInUse(state, pack, base);
+  const standing = new Set(corrected.map(({ path }) => fingerprintOf(path)));
+  const mayStay = inUse?.taxonomy === taxonomy && inUse.learnedFrom.every((one) => standing.has(one));
+  return { lesson, terms, documents, incumbent: mayStay ? inUse : undefined };
+}
+
+async function examplesIn(host: Host, paths: readonly string[]) {
+  const found = [];
+  for (const path of paths) {
+    const { state } = await host.streams.read(document, path);
+    const content = state?.text && (await host.readContent(path, "text", state.text.content));
+    const read = state && (await readLabels(path, state, host.readContent));
+    if (content && read) found.push({ ...read, example: exampleOf(content.text, read.labels, read.corrections) });
+  }
+  return {
+    examples: found.map(({ example }) => example),
+    heads: found.flatMap(({ corrections }) => corrections.flatMap(headsCorrectedBy)),
+  };
+}
+
+/**
+ * A version names its documents before it reads them. So an erasure either finds the version and deletes it, or has
+ * taken the document away already.
+ */
+export async function train(host: Host, partition: string, pack: string, origin: Origin): Promise<void> {
+  const pathOf = (number: number) => headsPath(learnerPath(partition), number);
+  for (;;) {
+    const { begun, versions } = await learnerOf(host, partition);
+    // The last training may have stored its heads after an erasure had deleted them.
+    if (!versions.some(({ number }) => number === begun)) await shredContent(host.log, pathOf(begun));
+
+    const plan = await planTraining(host, partition, pack);
+    if (!plan) return;
+    const { lesson, terms, documents, incumbent } = plan;
+    const number = (await instruct(host, partition, { type: "Begin", lesson }, origin))?.begun ?? 0;
+    const { heads, trial } = await host.models.local.train({
+      pack,
+      terms,
+      corrected: await examplesIn(
+        host,
+        documents.filter((path) => !isKeptOut(path)),
+      ),
+      keptOut: (await examplesIn(host, documents.filter(isKeptOut))).examples,
+      incumbent: incumbent && (await readHeads(host, partition, incumbent)),
+    });
+    if (!(await learnerOf(host, partition)).versions.some((version) => version.number === number)) continue;
+    const outcome = heads
+      ? ({ type: "Adopt", content: await writeContent(host.log, pathOf(number), "heads", heads) } as const)
+      : ({ type: "Decline", keepsIncumbent: incumbent !== undefined } as const);
+    try {
+      return void (await instruct(host, partition, { ...outcome, number, trial }, origin));
+    } catch (error) {
+      if (!hasCode(error, "StaleLease")) throw error;
+      await shredContent(host.log, pathOf(number));
+    }
+  }
+}
