@@ -37,6 +37,10 @@ export class Learning {
   /** Gives the number of documents that it labelled. */
   readonly relabel: JobDefinition<Scope, number>;
   readonly #host: Host;
+  /** A training that was enqueued with a delay would hold up those behind it in its line, so this job waits for it. */
+  readonly #due = defineJob("heddle.learning-due")
+    .queue(INGEST_QUEUE)
+    .run(async (job) => void (await job.spawn("train", this.train, {})));
 
   constructor(host: Host) {
     this.#host = host;
@@ -54,7 +58,7 @@ export class Learning {
   }
 
   get jobs(): readonly JobDefinition[] {
-    return [this.train, this.relabel];
+    return [this.#due, this.train, this.relabel];
   }
 
   /** Schedules a training after each change. */
@@ -104,7 +108,12 @@ export class Learning {
   async #schedule(partition: string, delayMs: number, origin: Origin): Promise<void> {
     const { enqueuer, clock } = this.#host;
     const dueMs = (await instruct(this.#host, partition, { type: "Request", delayMs }, origin))?.dueMs ?? 0;
-    await enqueuer.enqueue(this.train, {}, { partition, id: `train-${dueMs}`, delayMs: dueMs - clock.now() }, origin);
+    await enqueuer.enqueue(
+      this.#due,
+      undefined,
+      { partition, id: `learning-due-${dueMs}`, delayMs: dueMs - clock.now() },
+      origin,
+    );
   }
 
   async #packs(job: JobContext, { pack }: Scope): Promise<readonly string[]> {
