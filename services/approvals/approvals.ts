@@ -111,6 +111,7 @@ export class Approvals {
       throw new HeddleError("AccessDenied", "A person signs by themselves, never through a job.");
     const found = await this.get(approval);
     await requireNeed(this.#host, actor, found.signerNeeds);
+    if (this.#origin.token) await this.#host.access.require(this.#origin, "Api", found.signerNeeds.path);
     return found;
   }
 

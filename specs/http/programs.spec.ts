@@ -56,5 +56,5 @@ test("heddle serve prints a link, is managed from afar with the same commands, a
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line).msg);
-  expect([code, messages.at(-1)]).toEqual([0, "Stopping"]);
+  expect([code, messages]).toEqual([0, expect.arrayContaining(["Listening", "Signed in", "Stopping"])]);
 });

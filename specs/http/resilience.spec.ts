@@ -118,13 +118,14 @@ test("a write that a crash left without an answer is not run again under its key
 });
 
 describe("across a restart", () => {
-  test("an idempotency key gives the first answer, and is refused with another body", async () => {
+  test("no second first link is made, and an idempotency key gives the first answer, and is refused with another body", async () => {
     const own = await served({ database: "unused" });
     const [mine, headers] = [await own.tokenOf(), { "idempotency-key": "order-7" }];
     const enqueue = async (input: number) =>
       (await own.send("POST /api/jobs", { token: mine, headers, body: { jobType: double.name, input } })).json();
     const [first, twin] = await Promise.all([enqueue(1), enqueue(1)]);
     await own.restart();
+    expect(own.server.firstLink).toBeUndefined();
     expect([twin, await enqueue(1)]).toEqual([first, first]);
     expect(await enqueue(2)).toMatchObject({ status: 422, code: "KeyReused" });
   });

@@ -34,7 +34,6 @@ export async function served({ database = "PGlite", log: store = "SQLite", mesh:
   const host = {
     heddle,
     url,
-    log,
     lines,
     ...first,
     async restart(meanwhile = async () => {}) {
