@@ -4,7 +4,7 @@ import { on, once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { en, Faker } from "@faker-js/faker";
+import { fakerEN as faker } from "@faker-js/faker";
 import { connectMesh } from "heddle/client";
 import { appOf, runWorkloads } from "./heddle-app.mjs";
 import { knob, latency } from "./measure.mjs";
@@ -18,7 +18,7 @@ host.on("message", ({ hits = 0 }) => {
 const mesh = await connectMesh({ url, token });
 
 function writeLetters(folder) {
-  const faker = new Faker({ locale: en, seed: 1 });
+  faker.seed(1);
   const sentence = () => `${faker.person.fullName()} of ${faker.company.name()} wrote: ${faker.hacker.phrase()}`;
   mkdirSync(folder);
   for (let number = 0; number < knob("R1_DOCUMENTS", 5_000); number++) {
