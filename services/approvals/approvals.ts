@@ -43,7 +43,8 @@ export class Approvals {
   async request<Input>(activity: Activity<Input>, input: Input, options: RequestOptions = {}): Promise<ApprovalView> {
     const known = this.#host.governedActivities.get(activity.name);
     if (!known) throw new HeddleError("InvalidArgument", `Pass ${activity.name} to openMesh in "governedActivities".`);
-    const proposal = await propose(this.#host, known, asJson(input, "An activity's input"), this.#requester);
+    const requester = { actor: this.#requester, token: this.#origin.token };
+    const proposal = await propose(this.#host, known, asJson(input, "An activity's input"), requester);
     const approvers = options.approvers && (await this.#eligible(proposal, options.approvers));
     const id = parseSegment(options.id ?? randomUUID(), "request id");
     const path = parsePath(approvalPath(partitionOf(proposal.signerNeeds.path), id));
@@ -96,7 +97,7 @@ export class Approvals {
     const { path, requester, approvers, signerNeeds } = await this.get(approval);
     if (requester !== this.#requester) {
       if (!approvers.includes(this.#origin.actor)) throw new AccessDeniedError(this.#origin.actor, "Update", path);
-      await requireNeed(this.#host, this.#origin.actor, signerNeeds);
+      await requireNeed(this.#host, this.#origin, signerNeeds);
     }
     return this.#send(path, { type: "Reject", reason: parseArgument(z.string().max(2_000), reason, "A reason") });
   }
@@ -106,12 +107,11 @@ export class Approvals {
   }
 
   async #forSigner(approval: string): Promise<ApprovalView> {
-    const { actor, onBehalfOf, cause } = this.#origin;
+    const { onBehalfOf, cause } = this.#origin;
     if (onBehalfOf || cause)
       throw new HeddleError("AccessDenied", "A person signs by themselves, never through a job.");
     const found = await this.get(approval);
-    await requireNeed(this.#host, actor, found.signerNeeds);
-    if (this.#origin.token) await this.#host.access.require(this.#origin, "Api", found.signerNeeds.path);
+    await requireNeed(this.#host, this.#origin, found.signerNeeds);
     return found;
   }
 

@@ -20,7 +20,7 @@ async function lookAgain(host: Host, activity: Activity, approval: Approval): Pr
   }
   // Once it has begun, its own work changes the preview.
   const proposal =
-    requesterHoldsRight && round === undefined ? await propose(host, activity, input, requester) : undefined;
+    requesterHoldsRight && round === undefined ? await propose(host, activity, input, { actor: requester }) : undefined;
   return { requesterHoldsRight, eligible, current: proposal && { proposal, hash: hashOfProposal(proposal) } };
 }
 

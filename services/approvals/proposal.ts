@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { AccessDeniedError } from "../../domain/access/permissions.ts";
 import type { Need, Proposal } from "../../domain/approval/approval.ts";
+import type { Origin } from "../../domain/envelope.ts";
 import type { Json } from "../../domain/json.ts";
 import { ADMIN_PARTITION, parsePath, partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
@@ -12,8 +13,8 @@ const GLOBAL_ADMIN: Need = { permission: "All", path: ADMIN_PARTITION };
 export const holds = (host: Host, actor: string, { permission, path }: Need): Promise<boolean> =>
   host.access.allows({ actor }, permission, path);
 
-export async function requireNeed(host: Host, actor: string, need: Need): Promise<void> {
-  if (!(await holds(host, actor, need))) throw new AccessDeniedError(actor, need.permission, need.path);
+export async function requireNeed({ access }: Host, origin: Origin, { permission, path }: Need): Promise<void> {
+  if (!(await access.allows(origin, permission, path))) throw new AccessDeniedError(origin.actor, permission, path);
 }
 
 export const hashOfProposal = (proposal: Proposal): string => hash("sha256", JSON.stringify(proposal), "hex");
@@ -23,7 +24,7 @@ export async function propose(
   host: Host,
   activity: Activity,
   input: Json | undefined,
-  requester: string,
+  requester: Origin,
 ): Promise<Proposal> {
   const rules = await host.access.rules();
   const located = ({ permission, path }: Need): Need =>
@@ -32,12 +33,12 @@ export async function propose(
   const wanted = activity.signerNeeds(parsed);
   const requesterNeeds = located(activity.requesterNeeds?.(parsed) ?? { permission: "Read", path: wanted.path });
   await requireNeed(host, requester, requesterNeeds);
-  const preview = await activity.preview(parsed, host.meshFor({ actor: requester }));
+  const preview = await activity.preview(parsed, host.meshFor(requester));
   return {
     activity: activity.name,
     input,
     preview,
-    requester,
+    requester: requester.actor,
     requesterNeeds,
     signerNeeds: located(wanted),
     ...activity.gate,

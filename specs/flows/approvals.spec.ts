@@ -1,7 +1,8 @@
+import { createLog } from "../../adapters/http/log.ts";
 import { ManualClock } from "../../adapters/manual-clock.ts";
-import { defineGovernedActivity, defineJob, FinalError, z } from "../../adapters/sdk/index.ts";
+import { connectMesh, defineGovernedActivity, defineJob, FinalError, z } from "../../adapters/sdk/index.ts";
 import { eventTypesOf, install } from "../support/installation.ts";
-import { until } from "../support/scratch.ts";
+import { afterwards, until } from "../support/scratch.ts";
 import { codeOf, firstInInbox, inboxOf, parked, team } from "./support.ts";
 
 const purged = [];
@@ -210,4 +211,17 @@ test("a job that is retried after a rejection asks anew, each time", async () =>
   const { path, hash } = await firstInInbox(ben);
   await ben.approvals.sign(path, hash);
   expect([await job.result(), runsIn(partition)]).toEqual(["purged", 1]);
+});
+
+test("a token neither requests nor signs where its user lacks Api", async () => {
+  const { partition, ana, eve } = await team(mesh, ROLES);
+  await mesh.access.defineRole(partition, "InPerson", ["Read", "Delete"]);
+  await mesh.access.grant(partition, eve.id, "InPerson");
+  const { path, hash } = await ana.approvals.request(purge, { partition }, { approvers: [eve.id] });
+  const { url } = await mesh.serve({ port: 0, log: createLog({ write() {} }, "debug") });
+  const remote = await connectMesh({ url, token: (await eve.tokens.create({})).token });
+  afterwards(remote.close);
+  expect(await codeOf(remote.approvals.request(purge, { partition }))).toBe("AccessDenied");
+  expect(await codeOf(remote.approvals.sign(path, hash))).toBe("AccessDenied");
+  expect(await codeOf(eve.approvals.sign(path, hash))).toBe("accepted");
 });
