@@ -60,6 +60,18 @@ function deliver(signals: readonly Signal[], waits: readonly Wait[]): JobEvent[]
   });
 }
 
+const UNTAKEN_SIGNALS_MAX = 10_000;
+
+function receive(state: Job, signal: Signal, path: string): Decision<JobEvent> {
+  if (signal.id !== undefined && state.signalIds?.includes(signal.id)) return nothing;
+  if (hasEnded(state)) return refuse("Conflict", `${path} has ${state.status}, so nothing awaits a signal.`);
+  const delivered = deliver([signal], state.status === "parked" ? (state.waits ?? []) : []);
+  if (delivered.length === 0 && state.signals.length >= UNTAKEN_SIGNALS_MAX) {
+    return refuse("TooLarge", `${UNTAKEN_SIGNALS_MAX} signals wait for ${path} to take them. Send this one later.`);
+  }
+  return emit<JobEvent>({ type: "JobSignalled", signal }, ...delivered);
+}
+
 function park(state: Job, requested: readonly Wait[]): Decision<JobEvent> {
   // A job works out its deadlines anew each time it resumes, but the first one stands.
   const earlier = new Map(state.waits?.map((wait) => [wait.name, wait]));
@@ -123,12 +135,8 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
         return status === "queued" ? emit({ type: "JobUnrouted", lacks: command.lacks }) : nothing;
       case "Orphan":
         return status === "running" && command.epoch === epoch ? orphan(state, command.policy) : nothing;
-      case "Signal": {
-        if (command.signal.id !== undefined && state.signalIds?.includes(command.signal.id)) return nothing;
-        if (hasEnded(state)) return refuse("Conflict", `${path} has ${status}, so nothing awaits a signal.`);
-        const waits = status === "parked" ? (state.waits ?? []) : [];
-        return emit<JobEvent>({ type: "JobSignalled", signal: command.signal }, ...deliver([command.signal], waits));
-      }
+      case "Signal":
+        return receive(state, command.signal, path);
       case "EndWait":
         // A running job has read its steps already, and would park on this wait a second time.
         if (status === "running" || !state.waits?.some(({ name }) => name === command.name)) return nothing;

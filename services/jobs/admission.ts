@@ -2,7 +2,7 @@ import type { Placement } from "../../domain/job/job.ts";
 import { partitionOf } from "../../domain/path.ts";
 import { type Queue, queuePath, TIERS } from "../../domain/queue/queue.ts";
 import type { JobDefinition } from "./definition.ts";
-import { Line } from "./line.ts";
+import { PriorityLine } from "./line.ts";
 
 export type Capacity = Readonly<{
   /** How many jobs a host runs at once. */
@@ -13,14 +13,13 @@ export type Capacity = Readonly<{
 
 export const DEFAULT_CAPACITY: Capacity = { slots: 128, expressSlots: 16 };
 
-/** Jobs that admission cannot tell apart, and so takes oldest first. */
+/** The waiting jobs of one type in one queue. Each admission looks at every lane, so priorities must not add any. */
 type Lane = {
   readonly key: string;
   readonly partition: string;
   readonly queue: string;
   readonly definition: JobDefinition;
-  readonly priority: number;
-  readonly paths: Line<string>;
+  readonly paths: PriorityLine<string>;
   lastServed: number;
 };
 
@@ -39,7 +38,7 @@ export class Admission {
   readonly #definitions: ReadonlyMap<string, JobDefinition>;
   readonly #queueAt: (path: string) => Queue;
   readonly #lanes = new Map<string, Lane>();
-  readonly #laneOf = new Map<string, Lane>();
+  readonly #places = new Map<string, Readonly<{ lane: Lane; priority: number }>>();
   readonly #heldByPartition = new Map<string, number>();
   readonly #heldByType = new Map<string, number>();
   readonly #servedByPartition = new Map<string, number>();
@@ -58,7 +57,7 @@ export class Admission {
     const definition = this.#definitions.get(jobType);
     if (!definition) return;
     const partition = partitionOf(path);
-    const key = `${partition}/${queue}/${jobType}/${priority}`;
+    const key = `${partition}/${queue}/${jobType}`;
     let lane = this.#lanes.get(key);
     if (!lane) {
       lane = {
@@ -66,22 +65,22 @@ export class Admission {
         partition,
         queue: queuePath(partition, queue),
         definition,
-        priority,
-        paths: new Line(),
+        paths: new PriorityLine(),
         lastServed: 0,
       };
       this.#lanes.set(key, lane);
     }
-    lane.paths.add(path);
-    this.#laneOf.set(path, lane);
+    lane.paths.add(path, priority);
+    this.#places.set(path, { lane, priority });
   }
 
   remove(path: string): void {
-    const lane = this.#laneOf.get(path);
-    if (!lane) return;
-    this.#laneOf.delete(path);
-    lane.paths.delete(path);
-    if (lane.paths.size === 0) this.#lanes.delete(lane.key);
+    const place = this.#places.get(path);
+    if (!place) return;
+    const { lane, priority } = place;
+    this.#places.delete(path);
+    lane.paths.delete(path, priority);
+    if (lane.paths.first === undefined) this.#lanes.delete(lane.key);
   }
 
   /** Takes the most deserving job that may start, with a slot for it. */
@@ -125,7 +124,7 @@ export class Admission {
   }
 
   #compare(a: Lane, b: Lane): number {
-    return this.#tier(a) - this.#tier(b) || b.priority - a.priority || a.lastServed - b.lastServed;
+    return this.#tier(a) - this.#tier(b) || b.paths.priority - a.paths.priority || a.lastServed - b.lastServed;
   }
 
   #hasRoom(queue: string, { name, concurrency }: JobDefinition): boolean {

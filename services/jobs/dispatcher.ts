@@ -9,8 +9,9 @@ import { pause } from "../ports/clock.ts";
 import type { Batch } from "../ports/event-log.ts";
 import { Admission, type Capacity, type Ticket } from "./admission.ts";
 import { Adoption } from "./adoption.ts";
-import { Backlog, INSTANCE_PREFIX } from "./backlog.ts";
+import { Backlog, type BacklogListener, INSTANCE_PREFIX } from "./backlog.ts";
 import { BacklogFollower } from "./backlog-follower.ts";
+import { cancelChildren } from "./cancel-children.ts";
 import { failureOf } from "./failures.ts";
 import { fits } from "./fit.ts";
 import { Invocation } from "./invocation.ts";
@@ -41,6 +42,7 @@ export class Dispatcher {
   readonly #readiness: Readiness;
   readonly #waker: Waker;
   readonly #router: Router;
+  readonly #cancelChildren: BacklogListener;
   readonly #presence: Presence;
   readonly #adoption: Adoption;
   readonly #follower: BacklogFollower;
@@ -53,6 +55,7 @@ export class Dispatcher {
     this.#readiness = new Readiness(host, this.#backlog, this.#admission, () => this.#admit());
     this.#waker = new Waker(host, this.#backlog, this.#chores);
     this.#router = new Router(host, this.#backlog, this.#chores);
+    this.#cancelChildren = cancelChildren(host, this.#backlog, this.#chores);
     this.#presence = presenceOf(host, () => this.#runs.size > 0);
     this.#adoption = new Adoption(host, this.#presence, (path) => this.#runs.has(path));
     this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
@@ -99,23 +102,7 @@ export class Dispatcher {
     this.#router.changed(path, job);
     const invocation = this.#runs.get(path)?.invocation;
     if (invocation && job.epoch >= invocation.job.epoch && job.status !== "running") invocation.cutShort(undefined);
-    if (event?.type === "JobCancelled") {
-      for (const child of this.#backlog.unfinishedChildren(path)) this.#cancelWith(path, child);
-    }
-    // A spawn that was under way can land after its parent's cancellation.
-    if (event?.type === "JobEnqueued" && job.parent && !this.#backlog.job(job.parent))
-      this.#cancelWith(job.parent, path);
-  }
-
-  /** History is replayed at each start, so it spares a child that has been retried since, or whose parent has. */
-  #cancelWith(parent: string, child: string): void {
-    const { streams } = this.#host;
-    const retries = this.#backlog.job(child)?.retries;
-    this.#chores.add(`cancel ${child} with its parent`, async () => {
-      if (this.#backlog.job(child)?.retries !== retries) return;
-      const { state } = await streams.read(jobKind, parent);
-      if (state?.status === "cancelled") await streams.execute(jobKind, child, { type: "Cancel" }, SYSTEM);
-    });
+    this.#cancelChildren(path, job, event);
   }
 
   #followed({ records, caughtUp }: Batch): void {

@@ -62,6 +62,9 @@ export class Enqueuer {
     if (delayMs !== undefined && !Number.isFinite(delayMs)) {
       throw new HeddleError("InvalidArgument", "A job's delay must be a finite number of milliseconds.");
     }
+    if (options.priority !== undefined && !Number.isSafeInteger(options.priority)) {
+      throw new HeddleError("InvalidArgument", "A job's priority must be a whole number.");
+    }
     const partition =
       options.partition === undefined ? DEFAULT_PARTITION : parseSegment(options.partition, "partition");
     const path = jobPath(partition, id === undefined ? jobIdAt(clock.now(), randomUUID()) : parseSegment(id, "job id"));

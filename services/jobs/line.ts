@@ -23,3 +23,41 @@ export class Line<Item> {
     if (item === this.#first) this.#first = undefined;
   }
 }
+
+/** The highest priority first, and within one the oldest. */
+export class PriorityLine<Item> {
+  /** In rising order, and none empty. */
+  readonly #levels: Readonly<{ priority: number; line: Line<Item> }>[] = [];
+
+  get first(): Item | undefined {
+    return this.#levels.at(-1)?.line.first;
+  }
+
+  /** That of the first item. */
+  get priority(): number {
+    return this.#levels.at(-1)?.priority ?? 0;
+  }
+
+  add(item: Item, priority: number): void {
+    const place = this.#placeOf(priority);
+    if (this.#levels[place]?.priority !== priority) this.#levels.splice(place, 0, { priority, line: new Line() });
+    this.#levels[place]?.line.add(item);
+  }
+
+  delete(item: Item, priority: number): void {
+    const place = this.#placeOf(priority);
+    const line = this.#levels[place]?.line;
+    line?.delete(item);
+    if (line?.size === 0) this.#levels.splice(place, 1);
+  }
+
+  #placeOf(priority: number): number {
+    let [low, high] = [0, this.#levels.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.#levels[middle]?.priority ?? 0) < priority) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}

@@ -118,3 +118,15 @@ test("a signal that is resent under its id counts once, even after it has ended 
   expect(done.when({ type: "Signal", signal })).toEqual([]);
   expect(done.when({ type: "Signal", signal: { ...signal, id: "payment 2" } })).toBe("Conflict");
 });
+
+test("signals that nothing takes pile up only so far, and shut out none that is awaited", () => {
+  const pile = Array(10_000).fill({ type: "JobSignalled", signal: { name: "noise" } });
+  const parked = given(
+    enqueued,
+    started(1),
+    { type: "JobParked", waits: [{ name: "go", any: [{ signal: "go" }] }] },
+    ...pile,
+  );
+  expect(parked.when({ type: "Signal", signal: { name: "noise" } })).toBe("TooLarge");
+  expect(parked.when({ type: "Signal", signal: { name: "go" } })).toHaveLength(2);
+});

@@ -35,6 +35,17 @@ test("admission goes by tier, then by priority, then by age", async () => {
   expect(order).toEqual(["promoted", "babysitter", "high", "old", "new", "low"]);
 });
 
+test("many priorities, given in any order, are admitted from the highest down, less those cancelled", async () => {
+  const { mesh, note, order, release } = await busyHost(1);
+  const priorities = range(101).map((index) => ((index * 37) % 101) - 50);
+  const jobs = await Promise.all(priorities.map((priority) => mesh.jobs.enqueue(note, `${priority}`, { priority })));
+  await jobs[1].cancel();
+  await expect(mesh.jobs.enqueue(note, "odd", { priority: 0.5 })).rejects.toMatchObject({ code: "InvalidArgument" });
+  release();
+  await until(() => order.length === 100);
+  expect(order.map(Number)).toEqual(priorities.toSpliced(1, 1).sort((a, b) => b - a));
+});
+
 test("partitions take turns, whatever their priorities and however long their lines", async () => {
   const { mesh, note, order, release } = await busyHost(1);
   await mesh.jobs.enqueueAll(
