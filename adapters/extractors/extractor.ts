@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Attachment, Extraction, Extractor } from "../../services/ports/extractor.ts";
 import { workerFile } from "../package-files.ts";
 import { limits, mebibytes } from "./limits.ts";
+import { excessIn } from "./nesting.ts";
 import { createPool, type PoolOptions } from "./pool/pool.ts";
 
 export type ExtractorOptions = Partial<PoolOptions>;
@@ -21,6 +22,12 @@ export function createExtractor(options: ExtractorOptions = {}): Extractor {
     attachments: [],
   });
 
+  async function unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]> {
+    if (bytes.length > limits.fileBytes) return [];
+    const outcome = await pool.run<readonly Attachment[]>("unpack", [bytes, password]);
+    return "result" in outcome ? outcome.result : [];
+  }
+
   return {
     version: "1",
     fileBytesMax: limits.fileBytes,
@@ -31,12 +38,8 @@ export function createExtractor(options: ExtractorOptions = {}): Extractor {
       return "result" in outcome ? outcome.result : failed(outcome.fault);
     },
 
-    async unpack(bytes, password) {
-      if (bytes.length > limits.fileBytes) return [];
-      const outcome = await pool.run<readonly Attachment[]>("unpack", [bytes, password]);
-      return "result" in outcome ? outcome.result : [];
-    },
-
+    unpack,
+    excessIn: (attachments, depthMax) => excessIn(unpack, attachments, depthMax),
     close: pool.close,
   };
 }

@@ -8,6 +8,8 @@ export const limits = {
   textCharacters: 20_000_000,
   archiveEntries: 10_000,
   expandedBytes: 512 * MiB,
+  nestedFiles: 100_000,
+  nestedBytes: 1024 * MiB,
   memoryBytes: 2048 * MiB,
   stallMs: 120_000,
 } as const;

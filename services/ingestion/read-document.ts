@@ -114,6 +114,9 @@ class Reading {
         extractor: extractor.version,
       };
     }
+    // The outermost file answers for all its levels, before any of them becomes a document.
+    const excess = depth === 0 ? await extractor.excessIn(extraction.attachments, NESTING_MAX) : undefined;
+    if (excess) return { type: "DocumentUnread", status: "failed", reason: excess, extractor: extractor.version };
     const { text, pageStarts, lineBoxes, mediaType, method } = extraction;
     const attachments = extraction.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
     ingestion.originals.handOver(this.#run.collection, attachments);

@@ -44,5 +44,8 @@ export interface Extractor {
   /** The attachments that `extract` gives for these bytes, without reading any text. */
   unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]>;
 
+  /** Why a file with these attachments is too much to take in, given all that is nested in them, if it is. */
+  excessIn(attachments: readonly Attachment[], depthMax: number): Promise<string | undefined>;
+
   close(): Promise<void>;
 }
