@@ -17,7 +17,7 @@ export type ErrorCode =
   | "KeyReused"
   | "NodeAlreadyExists"
   | "NodeNotFound"
-  /** The work has to wait for a person. It goes on by itself once they have acted. */
+  /** The work has to wait for a person, or for a model that is down. It then goes on by itself. */
   | "Parked"
   | "RateLimited"
   | "StaleLease"

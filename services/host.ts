@@ -26,6 +26,7 @@ import { Learning } from "./learning/learning.ts";
 import type { LogonAction } from "./logon/actions.ts";
 import { Logons } from "./logon/logons.ts";
 import { Mesh } from "./mesh.ts";
+import { reEmbedding } from "./models/re-embedding.ts";
 import { ModelRouter } from "./models/router.ts";
 import type { Clock } from "./ports/clock.ts";
 import type { Compiler } from "./ports/compiler.ts";
@@ -179,7 +180,8 @@ export class Host {
     const jobTypes = [
       ...this.ingestion.jobs,
       ...this.learning.jobs,
-      this.models.outages.job,
+
+      ...this.models.jobs,
       ...flowJobs(this),
       ...features.map(({ job }) => job),
       ...jobs,
@@ -205,6 +207,7 @@ export class Host {
       ...flowProcesses(this),
       ...logProcesses(this),
       this.learning.process,
+      reEmbedding(this),
       ...features.map(({ process }) => process),
       ...jobs.flatMap((job) => triggerProcesses(this, job)),
     ];

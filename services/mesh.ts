@@ -22,6 +22,7 @@ import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { DocumentLabels } from "./labels/labels.ts";
 import type { LogonReport } from "./logon/logons.ts";
+import { PartitionModels } from "./models/partition-models.ts";
 import { NodeHandle } from "./nodes/node-handle.ts";
 import { Nodes } from "./nodes/nodes.ts";
 import type { QueryResult } from "./queries/answer.ts";
@@ -83,6 +84,10 @@ export class Mesh {
 
   get threads(): Threads {
     return new Threads(this.#host, this.#origin);
+  }
+
+  get models(): PartitionModels {
+    return new PartitionModels(this.#host, this.#origin);
   }
 
   get webhooks(): Webhooks {

@@ -8,6 +8,7 @@ import { inboxCommands } from "./commands/inbox.ts";
 import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
 import { labelCommands } from "./commands/labels.ts";
+import { modelCommands } from "./commands/models.ts";
 import { nodeCommands } from "./commands/nodes.ts";
 import { packCommands } from "./commands/pack.ts";
 import { queueCommands } from "./commands/queues.ts";
@@ -26,6 +27,7 @@ const COMMANDS: readonly Commands[] = [
   packCommands,
   labelCommands,
   taxonomyCommands,
+  modelCommands,
   nodeCommands,
   jobCommands,
   queueCommands,

@@ -40,6 +40,12 @@ export function createExtractor(options: ExtractorOptions = {}): Extractor {
 
     unpack,
     excessIn: (attachments, depthMax) => excessIn(unpack, attachments, depthMax),
+
+    async thumbnail(bytes) {
+      const outcome = await pool.run<Uint8Array | undefined>("thumbnail", [bytes]);
+      return "result" in outcome ? outcome.result : undefined;
+    },
+
     close: pool.close,
   };
 }

@@ -48,7 +48,9 @@ async function extract(bytes: Uint8Array, password?: string): Promise<Extraction
     const { body, usedOcr, attachments = [] } = await (await load(readers[file.format]())).read(file.source);
     const assembled = assemble(body);
     if (!assembled.text && attachments.length === 0) {
-      throw new Unreadable("no-text", usedOcr ? "OCR found no legible text." : "The file holds no text.");
+      const reason = usedOcr ? "OCR found no legible text." : "The file holds no text.";
+      const isPicture = file.format === "image" && (await thumbnail(bytes)) !== undefined;
+      return { status: "no-text", reason, mediaType, attachments, ...(isPicture && { isPicture }) };
     }
     const method = `local:${file.format}${usedOcr ? "+ocr" : ""}`;
     return { status: "extracted", mediaType, method, attachments, ...assembled };
@@ -68,4 +70,9 @@ async function unpack(bytes: Uint8Array, password?: string): Promise<readonly At
   }
 }
 
-serve({ extract, unpack });
+async function thumbnail(bytes: Uint8Array): Promise<Uint8Array | undefined> {
+  const { thumbnailOf } = await load(import("./formats/image.ts"));
+  return thumbnailOf(sourceOf(bytes, undefined).bytes).catch(() => undefined);
+}
+
+serve({ extract, unpack, thumbnail });

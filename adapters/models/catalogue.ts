@@ -5,14 +5,16 @@ export type PinnedFile = Readonly<{
   sha256: string;
 }>;
 
-/** A BERT checkpoint on the Hugging Face hub, cut off after `layers`. */
+/** A BERT or ViT checkpoint on the Hugging Face hub, cut off after `layers`. */
 export type PinnedModel = Readonly<{
   repository: string;
   revision: string;
   layers: number;
   attentionHeads: number;
   weights: PinnedFile;
+  /** For a picture model, the file that names its classes. */
   tokenizer: PinnedFile;
+  seesPictures?: true;
 }>;
 
 export const embeddingModel: PinnedModel = {
@@ -53,6 +55,24 @@ export const labellingModel: PinnedModel = {
   },
 };
 
+export const pictureModel: PinnedModel = {
+  repository: "google/vit-base-patch16-224",
+  revision: "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3",
+  layers: 12,
+  attentionHeads: 12,
+  seesPictures: true,
+  weights: {
+    name: "model.safetensors",
+    byteRanges: [[0, 346_293_852]],
+    sha256: "1cea07110a4a47edc51420b2dda6f3b8b58e7256e8f44b4ea6aa9696162ccb5d",
+  },
+  tokenizer: {
+    name: "config.json",
+    byteRanges: [[0, 69_665]],
+    sha256: "abdf73cc4ce79495a83f32a8c9265daa7a1363f5a3efa4704c88a6e7f45ad19d",
+  },
+};
+
 /** Raise this when the built files change, so that old caches, vectors and heads are told apart. */
 const BUILD_VERSION = 1;
 
@@ -62,5 +82,5 @@ export const modelId = ({ repository, revision, layers }: PinnedModel): string =
 export const sizeInBytes = (file: PinnedFile): number =>
   file.byteRanges.reduce((sum, [start, end]) => sum + end - start, 0);
 
-/** What a built model's folder holds. */
+/** What a built model's folder holds. A picture model has no pieces. */
 export const builtFiles = { graph: "encoder.onnx", pieceTable: "pieces.bin", vocabulary: "vocabulary.json" } as const;

@@ -24,7 +24,8 @@ export function openCheckpoint(path: string, file: PinnedFile) {
     matrix(name: string, firstRow = 0, rowsMax = Number.POSITIVE_INFINITY): Matrix {
       const tensor = tensors.get(name);
       if (!tensor) throw new Error(`The checkpoint has no tensor ${name}`);
-      const [allRows = 1, columns = 1] = tensor.shape;
+      const [allRows = 1, ...further] = tensor.shape;
+      const columns = further.reduce((product, size) => product * size, 1);
       const rows = Math.max(0, Math.min(rowsMax, allRows - firstRow));
       const position = 8 + headerBytes + tensor.data_offsets[0] + 4 * firstRow * columns;
       return { rows, columns, values: read(new Float32Array(rows * columns), position) };
@@ -37,6 +38,6 @@ export type Checkpoint = ReturnType<typeof openCheckpoint>;
 
 const plainName = (name: string): string =>
   name
-    .replace(/^bert\./, "")
+    .replace(/^(?:bert|vit)\./, "")
     .replace(/gamma$/, "weight")
     .replace(/beta$/, "bias");

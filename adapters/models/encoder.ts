@@ -6,15 +6,27 @@ import type { Encoder } from "../../domain/labelling/encoder.ts";
 import { builtFiles } from "./catalogue.ts";
 import { createTokenizer, type Vocabulary } from "./tokenizer.ts";
 
-/** Loads a built model for the life of the process. */
-export async function loadEncoder(folder: string, threads: number): Promise<Encoder> {
+export async function loading<Model>(folder: string, work: () => Promise<Model>): Promise<Model> {
   try {
-    return await load(folder, threads);
+    return await work();
   } catch (error) {
     const advice = "If its files are damaged, delete that folder: it is fetched again.";
     throw new HeddleError("Unavailable", `Could not load the model in ${folder}: ${messageOf(error)}. ${advice}`);
   }
 }
+
+export const openSession = (folder: string, threads: number) =>
+  ort.InferenceSession.create(join(folder, builtFiles.graph), {
+    intraOpNumThreads: threads,
+    // The graph is written fused, and no two windows are the same length.
+    graphOptimizationLevel: "disabled",
+    enableMemPattern: false,
+    extra: { session: { intra_op: { allow_spinning: "0" } } },
+  });
+
+/** Loads a built model for the life of the process. */
+export const loadEncoder = (folder: string, threads: number): Promise<Encoder> =>
+  loading(folder, () => load(folder, threads));
 
 async function load(folder: string, threads: number): Promise<Encoder> {
   const vocabulary: Vocabulary & { width: number } = JSON.parse(
@@ -22,13 +34,7 @@ async function load(folder: string, threads: number): Promise<Encoder> {
   );
   const { width } = vocabulary;
   const { frame, pieces, idOf } = createTokenizer(vocabulary);
-  const session = await ort.InferenceSession.create(join(folder, builtFiles.graph), {
-    intraOpNumThreads: threads,
-    // The graph is written fused, and no two windows are the same length.
-    graphOptimizationLevel: "disabled",
-    enableMemPattern: false,
-    extra: { session: { intra_op: { allow_spinning: "0" } } },
-  });
+  const session = await openSession(folder, threads);
   const table = openSync(join(folder, builtFiles.pieceTable), "r");
   const record = new Int8Array(4 + width);
   const recordView = new DataView(record.buffer);

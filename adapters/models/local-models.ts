@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { type Section, splitSections } from "../../domain/labelling/sections.ts";
+import { describeRoles } from "../../domain/labelling/taxonomy.ts";
 import type { LearnedHeads, LocalModels } from "../../services/ports/learning.ts";
 import type { Models } from "../../services/ports/models.ts";
-import { embeddingModel, modelId } from "./catalogue.ts";
+import { embeddingModel, modelId, pictureModel } from "./catalogue.ts";
 import type { SentHeads } from "./learned-heads.ts";
 import type { ModelSource } from "./model-cache.ts";
 import { ModelPool } from "./model-pool.ts";
@@ -47,12 +48,13 @@ export function createLocalModels(options: Partial<ModelSource> = {}): LocalMode
     async prepare(pack, onProgress) {
       await checkPack(pack);
       await pool.runtime(onProgress);
-      return { referencePattern: (await import("./packs.ts")).loadPack(pack).taxonomy.referencePattern };
+      const { taxonomy } = (await import("./packs.ts")).loadPack(pack);
+      return { referencePattern: taxonomy.referencePattern, roles: (await heads?.roles()) ?? describeRoles(taxonomy) };
     },
 
     async embed(texts) {
       const runtime = await pool.embeddingRuntime();
-      const sections = texts.map(splitSections);
+      const sections = texts.map((text) => splitSections(text));
       const embedded = await spread(sections.flat(), (section) => pool.run("embed", { ...runtime, section }));
       let next = 0;
       return sections.map((ofText) => ofText.flatMap(() => embedded[next++] ?? []));
@@ -60,11 +62,17 @@ export function createLocalModels(options: Partial<ModelSource> = {}): LocalMode
 
     embedQuery: async (query) => pool.run("embedQuery", { ...(await pool.embeddingRuntime()), query }),
 
-    async label(text, packName) {
+    async label(text, packName, names) {
       const pack = packs.get(packName) ?? (await checkPack(packName));
       const runtime = await pool.runtime();
       const send = sending(heads);
-      const read = (section: Section) => send((learned) => pool.run("read", { ...runtime, pack, learned, section }));
+
+      const read = (section: Section) => {
+        const own = names?.filter(
+          ({ span: [start] }) => start >= section.offset && start < section.offset + section.text.length,
+        );
+        return send((learned) => pool.run("read", { ...runtime, pack, learned, section, names: own }));
+      };
       try {
         const mentions = (await spread(splitSections(text), read)).flat();
         const labels = await inTurn(() =>
@@ -75,6 +83,11 @@ export function createLocalModels(options: Partial<ModelSource> = {}): LocalMode
         packs.delete(packName); // It may have been trained again.
         throw error;
       }
+    },
+
+    async describePicture(jpeg) {
+      const runtime = await pool.pictureRuntime();
+      return { model: modelId(pictureModel), ...(await inTurn(() => pool.run("classify", { ...runtime, jpeg }))) };
     },
 
     close: () => pool.close(),

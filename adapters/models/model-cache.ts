@@ -28,17 +28,20 @@ type Fetching = ModelSource &
     signal: AbortSignal;
   }>;
 
-const isBuilt = (folder: string): boolean => Object.values(builtFiles).every((file) => existsSync(join(folder, file)));
+const isBuilt = (model: PinnedModel, folder: string): boolean =>
+  Object.values(builtFiles).every(
+    (file) => (model.seesPictures && file === builtFiles.pieceTable) || existsSync(join(folder, file)),
+  );
 
 /** The folder of a built model. One that is there is only read, so the cache may be on a read-only disk. */
 export async function ensureModel(model: PinnedModel, fetching: Fetching): Promise<string> {
   const folder = join(fetching.folder, modelId(model));
-  if (isBuilt(folder)) return folder;
+  if (isBuilt(model, folder)) return folder;
   try {
     await mkdir(fetching.folder, { recursive: true });
     const unlock = await lock(folder, fetching.signal);
     try {
-      if (!isBuilt(folder)) await fetchAndBuild(model, folder, fetching);
+      if (!isBuilt(model, folder)) await fetchAndBuild(model, folder, fetching);
     } finally {
       await unlock().catch(() => {}); // Fails only if the lock was taken over, and so is not ours to remove.
     }
@@ -50,7 +53,7 @@ export async function ensureModel(model: PinnedModel, fetching: Fetching): Promi
       "Unavailable",
       `Could not fetch ${model.repository} from ${new URL(fetching.endpoint).host} into ${fetching.folder}: ` +
         `${messageOf(error)}${cause}. Run the command again to resume. Behind a proxy, set HTTPS_PROXY; for a ` +
-        "mirror, HF_ENDPOINT. With no network, set HEDDLE_MODELS to a copy of another machine's model folder.",
+        "mirror, HF_ENDPOINT. With no network, set HEDDLE_MODELS to a folder that heddle models fetch has filled.",
       { cause: error },
     );
   }

@@ -4,7 +4,7 @@ import { Tinypool } from "tinypool";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import type { DownloadProgress } from "../../services/ports/models.ts";
 import { workerFile } from "../package-files.ts";
-import { embeddingModel, labellingModel, type PinnedModel } from "./catalogue.ts";
+import { embeddingModel, labellingModel, type PinnedModel, pictureModel } from "./catalogue.ts";
 import { defaultSource, ensureModel, type ModelSource } from "./model-cache.ts";
 import type * as worker from "./worker.ts";
 
@@ -60,19 +60,30 @@ export class ModelPool {
     return { embedder: await this.#folderOf(embeddingModel), threads: this.#threads };
   }
 
-  async runtime(onProgress?: OnProgress): Promise<worker.Runtime> {
-    if (onProgress) this.#listeners.add(onProgress);
-    try {
-      return { ...(await this.embeddingRuntime()), labeller: await this.#folderOf(labellingModel) };
-    } finally {
-      if (onProgress) this.#listeners.delete(onProgress);
-    }
+  runtime(onProgress?: OnProgress): Promise<worker.Runtime> {
+    return this.#reporting(onProgress, async () => ({
+      ...(await this.embeddingRuntime()),
+      labeller: await this.#folderOf(labellingModel),
+    }));
+  }
+
+  async pictureRuntime(onProgress?: OnProgress) {
+    return { folder: await this.#reporting(onProgress, () => this.#folderOf(pictureModel)), threads: this.#threads };
   }
 
   close(): Promise<void> {
     this.#closing.abort(new HeddleError("Closed", "The models have been closed."));
     this.#closed ??= this.#workers.destroy().then(async () => void (await Promise.allSettled(this.#folders.values())));
     return this.#closed;
+  }
+
+  async #reporting<Result>(onProgress: OnProgress | undefined, fetch: () => Promise<Result>): Promise<Result> {
+    if (onProgress) this.#listeners.add(onProgress);
+    try {
+      return await fetch();
+    } finally {
+      if (onProgress) this.#listeners.delete(onProgress);
+    }
   }
 
   #folderOf(model: PinnedModel): Promise<string> {

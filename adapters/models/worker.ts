@@ -2,12 +2,14 @@ import { embedOpening, embedWindows } from "../../domain/labelling/embedding.ts"
 import type { Encoder, Encoders } from "../../domain/labelling/encoder.ts";
 import type { Mention } from "../../domain/labelling/labelling.ts";
 import type { Section } from "../../domain/labelling/sections.ts";
+import type { FoundName } from "../../domain/labelling/spans.ts";
 import type { Taxonomy } from "../../domain/labelling/taxonomy.ts";
 import type { Term } from "../../domain/taxonomy/term.ts";
 import type { Training } from "../../services/ports/learning.ts";
 import type { SentHeads } from "./learned-heads.ts";
 import type { BuildOrder } from "./model-cache.ts";
 import type { PackVersion } from "./packs.ts";
+import type { Classifier } from "./picture-classifier.ts";
 
 /** Where the built models are, and how many threads one call may use. */
 export type Runtime = Readonly<{ embedder: string; labeller: string; threads: number }>;
@@ -42,16 +44,23 @@ export const embed = async (task: EmbeddingRuntime & { section: Section }) =>
 export const embedQuery = async (task: EmbeddingRuntime & { query: string }) =>
   embedOpening(task.query, await encoderIn(task.embedder, task.threads));
 
-export async function read(task: WithHeads & { section: Section }) {
+export async function read(task: WithHeads & { section: Section; names: FoundName[] | undefined }) {
   const { readSection } = await import("../../domain/labelling/labelling.ts");
   const heads = await headsOf(task);
-  return heads && readSection(task.section, heads, await encodersOf(task));
+  return heads && readSection(task.section, heads, await encodersOf(task), task.names);
 }
 
 export async function conclude(task: WithHeads & { text: string; mentions: Mention[] }) {
   const { concludeLabels } = await import("../../domain/labelling/labelling.ts");
   const heads = await headsOf(task);
   return heads && concludeLabels(task.text, task.mentions, heads, (await encodersOf(task)).embedder);
+}
+
+let classifier: Classifier | undefined;
+
+export async function classify({ folder, threads, jpeg }: { folder: string; threads: number; jpeg: Uint8Array }) {
+  classifier ??= await (await import("./picture-classifier.ts")).loadClassifier(folder, threads);
+  return classifier(jpeg);
 }
 
 export const train = async (task: Runtime & { pack: string }) =>

@@ -4,6 +4,7 @@ export type { Activity as ActivityState } from "../../domain/activity/activity.t
 export { WebhookDelivery } from "../../domain/activity/webhook.ts";
 export type { CorrectionRequest } from "../../domain/annotation/requests.ts";
 export type { ArtifactEvent } from "../../domain/correlation/correlation.ts";
+export type { Picture } from "../../domain/document/picture.ts";
 export type { DynamicType } from "../../domain/dynamic-type/dynamic-type.ts";
 export { type ErrorCode, HeddleError } from "../../domain/errors.ts";
 export type { Job, JobStatus } from "../../domain/job/job.ts";
@@ -56,6 +57,7 @@ export { type Watcher, watchControlPlane, watchSubmission } from "../../services
 export { type ConnectOptions, connectMesh, type RemoteMesh } from "../client/connect-mesh.ts";
 export type { JobApi, MeshApi, NodeApi, StreamApi } from "../client/mesh-api.ts";
 export type { ServeOptions, Server } from "../http/server.ts";
+export type { RemoteModels } from "../remote-models/settings.ts";
 export { openAiResponder } from "../responders/openai.ts";
 export type { Stores } from "../storage/store-settings.ts";
 export { type MeshOptions, type OpenMesh, openMesh } from "./open-mesh.ts";

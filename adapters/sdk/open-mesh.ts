@@ -7,6 +7,7 @@ import { checkLogIsWhole } from "../../services/audit/import.ts";
 import { Host, type HostOptions } from "../../services/host.ts";
 import { OWNER, SYSTEM } from "../../services/identities.ts";
 import { Mesh } from "../../services/mesh.ts";
+import { declareEmbedders } from "../../services/models/re-embedding.ts";
 import type { Clock } from "../../services/ports/clock.ts";
 import type { Database } from "../../services/ports/database.ts";
 import type { EventLog } from "../../services/ports/event-log.ts";
@@ -25,6 +26,7 @@ import type { ServeOptions, Server } from "../http/server.ts";
 import { createLocalModels } from "../models/local-models.ts";
 import { packageVersion } from "../package-files.ts";
 import { openPglite } from "../postgres/pglite.ts";
+import { parseRemoteModels, type RemoteModels } from "../remote-models/settings.ts";
 import { readSecret } from "../secrets.ts";
 import { openForkedStage } from "../spec-kit/forked-stage.ts";
 import { openSqliteLog } from "../sqlite/sqlite-log.ts";
@@ -38,6 +40,8 @@ export type MeshOptions = HostOptions &
   Readonly<{
     /** Where containers can be attached from, by name. `HEDDLE_STORES`, as JSON. */
     stores?: Stores;
+    /** Models in other processes, by name. `HEDDLE_REMOTE_MODELS`, as JSON. Default: only local ones. */
+    models?: RemoteModels;
     /** For specs that skip time. */
     clock?: Clock;
     /** Hears of trouble in background work. Default: a line on stderr. */
@@ -115,11 +119,19 @@ async function openDatabase({ data, postgresUrl }: StoreSettings, warn: Warn): P
   return (await import("../postgres/postgres.ts")).connectPostgres(postgresUrl, warn);
 }
 
+async function openRemoteModels(given: RemoteModels | undefined) {
+  const settings = parseRemoteModels(given, process.env.HEDDLE_REMOTE_MODELS);
+  return settings.length === 0
+    ? []
+    : settings.map((await import("../remote-models/remote-models.ts")).createRemoteModel);
+}
+
 /** Gives nothing if the data folder has a host already. */
 export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | undefined> {
   const { warn = warnOnStderr, clock = systemClock } = options;
   const settings = storeSettings(options, process.cwd());
   const stores = parseStores(options.stores, process.env.HEDDLE_STORES);
+  const remoteModels = await openRemoteModels(options.models);
   const layout = layoutOf(settings.data);
   await mkdir(settings.data, { recursive: true, mode: 0o700 });
   const lock = tryLock(layout.lock);
@@ -141,6 +153,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       database: own(await openDatabase(settings, warn)),
       extractor: own(createExtractor()),
       models: own(createLocalModels()),
+      remoteModels,
       storage: createStorage(await realpath(settings.data), stores),
       compiler: typeScriptCompiler,
       clock,
@@ -157,6 +170,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
     const specRun = specRunJob((scenario) => openForkedStage(scenario, settings.eventStoreUrl));
     const host = own(new Host(ports, { ...options, jobs: [specRun, ...(options.jobs ?? [])] }));
     await host.processes.registered;
+    await declareEmbedders(host, !!host.dispatcher && !options.onlyJobType);
     const mesh = new OpenMesh(host, close);
     const serve = async (line: HostLine) =>
       (await import("../cli/visit.ts")).serveVisitor(line, mesh, !!host.dispatcher && !options.onlyJobType);

@@ -18,7 +18,9 @@ const inStore = ({ options }: TestSystem, path: string): string =>
 
 async function parkedOn(mesh: Mesh, binding: string) {
   const status = await mesh.storage.status(binding);
-  if (status.state !== "parked") throw new Error(`${binding} is ${status.state}, and not parked.`);
+  if (status.state !== "parked" || !status.approval) {
+    throw new Error(`${binding} is ${status.state}, and awaits no approval.`);
+  }
   return mesh.approvals.get(status.approval);
 }
 

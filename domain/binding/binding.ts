@@ -9,6 +9,8 @@ export type IngestRun = Readonly<{
   /** The folder inside the container to which the walk keeps. Empty for all of it. */
   root: string;
   pack: string;
+  /** It brings documents up to date from their stored text, and does not touch the container. */
+  storedOnly?: boolean | undefined;
   /** Who is asked, should the content table need an approval. */
   approver?: string | undefined;
   /** Who owns the partition, should that approval create it. */

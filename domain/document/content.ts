@@ -2,6 +2,7 @@ import type { Remark } from "../annotation/annotation.ts";
 import type { LineBox } from "./box.ts";
 import type { Labels, Span } from "./labels.ts";
 import type { PlacedPart } from "./parts.ts";
+import type { Picture } from "./picture.ts";
 
 /**
  * Commits some events of a document's content stream, where all its personal data lies. The hash is salted and
@@ -31,6 +32,7 @@ export type Contents = {
   remark: Remark;
   /** Not of a document, but of one version of what a partition has learned from documents. */
   heads: string;
+  picture: Picture;
   parts: readonly StoredPart[];
 };
 

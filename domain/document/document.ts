@@ -38,7 +38,14 @@ type References = Readonly<{ pattern: string | undefined; content?: ContentRange
 type Batch = Readonly<{ content: ContentRange; model: string }>;
 
 /** Without an extractor's version the fault was not the file's, and every run tries again. */
-export type Unread = Readonly<{ status: UnreadStatus; reason: string; extractor?: string }>;
+export type Unread = Readonly<{
+  status: UnreadStatus;
+  reason: string;
+  extractor?: string;
+  isPicture?: boolean | undefined;
+}>;
+/** What a model sees in a picture. Its caption is chunked and embedded in place of a text. */
+type Description = Readonly<{ content: ContentRange }>;
 
 export type Document = Claim &
   Readonly<{
@@ -54,8 +61,10 @@ export type Document = Claim &
     references?: References;
     labels?: Labelling;
     annotations?: readonly Annotation[];
-    parts?: Chunking;
-    batches?: readonly Batch[];
+
+    picture?: Description | undefined;
+    parts?: Chunking | undefined;
+    batches?: readonly Batch[] | undefined;
     /** Every part has vectors. While they are being replaced by another model's, they have no one model. */
     vectors?: Readonly<{ model: string | undefined }> | undefined;
     unread?: Unread | undefined;
@@ -65,6 +74,7 @@ export type Progress =
   | ({ type: "DocumentExtracted" } & Text)
   | ({ type: "DocumentReferencesFound" } & References)
   | ({ type: "DocumentLabelled" } & Labelling)
+  | ({ type: "DocumentDescribed" } & Description)
   | ({ type: "DocumentChunked" } & Chunking)
   | ({ type: "DocumentBatchIndexed"; batch: number } & Batch)
   /** The last batch that was lacking. */
@@ -83,7 +93,8 @@ export type DocumentCommand =
 
 export type DocumentEvent =
   | ({ type: "DocumentClaimed" } & Claim)
-  | ({ type: "DocumentReclaimed"; password?: string | undefined } & Claim)
+  /** With `staysUnread`, it is a picture that lacks only its description or vectors, and is not parsed again. */
+  | ({ type: "DocumentReclaimed"; password?: string | undefined; staysUnread?: true } & Claim)
   | { type: "DocumentErased"; approvedBy: readonly string[] }
   | { type: "DocumentLinked"; source: Source }
   | { type: "DocumentUnlinked"; file: string }
@@ -97,7 +108,11 @@ export const collectionPath = (partition: string, binding: string): string => `$
 
 export function needsWork({ isErased, unread, references, labels, vectors }: Document, tools: Tools): boolean {
   if (isErased) return false;
-  if (unread) return unread.extractor !== tools.extractor;
+  if (unread) {
+    return (
+      unread.extractor !== tools.extractor || (unread.isPicture === true && vectors?.model !== tools.embeddingModel)
+    );
+  }
   return (
     references?.pattern !== tools.referencePattern ||
     labels?.pack !== tools.pack ||
@@ -115,16 +130,19 @@ function claim(state: Document | null, command: Extract<DocumentCommand, { type:
   if (!state) return emit<DocumentEvent>({ type: "DocumentClaimed", ...command.claim }, linked);
   const events: DocumentEvent[] = state.sources.some((source) => isSame(source, command.source)) ? [] : [linked];
   if (state.run < command.claim.run && needsWork(state, command.tools)) {
-    events.push({ type: "DocumentReclaimed", ...command.claim });
+    const staysUnread = state.unread?.extractor === command.tools.extractor;
+    events.push({ type: "DocumentReclaimed", ...command.claim, ...(staysUnread && { staysUnread }) });
   }
   return { events };
 }
 
+const PICTURE_STAGES: readonly Progress["type"][] = ["DocumentDescribed", "DocumentChunked", "DocumentIndexed"];
+
 function isRecorded(
-  { text, references, labels, parts, batches, vectors, unread }: Document,
+  { text, references, labels, picture, parts, batches, vectors, unread }: Document,
   progress: Progress,
 ): boolean {
-  if (unread) return true;
+  if (unread && !(unread.isPicture && PICTURE_STAGES.includes(progress.type))) return true;
   switch (progress.type) {
     case "DocumentExtracted":
       return text !== undefined;
@@ -132,6 +150,9 @@ function isRecorded(
       return references?.pattern === progress.pattern;
     case "DocumentLabelled":
       return labels?.pack === progress.pack && labels.heads === progress.heads;
+
+    case "DocumentDescribed":
+      return picture !== undefined;
     case "DocumentChunked":
       return parts !== undefined;
     case "DocumentBatchIndexed":
@@ -156,6 +177,7 @@ const STAGES = {
   DocumentExtracted: "text",
   DocumentReferencesFound: "references",
   DocumentLabelled: "labels",
+  DocumentDescribed: "picture",
   DocumentChunked: "parts",
 
   DocumentUnread: "unread",
@@ -167,13 +189,21 @@ function withBatch({ parts, batches: before = [] }: Document, number: number, ba
   return { batches, vectors: { model: batches.every(({ model }) => model === batch.model) ? batch.model : undefined } };
 }
 
+const UNDESCRIBED = { picture: undefined, parts: undefined, batches: undefined, vectors: undefined };
+
 function change(state: Document, event: Exclude<DocumentEvent, { type: "DocumentErased" }>): Partial<Document> {
   const { sources, password } = state;
   switch (event.type) {
     case "DocumentClaimed":
       return { job: event.job, run: event.run };
     case "DocumentReclaimed":
-      return { job: event.job, run: event.run, epoch: 0, unread: undefined, password: event.password ?? password };
+      return {
+        job: event.job,
+        run: event.run,
+        epoch: 0,
+        password: event.password ?? password,
+        ...(!event.staysUnread && { unread: undefined, ...(state.picture && UNDESCRIBED) }),
+      };
     case "DocumentLinked": {
       const { source } = event;
       const others = "file" in source ? sources.filter((other) => !isFile(other, source.file)) : sources;

@@ -1,6 +1,17 @@
 /** A stretch of a document's text, in UTF-16 code units. The end is exclusive. */
 export type Span = readonly [start: number, end: number];
 
+/** In order, with those that overlap or touch made one. */
+export function joined(spans: readonly Span[]): readonly Span[] {
+  const apart: [number, number][] = [];
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    const last = apart.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else apart.push([start, end]);
+  }
+  return apart;
+}
+
 type Found = Readonly<{
   /** From 0 to 1. */
   confidence: number;
@@ -8,8 +19,11 @@ type Found = Readonly<{
   spans: readonly Span[];
 }>;
 
-/** One person, under the fullest form of the name that the text has. */
-export type Person = Found & Readonly<{ name: string; role: string; roleConfidence: number }>;
+/**
+ * One person, under the fullest form of the name that the text has. `roleModel` names the reasoning model that decided
+ * a role of which the head was unsure; `roleConfidence` stays the head's.
+ */
+export type Person = Found & Readonly<{ name: string; role: string; roleConfidence: number; roleModel?: string }>;
 export type Organisation = Found & Readonly<{ name: string }>;
 export type Address = Found & Readonly<{ text: string; kind: string }>;
 

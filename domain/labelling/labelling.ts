@@ -9,7 +9,7 @@ import { type Entity, mergeMentions } from "./merging.ts";
 import { partOf } from "./places.ts";
 import { readWords } from "./reading.ts";
 import type { Section } from "./sections.ts";
-import { type EntityKind, findSpans } from "./spans.ts";
+import { type EntityKind, type FoundName, findSpans, rangesOf } from "./spans.ts";
 import { addScaled } from "./vectors.ts";
 
 /** `scores` is what the mention's surroundings say for each role or address kind. Heads are linear, so they add up. */
@@ -22,11 +22,16 @@ export const mentionWeight = (mentionCount: number): number => Math.min(mentionC
 const CONFIDENCE_MIN: Record<EntityKind, number> = { person: 0.55, organisation: 0.65, address: 0.7 };
 
 /** The first step of labelling, which each section of a document takes on its own. */
-export async function readSection({ text, offset }: Section, heads: Heads, encoders: Encoders): Promise<Mention[]> {
+export async function readSection(
+  { text, offset }: Section,
+  heads: Heads,
+  encoders: Encoders,
+  names?: readonly FoundName[],
+): Promise<Mention[]> {
   const words = await readWords(text, encoders.labeller);
   const embedder = heads.readsClosely ? encoders.embedder : undefined;
   const mentions: Mention[] = [];
-  for (const range of findSpans(words, heads.spans)) {
+  for (const range of names ? rangesOf(names, words, offset) : findSpans(words, heads.spans)) {
     const { kind, confidence } = range;
     const head = kind === "person" ? heads.roles : kind === "address" ? heads.addressKinds : undefined;
     const scores = head ? score(head, await mentionFeatures(words, range, embedder)) : new Float32Array();

@@ -1,9 +1,10 @@
+import type { Span } from "../document/labels.ts";
 import { type Feature, fact, type Head, score } from "./head.ts";
 import type { ReadWord } from "./reading.ts";
 import { softmax } from "./vectors.ts";
 import { fold, hasLetter, shapeOf, startsLine } from "./words.ts";
 
-const ENTITY_KINDS = ["person", "organisation", "address"] as const;
+export const ENTITY_KINDS = ["person", "organisation", "address"] as const;
 export type EntityKind = (typeof ENTITY_KINDS)[number];
 
 /** A word is outside any entity, or begins one, or is inside one. */
@@ -11,6 +12,17 @@ export const TAGS = ["O", ...ENTITY_KINDS.flatMap((kind) => [`B-${kind}`, `I-${k
 
 /** The words from `first` up to, but not including, `end`. */
 export type WordRange = Readonly<{ kind: EntityKind; first: number; end: number }>;
+
+/** A name that another model has found. */
+export type FoundName = Readonly<{ kind: EntityKind; span: Span; confidence: number }>;
+
+/** The words that each name covers. The words are those of a section that starts at `offset`. */
+export const rangesOf = (names: readonly FoundName[], words: readonly ReadWord[], offset: number) =>
+  names.flatMap(({ kind, span: [from, to], confidence }) => {
+    const first = words.findIndex(({ end }) => offset + end > from);
+    const end = words.findLastIndex(({ start }) => offset + start < to) + 1;
+    return first >= 0 && first < end ? [{ kind, first, end, confidence }] : [];
+  });
 
 const kindOf = (tag: number): EntityKind | undefined => ENTITY_KINDS[Math.floor((tag - 1) / 2)];
 const isInside = (tag: number): boolean => tag > 0 && tag % 2 === 0;

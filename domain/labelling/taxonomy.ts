@@ -54,3 +54,6 @@ export function withBase(own: Taxonomy, base: Taxonomy | undefined, source: stri
   }
   return whole;
 }
+
+export const describeRoles = ({ roles }: Taxonomy): Readonly<Record<string, string>> =>
+  Object.fromEntries(Object.entries(roles).map(([name, { description }]) => [name, description]));

@@ -17,6 +17,7 @@ import { job } from "../job/decider.ts";
 import { jobLog } from "../job/job-log.ts";
 import { logVectors } from "../job/log-vectors.ts";
 import { learner } from "../learning/learner.ts";
+import { embedders } from "../models/embedders.ts";
 import { outage } from "../models/outage.ts";
 import { residency } from "../models/residency.ts";
 import { question } from "../question/question.ts";
@@ -45,6 +46,7 @@ const builtInKinds: readonly NodeKind[] = [
   instance,
   storageBinding,
   residency,
+  embedders,
   outage,
   question,
   approval,

@@ -10,6 +10,7 @@ const RECORD_TYPES: Readonly<Record<keyof Contents, string>> = {
   labels: "LabelsStored",
   remark: "RemarkStored",
   heads: "HeadsStored",
+  picture: "PictureStored",
   parts: "PartsStored",
 };
 

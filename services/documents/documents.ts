@@ -3,6 +3,7 @@ import type { Child } from "../../domain/document/content.ts";
 import type { DocumentDate } from "../../domain/document/dates.ts";
 import type { DocumentStatus } from "../../domain/document/document.ts";
 import type { Located } from "../../domain/document/location.ts";
+import type { Picture } from "../../domain/document/picture.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { isStorableText } from "../../domain/json.ts";
@@ -41,6 +42,8 @@ export type DocumentView = Located &
     references: readonly string[];
     dangling: readonly string[];
     children: readonly Child[];
+    /** For a picture without text, once a model has looked at it. */
+    picture?: Picture | undefined;
     text?: string;
   }>;
 
@@ -141,8 +144,13 @@ export class Documents {
   }
 
   async #view(row: DocumentRow, withText = false): Promise<DocumentView> {
-    if (!withText) return viewOf(row);
+    const { picture } = row.state;
+    const view = {
+      ...viewOf(row),
+      ...(picture && { picture: await this.#host.readContent(row.path, "picture", picture.content) }),
+    };
+    if (!withText) return view;
     const content = row.state.text && (await this.#host.readContent(row.path, "text", row.state.text.content));
-    return { ...viewOf(row), text: content?.text ?? "" };
+    return { ...view, text: content?.text ?? "" };
   }
 }

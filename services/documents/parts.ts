@@ -33,10 +33,10 @@ type Held = Readonly<{ total: number; part: Part | undefined; indexed: boolean }
 async function ofDocument(host: Host, path: string, state: Document | null, index: number): Promise<Held> {
   const { text, parts: chunking, batches } = state ?? {};
   const total = chunking?.count ?? 0;
-  if (!text || !chunking || index < 0 || index >= total) return { total, part: undefined, indexed: false };
+  if (!chunking || index < 0 || index >= total) return { total, part: undefined, indexed: false };
   const number = Math.floor(index / chunking.perBatch);
   const batch = batches?.[number];
-  const whole = batch ? undefined : await host.readContent(path, "text", text.content);
+  const whole = batch || !text ? undefined : await host.readContent(path, "text", text.content);
   const parts = batch
     ? await host.readContent(path, "parts", batch.content)
     : whole && partsOfBatch(whole, chunking, number);

@@ -1,4 +1,4 @@
-import type { Span } from "../../domain/document/labels.ts";
+import { joined, type Span } from "../../domain/document/labels.ts";
 import { wordsOf } from "../../domain/document/words.ts";
 import { type Clue, spansSpelling } from "../../domain/search/clues.ts";
 import type { Match } from "../../projections/search.ts";
@@ -23,16 +23,6 @@ function wholeWords(text: string, [start, end]: Span): string {
     .trim();
 }
 
-function merged(spans: readonly Span[]): readonly Span[] {
-  const apart: [number, number][] = [];
-  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
-    const last = apart.at(-1);
-    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-    else apart.push([start, end]);
-  }
-  return apart;
-}
-
 function spansOf(spellings: readonly string[], text: string): readonly Span[] {
   const words = wordsOf(text);
   return spellings.flatMap((spelling) => spansSpelling(spelling, words));
@@ -46,6 +36,6 @@ export function snippetOf({ text, start, nearest, hasWords }: Match, { words, cl
   const focus = literal ?? (nearest ?? start) - start;
   const from = literal === undefined ? focus : Math.max(0, literal - LEAD_LENGTH);
   const snippet = wholeWords(text, [from, from + SNIPPET_LENGTH]);
-  const highlights = merged(spansOf([phrase, ...each, ...clues.map((clue) => clue.text)], snippet));
+  const highlights = joined(spansOf([phrase, ...each, ...clues.map((clue) => clue.text)], snippet));
   return { snippet, highlights, offset: start + focus };
 }

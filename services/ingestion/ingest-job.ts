@@ -1,4 +1,4 @@
-import { document, needsWork } from "../../domain/document/document.ts";
+import { type Document, document, needsWork } from "../../domain/document/document.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import type { Step } from "../../domain/job/job.ts";
 import { idOf } from "../../domain/path.ts";
@@ -16,13 +16,15 @@ const PAGE_STEP = "page ";
 export const walkedPages = (steps: readonly Step[]): readonly WalkedPage[] =>
   steps.filter(({ name }) => name.startsWith(PAGE_STEP)).map(({ result }) => result as WalkedPage);
 
-async function* outdated(host: Host, { collection, tools }: Run) {
+async function* outdated(host: Host, { collection, tools, input }: Run) {
   const rows = everyItem((after) =>
     host.readModels.query((sql) =>
       pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listOutdated(sql, collection, tools, window)),
     ),
   );
-  for await (const row of rows) if (needsWork(row.state, tools)) yield row;
+  const isStored = ({ text, picture, unread }: Document) => text || (picture && unread?.extractor === tools.extractor);
+  for await (const row of rows)
+    if (needsWork(row.state, tools) && (!input.storedOnly || isStored(row.state))) yield row;
 }
 
 /** Claims what earlier runs left unfinished, or made with other tools. */
@@ -55,7 +57,7 @@ export const ingestJob = (host: Host) =>
       const run = await Run.open(host, job, input);
       await host.learning.trainFor(job, input.pack);
       const walk = new Walk(host, run);
-      let after: string | null = "";
+      let after: string | null = input.storedOnly ? null : "";
       for (let number = 0; after !== null; number++) {
         const from: string = after;
         const page: WalkedPage = await job.step(`${PAGE_STEP}${number}`, () => walk.page(from));
@@ -65,7 +67,7 @@ export const ingestJob = (host: Host) =>
       }
       await job.awaitChildren("files");
       await job.step("catch up", async () => {
-        await followKnownReferences(host, run);
+        if (!input.storedOnly) await followKnownReferences(host, run);
         await claimOutdated(host, run);
       });
       await job.awaitChildren("caught up");

@@ -8,6 +8,7 @@ import { Directory, type discoveryInput, discoveryJob } from "./discovery.ts";
 import { ingestJob } from "./ingest-job.ts";
 import { type InitializeInput, initializeJob } from "./initialize.ts";
 import { Originals } from "./originals.ts";
+import { Pictures } from "./pictures.ts";
 import { type ProvisionInput, provisioning } from "./provisioning.ts";
 import { readDocumentJob } from "./read-document.ts";
 import type { DocumentInput, RunInput } from "./run.ts";
@@ -17,6 +18,7 @@ export type Note = Readonly<{ type: "found" | "parsing" | "done"; binding: strin
 /** The job types and activities of ingestion, and what they share on one host. */
 export class Ingestion {
   readonly originals: Originals;
+  readonly pictures: Pictures;
   readonly directory = new Directory();
   readonly initialize: JobDefinition<InitializeInput>;
   readonly ingest: JobDefinition<RunInput>;
@@ -36,6 +38,7 @@ export class Ingestion {
 
   constructor(host: Host) {
     this.originals = new Originals(host);
+    this.pictures = new Pictures(host);
     this.initialize = initializeJob(host);
     this.ingest = ingestJob(host);
     this.discover = discoveryJob(host);

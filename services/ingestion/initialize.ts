@@ -18,6 +18,7 @@ const initializeInput = z.object({
   number: z.int(),
   root: z.string(),
   pack: z.string(),
+  storedOnly: z.boolean().optional(),
   approver: z.string().optional(),
   owner: z.string().optional(),
 });
@@ -37,7 +38,7 @@ export const initializeJob = (host: Host) =>
     .input(initializeInput)
     .queue(INGEST_QUEUE)
     .timeout(INGEST_TIMEOUT_MS)
-    .run(async (job, { binding, number, root, pack, approver, owner = job.origin.actor }) => {
+    .run(async (job, { binding, number, root, pack, storedOnly, approver, owner = job.origin.actor }) => {
       const { partition } = await bindingNamed(host, binding);
       const hasTable = await job.step("create the table", () =>
         createContentTable(host, binding, job.origin).then(
@@ -51,7 +52,7 @@ export const initializeJob = (host: Host) =>
       }
       await job.step("start", async () => {
         const { referencePattern } = await (await host.models.inJob(job, partition)).prepare(pack, () => {});
-        const input = { binding, run: number, root, pack, referencePattern };
+        const input = { binding, run: number, root, pack, storedOnly, referencePattern };
         const options = { partition, id: ingestJobId(binding, number) };
         await host.enqueuer.enqueue(host.ingestion.ingest, input, options, serviceFor(job.origin));
       });

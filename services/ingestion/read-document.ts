@@ -31,6 +31,7 @@ class Reading {
   readonly #run: Run;
   readonly #path: string;
   #content: ExtractedContent | undefined;
+  #pictureBytes: Uint8Array | undefined;
 
   constructor(host: Host, job: JobContext, input: DocumentInput, run: Run) {
     this.#host = host;
@@ -58,12 +59,14 @@ class Reading {
     if (state?.job !== this.#job.path || state.isErased)
       throw new HeddleError("StaleLease", `${this.#path} is no longer this job's.`);
     if (!state.text && !state.unread) state = await this.#record(await this.#extract(state));
+    if (state.unread?.isPicture) await this.#indexPicture(state);
     if (!state.text || state.unread) return false;
 
     const content = this.#content ?? (await this.#host.readContent(this.#path, "text", state.text.content));
     if (!content) throw new HeddleError("Damaged", `The text of ${this.#path} is missing from the log.`);
-    const { sha256: parent, depth } = this.#input;
-    await pLimit(16).map(content.children, ({ sha256 }) => this.#run.meet(sha256, { parent }, depth + 1));
+    const { sha256: parent, depth, storedOnly } = this.#input;
+    const children = storedOnly ? [] : content.children;
+    await pLimit(16).map(children, ({ sha256 }) => this.#run.meet(sha256, { parent }, depth + 1));
 
     const { pack, referencePattern: pattern } = this.#run.tools;
     const cited = pattern === undefined ? [] : referencesIn(content.text, pattern);
@@ -71,11 +74,11 @@ class Reading {
       const stored = cited.length > 0 ? await this.#store("references", cited) : undefined;
       state = await this.#record({ type: "DocumentReferencesFound", pattern, content: stored });
     }
-    const elsewhere = await this.#follow(cited);
+    const elsewhere = storedOnly ? 0 : await this.#follow(cited);
 
     state = await this.#label(state, content.text, pack);
     await this.#index(state, content);
-    return content.children.length > 0 || elsewhere > 0;
+    return children.length > 0 || elsewhere > 0;
   }
 
   /** Gives the number of references that name a file outside the root. Those inside it, the walk will find. */
@@ -107,10 +110,12 @@ class Reading {
     );
     ingestion.parseTimesMs$.next(this.#host.clock.monotonicMs() - startMs);
     if (extraction.status !== "extracted") {
+      if (extraction.isPicture) this.#pictureBytes = original.bytes;
       return {
         type: "DocumentUnread",
         status: extraction.status,
         reason: extraction.reason,
+        isPicture: extraction.isPicture,
         extractor: extractor.version,
       };
     }
@@ -143,6 +148,16 @@ class Reading {
     if (state.unread || (state.labels?.pack === pack && state.labels.heads === heads)) return state;
     const labelling = await labelDocument(this.#host, this.#job, this.#path, text, pack);
     return this.#label(await this.#record({ type: "DocumentLabelled", ...labelling }), text, pack);
+  }
+
+  async #indexPicture(state: Document): Promise<void> {
+    const picture = state.picture
+      ? await this.#host.readContent(this.#path, "picture", state.picture.content)
+      : await this.#host.ingestion.pictures.describe(this.#job, this.#run, this.#path, state, this.#pictureBytes);
+    if (!picture) return;
+    if (!state.picture)
+      await this.#record({ type: "DocumentDescribed", content: await this.#store("picture", picture) });
+    await this.#index(state, { text: picture.caption, pageStarts: [], children: [] });
   }
 
   /** Chunks the text, and commits each batch of parts that lacks this model's vectors. */

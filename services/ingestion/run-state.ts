@@ -1,4 +1,4 @@
-import { combineLatest, distinctUntilChanged, map, type Observable, of, switchMap } from "rxjs";
+import { combineLatest, combineLatestWith, distinctUntilChanged, map, type Observable, of, switchMap } from "rxjs";
 import { approval as approvalKind } from "../../domain/approval/decider.ts";
 import type { StorageBinding } from "../../domain/binding/binding.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
@@ -9,7 +9,8 @@ import { jobsOfRun, PROVISION_STEP } from "./initialize.ts";
 /** How a run stands. It tells nothing of the documents, so an admin without rights in the partition may see it. */
 export type RunState =
   | Readonly<{ state: "starting" | "ingesting" | "done" }>
-  | Readonly<{ state: "parked"; approval: string; reason: string }>
+  /** It waits for the approval, or else for a model that is down. */
+  | Readonly<{ state: "parked"; approval?: string; reason: string }>
   | Readonly<{ state: "failed"; reason: string }>;
 
 const failed = ({ failure }: Job): RunState => ({ state: "failed", reason: failure?.message ?? "It was cancelled." });
@@ -42,6 +43,13 @@ export function runState$(host: Host, name: string, binding: StorageBinding, run
         return of<RunState>(first.state && hasEnded(first.state) ? ofIngest(second.state) : { state: "ingesting" });
       return beforeIngest(host, first.state);
     }),
+    combineLatestWith(host.models.outages.halting$(binding.partition, `-${name}-${run}`)),
+    map(
+      ([own, outage]): RunState =>
+        outage !== undefined && (own.state === "starting" || own.state === "ingesting")
+          ? { state: "parked", reason: outage }
+          : own,
+    ),
     distinctUntilChanged((a, b) => JSON.stringify(a) === JSON.stringify(b)),
   );
 }

@@ -43,11 +43,13 @@ export async function runToEnd(
   onProgress: OnProgress,
 ): Promise<IngestSummary> {
   const binding = await bindingNamed(host, name);
+  await host.models.outages.recheck(binding.partition, origin);
   const { counts, stop } = tally(host, name, onProgress);
   try {
     for (;;) {
-      const { number, root, pack } = await initialize(host, name, wanted, origin);
-      const serves = root === wanted.root && pack === wanted.pack && host.ingestion.begunHere.get(name) === number;
+      const { number, root, pack, storedOnly } = await initialize(host, name, wanted, origin);
+      const serves =
+        !storedOnly && root === wanted.root && pack === wanted.pack && host.ingestion.begunHere.get(name) === number;
       const ending = await firstValueFrom(
         runState$(host, name, binding, number).pipe(
           filter(({ state }) => state !== "starting" && state !== "ingesting"),

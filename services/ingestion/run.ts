@@ -23,6 +23,7 @@ export const runInput = z.object({
   run: z.int(),
   root: z.string(),
   pack: z.string(),
+  storedOnly: z.boolean().optional(),
   referencePattern: z.string().optional(),
 });
 export type RunInput = z.infer<typeof runInput>;

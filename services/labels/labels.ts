@@ -13,10 +13,10 @@ import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
 import { JobHandle } from "../jobs/job-handle.ts";
 import { instruct } from "../learning/forgetting.ts";
-import { labellerOf, learnerOf } from "../learning/labeller.ts";
+import { labellerOf, learnerOf, taxonomyOf } from "../learning/labeller.ts";
 import { planTraining } from "../learning/training.ts";
 import type { Caller } from "../nodes/writing.ts";
-import { type PackScope, packIn, partitionIn, taxonomyOf } from "../taxonomy/taxonomy.ts";
+import { type PackScope, packIn, partitionIn } from "../taxonomy/taxonomy.ts";
 import { type AnnotationView, annotate, erased, viewOf } from "./annotations.ts";
 import { type ReviewItem, type ReviewRequest, review } from "./review.ts";
 

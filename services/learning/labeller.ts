@@ -1,6 +1,6 @@
 import type { Labelling } from "../../domain/document/document.ts";
 import { HeddleError } from "../../domain/errors.ts";
-import { LABEL_SETS, type Taxonomy } from "../../domain/labelling/taxonomy.ts";
+import { describeRoles, LABEL_SETS, type Taxonomy } from "../../domain/labelling/taxonomy.ts";
 import {
   type HeadsVersion,
   headsPath,
@@ -11,6 +11,8 @@ import {
   versionInUse,
 } from "../../domain/learning/learner.ts";
 import { partitionOf } from "../../domain/path.ts";
+import { withTerms } from "../../domain/taxonomy/term.ts";
+import { termsOf } from "../../projections/learning-queries.ts";
 import { derivedId } from "../derived-id.ts";
 import { writeContent } from "../documents/content.ts";
 import type { Host } from "../host.ts";
@@ -18,6 +20,12 @@ import type { JobContext } from "../jobs/context.ts";
 
 export const versionOf = (taxonomy: Taxonomy): string =>
   derivedId(JSON.stringify(LABEL_SETS.map((set) => taxonomy[set]))).slice(0, 12);
+
+export async function taxonomyOf(host: Host, partition: string, pack: string) {
+  const { taxonomy: ofPack } = await host.models.local.describe(pack);
+  const terms = await host.readModels.query((sql) => termsOf(sql, partition));
+  return { ofPack, terms, whole: withTerms(ofPack, terms) };
+}
 
 export const learnerOf = async (host: Host, partition: string): Promise<Learner> =>
   (await host.streams.read(learner, learnerPath(partition))).state ?? UNTAUGHT;
@@ -58,6 +66,7 @@ export async function labelDocument(
     learned?.content && {
       id: `${learned.number}.${learned.content.hash.slice(0, 12)}`,
       read: () => readHeads(host, partition, learned),
+      roles: async () => describeRoles((await taxonomyOf(host, partition, pack)).whole),
     },
   );
   return {

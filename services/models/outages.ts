@@ -1,9 +1,12 @@
+import { combineLatest, map, type Observable, of, switchMap } from "rxjs";
 import { z } from "zod";
 import type { Origin } from "../../domain/envelope.ts";
 import { type Outage, outage, outagePath } from "../../domain/models/outage.ts";
-import { partitionOf } from "../../domain/path.ts";
+import { ADMIN_PARTITION, partitionOf } from "../../domain/path.ts";
+import { quote } from "../../domain/query/terms.ts";
 import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob } from "../jobs/definition.ts";
 import { BlockedError } from "../triage/blocked.ts";
@@ -37,6 +40,35 @@ export class Outages {
     this.#isStillDown = isStillDown;
   }
 
+  async current(partition: string): Promise<Outage | undefined> {
+    const { state } = await this.#host.streams.read(outage, outagePath(partition));
+    return state?.status === "down" ? state : undefined;
+  }
+
+  /** The reason, while some jobs of ingestion wait for a model and no other can go on. Only ids with `idPart` count. */
+  halting$(partition: string, idPart: string): Observable<string | undefined> {
+    const { ingestion, learning } = this.#host;
+    const places = [partition, ADMIN_PARTITION].map((one) => quote(`${one}/_Job`)).join("|");
+    const own = `jobType:${ingestion.jobs.map(({ name }) => name).join("|")} ${idPart && `id:*${idPart}*`}`;
+    const some$ = (...alternatives: string[]) =>
+      this.#host
+        .meshFor(SYSTEM)
+        .syncedQuery(alternatives.map((terms) => `namespace:${places} nodeType:Job ${terms} limit:1 select:id`))
+        .pipe(map(({ items }) => items.length > 0));
+    const path = outagePath(partition);
+    return this.#host.feed.heads$(outage, path).pipe(
+      switchMap(({ state }) => {
+        if (state?.status !== "down") return of(undefined);
+        const waiting = `status:parked failure.blocker.node:${quote(path)}`;
+        // An ingest ends with a pass of relabelling, which may have to wait too.
+        const someWait$ = some$(`${own} ${waiting}`, `jobType:${learning.relabel.name} ${waiting}`);
+        return combineLatest([someWait$, some$(`${own} status:queued|running`)]).pipe(
+          map(([someWait, someGoOn]) => (someWait && !someGoOn ? state.reason : undefined)),
+        );
+      }),
+    );
+  }
+
   /** Gives the error that parks the job. */
   async report(job: JobContext, partition: string, model: string, reason: string): Promise<Error> {
     const command = { type: "Report", model, reason } as const;
@@ -44,25 +76,22 @@ export class Outages {
     const number = head.state?.number ?? 0;
     // Every job that parks enqueues it, in case the first died between the two writes.
     const options = { partition, id: `await-model-${number}` };
-    await this.#host.enqueuer.enqueue(this.job, { outage: number }, options, { ...job.origin, ...AS_SYSTEM });
+    await this.#host.enqueuer.enqueue(this.job, { outage: number }, options, { ...SYSTEM, cause: job.origin.cause });
     return new BlockedError({ kind: "model", node: outagePath(partition), outage: number, reason });
   }
 
   /** Spares each further job its own wait for a timeout. */
   async blockIfDown(job: JobContext, partition: string, model: string): Promise<void> {
-    const { state } = await this.#host.streams.read(outage, outagePath(partition));
-    if (state?.status === "down" && state.model === model) throw await this.report(job, partition, model, state.reason);
+    const state = await this.current(partition);
+    if (state?.model === model) throw await this.report(job, partition, model, state.reason);
   }
 
   /** Ends a partition's outage, and so resumes its jobs, unless it lasts. Gives one that does. */
   async recheck(partition: string, origin: Origin, signal?: AbortSignal): Promise<Outage | undefined> {
-    const { streams } = this.#host;
-    const { state } = await streams.read(outage, outagePath(partition));
-    if (state?.status !== "down") return undefined;
+    const state = await this.current(partition);
+    if (!state) return undefined;
     if (await this.#isStillDown(partition, state.model, signal)) return state;
-    await streams.execute(outage, outagePath(partition), { type: "End", number: state.number }, origin);
+    await this.#host.streams.execute(outage, outagePath(partition), { type: "End", number: state.number }, origin);
     return undefined;
   }
 }
-
-const AS_SYSTEM = { actor: SYSTEM.actor, onBehalfOf: undefined };

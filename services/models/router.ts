@@ -1,15 +1,17 @@
-import { HeddleError, messageOf } from "../../domain/errors.ts";
+import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import { DEFAULT_RESIDENCY, fits, type Residency, residency, residencyPath } from "../../domain/models/residency.ts";
 import { partitionOf } from "../../domain/path.ts";
 import type { Meaning } from "../../projections/search.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
+import type { JobDefinition } from "../jobs/definition.ts";
 import type { LearnedHeads, LocalModels } from "../ports/learning.ts";
 import { type Ask, type Models, REMOTE_KINDS, type RemoteModel } from "../ports/models.ts";
 import { Outages } from "./outages.ts";
+import { reEmbedJob } from "./re-embedding.ts";
 
 /** Why a model cannot serve, or nothing if it can. */
-export const faultOf = (remote: RemoteModel, signal?: AbortSignal): Promise<string | undefined> =>
+const faultOf = (remote: RemoteModel, signal?: AbortSignal): Promise<string | undefined> =>
   remote.check(signal).then(
     () => undefined,
     (error) => `The model ${remote.name} is down: ${messageOf(error)}`,
@@ -20,6 +22,7 @@ const asking =
   (remote: RemoteModel, signal: AbortSignal | undefined, whenDown: (reason: string) => Promise<Error>): Ask =>
   (request) =>
     request(signal).catch(async (error) => {
+      if (hasCode(error, "InvalidArgument")) throw error;
       const fault = await faultOf(remote, signal);
       signal?.throwIfAborted();
       if (fault) throw await whenDown(fault);
@@ -44,16 +47,29 @@ export class ModelRouter {
   readonly local: LocalModels;
   readonly remotes: readonly RemoteModel[];
   readonly outages: Outages;
+  readonly reEmbed: JobDefinition;
   readonly #host: Host;
 
   constructor(host: Host, local: LocalModels, remotes: readonly RemoteModel[]) {
     this.#host = host;
     this.local = local;
     this.remotes = remotes;
+    this.reEmbed = reEmbedJob(host);
     this.outages = new Outages(host, async (partition, model, signal) => {
       const remote = (await this.remotesOf(partition)).find(({ name }) => name === model);
       return remote !== undefined && (await faultOf(remote, signal)) !== undefined;
     });
+  }
+
+  get jobs(): readonly JobDefinition[] {
+    return [this.outages.job, this.reEmbed];
+  }
+
+  /** All that decides, beside its residency, which model embeds a partition. */
+  get embedders(): readonly string[] {
+    return this.remotes
+      .filter(({ kind, region }) => kind === "embeddings" && region !== undefined)
+      .map((one) => `${this.#compose([one]).embeddingModel} in ${one.region}`);
   }
 
   async residencyOf(partition: string): Promise<Residency> {

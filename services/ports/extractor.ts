@@ -25,6 +25,8 @@ export type Extraction = Readonly<{
         status: "no-text" | "needs-password" | "unsupported" | "failed";
         /** The cause, for an admin. It never quotes the document, since it outlives an erasure. */
         reason: string;
+        /** It is a picture without text that may show something: not an icon, and not a blank page. */
+        isPicture?: boolean;
       }>
   );
 
@@ -46,6 +48,9 @@ export interface Extractor {
 
   /** Why a file with these attachments is too much to take in, given all that is nested in them, if it is. */
   excessIn(attachments: readonly Attachment[], depthMax: number): Promise<string | undefined>;
+
+  /** A picture as a small upright JPEG without metadata, which a model can be given. Nothing if it cannot be decoded. */
+  thumbnail(bytes: Uint8Array): Promise<Uint8Array | undefined>;
 
   close(): Promise<void>;
 }

@@ -3,10 +3,13 @@ import type { Taxonomy } from "../../domain/labelling/taxonomy.ts";
 import type { Trial } from "../../domain/learning/learner.ts";
 import type { Material } from "../../domain/learning/teaching.ts";
 import type { Term } from "../../domain/taxonomy/term.ts";
-import type { Models } from "./models.ts";
+import type { Models, PackFacts } from "./models.ts";
 
-/** Heads that a partition has learned. `id` differs for any two, and `read` is called only if they are not at hand. */
-export type LearnedHeads = Readonly<{ id: string; read(): Promise<string> }>;
+/**
+ * Heads that a partition has learned. `id` differs for any two, and `read` is called only if they are not at hand.
+ * `roles` are those of the partition's own taxonomy.
+ */
+export type LearnedHeads = Readonly<{ id: string; read(): Promise<string>; roles(): Promise<PackFacts["roles"]> }>;
 
 export type Training = Readonly<{
   pack: string;

@@ -1,12 +1,18 @@
 import type { Labels, Span } from "../../domain/document/labels.ts";
+import type { Picture } from "../../domain/document/picture.ts";
+import type { FoundName } from "../../domain/labelling/spans.ts";
 
 /** The unit-length vector of a stretch of text that fits the embedding model. */
 export type EmbeddedWindow = Readonly<{ span: Span; vector: Float32Array }>;
 
 export type DownloadProgress = Readonly<{ model: string; receivedBytes: number; totalBytes: number }>;
 
-/** `referencePattern` is the shape of the ids by which documents refer to one another. */
-export type PackFacts = Readonly<{ referencePattern: string | undefined }>;
+export type PackFacts = Readonly<{
+  /** The shape of the ids by which documents refer to one another. */
+  referencePattern?: string | undefined;
+  /** The description of each role, by its name. */
+  roles: Readonly<Record<string, string>>;
+}>;
 
 /**
  * Nothing is loaded before its first use, and no work runs on the caller's thread. A result depends on its own
@@ -28,8 +34,11 @@ export interface Models {
   /** Goes ahead of waiting `embed` and `label` calls, and loads the embedding model alone. */
   embedQuery(query: string): Promise<Float32Array>;
 
-  /** Labels the text to its end, however long it is. */
-  label(text: string, pack: string): Promise<Labels>;
+  /** Labels the text to its end, however long it is. With `names`, it judges those and looks for no others. */
+  label(text: string, pack: string, names?: readonly FoundName[]): Promise<Labels>;
+
+  /** Takes a thumbnail that the extractor made. Its model is fetched only now. */
+  describePicture(jpeg: Uint8Array): Promise<Picture>;
 
   close(): Promise<void>;
 }

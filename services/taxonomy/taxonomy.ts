@@ -13,10 +13,10 @@ import {
   termPath,
   withTerms,
 } from "../../domain/taxonomy/term.ts";
-import { packsOf, termsOf } from "../../projections/learning-queries.ts";
+import { packsOf } from "../../projections/learning-queries.ts";
 import type { Host } from "../host.ts";
 import { DEFAULT_PACK } from "../ingestion/run.ts";
-import { versionOf } from "../learning/labeller.ts";
+import { taxonomyOf, versionOf } from "../learning/labeller.ts";
 
 export type PackScope = Readonly<{
   /** Default: `default`. */
@@ -53,12 +53,6 @@ export async function packIn(host: Host, scope: PackScope): Promise<string> {
   const { pack = used[0] ?? DEFAULT_PACK } = scope;
   if (used.includes(pack) || /^[\w-]+$/.test(pack)) return pack;
   throw new HeddleError("InvalidArgument", `${partitionIn(scope)} has not been ingested with the pack ${pack}.`);
-}
-
-export async function taxonomyOf(host: Host, partition: string, pack: string) {
-  const { taxonomy: ofPack } = await host.models.local.describe(pack);
-  const terms = await host.readModels.query((sql) => termsOf(sql, partition));
-  return { ofPack, terms, whole: withTerms(ofPack, terms) };
 }
 
 /** `mesh.taxonomy`. A change trains the partition's heads and relabels its documents, in jobs that start by themselves. */

@@ -19,6 +19,8 @@ export type Round = Readonly<{
 
 /** Answers the rounds of threads. Pass it to `openMesh` in `responders`, under a name. */
 export interface Responder extends RunPolicy {
+  /** For one that sends threads to another machine. It answers only where a partition's residency allows the region. */
+  readonly remote?: Readonly<{ region: string | undefined }>;
   // biome-ignore lint/suspicious/noConfusingVoidType: a responder with nothing to report returns void.
   respond(round: Round): Promise<Usage | void>;
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { hasCode, messageOf } from "../../domain/errors.ts";
+import { fits } from "../../domain/models/residency.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
+import { partitionOf } from "../../domain/path.ts";
 import { onJobGivenUp } from "../../domain/run.ts";
 import { type RoundReport, thread } from "../../domain/thread/decider.ts";
 import { onRound, onThreadDeleted, type RoundCommand } from "../../domain/thread/rounds.ts";
@@ -33,12 +35,19 @@ async function isUnderWay(host: Host, { path, run }: RunInput): Promise<boolean>
   return state?.round === run && state.status === "Executing" && !state.requestedStatus;
 }
 
+async function requireResidency(host: Host, partition: string, name: string, { remote }: Responder): Promise<void> {
+  if (!remote || fits(remote.region, await host.models.residencyOf(partition))) return;
+  const where = remote.region === undefined ? "declares no region" : `is in the region ${remote.region}`;
+  throw new FinalError(`The responder ${name} ${where}, so the residency of ${partition} keeps this thread from it.`);
+}
+
 async function runRound(host: Host, responderName: string, responder: Responder, job: JobContext, input: RunInput) {
   const { path, run: round } = input;
   const report = (report: RoundReport) =>
     host.streams.execute(thread, path, { type: "Report", round, epoch: job.epoch, report }, job.origin);
   await host.access.require(job.origin, "Read", path);
   const all = (await report({ type: "Begin" })).head.state?.messages ?? [];
+  await requireResidency(host, partitionOf(path), responderName, responder);
   const responseIndex = all.findLastIndex(({ id }) => id === responseId(round));
   const writer = new ResponseWriter(host.clock, (text) => report({ type: "Extend", text }));
   const responding = responder.respond({

@@ -28,6 +28,7 @@ async function converse(...answers) {
   const responder = openAiResponder({
     baseUrl: `http://127.0.0.1:${server.address().port}/v1/`,
     model: "tiny",
+    region: "eu",
     apiKey: `file:${join(scratchFolder({ key: `${KEY}\n` }), "key")}`,
     instructions: "Be brief.",
     retries: { firstDelayMs: 1 },

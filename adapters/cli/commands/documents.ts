@@ -13,6 +13,7 @@ function describeDocument(document: DocumentView): string {
   const facts = {
     reason,
     "also at": elsewhere.join("; "),
+    picture: document.picture?.caption,
     type: messageType,
     persons: persons.map(({ name, role }) => `${name} (${role})`).join("; "),
     organisations: organisations.join("; "),

@@ -5,6 +5,7 @@ import { everyItem } from "../../../projections/page.ts";
 import type { BindingStatus, IngestOptions, RunOptions } from "../../../services/ingestion/bindings.ts";
 import type { IngestProgress } from "../../../services/ingestion/run-to-end.ts";
 import type { IngestSummary } from "../../../services/ingestion/summary.ts";
+import type { DownloadProgress } from "../../../services/ports/models.ts";
 import { packageFile } from "../../package-files.ts";
 import { counted, oneLine, show, showEach } from "../format.ts";
 import type { Commands, Progress, Session } from "../task.ts";
@@ -13,13 +14,15 @@ import type { Commands, Progress, Session } from "../task.ts";
 export const packAt = (pack: string, workingFolder: string): string =>
   /^[a-z-]+$/.test(pack) && existsSync(packageFile("packs", pack)) ? pack : resolve(workingFolder, pack);
 
-export function progressOf(progress: IngestProgress): Progress {
-  if (progress.phase === "reading")
-    return { label: "Reading", done: progress.done, total: progress.found, unit: "documents" };
+export function downloading({ model, receivedBytes, totalBytes }: DownloadProgress): Progress {
   const megabytes = (bytes: number) => Math.ceil(bytes / 1e6);
-  const { model, receivedBytes, totalBytes } = progress;
   return { label: `Downloading ${model}`, done: megabytes(receivedBytes), total: megabytes(totalBytes), unit: "MB" };
 }
+
+const progressOf = (progress: IngestProgress): Progress =>
+  progress.phase === "reading"
+    ? { label: "Reading", done: progress.done, total: progress.found, unit: "documents" }
+    : downloading(progress);
 
 function describe({ files, documents, parsed, duplicates, unreadable, problems }: IngestSummary): string {
   const found = `${counted(files, "file")}, ${counted(documents, "document")}`;

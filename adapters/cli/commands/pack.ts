@@ -3,12 +3,12 @@ import type { Evaluation } from "../../../domain/labelling/evaluation.ts";
 import type { DownloadProgress } from "../../../services/ports/models.ts";
 import { counted, show } from "../format.ts";
 import type { Commands, Output } from "../task.ts";
-import { packAt, progressOf } from "./ingest.ts";
+import { downloading, packAt } from "./ingest.ts";
 
 const downloads =
   ({ terminal }: Output) =>
   (progress: DownloadProgress) =>
-    terminal.progress(progressOf({ phase: "downloading", ...progress }));
+    terminal.progress(downloading(progress));
 
 function describeEvaluation({ documents, labels }: Evaluation): string {
   const width = Math.max(0, ...labels.map(({ label }) => label.length));

@@ -8,7 +8,7 @@ import type { ServeOptions } from "../../http/server.ts";
 import { show } from "../format.ts";
 import type { Commands } from "../task.ts";
 
-function portNumber(text: string): number {
+export function portNumber(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
   return Number(text);
 }

@@ -7,6 +7,10 @@ import { type Content, enforce, type Line, load, paragraphs, type Source } from 
 /** Letters in a smaller picture, such as a screenshot, are too few pixels high for Tesseract. */
 const longSideMin = 1600;
 const enlargementMax = 3;
+const thumbnailSide = 768;
+const photoSideMin = 100;
+/** The standard deviation of a channel, out of 255. */
+const photoContrastMin = 8;
 // Scanners write files that libvips warns about, and the pixel limit is enforced here, with its reason.
 const lenient = { failOn: "error", limitInputPixels: false, autoOrient: true } as const;
 
@@ -27,9 +31,21 @@ export async function textOfPictures(pictures: readonly Uint8Array[]): Promise<s
   return paragraphs(texts);
 }
 
+/** Nothing for an icon or a blank page, which are not worth a model's time. */
+export async function thumbnailOf(bytes: Buffer): Promise<Uint8Array | undefined> {
+  const image = isBmp(bytes) ? await decodeBmp(bytes) : sharp(bytes, lenient);
+  const { width, height } = await image.metadata();
+  enforce("pixels", width * height);
+  if (Math.min(width, height) < photoSideMin) return undefined;
+  const small = image.resize(thumbnailSide, thumbnailSide, { fit: "inside", withoutEnlargement: true });
+  const jpeg = await small.flatten({ background: "white" }).jpeg({ quality: 90 }).toBuffer();
+  const { channels } = await sharp(jpeg).stats();
+  return channels.some(({ stdev }) => stdev >= photoContrastMin) ? jpeg : undefined;
+}
+
 async function pagesOf(bytes: Buffer): Promise<Line[][]> {
   const ocr = createOcr();
-  if (bytes.toString("latin1", 0, 2) === "BM") return [await linesOf(await decodeBmp(bytes), ocr)];
+  if (isBmp(bytes)) return [await linesOf(await decodeBmp(bytes), ocr)];
   const { format, pages = 1 } = await sharp(bytes, lenient).metadata();
   // The further frames of other formats are an animation.
   const pageCount = format === "tiff" ? pages : 1;
@@ -52,6 +68,8 @@ async function sizedForOcr(image: Sharp): Promise<Bitmap> {
   const scale = Math.min(enlargement, Math.sqrt(ocrPixelsMax / (width * height)), 30_000 / longSide);
   return toBitmap(image.resize(Math.ceil(width * scale), Math.ceil(height * scale), { fit: "fill" }));
 }
+
+const isBmp = (bytes: Buffer): boolean => bytes.toString("latin1", 0, 2) === "BM";
 
 /** libvips has no BMP decoder. */
 async function decodeBmp(bytes: Buffer): Promise<Sharp> {

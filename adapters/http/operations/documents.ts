@@ -29,6 +29,9 @@ const document = z.object({
   references: texts,
   dangling: texts,
   children: z.array(z.object({ name: text, sha256: text })),
+  picture: z
+    .object({ model: text, caption: text, labels: z.array(z.object({ name: text, confidence: z.number() })) })
+    .optional(),
   text: text.optional(),
 });
 

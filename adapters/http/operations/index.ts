@@ -8,6 +8,7 @@ import { approvals, correlations, inbox } from "./flows.ts";
 import { jobHandle, jobs, queues } from "./jobs.ts";
 import { labels, taxonomy } from "./labels.ts";
 import { mesh } from "./mesh.ts";
+import { models } from "./models.ts";
 import { nodeHandle, nodes } from "./nodes.ts";
 import type { Entry, Operation } from "./operation.ts";
 import { storage } from "./storage.ts";
@@ -30,6 +31,7 @@ export const FACADES: Readonly<Record<FacadeName, Entries>> = {
   documents,
   taxonomy,
   labels,
+  models,
   audit,
   access,
   tokens,
