@@ -18,3 +18,16 @@ free_ports() {
       for (const server of servers) server.close();
     });' "$1"
 }
+
+# await_server NAME PID LOG CHECK…: waits until the check succeeds, and ends the script if the server does not get there.
+await_server() {
+  local deadline=$((SECONDS + 120))
+  until "${@:4}" 2>/dev/null; do
+    if ! kill -0 "$2" 2>/dev/null || ((SECONDS > deadline)); then
+      tail -n 20 "$3" >&2
+      echo "$1 did not start." >&2
+      exit 1
+    fi
+    sleep 0.1
+  done
+}

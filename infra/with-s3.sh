@@ -28,14 +28,7 @@ stop() {
 }
 trap stop EXIT
 
-deadline=$((SECONDS + 120))
-until (: <"/dev/tcp/127.0.0.1/${ports[6]}") 2>/dev/null; do
-  if ! kill -0 $server 2>/dev/null || ((SECONDS > deadline)); then
-    tail -n 20 "$data/log" >&2
-    echo "SeaweedFS did not start." >&2
-    exit 1
-  fi
-  sleep 0.1
-done
+listens() { (: <"/dev/tcp/127.0.0.1/${ports[6]}"); }
+await_server SeaweedFS $server "$data/log" listens
 
 HEDDLE_TEST_S3_URL="http://$key:$secret@127.0.0.1:${ports[6]}" "$@"
