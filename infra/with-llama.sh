@@ -13,7 +13,7 @@ log=$(mktemp /tmp/heddle-llama.XXXXXX)
 port=$(free_ports 1)
 # One thread, since several that wait for each other crawl while specs keep the cores busy.
 "$programs/bin/llama-server" --model "$model" --alias smollm2 --host 127.0.0.1 --port "$port" --offline \
-  --threads 1 --parallel 1 --ctx-size 4096 --embeddings --pooling mean >"$log" 2>&1 &
+  --threads 1 --parallel 1 --ctx-size 4096 --temp 0 --n-predict 32 --embeddings --pooling mean >"$log" 2>&1 &
 server=$!
 trap '{ kill -KILL $server && wait $server; } 2>/dev/null || true; rm -f "$log"' EXIT
 
