@@ -17,3 +17,6 @@ export const stemOf = (file: string): string =>
     .slice(file.lastIndexOf("/") + 1)
     .replace(/\.\p{L}[\p{L}\p{N}]{0,7}$/u, "")
     .slice(0, ID_LENGTH_MAX + 1);
+
+/** The type of job that looks for a cited file. */
+export const DISCOVERY_JOB = "heddle.discover";

@@ -1,5 +1,6 @@
 import { isService, OWNER_ID, SYSTEM_ID } from "../access/subjects.ts";
 import { correlation } from "../correlation/decider.ts";
+import { DISCOVERY_JOB } from "../document/references.ts";
 import type { Origin, Recorded } from "../envelope.ts";
 import { job } from "../job/decider.ts";
 import { onEvent, onTransition, type ProcessManager } from "../process-manager.ts";
@@ -32,7 +33,8 @@ export const retryThenFlag: ProcessManager<Flagging> = {
       if (type === "JobBlocked" && failure.blocker.kind === "platform-version") return [];
       const person = personBehind(transition.created);
       const parent = transition.after?.parent;
-      if (type === "JobFailed" && parent !== undefined) {
+      // Ingestion publishes a reader's failure on its document, but has no node on which to publish a search's.
+      if (type === "JobFailed" && parent !== undefined && transition.after?.jobType !== DISCOVERY_JOB) {
         const message = `It did not wait for ${transition.path}, which failed: ${failure.message}`;
         return [{ type: "Hold", subject: parent, notice: { person, trouble: "unheard", message } }];
       }

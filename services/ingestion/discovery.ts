@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { referencesIn, stemOf } from "../../domain/document/references.ts";
+import { DISCOVERY_JOB, referencesIn, stemOf } from "../../domain/document/references.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
 import { filesNamed, listReferenced } from "../../projections/reference-queries.ts";
 import type { Host } from "../host.ts";
@@ -45,7 +45,7 @@ export const discoveryInput = runInput.extend({ reference: z.string() });
 
 /** A cycle of references ends, since a document is claimed once and only its own job follows what it cites. */
 export const discoveryJob = (host: Host) =>
-  defineJob("heddle.discover")
+  defineJob(DISCOVERY_JOB)
     .input(discoveryInput)
     .queue(INGEST_QUEUE)
     .timeout(INGEST_TIMEOUT_MS)

@@ -204,3 +204,17 @@ describe("a question", () => {
     expect(given(asked(NOW_MS)).when({ type: "Expire" })).toEqual([{ type: "QuestionExpired" }]);
   });
 });
+
+test("a child's failure is held for its parent, unless it is ingestion's search for a cited file", () => {
+  const failing = (jobType) =>
+    reactionsOf(
+      retryThenFlag,
+      job,
+      "acme/_Job/child",
+    )({ type: "JobEnqueued", placement: { jobType, queue: "default", parent: "acme/_Job/parent" } }).when({
+      type: "JobFailed",
+      failure: { message: "No luck." },
+    });
+  expect(failing("pack")).toMatchObject([{ type: "Hold", subject: "acme/_Job/parent" }]);
+  expect(failing("heddle.discover")).toMatchObject([{ type: "Raise", subject: "acme/_Job/child" }]);
+});

@@ -12,6 +12,7 @@ const entry = z.object({
   actor: text,
   onBehalfOf: text.optional(),
   cause: text.optional(),
+  isCauseWithheld: flag.optional(),
   correlation: text,
   data: json,
 });
