@@ -58,7 +58,7 @@ function encoderGraph(checkpoint: Checkpoint, model: PinnedModel): Uint8Array {
   };
 
   // Every piece is of the first segment, so that segment's vector is folded into the positions.
-  const { rows, columns, values } = checkpoint.matrix("embeddings.position_embeddings.weight");
+  const { rows, columns, values } = checkpoint.matrix("embeddings.position_embeddings.weight", model.firstPosition);
   const segment = vector("embeddings.token_type_embeddings.weight");
   const positionTable = values.map((value, index) => value + (segment[index % columns] ?? 0));
   const positions = graph.node("Gather", [

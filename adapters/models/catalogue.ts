@@ -5,19 +5,41 @@ export type PinnedFile = Readonly<{
   sha256: string;
 }>;
 
-/** A BERT or ViT checkpoint on the Hugging Face hub, cut off after `layers`. */
+/** A BERT, XLM-R or ViT checkpoint on the Hugging Face hub, cut off after `layers`. */
 export type PinnedModel = Readonly<{
   repository: string;
   revision: string;
   layers: number;
   attentionHeads: number;
+  /** RoBERTa and XLM-R number their positions from 2. Default: 0. */
+  firstPosition?: number;
   weights: PinnedFile;
   /** For a picture model, the file that names its classes. */
   tokenizer: PinnedFile;
   seesPictures?: true;
 }>;
 
+/** Trained for retrieval, so it gives the vectors for search. */
 export const embeddingModel: PinnedModel = {
+  repository: "ibm-granite/granite-embedding-107m-multilingual",
+  revision: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+  layers: 6,
+  attentionHeads: 12,
+  firstPosition: 2,
+  weights: {
+    name: "model.safetensors",
+    byteRanges: [[0, 214_000_232]],
+    sha256: "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+  },
+  tokenizer: {
+    name: "tokenizer.json",
+    byteRanges: [[0, 9_081_382]],
+    sha256: "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
+  },
+};
+
+/** Tells the heads what a passage is about. */
+export const gistModel: PinnedModel = {
   repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
   revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
   layers: 12,

@@ -3,9 +3,9 @@ import type { PinnedFile } from "./catalogue.ts";
 
 export type Matrix = Readonly<{ rows: number; columns: number; values: Float32Array }>;
 
-type Header = Record<string, { shape: number[]; data_offsets: [number, number] }>;
+type Header = Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>;
 
-/** Reads float32 tensors from the downloaded ranges of a safetensors file. A vector is one column. */
+/** Reads float32 and bfloat16 tensors from the downloaded ranges of a safetensors file. A vector is one column. */
 export function openCheckpoint(path: string, file: PinnedFile) {
   const descriptor = openSync(path, "r");
   const read = <View extends NodeJS.ArrayBufferView>(view: View, position: number): View => {
@@ -27,8 +27,13 @@ export function openCheckpoint(path: string, file: PinnedFile) {
       const [allRows = 1, ...further] = tensor.shape;
       const columns = further.reduce((product, size) => product * size, 1);
       const rows = Math.max(0, Math.min(rowsMax, allRows - firstRow));
-      const position = 8 + headerBytes + tensor.data_offsets[0] + 4 * firstRow * columns;
-      return { rows, columns, values: read(new Float32Array(rows * columns), position) };
+      const positionAt = (valueBytes: number) =>
+        8 + headerBytes + tensor.data_offsets[0] + valueBytes * firstRow * columns;
+      if (tensor.dtype === "F32")
+        return { rows, columns, values: read(new Float32Array(rows * columns), positionAt(4)) };
+      // A bfloat16 is the upper half of a float32.
+      const widened = new Uint32Array(read(new Uint16Array(rows * columns), positionAt(2))).map((half) => half << 16);
+      return { rows, columns, values: new Float32Array(widened.buffer) };
     },
     close: () => closeSync(descriptor),
   };

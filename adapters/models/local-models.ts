@@ -10,7 +10,7 @@ import type { ModelSource } from "./model-cache.ts";
 import { ModelPool } from "./model-pool.ts";
 import type { PackVersion } from "./packs.ts";
 
-/** Each worker holds both models. Further cores become threads of these workers. */
+/** Each worker holds all three text models. Further cores become threads of these workers. */
 const WORKERS_MAX = 4;
 
 /** Runs tasks with a partition's heads, and sends those along only once a worker has answered that it lacks them. */

@@ -4,7 +4,7 @@ import { Tinypool } from "tinypool";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import type { DownloadProgress } from "../../services/ports/models.ts";
 import { workerFile } from "../package-files.ts";
-import { embeddingModel, labellingModel, type PinnedModel, pictureModel } from "./catalogue.ts";
+import { embeddingModel, gistModel, labellingModel, type PinnedModel, pictureModel } from "./catalogue.ts";
 import { defaultSource, ensureModel, type ModelSource } from "./model-cache.ts";
 import type * as worker from "./worker.ts";
 
@@ -69,12 +69,13 @@ export class ModelPool {
   }
 
   async embeddingRuntime() {
-    return { embedder: await this.#folderOf(embeddingModel), threads: this.#threads };
+    return { searcher: await this.#folderOf(embeddingModel), threads: this.#threads };
   }
 
   runtime(onProgress?: OnProgress): Promise<worker.Runtime> {
     return this.#reporting(onProgress, async () => ({
       ...(await this.embeddingRuntime()),
+      embedder: await this.#folderOf(gistModel),
       labeller: await this.#folderOf(labellingModel),
     }));
   }

@@ -7,7 +7,7 @@ import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { type Heads, readHeads } from "../../domain/labelling/heads-file.ts";
 import { LABEL_SETS, parseTaxonomy, type Taxonomy, withBase } from "../../domain/labelling/taxonomy.ts";
 import { packageFile } from "../package-files.ts";
-import { embeddingModel, labellingModel, modelId } from "./catalogue.ts";
+import { gistModel, labellingModel, modelId } from "./catalogue.ts";
 
 export type Pack = Readonly<{
   name: string;
@@ -23,7 +23,7 @@ export type Pack = Readonly<{
 export type PackVersion = Readonly<{ headsFile: string; headsDigest: string; model: string; taxonomy: Taxonomy }>;
 
 export const HEADS_FILE = "heads.json";
-export const ENCODERS = `${modelId(labellingModel)}+${modelId(embeddingModel)}`;
+export const ENCODERS = `${modelId(labellingModel)}+${modelId(gistModel)}`;
 
 const invalid = (message: string) => new HeddleError("InvalidArgument", message);
 export const shippedPacks = () =>

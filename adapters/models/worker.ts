@@ -1,9 +1,10 @@
-import { embedOpening, embedWindows } from "../../domain/labelling/embedding.ts";
+import { openingOf } from "../../domain/labelling/embedding.ts";
 import type { Encoder, Encoders } from "../../domain/labelling/encoder.ts";
 import type { Mention } from "../../domain/labelling/labelling.ts";
 import type { Section } from "../../domain/labelling/sections.ts";
 import type { FoundName } from "../../domain/labelling/spans.ts";
 import type { Taxonomy } from "../../domain/labelling/taxonomy.ts";
+import { embedForSearch, embedWindows } from "../../domain/search/embedding.ts";
 import type { Term } from "../../domain/taxonomy/term.ts";
 import type { Training } from "../../services/ports/learning.ts";
 import type { SentHeads } from "./learned-heads.ts";
@@ -12,8 +13,8 @@ import type { PackVersion } from "./packs.ts";
 import type { Classifier } from "./picture-classifier.ts";
 
 /** Where the built models are, and how many threads one call may use. */
-export type Runtime = Readonly<{ embedder: string; labeller: string; threads: number }>;
-type EmbeddingRuntime = Omit<Runtime, "labeller">;
+export type Runtime = Readonly<{ searcher: string; embedder: string; labeller: string; threads: number }>;
+type EmbeddingRuntime = Pick<Runtime, "searcher" | "threads">;
 
 const loaded = new Map<string, Encoder>();
 
@@ -39,10 +40,12 @@ const headsOf = async ({ pack, learned }: WithHeads) =>
 export const build = async (order: BuildOrder) => (await import("./build-model.ts")).buildModel(order);
 
 export const embed = async (task: EmbeddingRuntime & { section: Section }) =>
-  embedWindows(task.section, await encoderIn(task.embedder, task.threads));
+  embedWindows(task.section, await encoderIn(task.searcher, task.threads));
 
-export const embedQuery = async (task: EmbeddingRuntime & { query: string }) =>
-  embedOpening(task.query, await encoderIn(task.embedder, task.threads));
+export const embedQuery = async (task: EmbeddingRuntime & { query: string }) => {
+  const searcher = await encoderIn(task.searcher, task.threads);
+  return embedForSearch(openingOf(task.query, searcher), searcher);
+};
 
 export async function read(task: WithHeads & { section: Section; names: FoundName[] | undefined }) {
   const { readSection } = await import("../../domain/labelling/labelling.ts");

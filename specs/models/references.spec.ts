@@ -3,7 +3,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Tokenizer } from "@huggingface/tokenizers";
-import { embeddingModel, labellingModel } from "../../adapters/models/catalogue.ts";
+import { embeddingModel, gistModel, labellingModel } from "../../adapters/models/catalogue.ts";
 import { download } from "../../adapters/models/download.ts";
 import { defaultSource, ensureModel } from "../../adapters/models/model-cache.ts";
 import { ModelPool } from "../../adapters/models/model-pool.ts";
@@ -53,7 +53,7 @@ test("a graph built from a checkpoint gives the states of the published float32 
   expect(cosines.reduce((sum, cosine) => sum + cosine) / cosines.length).toBeGreaterThan(0.98);
 });
 
-test.each([embeddingModel, labellingModel])(
+test.each([embeddingModel, gistModel, labellingModel])(
   "words split as Hugging Face splits them for $repository",
   async (model) => {
     const json = await readFile(await referenceFile(model, model.tokenizer), "utf8");

@@ -88,7 +88,7 @@ test("where no remote model fits the local one serves, and a job embeds anew fro
 
   expect(await heddle.json("models", "residency", "none", "--partition", "private")).toMatchObject({
     regions: [],
-    embeddingModel: expect.stringContaining("MiniLM"),
+    embeddingModel: expect.stringContaining("granite"),
   });
   const [hit] = await mesh.documents.search("Katze beim Tierarzt", { partition: "private" });
   expect([hit.paths, eu.requests]).toEqual([["vet.txt"], []]);
