@@ -1,3 +1,4 @@
+import type { Response } from "undici";
 import { z } from "zod";
 import { messageOf } from "../../domain/errors.ts";
 import type { Usage } from "../../domain/thread/thread.ts";

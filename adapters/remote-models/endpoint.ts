@@ -1,3 +1,4 @@
+import type { Dispatcher, Response } from "undici";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { readSecret } from "../secrets.ts";
 
@@ -34,8 +35,13 @@ export type Request<Answer> = Readonly<{
   read(response: Response): Promise<Answer>;
 }>;
 
+let connections: Dispatcher | undefined;
+
 /** Posts JSON. A redirect is refused, since its target has declared no region. */
 export async function post<Answer>(endpoint: Endpoint, { path, body, signal, read }: Request<Answer>): Promise<Answer> {
+  const { Agent, fetch } = await import("undici");
+  // By default a request ends after five minutes of silence, whatever its own time limit.
+  connections ??= new Agent({ headersTimeout: 0, bodyTimeout: 0 });
   const url = path ? `${endpoint.url.replace(/\/+$/, "")}/${path}` : endpoint.url;
   const key = endpoint.apiKey && (await readSecret(endpoint.apiKey));
   const timeout = endpoint.timeoutMs === undefined ? undefined : AbortSignal.timeout(endpoint.timeoutMs);
@@ -46,6 +52,7 @@ export async function post<Answer>(endpoint: Endpoint, { path, body, signal, rea
       headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
       body,
       redirect: "manual",
+      dispatcher: connections,
       signal: AbortSignal.any([signal, timeout].filter((one) => one !== undefined)),
     }).catch((error) => {
       throw new EndpointError(`${url} could not be reached (${withoutKey(messageOf(error.cause ?? error))})`);

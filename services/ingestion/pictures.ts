@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Document } from "../../domain/document/document.ts";
 import type { Picture } from "../../domain/document/picture.ts";
 import { hasCode } from "../../domain/errors.ts";
+import { partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import type { Run } from "./run.ts";
@@ -40,7 +41,9 @@ export class Pictures {
       return picture;
     } catch (error) {
       if (!hasCode(error, "Unavailable")) throw error;
-      this.#failuresOfRuns.set(key, failures() + 1);
+      // A vision model that is not down has refused just this picture.
+      const isOwnFault = (await models.remotesOf(partitionOf(path))).some(({ kind }) => kind === "vision");
+      if (!isOwnFault) this.#failuresOfRuns.set(key, failures() + 1);
       warn("A picture stays without labels until the next ingest", error);
       return undefined;
     }

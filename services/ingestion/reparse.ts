@@ -43,5 +43,6 @@ export async function reparse(host: Host, origin: Origin, path: string, password
     correlation: head.modified?.correlation,
   });
   const job = await host.enqueuer.enqueue(host.ingestion.readDocument, input, { partition, id }, service);
-  await new JobHandle(host, SYSTEM, job).result();
+  const outage = await host.models.outages.haltsBefore(new JobHandle(host, SYSTEM, job), id);
+  if (outage) throw new HeddleError("Parked", `Reading ${path} is parked. ${outage}`);
 }

@@ -1,14 +1,15 @@
-import { combineLatest, map, type Observable, of, switchMap } from "rxjs";
+import { combineLatest, filter, firstValueFrom, map, merge, type Observable, of, switchMap } from "rxjs";
 import { z } from "zod";
 import type { Origin } from "../../domain/envelope.ts";
+import { hasEnded } from "../../domain/job/job.ts";
 import { type Outage, outage, outagePath } from "../../domain/models/outage.ts";
 import { ADMIN_PARTITION, partitionOf } from "../../domain/path.ts";
 import { quote } from "../../domain/query/terms.ts";
 import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
-
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob } from "../jobs/definition.ts";
+import type { JobHandle } from "../jobs/job-handle.ts";
 import { BlockedError } from "../triage/blocked.ts";
 
 const FIRST_DELAY_MS = 1_000;
@@ -69,13 +70,25 @@ export class Outages {
     );
   }
 
+  /** Waits for a job to succeed, unless the jobs with `idPart` come to a halt first. Gives the reason if they do. */
+  async haltsBefore(handle: JobHandle, idPart: string): Promise<string | undefined> {
+    const partition = partitionOf(handle.path);
+    await this.recheck(partition, SYSTEM);
+    const ended$ = handle.changes$.pipe(filter((state) => hasEnded(state)));
+    const halted$ = this.halting$(partition, idPart).pipe(filter((reason) => reason !== undefined));
+    const first = await firstValueFrom(merge(ended$, halted$), { defaultValue: undefined });
+    if (typeof first === "string") return first;
+    await handle.result();
+    return undefined;
+  }
+
   /** Gives the error that parks the job. */
   async report(job: JobContext, partition: string, model: string, reason: string): Promise<Error> {
     const command = { type: "Report", model, reason } as const;
     const { head } = await this.#host.streams.execute(outage, outagePath(partition), command, job.origin);
     const number = head.state?.number ?? 0;
     // Every job that parks enqueues it, in case the first died between the two writes.
-    const options = { partition, id: `await-model-${number}` };
+    const options = { partition, id: `_await-model-${number}` };
     await this.#host.enqueuer.enqueue(this.job, { outage: number }, options, { ...SYSTEM, cause: job.origin.cause });
     return new BlockedError({ kind: "model", node: outagePath(partition), outage: number, reason });
   }

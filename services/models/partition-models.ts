@@ -1,10 +1,9 @@
-import { filter, firstValueFrom, merge } from "rxjs";
 import { z } from "zod";
 import { causeAt, type Origin } from "../../domain/envelope.ts";
-import { hasEnded } from "../../domain/job/job.ts";
+
 import { fits, type Residency, regionSchema, residency, residencyPath } from "../../domain/models/residency.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
-import { DEFAULT_PARTITION, parseSegment, partitionOf } from "../../domain/path.ts";
+import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
 import type { RemoteModel } from "../ports/models.ts";
@@ -71,17 +70,9 @@ export class PartitionModels {
   }
 
   /** Waits for the job that `setResidency` gave, or until nothing is left to do but wait for a model that is down. */
-  async awaitEmbedding(job: string): Promise<Readonly<{ outage?: string }>> {
+  async awaitEmbedding(job: string): Promise<Readonly<{ outage?: string | undefined }>> {
     const handle = this.#host.meshFor(this.#origin).jobs.at(job);
     await handle.get();
-    await this.#host.models.outages.recheck(partitionOf(job), SYSTEM);
-    const ended$ = handle.changes$.pipe(filter((state) => hasEnded(state)));
-    const halted$ = this.#host.models.outages
-      .halting$(partitionOf(job), "")
-      .pipe(filter((reason) => reason !== undefined));
-    const first = await firstValueFrom(merge(ended$, halted$), { defaultValue: undefined });
-    if (typeof first === "string") return { outage: first };
-    await handle.result();
-    return {};
+    return { outage: await this.#host.models.outages.haltsBefore(handle, "") };
   }
 }

@@ -66,7 +66,7 @@ export const reEmbedJob = (host: Host) =>
 export function followChange(host: Host, { path, revision }: Change, origin: Origin): Promise<string> {
   const partition = partitionOf(path);
   const isForAll = path === EMBEDDERS_PATH;
-  const options = { partition, id: `re-embed-${isForAll ? "all-" : ""}${revision}` };
+  const options = { partition, id: `_re-embed-${isForAll ? "all-" : ""}${revision}` };
   return host.enqueuer.enqueue(host.models.reEmbed, isForAll ? {} : { partition }, options, origin);
 }
 

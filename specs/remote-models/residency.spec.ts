@@ -130,8 +130,8 @@ test("a host that starts with another embedding model embeds anew, and never mix
   await mesh.close();
 
   mesh = await heddle.open({ models });
-  await until(() => mesh.node("Admin/_Job/re-embed-all-1").get());
-  await mesh.jobs.at("Admin/_Job/re-embed-all-1").result();
+  await until(() => mesh.node("Admin/_Job/_re-embed-all-1").get());
+  await mesh.jobs.at("Admin/_Job/_re-embed-all-1").result();
   expect([await bestFor("automobile", "default"), parses()]).toEqual(["letter.txt", before]);
   expect([`passage: ${LETTER}`, "passage: A signal", "query: automobile"].filter(eu.saw)).toHaveLength(3);
 });

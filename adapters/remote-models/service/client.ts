@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import type { Response } from "undici";
 import { captionOf } from "../../../domain/document/picture.ts";
 import { HeddleError } from "../../../domain/errors.ts";
 import { grounded } from "../../../domain/models/grounding.ts";
