@@ -1,3 +1,4 @@
+import type { Observable } from "rxjs";
 import type { Origin } from "../../domain/envelope.ts";
 import { type ErrorCode, HeddleError } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
@@ -5,6 +6,7 @@ import type { MeshNode, NodeDetails } from "../../domain/node/node.ts";
 import type { NodeType } from "../../domain/node/node-type.ts";
 import { parsePath } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
+import { type ChangeCounts, changeCounts$ } from "../queries/change-counts.ts";
 import { createNode } from "./create.ts";
 import { NodeHandle } from "./node-handle.ts";
 import { type Caller, eachInTurn } from "./writing.ts";
@@ -50,6 +52,11 @@ export class Nodes {
     const { host, origin } = this.#caller;
     const { path, nodeType, content, details } = await this.#parse(node);
     return new NodeHandle(host, origin, path, nodeType).create(content, details);
+  }
+
+  /** Says when to ask again for what no query gives, such as an inbox, a search or one page of a long list. */
+  changeCounts$(): Observable<ChangeCounts> {
+    return changeCounts$(this.#caller.host, this.#caller.origin);
   }
 
   /** Takes nodes only as fast as they are stored. It overwrites nothing, so an import that broke off can be run again. */

@@ -5,7 +5,7 @@ import { detailsSchema, type MeshNode } from "../../../domain/node/node.ts";
 import { defineNodeType, type NodeType } from "../../../domain/node/node-type.ts";
 import type { NodeHandle } from "../../../services/nodes/node-handle.ts";
 import type { ImportOutcome, NewNode, Nodes } from "../../../services/nodes/nodes.ts";
-import { type Caller, call, composed, type Table } from "./operation.ts";
+import { type Caller, call, composed, live, type Table } from "./operation.ts";
 import { count, flag, json, node, path, text, texts } from "./shapes.ts";
 
 export const asType = text
@@ -169,5 +169,10 @@ export const nodes = {
       await mesh.nodes.import(input.nodes as NewNode[], { onOutcome: (outcome) => outcomes.push(outcome) });
       return outcomes;
     },
+  }),
+  changeCounts$: live("GET /nodes/change-counts", {
+    summary: "Follow how often the nodes that the caller sees have changed, by type",
+    output: z.object({ era: text, counts: z.record(text, count) }),
+    run: ({ mesh }) => mesh.nodes.changeCounts$(),
   }),
 } satisfies Table<Nodes>;

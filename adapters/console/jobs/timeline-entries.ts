@@ -1,0 +1,68 @@
+import { evolveSummary, type JobEvent, type JobSummary } from "../../../domain/job/job.ts";
+import { isOwnWait } from "../../../domain/job/wait.ts";
+import type { HistoryEntry } from "../../../services/audit/audit.ts";
+import { momentOf } from "../words.ts";
+import { describeWaits } from "./remarks.ts";
+
+type Told = Readonly<{ title: string; detail?: string | undefined; result?: unknown; tone?: "good" | "wait" | "bad" }>;
+
+export type TimelineEntry = Told & Readonly<{ revision: number; at: string }>;
+
+/** Nothing for an event that would only be noise. `hasBegun` says that this attempt has run before. */
+function told(event: JobEvent, actor: string, attempt: number, hasBegun: boolean): Told | undefined {
+  switch (event.type) {
+    case "JobEnqueued":
+      return { title: `Enqueued by ${actor}` };
+    case "JobStarted":
+      return { title: `Attempt ${attempt} ${hasBegun ? "resumed" : "started"}` };
+    case "JobStepCompleted":
+      return { title: `Step “${event.name}” finished`, result: event.result, tone: "good" };
+    case "JobParked":
+      return { title: "Parked", detail: describeWaits(event.waits), tone: "wait" };
+    case "JobUnrouted":
+      return { title: "Parked", detail: `No instance has ${event.lacks.join(", ")}.`, tone: "wait" };
+    case "JobBlocked":
+      return { title: "Blocked", detail: event.failure.message, tone: "wait" };
+    case "JobSignalled":
+      return { title: `Signal “${event.signal.name}” from ${actor}`, result: event.signal.value };
+    case "JobWaitEnded":
+      return {
+        title: `${isOwnWait(event.name) ? "The wait" : `Wait “${event.name}”`} ${event.outcome ? "ended" : "reached its time"}`,
+      };
+    case "JobReleased":
+      return { title: "Returned to its queue, as its host stopped" };
+    case "JobOrphaned":
+      return { title: `Attempt ${attempt} lost its host`, detail: event.failure.message, tone: "bad" };
+    case "JobRetryScheduled":
+      return {
+        title: `Attempt ${attempt} failed`,
+        detail: `${event.failure.message}\nNext try: ${momentOf(event.dueMs)}`,
+        tone: "bad",
+      };
+    case "JobFailed":
+      return { title: `Failed in attempt ${attempt}`, detail: event.failure.message, tone: "bad" };
+    case "JobRetried":
+      return { title: `Retried by ${actor}` };
+    case "JobCancelled":
+      return { title: `Cancelled by ${actor}` };
+    case "JobSucceeded":
+      return { title: "Succeeded", tone: "good" };
+    default:
+      return undefined;
+  }
+}
+
+const attemptOf = (job: JobSummary | null): string => `${job?.retries}.${job?.attempt}`;
+
+/** `before` is the job as it was before the first of these events. */
+export function timelineOf(history: readonly HistoryEntry[], before: JobSummary | null): readonly TimelineEntry[] {
+  let job = before;
+  let begun = job?.status === "queued" ? undefined : attemptOf(job);
+  return history.flatMap(({ type, data, revision, at, actor, onBehalfOf }) => {
+    const event = { type, ...data } as JobEvent;
+    const entry = told(event, onBehalfOf ?? actor, job?.attempt ?? 1, begun === attemptOf(job));
+    if (event.type === "JobStarted") begun = attemptOf(job);
+    job = evolveSummary(job, event);
+    return entry ? { ...entry, revision, at } : [];
+  });
+}

@@ -1,0 +1,9 @@
+import type { MeshNode } from "../../domain/node/node.ts";
+import type { Page } from "../../projections/page.ts";
+import { mesh } from "./connection.ts";
+
+export const PAGE_ITEMS = 25;
+
+/** For built-in nodes, whose content the host vouches for. */
+export const findNodes = <Content>(query: string, after?: string) =>
+  mesh.query(query, { after, limit: PAGE_ITEMS }) as Promise<Page<MeshNode<Content>>>;

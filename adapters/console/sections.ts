@@ -1,0 +1,33 @@
+import type { ComponentType } from "preact";
+import { GrantsPage } from "./access/grants-page.tsx";
+import { PartitionsPage } from "./access/partitions-page.tsx";
+import { PeoplePage } from "./access/people-page.tsx";
+import { TokensPage } from "./access/tokens-page.tsx";
+import { DocumentPage } from "./documents/document-page.tsx";
+import { DocumentsPage } from "./documents/documents-page.tsx";
+import { ReviewPage } from "./documents/review-page.tsx";
+import { HistoryPage } from "./history/history-page.tsx";
+import { InboxPage } from "./inbox/inbox-page.tsx";
+import { JobPage } from "./jobs/job-page.tsx";
+import { JobsPage } from "./jobs/jobs-page.tsx";
+import { QueuesPage } from "./jobs/queues-page.tsx";
+import { SpecRunsPage } from "./spec-runs/spec-runs-page.tsx";
+import { AttachPage } from "./storage/attach-page.tsx";
+import { StoragePage } from "./storage/storage-page.tsx";
+import { TaxonomyPage } from "./taxonomy/taxonomy-page.tsx";
+
+/** `pages` are by their addresses. The navigation leads to the first. */
+type Section = Readonly<{ title: string; pages: Readonly<Record<string, ComponentType>>; isForAdmins?: true }>;
+
+export const HOME = "documents";
+
+export const SECTIONS: readonly Section[] = [
+  { title: "Documents", pages: { documents: DocumentsPage, document: DocumentPage, review: ReviewPage } },
+  { title: "Inbox", pages: { inbox: InboxPage } },
+  { title: "Storage", pages: { storage: StoragePage, attach: AttachPage }, isForAdmins: true },
+  { title: "Jobs", pages: { jobs: JobsPage, job: JobPage, queues: QueuesPage } },
+  { title: "History", pages: { history: HistoryPage } },
+  { title: "Taxonomy", pages: { taxonomy: TaxonomyPage } },
+  { title: "Access", pages: { access: PartitionsPage, grants: GrantsPage, people: PeoplePage, tokens: TokensPage } },
+  { title: "Spec runs", pages: { "spec-runs": SpecRunsPage }, isForAdmins: true },
+];

@@ -1,0 +1,50 @@
+import type { ComponentChildren } from "preact";
+import { hrefOf } from "../route.ts";
+import { inWords, momentOf, shortened } from "../words.ts";
+
+const TONES = {
+  good: ["succeeded", "done", "indexed", "passed", "active", "granted", "completed"],
+  busy: ["running", "starting", "ingesting", "claimed", "extracted", "labelled", "chunked", "question"],
+  wait: ["parked", "paused", "pending", "blocked", "unheard", "needs-password", "approval"],
+  bad: ["failed", "denied", "rejected", "refused"],
+};
+
+export function Status({ is }: Readonly<{ is: string }>) {
+  const [tone = ""] = Object.entries(TONES).find(([, statuses]) => statuses.includes(is)) ?? [];
+  return <span class={`status ${tone}`}>{inWords(is)}</span>;
+}
+
+/** With `isClock`, the day is only in its tooltip. */
+export const Time = ({ at, isClock }: Readonly<{ at: string | number; isClock?: boolean }>) => (
+  <time dateTime={new Date(at).toISOString()} title={isClock ? momentOf(at) : undefined}>
+    {isClock ? new Date(at).toLocaleTimeString() : momentOf(at)}
+  </time>
+);
+
+/** Those without a value are left out. */
+export const Facts = ({ facts }: Readonly<{ facts: Readonly<Record<string, ComponentChildren>> }>) => (
+  <dl class="facts">
+    {Object.entries(facts)
+      .filter(([, value]) => value || value === 0)
+      .map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+  </dl>
+);
+
+export const Json = ({ value }: Readonly<{ value: unknown }>) => <pre>{JSON.stringify(value, null, 2)}</pre>;
+
+export const NodeLink = ({ page, path }: Readonly<{ page: "job" | "history"; path: string }>) => (
+  <a href={hrefOf(page, { path })} title={path}>
+    {shortened(path)}
+  </a>
+);
+
+export const HistoryButton = ({ path }: Readonly<{ path: string }>) => (
+  <a class="button" href={hrefOf("history", { path })}>
+    History
+  </a>
+);

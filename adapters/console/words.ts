@@ -1,0 +1,17 @@
+/** `needs-password` and `JobRetryScheduled`, as a person would write them. */
+export function inWords(name: string): string {
+  const words = name.replaceAll("-", " ").replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Hashes and UUIDs are cut to as much as tells them apart. */
+export const shortened = (path: string): string => path.replace(/[0-9a-f][0-9a-f-]{23,}([0-9a-f]{8})/g, "…$1");
+
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+export const momentOf = (at: string | number): string => MOMENT.format(new Date(at));
+
+export const sureness = (confidence: number): string => `${Math.round(confidence * 100)}% sure`;

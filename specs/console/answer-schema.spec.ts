@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { answerFrom, fieldOf } from "../../adapters/console/inbox/answer-schema.ts";
+
+const answer = (schema: z.ZodType, typed: Record<string, string>) =>
+  answerFrom(fieldOf(z.toJSONSchema(schema)), (name) => typed[name] ?? "");
+
+test.each([
+  ["a text stays text, even if it looks like a number", z.string(), "007", "007"],
+  ["a number is a number", z.int(), "0", 0],
+  ["no is false", z.boolean(), "1", false],
+  ["a choice keeps its type", z.literal([10, 20]), "1", 20],
+  ["a list of texts has one a line", z.array(z.string()), "a, b\n\n c", ["a, b", "c"]],
+  ["a list may be empty", z.array(z.string()), "", []],
+  ["anything else is JSON", z.array(z.number()).nullable(), "[1, 2]", [1, 2]],
+])("%s", (_, schema, typed, expected) => expect(answer(schema, { answer: typed })).toEqual(expected));
+
+test("an optional field or group that is left empty is left out", () => {
+  const schema = z.object({
+    name: z.string(),
+    age: z.int().optional(),
+    home: z.object({ town: z.string() }).optional(),
+  });
+  expect(answer(schema, { "answer.0": "Ada" })).toStrictEqual({ name: "Ada" });
+  expect(answer(schema, { "answer.0": "Ada", "answer.2.0": "Leeds" })).toStrictEqual({
+    name: "Ada",
+    home: { town: "Leeds" },
+  });
+});
+
+test("what should be JSON and is not is refused with the field's name", () => {
+  expect(() => answer(z.object({ priceList: z.json() }), { "answer.0": "cheap" })).toThrow("Price list is not JSON");
+});
