@@ -7,6 +7,8 @@ import type { Taxonomy } from "../labelling/taxonomy.ts";
 import { trainHeads } from "../labelling/training.ts";
 import type { Trial } from "./learner.ts";
 
+export const KEPT_OUT_ONE_IN = 5;
+
 /** Examples, and the heads that have something to learn from them. */
 export type Material = Readonly<{ examples: readonly Example[]; heads: readonly HeadName[] }>;
 
@@ -85,7 +87,9 @@ export async function tryHeads(
 ): Promise<Trial> {
   const pack = await tally(keptOut.pack, rivals, encoders);
   const partition = await tally(keptOut.partition, rivals, encoders);
-  return { pack: scores(pack), partition: scores(partition), together: scores(pack, partition) };
+  // Each of the partition's stands for the corrected documents among which it was picked.
+  const together = scores(pack, ...Array.from({ length: KEPT_OUT_ONE_IN }, () => partition));
+  return { pack: scores(pack), partition: scores(partition), together };
 }
 
 export const isNoWorse = ({ together }: Trial): boolean => together.after >= together.before;

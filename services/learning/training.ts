@@ -1,10 +1,12 @@
+import type { Annotation } from "../../domain/annotation/annotation.ts";
 import { readLabels } from "../../domain/annotation/corrected-labels.ts";
 import { document } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { hasCode } from "../../domain/errors.ts";
 import { exampleOf, headsCorrectedBy } from "../../domain/learning/corrected-example.ts";
 import { headsPath, type Lesson, learnerPath, versionInUse } from "../../domain/learning/learner.ts";
-import { idOf } from "../../domain/path.ts";
+import { KEPT_OUT_ONE_IN } from "../../domain/learning/teaching.ts";
+
 import { withTerms } from "../../domain/taxonomy/term.ts";
 import { correctedDocuments, termsOf } from "../../projections/learning-queries.ts";
 import { derivedId } from "../derived-id.ts";
@@ -16,8 +18,21 @@ import { learnerOf, readHeads, versionOf } from "./labeller.ts";
 /** The most recently corrected. It keeps a training within seconds, however long a partition has been at it. */
 const DOCUMENTS_MAX = 100;
 
-/** One in five, by its SHA-256, so that no version of the heads has been trained on it. */
-const isKeptOut = (path: string): boolean => Number.parseInt(idOf(path).slice(0, 8), 16) % 5 === 0;
+/**
+ * One document in five is kept out, from the third on, in the order of their first corrections. Later corrections do
+ * not move it, so the heads in use have not been trained on it either.
+ */
+function divide(corrected: readonly Readonly<{ path: string; corrections: readonly Annotation[] }>[]) {
+  const byCorrection = (index: number) => (a: (typeof corrected)[number], b: typeof a) =>
+    Date.parse(a.corrections.at(index)?.at ?? "") - Date.parse(b.corrections.at(index)?.at ?? "");
+  const recent = new Set(corrected.toSorted(byCorrection(-1)).slice(-DOCUMENTS_MAX));
+  const inOrder = corrected.toSorted(byCorrection(0));
+  const those = (areKeptOut: boolean) =>
+    inOrder
+      .filter((one, place) => recent.has(one) && (place % KEPT_OUT_ONE_IN === 2) === areKeptOut)
+      .map(({ path }) => path);
+  return { taught: those(false), keptOut: those(true) };
+}
 
 /** What the partition has to learn with this pack. Nothing if it has considered just that before. */
 export async function planTraining(host: Host, partition: string, pack: string) {
@@ -35,18 +50,13 @@ export async function planTraining(host: Host, partition: string, pack: string) 
   );
   if (digest === (state.packs[pack]?.digest ?? derivedId(base, versionOf(ofPack), ""))) return undefined;
 
-  const documents = corrected
-    .map(({ path, corrections }) => ({ path, atMs: Date.parse(corrections.at(-1)?.at ?? "") }))
-    .sort((a, b) => b.atMs - a.atMs)
-    .slice(0, DOCUMENTS_MAX)
-    .map(({ path }) => path)
-    .sort();
-  const lesson: Lesson = { pack, base, taxonomy, digest, learnedFrom: documents.map(fingerprintOf) };
+  const { taught, keptOut } = divide(corrected);
+  const lesson: Lesson = { pack, base, taxonomy, digest, learnedFrom: [...taught, ...keptOut].map(fingerprintOf) };
   // Heads for another taxonomy, or that learned from what has been withdrawn, must go however well they do.
   const inUse = versionInUse(state, pack, base);
   const standing = new Set(corrected.map(({ path }) => fingerprintOf(path)));
   const mayStay = inUse?.taxonomy === taxonomy && inUse.learnedFrom.every((one) => standing.has(one));
-  return { lesson, terms, documents, incumbent: mayStay ? inUse : undefined };
+  return { lesson, terms, taught, keptOut, incumbent: mayStay ? inUse : undefined };
 }
 
 async function examplesIn(host: Host, paths: readonly string[]) {
@@ -76,16 +86,13 @@ export async function train(host: Host, partition: string, pack: string, origin:
 
     const plan = await planTraining(host, partition, pack);
     if (!plan) return;
-    const { lesson, terms, documents, incumbent } = plan;
+    const { lesson, terms, taught, keptOut, incumbent } = plan;
     const number = (await instruct(host, partition, { type: "Begin", lesson }, origin))?.begun ?? 0;
     const { heads, trial } = await host.models.local.train({
       pack,
       terms,
-      corrected: await examplesIn(
-        host,
-        documents.filter((path) => !isKeptOut(path)),
-      ),
-      keptOut: (await examplesIn(host, documents.filter(isKeptOut))).examples,
+      corrected: await examplesIn(host, taught),
+      keptOut: (await examplesIn(host, keptOut)).examples,
       incumbent: incumbent && (await readHeads(host, partition, incumbent)),
     });
     if (!(await learnerOf(host, partition)).versions.some((version) => version.number === number)) continue;

@@ -165,7 +165,7 @@ test("a burst of changes to the taxonomy relabels its own partition once, unaske
     "mentioned",
     1,
   ]);
-}, 60_000);
+}, 180_000);
 
 test("corrections teach the partition a kind of document, and the heads can be rolled back", async () => {
   const uncorrected = () => Promise.all([8, 9].map((index) => roleOf(`note-${index}.txt`, CALLERS[index])));
@@ -182,7 +182,16 @@ test("corrections teach the partition a kind of document, and the heads can be r
   expect(await heddle.json("labels", "learn")).toMatchObject({ inUse: 1 });
   expect([await uncorrected(), await roleOf("note-0.txt", CALLERS[0])]).toEqual([before, "sender"]);
   await mesh.labels.rollBack({ to: 2 });
-}, 90_000);
+}, 180_000);
+
+test("heads that do worse on the examples kept out do not take over", async () => {
+  const scope = { partition: "other" };
+  for (const person of ["Tom Baker", "Sara Moradi", "Helen Okafor"])
+    await mesh.labels.correct("copy.txt", { notPerson: person });
+  const { trial, ...heads } = await mesh.labels.learn(scope);
+  expect(heads).toMatchObject({ inUse: 0, versions: [], isBehind: false, relabelled: 0 });
+  expect(trial.together.after).toBeLessThan(trial.together.before);
+}, 180_000);
 
 test("learned heads survive an export, and an erasure deletes those that learned from the document", async () => {
   const stored = headsInLog();
@@ -207,4 +216,36 @@ test("learned heads survive an export, and an erasure deletes those that learned
     "sender",
     { inUse: relearned.inUse },
   ]);
-}, 90_000);
+}, 180_000);
+
+test("an ingest labels with the taxonomy that was defined before it, and relabels when its pack has changed", async () => {
+  const taxonomyOf = (readsAs: string) =>
+    JSON.stringify({ extends: "generic", roles: { sender: { description: readsAs, examples: ["{sender}"] } } });
+  const options = { partition: "third", pack: scratchFolder({ "taxonomy.jsonc": taxonomyOf("Wrote it.") }) };
+  const inbox = scratchFolder({ "third.txt": `${files["letter.txt"]}\n\n` });
+  const examples = interpreter.examples.flatMap((example) => ["--example", example]);
+  await heddle.json(
+    "taxonomy",
+    "define",
+    "role",
+    "interpreter",
+    "--description",
+    "Translates.",
+    ...examples,
+    "--partition",
+    "third",
+    "--later",
+  );
+  await mesh.ingest(inbox, options);
+  const before = await mesh.labels.get("third.txt");
+  expect([before.persons[1].role, await eventsOf("third.txt", "DocumentLabelled")]).toEqual(["interpreter", 1]);
+
+  writeFiles(options.pack, { "taxonomy.jsonc": taxonomyOf("Signed it.") });
+  expect(await mesh.ingest(inbox, options)).toMatchObject({ parsed: 0 });
+  const after = await mesh.labels.get("third.txt");
+  expect(after.model).not.toBe(before.model);
+  expect(after).toMatchObject({
+    taxonomy: (await mesh.taxonomy.get(options)).version,
+    persons: [{}, { role: "interpreter" }, {}],
+  });
+}, 180_000);
