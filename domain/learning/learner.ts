@@ -3,7 +3,9 @@ import type { ContentRange } from "../document/content.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
 
 /** F1 over all labels of the examples that training did not see, for the heads in use and for the new ones. */
-export type Trial = Readonly<Record<"pack" | "partition" | "together", Readonly<{ before: number; after: number }>>>;
+export type Trial = Readonly<{ pack: Scores; partition?: Scores | undefined; together: Scores }>;
+
+type Scores = Readonly<{ before: number; after: number }>;
 
 /** What one training starts from. */
 export type Lesson = Readonly<{

@@ -19,12 +19,9 @@ export async function teach(
   base: Heads,
   encoders: Encoders,
 ): Promise<Heads> {
-  const trained = await trainHeads(
-    materials.flatMap(({ examples }) => examples),
-    taxonomy,
-    base,
-    encoders,
-  );
+  const examples = materials.flatMap((material) => material.examples);
+  // A pack that was never trained has the heads of its base, which may read otherwise.
+  const trained = await trainHeads(examples, { ...taxonomy, readsClosely: base.readsClosely }, base, encoders);
   const learners = materials.flatMap(({ heads }) => heads);
   // Every training starts from the pack again, so learned heads need no samples to rehearse.
   const head = (name: HeadName) => ({ ...(learners.includes(name) ? trained : base)[name], memory: [] });
@@ -89,7 +86,7 @@ export async function tryHeads(
   const partition = await tally(keptOut.partition, rivals, encoders);
   // Each of the partition's stands for the corrected documents among which it was picked.
   const together = scores(pack, ...Array.from({ length: KEPT_OUT_ONE_IN }, () => partition));
-  return { pack: scores(pack), partition: scores(partition), together };
+  return { pack: scores(pack), partition: keptOut.partition.length > 0 ? scores(partition) : undefined, together };
 }
 
 export const isNoWorse = ({ together }: Trial): boolean => together.after >= together.before;

@@ -48,9 +48,15 @@ beforeAll(async () => {
   mesh = await heddle.open();
   folder = scratchFolder(files);
   await mesh.ingest(folder);
-  await mesh.ingest(scratchFolder({ "copy.txt": `${files["letter.txt"]}\n`, "call.txt": `${telephoneNote(9)}\n` }), {
-    partition: "other",
-  });
+  await mesh.ingest(
+    scratchFolder({
+      "copy.txt": `${files["letter.txt"]}\n`,
+      ...Object.fromEntries([7, 8, 9].map((index) => [`call-${index}.txt`, `${telephoneNote(index)}\n`])),
+    }),
+    {
+      partition: "other",
+    },
+  );
   await mesh.access.createUser("ben");
   await mesh.access.grant("other", "ben", "Viewer");
 }, 120_000);
@@ -176,7 +182,7 @@ test("corrections teach the partition a kind of document, and the heads can be r
 
   expect(await mesh.labels.learn()).toMatchObject({ inUse: 2, relabelled: 11 });
   expect(await uncorrected()).toEqual(["sender", "sender"]);
-  expect(await roleOf("call.txt", CALLERS[9])).toBe(before[1]);
+  expect(await roleOf("call-9.txt", CALLERS[9])).toBe(before[1]);
 
   expect(await heddle.json("labels", "rollback")).toMatchObject({ inUse: 1 });
   expect(await heddle.json("labels", "learn")).toMatchObject({ inUse: 1 });
@@ -186,8 +192,13 @@ test("corrections teach the partition a kind of document, and the heads can be r
 
 test("heads that do worse on the examples kept out do not take over", async () => {
   const scope = { partition: "other" };
-  for (const person of ["Tom Baker", "Sara Moradi", "Helen Okafor"])
-    await mesh.labels.correct("copy.txt", { notPerson: person });
+  // The third, which is kept out, contradicts the others.
+  for (const [index, role] of [
+    [7, "sender"],
+    [8, "sender"],
+    [9, "mentioned"],
+  ])
+    await mesh.labels.correct(`call-${index}.txt`, { person: CALLERS[index], role });
   const { trial, ...heads } = await mesh.labels.learn(scope);
   expect(heads).toMatchObject({ inUse: 0, versions: [], isBehind: false, relabelled: 0 });
   expect(trial.together.after).toBeLessThan(trial.together.before);
