@@ -8,6 +8,7 @@ import { job } from "../../domain/job/decider.ts";
 import { ADMIN_PARTITION } from "../../domain/path.ts";
 import { changesTo, type NodeChange } from "../../projections/projection.ts";
 import type { Host } from "../host.ts";
+import { INGEST_QUEUE } from "../ingestion/run.ts";
 
 /** Each value says all that there is to know, so a slow subscriber may skip some. */
 export type ChangeCounts = Readonly<{
@@ -33,7 +34,9 @@ async function typesSeen(host: Host, origin: Origin, changes: readonly NodeChang
   }
   const movesRun =
     changesTo(document, changes).length > 0 ||
-    changesTo(job, changes).some(({ body }) => body?.content.jobType === ingestion.ingest.name) ||
+    changesTo(job, changes).some(
+      ({ body }) => body?.content.queue === INGEST_QUEUE && body.content.jobType.startsWith("heddle."),
+    ) ||
     approvals.some(({ activity }) => activity === ingestion.provisioning.name);
   if (movesRun && (await access.allows(origin, "All", ADMIN_PARTITION))) types.add("StorageBinding");
   return types;

@@ -41,7 +41,7 @@ const Legend = () => (
 );
 
 export function DocumentText({
-  view: { text = "", status, reason },
+  view: { text = "", status, reason, picture },
   labels,
 }: Readonly<{ view: DocumentView; labels: CorrectedLabels | undefined }>) {
   const from = Number(useRoute().params.after) || 0;
@@ -55,6 +55,7 @@ export function DocumentText({
           <Marked text={text.slice(from, end)} marks={labels ? marksOf(labels, from) : []} />
         </div>
       )}
+      {picture && <blockquote>{`A model sees in this picture: ${picture.caption}`}</blockquote>}
       <Pager next={end < text.length ? `${end}` : undefined} />
     </Card>
   );

@@ -34,9 +34,9 @@ function StartForm({ binding: { name, partition, run } }: Readonly<{ binding: Bi
   );
 }
 
-function Parked({ path, reason }: Readonly<{ path: string; reason: string }>) {
+function Parked({ path, reason }: Readonly<{ path: string | undefined; reason: string }>) {
   const me = useMe();
-  const approval = valueIn(useAnswer(() => mesh.approvals.get(path), [path], ["Approval"]));
+  const approval = valueIn(useAnswer(async () => (path ? mesh.approvals.get(path) : undefined), [path], ["Approval"]));
   if (approval?.requester !== me.id) return <p class="notice wait">{reason}</p>;
   const { approvers } = approval;
   return (
