@@ -6,6 +6,7 @@ import { listOutdated } from "../../projections/document-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import { defineJob } from "../jobs/definition.ts";
+import { FinalError } from "../jobs/failures.ts";
 import { followKnownReferences } from "./discovery.ts";
 import { INGEST_QUEUE, INGEST_TIMEOUT_MS, Run, runInput } from "./run.ts";
 import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
@@ -32,12 +33,17 @@ async function claimOutdated(host: Host, run: Run): Promise<void> {
   for await (const { path, source } of outdated(host, run)) await run.meet(idOf(path), source, 0);
 }
 
-/** A document whose job has used up its attempts says so itself, and is tried again by the next run. */
+/**
+ * A document whose job has used up its attempts says so itself, and is tried again by the next run. If the container
+ * or a model was out of reach, the fault is not the document's alone, and the run fails.
+ */
 async function publishFailures(host: Host, run: Run): Promise<void> {
+  let outOfReach: string | undefined;
   for await (const { path, state } of outdated(host, run)) {
     const { state: reader } = await host.streams.read(jobKind, state.job);
     if (reader?.status !== "failed" && reader?.status !== "cancelled") continue;
     const reason = reader.failure?.message ?? "Its job was cancelled.";
+    if (reader.failure?.code === "Unavailable") outOfReach = reason;
     const progress = { type: "DocumentUnread", status: "failed", reason } as const;
     await host.streams.execute(
       document,
@@ -46,6 +52,7 @@ async function publishFailures(host: Host, run: Run): Promise<void> {
       run.origin,
     );
   }
+  if (outOfReach !== undefined) throw new FinalError(outOfReach);
 }
 
 export const ingestJob = (host: Host) =>

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Contents, ExtractedContent } from "../../domain/document/content.ts";
-import { type Document, document, type Progress } from "../../domain/document/document.ts";
+import { type Document, type DocumentCommand, document, type Progress } from "../../domain/document/document.ts";
 import {
   batchCount,
   type Chunking,
@@ -58,6 +58,7 @@ class Reading {
     let { state } = await this.#host.streams.read(document, this.#path);
     if (state?.job !== this.#job.path || state.isErased)
       throw new HeddleError("StaleLease", `${this.#path} is no longer this job's.`);
+    if (state.unread && state.unread.extractor === undefined) state = await this.#reclaim();
     if (!state.text && !state.unread) state = await this.#record(await this.#extract(state));
     if (state.unread?.isPicture) await this.#indexPicture(state);
     if (!state.text || state.unread) return false;
@@ -181,9 +182,22 @@ class Reading {
     return writeContent(this.#host.log, this.#path, kind, content);
   }
 
-  async #record(progress: Progress): Promise<Document> {
-    const { path: job, epoch, origin, signal } = this.#job;
-    const command = { type: "Record", lease: { job, epoch }, progress } as const;
+  /** The fault was not the file's, and a person has retried the job that it was blamed on. */
+  #reclaim(): Promise<Document> {
+    return this.#execute({
+      type: "Reparse",
+      claim: { job: this.#job.path, run: this.#input.run },
+      password: undefined,
+    });
+  }
+
+  #record(progress: Progress): Promise<Document> {
+    const { path: job, epoch } = this.#job;
+    return this.#execute({ type: "Record", lease: { job, epoch }, progress });
+  }
+
+  async #execute(command: DocumentCommand): Promise<Document> {
+    const { origin, signal } = this.#job;
     const { head } = await this.#host.streams.execute(document, this.#path, command, origin);
     signal.throwIfAborted();
     if (!head.state) throw new HeddleError("NodeNotFound", `There is no document at ${this.#path}.`);
