@@ -3,14 +3,14 @@ import { concatMap, firstValueFrom, map, type Observable, of, switchMap } from "
 import { z } from "zod";
 import { OWNER_ID } from "../../domain/access/subjects.ts";
 import { bindingPath, type IngestRun, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
-import type { Container } from "../../domain/binding/container.ts";
+import { type Container, isSameContainer } from "../../domain/binding/container.ts";
 import { collectionPath } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import { secretReference } from "../../domain/secret-reference.ts";
-import type { Page, PageRequest } from "../../projections/page.ts";
+import { everyItem, type Page, type PageRequest } from "../../projections/page.ts";
 import { countByStatus } from "../../projections/run-queries.ts";
 import type { Host } from "../host.ts";
 import type { Storage, StoreSummary } from "../ports/storage.ts";
@@ -93,6 +93,7 @@ export class Bindings {
     const { name, store, create, credential, ...wanted } = parseArgument(attachment, request, "The attachment");
     const partition = parseSegment(wanted.partition, "partition");
     const container: Container = { kind: "store", store, name: wanted.container, credential };
+    await this.#requireSightOfContents(container, partition);
     if (create) await storage.createContainer(store, wanted.container);
     await storage.check(container);
     await this.#attach(name, container, partition);
@@ -171,6 +172,14 @@ export class Bindings {
       .meshFor(this.#origin)
       .query(`namespace:${ADMIN_PARTITION}/Storage`, request);
     return { items: await Promise.all(items.map(({ id }) => this.status(id))), next };
+  }
+
+  /** Or else an admin could read a partition's documents by attaching their container to a partition of their own. */
+  async #requireSightOfContents(container: Container, partition: string): Promise<void> {
+    for await (const other of everyItem((after) => this.list({ after }))) {
+      if (other.hasContentTable && other.partition !== partition && isSameContainer(other.container, container))
+        await this.#host.access.require(this.#origin, "Read", collectionPath(other.partition, other.name));
+    }
   }
 
   async #attach(name: string, container: Container, partition: string): Promise<void> {

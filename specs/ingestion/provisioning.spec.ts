@@ -70,3 +70,18 @@ test("only a global admin attaches, only the host's owner does so by a path, and
   expect(await mesh.storage.containers("shelf")).toEqual(["absent", "letters"]);
   expect((await mesh.storage.list()).items).toMatchObject([{ name: "post", state: "attached" }]);
 });
+
+test("a container that one partition has ingested is given to another only by an admin who can read it", async () => {
+  const { mesh, attach } = await platform();
+  const [root, ana] = [mesh.as("root"), mesh.as("ana")];
+  await attach("acme");
+  await root.storage.initialize("post", { approver: "ana" });
+  const { path, hash } = await root.approvals.get((await reaches(root, "post", "parked")).approval);
+  await ana.approvals.sign(path, hash);
+  await reaches(root, "post", "done");
+
+  const again = () => root.storage.attach({ name: "mine", store: "shelf", container: "letters", partition: "root" });
+  await expect(again()).rejects.toMatchObject({ code: "AccessDenied", path: "acme/_Ingest/post" });
+  await ana.access.grant("acme", "root", "Viewer");
+  expect(await again()).toMatchObject({ state: "attached" });
+});
