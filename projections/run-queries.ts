@@ -1,7 +1,7 @@
 import type { Document } from "../domain/document/document.ts";
 import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import type { Window } from "./page.ts";
-import { endOf, type Sql, statement } from "./sql.ts";
+import { type Sql, statement } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
 /** The documents that a run covers: those of the files below its root, and all that they contain or cite, in turn. */
@@ -54,14 +54,16 @@ export const listUnread = (
     ),
   );
 
-/** How many of a collection's documents are in each status. */
+/** How many of the documents that are still in a collection's container are in each status. */
 export async function countByStatus(sql: Sql, collection: string): Promise<Readonly<Record<string, number>>> {
   const rows = await sql.query<{ status: string; count: number }>(
     statement(
-      `select body->'content'->>'status' as status, count(*)::int from heddle.nodes
-       where path between $1 and $2 and node_type = 'Document' group by 1 order by 1`,
-      `${collection}/`,
-      endOf(`${collection}/`),
+      `with recursive present (path) as (
+         select document from heddle.files where collection = $1
+         union select child from heddle.attachments, present where parent = present.path)
+       select body->'content'->>'status' as status, count(*)::int from present join heddle.nodes using (path)
+       group by 1 order by 1`,
+      collection,
     ),
   );
   return Object.fromEntries(rows.map(({ status, count }) => [status, count]));

@@ -30,7 +30,7 @@ function container(files) {
 
 test("a rerun reads what is new or changed, relinks what moved, and drops what is gone with all that it held", async () => {
   const annex = { name: "annex.txt", bytes: Buffer.from("The annex lists the zebras.") };
-  const { folder, ingest, documents, paths, search } = container({
+  const { folder, partition, ingest, documents, paths, search } = container({
     "kept.txt": "Kept as it is.",
     "moved.txt": "Moved elsewhere.",
     "changed.txt": "The old wording about pelicans.",
@@ -45,7 +45,21 @@ test("a rerun reads what is new or changed, relinks what moved, and drops what i
   expect(await ingest()).toMatchObject({ files: 3, documents: 3, parsed: 1 });
   expect(await paths()).toEqual(["changed.txt", "kept.txt", "there.txt"]);
   expect(await documents()).toHaveLength(3);
+  const { name } = await mesh.storage.attachFolder(folder, { partition });
+  expect(await mesh.storage.counts(name)).toEqual({ indexed: 3 });
   expect((await search("pelicans and zebras")).map(({ snippet }) => snippet).join()).not.toMatch(/pelicans|zebras/);
+});
+
+test("an original is served from the one copy that is left, however many were found after it", async () => {
+  const words = "Copied again and again.";
+  const { folder, ingest, documents } = container({ "first.txt": words });
+  await ingest();
+  writeFiles(folder, Object.fromEntries(range(20).map((n) => [`copies/${n}.txt`, words])));
+  await ingest();
+  rmSync(join(folder, "copies"), { recursive: true });
+  await ingest();
+  const [{ node }] = await documents();
+  expect(`${(await mesh.documents.original(node)).bytes}`).toBe(words);
 });
 
 test("a root limits the walk, and another root removes nothing", async () => {
