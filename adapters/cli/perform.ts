@@ -53,6 +53,7 @@ export async function perform(
     ...(module && (await (await import("./user-module.ts")).loadUserModule(resolve(call.workingFolder, module)))),
     ...settings,
     runJobs: task.access === "runs jobs" || mustHost,
+    embedLogs: task.access === "serves",
     warn: log && ((what, error) => log.warn({ error }, what)),
     onlyJobType: task.onlyJobType,
   });
