@@ -71,7 +71,8 @@ export class Dispatch {
     const run = () => operation.run(visitor, input);
     if (operation.isGuessable) return this.#proofs.attempt(actor, run);
     if (key === undefined || operation.method === "GET") return run();
-    const fingerprint = hash("sha256", JSON.stringify([invocation.operation, input]), "base64url");
+    // The key is not stored, and so salts it: a name in the input cannot be guessed from it after an erasure.
+    const fingerprint = hash("sha256", JSON.stringify([key, invocation.operation, input]), "base64url");
     const { isConfidential = false, isRepeatable = false } = operation;
     return this.#idempotency.once({ actor, key, fingerprint, keepsAnswer: !isConfidential, isRepeatable }, run);
   }
