@@ -244,10 +244,11 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
   decide(state, command, circumstances) {
     const { path } = circumstances;
     if (command.type === "Claim") return claim(state, command);
+    // An attachment may be erased with its holder before any job has claimed it.
+    if (command.type === "Erase")
+      return state?.isErased ? nothing : emit({ type: "DocumentErased", approvedBy: command.approvedBy });
     if (!state) return notFound(path);
     if (command.type === "Unlink") return emit({ type: "DocumentUnlinked", file: command.file });
-    if (command.type === "Erase")
-      return state.isErased ? nothing : emit({ type: "DocumentErased", approvedBy: command.approvedBy });
     if (command.type === "Reparse") {
       if (state.unread) return emit({ type: "DocumentReclaimed", ...command.claim, password: command.password });
       return refuse("Conflict", `${path} is ${state.status}. Only a document that could not be read is parsed again.`);

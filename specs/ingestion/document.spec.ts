@@ -40,3 +40,9 @@ test("only the claim's job may write, never under a lower epoch, and an extracti
   expect(given(...claimed, { ...extracted, epoch: 2 }).when(record("first", 1))).toBe("StaleLease");
   expect(given(...claimed, { ...extracted, epoch: 2 }).when(record("first", 3))).toEqual([]);
 });
+
+test("an attachment that is erased before it is claimed is never read", () => {
+  const erased = { type: "DocumentErased", approvedBy: ["ana"] } as const;
+  expect(given().when({ type: "Erase", approvedBy: ["ana"] })).toEqual([erased]);
+  expect(given(erased).when(claimIn(1))).toEqual([linked]);
+});
