@@ -23,7 +23,9 @@ async function* outdated(host: Host, { collection, tools, input }: Run) {
       pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listOutdated(sql, collection, tools, window)),
     ),
   );
-  const isStored = ({ text, picture, unread }: Document) => text || (picture && unread?.extractor === tools.extractor);
+  // Labels come after a document's attachments are claimed. Were it finished before that, no run would come back to them.
+  const isStored = ({ text, labels, picture, unread }: Document) =>
+    text ? text.children === 0 || labels : picture && unread?.extractor === tools.extractor;
   for await (const row of rows)
     if (needsWork(row.state, tools) && (!input.storedOnly || isStored(row.state))) yield row;
 }
