@@ -53,3 +53,11 @@ test("a container that vanishes after the walk fails the run, and a retry of the
   await reader.result();
   expect(await statusNow()).toBe("indexed");
 });
+
+test("a reparse is refused while its queue is paused, and leaves the document as it was", async () => {
+  const partition = "halted";
+  await mesh.ingest(scratchFolder({ "empty.txt": "" }), { partition });
+  await mesh.queues.pause({ name: "builds", partition });
+  await expect(mesh.documents.reparse("empty.txt")).rejects.toMatchObject(parkedOn(/paused/));
+  expect((await mesh.documents.get("empty.txt")).status).toBe("no-text");
+});
