@@ -32,7 +32,7 @@ async function digestOf({ log, access, streams }: Host): Promise<Digest> {
     for (const record of records) digest.add(hashOf(record.stream, record.revision, record));
     await access.keepUpWith(records);
     const last = records.at(-1);
-    if (last) streams.wrote(last.position);
+    if (last) streams.saw(last.position);
   }
   return digest;
 }

@@ -75,7 +75,7 @@ export class Dispatcher {
 
   /** Resolves once this host dispatches by all that it has written so far. */
   caughtUp(): Promise<void> {
-    return this.#follower.reached(this.#host.streams.lastWritten);
+    return this.#follower.reached(this.#host.streams.lastSeen);
   }
 
   /** Gives running jobs a moment to end or reach a step, and hands the rest back to their queues. */

@@ -26,7 +26,7 @@ export class ReadModels {
 
   /** `read` may run more than once. Other hosts' writes show a moment later, unless it is told to wait for them. */
   async query<Answer>(read: (sql: Sql) => Promise<Answer>, waitsFor?: "everyHost"): Promise<Answer> {
-    const written = this.#streams.lastWritten;
+    const written = this.#streams.lastSeen;
     let wasMended = false;
     for (;;) {
       if (this.#warming.closed) throw new HeddleError("Closed", "The mesh has been closed.");

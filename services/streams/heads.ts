@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { DomainEvent, Fold } from "../../domain/decider.ts";
 import { HeddleError } from "../../domain/errors.ts";
-import type { EventLog } from "../ports/event-log.ts";
+import type { EventLog, Position } from "../ports/event-log.ts";
 import type { Warn } from "../ports/warn.ts";
 import { EMPTY, type Head, replay } from "./head.ts";
 import { hashOf, PAGE_RECORDS } from "./records.ts";
@@ -15,6 +15,7 @@ const EVENTS_PER_SNAPSHOT = 500;
 export class Heads {
   readonly #log: EventLog;
   readonly #warn: Warn;
+  readonly #onRead: (position: Position) => void;
   readonly #cache = new LRUCache<string, Head<unknown>>({
     max: CACHED_STREAMS_MAX,
     maxSize: CACHED_WEIGHT_MAX,
@@ -23,9 +24,10 @@ export class Heads {
   });
   readonly #saving = new Map<string, Promise<void>>();
 
-  constructor(log: EventLog, warn: Warn) {
+  constructor(log: EventLog, warn: Warn, onRead: (position: Position) => void) {
     this.#log = log;
     this.#warn = warn;
+    this.#onRead = onRead;
   }
 
   /** Another host may have written since. */
@@ -45,6 +47,7 @@ export class Heads {
           );
         }
         head = replay(fold, head, record);
+        this.#onRead(record.position);
       }
       if (page.length < PAGE_RECORDS) break;
       // Most streams fit one page, and never pay for this look.

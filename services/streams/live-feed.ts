@@ -85,7 +85,10 @@ export class LiveFeed {
       if (this.#listeners.size === 0) continue;
       await this.#beforeDelivery(records);
       for (const record of records) {
-        for (const listener of this.#listeners.get(record.stream) ?? []) listener.next(record);
+        const listeners = this.#listeners.get(record.stream);
+        if (!listeners) continue;
+        this.#streams.saw(record.position);
+        for (const listener of listeners) listener.next(record);
       }
     }
   }

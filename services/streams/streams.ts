@@ -25,7 +25,7 @@ export class Streams {
   readonly #heads: Heads;
   readonly #lanes = new Map<string, Lane>();
   readonly #appended = new Subject<void>();
-  #lastWritten: Position | undefined;
+  #lastSeen: Position | undefined;
   #hold: Promise<unknown> | undefined;
 
   /** Emits after each append by this process. */
@@ -34,16 +34,16 @@ export class Streams {
   constructor(log: EventLog, clock: Clock, warn: Warn) {
     this.#log = log;
     this.#clock = clock;
-    this.#heads = new Heads(log, warn);
+    this.#heads = new Heads(log, warn, (position) => this.saw(position));
   }
 
-  /** What a query must wait for, to see this process's writes. */
-  get lastWritten(): Position | undefined {
-    return this.#lastWritten;
+  /** What a query must wait for, so that it is never older than what this process has written or read. */
+  get lastSeen(): Position | undefined {
+    return this.#lastSeen;
   }
 
-  wrote(position: Position): void {
-    if (this.#lastWritten === undefined || position > this.#lastWritten) this.#lastWritten = position;
+  saw(position: Position): void {
+    if (this.#lastSeen === undefined || position > this.#lastSeen) this.#lastSeen = position;
   }
 
   /** The stream as the log has it now. */
@@ -117,7 +117,7 @@ export class Streams {
         const result = await this.#log.append(stream, head.revision, drafted.records);
         if (!result.conflict) {
           this.#heads.written(stream, head, drafted.head);
-          this.wrote(result.position);
+          this.saw(result.position);
           this.#appended.next();
           return drafted;
         }

@@ -133,3 +133,13 @@ test("a read-model folder that is deleted or damaged is rebuilt unasked", async 
     await reopened.close();
   }
 });
+
+test("a query is never older than a node that its host has just read, whoever wrote it", async () => {
+  const heddle = await install({ log: "EventStoreDB" });
+  const [reader, writer] = [await heddle.open({ runJobs: false }), await heddle.openAnother({ runJobs: false })];
+  for (const n of range(5)) {
+    const { path } = await writer.jobs.enqueue(echo, "hello");
+    await reader.jobs.at(path).get();
+    expect(await jobsOf(reader)).toHaveLength(n + 1);
+  }
+});
