@@ -92,7 +92,13 @@ test("each event says who wrote it and what came before, and a write that change
   await note.update(() => {});
   await note.update((draft) => ({ ...draft, title: "a" }));
   await note.update((draft) => ({ ...draft, title: "b" }));
-  const envelope = { actor: "owner", at: expect.any(String), correlation: expect.any(String), schemaVersion: 1 };
+  const envelope = {
+    path: note.path,
+    actor: "owner",
+    at: expect.any(String),
+    correlation: expect.any(String),
+    schemaVersion: 1,
+  };
   expect(await historyOf(mesh, note.path)).toEqual([
     { ...envelope, revision: 0, type: "NodeCreated", data: { nodeType: "Note", content: { title: "a", lines: [] } } },
     {
