@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { workerData } from "node:worker_threads";
-
 import { PGlite } from "@electric-sql/pglite";
 import { vector } from "@electric-sql/pglite-pgvector";
 import { messageOf } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
 import type { Statement } from "../../projections/sql.ts";
+import { emptyDatabase } from "./empty-database.ts";
 import { conditionOf, markClosed, markOpen } from "./seal.ts";
 
 export type Request =
@@ -31,7 +31,8 @@ async function open(): Promise<PGlite> {
   else markOpen(folder);
   if (condition === "closed") unsyncedSinceMs = Date.now() - FILE_TIME_STEP_MS;
   mkdirSync(folder, { recursive: true });
-  const database = await PGlite.create(folder, { extensions: { vector } });
+  const loadDataDir = condition === "unknown" ? await emptyDatabase() : undefined;
+  const database = await PGlite.create(folder, { extensions: { vector }, loadDataDir });
   markOpen(folder);
   return database;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PART_SIZES } from "../../domain/document/parts.ts";
 import { splitSections } from "../../domain/labelling/sections.ts";
 import { unitMean } from "../../domain/labelling/vectors.ts";
 import type { EmbeddedWindow } from "../../services/ports/models.ts";
@@ -17,7 +18,7 @@ const vectorSchema = z
 
 const answerSchema = z.object({ data: z.array(z.object({ index: z.int(), embedding: vectorSchema })) });
 
-/** OpenAI's `/embeddings`. A part is one window, since these models take far more text than the local one. */
+/** OpenAI's `/embeddings`. A window is as long as a part, since these models take far more text than the local one. */
 export function embeddings(settings: SettingsOf<"embeddings">): Adapter {
   const { name, model, queryPrefix, documentPrefix } = settings;
 
@@ -47,7 +48,9 @@ export function embeddings(settings: SettingsOf<"embeddings">): Adapter {
       embeddingModel: `${name}/${model}${documentPrefix && `/${documentPrefix.trim()}`}`,
       embedQuery: async (query) => (await askNow((signal) => vectorsOf([queryPrefix + query], signal)))(0),
       async embed(texts) {
-        const sections = texts.flatMap((text, owner) => splitSections(text).map((one) => ({ ...one, owner })));
+        const sections = texts.flatMap((text, owner) =>
+          splitSections(text, PART_SIZES.length).map((one) => ({ ...one, owner })),
+        );
         const windows = texts.map((): EmbeddedWindow[] => []);
         for (let first = 0; first < sections.length; first += INPUTS_PER_REQUEST) {
           const batch = sections.slice(first, first + INPUTS_PER_REQUEST);

@@ -1,0 +1,3 @@
+import { buildEmptyDatabase } from "../dist/adapters/postgres/empty-database.js";
+
+await buildEmptyDatabase();
