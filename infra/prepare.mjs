@@ -1,10 +1,11 @@
 // Installs and builds a checkout where that is needed, and is silent and quick where it is not. It runs before
 // anything has been installed, so it uses nothing but Node. Its output goes to stderr, leaving stdout to the command.
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-const INSTALLED = "node_modules/.heddle-installed";
+// npm writes this file at the end of every installation.
+const INSTALLED = "node_modules/.package-lock.json";
 const BUILT = "dist/.built";
 
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
@@ -14,11 +15,11 @@ function npm(...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (changedAt(INSTALLED) < changedAt("package-lock.json")) {
+if (changedAt(INSTALLED) < changedAt("package-lock.json") || !existsSync("node_modules/esbuild")) {
   console.error("Installing dependencies…");
   // None of them needs its install script, and the build needs the development ones whatever NODE_ENV says.
   npm("install", "--no-save", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund");
-  writeFileSync(INSTALLED, "");
+  utimesSync(INSTALLED, new Date(), new Date());
 }
 
 const sources = ["domain", "projections", "services", "adapters"].flatMap((layer) =>

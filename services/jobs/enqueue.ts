@@ -39,7 +39,8 @@ function concurrencyKeyOf(definition: JobDefinition, input: unknown): string | u
   }
 }
 
-const ENQUEUES_AT_ONCE = 500;
+/** Well under a host's slots, so that short jobs still start in the append of their enqueue. */
+const ENQUEUES_AT_ONCE = 32;
 
 export class Enqueuer {
   readonly #host: Host;
