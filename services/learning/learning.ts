@@ -111,7 +111,7 @@ export class Learning {
     await enqueuer.enqueue(
       this.#due,
       undefined,
-      { partition, id: `learning-due-${dueMs}`, delayMs: dueMs - clock.now() },
+      { partition, id: `_learning-due-${dueMs}`, delayMs: dueMs - clock.now() },
       origin,
     );
   }
