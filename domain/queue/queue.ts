@@ -1,6 +1,6 @@
 import { type Decider, emit, nothing } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
-import { idOf } from "../path.ts";
+import { ADMIN_PARTITION, DEFAULT_PARTITION, idOf, partitionOf } from "../path.ts";
 
 /** In order of admission. Express also has slots that no other tier may use. */
 export const TIERS = ["express", "babysitter", "standard"] as const;
@@ -21,11 +21,11 @@ export type QueueEvent =
 
 export const queuePath = (partition: string, name: string): string => `${partition}/_Queue/${name}`;
 
-/** A queue that is named after a tier starts in that tier. */
-export const newQueue = (path: string): Queue => ({
-  tier: TIERS.find((tier) => tier === idOf(path)) ?? "standard",
-  paused: false,
-});
+/** Tiers hold across partitions, so only in those of whoever runs the host does a tier's name start a queue in it. */
+export function newQueue(path: string): Queue {
+  const isHosts = [ADMIN_PARTITION, DEFAULT_PARTITION].includes(partitionOf(path));
+  return { tier: TIERS.find((tier) => isHosts && tier === idOf(path)) ?? "standard", paused: false };
+}
 
 function changes({ tier, paused }: Queue, command: QueueCommand): readonly QueueEvent[] {
   if (command.type === "Pause" && !paused) return [{ type: "QueuePaused" }];

@@ -104,7 +104,7 @@ class JobBuilder<Input, Parsed, Result> {
     return this.#with({ crons: [...this.#settings.crons, cron] });
   }
 
-  /** Default: `default`. The queues `express` and `babysitter` go ahead of it. */
+  /** Default: `default`. In the default partition, the queues `express` and `babysitter` go ahead of it. */
   queue(name: string): JobBuilder<Input, Parsed, Result> {
     return this.#with({ queue: parseSegment(name, "queue name") });
   }

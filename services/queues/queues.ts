@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import type { Origin } from "../../domain/envelope.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import { type Instance, instance as instanceKind, instancePath } from "../../domain/instance/instance.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
-import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
+import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment, partitionOf } from "../../domain/path.ts";
 import { type QueueCommand, queue as queueKind, queuePath, TIERS, type Tier } from "../../domain/queue/queue.ts";
 import { type ListedQueue, listInstances, listQueues } from "../../projections/jobs.ts";
 import { everyItem, PAGE_ITEMS_MAX, type Page, type PageRequest, pageOf } from "../../projections/page.ts";
@@ -40,8 +41,16 @@ export class Queues {
     return this.#command(queue, { type: "Resume" });
   }
 
-  setTier(queue: QueueName, tier: Tier): Promise<void> {
-    return this.#command(queue, { type: "SetTier", tier: parseArgument(z.enum(TIERS), tier, "The tier") });
+  /** For global admins, since a higher tier goes ahead of every other partition. They need no right in this one. */
+  async setTier(queue: QueueName, tier: Tier): Promise<void> {
+    const { access } = this.#host;
+    const command = { type: "SetTier", tier: parseArgument(z.enum(TIERS), tier, "The tier") } as const;
+    const path = pathOf(queue);
+    await access.require(this.#origin, "All", ADMIN_PARTITION);
+    if (!(await access.rules()).partition(partitionOf(path))) {
+      throw new HeddleError("NodeNotFound", `There is no partition ${partitionOf(path)}.`);
+    }
+    await this.#send(path, command);
   }
 
   /** Cancels the queue's unfinished jobs, and tells how many there were. */
@@ -80,6 +89,10 @@ export class Queues {
   async #command(queue: QueueName, command: QueueCommand): Promise<void> {
     const path = pathOf(queue);
     await this.#host.access.require(this.#origin, "Update", path);
+    await this.#send(path, command);
+  }
+
+  async #send(path: string, command: QueueCommand): Promise<void> {
     await this.#host.streams.execute(queueKind, path, command, this.#origin);
     await this.#host.dispatcher?.caughtUp();
   }

@@ -35,6 +35,24 @@ test("admission goes by tier, then by priority, then by age", async () => {
   expect(order).toEqual(["promoted", "babysitter", "high", "old", "new", "low"]);
 });
 
+test("a partition cannot put itself ahead of others, by a queue's name or its tier, but a global admin can", async () => {
+  const { mesh, note, order, release } = await busyHost(1);
+  for (const user of ["ana", "ben"]) await mesh.access.createUser(user);
+  const ana = mesh.as("ana");
+  await ana.jobs.enqueue(note, "self-styled", { partition: "ana", queue: "express" });
+  await expect(ana.queues.setTier({ partition: "ana", name: "express" }, "express")).rejects.toMatchObject({
+    code: "AccessDenied",
+  });
+  await mesh.as("ben").jobs.enqueue(note, "promoted", { partition: "ben" });
+  await mesh.queues.setTier({ partition: "ben", name: "default" }, "babysitter");
+  await expect(mesh.queues.setTier({ partition: "nobody", name: "default" }, "express")).rejects.toMatchObject({
+    code: "NodeNotFound",
+  });
+  release();
+  await until(() => order.length === 2);
+  expect(order).toEqual(["promoted", "self-styled"]);
+});
+
 test("many priorities, given in any order, are admitted from the highest down, less those cancelled", async () => {
   const { mesh, note, order, release } = await busyHost(1);
   const priorities = range(101).map((index) => ((index * 37) % 101) - 50);
