@@ -33,6 +33,7 @@ import { openSqliteLog } from "../sqlite/sqlite-log.ts";
 import { createStorage } from "../storage/storage.ts";
 import { parseStores, type Stores } from "../storage/store-settings.ts";
 import { systemClock } from "../system-clock.ts";
+import { withBuiltIns } from "./built-ins.ts";
 import { type StoreOptions, type StoreSettings, storeSettings } from "./settings.ts";
 
 export type MeshOptions = HostOptions &
@@ -168,7 +169,9 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       options.runJobs === false ? warn("Answers may be incomplete", error) : Promise.reject(error),
     );
     const specRun = specRunJob((scenario) => openForkedStage(scenario, settings.eventStoreUrl));
-    const host = own(new Host(ports, { ...options, jobs: [specRun, ...(options.jobs ?? [])] }));
+    const given = { ...options, jobs: [specRun, ...(options.jobs ?? [])] };
+    const hostOptions = withBuiltIns(given, (actor) => host.meshFor({ actor }));
+    const host: Host = own(new Host(ports, hostOptions));
     await host.processes.registered;
     await declareEmbedders(host, !!host.dispatcher && !options.onlyJobType);
     const mesh = new OpenMesh(host, close);

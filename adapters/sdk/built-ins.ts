@@ -1,0 +1,21 @@
+import { findingJob } from "../../services/finding/findings.ts";
+import type { HostOptions } from "../../services/host.ts";
+import type { Mesh } from "../../services/public.ts";
+
+/** Jobs and the like that are built on the public API alone, in the shape that a user passes to `openMesh`. */
+export type Module = Pick<HostOptions, "types" | "jobs" | "governedActivities">;
+
+/** `as` is that of the open mesh, and works once a job runs. */
+type Install = (as: (identity: string) => Mesh) => Module;
+
+const BUILT_INS: readonly Install[] = [() => ({ jobs: [findingJob(async () => undefined)] })];
+
+export function withBuiltIns(options: HostOptions, as: (identity: string) => Mesh): HostOptions {
+  const modules = [...BUILT_INS.map((install) => install(as)), options];
+  return {
+    ...options,
+    types: modules.flatMap(({ types = [] }) => types),
+    jobs: modules.flatMap(({ jobs = [] }) => jobs),
+    governedActivities: modules.flatMap(({ governedActivities = [] }) => governedActivities),
+  };
+}
