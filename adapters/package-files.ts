@@ -11,3 +11,6 @@ export const packageFile = (...segments: string[]): string => join(root, ...segm
 export const workerFile = (pathInAdapters: string): string => packageFile("dist", "adapters", pathInAdapters);
 
 export const packageVersion = (): string => require("heddle/package.json").version;
+
+/** Those that Heddle runs on, as a range. */
+export const nodeVersions = (): string => require("heddle/package.json").engines.node;

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/throwaway-server.sh"
 
 programs=${HEDDLE_POSTGRES_HOME:-/var/tmp/heddle-postgres-$(id -u)}
-install_programs "$programs" 'postgresql>=17' 'pgvector>=0.8'
+install_programs "$programs" 'postgresql>=18' 'pgvector>=0.8'
 
 data=$(mktemp -d /tmp/heddle-postgres.XXXXXX)
 as=()
@@ -18,6 +18,8 @@ trap 'postgres pg_ctl stop --mode immediate || true; rm -rf "$data"' EXIT
 
 port=$(free_ports 1)
 postgres initdb --username postgres --auth trust --encoding UTF8 --locale C.UTF-8 --no-sync
+# Roles that specs make need their passwords, as on a real server.
+printf 'host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n' >"$data/cluster/pg_hba.conf"
 postgres pg_ctl start --wait --log "$data/log" \
   --options "-c port=$port -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
 

@@ -18,7 +18,7 @@ const SIGN_IN_SECONDS_MAX = 600;
 
 const textOf = (claim: unknown): string | undefined => (typeof claim === "string" ? claim : undefined);
 
-async function discover({ issuer, clientId, clientSecret }: OidcOptions): Promise<oidc.Configuration> {
+export async function discover({ issuer, clientId, clientSecret }: OidcOptions): Promise<oidc.Configuration> {
   const url = new URL(issuer);
   const isLoopback = ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname);
   const authentication = clientSecret ? oidc.ClientSecretBasic(clientSecret) : oidc.None();

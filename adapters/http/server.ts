@@ -54,7 +54,7 @@ const HEADERS = {
   "cache-control": "no-store",
 };
 
-function parsePublicUrl(text: string): URL {
+export function parsePublicUrl(text: string): URL {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
   throw new HeddleError("InvalidArgument", "The public URL is an origin with no path, such as https://heddle.example.");

@@ -28,7 +28,7 @@ type Fetching = ModelSource &
     signal: AbortSignal;
   }>;
 
-const isBuilt = (model: PinnedModel, folder: string): boolean =>
+export const isBuilt = (model: PinnedModel, folder: string): boolean =>
   Object.values(builtFiles).every(
     (file) => (model.seesPictures && file === builtFiles.pieceTable) || existsSync(join(folder, file)),
   );

@@ -39,7 +39,7 @@ export function openDatabase(file: string): Database {
 export const unreadable = (file: string, cause: unknown): HeddleError =>
   new HeddleError("Unavailable", `The event log ${file} cannot be read: ${messageOf(cause)}.`, { cause });
 
-function checkFormat(database: Database, file: string): "new" | "current" {
+export function checkFormat(database: Database, file: string): "new" | "current" {
   const [version, tables]: [number, number] = database
     .prepare("SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version")
     .get();

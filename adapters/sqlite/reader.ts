@@ -38,9 +38,8 @@ export class Reader {
   readonly #selectLast: StatementSyncInstance;
   readonly #selectEnd: StatementSyncInstance;
 
-  constructor(file: string) {
+  constructor(file: string, database = openDatabase(file)) {
     this.#file = file;
-    const database = openDatabase(file);
     this.#database = database;
     // A bound LIMIT would make SQLite plan the statement anew on every run; an expression does not.
     this.#selectRange = database.prepare(`${SELECT} WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT ? + 0`);

@@ -14,7 +14,7 @@ const IMPORT_STREAM = streamOf("import", "state");
 const IMPORT_BEGUN = "ImportBegun";
 
 /** The digest of the file whose import was cut short, if any was. */
-async function unfinishedImport(log: EventLog): Promise<string | undefined> {
+export async function unfinishedImport(log: Pick<EventLog, "readLast">): Promise<string | undefined> {
   const last = await log.readLast(IMPORT_STREAM);
   return last?.type === IMPORT_BEGUN ? JSON.parse(last.data).digest : undefined;
 }

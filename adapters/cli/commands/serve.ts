@@ -14,7 +14,7 @@ export function portNumber(text: string): number {
 }
 
 /** In the environment alone, since anyone on a machine can read a command line. */
-function oidcOptions(): OidcOptions | undefined {
+export function oidcOptions(): OidcOptions | undefined {
   const { HEDDLE_OIDC_ISSUER: issuer, HEDDLE_OIDC_CLIENT_ID: clientId, HEDDLE_OIDC_CLIENT_SECRET } = process.env;
   if (!issuer && !clientId) return undefined;
   if (issuer && clientId && URL.canParse(issuer)) return { issuer, clientId, clientSecret: HEDDLE_OIDC_CLIENT_SECRET };

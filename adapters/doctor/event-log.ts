@@ -1,0 +1,60 @@
+import { existsSync, statSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { unfinishedImport } from "../../services/audit/import.ts";
+import { bareRecord } from "../../services/streams/records.ts";
+import { layoutOf } from "../folder/layout.ts";
+import type { StoreSettings } from "../sdk/settings.ts";
+import { checkFormat } from "../sqlite/database.ts";
+import { Reader } from "../sqlite/reader.ts";
+import { broken, type Check, check, inTime, ok, PATIENCE_MS, type Verdict, warning } from "./check.ts";
+import { inUnits } from "./folders.ts";
+
+const HALF_IMPORTED = broken("An import into the log has not finished.", "Run heddle audit import again.");
+
+async function examineSqlite(file: string): Promise<Verdict> {
+  if (!existsSync(file)) return ok(`SQLite: ${file} will be made by the first host.`);
+  // Even a reader makes or rewrites the files beside the log, unless it is told that the log's own file has it all.
+  const hasRecentWrites = statSync(`${file}-wal`, { throwIfNoEntry: false })?.size;
+  const location = hasRecentWrites ? file : `${pathToFileURL(file)}?immutable=1`;
+  const database = new DatabaseSync(location, { readOnly: true, returnArrays: true, timeout: PATIENCE_MS });
+  try {
+    if (checkFormat(database, file) === "new") return ok(`SQLite: ${file} is empty.`);
+    const reader = new Reader(file, database);
+    if (await unfinishedImport({ readLast: async (stream) => reader.readLast(stream) })) return HALF_IMPORTED;
+    return ok(`SQLite: ${file} has ${inUnits(statSync(file).size)}, up to position ${reader.end()}.`);
+  } finally {
+    database.close();
+  }
+}
+
+async function examineEventStore(url: string, namespace: string | undefined): Promise<Verdict> {
+  const { parseServer } = await import("../eventstoredb/client.ts");
+  const { openEventStoreLog } = await import("../eventstoredb/eventstore-log.ts");
+  const server = parseServer(url);
+  // A short spell of retries lets a follower send us on to the leader.
+  const log = await inTime(openEventStoreLog({ url, namespace, callTimeoutMs: PATIENCE_MS, retryForMs: 300 }));
+  try {
+    if (await unfinishedImport(log)) return HALF_IMPORTED;
+    // The server checks the right to write before the revision, which no stream has reached. So nothing is stored.
+    await log.append("doctor-probe", Number.MAX_SAFE_INTEGER, [bareRecord("Probe", {})]);
+  } finally {
+    await log.close();
+  }
+  const detail = `EventStoreDB at ${server.url} lets this user read $all and write.`;
+  if (!server.credentials) return ok(detail);
+  if (/[?&]tls=false/i.test(server.url)) {
+    return warning(`${detail} Without TLS, the password is not even sent.`, "Turn TLS on, or drop the password.");
+  }
+  if (server.credentials.password !== "changeit") return ok(detail);
+  return warning(`${detail} The password is the one that the server ships with.`, "Change it, there and in the URL.");
+}
+
+export const checkEventLog = ({ data, eventStoreUrl, eventStoreNamespace }: StoreSettings): Promise<Check> =>
+  eventStoreUrl
+    ? check("event log", "See to the server, or correct HEDDLE_EVENTSTORE_URL or HEDDLE_EVENTSTORE_NAMESPACE.", () =>
+        examineEventStore(eventStoreUrl, eventStoreNamespace),
+      )
+    : check("event log", "If this is your log and this user may read it, keep a copy and restore a backup.", () =>
+        examineSqlite(layoutOf(data).log),
+      );

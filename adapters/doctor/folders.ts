@@ -1,0 +1,54 @@
+import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { knock } from "../folder/door.ts";
+import { layoutOf } from "../folder/layout.ts";
+import { broken, type Check, check, ok, warning } from "./check.ts";
+
+/** Less than new read models take. */
+const FREE_BYTES_MIN = 100e6;
+const FREE_BYTES_LOW = 1e9;
+
+export const inUnits = (bytes: number): string =>
+  bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+
+/** A folder that is missing would be made in this one. */
+const nearestTo = (path: string): string => (existsSync(path) ? path : nearestTo(dirname(path)));
+
+export function requireWritable(folder: string): void {
+  const nearest = nearestTo(folder);
+  if (!statSync(nearest).isDirectory()) throw new Error(`${nearest} is not a folder.`);
+  accessSync(nearest, constants.R_OK | constants.W_OK | constants.X_OK);
+}
+
+export function freeBytesAt(folder: string): number {
+  const { bavail, bsize } = statfsSync(nearestTo(folder));
+  return bavail * bsize;
+}
+
+export async function hasHost(data: string): Promise<boolean> {
+  const line = await knock(layoutOf(data).door);
+  line?.hangUp();
+  return !!line;
+}
+
+export const checkFolders = (data: string, isHosted: boolean): readonly Promise<Check>[] => [
+  check("data folder", "Give this user the folder and all in it, or name another with --data or HEDDLE_DATA.", () => {
+    requireWritable(data);
+    if (!existsSync(data)) return ok(`${data} will be made by the first host.`);
+    if (isHosted) return ok(`${data} has a host, so no second one can start there.`);
+    // One run under sudo leaves files that the usual user cannot open.
+    for (const name of readdirSync(data)) accessSync(join(data, name), constants.R_OK | constants.W_OK);
+    return ok(`${data} can be written, and no host answers there.`);
+  }),
+  check("temporary folder", "Point TMPDIR at a folder that this user can write.", () => {
+    accessSync(tmpdir(), constants.W_OK);
+    return ok(`${tmpdir()} can be written.`);
+  }),
+  check("disk", "See that the disk of the data folder is mounted.", () => {
+    const freeBytes = freeBytesAt(data);
+    const detail = `${inUnits(freeBytes)} are free for ${data}.`;
+    if (freeBytes >= FREE_BYTES_LOW) return ok(detail);
+    return (freeBytes < FREE_BYTES_MIN ? broken : warning)(detail, "Free some space, or enlarge the volume.");
+  }),
+];

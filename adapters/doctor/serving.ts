@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { hasCode, messageOf } from "../../domain/errors.ts";
+import { oidcOptions, portNumber } from "../cli/commands/serve.ts";
+import { DEFAULT_ADDRESS, DEFAULT_PORT } from "../http/address.ts";
+import { createLog } from "../http/log.ts";
+import { type Check, check, inTime, ok, type Verdict, warning } from "./check.ts";
+
+async function examinePort(isHosted: boolean): Promise<Verdict> {
+  const { HEDDLE_PORT = `${DEFAULT_PORT}`, HEDDLE_ADDRESS: host = DEFAULT_ADDRESS } = process.env;
+  const port = portNumber(HEDDLE_PORT);
+  if (isHosted) return ok("It is not tried beside a running host.");
+  const server = createServer();
+  try {
+    await once(server.listen({ port, host }), "listening");
+    return ok(`heddle serve can listen on ${host}, port ${port}.`);
+  } catch (error) {
+    if (!hasCode(error, "EADDRINUSE")) throw error;
+    return warning(`Port ${port} is in use.`, "Give heddle serve another, with --port or HEDDLE_PORT.");
+  } finally {
+    server.close();
+  }
+}
+
+async function examineProvider(): Promise<Verdict> {
+  const options = oidcOptions();
+  if (!options) return ok("By one-time links and tokens.");
+  const { discover } = await import("../http/oidc-routes.ts");
+  // A host starts without its provider, and links and tokens still work.
+  return inTime(discover(options)).then(
+    () => ok("The identity provider answers."),
+    (error) => warning(messageOf(error), "See to the provider, or correct HEDDLE_OIDC_ISSUER."),
+  );
+}
+
+/** The settings that only `heddle serve` reads. */
+export const checkServing = (isHosted: boolean): readonly Promise<Check>[] => [
+  check(
+    "port",
+    "Correct HEDDLE_PORT or HEDDLE_ADDRESS. In Kubernetes, set enableServiceLinks to false, or a Service named heddle sets the first.",
+    () => examinePort(isHosted),
+  ),
+  check("public URL", "Correct HEDDLE_PUBLIC_URL.", async () => {
+    const { HEDDLE_PUBLIC_URL: given } = process.env;
+    if (given === undefined) return ok("None: the host goes by localhost and by its IP addresses.");
+    return ok((await import("../http/server.ts")).parsePublicUrl(given).origin);
+  }),
+  check("sign-in", "Correct the HEDDLE_OIDC_ variables.", examineProvider),
+  check("log level", "Set HEDDLE_LOG_LEVEL to debug, info, warn, error or silent.", () => ok(createLog().level)),
+];
