@@ -48,11 +48,17 @@ export async function perform(
 
   const log = task.access === "serves" ? (await import("../http/log.ts")).createLog() : undefined;
   const settings = storeSettings({ data }, call.workingFolder);
+  if (task.leavesJobsToOthers && !settings.eventStoreUrl) {
+    throw new HeddleError(
+      "InvalidArgument",
+      "No other host could run the jobs. Set HEDDLE_EVENTSTORE_URL, or no role.",
+    );
+  }
   const layout = layoutOf(settings.data);
   const hostOptions = async (): Promise<MeshOptions> => ({
     ...(module && (await (await import("./user-module.ts")).loadUserModule(resolve(call.workingFolder, module)))),
     ...settings,
-    runJobs: task.access === "runs jobs" || mustHost,
+    runJobs: (task.access === "runs jobs" || mustHost) && !task.leavesJobsToOthers,
     embedLogs: task.access === "serves",
     warn: log && ((what, error) => log.warn({ error }, what)),
     onlyJobType: task.onlyJobType,

@@ -52,6 +52,8 @@ export type Task =
       access: "reads" | "writes" | "runs jobs" | "hosts" | "serves";
       /** If the command is the host, it starts no job of another type. */
       onlyJobType?: string;
+      /** The host runs no job, process manager or schedule, which takes a log that other hosts share. */
+      leavesJobsToOthers?: boolean;
       run: Run<Session>;
     }>
   | Readonly<{ access: "none"; run: Run<Output> }>;

@@ -30,6 +30,8 @@ export type ServeOptions = Readonly<{
   oidc?: OidcOptions | undefined;
   /** For each identity. Default: 100,000. */
   callsPerSecond?: number | undefined;
+  /** Offers only the health checks and the metrics, as a worker does. */
+  statusOnly?: boolean | undefined;
   /** A pino logger. Default: JSON lines on stderr. */
   log?: Log | undefined;
 }>;
@@ -101,10 +103,12 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   });
 
   statusRoutes(app, host, metrics);
-  apiRoutes(app, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
-  signInRoutes(app, host, gate, log);
-  if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
-  await consoleRoutes(app, packageFile("dist", "console"));
+  if (!options.statusOnly) {
+    apiRoutes(app, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
+    signInRoutes(app, host, gate, log);
+    if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
+    await consoleRoutes(app, packageFile("dist", "console"));
+  }
 
   await app.listen({ port, host: address }).catch((error) => {
     if (!hasCode(error, "EADDRINUSE")) throw error;
@@ -122,7 +126,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   }
 
   try {
-    const first = await issueFirstLink(host);
+    const first = options.statusOnly ? undefined : await issueFirstLink(host);
     log.info({ url: url() }, "Listening");
     return { url: url(), firstLink: first && linkAt(url(), first.secret), close };
   } catch (error) {

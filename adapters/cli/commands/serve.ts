@@ -21,11 +21,16 @@ export function oidcOptions(): OidcOptions | undefined {
   throw new HeddleError("InvalidArgument", "Set HEDDLE_OIDC_ISSUER to a URL, and HEDDLE_OIDC_CLIENT_ID with it.");
 }
 
+const ROLES = ["both", "api", "worker"] as const;
+type Flags = ServeOptions & Readonly<{ login?: boolean; role: (typeof ROLES)[number] }>;
+
 const describeLink = (user: string, link: string): string => `Sign in as ${user}, once, within the hour:\n  ${link}`;
 
 function describeHost({ url, link }: Readonly<{ url: string; link: string | undefined }>): string {
   return `Heddle is serving at ${url}\n${link ? describeLink(OWNER_ID, link) : "Run heddle login for a link to sign in with."}`;
 }
+
+const describeWorker = ({ url }: Readonly<{ url: string }>): string => `Heddle is running jobs. See ${url}/health`;
 
 export const serveCommands: Commands = (program, perform) => {
   const option = (flags: string, description: string, variable: string) => new Option(flags, description).env(variable);
@@ -38,15 +43,22 @@ export const serveCommands: Commands = (program, perform) => {
     .addOption(option("--address <ip>", "0.0.0.0 lets other machines in", "HEDDLE_ADDRESS").default(DEFAULT_ADDRESS))
     .addOption(option("--public-url <url>", "where people reach it, if by a name", "HEDDLE_PUBLIC_URL"))
     .addOption(option("--trust-proxy <addresses>", "whose X-Forwarded-For is believed", "HEDDLE_TRUST_PROXY"))
+    .addOption(
+      option("--role <role>", "api runs no jobs; worker answers only /health and /metrics", "HEDDLE_ROLE")
+        .choices(ROLES)
+        .default("both"),
+    )
     .option("--login", "print a link for owner, as the first start does")
-    .action(({ login, ...flags }: ServeOptions & { login?: boolean }) =>
+    .action(({ login, role, ...flags }: Flags) =>
       perform({
         access: "serves",
+        leavesJobsToOthers: role === "api",
         async run(session) {
           const [mesh, { signal }] = [session.local(), session];
-          const { url, firstLink } = await mesh.serve({ ...flags, oidc: oidcOptions() });
+          const statusOnly = role === "worker";
+          const { url, firstLink } = await mesh.serve({ ...flags, oidc: oidcOptions(), statusOnly });
           const link = firstLink ?? (login ? await mesh.loginLink(OWNER_ID) : undefined);
-          await show(session, { url, link }, describeHost);
+          await show(session, { url, link }, statusOnly ? describeWorker : describeHost);
           if (!signal.aborted) await once(signal, "abort");
         },
       }),
