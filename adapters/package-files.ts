@@ -7,8 +7,8 @@ const root = dirname(require.resolve("heddle/package.json"));
 /** A file or folder that ships with Heddle, such as a pack. */
 export const packageFile = (...segments: string[]): string => join(root, ...segments);
 
-/** The built entry point of a worker. Node runs it directly, also when the caller is running from source. */
-export const workerFile = (pathInAdapters: string): string => packageFile("dist", "adapters", pathInAdapters);
+/** The built entry point of a worker, also for a caller that runs from source. The build finds them by this call. */
+export const workerFile = (pathInAdapters: string): string => packageFile("dist", "bundle", pathInAdapters);
 
 export const packageVersion = (): string => require("heddle/package.json").version;
 

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { parse, resolve } from "node:path";
 
-const MAIN = resolve("dist/adapters/cli/main.js");
+const MAIN = resolve("dist/bundle/cli/main.js");
 
 const shown = (args) => args.map((arg) => (/^[\w./:@=-]+$/.test(arg) ? arg : JSON.stringify(arg))).join(" ");
 

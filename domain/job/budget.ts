@@ -1,8 +1,5 @@
-import { z } from "zod";
-
 /** What a job has used up, or may. Cost is in whatever currency its declaration thinks in. */
-export const spending = z.strictObject({ tokens: z.number().min(0).optional(), cost: z.number().min(0).optional() });
-export type Spending = Readonly<z.infer<typeof spending>>;
+export type Spending = Readonly<{ tokens?: number | undefined; cost?: number | undefined }>;
 
 const MEASURES = ["tokens", "cost"] as const;
 

@@ -1,10 +1,7 @@
 import { type Decider, emit, nothing } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
 import { ADMIN_PARTITION, DEFAULT_PARTITION, idOf, partitionOf } from "../path.ts";
-
-/** In order of admission. Express also has slots that no other tier may use. */
-export const TIERS = ["express", "babysitter", "standard"] as const;
-export type Tier = (typeof TIERS)[number];
+import { TIERS, type Tier } from "./tiers.ts";
 
 export const DEFAULT_QUEUE = "default";
 

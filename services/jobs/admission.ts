@@ -1,6 +1,7 @@
 import type { Placement } from "../../domain/job/job.ts";
 import { partitionOf } from "../../domain/path.ts";
-import { type Queue, queuePath, TIERS } from "../../domain/queue/queue.ts";
+import { type Queue, queuePath } from "../../domain/queue/queue.ts";
+import { TIERS } from "../../domain/queue/tiers.ts";
 import type { JobDefinition } from "./definition.ts";
 import { PriorityLine } from "./line.ts";
 

@@ -1,8 +1,9 @@
 import type { ArtifactEvent } from "../../domain/correlation/correlation.ts";
 import type { Origin } from "../../domain/envelope.ts";
-import { overrun, type Spending, spending } from "../../domain/job/budget.ts";
+import { overrun, type Spending } from "../../domain/job/budget.ts";
 import type { Progress } from "../../domain/job/job.ts";
 import type { LogLevel } from "../../domain/job/job-log.ts";
+import { spending } from "../../domain/job/spending-schema.ts";
 import { type Condition, type WaitOutcome, withStoredPath } from "../../domain/job/wait.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import type { Activity } from "../approvals/activity.ts";

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { HeddleError } from "../../domain/errors.ts";
 import type { Requirements } from "../../domain/instance/instance.ts";
-import { type Spending, spending } from "../../domain/job/budget.ts";
+import type { Spending } from "../../domain/job/budget.ts";
 import { DEFAULT_RETRY_POLICY, type RetryPolicy } from "../../domain/job/retry-policy.ts";
+import { spending } from "../../domain/job/spending-schema.ts";
 import type { MeshNode } from "../../domain/node/node.ts";
 import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
-const MAIN = fileURLToPath(new URL("../../dist/adapters/cli/main.js", import.meta.url));
+const MAIN = fileURLToPath(new URL("../../dist/bundle/cli/main.js", import.meta.url));
 
 /** The resident memory of a process group, which holds the host with its parsers and models. */
 function mebibytesOf(group) {

@@ -113,7 +113,7 @@ onLinux("a file or folder that may not be opened is reported, and costs no other
   const rights = "-dac_override,-dac_read_search";
   const [program, ...args] = [
     ...(process.getuid() === 0 ? ["setpriv", `--bounding-set=${rights}`, `--inh-caps=${rights}`] : []),
-    ...[process.execPath, packageFile("dist/adapters/cli/main.js"), "ingest", folder, "--data", store.data, "--json"],
+    ...[process.execPath, packageFile("dist/bundle/cli/main.js"), "ingest", folder, "--data", store.data, "--json"],
   ];
   const env = { ...process.env, HEDDLE_EVENTSTORE_URL: "", HEDDLE_POSTGRES_URL: "" };
   expect(JSON.parse((await promisify(execFile)(program, args, { env })).stdout).problems).toEqual([

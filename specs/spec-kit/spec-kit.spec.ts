@@ -22,7 +22,7 @@ const fileOf = (scenario) => join(scratchFolder({ "scenario.jsonc": JSON.stringi
 
 test.each(LOGS)("complex-flows passes on %s, as a routed job that leaves the user's own jobs alone", async (log) => {
   const heddle = await install({ log });
-  const module = packageFile("dist/adapters/spec-kit/complex-flows.js");
+  const module = packageFile("dist/bundle/spec-kit/complex-flows.js");
   const idle = await heddle.open({ runJobs: false });
   const own = await idle.jobs.enqueue(defineJob("pay-invoice").run(() => {}));
   await idle.close();

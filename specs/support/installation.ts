@@ -82,7 +82,7 @@ export async function install({ log = "SQLite", database = "PGlite" }: Choice = 
     return { child, ended };
   }
 
-  const startCli = (args: string[], options = {}) => start(packageFile("dist/adapters/cli/main.js"), args, options);
+  const startCli = (args: string[], options = {}) => start(packageFile("dist/bundle/cli/main.js"), args, options);
   const cli = (...args: string[]) => startCli(args).ended;
 
   /** Runs a command that must succeed, and gives its answer. */

@@ -1,5 +1,5 @@
 import { Argument } from "commander";
-import { TIERS, type Tier } from "../../../domain/queue/queue.ts";
+import { TIERS, type Tier } from "../../../domain/queue/tiers.ts";
 import type { ListedQueue } from "../../../projections/jobs.ts";
 import { everyItem } from "../../../projections/page.ts";
 import type { MeshApi } from "../../client/mesh-api.ts";

@@ -1,5 +1,6 @@
 import { Worker } from "node:worker_threads";
 import workerpool from "workerpool";
+import { workerFile } from "../../package-files.ts";
 import { type Budget, cells } from "./budget.ts";
 
 const shared = new Int32Array(new SharedArrayBuffer(8));
@@ -12,7 +13,7 @@ export function reportProgress(): void {
 /** Makes this process a worker of the pool that started it. */
 export function serve(tasks: Record<string, (...args: never[]) => unknown>): void {
   const budget: Budget = JSON.parse(process.argv[2] ?? "");
-  new Worker(new URL("./watchdog.js", import.meta.url), {
+  new Worker(workerFile("extractors/pool/watchdog.js"), {
     workerData: { budget, shared, hostPid: process.ppid },
     execArgv: [],
   }).unref();

@@ -2,7 +2,7 @@ import { filter, map, take } from "rxjs";
 import { z } from "zod";
 import { HeddleError } from "../../../domain/errors.ts";
 import { hasEnded, JOB_STATUSES } from "../../../domain/job/job.ts";
-import { TIERS } from "../../../domain/queue/queue.ts";
+import { TIERS } from "../../../domain/queue/tiers.ts";
 import { blockerSchema } from "../../../domain/triage/blocker.ts";
 import type { JobDefinition } from "../../../services/jobs/definition.ts";
 import { resultOf } from "../../../services/jobs/failures.ts";

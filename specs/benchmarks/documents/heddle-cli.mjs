@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { fixedThroughput } from "../measure.mjs";
 
-const CLI = fileURLToPath(new URL("../../../dist/adapters/cli/main.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../../../dist/bundle/cli/main.js", import.meta.url));
 const corpus = process.argv[3];
 const data = join(process.env.BENCH_SCRATCH, "data");
 const { mixed } = JSON.parse(readFileSync(join(corpus, "manifest.json"), "utf8"));
