@@ -64,7 +64,7 @@ export async function listInbox(sql: Sql, person: string, visibility: Visibility
        where person = $1 and inbox.path > $2
          and (node.node_type <> 'Flag' or ${isVisible("inbox.path", "$3")})
          and (node.node_type <> 'Question' or (
-           select job.body->'content'->>'status' from heddle.nodes job where job.path = node.body->'content'->>'job'
+           select job.job_status from heddle.nodes job where job.path = node.body->'content'->>'job'
          ) in ('queued', 'running', 'parked'))
        order by inbox.path limit $4::int`,
       person,

@@ -2,10 +2,10 @@ import { type Instance, instancePath } from "../domain/instance/instance.ts";
 import { type JobStatus, type JobSummary, jobPath } from "../domain/job/job.ts";
 import type { Authorship, NodeBody } from "../domain/node/node.ts";
 import type { Queue } from "../domain/queue/queue.ts";
-import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
+import { isOfType, NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import type { Window } from "./page.ts";
 import type { Projection } from "./projection.ts";
-import { endOf, type Sql, statement } from "./sql.ts";
+import { bindings, endOf, json, opaque, type Sql, statement } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
 export type ListedJob = JobSummary & Authorship & Readonly<{ path: string }>;
@@ -17,14 +17,11 @@ export type JobFilter = Readonly<{
   queue?: string;
 }>;
 
-const STATUS = "body->'content'->>'status'";
-
 /** Jobs are rows of the nodes table. Most have succeeded, so only the others are worth an index entry. */
+const IS_OPEN = "job_status <> 'succeeded'";
+
 export const jobs: Projection = {
-  tables: [
-    `create index open_jobs on heddle.nodes (path) where node_type = 'Job' and ${STATUS} <> 'succeeded'`,
-    "create index queues on heddle.nodes (path) where node_type = 'Queue'",
-  ],
+  tables: [`create index open_jobs on heddle.nodes (job_status, path) where ${IS_OPEN}`],
   project: () => [],
 };
 
@@ -36,26 +33,23 @@ export async function listJobs(
 ): Promise<readonly ListedJob[]> {
   const { partition, statuses, jobType, queue } = filter;
   const prefix = partition === undefined ? "" : jobPath(partition, "");
-  const rows = await sql.query<NodeRow & { body: NodeBody<JobSummary> }>(
-    statement(
-      `select ${NODE_COLUMNS} from heddle.nodes
-       where node_type = 'Job' and path > greatest($1::text collate "C", $2) and path < $3
-         ${statuses && !statuses.includes("succeeded") ? `and ${STATUS} <> 'succeeded'` : ""}
-         and ($4::jsonb is null or $4::jsonb ? (${STATUS}))
-         and ($5::text is null or body->'content'->>'jobType' = $5)
-         and ${isVisible("path", "$7")}
-         and ($8::text is null or body->'content'->>'queue' = $8)
-       order by path limit $6::int`,
-      after,
-      prefix,
-      endOf(prefix),
-      statuses ? JSON.stringify(statuses) : null,
-      jobType ?? null,
-      `${limit}`,
-      visibility,
-      queue ?? null,
-    ),
-  );
+  const { bind, values } = bindings(visibility, after, prefix, endOf(prefix), `${limit}`);
+  const wanted = [
+    isVisible("path", "$1"),
+    ...(statuses ? [`${bind(json(statuses))}::jsonb ? job_status`] : []),
+    ...(jobType === undefined ? [] : [`body->'content'->>'jobType' = ${bind(jobType)}`]),
+    ...(queue === undefined ? [] : [`body->'content'->>'queue' = ${bind(queue)}`]),
+  ];
+  const first = (indexed: string) => `
+    select ${NODE_COLUMNS} from heddle.nodes
+    where ${indexed} and path > greatest($2::text collate "C", $3) and path < $4 and ${opaque(wanted)}
+    order by path limit (select $5::int)`;
+  const text =
+    !statuses || statuses.includes("succeeded")
+      ? first(isOfType("Job"))
+      : `select found.* from json_array_elements_text(${bind(json([...new Set(statuses)]))}::json) as status,
+           lateral (${first(`${IS_OPEN} and job_status = status`)}) as found order by path limit $5::int`;
+  const rows = await sql.query<NodeRow & { body: NodeBody<JobSummary> }>({ text, values });
   return rows.map(({ body, revision: _, ...row }) => ({ ...row, ...body.content }));
 }
 
@@ -69,12 +63,12 @@ export async function listQueues(
   const rows = await sql.query<{ path: string; queue: Queue; jobs: ListedQueue["jobs"] }>(
     statement(
       `with counts as (
-         select split_part(path, '/', 1) || '/_Queue/' || (body->'content'->>'queue') as queue, ${STATUS} as status, count(*)
-         from heddle.nodes where node_type = 'Job' and ${STATUS} <> 'succeeded' and ${isVisible("path", "$1")}
+         select split_part(path, '/', 1) || '/_Queue/' || (body->'content'->>'queue') as queue, job_status as status, count(*)
+         from heddle.nodes where job_status in ('queued', 'running', 'parked', 'failed') and ${isVisible("path", "$1")}
          group by 1, 2)
        select path, body->'content' as queue, coalesce(
-         (select jsonb_object_agg(status, count) from counts where queue = path and status <> 'cancelled'), '{}') as jobs
-       from heddle.nodes where node_type = 'Queue' and path > $2 and ${isVisible("path", "$1")}
+         (select jsonb_object_agg(status, count) from counts where queue = path), '{}') as jobs
+       from heddle.nodes where ${isOfType("Queue")} and path > $2 and ${isVisible("path", "$1")}
        order by path limit $3::int`,
       visibility,
       after,

@@ -1,10 +1,13 @@
 import type { Recorded } from "../domain/envelope.ts";
+import { job } from "../domain/job/decider.ts";
+import { isObject } from "../domain/json.ts";
 import { kindOf } from "../domain/node/kinds.ts";
 import { type Authorship, type MeshNode, meshNode, type NodeBody } from "../domain/node/node.ts";
+import { intArray, jsonbArray, textArray } from "./arrays.ts";
 import type { NodeChange, Projection } from "./projection.ts";
 import { folded } from "./query-fields.ts";
 import { isBelow } from "./query-places.ts";
-import { json, type Sql, statement, withRows } from "./sql.ts";
+import { json, type Sql, type Statement, statement, withRows } from "./sql.ts";
 
 export type NodeRow = Authorship & Readonly<{ path: string; revision: number; body: NodeBody }>;
 
@@ -14,6 +17,9 @@ export const NODE_COLUMNS = `path, revision, body, created_by as "createdBy", cr
 
 export const nodeOf = ({ path, revision, body, ...authorship }: NodeRow): MeshNode =>
   meshNode(path, revision, body, authorship);
+
+/** SQL for whether a row is of a built-in type, in the form that the index on types serves. */
+export const isOfType = (name: string): string => `${folded("node_type")} = '${name.toLowerCase()}'`;
 
 export async function pathsWithin(sql: Sql, root: string, limit: number): Promise<readonly string[]> {
   const text = `select path from heddle.nodes where path = $1 or ${isBelow("path", "$1::text")} order by path limit $2::int`;
@@ -56,16 +62,49 @@ export async function changesIn(batch: readonly Recorded[], sql: Sql): Promise<r
   return Array.from(eventsByPath, ([path, events]) => fold(path, events, stored.get(path)));
 }
 
-const INSERT = `
-  insert into heddle.nodes
-  select path, revision, body->>'nodeType', body, "createdBy", "createdAt", "modifiedBy", "modifiedAt"
-  from jsonb_to_recordset($1::jsonb) as changed (
-    path text, revision int, body jsonb, "createdBy" text, "createdAt" text, "modifiedBy" text, "modifiedAt" text)`;
+const INSERT = `insert into heddle.nodes select
+  unnest($1::text[]), unnest($2::int[]), unnest($3::text[]), unnest($4::text[]), unnest($5::jsonb[]),
+  unnest($6::text[]), unnest($7::text[]), unnest($8::text[]), unnest($9::text[])`;
 
-const rowsOf = (changes: readonly NodeChange[]) =>
-  changes.flatMap(({ path, events, body, authorship }) =>
-    body ? [{ path, revision: events.at(-1)?.revision, body, ...authorship }] : [],
+const REPLACED = [
+  "revision",
+  "node_type",
+  "job_status",
+  "body",
+  "created_by",
+  "created_at",
+  "modified_by",
+  "modified_at",
+];
+
+// No index reads the body, so a row that is changed stays on its page, and leaves nothing behind for a vacuum.
+// PGlite runs none.
+const UPSERT = `${INSERT} on conflict (path) do update set ${REPLACED.map((name) => `${name} = excluded.${name}`).join(", ")}`;
+
+type Present = NodeChange & Readonly<{ body: NodeBody }>;
+
+const isPresent = (change: NodeChange): change is Present => change.body !== null;
+
+const jobStatusOf = ({ kind, body: { content } }: Present): string | null =>
+  kind === job && isObject(content) ? `${content.status}` : null;
+
+function write(text: string, rows: readonly Present[]): readonly Statement[] {
+  if (rows.length === 0) return [];
+  const authors = (["createdBy", "createdAt", "modifiedBy", "modifiedAt"] as const).map((field) =>
+    textArray(rows.map(({ authorship }) => authorship[field])),
   );
+  return [
+    statement(
+      text,
+      textArray(rows.map(({ path }) => path)),
+      intArray(rows.map(({ events }) => events.at(-1)?.revision ?? 0)),
+      textArray(rows.map(({ body }) => body.nodeType)),
+      textArray(rows.map(jobStatusOf)),
+      jsonbArray(rows.map(({ body }) => json(body))),
+      ...authors,
+    ),
+  ];
+}
 
 /** Every node of every kind. Times are ISO text, which sorts in time order and reads back exactly. */
 export const nodes: Projection = {
@@ -74,6 +113,7 @@ export const nodes: Projection = {
       path text collate "C" primary key,
       revision int not null,
       node_type text collate "C" not null,
+      job_status text collate "C",
       body jsonb not null,
       created_by text not null,
       created_at text collate "C" not null,
@@ -82,11 +122,21 @@ export const nodes: Projection = {
     `create index on heddle.nodes (${folded("node_type")}, path)`,
   ],
 
-  project: (changes) => [
-    ...withRows(
-      changes.flatMap(({ path, events }) => (isNew(events) ? [] : [path])),
-      "delete from heddle.nodes where path = any (array(select json_array_elements_text($1::json)))",
-    ),
-    ...withRows(rowsOf(changes), INSERT),
-  ],
+  project(changes) {
+    const present = changes.filter(isPresent);
+    return [
+      ...withRows(
+        changes.filter(({ body }) => body === null).map(({ path }) => path),
+        "delete from heddle.nodes where path = any (array(select json_array_elements_text($1::json)))",
+      ),
+      ...write(
+        UPSERT,
+        present.filter(({ events }) => !isNew(events)),
+      ),
+      ...write(
+        INSERT,
+        present.filter(({ events }) => isNew(events)),
+      ),
+    ];
+  },
 };

@@ -4,7 +4,7 @@ import { wantsContent } from "../domain/query/selection.ts";
 import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import { anyOf, type Bind, filterSql, folded, IS_MAIN, phraseSql, type SortKey, sortKeys } from "./query-fields.ts";
 import { isBelow, placeSql, type Readable } from "./query-places.ts";
-import { bindings, type Sql } from "./sql.ts";
+import { bindings, opaque, type Sql } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
 export type Asker = Readonly<{
@@ -51,9 +51,7 @@ function conditionsOf(query: Query, asker: Asker, bind: Bind, readable: Readable
     ...filters.filter((filter) => !mayUseIndex(filter)).map((filter) => filterSql(filter, bind)),
     ...phrases.map((phrase) => phraseSql(phrase, bind)),
   );
-  // PGlite gathers no statistics. If it could see these conditions, or the limit, it would expect hardly any match,
-  // and sort them all for each page where it can walk an index.
-  return [...indexed, `case when ${others.join(" and ")} then true else false end`];
+  return [...indexed, opaque(others)];
 }
 
 function isAfter(keys: readonly SortKey[], values: readonly string[], bind: Bind): string {

@@ -1,11 +1,13 @@
-/** Parameters are text, and cast in the SQL, so that every driver sends them alike. */
-export type Statement = Readonly<{ text: string; values?: readonly (string | null)[] }>;
+/** Text, and cast in the SQL, so that every driver sends it alike. Only a transaction takes bytes, in binary format. */
+type Parameter = string | Uint8Array | null;
+
+export type Statement = Readonly<{ text: string; values?: readonly Parameter[] }>;
 
 export interface Sql {
   query<Row>(statement: Statement): Promise<readonly Row[]>;
 }
 
-export const statement = (text: string, ...values: (string | null)[]): Statement => ({ text, values });
+export const statement = (text: string, ...values: Parameter[]): Statement => ({ text, values });
 
 /** JSON for a parameter. PostgreSQL refuses NUL and half a surrogate pair, and one such event must not stop a projection. */
 export const json = (value: unknown): string =>
@@ -25,3 +27,10 @@ export function bindings(...first: string[]) {
   const values = [...first];
   return { values, bind: (value: string): string => `$${values.push(value)}` };
 }
+
+/**
+ * All of the conditions, hidden from the planner. PGlite gathers no statistics. If it could see them, or a page's limit,
+ * it would expect hardly any match, and sort them all for each page where it can walk an index.
+ */
+export const opaque = (conditions: readonly string[]): string =>
+  `case when ${conditions.join(" and ")} then true else false end`;

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { workerData } from "node:worker_threads";
-import { PGlite } from "@electric-sql/pglite";
+import { PGlite, protocol } from "@electric-sql/pglite";
 import { vector } from "@electric-sql/pglite-pgvector";
 import { messageOf } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
@@ -22,6 +22,19 @@ const [, folder]: [unknown, string] = workerData;
 /** Some file systems keep times in steps of two seconds. */
 const FILE_TIME_STEP_MS = 2_000;
 
+/**
+ * The write-ahead log serves only to go on after a kill, since the seal refuses what a power cut leaves. A page that a
+ * kill has torn fails its checksum. A short log is replayed quickly.
+ */
+const SETTINGS = [
+  "wal_level=minimal",
+  "max_wal_senders=0",
+  "full_page_writes=off",
+  "wal_init_zero=off",
+  "max_wal_size=256MB",
+];
+const startParams = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ["-c", setting])];
+
 /** After a kill, the files may be newer than the disk, however old they are. */
 let unsyncedSinceMs = 0;
 
@@ -32,9 +45,21 @@ async function open(): Promise<PGlite> {
   if (condition === "closed") unsyncedSinceMs = Date.now() - FILE_TIME_STEP_MS;
   mkdirSync(folder, { recursive: true });
   const loadDataDir = condition === "unknown" ? await emptyDatabase() : undefined;
-  const database = await PGlite.create(folder, { extensions: { vector }, loadDataDir });
+  const database = await PGlite.create(folder, { extensions: { vector }, loadDataDir, startParams });
   markOpen(folder);
   return database;
+}
+
+/** `query` would turn bytes into text, and would first ask for the types of parameters and results. */
+async function execute(database: PGlite, { text, values = [] }: Statement): Promise<void> {
+  const { parse, bind, execute, sync } = protocol.serialize;
+  try {
+    for (const message of [() => parse({ text }), () => bind({ values: [...values] }), execute]) {
+      await database.execProtocol(message(), { syncToFs: false });
+    }
+  } finally {
+    await database.execProtocol(sync(), { syncToFs: false });
+  }
 }
 
 let opened: Promise<PGlite> | undefined;
@@ -46,8 +71,8 @@ async function serve(request: Request): Promise<readonly unknown[]> {
     case "query":
       return (await database.query(request.statement.text, [...(request.statement.values ?? [])])).rows;
     case "transaction":
-      await database.transaction(async (transaction) => {
-        for (const { text, values = [] } of request.statements) await transaction.query(text, [...values]);
+      await database.transaction(async () => {
+        for (const statement of request.statements) await execute(database, statement);
       });
       return [];
     case "close":

@@ -33,7 +33,7 @@ beforeAll(async () => {
     ...insertParts("acme", parts),
     ...insertWindows("acme", parts),
     statement(`insert into heddle.nodes
-      select distinct document, 0, 'Document', '{"content": {}}'::jsonb, '', '', '', '' from acme.parts`),
+      select distinct document, 0, 'Document', null, '{"content": {}}'::jsonb, '', '', '', '' from acme.parts`),
     statement("insert into heddle.files select 'acme', path, path, '', '', '', '' from heddle.nodes"),
   ]);
 });

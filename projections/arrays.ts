@@ -1,0 +1,56 @@
+// Columns of rows as parameters in PostgreSQL's binary format. It takes them apart without parsing, which makes a
+// bulk insert a quarter cheaper than from JSON, and one of vectors many times cheaper.
+
+const HEADER_BYTES = 20;
+const LENGTH_BYTES = 4;
+const NULL_LENGTH = -1;
+
+/** `write` puts an item at an offset, and gives the number of its bytes. */
+function arrayOf<Item>(
+  typeId: number,
+  items: readonly (Item | null)[],
+  bytesOf: (item: Item) => number,
+  write: (item: Item, into: Buffer, at: number) => number,
+): Uint8Array {
+  const bytes = items.reduce((sum, item) => sum + LENGTH_BYTES + (item === null ? 0 : bytesOf(item)), HEADER_BYTES);
+  const array = Buffer.alloc(bytes);
+  const [dimensions, hasNulls, firstIndex] = [1, Number(items.includes(null)), 1];
+  let at = 0;
+  for (const field of [dimensions, hasNulls, typeId, items.length, firstIndex]) at = array.writeInt32BE(field, at);
+  for (const item of items) {
+    const length = item === null ? NULL_LENGTH : write(item, array, at + LENGTH_BYTES);
+    at = array.writeInt32BE(length, at) + Math.max(0, length);
+  }
+  return array;
+}
+
+const writeText = (text: string, into: Buffer, at: number): number => into.write(text, at);
+
+/** For `$1::int[]`. */
+export const intArray = (numbers: readonly number[]) =>
+  arrayOf(
+    23,
+    numbers,
+    () => 4,
+    (number, into, at) => into.writeInt32BE(number, at) - at,
+  );
+
+/** For `$1::text[]`. PostgreSQL refuses NUL, and one such event must not stop a projection. */
+export const textArray = (texts: readonly (string | null)[]) =>
+  arrayOf(
+    25,
+    texts.map((text) => (text?.includes("\0") ? text.replaceAll("\0", "\ufffd") : text)),
+    Buffer.byteLength,
+    writeText,
+  );
+
+const JSONB_VERSION = 1;
+
+/** For `$1::jsonb[]`, from what `json` gives. */
+export const jsonbArray = (texts: readonly string[]) =>
+  arrayOf(
+    3802,
+    texts,
+    (text) => 1 + Buffer.byteLength(text),
+    (text, into, at) => 1 + writeText(text, into, into.writeUInt8(JSONB_VERSION, at)),
+  );
