@@ -84,7 +84,8 @@ export type Progress =
 export type DocumentCommand =
   | { type: "Claim"; claim: Claim; source: Source; tools: Tools }
   | { type: "Reparse"; claim: Claim; password: string | undefined }
-  | { type: "Erase"; approvedBy: readonly string[] }
+  /** It does nothing if a parse has found more `attachments` than were dealt with, as it would lose their list. */
+  | { type: "Erase"; approvedBy: readonly string[]; attachments: number }
   | { type: "Unlink"; file: string }
   /** It needs no lease. `replaces` is the hash of the labels that it saw, so it never overwrites later ones. */
   | { type: "Relabel"; labelling: Labelling; replaces: string }
@@ -245,8 +246,10 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
     const { path } = circumstances;
     if (command.type === "Claim") return claim(state, command);
     // An attachment may be erased with its holder before any job has claimed it.
-    if (command.type === "Erase")
-      return state?.isErased ? nothing : emit({ type: "DocumentErased", approvedBy: command.approvedBy });
+    if (command.type === "Erase") {
+      if (state?.isErased || (state?.text?.children ?? 0) > command.attachments) return nothing;
+      return emit({ type: "DocumentErased", approvedBy: command.approvedBy });
+    }
     if (!state) return notFound(path);
     if (command.type === "Unlink") return emit({ type: "DocumentUnlinked", file: command.file });
     if (command.type === "Reparse") {

@@ -17,21 +17,35 @@ export type Erased = Readonly<{
   awaiting: readonly string[];
 }>;
 
-const doomed = async (host: Host, path: string): Promise<readonly string[]> => [
-  ...(await host.readModels.query((sql) => containedOnlyIn(sql, path))),
-  path,
-];
+const containedIn = (host: Host, path: string) => host.readModels.query((sql) => containedOnlyIn(sql, path));
 
-/** The marker comes first: from then on nothing is served, and no job can commit more content. */
-async function erase(host: Host, job: JobContext, paths: readonly string[]): Promise<void> {
+/** Gives the listed documents, and those that were unpacked from them meanwhile, each after what it contained. */
+async function eraseAll(host: Host, job: JobContext, listed: readonly string[]): Promise<readonly string[]> {
   const { state: approval } = await host.streams.read(approvalKind, approvalRunBy(job.path) ?? "");
-  const command = { type: "Erase", approvedBy: approval?.signatures.map(({ signer }) => signer) ?? [] } as const;
+  const approvedBy = approval?.signatures.map(({ signer }) => signer) ?? [];
   const origin = { ...job.origin, actor: approval?.requester ?? job.origin.actor, onBehalfOf: undefined };
-  for (const path of paths) {
-    await host.streams.execute(document, path, command, origin);
+  const begun = new Set<string>();
+  const erased: string[] = [];
+
+  /** The marker comes before the shredding: from then on nothing is served, and no job can commit more content. */
+  async function erase(path: string): Promise<void> {
+    if (begun.has(path)) return;
+    begun.add(path);
+    let { state } = await host.streams.read(document, path);
+    while (!state?.isErased) {
+      const attachments = state?.text?.children ?? 0;
+      for (const inside of attachments > 0 ? await containedIn(host, path) : []) await erase(inside);
+      ({ state } = (
+        await host.streams.execute(document, path, { type: "Erase", approvedBy, attachments }, origin)
+      ).head);
+    }
     await shredContent(host.log, path);
     await forget(host, path, origin);
+    erased.push(path);
   }
+
+  for (const path of listed) await erase(path);
+  return erased;
 }
 
 export const erasure = (host: Host) =>
@@ -42,7 +56,7 @@ export const erasure = (host: Host) =>
     async preview({ document: path }, mesh) {
       const found = await mesh.documents.get(path);
       if (found.status === "erased") throw new HeddleError("Conflict", `${path} has been erased already.`);
-      const inside = (await doomed(host, path)).length - 1;
+      const inside = (await containedIn(host, path)).length;
       return [
         `Erase the text, labels and vectors of ${found.paths[0] ?? path} for good.`,
         ...(inside > 0 ? [`Do the same to the ${inside} documents that only it contains.`] : []),
@@ -50,8 +64,8 @@ export const erasure = (host: Host) =>
       ].join("\n");
     },
     async execute(job, { document: path }): Promise<Erased> {
-      const erased = await job.step("list", () => doomed(host, path));
-      await job.step("erase", () => erase(host, job, erased));
+      const listed = await job.step("list", async () => [...(await containedIn(host, path)), path]);
+      const erased = await job.step("erase", () => eraseAll(host, job, listed));
       const isPurged = await job.step("purge", () => host.readModels.purge());
       const awaiting = [
         ...(host.isSoleHost

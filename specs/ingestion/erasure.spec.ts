@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { jest } from "@jest/globals";
+import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
 import { mailOf } from "../support/documents.ts";
 import { DATABASES, documentsOf, historyOf, install } from "../support/installation.ts";
-import { scratchFolder, until } from "../support/scratch.ts";
+import { gate, scratchFolder, until } from "../support/scratch.ts";
 
 const text = (name: string, words: string) => ({ name, bytes: Buffer.from(words) });
 
@@ -73,4 +75,37 @@ test("on a shared log an erasure takes another's signature, survives a rebuild, 
   await mesh.rebuild();
   expect(await documentsOf(mesh)).toHaveLength(1);
   expect((await mesh.audit.verify()).ok).toBe(true);
+});
+
+test("an attachment that is parsed in the middle of an erasure takes its own attachments with it", async () => {
+  const heddle = await install();
+  const mesh = await heddle.open();
+  const { extractor, streams } = OpenMesh.hostOf(mesh);
+  const [extract, execute] = [extractor.extract.bind(extractor), streams.execute.bind(streams)];
+  const [parsing, erasing] = [gate(), gate()];
+  let isHeld = false;
+  jest.spyOn(extractor, "extract").mockImplementation(async (bytes, password) => {
+    if (Buffer.from(bytes).includes("Forwarded.")) {
+      parsing.open();
+      await erasing.opened;
+    }
+    return extract(bytes, password);
+  });
+  jest.spyOn(streams, "execute").mockImplementation(async (...args) => {
+    if (args[2].type === "Erase" && !isHeld) {
+      isHeld = true;
+      erasing.open();
+      await until(async () => (await documentsOf(mesh)).some(({ text }) => text?.includes("Wuzzleworth")));
+    }
+    return execute(...args);
+  });
+  const ingested = mesh.ingest(container());
+  await parsing.opened;
+
+  const request = await mesh.documents.requestErasure("private.eml");
+  await mesh.approvals.sign(request.path, request.hash);
+  const { erased } = await until(async () => (await mesh.approvals.get(request.path)).result);
+  await ingested;
+  await mesh.close();
+  expect([erased.length, holders(heddle.store.data, /wuzzleworth/i)]).toEqual([3, []]);
 });
