@@ -24,7 +24,10 @@ export function hashOfContent(records: readonly NewRecord[]): string {
   return hash.digest("base64url");
 }
 
-/** Content counts for nothing until an event of the document commits the range that this returns. */
+/**
+ * Content counts for nothing until an event of the document commits the range that this returns. Throws `StaleLease`
+ * once the stream has been shredded, so that work which outlasts an erasure stores nothing.
+ */
 export async function writeContent<Kind extends keyof Contents>(
   log: EventLog,
   document: string,
@@ -40,7 +43,9 @@ export async function writeContent<Kind extends keyof Contents>(
     const records = slices.map((slice, index) =>
       bareRecord(RECORD_TYPES[kind], index === 0 ? { salt, slice } : { slice }),
     );
-    const from = ((await log.readLast(stream))?.revision ?? NO_STREAM) + 1;
+    const last = await log.readLast(stream);
+    if (last?.type === SHREDDED) throw new HeddleError("StaleLease", `${document} has been erased.`);
+    const from = (last?.revision ?? NO_STREAM) + 1;
     for (const [index, record] of records.entries()) {
       if ((await log.append(stream, from + index - 1, [record])).conflict) continue attempts;
     }
@@ -48,12 +53,13 @@ export async function writeContent<Kind extends keyof Contents>(
   }
 }
 
-/** Leaves nothing in the stream but a record that says so, since a log keeps each stream's last. */
+/** Leaves nothing in the stream but a record that says so, which also closes it to writers. */
 export async function shredContent(log: EventLog, document: string): Promise<void> {
   const stream = contentStreamOf(document);
-  for (let last = await log.readLast(stream); last; last = await log.readLast(stream)) {
-    if (last.type === SHREDDED) return log.truncate(stream, last.revision);
-    await log.append(stream, last.revision, [bareRecord(SHREDDED, {})]);
+  for (;;) {
+    const last = await log.readLast(stream);
+    if (last?.type === SHREDDED) return log.truncate(stream, last.revision);
+    await log.append(stream, last?.revision ?? NO_STREAM, [bareRecord(SHREDDED, {})]);
   }
 }
 

@@ -12,7 +12,7 @@ import {
 import { referencesIn } from "../../domain/document/references.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { partitionOf } from "../../domain/path.ts";
-import { shredContent, writeContent } from "../documents/content.ts";
+import { writeContent } from "../documents/content.ts";
 import { withWindows } from "../documents/embedding.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
@@ -47,9 +47,7 @@ class Reading {
       return await this.#goThroughStages();
     } catch (error) {
       const { state } = await this.#host.streams.read(document, this.#path);
-      // What this job stored while the document was being erased must go too.
-      if (state?.isErased) await shredContent(this.#host.log, this.#path);
-      else if (!hasCode(error, "StaleLease")) throw error;
+      if (!state?.isErased && !hasCode(error, "StaleLease")) throw error;
       return true;
     }
   }

@@ -4,7 +4,7 @@ import { document } from "../../domain/document/document.ts";
 import { partPathOf } from "../../domain/document/parts.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { type MeshNode, meshNode } from "../../domain/node/node.ts";
-import { shredContent, writeContent } from "../documents/content.ts";
+import { writeContent } from "../documents/content.ts";
 import type { Host } from "../host.ts";
 import type { Caller } from "../nodes/writing.ts";
 
@@ -31,10 +31,8 @@ export async function annotate(
   const command = { type: "Annotate", id: randomUUID(), part, corrects: "correction" in remark, content } as const;
   const { state } = (await host.streams.execute(document, owner, command, origin)).head;
   const annotation = state?.annotations?.find(({ id }) => id === command.id);
-  if (annotation) return viewOf(host, owner, annotation);
-  // What was stored while the document was being erased must go too.
-  if (state?.isErased) await shredContent(host.log, owner);
-  throw erased(owner);
+  if (!annotation) throw erased(owner);
+  return viewOf(host, owner, annotation);
 }
 
 /** An annotation is served from what its document has committed, under the document's access. */

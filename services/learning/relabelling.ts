@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { document } from "../../domain/document/document.ts";
+import { hasCode } from "../../domain/errors.ts";
 import { staleDocuments } from "../../projections/learning-queries.ts";
-import { shredContent } from "../documents/content.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { labelDocument, labellerOf } from "./labeller.ts";
@@ -20,12 +20,14 @@ async function relabelOne(host: Host, job: JobContext, path: string, pack: strin
   if (!state?.text || state.labels?.pack !== pack) return false;
   const content = await host.readContent(path, "text", state.text.content);
   if (!content) return false;
-  const labelling = await labelDocument(host, job, path, content.text, pack);
-  const command = { type: "Relabel", labelling, replaces: state.labels.content.hash } as const;
-  const { head, events } = await host.streams.execute(document, path, command, job.origin);
-  // What was stored while the document was being erased must go too.
-  if (head.state?.isErased) await shredContent(host.log, path);
-  return events.length > 0;
+  try {
+    const labelling = await labelDocument(host, job, path, content.text, pack);
+    const command = { type: "Relabel", labelling, replaces: state.labels.content.hash } as const;
+    return (await host.streams.execute(document, path, command, job.origin)).events.length > 0;
+  } catch (error) {
+    if (hasCode(error, "StaleLease") && (await host.streams.read(document, path)).state?.isErased) return false;
+    throw error;
+  }
 }
 
 /**

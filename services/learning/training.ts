@@ -6,11 +6,10 @@ import { hasCode } from "../../domain/errors.ts";
 import { exampleOf, headsCorrectedBy } from "../../domain/learning/corrected-example.ts";
 import { headsPath, type Lesson, learnerPath, versionInUse } from "../../domain/learning/learner.ts";
 import { KEPT_OUT_ONE_IN } from "../../domain/learning/teaching.ts";
-
 import { withTerms } from "../../domain/taxonomy/term.ts";
 import { correctedDocuments, termsOf } from "../../projections/learning-queries.ts";
 import { derivedId } from "../derived-id.ts";
-import { shredContent, writeContent } from "../documents/content.ts";
+import { writeContent } from "../documents/content.ts";
 import type { Host } from "../host.ts";
 import { fingerprintOf, instruct } from "./forgetting.ts";
 import { learnerOf, readHeads, versionOf } from "./labeller.ts";
@@ -78,12 +77,7 @@ async function examplesIn(host: Host, paths: readonly string[]) {
  * taken the document away already.
  */
 export async function train(host: Host, partition: string, pack: string, origin: Origin): Promise<void> {
-  const pathOf = (number: number) => headsPath(learnerPath(partition), number);
   for (;;) {
-    const { begun, versions } = await learnerOf(host, partition);
-    // The last training may have stored its heads after an erasure had deleted them.
-    if (!versions.some(({ number }) => number === begun)) await shredContent(host.log, pathOf(begun));
-
     const plan = await planTraining(host, partition, pack);
     if (!plan) return;
     const { lesson, terms, taught, keptOut, incumbent } = plan;
@@ -95,15 +89,15 @@ export async function train(host: Host, partition: string, pack: string, origin:
       keptOut: (await examplesIn(host, keptOut)).examples,
       incumbent: incumbent && (await readHeads(host, partition, incumbent)),
     });
-    if (!(await learnerOf(host, partition)).versions.some((version) => version.number === number)) continue;
-    const outcome = heads
-      ? ({ type: "Adopt", content: await writeContent(host.log, pathOf(number), "heads", heads) } as const)
-      : ({ type: "Decline", keepsIncumbent: incumbent !== undefined } as const);
+    const path = headsPath(learnerPath(partition), number);
     try {
+      const outcome = heads
+        ? ({ type: "Adopt", content: await writeContent(host.log, path, "heads", heads) } as const)
+        : ({ type: "Decline", keepsIncumbent: incumbent !== undefined } as const);
       return void (await instruct(host, partition, { ...outcome, number, trial }, origin));
     } catch (error) {
+      // An erasure has deleted this version, so the training starts over without that document.
       if (!hasCode(error, "StaleLease")) throw error;
-      await shredContent(host.log, pathOf(number));
     }
   }
 }

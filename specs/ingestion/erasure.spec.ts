@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { jest } from "@jest/globals";
 import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import { contentReader, shredContent, writeContent } from "../../services/documents/content.ts";
 import { mailOf } from "../support/documents.ts";
 import { DATABASES, documentsOf, historyOf, install } from "../support/installation.ts";
 import { gate, scratchFolder, until } from "../support/scratch.ts";
@@ -108,4 +109,14 @@ test("an attachment that is parsed in the middle of an erasure takes its own att
   await ingested;
   await mesh.close();
   expect([erased.length, holders(heddle.store.data, /wuzzleworth/i)]).toEqual([3, []]);
+});
+
+test("nothing can be stored for an erased document, even if it had nothing before", async () => {
+  const { log } = OpenMesh.hostOf(await (await install({ database: "unused" })).open());
+  const range = await writeContent(log, "default/read", "references", ["before"]);
+  for (const path of ["default/read", "default/unread"]) {
+    await shredContent(log, path);
+    await expect(writeContent(log, path, "references", ["after"])).rejects.toMatchObject({ code: "StaleLease" });
+  }
+  expect(await contentReader(log)("default/read", "references", range)).toBeUndefined();
 });
