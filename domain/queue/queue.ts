@@ -18,6 +18,9 @@ export type QueueEvent =
 
 export const queuePath = (partition: string, name: string): string => `${partition}/_Queue/${name}`;
 
+export const pausedNotice = (partition: string, name: string): string =>
+  `Its queue is paused. Run heddle queues resume ${name} --partition ${partition}`;
+
 /** Tiers hold across partitions, so only in those of whoever runs the host does a tier's name start a queue in it. */
 export function newQueue(path: string): Queue {
   const isHosts = [ADMIN_PARTITION, DEFAULT_PARTITION].includes(partitionOf(path));

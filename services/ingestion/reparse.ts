@@ -4,11 +4,11 @@ import { HeddleError } from "../../domain/errors.ts";
 import { jobPath } from "../../domain/job/job.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { ADMIN_PARTITION, idOf, namespaceOf, partitionOf } from "../../domain/path.ts";
-import { queue as queueKind, queuePath } from "../../domain/queue/queue.ts";
 import { secretReference } from "../../domain/secret-reference.ts";
 import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
 import { JobHandle } from "../jobs/job-handle.ts";
+import { requireUnpaused } from "../queues/paused.ts";
 import { serviceFor } from "./provisioning.ts";
 import { bindingNamed, INGEST_QUEUE } from "./run.ts";
 
@@ -23,9 +23,7 @@ export async function reparse(host: Host, origin: Origin, path: string, password
   const [binding, sha256, partition] = [idOf(namespaceOf(path)), idOf(path), partitionOf(path)];
   const { run } = await bindingNamed(host, binding);
   if (!run) throw new HeddleError("NodeNotFound", `There is no document at ${path}.`);
-  const queue = queuePath(partition, INGEST_QUEUE);
-  if ((await host.streams.read(queueKind, queue)).state?.paused)
-    throw new HeddleError("Parked", `The queue ${queue} is paused. Resume it first.`);
+  await requireUnpaused(host, partition, INGEST_QUEUE, "The parse");
   const { root, pack, number } = run;
   const { referencePattern } = await (await host.models.of(partition)).prepare(pack, () => {});
   const input = {

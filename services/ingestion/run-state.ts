@@ -14,7 +14,7 @@ import type { StorageBinding } from "../../domain/binding/binding.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded, type Job } from "../../domain/job/job.ts";
 import { ADMIN_PARTITION } from "../../domain/path.ts";
-import { queue as queueKind, queuePath } from "../../domain/queue/queue.ts";
+import { pausedNotice, queue as queueKind, queuePath } from "../../domain/queue/queue.ts";
 import { describeBlocker } from "../../domain/triage/blocker.ts";
 import type { Host } from "../host.ts";
 import { jobsOfRun, PROVISION_STEP } from "./initialize.ts";
@@ -31,12 +31,10 @@ const failed = ({ failure }: Job): RunState => ({ state: "failed", reason: failu
 
 /** For a run that would go on, were it not for its queue in this partition. */
 function unlessPaused$(host: Host, partition: string, going: RunState): Observable<RunState> {
-  const resume = `heddle queues resume ${INGEST_QUEUE} --partition ${partition}`;
+  const reason = pausedNotice(partition, INGEST_QUEUE);
   return host.feed
     .heads$(queueKind, queuePath(partition, INGEST_QUEUE))
-    .pipe(
-      map(({ state }) => (state?.paused ? { state: "parked", reason: `Its queue is paused. Run ${resume}` } : going)),
-    );
+    .pipe(map(({ state }) => (state?.paused ? { state: "parked", reason } : going)));
 }
 
 /** Without this right, each job of the run is blocked as soon as it spawns another. */

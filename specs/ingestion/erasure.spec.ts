@@ -120,3 +120,17 @@ test("nothing can be stored for an erased document, even if it had nothing befor
   }
   expect(await contentReader(log)("default/read", "references", range)).toBeUndefined();
 });
+
+test("nobody waits in silence for an erasure or a training in a paused queue", async () => {
+  const heddle = await install();
+  const mesh = await heddle.open();
+  await mesh.ingest(scratchFolder({ "note.txt": "The lighthouse needs paint." }));
+  for (const name of ["default", "builds"]) await mesh.queues.pause({ name });
+  await expect(mesh.labels.learn()).rejects.toMatchObject({ code: "Parked" });
+  expect(await heddle.cli("erase", "note.txt", "--yes")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("heddle queues resume default --partition default"),
+  });
+  await mesh.queues.resume({ name: "default" });
+  await until(async () => (await documentsOf(mesh)).length === 0);
+});

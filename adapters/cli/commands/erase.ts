@@ -1,4 +1,7 @@
 import type { Approval } from "../../../domain/approval/approval.ts";
+import { matches } from "../../../domain/json.ts";
+import { partitionOf } from "../../../domain/path.ts";
+import { DEFAULT_QUEUE, pausedNotice, queuePath } from "../../../domain/queue/queue.ts";
 import type { Erased } from "../../../services/documents/erasure.ts";
 import { counted, show } from "../format.ts";
 import type { Session } from "../task.ts";
@@ -7,6 +10,24 @@ const describe = ({ erased, awaiting }: Erased): string =>
   [`Erased ${counted(erased.length, "document")}.`, ...awaiting.map((what) => `  Traces remain until ${what}.`)].join(
     "\n",
   );
+
+/** The approval once it has been carried out, or cannot be for now. */
+async function outcomeOf({ mesh }: Session, path: string): Promise<Approval> {
+  const { catchError, combineLatest, filter, firstValueFrom, map, of } = await import("rxjs");
+  const partition = partitionOf(path);
+  const approval$ = mesh.node(path).changes$.pipe(map((node) => node?.content as Approval));
+  const isPaused$ = mesh.node(queuePath(partition, DEFAULT_QUEUE)).changes$.pipe(
+    map((node) => matches(node?.content, { paused: true })),
+    // A signer need not have the right to read the queue.
+    catchError(() => of(false)),
+  );
+  const [approval] = await firstValueFrom(
+    combineLatest([approval$, isPaused$]).pipe(
+      filter(([{ status }, isPaused]) => (status === "approved" ? isPaused : status !== "running")),
+    ),
+  );
+  return approval.status === "approved" ? { ...approval, reason: pausedNotice(partition, DEFAULT_QUEUE) } : approval;
+}
 
 export async function eraseDocument(
   session: Session,
@@ -24,13 +45,7 @@ export async function eraseDocument(
     return true;
   }
   await mesh.approvals.sign(request.path, request.hash);
-  const { filter, firstValueFrom, map } = await import("rxjs");
-  const { status, result, reason } = await firstValueFrom(
-    mesh.node(request.path).changes$.pipe(
-      map((node) => node?.content as Approval),
-      filter((approval) => approval.status !== "approved" && approval.status !== "running"),
-    ),
-  );
+  const { status, result, reason } = await outcomeOf(session, request.path);
   if (status === "completed") await show(session, result as Erased, describe);
   else await terminal.complain(`heddle: ${request.path} is ${status}. ${reason}`);
   return status === "completed";
