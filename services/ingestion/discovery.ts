@@ -3,12 +3,14 @@ import { z } from "zod";
 import { DISCOVERY_JOB, referencesIn, stemOf } from "../../domain/document/references.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
 import { filesNamed, listReferenced } from "../../projections/reference-queries.ts";
+import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import { defineJob } from "../jobs/definition.ts";
 import type { Entry } from "../ports/storage.ts";
 import { reconcile } from "./reconcile.ts";
 import { INGEST_QUEUE, INGEST_TIMEOUT_MS, prefixOf, Run, runInput } from "./run.ts";
 
+/** By the hash of an id. */
 type Names = ReadonlyMap<string, readonly Entry[]>;
 
 const NO_NAMES: Names = new Map();
@@ -19,7 +21,8 @@ async function namesOutsideRoot(run: Run, pattern: string): Promise<Names> {
   for await (const entry of (await run.container()).list("", "")) {
     const stem = stemOf(entry.path);
     if (entry.path.startsWith(prefix) || referencesIn(stem, pattern)[0] !== stem) continue;
-    names.set(stem, [...(names.get(stem) ?? []), entry]);
+    const key = derivedId(stem);
+    names.set(key, [...(names.get(key) ?? []), entry]);
   }
   return names;
 }
@@ -28,7 +31,11 @@ async function namesOutsideRoot(run: Run, pattern: string): Promise<Names> {
 export class Directory {
   readonly #byRun = new LRUCache<string, Promise<Names>>({ max: 8 });
 
-  async lookUp(run: Run, reference: string): Promise<readonly Entry[]> {
+  lookUp(run: Run, reference: string): Promise<readonly Entry[]> {
+    return this.lookUpHash(run, derivedId(reference));
+  }
+
+  async lookUpHash(run: Run, referenceHash: string): Promise<readonly Entry[]> {
     const { binding, run: number, root, referencePattern } = run.input;
     const key = `${binding}/${number}`;
     let names = root === "" || referencePattern === undefined ? Promise.resolve(NO_NAMES) : this.#byRun.get(key);
@@ -37,11 +44,18 @@ export class Directory {
       this.#byRun.set(key, names);
       names.catch(() => this.#byRun.delete(key));
     }
-    return (await names).get(reference) ?? [];
+    return (await names).get(referenceHash) ?? [];
   }
 }
 
-export const discoveryInput = runInput.extend({ reference: z.string() });
+/** An id is part of a document's text, and a job's input outlives an erasure. */
+export const discoveryInput = runInput.extend({ referenceHash: z.string() });
+
+async function reconcileNamed(host: Host, run: Run, reference: string, entries: readonly Entry[]): Promise<void> {
+  const outside = prefixOf(run.input.root);
+  const known = await host.readModels.query((sql) => filesNamed(sql, run.collection, reference, outside));
+  await reconcile(host, run, entries, known);
+}
 
 /** A cycle of references ends, since a document is claimed once and only its own job follows what it cites. */
 export const discoveryJob = (host: Host) =>
@@ -49,14 +63,11 @@ export const discoveryJob = (host: Host) =>
     .input(discoveryInput)
     .queue(INGEST_QUEUE)
     .timeout(INGEST_TIMEOUT_MS)
-    .run(async (job, { reference, ...input }) => {
+    .run(async (job, { referenceHash, ...input }) => {
       const run = await Run.open(host, job, input);
       await job.step("find", async () => {
-        const entries = await host.ingestion.directory.lookUp(run, reference);
-        const known = await host.readModels.query((sql) =>
-          filesNamed(sql, run.collection, reference, prefixOf(input.root)),
-        );
-        await reconcile(host, run, entries, known);
+        const entries = await host.ingestion.directory.lookUpHash(run, referenceHash);
+        if (entries[0]) await reconcileNamed(host, run, stemOf(entries[0].path), entries);
       });
       await job.awaitChildren("read");
     });
@@ -74,6 +85,8 @@ export async function followKnownReferences(host: Host, run: Run): Promise<void>
   for await (const { path: reference, stamps } of cited) {
     const entries = await host.ingestion.directory.lookUp(run, reference);
     const isAsKnown = (entry: Entry) => "problem" in entry || stamps[entry.path] === entry.stamp;
-    if (entries.length < Object.keys(stamps).length || !entries.every(isAsKnown)) await run.discover(reference);
+    if (entries.length >= Object.keys(stamps).length && entries.every(isAsKnown)) continue;
+    // With no file left, a job could not tell the id from its hash.
+    await (entries.length === 0 ? reconcileNamed(host, run, reference, []) : run.discover(reference));
   }
 }

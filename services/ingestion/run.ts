@@ -96,9 +96,10 @@ export class Run {
 
   /** Sends a job after the files outside the root that have this id as their name. A run does so once for each id. */
   async discover(reference: string): Promise<void> {
-    const id = `_find-${this.input.binding}-${this.input.run}-${derivedId(reference)}`;
+    const referenceHash = derivedId(reference);
+    const id = `_find-${this.input.binding}-${this.input.run}-${referenceHash}`;
     if (this.#isFirst(id))
-      await this.#job.spawn(id, this.#host.ingestion.discover, { ...this.input, reference }, { id });
+      await this.#job.spawn(id, this.#host.ingestion.discover, { ...this.input, referenceHash }, { id });
   }
 
   #isFirst(id: string): boolean {

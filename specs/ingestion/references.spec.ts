@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { mailOf } from "../support/documents.ts";
-import { documentsOf, install } from "../support/installation.ts";
+import { documentsOf, historyOf, install } from "../support/installation.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 
 test("references lead out of the root through chains and cycles, dangle until their file arrives, and again when it goes", async () => {
@@ -34,6 +34,8 @@ test("references lead out of the root through chains and cycles, dangle until th
   });
   const discoveries = async () => (await mesh.jobs.list({ jobType: "heddle.discover" })).items.length;
   expect([(await ingest()).parsed, await discoveries()]).toEqual([0, 2]);
+  for (const { path } of (await mesh.jobs.list({ jobType: "heddle.discover" })).items)
+    expect(JSON.stringify(await historyOf(mesh, path))).not.toContain("MEM-2027");
 
   writeFiles(folder, { "archive/late/MEM-2027-404.md": "Here at last." });
   rmSync(join(folder, "archive/a"), { recursive: true });
