@@ -5,6 +5,7 @@ import { FolderReader } from "./folder.ts";
 import { folderStore } from "./folder-store.ts";
 import { locate } from "./locate.ts";
 import { objectStore } from "./objects/object-store.ts";
+import { mayOverlap } from "./overlap.ts";
 import { type Store, unavailable } from "./store.ts";
 import type { Stores } from "./store-settings.ts";
 
@@ -40,6 +41,7 @@ export function createStorage(dataFolder: string, configured: Stores): Storage {
       if (container.kind === "folder") await new FolderReader(container.path, dataFolder).check("");
       else await storeFor(container.store, container.name).check(container.name, container.credential);
     },
+    mayOverlap: (a, b) => mayOverlap(a, b, configured),
     open(container) {
       if (container.kind === "folder") return new FolderReader(container.path, dataFolder);
       try {

@@ -3,7 +3,7 @@ import { concatMap, firstValueFrom, map, type Observable, of, switchMap } from "
 import { z } from "zod";
 import { OWNER_ID } from "../../domain/access/subjects.ts";
 import { bindingPath, type IngestRun, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
-import { type Container, isSameContainer } from "../../domain/binding/container.ts";
+import type { Container } from "../../domain/binding/container.ts";
 import { collectionPath } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
@@ -177,7 +177,8 @@ export class Bindings {
   /** Or else an admin could read a partition's documents by attaching their container to a partition of their own. */
   async #requireSightOfContents(container: Container, partition: string): Promise<void> {
     for await (const other of everyItem((after) => this.list({ after }))) {
-      if (other.hasContentTable && other.partition !== partition && isSameContainer(other.container, container))
+      if (!other.hasContentTable || other.partition === partition) continue;
+      if (await this.#host.storage.mayOverlap(other.container, container))
         await this.#host.access.require(this.#origin, "Read", collectionPath(other.partition, other.name));
     }
   }

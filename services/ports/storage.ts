@@ -48,6 +48,8 @@ export interface Storage {
   createContainer(store: string, name: string): Promise<void>;
   /** Resolves if the container can be listed now. */
   check(container: Container): Promise<void>;
+  /** False only if it is certain that no file lies in both, whatever their stores are called. */
+  mayOverlap(a: Container, b: Container): Promise<boolean>;
   /** Reaches nothing yet. Throws `Unavailable` if this host does not have the container's store. */
   open(container: Container): ContainerReader;
 }

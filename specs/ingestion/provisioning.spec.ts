@@ -7,9 +7,8 @@ const reaches = (mesh, name: string, wanted: string) =>
 
 async function platform() {
   const heddle = await install();
-  const stores = {
-    shelf: { kind: "folder", path: scratchFolder({ "letters/note.txt": "The lighthouse needs paint." }) },
-  };
+  const shelf = { kind: "folder", path: scratchFolder({ "letters/note.txt": "The lighthouse needs paint." }) };
+  const stores = { shelf, alias: shelf };
   const mesh = await heddle.open({ stores });
   for (const id of ["ana", "ben", "root"]) await mesh.access.createUser(id);
   await mesh.access.grant("Admin", "root", "Admin");
@@ -82,6 +81,9 @@ test("a container that one partition has ingested is given to another only by an
 
   const again = () => root.storage.attach({ name: "mine", store: "shelf", container: "letters", partition: "root" });
   await expect(again()).rejects.toMatchObject({ code: "AccessDenied", path: "acme/_Ingest/post" });
+  await expect(
+    root.storage.attach({ name: "mine", store: "alias", container: "letters", partition: "root" }),
+  ).rejects.toMatchObject({ code: "AccessDenied" });
   await ana.access.grant("acme", "root", "Viewer");
   expect(await again()).toMatchObject({ state: "attached" });
 });

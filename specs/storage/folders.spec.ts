@@ -10,6 +10,40 @@ import { all, bytesOf, failureOf, pathsIn, storageWith } from "./backends.ts";
 const readerOf = (path: string) => createStorage(join(path, "data"), {}).open({ kind: "folder", path });
 const inArchive = (name: string) => ({ kind: "store", store: "archive", name });
 
+test("containers are told apart by where they lie, and not by their stores' names", async () => {
+  const path = scratchFolder({ "shelf/letters/2027/a.txt": "a", "shelf/bills/b.txt": "b" });
+  symlinkSync(join(path, "shelf"), join(path, "link"));
+  const credential = "env:UNUSED";
+  const storage = createStorage(join(path, "data"), {
+    room: { kind: "folder", path },
+    shelf: { kind: "folder", path: join(path, "shelf") },
+    link: { kind: "folder", path: join(path, "link") },
+    aws: { kind: "s3", region: "eu-central-1", credential },
+    gateway: { kind: "s3", region: "local", endpoint: "http://gateway.invalid", credential },
+    acme: { kind: "azure", account: "acme", credential },
+    twin: { kind: "azure", account: "acme", credential },
+    other: { kind: "azure", account: "other", credential },
+  });
+  const at = (place: string) => {
+    const [store, name] = place.split(" ");
+    return name ? { kind: "store", store, name } : { kind: "folder", path: join(path, place) };
+  };
+  const expected = [
+    ["shelf letters", "link letters", true],
+    ["shelf letters", "room shelf", true],
+    ["shelf/letters/2027", "shelf letters", true],
+    ["shelf letters", "shelf bills", false],
+    ["shelf letters", "aws letters", false],
+    ["aws letters", "gateway letters", true],
+    ["aws letters", "aws bills", false],
+    ["acme letters", "twin letters", true],
+    ["acme letters", "other letters", false],
+    ["renamed letters", "acme letters", true],
+  ];
+  const found = expected.map(async ([a, b]) => [a, b, await storage.mayOverlap(at(a), at(b))]);
+  expect(await Promise.all(found)).toEqual(expected);
+});
+
 describe("settings", () => {
   test("stores come from the option, else from JSON", () => {
     const json = '{"fromJson": {"kind": "s3", "region": "eu-central-1", "credential": "env:KEYS"}}';
