@@ -100,7 +100,7 @@ export async function examine({ data, module, workingFolder }: Patient): Promise
       () => parseStores(options.stores, HEDDLE_STORES),
       (stores) => Object.keys(stores).map((name) => checkStore(name, stores, settings.data)),
     ),
-    ...checkServing(isHosted),
+    ...checkServing(isHosted, !!settings.eventStoreUrl),
   ]);
   return checks.flat();
 }

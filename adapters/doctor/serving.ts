@@ -1,10 +1,17 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { hasCode, messageOf } from "../../domain/errors.ts";
-import { oidcOptions, portNumber } from "../cli/commands/serve.ts";
+import { oidcOptions, portNumber, ROLES } from "../cli/commands/serve.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT } from "../http/address.ts";
 import { createLog } from "../http/log.ts";
-import { type Check, check, inTime, ok, type Verdict, warning } from "./check.ts";
+import { broken, type Check, check, inTime, ok, type Verdict, warning } from "./check.ts";
+
+function examineRole(isShared: boolean): Verdict {
+  const { HEDDLE_ROLE: role = "both" } = process.env;
+  if (!ROLES.some((known) => known === role)) throw new Error("There is no such role.");
+  if (role !== "api" || isShared) return ok(role);
+  return broken("No other host could run an API host's jobs.", "Set HEDDLE_EVENTSTORE_URL, or no HEDDLE_ROLE.");
+}
 
 async function examinePort(isHosted: boolean): Promise<Verdict> {
   const { HEDDLE_PORT = `${DEFAULT_PORT}`, HEDDLE_ADDRESS: host = DEFAULT_ADDRESS } = process.env;
@@ -34,7 +41,8 @@ async function examineProvider(): Promise<Verdict> {
 }
 
 /** The settings that only `heddle serve` reads. */
-export const checkServing = (isHosted: boolean): readonly Promise<Check>[] => [
+export const checkServing = (isHosted: boolean, isShared: boolean): readonly Promise<Check>[] => [
+  check("role", `Set HEDDLE_ROLE to one of: ${ROLES.join(", ")}.`, () => examineRole(isShared)),
   check(
     "port",
     "Correct HEDDLE_PORT or HEDDLE_ADDRESS. In Kubernetes, set enableServiceLinks to false, or a Service named heddle sets the first.",

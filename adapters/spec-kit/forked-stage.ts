@@ -15,12 +15,14 @@ type Running = Readonly<{ child: ChildProcess; exited: Promise<unknown> }>;
 
 /** A system under test in a process of its own, so that a restart is a real one: SIGKILL, and a new process. */
 class ForkedStage implements Stage {
+  readonly #dropDatabase: () => unknown;
   #setup: StageSetup;
   #running: Running | undefined;
   #closed: Promise<void> | undefined;
 
-  constructor(setup: StageSetup) {
+  constructor(setup: StageSetup, dropDatabase: () => unknown) {
     this.#setup = setup;
+    this.#dropDatabase = dropDatabase;
   }
 
   async perform(call: Call): Promise<void> {
@@ -32,7 +34,9 @@ class ForkedStage implements Stage {
   }
 
   close(): Promise<void> {
-    this.#closed ??= this.#kill().then(() => removeScratch(this.#setup.store));
+    this.#closed ??= this.#kill()
+      .then(this.#dropDatabase)
+      .then(() => removeScratch(this.#setup.store));
     return this.#closed;
   }
 
@@ -67,6 +71,12 @@ class ForkedStage implements Stage {
   }
 }
 
-/** On an EventStoreDB, it gets a namespace of its own. */
-export const openForkedStage = async (scenario: Scenario, eventStoreUrl: string | undefined): Promise<Stage> =>
-  new ForkedStage({ scenario, store: await scratchStore(eventStoreUrl) });
+/** On an EventStoreDB, it gets a namespace of its own, and on a PostgreSQL server a database. */
+export async function openForkedStage(scenario: Scenario, eventStoreUrl: string | undefined): Promise<Stage> {
+  const server = process.env.HEDDLE_SPEC_POSTGRES_URL;
+  const database = server
+    ? await (await import("../postgres/scratch-database.ts")).createScratchDatabase(server)
+    : undefined;
+  const store = { ...(await scratchStore(eventStoreUrl)), postgresUrl: database?.url ?? "" };
+  return new ForkedStage({ scenario, store }, () => database?.drop());
+}

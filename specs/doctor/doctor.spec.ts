@@ -75,6 +75,7 @@ describe("embedded", () => {
     );
     expect((await doctor(heddle)).of["event log"]).toMatchObject({ mend: "Run heddle audit import again." });
 
+    inLogFile(data, "pragma wal_checkpoint(truncate)");
     truncateSync(join(data, "log.sqlite"), 5_000);
     const { code, of } = await doctor(heddle);
     expect([code, of["event log"].status, of["event log"].mend]).toEqual([
@@ -95,6 +96,7 @@ describe("embedded", () => {
       HEDDLE_POSTGRESQL_URL: SECRET,
       HEDDLE_REMOTE_MODELS: `{"gpu": ${SECRET}`,
       HEDDLE_STORES: JSON.stringify({ archive: { kind: "s3", region: "eu", credential: SECRET } }),
+      HEDDLE_ROLE: "boss",
       HEDDLE_PORT: "tcp://127.0.0.1:0",
       HEDDLE_PUBLIC_URL: "heddle.example",
       HEDDLE_OIDC_CLIENT_ID: "heddle",
@@ -103,7 +105,7 @@ describe("embedded", () => {
     });
     expect([code, broken.join(", ")]).toEqual([
       1,
-      "module, data folder, event log, read models, remote models, stores, port, public URL, sign-in, log level",
+      "module, data folder, event log, read models, remote models, stores, role, port, public URL, sign-in, log level",
     ]);
     expect(of.deployment.detail).toContain("Nothing reads HEDDLE_POSTGRESQL_URL");
   });

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
+
 import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { DatabaseSync } from "@photostructure/sqlite";
-import pg from "pg";
 import { packageFile } from "../../adapters/package-files.ts";
+import { createScratchDatabase } from "../../adapters/postgres/scratch-database.ts";
 import { everyItem, type Mesh, type MeshOptions, openMesh } from "../../adapters/sdk/index.ts";
 import { startEventStore } from "./logs.ts";
 import { afterwards, scratchFolder } from "./scratch.ts";
@@ -31,14 +31,9 @@ export function dataFolder(): string {
 }
 
 async function newPostgresDatabase(): Promise<string> {
-  const url = new URL(process.env.HEDDLE_TEST_POSTGRES_URL ?? "");
-  const name = `spec_${randomUUID().replaceAll("-", "")}`;
-  const admin = new pg.Client(url.href);
-  await admin.connect();
-  await admin.query(`create database ${name}`);
-  afterwards(() => admin.query(`drop database ${name} with (force)`).finally(() => admin.end()));
-  url.pathname = name;
-  return url.href;
+  const { url, drop } = await createScratchDatabase(process.env.HEDDLE_TEST_POSTGRES_URL ?? "");
+  afterwards(drop);
+  return url;
 }
 
 /** One empty Heddle, which a test reaches through the SDK or the CLI. It is gone when the test ends. */

@@ -21,7 +21,7 @@ export function oidcOptions(): OidcOptions | undefined {
   throw new HeddleError("InvalidArgument", "Set HEDDLE_OIDC_ISSUER to a URL, and HEDDLE_OIDC_CLIENT_ID with it.");
 }
 
-const ROLES = ["both", "api", "worker"] as const;
+export const ROLES = ["both", "api", "worker"] as const;
 type Flags = ServeOptions & Readonly<{ login?: boolean; role: (typeof ROLES)[number] }>;
 
 const describeLink = (user: string, link: string): string => `Sign in as ${user}, once, within the hour:\n  ${link}`;

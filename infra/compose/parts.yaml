@@ -1,0 +1,44 @@
+# What one-node.yaml and three-nodes.yaml extend.
+services:
+  heddle:
+    build:
+      context: ../..
+      dockerfile: infra/Dockerfile
+    environment:
+      HEDDLE_POSTGRES_URL: postgres://heddle:${POSTGRES_PASSWORD:?Set it in infra/compose/.env, in letters and digits}@postgres/heddle
+      HEDDLE_STORES: '{"documents": {"kind": "folder", "path": "/documents"}}'
+    volumes:
+      - models:/models
+      - ${DOCUMENTS:?Set it in infra/compose/.env, to the folder whose subfolders can be attached}:/documents:ro
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    # Calls under way get 10 seconds, and running jobs 5 more.
+    stop_grace_period: 30s
+    restart: unless-stopped
+
+  eventstore:
+    image: eventstore/eventstore:24.10
+    environment:
+      EVENTSTORE_RUN_PROJECTIONS: None
+    healthcheck:
+      test: curl --fail --silent http://127.0.0.1:2113/health/live
+      interval: 5s
+      start_period: 2m
+    restart: unless-stopped
+
+  postgres:
+    image: pgvector/pgvector:pg18
+    environment:
+      POSTGRES_USER: heddle
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+    volumes:
+      - postgres:/var/lib/postgresql
+    shm_size: 256mb
+    healthcheck:
+      # Over TCP, which the server that only sets the database up does not listen on.
+      test: pg_isready --host 127.0.0.1 --username heddle
+      interval: 5s
+      start_period: 1m
+    restart: unless-stopped

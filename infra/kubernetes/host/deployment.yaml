@@ -1,0 +1,69 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: heddle
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+  selector:
+    matchLabels: { app.kubernetes.io/name: heddle }
+  template:
+    metadata:
+      labels: { app.kubernetes.io/name: heddle }
+    spec:
+      # Calls under way get 10 seconds, and running jobs 5 more.
+      terminationGracePeriodSeconds: 40
+      # A Service named heddle would set HEDDLE_PORT to its own address.
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: { type: RuntimeDefault }
+      containers:
+        - name: heddle
+          image: heddle
+          ports:
+            - { name: http, containerPort: 7337 }
+          env:
+            - name: HEDDLE_ROLE
+              valueFrom:
+                fieldRef: { fieldPath: "metadata.labels['app.kubernetes.io/component']" }
+            # Named one by one, so that a pod which lacks them cannot start.
+            - name: HEDDLE_EVENTSTORE_URL
+              valueFrom:
+                secretKeyRef: { name: heddle, key: HEDDLE_EVENTSTORE_URL }
+            - name: HEDDLE_POSTGRES_URL
+              valueFrom:
+                secretKeyRef: { name: heddle, key: HEDDLE_POSTGRES_URL }
+          envFrom:
+            - configMapRef: { name: heddle }
+          # Liveness asks no database, so an outage restarts nothing.
+          startupProbe:
+            httpGet: { path: /health/live, port: http }
+            periodSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            httpGet: { path: /health/live, port: http }
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /health/ready, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 3
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: data, mountPath: /data }
+            - { name: tmp, mountPath: /tmp }
+            - { name: models, mountPath: /models }
+            - { name: secrets, mountPath: /secrets, readOnly: true }
+      volumes:
+        - { name: data, emptyDir: {} }
+        - { name: tmp, emptyDir: {} }
+        - { name: models, persistentVolumeClaim: { claimName: heddle-models } }
+        - { name: secrets, secret: { secretName: heddle, defaultMode: 0440 } }
