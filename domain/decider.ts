@@ -15,6 +15,8 @@ export interface Fold<State, Event extends DomainEvent> {
   /** Starts the names of its streams. */
   readonly category: string;
   evolve(state: State | null, event: Event): State | null;
+  /** True for a state that will hardly be written to again, and so is not worth a place in a cache. */
+  isAtRest?(state: State): boolean;
 }
 
 export interface Decider<State, Command, Event extends DomainEvent> extends Fold<State, Event> {

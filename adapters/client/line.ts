@@ -1,8 +1,10 @@
 import { createParser } from "eventsource-parser";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { errorOf, type Frame, HEARTBEAT_MS, type Problem } from "../http/protocol.ts";
+import { type Incoming, type Transport, transportTo } from "./transport.ts";
 
 const DELAY_MS_MAX = 2_000;
+const SILENCE_MS_MAX = 3 * HEARTBEAT_MS;
 
 /** Random, so that clients that failed together do not come back together. */
 export const backoffMs = (failures: number): number => Math.random() * Math.min(DELAY_MS_MAX, 25 * 2 ** failures);
@@ -23,9 +25,13 @@ export function pause(delayMs: number, signal?: AbortSignal): Promise<void> {
 /** The host could not be reached, is stopping, or asks for patience. It is worth trying again. */
 export class Outage extends Error {}
 
+/** An answer that has been read to its end. */
+export type Answer = Readonly<{ header: Incoming["header"]; chunks: readonly Uint8Array[] }>;
+
 /** HTTP to one host, with one credential. Without a token, that is the browser's session. */
 export class Line {
   readonly url: string;
+  readonly #transport: Transport;
   readonly #authorization: Readonly<Record<string, string>>;
 
   constructor(url: string, token: string | undefined) {
@@ -36,40 +42,63 @@ export class Line {
     if (token && !/^[\w-]+$/.test(token.trim()))
       throw new HeddleError("Unauthenticated", "That is not a Heddle token.");
     this.url = new URL(url).origin;
+    this.#transport = transportTo(new URL(this.url));
     this.#authorization = token ? { authorization: `Bearer ${token.trim()}` } : {};
   }
 
   /** A POST if it has a body. Throws an `Outage`, or the host's refusal. */
-  async request(path: string, body?: string, signal?: AbortSignal): Promise<Response> {
-    const headers = body ? { ...this.#authorization, "content-type": "application/json" } : this.#authorization;
-    const init = { method: body ? "POST" : "GET", headers, body, signal, redirect: "error" } as const;
-    const response = await fetch(this.url + path, init).catch(asOutage);
-    if (response.ok) return response;
-    const text = await response.text().catch(asOutage);
-    const isOurs = response.headers.get("content-type")?.startsWith("application/problem+json");
-    const problem: Problem | undefined = isOurs ? JSON.parse(text) : undefined;
-    const why = problem?.detail ?? `it answered with status ${response.status}`;
-    if ([429, 502, 503, 504].includes(response.status)) throw new Outage(why);
-    throw problem ? errorOf(problem) : new HeddleError("Unavailable", `${this.url} is no Heddle host: ${why}.`);
+  async request(path: string, body?: string): Promise<Answer> {
+    const chunks: Uint8Array[] = [];
+    const header = await this.#exchange(path, body, (chunk) => chunks.push(chunk));
+    return { header, chunks };
   }
 
-  /** Posts, and passes on each event of the answer until that ends. A host that falls silent is an `Outage`. */
-  async stream(path: string, body: string, onFrame: (frame: Frame) => void, stop = new AbortController()) {
-    const arm = () => setTimeout(() => stop.abort(), 3 * HEARTBEAT_MS);
+  /** Posts, and passes on each event of the answer until that ends. */
+  async stream(path: string, body: string, onFrame: (frame: Frame) => void, signal?: AbortSignal): Promise<void> {
+    const [parser, decoder] = [createParser({ onEvent: ({ data }) => onFrame(JSON.parse(data)) }), new TextDecoder()];
+    await this.#exchange(path, body, (chunk) => parser.feed(decoder.decode(chunk, { stream: true })), signal);
+  }
+
+  /** A host that falls silent is an `Outage`. */
+  async #exchange(path: string, body: string | undefined, onChunk: (chunk: Uint8Array) => void, signal?: AbortSignal) {
+    const headers = body ? { ...this.#authorization, "content-type": "application/json" } : this.#authorization;
+    const { answer, breakOff } = this.#transport(path, { headers, body });
+    const arm = () => setTimeout(breakOff, SILENCE_MS_MAX);
     let watchdog = arm();
+    signal?.addEventListener("abort", breakOff);
     try {
-      const reader = (await this.request(path, body, stop.signal)).body?.getReader();
-      const [parser, decoder] = [createParser({ onEvent: ({ data }) => onFrame(JSON.parse(data)) }), new TextDecoder()];
-      for (;;) {
-        const chunk = await reader?.read().catch(asOutage);
-        if (!chunk || chunk.done) return;
+      const incoming = await answer.catch(asOutage);
+      if (incoming.status < 200 || incoming.status > 299) throw await this.#refusalIn(incoming);
+      for await (const chunk of chunksOrOutage(incoming)) {
         clearTimeout(watchdog);
         watchdog = arm();
-        parser.feed(decoder.decode(chunk.value, { stream: true }));
+        onChunk(chunk);
       }
+      return incoming.header;
     } finally {
       clearTimeout(watchdog);
+      signal?.removeEventListener("abort", breakOff);
     }
+  }
+
+  async #refusalIn(incoming: Incoming): Promise<Error> {
+    const { status, header } = incoming;
+    const decoder = new TextDecoder();
+    let text = "";
+    for await (const chunk of chunksOrOutage(incoming)) text += decoder.decode(chunk, { stream: true });
+    const isOurs = header("content-type")?.startsWith("application/problem+json");
+    const problem: Problem | undefined = isOurs ? JSON.parse(text) : undefined;
+    const why = problem?.detail ?? `it answered with status ${status}`;
+    if ([429, 502, 503, 504].includes(status)) return new Outage(why);
+    return problem ? errorOf(problem) : new HeddleError("Unavailable", `${this.url} is no Heddle host: ${why}.`);
+  }
+}
+
+async function* chunksOrOutage({ body }: Incoming): AsyncGenerator<Uint8Array> {
+  try {
+    yield* body;
+  } catch (error) {
+    asOutage(error);
   }
 }
 

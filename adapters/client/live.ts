@@ -65,7 +65,7 @@ export class LiveUpdates {
       this.#changed.clear();
       const body = JSON.stringify({ subscribe: this.#requestsFor([...connection.told]) });
       await this.#line
-        .stream(LIVE_PATH, body, (frame) => this.#receive(connection, frame), connection.stop)
+        .stream(LIVE_PATH, body, (frame) => this.#receive(connection, frame), connection.stop.signal)
         .catch((error) => error instanceof Outage || this.#failAll(error));
       this.#connection = undefined;
       if (connection.channel) failures = 0;

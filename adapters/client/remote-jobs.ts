@@ -1,27 +1,67 @@
-import { map } from "rxjs";
+import { map, type Observable } from "rxjs";
 import { v4 as uuid } from "uuid";
 import { HeddleError } from "../../domain/errors.ts";
 import { type Job, jobIdAt } from "../../domain/job/job.ts";
 import { parsePath } from "../../domain/path.ts";
+import type { Blocker } from "../../domain/triage/blocker.ts";
+import type { PageRequest } from "../../projections/page.ts";
 import type { EnqueueOptions } from "../../services/jobs/enqueue.ts";
 import { audit } from "../http/operations/audit.ts";
 import { jobHandle, jobs } from "../http/operations/jobs.ts";
 import type { JobApi, JobsApi } from "./mesh-api.ts";
 import type { Wire } from "./wire.ts";
 
-function remoteJob<Result>(wire: Wire, path: string): JobApi<Result> {
-  return {
-    ...wire.methods<JobApi<Result>>(jobHandle, path),
-    path,
-    get changes$() {
-      return wire.follow(audit.revisions$, [path]).pipe(
-        map(({ node }) => {
-          if (node?.nodeType !== "Job") throw new HeddleError("NodeNotFound", `There is no job at ${path}.`);
-          return node.content as Job;
-        }),
-      );
-    },
-  };
+/** A class, since a bulk enqueue makes thousands at a time. */
+class RemoteJob<Result> implements JobApi<Result> {
+  readonly path: string;
+  readonly #wire: Wire;
+
+  constructor(wire: Wire, path: string) {
+    this.#wire = wire;
+    this.path = path;
+  }
+
+  get changes$(): Observable<Job> {
+    return this.#wire.follow(audit.revisions$, [this.path]).pipe(
+      map(({ node }) => {
+        if (node?.nodeType !== "Job") throw new HeddleError("NodeNotFound", `There is no job at ${this.path}.`);
+        return node.content as Job;
+      }),
+    );
+  }
+
+  get() {
+    return this.#methods.get();
+  }
+
+  result() {
+    return this.#methods.result();
+  }
+
+  log(request?: PageRequest) {
+    return this.#methods.log(request);
+  }
+
+  /** Its id makes a resend harmless without an idempotency key. */
+  async signal(name: string, value?: unknown, { id = uuid() }: { id?: string | undefined } = {}): Promise<void> {
+    await this.#wire.call(jobHandle.signal, [this.path, name, value, { id }], true);
+  }
+
+  cancel() {
+    return this.#methods.cancel();
+  }
+
+  retry() {
+    return this.#methods.retry();
+  }
+
+  triage(blocker: Blocker) {
+    return this.#methods.triage(blocker);
+  }
+
+  get #methods(): JobApi<Result> {
+    return this.#wire.methods(jobHandle, this.path);
+  }
 }
 
 /** The id is chosen here, which makes a resend harmless without an idempotency key. */
@@ -30,16 +70,16 @@ const withId = (options: EnqueueOptions = {}) => ({ ...options, id: options.id ?
 /** A definition gives its name and its types. The host's own definition of that name is the one that counts. */
 export function remoteJobs(wire: Wire): JobsApi {
   const enqueue = async <Result>(jobType: string, input: unknown, options: EnqueueOptions | undefined) =>
-    remoteJob<Result>(wire, (await wire.call(jobs.enqueueNamed, [jobType, input, withId(options)], true)).path);
+    new RemoteJob<Result>(wire, (await wire.call(jobs.enqueueNamed, [jobType, input, withId(options)], true)).path);
   return {
     ...wire.methods<JobsApi>(jobs),
-    at: (path) => remoteJob(wire, parsePath(path)),
+    at: (path) => new RemoteJob(wire, parsePath(path)),
     enqueue: ({ name }, ...[input, options]) => enqueue(name, input, options),
     enqueueNamed: enqueue,
     async enqueueAll({ name }, inputs, options) {
       const all = inputs.map((input) => ({ input }));
       const enqueued = await wire.call(jobs.enqueueAll, [name, all, withId(options)], true);
-      return enqueued.map(({ path }) => remoteJob(wire, path));
+      return enqueued.map(({ path }) => new RemoteJob(wire, path));
     },
   };
 }

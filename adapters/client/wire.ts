@@ -97,10 +97,10 @@ export class Wire {
 
   async #download(operation: Download, args: readonly unknown[]): Promise<OriginalFile> {
     const query = new URLSearchParams(Object.entries(inputOf(operation, args)));
-    const response = await this.#line.request(`${operation.path}?${query}`).catch((error) => {
+    const { header, chunks } = await this.#line.request(`${operation.path}?${query}`).catch((error) => {
       throw error instanceof Outage ? new HeddleError("Unavailable", error.message) : error;
     });
-    const name = decodeURIComponent(response.headers.get(FILE_NAME_HEADER) ?? "");
-    return { name, bytes: new Uint8Array(await response.arrayBuffer()) };
+    const name = decodeURIComponent(header(FILE_NAME_HEADER) ?? "");
+    return { name, bytes: new Uint8Array(await new Blob(chunks as Uint8Array<ArrayBuffer>[]).arrayBuffer()) };
   }
 }

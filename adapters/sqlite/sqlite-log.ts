@@ -61,10 +61,10 @@ class SqliteLog implements EventLog {
     yield* runFollower(new Follower(this.#reader, options), this.#followers);
   }
 
-  async truncate(stream: string, beforeRevision: number): Promise<void> {
+  async truncate(stream: string, beforeRevision: number, manner?: "shred"): Promise<void> {
     this.#checkOpen();
     checkTruncate(stream, beforeRevision, this.#reader.readLast(stream));
-    await this.#writer.truncate(stream, beforeRevision);
+    await this.#writer.truncate(stream, beforeRevision, manner === "shred");
   }
 
   close(): Promise<void> {

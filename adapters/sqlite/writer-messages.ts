@@ -6,7 +6,7 @@ export type ThreadData = Readonly<{ file: string; gate: Gate }>;
 
 /** Each record takes four fields: id, type, metadata, data. */
 export type Append = [stream: string, expectedRevision: number, fields: string[]];
-export type Truncate = [stream: string, beforeRevision: number];
+export type Truncate = [stream: string, beforeRevision: number, shreds: boolean];
 export type Write = Append | Truncate;
 export const FIELDS_PER_RECORD = 4;
 

@@ -17,6 +17,8 @@ import {
 
 /** Callers that never pause must not put off the commit for ever. */
 const WRITES_PER_COMMIT_MAX = 1_024;
+/** SQLite's own checkpoint delays a reply. A light load gets this one first, after a reply, and so reuses a short file. */
+const COMMITS_PER_CHECKPOINT = 256;
 const SQLITE_IOERR_FSYNC = 1_034;
 
 if (!parentPort) throw new Error("This file runs only as a worker thread.");
@@ -40,7 +42,10 @@ const insertNext = database.prepare(
 const selectStored = database.prepare("SELECT position FROM records WHERE stream = ? AND revision = ? AND id = ?");
 const deleteBefore = database.prepare("DELETE FROM records WHERE stream = ? AND revision < ?");
 
-let hasDeleted = false;
+let mustShred = false;
+let commits = 0;
+
+const isAppend = (write: Write): write is Append => Array.isArray(write[2]);
 
 function append(write: Append): Outcome {
   const [stream, expectedRevision, fields] = write;
@@ -64,8 +69,9 @@ function recogniseResend([stream, expectedRevision, fields]: Append): Outcome {
   return -position;
 }
 
-function truncate([stream, beforeRevision]: Truncate): Outcome {
-  if (deleteBefore.run(stream, beforeRevision).changes > 0) hasDeleted = true;
+function truncate([stream, beforeRevision, shreds]: Truncate): Outcome {
+  deleteBefore.run(stream, beforeRevision);
+  mustShred ||= shreds;
   return NO_POSITION;
 }
 
@@ -76,7 +82,7 @@ function commitGroup(first: Write[]): Reply {
   try {
     begin.run();
     for (let writes: Write[] | undefined = first; writes; taken += writes?.length ?? 0) {
-      for (const write of writes) outcomes.push(write.length === 3 ? append(write) : truncate(write));
+      for (const write of writes) outcomes.push(isAppend(write) ? append(write) : truncate(write));
       writes = taken < WRITES_PER_COMMIT_MAX ? receiveMessageOnPort(port)?.message : undefined;
     }
     commit.run();
@@ -90,10 +96,10 @@ function commitGroup(first: Write[]): Reply {
 }
 
 /** Moves the write-ahead log into the file. If that fails, nothing is lost, and the log stays for a later try. */
-function emptyWriteAheadLog(): void {
+function checkpoint(mode: "PASSIVE" | "TRUNCATE"): void {
   try {
-    database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
-    hasDeleted = false;
+    database.exec(`PRAGMA wal_checkpoint(${mode})`);
+    if (mode === "TRUNCATE") mustShred = false;
   } catch {
     // The next commit that cannot be written reports the disk's trouble.
   }
@@ -104,14 +110,15 @@ port.on("message", (request: Request) => {
   if (!enter(gate)) return;
   if (request === "close") {
     // Closing would do this only for the last connection, and the add-on keeps the reader's until garbage collection.
-    emptyWriteAheadLog();
+    checkpoint("TRUNCATE");
     database.close();
     port.close();
   } else {
     const reply = commitGroup(request);
     // `secure_delete` blanks the current pages, but their earlier versions lie in the write-ahead log.
-    if (hasDeleted) emptyWriteAheadLog();
+    if (mustShred) checkpoint("TRUNCATE");
     port.postMessage(reply);
+    if (++commits % COMMITS_PER_CHECKPOINT === 0) checkpoint("PASSIVE");
   }
   leave(gate);
 });

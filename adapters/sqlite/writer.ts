@@ -45,8 +45,8 @@ export class Writer {
     return this.#submit([stream, expectedRevision, fields], records);
   }
 
-  async truncate(stream: string, beforeRevision: number): Promise<void> {
-    await this.#submit([stream, beforeRevision], []);
+  async truncate(stream: string, beforeRevision: number, shreds: boolean): Promise<void> {
+    await this.#submit([stream, beforeRevision, shreds], []);
   }
 
   async close(): Promise<void> {

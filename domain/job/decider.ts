@@ -116,6 +116,7 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
   category: "job",
   ...builtIn({ nodeType: "Job", paths: /^[^/]+\/_Job\/[^/]+$/, evolveListed: evolveSummary }),
   evolve: evolveJob,
+  isAtRest: ({ status }) => status === "succeeded",
 
   decide(state, command, { path, nowMs }) {
     if (command.type === "Enqueue") {

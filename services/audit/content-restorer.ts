@@ -45,7 +45,7 @@ export class ContentRestorer {
     for (const [stream, below] of this.#erasedBelow) {
       await this.#fill(stream, below + 1, () => undefined);
       await this.#appender.flush();
-      await this.#log.truncate(stream, below);
+      await this.#log.truncate(stream, below, "shred");
     }
   }
 

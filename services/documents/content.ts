@@ -58,7 +58,7 @@ export async function shredContent(log: EventLog, document: string): Promise<voi
   const stream = contentStreamOf(document);
   for (;;) {
     const last = await log.readLast(stream);
-    if (last?.type === SHREDDED) return log.truncate(stream, last.revision);
+    if (last?.type === SHREDDED) return log.truncate(stream, last.revision, "shred");
     await log.append(stream, last?.revision ?? NO_STREAM, [bareRecord(SHREDDED, {})]);
   }
 }

@@ -69,8 +69,9 @@ export interface EventLog {
   /**
    * Drops the stream's records below a revision, which is at most that of its last record: numbering continues.
    * It never brings back what was dropped. `follow` may deliver dropped records until the log has reclaimed them.
+   * To `shred` is to reclaim them at once where the log can, whatever that costs the writes that follow.
    */
-  truncate(stream: string, beforeRevision: number): Promise<void>;
+  truncate(stream: string, beforeRevision: number, manner?: "shred"): Promise<void>;
 
   /** Lets appends under way finish, and ends every `follow`. Later calls reject with `Closed`. */
   close(): Promise<void>;

@@ -57,8 +57,10 @@ export class Heads {
     return head;
   }
 
-  written(stream: string, before: Head<unknown>, after: Head<unknown>): void {
-    this.#keep(stream, after);
+  written<State>(fold: Pick<Fold<State, never>, "isAtRest">, stream: string, before: Head<State>, after: Head<State>) {
+    // Finished jobs would crowd out everything else, and outlive the garbage collector's cheap passes.
+    if (after.state !== null && fold.isAtRest?.(after.state)) this.#cache.delete(stream);
+    else this.#keep(stream, after);
     const era = ({ revision }: Head<unknown>) => Math.floor((revision + 1) / EVENTS_PER_SNAPSHOT);
     if (era(after) === era(before) || this.#saving.has(stream)) return;
     const saved = saveSnapshot(this.#log, stream, after)

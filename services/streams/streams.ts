@@ -116,7 +116,7 @@ export class Streams {
       if (writes) {
         const result = await this.#log.append(stream, head.revision, drafted.records);
         if (!result.conflict) {
-          this.#heads.written(stream, head, drafted.head);
+          this.#heads.written(decider, stream, head, drafted.head);
           this.saw(result.position);
           this.#appended.next();
           return drafted;

@@ -1,14 +1,18 @@
-// The host of heddle-http.mjs. It tells that process how often its handlers have run.
+// The host of heddle-http.mjs. It tells that process how often its handlers have run, and when.
+
 import { join } from "node:path";
 import { openMesh } from "heddle";
 import { appOf } from "./heddle-app.mjs";
+import { nowMs } from "./workloads.mjs";
 
 let hits = 0;
+let lastMs;
 function report() {
-  process.send({ hits });
+  process.send({ hits, lastMs });
   hits = 0;
 }
 function hit() {
+  lastMs = nowMs();
   if (hits++ === 0) setImmediate(report);
 }
 

@@ -8,12 +8,12 @@ import { fakerEN as faker } from "@faker-js/faker";
 import { connectMesh } from "heddle/client";
 import { appOf, runWorkloads } from "./heddle-app.mjs";
 import { knob, latency } from "./measure.mjs";
-import { hit } from "./workloads.mjs";
+import { hit, hitAt } from "./workloads.mjs";
 
 const host = fork(join(import.meta.dirname, "heddle-http-host.mjs"));
 const [{ url, token }] = await once(host, "message");
-host.on("message", ({ hits = 0 }) => {
-  for (let left = hits; left > 0; left--) hit();
+host.on("message", ({ hits = 0, lastMs }) => {
+  for (let left = hits; left > 0; left--) hitAt(lastMs);
 });
 const mesh = await connectMesh({ url, token });
 

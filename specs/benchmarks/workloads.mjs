@@ -25,10 +25,16 @@ async function spread(n, call, callers = CALLERS) {
   await Promise.all(Array.from({ length: callers }, caller));
 }
 
+/** By a clock that all processes share. */
+export const nowMs = () => Number(process.hrtime.bigint()) / 1e6;
+
 let onHit;
 
 /** Handlers call this. */
-export const hit = () => onHit?.();
+export const hit = () => onHit?.(nowMs());
+
+/** For a handler that ran in another process. */
+export const hitAt = (ms) => onHit?.(ms);
 
 /** The work of a step. */
 export function hitOne() {
@@ -41,16 +47,16 @@ function hits(n) {
   let missing = n;
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(`${missing} handler calls missing after 90 s`)), 90_000);
-    onHit = () => {
+    onHit = (ms) => {
       if (--missing > 0) return;
       clearTimeout(timer);
-      resolve(performance.now());
+      resolve(ms);
     };
   });
 }
 
 async function msUntilHit(call) {
-  const [next, start] = [hits(1), performance.now()];
+  const [next, start] = [hits(1), nowMs()];
   const [at] = await Promise.all([next, call()]);
   return at - start;
 }

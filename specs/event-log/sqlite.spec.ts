@@ -90,14 +90,14 @@ test("live followers share one object for each record", async () => {
   await log.close();
 });
 
-test("once a truncation has resolved, the dropped text is in none of the log's files", async () => {
+test("once a shredding has resolved, the dropped text is in none of the log's files", async () => {
   const log = await openSqliteLog(file);
   const isOnDisk = async () =>
     (await readFile(file)).includes("Confidential") || (await readFile(`${file}-wal`)).includes("Confidential");
   await log.append("s", NO_STREAM, [record({ text: "Confidential" }), record({ text: "Confidential ".repeat(9_000) })]);
   await log.append("s", 1, records(1));
   expect(await isOnDisk()).toBe(true);
-  await log.truncate("s", 2);
+  await log.truncate("s", 2, "shred");
   expect(await isOnDisk()).toBe(false);
   await log.close();
 });
