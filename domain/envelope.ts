@@ -33,6 +33,14 @@ export type Recorded<Event extends DomainEvent = DomainEvent> = Readonly<{
 
 export const causeAt = (path: string, revision: number): string => `${path}@${revision}`;
 
+export const correlatedBy = ({ actor, onBehalfOf, cause, token }: Origin, correlation: string | undefined): Origin => ({
+  actor,
+  onBehalfOf,
+  cause,
+  correlation,
+  token,
+});
+
 /** The origin of work that the writer of an event set in motion. */
 export const following = ({ actor, onBehalfOf, correlation }: Envelope, cause: string): Origin => ({
   actor,

@@ -212,7 +212,13 @@ function bulkChange({ steps, signals, signalIds }: Job, event: JobEvent): Partia
 
 export function evolveJob(job: Job | null, event: JobEvent): Job | null {
   if (event.type === "JobEnqueued") {
-    return Object.assign(queued(event.placement, 0, 0, event.dueMs), { input: event.input, steps: [], signals: [] });
+    // Every field is there from the start: on Node 20, a spread that adds one costs ten times as much.
+    const later = { signalIds: undefined, result: undefined, leftChildren: undefined };
+    return Object.assign(
+      queued(event.placement, 0, 0, event.dueMs),
+      { input: event.input, steps: [], signals: [] },
+      later,
+    );
   }
   if (event.type === "JobRetried") return job && { ...job, ...evolveSummary(job, event) };
   return job && { ...job, ...summaryChange(job, event), ...bulkChange(job, event) };

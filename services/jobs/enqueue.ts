@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import type { Origin } from "../../domain/envelope.ts";
+import { correlatedBy, type Origin } from "../../domain/envelope.ts";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { jobIdAt, jobPath, type Placement } from "../../domain/job/job.ts";
@@ -25,7 +25,7 @@ export type EnqueueOptions = Readonly<{
   delayMs?: number;
 }>;
 
-const correlated = (origin: Origin): Origin => (origin.correlation ? origin : { ...origin, correlation: randomUUID() });
+const correlated = (origin: Origin): Origin => (origin.correlation ? origin : correlatedBy(origin, randomUUID()));
 
 /** Checks the input too. What the declaration's own code throws at it is as much a fault of that input. */
 function concurrencyKeyOf(definition: JobDefinition, input: unknown): string | undefined {

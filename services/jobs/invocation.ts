@@ -108,7 +108,7 @@ export class Invocation {
   }
 
   report(report: Report): Promise<Outcome<Job, JobEvent>> {
-    return this.#host.streams.execute(jobKind, this.path, { ...report, epoch: this.job.epoch }, this.origin);
+    return this.#host.streams.execute(jobKind, this.path, { epoch: this.job.epoch, ...report }, this.origin);
   }
 
   useName(name: string): void {

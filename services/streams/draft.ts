@@ -1,5 +1,5 @@
 import type { Decider, DomainEvent } from "../../domain/decider.ts";
-import type { Origin } from "../../domain/envelope.ts";
+import { correlatedBy, type Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { APPEND_BYTES_MAX, type NewRecord, sizeOf } from "../ports/event-log.ts";
 import { advance, type Head } from "./head.ts";
@@ -54,7 +54,7 @@ function decideOne<State, Command, Event extends DomainEvent>(
   let head = before;
   let bytes = 0;
   for (const event of decision.events) {
-    const shared = records.length === 0 ? origin : { ...origin, correlation: head.modified?.correlation };
+    const shared = records.length === 0 ? origin : correlatedBy(origin, head.modified?.correlation);
     const { record, envelope } = encode(event, shared, isoTime(nowMs), head.hash);
     records.push(record);
     bytes += sizeOf(record);
