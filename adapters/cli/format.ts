@@ -1,4 +1,3 @@
-import { InvalidArgumentError } from "commander";
 import type { Output } from "./task.ts";
 
 /** Users' text must not steer the terminal, so its control characters are shown as U+FFFD. Lines and tabs stay. */
@@ -32,9 +31,4 @@ export async function showEach<Item>(
   }
   if (json) await terminal.print(isFirst ? "[]\n" : "]\n");
   else if (isFirst) await terminal.print(`${whenEmpty}\n`);
-}
-
-export function positiveInteger(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-  return Number(text);
 }

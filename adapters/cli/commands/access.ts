@@ -3,7 +3,8 @@ import type { Policy } from "../../../domain/access/kinds.ts";
 import type { Permission } from "../../../domain/access/permissions.ts";
 import type { ScopeRules } from "../../../services/access/access-control.ts";
 import type { MeshApi } from "../../client/mesh-api.ts";
-import { oneLine, show, showEach } from "../format.ts";
+import { listing, reading } from "../answers.ts";
+import { oneLine, show } from "../format.ts";
 import type { Commands, Task } from "../task.ts";
 
 type Change = (describe: string, change: (access: MeshApi["access"]) => Promise<unknown>) => void;
@@ -15,17 +16,14 @@ function identityCommands(program: Command, perform: Perform, change: Change): v
     .command("list")
     .description("list them")
     .action(() =>
-      perform({
-        access: "reads",
-        run: async (session) =>
-          showEach(
-            session,
-            await session.mesh.access.identities(),
-            ({ id, name = id, disabled }) =>
-              oneLine(`${id}${name === id ? "" : ` (${name})`}${disabled ? ", disabled" : ""}`),
-            "There are none.",
-          ),
-      }),
+      perform(
+        listing(
+          ({ mesh }) => mesh.access.identities(),
+          ({ id, name = id, disabled }) =>
+            oneLine(`${id}${name === id ? "" : ` (${name})`}${disabled ? ", disabled" : ""}`),
+          "There are none.",
+        ),
+      ),
     );
   users
     .command("add <id>")
@@ -52,16 +50,13 @@ function partitionCommands(program: Command, perform: Perform, change: Change): 
     .command("list")
     .description("list them, with their owners")
     .action(() =>
-      perform({
-        access: "reads",
-        run: async (session) =>
-          showEach(
-            session,
-            await session.mesh.access.partitions(),
-            ({ name, owner }) => `${name} (${owner})`,
-            "There are none.",
-          ),
-      }),
+      perform(
+        listing(
+          ({ mesh }) => mesh.access.partitions(),
+          ({ name, owner }) => `${name} (${owner})`,
+          "There are none.",
+        ),
+      ),
     );
   partitions
     .command("add <name>")
@@ -137,21 +132,17 @@ function ruleCommands(program: Command, perform: Perform, change: Change): void 
   rules
     .command("show <scope>")
     .description("show what is said at exactly this scope")
-    .action((scope: string) =>
-      perform({
-        access: "reads",
-        run: async (session) => show(session, await session.mesh.access.rulesAt(scope), describeRules),
-      }),
-    );
+    .action((scope: string) => perform(reading(({ mesh }) => mesh.access.rulesAt(scope), describeRules)));
   rules
     .command("check <path> [identity]")
     .description("show the permissions that an identity ends up with")
     .action((path: string, identity: string | undefined) =>
-      perform({
-        access: "reads",
-        run: async (session) =>
-          show(session, await session.mesh.access.permissions(path, identity), (held) => held.join(", ") || "None."),
-      }),
+      perform(
+        reading(
+          ({ mesh }) => mesh.access.permissions(path, identity),
+          (held) => held.join(", ") || "None.",
+        ),
+      ),
     );
 }
 

@@ -6,7 +6,9 @@ import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/page.ts";
 import type { ChangeEntry, HistoryEntry } from "../../../services/audit/audit.ts";
 import type { Transfer } from "../../../services/audit/export.ts";
 import type { Verification } from "../../../services/audit/verify.ts";
-import { counted, oneLine, positiveInteger, show, showEach } from "../format.ts";
+import { paging, reading, writing } from "../answers.ts";
+import { wholeNumber } from "../arguments.ts";
+import { counted, oneLine, show, showEach } from "../format.ts";
 import type { Commands } from "../task.ts";
 
 function headline({ at, type, actor, onBehalfOf }: HistoryEntry): string {
@@ -28,10 +30,6 @@ function describeChanges(entry: ChangeEntry): string {
 
 const describeEvent = (entry: HistoryEntry): string => `${headline(entry)}  ${entry.path}@${entry.revision}`;
 
-function revisionNumber(text: string): number {
-  return text === "0" ? 0 : positiveInteger(text);
-}
-
 const describeVerification = ({ ok, events, digest, problems }: Verification): string =>
   ok
     ? `The history is intact: ${counted(events, "event")}.\nDigest: ${digest}`
@@ -48,16 +46,13 @@ export const auditCommands: Commands = (program, perform) => {
     .description("show a node's events and what each changed, oldest first")
     .argument("<node>")
     .action((node: string) =>
-      perform({
-        access: "reads",
-        run: (session) =>
-          showEach(
-            session,
-            everyItem((after) => session.mesh.audit.changes(node, { after, limit: PAGE_ITEMS_MAX })),
-            describeChanges,
-            "It has no events.",
-          ),
-      }),
+      perform(
+        paging(
+          ({ mesh }, after) => mesh.audit.changes(node, { after, limit: PAGE_ITEMS_MAX }),
+          describeChanges,
+          "It has no events.",
+        ),
+      ),
     );
 
   program
@@ -93,7 +88,7 @@ export const auditCommands: Commands = (program, perform) => {
     .command("state")
     .description("show a node as it was at a revision or a time")
     .argument("<node>")
-    .addOption(new Option("--revision <n>", "after this event").argParser(revisionNumber).conflicts("time"))
+    .addOption(new Option("--revision <n>", "after this event").argParser(wholeNumber).conflicts("time"))
     .option("--time <iso>", "at this time, such as 2026-03-01T09:30:00Z")
     .action((node: string, { revision, time }: { revision?: number; time?: string }) =>
       perform({
@@ -112,7 +107,7 @@ export const auditCommands: Commands = (program, perform) => {
     .command("why")
     .description("show an event, its cause, and so on back to the request that began it")
     .argument("<node>")
-    .option("--revision <n>", "the event to explain (default: the latest)", revisionNumber)
+    .option("--revision <n>", "the event to explain (default: the latest)", wholeNumber)
     .action((node: string, { revision }: { revision?: number }) =>
       perform({
         access: "reads",
@@ -134,16 +129,13 @@ export const auditCommands: Commands = (program, perform) => {
     .description("show all that a user or service did, or had done for them, oldest first")
     .argument("<id>")
     .action((id: string) =>
-      perform({
-        access: "reads",
-        run: (session) =>
-          showEach(
-            session,
-            everyItem((after) => session.mesh.audit.byActor(id, { after, limit: PAGE_ITEMS_MAX })),
-            describeEvent,
-            "They did nothing that you may read.",
-          ),
-      }),
+      perform(
+        paging(
+          ({ mesh }, after) => mesh.audit.byActor(id, { after, limit: PAGE_ITEMS_MAX }),
+          describeEvent,
+          "They did nothing that you may read.",
+        ),
+      ),
     );
 
   audit
@@ -151,15 +143,12 @@ export const auditCommands: Commands = (program, perform) => {
     .description("write the whole log to a JSON Lines file")
     .argument("<file>")
     .action((file: string) =>
-      perform({
-        access: "reads",
-        run: async (session) =>
-          show(
-            session,
-            await session.local().exportLog(resolve(session.workingFolder, file)),
-            describeTransfer("Exported"),
-          ),
-      }),
+      perform(
+        reading(
+          (session) => session.local().exportLog(resolve(session.workingFolder, file)),
+          describeTransfer("Exported"),
+        ),
+      ),
     );
 
   audit
@@ -167,14 +156,11 @@ export const auditCommands: Commands = (program, perform) => {
     .description("fill an empty log from an export")
     .argument("<file>")
     .action((file: string) =>
-      perform({
-        access: "writes",
-        run: async (session) =>
-          show(
-            session,
-            await session.local().importLog(resolve(session.workingFolder, file)),
-            describeTransfer("Imported"),
-          ),
-      }),
+      perform(
+        writing(
+          (session) => session.local().importLog(resolve(session.workingFolder, file)),
+          describeTransfer("Imported"),
+        ),
+      ),
     );
 };

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { placesOf } from "../../../domain/document/location.ts";
-import { everyItem } from "../../../projections/page.ts";
 import type { DocumentView } from "../../../services/documents/documents.ts";
-import { oneLine, show, showEach } from "../format.ts";
+import { paging } from "../answers.ts";
+import { oneLine, show } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
 import { eraseDocument } from "./erase.ts";
 import { type FilterFlags, withFilters } from "./search.ts";
@@ -36,16 +36,13 @@ export const documentCommands: Commands = (program, perform) => {
     .option("--text", "include each document's text")
     .option("--partition <name>", "only this partition's")
     .action((flags: FilterFlags & { text?: boolean }) =>
-      perform({
-        access: "reads",
-        run: (session) =>
-          showEach(
-            session,
-            everyItem((after) => session.mesh.documents.list({ ...flags, after })),
-            describeDocument,
-            "There are no documents.",
-          ),
-      }),
+      perform(
+        paging(
+          ({ mesh }, after) => mesh.documents.list({ ...flags, after }),
+          describeDocument,
+          "There are no documents.",
+        ),
+      ),
     );
 
   program

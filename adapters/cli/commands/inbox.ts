@@ -2,11 +2,12 @@ import type { Command } from "commander";
 import type { Approval } from "../../../domain/approval/approval.ts";
 import { HeddleError } from "../../../domain/errors.ts";
 import type { JsonObject } from "../../../domain/json.ts";
-import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/page.ts";
+import { PAGE_ITEMS_MAX } from "../../../projections/page.ts";
 import type { ApprovalView } from "../../../services/approvals/approvals.ts";
 import type { InboxAction, InboxItem } from "../../../services/inbox/inbox.ts";
 import type { MeshApi } from "../../client/mesh-api.ts";
-import { oneLine, show, showEach } from "../format.ts";
+import { paging, writing } from "../answers.ts";
+import { oneLine, show } from "../format.ts";
 import { type Commands, meshAs, type Task } from "../task.ts";
 
 type As = Readonly<{ as?: string }>;
@@ -92,10 +93,7 @@ const personal = (program: Command, usage: string, description: string): Command
 
 function approvalCommands(program: Command, perform: (task: Task) => void): void {
   const decide = ({ as }: As, act: (mesh: MeshApi) => Promise<ApprovalView>) =>
-    perform({
-      access: "writes",
-      run: async (session) => show(session, await act(meshAs(session, as)), describeApproval),
-    });
+    perform(writing((session) => act(meshAs(session, as)), describeApproval));
   personal(
     program,
     "pick <approval> [users...]",
@@ -117,16 +115,13 @@ function approvalCommands(program: Command, perform: (task: Task) => void): void
 
 export const inboxCommands: Commands = (program, perform) => {
   personal(program, "inbox", "list the questions, approvals and failed jobs that wait for you").action(({ as }: As) =>
-    perform({
-      access: "reads",
-      run: (session) =>
-        showEach(
-          session,
-          everyItem((after) => meshAs(session, as).inbox.list({ after, limit: PAGE_ITEMS_MAX })),
-          describeItem,
-          "Nothing waits for you.",
-        ),
-    }),
+    perform(
+      paging(
+        (session, after) => meshAs(session, as).inbox.list({ after, limit: PAGE_ITEMS_MAX }),
+        describeItem,
+        "Nothing waits for you.",
+      ),
+    ),
   );
   personal(program, "answer <question> <answer>", "answer a job's question, in text or JSON").action(
     (path: string, text: string, { as }: As) =>

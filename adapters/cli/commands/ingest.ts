@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { everyItem } from "../../../projections/page.ts";
 import type { BindingStatus, IngestOptions, RunOptions } from "../../../services/ingestion/bindings.ts";
 import type { IngestProgress } from "../../../services/ingestion/run-to-end.ts";
 import type { IngestSummary } from "../../../services/ingestion/summary.ts";
 import type { DownloadProgress } from "../../../services/ports/models.ts";
 import { packageFile } from "../../package-files.ts";
+import { paging, writing } from "../answers.ts";
 import { counted, oneLine, show, showEach } from "../format.ts";
 import type { Commands, Progress, Session } from "../task.ts";
 
@@ -32,6 +32,7 @@ function describe({ files, documents, parsed, duplicates, unreadable, problems }
   ].join("\n");
 }
 
+type AttachFlags = { partition: string; create?: boolean; credential?: string };
 type RunFlags = RunOptions & { watch?: boolean };
 
 const withRunFlags = (command: Command): Command =>
@@ -83,16 +84,7 @@ export const ingestCommands: Commands = (program, perform) => {
     .command("list")
     .description("list what is attached, and how its last run stands")
     .action(() =>
-      perform({
-        access: "reads",
-        run: (session) =>
-          showEach(
-            session,
-            everyItem((after) => session.mesh.storage.list({ after })),
-            describeBinding,
-            "Nothing is attached.",
-          ),
-      }),
+      perform(paging(({ mesh }, after) => mesh.storage.list({ after }), describeBinding, "Nothing is attached.")),
     );
   storage
     .command("containers")
@@ -120,18 +112,8 @@ export const ingestCommands: Commands = (program, perform) => {
     .requiredOption("--partition <name>", "the partition that owns its documents")
     .option("--create", "create the container if it is missing")
     .option("--credential <reference>", "env:NAME or file:PATH, in place of the store's own")
-    .action(
-      (
-        name: string,
-        store: string,
-        container: string,
-        flags: { partition: string; create?: boolean; credential?: string },
-      ) =>
-        perform({
-          access: "writes",
-          run: async (session) =>
-            show(session, await session.mesh.storage.attach({ name, store, container, ...flags }), describeBinding),
-        }),
+    .action((name: string, store: string, container: string, flags: AttachFlags) =>
+      perform(writing(({ mesh }) => mesh.storage.attach({ name, store, container, ...flags }), describeBinding)),
     );
   withRunFlags(storage.command("ingest <name>"))
     .description("start or join a run, and wait for it")

@@ -1,24 +1,18 @@
 import { once } from "node:events";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { JOB_STATUSES, type Job, type JobStatus, type JobSummary, jobPath } from "../../../domain/job/job.ts";
 import type { Condition } from "../../../domain/job/wait.ts";
 import { DEFAULT_PARTITION } from "../../../domain/path.ts";
-import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/page.ts";
+import { PAGE_ITEMS_MAX } from "../../../projections/page.ts";
 import type { JobApi } from "../../client/mesh-api.ts";
-import { oneLine, show, showEach } from "../format.ts";
+import { paging } from "../answers.ts";
+import { json } from "../arguments.ts";
+import { oneLine, show } from "../format.ts";
 import type { Commands, Session, Task } from "../task.ts";
 
 /** A bare id is one of the default partition's. */
 export const jobIn = ({ mesh }: Session, job: string): JobApi =>
   mesh.jobs.at(job.includes("/") ? job : jobPath(DEFAULT_PARTITION, job));
-
-function json(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new InvalidArgumentError("Give JSON. A string needs its double quotes.");
-  }
-}
 
 function describeCondition(condition: Condition): string {
   if ("signal" in condition) return `the signal ${condition.signal}`;
@@ -61,6 +55,8 @@ function describeJob(path: string, job: Job): string {
   ].join("\n");
 }
 
+type ListFlags = { status?: JobStatus[]; type?: string; queue?: string; partition?: string };
+
 function readingCommands(jobs: Command, perform: (task: Task) => void): void {
   jobs
     .command("list")
@@ -69,29 +65,14 @@ function readingCommands(jobs: Command, perform: (task: Task) => void): void {
     .option("--type <name>", "only of this job type")
     .option("--queue <name>", "only in this queue")
     .option("--partition <name>", "only this partition's")
-    .action(
-      ({
-        status: statuses,
-        type: jobType,
-        ...rest
-      }: {
-        status?: JobStatus[];
-        type?: string;
-        queue?: string;
-        partition?: string;
-      }) =>
-        perform({
-          access: "reads",
-          run: (session) =>
-            showEach(
-              session,
-              everyItem((after) =>
-                session.mesh.jobs.list({ ...rest, statuses, jobType, after, limit: PAGE_ITEMS_MAX }),
-              ),
-              describeListed,
-              "There are no such jobs.",
-            ),
-        }),
+    .action(({ status: statuses, type: jobType, ...rest }: ListFlags) =>
+      perform(
+        paging(
+          ({ mesh }, after) => mesh.jobs.list({ ...rest, statuses, jobType, after, limit: PAGE_ITEMS_MAX }),
+          describeListed,
+          "There are no such jobs.",
+        ),
+      ),
     );
   jobs
     .command("show <job>")
@@ -109,16 +90,13 @@ function readingCommands(jobs: Command, perform: (task: Task) => void): void {
     .command("logs <job>")
     .description("print a job's log")
     .action((job: string) =>
-      perform({
-        access: "reads",
-        run: (session) =>
-          showEach(
-            session,
-            everyItem((after) => jobIn(session, job).log({ after, limit: PAGE_ITEMS_MAX })),
-            ({ at, level, text }) => `${at}  ${level.padEnd(8)}${text.replaceAll("\n", "\n    ")}`,
-            "It has logged nothing.",
-          ),
-      }),
+      perform(
+        paging(
+          (session, after) => jobIn(session, job).log({ after, limit: PAGE_ITEMS_MAX }),
+          ({ at, level, text }) => `${at}  ${level.padEnd(8)}${text.replaceAll("\n", "\n    ")}`,
+          "It has logged nothing.",
+        ),
+      ),
     );
 }
 

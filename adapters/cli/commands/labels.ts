@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { CorrectionRequest } from "../../../domain/annotation/requests.ts";
 import { placesOf } from "../../../domain/document/location.ts";
 import type { Trial } from "../../../domain/learning/learner.ts";
@@ -6,18 +6,15 @@ import type { AnnotationView } from "../../../services/labels/annotations.ts";
 import type { HeadsView, LabelsView } from "../../../services/labels/labels.ts";
 import type { ReviewItem } from "../../../services/labels/review.ts";
 import type { PackScope } from "../../../services/taxonomy/taxonomy.ts";
-import { counted, oneLine, positiveInteger, show, showEach } from "../format.ts";
+import { listing, reading, writing } from "../answers.ts";
+import { positiveInteger, wholeNumber } from "../arguments.ts";
+import { counted, oneLine, show } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
 
 export const withScope = (command: Command): Command =>
   command
     .option("--partition <name>", "default: default")
     .option("--pack <name>", "default: that of the partition's last ingest");
-
-function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
-  return Number(text);
-}
 
 function describeLabels({ model, taxonomy, messageType, persons, organisations, addresses }: LabelsView): string {
   const line = (what: string, text: string, { confidence, correction }: { confidence: number; correction?: string }) =>
@@ -73,16 +70,13 @@ export const labelCommands: Commands = (program, perform) => {
   const labels = program
     .command("labels")
     .description("show, review and correct labels, and learn from the corrections");
-  const read = (run: (session: Session) => Promise<void>) => perform({ access: "reads", run });
   const annotate = (write: (session: Session) => Promise<AnnotationView>) =>
-    perform({ access: "writes", run: async (session) => show(session, await write(session), describeAnnotation) });
+    perform(writing(write, describeAnnotation));
 
   labels
     .command("show <document>")
     .description("a document's labels, with confidences; name it by its path, SHA-256 or node")
-    .action((name: string) =>
-      read(async (session) => show(session, await session.mesh.labels.get(name), describeLabels)),
-    );
+    .action((name: string) => perform(reading(({ mesh }) => mesh.labels.get(name), describeLabels)));
 
   labels
     .command("review")
@@ -90,8 +84,8 @@ export const labelCommands: Commands = (program, perform) => {
     .option("--partition <name>", "only this partition's")
     .option("--limit <count>", "how many", positiveInteger, 20)
     .action((flags: { partition?: string; limit: number }) =>
-      read(async (session) =>
-        showEach(session, (await session.mesh.labels.review(flags)).items, describeDoubt, "No label is in doubt."),
+      perform(
+        listing(async ({ mesh }) => (await mesh.labels.review(flags)).items, describeDoubt, "No label is in doubt."),
       ),
     );
 
@@ -121,9 +115,7 @@ export const labelCommands: Commands = (program, perform) => {
     .command("annotations <document>")
     .description("list a document's notes and corrections")
     .action((name: string) =>
-      read(async (session) =>
-        showEach(session, await session.mesh.labels.annotations(name), describeAnnotation, "It has none."),
-      ),
+      perform(listing(({ mesh }) => mesh.labels.annotations(name), describeAnnotation, "It has none.")),
     );
 
   labels
@@ -145,24 +137,17 @@ export const labelCommands: Commands = (program, perform) => {
 
   withScope(labels.command("heads"))
     .description("list the versions of the heads that a partition has learned")
-    .action((scope: PackScope) =>
-      read(async (session) => show(session, await session.mesh.labels.heads(scope), describeHeads)),
-    );
+    .action((scope: PackScope) => perform(reading(({ mesh }) => mesh.labels.heads(scope), describeHeads)));
 
   withScope(labels.command("rollback"))
     .description("go back to the version of the heads before")
     .option("--to <version>", "another version; 0 is the pack's own", wholeNumber)
     .action((flags: PackScope & { to?: number }) =>
-      perform({
-        access: "writes",
-        async run(session) {
-          const heads = await session.mesh.labels.rollBack(flags);
-          await show(
-            session,
-            heads,
-            () => `${describeHeads(heads)}\nA running host relabels now. Without one, run heddle labels learn.`,
-          );
-        },
-      }),
+      perform(
+        writing(
+          ({ mesh }) => mesh.labels.rollBack(flags),
+          (heads) => `${describeHeads(heads)}\nA running host relabels now. Without one, run heddle labels learn.`,
+        ),
+      ),
     );
 };

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import type { ModelsView } from "../../../services/models/partition-models.ts";
 import type { DownloadProgress } from "../../../services/ports/models.ts";
+import { reading } from "../answers.ts";
 import { show } from "../format.ts";
 import type { Commands, Output } from "../task.ts";
 import { downloading } from "./ingest.ts";
@@ -62,10 +63,7 @@ export const modelCommands: Commands = (program, perform) => {
     .description("show a partition's residency, and the remote models that serve it")
     .option("--partition <name>", "whose", "default")
     .action(({ partition }: { partition: string }) =>
-      perform({
-        access: "reads",
-        run: async (session) => show(session, await session.mesh.models.get(partition), describe),
-      }),
+      perform(reading(({ mesh }) => mesh.models.get(partition), describe)),
     );
   models
     .command("residency <regions...>")

@@ -2,28 +2,16 @@ import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { InvalidArgumentError } from "commander";
 import { HeddleError, messageOf } from "../../../domain/errors.ts";
 import type { MeshNode, NodeDetails } from "../../../domain/node/node.ts";
 import type { SelectedNode } from "../../../domain/query/selection.ts";
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/page.ts";
 import type { Removed } from "../../../services/nodes/delete.ts";
 import type { ImportOutcome, NewNode } from "../../../services/nodes/nodes.ts";
+import { writing } from "../answers.ts";
+import { json, wholeNumber } from "../arguments.ts";
 import { counted, inert, oneLine, show, showEach } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
-
-function json(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InvalidArgumentError(`It is not JSON: ${messageOf(error)}`);
-  }
-}
-
-function revision(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
-  return Number(text);
-}
 
 const describeNode = (node: MeshNode): string => JSON.stringify(node, null, 2);
 
@@ -102,10 +90,6 @@ async function showMatches(session: Session, text: string): Promise<void> {
 type Expecting = { ifRevision?: number };
 
 export const nodeCommands: Commands = (program, perform) => {
-  function writes<Answer>(write: (mesh: Session["mesh"]) => Promise<Answer>, describe: (answer: Answer) => string) {
-    perform({ access: "writes", run: async (session) => show(session, await write(session.mesh), describe) });
-  }
-
   program
     .command("query")
     .description("find nodes, as in: heddle query 'namespace:acme/claims status:open sort:name'")
@@ -136,7 +120,7 @@ export const nodeCommands: Commands = (program, perform) => {
     .argument("<content>", "a JSON object", json)
     .option("--details <json>", 'such as {"name": "Roof damage"}', json)
     .action((path: string, nodeType: string, content: unknown, { details }: { details?: NodeDetails }) =>
-      writes((mesh) => mesh.nodes.create({ ...details, path, nodeType, content }), describeNode),
+      perform(writing(({ mesh }) => mesh.nodes.create({ ...details, path, nodeType, content }), describeNode)),
     );
 
   node
@@ -145,22 +129,24 @@ export const nodeCommands: Commands = (program, perform) => {
     .argument("<path>")
     .argument("<patch>", "a JSON object is a merge patch (RFC 7396), and a list is a JSON patch (RFC 6902)", json)
     .option("--details", "merge it into the name, description and the like")
-    .option("--if-revision <n>", "only if the node is at this revision", revision)
+    .option("--if-revision <n>", "only if the node is at this revision", wholeNumber)
     .action((path: string, patch: object, options: Expecting & { details?: boolean }) =>
-      writes((mesh) => {
-        const handle = mesh.node(path);
-        if (options.details) return handle.describe(patch, options);
-        return Array.isArray(patch) ? handle.jsonPatch(patch, options) : handle.mergePatch(patch, options);
-      }, describeNode),
+      perform(
+        writing(({ mesh }) => {
+          const handle = mesh.node(path);
+          if (options.details) return handle.describe(patch, options);
+          return Array.isArray(patch) ? handle.jsonPatch(patch, options) : handle.mergePatch(patch, options);
+        }, describeNode),
+      ),
     );
 
   node
     .command("delete")
     .description("delete a node and all below it; their history stays")
     .argument("<path>")
-    .option("--if-revision <n>", "only if the node is at this revision", revision)
+    .option("--if-revision <n>", "only if the node is at this revision", wholeNumber)
     .action((path: string, options: Expecting) =>
-      writes((mesh) => mesh.node(path).delete(options), describeRemoval("Deleted")),
+      perform(writing(({ mesh }) => mesh.node(path).delete(options), describeRemoval("Deleted"))),
     );
 
   node
@@ -169,7 +155,7 @@ export const nodeCommands: Commands = (program, perform) => {
     .argument("<source>")
     .argument("<target>")
     .action((source: string, target: string) =>
-      writes((mesh) => mesh.node(source).moveTo(target), describeRemoval("Moved")),
+      perform(writing(({ mesh }) => mesh.node(source).moveTo(target), describeRemoval("Moved"))),
     );
 
   node
@@ -179,10 +165,12 @@ export const nodeCommands: Commands = (program, perform) => {
     .argument("<target>")
     .option("--force", "replace nodes that exist")
     .action((source: string, target: string, options: { force?: boolean }) =>
-      writes(
-        (mesh) => mesh.node(source).copyTo(target, options),
-        ({ copied, skipped, builtIn }) =>
-          `Copied ${counted(copied, "node")}, and skipped ${skipped} whose target was taken and ${builtIn} built in.`,
+      perform(
+        writing(
+          ({ mesh }) => mesh.node(source).copyTo(target, options),
+          ({ copied, skipped, builtIn }) =>
+            `Copied ${counted(copied, "node")}, and skipped ${skipped} whose target was taken and ${builtIn} built in.`,
+        ),
       ),
     );
 

@@ -1,9 +1,9 @@
 import { Argument } from "commander";
 import { TIERS, type Tier } from "../../../domain/queue/tiers.ts";
 import type { ListedQueue } from "../../../projections/jobs.ts";
-import { everyItem } from "../../../projections/page.ts";
 import type { MeshApi } from "../../client/mesh-api.ts";
-import { counted, show, showEach } from "../format.ts";
+import { listing, paging } from "../answers.ts";
+import { counted, show } from "../format.ts";
 import type { Commands } from "../task.ts";
 
 type Options = { partition?: string };
@@ -31,18 +31,7 @@ export const queueCommands: Commands = (program, perform) => {
   queues
     .command("list")
     .description("list queues, with their unfinished and failed jobs")
-    .action(() =>
-      perform({
-        access: "reads",
-        run: (session) =>
-          showEach(
-            session,
-            everyItem((after) => session.mesh.queues.list({ after })),
-            describeQueue,
-            "There are none.",
-          ),
-      }),
-    );
+    .action(() => perform(paging(({ mesh }, after) => mesh.queues.list({ after }), describeQueue, "There are none.")));
   onQueue("pause", "start no more of its jobs").action((name: string, options: Options) =>
     change(
       (all) => all.pause({ name, ...options }),
@@ -73,16 +62,13 @@ export const queueCommands: Commands = (program, perform) => {
     .command("instances")
     .description("list the instances that jobs can be routed to")
     .action(() =>
-      perform({
-        access: "reads",
-        run: async (session) =>
-          showEach(
-            session,
-            await session.mesh.queues.instances(),
-            ({ name, ...has }) => `${name}  ${JSON.stringify(has)}`,
-            "No host has taken a name.",
-          ),
-      }),
+      perform(
+        listing(
+          ({ mesh }) => mesh.queues.instances(),
+          ({ name, ...has }) => `${name}  ${JSON.stringify(has)}`,
+          "No host has taken a name.",
+        ),
+      ),
     );
   queues
     .command("retire <instance>")

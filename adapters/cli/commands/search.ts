@@ -3,7 +3,9 @@ import { placesOf } from "../../../domain/document/location.ts";
 import type { DocumentFilters } from "../../../domain/search/filters.ts";
 import type { PartAnswer } from "../../../services/documents/parts.ts";
 import type { LogHit, PartSearchOptions, SearchHit, SearchOptions } from "../../../services/documents/search.ts";
-import { counted, oneLine, positiveInteger, show, showEach } from "../format.ts";
+import { listing, reading } from "../answers.ts";
+import { positiveInteger } from "../arguments.ts";
+import { counted, oneLine, showEach } from "../format.ts";
 import type { Commands } from "../task.ts";
 
 const NOTHING = "Nothing was found.";
@@ -37,13 +39,13 @@ export const searchCommands: Commands = (program, perform) => {
     .option("--limit <n>", "how many documents to show", positiveInteger, 10)
     .option("--partition <name>", "only this partition's")
     .action((words: string[], options: SearchOptions) =>
-      perform({
-        access: "reads",
-        async run(session) {
-          const hits = await session.mesh.documents.search(words.join(" "), options);
-          await showEach(session, hits, (hit) => describe(placeOf(hit), hit), NOTHING);
-        },
-      }),
+      perform(
+        listing(
+          ({ mesh }) => mesh.documents.search(words.join(" "), options),
+          (hit) => describe(placeOf(hit), hit),
+          NOTHING,
+        ),
+      ),
     );
 
   const parts = program.command("parts").description("read and search the parts of documents and logs");
@@ -52,10 +54,7 @@ export const searchCommands: Commands = (program, perform) => {
     .command("show <node> <index>")
     .description("show one part of a document or of a job's log")
     .action((node: string, index: string) =>
-      perform({
-        access: "reads",
-        run: async (session) => show(session, await session.mesh.documents.part(node, Number(index)), describePart),
-      }),
+      perform(reading(({ mesh }) => mesh.documents.part(node, Number(index)), describePart)),
     );
 
   withFilters(parts.command("search <query...>"))
@@ -81,12 +80,12 @@ export const searchCommands: Commands = (program, perform) => {
     .option("--namespace <path>", "only in this partition or job")
     .option("--limit <n>", "how many parts to show", positiveInteger, 20)
     .action((words: string[], options: { namespace?: string; limit: number }) =>
-      perform({
-        access: "reads",
-        async run(session) {
-          const hits = await session.mesh.documents.searchLogs(words.join(" "), options);
-          await showEach(session, hits, (hit) => describe(hit.part, hit), NOTHING);
-        },
-      }),
+      perform(
+        listing(
+          ({ mesh }) => mesh.documents.searchLogs(words.join(" "), options),
+          (hit) => describe(hit.part, hit),
+          NOTHING,
+        ),
+      ),
     );
 };

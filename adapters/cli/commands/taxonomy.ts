@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { Argument } from "commander";
 import type { LabelSet } from "../../../domain/labelling/taxonomy.ts";
 import type { PackScope, TaxonomyView } from "../../../services/taxonomy/taxonomy.ts";
+import { reading } from "../answers.ts";
 import { counted, oneLine, show } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
 import { withScope } from "./labels.ts";
@@ -38,12 +39,7 @@ export const taxonomyCommands: Commands = (program, perform) => {
 
   withScope(taxonomy.command("show", { isDefault: true }))
     .description("list them")
-    .action((scope: PackScope) =>
-      perform({
-        access: "reads",
-        run: async (session) => show(session, await session.mesh.taxonomy.get(scope), describe),
-      }),
-    );
+    .action((scope: PackScope) => perform(reading(({ mesh }) => mesh.taxonomy.get(scope), describe)));
 
   const change = (
     verb: string,

@@ -1,6 +1,7 @@
-import { everyItem } from "../../../projections/page.ts";
 import type { TokenOptions, TokenView } from "../../../services/sign-in/tokens.ts";
-import { oneLine, positiveInteger, show, showEach } from "../format.ts";
+import { paging, writing } from "../answers.ts";
+import { positiveInteger } from "../arguments.ts";
+import { oneLine, show } from "../format.ts";
 import { type Commands, meshAs } from "../task.ts";
 
 const describeToken = ({ id, user, status, expiresAt, name = "" }: TokenView): string =>
@@ -15,27 +16,18 @@ export const tokenCommands: Commands = (program, perform) => {
     .option("--name <text>", "what it is for")
     .option("--days <n>", "until it expires (default: 90)", positiveInteger)
     .action(({ as, ...options }: TokenOptions & { as?: string }) =>
-      perform({
-        access: "writes",
-        async run(session) {
-          await show(session, await meshAs(session, as).tokens.create(options), ({ token }) => token);
-        },
-      }),
+      perform(
+        writing(
+          (session) => meshAs(session, as).tokens.create(options),
+          ({ token }) => token,
+        ),
+      ),
     );
   tokens
     .command("list")
     .description("list your tokens, or as a global admin everyone's")
     .action(() =>
-      perform({
-        access: "reads",
-        run: (session) =>
-          showEach(
-            session,
-            everyItem((after) => session.mesh.tokens.list({ after })),
-            describeToken,
-            "There are no tokens.",
-          ),
-      }),
+      perform(paging(({ mesh }, after) => mesh.tokens.list({ after }), describeToken, "There are no tokens.")),
     );
   tokens
     .command("revoke <id>")

@@ -1,0 +1,37 @@
+import { everyItem, type Page } from "../../projections/page.ts";
+import { show, showEach } from "./format.ts";
+import type { Session, Task } from "./task.ts";
+
+// The tasks of commands that make one call, and print its answer.
+
+const answering =
+  (access: "reads" | "writes") =>
+  <Answer>(call: (session: Session) => Promise<Answer>, describe: (answer: Answer) => string): Task => ({
+    access,
+    run: async (session) => show(session, await call(session), describe),
+  });
+
+export const reading = answering("reads");
+export const writing = answering("writes");
+
+export const listing = <Item>(
+  list: (session: Session) => Promise<readonly Item[]>,
+  describe: (item: Item) => string,
+  whenEmpty: string,
+): Task => ({ access: "reads", run: async (session) => showEach(session, await list(session), describe, whenEmpty) });
+
+/** Lists every page. */
+export const paging = <Item>(
+  pageAfter: (session: Session, after: string | undefined) => Promise<Page<Item>>,
+  describe: (item: Item) => string,
+  whenEmpty: string,
+): Task => ({
+  access: "reads",
+  run: (session) =>
+    showEach(
+      session,
+      everyItem((after) => pageAfter(session, after)),
+      describe,
+      whenEmpty,
+    ),
+});
