@@ -1,6 +1,7 @@
 import type { DocumentDate } from "../domain/document/dates.ts";
-import type { Document, Source, Tools } from "../domain/document/document.ts";
+import type { Tools } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
+import type { Document, Source } from "../domain/document/state.ts";
 import type { DocumentFilters } from "../domain/search/filters.ts";
 import { dateOf, passing } from "./document-filters.ts";
 import type { Window } from "./page.ts";

@@ -1,6 +1,7 @@
 import type { ReadContent } from "../domain/document/content.ts";
-import { type Document, type DocumentEvent, document } from "../domain/document/document.ts";
+import { document } from "../domain/document/document.ts";
 import { stemOf } from "../domain/document/references.ts";
+import type { Document, DocumentEvent } from "../domain/document/state.ts";
 import { idOf, namespaceOf } from "../domain/path.ts";
 import { searchable, TERMS_INDEX } from "./part-tables.ts";
 import { changesTo, type NodeChange, type Projection } from "./projection.ts";

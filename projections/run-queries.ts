@@ -1,4 +1,4 @@
-import type { Document } from "../domain/document/document.ts";
+import type { Document } from "../domain/document/state.ts";
 import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import type { Window } from "./page.ts";
 import { type Sql, statement } from "./sql.ts";

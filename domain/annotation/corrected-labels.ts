@@ -1,6 +1,6 @@
 import type { ReadContent } from "../document/content.ts";
-import type { Document } from "../document/document.ts";
 import type { Address, Labels, Organisation, Person, Span } from "../document/labels.ts";
+import type { Document } from "../document/state.ts";
 import { foldedText } from "../document/words.ts";
 import { annotationPathOf, type Correction, type EntityCorrection } from "./annotation.ts";
 

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { ContentRange } from "../../domain/document/content.ts";
-import { type DocumentEvent, document } from "../../domain/document/document.ts";
+import { document } from "../../domain/document/document.ts";
+import type { DocumentEvent } from "../../domain/document/state.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { headsPath, learner } from "../../domain/learning/learner.ts";
 import { hashOfContent, readRange } from "../documents/content.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Child } from "../../domain/document/content.ts";
 import type { DocumentDate } from "../../domain/document/dates.ts";
-import type { DocumentStatus } from "../../domain/document/document.ts";
 import type { Located } from "../../domain/document/location.ts";
 import type { Picture } from "../../domain/document/picture.ts";
+import type { DocumentStatus } from "../../domain/document/state.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { isStorableText } from "../../domain/json.ts";

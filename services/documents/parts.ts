@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
-import { type Document, document } from "../../domain/document/document.ts";
+import { document } from "../../domain/document/document.ts";
 import { documentPart } from "../../domain/document/part-kind.ts";
 import { type Part, parsePartPath, partPathOf, partsOfBatch } from "../../domain/document/parts.ts";
+import type { Document } from "../../domain/document/state.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { jobLog } from "../../domain/job/job-log.ts";
 import { type MeshNode, meshNode } from "../../domain/node/node.ts";

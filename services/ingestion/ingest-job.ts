@@ -1,4 +1,5 @@
-import { type Document, document, needsWork } from "../../domain/document/document.ts";
+import { document, needsWork } from "../../domain/document/document.ts";
+import type { Document } from "../../domain/document/state.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import type { Step } from "../../domain/job/job.ts";
 import { idOf } from "../../domain/path.ts";

@@ -1,6 +1,7 @@
 import { createHash, hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { type Document, document, type Source } from "../../domain/document/document.ts";
+import { document } from "../../domain/document/document.ts";
+import type { Document, Source } from "../../domain/document/state.ts";
 import { hasCode, messageOf } from "../../domain/errors.ts";
 import { idOf, namespaceOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";

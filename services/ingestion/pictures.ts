@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { Document } from "../../domain/document/document.ts";
 import type { Picture } from "../../domain/document/picture.ts";
+import type { Document } from "../../domain/document/state.ts";
 import { hasCode } from "../../domain/errors.ts";
 import { partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Contents, ExtractedContent } from "../../domain/document/content.ts";
-import { type Document, type DocumentCommand, document, type Progress } from "../../domain/document/document.ts";
+import { type DocumentCommand, document } from "../../domain/document/document.ts";
 import {
   batchCount,
   type Chunking,
@@ -10,6 +10,7 @@ import {
   partsOfBatch,
 } from "../../domain/document/parts.ts";
 import { referencesIn } from "../../domain/document/references.ts";
+import type { Document, Progress } from "../../domain/document/state.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { partitionOf } from "../../domain/path.ts";
 import { writeContent } from "../documents/content.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bindingPath, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
-import { collectionPath, document, needsWork, type Source, type Tools } from "../../domain/document/document.ts";
+import { collectionPath, document, needsWork, type Tools } from "../../domain/document/document.ts";
+import type { Source } from "../../domain/document/state.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { jobPath } from "../../domain/job/job.ts";

@@ -1,5 +1,5 @@
-import type { UnreadStatus } from "../../domain/document/document.ts";
 import { placesOf } from "../../domain/document/location.ts";
+import type { UnreadStatus } from "../../domain/document/state.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import type { Job } from "../../domain/job/job.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";

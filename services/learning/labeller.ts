@@ -1,4 +1,4 @@
-import type { Labelling } from "../../domain/document/document.ts";
+import type { Labelling } from "../../domain/document/state.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { describeRoles, LABEL_SETS, type Taxonomy } from "../../domain/labelling/taxonomy.ts";
 import {

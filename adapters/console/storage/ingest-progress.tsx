@@ -1,4 +1,4 @@
-import type { DocumentStatus } from "../../../domain/document/document.ts";
+import type { DocumentStatus } from "../../../domain/document/state.ts";
 import { mesh } from "../connection.ts";
 import { useAnswer, valueIn } from "../use-answer.ts";
 import { counted, inWords } from "../words.ts";
