@@ -16,29 +16,26 @@ import { Producers } from "./durable-streams/producers.ts";
 import { Subscribers } from "./durable-streams/subscribers.ts";
 import { Releases } from "./dynamic-types/releases.ts";
 import { flowJobs, flowProcesses } from "./flows.ts";
+import type { HostOptions, Ports } from "./host-options.ts";
 import { Ingestion } from "./ingestion/ingestion.ts";
-import { type Capacity, DEFAULT_CAPACITY } from "./jobs/admission.ts";
+import { DEFAULT_CAPACITY } from "./jobs/admission.ts";
 import type { JobDefinition } from "./jobs/definition.ts";
 import { Dispatcher } from "./jobs/dispatcher.ts";
 import { Enqueuer } from "./jobs/enqueue.ts";
-import { describeInstance, type Machine } from "./jobs/router.ts";
+import { describeInstance } from "./jobs/router.ts";
 import { Learning } from "./learning/learning.ts";
-import type { LogonAction } from "./logon/actions.ts";
 import { Logons } from "./logon/logons.ts";
 import { Mesh } from "./mesh.ts";
 import { reEmbedding } from "./models/re-embedding.ts";
 import { ModelRouter } from "./models/router.ts";
 import type { Clock } from "./ports/clock.ts";
 import type { Compiler } from "./ports/compiler.ts";
-import type { Database } from "./ports/database.ts";
 import type { EventLog } from "./ports/event-log.ts";
 import type { Extractor } from "./ports/extractor.ts";
-import type { LocalModels } from "./ports/learning.ts";
-import type { RemoteModel } from "./ports/models.ts";
 import type { ReadSecret } from "./ports/secrets.ts";
 import type { Storage } from "./ports/storage.ts";
 import type { Warn } from "./ports/warn.ts";
-import { type FeatureOptions, installFeatures } from "./processes/features.ts";
+import { installFeatures } from "./processes/features.ts";
 import type { Process } from "./processes/process.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
@@ -48,47 +45,6 @@ import { LiveFeed } from "./streams/live-feed.ts";
 import { Streams } from "./streams/streams.ts";
 import { triggerProcesses } from "./triggers/node-triggers.ts";
 import { Scheduler } from "./triggers/scheduler.ts";
-
-export type Ports = Readonly<{
-  log: EventLog;
-  database: Database;
-  extractor: Extractor;
-  models: LocalModels;
-  remoteModels?: readonly RemoteModel[];
-  compiler: Compiler;
-  storage: Storage;
-  readSecret: ReadSecret;
-  clock: Clock;
-  warn: Warn;
-  cores: number;
-  machine: Machine;
-  /** True where a lock keeps every other host away from the log. */
-  isSoleHost: boolean;
-}>;
-
-export type HostOptions = Readonly<{
-  /** Node types that untyped handles may write. */
-  types?: readonly NodeType[];
-  /** The job types that this host runs. Pass the same ones after a restart, and their jobs resume. */
-  jobs?: readonly JobDefinition[];
-  /** The governed activities that can be requested and run here. */
-  governedActivities?: readonly Activity[];
-  governance?: Partial<Governance>;
-  /** False for a host that only reads and enqueues. Default: true. */
-  runJobs?: boolean;
-  /** Leaves all other jobs, and the process managers, to another host or a later one. */
-  onlyJobType?: string | undefined;
-  /** Whether this host loads the embedding model for jobs' logs, so that they are found by meaning too. Default: false. */
-  embedLogs?: boolean;
-  capacity?: Partial<Capacity>;
-  /** What `mesh.logon()` runs, beside the actions that are nodes. */
-  logonActions?: readonly LogonAction[];
-  /** What this host has, for routing. With a name, other hosts learn of it. Default: this machine and this Heddle. */
-  instance?: Partial<Instance>;
-  /** The nodes whose inbox takes webhooks. Default: none. */
-  webhookTargets?: readonly string[];
-}> &
-  FeatureOptions;
 
 function byName<Named extends { name: string }>(what: string, all: readonly Named[]): Map<string, Named> {
   const named = new Map(all.map((one) => [one.name, one]));
@@ -180,7 +136,6 @@ export class Host {
     const jobTypes = [
       ...this.ingestion.jobs,
       ...this.learning.jobs,
-
       ...this.models.jobs,
       ...flowJobs(this),
       ...features.map(({ job }) => job),

@@ -1,5 +1,5 @@
 import { findingJob } from "../../services/finding/findings.ts";
-import type { HostOptions } from "../../services/host.ts";
+import type { HostOptions } from "../../services/host-options.ts";
 import type { Mesh } from "../../services/public.ts";
 
 /** Jobs and the like that are built on the public API alone, in the shape that a user passes to `openMesh`. */

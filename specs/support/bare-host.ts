@@ -1,5 +1,6 @@
 import { HeddleError } from "../../domain/errors.ts";
-import { Host, type HostOptions, type Ports } from "../../services/host.ts";
+import { Host } from "../../services/host.ts";
+import type { HostOptions, Ports } from "../../services/host-options.ts";
 
 const unavailable = () => Promise.reject(new HeddleError("Unavailable", "This host has no read models."));
 
