@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Span } from "../document/labels.ts";
-import { foldedText } from "../document/words.ts";
+import { foldedText, literally } from "../document/words.ts";
 import { HeddleError } from "../errors.ts";
 import { nameAt } from "../labelling/merging.ts";
 import type { EntityKind } from "../labelling/spans.ts";
@@ -43,7 +43,7 @@ function occurrences(text: string, name: string): Span[] {
   const words = name
     .split(/[\s,]+/)
     .filter(Boolean)
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+    .map(literally);
   const pattern = new RegExp(`(?<![\\p{L}\\d])${words.join("[\\s,]+")}(?![\\p{L}\\d])`, "giu");
   return words.length === 0 ? [] : Array.from(text.matchAll(pattern), (hit) => [hit.index, hit.index + hit[0].length]);
 }

@@ -3,7 +3,6 @@ import { PART_SIZES } from "./parts.ts";
 /** What a model sees in a picture that has no text. Search finds it by its caption. */
 export type Picture = Readonly<{
   model: string;
-
   caption: string;
   /** Likeliest first. A model that writes captions gives none. */
   labels: readonly Readonly<{ name: string; confidence: number }>[];

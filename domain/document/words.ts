@@ -27,3 +27,6 @@ export const foldedText = (text: string): string =>
   wordsOf(text)
     .map(({ word }) => word)
     .join(" ");
+
+/** For a regular expression that matches just this text. */
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");

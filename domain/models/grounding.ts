@@ -1,4 +1,5 @@
 import type { Labels, Span } from "../document/labels.ts";
+import { literally } from "../document/words.ts";
 import { nameAt } from "../labelling/merging.ts";
 import type { Section } from "../labelling/sections.ts";
 import type { EntityKind, FoundName } from "../labelling/spans.ts";
@@ -8,8 +9,7 @@ export type Claimed = Readonly<{ kind: EntityKind; name: string; near: number; c
 
 /** `Ann` does not stand in `Anna`. */
 function placesOf(name: string, text: string): number[] {
-  const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const whole = new RegExp(`(?<![\\p{L}\\p{M}\\d])${literal}(?![\\p{L}\\p{M}\\d])`, "gu");
+  const whole = new RegExp(`(?<![\\p{L}\\p{M}\\d])${literally(name)}(?![\\p{L}\\p{M}\\d])`, "gu");
   return Array.from(text.matchAll(whole), ({ index }) => index);
 }
 

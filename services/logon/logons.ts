@@ -84,7 +84,7 @@ export class Logons {
   async #run(origin: Origin, signal: AbortSignal, ended: Ended[]): Promise<LogonReport["status"]> {
     const host = this.#host;
     const user = origin.actor;
-    if (isService(user) || (await host.access.rules()).identity(user)?.disabled !== false) return "not a user";
+    if (isService(user) || !(await host.access.isActive(origin))) return "not a user";
     const nowMs = host.clock.monotonicMs();
     if (nowMs - (this.#begunMs.get(user) ?? Number.NEGATIVE_INFINITY) < THROTTLE_MS) return "throttled";
     this.#begunMs.set(user, nowMs);

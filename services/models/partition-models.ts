@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { causeAt, type Origin } from "../../domain/envelope.ts";
-
 import { fits, type Residency, regionSchema, residency, residencyPath } from "../../domain/models/residency.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
