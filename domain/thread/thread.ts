@@ -66,6 +66,9 @@ export const responseId = (round: number): string => `#response-${round}`;
 export const isInRound = ({ status }: ThreadSummary): boolean =>
   status === "StartingExecution" || status === "Executing";
 
+/** No round is under way or owed. */
+export const isAtRest = (thread: Thread): boolean => !isInRound(thread) && thread.pending.length === 0;
+
 export function evolveSummary(thread: ThreadSummary | null, event: ThreadEvent): ThreadSummary | null {
   if (event.type === "ThreadStarted") return { responder: event.responder, status: "Idle", round: 0 };
   if (!thread) return null;

@@ -5,7 +5,7 @@ import type { Origin } from "../../domain/envelope.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { parseSegment } from "../../domain/path.ts";
 import { MESSAGE_LENGTH_MAX, type ThreadCommand, thread } from "../../domain/thread/decider.ts";
-import { isInRound, type Thread, type ThreadEvent, threadPath } from "../../domain/thread/thread.ts";
+import { isAtRest, type Thread, type ThreadEvent, threadPath } from "../../domain/thread/thread.ts";
 import type { Host } from "../host.ts";
 import { requireOwnerNotDeleted } from "../nodes/create.ts";
 import { requireRunner } from "../processes/node-runs.ts";
@@ -90,7 +90,7 @@ export class Threads {
 
   /** Waits until no round is under way or owed. */
   atRest(path: string): Promise<Thread> {
-    return this.#reader.until(path, (state) => !isInRound(state) && state.pending.length === 0);
+    return this.#reader.until(path, isAtRest);
   }
 
   async #add(path: string, type: "Submit" | "RecordFailure", text: string, { id = randomUUID() }: SendOptions) {

@@ -1,6 +1,6 @@
 import { filter, take } from "rxjs";
 import { z } from "zod";
-import { isInRound } from "../../../domain/thread/thread.ts";
+import { isAtRest } from "../../../domain/thread/thread.ts";
 import type { Threads } from "../../../services/threads/threads.ts";
 import { call, live, type Table } from "./operation.ts";
 import { path, text } from "./shapes.ts";
@@ -59,10 +59,6 @@ export const threads = {
     args: { path },
     output: thread,
     isAwaited: true,
-    run: ({ mesh }, { path }) =>
-      mesh.threads.changes$(path).pipe(
-        filter((state) => !isInRound(state) && state.pending.length === 0),
-        take(1),
-      ),
+    run: ({ mesh }, { path }) => mesh.threads.changes$(path).pipe(filter(isAtRest), take(1)),
   }),
 } satisfies Table<Threads>;
