@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { workerFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/package-files.ts";
 import type { Batch, EventLog, FollowOptions, NewRecord } from "../../services/ports/event-log.ts";
 
 export const record = (data: object = {}): NewRecord => ({
@@ -52,7 +52,7 @@ export function follow(log: EventLog, options: Partial<FollowOptions> = {}) {
 
 /** Starts a process that runs `body` on the built adapters. `limits` are arguments for `ulimit`. */
 export function runProgram(body: string, limits?: string) {
-  const built = (path: string) => JSON.stringify(pathToFileURL(workerFile(path)).href);
+  const built = (path: string) => JSON.stringify(pathToFileURL(packageFile("dist", "adapters", path)).href);
   const program = `
     import { randomUUID } from "node:crypto";
     const openSqliteLog = async (file) => (await import(${built("sqlite/sqlite-log.js")})).openSqliteLog(file);

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { createPool } from "../../adapters/extractors/pool/pool.ts";
-import { packageFile, workerFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/package-files.ts";
 
 const script = packageFile("specs", "fixtures", "misbehaving-worker.mjs");
 const roomy = { workersMax: 1, memoryBytesMax: 200 * 2 ** 20, stallMsMax: 60_000, idleMsMax: 60_000 };
@@ -42,7 +42,7 @@ async function pidIn(file: string): Promise<number> {
 const hostArguments = (program: string) => [
   "--input-type=module",
   "--eval",
-  `import { createPool } from "${pathToFileURL(workerFile("extractors/pool/pool.js"))}";
+  `import { createPool } from "${pathToFileURL(packageFile("dist", "adapters", "extractors/pool/pool.js"))}";
    const pool = createPool(${JSON.stringify(script)}, ${JSON.stringify(roomy)});
    ${program}`,
 ];

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { createLocalModels } from "../../adapters/models/local-models.ts";
-import { workerFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/package-files.ts";
 import { dot } from "../../domain/labelling/vectors.ts";
 
 const models = createLocalModels();
@@ -111,7 +111,7 @@ describe("stopping", () => {
     ],
   ])("a process ends cleanly %s", async (_, ending) => {
     const script = `
-      import { createLocalModels } from ${JSON.stringify(pathToFileURL(workerFile("models/local-models.js")))};
+      import { createLocalModels } from ${JSON.stringify(pathToFileURL(packageFile("dist", "adapters", "models/local-models.js")))};
       const models = createLocalModels();
       console.log((await models.embedQuery("a")).length);
       ${ending}`;

@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { builtFiles, modelId } from "../../adapters/models/catalogue.ts";
 import { ensureModel } from "../../adapters/models/model-cache.ts";
-import { workerFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/package-files.ts";
 
 const content = randomBytes(100_000);
 const wanted = Buffer.concat([content.subarray(0, 30_000), content.subarray(60_000, 90_000)]);
@@ -128,7 +128,7 @@ test("two callers at once share one download", async () => {
 
 const fetchInProcess = (endpoint, env = {}) => {
   const script = `
-    import { ensureModel } from ${JSON.stringify(pathToFileURL(workerFile("models/model-cache.js")))};
+    import { ensureModel } from ${JSON.stringify(pathToFileURL(packageFile("dist", "adapters", "models/model-cache.js")))};
     await ensureModel(${JSON.stringify(model)}, {
       ...${JSON.stringify({ folder, endpoint })}, signal: new AbortController().signal, build: async () => {},
       onProgress: ({ receivedBytes }) => receivedBytes === 10100 && process.kill(process.pid, "SIGKILL"),
