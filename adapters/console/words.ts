@@ -1,3 +1,5 @@
+import type { Notation } from "../../domain/job/remarks.ts";
+
 /** `needs-password` and `JobRetryScheduled`, as a person would write them. */
 export function inWords(name: string): string {
   const words = name.replaceAll("-", " ").replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
@@ -13,5 +15,7 @@ export const shortened = (path: string): string => path.replace(/[0-9a-f][0-9a-f
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 export const momentOf = (at: string | number): string => MOMENT.format(new Date(at));
+
+export const NOTATION: Notation = { path: shortened, moment: momentOf };
 
 export const sureness = (confidence: number): string => `${Math.round(confidence * 100)}% sure`;

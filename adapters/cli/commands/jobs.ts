@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { JOB_STATUSES, type Job, type JobStatus, type JobSummary, jobPath } from "../../../domain/job/job.ts";
-import type { Condition } from "../../../domain/job/wait.ts";
+import { type Notation, remarkOn } from "../../../domain/job/remarks.ts";
 import { DEFAULT_PARTITION } from "../../../domain/path.ts";
 import { PAGE_ITEMS_MAX } from "../../../projections/page.ts";
 import type { JobApi } from "../../client/mesh-api.ts";
@@ -14,30 +14,15 @@ import type { Commands, Session, Task } from "../task.ts";
 export const jobIn = ({ mesh }: Session, job: string): JobApi =>
   mesh.jobs.at(job.includes("/") ? job : jobPath(DEFAULT_PARTITION, job));
 
-function describeCondition(condition: Condition): string {
-  if ("signal" in condition) return `the signal ${condition.signal}`;
-  if ("childrenAtMost" in condition) return "its children";
-  return "node" in condition
-    ? `${condition.node} to match ${JSON.stringify(condition.matches)}`
-    : JSON.stringify(condition);
-}
+const NOTATION: Notation = { path: (path) => path, moment: (ms) => new Date(ms).toISOString() };
 
-/** The one thing that an admin would ask about a job in this state. */
-function remarkOn({ status, lacks, waits = [], failure, progress, dueMs }: JobSummary): string | undefined {
-  if (lacks) return `no instance has ${lacks.join(", ")}`;
-  if (status === "parked") {
-    const until = (deadlineMs?: number) => (deadlineMs === undefined ? [] : [new Date(deadlineMs).toISOString()]);
-    return `waits for ${waits.map(({ any, deadlineMs }) => [...any.map(describeCondition), ...until(deadlineMs)].join(" or ")).join("; ")}`;
-  }
-  if (status === "running" && progress)
-    return [`${progress.done}/${progress.total ?? "?"}`, progress.message].join(" ").trim();
-  return status === "queued" && dueMs
-    ? [`due at ${new Date(dueMs).toISOString()}`, failure?.message].join(" ").trim()
-    : failure?.message;
-}
+const progressOf = ({ status, progress }: JobSummary): string =>
+  status === "running" && progress ? `${progress.done}/${progress.total ?? "?"} ` : "";
 
 const describeListed = (job: JobSummary & { path: string }): string =>
-  oneLine(`${job.status.padEnd(10)}${job.path}  ${job.jobType}  ${remarkOn(job) ?? ""}`).trimEnd();
+  oneLine(
+    `${job.status.padEnd(10)}${job.path}  ${job.jobType}  ${progressOf(job)}${remarkOn(job, NOTATION) ?? ""}`,
+  ).trimEnd();
 
 function describeJob(path: string, job: Job): string {
   const facts = {

@@ -1,4 +1,5 @@
 import { hasEnded, type Job } from "../../../domain/job/job.ts";
+import { remarkOn } from "../../../domain/job/remarks.ts";
 import { mesh } from "../connection.ts";
 import { hrefOf, useRoute } from "../route.ts";
 import { Action } from "../ui/forms.tsx";
@@ -7,9 +8,8 @@ import { Loaded } from "../ui/states.tsx";
 import { Facts, HistoryButton, Json, NodeLink, Status } from "../ui/values.tsx";
 import { useAnswer, valueIn } from "../use-answer.ts";
 import { useMay } from "../use-may.ts";
-import { shortened } from "../words.ts";
+import { NOTATION, shortened } from "../words.ts";
 import { JobLog } from "./job-log.tsx";
-import { remarkOn } from "./remarks.ts";
 import { Timeline } from "./timeline.tsx";
 
 type Props = Readonly<{ path: string; job: Job }>;
@@ -31,7 +31,7 @@ function Actions({ path, job }: Props) {
 
 function Summary({ job }: Readonly<{ job: Job }>) {
   const { status, queue, attempt, retries, routing, parent, progress, input, result } = job;
-  const remark = remarkOn(job);
+  const remark = remarkOn(job, NOTATION);
   return (
     <Card
       title="Summary"

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { JOB_STATUSES, type JobSummary } from "../../../domain/job/job.ts";
+import { remarkOn } from "../../../domain/job/remarks.ts";
 import { quote } from "../../../domain/query/terms.ts";
 import { findNodes } from "../nodes.ts";
 import { hrefOf, type Params, useRoute } from "../route.ts";
@@ -12,8 +13,7 @@ import { Table } from "../ui/table.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { Status, Time } from "../ui/values.tsx";
 import { useAnswer } from "../use-answer.ts";
-import { inWords, shortened } from "../words.ts";
-import { remarkOn } from "./remarks.ts";
+import { inWords, NOTATION, shortened } from "../words.ts";
 
 export const JobsAndQueues = ({ children }: Readonly<{ children: ComponentChildren }>) => (
   <Page title="Jobs and queues" lead="What runs, what waits, and why.">
@@ -72,7 +72,7 @@ export function JobsPage() {
               Status: ({ content }) => (
                 <>
                   <Status is={content.status} />
-                  <small class="clamped">{remarkOn(content)}</small>
+                  <small class="clamped">{remarkOn(content, NOTATION)}</small>
                 </>
               ),
               Queue: ({ content }) => content.queue,

@@ -1,8 +1,8 @@
 import { evolveSummary, type JobEvent, type JobSummary } from "../../../domain/job/job.ts";
+import { describeWaits } from "../../../domain/job/remarks.ts";
 import { isOwnWait } from "../../../domain/job/wait.ts";
 import type { HistoryEntry } from "../../../services/audit/audit.ts";
-import { momentOf } from "../words.ts";
-import { describeWaits } from "./remarks.ts";
+import { momentOf, NOTATION } from "../words.ts";
 
 type Told = Readonly<{ title: string; detail?: string | undefined; result?: unknown; tone?: "good" | "wait" | "bad" }>;
 
@@ -18,7 +18,7 @@ function told(event: JobEvent, actor: string, attempt: number, hasBegun: boolean
     case "JobStepCompleted":
       return { title: `Step “${event.name}” finished`, result: event.result, tone: "good" };
     case "JobParked":
-      return { title: "Parked", detail: describeWaits(event.waits), tone: "wait" };
+      return { title: "Parked", detail: describeWaits(event.waits, NOTATION), tone: "wait" };
     case "JobUnrouted":
       return { title: "Parked", detail: `No instance has ${event.lacks.join(", ")}.`, tone: "wait" };
     case "JobBlocked":
