@@ -2,11 +2,12 @@
 # Usage: with-kubernetes.sh COMMAND…
 # Runs the command beside a throwaway kube-apiserver and etcd from conda-forge. They have no controller and no node,
 # so objects are stored and nothing runs. HEDDLE_TEST_KUBERNETES_URL, _TOKEN (an admin's) and _CA (a file) name the server.
+# Kustomize and Traefik are on its PATH.
 set -euo pipefail
 source "$(dirname "$0")/throwaway-server.sh"
 
 programs=${HEDDLE_KUBERNETES_HOME:-/var/tmp/heddle-kubernetes-$(id -u)}
-install_programs "$programs" kubernetes-server etcd kustomize
+install_programs "$programs" kubernetes-server etcd kustomize traefik
 
 data=$(mktemp -d /tmp/heddle-kubernetes.XXXXXX)
 token=$(node -p 'crypto.randomUUID()')

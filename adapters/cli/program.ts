@@ -3,6 +3,7 @@ import { hasCode, messageOf } from "../../domain/errors.ts";
 import { packageVersion } from "../package-files.ts";
 import { accessCommands } from "./commands/access.ts";
 import { auditCommands } from "./commands/audit.ts";
+import { diagnosisCommands } from "./commands/diagnosis.ts";
 import { doctorCommands } from "./commands/doctor.ts";
 import { documentCommands } from "./commands/documents.ts";
 import { inboxCommands } from "./commands/inbox.ts";
@@ -39,6 +40,7 @@ const COMMANDS: readonly Commands[] = [
   serveCommands,
   specCommands,
   doctorCommands,
+  diagnosisCommands,
 ];
 
 export const EXIT = { success: 0, failure: 1, usage: 2 } as const;

@@ -1,3 +1,4 @@
+import { passJob } from "../../services/diagnosis/pass.ts";
 import { findingJob } from "../../services/finding/findings.ts";
 import type { HostOptions } from "../../services/host-options.ts";
 import type { Mesh } from "../../services/public.ts";
@@ -8,7 +9,10 @@ export type Module = Pick<HostOptions, "types" | "jobs" | "governedActivities">;
 /** `as` is that of the open mesh, and works once a job runs. */
 type Install = (as: (identity: string) => Mesh) => Module;
 
-const BUILT_INS: readonly Install[] = [() => ({ jobs: [findingJob(async () => undefined)] })];
+const BUILT_INS: readonly Install[] = [
+  () => ({ jobs: [passJob(async () => (await import("../diagnosis/instruments.ts")).instruments)] }),
+  () => ({ jobs: [findingJob(async () => undefined)] }),
+];
 
 export function withBuiltIns(options: HostOptions, as: (identity: string) => Mesh): HostOptions {
   const modules = [...BUILT_INS.map((install) => install(as)), options];

@@ -1,7 +1,7 @@
 import { HeddleError } from "../errors.ts";
 
 /** What "All" stands for. */
-const ALL = ["Read", "Create", "Update", "Delete", "Comment", "Execute", "Thread", "Api", "Export"] as const;
+export const ALL = ["Read", "Create", "Update", "Delete", "Comment", "Execute", "Thread", "Api", "Export"] as const;
 
 export const PERMISSIONS = [...ALL, "Sync", "Compile"] as const;
 export type Permission = (typeof PERMISSIONS)[number];
