@@ -23,16 +23,16 @@ export class Chores {
     this.#warn = warn;
   }
 
-  /** Replaces a chore of the same description that has not begun. */
-  add(description: string, chore: () => Promise<unknown>): void {
+  /** Replaces a chore of the same description that has not begun. A delay gives another host the first go at it. */
+  add(description: string, chore: () => Promise<unknown>, delayMs = 0): void {
     const isScheduled = this.#notBegun.has(description);
     this.#notBegun.set(description, chore);
-    if (this.#started && !isScheduled) this.#schedule(description);
+    if (this.#started && !isScheduled) this.#schedule(description, delayMs);
   }
 
   start(): void {
     this.#started = true;
-    for (const description of this.#notBegun.keys()) this.#schedule(description);
+    for (const description of this.#notBegun.keys()) this.#schedule(description, 0);
   }
 
   /** Waits for the chores added so far, and tells whether they were done, as opposed to cut short by `stop`. */
@@ -49,8 +49,10 @@ export class Chores {
     return wasIdle;
   }
 
-  #schedule(description: string): void {
-    const finished = this.#limit(() => this.#run(description)).finally(() => this.#unfinished.delete(finished));
+  #schedule(description: string, delayMs: number): void {
+    const run = () => this.#limit(() => this.#run(description));
+    const ran = delayMs > 0 ? pause(this.#clock, delayMs, this.#stop.signal).then(run) : run();
+    const finished = ran.finally(() => this.#unfinished.delete(finished));
     this.#unfinished.add(finished);
   }
 

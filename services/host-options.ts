@@ -33,6 +33,8 @@ export type Ports = Readonly<{
   machine: Machine;
   /** True where a lock keeps every other host away from the log. */
   isSoleHost: boolean;
+  /** Decides which jobs a host takes first, so a simulation must choose it. Default: a random one. */
+  hostId?: string;
 }>;
 
 export type HostOptions = Readonly<{

@@ -10,6 +10,8 @@ import { Access } from "./access/access.ts";
 import type { ActivityType } from "./activities/definition.ts";
 import type { Activity } from "./approvals/activity.ts";
 import type { Governance } from "./approvals/approvals.ts";
+import { Presence } from "./cluster/presence.ts";
+import { Roster } from "./cluster/roster.ts";
 import { contentReader } from "./documents/content.ts";
 import { logProcesses } from "./documents/logs.ts";
 import { Producers } from "./durable-streams/producers.ts";
@@ -56,7 +58,7 @@ function byName<Named extends { name: string }>(what: string, all: readonly Name
 /** One running Heddle: the services over one set of ports. It does not own the ports, and leaves them open. */
 export class Host {
   /** Names this incarnation in leases. A restarted host is another host. */
-  readonly id = randomUUID().slice(-12);
+  readonly id: string;
   readonly log: EventLog;
   readonly extractor: Extractor;
   readonly models: ModelRouter;
@@ -91,6 +93,9 @@ export class Host {
   readonly credentials = new Credentials(this);
   readonly subscribers: Subscribers;
   readonly logons: Logons;
+  readonly presence = new Presence(this);
+  /** Absent where this host has the log to itself, or runs no jobs. */
+  readonly roster: Roster | undefined;
   readonly processes: Processes;
   readonly scheduler: Scheduler;
   readonly dispatcher: Dispatcher | undefined;
@@ -113,6 +118,7 @@ export class Host {
     }: HostOptions,
   ) {
     const { log, database, clock, warn } = ports;
+    this.id = ports.hostId ?? randomUUID().slice(-12);
     this.log = log;
     this.extractor = ports.extractor;
     this.models = new ModelRouter(this, ports.models, ports.remoteModels ?? []);
@@ -166,10 +172,13 @@ export class Host {
       ...features.map(({ process }) => process),
       ...jobs.flatMap((job) => triggerProcesses(this, job)),
     ];
+    this.roster = runJobs && !this.isSoleHost ? new Roster(this) : undefined;
     this.processes = new Processes(this, processes, runJobs && !onlyJobType);
     this.streams.holdWritesUntil(this.processes.registered);
     this.scheduler = new Scheduler(this, runJobs && !onlyJobType ? jobs : []);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
+    const duties = [...this.processes.duties, ...this.scheduler.duties];
+    this.roster?.join({ id: this.id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
   }
 
   meshFor(origin: Origin): Mesh {
@@ -182,7 +191,9 @@ export class Host {
     this.releases.close();
     await this.scheduler.stop();
     await this.processes.stop();
-    await this.dispatcher?.stop();
+    await Promise.all([this.roster?.leave(), this.dispatcher?.stop()]);
+    await this.roster?.stop();
+    this.presence.stop();
     await this.streams.settled();
     this.feed.close();
     this.access.close();

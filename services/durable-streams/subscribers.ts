@@ -33,7 +33,6 @@ import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
-import { type Presence, presenceOf } from "../jobs/presence.ts";
 import { pause } from "../ports/clock.ts";
 import type { Consumer } from "./consumer.ts";
 import { lastSequence$, readItems, type StreamItem } from "./items.ts";
@@ -48,14 +47,13 @@ const STOP_GRACE_MS = 5_000;
 /** This host's subscribers to durable streams. While no item waits, neither a holder nor its rivals do anything. */
 export class Subscribers {
   readonly #host: Host;
-  readonly #presence: Presence;
   readonly #stopped = new ReplaySubject<void>(1);
   readonly #consumers = new Set<Consumer>();
+  readonly #hasWork = () => this.#holdersWithWork > 0;
   #holdersWithWork = 0;
 
   constructor(host: Host) {
     this.#host = host;
-    this.#presence = presenceOf(host, () => this.#holdersWithWork > 0);
   }
 
   /** Waits for the lease, delivers under it, and gives it up when the observer leaves. */
@@ -90,7 +88,6 @@ export class Subscribers {
     await Promise.race([stopped, pause(this.#host.clock, STOP_GRACE_MS, done.signal)]);
     done.abort();
     this.#stopped.next();
-    this.#presence.stop();
   }
 
   #standing$(path: string): Observable<Standing> {
@@ -105,7 +102,7 @@ export class Subscribers {
   #deliver$(path: string, state: Subscription): Observable<Delivery> {
     const present$ = new Observable<never>(() => {
       this.#holdersWithWork++;
-      this.#presence.show();
+      this.#host.presence.showWhile(this.#hasWork);
       return () => this.#holdersWithWork--;
     });
     const due$ = state.failure ? this.#after$(this.#untilRetryMs(state)) : of(undefined);
@@ -134,9 +131,9 @@ export class Subscribers {
     const found = (reason: Abandonment["reason"]) => map(() => ({ reason, of: nextReceipt(state) }));
     const stalled$ = this.#after$(this.#untilRetryMs(state) + holder.stallAfterMs).pipe(found("stalled"));
     if (holder.host === this.#host.id) return stalled$;
-    const listener = presenceOf(this.#host, () => false);
+    const lost = this.#host.presence.vigil();
     const died$ = this.#after$(PROBE_INTERVAL_MS).pipe(
-      concatMap(() => listener.lost(new Set([holder.host]))),
+      concatMap(() => lost(new Set([holder.host]))),
       repeat(),
       filter((lost) => lost.size > 0),
       take(1),

@@ -86,6 +86,7 @@ export class Admission {
 
   /** Takes the most deserving job that may start, with a slot for it. */
   next(): Ticket | undefined {
+    if (this.#lanes.size === 0) return undefined;
     const open = [...this.#lanes.values()].filter(({ queue, definition }) => this.#hasRoom(queue, definition));
     if (open.length === 0) return undefined;
     const { partition } = open.reduce((a, b) => (this.#comparePartitions(a, b) <= 0 ? a : b));

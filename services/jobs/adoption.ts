@@ -1,24 +1,24 @@
 import { job as jobKind } from "../../domain/job/decider.ts";
 import type { JobSummary } from "../../domain/job/job.ts";
+import type { Vigil } from "../cluster/presence.ts";
 import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Cancel } from "../ports/clock.ts";
-import type { Presence } from "./presence.ts";
 
 const SWEEP_INTERVAL_MS = 1_000;
 
 /** Puts jobs back in their queue when the log has them running but nobody runs them. It sleeps while none is running. */
 export class Adoption {
   readonly #host: Host;
-  readonly #presence: Presence;
+  readonly #lost: Vigil;
   readonly #runsHere: (path: string) => boolean;
   readonly #running = new Map<string, JobSummary>();
   #cancelSweep: Cancel | undefined;
   #phase: "catching up" | "sweeping" | "stopped" = "catching up";
 
-  constructor(host: Host, presence: Presence, runsHere: (path: string) => boolean) {
+  constructor(host: Host, runsHere: (path: string) => boolean) {
     this.#host = host;
-    this.#presence = presence;
+    this.#lost = host.presence.vigil();
     this.#runsHere = runsHere;
   }
 
@@ -52,11 +52,11 @@ export class Adoption {
   }
 
   async #sweep(): Promise<void> {
-    const { id, jobTypes, streams } = this.#host;
+    const { id, jobTypes, streams, roster } = this.#host;
     const suspects = [...this.#running].filter(([path, { host }]) => host !== id || !this.#runsHere(path));
-    const lost = await this.#presence.lost(
-      new Set(suspects.flatMap(([, { host }]) => (host && host !== id ? [host] : []))),
-    );
+    const holders = new Set(suspects.flatMap(([, { host }]) => (host && host !== id ? [host] : [])));
+    const lost = await this.#lost(holders);
+    for (const host of lost) await roster?.strikeOff(host);
     // A job of this host's own is orphaned when the write that should have ended its run was lost.
     const orphans = suspects.filter(([, { host = id }]) => host === id || lost.has(host));
     await Promise.all(

@@ -15,12 +15,14 @@ import { cancelChildren } from "./cancel-children.ts";
 import { failureOf } from "./failures.ts";
 import { fits } from "./fit.ts";
 import { Invocation } from "./invocation.ts";
-import { type Presence, presenceOf } from "./presence.ts";
 import { Readiness } from "./readiness.ts";
 import { Router } from "./router.ts";
+import { Sharing } from "./sharing.ts";
 import { Waker } from "./waker.ts";
 
 const STOP_GRACE_MS = 5_000;
+/** Where another host can go on with the job, it should not stand still for long. */
+const HANDOVER_GRACE_MS = 500;
 const RETRY_DELAY_MS = 1_000;
 
 /** A job that this host is starting, running or reporting on. */
@@ -29,6 +31,8 @@ type Run = {
   /** Its turn came again before this run had ended. */
   isWanted: boolean;
   ended: Promise<void> | undefined;
+  /** Known only where jobs are shared. */
+  readonly begunMs: number | undefined;
 };
 
 /** Runs the backlog's jobs on this host. All that it knows comes from following the log. */
@@ -43,7 +47,8 @@ export class Dispatcher {
   readonly #waker: Waker;
   readonly #router: Router;
   readonly #cancelChildren: BacklogListener;
-  readonly #presence: Presence;
+  readonly #sharing: Sharing | undefined;
+  readonly #isBusy = () => this.#runs.size > 0;
   readonly #adoption: Adoption;
   readonly #follower: BacklogFollower;
   #phase: "catching up" | "admitting" | "stopping" = "catching up";
@@ -51,14 +56,19 @@ export class Dispatcher {
   constructor(host: Host, capacity: Capacity) {
     this.#host = host;
     this.#chores = new Chores(host.clock, host.warn);
+    this.#sharing = host.roster && new Sharing(host, host.roster);
     this.#admission = new Admission(capacity, host.jobTypes, (path) => this.#backlog.queue(path));
-    this.#readiness = new Readiness(host, this.#backlog, this.#admission, () => this.#admit());
-    this.#waker = new Waker(host, this.#backlog, this.#chores);
+    this.#readiness = new Readiness(host, this.#backlog, this.#admission, this.#sharing, () => this.#admit());
+    this.#waker = new Waker(host, this.#backlog, this.#chores, this.#sharing);
     this.#router = new Router(host, this.#backlog, this.#chores);
     this.#cancelChildren = cancelChildren(host, this.#backlog, this.#chores);
-    this.#presence = presenceOf(host, () => this.#runs.size > 0);
-    this.#adoption = new Adoption(host, this.#presence, (path) => this.#runs.has(path));
+    this.#adoption = new Adoption(host, (path) => this.#runs.has(path));
     this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
+    host.roster?.changes$.subscribe(() => {
+      if (this.#phase === "stopping") return;
+      this.#readiness.hostsChanged();
+      this.#admit();
+    });
   }
 
   /** Called in the same tick as an enqueue, so that with a slot free, the start shares its append. */
@@ -83,16 +93,18 @@ export class Dispatcher {
     this.#phase = "stopping";
     this.#stop.abort();
     this.#adoption.stop();
-    for (const { invocation } of this.#runs.values()) invocation?.stop();
-    const cancelGrace = this.#host.clock.after(STOP_GRACE_MS, () => {
-      for (const { invocation } of this.#runs.values()) invocation?.cutShort({ type: "Release" });
-    });
-    await Promise.all(Array.from(this.#runs.values(), ({ ended }) => ended));
-    cancelGrace();
+    await Promise.all(Array.from(this.#runs.values(), (run) => this.#handBack(run)));
     await this.#follower.stop();
-    this.#presence.stop();
     this.#readiness.stop();
     this.#waker.stop();
+  }
+
+  async #handBack({ invocation, ended }: Run): Promise<void> {
+    invocation?.stop();
+    const graceMs = invocation && this.#sharing?.anotherCanRun(invocation.job) ? HANDOVER_GRACE_MS : STOP_GRACE_MS;
+    const cancelGrace = this.#host.clock.after(graceMs, () => invocation?.cutShort({ type: "Release" }));
+    await ended;
+    cancelGrace();
   }
 
   #changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
@@ -100,7 +112,10 @@ export class Dispatcher {
     this.#waker.changed(path, job, event);
     this.#adoption.changed(path, job);
     this.#router.changed(path, job);
-    const invocation = this.#runs.get(path)?.invocation;
+    const { invocation, begunMs } = this.#runs.get(path) ?? {};
+    if (begunMs !== undefined && event?.type === "JobStarted" && event.host === this.#host.id) {
+      this.#sharing?.sawOwnStart(this.#host.clock.monotonicMs() - begunMs);
+    }
     if (invocation && job.epoch >= invocation.job.epoch && job.status !== "running") invocation.cutShort(undefined);
     this.#cancelChildren(path, job, event);
   }
@@ -134,9 +149,10 @@ export class Dispatcher {
   }
 
   #begin(ticket: Ticket, origin: Origin): void {
-    const run: Run = { invocation: undefined, isWanted: false, ended: undefined };
+    const begunMs = this.#sharing && this.#host.clock.monotonicMs();
+    const run: Run = { invocation: undefined, isWanted: false, ended: undefined, begunMs };
     this.#runs.set(ticket.path, run);
-    this.#presence.show();
+    this.#host.presence.showWhile(this.#isBusy);
     run.ended = this.#see(run, ticket, origin);
   }
 
@@ -172,6 +188,7 @@ export class Dispatcher {
       if (seen?.dueMs !== undefined && head.state?.status === seen.status && head.state.dueMs === seen.dueMs)
         run.isWanted = true;
       if (events.length === 0 || !head.state || !head.created) return undefined;
+      if (seen?.status === "queued") this.#sharing?.started(path, seen);
       const invocation = new Invocation(this.#host, definition, path, head.state, head.created, head.revision);
       run.invocation = invocation;
       const ending = this.#phase === "stopping" ? ({ type: "Release" } as const) : await invocation.run();

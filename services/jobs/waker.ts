@@ -12,6 +12,7 @@ import { at, type Cancel } from "../ports/clock.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
 import { streamOf } from "../streams/records.ts";
 import type { Backlog } from "./backlog.ts";
+import type { Sharing } from "./sharing.ts";
 
 type Watch = Readonly<{ streams: readonly string[]; cancelTimer: Cancel | undefined }>;
 type Ending = Readonly<{ outcome: WaitOutcome; cause?: string }>;
@@ -21,16 +22,18 @@ export class Waker {
   readonly #host: Host;
   readonly #backlog: Backlog;
   readonly #chores: Chores;
+  readonly #sharing: Sharing | undefined;
   readonly #watches = new Map<string, Watch>();
   /** For each stream, the parked jobs that wait on its node. */
   readonly #watchers = new Map<string, Set<string>>();
   /** The rules follow the log by themselves, and may be behind the backlog. */
   #lastAccessChange: readonly StoredRecord[] = [];
 
-  constructor(host: Host, backlog: Backlog, chores: Chores) {
+  constructor(host: Host, backlog: Backlog, chores: Chores, sharing: Sharing | undefined) {
     this.#host = host;
     this.#backlog = backlog;
     this.#chores = chores;
+    this.#sharing = sharing;
   }
 
   changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
@@ -93,14 +96,18 @@ export class Waker {
 
   /** `reachedMs` is a time that has come, even if the clock has been set back since. */
   #lookInto(path: string, reachedMs = 0): void {
-    this.#chores.add(`look into the waits of ${path}${reachedMs ? " at its deadline" : ""}`, async () => {
-      const job = this.#backlog.job(path);
-      if (job?.status !== "parked") return;
-      const nowMs = Math.max(reachedMs, this.#host.clock.now());
-      const waits = job.waits ?? [];
-      const endings = await Promise.all(waits.map((wait) => this.#endingOf(path, wait, nowMs)));
-      await Promise.all(waits.map(({ name }, index) => this.#end(path, name, endings[index])));
-    });
+    const job = this.#backlog.job(path);
+    const description = `look into the waits of ${path}${reachedMs ? " at its deadline" : ""}`;
+    this.#chores.add(description, () => this.#endWaits(path, reachedMs), job && this.#sharing?.delayMs(path, job));
+  }
+
+  async #endWaits(path: string, reachedMs: number): Promise<void> {
+    const job = this.#backlog.job(path);
+    if (job?.status !== "parked") return;
+    const nowMs = Math.max(reachedMs, this.#host.clock.now());
+    const waits = job.waits ?? [];
+    const endings = await Promise.all(waits.map((wait) => this.#endingOf(path, wait, nowMs)));
+    await Promise.all(waits.map(({ name }, index) => this.#end(path, name, endings[index])));
   }
 
   async #endingOf(path: string, { any, deadlineMs }: Wait, nowMs: number): Promise<Ending | undefined> {

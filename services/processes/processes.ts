@@ -1,5 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { HeddleError } from "../../domain/errors.ts";
+import { Duty } from "../cluster/duty.ts";
+import type { Host } from "../host.ts";
 import { LOG_START } from "./checkpoint.ts";
 import type { Process } from "./process.ts";
 import { followingAfter, Progress } from "./progress.ts";
@@ -9,18 +11,22 @@ import { persist, type Surroundings } from "./reactor.ts";
 export class Processes {
   /** Resolves once each process has a place in the log to begin at. The host's writes wait for it. */
   readonly registered: Promise<unknown>;
+  /** Those that this host may come to run. */
+  readonly duties: readonly string[];
   readonly #stop = new AbortController();
   readonly #surroundings: Surroundings;
   readonly #all: readonly Progress[];
   readonly #following: Promise<unknown>;
 
   /** A host that runs nothing still registers, so that what it writes is seen by one that does. */
-  constructor({ log, clock, warn }: Omit<Surroundings, "signal">, processes: readonly Process[], shouldRun: boolean) {
+  constructor(host: Host, processes: readonly Process[], shouldRun: boolean) {
+    const { log, clock, warn } = host;
+    this.duties = shouldRun ? processes.map(({ name }) => name) : [];
     const twin = processes.find(({ name }, index) => processes.findIndex((one) => one.name === name) !== index);
     if (twin) throw new HeddleError("InvalidArgument", `Two process managers are called ${twin.name}.`);
     setMaxListeners(0, this.#stop.signal);
     this.#surroundings = { log, clock, warn, signal: this.#stop.signal };
-    this.#all = processes.map((process) => new Progress(process, this.#surroundings));
+    this.#all = processes.map((process) => new Progress(process, new Duty(host, process.name), this.#surroundings));
     this.registered = Promise.all(
       this.#all.map(({ checkpoint }, index) => processes[index]?.backfill || checkpoint.register()),
     );

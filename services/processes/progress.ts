@@ -1,3 +1,4 @@
+import type { Duty } from "../cluster/duty.ts";
 import type { Cancel } from "../ports/clock.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
 import { Checkpoint, LOG_START } from "./checkpoint.ts";
@@ -14,12 +15,13 @@ export const followingAfter = (position: Position): Position | "start" => (posit
 
 /**
  * One process's way through the log. It is fed by the shared subscription, which never waits for it: when too much
- * piles up it lets that go, and reads the log by itself until it has caught up.
+ * piles up it lets that go, and reads the log by itself until it has caught up. Where another host runs the
+ * process, this one keeps to the same path, and waits for the checkpoint to pass each record that calls for something.
  */
 export class Progress {
   readonly reactor: Reactor;
   readonly checkpoint: Checkpoint;
-  readonly #name: string;
+  readonly duty: Duty;
   readonly #surroundings: Surroundings;
   #waiting: StoredRecord[] = [];
   #lastOffered: StoredRecord | undefined;
@@ -31,11 +33,12 @@ export class Progress {
   #unsaved = { records: 0, hasReacted: false };
   #cancelSave: Cancel | undefined;
   #saved = Promise.resolve();
+  readonly #isBusy = () => this.duty.isMine && (this.#working !== undefined || this.#unsaved.hasReacted);
 
-  constructor(process: Process, surroundings: Surroundings) {
+  constructor(process: Process, duty: Duty, surroundings: Surroundings) {
     this.reactor = new Reactor(process, surroundings);
     this.checkpoint = new Checkpoint(surroundings.log, process.name);
-    this.#name = process.name;
+    this.duty = duty;
     this.#surroundings = surroundings;
   }
 
@@ -74,7 +77,7 @@ export class Progress {
     while (!this.#surroundings.signal.aborted) {
       if (this.#isBehind) {
         this.#isBehind = false;
-        await persist(this.#surroundings, `catch ${this.#name} up with the log`, () => this.#catchUp());
+        await persist(this.#surroundings, `catch ${this.duty.name} up with the log`, () => this.#catchUp());
       } else {
         await this.#handle(this.#waiting.splice(0), this.#lastOffered);
         if (!this.#isBehind && this.#waiting.length === 0) break;
@@ -96,10 +99,29 @@ export class Progress {
   }
 
   async #handle(records: readonly StoredRecord[], upTo: StoredRecord | undefined): Promise<void> {
-    const fresh = records.filter(({ position }) => position > (this.#position ?? LOG_START));
-    if (!(await this.reactor.handle(fresh))) return;
-    this.#unsaved.hasReacted ||= fresh.length > 0;
+    const { signal } = this.#surroundings;
+    const left = () => records.filter(({ position }) => position > (this.#position ?? LOG_START));
+    for (let fresh = left(); fresh.length > 0; fresh = left()) {
+      if (signal.aborted) return;
+      if (!this.duty.isMine) await this.#standBy();
+      else if (await this.#react(fresh)) break;
+    }
     this.#reach(upTo);
+  }
+
+  async #react(records: readonly StoredRecord[]): Promise<boolean> {
+    this.duty.holdWhile(this.#isBusy);
+    const isDone = await this.reactor.handle(records, this.duty);
+    this.#unsaved.hasReacted ||= isDone;
+    return isDone;
+  }
+
+  async #standBy(): Promise<void> {
+    await this.duty.awaitRunner(this.#surroundings.signal);
+    await persist(this.#surroundings, `read the checkpoint of ${this.duty.name}`, async () => {
+      const saved = await this.checkpoint.load();
+      if (saved > (this.#position ?? LOG_START)) this.#position = saved;
+    });
   }
 
   /** Passes over records of no concern. Once the host is stopping, some before them may have been left undone. */
@@ -122,9 +144,9 @@ export class Progress {
     this.#cancelSave?.();
     this.#cancelSave = undefined;
     this.#unsaved = { records: 0, hasReacted: false };
-    if (!reached) return;
+    if (!reached || !this.duty.isMine) return;
     this.#saved = this.#saved
-      .then(() => this.checkpoint.save(reached))
-      .catch((error) => this.#surroundings.warn(`The checkpoint of ${this.#name} could not be saved`, error));
+      .then(() => this.checkpoint.save(reached, this.duty))
+      .catch((error) => this.#surroundings.warn(`The checkpoint of ${this.duty.name} could not be saved`, error));
   }
 }

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { causeAt } from "../../domain/envelope.ts";
 import { delayAfter, type RetryPolicy } from "../../domain/job/retry-policy.ts";
 import type { Reaction } from "../../domain/process-manager.ts";
+import type { Duty } from "../cluster/duty.ts";
 import { SYSTEM } from "../identities.ts";
 import { type Clock, pause } from "../ports/clock.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
@@ -57,8 +58,8 @@ export class Reactor {
     return false;
   }
 
-  /** Tells whether every effect has happened, as opposed to being cut short by the host's stopping. */
-  async handle(records: readonly StoredRecord[]): Promise<boolean> {
+  /** Tells whether every effect has happened, as opposed to being cut short by the host's stopping or being replaced. */
+  async handle(records: readonly StoredRecord[], duty: Duty): Promise<boolean> {
     const byStream = new Map<string, StoredRecord[]>();
     for (const record of records) {
       if (!byStream.get(record.stream)?.push(record)) byStream.set(record.stream, [record]);
@@ -66,7 +67,13 @@ export class Reactor {
     const handled = await this.#limit.map(byStream.values(), async (ofStream) => {
       for (const record of ofStream) {
         const what = `run ${this.#process.name} on event ${record.revision} of ${record.stream}`;
-        if (!(await persist(this.#surroundings, what, () => this.#react(record)))) return false;
+        let isDone = false;
+        await persist(this.#surroundings, what, async () => {
+          if (!duty.isMine) return;
+          await this.#react(record);
+          isDone = true;
+        });
+        if (!isDone) return false;
       }
       return true;
     });

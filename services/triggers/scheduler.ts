@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { causeAt } from "../../domain/envelope.ts";
 import { schedule, schedulePath } from "../../domain/trigger/schedule.ts";
+import { Duty } from "../cluster/duty.ts";
 import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import { OWNER, SYSTEM } from "../identities.ts";
@@ -12,8 +13,16 @@ import { type JobCron, nextFiringMs } from "./cron.ts";
 /** Timers stand still while a machine sleeps, so a long wait is made in parts. */
 const WAIT_MS_MAX = 3_600_000;
 
-/** Enqueues jobs on their schedules. Every host may try: a firing's job has an id made of the time it was due. */
+function scheduleOf(definition: JobDefinition, cron: JobCron) {
+  const timetable = { jobType: definition.name, expression: cron.expression, timeZone: cron.timeZone };
+  const scheduleId = derivedId(JSON.stringify([timetable, cron.partition, cron.input]));
+  return { definition, cron, timetable, scheduleId, path: schedulePath(scheduleId) };
+}
+
+/** Enqueues jobs on their schedules. A runner that was replaced repeats nothing: a job's id is made of the time it was due. */
 export class Scheduler {
+  /** The schedules that this host may come to keep. */
+  readonly duties: readonly string[];
   readonly #host: Host;
   readonly #stop = new AbortController();
   readonly #keeping: Promise<unknown>;
@@ -23,12 +32,10 @@ export class Scheduler {
     setMaxListeners(0, signal);
     this.#host = host;
     const surroundings = { log: host.log, clock: host.clock, warn: host.warn, signal };
+    const all = definitions.flatMap((definition) => definition.crons.map((cron) => scheduleOf(definition, cron)));
+    this.duties = all.map(({ path }) => path);
     this.#keeping = Promise.all(
-      definitions.flatMap((definition) =>
-        definition.crons.map((cron) =>
-          persist(surroundings, `keep the schedule of ${definition.name}`, () => this.#keep(definition, cron)),
-        ),
-      ),
+      all.map((one) => persist(surroundings, `keep the schedule of ${one.definition.name}`, () => this.#keep(one))),
     );
   }
 
@@ -37,13 +44,11 @@ export class Scheduler {
     await this.#keeping;
   }
 
-  async #keep(definition: JobDefinition, cron: JobCron): Promise<void> {
+  async #keep({ definition, cron, timetable, scheduleId, path }: ReturnType<typeof scheduleOf>): Promise<void> {
     const { streams, clock, enqueuer } = this.#host;
     const { signal } = this.#stop;
-    const { expression, timeZone, partition, input } = cron;
-    const timetable = { jobType: definition.name, expression, timeZone };
-    const scheduleId = derivedId(JSON.stringify([timetable, partition, input]));
-    const path = schedulePath(scheduleId);
+    const { partition, input } = cron;
+    const duty = new Duty(this.#host, path);
     await streams.execute(schedule, path, { type: "Register", timetable }, SYSTEM);
     while (!signal.aborted) {
       const { state, revision } = await streams.read(schedule, path);
@@ -53,6 +58,11 @@ export class Scheduler {
         await pause(clock, Math.min(dueMs - clock.now(), WAIT_MS_MAX), signal);
         continue;
       }
+      if (!duty.isMine) {
+        await duty.awaitRunner(signal);
+        continue;
+      }
+      duty.holdWhile(() => false);
       const id = `_${new Date(dueMs).toISOString()}-${scheduleId.slice(0, 12)}`;
       const origin = { ...OWNER, cause: causeAt(path, revision) };
       const job = await enqueuer.enqueue(definition, input, { id, partition }, origin);

@@ -4,6 +4,7 @@ import { matches } from "../../domain/json.ts";
 import { plainNode } from "../../domain/node/plain-node.ts";
 import type { StoredRecord } from "../../services/ports/event-log.ts";
 import { eventOf, pathOf } from "../../services/streams/records.ts";
+import { GREETED } from "./jobs.ts";
 
 export const KEPT = "nothing acknowledged is lost";
 export const ONCE = "no result is recorded twice";
@@ -12,6 +13,7 @@ export const FENCED = "no two owners share an epoch";
 export const FINISHED = "no job is stranded";
 export const NOT_EARLY = "no wait ends before its event";
 export const IN_TURN = "jobs that share a key take turns";
+export const TRIGGERED = "each change fires its trigger once";
 
 export type Violation = Readonly<{ invariant: string; detail: string }>;
 
@@ -159,6 +161,12 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
     if (!isJob) nodes.set(path, plainNode.evolve(nodes.get(path) ?? null, event));
     const content = isJob ? applyToJob(path, event, at) : plainNode.body(nodes.get(path)).content;
     pasts.set(path, [...(pasts.get(path) ?? []), { at, event, content }]);
+  }
+  for (const [path, node] of nodes) {
+    const isGreeting = ({ event }) => event.input?.key === GREETED && event.input.gate === path;
+    const fired = [...pasts.values()].flat().filter(isGreeting).length;
+    const isPainted = plainNode.body(node).content.marks.painted === true;
+    hold(TRIGGERED, fired === Number(isPainted), `${path} fired its trigger ${fired} times`);
   }
   for (const told of acknowledgements) hold(KEPT, isKept(told), `a client was told ${JSON.stringify(told)}`);
   for (const job of unfinished(() => true)) checkAtRest(job);

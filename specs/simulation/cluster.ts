@@ -18,8 +18,6 @@ export type Member = Readonly<{ host: Host; machine: Machine; jobs: ReturnType<t
 export class Cluster {
   /** The latest life of each host. Like any client's address list, it may name dead ones. */
   readonly members: Member[] = [];
-  /** Host ids are random, and must not show in a schedule. */
-  readonly names = new Map<string, string>();
   readonly #log: EventLog;
   readonly #world: World;
   readonly #faults: Faults;
@@ -67,11 +65,11 @@ export class Cluster {
       log: new Connection(this.#log, world, this.#faults, machine),
       clock: machine,
       warn: (what: string, error: unknown) => world.note("warning", `${name} ${what}: ${messageOf(error)}`),
+      hostId: name,
       isSoleHost: this.#size === 1,
     };
     const capacity = { slots: world.pick([1, 2, 4, 128]) };
     const host = bareHost(ports, { types: [Gate], jobs: Object.values(jobs), capacity });
-    this.names.set(host.id, name);
     world.note("start", name);
     return { host, machine, jobs };
   }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineNodeType } from "../../domain/node/node-type.ts";
+import { withTriggers } from "../../domain/trigger/node-trigger.ts";
 import type { JobContext } from "../../services/jobs/context.ts";
 import { defineJob } from "../../services/jobs/definition.ts";
 import { FinalError } from "../../services/jobs/failures.ts";
@@ -10,7 +11,10 @@ import type { World } from "./world.ts";
 const STEP_MS_MAX = 4_000;
 const TIMEOUT_MS = 20_000;
 
-export const Gate = defineNodeType("Gate", z.object({ marks: z.record(z.string(), z.boolean()) }));
+export const Gate = withTriggers(defineNodeType("Gate", z.object({ marks: z.record(z.string(), z.boolean()) })));
+
+/** Marks the input of a job that a trigger enqueued. */
+export const GREETED = "greeted";
 
 const order = z.object({ gate: z.string(), key: z.string(), waitMs: z.number() });
 
@@ -77,5 +81,11 @@ export function defineJobs(world: World, faults: Faults, machine: Machine) {
     await job.awaitChildren("all");
     return work(job, "after");
   });
-  return { stepping, sleeping, signalled, watching, keyed, fragile, parent, fanning };
+  const greeting = job("greeting")
+    .on(
+      Gate.changed(({ marks }) => marks.painted === true),
+      ({ path }) => ({ gate: path, key: GREETED, waitMs: 0 }),
+    )
+    .run((job) => work(job, "first"));
+  return { greeting, stepping, sleeping, signalled, watching, keyed, fragile, parent, fanning };
 }

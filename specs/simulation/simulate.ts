@@ -17,11 +17,10 @@ export async function simulate(seed: number, log = new MemoryLog()): Promise<Run
   const cluster = new Cluster(log, world, faults);
   const { acknowledgements } = new Clients(world, faults, cluster, () => log.store.all.length);
 
-  const named = (text: string) => text.replace(/\b[0-9a-f]{12}\b/g, (id) => cluster.names.get(id) ?? id);
   const noteRecords = async () => {
     const { signal } = new AbortController();
     for await (const { records } of log.follow({ prefixes: ["job-", "node-"], after: "start", signal })) {
-      for (const { type, stream, data } of records) world.note(type, `${stream} ${named(data)}`);
+      for (const { type, stream, data } of records) world.note(type, `${stream} ${data}`);
     }
   };
   noteRecords();

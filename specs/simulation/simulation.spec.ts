@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { packageFile } from "../../adapters/package-files.ts";
 import { NO_STREAM } from "../../services/ports/event-log.ts";
 import { MemoryLog } from "../doubles/memory-log.ts";
-import { FENCED, FINISHED, KEPT, ONCE, WOKEN } from "./checker.ts";
+import { FENCED, FINISHED, KEPT, ONCE, TRIGGERED, WOKEN } from "./checker.ts";
 import { FAULTS } from "./faults.ts";
 import { simulate } from "./simulate.ts";
 
@@ -54,6 +54,7 @@ test.each([
   { flaw: "acknowledges signals that it drops", Log: DropsSignals, broken: [KEPT] },
   { flaw: "tells no follower of a park", Log: hiding("JobParked"), broken: [WOKEN] },
   { flaw: "tells no follower of an enqueue", Log: hiding("JobEnqueued"), broken: [FINISHED] },
+  { flaw: "tells no follower of a change", Log: hiding("NodePatched"), broken: [TRIGGERED] },
 ])("the checker fails when the log $flaw", async ({ Log, broken }) => {
   const unseen = new Set(broken);
   for (let seed = 1; seed <= 30 && unseen.size > 0; seed++) {

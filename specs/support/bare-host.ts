@@ -5,7 +5,10 @@ import type { HostOptions, Ports } from "../../services/host-options.ts";
 const unavailable = () => Promise.reject(new HeddleError("Unavailable", "This host has no read models."));
 
 /** A real host for nodes and jobs alone, which need neither read models, parsers nor models. */
-export const bareHost = (ports: Pick<Ports, "log" | "clock" | "warn" | "isSoleHost">, options: HostOptions) =>
+export const bareHost = (
+  ports: Pick<Ports, "log" | "clock" | "warn" | "isSoleHost" | "hostId">,
+  options: HostOptions,
+) =>
   new Host(
     { database: { query: unavailable }, cores: 1, machine: { architecture: "x64", platform: "1.0.0" }, ...ports },
     options,

@@ -1,0 +1,94 @@
+import type { Host } from "../host.ts";
+import { type Cancel, pause } from "../ports/clock.ts";
+import { NO_STREAM } from "../ports/event-log.ts";
+import { bareRecord, streamOf } from "../streams/records.ts";
+
+export const PRESENCE_CATEGORY = "presence";
+export const LOOK_INTERVAL_MS = 1_000;
+
+const BEAT_INTERVAL_MS = 2_000;
+const SILENCE_MAX_MS = 6_000;
+const BEATS_KEPT = 100;
+
+/** Gives those of these hosts that are gone. It is asked again and again, with all whose leases its asker watches. */
+export type Vigil = (hosts: ReadonlySet<string>) => Promise<ReadonlySet<string>>;
+
+/**
+ * How hosts tell whether one another's leases still hold. A host beats in the log while it has work, and never
+ * otherwise. Others time its silence on their own monotonic clocks.
+ */
+export class Presence {
+  readonly #host: Host;
+  readonly #reasons = new Set<() => boolean>();
+  #cancelBeat: Cancel | undefined;
+  #isStopped = false;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** Beats once, and then for as long as this holds. */
+  showWhile(isBusy: () => boolean): void {
+    if (this.#host.isSoleHost || this.#isStopped) return;
+    this.#reasons.add(isBusy);
+    this.#cancelBeat ??= this.#host.clock.after(BEAT_INTERVAL_MS, () => {
+      this.#cancelBeat = undefined;
+      for (const reason of this.#reasons) {
+        if (reason()) this.showWhile(reason);
+        else this.#reasons.delete(reason);
+      }
+      this.#beat().catch((error) => this.#host.warn("This host could not show its presence", error));
+    });
+  }
+
+  vigil(): Vigil {
+    const { clock, isSoleHost } = this.#host;
+    // The lock on the data folder proves that any other host is dead.
+    if (isSoleHost) return async (hosts) => hosts;
+    let heard = new Map<string, Readonly<{ revision: number; sinceMs: number }>>();
+    // Time spent waiting for the log is no silence: the others may not have reached it either.
+    let waitedMs = 0;
+    return async (hosts) => {
+      const askedMs = clock.monotonicMs();
+      const nowMs = askedMs - waitedMs;
+      const latest = await Promise.all(
+        Array.from(hosts, async (host) => {
+          const revision = await this.#lastBeat(host);
+          const earlier = heard.get(host);
+          return [host, earlier?.revision === revision ? earlier : { revision, sinceMs: nowMs }] as const;
+        }),
+      ).finally(() => {
+        waitedMs += clock.monotonicMs() - askedMs;
+      });
+      heard = new Map(latest);
+      return new Set(latest.filter(([, { sinceMs }]) => nowMs - sinceMs >= SILENCE_MAX_MS).map(([host]) => host));
+    };
+  }
+
+  /** Resolves at the host's next beat, or once it has been silent for too long. */
+  async staysSilent(host: string, signal: AbortSignal): Promise<boolean> {
+    const before = await this.#lastBeat(host);
+    for (let silentMs = 0; silentMs < SILENCE_MAX_MS; silentMs += LOOK_INTERVAL_MS) {
+      await pause(this.#host.clock, LOOK_INTERVAL_MS, signal);
+      if (signal.aborted || (await this.#lastBeat(host)) !== before) return false;
+    }
+    return true;
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#cancelBeat?.();
+  }
+
+  async #lastBeat(host: string): Promise<number> {
+    return (await this.#host.log.readLast(streamOf(PRESENCE_CATEGORY, host)))?.revision ?? NO_STREAM;
+  }
+
+  async #beat(): Promise<void> {
+    const { log, id } = this.#host;
+    const stream = streamOf(PRESENCE_CATEGORY, id);
+    const last = await this.#lastBeat(id);
+    await log.append(stream, last, [bareRecord("HostPresent", {})]);
+    if (last > 0 && last % BEATS_KEPT === 0) await log.truncate(stream, last);
+  }
+}
