@@ -37,7 +37,7 @@ export class Presence {
         if (reason()) this.showWhile(reason);
         else this.#reasons.delete(reason);
       }
-      this.#beat().catch((error) => this.#host.warn("This host could not show its presence", error));
+      this.#beat().catch((error) => this.#isStopped || this.#host.warn("This host could not show its presence", error));
     });
   }
 

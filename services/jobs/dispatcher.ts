@@ -31,8 +31,6 @@ type Run = {
   /** Its turn came again before this run had ended. */
   isWanted: boolean;
   ended: Promise<void> | undefined;
-  /** Known only where jobs are shared. */
-  readonly begunMs: number | undefined;
 };
 
 /** Runs the backlog's jobs on this host. All that it knows comes from following the log. */
@@ -112,10 +110,8 @@ export class Dispatcher {
     this.#waker.changed(path, job, event);
     this.#adoption.changed(path, job);
     this.#router.changed(path, job);
-    const { invocation, begunMs } = this.#runs.get(path) ?? {};
-    if (begunMs !== undefined && event?.type === "JobStarted" && event.host === this.#host.id) {
-      this.#sharing?.sawOwnStart(this.#host.clock.monotonicMs() - begunMs);
-    }
+    if (event?.type === "JobStarted") this.#sharing?.settled(path);
+    const invocation = this.#runs.get(path)?.invocation;
     if (invocation && job.epoch >= invocation.job.epoch && job.status !== "running") invocation.cutShort(undefined);
     this.#cancelChildren(path, job, event);
   }
@@ -149,8 +145,8 @@ export class Dispatcher {
   }
 
   #begin(ticket: Ticket, origin: Origin): void {
-    const begunMs = this.#sharing && this.#host.clock.monotonicMs();
-    const run: Run = { invocation: undefined, isWanted: false, ended: undefined, begunMs };
+    this.#sharing?.starting(ticket.path);
+    const run: Run = { invocation: undefined, isWanted: false, ended: undefined };
     this.#runs.set(ticket.path, run);
     this.#host.presence.showWhile(this.#isBusy);
     run.ended = this.#see(run, ticket, origin);
@@ -188,12 +184,13 @@ export class Dispatcher {
       if (seen?.dueMs !== undefined && head.state?.status === seen.status && head.state.dueMs === seen.dueMs)
         run.isWanted = true;
       if (events.length === 0 || !head.state || !head.created) return undefined;
-      if (seen?.status === "queued") this.#sharing?.started(path, seen);
+      if (seen?.status === "queued") this.#sharing?.took(path, seen);
       const invocation = new Invocation(this.#host, definition, path, head.state, head.created, head.revision);
       run.invocation = invocation;
       const ending = this.#phase === "stopping" ? ({ type: "Release" } as const) : await invocation.run();
       return ending && { invocation, report: ending };
     } finally {
+      if (!run.invocation) this.#sharing?.settled(path);
       run.invocation = undefined;
       this.#admission.release(ticket);
       this.#admit();

@@ -75,9 +75,9 @@ export class Readiness {
   #line(path: string, job: JobSummary): void {
     if (this.#deferred.has(path) || !this.#host.jobTypes.has(job.jobType)) return;
     const delayMs = this.#sharing?.delayMs(path, job) ?? 0;
-    if (delayMs === 0) this.#admission.add(path, job);
+    if (!this.#sharing || delayMs === 0) this.#admission.add(path, job);
     else {
-      const cancel = this.#host.clock.after(delayMs, () => {
+      const cancel = this.#sharing.defer(delayMs, () => {
         this.#deferred.delete(path);
         this.#admission.add(path, job);
         this.#onDue();

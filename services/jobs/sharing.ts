@@ -1,6 +1,7 @@
 import type { Placement } from "../../domain/job/job.ts";
 import type { Member, Roster } from "../cluster/roster.ts";
 import type { Host } from "../host.ts";
+import type { Cancel, Clock } from "../ports/clock.ts";
 import { fits } from "./fit.ts";
 
 const STEP_IN_MS = 250;
@@ -32,10 +33,14 @@ const canRun = ({ jobTypes, instance }: Pick<Member, "jobTypes" | "instance">, {
 export class Sharing {
   readonly #roster: Roster;
   readonly #self: Pick<Member, "jobTypes" | "instance">;
+  readonly #clock: Clock;
+  /** Since when each start of this host's has been on its way through the log, oldest first. */
+  readonly #starting = new Map<string, number>();
   #lagMs = 0;
 
-  constructor({ instance, jobTypes }: Host, roster: Roster) {
+  constructor({ instance, jobTypes, clock }: Host, roster: Roster) {
     this.#roster = roster;
+    this.#clock = clock;
     this.#self = { instance, jobTypes: [...jobTypes.keys()] };
   }
 
@@ -44,13 +49,36 @@ export class Sharing {
     return Math.min(this.#ahead(path, job).length, RANK_MAX) * (STEP_IN_MS + 2 * this.#lagMs);
   }
 
+  /** Calls back after that delay, and once no start of this host's from the time is pending: theirs may be as slow. */
+  defer(delayMs: number, callback: () => void): Cancel {
+    const dueMs = this.#clock.monotonicMs() + delayMs;
+    let wasHeld = false;
+    const look = () => {
+      const [oldestMs = dueMs] = this.#starting.values();
+      const isHeld = oldestMs < dueMs - STEP_IN_MS / 2;
+      if (!isHeld && !wasHeld) return callback();
+      cancel = this.#clock.after(isHeld ? STEP_IN_MS : delayMs, look);
+      wasHeld = isHeld;
+    };
+    let cancel = this.#clock.after(delayMs, look);
+    return () => cancel();
+  }
+
   /** This host took a job from the line. Those who should have taken it first are full, or gone. */
-  started(path: string, job: Placement): void {
+  took(path: string, job: Placement): void {
     for (const { id } of this.#ahead(path, job)) this.#roster.doubt(id);
   }
 
-  /** How long a start by this host took, from its decision until it came back through the log. */
-  sawOwnStart(tookMs: number): void {
+  starting(path: string): void {
+    this.#starting.set(path, this.#clock.monotonicMs());
+  }
+
+  /** The log has told who started the job, or this host has failed to. */
+  settled(path: string): void {
+    const sinceMs = this.#starting.get(path);
+    if (sinceMs === undefined) return;
+    this.#starting.delete(path);
+    const tookMs = this.#clock.monotonicMs() - sinceMs;
     this.#lagMs += (Math.min(tookMs, LAG_MS_MAX) - this.#lagMs) * LAG_WEIGHT;
   }
 

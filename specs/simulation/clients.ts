@@ -112,6 +112,7 @@ export class Clients {
 
   async #call(call: Call): Promise<unknown> {
     const member = this.#world.pick(this.#cluster.members);
+    await member.host.processes.registered;
     await member.machine.pause(0);
     return call(member.host.meshFor(OWNER), member);
   }

@@ -43,18 +43,22 @@ export class Cluster {
 
   async #survives({ host, machine }: Member): Promise<boolean> {
     const world = this.#world;
+    // As with `openMesh`, a host that cannot register its processes does not open.
+    let hasFailed = false;
+    const registering = host.processes.registered.catch(() => (hasFailed = true));
     while (world.nowMs < STORM_MS) {
       await world.pause(world.between(0, 2_000));
       if (this.#faults.strikes("clock jump", machine.name)) machine.jump();
       if (this.#faults.strikes("freeze", machine.name)) machine.freeze(world.between(0, FREEZE_MS_MAX));
-      if (this.#faults.strikes("crash", machine.name)) return false;
+      if (hasFailed || this.#faults.strikes("crash", machine.name)) return false;
       if (this.#faults.strikes("stop", machine.name)) {
         await machine.pause(0);
         await host.close();
         return false;
       }
     }
-    return true;
+    await registering;
+    return !hasFailed;
   }
 
   #start(name: string): Member {
