@@ -15,7 +15,10 @@ function npm(...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (changedAt(INSTALLED) < changedAt("package-lock.json") || !existsSync("node_modules/esbuild")) {
+// npm calls this as `prepare` at the end of an installation of its own, such as that of a git URL.
+const isInstalling = process.env.npm_lifecycle_event === "prepare" && existsSync("node_modules/esbuild");
+const isStale = changedAt(INSTALLED) < changedAt("package-lock.json") || !existsSync("node_modules/esbuild");
+if (isStale && !isInstalling) {
   console.error("Installing dependencies…");
   // None of them needs its install script, and the build needs the development ones whatever NODE_ENV says.
   npm("install", "--no-save", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund");
@@ -25,7 +28,7 @@ if (changedAt(INSTALLED) < changedAt("package-lock.json") || !existsSync("node_m
 const sources = ["domain", "projections", "services", "adapters"].flatMap((layer) =>
   readdirSync(layer, { recursive: true }).map((name) => join(layer, name)),
 );
-if ([INSTALLED, "tsconfig.json", ...sources].some((path) => changedAt(path) > changedAt(BUILT))) {
+if ([INSTALLED, "tsconfig.json", "infra/bundle.mjs", ...sources].some((path) => changedAt(path) > changedAt(BUILT))) {
   npm("run", "--silent", "build");
   writeFileSync(BUILT, "");
 }

@@ -1,8 +1,11 @@
-import { type DestinationStream, type Logger, pino, stdTimeFunctions } from "pino";
+import { pino, stdTimeFunctions } from "pino";
 import { HeddleError } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
 
-export type Log = Logger;
+/** A pino logger fits. Its own type would make users' compilers load those of Node. */
+export type Log = Readonly<
+  Record<"debug" | "info" | "warn" | "error", (fields: object, message: string) => void> & { level: string }
+>;
 
 /** Heddle's own messages hold ids. Anyone else's may quote a document or a secret, so only their frames are kept. */
 function describeError(error: unknown) {
@@ -14,7 +17,7 @@ function describeError(error: unknown) {
 
 /** One JSON object a line. Default: on stderr, at `HEDDLE_LOG_LEVEL` or else `info`. */
 export const createLog = (
-  to: DestinationStream = process.stderr,
+  to: { write(line: string): void } = process.stderr,
   level = process.env.HEDDLE_LOG_LEVEL || "info",
 ): Log =>
   pino(

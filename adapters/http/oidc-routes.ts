@@ -4,12 +4,9 @@ import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Host } from "../../services/host.ts";
 import { type Person, userFor } from "../../services/sign-in/accounts.ts";
 import { startSession } from "../../services/sign-in/sessions.ts";
-import { OIDC_PATH } from "./address.ts";
+import { OIDC_PATH, type OidcOptions } from "./address.ts";
 import { type Gate, PUBLIC } from "./gate.ts";
 import type { Log } from "./log.ts";
-
-/** Heddle's registration with an OpenID Connect provider. Its redirect address is `/auth/oidc/callback`. */
-export type OidcOptions = Readonly<{ issuer: string; clientId: string; clientSecret?: string | undefined }>;
 
 type Parts = Readonly<{ host: Host; gate: Gate; log: Log; url: () => string }>;
 

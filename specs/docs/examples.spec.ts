@@ -30,6 +30,9 @@ beforeAll(async () => {
     "package.json": JSON.stringify({ type: "module" }),
     "tsconfig.json": JSON.stringify({ compilerOptions }),
     "misuse.ts": readFileSync(packageFile("specs/docs/misuse.ts")),
+    ...Object.fromEntries(
+      readdirSync(packageFile("examples")).map((name) => [name, readFileSync(packageFile("examples", name))]),
+    ),
     ...Object.fromEntries(examples.map(({ name, code }) => [`${name}.ts`, code])),
   });
   mkdirSync(join(project, "node_modules"));
@@ -52,4 +55,38 @@ test.each(examples)("the example $name runs", async ({ name }) => {
   const heddle = await install();
   const { code, stderr } = await heddle.start(join(project, `${name}.js`), [], { cwd: scratchFolder() }).ended;
   expect(code === 0 ? "" : `It exited with ${code}. ${stderr}`).toBe("");
+});
+
+/** The lines that a program of examples/ prints. */
+async function outputOf(name: string, ...args: string[]) {
+  const heddle = await install({ database: "unused" });
+  const { code, stdout, stderr } = await heddle.start(join(project, `${name}.js`), args, { cwd: scratchFolder() })
+    .ended;
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  return stdout.split("\n").filter(Boolean);
+}
+
+test("ingest-and-search finds a letter by its meaning", async () => {
+  const folder = scratchFolder({ "pet.txt": "Our dog ran away last night.", "rent.txt": "The rent is due in May." });
+  const [summary, best] = await outputOf("ingest-and-search", folder, "a missing animal");
+  expect([summary, best]).toEqual(["2 documents, 2 parsed now", expect.stringMatching(/^pet\.txt /)]);
+});
+
+test("wait-for-a-person pays after a restart, and adds up only once", async () => {
+  expect(await outputOf("wait-for-a-person")).toEqual([
+    "Adding up 3 receipts",
+    "The claim is waiting, and the host has stopped",
+    "Ana is asked: May Ben have 180 euros?",
+    "Paid 180 euros to Ben",
+  ]);
+});
+
+test("who-changed-what names each editor, with the values before and after", async () => {
+  expect(await outputOf("who-changed-what")).toEqual([
+    "owner created the supplier",
+    "ana changed /content/daysToPay from 30 to 14",
+    "ben changed /content/account from CH93 0076 to LT12 1000",
+    "At first it was { account: 'CH93 0076', daysToPay: 30 }",
+    "The history is intact",
+  ]);
 });

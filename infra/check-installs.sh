@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs this checkout as a user would, from a packed tarball and from a git URL, and puts both installs to work.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset "${!HEDDLE_@}"
+
+if grep -m 1 '"resolved":' "$checkout/package-lock.json"; then
+  echo "package-lock.json must name no registry." >&2
+  exit 1
+fi
+
+from_tarball() {
+  npm pack "$checkout" --loglevel=warn
+  npm install ./heddle-*.tgz
+}
+
+# A commit of the files as they are now, so that changes are checked before they are committed.
+from_git() {
+  git init --quiet --bare "$scratch/heddle.git"
+  local git=(git --git-dir="$scratch/heddle.git" --work-tree="$checkout" -c user.name=check -c user.email=check@localhost)
+  "${git[@]}" add --all
+  "${git[@]}" commit --quiet --no-gpg-sign --message "As it is now"
+  npm install "git+file://$scratch/heddle.git"
+}
+
+check() {
+  mkdir -p "$scratch/$1/letters"
+  cd "$scratch/$1"
+  echo '{ "type": "module" }' >package.json
+  "$1"
+
+  echo "Our dog ran away last night." >letters/pet.txt
+  cp "$checkout/packs/generic/corpus/inbox/contracts/office-lease.pdf" letters
+  npx --no heddle ingest letters | grep "2 parsed now, 0 duplicates, 0 unreadable"
+  npx --no heddle search "a missing animal" --limit 1 | grep pet.txt
+
+  # The compiler also fails if one of the mistakes in misuse.ts goes unnoticed.
+  cp "$checkout/specs/docs/misuse.ts" node_modules/heddle/examples/who-changed-what.ts .
+  echo 'export * as client from "heddle/client"; export * as testing from "heddle/testing";' >entries.ts
+  npx --no -- tsc --strict --module nodenext ./*.ts
+  node entries.js
+  node who-changed-what.js | grep "The history is intact"
+  echo "The install ${1/_/ } works."
+}
+
+check from_tarball &
+tarball=$!
+check from_git &
+git=$!
+# Neither may be left at work in a folder that is being removed.
+status=0
+wait $tarball || status=$?
+wait $git || status=$?
+exit $status
