@@ -22,6 +22,9 @@ from_git() {
   local git=(git --git-dir="$scratch/heddle.git" --work-tree="$checkout" -c user.name=check -c user.email=check@localhost)
   "${git[@]}" add --all
   "${git[@]}" commit --quiet --no-gpg-sign --message "As it is now"
+  # Both have the same dependencies, and unpacking them again would take half a minute.
+  rm -r "$scratch/from_tarball/node_modules/heddle"
+  mv "$scratch/from_tarball/node_modules" .
   npm install "git+file://$scratch/heddle.git"
 }
 
@@ -45,12 +48,5 @@ check() {
   echo "The install ${1/_/ } works."
 }
 
-check from_tarball &
-tarball=$!
-check from_git &
-git=$!
-# Neither may be left at work in a folder that is being removed.
-status=0
-wait $tarball || status=$?
-wait $git || status=$?
-exit $status
+check from_tarball
+check from_git
