@@ -1,5 +1,6 @@
 // The double's Read call: a stream, $all, or a subscription to $all.
 import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { Store, Stored } from "./eventstoredb-store.ts";
 import { type Failure, failures, readReplies, streamOf } from "./eventstoredb-wire.ts";
 
@@ -9,7 +10,10 @@ const BACKWARDS = 1;
 /** A message to send, a failure that ends the call, or nothing until the log grows. */
 export type Step = { send: unknown } | { fail: Failure } | "wait";
 
-const send = (event: Stored): Step => ({ send: readReplies.event(event) });
+/** Every subscription is sent the same few events, and encoding them is most of the work. */
+const encoded = new LRUCache<Stored, Uint8Array>({ max: 5_000, memoMethod: (event) => readReplies.event(event).serializeBinary() });
+
+const send = (event: Stored): Step => ({ send: encoded.memo(event) });
 
 function* range(events: readonly Stored[], first: number, from: number, options): Generator<Step> {
   const isBackwards = options.getReadDirection() === BACKWARDS;

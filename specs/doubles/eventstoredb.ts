@@ -24,6 +24,15 @@ import {
 type CallKind = "appends" | "reads" | "subscriptions";
 type Mishap = "reply lost" | "write lost" | "not leader" | "read broken" | "read stalled";
 
+/** A read's reply may have been encoded already. */
+const STREAMS_SERVICE = {
+  ...streamsService.StreamsService,
+  read: {
+    ...streamsService.StreamsService.read,
+    responseSerialize: (reply) => Buffer.from(reply.serializeBinary?.() ?? reply),
+  },
+};
+
 const urlOf = (port: number) => `esdb://127.0.0.1:${port}?tls=false`;
 
 export class EventStoreDouble {
@@ -119,7 +128,7 @@ export class EventStoreDouble {
   async #listen(port: number, store: Store): Promise<number> {
     // A real server takes about 100 calls at once on a connection.
     const server = new Server({ "grpc.max_concurrent_streams": 100, "grpc.max_receive_message_length": 2 ** 24 });
-    server.addService(streamsService.StreamsService, {
+    server.addService(STREAMS_SERVICE, {
       append: (call, reply) => this.#append(store, call, reply),
       read: (call) => this.#read(store, call),
       tombstone: (call, reply) => {

@@ -118,7 +118,7 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
         endWait(job, event);
         break;
       case "JobSucceeded":
-        for (const [name, seen] of Object.entries(event.result)) {
+        for (const [name, seen] of Object.entries(event.result ?? {})) {
           hold(ONCE, isDeepStrictEqual(seen, job.results.get(name)), `${path} went on from an unrecorded "${name}"`);
         }
     }

@@ -1,11 +1,7 @@
 // `npm run simulate`. What it does and what it checks is in docs/simulation.md.
 import { register } from "node:module";
-import { InvalidArgumentError, program } from "commander";
-
-function positiveInteger(text) {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
-}
+import { program } from "commander";
+import { positiveInteger } from "../support/positive-integer.mjs";
 
 program
   .name("npm run simulate --")

@@ -1,0 +1,65 @@
+// What the hosts run. Results follow the simulation's rule, so that its checker can read them: a step's result names
+// the epoch that ran it, and a job's holds the results of steps as its handler saw them.
+import { setTimeout as sleep } from "node:timers/promises";
+import { defineJob, defineNodeType, z } from "heddle";
+
+export const Tally = defineNodeType("Tally", z.object({ marks: z.record(z.string(), z.number()) }));
+export const Ticket = defineNodeType("Ticket", z.object({ isOpen: z.boolean() }));
+
+const order = z.object({ stepMs: z.number(), key: z.string().optional(), ticket: z.string().optional() });
+
+/** Losing a host uses up an attempt. With so many, a job that fails is a finding. */
+const job = (name) => defineJob(name).retries({ attemptsMax: 1_000, firstDelayMs: 50, delayMaxMs: 500 });
+
+const work = async (job, name, wait) => ({
+  [name]: await job.step(name, async () => {
+    await wait();
+    return { epoch: job.epoch, draw: Math.random() };
+  }),
+});
+
+/** Has a step before and after whatever else it does. */
+const between = (builder, middle) =>
+  builder.run(async (job, given) => {
+    const step = (name) => work(job, name, () => sleep(given.stepMs));
+    return { ...(await step("before")), ...(await middle(job, given, step)), ...(await step("after")) };
+  });
+
+const ordered = (name) => job(name).input(order);
+
+const stepping = between(ordered("stepping"), (_job, _given, step) => step("middle"));
+
+export const jobs = {
+  stepping,
+  sleeping: between(ordered("sleeping"), (job, { stepMs }) => job.sleep("nap", 10 * stepMs)),
+  signalled: between(ordered("signalled"), async (job) => ({ go: await job.waitForAny("go", [{ signal: "go" }]) })),
+  watching: between(ordered("watching"), async (job, { ticket }) => ({
+    opened: await job.waitForAny("opened", [{ node: ticket, matches: { isOpen: true } }]),
+  })),
+  keyed: between(
+    ordered("keyed").concurrencyKey(({ key }) => key),
+    () => {},
+  ),
+  fragile: between(ordered("fragile"), (job) => {
+    if (job.attempt === 1) throw new Error("The next attempt will do.");
+  }),
+  parent: between(ordered("parent"), async (job, given) => {
+    await job.spawnAll("children", stepping, [given, given]);
+    await job.awaitChildren("all");
+  }),
+};
+
+/** A process manager enqueues it, once for each ticket that is opened. */
+export const triggered = between(
+  ordered("triggered").on(
+    Ticket.changed(({ isOpen }) => isOpen),
+    ({ path }) => ({ stepMs: 0, ticket: path }),
+  ),
+  () => {},
+);
+
+/** Stays in its step until `hold` resolves. */
+export const probeJob = (hold) =>
+  job("probe")
+    .input(z.object({ heedsSignal: z.boolean() }))
+    .run((job, input) => work(job, "held", () => hold(job, input)));

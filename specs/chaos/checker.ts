@@ -1,0 +1,74 @@
+// Adds documents, triggers and read models to what the simulation's checker knows of jobs and nodes.
+import type { Database } from "../../services/ports/database.ts";
+import type { StoredRecord } from "../../services/ports/event-log.ts";
+import { eventOf, pathOf } from "../../services/streams/records.ts";
+import { check, FENCED, FINISHED, KEPT, ONCE, type Violation } from "../simulation/checker.ts";
+import type { Told } from "./clients.ts";
+
+export const REPLAYED = "read models equal a fresh replay";
+export const CLEAR = "clients meet only errors that tell them to try again";
+
+const STAGES = ["DocumentClaimed", "DocumentExtracted", "DocumentLabelled", "DocumentChunked", "DocumentIndexed"];
+
+export function checkLog(log: readonly StoredRecord[], told: Told): Violation[] {
+  // How long the log was when a client got its answer is not known here, so each answer must hold at the end.
+  const whenever = { sentAt: 0, answeredAt: log.length };
+  const violations = check(
+    log,
+    told.claims.map((claim) => ({ ...claim, ...whenever })),
+  );
+  const hold = (invariant: string, holds: unknown, detail: string) => holds || violations.push({ invariant, detail });
+
+  const counts = new Map<string, number>();
+  function once(what: string): void {
+    counts.set(what, (counts.get(what) ?? 0) + 1);
+    hold(ONCE, counts.get(what) === 1, `${what} is in the log again`);
+  }
+  const epochs = new Map<string, number>();
+  for (const record of log) {
+    const [path, event]: [string, any] = [pathOf(record.stream), eventOf(record)];
+    const { type } = event;
+    if (STAGES.includes(type)) once(`${type} of ${path}`);
+    if (type === "JobSignalled" && event.signal.id) once(`the signal to ${path}`);
+    if (type === "JobEnqueued" && event.placement.jobType === "triggered") once(`the job for ${event.input.ticket}`);
+    if (type === "NodePatched") for (const change of event.patch) once(`the change to ${change.path} of ${path}`);
+    hold(FINISHED, type !== "JobFailed", `${path} failed: ${event.failure?.message}`);
+    if (type === "DocumentReclaimed") epochs.delete(path);
+    if (type.startsWith("Document") && event.epoch !== undefined) {
+      hold(FENCED, event.epoch >= (epochs.get(path) ?? 0), `${path} has a ${type} from a former owner`);
+      epochs.set(path, event.epoch);
+    }
+  }
+
+  for (const ticket of told.openedTickets) hold(KEPT, counts.has(`the job for ${ticket}`), `${ticket} set off no job`);
+  for (const path of told.documents) {
+    const lacking = STAGES.filter((type) => !counts.has(`${type} of ${path}`));
+    hold(KEPT, lacking.length === 0, `${path} has no ${lacking.join(", ")}`);
+  }
+  for (const detail of told.oddErrors) violations.push({ invariant: CLEAR, detail });
+  return violations;
+}
+
+/** Every row of every table, as text that starts with its table's name. Closes the database. */
+export async function rowsOf(database: Database): Promise<string[]> {
+  const tables = await database.query<{ name: string }>({
+    text: "select format('%I.%I', schemaname, tablename) as name from pg_tables where schemaname like 'heddle%'",
+  });
+  const rows: string[][] = [];
+  for (const { name } of tables) {
+    const found = await database.query<{ row: string }>({ text: `select one::text as row from ${name} one` });
+    rows.push(found.map(({ row }) => `${name} ${row}`));
+  }
+  await database.close();
+  return rows.flat();
+}
+
+export function checkReplay(live: readonly string[], replayed: readonly string[]): Violation[] {
+  const surplus = new Map<string, number>();
+  for (const row of live) surplus.set(row, (surplus.get(row) ?? 0) + 1);
+  for (const row of replayed) surplus.set(row, (surplus.get(row) ?? 0) - 1);
+  const details = [...surplus]
+    .filter(([, count]) => count !== 0)
+    .map(([row, count]) => `only the ${count > 0 ? "live ones have" : "replay has"} ${row.slice(0, 500)}`);
+  return (replayed.length > 0 ? details : ["the replay has no rows"]).map((detail) => ({ invariant: REPLAYED, detail }));
+}

@@ -1,0 +1,28 @@
+// A loader hook that takes a guard out of the built code, to show that the checker would notice.
+
+export const GUARDS = {
+  fencing: {
+    target: 'command.epoch === epoch && status === "running"',
+    replacement: 'status === "running"',
+  },
+  // Of a job by a host, and of a document by a job.
+  "claim-revision": {
+    target: "expectedRevision: expected ===",
+    replacement:
+      'expectedRevision: events.some(({ type }) => /^(JobStarted|DocumentClaimed)$/.test(type)) ? "any" : expected ===',
+  },
+};
+
+let guard;
+
+export function initialize(name) {
+  guard = GUARDS[name];
+}
+
+/** The patched module sets a flag, without which the host refuses to serve. */
+export async function load(url, context, next) {
+  const loaded = await next(url, context);
+  if (!url.includes("/dist/bundle/") || !`${loaded.source}`.includes(guard.target)) return loaded;
+  const patched = `${loaded.source}`.replace(guard.target, guard.replacement);
+  return { ...loaded, source: `${patched}\nglobalThis.isSabotaged = true;` };
+}

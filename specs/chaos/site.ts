@@ -1,0 +1,114 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { EventEmitter, once } from "node:events";
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { packageFile } from "../../adapters/package-files.ts";
+import { addressOf, Cable } from "./cable.ts";
+
+export type Launch = Readonly<{
+  /** For `openMesh`. */
+  options: object;
+  /** The guard to take out. */
+  without?: string;
+  heapMegabytesMax?: number;
+}>;
+
+const alive = new Set<ChildProcess>();
+// A frozen host would not notice that the run has gone.
+process.on("exit", () => {
+  for (const child of alive) child.kill("SIGKILL");
+});
+
+/** The place of one host, through all its lives. Emits `holds` for a probe, and `crashed` if it ends unasked. */
+export class Site extends EventEmitter {
+  readonly name: string;
+  /** Between the clients and the host. */
+  readonly front: Cable;
+  readonly #folder: string;
+  readonly #launch: Launch;
+  readonly #answers = new EventEmitter();
+  #child: ChildProcess | undefined;
+  #requestCount = 0;
+  #skewMs = 0;
+
+  static async create(name: string, folder: string, launch: Launch): Promise<Site> {
+    return new Site(name, folder, launch, await Cable.lay());
+  }
+
+  private constructor(name: string, folder: string, launch: Launch, front: Cable) {
+    super();
+    this.name = name;
+    this.front = front;
+    this.#folder = folder;
+    this.#launch = launch;
+  }
+
+  get data(): string {
+    return join(this.#folder, this.name);
+  }
+
+  get url(): string {
+    return this.front.reroute("http://127.0.0.1");
+  }
+
+  /** Resolves when the mesh is open, or the process has been ended first. */
+  async open(overrides: object = {}): Promise<void> {
+    const { options, without, heapMegabytesMax } = this.#launch;
+    const given = { options: { data: this.data, ...options, ...overrides }, without, skewMs: this.#skewMs };
+    const output = openSync(`${this.data}.log`, "a");
+    const child = fork(packageFile("specs/chaos/host.js"), [JSON.stringify(given)], {
+      execArgv: heapMegabytesMax ? ["--expose-gc", `--max-old-space-size=${heapMegabytesMax}`] : [],
+      stdio: ["ignore", output, output, "ipc"],
+    });
+    closeSync(output);
+    this.#child = child;
+    alive.add(child);
+    child.on("message", ({ id, answer, holds }: any) =>
+      holds ? this.emit("holds", holds) : this.#answers.emit(id, answer),
+    );
+    child.on("exit", (code, signal) => {
+      alive.delete(child);
+      const wasAsked = this.#child !== child && (code === 0 || signal === "SIGKILL");
+      this.#child = undefined;
+      this.front.target = undefined;
+      for (const id of this.#answers.eventNames()) this.#answers.emit(id);
+      if (!wasAsked) this.emit("crashed", `host ${this.name} ended with ${signal ?? code}: see ${this.data}.log`);
+    });
+    await once(this.#answers, "open");
+  }
+
+  async start(): Promise<void> {
+    await this.open();
+    const url = await this.ask("serve");
+    if (url) this.front.target = addressOf(url, 80);
+  }
+
+  /** Gives nothing if the host is down, or goes down first. */
+  async ask(request: string, given?: unknown): Promise<any> {
+    if (!this.#child) return undefined;
+    const id = `${++this.#requestCount}`;
+    this.#child.send({ id, request, given }, () => {});
+    const [answer] = await once(this.#answers, id);
+    return answer;
+  }
+
+  async end(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    if (child?.kill(signal)) await once(child, "exit");
+  }
+
+  freeze(): void {
+    this.#child?.kill("SIGSTOP");
+  }
+
+  thaw(): void {
+    this.#child?.kill("SIGCONT");
+  }
+
+  /** It lasts through restarts. */
+  skewClock(byMs: number): void {
+    this.#skewMs = byMs;
+    this.ask("skew", byMs);
+  }
+}

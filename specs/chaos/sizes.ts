@@ -1,0 +1,32 @@
+import { FAULTS } from "./faults.ts";
+
+export type Size = Readonly<{
+  /** Those that clients enqueue. Their children, and the jobs of triggers and documents, come on top. */
+  jobs: number;
+  documents: number;
+  faults: Readonly<Record<string, number>>;
+  skewMsMax: number;
+  /** Of each kind. */
+  takeovers: number;
+  killRounds: number;
+  soakMinutes: number;
+}>;
+
+const each = (count: number) => Object.fromEntries(Object.keys(FAULTS).map((kind) => [kind, count]));
+
+const full: Size = {
+  jobs: 5_000,
+  documents: 500,
+  faults: { ...each(10), "kill -9": 14, "orderly stop": 4, "freeze past the lease": 7 },
+  skewMsMax: 30_000,
+  takeovers: 4,
+  killRounds: 100,
+  soakMinutes: 20,
+};
+
+const short: Size = { jobs: 150, documents: 20, faults: each(1), skewMsMax: 3_000, takeovers: 1, killRounds: 3, soakMinutes: 4 };
+
+/** Just enough to show a missing guard. */
+const tiny: Size = { ...short, jobs: 100, documents: 0, faults: { "freeze past the lease": 1 } };
+
+export const SIZES = { full, short, tiny };
