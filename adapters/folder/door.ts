@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unwritable } from "./unwritable.ts";
 
 // The local socket through which other processes of the same user reach a folder's host. Each message is a line of JSON.
 
@@ -55,13 +56,20 @@ async function newAddress(door: string): Promise<string> {
 }
 
 /** The caller holds the folder's lock, so whatever lies in the door is left over from a dead host. */
+async function leaveNote(door: string): Promise<Note> {
+  await rm(door, { recursive: true, force: true });
+  await mkdir(door, { mode: 0o700 });
+  const note = { address: await newAddress(door), secret: randomUUID() };
+  await writeFile(noteIn(door), JSON.stringify(note));
+  return note;
+}
+
 export async function openDoor<Incoming, Outgoing>(
   door: string,
   serve: (line: Line<Incoming, Outgoing>) => Promise<void>,
 ) {
-  await rm(door, { recursive: true, force: true });
-  await mkdir(door, { mode: 0o700 });
-  const note: Note = { address: await newAddress(door), secret: randomUUID() };
+  // The note comes first: were it to fail on a full disk, a socket that listened already would keep the process alive.
+  const note = await leaveNote(door).catch((error) => Promise.reject(unwritable(`The folder ${door}`, error)));
   const visits = new Map<Socket, Promise<unknown>>();
   const server = createServer((socket) => {
     const line = lineOver<Incoming, Outgoing>(socket);
@@ -73,7 +81,6 @@ export async function openDoor<Incoming, Outgoing>(
     visits.set(socket, visit);
   });
   await once(server.listen(note.address), "listening");
-  await writeFile(noteIn(door), JSON.stringify(note));
 
   return {
     /** Lets short visits finish. */

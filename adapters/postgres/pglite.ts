@@ -4,8 +4,8 @@ import { Tinypool } from "tinypool";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Statement } from "../../projections/sql.ts";
 import type { Database } from "../../services/ports/database.ts";
-import { workerFile } from "../package-files.ts";
 import { unwritable } from "../folder/unwritable.ts";
+import { workerFile } from "../package-files.ts";
 import { databaseError } from "./errors.ts";
 import type { Reply, Request } from "./pglite-thread.ts";
 

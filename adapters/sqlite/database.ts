@@ -1,10 +1,12 @@
 import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
+import { unwritable } from "../folder/unwritable.ts";
 
 export type Database = DatabaseSyncInstance;
 
 const FORMAT_VERSION = 1;
 const LOCK_WAIT_MS = 5_000;
+const DISK_TROUBLE = /disk is full|disk I\/O error/;
 
 // A new row gets the highest position plus one. Truncation keeps each stream's last record, and with it the highest
 // position, so none is used twice.
@@ -32,7 +34,9 @@ export function openDatabase(file: string): Database {
     return database;
   } catch (error) {
     database?.close();
-    throw error instanceof HeddleError ? error : unreadable(file, error);
+    if (error instanceof HeddleError) throw error;
+    // Even to read the log, SQLite must write an index beside it.
+    throw DISK_TROUBLE.test(messageOf(error)) ? unwritable(`The event log ${file}`, error) : unreadable(file, error);
   }
 }
 

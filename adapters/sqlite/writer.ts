@@ -1,6 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { AppendResult, NewRecord } from "../../services/ports/event-log.ts";
+import { unwritable } from "../folder/unwritable.ts";
 import { workerFile } from "../package-files.ts";
 import { addGate, removeGate } from "./exit-gate.ts";
 import { NO_POSITION, type Outcome, type Reply, type Request, type ThreadData, type Write } from "./writer-messages.ts";
@@ -92,10 +93,8 @@ export class Writer {
 
   #receive(reply: Reply): void {
     if ("failed" in reply) {
-      const problem = `The event log ${this.#file} could not be written: ${reply.reason}.`;
-      const advice = "Check the disk and its free space, then try again.";
       const code = reply.mayHaveLanded ? "UnknownOutcome" : "Unavailable";
-      this.#reject(reply.failed, new HeddleError(code, `${problem} ${advice}`));
+      this.#reject(reply.failed, unwritable(`The event log ${this.#file}`, reply.reason, code));
       return;
     }
     for (const [index, waiting] of this.#take(reply.length).entries()) {

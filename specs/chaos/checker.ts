@@ -70,5 +70,8 @@ export function checkReplay(live: readonly string[], replayed: readonly string[]
   const details = [...surplus]
     .filter(([, count]) => count !== 0)
     .map(([row, count]) => `only the ${count > 0 ? "live ones have" : "replay has"} ${row.slice(0, 500)}`);
-  return (replayed.length > 0 ? details : ["the replay has no rows"]).map((detail) => ({ invariant: REPLAYED, detail }));
+  return (replayed.length > 0 ? details : ["the replay has no rows"]).map((detail) => ({
+    invariant: REPLAYED,
+    detail,
+  }));
 }

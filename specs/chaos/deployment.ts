@@ -45,7 +45,10 @@ async function endAll(sites: readonly Site[]): Promise<void> {
 
 export async function embedded(folder: string, tuning: Tuning = {}): Promise<Deployment> {
   const { files, options } = hostOptions(folder);
-  const site = await Site.create("A", folder, { ...tuning, options: { ...options, eventStoreUrl: "", postgresUrl: "" } });
+  const site = await Site.create("A", folder, {
+    ...tuning,
+    options: { ...options, eventStoreUrl: "", postgresUrl: "" },
+  });
   const layout = layoutOf(site.data);
   return {
     sites: [site],

@@ -1,6 +1,10 @@
+import { execFile } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { packageFile } from "../../adapters/package-files.ts";
+import type { Violation } from "../simulation/checker.ts";
 import { World } from "../simulation/world.ts";
 import type { Clients } from "./clients.ts";
 import { cluster, embedded } from "./deployment.ts";
@@ -112,6 +116,12 @@ export async function failover({ seed, size, folder }: Run): Promise<Findings> {
 const WRITERS = 4;
 const ROUNDS_PER_QUERY = 5;
 
+async function intrude(data: string): Promise<Violation[]> {
+  const command = [packageFile("dist/bundle/cli/main.js"), "serve", "--port", "0", "--data", data];
+  const { stderr } = await promisify(execFile)(process.execPath, command, { timeout: 120_000 }).catch((error) => error);
+  return stderr.includes("has a host already") ? [] : [{ invariant: "a folder has one host", detail: stderr }];
+}
+
 /** An embedded host is killed amid writes, round after round. In some it is killed again as it recovers. */
 export async function kills({ seed, size, folder }: Run): Promise<Findings> {
   const world = new World(seed);
@@ -138,6 +148,7 @@ export async function kills({ seed, size, folder }: Run): Promise<Findings> {
       }
       await trial.await("a restart", site.start());
     }
-    return { figures: { "kills amid writes": size.killRounds, "kills during a start": killsAtStart }, violations: [] };
+    const figures = { "kills amid writes": size.killRounds, "kills during a start": killsAtStart };
+    return { figures, violations: await trial.await("a second host to give up", intrude(site.data)) };
   });
 }

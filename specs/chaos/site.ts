@@ -26,7 +26,7 @@ export class Site extends EventEmitter {
   readonly front: Cable;
   readonly #folder: string;
   readonly #launch: Launch;
-  readonly #answers = new EventEmitter();
+  readonly #unanswered = new Map<string, (answer?: unknown) => void>();
   #child: ChildProcess | undefined;
   #requestCount = 0;
   #skewMs = 0;
@@ -64,17 +64,17 @@ export class Site extends EventEmitter {
     this.#child = child;
     alive.add(child);
     child.on("message", ({ id, answer, holds }: any) =>
-      holds ? this.emit("holds", holds) : this.#answers.emit(id, answer),
+      holds ? this.emit("holds", holds) : this.#unanswered.get(id)?.(answer),
     );
     child.on("exit", (code, signal) => {
       alive.delete(child);
       const wasAsked = this.#child !== child && (code === 0 || signal === "SIGKILL");
       this.#child = undefined;
       this.front.target = undefined;
-      for (const id of this.#answers.eventNames()) this.#answers.emit(id);
+      for (const giveUp of this.#unanswered.values()) giveUp();
       if (!wasAsked) this.emit("crashed", `host ${this.name} ended with ${signal ?? code}: see ${this.data}.log`);
     });
-    await once(this.#answers, "open");
+    await this.#answerTo("open");
   }
 
   async start(): Promise<void> {
@@ -88,8 +88,7 @@ export class Site extends EventEmitter {
     if (!this.#child) return undefined;
     const id = `${++this.#requestCount}`;
     this.#child.send({ id, request, given }, () => {});
-    const [answer] = await once(this.#answers, id);
-    return answer;
+    return this.#answerTo(id);
   }
 
   async end(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
@@ -110,5 +109,9 @@ export class Site extends EventEmitter {
   skewClock(byMs: number): void {
     this.#skewMs = byMs;
     this.ask("skew", byMs);
+  }
+
+  #answerTo(id: string): Promise<unknown> {
+    return new Promise((resolve) => this.#unanswered.set(id, resolve)).finally(() => this.#unanswered.delete(id));
   }
 }

@@ -24,7 +24,15 @@ const full: Size = {
   soakMinutes: 20,
 };
 
-const short: Size = { jobs: 150, documents: 20, faults: each(1), skewMsMax: 3_000, takeovers: 1, killRounds: 3, soakMinutes: 4 };
+const short: Size = {
+  jobs: 150,
+  documents: 20,
+  faults: each(1),
+  skewMsMax: 3_000,
+  takeovers: 1,
+  killRounds: 3,
+  soakMinutes: 4,
+};
 
 /** Just enough to show a missing guard. */
 const tiny: Size = { ...short, jobs: 100, documents: 0, faults: { "freeze past the lease": 1 } };

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StoredRecord } from "../../services/ports/event-log.ts";
 import { readLog } from "../../services/streams/records.ts";
@@ -28,6 +29,7 @@ export class Trial {
 
   private constructor(deployment: Deployment) {
     this.deployment = deployment;
+    setMaxListeners(0, this.#mishap.signal);
     for (const site of deployment.sites) site.on("crashed", (detail) => this.#mishap.abort(new Error(detail)));
   }
 
@@ -124,6 +126,9 @@ export class Trial {
     if (violations.length > 0) return { figures, violations };
     const live = await rowsOf(await this.await("the read models", deployment.projected("as they stand")));
     const replayed = await rowsOf(await this.await("a replay", deployment.projected("nothing")));
-    return { figures: { ...figures, "rows compared with a replay": live.length }, violations: checkReplay(live, replayed) };
+    return {
+      figures: { ...figures, "rows compared with a replay": live.length },
+      violations: checkReplay(live, replayed),
+    };
   }
 }

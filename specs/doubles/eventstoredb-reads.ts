@@ -11,7 +11,10 @@ const BACKWARDS = 1;
 export type Step = { send: unknown } | { fail: Failure } | "wait";
 
 /** Every subscription is sent the same few events, and encoding them is most of the work. */
-const encoded = new LRUCache<Stored, Uint8Array>({ max: 5_000, memoMethod: (event) => readReplies.event(event).serializeBinary() });
+const encoded = new LRUCache<Stored, Uint8Array>({
+  max: 5_000,
+  memoMethod: (event) => readReplies.event(event).serializeBinary(),
+});
 
 const send = (event: Stored): Step => ({ send: encoded.memo(event) });
 
