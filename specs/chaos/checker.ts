@@ -49,15 +49,16 @@ export function checkLog(log: readonly StoredRecord[], told: Told): Violation[] 
   return violations;
 }
 
-/** Every row of every table, as text that starts with its table's name. Closes the database. */
+/** Every row of the read models, as text that starts with its table's name in any generation. Closes the database. */
 export async function rowsOf(database: Database): Promise<string[]> {
   const tables = await database.query<{ name: string }>({
-    text: "select format('%I.%I', schemaname, tablename) as name from pg_tables where schemaname like 'heddle%'",
+    text: `select format('%I.%I', schemaname, tablename) as name from pg_tables
+      where schemaname like 'heddle%' and schemaname <> 'heddle_catalog'`,
   });
   const rows: string[][] = [];
   for (const { name } of tables) {
     const found = await database.query<{ row: string }>({ text: `select one::text as row from ${name} one` });
-    rows.push(found.map(({ row }) => `${name} ${row}`));
+    rows.push(found.map(({ row }) => `${name.replace(/_g\d+/, "")} ${row}`));
   }
   await database.close();
   return rows.flat();

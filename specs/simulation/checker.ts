@@ -162,10 +162,10 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
     const content = isJob ? applyToJob(path, event, at) : plainNode.body(nodes.get(path)).content;
     pasts.set(path, [...(pasts.get(path) ?? []), { at, event, content }]);
   }
+  const greetings = [...pasts.values()].flat().filter(({ event }) => event.input?.key === GREETED);
   for (const [path, node] of nodes) {
-    const isGreeting = ({ event }) => event.input?.key === GREETED && event.input.gate === path;
-    const fired = [...pasts.values()].flat().filter(isGreeting).length;
-    const isPainted = plainNode.body(node).content.marks.painted === true;
+    const fired = greetings.filter(({ event }) => event.input.gate === path).length;
+    const isPainted = plainNode.body(node).content.marks?.painted === true;
     hold(TRIGGERED, fired === Number(isPainted), `${path} fired its trigger ${fired} times`);
   }
   for (const told of acknowledgements) hold(KEPT, isKept(told), `a client was told ${JSON.stringify(told)}`);
