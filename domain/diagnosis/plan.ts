@@ -7,7 +7,8 @@ const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 
 const FINDINGS_PER_PASS_MAX = 20;
-const FILED_MAX = 500;
+/** A log that has so many live signatures gets no more, whatever it prints. */
+const FILED_MAX = 200;
 /** A trouble that comes back after so long is a new one. */
 const QUIET_DAYS = 7;
 export const BLIND_MINUTES_MAX = 60;
@@ -64,7 +65,10 @@ const treats = ({ when }: Remedy, { source, where, what }: Symptom): boolean =>
 /** Each symptom is known, suspected, remedied or filed. What could not be read is never remedied. */
 export function plan({ remedies }: Settings, memory: Memory, readings: Readings, nowMs: number): Plan {
   const filed = stillFiled(memory, nowMs);
-  const [fresh, apply, known, suspects]: [Trouble[], Set<string>, string[], string[]] = [[], new Set(), [], []];
+  const fresh: Trouble[] = [];
+  const apply = new Set<string>();
+  const known: string[] = [];
+  const suspects: string[] = [];
   const blindSinceMs: Memory["blindSinceMs"] = {};
 
   function consider(trouble: Trouble): void {
@@ -96,7 +100,10 @@ export function plan({ remedies }: Settings, memory: Memory, readings: Readings,
 
   // Logs come last, the most frequent first, so that a noisy one cannot crowd out a pod or an outage.
   const rank = ({ source, count }: Trouble) => (source === "logs" ? count : Number.MAX_SAFE_INTEGER);
-  const file = fresh.sort((a, b) => rank(b) - rank(a)).slice(0, FINDINGS_PER_PASS_MAX);
+  const file = fresh
+    .sort((a, b) => rank(b) - rank(a))
+    .slice(0, FINDINGS_PER_PASS_MAX)
+    .filter(({ source }, at) => source !== "logs" || filed.length + at < FILED_MAX);
   return { file, apply: [...apply], known, overflow: fresh.length - file.length, suspects, blindSinceMs };
 }
 
@@ -104,8 +111,7 @@ export function plan({ remedies }: Settings, memory: Memory, readings: Readings,
 export function remember(memory: Memory, { file, apply, known, suspects, blindSinceMs }: Plan, nowMs: number): void {
   const { filed } = memory;
   for (const key of [...known, ...file.map(keyOf)]) filed[key] = dayOf(nowMs);
-  const latestFirst = stillFiled(memory, nowMs).toSorted((a, b) => (filed[b] ?? 0) - (filed[a] ?? 0));
-  const kept = new Set(latestFirst.slice(0, FILED_MAX));
+  const kept = new Set(stillFiled(memory, nowMs));
   for (const key of Object.keys(filed)) if (!kept.has(key)) delete filed[key];
   for (const name of apply) memory.appliedMs[name] = nowMs;
   memory.suspects = [...suspects];

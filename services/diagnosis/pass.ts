@@ -65,18 +65,18 @@ async function read(instruments: Instruments, settings: Settings, memory: Memory
     ingress: ingress && ((look: Look) => instruments.ingress(ingress, look)),
     logs: loki && ((look: Look) => instruments.logs(loki, look)),
   };
-  const [readings, sources, throughMs]: [Readings, Report["sources"], Memory["readThroughMs"]] = [{}, {}, {}];
+  const readings: Readings = {};
+  const sources: Report["sources"] = {};
+  const throughMs: Memory["readThroughMs"] = {};
   await Promise.all(
     SOURCES.map(async (source) => {
       const sinceMs = Math.max(memory.readThroughMs[source] ?? nowMs - FIRST_LOOK_BACK_MS, nowMs - LOOK_BACK_MS_MAX);
       try {
         const seen = await readers[source]?.({ sinceMs, nowMs, signal });
-        if (seen)
-          [readings[source], sources[source], throughMs[source]] = [
-            { symptoms: seen.symptoms },
-            seen.extent,
-            seen.throughMs,
-          ];
+        if (!seen) return;
+        readings[source] = { symptoms: seen.symptoms };
+        sources[source] = seen.extent;
+        throughMs[source] = seen.throughMs;
       } catch (error) {
         signal.throwIfAborted();
         if (!hasCode(error, "Unavailable")) throw error;

@@ -92,12 +92,17 @@ test("an issue gets no text from a log, and the event log no line and no secret"
   expect(JSON.stringify(inLogFile(heddle.store.data, "select data from records"))).not.toMatch(/Quist|zq@|ghp_|s3cret/);
 });
 
-test("a flood of signatures is filed twenty at a time, the most frequent first", async () => {
+test("a flood of signatures is filed twenty at a time, the most frequent first, and two hundred in all", async () => {
   const loki = await startLoki();
-  for (const n of range(30))
-    for (const _ of range(n + 1)) loki.push(Date.now() - 5 * MINUTE_MS, "ERROR down", { app: `a${n}` });
-  const { first } = await watching({ loki: { url: loki.url, query } });
-  expect([first.filed.length, first.filed[0], first.overflow]).toEqual([20, expect.stringContaining("of a29 "), 10]);
+  const { passAfter } = await watching({ loki: { url: loki.url, query } });
+  const passes = [];
+  for (const _ of range(11)) {
+    for (const n of [...range(300), 299]) loki.push(Date.now(), "ERROR down", { app: `a${n}` });
+    passes.push(await passAfter(5));
+  }
+  expect(passes[0].filed[0]).toContain("of a299 ");
+  expect(passes.map(({ filed }) => filed.length)).toEqual([...Array(10).fill(20), 0]);
+  expect(passes[10]).toMatchObject({ known: 200, overflow: 100 });
 });
 
 test("a remedy is applied once, and the fault is filed if it outlasts it", async () => {

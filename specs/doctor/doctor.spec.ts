@@ -5,7 +5,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import pg from "pg";
 import { checkPostgres } from "../../adapters/doctor/postgres.ts";
-import { openEventStoreLog } from "../../adapters/eventstoredb/eventstore-log.ts";
+import { createClient, parseServer } from "../../adapters/eventstoredb/client.ts";
+import { readEnd } from "../../adapters/eventstoredb/reads.ts";
 import { EventStoreDouble } from "../doubles/eventstoredb.ts";
 import { startModelServer } from "../doubles/model-server.ts";
 import { inLogFile, install } from "../support/installation.ts";
@@ -44,6 +45,11 @@ async function eventStore() {
   const double = await EventStoreDouble.start();
   afterwards(() => double.stop());
   return { double, url: double.url.replace("//", `//admin:${SECRET}@`) };
+}
+
+function endOf(url: string) {
+  const { client, close } = createClient(parseServer(url), undefined);
+  return readEnd(client, { timeoutMs: 60_000, signal: new AbortController().signal }).finally(close);
 }
 
 describe("embedded", () => {
@@ -114,6 +120,7 @@ describe("embedded", () => {
 describe("servers", () => {
   test("those that answer pass, and trying the right to write stores nothing", async () => {
     const [{ double }, models] = [await eventStore(), await startModelServer()];
+    const before = await endOf(double.url);
     const { code, of } = await doctor(await install({ database: "unused" }), {
       HEDDLE_EVENTSTORE_URL: await double.addFollower(),
       HEDDLE_REMOTE_MODELS: JSON.stringify({ gpu: models.model("embeddings", "eu") }),
@@ -122,9 +129,7 @@ describe("servers", () => {
     expect([code, of["event log"].status, of["model gpu"].status, of["store archive"].status].join()).toBe(
       "0,ok,ok,ok",
     );
-    const log = await openEventStoreLog({ url: double.url });
-    afterwards(() => log.close());
-    expect(await log.readLast("doctor-probe")).toBeUndefined();
+    expect(await endOf(double.url)).toBe(before);
   });
 
   test("a user whom EventStoreDB refuses is told which right it takes", async () => {
