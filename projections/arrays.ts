@@ -54,3 +54,44 @@ export const jsonbArray = (texts: readonly string[]) =>
     (text) => 1 + Buffer.byteLength(text),
     (text, into, at) => 1 + writeText(text, into, into.writeUInt8(JSONB_VERSION, at)),
   );
+
+/** For `$1::real[]`. */
+export const realArray = (numbers: readonly number[]) =>
+  arrayOf(
+    700,
+    numbers,
+    () => 4,
+    (number, into, at) => into.writeFloatBE(number, at) - at,
+  );
+
+/** For `$1::bytea[]`. */
+export const byteaArray = (items: readonly Uint8Array[]) =>
+  arrayOf(
+    17,
+    items,
+    ({ length }) => length,
+    (bytes, into, at) => {
+      into.set(bytes, at);
+      return bytes.length;
+    },
+  );
+
+/** An extension's type has no fixed id, so PostgreSQL goes by the cast. */
+const TYPE_OF_CAST = 0;
+/** Its number of dimensions, and two spare bytes. */
+const VECTOR_HEADER_BYTES = 4;
+
+/** For `$1::vector[]`. */
+export const vectorArray = (vectors: readonly Float32Array[]) =>
+  arrayOf(
+    TYPE_OF_CAST,
+    vectors,
+    ({ byteLength }) => VECTOR_HEADER_BYTES + byteLength,
+    ({ buffer, byteOffset, byteLength, length }, into, at) => {
+      into.writeUInt16BE(length, at);
+      const components = into.subarray(at + VECTOR_HEADER_BYTES, at + VECTOR_HEADER_BYTES + byteLength);
+      components.set(new Uint8Array(buffer, byteOffset, byteLength));
+      components.swap32();
+      return VECTOR_HEADER_BYTES + byteLength;
+    },
+  );

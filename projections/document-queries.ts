@@ -1,11 +1,13 @@
 import type { DocumentDate } from "../domain/document/dates.ts";
 import type { Tools } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
+import { stemOf } from "../domain/document/references.ts";
 import type { Document, Source } from "../domain/document/state.ts";
 import type { DocumentFilters } from "../domain/search/filters.ts";
 import { dateOf, passing } from "./document-filters.ts";
+import { isOfType } from "./nodes.ts";
 import type { Window } from "./page.ts";
-import { bindings, endOf, json, type Sql, statement } from "./sql.ts";
+import { bindings, endOf, json, opaque, type Sql, statement } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
 /** A document that another contains. */
@@ -56,7 +58,8 @@ const names = (id: string, collection: string, which: string): string => `exists
     select child from heddle.attachments where stem = ${id} and starts_with(child, ${collection} || '/')) as named
   where ${which})`;
 
-const documentsWhere = (condition: string): string => `
+/** The first documents in the order of their paths. An index serves `indexed`, and `others` are checked row by row. */
+const documentsWhere = (indexed: string, limit: string, ...others: readonly string[]): string => `
   select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$1")}, ${dateOf("nodes.path")} as date,
     (select labels from heddle.labels where document = path),
     to_jsonb(array(
@@ -67,7 +70,8 @@ const documentsWhere = (condition: string): string => `
       from heddle.citations as cited
       where cited.document = path and not ${names("cited.id", "cited.collection", "named.document = cited.document")}
       order by place)) as citations
-  from heddle.nodes where node_type = 'Document' and ${isVisible("path", "$1")} and ${condition}`;
+  from heddle.nodes where ${indexed} and ${opaque(["node_type = 'Document'", isVisible("path", "$1"), ...others])}
+  order by path limit (select ${limit}::int)`;
 
 /** The documents whose paths start with the prefix, unless they are gone from their container, or erased. */
 export function listDocuments(
@@ -79,18 +83,26 @@ export function listDocuments(
 ) {
   const { bind, values } = bindings(visibility, after, prefix, endOf(prefix), `${limit}`);
   const passed = passing(filters, bind, (column) => isVisible(column, "$1"));
-  const text =
-    documentsWhere(`path > greatest($2::text collate "C", $3) and path < $4 and not body->'content' ? 'isErased'
-    ${passed ? `and path in (${passed})` : ""} and ${isPresent("nodes.path")} order by path limit $5::int`);
+  const isInRange = `path > greatest($2::text collate "C", $3) and path < $4`;
+  const text = documentsWhere(
+    passed
+      ? `path = any (array(select * from (${passed}) as passed (path) where ${isInRange}))`
+      : `${isOfType("Document")} and ${isInRange}`,
+    "$5",
+    "not body->'content' ? 'isErased'",
+    isPresent("nodes.path"),
+  );
   return sql.query<DocumentRow>({ text, values });
 }
 
 /** The first few documents that go by a name: their node's path, their SHA-256, or the path of a file. */
 export async function findDocuments(sql: Sql, visibility: Visibility, name: string): Promise<readonly DocumentRow[]> {
-  const atNode = await sql.query<DocumentRow>(statement(documentsWhere("path = $2"), visibility, name));
+  const atNode = await sql.query<DocumentRow>(statement(documentsWhere("path = $2", "1"), visibility, name));
   if (atNode.length > 0) return atNode;
-  const condition = "(right(path, 65) = '/' || $2 or path in (select document from heddle.files where file = $2))";
-  return sql.query<DocumentRow>(statement(documentsWhere(`${condition} order by path limit 10`), visibility, name));
+  const named = `path = any (array(
+    select path from heddle.nodes where node_type = 'Document' and right(path, 64) = $2
+    union select document from heddle.files where stem = $3 and file = $2))`;
+  return sql.query<DocumentRow>(statement(documentsWhere(named, "10"), visibility, name, stemOf(name)));
 }
 
 /** What lies inside a document, at any depth, and would be in the container no longer without it. */

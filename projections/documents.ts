@@ -3,9 +3,9 @@ import { document } from "../domain/document/document.ts";
 import { stemOf } from "../domain/document/references.ts";
 import type { Document, DocumentEvent } from "../domain/document/state.ts";
 import { idOf, namespaceOf } from "../domain/path.ts";
-import { searchable, TERMS_INDEX } from "./part-tables.ts";
 import { changesTo, type NodeChange, type Projection } from "./projection.ts";
 import { withRows } from "./sql.ts";
+import { indexOn, SEARCHABLE_COLUMNS, searchable } from "./terms.ts";
 
 type Change = NodeChange<Document, DocumentEvent>;
 
@@ -68,21 +68,22 @@ export const insertRows = (table: string, rows: readonly object[]) =>
 /** Where each document was found, and what it contains and cites. Its state is in the nodes table. */
 export const documents: Projection = {
   tables: [
+    "create index on heddle.nodes (right(path, 64)) where node_type = 'Document'",
     `create table heddle.files (
       collection text collate "C", file text collate "C", document text collate "C", stamp text not null,
-      stem text collate "C" not null, words text collate "C" not null, grams text collate "C" not null)`,
+      stem text collate "C" not null, ${SEARCHABLE_COLUMNS})`,
     // An index entry holds about 2,700 bytes, and a file's path may be longer.
     "create index on heddle.files (collection, left(file, 400))",
     "create index on heddle.files (document)",
     "create index on heddle.files (stem)",
-    `create index on heddle.files ${TERMS_INDEX}`,
+    `create index on heddle.files ${indexOn("terms")}`,
     `create table heddle.attachments (
       parent text collate "C", place int, name text not null, child text collate "C" not null,
-      stem text collate "C" not null, words text collate "C" not null, grams text collate "C" not null,
+      stem text collate "C" not null, ${SEARCHABLE_COLUMNS},
       primary key (parent, place))`,
     "create index on heddle.attachments (child)",
     "create index on heddle.attachments (stem)",
-    `create index on heddle.attachments ${TERMS_INDEX}`,
+    `create index on heddle.attachments ${indexOn("terms")}`,
     `create table heddle.citations (
       document text collate "C", place int, collection text collate "C" not null, id text collate "C" not null,
       primary key (document, place))`,

@@ -1,9 +1,10 @@
 import type { Part } from "../domain/document/parts.ts";
 import { jobLog } from "../domain/job/job-log.ts";
 import { logVectors } from "../domain/job/log-vectors.ts";
-import { dropParts, insertParts, insertWindows, partTables } from "./part-tables.ts";
+import { dropParts, insertParts, partTables } from "./part-tables.ts";
 import { changesTo, type Projection } from "./projection.ts";
 import { type Sql, statement } from "./sql.ts";
+import { dropVectors, insertVectors, vectorTables } from "./vectors.ts";
 
 /** A job needs no content table to log, so all logs share one schema, apart from every document. */
 export const LOGS_SCHEMA = "heddle";
@@ -17,7 +18,7 @@ const rangeOf = ({ document, index }: { document: string; index: number }) => ({
 
 /** The parts of jobs' logs, and the vectors of those that have been embedded. */
 export const logs: Projection = {
-  tables: partTables(LOGS_SCHEMA),
+  tables: [...partTables(LOGS_SCHEMA), ...vectorTables(LOGS_SCHEMA)],
 
   project(changes) {
     const completed = changesTo(jobLog, changes).flatMap(({ path, events }) => {
@@ -30,8 +31,11 @@ export const logs: Projection = {
     return [
       ...dropParts(`${LOGS_SCHEMA}.parts`, completed.map(rangeOf)),
       ...insertParts(LOGS_SCHEMA, completed),
-      ...["windows", "sketches"].flatMap((name) => dropParts(`${LOGS_SCHEMA}.${name}`, embedded.map(rangeOf))),
-      ...insertWindows(LOGS_SCHEMA, embedded),
+      ...dropVectors(LOGS_SCHEMA, embedded.map(rangeOf)),
+      ...insertVectors(
+        LOGS_SCHEMA,
+        embedded.map((part) => ({ document: part.document, model: part.model, parts: [part] })),
+      ),
     ];
   },
 };

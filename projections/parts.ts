@@ -3,19 +3,21 @@ import { storageBinding } from "../domain/binding/binding.ts";
 import type { ReadContent } from "../domain/document/content.ts";
 import { ownDayOf } from "../domain/document/dates.ts";
 import { document } from "../domain/document/document.ts";
+import type { Part } from "../domain/document/parts.ts";
 import type { Document, DocumentEvent } from "../domain/document/state.ts";
 import { partitionOf } from "../domain/path.ts";
-import { dropRows } from "./documents.ts";
-import { dropParts, insertParts, insertWindows, PART_TABLES, partTables } from "./part-tables.ts";
+import { happened } from "./documents.ts";
+import { dropParts, insertParts, partTables } from "./part-tables.ts";
 import { changesTo, type NodeChange, type Projection } from "./projection.ts";
 import { type Statement, statement, withRows } from "./sql.ts";
+import { dropVectors, insertVectors, vectorTables } from "./vectors.ts";
 
 /** A partition may be called anything, so its name never enters SQL. */
 export const schemaOf = (partition: string): string => `heddle_${hash("sha256", partition, "hex").slice(0, 32)}`;
 
 const contentTables = (partition: string): readonly Statement[] => [
   statement("insert into heddle.content_partitions values ($1) on conflict do nothing", partition),
-  ...partTables(schemaOf(partition)).map((text) => statement(text)),
+  ...[partTables, vectorTables].flatMap((tables) => tables(schemaOf(partition))).map((text) => statement(text)),
 ];
 
 type Change = NodeChange<Document, DocumentEvent>;
@@ -29,34 +31,47 @@ async function batchesIn({ path, body, events }: Change, readContent: ReadConten
     Array.from(new Set(numbers), async (number) => {
       const batch = body?.content.batches?.[number];
       const parts = batch && (await readContent(path, "parts", batch.content));
-      return parts?.map((part) => ({ ...part, document: path, model: batch?.model ?? "" })) ?? [];
+      return { document: path, model: batch?.model ?? "", parts: parts ?? [] };
     }),
+  );
+}
+
+const PART_MAX = 2 ** 31 - 1;
+
+/** A document has the day of its first ingest until its first part names one, and again once it is erased. */
+function datesIn(changes: readonly Change[], added: readonly (Part & Readonly<{ document: string }>)[]) {
+  const ofIngestion = changes
+    .filter((change) => happened(change, "DocumentClaimed") || happened(change, "DocumentErased"))
+    .map(({ path, authorship }) => ({ document: path, day: authorship.createdAt.slice(0, 10), source: "ingestion" }));
+  const own = added.flatMap(({ document, index, text }) => {
+    const day = index === 0 && ownDayOf(text);
+    return day ? [{ document, day, source: "document" }] : [];
+  });
+  return withRows(
+    [...new Map([...ofIngestion, ...own].map((row) => [row.document, row])).values()],
+    `insert into heddle.dates select * from jsonb_populate_recordset(null::heddle.dates, $1::jsonb)
+     on conflict (document) do update set day = excluded.day, source = excluded.source`,
   );
 }
 
 async function store(partition: string, changes: readonly Change[], readContent: ReadContent) {
   const schema = schemaOf(partition);
   const batches = (await Promise.all(changes.map((change) => batchesIn(change, readContent)))).flat();
-  const replaced = batches.flatMap((batch) =>
-    batch.slice(0, 1).map(({ document, index }) => ({ document, first: index, last: index + batch.length - 1 })),
-  );
-  const added = batches.flat();
-  const dates = added.flatMap(({ document, index, text }) => {
-    const day = index === 0 && ownDayOf(text);
-    return day ? [{ document, day }] : [];
-  });
-  return [
-    ...PART_TABLES.flatMap((name) => [
-      ...dropRows(changes, `${schema}.${name}`, "document", "DocumentErased"),
-      ...dropParts(`${schema}.${name}`, replaced),
-    ]),
-    ...insertParts(schema, added),
-    ...insertWindows(schema, added),
-    ...dropRows(changes, "heddle.dates", "document", "DocumentErased"),
-    ...withRows(
-      dates,
-      "insert into heddle.dates select * from jsonb_populate_recordset(null::heddle.dates, $1::jsonb) on conflict do nothing",
+  const gone = [
+    ...changes.flatMap((change) =>
+      happened(change, "DocumentErased") ? [{ document: change.path, first: 0, last: PART_MAX }] : [],
     ),
+    ...batches.flatMap(({ document, parts }) =>
+      parts.slice(0, 1).map(({ index }) => ({ document, first: index, last: index + parts.length - 1 })),
+    ),
+  ];
+  const added = batches.flatMap(({ document, parts }) => parts.map((part) => ({ ...part, document })));
+  return [
+    ...dropParts(`${schema}.parts`, gone),
+    ...dropVectors(schema, gone),
+    ...insertParts(schema, added),
+    ...insertVectors(schema, batches),
+    ...datesIn(changes, added),
   ];
 }
 
@@ -64,7 +79,8 @@ async function store(partition: string, changes: readonly Change[], readContent:
 export const parts: Projection = {
   tables: [
     `create table heddle.content_partitions (partition text collate "C" primary key)`,
-    `create table heddle.dates (document text collate "C" primary key, day text collate "C" not null)`,
+    `create table heddle.dates (document text collate "C" primary key, day text collate "C" not null, source text not null)`,
+    "create index on heddle.dates (day)",
   ],
 
   async project(changes, readContent) {

@@ -11,7 +11,7 @@ import { type Sql, type Statement, statement } from "./sql.ts";
 export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, labels, parts, logs];
 
 /** Raise it when a table or a fold changes. Read models of another version are dropped and replayed. */
-export const READ_MODEL_VERSION = 6;
+export const READ_MODEL_VERSION = 7;
 
 /** The last event that the read models hold. Both are empty text before the first. */
 export type Checkpoint = Readonly<{ version: number; position: string; bookmark: string }>;

@@ -11,7 +11,7 @@ export type Scope = Readonly<{
   /** `documents` gives the best part of each, and looks at the names of files too. The others give every part. */
   finds: "documents" | "parts" | "logs";
   visibility: Visibility;
-  /** The caller reads all that is in the schema, which spares a scan a third of its time. */
+  /** The caller reads all that is in the schema. */
   isOpen: boolean;
   /** Only this node and what is below it. */
   root: string | undefined;
@@ -43,7 +43,9 @@ export function within({ finds, visibility, isOpen, root, filters }: Scope) {
     values,
     turns,
     readable,
-    passed: `passed as materialized (${documents ?? "select"})`,
+    // It names the first parameter, whose type would be unknown in a statement that has no other use for it.
+    passed: `passed as materialized (${documents ?? `select ${turns}::json`})`,
+    admitsAll: isOpen && !anchor && !documents,
     /** Cheap enough for every row of a scan. `is true` makes the set a hash table, whatever size is guessed for it. */
     admits: (column: string): string =>
       [

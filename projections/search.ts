@@ -1,18 +1,23 @@
 import pgvector from "pgvector";
 import type { DocumentDate } from "../domain/document/dates.ts";
 import type { Boost } from "../domain/search/clues.ts";
+import { MEAN_SHARE, type PartOf } from "../domain/search/sketch.ts";
 import { dateOf } from "./document-filters.ts";
 import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
-import { TERMS } from "./part-tables.ts";
 import { type Scope, within } from "./search-scope.ts";
 import { fileNames } from "./sightings.ts";
-import { json, type Sql } from "./sql.ts";
+import { json, opaque, type Sql } from "./sql.ts";
+import { hashedTerms } from "./terms.ts";
 
 export type Meaning = Readonly<{ vector: Float32Array; model: string }>;
+
+/** So many of the parts in the scope as seem nearest by their sketches. */
+export type Nearest = (meaning: Meaning, count: number) => Promise<readonly PartOf[]>;
 
 export type SearchQuery = Readonly<{
   /** Without it, only words count. */
   meaning: Meaning | undefined;
+  nearest: Nearest;
   /** As `foldedText` gives them. */
   words: string;
   boosts: readonly Boost[];
@@ -36,37 +41,46 @@ export type Match = Whereabouts &
     nearest: number | null;
   }>;
 
-type Round = Readonly<{ matches: readonly Match[]; near: number; literal: number }>;
+type Round = Readonly<{ matches: readonly Match[]; literal: number }>;
 
-const CANDIDATES_MIN = 1_000;
+/** Sketches rank their candidates, and words do not, so more of those are weighed. */
+const CANDIDATES_MIN = { near: 300, literal: 1_000 };
 const CANDIDATES_PER_HIT = 20;
 const WIDENING = 8;
-/** How much the sense of the whole part counts, beside that of its nearest window. */
-const MEAN_SHARE = 0.3;
 
 /**
  * A part scores its cosine to the query, plus its boost for rare clues, plus a half if it has every word of
  * the query, plus another half if it has them in a row. Candidates come from sketches, words and boosts, each of
  * which is cut to the scope before it is cut to length.
  */
-async function round(sql: Sql, scope: Scope, query: SearchQuery, candidates: number): Promise<Round | undefined> {
+async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly PartOf[], candidates: number) {
   const { schema, finds } = scope;
   const { bind, values, turns, passed, admits, readable, exists } = within(scope);
   const vector = `${bind(query.meaning ? pgvector.toSql(Array.from(query.meaning.vector)) : "[0]")}::halfvec`;
   const model = bind(query.meaning?.model ?? "");
   const words = `${bind(query.words)}::text`;
   const inRow = `strpos(words, ' ' || ${words} || ' ') > 0`;
-  const holding = (table: string) => `
-    select document, part, ${inRow} as in_row from ${table}
-    where ${words} <> '' and ${TERMS} @> string_to_array(${words}, ' ') and ${admits("document")}`;
+  const hasAll = `string_to_array(words, ' ') @> string_to_array(${words}, ' ')`;
+  const terms = `${bind(hashedTerms(query.words.split(" ")))}::int[]`;
+  const tables = [...(finds === "documents" ? [fileNames(readable)] : []), `${schema}.parts`];
+  // A materialized query is planned for all its rows, and so on the index, but is read only as far as the limit.
+  const holding = (condition: string) => `(
+    with holding as materialized (${tables
+      .map(
+        (table) => `select document, part, ${inRow} as in_row from ${table}
+          where ${words} <> '' and terms @> ${terms} and ${opaque([admits("document"), condition])}`,
+      )
+      .join(" union all ")})
+    table holding limit ${candidates})`;
   const text = `with ${passed},
-    near as materialized (
-      select document, part from ${schema}.sketches where model = ${model} and ${admits("document")}
-      order by bits <~> binary_quantize(${vector}) limit ${candidates}),
-    holding as materialized (
-      ${finds === "documents" ? `${holding(fileNames(readable))} union all` : ""} ${holding(`${schema}.parts`)}),
+    near as (
+      select * from json_to_recordset(${bind(json(near))}::json) as near (document text collate "C", part int)
+      where ${admits("document")}),
+    phrases as materialized ${holding(inRow)},
     literal as materialized (
-      (select * from holding where in_row limit ${candidates}) union all (table holding limit ${candidates})),
+      table phrases
+      union all select * from ${holding(`not ${inRow} and ${hasAll}`)} as scattered
+      where strpos(${words}, ' ') > 0 and (select count(*) < ${candidates} from phrases)),
     candidates as (
       select document, part, sum(bonus) as bonus, bool_or(in_row) as in_row from (
         select document, part, 0 as bonus, null::boolean as in_row from near
@@ -79,16 +93,18 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, candidates: num
         -- Where the words are too common for all their parts to be candidates, each candidate is looked at.
         select ${inRow} from ${schema}.parts
         where (select count(*) >= ${candidates} from literal) and parts.document = candidates.document
-          and parts.part = candidates.part and string_to_array(words, ' ') @> string_to_array(${words}, ' '))) as in_row
+          and parts.part = candidates.part and terms @> ${terms} and ${hasAll})) as in_row
       from candidates),
     scored as (
       select document, part, nearest.start as nearest, in_row is not null as "hasWords",
         coalesce(cosine, 0) + bonus + case in_row when true then 1 when false then 0.5 else 0 end as score
       from graded left join lateral (
-        select (array_agg(start order by embedding <#> ${vector}, start))[1] as start,
-          -${1 - MEAN_SHARE} * min(embedding <#> ${vector}) - ${MEAN_SHARE} * (l2_normalize(avg(embedding)) <#> ${vector}) as cosine
-        from ${schema}.windows
-        where windows.document = graded.document and windows.part = graded.part and model = ${model}) as nearest on true),
+        select (array_agg(start order by cosine desc, start))[1] as start,
+          ${1 - MEAN_SHARE} * max(cosine) + ${MEAN_SHARE} * sum(cosine * mean_weight) as cosine
+        from (
+          select start, mean_weight, -(embedding <#> ${vector}) as cosine from ${schema}.windows
+          where windows.document = graded.document and windows.part = graded.part and model = ${model} offset 0) as windows
+      ) as nearest on true),
     ranked as (
       select * from (
         select distinct on (document${finds === "documents" ? "" : ", part"}) * from scored
@@ -101,17 +117,20 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, candidates: num
       from best left join lateral (
         select * from ${schema}.parts where parts.document = best.document and parts.part = best.part limit 1) as held on true)
     select to_jsonb(array(select to_jsonb(matches) from matches)) as matches,
-      (select count(*)::int from near) as near, (select count(*)::int from literal) as literal`;
+      (select count(*)::int from literal) as literal`;
   return (await sql.query<Round>({ text, values }))[0];
 }
 
 /** One long document, or removed ones, may take up all the candidates. Then it looks again among more. */
 export async function searchScope(sql: Sql, scope: Scope, query: SearchQuery): Promise<readonly Match[]> {
-  const { limit } = query;
-  for (let candidates = Math.max(CANDIDATES_MIN, CANDIDATES_PER_HIT * limit); ; candidates *= WIDENING) {
-    const { matches = [], near = 0, literal = 0 } = (await round(sql, scope, query, candidates)) ?? {};
-    const lacksNear = near >= candidates && matches.length < limit;
-    const lacksLiteral = literal >= candidates && matches.filter(({ hasWords }) => hasWords).length < limit;
+  const { meaning, nearest, limit } = query;
+  for (let factor = 1; ; factor *= WIDENING) {
+    const atLeast = (count: number) => factor * Math.max(count, CANDIDATES_PER_HIT * limit);
+    const [nearMax, literalMax] = [atLeast(CANDIDATES_MIN.near), atLeast(CANDIDATES_MIN.literal)];
+    const near = meaning ? await nearest(meaning, nearMax) : [];
+    const { matches = [], literal = 0 } = (await round(sql, scope, query, near, literalMax)) ?? {};
+    const lacksNear = near.length >= nearMax && matches.length < limit;
+    const lacksLiteral = literal >= literalMax && matches.filter(({ hasWords }) => hasWords).length < limit;
     if (!lacksNear && !lacksLiteral) return matches;
   }
 }

@@ -1,8 +1,8 @@
 import { type Clue, digitGrams, type Sighting } from "../domain/search/clues.ts";
 import { namesPerson } from "./document-filters.ts";
-import { TERMS } from "./part-tables.ts";
 import { type Scope, within } from "./search-scope.ts";
 import { json, type Sql } from "./sql.ts";
+import { hashedTerms } from "./terms.ts";
 
 /** A clue that more parts hold tells documents apart too little to be worth reading them all. */
 const SIGHTINGS_MAX = 100;
@@ -12,28 +12,30 @@ const DOCUMENTS_COUNTED_MAX = 5_000;
 
 /** SQL for the names under which documents are filed or attached. */
 export const fileNames = (readable: (column: string) => string): string => `(
-  select document, 0 as part, words, grams from heddle.files
-  union all select child, 0, words, grams from heddle.attachments where ${readable("parent")}) as names`;
+  select document, 0 as part, words, terms from heddle.files
+  union all select child, 0, words, terms from heddle.attachments where ${readable("parent")}) as names`;
 
 const termsOf = ({ kind, text }: Clue) =>
-  kind === "word" ? { terms: [text] } : { terms: digitGrams(text), pattern: ` ${[...text].join(" ?")} ` };
+  kind === "word"
+    ? { sought: hashedTerms([text]), word: text }
+    : { sought: hashedTerms(digitGrams(text)), pattern: ` ${[...text].join(" ?")} ` };
 
 /** Where each rare clue is, and how many documents there are to choose from. Only what is in the scope counts. */
 export async function sightingsOf(sql: Sql, scope: Scope, clues: readonly Clue[]) {
   const { bind, values, passed, admits, readable, exists } = within(scope);
-  const isName = scope.finds === "logs" ? "false" : namesPerson("sighted.document", "terms[1]");
+  const isName = scope.finds === "logs" ? "false" : namesPerson("sighted.document", "clues.word");
   // A materialized query is planned for all its rows, and so on the index, but is read only as far as the limit.
   const sighted = (table: string) => `
     select clue, document, part, ${isName} as "isName" from clues, lateral (
       with holding as materialized (
         select document, part from ${table}
-        where ${TERMS} @> terms and (pattern is null or words ~ pattern) and ${admits("document")})
+        where terms @> sought and coalesce(strpos(words, ' ' || word || ' ') > 0, words ~ pattern) and ${admits("document")})
       select *, count(*) over () from (table holding limit ${SIGHTINGS_MAX + 1}) as few) as sighted
     where count <= ${SIGHTINGS_MAX}`;
   const text = `with ${passed},
     clues as (
       select * from jsonb_to_recordset(${bind(json(clues.map((one, clue) => ({ clue, ...termsOf(one) }))))}::jsonb)
-        as clues (clue int, terms text[], pattern text)),
+        as clues (clue int, sought int[], word text, pattern text)),
     sightings as materialized (
       ${sighted(`${scope.schema}.parts`)}
       ${scope.finds === "documents" ? `union all ${sighted(fileNames(readable))}` : ""})

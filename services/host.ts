@@ -14,6 +14,7 @@ import { Presence } from "./cluster/presence.ts";
 import { Roster } from "./cluster/roster.ts";
 import { contentReader } from "./documents/content.ts";
 import { logProcesses } from "./documents/logs.ts";
+import { Sketches } from "./documents/sketches.ts";
 import { Producers } from "./durable-streams/producers.ts";
 import { Subscribers } from "./durable-streams/subscribers.ts";
 import { Releases } from "./dynamic-types/releases.ts";
@@ -86,6 +87,7 @@ export class Host {
   readonly access: Access;
   readonly feed: LiveFeed;
   readonly readModels: ReadModels;
+  readonly sketches = new Sketches();
   readonly enqueuer: Enqueuer;
   readonly ingestion: Ingestion;
   readonly learning = new Learning(this);

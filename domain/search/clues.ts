@@ -24,7 +24,7 @@ const hasDigit = (text: string): boolean => /\d/.test(text);
 
 /** Index terms for the digits of a text, whatever stands between them. A text has all those of each code in it. */
 export function digitGrams(text: string): readonly string[] {
-  const digits = text.replace(/\D/g, "");
+  const digits = text.replace(/\D+/g, "");
   const starts = Array.from({ length: digits.length - GRAM_DIGITS + 1 }, (_, at) => at);
   return [...new Set(starts.map((at) => `#${digits.slice(at, at + GRAM_DIGITS)}`))];
 }

@@ -65,7 +65,7 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
   if (typeof query !== "string" || query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
     throw new HeddleError("InvalidArgument", `A query has from 1 to ${QUERY_LENGTH_MAX} characters.`);
   }
-  const { models, readModels, access } = host;
+  const { models, readModels, access, sketches } = host;
   const filters = parseArgument(filtersSchema, asked.filters, "A filter");
   const [words, clues] = [foldedText(query), cluesIn(query)];
   const { finds, root } = asked;
@@ -76,18 +76,21 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
     const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
     const places = searched.map(({ partition, isOpen }) => ({ schema: schemaOf(partition), isOpen }));
     const scopes = (finds === "logs" ? [{ schema: LOGS_SCHEMA, isOpen: false }] : places).map((place) => {
-      return { ...place, finds, root, visibility, filters };
+      // A partition's schema holds nothing from outside it.
+      const isWhole = finds !== "logs" && root === partitionOf(root ?? "");
+      return { ...place, finds, root: isWhole ? undefined : root, visibility, filters };
     });
-    // The model works on the query while the database looks for its words.
-    const [meanings, seen] = await Promise.all([
+    // The model works on the query while the database looks for its words and hands over the sketches.
+    const [meanings, seen, scans] = await Promise.all([
       meaningsIn(searched.map(({ partition }) => partition)),
       Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues))),
+      Promise.all(scopes.map(async (scope) => ({ scope, nearest: await sketches.in(sql, scope) }))),
     ]);
     const sightings = seen.flatMap((one) => one.sightings);
     const boosts = boostsFor(clues, sightings, seen[0]?.documents ?? 0);
-    const found = scopes.map((scope, at) => {
+    const found = scans.map(({ scope, nearest }, at) => {
       const own = boosts.filter(({ document }) => finds === "logs" || schemaOf(partitionOf(document)) === scope.schema);
-      return searchScope(sql, scope, { meaning: meanings[at], words, boosts: own, limit });
+      return searchScope(sql, scope, { meaning: meanings[at], nearest, words, boosts: own, limit });
     });
     return { matches: (await Promise.all(found)).flat(), boosts };
   });

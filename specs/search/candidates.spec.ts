@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import { openPglite } from "../../adapters/postgres/pglite.ts";
-import { insertParts, insertWindows, partTables } from "../../projections/part-tables.ts";
+import { insertParts, partTables } from "../../projections/part-tables.ts";
 import { createSchema, readCheckpoint } from "../../projections/schema.ts";
 import { searchScope } from "../../projections/search.ts";
 import { statement } from "../../projections/sql.ts";
+import { hashedTerms } from "../../projections/terms.ts";
+import { dropVectors, insertVectors, vectorTables } from "../../projections/vectors.ts";
 import { visibilityOf } from "../../projections/visibility.ts";
+import { Sketches } from "../../services/documents/sketches.ts";
 import { dataFolder } from "../support/installation.ts";
 import { afterwards, range } from "../support/scratch.ts";
 
@@ -20,8 +23,13 @@ const parts = [
   ...partsOf("distant", 1, "tide", [-1, 0]),
   ...partsOf("near", 1, "ebb", [0.6, 0.8]),
   ...partsOf("outdated", 1, "flood", [1, 0, 0], "old"),
+  // These two words have the same hash.
+  ...partsOf("colliding", 1, "costarring", [1, 0, 0], "old"),
 ];
 
+const batchesOf = (parts) => parts.map((part) => ({ ...part, parts: [part] }));
+
+const sketches = new Sketches();
 let database: ReturnType<typeof openPglite>;
 
 beforeAll(async () => {
@@ -29,20 +37,23 @@ beforeAll(async () => {
   afterwards(database.close);
   await database.transaction([
     ...((await readCheckpoint(database)) ? [] : createSchema),
-    ...partTables("acme").map((text) => statement(text)),
+    ...[...partTables("acme"), ...vectorTables("acme")].map((text) => statement(text)),
     ...insertParts("acme", parts),
-    ...insertWindows("acme", parts),
+    ...insertVectors("acme", batchesOf(parts)),
     statement(`insert into heddle.nodes
       select distinct document, 0, 'Document', null, '{"content": {}}'::jsonb, '', '', '', '' from acme.parts`),
-    statement("insert into heddle.files select 'acme', path, path, '', '', '', '' from heddle.nodes"),
+    statement("insert into heddle.files select 'acme', path, path, '', '', '', '{}' from heddle.nodes"),
   ]);
 });
 
-async function found(words: string, limit: number) {
+async function found(words: string, limit: number, root?: string) {
   const visibility = visibilityOf(["acme"], () => true);
-  const scope = { schema: "acme", finds: "documents", visibility, isOpen: true, root: undefined, filters: {} } as const;
+  const scope = { schema: "acme", finds: "documents", visibility, isOpen: true, root, filters: {} } as const;
   const meaning = { vector: Float32Array.of(1, 0), model: "new" };
-  return (await searchScope(database, scope, { meaning, words, boosts: [], limit })).map(({ document }) => document);
+  const nearest = await sketches.in(database, scope);
+  return (await searchScope(database, scope, { meaning, nearest, words, boosts: [], limit })).map(
+    ({ document }) => document,
+  );
 }
 
 test("a long document does not crowd the others out", async () => {
@@ -53,4 +64,24 @@ test("a long document does not crowd the others out", async () => {
 test("another model's vectors are passed over, and their parts are found by words", async () => {
   expect(await found("water", 10)).toEqual(["acme/long", "acme/near", "acme/distant"]);
   expect(await found("flood", 10)).toContain("acme/outdated");
+});
+
+test("a word is not mistaken for another with the same hash", async () => {
+  expect(hashedTerms(["liquid"])).toBe(hashedTerms(["costarring"]));
+  expect(await found("costarring", 10)).toContain("acme/colliding");
+  expect(await found("liquid", 10)).not.toContain("acme/colliding");
+});
+
+test("nearer parts outside the scope do not crowd out those inside it", async () => {
+  expect(await found("water", 1, "acme/distant")).toEqual(["acme/distant"]);
+});
+
+test("a host's sketches follow what any host adds and drops", async () => {
+  const outdated = { document: "acme/outdated", first: 0, last: 0 };
+  expect(await found("water", 10)).not.toContain(outdated.document);
+  const embedded = batchesOf(partsOf("outdated", 1, "flood", [0.8, 0.6]));
+  await database.transaction([...dropVectors("acme", [outdated]), ...insertVectors("acme", embedded)]);
+  expect(await found("water", 2)).toEqual(["acme/long", "acme/outdated"]);
+  await database.transaction(dropVectors("acme", [{ document: "acme/long", first: 0, last: 2_099 }]));
+  expect(await found("water", 10)).toEqual(["acme/outdated", "acme/near", "acme/distant"]);
 });

@@ -1,0 +1,66 @@
+// How a figure is taken, and how it is judged.
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { openMesh } from "heddle";
+import { connectMesh } from "heddle/client";
+import { packageFile } from "../../../dist/adapters/package-files.js";
+import { Order, ship } from "./store.mjs";
+
+const GROWTH_MAX = 12;
+/** For a call that need not touch all the data. Below that time, a ratio is mostly noise. */
+const FLAT = { growthMax: 3, noiseMs: 10 };
+
+/** With CLOCK=cpu, the time of this process's threads, which a busy machine hardly changes. */
+const nowMs = () =>
+  process.env.CLOCK === "cpu" ? (process.cpuUsage().user + process.cpuUsage().system) / 1_000 : performance.now();
+
+export async function msOf(work) {
+  const startMs = nowMs();
+  await work();
+  return nowMs() - startMs;
+}
+
+export async function medianMs(inputs, work) {
+  const times = [];
+  for (const input of inputs) times.push(await msOf(() => work(input)));
+  return times.sort((a, b) => a - b)[times.length >> 1];
+}
+
+// A target judges a figure of the large store, given that of the small one.
+export const under = (max) => ({ text: `< ${max}`, holds: (large) => large < max });
+export const atLeast = (min) => ({ text: `≥ ${min}`, holds: (large) => large >= min });
+export const linear = { text: `≤ ${GROWTH_MAX}× small`, holds: (large, small) => large <= GROWTH_MAX * small };
+export const flat = {
+  text: "no growth",
+  holds: (large, small) => large <= Math.max(FLAT.noiseMs, FLAT.growthMax * small),
+};
+
+/** A figure is `[name, value, target]`. */
+export function report(group, small, large) {
+  const cell = (value) =>
+    (value?.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 }) ?? "").padStart(9);
+  console.log(`\n${group.padEnd(52)}${"small".padStart(9)}${"large".padStart(9)}  target`);
+  for (const [at, [name, value, { text, holds }]] of large.entries()) {
+    const isMet = holds(value, small[at]?.[1]);
+    console.log(`  ${name.padEnd(50)}${cell(small[at]?.[1])}${cell(value)}  ${text}${isMet ? "" : "  MISSED"}`);
+    if (!isMet) process.exitCode = 1;
+  }
+}
+
+export const heddle = ({ data }, ...words) =>
+  promisify(execFile)(process.execPath, [packageFile("dist/bundle/cli/main.js"), ...words, "--data", data, "--json"], {
+    maxBuffer: 2 ** 30,
+  });
+
+/** `work` gets the mesh of a host with default settings, and a way to reach that host over HTTP as any user. */
+export async function withHost({ data }, work) {
+  const mesh = await openMesh({ data, types: [Order], jobs: [ship] });
+  try {
+    const { url } = await mesh.serve({ port: 0 });
+    const connect = async (user) => connectMesh({ url, token: (await mesh.as(user).tokens.create()).token });
+    await mesh.jobs.list({ limit: 1 });
+    return await work(mesh, connect);
+  } finally {
+    await mesh.close();
+  }
+}

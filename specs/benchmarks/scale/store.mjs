@@ -1,0 +1,117 @@
+// Fills a data folder through a real host, whose models alone are replaced.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join } from "node:path";
+import pLimit from "p-limit";
+import { z } from "zod";
+import { createExtractor } from "../../../dist/adapters/extractors/extractor.js";
+import { layoutOf } from "../../../dist/adapters/folder/layout.js";
+import { openPglite } from "../../../dist/adapters/postgres/pglite.js";
+import { openSqliteLog } from "../../../dist/adapters/sqlite/sqlite-log.js";
+import { createStorage } from "../../../dist/adapters/storage/storage.js";
+import { parseStores } from "../../../dist/adapters/storage/store-settings.js";
+import { systemClock } from "../../../dist/adapters/system-clock.js";
+import { document } from "../../../dist/domain/document/document.js";
+import { dot, unitMean } from "../../../dist/domain/labelling/vectors.js";
+import { defineNodeType } from "../../../dist/domain/node/node-type.js";
+import { allItems } from "../../../dist/projections/page.js";
+import { Host } from "../../../dist/services/host.js";
+import { OWNER } from "../../../dist/services/identities.js";
+import { defineJob } from "../../../dist/services/jobs/definition.js";
+import { derivedModels, letterOf, range, realVectors } from "./corpus.mjs";
+
+/** Each letter comes with so many jobs and nodes of three events each, which makes 100 events and ten parts in all. */
+const [JOBS_A_LETTER, NODES_A_LETTER] = [15, 15];
+const NODES_A_ROUND = 1_000;
+
+export const Order = defineNodeType("Order", z.object({ status: z.string(), amount: z.number(), note: z.string() }));
+export const ship = defineJob("ship")
+  .input(z.object({ order: z.number() }))
+  .run(() => {});
+
+/** A node's events lie a thousand apart, so that a replay seldom finds two of them side by side. */
+async function writeOrders(mesh, letters, sentences) {
+  const inTurn = pLimit(64);
+  for (let first = 0; first < letters * NODES_A_LETTER; first += NODES_A_ROUND) {
+    const numbers = range(NODES_A_ROUND).map((n) => first + n);
+    const order = (n) => mesh.node(Order, `default/orders/${n}`);
+    await inTurn.map(numbers, (n) =>
+      order(n).create({ status: "new", amount: n, note: sentences[n % sentences.length] }),
+    );
+    for (const status of ["paid", "shipped"])
+      await inTurn.map(numbers, (n) => order(n).update((content) => ({ ...content, status })));
+    const inputs = range((NODES_A_ROUND * JOBS_A_LETTER) / NODES_A_LETTER).map((n) => ({ order: first + n }));
+    await (await mesh.jobs.enqueueAll(ship, inputs)).at(-1).result();
+  }
+}
+
+/** For each query, every document's exact cosine as docs/search.md defines it, from the vectors in the log. */
+async function exactCosines(host, documents, queries) {
+  const cosines = queries.map(() => []);
+  let [parts, windows] = [0, 0];
+  for (const { node } of documents) {
+    const [{ content }] = (await host.streams.read(document, node)).state.batches;
+    const vectorsOfParts = (await host.readContent(node, "parts", content)).map((part) =>
+      part.windows.map(({ vector }) => new Float32Array(new Uint8Array(Buffer.from(vector, "base64")).buffer)),
+    );
+    const means = vectorsOfParts.map(unitMean);
+    parts += vectorsOfParts.length;
+    windows += vectorsOfParts.flat().length;
+    for (const [at, query] of queries.entries()) {
+      const ofParts = vectorsOfParts.map(
+        (vectors, part) => 0.7 * Math.max(...vectors.map((one) => dot(query, one))) + 0.3 * dot(query, means[part]),
+      );
+      cosines[at].push(Math.max(...ofParts));
+    }
+  }
+  return { parts, windows, cosines };
+}
+
+async function fill(folder, letters, { sentences, queries }) {
+  const [data, container] = [join(folder, "data"), join(folder, "letters")];
+  const texts = [...sentences.keys()];
+  const files = letters
+    ? range(letters).map((n) => letterOf(n, texts))
+    : texts.map((text, n) => ({ file: `sentence-${n}.txt`, text }));
+  for (const { file, text } of files) {
+    mkdirSync(dirname(join(container, file)), { recursive: true });
+    writeFileSync(join(container, file), text);
+  }
+  mkdirSync(data, { mode: 0o700 });
+  const owned = {
+    log: await openSqliteLog(layoutOf(data).log),
+    database: openPglite(layoutOf(data).readModels),
+    extractor: createExtractor(),
+    models: derivedModels(sentences),
+  };
+  const ports = {
+    ...owned,
+    storage: createStorage(data, parseStores()),
+    clock: systemClock,
+    warn: console.error,
+    cores: availableParallelism(),
+    machine: { architecture: process.arch, platform: "1.0.0" },
+    isSoleHost: true,
+  };
+  const host = new Host(ports, { types: [Order], jobs: [ship] });
+  const mesh = host.meshFor(OWNER);
+  await mesh.ingest(container);
+  await writeOrders(mesh, letters, texts);
+  const documents = await allItems((after) => mesh.documents.list({ after, limit: 1_000 }));
+  const exact = await exactCosines(host, documents, queries);
+  await host.close();
+  for (const port of Object.values(owned)) await port.close();
+  return { ...exact, documents: documents.map(({ node, paths, date }) => ({ node, file: paths[0], day: date.day })) };
+}
+
+/** A store of so many letters, or with none of the real sentences alone. One that is there already is kept. */
+export async function storeOf(root, name, letters) {
+  const folder = join(root, name);
+  const facts = join(folder, "facts.json");
+  if (!existsSync(facts)) {
+    console.error(`Filling ${folder}`);
+    rmSync(folder, { recursive: true, force: true });
+    writeFileSync(facts, JSON.stringify(await fill(folder, letters, await realVectors(root))));
+  }
+  return { name, folder, letters, data: join(folder, "data"), ...JSON.parse(readFileSync(facts, "utf8")) };
+}
