@@ -33,8 +33,10 @@ export const contentPartitions = (sql: Sql, visibility: Visibility) =>
 /** The pieces of SQL that keep a statement inside a scope. Its text must open with `with ${passed}`. */
 export function within({ finds, visibility, isOpen, root, filters }: Scope) {
   const { bind, values } = bindings();
-  const turns = bind(visibility);
-  const readable = (column: string) => isVisible(column, turns);
+  // PostgreSQL refuses a parameter that the text does not name.
+  let bound: string | undefined;
+  const turns = () => (bound ??= bind(visibility));
+  const readable = (column: string) => isVisible(column, turns());
   const documents = passing(filters, bind, readable);
   const anchor = root === undefined ? undefined : `${bind(root)}::text`;
   const isInRoot = (column: string) => `(${column} = ${anchor} or ${isBelow(column, `${anchor}`)})`;
@@ -43,8 +45,7 @@ export function within({ finds, visibility, isOpen, root, filters }: Scope) {
     values,
     turns,
     readable,
-    // It names the first parameter, whose type would be unknown in a statement that has no other use for it.
-    passed: `passed as materialized (${documents ?? `select ${turns}::json`})`,
+    passed: `passed as materialized (${documents ?? "select"})`,
     admitsAll: isOpen && !anchor && !documents,
     /** Cheap enough for every row of a scan. `is true` makes the set a hash table, whatever size is guessed for it. */
     admits: (column: string): string =>

@@ -113,7 +113,7 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
     best as (select * from ranked where ${exists("ranked.document")} limit ${query.limit}),
     matches as (
       select best.*, coalesce(start, 0) as start, coalesce(text, '') as text, page, page_starts as "pageStarts",
-        ${dateOf("best.document")} as date, ${whereaboutsOf("best.document", turns)}
+        ${dateOf("best.document")} as date, ${whereaboutsOf("best.document", turns())}
       from best left join lateral (
         select * from ${schema}.parts where parts.document = best.document and parts.part = best.part limit 1) as held on true)
     select to_jsonb(array(select to_jsonb(matches) from matches)) as matches,
