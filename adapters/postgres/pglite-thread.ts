@@ -24,15 +24,9 @@ const FILE_TIME_STEP_MS = 2_000;
 
 /**
  * The write-ahead log serves only to go on after a kill, since the seal refuses what a power cut leaves. A page that a
- * kill has torn fails its checksum. A short log is replayed quickly.
+ * kill has torn fails its checksum.
  */
-const SETTINGS = [
-  "wal_level=minimal",
-  "max_wal_senders=0",
-  "full_page_writes=off",
-  "wal_init_zero=off",
-  "max_wal_size=256MB",
-];
+const SETTINGS = ["wal_level=minimal", "max_wal_senders=0", "full_page_writes=off", "wal_init_zero=off"];
 const startParams = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ["-c", setting])];
 
 /** After a kill, the files may be newer than the disk, however old they are. */
@@ -62,6 +56,20 @@ async function execute(database: PGlite, { text, values = [] }: Statement): Prom
   }
 }
 
+/** What a start after a kill replays at most. */
+const WAL_BYTES_PER_CHECKPOINT = 64 * 2 ** 20;
+let walBytesAtCheckpoint: number | undefined;
+
+/** PGlite has no process that makes checkpoints, so its write-ahead log would grow for as long as it is open. */
+async function checkpointIfDue(database: PGlite): Promise<void> {
+  const [result] = await database.exec("select (pg_current_wal_insert_lsn() - '0/0')::float8 as bytes");
+  const bytes = Number(result?.rows[0]?.bytes);
+  walBytesAtCheckpoint ??= bytes;
+  if (bytes - walBytesAtCheckpoint < WAL_BYTES_PER_CHECKPOINT) return;
+  await database.exec("checkpoint");
+  walBytesAtCheckpoint = bytes;
+}
+
 let opened: Promise<PGlite> | undefined;
 
 async function serve(request: Request): Promise<readonly unknown[]> {
@@ -74,6 +82,7 @@ async function serve(request: Request): Promise<readonly unknown[]> {
       await database.transaction(async () => {
         for (const statement of request.statements) await execute(database, statement);
       });
+      await checkpointIfDue(database);
       return [];
     case "close":
       await database.close();

@@ -1,0 +1,16 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { openPglite } from "../../adapters/postgres/pglite.ts";
+import { statement } from "../../projections/sql.ts";
+import { afterwards, range, scratchFolder } from "../support/scratch.ts";
+
+const SEGMENT_MB = 16;
+
+test("the write-ahead log of a database that stays open does not grow with all that was written", async () => {
+  const folder = join(scratchFolder(), "read-models");
+  const database = openPglite(folder);
+  afterwards(database.close);
+  const write = statement(`select pg_logical_emit_message(true, '', repeat('x', ${SEGMENT_MB} << 20))`);
+  for (const _ of range(14)) await database.transaction([write]);
+  expect(readdirSync(join(folder, "pg_wal")).filter((name) => /^[0-9A-F]{24}$/.test(name)).length).toBeLessThan(10);
+});
