@@ -19,6 +19,7 @@ export type Envelope = Omit<Origin, "token"> &
     correlation: string;
     /** ISO 8601, by the writer's clock. */
     at: string;
+    /** Of the event as it is stored. Each type of event has its own. */
     schemaVersion: number;
     /** The hash of the event before it in its stream. The first has none. */
     previous?: string | undefined;

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { HeddleError } from "../../domain/errors.ts";
+import { versionOf } from "../../domain/upcast.ts";
 import { hashOfContent } from "../documents/content.ts";
-import { PERMANENT_PREFIXES, SCHEMA_VERSION } from "../streams/records.ts";
+import { PERMANENT_PREFIXES } from "../streams/records.ts";
 import { isIntact, type Line, lineSchema } from "./archive.ts";
 import { Digest } from "./digest.ts";
 import { type Committed, rangeCommittedBy } from "./inspector.ts";
@@ -36,7 +37,7 @@ function check(text: string, digest: Digest): CheckedLine | string {
   if (line.number !== digest.events + 1) return `it holds event ${line.number}, where ${digest.events + 1} belongs`;
   if (![line, ...checkpoints, ...(end?.checkpoints ?? [])].every(isIntact)) return "it does not match its hash";
   const isKnown = PERMANENT_PREFIXES.some((prefix) => stream.startsWith(prefix));
-  if (!isKnown || JSON.parse(line.metadata).schemaVersion > SCHEMA_VERSION) return NEWER;
+  if (!isKnown || JSON.parse(line.metadata).schemaVersion > versionOf(line.type)) return NEWER;
 
   const range = rangeCommittedBy(stream, (json as { data: object }).data);
   const hasItsContent = range ? content === null || (content && hashOfContent(content) === range.hash) : !content;

@@ -3,9 +3,8 @@ import type { DomainEvent } from "../../domain/decider.ts";
 import type { Envelope, Origin, Recorded } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { nodeKinds } from "../../domain/node/kinds.ts";
+import { UPCASTS, upcast, versionOf } from "../../domain/upcast.ts";
 import type { EventLog, NewRecord, Position, StoredRecord } from "../ports/event-log.ts";
-
-export const SCHEMA_VERSION = 1;
 
 /** The streams that are never truncated, and that the digest covers. */
 export const PERMANENT_PREFIXES: readonly string[] = [...new Set(nodeKinds.map(({ category }) => `${category}-`))];
@@ -25,24 +24,24 @@ export function encode(event: DomainEvent, origin: Origin, at: string, previous:
   const id = randomUUID();
   const { type, ...data } = event;
   const { actor, onBehalfOf, cause, correlation = id } = origin;
-  const envelope: Envelope = { at, actor, onBehalfOf, cause, correlation, schemaVersion: SCHEMA_VERSION, previous };
+  const envelope: Envelope = { at, actor, onBehalfOf, cause, correlation, schemaVersion: versionOf(type), previous };
   const record: NewRecord = { id, type, data: JSON.stringify(data), metadata: JSON.stringify(envelope) };
   return { record, envelope };
 }
 
-/** The caller knows the type of event from the stream's category. */
-export function eventOf<Event extends DomainEvent>({ type, data }: NewRecord): Event {
+/** Spares followers the parsing of every envelope. No text in one can hold it, since quotes are escaped. */
+const VERSION = /"schemaVersion":(\d+)/;
+
+/** The event as it would be written today. The caller knows its type from the stream's category. */
+export function eventOf<Event extends DomainEvent>({ type, data, metadata }: NewRecord, upcasts = UPCASTS): Event {
   const event = JSON.parse(data);
   event.type = type;
-  return event;
+  return upcast(event, Number(VERSION.exec(metadata)?.[1] ?? 1), upcasts);
 }
 
 export function decode<Event extends DomainEvent>(record: StoredRecord): Recorded<Event> {
   const path = pathOf(record.stream);
   const envelope: Envelope = JSON.parse(record.metadata);
-  if (envelope.schemaVersion > SCHEMA_VERSION) {
-    throw new HeddleError("Unavailable", `A newer Heddle has written to ${path}. Upgrade this one to read it.`);
-  }
   return { path, revision: record.revision, event: eventOf(record), envelope };
 }
 
@@ -51,7 +50,7 @@ export const bareRecord = (type: string, data: object): NewRecord => ({
   id: randomUUID(),
   type,
   data: JSON.stringify(data),
-  metadata: `{"schemaVersion":${SCHEMA_VERSION}}`,
+  metadata: `{"schemaVersion":${versionOf(type)}}`,
 });
 
 /** Few enough characters that a record holds them, however many bytes each takes once escaped. */
