@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { resolve } from "node:path";
@@ -65,7 +66,9 @@ export async function perform(
   });
   function runAsHost(mesh: OpenMesh) {
     closeOnInterrupt(mesh, terminal, log);
-    return exitCodeOf(() => task.run({ ...output, mesh, local: () => mesh }), terminal).finally(mesh.close);
+    const halted = once(mesh.halted, "abort").then(() => mesh.halted.throwIfAborted());
+    const run = () => Promise.race([task.run({ ...output, mesh, local: () => mesh }), halted]);
+    return exitCodeOf(run, terminal).finally(mesh.close);
   }
   if (mustHost) return runAsHost(await (await import("../sdk/open-mesh.ts")).openMesh(await hostOptions()));
 

@@ -2,10 +2,12 @@ import { setMaxListeners } from "node:events";
 import { type EventStoreDBClient, NotLeaderError } from "@eventstore/db-client";
 import pLimit from "p-limit";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
+import type { Position } from "../../services/ports/event-log.ts";
 import { closedError } from "../event-log-rules.ts";
 import { createClient, type Server } from "./client.ts";
 import { asRefusal, pauseAfter } from "./failures.ts";
 import { type Patience, readEnd } from "./reads.ts";
+import { Witness } from "./witness.ts";
 
 /** A server takes about 100 calls at once on a connection. The rest is left for subscriptions. */
 const CALLS_AT_ONCE_MAX = 64;
@@ -25,6 +27,7 @@ type Link = ReturnType<typeof createClient> & { readonly ready: Promise<unknown>
 /** Keeps a working link to the leader, and tries calls again. The client itself retries nothing. */
 export class Connection {
   readonly timeouts: Timeouts;
+  readonly witness = new Witness();
   readonly #server: Server;
   readonly #limit = pLimit(CALLS_AT_ONCE_MAX);
   readonly #closed = new AbortController();
@@ -74,6 +77,13 @@ export class Connection {
     return this.#use(await this.#readyLink(), work);
   }
 
+  /** A server that could not be reached for a moment may have been given other data meanwhile. */
+  async endOfSameLog(client: EventStoreDBClient): Promise<Position> {
+    const end = await readEnd(client, this.patience);
+    await this.witness.confirm(client, this.patience);
+    return end;
+  }
+
   /** Fails what is still under way with `Closed`. */
   close(): void {
     this.#closed.abort(closedError());
@@ -100,9 +110,10 @@ export class Connection {
   /** Nothing is sent before the leader has answered a read, so a write to a server that is down has a known outcome. */
   async #readyLink(): Promise<Link> {
     this.#closed.signal.throwIfAborted();
+    this.witness.replaced.throwIfAborted();
     if (!this.#link) {
       const created = createClient(this.#server, this.#leader);
-      this.#link = { ...created, ready: readEnd(created.client, this.patience) };
+      this.#link = { ...created, ready: this.endOfSameLog(created.client) };
     }
     const link = this.#link;
     try {
@@ -116,6 +127,7 @@ export class Connection {
 
   async #use<T>(link: Link, work: Work<T>): Promise<T> {
     this.#closed.signal.throwIfAborted();
+    this.witness.replaced.throwIfAborted();
     // Calls that queued behind a failed one move on at once, instead of each waiting out its own timeout.
     if (link !== this.#link) throw link.failure;
     try {

@@ -49,6 +49,7 @@ export async function openEventStoreLog({
 }
 
 class EventStoreLog implements EventLog {
+  readonly replaced: AbortSignal;
   readonly #connection: Connection;
   readonly #prefix: string;
   readonly #followers = new Set<Follower>();
@@ -56,6 +57,7 @@ class EventStoreLog implements EventLog {
   #closing: Promise<void> | undefined;
 
   constructor(connection: Connection, prefix: string) {
+    this.replaced = connection.witness.replaced;
     this.#connection = connection;
     this.#prefix = prefix;
   }
@@ -111,6 +113,8 @@ class EventStoreLog implements EventLog {
         const { success, position } = await client.appendToStream(name, events, options);
         if (!success) return { conflict: true };
         if (!position) throw new Error("its reply held no position");
+        const revision = BigInt(expected + events.length);
+        this.#connection.witness.saw({ streamId: name, revision, id: events.at(-1)?.id ?? "", position });
         return { conflict: false, position: position.commit };
       } catch (error) {
         if (error instanceof WrongExpectedVersionError) return { conflict: true };
@@ -119,8 +123,11 @@ class EventStoreLog implements EventLog {
     });
   }
 
-  #read(name: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
-    return this.#connection.read((client) => collect(client.readStream(name, options), this.#connection.patience));
+  async #read(name: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
+    const { patience, witness } = this.#connection;
+    const events = await this.#connection.read((client) => collect(client.readStream(name, options), patience));
+    witness.saw(events.at(-1));
+    return events;
   }
 
   async #readLast(name: string): Promise<RecordedEvent | undefined> {

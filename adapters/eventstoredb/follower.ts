@@ -11,7 +11,6 @@ import type { Batch, FollowOptions, Position } from "../../services/ports/event-
 import { Backlog, checkPosition, checkPrefixes } from "../event-log-rules.ts";
 import type { Connection } from "./connection.ts";
 import { asRefusal, pauseAfter, silence } from "./failures.ts";
-import { readEnd } from "./reads.ts";
 import { toRecord } from "./records.ts";
 
 /** The server reports its progress after this many windows of 32 events. */
@@ -83,9 +82,9 @@ export class Follower {
     }
   }
 
-  /** Pins "end" to a position, from which a renewed subscription misses nothing. Notices a wiped server. */
+  /** Pins "end" to a position, from which a renewed subscription misses nothing. */
   async #locate(client: EventStoreDBClient): Promise<void> {
-    const end = await readEnd(client, this.#connection.patience);
+    const end = await this.#connection.endOfSameLog(client);
     if (this.#endAtStart === undefined) {
       const { after } = this.#options;
       this.#lastEvent = after === "start" ? 0n : after === "end" ? end : after;
@@ -144,6 +143,7 @@ export class Follower {
     });
     subscription.on("data", ({ event }: AllStreamResolvedEvent) => {
       if (event) {
+        this.#connection.witness.saw(event);
         this.#backlog.add(toRecord(event, this.#prefix));
         this.#lastEvent = event.position.commit;
         this.#advanceTo(this.#lastEvent);

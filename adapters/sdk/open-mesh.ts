@@ -54,6 +54,8 @@ export type MeshOptions = HostOptions &
 export class OpenMesh extends Mesh {
   /** Lets running jobs reach a step, hands them back to their queues, and frees the data folder. */
   readonly close: () => Promise<void>;
+  /** Aborts if the log was wiped or restored under this host. All that it knows is then wrong, so it closes itself. */
+  readonly halted: AbortSignal;
 
   readonly #host: Host;
   readonly #servers: Server[] = [];
@@ -61,6 +63,7 @@ export class OpenMesh extends Mesh {
   constructor(host: Host, close: () => Promise<void>) {
     super(host, OWNER);
     this.#host = host;
+    this.halted = host.log.replaced ?? new AbortController().signal;
     this.close = () => Promise.allSettled(this.#servers.map((server) => server.close())).then(close);
   }
 
@@ -179,6 +182,10 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
     const serve = async (line: HostLine) =>
       (await import("../cli/visit.ts")).serveVisitor(line, mesh, !!host.dispatcher && !options.onlyJobType);
     own(await openDoor(layout.door, serve));
+    mesh.halted.addEventListener("abort", () => {
+      warn("This host is closing", mesh.halted.reason);
+      mesh.close().catch((error) => warn("This host could not close", error));
+    });
     return mesh;
   } catch (error) {
     await close();

@@ -47,6 +47,12 @@ export interface EventLog {
   readonly appendsInOneCommit?: number;
 
   /**
+   * Aborts, with the error that every later call rejects with, if the log turns out to have lost a record that it
+   * once gave: it was wiped or restored. A log that cannot change under its one host has none.
+   */
+  readonly replaced?: AbortSignal;
+
+  /**
    * Stores all the records or none, and resolves once they are durable. Resending stored records with their
    * original expectation succeeds and adds nothing; only ids are compared.
    *

@@ -228,7 +228,19 @@ describe("following", () => {
     await following.reach(20);
     server.stop();
     await server.resume({ wiped: true });
-    await expect(following.reach(21)).rejects.toThrow(/from another log/);
+    await expect(following.reach(21)).rejects.toThrow(/was wiped/);
+  });
+
+  test("a wiped server is noticed though it has grown longer than it was, and nothing more is written", async () => {
+    await log.append("s", NO_STREAM, records(2));
+    const following = follow(log);
+    await following.reach(2);
+    server.stop();
+    await server.resume({ wiped: true });
+    const other = await openEventStoreLog({ url: server.url });
+    await other.append("s", NO_STREAM, records(50)).finally(() => other.close());
+    await expect(log.append("t", NO_STREAM, records(1))).rejects.toThrow(/was wiped/);
+    expect(log.replaced.aborted).toBe(true);
   });
 
   test("a position that the server never gave is refused", async () => {
