@@ -47,8 +47,8 @@ function fold(path: string, events: readonly Recorded[], before: NodeRow | undef
 
 const isNew = (events: readonly Recorded[]): boolean => events[0]?.revision === 0;
 
-/** Folds a batch onto the stored nodes, so that each projection writes a row once however many events it had. */
-export async function changesIn(batch: readonly Recorded[], sql: Sql): Promise<readonly NodeChange[]> {
+/** The events of each node, with its row unless they are its first. */
+async function byNode(batch: readonly Recorded[], sql: Sql) {
   const eventsByPath = new Map<string, Recorded[]>();
   for (const recorded of batch) {
     const events = eventsByPath.get(recorded.path);
@@ -59,8 +59,18 @@ export async function changesIn(batch: readonly Recorded[], sql: Sql): Promise<r
   const text = `select ${NODE_COLUMNS} from heddle.nodes where path = any (array(select json_array_elements_text($1::json)))`;
   const rows = known.length > 0 ? await sql.query<NodeRow>(statement(text, json(known))) : [];
   const stored = new Map(rows.map((row) => [row.path, row]));
-  return Array.from(eventsByPath, ([path, events]) => fold(path, events, stored.get(path)));
+  return Array.from(eventsByPath, ([path, events]) => ({ path, events, row: stored.get(path) }));
 }
+
+/** Folds a batch onto the stored nodes, so that each projection writes a row once however many events it had. */
+export const changesIn = async (batch: readonly Recorded[], sql: Sql): Promise<readonly NodeChange[]> =>
+  (await byNode(batch, sql)).map(({ path, events, row }) => fold(path, events, row));
+
+/** Like `changesIn`, for a batch that the tables hold already. A body may be from a later batch. */
+export const changesMadeBy = async (batch: readonly Recorded[], sql: Sql): Promise<readonly NodeChange[]> =>
+  (await byNode(batch, sql)).map(({ path, events, row }) =>
+    isNew(events) ? fold(path, events, row) : { ...fold(path, [], row), events },
+  );
 
 const INSERT = `insert into heddle.nodes select
   unnest($1::text[]), unnest($2::int[]), unnest($3::text[]), unnest($4::text[]), unnest($5::jsonb[]),

@@ -6,6 +6,7 @@ import { HeddleError } from "../domain/errors.ts";
 import type { Instance } from "../domain/instance/instance.ts";
 import { checkNotBuiltIn } from "../domain/node/kinds.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
+import { READ_MODEL_VERSION } from "../projections/schema.ts";
 import { Access } from "./access/access.ts";
 import type { ActivityType } from "./activities/definition.ts";
 import type { Activity } from "./approvals/activity.ts";
@@ -159,8 +160,19 @@ export class Host {
     this.access = new Access(log, this.streams);
     const keepUp = this.access.keepUpWith.bind(this.access);
     this.feed = new LiveFeed(log, this.streams, keepUp);
+    const { id, isSoleHost, readContent } = this;
     this.readModels = new ReadModels(
-      { log, database, clock, readContent: this.readContent, beforeProjecting: keepUp },
+      {
+        id,
+        isSoleHost,
+        version: READ_MODEL_VERSION,
+        log,
+        database,
+        clock,
+        warn,
+        readContent,
+        beforeProjecting: keepUp,
+      },
       this.streams,
     );
     this.enqueuer = new Enqueuer(this);
@@ -180,7 +192,7 @@ export class Host {
     this.scheduler = new Scheduler(this, runJobs && !onlyJobType ? jobs : []);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
     const duties = [...this.processes.duties, ...this.scheduler.duties];
-    this.roster?.join({ id: this.id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
+    this.roster?.join({ id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
   }
 
   meshFor(origin: Origin): Mesh {

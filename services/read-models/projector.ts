@@ -1,34 +1,21 @@
-import type { ReadContent } from "../../domain/document/content.ts";
 import type { Recorded } from "../../domain/envelope.ts";
-import { HeddleError, hasCode } from "../../domain/errors.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
-import { changesIn } from "../../projections/nodes.ts";
+import type { Generation } from "../../projections/generations.ts";
+import { changesIn, changesMadeBy } from "../../projections/nodes.ts";
 import type { NodeChange } from "../../projections/projection.ts";
-import {
-  createSchema,
-  moveCheckpoint,
-  projections,
-  READ_MODEL_VERSION,
-  readCheckpoint,
-} from "../../projections/schema.ts";
-import { type Clock, pause } from "../ports/clock.ts";
-import type { Database } from "../ports/database.ts";
-import type { EventLog, Position, StoredRecord } from "../ports/event-log.ts";
-import { bookmarkOf, positionOf } from "../streams/bookmark.ts";
+import { projections } from "../../projections/schema.ts";
+import type { Position, StoredRecord } from "../ports/event-log.ts";
 import { decode, PERMANENT_PREFIXES } from "../streams/records.ts";
 import { Waiters } from "../streams/waiters.ts";
+import type { Catalog } from "./catalog.ts";
+import type { ProjectorParts } from "./parts.ts";
+import { Tables } from "./tables.ts";
 
-export type ProjectorParts = Readonly<{
-  log: EventLog;
-  database: Database;
-  clock: Clock;
-  readContent: ReadContent;
-  /** Awaited first, so that no query shows what was written after a revocation to those who lost the right. */
-  beforeProjecting: (records: readonly StoredRecord[]) => Promise<void>;
-}>;
-
-/** `unknown` when another host may have written the tables, or projecting has stopped. */
+/** `unknown` when the tables may have changed in any way, or projecting has stopped. */
 export type Projected = readonly NodeChange[] | "unknown";
+
+type Audience = Readonly<{ observed: boolean; next(projected: Projected): void }>;
 
 /** While no query waits, events gather this long: a row that changes often is then written once. */
 const GATHER_MS = 100;
@@ -39,26 +26,47 @@ const BATCH_BYTES_MAX = 4_000_000;
 const contentBytes = ({ event }: Recorded): number =>
   "content" in event && event.type.startsWith("Document") && isObject(event.content) ? Number(event.content.bytes) : 0;
 
-/** Keeps the read models up with the log, until it is stopped or fails. */
+function firstBatchOf(records: readonly StoredRecord[]): readonly Recorded[] {
+  const batch: Recorded[] = [];
+  let bytes = 0;
+  for (const record of records) {
+    const recorded = decode(record);
+    batch.push(recorded);
+    bytes += contentBytes(recorded);
+    if (bytes >= BATCH_BYTES_MAX) break;
+  }
+  return batch;
+}
+
+/**
+ * Keeps one generation up with the log, until it is stopped or fails. Where another host is the runner, it follows
+ * the log all the same, to learn what each commit has changed and to step in if none comes.
+ */
 export class Projector {
   readonly #parts: ProjectorParts;
-  readonly #announce: (projected: Projected) => void;
+  readonly #audience: Audience | undefined;
   readonly #stop = new AbortController();
-  readonly #running: Promise<void>;
   readonly #waiters = new Waiters();
-  #hurry: AbortController | undefined;
+  #tables: Tables | undefined;
+  /** The tables hold all up to here, and this host has seen it. */
   #position: Position | undefined;
+  #isCaughtUp = false;
 
-  /** It starts when `ready` resolves. */
-  constructor(parts: ProjectorParts, ready: Promise<void>, announce: (projected: Projected) => void) {
+  /** Resolves with the reason. */
+  readonly ended: Promise<unknown>;
+
+  constructor(parts: ProjectorParts, catalog: Catalog, generation: Promise<Generation>, audience?: Audience) {
     this.#parts = parts;
-    this.#announce = announce;
-    this.#running = ready
-      .then(() => this.#run())
-      .then(() => Promise.reject(new HeddleError("Closed", "The read models have been closed.")))
-      .catch((error) => {
-        this.#waiters.fail(error);
-        announce("unknown");
+    this.#audience = audience;
+    this.ended = generation
+      .then((found) => this.#run(new Tables(parts, catalog, found, this.#stop)))
+      .catch((error) => this.#stop.abort(error))
+      .then(async () => {
+        const { reason } = this.#stop.signal;
+        this.#waiters.fail(reason);
+        audience?.next("unknown");
+        await this.#tables?.close();
+        return reason;
       });
   }
 
@@ -66,105 +74,102 @@ export class Projector {
     return this.#waiters.failure;
   }
 
-  /** Resolves once the read models hold this position, and all that the log held when the projector started. */
-  reached(position: Position | undefined): Promise<void> {
-    const reached = this.#waiters.reached(position);
-    if (!this.#waiters.isEmpty) this.#hurry?.abort();
-    return reached;
+  get tables(): Tables | undefined {
+    return this.#tables;
   }
 
-  /** Resolves once the read models hold all that the log holds now, whoever wrote it. */
-  async reachedEnd(): Promise<void> {
+  /** Resolves once the tables hold this position, and all that the log held when the projector started. */
+  async reached(position: Position | undefined): Promise<Tables> {
+    // This host's access rules must not be older than what another has projected.
+    const shown = this.#tables?.isOursToFill === false ? this.#tables.position : -1n;
+    const reached = this.#waiters.reached(shown > (position ?? -1n) ? shown : position);
+    if (!this.#waiters.isEmpty) this.#tables?.hurry(position);
+    await reached;
+    return this.#tables ?? Promise.reject(this.failure);
+  }
+
+  /** Resolves once the tables hold all that the log holds now, whoever wrote it. */
+  async reachedEnd(): Promise<Tables> {
     const { log, beforeProjecting } = this.#parts;
+    const { signal } = this.#stop;
     await this.reached(undefined);
     let end = this.#position;
-    const batches = log.follow({ prefixes: PERMANENT_PREFIXES, after: end ?? "start", signal: this.#stop.signal });
-    for await (const { records, caughtUp } of batches) {
+    for await (const { records, caughtUp } of log.follow({
+      prefixes: PERMANENT_PREFIXES,
+      after: end ?? "start",
+      signal,
+    })) {
       await beforeProjecting(records);
       end = records.at(-1)?.position ?? end;
       if (caughtUp) break;
     }
-    await this.reached(end);
+    signal.throwIfAborted();
+    return this.reached(end);
   }
 
-  stop(): Promise<void> {
-    this.#stop.abort();
-    this.#hurry?.abort();
-    return this.#running;
+  async stop(): Promise<void> {
+    this.#stop.abort(new HeddleError("Closed", "The read models have been closed."));
+    await this.ended;
   }
 
-  async #run(): Promise<void> {
-    while (!this.#stop.signal.aborted) {
-      const before = await this.#storedPosition();
-      try {
-        this.#position = await this.#resume();
-        this.#announce("unknown");
-        return await this.#follow();
-      } catch (error) {
-        // Hosts that share a database race for each batch. The loser goes on from where the winner got to.
-        const ours = this.#position === undefined ? before : `${this.#position}`;
-        if (hasCode(error, "Damaged") || (await this.#storedPosition()) === ours) throw error;
-      }
-    }
-  }
-
-  async #storedPosition(): Promise<string | undefined> {
-    return (await readCheckpoint(this.#parts.database))?.position;
-  }
-
-  /** Read models of another version, or of another log, or ahead of this one, are dropped. */
-  async #resume(): Promise<Position | undefined> {
-    const { log, database } = this.#parts;
-    const checkpoint = await readCheckpoint(database);
-    if (checkpoint?.version === READ_MODEL_VERSION) {
-      if (checkpoint.position === "") return undefined;
-      const position = await positionOf(log, JSON.parse(checkpoint.bookmark));
-      if (`${position}` === checkpoint.position) return position;
-    }
-    if (checkpoint) await database.reset();
-    await database.transaction(createSchema);
-    return undefined;
-  }
-
-  async #follow(): Promise<void> {
-    const { log, clock } = this.#parts;
+  async #run(tables: Tables): Promise<never> {
     const { signal } = this.#stop;
-    for await (const { records, caughtUp } of log.follow({
-      prefixes: PERMANENT_PREFIXES,
-      after: this.#position ?? "start",
-      signal,
-    })) {
-      await this.#project(records);
-      if (caughtUp) this.#waiters.advance(this.#position);
-      if (caughtUp && records.length < GATHER_RECORDS && this.#waiters.isEmpty && !signal.aborted) {
-        this.#hurry = new AbortController();
-        await pause(clock, GATHER_MS, this.#hurry.signal);
-      }
+    signal.throwIfAborted();
+    this.#tables = tables;
+    if (tables.position >= 0n) this.#position = tables.position;
+    await tables.open();
+    this.#audience?.next("unknown");
+    const after = this.#position ?? "start";
+    for await (const { records, caughtUp } of this.#parts.log.follow({ prefixes: PERMANENT_PREFIXES, after, signal })) {
+      await this.#take(tables, records);
+      if (!caughtUp) continue;
+      this.#isCaughtUp = true;
+      this.#waiters.advance(this.#position);
+      if (records.length < GATHER_RECORDS && this.#waiters.isEmpty) await tables.gather(GATHER_MS);
     }
+    throw new HeddleError("Closed", "The event log has been closed.");
   }
 
-  async #project(records: readonly StoredRecord[]): Promise<void> {
+  async #take(tables: Tables, records: readonly StoredRecord[]): Promise<void> {
     await this.#parts.beforeProjecting(records);
-    let batch: Recorded[] = [];
-    let bytes = 0;
-    for (const record of records) {
-      const recorded = decode(record);
-      batch.push(recorded);
-      bytes += contentBytes(recorded);
-      if (bytes < BATCH_BYTES_MAX && record !== records.at(-1)) continue;
-      await this.#commit(batch, record);
-      batch = [];
-      bytes = 0;
+    let mayStepIn = false;
+    for (let left = records; left.length > 0; ) {
+      this.#stop.signal.throwIfAborted();
+      const held = left.findLastIndex(({ position }) => position <= tables.position) + 1;
+      if (held === 0 && !tables.isOursToFill && !mayStepIn) {
+        mayStepIn = await tables.runnerIsLate();
+        continue;
+      }
+      mayStepIn = false;
+      const taken = held > 0 ? await this.#witness(tables, left.slice(0, held)) : await this.#project(tables, left);
+      this.#position = left[taken - 1]?.position ?? this.#position;
+      left = left.slice(taken);
+      if (this.#isCaughtUp) this.#waiters.advance(this.#position);
     }
   }
 
-  async #commit(batch: readonly Recorded[], last: StoredRecord): Promise<void> {
-    const { database, readContent } = this.#parts;
-    const changes = await changesIn(batch, database);
-    const statements = await Promise.all(projections.map(({ project }) => project(changes, readContent)));
-    const checkpoint = moveCheckpoint(`${this.#position ?? ""}`, `${last.position}`, JSON.stringify(bookmarkOf(last)));
-    await database.transaction([checkpoint, ...statements.flat()]);
-    this.#position = last.position;
-    this.#announce(changes);
+  /** Announces what another host has projected, and gives the number of records. */
+  async #witness(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
+    if (this.#audience?.observed) this.#audience.next(await changesMadeBy(records.map(decode), tables));
+    return records.length;
+  }
+
+  /** Gives how many of the records it has projected, which is none if another host was first. */
+  async #project(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
+    const from = tables.position;
+    const batch = firstBatchOf(records);
+    const last = records[batch.length - 1];
+    if (!last) return 0;
+    try {
+      const changes = await changesIn(batch, tables);
+      const statements = await Promise.all(projections.map(({ project }) => project(changes, this.#parts.readContent)));
+      await tables.commit(from, last, statements.flat());
+      this.#audience?.next(changes);
+      return batch.length;
+    } catch (error) {
+      await tables.refresh().catch(() => {});
+      if (tables.position === from) throw error;
+      return 0;
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { openPglite } from "../../adapters/postgres/pglite.ts";
 import { insertParts, partTables } from "../../projections/part-tables.ts";
-import { createSchema, readCheckpoint } from "../../projections/schema.ts";
+import { createSchema } from "../../projections/schema.ts";
 import { searchScope } from "../../projections/search.ts";
 import { statement } from "../../projections/sql.ts";
 import { hashedTerms } from "../../projections/terms.ts";
@@ -36,7 +36,7 @@ beforeAll(async () => {
   database = openPglite(join(dataFolder(), "read-models"));
   afterwards(database.close);
   await database.transaction([
-    ...((await readCheckpoint(database)) ? [] : createSchema),
+    ...createSchema,
     ...[...partTables("acme"), ...vectorTables("acme")].map((text) => statement(text)),
     ...insertParts("acme", parts),
     ...insertVectors("acme", batchesOf(parts)),

@@ -1,0 +1,118 @@
+import { createSchema } from "./schema.ts";
+import { type Sql, type Statement, statement } from "./sql.ts";
+
+/** One whole set of read models, in schemas of its own. Each version has one that is live, and may have more being built. */
+export type Generation = Readonly<{
+  id: number;
+  version: string;
+  isLive: boolean;
+  /** Of the last event that it holds, as is the bookmark. Before the first it is -1. */
+  position: string;
+  bookmark: string | null;
+  /** The host that moved it last, unless that has stopped in good order. */
+  runner: string | null;
+  /** Rises while there are several generations, for as long as some host uses this one. */
+  beats: number;
+}>;
+
+/** What hosts tell each other on `CHANNEL`. */
+export type News =
+  | Readonly<{ type: "Moved"; id: number; position: string; runner: string | null }>
+  /** A query waits for this position. */
+  | Readonly<{ type: "Wanted"; id: number; position: string }>
+  | Readonly<{ type: "CatalogChanged" }>;
+
+export const CHANNEL = "heddle_catalog";
+
+const TABLE = "heddle_catalog.generations";
+const IN_TURN = statement("select pg_advisory_xact_lock(hashtext('heddle_catalog'))");
+/** `heddle` or `heddle_HASH`, unless it begins a quoted text. */
+const SCHEMA = /(?<!['\w])heddle(?=(?:_[0-9a-f]{32})?\b)/g;
+
+/** Statements are written for the first generation, and so must not name a schema in a parameter or in quotes. */
+export const inGeneration = (id: number, given: Statement): Statement =>
+  id === 1 ? given : { ...given, text: given.text.replace(SCHEMA, `heddle_g${id}`) };
+
+export const tell = (news: News): Statement => statement("select pg_notify($1, $2)", CHANNEL, JSON.stringify(news));
+
+export const createCatalog: readonly Statement[] = [
+  IN_TURN,
+  statement("create schema if not exists heddle_catalog"),
+  statement(`create table if not exists ${TABLE} (
+    id serial primary key, version text not null, is_live boolean not null,
+    position text not null default '-1', bookmark text, runner text, beats int not null default 0)`),
+  statement(`create unique index if not exists one_live on ${TABLE} (version) where is_live`),
+];
+
+/** Nothing, if there is no catalog yet. */
+export async function readGenerations(sql: Sql): Promise<readonly Generation[] | undefined> {
+  const [found] = await sql.query<{ name: string | null }>(statement(`select to_regclass('${TABLE}')::text as name`));
+  return found?.name ? sql.query(statement(`select *, is_live as "isLive" from ${TABLE}`)) : undefined;
+}
+
+export async function nextGenerationId(sql: Sql): Promise<number> {
+  const [row] = await sql.query<{ id: number }>(statement(`select nextval('${TABLE}_id_seq')::int as id`));
+  return Number(row?.id);
+}
+
+/** Drops the schemas of the generations that the catalog no longer has. */
+export const dropOrphans: readonly Statement[] = [
+  IN_TURN,
+  statement(`do $$ declare name text; begin
+    for name in select nspname from pg_namespace where nspname ~ '^heddle(_g[0-9]+)?(_[0-9a-f]{32})?$'
+        and coalesce(substring(nspname from '^heddle_g([0-9]+)'), '1')::int not in (select id from ${TABLE}) loop
+      execute format('drop schema if exists %I cascade', name);
+    end loop; end $$`),
+];
+
+/** Fails if it is to be live, and its version has a live one already. */
+export const createGeneration = ({ id, version, isLive }: Pick<Generation, "id" | "version" | "isLive">) => [
+  ...dropOrphans,
+  statement(`insert into ${TABLE} values ($1::int, $2, $3::boolean)`, `${id}`, version, `${isLive}`),
+  ...createSchema.map((one) => inGeneration(id, one)),
+  tell({ type: "CatalogChanged" }),
+];
+
+/** Fails its whole transaction, by dividing by zero, unless the statement changes a row. */
+const mustChange = (text: string, ...values: string[]): Statement =>
+  statement(`with changed as (${text} returning 1) select 1 / count(*) from changed`, ...values);
+
+/** The fence: it fails if another host has moved the generation, or has taken it away. */
+export const moveCheckpoint = (id: number, from: string, to: string, bookmark: string, runner: string): Statement =>
+  mustChange(
+    `update ${TABLE} set position = $3, bookmark = $4, runner = $5 where id = $1::int and position = $2`,
+    `${id}`,
+    from,
+    to,
+    bookmark,
+    runner,
+  );
+
+export const resign = (id: number, runner: string): Statement =>
+  mustChange(`update ${TABLE} set runner = null where id = $1::int and runner = $2`, `${id}`, runner);
+
+export const beat = (id: number): Statement =>
+  statement(`update ${TABLE} set beats = beats + 1 where id = $1::int`, `${id}`);
+
+export const promote = ({ id, version }: Generation): readonly Statement[] => [
+  IN_TURN,
+  statement(`delete from ${TABLE} where version = $1 and is_live`, version),
+  mustChange(`update ${TABLE} set is_live = true where id = $1::int`, `${id}`),
+  tell({ type: "CatalogChanged" }),
+];
+
+export const remove = ({ id }: Generation): readonly Statement[] => [
+  statement(`delete from ${TABLE} where id = $1::int`, `${id}`),
+  tell({ type: "CatalogChanged" }),
+];
+
+/** A long transaction hides its generation's beats. This waits for it, and then finds the position moved. */
+export const removeIfUnchanged = ({ id, position, beats }: Generation): readonly Statement[] => [
+  statement(
+    `delete from ${TABLE} where id = $1::int and position = $2 and beats = $3::int`,
+    `${id}`,
+    position,
+    `${beats}`,
+  ),
+  tell({ type: "CatalogChanged" }),
+];
