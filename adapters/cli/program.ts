@@ -6,6 +6,7 @@ import { auditCommands } from "./commands/audit.ts";
 import { diagnosisCommands } from "./commands/diagnosis.ts";
 import { doctorCommands } from "./commands/doctor.ts";
 import { documentCommands } from "./commands/documents.ts";
+import { githubCommands } from "./commands/github.ts";
 import { inboxCommands } from "./commands/inbox.ts";
 import { ingestCommands } from "./commands/ingest.ts";
 import { jobCommands } from "./commands/jobs.ts";
@@ -37,6 +38,7 @@ const COMMANDS: readonly Commands[] = [
   auditCommands,
   accessCommands,
   tokenCommands,
+  githubCommands,
   serveCommands,
   specCommands,
   doctorCommands,

@@ -2,8 +2,10 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import cookies from "@fastify/cookie";
 import fastify from "fastify";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
+import { TRIAGE_SERVICE } from "../../domain/github/connection.ts";
 import type { Host } from "../../services/host.ts";
 import { issueFirstLink } from "../../services/sign-in/sessions.ts";
+import { webhookRoutes } from "../github/webhook.ts";
 import { packageFile } from "../package-files.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";
 import { apiRoutes, sendProblem } from "./api-routes.ts";
@@ -105,6 +107,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   if (!options.statusOnly) {
     apiRoutes(app, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
     signInRoutes(app, host, gate, log);
+    await app.register(webhookRoutes(host.meshFor({ actor: TRIAGE_SERVICE })));
     if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
     await consoleRoutes(app, packageFile("dist", "console"));
   }

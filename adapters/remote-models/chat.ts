@@ -60,7 +60,10 @@ export const streamChat = (
     read: (response) => relay(response, write),
   });
 
-/** The whole answer, without the thoughts that some servers put before it. */
+/** Some servers put them before the answer. */
+export const withoutThoughts = (answer: string): string => answer.replace(/^\s*<think>.*?(?:<\/think>|$)/s, "").trim();
+
+/** The whole answer. */
 export async function completeChat(
   endpoint: Endpoint & Readonly<{ model: string }>,
   chat: Omit<Chat, "model">,
@@ -68,8 +71,5 @@ export async function completeChat(
 ): Promise<string> {
   const pieces: string[] = [];
   await streamChat(endpoint, { model: endpoint.model, temperature: 0, ...chat }, (text) => pieces.push(text), signal);
-  return pieces
-    .join("")
-    .replace(/^\s*<think>.*?(?:<\/think>|$)/s, "")
-    .trim();
+  return withoutThoughts(pieces.join(""));
 }

@@ -1,7 +1,7 @@
 import { passJob } from "../../services/diagnosis/pass.ts";
-import { findingJob } from "../../services/finding/findings.ts";
 import type { HostOptions } from "../../services/host-options.ts";
 import type { Mesh } from "../../services/public.ts";
+import { installTriage } from "../github/repositories.ts";
 
 /** Jobs and the like that are built on the public API alone, in the shape that a user passes to `openMesh`. */
 export type Module = Pick<HostOptions, "types" | "jobs" | "governedActivities">;
@@ -11,7 +11,7 @@ type Install = (as: (identity: string) => Mesh) => Module;
 
 const BUILT_INS: readonly Install[] = [
   () => ({ jobs: [passJob(async () => (await import("../diagnosis/instruments.ts")).instruments)] }),
-  () => ({ jobs: [findingJob(async () => undefined)] }),
+  installTriage,
 ];
 
 export function withBuiltIns(options: HostOptions, as: (identity: string) => Mesh): HostOptions {

@@ -64,7 +64,7 @@ const limits = z.object({
 });
 
 /** `Input` is what a caller passes, `Parsed` what the handler receives. */
-class JobBuilder<Input, Parsed, Result> {
+export class JobBuilder<Input, Parsed, Result> {
   readonly #settings: JobSettings;
 
   constructor(settings: JobSettings) {

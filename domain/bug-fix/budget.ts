@@ -1,0 +1,27 @@
+import type { Fixing, Model } from "../github/connection.ts";
+
+export type Spent = Readonly<{ tokens: number; cost: number }>;
+export type Budget = Fixing["budget"];
+
+export const NOTHING: Spent = { tokens: 0, cost: 0 };
+
+export const plus = (a: Spent, b: Spent): Spent => ({ tokens: a.tokens + b.tokens, cost: a.cost + b.cost });
+
+export const isUsedUp = ({ tokens, cost = Number.POSITIVE_INFINITY }: Budget, spent: Spent): boolean =>
+  spent.tokens >= tokens || spent.cost >= cost;
+
+const CHARACTERS_PER_TOKEN = 4;
+
+export type Call = Readonly<{
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
+  inputLength: number;
+  outputLength: number;
+}>;
+
+/** A server that reports no usage is not free: its tokens are estimated from the text. */
+export function spentOn({ inputPrice, outputPrice }: Model, call: Call): Spent {
+  const input = call.inputTokens ?? Math.ceil(call.inputLength / CHARACTERS_PER_TOKEN);
+  const output = call.outputTokens ?? Math.ceil(call.outputLength / CHARACTERS_PER_TOKEN);
+  return { tokens: input + output, cost: (input * inputPrice + output * outputPrice) / 1e6 };
+}

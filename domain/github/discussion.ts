@@ -1,0 +1,43 @@
+import type { ReviewFinding } from "./facts.ts";
+import { isMarked } from "./text.ts";
+
+export type Remark = Readonly<{ id: number; author: string; text: string; at: string }>;
+export type Thread = Readonly<{ id: number; place: string; isResolved: boolean; remarks: readonly Remark[] }>;
+export type Review = Remark & Readonly<{ state: string; sha: string | null }>;
+
+/** Each list is oldest first. */
+export type Discussion = Readonly<{ threads: readonly Thread[]; reviews: readonly Review[] }>;
+
+const TEXT_LENGTH_MAX = 4_000;
+const FINDINGS_MAX = 50;
+
+export const remarksOf = ({ threads, reviews }: Discussion): readonly Remark[] => [
+  ...threads.flatMap(({ remarks }) => remarks),
+  ...reviews,
+];
+
+const asFinding = (kind: string, { id, author, text }: Remark) => ({
+  id: `${kind}-${id}`,
+  author,
+  text: text.slice(0, TEXT_LENGTH_MAX),
+});
+
+/**
+ * Open threads in which a reviewer has the last word, and requests for changes to the present head. What strangers
+ * say counts neither as a finding nor as an answer. With no `author`, only Heddle's own replies answer.
+ */
+export function unanswered(
+  { threads, reviews }: Discussion,
+  { sha, author, trusted }: Readonly<{ sha: string; author: string | undefined; trusted: ReadonlySet<string> }>,
+): readonly ReviewFinding[] {
+  const isAnswer = (remark: Remark) => remark.author === author || isMarked(remark.text);
+  const inThreads = threads.flatMap(({ id, place, isResolved, remarks }) => {
+    const last = remarks.findLast((remark) => trusted.has(remark.author) || remark.author === author);
+    return isResolved || !last || isAnswer(last) ? [] : [{ ...asFinding("comment", last), place, thread: id }];
+  });
+  const standing = new Map(reviews.filter(({ state }) => state !== "COMMENTED").map((one) => [one.author, one]));
+  const requests = [...standing.values()]
+    .filter((one) => one.state === "CHANGES_REQUESTED" && one.sha === sha && one.text && trusted.has(one.author))
+    .map((one) => asFinding("review", one));
+  return [...inThreads, ...requests].slice(0, FINDINGS_MAX);
+}

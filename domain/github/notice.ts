@@ -1,0 +1,47 @@
+import { z } from "zod";
+
+/** What triage looks at. `main` is the default branch, whatever its name. */
+export const subjectSchema = z.union([
+  z.object({ kind: z.enum(["pull", "issue"]), number: z.int() }),
+  z.object({ kind: z.literal("main") }),
+]);
+export type Subject = z.output<typeof subjectSchema>;
+
+/** Also its name in the correlation map. */
+export const artifactOf = (repository: string, subject: Subject): string =>
+  subject.kind === "main" ? `${repository}@main` : `${repository}#${subject.number}`;
+
+/**
+ * All that is kept of a delivery: where to look. What holds there is read from GitHub, so a payload that is late,
+ * repeated or out of order cannot mislead. `commit` stands for the pull requests that have it as their head.
+ */
+export const noticeSchema = z.object({ subjects: z.array(subjectSchema), commit: z.string().optional() });
+export type Notice = z.output<typeof noticeSchema>;
+
+const numbered = z.object({ number: z.int() });
+const suite = z.object({ head_sha: z.string().max(64), head_branch: z.string().nullable() });
+
+/** The little that is read of a webhook's payload. */
+export const payloadSchema = z.object({
+  action: z.string().optional(),
+  repository: z.object({ full_name: z.string(), default_branch: z.string().optional() }).nullish(),
+  issue: numbered.extend({ pull_request: z.unknown().optional() }).optional(),
+  pull_request: numbered.optional(),
+  check_run: z.object({ check_suite: suite.optional() }).nullish(),
+  check_suite: suite.optional(),
+  workflow_run: suite.nullish(),
+});
+
+/** It goes by the signed payload alone. The header that names the event is not signed. */
+export function noticeOf(payload: z.output<typeof payloadSchema>): Notice | undefined {
+  const { action, repository, issue, pull_request: pull } = payload;
+  if (pull) return { subjects: [{ kind: "pull", number: pull.number }] };
+  if (issue) return { subjects: [{ kind: issue.pull_request ? "pull" : "issue", number: issue.number }] };
+  const checked = payload.check_run?.check_suite ?? payload.check_suite ?? payload.workflow_run;
+  if (!checked || action !== "completed") return undefined;
+  // A payload lists no pull requests from forks, and a fork's branch may have the name of ours.
+  return {
+    subjects: checked.head_branch === repository?.default_branch ? [{ kind: "main" }] : [],
+    commit: checked.head_sha,
+  };
+}

@@ -1,0 +1,34 @@
+import type { Budget, Spent } from "../../domain/bug-fix/budget.ts";
+import type { Assessment, Brief } from "../../domain/bug-fix/prompts.ts";
+import type { Fixing, Model } from "../../domain/github/connection.ts";
+import type { Remote } from "../github/ports.ts";
+
+/** A patch on a commit, in Base64. It lives in the job's steps, so any host can go on with it. */
+export type Change = Readonly<{ parent: string; patch: string; madeAt: string }>;
+
+/** With neither a change nor a fault, the agent has ended well and changed nothing. */
+export type Work = Readonly<{ summary: string; spent: Spent; change?: Change; fault?: string }>;
+
+export type Assignment = Readonly<{
+  /** The same when the step runs again. */
+  key: string;
+  brief: Brief;
+  parent: string;
+  remote: Remote;
+  model: Model;
+  agent: Pick<Fixing, "agent" | "agentTimeoutMs">;
+  budget: Budget;
+  spentBefore: Spent;
+  signal: AbortSignal;
+}>;
+
+export type Push = Readonly<{ key: string; remote: Remote; branch: string; change: Change; message: string }>;
+
+export interface Workshop {
+  implement(assignment: Assignment): Promise<Work>;
+  review(model: Model, brief: Brief, change: Change, signal: AbortSignal): Promise<Assessment & { spent: Spent }>;
+  /** One change always gives the same commit, which is pushed once. Gives null if someone else has moved the branch. */
+  push(push: Push): Promise<string | null>;
+}
+
+export type OpenWorkshop = () => Promise<Workshop>;

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { taskSchema } from "../../domain/bug-fix/fix.ts";
+import { TRIAGE_PARTITION } from "../../domain/github/connection.ts";
+import { artifactOf, type Notice, noticeSchema, type Subject, subjectSchema } from "../../domain/github/notice.ts";
+import { defineJob, derivedId, type JobDefinition, type Mesh } from "../public.ts";
+
+// The declarations of triage's jobs, which start each other. Their handlers are given in module.ts.
+
+/** GitHub may be down for a while, so the pauses add up to about half an hour. */
+const patient = (name: string) => defineJob(name).retries({ attemptsMax: 12 }).queue("babysitter");
+
+const repository = z.string();
+const about = z.object({ repository, subject: subjectSchema });
+
+export const delivery = patient("heddle.github.delivery").input(z.object({ repository, notice: noticeSchema }));
+
+export const triaging = patient("heddle.github.triage")
+  .input(about)
+  .concurrencyKey(({ repository, subject }) => artifactOf(repository, subject));
+
+export const watching = patient("heddle.github.watch-owner").input(about.extend({ owner: z.string() }));
+
+export const deciding = patient("heddle.github.decision").input(
+  z.object({ repository, pull: z.int(), partition: z.string() }),
+);
+
+export const fixInput = z.object({ repository, id: z.string(), task: taskSchema });
+
+const FIXES_AT_ONCE = 2;
+const DAY_MS = 86_400_000;
+
+/** A type for each lane, so that a red main never waits for the other lane's agents. */
+export const fixing = (lane: "express" | "babysitter") =>
+  patient(`heddle.bug-fix.${lane}`)
+    .input(fixInput)
+    .retries({ attemptsMax: 5 })
+    .queue(lane)
+    .concurrency(FIXES_AT_ONCE)
+    .timeout(DAY_MS);
+
+type Declaration<Input> = Readonly<{ run(handler: () => undefined): JobDefinition<Input, undefined> }>;
+
+/** Once for the id. Only the declaration counts here: the host that takes the job has its handler. */
+export async function start<Input>(
+  triage: Mesh,
+  declaration: Declaration<Input>,
+  input: Input,
+  options: Readonly<{ id: string; queue?: string }>,
+): Promise<void> {
+  const definition: JobDefinition<Input> = declaration.run(() => undefined);
+  await triage.jobs.enqueue(definition as JobDefinition<unknown>, input, { ...options, partition: TRIAGE_PARTITION });
+}
+
+const laneOf = (subjects: readonly Subject[]) =>
+  subjects.some(({ kind }) => kind === "main") ? "express" : "babysitter";
+
+/** Resolves once the delivery is durable. The queue is the inbox, and a repeated id adds nothing to it. */
+export const receive = (triage: Mesh, id: string, repository: string, notice: Notice): Promise<void> =>
+  start(
+    triage,
+    delivery,
+    { repository, notice },
+    { id: `delivery-${derivedId(repository, id)}`, queue: laneOf(notice.subjects) },
+  );
+
+/** `cause` names the occasion, for which the subject is triaged once. */
+export const lookAt = (triage: Mesh, repository: string, subject: Subject, cause: string): Promise<void> =>
+  start(
+    triage,
+    triaging,
+    { repository, subject },
+    { id: `triage-${derivedId(cause, artifactOf(repository, subject))}`, queue: laneOf([subject]) },
+  );
