@@ -10,7 +10,15 @@ const { dependencies } = JSON.parse(read("package.json"));
 const workers = readdirSync("adapters", { recursive: true })
   .filter((name) => name.endsWith(".ts"))
   .flatMap((name) => [...read(join("adapters", name)).matchAll(/workerFile\("(.+?)\.js"\)/g)].map(([, path]) => path));
-const entries = ["cli/main", "sdk/index", "sdk/testing", "client/index", "spec-kit/complex-flows", ...workers];
+const entries = [
+  "cli/main",
+  "sdk/index",
+  "sdk/testing",
+  "client/index",
+  "spec-kit/complex-flows",
+  "spec-kit/github/words",
+  ...workers,
+];
 
 const common = { bundle: true, format: "esm", target: "es2023", metafile: true, logLevel: "warning" };
 

@@ -77,7 +77,7 @@ test("a run that no instance fits is red, and says what is lacking", async () =>
 
 test("a scenario that cannot be played is refused with the cause", () => {
   const settle = [{ do: "settle" }];
-  expect(() => readScenario("no-such")).toThrow("one of: complex-flows, ingestion");
+  expect(() => readScenario("no-such")).toThrow("one of: bug-fix, complex-flows, ingestion");
   expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle, ["2"])] }))).toThrow(
     "1 needs 2, which is no earlier step",
   );

@@ -42,7 +42,7 @@ export const specCommands: Commands = (program, perform) => {
   spec
     .command("run")
     .description("play a scenario, and print one row for each step")
-    .argument("<scenario>", "complex-flows, ingestion, or a JSONC file")
+    .argument("<scenario>", "complex-flows, ingestion, bug-fix, or a JSONC file")
     .option("--pack <name|folder>", "the pack whose corpus is ingested (default: each that ships with Heddle)")
     .option("--junit <file>", "also write the rows as JUnit XML")
     .action((scenario: string, _, command) =>

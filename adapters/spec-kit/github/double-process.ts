@@ -1,0 +1,53 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fastify from "fastify";
+import { GitHubDouble } from "./double.ts";
+
+// GitHub does not die with a host, so a scenario's double has a process of its own, which ends with the run.
+
+const [folder = "", name = "", runner] = process.argv.slice(2);
+const double = await new GitHubDouble(name, join(folder, "repository.git")).start();
+
+/** What a scenario can have happen. A branch may be given as the number of its pull request. */
+const branchOf = (given: string | number) =>
+  typeof given === "string" ? given : (double.item(given).pull?.branch ?? "");
+const verbs = {
+  commit: double.commit.bind(double),
+  finishCheck: double.finishCheck.bind(double),
+  remark: double.remark.bind(double),
+  merge: double.merge.bind(double),
+  setScript: double.setScript.bind(double),
+  loseAnswerTo: double.loseAnswerTo.bind(double),
+  runTests: (branch: string | number) => double.runTests(branchOf(branch)),
+  actions: () => double.actions,
+  sendHooksTo(url: string) {
+    double.hooks.url = url;
+    return double.hooks.redeliver();
+  },
+};
+export type Verb = keyof typeof verbs;
+
+const control = fastify();
+control.post<{ Params: { verb: Verb }; Body: unknown[] }>(`/${double.token}/:verb`, async ({ params, body }) => ({
+  result: await Reflect.apply(verbs[params.verb], undefined, body),
+}));
+const controlUrl = `${await control.listen({ port: 0, host: "127.0.0.1" })}/${double.token}`;
+for (const [file, text] of Object.entries({
+  url: double.url,
+  control: controlUrl,
+  token: double.token,
+  secret: double.hooks.secret,
+})) {
+  writeFileSync(join(folder, file), text);
+}
+process.send?.("ready");
+
+function isRunOver(): boolean {
+  try {
+    process.kill(Number(runner), 0);
+    return !existsSync(folder);
+  } catch {
+    return true;
+  }
+}
+setInterval(() => isRunOver() && process.exit(), 200);

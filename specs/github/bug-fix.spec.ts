@@ -1,0 +1,205 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { openGitHub } from "../../adapters/github/github.ts";
+import { settingsSchema } from "../../domain/github/connection.ts";
+import { install } from "../support/installation.ts";
+import { scratchFolder, until } from "../support/scratch.ts";
+import { fixingBy, openHost } from "./support.ts";
+
+let host: Awaited<ReturnType<typeof openHost>>;
+beforeAll(async () => {
+  host = await openHost();
+});
+
+const approves = (model) => ({ model, when: "You review", says: { approved: true, reasons: "Fine." } });
+const rejects = (model) => ({ model, when: "You review", says: { approved: false, reasons: "Wrong." } });
+const writes = (model, files, when = "") => ({ model, when, says: { summary: "Done, @ana.", files } });
+const shell = (script: string, ...args: string[]) => ({ agent: ["sh", "-c", script, "sh", ...args] });
+
+const fixesOf = async ({ name }) =>
+  (await host.mesh.query("namespace:Triage/Fixes")).items
+    .map(({ content }: any) => content)
+    .filter(({ repository }) => repository === name);
+
+const fixWhere = (github, holds) =>
+  until(async () => {
+    await host.rest(github);
+    return (await fixesOf(github)).find(holds);
+  });
+const fixThatIs = (github, wanted: string) => fixWhere(github, ({ status }) => status === wanted);
+
+const roundsOf = ({ rounds }) => rounds.map(({ model, outcome }) => `${model} ${outcome}`);
+const askForFix = (github, issue = {}) => github.label(github.openIssue(issue), "heddle:fix");
+
+test("the bug-fix scenario passes", async () => {
+  const { code, stdout } = await (await install({ database: "unused" })).cli("spec", "run", "bug-fix");
+  expect(stdout).toContain("9 of 9 steps passed");
+  expect(code).toBe(0);
+});
+
+test("after the top rung a person gets it, and similar work starts higher", async () => {
+  const github = await host.repository(fixingBy);
+  github.script = [rejects("large"), writes("small", { a: "1" }), writes("large", { a: "2" })];
+  askForFix(github, { title: "Search is slow" });
+  expect(roundsOf(await fixThatIs(github, "handed over"))).toEqual(["small rejected", "large rejected"]);
+  expect((await host.inboxItem("Search is slow")).question).toContain("large, rejected: Wrong.");
+  expect([...github.heads.keys()]).toEqual(["main"]);
+
+  askForFix(github, { title: "Search is slower" });
+  const second = await fixWhere(github, ({ issue, status }) => issue === 2 && status === "handed over");
+  expect(roundsOf(second)).toEqual(["large rejected"]);
+});
+
+test("a red check on its pull request goes a rung up, a finding is mended, and a person's no is learnt", async () => {
+  const github = await host.repository(fixingBy);
+  github.script = [
+    approves("large"),
+    writes("small", { a: "1" }),
+    writes("large", { b: "3" }, "Add b."),
+    writes("large", { a: "2" }, "1 !== 2"),
+  ];
+  github.commit("topic", { c: "c" });
+  github.openPull({ branch: "topic" });
+  github.finishCheck("topic", { log: "a is missing" });
+  const { pull } = await fixThatIs(github, "proposed");
+  const { branch, ...draft } = github.item(pull).pull;
+  expect(draft).toMatchObject({ base: "topic", draft: true });
+  expect(github.item(pull).body).toContain("    Done, @\u2060ana.");
+
+  github.finishCheck(branch, { log: "1 !== 2" });
+  await fixWhere(github, ({ rounds }) => rounds.length === 2);
+  github.remark(pull, "Add b.");
+  await until(() => github.actions.includes(`reply #${pull}`));
+  expect(["a", "b", "c"].map((file) => github.git.git(["show", `${branch}:${file}`]))).toEqual(["2", "3", "c"]);
+
+  github.close(pull);
+  const fix = await fixThatIs(github, "closed");
+  expect([roundsOf(fix), fix.tokens, fix.cost]).toEqual([
+    ["small approved", "large approved", "large approved"],
+    6_000,
+    6,
+  ]);
+  const { items } = await host.mesh.query(`namespace:Triage/Experience/${github.name}`);
+  expect(items).toMatchObject([
+    { content: { area: "check test", outcomes: [{ reached: 1, ending: "closed", findings: 1 }] } },
+  ]);
+});
+
+test.each([{ tokens: 2_500 }, { cost: 2.5 }])("the budget %j stops an agent in mid-run", async (budget) => {
+  const chatters = `
+    const headers = { authorization: "Bearer " + process.env.OPENAI_API_KEY, "content-type": "application/json" };
+    const body = JSON.stringify({ model: "dearest", stream: true, messages: [] });
+    for (;;) await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", headers, body }).then((r) => r.text(), () => {});`;
+  const agent = [process.execPath, "--input-type=module", "-e", chatters];
+  const github = await host.repository((double) => fixingBy(double, { agent, budget }));
+  github.script = [writes("small", {})];
+  askForFix(github);
+  expect(await fixThatIs(github, "handed over")).toMatchObject({
+    tokens: 3_000,
+    cost: 3,
+    rounds: [{ outcome: "over budget" }],
+  });
+  expect(github.actions).toEqual(["ask small", "ask small", "ask small", "comment #1"]);
+});
+
+test("the agent gets the issue as data and no secret, and nothing that it leaves behind is run", async () => {
+  const out = scratchFolder();
+  const script = `
+    { env; cat .git/config .git/FETCH_HEAD; echo "$@"; } > "$1/seen"; cat > "$1/prompt"
+    printf '#!/bin/sh\\ntouch %s/ran\\n' "$1" > "$1/hook"; chmod +x "$1/hook"
+    git init -q nested; echo x > nested/x; echo '* filter=own' > .gitattributes
+    for repository in . nested; do
+      mkdir -p $repository/.git/hooks; cp "$1/hook" $repository/.git/hooks/pre-push
+      git -C $repository config core.fsmonitor "$1/hook"; git -C $repository config filter.own.clean "$1/hook"
+    done
+    printf '\\377\\000' > binary; rm README.md`;
+  const github = await host.repository((double) => fixingBy(double, shell(script, out)));
+  github.script = [approves("large")];
+  const words = `--upload-pack=x $(touch ${out}/ran) \`touch ${out}/ran\``;
+  askForFix(github, { title: words, body: words });
+  const { pushed } = await fixThatIs(github, "proposed");
+
+  const seen = readFileSync(join(out, "seen"), "utf8");
+  const variables = seen.match(/^[A-Z_]+(?==)/gm).filter((name) => !["PWD", "SHLVL", "_", "LANG"].includes(name));
+  expect(variables.toSorted()).toEqual(["HOME", "OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "PATH", "TMPDIR"]);
+  for (const kept of [github.token, btoa(`x-access-token:${github.token}`), "upload-pack"])
+    expect(seen).not.toContain(kept);
+  expect(readFileSync(join(out, "prompt"), "utf8")).toContain(JSON.stringify(words));
+  expect(existsSync(join(out, "ran"))).toBe(false);
+  expect(github.git.git(["ls-tree", "-r", "--name-only", pushed]).split("\n")).toEqual([
+    ".gitattributes",
+    "binary",
+    "nested/x",
+  ]);
+  expect(existsSync(/^HOME=(.*)$/m.exec(seen)[1])).toBe(false);
+});
+
+test.each([
+  ["edits a workflow", shell("mkdir -p .github/workflows; echo x > .github/workflows/ci.yml"), "touches .github"],
+  ["fails", shell("echo x > a; echo broken >&2; exit 3"), "ended with 3: broken"],
+  ["changes nothing", shell("true"), "changed nothing"],
+  ["hangs", { ...shell("sleep 600 & wait"), agentTimeoutMs: 50 }, "ran out of time"],
+])("the round of an agent that %s is rejected, and nothing is pushed", async (_, agent, reasons) => {
+  const github = await host.repository((double) => fixingBy(double, agent, ["small"]));
+  askForFix(github);
+  expect((await fixThatIs(github, "handed over")).rounds).toMatchObject([
+    { reasons: expect.stringContaining(reasons) },
+  ]);
+  expect(github.actions).toEqual(["comment #1"]);
+});
+
+test("neither a stranger's issue nor a fork's pull request starts a fix", async () => {
+  const github = await host.repository(fixingBy);
+  askForFix(github, { author: "stranger" });
+  github.commit("theirs", { a: "a" });
+  github.openPull({ branch: "theirs", isFork: true });
+  github.finishCheck("theirs", { log: "1 !== 2" });
+  await host.rest(github);
+  expect([await fixesOf(github), github.actions]).toEqual([[], []]);
+});
+
+test("a fix is closed as superseded when main turns green without it, which teaches nothing", async () => {
+  const github = await host.repository((double) => fixingBy(double, shell("echo x > a")));
+  github.script = [approves("large")];
+  github.finishCheck("main", { log: "1 !== 2" });
+  await fixThatIs(github, "proposed");
+  github.commit("main", { a: "mended by hand" });
+  github.finishCheck("main", { conclusion: "success" });
+  await fixThatIs(github, "closed");
+  expect(github.actions).toEqual(["ask large", "push", "open draft #1", "comment #1", "close #1"]);
+  expect((await host.mesh.query(`namespace:Triage/Experience/${github.name}`)).items).toEqual([]);
+});
+
+test("each action on GitHub happens once, however often its step runs", async () => {
+  const double = await host.repository();
+  double.hooks.url = undefined;
+  const github = await openGitHub({ ...settingsSchema.parse(double.connection), salt: "salt" });
+  double.commit("topic", { a: "a" });
+  double.finishCheck("topic");
+  const post = (key) => ({ key, text: "Words." });
+  const twice = async (action) => expect(await action()).toEqual(await action());
+
+  await twice(() => github.rerun(double.checks[0].run, 1));
+  await twice(() => github.openDraft({ branch: "topic", base: "main", title: "Fix", text: "" }));
+  const thread = double.remark(1, "Why?");
+  double.label(1, "needs-decision");
+  for (let nth = 0; nth < 120; nth++) double.item(1).comments.push(double.newComment("+1", "stranger"));
+  await twice(() => github.comment(1, post("a")));
+  await twice(() => github.comment(1, post("b"), thread));
+  await twice(() => github.openIssue("Trouble", post("c")));
+  await twice(() => github.removeLabel(1, "needs-decision"));
+  expect(await github.undraft(1, "an earlier commit")).toBe(false);
+  await twice(() => github.undraft(1, double.shaOf("topic")));
+  await twice(() => github.close(1, post("d")));
+  expect(double.actions).toEqual([
+    "rerun test",
+    "open draft #1",
+    "comment #1",
+    "reply #1",
+    "open issue #2",
+    "unlabel #1",
+    "undraft #1",
+    "comment #1",
+    "close #1",
+  ]);
+});
