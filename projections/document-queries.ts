@@ -53,7 +53,7 @@ export const whereaboutsOf = (document: string, visibility: string): string => `
 /** SQL for whether an id names a file or attachment in a collection. `which` narrows them down, as `named.document`. */
 const names = (id: string, collection: string, which: string): string => `exists (
   select from (
-    select document from heddle.files where stem = ${id} and collection = ${collection}
+    select document from heddle.files where stem = ${id} and ${opaque([`collection = ${collection}`])}
     union all
     select child from heddle.attachments where stem = ${id} and starts_with(child, ${collection} || '/')) as named
   where ${which})`;

@@ -61,7 +61,8 @@ export async function countByStatus(sql: Sql, collection: string): Promise<Reado
       `with recursive present (path) as (
          select document from heddle.files where collection = $1
          union select child from heddle.attachments, present where parent = present.path)
-       select body->'content'->>'status' as status, count(*)::int from present join heddle.nodes using (path)
+       select body->'content'->>'status' as status, count(*)::int
+       from present, lateral (select body from heddle.nodes where nodes.path = present.path offset 0) as node
        group by 1 order by 1`,
       collection,
     ),

@@ -7,6 +7,7 @@ import { isObject } from "../../domain/json.ts";
 import type { Statement } from "../../projections/sql.ts";
 import { emptyDatabase } from "./empty-database.ts";
 import { conditionOf, markClosed, markOpen } from "./seal.ts";
+import { upkeepOf } from "./upkeep.ts";
 
 export type Request =
   | Readonly<{ type: "query"; statement: Statement }>
@@ -22,17 +23,22 @@ const [, folder]: [unknown, string] = workerData;
 /** Some file systems keep times in steps of two seconds. */
 const FILE_TIME_STEP_MS = 2_000;
 
-/**
- * The write-ahead log serves only to go on after a kill, since the seal refuses what a power cut leaves. A page that a
- * kill has torn fails its checksum.
- */
-const SETTINGS = ["wal_level=minimal", "max_wal_senders=0", "full_page_writes=off", "wal_init_zero=off"];
+const SETTINGS = [
+  // The write-ahead log serves only to go on after a kill, since the seal refuses what a power cut leaves. A page that
+  // a kill has torn fails its checksum.
+  "wal_level=minimal",
+  "max_wal_senders=0",
+  "full_page_writes=off",
+  "wal_init_zero=off",
+  // The files are in the system's cache. At the price of a disk's seek, a page would be sorted out of all its matches.
+  "random_page_cost=1",
+];
 const startParams = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ["-c", setting])];
 
 /** After a kill, the files may be newer than the disk, however old they are. */
 let unsyncedSinceMs = 0;
 
-async function open(): Promise<PGlite> {
+async function open() {
   const condition = conditionOf(folder);
   if (condition === "unknown") rmSync(folder, { recursive: true, force: true });
   else markOpen(folder);
@@ -41,7 +47,7 @@ async function open(): Promise<PGlite> {
   const loadDataDir = condition === "unknown" ? await emptyDatabase() : undefined;
   const database = await PGlite.create(folder, { extensions: { vector }, loadDataDir, startParams });
   markOpen(folder);
-  return database;
+  return { database, upkeep: await upkeepOf(database) };
 }
 
 /** `query` would turn bytes into text, and would first ask for the types of parameters and results. */
@@ -56,25 +62,11 @@ async function execute(database: PGlite, { text, values = [] }: Statement): Prom
   }
 }
 
-/** What a start after a kill replays at most. */
-const WAL_BYTES_PER_CHECKPOINT = 64 * 2 ** 20;
-let walBytesAtCheckpoint: number | undefined;
-
-/** PGlite has no process that makes checkpoints, so its write-ahead log would grow for as long as it is open. */
-async function checkpointIfDue(database: PGlite): Promise<void> {
-  const [result] = await database.exec("select (pg_current_wal_insert_lsn() - '0/0')::float8 as bytes");
-  const bytes = Number(result?.rows[0]?.bytes);
-  walBytesAtCheckpoint ??= bytes;
-  if (bytes - walBytesAtCheckpoint < WAL_BYTES_PER_CHECKPOINT) return;
-  await database.exec("checkpoint");
-  walBytesAtCheckpoint = bytes;
-}
-
-let opened: Promise<PGlite> | undefined;
+let opened: ReturnType<typeof open> | undefined;
 
 async function serve(request: Request): Promise<readonly unknown[]> {
   opened ??= open();
-  const database = await opened;
+  const { database, upkeep } = await opened;
   switch (request.type) {
     case "query":
       return (await database.query(request.statement.text, [...(request.statement.values ?? [])])).rows;
@@ -82,7 +74,7 @@ async function serve(request: Request): Promise<readonly unknown[]> {
       await database.transaction(async () => {
         for (const statement of request.statements) await execute(database, statement);
       });
-      await checkpointIfDue(database);
+      await upkeep();
       return [];
     case "close":
       await database.close();
