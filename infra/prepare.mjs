@@ -29,6 +29,7 @@ const sources = ["domain", "projections", "services", "adapters"].flatMap((layer
   readdirSync(layer, { recursive: true }).map((name) => join(layer, name)),
 );
 if ([INSTALLED, "tsconfig.json", "infra/bundle.mjs", ...sources].some((path) => changedAt(path) > changedAt(BUILT))) {
+  console.error("Building…");
   npm("run", "--silent", "build");
   writeFileSync(BUILT, "");
 }

@@ -33,24 +33,20 @@ function queryFor(data) {
   return query?.match(/[\p{L}\p{N}]+/gu)?.join(" ");
 }
 
+// The host hears an interrupt too, and the prompt should not come back before it has stopped.
+process.on("SIGINT", () => {});
+
 const args = process.argv.slice(2);
 if (args.length === 0) {
   // The sample stays out of the user's own data, and out of any servers that the environment names.
-  const env = {
-    ...process.env,
-    INIT_CWD: process.cwd(),
-    HEDDLE_EVENTSTORE_URL: "",
-    HEDDLE_POSTGRES_URL: "",
-    HEDDLE_PUBLIC_URL: "",
-  };
+  const inherited = Object.entries(process.env).filter(([name]) => !/^HEDDLE_(?!MODELS$)/.test(name));
+  const env = { ...Object.fromEntries(inherited), INIT_CWD: process.cwd() };
   const data = ["--data", ".heddle-sample"];
   demonstrate(["ingest", "packs/generic/corpus", ...data], { env });
   demonstrateSearch("furniture that arrived broken", data, { env });
   const serve = ["serve", "--login", ...data];
   if (process.stdout.isTTY) {
     console.log("\nThe console is starting. Press Ctrl-C to stop it.");
-    // The host hears the interrupt too, and the prompt should not come back before it has stopped.
-    process.on("SIGINT", () => {});
     demonstrate([...serve, "--port", "0"], { env: { ...env, HEDDLE_LOG_LEVEL: "warn" } });
   } else console.log(`\nOpen the console:\n  npm run -s heddle -- ${shown(serve)}`);
 } else {

@@ -5,6 +5,10 @@ import { perform } from "./perform.ts";
 import { EXIT, exitCodeOf, parse } from "./program.ts";
 import { ProcessTerminal } from "./terminal.ts";
 
+// Compose files and shells often pass a variable that is not set as one that is empty.
+for (const [name, value] of Object.entries(process.env))
+  if (name.startsWith("HEDDLE_") && !value) delete process.env[name];
+
 const terminal = new ProcessTerminal();
 
 // A reader such as `head` has seen enough. The failed write ends the command, and needs no message.

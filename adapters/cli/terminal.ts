@@ -23,8 +23,9 @@ export class ProcessTerminal implements Terminal {
     if (this.#isMuted) return;
     if (this.#phase?.label !== label) {
       this.#endProgress();
-      const format = `${label} [{bar}] {value}/{total} ${unit}`;
-      this.#phase = { label, bar: new SingleBar({ format, barsize: 30, clearOnComplete: true, linewrap: true }) };
+      // A narrow terminal cuts the line short, so the label comes last.
+      const format = `[{bar}] {value}/{total} ${unit}  ${label}`;
+      this.#phase = { label, bar: new SingleBar({ format, barsize: 20, clearOnComplete: true, linewrap: true }) };
       this.#phase.bar.start(total, done);
       if (!process.stderr.isTTY) process.stderr.write(`${label}…\n`);
     }

@@ -31,7 +31,8 @@ test("the client imports only the libraries that run in a browser, and no adapte
 
 test("heddle serve prints a link, is managed from afar with the same commands, and stops cleanly", async () => {
   const heddle = await install({ database: "unused" });
-  const { child, ended } = heddle.startCli(["serve", "--port", "0", "--json"]);
+  const env = { HEDDLE_PUBLIC_URL: "", HEDDLE_ROLE: "" }; // Empty counts as not set.
+  const { child, ended } = heddle.startCli(["serve", "--port", "0", "--json"], { env });
   const [printed] = await once(child.stdout, "data");
   const { url, link } = JSON.parse(printed);
   expect((await fetch(link, { redirect: "manual" })).status).toBe(303);

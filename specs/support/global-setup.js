@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Creating a PGlite database takes seconds and copying one does not, so specs start from a copy of this empty one. */
+/** Unpacking the empty database of the build takes a second, and copying it a fifth of that, so specs copy this one. */
 export default async function createEmptyDatabase() {
   const { openPglite } = await import("../../dist/adapters/postgres/pglite.js");
   const folder = mkdtempSync(join(tmpdir(), "heddle-empty-database-"));
