@@ -26,7 +26,9 @@ export async function pathsWithin(sql: Sql, root: string, limit: number): Promis
   return (await sql.query<{ path: string }>(statement(text, root, `${limit}`))).map(({ path }) => path);
 }
 
-function fold(path: string, events: readonly Recorded[], before: NodeRow | undefined): NodeChange {
+type Before = Authorship & Readonly<{ body: NodeBody | null }>;
+
+function fold(path: string, events: readonly Recorded[], before: Before | undefined): NodeChange {
   const kind = kindOf(path);
   let body = before?.body ?? null;
   let created = { actor: before?.createdBy ?? "", at: before?.createdAt ?? "" };
@@ -62,9 +64,18 @@ async function byNode(batch: readonly Recorded[], sql: Sql) {
   return Array.from(eventsByPath, ([path, events]) => ({ path, events, row: stored.get(path) }));
 }
 
-/** Folds a batch onto the stored nodes, so that each projection writes a row once however many events it had. */
-export const changesIn = async (batch: readonly Recorded[], sql: Sql): Promise<readonly NodeChange[]> =>
-  (await byNode(batch, sql)).map(({ path, events, row }) => fold(path, events, row));
+/**
+ * Folds a batch onto the stored nodes, so that each projection writes a row once however many events it had.
+ * `uncommitted` are the changes of the batch before, if the tables may not hold them yet.
+ */
+export async function changesIn(
+  batch: readonly Recorded[],
+  sql: Sql,
+  uncommitted: readonly NodeChange[],
+): Promise<readonly NodeChange[]> {
+  const newer = new Map(uncommitted.map(({ path, body, authorship }) => [path, { body, ...authorship }]));
+  return (await byNode(batch, sql)).map(({ path, events, row }) => fold(path, events, newer.get(path) ?? row));
+}
 
 /** Like `changesIn`, for a batch that the tables hold already. A body may be from a later batch. */
 export const changesMadeBy = async (batch: readonly Recorded[], sql: Sql): Promise<readonly NodeChange[]> =>

@@ -154,22 +154,34 @@ export class Projector {
     return records.length;
   }
 
-  /** Gives how many of the records it has projected, which is none if another host was first. */
+  /** Gives how many of the records it has projected, which is not all if another host was first. */
   async #project(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
-    const from = tables.position;
-    const batch = firstBatchOf(records);
-    const last = records[batch.length - 1];
-    if (!last) return 0;
+    let from = tables.position;
+    let taken = 0;
     try {
-      const changes = await changesIn(batch, tables);
-      const statements = await Promise.all(projections.map(({ project }) => project(changes, this.#parts.readContent)));
-      await tables.commit(from, last, statements.flat());
-      this.#audience?.next(changes);
-      return batch.length;
+      for (let ready = await this.#prepare(tables, records, []); ready; ) {
+        const { count, last, changes, statements } = ready;
+        // The next batch's content is read while the database commits this one.
+        const next = this.#prepare(tables, records.slice(taken + count), changes);
+        await Promise.all([next.catch(() => {}), tables.commit(from, last, statements)]);
+        this.#audience?.next(changes);
+        from = last.position;
+        taken += count;
+        ready = this.#stop.signal.aborted ? undefined : await next;
+      }
     } catch (error) {
       await tables.refresh().catch(() => {});
       if (tables.position === from) throw error;
-      return 0;
     }
+    return taken;
+  }
+
+  async #prepare(tables: Tables, records: readonly StoredRecord[], uncommitted: readonly NodeChange[]) {
+    const batch = firstBatchOf(records);
+    const last = records[batch.length - 1];
+    if (!last) return undefined;
+    const changes = await changesIn(batch, tables, uncommitted);
+    const statements = await Promise.all(projections.map(({ project }) => project(changes, this.#parts.readContent)));
+    return { count: batch.length, last, changes, statements: statements.flat() };
   }
 }
