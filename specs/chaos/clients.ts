@@ -97,7 +97,7 @@ export class Clients {
   /** Has a new container ingested. Its mails all carry its first document, so that several jobs claim that one. */
   async useContainer(documentCount: number): Promise<void> {
     const name = `box-${++this.#counts.container}`;
-    const folder = join(this.#deployment.files, name);
+    const folder = join(this.#deployment.folder, "files", name);
     mkdirSync(folder, { recursive: true });
     const files: Buffer[] = [];
     for (let number = 0; number < documentCount; number++) {

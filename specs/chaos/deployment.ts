@@ -16,8 +16,8 @@ import { type Launch, Site } from "./site.ts";
 
 export interface Deployment {
   readonly sites: readonly Site[];
-  /** The folder that hosts know as the store `files`. */
-  readonly files: string;
+  /** It has the hosts' data folders and logs, and the containers of the store `files`. */
+  readonly folder: string;
   openLog(): Promise<EventLog>;
   /** Has a host bring the read models up to the log's end, as they stand or from nothing. No other may be running. */
   projected(from: "as they stand" | "nothing"): Promise<Database>;
@@ -26,11 +26,13 @@ export interface Deployment {
 
 type Tuning = Omit<Launch, "options">;
 
-function hostOptions(folder: string) {
-  const files = join(folder, "files");
-  // Empty settings outrank any in the environment.
-  return { files, options: { stores: { files: { kind: "folder", path: files } }, models: {} } };
-}
+/** Empty settings outrank any in the environment. */
+const optionsIn = (folder: string) => ({
+  stores: { files: { kind: "folder", path: join(folder, "files") } },
+  models: {},
+  eventStoreUrl: "",
+  postgresUrl: "",
+});
 
 async function project(site: Site, overrides: object = {}): Promise<void> {
   await site.open({ runJobs: false, ...overrides });
@@ -44,15 +46,11 @@ async function endAll(sites: readonly Site[]): Promise<void> {
 }
 
 export async function embedded(folder: string, tuning: Tuning = {}): Promise<Deployment> {
-  const { files, options } = hostOptions(folder);
-  const site = await Site.create("A", folder, {
-    ...tuning,
-    options: { ...options, eventStoreUrl: "", postgresUrl: "" },
-  });
+  const site = await Site.create("A", folder, { ...tuning, options: optionsIn(folder) });
   const layout = layoutOf(site.data);
   return {
     sites: [site],
-    files,
+    folder,
     openLog: () => openSqliteLog(layout.log),
     async projected(from) {
       if (from === "nothing") rmSync(layout.readModels, { recursive: true, force: true });
@@ -77,7 +75,6 @@ export type Cluster = Awaited<ReturnType<typeof cluster>>;
 
 /** Each host has a cable of its own to each database. */
 export async function cluster(folder: string, hostCount: number, tuning: Tuning = {}) {
-  const { files, options } = hostOptions(folder);
   const eventStore = await startEventStore();
   if (!/^esdb:\/\/[^,]+[?&]tls=false/.test(eventStore.url)) {
     throw new Error("To have its connections cut, HEDDLE_TEST_EVENTSTORE_URL must name one node, with tls=false.");
@@ -92,13 +89,13 @@ export async function cluster(folder: string, hostCount: number, tuning: Tuning 
     cables.log.push(log);
     cables.postgres.push(postgres);
     const urls = { eventStoreUrl: log.reroute(eventStore.url), postgresUrl: postgres.reroute(postgresUrl) };
-    const launch = { ...tuning, options: { ...options, ...urls, eventStoreNamespace: namespace } };
+    const launch = { ...tuning, options: { ...optionsIn(folder), ...urls, eventStoreNamespace: namespace } };
     sites.push(await Site.create(name, folder, launch));
   }
 
   return {
     sites,
-    files,
+    folder,
     cables,
     double: eventStore.faults,
     openLog: () => openEventStoreLog({ url: eventStore.url, namespace }),

@@ -29,7 +29,7 @@ async function freeze({ world, cluster: { sites }, clients }: Scene): Promise<vo
   site.freeze();
   const heir = await probe.held(site);
   // Whatever the frozen host holds in PostgreSQL, the others must go on answering queries.
-  await clients.send((mesh) => mesh.jobs.list({ limit: 1 }), heir.site);
+  await clients.send(() => clients.meshOf(heir.site).jobs.list({ limit: 1 }));
   await sleep(world.between(0, 500));
   site.thaw();
   await site.ask("releaseAndWait", probe.path);

@@ -54,5 +54,5 @@ for (const name of program.processedArgs[0]) {
   allHeld &&= violations.length === 0;
 }
 if (allHeld) rmSync(scratch, { recursive: true });
-console.log(allHeld ? "All held." : `Seed ${seed} failed. The hosts' logs are in ${scratch}.`);
+console.log(allHeld ? "All held." : `Seed ${seed} failed. The logs are in ${scratch}.`);
 process.exit(allHeld ? 0 : 1);

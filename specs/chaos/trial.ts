@@ -1,4 +1,6 @@
 import { setMaxListeners } from "node:events";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StoredRecord } from "../../services/ports/event-log.ts";
 import { readLog } from "../../services/streams/records.ts";
@@ -46,6 +48,8 @@ export class Trial {
         violations: [...played.violations, ...judged.violations],
       };
     } catch (error) {
+      // With the hosts gone, no client is told anything while the log is read.
+      await Promise.all(deployment.sites.map((site) => site.end("SIGKILL")));
       const violations = [{ invariant: ALIVE, detail: `${error}` }];
       return { figures: {}, violations: [...violations, ...(trial.clients ? await trial.#checkLog() : [])] };
     } finally {
@@ -90,7 +94,12 @@ export class Trial {
 
   async #checkLog(): Promise<Violation[]> {
     await this.#catchUp();
-    return checkLog(this.#log, this.clients.told);
+    const violations = checkLog(this.#log, this.clients.told);
+    if (violations.length > 0) {
+      const lines = this.#log.map(({ stream, type, data, metadata }) => `${stream} ${type} ${data} ${metadata}\n`);
+      await writeFile(join(this.deployment.folder, "events.log"), lines);
+    }
+    return violations;
   }
 
   /** Until nothing is left to happen, or nothing has happened for too long. What time cannot mend ends it at once. */
