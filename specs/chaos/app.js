@@ -58,8 +58,5 @@ export const triggered = between(
   () => {},
 );
 
-/** Stays in its step until `hold` resolves. */
-export const probeJob = (hold) =>
-  job("probe")
-    .input(z.object({ heedsSignal: z.boolean() }))
-    .run((job, input) => work(job, "held", () => hold(job, input)));
+/** Stays in its step until `hold` resolves, whatever its signal says. */
+export const probeJob = (hold) => job("probe").run((job) => work(job, "held", () => hold(job)));

@@ -24,7 +24,7 @@ const restarting =
 
 /** The host wakes in the middle of a step that another has taken over, and tries to record it. */
 async function freeze({ world, cluster: { sites }, clients }: Scene): Promise<void> {
-  const probe = new Probe(clients, sites, world.pick(sites), { heedsSignal: false });
+  const probe = new Probe(clients, sites, world.pick(sites));
   const { site } = await probe.held();
   site.freeze();
   const heir = await probe.held(site);

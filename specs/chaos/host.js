@@ -16,9 +16,9 @@ const { openMesh } = await import("heddle");
 const { jobs, probeJob, Tally, Ticket, triggered } = await import("./app.js");
 
 const releases = new EventEmitter();
-const probe = probeJob(({ path, epoch, signal }, { heedsSignal }) => {
-  process.send({ holds: { path, epoch } });
-  return once(releases, path, heedsSignal ? { signal } : {});
+const probe = probeJob(({ path }) => {
+  process.send({ holds: path });
+  return once(releases, path);
 });
 
 process.on("disconnect", () => process.exit(1));

@@ -13,19 +13,18 @@ export class Probe {
   readonly #news = new EventEmitter();
   #isReleased = false;
 
-  /** A step that heeds its signal ends when its host stops, or learns that the job has passed to another. */
-  constructor(clients: Clients, sites: readonly Site[], through: Site, { heedsSignal }: { heedsSignal: boolean }) {
+  constructor(clients: Clients, sites: readonly Site[], through: Site) {
     const id = `probe-${++probeCount}`;
     this.path = `default/_Job/${id}`;
     for (const site of sites) {
-      site.setMaxListeners(0).on("holds", ({ path }) => {
+      site.setMaxListeners(0).on("holds", (path) => {
         if (path !== this.path) return;
         this.#holds.push({ site, atMs: performance.now() });
         this.#news.emit("held");
         if (this.#isReleased) site.ask("release", path);
       });
     }
-    clients.send((mesh) => mesh.jobs.enqueueNamed("probe", { heedsSignal }, { id }), through);
+    clients.send((mesh) => mesh.jobs.enqueueNamed("probe", undefined, { id }), through);
   }
 
   /** The latest run of its step, once there is one on a host other than `except`. */

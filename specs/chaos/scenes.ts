@@ -94,7 +94,7 @@ export async function failover({ seed, size, folder }: Run): Promise<Findings> {
     for (const { what, signal, limitMs } of TAKEOVERS) {
       const timesMs: number[] = [];
       while (timesMs.length < size.takeovers) {
-        const probe = new Probe(trial.clients, sites, world.pick(sites), { heedsSignal: true });
+        const probe = new Probe(trial.clients, sites, world.pick(sites));
         const { site } = await trial.await("a probe", probe.held());
         // The signal may come at any point between two beats.
         await sleep(world.between(0, 3_000));
