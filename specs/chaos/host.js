@@ -3,8 +3,9 @@ import { EventEmitter, once } from "node:events";
 import { register } from "node:module";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-const { options, without, skewMs: firstSkewMs } = JSON.parse(process.argv[2]);
+const { options, without, heapMegabytesMax, skewMs: firstSkewMs } = JSON.parse(process.argv[2]);
 if (without) register("./sabotage.js", import.meta.url, { data: without });
+if (heapMegabytesMax) register("./small-caches.js", import.meta.url);
 
 // The wall clock is wrong for the libraries too.
 let skewMs = firstSkewMs;

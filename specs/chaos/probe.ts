@@ -24,7 +24,7 @@ export class Probe {
         if (this.#isReleased) site.ask("release", path);
       });
     }
-    clients.send((mesh) => mesh.jobs.enqueueNamed("probe", undefined, { id }), through);
+    clients.send((mesh) => mesh.jobs.enqueueNamed("probe", undefined, { id, priority: 1 }), through);
   }
 
   /** The latest run of its step, once there is one on a host other than `except`. */

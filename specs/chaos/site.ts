@@ -10,6 +10,7 @@ export type Launch = Readonly<{
   options: object;
   /** The guard to take out. */
   without?: string;
+  /** For a soak, which also has smaller caches. */
   heapMegabytesMax?: number;
 }>;
 
@@ -53,8 +54,8 @@ export class Site extends EventEmitter {
 
   /** Resolves when the mesh is open, or the process has been ended first. */
   async open(overrides: object = {}): Promise<void> {
-    const { options, without, heapMegabytesMax } = this.#launch;
-    const given = { options: { data: this.data, ...options, ...overrides }, without, skewMs: this.#skewMs };
+    const { options, heapMegabytesMax } = this.#launch;
+    const given = { ...this.#launch, options: { data: this.data, ...options, ...overrides }, skewMs: this.#skewMs };
     const output = openSync(`${this.data}.log`, "a");
     const child = fork(packageFile("specs/chaos/host.js"), [JSON.stringify(given)], {
       execArgv: heapMegabytesMax ? ["--expose-gc", `--max-old-space-size=${heapMegabytesMax}`] : [],

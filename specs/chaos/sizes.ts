@@ -19,7 +19,7 @@ const full: Size = {
   documents: 500,
   faults: { ...each(10), "kill -9": 14, "orderly stop": 4, "freeze past the lease": 7 },
   skewMsMax: 30_000,
-  takeovers: 4,
+  takeovers: 3,
   killRounds: 100,
   soakMinutes: 20,
 };

@@ -9,10 +9,11 @@ import { cluster, type Deployment, embedded } from "./deployment.ts";
 import type { Run } from "./scenes.ts";
 import { type Findings, Trial } from "./trial.ts";
 
-/** With their children and nodes, these fill each host's caches of 10,000 streams. */
-const WARM_UP_JOBS_PER_HOST = 8_000;
-const WARM_UP_JOBS_AT_ONCE = 200;
-const JOBS_PER_SECOND = 12;
+/** They fill the caches, which small-caches.js has shrunk. */
+const WARM_UP_JOBS = 1_500;
+/** Each waits for its job, so a slow machine gets less work and no backlog. */
+const USERS = 30;
+const THINK_MS = 2_500;
 const SUBSCRIPTION_MS = 3_000;
 const SAMPLE_INTERVAL_MS = 15_000;
 
@@ -28,9 +29,9 @@ const STEADY = "memory stays under its cap, and does not grow";
 const median = (values: readonly number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** A job to its end, and now and then an update, a query, subscriptions, a search or documents. */
-async function useHosts(clients: Clients, number: number, isWarm: boolean): Promise<void> {
+async function useHosts(clients: Clients, number: number): Promise<void> {
   await clients.awaitResult(await clients.useJob(5));
-  const every = (steady: number) => number % (isWarm ? steady : 10 * steady) === 0;
+  const every = (count: number) => number % count === 0;
   const tally = every(5) ? await clients.useTally() : "";
   if (every(12)) await clients.send((mesh) => mesh.jobs.list({ status: "parked", limit: 10 }));
   if (every(40)) {
@@ -63,12 +64,13 @@ function soakOn(deployment: Deployment, { seed, size, folder }: Run): Promise<Fi
   return Trial.run(seed, deployment, async (trial) => {
     const { clients } = trial;
     const { sites } = deployment;
-    let jobCount = WARM_UP_JOBS_PER_HOST * sites.length;
-    await pLimit(WARM_UP_JOBS_AT_ONCE).map(Array(jobCount).keys(), (number) =>
-      trial.await("a job", useHosts(clients, number, false)),
-    );
-
-    const load = setInterval(() => trial.begin(useHosts(clients, jobCount++, true)), 1_000 / JOBS_PER_SECOND);
+    let [jobCount, isOver] = [0, false];
+    const use = () => trial.await("a job", useHosts(clients, jobCount++));
+    await pLimit(USERS).map(Array(WARM_UP_JOBS).keys(), use);
+    async function keepUsing(): Promise<void> {
+      while (!isOver) await Promise.all([use(), sleep(2 * THINK_MS * Math.random())]);
+    }
+    for (let left = USERS; left > 0; left--) trial.begin(keepUsing());
     const samples: any[][] = [];
     try {
       while (samples.length * SAMPLE_INTERVAL_MS < size.soakMinutes * 60_000) {
@@ -80,7 +82,7 @@ function soakOn(deployment: Deployment, { seed, size, folder }: Run): Promise<Fi
         appendFileSync(join(folder, "memory.log"), `${JSON.stringify({ jobCount, sample })}\n`);
       }
     } finally {
-      clearInterval(load);
+      isOver = true;
     }
     const judged = sites.map(({ name }, place) =>
       judge(
@@ -89,7 +91,10 @@ function soakOn(deployment: Deployment, { seed, size, folder }: Run): Promise<Fi
       ),
     );
     return {
-      figures: Object.assign({ "minutes at a steady load": size.soakMinutes }, ...judged.map(({ figures }) => figures)),
+      figures: Object.assign(
+        { "minutes at a steady load": size.soakMinutes, "jobs in that time": jobCount - WARM_UP_JOBS },
+        ...judged.map(({ figures }) => figures),
+      ),
       violations: judged.flatMap(({ violations }) => violations),
     };
   });

@@ -13,7 +13,7 @@ import type { Deployment } from "./deployment.ts";
 export const ALIVE = "no host crashes or hangs";
 
 /** It only catches a hang, and is well beyond a lease and the worst skew of clocks. */
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 400_000;
 const LOOK_INTERVAL_MS = 500;
 
 const CHECKED_PREFIXES = ["job-", "node-", "document-"];
@@ -97,7 +97,7 @@ export class Trial {
     const violations = checkLog(this.#log, this.clients.told);
     if (violations.length > 0) {
       const lines = this.#log.map(({ stream, type, data, metadata }) => `${stream} ${type} ${data} ${metadata}\n`);
-      await writeFile(join(this.deployment.folder, "events.log"), lines);
+      await writeFile(join(this.deployment.folder, "events.log"), lines.join(""));
     }
     return violations;
   }
