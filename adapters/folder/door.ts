@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, unlink, writeFile } from "node:fs/promises";
 import { connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -57,6 +57,8 @@ async function newAddress(door: string): Promise<string> {
 
 /** The caller holds the folder's lock, so whatever lies in the door is left over from a dead host. */
 async function leaveNote(door: string): Promise<Note> {
+  // Once `rm` has looked at a socket, Node 20 stops resolving the symbolic links that pnpm installs packages by.
+  await Promise.allSettled([unlink(join(door, "socket"))]);
   await rm(door, { recursive: true, force: true });
   await mkdir(door, { mode: 0o700 });
   const note = { address: await newAddress(door), secret: randomUUID() };
