@@ -1,10 +1,27 @@
 import { partitionOf } from "../path.ts";
-import { describeBlocker } from "../triage/blocker.ts";
+import type { Blocker } from "../triage/blocker.ts";
 import type { JobSummary } from "./job.ts";
 import type { Condition, Wait } from "./wait.ts";
 
 /** What a page and a terminal write differently. */
 export type Notation = Readonly<{ path(path: string): string; moment(ms: number): string }>;
+
+export function describeBlocker(blocker: Blocker): string {
+  switch (blocker.kind) {
+    case "permission":
+      return `${blocker.actor} needs the permission ${blocker.permission} on ${blocker.path}.`;
+    case "content-table":
+      return `The content table ${blocker.table} does not exist.`;
+    case "platform-version":
+      return `It needs platform ${blocker.atLeast} or later.`;
+    case "dependency":
+      return `The dependency ${blocker.node} is not green.`;
+    case "model":
+      return blocker.reason;
+    case "approval":
+      return `The approval ${blocker.approval} is pending.`;
+  }
+}
 
 function describeCondition(condition: Condition, notation: Notation): string {
   if ("signal" in condition) return `the signal “${condition.signal}”`;

@@ -40,20 +40,3 @@ export const UNBLOCK = "unblock:";
 
 /** It stays among the job's steps, which shows when the same thing blocks the job again. */
 export const waitNameOf = (blocker: Blocker): string => `${UNBLOCK}${JSON.stringify(blocker)}`;
-
-export function describeBlocker(blocker: Blocker): string {
-  switch (blocker.kind) {
-    case "permission":
-      return `${blocker.actor} needs the permission ${blocker.permission} on ${blocker.path}.`;
-    case "content-table":
-      return `The content table ${blocker.table} does not exist.`;
-    case "platform-version":
-      return `It needs platform ${blocker.atLeast} or later.`;
-    case "dependency":
-      return `The dependency ${blocker.node} is not green.`;
-    case "model":
-      return blocker.reason;
-    case "approval":
-      return `The approval ${blocker.approval} is pending.`;
-  }
-}

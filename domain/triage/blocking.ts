@@ -1,8 +1,9 @@
 import { type Decision, emit, nothing, refuse } from "../decider.ts";
 import { type Failure, type Job, type JobEvent, placementOf } from "../job/job.ts";
+import { describeBlocker } from "../job/remarks.ts";
 import type { RetryPolicy } from "../job/retry-policy.ts";
 import type { Wait } from "../job/wait.ts";
-import { type Blocker, describeBlocker, waitNameOf } from "./blocker.ts";
+import { type Blocker, waitNameOf } from "./blocker.ts";
 
 // The job decider's part in triage.
 

@@ -1,7 +1,8 @@
 import { AccessDeniedError } from "../../domain/access/permissions.ts";
+import { describeBlocker } from "../../domain/job/remarks.ts";
 import { isObject } from "../../domain/json.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
-import { type Blocker, blockerSchema, describeBlocker } from "../../domain/triage/blocker.ts";
+import { type Blocker, blockerSchema } from "../../domain/triage/blocker.ts";
 
 export const parseBlocker = (blocker: Blocker): Blocker => parseArgument(blockerSchema, blocker, "A blocker");
 
