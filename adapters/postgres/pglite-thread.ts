@@ -78,7 +78,7 @@ async function serve(request: Request): Promise<readonly unknown[]> {
       return [];
     case "close":
       await database.close();
-      markClosed(folder, unsyncedSinceMs);
+      await markClosed(folder, unsyncedSinceMs);
       return [];
   }
 }

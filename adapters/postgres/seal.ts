@@ -1,22 +1,23 @@
 import { hash } from "node:crypto";
 import {
-  closeSync,
   existsSync,
-  fsyncSync,
-  openSync,
   readdirSync,
   readFileSync,
   statSync,
   writeFileSync,
 } from "node:fs";
+import { open } from "node:fs/promises";
 import { uptime } from "node:os";
 import { join } from "node:path";
+import pLimit from "p-limit";
 
 // PGlite never syncs, and PostgreSQL takes a file that was cut short for a smaller table. So a seal beside the files
 // says how they were left: closed, with each file's size and time, or open, which a killed process may leave behind.
 
 const SEAL = "heddle.seal";
 const BOOT_TIME_TOLERANCE_S = 10;
+/** A new database is a thousand files, and syncs that overlap share the disk's flushes. */
+const SYNCS_AT_ONCE = 16;
 
 const bootTimeSeconds = (): number => Math.round(Date.now() / 1000 - uptime());
 
@@ -31,10 +32,9 @@ function filesIn(folder: string) {
 const closedSeal = (files: ReturnType<typeof filesIn>): string =>
   `closed ${hash("sha256", files.map(({ name, stats }) => `${name} ${stats.size} ${Math.round(stats.mtimeMs)}`).join("\n"))}`;
 
-function sync(file: string): void {
-  const descriptor = openSync(file, "r+");
-  fsyncSync(descriptor);
-  closeSync(descriptor);
+async function sync(file: string): Promise<void> {
+  const handle = await open(file, "r+");
+  await handle.sync().finally(() => handle.close());
 }
 
 /** Files that were left open can be recovered, unless the machine has restarted and may have lost writes. */
@@ -51,8 +51,9 @@ export function markOpen(folder: string): void {
 }
 
 /** `sinceMs` is when the files were last known to be on the disk. */
-export function markClosed(folder: string, sinceMs: number): void {
+export async function markClosed(folder: string, sinceMs: number): Promise<void> {
   const files = filesIn(folder);
-  for (const { name, stats } of files) if (stats.mtimeMs >= sinceMs) sync(join(folder, name));
+  const unsynced = files.filter(({ stats }) => stats.mtimeMs >= sinceMs);
+  await pLimit(SYNCS_AT_ONCE).map(unsynced, ({ name }) => sync(join(folder, name)));
   writeFileSync(join(folder, SEAL), closedSeal(files));
 }
