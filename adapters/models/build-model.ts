@@ -68,8 +68,11 @@ function encoderGraph(checkpoint: Checkpoint, model: PinnedModel): Uint8Array {
   let states = addAndNormalise(graph.input("pieces", "float32"), positions, "embeddings");
   for (let index = 0; index < model.layers; index++) {
     const layer = `encoder.layer.${index}`;
-    const attended = dense(attention(states, `${layer}.attention.self`), `${layer}.attention.output.dense`);
-    states = addAndNormalise(attended, states, `${layer}.attention.output`);
+    const isCut = model.givesFirstStateOnly && index === model.layers - 1;
+    const wanted = (all: string) =>
+      isCut ? graph.node("Gather", [all, graph.constant(Int32Array.of(0))], { axis: 1 }) : all;
+    const attended = dense(wanted(attention(states, `${layer}.attention.self`)), `${layer}.attention.output.dense`);
+    states = addAndNormalise(attended, wanted(states), `${layer}.attention.output`);
     const widened = graph.node("com.microsoft.Gelu", [dense(states, `${layer}.intermediate.dense`)]);
     states = addAndNormalise(dense(widened, `${layer}.output.dense`), states, `${layer}.output`);
   }

@@ -13,6 +13,8 @@ export type PinnedModel = Readonly<{
   attentionHeads: number;
   /** RoBERTa and XLM-R number their positions from 2. Default: 0. */
   firstPosition?: number;
+  /** Only the state of the opening marker is read, so the last layer finishes no other. */
+  givesFirstStateOnly?: true;
   weights: PinnedFile;
   /** For a picture model, the file that names its classes. */
   tokenizer: PinnedFile;
@@ -26,6 +28,7 @@ export const embeddingModel: PinnedModel = {
   layers: 6,
   attentionHeads: 12,
   firstPosition: 2,
+  givesFirstStateOnly: true,
   weights: {
     name: "model.safetensors",
     byteRanges: [[0, 214_000_232]],
@@ -98,8 +101,8 @@ export const pictureModel: PinnedModel = {
 /** Raise this when the built files change, so that old caches, vectors and heads are told apart. */
 const BUILD_VERSION = 1;
 
-export const modelId = ({ repository, revision, layers }: PinnedModel): string =>
-  `${repository.split("/").at(-1)}@${revision.slice(0, 8)}-${layers}l-q${BUILD_VERSION}`;
+export const modelId = ({ repository, revision, layers, givesFirstStateOnly }: PinnedModel): string =>
+  `${repository.split("/").at(-1)}@${revision.slice(0, 8)}-${layers}l${givesFirstStateOnly ? "-first" : ""}-q${BUILD_VERSION}`;
 
 export const sizeInBytes = (file: PinnedFile): number =>
   file.byteRanges.reduce((sum, [start, end]) => sum + end - start, 0);

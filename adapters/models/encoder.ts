@@ -1,10 +1,14 @@
 import { openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import ort from "onnxruntime-node";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Encoder } from "../../domain/labelling/encoder.ts";
 import { builtFiles } from "./catalogue.ts";
 import { createTokenizer, type Vocabulary } from "./tokenizer.ts";
+
+/** Most of any text is a few thousand words, and splitting one takes dozens of look-ups. */
+const KNOWN_WORDS_MAX = 10_000;
 
 export async function loading<Model>(folder: string, work: () => Promise<Model>): Promise<Model> {
   try {
@@ -34,6 +38,7 @@ async function load(folder: string, threads: number): Promise<Encoder> {
   );
   const { width } = vocabulary;
   const { frame, pieces, idOf } = createTokenizer(vocabulary);
+  const known = new LRUCache<string, readonly number[]>({ max: KNOWN_WORDS_MAX, memoMethod: (word) => pieces(word) });
   const session = await openSession(folder, threads);
   const table = openSync(join(folder, builtFiles.pieceTable), "r");
   const record = new Int8Array(4 + width);
@@ -52,7 +57,7 @@ async function load(folder: string, threads: number): Promise<Encoder> {
   };
 
   return {
-    pieces,
+    pieces: (word) => known.memo(word),
     idOf,
     async encode(window) {
       const ids = [frame[0], ...window, frame[1]];
@@ -62,7 +67,7 @@ async function load(folder: string, threads: number): Promise<Encoder> {
       });
       const values = states?.data;
       if (!(values instanceof Float32Array)) throw new Error("The encoder returned no states");
-      return ids.map((_, row) => values.subarray(row * width, (row + 1) * width));
+      return Array.from({ length: values.length / width }, (_, row) => values.subarray(row * width, (row + 1) * width));
     },
   };
 }

@@ -35,9 +35,9 @@ export class OnnxWriter {
     return name;
   }
 
-  constant(values: Float32Array | Int8Array, dims = [values.length]): string {
+  constant(values: Float32Array | Int8Array | Int32Array, dims = [values.length]): string {
     const name = `c${this.#constants.length}`;
-    const type = values instanceof Int8Array ? ELEMENT.int8 : ELEMENT.float32;
+    const type = ELEMENT[values instanceof Int8Array ? "int8" : values instanceof Int32Array ? "int32" : "float32"];
     this.#constants.push({ name, dims, type, raw: Buffer.from(values.buffer, values.byteOffset, values.byteLength) });
     return name;
   }

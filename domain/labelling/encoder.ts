@@ -1,10 +1,10 @@
 /** A frozen BERT. */
 export interface Encoder {
   /** The ids of a word's pieces. */
-  pieces(word: string): number[];
+  pieces(word: string): readonly number[];
   /** Ids rise as pieces get rarer. */
   idOf(piece: string): number | undefined;
-  /** The states of the opening marker, of each piece, and of the closing marker. */
+  /** The states of the opening marker, of each piece, and of the closing marker. The search model gives only the first. */
   encode(window: readonly number[]): Promise<Float32Array[]>;
 }
 

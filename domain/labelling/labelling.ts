@@ -9,7 +9,7 @@ import { type Entity, mergeMentions } from "./merging.ts";
 import { partOf } from "./places.ts";
 import { readWords } from "./reading.ts";
 import type { Section } from "./sections.ts";
-import { type EntityKind, type FoundName, findSpans, rangesOf } from "./spans.ts";
+import { type EntityKind, type FoundName, findSpans, isDoubtful, rangesOf } from "./spans.ts";
 import { addScaled } from "./vectors.ts";
 
 /** `scores` is what the mention's surroundings say for each role or address kind. Heads are linear, so they add up. */
@@ -28,7 +28,7 @@ export async function readSection(
   encoders: Encoders,
   names?: readonly FoundName[],
 ): Promise<Mention[]> {
-  const words = await readWords(text, encoders.labeller);
+  const words = await readWords(text, encoders.labeller, (all, index) => isDoubtful(all, index, heads.spans));
   const embedder = heads.readsClosely ? encoders.embedder : undefined;
   const mentions: Mention[] = [];
   for (const range of names ? rangesOf(names, words, offset) : findSpans(words, heads.spans)) {

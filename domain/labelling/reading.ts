@@ -1,25 +1,35 @@
 import { type Encoder, packWindows } from "./encoder.ts";
+import { mayHoldName, nearNames } from "./skimming.ts";
 import { unitMean } from "./vectors.ts";
 import { isWebAddress, splitSentences, splitWords, startsLine, type Word } from "./words.ts";
 
-/** A word has no state if its sentence cannot hold a name. */
+/** A word has no state if the encoder skipped it. */
 export type ReadWord = Word & { state: Float32Array | undefined };
 
 const WINDOW_PIECES_MAX = 190;
 const WORD_PIECES_MAX = 8;
 
-const CALENDAR = new Set(
-  "I January February March April May June July August September October November December Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(
-    " ",
-  ),
-);
-
-/** Gives each word the labeller's state for it. */
-export async function readWords(text: string, labeller: Encoder): Promise<ReadWord[]> {
+/**
+ * Gives words the labeller's states. With `isDoubtful`, it first reads only the words near names, and then the whole
+ * of each sentence in which that has left a doubt. Training does without, since an example may mark any word.
+ */
+export async function readWords(
+  text: string,
+  labeller: Encoder,
+  isDoubtful?: (words: readonly ReadWord[], index: number) => boolean,
+): Promise<ReadWord[]> {
   const words = splitWords(text).map((word): ReadWord => ({ ...word, state: undefined }));
-  const runs = splitSentences(words)
-    .filter((sentence) => mayHoldName(sentence, labeller))
-    .map((sentence) =>
+  const sentences = splitSentences(words).filter((sentence) => mayHoldName(sentence, labeller));
+  await addStates(text, isDoubtful ? sentences.map((sentence) => nearNames(sentence, labeller)) : sentences, labeller);
+
+  const raisesDoubt = (word: ReadWord) => /\p{Lu}/u.test(word.text) && isDoubtful?.(words, words.indexOf(word));
+  const doubtful = sentences.filter((sentence) => sentence.some(({ state }) => !state) && sentence.some(raisesDoubt));
+  await addStates(text, doubtful, labeller);
+  return words;
+}
+
+async function addStates(text: string, sentences: readonly (readonly ReadWord[])[], labeller: Encoder): Promise<void> {
+  const runs = sentences.map((sentence) =>
       sentence.map((word, index) => {
         const own = piecesOf(word.text, labeller);
         // BERT sees no white space, so the layout is spelled out for it.
@@ -35,7 +45,6 @@ export async function readWords(text: string, labeller: Encoder): Promise<ReadWo
       if (ownCount > 0) word.state = unitMean(states.slice(end - ownCount, end));
     }
   }
-  return words;
 }
 
 function layoutMark(text: string, word: Word): string {
@@ -43,7 +52,7 @@ function layoutMark(text: string, word: Word): string {
   return /(?:^|[.,;:!?])$/.test(before) ? "" : ";";
 }
 
-function piecesOf(word: string, labeller: Encoder): number[] {
+function piecesOf(word: string, labeller: Encoder): readonly number[] {
   if (isWebAddress(word)) return labeller.pieces("@");
   // The vocabulary has few words in capitals, no curly quotes or long dashes, and no use for a ruled line.
   const shouted = /^\P{Ll}{4,}$/u.test(word) && !/\d/.test(word) && labeller.idOf(word) === undefined;
@@ -54,20 +63,3 @@ function piecesOf(word: string, labeller: Encoder): number[] {
     .replace(/[–—]/g, "-");
   return labeller.pieces(plain).slice(0, /\d/.test(word) ? 4 : WORD_PIECES_MAX);
 }
-
-/**
- * The encoder is nearly all of the cost of labelling, so it skips plain sentences: those that start with an everyday
- * word, end with a stop, and have no other capital than that of a day, a month or a reference number.
- */
-function mayHoldName([first, ...rest]: readonly Word[], labeller: Encoder): boolean {
-  if (!first || !/^\p{Lu}/u.test(first.text) || rest.length < 4 || !/^[.!?]/.test(rest.at(-1)?.text ?? "")) return true;
-  const rank = (word: string) => labeller.idOf(word) ?? Number.POSITIVE_INFINITY;
-  const lower = first.text.toLowerCase();
-  const everyday = rank(lower) < rank(first.text) || OPENERS.has(lower);
-  return (
-    !everyday || rest.some(({ text }) => /\p{Lu}|\p{Lo}/u.test(text) && !CALENDAR.has(text) && !/\d{3}/.test(text))
-  );
-}
-
-/** Everyday words that the vocabulary, which comes from Wikipedia, has met more often with a capital. */
-const OPENERS = new Set("i a my our your you we please thank thanks let he she it there this however".split(" "));

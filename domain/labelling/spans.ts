@@ -24,6 +24,8 @@ export const rangesOf = (names: readonly FoundName[], words: readonly ReadWord[]
     return first >= 0 && first < end ? [{ kind, first, end, confidence }] : [];
   });
 
+const SURE_CHANCE_MIN = 0.75;
+
 const kindOf = (tag: number): EntityKind | undefined => ENTITY_KINDS[Math.floor((tag - 1) / 2)];
 const isInside = (tag: number): boolean => tag > 0 && tag % 2 === 0;
 
@@ -48,6 +50,14 @@ export function wordFeatures(words: readonly ReadWord[], index: number): Feature
   if (before?.state) features.push({ name: `state before ${startsLine(word)}`, vector: before.state, weight: 2 });
   if (after?.state) features.push({ name: `state after ${startsLine(after)}`, vector: after.state, weight: 2 });
   return features;
+}
+
+/** Whether the head is unsure of a word's kind. Where an entity begins is no matter here. */
+export function isDoubtful(words: readonly ReadWord[], index: number, head: Head): boolean {
+  if (!words[index]?.state) return false;
+  const [outside = 0, ...tagged] = softmax(score(head, wordFeatures(words, index)));
+  const ofKinds = ENTITY_KINDS.map((_, kind) => (tagged[2 * kind] ?? 0) + (tagged[2 * kind + 1] ?? 0));
+  return Math.max(outside, ...ofKinds) < SURE_CHANCE_MIN;
 }
 
 /** The likeliest tagging in which every entity has a beginning, by Viterbi's algorithm. */

@@ -74,6 +74,12 @@ Ana`;
     expect(labels.messageType.name).toBe("medical-report");
   });
 
+  test("names are found at both ends of a long sentence, and in lower case between them", async () => {
+    const far = "that the work on the roof could not be done before the end of the year";
+    const labels = await models.label(`Ingrid Halvorsen said ${far} so we asked john smith, who also said ${far} to Tom Baker.`, "generic");
+    expect(labels.persons.map(({ name }) => name)).toEqual(["Ingrid Halvorsen", "john smith", "Tom Baker"]);
+  });
+
   test("a long document is labelled to its end, and a query does not wait for it", async () => {
     const filler = "The survey of the river went on through the spring, and the weather stayed dry. ".repeat(28);
     const text = `${`${filler}It ended in Leeds.\n\n`.repeat(150)}It was signed by Ingrid Halvorsen.`;

@@ -1,0 +1,53 @@
+// The encoder is nearly all of the cost of labelling. These rules tell which words it need not see.
+import type { Encoder } from "./encoder.ts";
+import type { Word } from "./words.ts";
+
+/** The heads take the states of this many words on each side of a name. */
+const REACH_WORDS = 4;
+/** Leaving out fewer saves less than it risks, since a doubt has the sentence read again. */
+const SKIPPED_WORDS_MIN = 3;
+
+const CALENDAR = new Set(
+  "I January February March April May June July August September October November December Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(
+    " ",
+  ),
+);
+
+/** Everyday words that the vocabulary, which comes from Wikipedia, has met more often with a capital. */
+const OPENERS = new Set("i a my our your you we please thank thanks let he she it there this however".split(" "));
+
+/** Only where the writer begins with a capital and ends with a stop do the other capitals tell where names are. */
+const isProse = (sentence: readonly Word[]): boolean =>
+  sentence.length >= 5 && /^\p{Lu}/u.test(sentence[0]?.text ?? "") && /^[.!?]/.test(sentence.at(-1)?.text ?? "");
+
+/** Not a capital that an everyday word owes to its place, nor that of a day, a month or a reference number. */
+function hasTellingCapital(text: string, index: number, labeller: Encoder): boolean {
+  if (index > 0) return /\p{Lu}|\p{Lo}/u.test(text) && !CALENDAR.has(text) && !/\d{3}/.test(text);
+  const rank = (word: string) => labeller.idOf(word) ?? Number.POSITIVE_INFINITY;
+  const lower = text.toLowerCase();
+  return rank(lower) >= rank(text) && !OPENERS.has(lower);
+}
+
+/** Such as `john`, which the vocabulary has only as `John`. */
+const lacksItsCapital = (text: string, labeller: Encoder): boolean =>
+  labeller.idOf(text) === undefined && labeller.idOf(text.charAt(0).toUpperCase() + text.slice(1)) !== undefined;
+
+export const mayHoldName = (sentence: readonly Word[], labeller: Encoder): boolean =>
+  !isProse(sentence) || sentence.some(({ text }, index) => hasTellingCapital(text, index, labeller));
+
+/** A sentence without the stretches that are far from any name. Its stop stays, to part it from the next. */
+export function nearNames<Each extends Word>(sentence: readonly Each[], labeller: Encoder): readonly Each[] {
+  if (!isProse(sentence)) return sentence;
+  const names = sentence.map(
+    ({ text }, index) => hasTellingCapital(text, index, labeller) || lacksItsCapital(text, labeller),
+  );
+  // An address may begin well before its first capital: `14 bis, boulevard du général de Gaulle`.
+  const anchors = sentence.map(
+    ({ text }, index) =>
+      names[index] || (/^\d/.test(text) && names.slice(index, index + 2 * REACH_WORDS).includes(true)),
+  );
+  const isNear = (index: number) =>
+    anchors.slice(Math.max(0, index - REACH_WORDS), index + REACH_WORDS + 1).includes(true);
+  const near = sentence.filter((_, index) => isNear(index) || index === sentence.length - 1);
+  return sentence.length - near.length < SKIPPED_WORDS_MIN ? sentence : near;
+}
