@@ -20,6 +20,28 @@ test.each([90, 180, 270, -8, 13])("a picture that is turned by %d degrees is rea
   expect(await textOf(await sharp(scanOf(note)).rotate(angle, { background: "white" }).jpeg().toBuffer())).toBe(note);
 });
 
+test("on a slightly skewed scan, each amount stays beside its label", async () => {
+  const rows = [
+    "Repair of the roof",
+    "Scaffolding for one week",
+    "Removal of waste",
+    "Travel and parking",
+    "Total due",
+  ].map((label, row) => [label, `${row + 1}25.50`]);
+  const columns = [0, 1].map((column) => ({
+    input: scanOf(rows.map((row) => row[column]).join("\n")),
+    left: column * 1300,
+    top: 0,
+  }));
+  const page = await sharp(columns[0].input)
+    .extend({ right: 1300, background: "white" })
+    .composite(columns)
+    .png()
+    .toBuffer();
+  const text = await textOf(await sharp(page).rotate(1.5, { background: "white" }).png().toBuffer());
+  expect(text.split(/\n+/).map((line) => line.split(/\s(?=\d)/))).toEqual(rows);
+});
+
 test("each frame of a TIFF is a page", async () => {
   const frames = [scanOf("This is the first page"), scanOf("This is the second page")];
   const tiff = await sharp(frames, { join: { animated: true } })

@@ -7,9 +7,10 @@ import { runTesseract } from "./tesseract.ts";
 /**
  * Tesseract reads with its first language, and asks the others only about words that it doubts. So the first must
  * have the page's letters: English is sure that "für" is "fur". French has the smallest and fastest network, and
- * reads English as well.
+ * reads English as well. The others take a third of the time, and add next to nothing to a clean page.
  */
-const languageOrders = { latin: "fra+eng+deu", german: "deu+fra+eng" };
+const latin = { first: "fra", all: "fra+eng+deu" };
+const german = { first: "deu", all: "deu+fra+eng" };
 
 const layout = { tessedit_pageseg_mode: "3", rotateAuto: true };
 /** Sauvola's threshold follows shadows and keeps pale print. Otsu's copes better with very large or white letters. */
@@ -20,6 +21,9 @@ const localThreshold = {
   thresholding_kfactor: "0.2",
 };
 const globalThreshold = layout;
+/** To straighten a page takes a second look at its layout. One that slopes by less than 2 degrees reads as well without. */
+const asItLies = { ...localThreshold, rotateAuto: false };
+const slopeMax = 0.035;
 
 type Attempt = Readonly<{ turn: number; languages: string; settings: object }>;
 
@@ -27,7 +31,7 @@ export type Ocr = ReturnType<typeof createOcr>;
 
 /** Reads the pictures of one document, each starting in the language of the one before. A photo gives no lines. */
 export function createOcr() {
-  let languages = languageOrders.latin;
+  let languages = latin.first;
 
   async function readBest(bitmap: Bitmap, attempts: readonly Omit<Attempt, "languages">[]): Promise<BoxedLine[]> {
     if (Math.min(bitmap.width, bitmap.height) < 12) return [];
@@ -38,15 +42,20 @@ export function createOcr() {
       if (isConvincing(best)) break;
     }
     if (!best || !isText(best)) return [];
-    languages = isGerman(best) ? languageOrders.german : languageOrders.latin;
-    const deservesRereading = languages === languageOrders.german && best.attempt.languages !== languages;
-    return (deservesRereading ? await read(bitmap, { ...best.attempt, languages }) : best).lines;
+    const { first, all } = isGerman(best) ? german : latin;
+    const used = best.attempt.languages;
+    const suffices = used === all || (used === first && isClean(best));
+    const careful = { ...best.attempt, languages: all, settings: { ...best.attempt.settings, ...layout } };
+    const final = suffices ? best : await read(bitmap, careful);
+    languages = isClean(final) ? first : all;
+    return final.lines;
   }
 
   return {
     /** A scan or photograph, which may be any way up. */
     readPage: (bitmap: Bitmap) =>
       readBest(bitmap, [
+        ...([latin.first, german.first].includes(languages) ? [{ turn: 0, settings: asItLies }] : []),
         // Tesseract itself straightens up to about 8 degrees.
         ...[0, 180, 90, 270, 15, -15].map((turn) => ({ turn, settings: localThreshold })),
         { turn: 0, settings: globalThreshold },
@@ -74,14 +83,29 @@ async function read(shown: Bitmap, { turn, languages, settings }: Attempt): Prom
 
 const isConvincing = ({ sureLetters, letters }: Reading) => sureLetters >= 12 && sureLetters > letters / 2;
 
+const isClean = (reading: Reading) =>
+  reading.doubtedLetters <= reading.letters / 20 &&
+  Math.abs(reading.slope) < slopeMax &&
+  !isEnglishWithAccents(reading);
+
 const isText = ({ sureLetters, letters }: Reading) =>
   sureLetters >= 20 || (sureLetters >= 4 && sureLetters > letters / 3);
 
 /** By letters and words that English and French lack. A German name in an English letter is too little. */
-function isGerman({ lines }: Reading): boolean {
-  const words = lines.flatMap(({ text }) => text.split(" "));
-  const german = words.filter((word) =>
+function isGerman(reading: Reading): boolean {
+  const words = wordsOf(reading);
+  const telling = words.filter((word) =>
     /[äöüß]|^(?:und|der|das|den|mit|von|ist|nicht|wir|sie|eine?|zu[mr]?)$/i.test(word),
   );
-  return german.length > words.length / 30;
+  return telling.length > words.length / 30;
 }
+
+/** Left to itself, French can be sure that an English "a" is "à". */
+function isEnglishWithAccents(reading: Reading): boolean {
+  const words = wordsOf(reading);
+  return (
+    words.some((word) => /^(?:the|and|of|to|is|for)$/.test(word)) && words.some((word) => /^[a-z]*[à-ÿ]/.test(word))
+  );
+}
+
+const wordsOf = ({ lines }: Reading): string[] => lines.flatMap(({ text }) => text.split(" "));
