@@ -12,6 +12,7 @@ import { Pictures } from "./pictures.ts";
 import { type ProvisionInput, provisioning } from "./provisioning.ts";
 import { readDocumentJob } from "./read-document.ts";
 import type { DocumentInput, RunInput } from "./run.ts";
+import { createListings } from "./walk.ts";
 
 export type Note = Readonly<{ type: "found" | "parsing" | "done"; binding: string; sha256: string }>;
 
@@ -20,6 +21,7 @@ export class Ingestion {
   readonly originals: Originals;
   readonly pictures: Pictures;
   readonly directory = new Directory();
+  readonly listings = createListings();
   readonly initialize: JobDefinition<InitializeInput>;
   readonly ingest: JobDefinition<RunInput>;
   readonly discover: JobDefinition<z.infer<typeof discoveryInput>>;

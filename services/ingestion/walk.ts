@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { document } from "../../domain/document/document.ts";
 import { filesBetween } from "../../projections/document-queries.ts";
 import { endOf } from "../../projections/sql.ts";
@@ -15,11 +16,16 @@ const FILE_TIME_STEP_MS = 2_000;
 /** `last` is null on the final page. */
 export type WalkedPage = Readonly<{ last: string | null; files: number; changed: number; skipped: readonly Skipped[] }>;
 
+/**
+ * Where each walk has got to. Its job parks between pages, and to list a large folder anew after each would take
+ * quadratic time. A job that resumes on another host does list anew.
+ */
+export const createListings = () => new LRUCache<string, AsyncIterator<Entry>>({ max: 8, ttl: 3_600_000 });
+
 /** Compares a run's root with what is known of it, a page at a time. Both come in the same order. */
 export class Walk {
   readonly #host: Host;
   readonly #run: Run;
-  #entries: AsyncIterator<Entry> | undefined;
 
   constructor(host: Host, run: Run) {
     this.#host = host;
@@ -28,10 +34,12 @@ export class Walk {
 
   async page(after: string): Promise<WalkedPage> {
     const { collection, input } = this.#run;
-    const entries = await this.#take(after);
+    const listing = await this.#listingAfter(after);
+    const entries = await pageFrom(listing);
     const end = entries.length < PAGE_FILES ? undefined : entries.at(-1)?.path;
     // What lies in a folder that cannot be listed belongs to the same page as the folder.
     const last = end?.endsWith("/") ? endOf(end) : end;
+    if (last !== undefined) this.#host.ingestion.listings.set(this.#keyOf(last), listing);
     const prefix = prefixOf(input.root);
     const known = await this.#host.readModels.query((sql) =>
       filesBetween(sql, collection, after || prefix, last ?? endOf(prefix)),
@@ -49,14 +57,25 @@ export class Walk {
     throw new FinalError("The folder is empty, and is not the one that held the files. Is its disk mounted?");
   }
 
-  async #take(after: string): Promise<readonly Entry[]> {
-    this.#entries ??= (await this.#run.container()).list(this.#run.input.root, after)[Symbol.asyncIterator]();
-    const entries: Entry[] = [];
-    while (entries.length < PAGE_FILES) {
-      const { done, value } = await this.#entries.next();
-      if (done) break;
-      entries.push(value);
-    }
-    return entries;
+  /** A listing is handed out once, so a page that is tried again does not go on from where the failed try ended. */
+  async #listingAfter(after: string): Promise<AsyncIterator<Entry>> {
+    const { listings } = this.#host.ingestion;
+    const begun = listings.get(this.#keyOf(after));
+    listings.delete(this.#keyOf(after));
+    return begun ?? (await this.#run.container()).list(this.#run.input.root, after)[Symbol.asyncIterator]();
   }
+
+  #keyOf(after: string): string {
+    return `${this.#run.input.binding}/${this.#run.input.run}/${after}`;
+  }
+}
+
+async function pageFrom(listing: AsyncIterator<Entry>): Promise<readonly Entry[]> {
+  const entries: Entry[] = [];
+  while (entries.length < PAGE_FILES) {
+    const { done, value } = await listing.next();
+    if (done) break;
+    entries.push(value);
+  }
+  return entries;
 }
