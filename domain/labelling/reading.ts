@@ -1,5 +1,5 @@
 import { type Encoder, packWindows } from "./encoder.ts";
-import { mayHoldName, nearNames } from "./skimming.ts";
+import { lacksItsCapital, mayHoldName, nearNames } from "./skimming.ts";
 import { unitMean } from "./vectors.ts";
 import { isWebAddress, splitSentences, splitWords, startsLine, type Word } from "./words.ts";
 
@@ -22,7 +22,8 @@ export async function readWords(
   const sentences = splitSentences(words).filter((sentence) => mayHoldName(sentence, labeller));
   await addStates(text, isDoubtful ? sentences.map((sentence) => nearNames(sentence, labeller)) : sentences, labeller);
 
-  const raisesDoubt = (word: ReadWord) => /\p{Lu}/u.test(word.text) && isDoubtful?.(words, words.indexOf(word));
+  const raisesDoubt = (word: ReadWord) =>
+    (/\p{Lu}/u.test(word.text) || lacksItsCapital(word.text, labeller)) && isDoubtful?.(words, words.indexOf(word));
   const doubtful = sentences.filter((sentence) => sentence.some(({ state }) => !state) && sentence.some(raisesDoubt));
   await addStates(text, doubtful, labeller);
   return words;
@@ -30,13 +31,13 @@ export async function readWords(
 
 async function addStates(text: string, sentences: readonly (readonly ReadWord[])[], labeller: Encoder): Promise<void> {
   const runs = sentences.map((sentence) =>
-      sentence.map((word, index) => {
-        const own = piecesOf(word.text, labeller);
-        // BERT sees no white space, so the layout is spelled out for it.
-        const mark = (index === 0 && startsLine(word)) || word.gap === "column" ? layoutMark(text, word) : "";
-        return { word, ownCount: own.length, pieces: [...labeller.pieces(mark), ...own] };
-      }),
-    );
+    sentence.map((word, index) => {
+      const own = piecesOf(word.text, labeller);
+      // BERT sees no white space, so the layout is spelled out for it.
+      const mark = (index === 0 && startsLine(word)) || word.gap === "column" ? layoutMark(text, word) : "";
+      return { word, ownCount: own.length, pieces: [...labeller.pieces(mark), ...own] };
+    }),
+  );
   for (const window of packWindows(runs, WINDOW_PIECES_MAX)) {
     const states = await labeller.encode(window.flatMap((item) => item.pieces));
     let end = 1;

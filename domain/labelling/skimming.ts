@@ -29,7 +29,7 @@ function hasTellingCapital(text: string, index: number, labeller: Encoder): bool
 }
 
 /** Such as `john`, which the vocabulary has only as `John`. */
-const lacksItsCapital = (text: string, labeller: Encoder): boolean =>
+export const lacksItsCapital = (text: string, labeller: Encoder): boolean =>
   labeller.idOf(text) === undefined && labeller.idOf(text.charAt(0).toUpperCase() + text.slice(1)) !== undefined;
 
 export const mayHoldName = (sentence: readonly Word[], labeller: Encoder): boolean =>
