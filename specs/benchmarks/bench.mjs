@@ -13,7 +13,10 @@ const TMPFS = 0x01021994;
 
 const here = (file) => join(import.meta.dirname, file);
 const served = (name, ...workloads) => ({ name, workloads, command: ["bash", here("peers/run.sh")] });
-const ingesting = (name) => ({ name, workloads: ["P1"], command: ["bash", here("documents/run.sh")] });
+const reading = (name, ...workloads) => ({ name, workloads, command: ["bash", here("documents/run.sh")] });
+
+const EXTRACTION = ["E1", "E1real", "E2docx", "E2eml", "E3", "Q"];
+const NEEDING_REAL = ["E1real", "Q"];
 
 const HEDDLE = [
   {
@@ -26,7 +29,7 @@ const HEDDLE = [
     workloads: ["W1", "W1b", "W2", "W3", "W4", "W5", "W5hot", "R1"],
     command: [process.execPath, here("heddle-http.mjs")],
   },
-  ingesting("heddle"),
+  reading("heddle", "P1", ...EXTRACTION),
 ];
 const PEERS = [
   served("disk", "fdatasync"),
@@ -38,7 +41,12 @@ const PEERS = [
   served("restate", "W1", "W2", "W3", "W4"),
   served("temporal", "W1", "W2", "W3", "W4"),
   served("emmett", "W5", "W5hot"),
-  ingesting("pipeline"),
+  reading("pipeline", "P1"),
+  reading("tika", ...EXTRACTION),
+  reading("kreuzberg", ...EXTRACTION),
+  reading("xberg", ...EXTRACTION),
+  reading("markitdown", "E1", "E1real", "E2docx", "E2eml", "Q"), // It has no local OCR.
+  reading("unstructured", "E1", "E2docx", "E2eml", "E3", "Q"), // Without OCR, it gives no text for most real pages.
 ];
 const WORKLOADS = [...new Set([...HEDDLE, ...PEERS].flatMap(({ workloads }) => workloads))];
 const PEER_NAMES = PEERS.map(({ name }) => name).join(",");
@@ -51,7 +59,10 @@ program
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse();
 const { json, peers: peerNames } = program.opts();
-const chosen = WORKLOADS.filter((workload) => program.args.length === 0 || program.args.includes(workload));
+const canRun = (workload) => process.env.REAL || !NEEDING_REAL.includes(workload);
+if (!program.args.every(canRun))
+  program.error(`For ${NEEDING_REAL.join(" and ")}, set REAL to a folder of real files.`);
+const chosen = WORKLOADS.filter((one) => (program.args.length === 0 ? canRun(one) : program.args.includes(one)));
 const peerNamed = (name) =>
   PEERS.find((peer) => peer.name === name) ?? program.error(`No peer is called ${name}. Choose from ${PEER_NAMES}.`);
 const peers = peerNames === "none" ? [] : peerNames.split(",").map(peerNamed);
@@ -68,6 +79,7 @@ const environment = {
   HEDDLE_POSTGRES_URL: "",
   PEERS_CACHE: cache,
   PROSE: process.env.PROSE && fromCaller(process.env.PROSE),
+  REAL: process.env.REAL && fromCaller(process.env.REAL),
   BENCH_PID: `${process.pid}`,
   BENCH_NODE: process.execPath,
   NODE_ENV: "production",

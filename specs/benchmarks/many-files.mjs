@@ -1,7 +1,7 @@
 // How ingestion scales with the number of files: `node many-files.mjs 2000 20000`. Linux only, as it reads /proc.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -9,22 +9,20 @@ import { fileURLToPath } from "node:url";
 
 const MAIN = fileURLToPath(new URL("../../dist/bundle/cli/main.js", import.meta.url));
 
-/** The resident memory of a process group, which holds the host with its parsers and models. */
-function mebibytesOf(group) {
-  let pages = 0;
-  for (const pid of readdirSync("/proc").filter(Number)) {
-    try {
-      const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").pop().split(" ");
-      if (Number(fields[2]) === group) pages += Number(fields[21]);
-    } catch {} // It has just exited.
+/** The resident memory of a process and all below it: the host with its parsers and models. */
+function mebibytesOf(pid) {
+  try {
+    const own = Number(readFileSync(`/proc/${pid}/statm`, "utf8").split(" ")[1]) / 256;
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    return Math.round(children.reduce((sum, child) => sum + mebibytesOf(child), own));
+  } catch {
+    return 0; // It has just exited.
   }
-  return Math.round(pages / 256);
 }
 
 async function ingest(folder, data) {
   const start = performance.now();
   const child = spawn(process.execPath, [MAIN, "ingest", folder, "--data", data, "--json"], {
-    detached: true,
     stdio: ["ignore", "pipe", "inherit"],
   });
   let peakMiB = 0;

@@ -1,5 +1,6 @@
 const FIGURES = [
   { key: "perSec", unit: "a second", speedOf: (rate) => rate },
+  { key: "right", unit: "files right", speedOf: (count) => count },
   { key: "p50Ms", unit: "ms, p50", speedOf: (ms) => 1 / ms },
   { key: "p99Ms", unit: "ms, p99", speedOf: (ms) => 1 / ms },
 ];

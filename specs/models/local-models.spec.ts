@@ -76,7 +76,10 @@ Ana`;
 
   test("names are found at both ends of a long sentence, and in lower case between them", async () => {
     const far = "that the work on the roof could not be done before the end of the year";
-    const labels = await models.label(`Ingrid Halvorsen said ${far} so we asked john smith, who also said ${far} to Tom Baker.`, "generic");
+    const labels = await models.label(
+      `Ingrid Halvorsen said ${far} so we asked john smith, who also said ${far} to Tom Baker.`,
+      "generic",
+    );
     expect(labels.persons.map(({ name }) => name)).toEqual(["Ingrid Halvorsen", "john smith", "Tom Baker"]);
   });
 

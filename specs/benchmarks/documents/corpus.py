@@ -1,4 +1,4 @@
-"""corpus.py CACHE: writes P1's corpus below CACHE unless it is there, and prints its folder.
+"""corpus.py CACHE: writes the corpus below CACHE unless it is there, and prints its folder.
 
 The same seed, prose and package versions give the same bytes. manifest.json lists each folder's files with their
 pages and a reference that ends the text, by which a run can tell that a file was read to its end.
@@ -19,7 +19,9 @@ from pathlib import Path
 
 import docx
 import reportlab
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from reportlab.lib.pagesizes import A4
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
@@ -27,7 +29,7 @@ from reportlab.pdfgen.canvas import Canvas
 SEED, DOCUMENTS = os.environ.get("SEED", "1"), int(os.environ.get("DOCUMENTS", 120))
 PACK = Path(__file__).resolve().parents[3] / "packs/generic"
 FONT = str(Path(reportlab.__file__).parent / "fonts/Vera.ttf")
-SIZE, LEADING, MARGIN, COLUMNS, ROWS = 11, 19, 62, 76, 37
+SIZE, LEADING, MARGIN, COLUMNS, ROWS, DPI = 11, 19, 62, 76, 37, 200
 EPOCH = datetime(2026, 1, 1)
 
 
@@ -72,6 +74,25 @@ def pdf(paragraphs, rng):
     return out.getvalue()
 
 
+def scan(paragraphs, rng):
+    """A PDF of one greyscale JPEG, slightly skewed, blurred and dusty."""
+    scale = DPI / 72
+    page = Image.new("L", (round(A4[0] * scale), round(A4[1] * scale)), 248)
+    draw, face = ImageDraw.Draw(page), ImageFont.truetype(FONT, round(SIZE * scale))
+    for row, line in enumerate(layout(paragraphs)[0]):
+        draw.text((MARGIN * scale, (MARGIN + row * LEADING) * scale), line, font=face, fill=30)
+    for _ in range(300):
+        x, y = rng.randrange(page.width), rng.randrange(page.height)
+        draw.ellipse((x, y, x + 1, y + 1), fill=rng.randrange(90, 210))
+    page = page.rotate(rng.uniform(-1, 1), Image.BICUBIC, fillcolor=248).filter(ImageFilter.GaussianBlur(0.6))
+    jpeg, out = io.BytesIO(), io.BytesIO()
+    page.save(jpeg, "JPEG", dpi=(DPI, DPI), quality=60)
+    canvas = Canvas(out, pagesize=A4, invariant=1)
+    canvas.drawImage(ImageReader(io.BytesIO(jpeg.getvalue())), 0, 0, *A4)
+    canvas.save()
+    return out.getvalue()
+
+
 def word(paragraphs, rng):
     document, saved, out = docx.Document(), io.BytesIO(), io.BytesIO()
     for paragraph in paragraphs:
@@ -92,9 +113,13 @@ def mail(paragraphs, rng):
     return message.as_bytes()
 
 
-KINDS = {"pdf": pdf, "docx": word, "eml": mail}
+KINDS = {"pdf": (pdf, "pdf"), "scan": (scan, "pdf"), "docx": (word, "docx"), "eml": (mail, "eml")}
 FOLDERS = {  # The kind and the pages of each file.
     "warm-up": [("pdf", 2)],
+    "pdf": [("pdf", 2 + i % 5) for i in range(200)],
+    "docx": [("docx", 1 + i % 3) for i in range(200)],
+    "eml": [("eml", 1)] * 200,
+    "scan": [("scan", 1)] * 12,
     "mixed": [(("pdf", "docx", "eml")[i % 3], (1, 2, 1, 3)[i % 4]) for i in range(DOCUMENTS)],
 }
 
@@ -106,9 +131,9 @@ def write(stock, destination):
     for folder, files in FOLDERS.items():
         (destination / folder).mkdir(parents=True, exist_ok=True)
         for number, (kind, pages) in enumerate(files):
-            rng = random.Random(f"{SEED}/{folder}/{number}")
-            name, reference = f"{folder}/{number:03}.{kind}", str(rng.randrange(10**7, 10**8))
-            (destination / name).write_bytes(KINDS[kind](compose(rng, stock, pages, reference), rng))
+            rng, (render, extension) = random.Random(f"{SEED}/{folder}/{number}"), KINDS[kind]
+            name, reference = f"{folder}/{number:03}.{extension}", str(rng.randrange(10**7, 10**8))
+            (destination / name).write_bytes(render(compose(rng, stock, pages, reference), rng))
             manifest[folder].append({"file": name, "pages": pages, "reference": reference})
     (destination / "manifest.json").write_text(json.dumps(manifest, indent=1))
 

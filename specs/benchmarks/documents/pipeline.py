@@ -9,6 +9,7 @@ import resource
 import sqlite3
 import sys
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 
 import kreuzberg
@@ -18,6 +19,7 @@ from sentence_transformers import SentenceTransformer
 
 CHUNK, WINDOW, OVERLAP = 200, int(os.environ.get("WINDOW", 256)), 20  # Word-pieces.
 EMBED_BATCH, NER_BATCH = int(os.environ.get("EMBED_BATCH", 8)), int(os.environ.get("NER_BATCH", 4))
+BFLOAT16_SECONDS_MAX = 45  # On a CPU without those instructions, all the files would take far too long.
 EXTRACTION = kreuzberg.ExtractionConfig(use_cache=False, disable_ocr=True, content_filter=kreuzberg.ContentFilterConfig(
     include_headers=True, include_footers=True, strip_repeating_text=False))
 SCHEMA = """
@@ -71,18 +73,30 @@ def ingest(entries, database):
         db.executemany("insert into documents values (?, ?, ?)", zip(range(len(paths)), paths, texts))
         db.executemany("insert into chunks values (?, ?, ?, ?)", [(*c[:3], v.tobytes()) for c, v in zip(chunks, vectors)])
         stored = db.executemany("insert or ignore into entities values (?, ?, ?, ?, ?)", entities).rowcount
+    pages = sum(entry["pages"] for entry in entries)
     return {
-        "perSec": round(len(paths) / sum(seconds.values()), 2), "unit": "documents", "documents": len(paths),
-        "pages": sum(entry["pages"] for entry in entries), "chunks": len(chunks), "entities": stored,
+        "pagesPerSec": round(pages / sum(seconds.values()), 4), "unit": "documents", "documents": len(paths),
+        "pages": pages, "chunks": len(chunks), "entities": stored,
         "unread": sum(entry["reference"] not in text for entry, text in zip(entries, texts)),
         "seconds": {name: round(value, 2) for name, value in seconds.items()},
         "tokens": tokens, "tokensPerSec": {name: round(count / seconds[name]) for name, count in tokens.items()},
     }
 
 
+def fitting(entries, pages_max):
+    """The first files that have no more pages than that, and at least one."""
+    return entries[:max(1, sum(pages <= pages_max for pages in accumulate(entry["pages"] for entry in entries)))]
+
+
 manifest = json.loads((corpus / "manifest.json").read_text())
-ingest(manifest["warm-up"], ":memory:")
+warm = ingest(manifest["warm-up"], ":memory:")
 startup = time.perf_counter() - STARTED
-figures = ingest(manifest["mixed"], database)
-print(json.dumps({"peer": "pipeline", "workload": "P1", "variant": dtype, **figures, "startupSeconds": round(startup, 1),
-                  "peakRssMiB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024}))
+everything = manifest["mixed"]
+timed = fitting(everything, BFLOAT16_SECONDS_MAX * warm["pagesPerSec"]) if dtype == "bfloat16" else everything
+figures = ingest(timed, database)
+print(json.dumps({
+    "peer": "pipeline", "workload": "P1",
+    "variant": dtype if timed == everything else f"{dtype}, scaled from {len(timed)} of {len(everything)} files",
+    "perSec": round(figures["pagesPerSec"] * len(everything) / sum(entry["pages"] for entry in everything), 3),
+    **figures, "startupSeconds": round(startup, 1), "peakRssMiB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+}))
