@@ -4,7 +4,6 @@ import type { DocumentView } from "../../../services/documents/documents.ts";
 import { paging } from "../answers.ts";
 import { oneLine, show } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
-import { eraseDocument } from "./erase.ts";
 import { type FilterFlags, withFilters } from "./search.ts";
 
 function describeDocument(document: DocumentView): string {
@@ -69,7 +68,7 @@ export const documentCommands: Commands = (program, perform) => {
     .action((name: string, flags: { approver?: string[]; yes?: boolean }) =>
       perform({
         access: flags.yes ? "runs jobs" : "writes",
-        run: (session: Session) => eraseDocument(session, name, flags),
+        run: async (session: Session) => (await import("./erase.ts")).eraseDocument(session, name, flags),
       }),
     );
 };

@@ -1,3 +1,4 @@
+import { catchError, combineLatest, filter, firstValueFrom, map, of } from "rxjs";
 import type { Approval } from "../../../domain/approval/approval.ts";
 import { matches } from "../../../domain/json.ts";
 import { partitionOf } from "../../../domain/path.ts";
@@ -13,7 +14,6 @@ const describe = ({ erased, awaiting }: Erased): string =>
 
 /** The approval once it has been carried out, or cannot be for now. */
 async function outcomeOf({ mesh }: Session, path: string): Promise<Approval> {
-  const { catchError, combineLatest, filter, firstValueFrom, map, of } = await import("rxjs");
   const partition = partitionOf(path);
   const approval$ = mesh.node(path).changes$.pipe(map((node) => node?.content as Approval));
   const isPaused$ = mesh.node(queuePath(partition, DEFAULT_QUEUE)).changes$.pipe(
