@@ -24,13 +24,19 @@ const asFinding = (kind: string, { id, author, text }: Remark) => ({
 
 /**
  * Open threads in which a reviewer has the last word, and requests for changes to the present head. What strangers
- * say counts neither as a finding nor as an answer. With no `author`, only Heddle's own replies answer.
+ * say counts neither as a finding nor as an answer. On Heddle's own pull request only its marked replies answer: with
+ * a personal token, its `author` is someone who may also review it.
  */
 export function unanswered(
   { threads, reviews }: Discussion,
-  { sha, author, trusted }: Readonly<{ sha: string; author: string | undefined; trusted: ReadonlySet<string> }>,
+  {
+    sha,
+    author,
+    isOwn,
+    trusted,
+  }: Readonly<{ sha: string; author: string; isOwn: boolean; trusted: ReadonlySet<string> }>,
 ): readonly ReviewFinding[] {
-  const isAnswer = (remark: Remark) => remark.author === author || isMarked(remark.text);
+  const isAnswer = (remark: Remark) => (remark.author === author && !isOwn) || isMarked(remark.text);
   const inThreads = threads.flatMap(({ id, place, isResolved, remarks }) => {
     const last = remarks.findLast((remark) => trusted.has(remark.author) || remark.author === author);
     return isResolved || !last || isAnswer(last) ? [] : [{ ...asFinding("comment", last), place, thread: id }];

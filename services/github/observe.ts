@@ -36,13 +36,11 @@ async function stateOfWork({ github }: Tools, pull: Pull, isOwn: boolean) {
   const trusted = new Set<string>();
   for (const login of new Set(remarks.map(({ author }) => author)))
     if (await github.isTrusted(login)) trusted.add(login);
-  // With a personal token, Heddle's pull requests bear the name of someone who may also review them.
-  const author = isOwn ? undefined : pull.author;
   const awaitsDecision = pull.isDraft && pull.labels.includes(DECISION_LABEL);
   return {
     checks,
     redOnBase: checks.red.length > 0 ? await github.redCheckNames(pull.base) : [],
-    findings: unanswered(discussion, { sha: pull.head.sha, author, trusted }),
+    findings: unanswered(discussion, { sha: pull.head.sha, author: pull.author, isOwn, trusted }),
     discussedAt: remarks
       .filter((remark) => trusted.has(remark.author) || remark.author === pull.author)
       .map(({ at }) => at)

@@ -85,6 +85,18 @@ test("a red check on its pull request goes a rung up, a finding is mended, and a
   ]);
 });
 
+test("an app's own reply answers a finding, so its draft is undrafted", async () => {
+  const github = await host.repository((double) => fixingBy(double, shell("echo x > a")));
+  github.script = [approves("large")];
+  askForFix(github);
+  const { pull } = await fixThatIs(github, "proposed");
+  github.remark(pull, "Why?");
+  await until(() => github.actions.includes(`reply #${pull}`));
+  github.finishCheck(github.item(pull).pull.branch, { conclusion: "success" });
+  await host.rest(github);
+  expect(github.actions.slice(-2)).toEqual([`reply #${pull}`, `undraft #${pull}`]);
+});
+
 test.each([{ tokens: 2_500 }, { cost: 2.5 }])("the budget %j stops an agent in mid-run", async (budget) => {
   const chatters = `
     const headers = { authorization: "Bearer " + process.env.OPENAI_API_KEY, "content-type": "application/json" };
