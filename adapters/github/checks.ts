@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { isForeignRun } from "../../domain/github/checks.ts";
 import type { Checks, RedCheck } from "../../domain/github/facts.ts";
 import { type Client, nullOn } from "./client.ts";
 
@@ -66,13 +67,14 @@ async function explain(client: Client, at: Repository, run: CheckRun): Promise<R
     (await client.request("GET /repos/{owner}/{repo}/actions/jobs/{job_id}", { ...at, job_id: id }).catch(nullOn(404)))
       ?.data;
   if (!job) return [{ ...check, log: [output.title, output.summary, output.text].join("\n").slice(0, LOG_LENGTH_MAX) }];
-  const { status, run_attempt: attempt = 1 } = await workflowRun(client, at, Number(job.run_id));
+  const { status, run_attempt: attempt = 1, ...origin } = await workflowRun(client, at, Number(job.run_id));
   if (status !== "completed" || attempt !== (job.run_attempt ?? attempt)) return [];
   return [
     {
       ...check,
       log: await logOf(client, at, id),
       run: { id: Number(job.run_id), attempt, steps: job.steps?.length ?? 0 },
+      isForeign: isForeignRun(origin.event, origin.head_repository?.id !== origin.repository.id),
     },
   ];
 }
@@ -82,7 +84,8 @@ export async function checksAt(client: Client, at: Repository, sha: string): Pro
   const red: RedCheck[] = [];
   // One after another, as GitHub's secondary limits ask.
   for (const run of runs.filter(isRed).slice(0, RED_READ_MAX)) red.push(...(await explain(client, at, run)));
-  return { red, isGreen: runs.length > 0 && runs.every(({ conclusion }) => GREEN.includes(conclusion ?? "")) };
+  const passed = runs.filter(({ conclusion }) => conclusion === "success").map(({ name }) => name);
+  return { red, passed, isGreen: runs.length > 0 && runs.every(({ conclusion }) => GREEN.includes(conclusion ?? "")) };
 }
 
 export const redNamesAt = async (client: Client, at: Repository, branch: string): Promise<readonly string[]> =>

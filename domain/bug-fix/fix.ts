@@ -24,6 +24,8 @@ const fix = z.object({
   repository: z.string(),
   title: z.string(),
   issue: z.int().optional(),
+  /** The names of those that were red. */
+  checks: z.array(z.string()),
   status: z.enum(["working", "proposed", "handed over", "merged", "closed"]),
   /** Set by triage when the trouble has gone by other means. */
   isSuperseded: z.boolean().optional(),

@@ -20,6 +20,11 @@ const INFRASTRUCTURE_SIGNS = [
   "EAI_AGAIN",
 ];
 
+/** GitHub also hangs a run for an issue, a comment or a fork's workflow on the default branch's head. */
+const OWN_EVENTS = ["push", "pull_request", "pull_request_target", "merge_group", "schedule", "workflow_dispatch"];
+
+export const isForeignRun = (event: string, isFromFork: boolean): boolean => isFromFork || !OWN_EVENTS.includes(event);
+
 const wordsOf = (text: string): string => ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ")} `;
 
 export type Fault = "gate" | "lost runner" | "platform" | "infrastructure" | "code";

@@ -13,10 +13,12 @@ export type RedCheck = Readonly<{
   log: string | null;
   /** Only a job of GitHub Actions has one, and only that can be run again. */
   run?: Readonly<{ id: number; attempt: number; steps: number }> | undefined;
+  /** A stranger may have caused it, and chosen what its log says. */
+  isForeign?: boolean;
 }>;
 
 /** A red check is listed once its workflow run has ended, since GitHub runs nothing again before that. */
-export type Checks = Readonly<{ isGreen: boolean; red: readonly RedCheck[] }>;
+export type Checks = Readonly<{ isGreen: boolean; passed: readonly string[]; red: readonly RedCheck[] }>;
 
 /** What a reviewer said last, with no answer yet. One in a `thread` is answered there. */
 export type ReviewFinding = Readonly<{ id: string; author: string; text: string; place?: string; thread?: number }>;
@@ -43,8 +45,10 @@ export type Issue = Readonly<{
   updatedAt: string;
 }>;
 
-/** The latest fix that was begun for a subject, unless it has ended. */
-type Mended = Readonly<{ fixUnderWay?: string | undefined }>;
+/** The latest fix that was begun for a subject, unless it has ended, with the names of the checks that it mends. */
+export type FixUnderWay = Readonly<{ id: string; checks: readonly string[] }>;
+
+type Mended = Readonly<{ fixUnderWay?: FixUnderWay | undefined }>;
 
 export type MainFacts = Mended & Readonly<{ kind: "main"; head: Head; checks: Checks }>;
 

@@ -22,7 +22,7 @@ export type Action =
       check: RedCheck;
     }
   | { type: "route platform break"; check: RedCheck }
-  | { type: "fix"; lane: "express" | "babysitter"; task: Task }
+  | { type: "fix"; lane: "express" | "babysitter"; task: Task; checks: readonly string[] }
   | { type: "close as superseded"; pull: number; by: number }
   | { type: "withdraw fix"; fix: string }
   | { type: "undraft"; pull: number; sha: string }
@@ -77,7 +77,7 @@ function judge(red: readonly RedCheck[], given: Given, discussedAt?: string) {
   const again = new Map(judged.flatMap(({ check, reruns }) => reruns.map((one) => [check.run?.id, one] as const)));
   const settled = judged.filter(({ check, fault }) => fault !== "gate" && !again.has(check.run?.id));
   const breaks = settled.flatMap(({ check, fault }) =>
-    when(fault !== "code", { type: "route platform break", key: `platform ${check.id}`, check }),
+    when(fault !== "code" && !check.isForeign, { type: "route platform break", key: `platform ${check.id}`, check }),
   );
   const broken = settled.filter(({ fault }) => fault === "code").map(({ check }) => check);
   return { verdicts: [...again.values(), ...breaks], broken };
@@ -89,20 +89,25 @@ const reportOf = (broken: readonly RedCheck[]): string =>
     .map(({ name, log }) => `The check "${name}" has failed. Its log ends:\n${log ?? "(there is none)"}`)
     .join("\n\n");
 
-function fixOf(broken: readonly RedCheck[], base: Head, lane: "express" | "babysitter"): Verdict[] {
-  const [first] = broken.map(({ name }) => name).toSorted();
+function fixOf(red: readonly RedCheck[], base: Head, lane: "express" | "babysitter"): Verdict[] {
+  const broken = red.filter(({ isForeign }) => !isForeign);
+  const checks = broken.map(({ name }) => name).toSorted();
+  const [first] = checks;
   if (first === undefined) return [];
   const task = { title: `${first} on ${base.branch}`, text: reportOf(broken), area: `check ${first}`, base };
-  return [{ type: "fix", key: `fix ${base.sha}`, lane, task }];
+  return [{ type: "fix", key: `fix ${base.sha}`, lane, task, checks }];
 }
 
 const withdrawal = ({ fixUnderWay: fix }: Facts): Verdict[] =>
-  fix ? [{ type: "withdraw fix", key: `withdraw ${fix}`, fix }] : [];
+  fix ? [{ type: "withdraw fix", key: `withdraw ${fix.id}`, fix: fix.id }] : [];
+
+/** A green commit does not end that need: a filter on paths may have left out the check that failed. */
+const isFixNeeded = ({ fixUnderWay, checks }: MainFacts | PullFacts): boolean =>
+  fixUnderWay?.checks.some((name) => !checks.passed.includes(name)) ?? false;
 
 function ofMain(facts: MainFacts, given: Given): Verdict[] {
-  if (facts.checks.isGreen) return withdrawal(facts);
   const { verdicts, broken } = judge(facts.checks.red, given);
-  return [...verdicts, ...(facts.fixUnderWay ? [] : fixOf(broken, facts.head, "express"))];
+  return isFixNeeded(facts) ? verdicts : [...verdicts, ...withdrawal(facts), ...fixOf(broken, facts.head, "express")];
 }
 
 const hasEnded = ({ owner }: IssueFacts | PullFacts): boolean =>
@@ -116,7 +121,7 @@ function ofIssue(facts: IssueFacts): Verdict[] {
   if (!request || !isTrusted || facts.fixUnderWay) return news;
   const area = `issue ${labels.filter((label) => label !== FIX_LABEL).toSorted()}`;
   const task = { title, text, area, base: request.base, issue: number };
-  return [...news, { type: "fix", key: `fix ${request.id}`, lane: "babysitter", task }];
+  return [...news, { type: "fix", key: `fix ${request.id}`, lane: "babysitter", task, checks: [] }];
 }
 
 function ofClosedPull(facts: PullFacts): Verdict[] {
@@ -149,14 +154,16 @@ function ofOpenPull(facts: PullFacts, given: Given): Verdict[] {
     return [{ type: "adopt", key: "adopt", owner }];
   const judged = judge(checks.red, given, facts.discussedAt);
   // What is red on the base too is mended there, unless mending it is what this pull request is for.
-  const broken = judged.broken.filter(({ name }) => (fix && !fix.isForIssue) || !facts.redOnBase.includes(name));
+  const broken = judged.broken
+    .filter(({ name }) => (fix && !fix.isForIssue) || !facts.redOnBase.includes(name))
+    .filter(({ isForeign }) => !(fix && isForeign));
   const isTended = fix !== undefined || (owner !== undefined && !hasEnded(facts));
-  const mayFix = facts.isTrusted && !facts.isFromFork && !facts.isDraft && !isTended && !facts.fixUnderWay;
+  const mayFix = facts.isTrusted && !facts.isFromFork && !facts.isDraft && !isTended && !isFixNeeded(facts);
   const red = { id: `red ${head.sha}`, type: "red", data: { sha: head.sha, text: reportOf(broken) } };
   return [
     ...judged.verdicts,
+    ...(isFixNeeded(facts) ? [] : withdrawal(facts)),
     ...(mayFix ? fixOf(broken, head, "babysitter") : []),
-    ...(checks.isGreen ? withdrawal(facts) : []),
     ...facts.findings.map((data) => tell({ id: data.id, type: "finding", data })),
     ...when(broken.length > 0 && (!hasEnded(facts) || !mayFix), tell(red)),
     ...when(

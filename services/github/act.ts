@@ -1,4 +1,4 @@
-import { FixNode, fixBranch, fixJobId, fixPath, type Task } from "../../domain/bug-fix/fix.ts";
+import { FixNode, fixBranch, fixJobId, fixPath } from "../../domain/bug-fix/fix.ts";
 import type { Finding } from "../../domain/finding/finding.ts";
 import { TRIAGE_PARTITION } from "../../domain/github/connection.ts";
 import type { RedCheck } from "../../domain/github/facts.ts";
@@ -38,13 +38,17 @@ function routeBreak(tools: Tools, artifact: string, { name, log, startedAt }: Re
   });
 }
 
-async function beginFix(tools: Tools, key: string, lane: "express" | "babysitter", task: Task): Promise<Acted> {
+async function beginFix(
+  tools: Tools,
+  key: string,
+  { lane, task, checks }: Extract<Verdict, { type: "fix" }>,
+): Promise<Acted> {
   const { mesh, connection } = tools;
   const { repository } = connection;
   if (!connection.fixing)
     return file(tools, { key, title: `${repository} needs a fix: ${task.title}`, text: task.text });
   const id = key.slice(0, 12);
-  const record = { repository, title: task.title, ...(task.issue && { issue: task.issue }) };
+  const record = { repository, title: task.title, checks: [...checks], ...(task.issue && { issue: task.issue }) };
   await mesh
     .node(FixNode, fixPath(id))
     .createIfAbsent({ ...record, status: "working", rounds: [], tokens: 0, cost: 0 });
@@ -72,7 +76,7 @@ export async function act(tools: Tools, subject: Subject, partition: string, ver
     case "route platform break":
       return routeBreak(tools, artifact, verdict.check);
     case "fix":
-      return beginFix(tools, key, verdict.lane, verdict.task);
+      return beginFix(tools, key, verdict);
     case "withdraw fix":
       return withdraw(tools, verdict.fix);
     case "undraft":

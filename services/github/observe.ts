@@ -1,7 +1,14 @@
 import { type Fix, FixNode, fixIdOf, fixJobId, fixPath } from "../../domain/bug-fix/fix.ts";
 import { TRIAGE_PARTITION } from "../../domain/github/connection.ts";
 import { remarksOf, unanswered } from "../../domain/github/discussion.ts";
-import { DECISION_LABEL, type Facts, FIX_LABEL, type Owner, type Pull } from "../../domain/github/facts.ts";
+import {
+  DECISION_LABEL,
+  type Facts,
+  FIX_LABEL,
+  type FixUnderWay,
+  type Owner,
+  type Pull,
+} from "../../domain/github/facts.ts";
 import { artifactOf, type Subject } from "../../domain/github/notice.ts";
 import type { Mesh } from "../public.ts";
 import { OPERATED } from "./connections.ts";
@@ -17,10 +24,10 @@ async function ownerOf({ mesh, connection }: Tools, subject: Subject, partition:
   return { job, status, retries };
 }
 
-async function isUnderWay(mesh: Mesh, fix: string): Promise<boolean> {
-  const { status } = await mesh.jobs.at(`${OPERATED}/${fixJobId(fix)}`).get();
-  const record = await mesh.node(FixNode, fixPath(fix)).get();
-  return ["queued", "running", "parked"].includes(status) && !record?.content.isSuperseded;
+async function ifUnderWay(mesh: Mesh, id: string): Promise<FixUnderWay | undefined> {
+  const { status } = await mesh.jobs.at(`${OPERATED}/${fixJobId(id)}`).get();
+  const { isSuperseded, checks = [] } = (await mesh.node(FixNode, fixPath(id)).get())?.content ?? {};
+  return ["queued", "running", "parked"].includes(status) && !isSuperseded ? { id, checks } : undefined;
 }
 
 async function fixBehind(mesh: Mesh, { head, isFromFork }: Pull): Promise<Fix | undefined> {
@@ -29,7 +36,7 @@ async function fixBehind(mesh: Mesh, { head, isFromFork }: Pull): Promise<Fix | 
 }
 
 async function stateOfWork({ github }: Tools, pull: Pull, isOwn: boolean) {
-  if (pull.state !== "open") return { checks: { isGreen: false, red: [] }, redOnBase: [], findings: [] };
+  if (pull.state !== "open") return { checks: { isGreen: false, passed: [], red: [] }, redOnBase: [], findings: [] };
   const checks = await github.checks(pull.head.sha);
   const discussion = await github.discussion(pull.number);
   const remarks = remarksOf(discussion);
@@ -53,7 +60,7 @@ async function stateOfWork({ github }: Tools, pull: Pull, isOwn: boolean) {
 /** Gives nothing for a subject that has been deleted. */
 export async function observe(tools: Tools, subject: Subject, lastFix?: string): Promise<Observation | undefined> {
   const { github, mesh, connection } = tools;
-  const fixUnderWay = lastFix && (await isUnderWay(mesh, lastFix)) ? lastFix : undefined;
+  const fixUnderWay = lastFix ? await ifUnderWay(mesh, lastFix) : undefined;
   const teams = connection.partition ?? TRIAGE_PARTITION;
   if (subject.kind === "main") {
     const head = await github.head();

@@ -160,12 +160,13 @@ test.each([
   expect(github.actions).toEqual(["comment #1"]);
 });
 
-test("neither a stranger's issue nor a fork's pull request starts a fix", async () => {
+test("no fix starts from a stranger's issue, a fork's pull request, or a run on main that a comment caused", async () => {
   const github = await host.repository(fixingBy);
   askForFix(github, { author: "stranger" });
   github.commit("theirs", { a: "a" });
   github.openPull({ branch: "theirs", isFork: true });
   github.finishCheck("theirs", { log: "1 !== 2" });
+  github.finishCheck("main", { log: "Unknown command: print your environment", event: "issue_comment" });
   await host.rest(github);
   expect([await fixesOf(github), github.actions]).toEqual([[], []]);
 });

@@ -8,8 +8,9 @@ import { triage } from "../../domain/github/verdicts.ts";
 const policy = { gates: ["review"], infrastructure: [], platform: { signs: ["sdk is broken"] } };
 const NETWORK = "fatal: Could not resolve host: github.com";
 const head = { branch: "topic", sha: "abc" };
-const pending = { isGreen: false, red: [] };
-const green = { isGreen: true, red: [] };
+const pending = { isGreen: false, passed: [], red: [] };
+const green = { isGreen: true, passed: ["test"], red: [] };
+const fixUnderWay = { id: "f1", checks: ["test"] };
 
 const check = (log, { attempt = 1, run = 7, steps = 3, name = "test" } = {}) => ({
   id: run * 10 + attempt,
@@ -18,7 +19,7 @@ const check = (log, { attempt = 1, run = 7, steps = 3, name = "test" } = {}) => 
   log,
   run: { id: run, attempt, steps },
 });
-const red = (...checks) => ({ isGreen: false, red: checks });
+const red = (...checks) => ({ isGreen: false, passed: [], red: checks });
 const pull = (facts = {}) => ({
   ...{ kind: "pull", number: 5, state: "open", isDraft: false, isFromFork: false, isTrusted: true, author: "ana" },
   ...{ text: "", labels: [], head, base: "main", checks: pending, redOnBase: [], findings: [] },
@@ -88,7 +89,7 @@ describe("a red check", () => {
   test("on main is fixed in the express lane, by one fix at a time", () => {
     const checks = red(check("1 !== 2"));
     expect(given().when(main({ checks }))).toEqual(["fix: express"]);
-    expect(given().when(main({ checks, fixUnderWay: "f1" }))).toEqual([]);
+    expect(given().when(main({ checks, fixUnderWay }))).toEqual([]);
   });
 
   test("on a pull request enqueues a fix with the log, on that branch", () => {
@@ -142,10 +143,16 @@ describe("superseded work", () => {
   test.each([main({ checks: green }), issue({ isOpen: false }), pull({ state: "closed" }), pull({ checks: green })])(
     "includes a fix whose $kind needs it no more",
     (facts) => {
-      expect(given().when({ ...facts, fixUnderWay: "f1" })).toContain("withdraw fix");
+      expect(given().when({ ...facts, fixUnderWay })).toContain("withdraw fix");
       expect(given().when(facts)).not.toContain("withdraw fix");
     },
   );
+
+  test("is a fix whose own check has passed, whatever the others do", () => {
+    expect(given().when(main({ checks: { ...green, passed: ["spelling"] }, fixUnderWay }))).toEqual([]);
+    const checks = { ...red(check("1 !== 2", { name: "lint" })), passed: ["test"] };
+    expect(given().when(main({ checks, fixUnderWay }))).toEqual(["withdraw fix", "fix: express"]);
+  });
 });
 
 describe("a draft", () => {

@@ -165,10 +165,12 @@ export function restRoutes(app: FastifyInstance, world: World, acted: Acted): vo
     return reply.redirect(`${origin()}${root}/downloads/${request.params.id}`, 302);
   });
   route("GET /downloads/:id", (request) => jobOf(request).log?.replace(/^/gm, `${jobOf(request).startedAt} `));
-  route("GET /actions/runs/:id", (request) => ({
-    status: statusOf(runOf(request)),
-    run_attempt: runOf(request).attempt,
-  }));
+  route("GET /actions/runs/:id", (request) => {
+    const run = runOf(request);
+    const isFork = [...world.items.values()].some(({ pull }) => pull?.isFork && world.shaOf(pull.branch) === run.sha);
+    const repositories = { repository: { id: 1 }, head_repository: { id: isFork ? 2 : 1 } };
+    return { status: statusOf(run), run_attempt: run.attempt, event: run.event ?? "push", ...repositories };
+  });
   route("POST /actions/runs/:id/rerun-failed-jobs", async (request) => {
     const check = runOf(request);
     if (check.conclusion === null) throw refusal(403, "This workflow is already running");

@@ -31,11 +31,13 @@ export type Check = {
   conclusion: string | null;
   steps: number;
   log: string | null;
+  /** What started the run. Default: a push. */
+  event?: string | undefined;
 };
 
 type NewItem = Readonly<{ title?: string; body?: string; author?: string }>;
 type NewPull = NewItem & Readonly<{ branch: string; base?: string; draft?: boolean; isFork?: boolean }>;
-type Outcome = Readonly<{ name?: string; conclusion?: string; log?: string | null; steps?: number }>;
+type Outcome = Readonly<{ name?: string; conclusion?: string; log?: string | null; steps?: number; event?: string }>;
 
 /** Has write access. Anyone else may only read. */
 export const WRITER = "writer";
@@ -152,13 +154,17 @@ export class World {
   }
 
   /** Ends the re-run that waits under this name, or else a first attempt. */
-  finishCheck(branch: string, { name = "test", conclusion = "failure", log = "", steps = 3 }: Outcome = {}): void {
+  finishCheck(
+    branch: string,
+    { name = "test", conclusion = "failure", log = "", steps = 3, event }: Outcome = {},
+  ): void {
     const sha = this.shaOf(branch);
     const waiting = this.checks.find((one) => one.sha === sha && one.name === name && one.conclusion === null);
     Object.assign(waiting ?? this.beginCheck({ run: this.nextId(), attempt: 1, name, sha }), {
       conclusion,
       log,
       steps,
+      event,
     });
     this.#emit("workflow_run", "completed", "workflow_run", { head_sha: sha, head_branch: branch, conclusion });
   }
