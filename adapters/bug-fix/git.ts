@@ -14,21 +14,25 @@ const PASSED_ON = /^(?:PATH|(?:HTTPS?|NO)_PROXY|SSL_CERT_(?:FILE|DIR)|GIT_SSL_CA
 type Options = Readonly<{ remote?: Remote; input?: Buffer | string; env?: NodeJS.ProcessEnv }>;
 
 /** In the environment of that one command, so that the token is in no file and no argument. */
-const credentialFor = ({ url, token }: Remote) => ({
+const credentialFor = async ({ url, token }: Remote) => ({
   GIT_CONFIG_COUNT: "1",
   GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
-  GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+  GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${await token()}`)}`,
 });
 
 /** With no shell, and none of the user's or the system's configuration. */
-export function git(folder: string, args: readonly string[], { remote, input, env }: Options = {}): Promise<Buffer> {
+export async function git(
+  folder: string,
+  args: readonly string[],
+  { remote, input, env }: Options = {},
+): Promise<Buffer> {
   const environment = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
     GIT_CONFIG_GLOBAL: devNull,
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
     GIT_ALLOW_PROTOCOL: "http:https",
-    ...(remote && credentialFor(remote)),
+    ...(remote && (await credentialFor(remote))),
     ...env,
   };
   const options = {

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { isUsedUp, plus, spentOn } from "../../domain/bug-fix/budget.ts";
+import { spentOn } from "../../domain/bug-fix/budget.ts";
 import { agentPrompt, assessmentIn, reviewMessages } from "../../domain/bug-fix/prompts.ts";
 import type { Assignment, Work, Workshop } from "../../services/bug-fix/ports.ts";
 import { messageOf } from "../../services/public.ts";
@@ -48,13 +48,13 @@ async function changeIn(worktree: string, { remote, parent }: Assignment): Promi
 }
 
 async function implementIn(bench: string, assignment: Assignment): Promise<Work> {
-  const { brief, parent, remote, model, agent, budget, spentBefore, signal } = assignment;
+  const { brief, parent, remote, model, agent, charge, signal } = assignment;
   const [worktree, home] = [join(bench, "worktree"), join(bench, "home")];
   await Promise.all([mkdir(worktree), mkdir(home)]);
   await fetchInto(worktree, remote, parent);
   await git(worktree, ["checkout", "--quiet", "-b", "fix", "FETCH_HEAD"]);
 
-  const meter = await openMeter(model, (spent) => isUsedUp(budget, plus(spentBefore, spent)));
+  const meter = await openMeter(model, charge);
   const { PATH, LANG } = process.env;
   const env = {
     PATH,
@@ -69,17 +69,16 @@ async function implementIn(bench: string, assignment: Assignment): Promise<Work>
   const stop = AbortSignal.any([signal, meter.stopped, timeout]);
   const ran = runAgent({ command: agent.agent, folder: worktree, env, prompt: agentPrompt(brief), signal: stop });
   await Promise.allSettled([ran]);
-  const { spent, outage } = await meter.close();
+  const { outage } = await meter.close();
   const { exitCode, said: summary, complained } = await ran;
   signal.throwIfAborted();
-  // A model that is down says nothing about its rung. Once tokens are spent, though, the round has to be recorded.
-  if (outage && spent.tokens === 0) throw outage;
-  // A throw would run the agent again, and leave its tokens uncounted.
+  // A model that is down says nothing about its rung. So the round runs again.
+  if (outage) throw outage;
+  // Git refuses some files, and the agent would only leave the same ones again.
   const unread = (error: unknown) => ({ fault: `The change cannot be read: ${messageOf(error)}` });
-  if (exitCode === 0) return { summary, spent, ...(await changeIn(worktree, assignment).catch(unread)) };
+  if (exitCode === 0) return { summary, ...(await changeIn(worktree, assignment).catch(unread)) };
   return {
     summary,
-    spent,
     fault: timeout.aborted ? "The agent ran out of time." : `The agent ended with ${exitCode}: ${complained}`,
   };
 }

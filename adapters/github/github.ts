@@ -42,7 +42,7 @@ export async function openGitHub(connection: Connection): Promise<GitHub> {
   }
 
   const github: GitHub = {
-    remote: async () => ({ url: (await repository()).clone_url, token: await tokenOf(client) }),
+    remote: async () => ({ url: (await repository()).clone_url, token: () => tokenOf(client) }),
 
     async head() {
       const branch = (await repository()).default_branch;

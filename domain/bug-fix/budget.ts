@@ -7,10 +7,12 @@ export const NOTHING: Spent = { tokens: 0, cost: 0 };
 
 export const plus = (a: Spent, b: Spent): Spent => ({ tokens: a.tokens + b.tokens, cost: a.cost + b.cost });
 
+export const minus = (a: Spent, b: Spent): Spent => ({ tokens: a.tokens - b.tokens, cost: a.cost - b.cost });
+
 export const isUsedUp = ({ tokens, cost = Number.POSITIVE_INFINITY }: Budget, spent: Spent): boolean =>
   spent.tokens >= tokens || spent.cost >= cost;
 
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 
 export type Call = Readonly<{
   inputTokens?: number | undefined;

@@ -1,9 +1,9 @@
-import { type Budget, isUsedUp, NOTHING, plus, type Spent } from "../../domain/bug-fix/budget.ts";
-import type { Round } from "../../domain/bug-fix/fix.ts";
+import { type Budget, isUsedUp, minus, NOTHING, plus, type Spent } from "../../domain/bug-fix/budget.ts";
+import type { Fix, Round } from "../../domain/bug-fix/fix.ts";
 import type { Brief } from "../../domain/bug-fix/prompts.ts";
 import type { Step, Tools } from "../github/steps.ts";
-import { FinalError, type JobContext } from "../public.ts";
-import type { Change, OpenWorkshop, Work } from "./ports.ts";
+import { FinalError, type JobContext, type NodeHandle } from "../public.ts";
+import type { Change, Charge, OpenWorkshop, Work } from "./ports.ts";
 
 /** Fixed when the process begins, so that a resumed one takes the same turns. Rungs count from 0. */
 export type Plan = Readonly<{ rung: number; models: readonly string[]; budget: Budget }>;
@@ -24,11 +24,13 @@ export class Climb {
   readonly #job: JobContext;
   readonly #step: Step;
   readonly #openWorkshop: OpenWorkshop;
+  readonly #record: NodeHandle<Fix>;
 
-  constructor(job: JobContext, step: Step, openWorkshop: OpenWorkshop, plan: Plan) {
+  constructor(job: JobContext, step: Step, openWorkshop: OpenWorkshop, record: NodeHandle<Fix>, plan: Plan) {
     this.#job = job;
     this.#step = step;
     this.#openWorkshop = openWorkshop;
+    this.#record = record;
     this.plan = plan;
     this.rung = plan.rung;
   }
@@ -50,18 +52,25 @@ export class Climb {
 
   async #attempt(round: string, brief: Brief, parent: string, mayBeAnswered: boolean): Promise<Attempt> {
     const stopped = { outcome: "over budget", summary: "", reasons: "Its budget is used up." } as const;
-    if (this.#isOverBudget) return stopped;
-    const { summary, change, fault } = await this.#paid(`${round}: implement`, (tools) =>
-      this.#implement(tools, brief, parent),
-    );
-    if (this.#isOverBudget) return stopped;
+    const work = await this.#paid(`${round}: implement`, (tools) => this.#implement(tools, brief, parent));
+    if (!work || isUsedUp(this.plan.budget, this.spent)) return stopped;
+    const { summary, change, fault } = work;
     if (!change && !fault && mayBeAnswered) return { outcome: "answered", summary, reasons: summary };
     if (!change) return { outcome: "rejected", summary, reasons: fault ?? "The agent changed nothing." };
-    const { isApproved, reasons } = await this.#paid(`${round}: review`, async (tools) => {
+    const assessment = await this.#paid(`${round}: review`, async (tools) => {
       const { ladder, reviewer } = fixingOf(tools);
       const stronger = ladder[this.rung + 1] ?? reviewer ?? this.#model(tools);
-      return (await this.#openWorkshop()).review(stronger, brief, change, this.#job.signal);
+      const { spent, ...verdict } = await (await this.#openWorkshop()).review(
+        stronger,
+        brief,
+        change,
+        this.#job.signal,
+      );
+      await this.#charge(spent);
+      return verdict;
     });
+    if (!assessment) return stopped;
+    const { isApproved, reasons } = assessment;
     return isApproved ? { outcome: "approved", summary, reasons, change } : { outcome: "rejected", summary, reasons };
   }
 
@@ -73,17 +82,31 @@ export class Climb {
       remote: await tools.github.remote(),
       model: this.#model(tools),
       agent: fixingOf(tools),
-      budget: this.plan.budget,
-      spentBefore: this.spent,
+      charge: this.#charge,
       signal: this.#job.signal,
     });
   }
 
-  async #paid<Result extends { spent: Spent }>(name: string, work: (tools: Tools) => Promise<Result>): Promise<Result> {
-    const result = await this.#step(name, work);
+  /** The record is written at each call, so that a step which is cut short is paid for too. */
+  readonly #charge: Charge = async (call) => {
+    const { content } = await this.#record.update((fix) => void Object.assign(fix, plus(fix, call)));
+    return isUsedUp(this.plan.budget, content);
+  };
+
+  async #charged(): Promise<Spent> {
+    const { tokens, cost } = (await this.#record.get())?.content ?? NOTHING;
+    return { tokens, cost };
+  }
+
+  /** Gives null if the budget was used up before the work could begin. */
+  async #paid<Result>(name: string, work: (tools: Tools) => Promise<Result>): Promise<Result | null> {
+    const { result, total } = await this.#step(name, async (tools) => ({
+      result: isUsedUp(this.plan.budget, await this.#charged()) ? null : await work(tools),
+      total: await this.#charged(),
+    }));
     // Apart from the work, which must not run again because this write failed.
-    await this.#job.step(`${name}, paid`, () => this.#job.spend(result.spent));
-    this.spent = plus(this.spent, result.spent);
+    await this.#job.step(`${name}, paid`, () => this.#job.spend(minus(total, this.spent)));
+    this.spent = total;
     return result;
   }
 
@@ -91,9 +114,5 @@ export class Climb {
     const model = fixingOf(tools).ladder[this.rung];
     if (model) return model;
     throw new FinalError(`The ladder has lost its rung ${this.rung + 1}. Put it back and retry, or cancel this fix.`);
-  }
-
-  get #isOverBudget(): boolean {
-    return isUsedUp(this.plan.budget, this.spent);
   }
 }

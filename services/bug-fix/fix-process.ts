@@ -58,7 +58,7 @@ export class FixProcess {
       const outcomes = (await this.#experience.get())?.content.outcomes ?? [];
       return { rung: startingRung(outcomes, ladder.length), models: ladder.map(({ model }) => model), budget };
     });
-    const climb = new Climb(this.#job, this.#step, this.#openWorkshop, plan);
+    const climb = new Climb(this.#job, this.#step, this.#openWorkshop, this.#record, plan);
     const first = await this.#mend(climb, []);
     const ending = typeof first === "string" ? first : await this.#tend(climb, await this.#propose(first));
     await this.#conclude(climb, ending);
@@ -73,7 +73,7 @@ export class FixProcess {
       const round = `round ${climb.rounds.length + 1}`;
       if (await this.#isSuperseded(round)) return "superseded";
       const attempt = await climb.attempt({ task, objections }, this.#head, mayBeAnswered);
-      await this.#note(round, { rounds: climb.rounds, ...climb.spent });
+      await this.#note(round, { rounds: climb.rounds });
       const { outcome, change, reasons } = attempt;
       if (outcome === "over budget") return outcome;
       if (outcome === "answered") return attempt;

@@ -1,4 +1,4 @@
-import type { Budget, Spent } from "../../domain/bug-fix/budget.ts";
+import type { Spent } from "../../domain/bug-fix/budget.ts";
 import type { Assessment, Brief } from "../../domain/bug-fix/prompts.ts";
 import type { Fixing, Model } from "../../domain/github/connection.ts";
 import type { Remote } from "../github/ports.ts";
@@ -7,7 +7,10 @@ import type { Remote } from "../github/ports.ts";
 export type Change = Readonly<{ parent: string; patch: string; madeAt: string }>;
 
 /** With neither a change nor a fault, the agent has ended well and changed nothing. */
-export type Work = Readonly<{ summary: string; spent: Spent; change?: Change; fault?: string }>;
+export type Work = Readonly<{ summary: string; change?: Change; fault?: string }>;
+
+/** Records what one call of a model has cost. Tells whether the budget is used up. */
+export type Charge = (call: Spent) => Promise<boolean>;
 
 export type Assignment = Readonly<{
   /** The same when the step runs again. */
@@ -17,8 +20,7 @@ export type Assignment = Readonly<{
   remote: Remote;
   model: Model;
   agent: Pick<Fixing, "agent" | "agentTimeoutMs">;
-  budget: Budget;
-  spentBefore: Spent;
+  charge: Charge;
   signal: AbortSignal;
 }>;
 

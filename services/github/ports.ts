@@ -12,8 +12,8 @@ export class RateLimit extends HeddleError {
   }
 }
 
-/** Where git fetches and pushes. It holds a secret, and is never stored. */
-export type Remote = Readonly<{ url: string; token: string }>;
+/** Where git fetches and pushes. An app's token may expire while an agent works, so it is asked for at each use. */
+export type Remote = Readonly<{ url: string; token(): Promise<string> }>;
 
 /** Markdown whose foreign parts are quoted. GitHub gets it once for its key. */
 export type Post = Readonly<{ key: string; text: string }>;

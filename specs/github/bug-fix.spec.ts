@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { workshop } from "../../adapters/bug-fix/workshop.ts";
 import { openGitHub } from "../../adapters/github/github.ts";
 import { settingsSchema } from "../../domain/github/connection.ts";
 import { install } from "../support/installation.ts";
@@ -112,6 +113,38 @@ test.each([{ tokens: 2_500 }, { cost: 2.5 }])("the budget %j stops an agent in m
     rounds: [{ outcome: "over budget" }],
   });
   expect(github.actions).toEqual(["ask small", "ask small", "ask small", "comment #1"]);
+});
+
+test("a round that the model's outage cuts short runs again on its rung, and its tokens count", async () => {
+  const asksTwice = `
+    const headers = { authorization: "Bearer " + process.env.OPENAI_API_KEY, "content-type": "application/json" };
+    for (const word of ["scripted", "other"])
+      await (await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", headers, body: JSON.stringify({ messages: [word] }) })).text();`;
+  const agent = [process.execPath, "--input-type=module", "-e", asksTwice];
+  const github = await host.repository((double) => fixingBy(double, { agent, budget: { tokens: 1_500 } }));
+  github.script = [writes("small", {}, "scripted")];
+  askForFix(github);
+  const { dueMs } = await until(async () => (await host.jobs({ statuses: ["queued"] })).find(({ failure }) => failure));
+  await host.clock.advance(dueMs - host.clock.now());
+  const fix = await until(async () => (await fixesOf(github)).find(({ status }) => status === "handed over"));
+  expect([roundsOf(fix), fix.tokens]).toEqual([["small over budget"], 2_000]);
+});
+
+test("an agent's work is kept when GitHub's token expires meanwhile", async () => {
+  const github = await host.repository(fixingBy);
+  github.script = [writes("small", { a: "1" })];
+  const { fixing } = settingsSchema.parse(github.connection);
+  const work = await workshop.implement({
+    key: github.hooks.secret,
+    brief: { task: { title: "", text: "" }, objections: [] },
+    parent: github.shaOf("main"),
+    remote: { url: `${github.url}/${github.name}.git`, token: async () => github.token },
+    model: fixing.ladder[0],
+    agent: fixing,
+    charge: async () => !Object.assign(github, { token: "renewed" }),
+    signal: new AbortController().signal,
+  });
+  expect(atob(work.change.patch)).toContain("+1");
 });
 
 test("the agent gets the issue as data and no secret, and nothing that it leaves behind is run", async () => {
