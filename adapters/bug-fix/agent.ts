@@ -17,12 +17,31 @@ type Run = Readonly<{
   signal: AbortSignal;
 }>;
 
+/**
+ * Kills a process group when the watchdog's input ends. The system ends it too if the host dies, however it dies. In a
+ * group of its own, the watchdog outlives a signal to the host's.
+ */
+function watchdogOver(group: number): () => Promise<unknown> {
+  const script = 'read -r _; kill -9 "-$1"';
+  const watchdog = spawn("/bin/sh", ["-c", script, "watchdog", `${group}`], {
+    env: {},
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  const ended = Promise.allSettled([once(watchdog, "exit")]);
+  return () => {
+    watchdog.stdin.destroy();
+    return ended;
+  };
+}
+
 /** The prompt goes to its standard input. Whatever it has started ends with it. */
 export async function runAgent({ command: [program, ...args], folder, env, prompt, signal }: Run) {
   const child = spawn(program, args, { cwd: folder, env, detached: true });
   await once(child, "spawn").catch((error) => {
     throw new FinalError(`The agent ${program} cannot be started: ${messageOf(error)}`);
   });
+  const dismissWatchdog = watchdogOver(Number(child.pid));
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {
@@ -38,6 +57,7 @@ export async function runAgent({ command: [program, ...args], folder, env, promp
   } catch {
     // Nothing is left of its group.
   }
+  await dismissWatchdog();
   await Promise.race([closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
   child.stdout.destroy();
   child.stderr.destroy();

@@ -31,9 +31,12 @@ const model = z.strictObject({
 });
 export type Model = z.output<typeof model>;
 
+/** The agent starts in the worktree, where a relative path would name a file of the repository. */
+const program = z.string().regex(/^(\/.+|[^/]+)$/, "Give the agent by its name on the PATH, or by an absolute path.");
+
 const fixing = z.strictObject({
   /** A program and its arguments. No shell reads them, and nothing is filled in. */
-  agent: z.tuple([z.string().min(1)], z.string()),
+  agent: z.tuple([program], z.string()),
   agentTimeoutMs: z.int32().positive().max(7_200_000).default(1_800_000),
   /** Weakest first. Each rung's work is reviewed by the next. */
   ladder: z.array(model).min(1).max(10),

@@ -1,4 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { workshop } from "../../adapters/bug-fix/workshop.ts";
 import { openGitHub } from "../../adapters/github/github.ts";
@@ -191,6 +193,20 @@ test.each([
     { reasons: expect.stringContaining(reasons) },
   ]);
   expect(github.actions).toEqual(["comment #1"]);
+});
+
+test("an agent and all that it has started end with a host that is killed", async () => {
+  const folder = scratchFolder();
+  execFileSync("mkfifo", [join(folder, "pipe")]);
+  const run = { command: ["sh", "-c", "read task; exec > pipe; echo up; sleep 600 & wait"], folder, prompt: "" };
+  const script = `import { runAgent } from "${new URL("../../dist/adapters/bug-fix/agent.js", import.meta.url)}";
+    await runAgent(${JSON.stringify(run)});`;
+  const killed = spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: "inherit" });
+  const heldByAgent = createReadStream(join(folder, "pipe"));
+  await once(heldByAgent, "data");
+  killed.kill("SIGKILL");
+  await once(heldByAgent, "end");
+  expect(heldByAgent.bytesRead).toBe("up\n".length);
 });
 
 test("no fix starts from a stranger's issue, a fork's pull request, or a run on main that a comment caused", async () => {

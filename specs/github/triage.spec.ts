@@ -3,7 +3,7 @@ import { connectMesh, connectRepository, defineJob, defineNodeType, fileFinding,
 import { noticeOf, payloadSchema } from "../../domain/github/notice.ts";
 import { install } from "../support/installation.ts";
 import { range, until, writeFiles } from "../support/scratch.ts";
-import { examples, openHost } from "./support.ts";
+import { examples, fixingBy, openHost } from "./support.ts";
 
 const NETWORK = "fatal: Could not resolve host: github.com";
 const crashed = new Set<string>();
@@ -277,6 +277,7 @@ describe("a connection", () => {
     expect(await refusalOf({ auth: { token: `file:${folder}/secret` } })).toMatch(/401: Bad credentials/);
     expect(await refusalOf({ webhookSecret: "env:NO_SUCH_SECRET" })).toMatch(/is not set/);
     expect(await refusalOf({ repository: "acme/.." })).toMatch(/OWNER\/NAME/);
+    expect(await refusalOf(fixingBy({ url: connection.apiUrl }, { agent: ["./agent"] }))).toMatch(/absolute path/);
     expect(await refusalOf({ maintainer: "nobody" })).toMatch(/no user or service nobody/);
   });
 
