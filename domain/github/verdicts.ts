@@ -45,6 +45,8 @@ export const Case = defineNodeType(
 const RUN_ATTEMPTS_MAX = 4;
 const FAILURES_TOLD_MAX = 5;
 const SUPERSEDED_MAX = 10;
+/** HTML comments and fenced code, in which GitHub's own keywords do nothing either. */
+const TEMPLATES_EXAMPLES = /<!--.*?(?:-->|$)|```.*?(?:```|$)/gs;
 
 type Given = Readonly<{ policy: Policy; taken: ReadonlySet<string> }>;
 
@@ -126,7 +128,8 @@ function ofIssue(facts: IssueFacts): Verdict[] {
 
 function ofClosedPull(facts: PullFacts): Verdict[] {
   const { number: by, state, text, isTrusted, head } = facts;
-  const named = state === "merged" && isTrusted ? [...text.matchAll(/^supersedes:? +#(\d{1,9})\b/gim)] : [];
+  const said = text.replace(TEMPLATES_EXAMPLES, "\n");
+  const named = state === "merged" && isTrusted ? [...said.matchAll(/^supersedes:? +#(\d{1,9})\b/gim)] : [];
   return [
     ...named
       .slice(0, SUPERSEDED_MAX)

@@ -78,6 +78,8 @@ export class FixProcess {
       if (outcome === "over budget") return outcome;
       if (outcome === "answered") return attempt;
       if (change) {
+        // The round took long, and a pull request that was merged meanwhile may have taken the base branch with it.
+        if (await this.#isSuperseded(`${round}: push`)) return "superseded";
         const commit = { branch: fixBranch(id), change, message: `Fix ${asTitle(task.title)}` };
         const pushed = await this.#step(`${round}: push`, async ({ github, stepKey: key }) =>
           (await this.#openWorkshop()).push({ ...commit, key, remote: await github.remote() }),
@@ -109,8 +111,10 @@ export class FixProcess {
     const artifact = artifactOf(repository, subject);
     await this.#job.own(artifact);
     if (await this.#isSuperseded("open draft")) return "superseded";
-    // Its checks may have ended before it had an owner.
-    await this.#step("report", ({ mesh, stepKey }) => lookAt(mesh, repository, subject, stepKey));
+    // Checks may have ended before the draft had an owner, or before its latest push was on record.
+    const report = (when: string) =>
+      this.#step(`${when}: report`, ({ mesh, stepKey }) => lookAt(mesh, repository, subject, stepKey));
+    await report("open draft");
     for (let nth = 1; ; nth++) {
       const { id, type, data } = await this.#job.nextEvent(`event ${nth}`, artifact);
       if (type === "merged") return type;
@@ -120,6 +124,7 @@ export class FixProcess {
           ? await this.#onRed(climb, data)
           : type === "finding" && (await this.#onFinding(climb, pull, id, data));
       if (stop) return stop;
+      if (type === "red") await report(`event ${nth}`);
     }
   }
 

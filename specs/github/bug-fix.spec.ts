@@ -6,7 +6,7 @@ import { workshop } from "../../adapters/bug-fix/workshop.ts";
 import { openGitHub } from "../../adapters/github/github.ts";
 import { settingsSchema } from "../../domain/github/connection.ts";
 import { install } from "../support/installation.ts";
-import { scratchFolder, until } from "../support/scratch.ts";
+import { scratchFolder, until, writeFiles } from "../support/scratch.ts";
 import { fixingBy, openHost } from "./support.ts";
 
 let host: Awaited<ReturnType<typeof openHost>>;
@@ -230,6 +230,20 @@ test("a fix is closed as superseded when main turns green without it, which teac
   await fixThatIs(github, "closed");
   expect(github.actions).toEqual(["ask large", "push", "open draft #1", "comment #1", "close #1"]);
   expect((await host.mesh.query(`namespace:Triage/Experience/${github.name}`)).items).toEqual([]);
+});
+
+test("a fix that is superseded while its agent works pushes nothing", async () => {
+  const out = scratchFolder();
+  const waits = shell('touch "$1/begun"; until [ -e "$1/go" ]; do sleep 0.05; done; echo x > a', out);
+  const github = await host.repository((double) => fixingBy(double, waits));
+  github.script = [approves("large")];
+  askForFix(github);
+  await until(() => existsSync(join(out, "begun")));
+  github.close(1);
+  await until(async () => (await fixesOf(github))[0].isSuperseded);
+  writeFiles(out, { go: "" });
+  await fixThatIs(github, "closed");
+  expect(github.actions).toEqual(["ask large"]);
 });
 
 test("each action on GitHub happens once, however often its step runs", async () => {

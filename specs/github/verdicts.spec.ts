@@ -138,6 +138,8 @@ describe("superseded work", () => {
     expect(given().when(pull({ text, state: "merged", isTrusted: false }))).toEqual(["tell owner: merged"]);
     expect(given().when(pull({ text, state: "closed" }))).toEqual(["tell owner: closed"]);
     expect(given().when(pull({ text }))).toEqual([]);
+    for (const example of [`<!-- Such as:${text}\n-->`, `\`\`\`${text}\n\`\`\``])
+      expect(given().when(pull({ text: example, state: "merged" }))).toEqual(["tell owner: merged"]);
   });
 
   test.each([main({ checks: green }), issue({ isOpen: false }), pull({ state: "closed" }), pull({ checks: green })])(
