@@ -1,5 +1,6 @@
 import type { Connection } from "../../domain/github/connection.ts";
 import type { Issue, Pull } from "../../domain/github/facts.ts";
+import { subjectOf } from "../../domain/github/notice.ts";
 import { markerOf } from "../../domain/github/text.ts";
 import type { GitHub, Post } from "../../services/github/ports.ts";
 import { derivedId } from "../../services/public.ts";
@@ -90,6 +91,11 @@ export async function openGitHub(connection: Connection): Promise<GitHub> {
     openPullsAt: (sha) =>
       client.paginate("GET /repos/{owner}/{repo}/pulls", { ...paged, state: "open" }, ({ data }) =>
         data.filter(({ head }) => head.sha === sha).map(({ number }) => number),
+      ),
+
+    changedSince: (since) =>
+      client.paginate("GET /repos/{owner}/{repo}/issues", { ...paged, state: "all", since }, ({ data }) =>
+        data.map(subjectOf),
       ),
 
     async pullFrom(branch) {

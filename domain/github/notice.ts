@@ -13,9 +13,14 @@ export const artifactOf = (repository: string, subject: Subject): string =>
 
 /**
  * All that is kept of a delivery: where to look. What holds there is read from GitHub, so a payload that is late,
- * repeated or out of order cannot mislead. `commit` stands for the pull requests that have it as their head.
+ * repeated or out of order cannot mislead. `commit` stands for the pull requests that have it as their head,
+ * and `since` for all that has changed from then on.
  */
-export const noticeSchema = z.object({ subjects: z.array(subjectSchema), commit: z.string().optional() });
+export const noticeSchema = z.object({
+  subjects: z.array(subjectSchema),
+  commit: z.string().optional(),
+  since: z.string().optional(),
+});
 export type Notice = z.output<typeof noticeSchema>;
 
 const numbered = z.object({ number: z.int() });
@@ -32,11 +37,17 @@ export const payloadSchema = z.object({
   workflow_run: suite.nullish(),
 });
 
+/** To GitHub, a pull request is an issue too. */
+export const subjectOf = ({ number, pull_request }: Readonly<{ number: number; pull_request?: unknown }>): Subject => ({
+  kind: pull_request ? "pull" : "issue",
+  number,
+});
+
 /** It goes by the signed payload alone. The header that names the event is not signed. */
 export function noticeOf(payload: z.output<typeof payloadSchema>): Notice | undefined {
   const { action, repository, issue, pull_request: pull } = payload;
   if (pull) return { subjects: [{ kind: "pull", number: pull.number }] };
-  if (issue) return { subjects: [{ kind: issue.pull_request ? "pull" : "issue", number: issue.number }] };
+  if (issue) return { subjects: [subjectOf(issue)] };
   const checked = payload.check_run?.check_suite ?? payload.check_suite ?? payload.workflow_run;
   if (!checked || action !== "completed") return undefined;
   // A payload lists no pull requests from forks, and a fork's branch may have the name of ours.

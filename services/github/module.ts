@@ -20,12 +20,12 @@ const caseOf = (mesh: Mesh, repository: string, subject: Subject) =>
   mesh.node(Case, `${TRIAGE_PARTITION}/Cases/${repository}/${subject.kind === "main" ? "main" : subject.number}`);
 
 const deliveryJob = (stepsOn: StepsOn) =>
-  delivery.run((job, { repository, notice: { subjects, commit } }) =>
+  delivery.run((job, { repository, notice: { subjects, commit, since } }) =>
     stepsOn(job, repository)("hand out", async ({ github, mesh }) => {
-      for (const subject of subjects) await lookAt(mesh, repository, subject, job.path);
-      for (const number of commit ? await github.openPullsAt(commit) : []) {
-        await lookAt(mesh, repository, { kind: "pull", number }, job.path);
-      }
+      const look = (subject: Subject) => lookAt(mesh, repository, subject, job.path);
+      for (const subject of subjects) await look(subject);
+      for (const number of commit ? await github.openPullsAt(commit) : []) await look({ kind: "pull", number });
+      for (const subject of since ? await github.changedSince(since) : []) await look(subject);
     }),
   );
 

@@ -1,6 +1,7 @@
 import type { Connection } from "../../domain/github/connection.ts";
 import type { Discussion } from "../../domain/github/discussion.ts";
 import type { Checks, Head, Issue, Pull } from "../../domain/github/facts.ts";
+import type { Subject } from "../../domain/github/notice.ts";
 import { HeddleError } from "../public.ts";
 
 export class RateLimit extends HeddleError {
@@ -27,6 +28,7 @@ export interface GitHub {
   issue(number: number): Promise<Issue | null>;
   pull(number: number): Promise<Pull | null>;
   openPullsAt(sha: string): Promise<readonly number[]>;
+  changedSince(time: string): Promise<readonly Subject[]>;
   pullFrom(branch: string): Promise<number | undefined>;
   checks(sha: string): Promise<Checks>;
   redCheckNames(branch: string): Promise<readonly string[]>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { taskSchema } from "../../domain/bug-fix/fix.ts";
 import { TRIAGE_PARTITION } from "../../domain/github/connection.ts";
-import { artifactOf, type Notice, noticeSchema, type Subject, subjectSchema } from "../../domain/github/notice.ts";
+import { artifactOf, noticeSchema, type Subject, subjectSchema } from "../../domain/github/notice.ts";
 import { defineJob, derivedId, type JobDefinition, type Mesh } from "../public.ts";
 
 // The declarations of triage's jobs, which start each other. Their handlers are given in module.ts.
@@ -51,17 +51,8 @@ export async function start<Input>(
   await triage.jobs.enqueue(definition as JobDefinition<unknown>, input, { ...options, partition: TRIAGE_PARTITION });
 }
 
-const laneOf = (subjects: readonly Subject[]) =>
+export const laneOf = (subjects: readonly Subject[]) =>
   subjects.some(({ kind }) => kind === "main") ? "express" : "babysitter";
-
-/** Resolves once the delivery is durable. The queue is the inbox, and a repeated id adds nothing to it. */
-export const receive = (triage: Mesh, id: string, repository: string, notice: Notice): Promise<void> =>
-  start(
-    triage,
-    delivery,
-    { repository, notice },
-    { id: `delivery-${derivedId(repository, id)}`, queue: laneOf(notice.subjects) },
-  );
 
 /** `cause` names the occasion, for which the subject is triaged once. */
 export const lookAt = (triage: Mesh, repository: string, subject: Subject, cause: string): Promise<void> =>

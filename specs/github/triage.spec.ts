@@ -1,4 +1,5 @@
 import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
+import { pino } from "pino";
 import { connectMesh, connectRepository, defineJob, defineNodeType, fileFinding, z } from "../../adapters/sdk/index.ts";
 import { noticeOf, payloadSchema } from "../../domain/github/notice.ts";
 import { install } from "../support/installation.ts";
@@ -122,6 +123,21 @@ describe("the webhook", () => {
     await host.rest(github);
     expect(github.actions).toEqual(["rerun test"]);
   });
+});
+
+test("a host that starts to serve catches up on the deliveries that it has missed", async () => {
+  const { mesh, repository, rest } = await openHost();
+  const github = await repository();
+  github.openIssue({});
+  await rest(github);
+  github.hooks.url = undefined;
+  github.commit("topic", { a: "a" });
+  github.openPull({ branch: "topic" });
+  github.finishCheck("topic", { log: NETWORK });
+  github.finishCheck("main", { name: "build", log: NETWORK });
+  await mesh.serve({ port: 0, log: pino({ enabled: false }) });
+  await rest(github);
+  expect(github.actions.toSorted()).toEqual(["rerun build", "rerun test"]);
 });
 
 describe("correlation", () => {
