@@ -40,7 +40,7 @@ export type IdentityCommand = { type: "Create"; name: string } | { type: "Disabl
 export type IdentityEvent =
   { type: "IdentityCreated"; name: string } | { type: "IdentityDisabled" } | { type: "IdentityEnabled" };
 
-export const identity = accessKind<Identity, IdentityCommand, IdentityEvent>("Identity", /^Admin\/_Identity\/[^/]+$/, {
+export const identity = accessKind<Identity, IdentityCommand, IdentityEvent>("Identity", /^Admin\/_Identity\/(?!_Policy$)[^/]+$/, {
   evolve: (state, event) =>
     event.type === "IdentityCreated"
       ? { name: event.name, disabled: false }
@@ -62,7 +62,7 @@ export type Group = Readonly<{ members: readonly string[] }>;
 export type GroupCommand = { type: "Create" } | { type: "Add" | "Remove"; member: string };
 export type GroupEvent = { type: "GroupCreated" } | { type: "MemberAdded" | "MemberRemoved"; member: string };
 
-export const group = accessKind<Group, GroupCommand, GroupEvent>("Group", /^[^/]+\/_Group\/[^/]+$/, {
+export const group = accessKind<Group, GroupCommand, GroupEvent>("Group", /^[^/]+\/_Group\/(?!_Policy$)[^/]+$/, {
   evolve(state, event) {
     if (event.type === "GroupCreated") return { members: [] };
     const others = state?.members.filter((member) => member !== event.member) ?? [];
@@ -79,7 +79,7 @@ export const group = accessKind<Group, GroupCommand, GroupEvent>("Group", /^[^/]
 
 export type Role = Readonly<{ permissions: readonly Permission[] }>;
 
-export const role = accessKind<Role, Role, { type: "RoleDefined" } & Role>("Role", /^[^/]+\/_Role\/[^/]+$/, {
+export const role = accessKind<Role, Role, { type: "RoleDefined" } & Role>("Role", /^[^/]+\/_Role\/(?!_Policy$)[^/]+$/, {
   evolve: (_, { permissions }) => ({ permissions }),
   decide: (state, { permissions }) => unlessSame(state?.permissions, permissions, { type: "RoleDefined", permissions }),
 });

@@ -6,7 +6,7 @@ import {
   type Grant,
   type Group,
   grant,
-  group,
+  group, identity,
   type Identity,
   type Partition,
   type Policy,
@@ -68,7 +68,7 @@ export class Rules {
 
   /** In the order of their creation. */
   identityIds(): readonly string[] {
-    const created = [...this.#states.keys()].filter((path) => path === identityPath(idOf(path)));
+    const created = [...this.#states.keys()].filter((path) => identity.owns(path));
     return [...BUILT_IN_IDENTITIES, ...created.map(idOf)];
   }
 

@@ -113,6 +113,7 @@ export class AccessControl {
       await this.#managed(parseSegment(partitionName, "partition")),
       parseSegment(name, "group name"),
     );
+    if (!group.owns(path)) throw new HeddleError("InvalidPath", `The name ${name} is kept for a policy. Take another.`);
     await this.#access.change(group, path, { type: "Create" }, this.#origin);
     return path;
   }

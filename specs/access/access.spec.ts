@@ -122,6 +122,17 @@ test("a policy caps, breaks inheritance or opens reading, and locks no Admin of 
   expect(await may("ana", "acme/x")).toContain("Delete");
 });
 
+test("a policy holds on groups, roles and identities too, and passes for none of them", async () => {
+  const { mesh, ana, may } = await company();
+  for (const scope of ["acme/_Group", "acme/_Role"]) {
+    await ana.access.setPolicy(scope, { cap: ["Comment"] });
+    expect(await may("ana", `${scope}/x`)).toEqual(["Comment"]);
+  }
+  await expect(ana.access.createGroup("acme", "_Policy")).rejects.toMatchObject({ code: "InvalidPath" });
+  await mesh.access.setPolicy("Admin/_Identity", { publicRead: true });
+  expect((await ana.access.identities()).map(({ id }) => id)).not.toContain("_Policy");
+});
+
 test("a satellite takes Update on its owner, a comment takes Comment, and an Editor cannot grant", async () => {
   const { ana, ben } = await company();
   await ana.access.grant("acme/plans/1", "ben", "Commenter");
