@@ -9,7 +9,8 @@ import { writeHeads } from "../../domain/labelling/heads-file.ts";
 import { LABEL_SETS } from "../../domain/labelling/taxonomy.ts";
 import { trainHeads } from "../../domain/labelling/training.ts";
 import { createInventor } from "./inventor.ts";
-import { ENCODERS, HEADS_FILE, headsOf, loadPack, type Pack, readPackText, trainedVersion } from "./packs.ts";
+import { readText } from "../text-files.ts";
+import { ENCODERS, HEADS_FILE, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
 
 export type Trained = Readonly<{ examples: number; headsFile: string }>;
 
@@ -39,7 +40,7 @@ export function evaluate(packName: string, folder: string | undefined, encoders:
 
 export function templatesIn(folder: string): Template[] {
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".txt")) : [];
-  return names.sort().flatMap((name) => parseExamples(readPackText(join(folder, name)), join(folder, name)));
+  return names.sort().flatMap((name) => parseExamples(readText(join(folder, name)), join(folder, name)));
 }
 
 const taxonomyExamples = ({ own, folder }: Pack): Template[] =>
@@ -59,7 +60,7 @@ const taxonomyExamples = ({ own, folder }: Pack): Template[] =>
 function phrasesOf(pack: Pack | undefined): [string, string[]][] {
   if (!pack) return [];
   const file = join(pack.folder, "phrases.txt");
-  return [...phrasesOf(pack.base), ...(existsSync(file) ? parsePhrases(readPackText(file), file) : [])];
+  return [...phrasesOf(pack.base), ...(existsSync(file) ? parsePhrases(readText(file), file) : [])];
 }
 
 /** Seeded by each example's text, so that adding one example leaves the others as they were. */

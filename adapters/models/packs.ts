@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { LRUCache } from "lru-cache";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { type Heads, readHeads } from "../../domain/labelling/heads-file.ts";
 import { LABEL_SETS, parseTaxonomy, type Taxonomy, withBase } from "../../domain/labelling/taxonomy.ts";
 import { packageFile } from "../package-files.ts";
+import { readJsonc, readText } from "../text-files.ts";
 import { gistModel, labellingModel, modelId } from "./catalogue.ts";
 
 export type Pack = Readonly<{
@@ -29,10 +29,6 @@ const invalid = (message: string) => new HeddleError("InvalidArgument", message)
 export const shippedPacks = () =>
   readdirSync(packageFile("packs")).filter((name) => existsSync(packageFile("packs", name, "taxonomy.jsonc")));
 
-/** Editors on Windows add a byte-order mark and carriage returns. */
-export const readPackText = (path: string): string =>
-  new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
-
 export function loadPack(pack: string): Pack {
   if (!isAbsolute(pack) && !shippedPacks().includes(pack)) {
     throw invalid(`There is no pack "${pack}". Use ${shippedPacks().join(", ")}, or the path of a folder.`);
@@ -48,17 +44,6 @@ export function loadPack(pack: string): Pack {
   return { name: basename(folder), folder, own, taxonomy: withBase(own, base?.taxonomy, file), base };
 }
 
-export function readJsonc(file: string): unknown {
-  const text = readPackText(file);
-  const errors: ParseError[] = [];
-  const value = parse(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (!error) return value;
-  throw invalid(
-    `${file}, line ${text.slice(0, error.offset).split("\n").length}: ${printParseErrorCode(error.error)}.`,
-  );
-}
-
 /** Checks that a pack has heads for its taxonomy. One that was never trained uses those of its base. */
 export function trainedVersion(packName: string): PackVersion {
   const pack = loadPack(packName);
@@ -67,7 +52,7 @@ export function trainedVersion(packName: string): PackVersion {
     .flatMap((each) => (each ? [join(each.folder, HEADS_FILE)] : []))
     .find((file) => existsSync(file));
   if (!headsFile) throw untrained("has no heads");
-  const text = readPackText(headsFile);
+  const text = readText(headsFile);
   let heads: Heads;
   try {
     heads = readHeads(text, ENCODERS);
@@ -95,7 +80,7 @@ const cachedHeads = new LRUCache<string, Heads>({ max: 8 });
 export function headsOf({ headsFile, headsDigest }: PackVersion): Heads {
   const cached = cachedHeads.get(headsDigest);
   if (cached) return cached;
-  const text = readPackText(headsFile);
+  const text = readText(headsFile);
   if (digestOf(text) !== headsDigest) {
     throw new HeddleError("Unavailable", `${headsFile} changed while it was in use. Try again.`);
   }

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { defineJob } from "../../adapters/sdk/index.ts";
 import { Instance } from "../../domain/diagnosis/instance.ts";
 import { connectInstance, diagnoseNow, disconnectInstance } from "../../services/diagnosis/connections.ts";
@@ -225,8 +224,12 @@ test("the CLI takes an admin from nothing to a finding in their inbox", async ()
   const heddle = await install();
   const mesh = await heddle.open();
   expect(inLogFile(heddle.store.data, "select 1 from records where stream || data like '%diagnos%'")).toEqual([]);
-  const folder = scratchFolder({ "prod.jsonc": `{ /* Loki */ "loki": ${JSON.stringify({ url: loki.url, query })}, }` });
-  await heddle.json("diagnosis", "connect", "prod", join(folder, "prod.jsonc"));
+  const folder = scratchFolder({
+    "prod.jsonc": `{ /* Loki */ "loki": ${JSON.stringify({ url: loki.url, query, token: "file:token" })}, }`,
+    token: "secret",
+  });
+  const { ended } = heddle.startCli(["diagnosis", "connect", "prod", "prod.jsonc"], { cwd: folder });
+  expect(await ended).toMatchObject({ code: 0, stderr: "" });
   expect((await heddle.cli("diagnosis", "run", "prod")).stdout).toContain("logs     Lines: ");
   expect(await heddle.json("diagnosis", "list")).toMatchObject([{ name: "prod", lastPass: { overflow: 0 } }]);
   const item = await until(async () => (await mesh.inbox.list()).items[0]);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readJsonc } from "../../adapters/models/packs.ts";
+import { readJsonc } from "../../adapters/text-files.ts";
 import { packageFile } from "../../adapters/package-files.ts";
 import { readScenario, runScenario } from "../../adapters/sdk/testing.ts";
 import { withPacks } from "../../adapters/spec-kit/scenario-file.ts";

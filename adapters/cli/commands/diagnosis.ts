@@ -19,8 +19,8 @@ function describePass({ at, sources, filed, applied, known, overflow }: Report):
 }
 
 async function connect(session: Session, name: string, file: string) {
-  const { readJsonc } = await import("../../models/packs.ts");
-  const settings = readJsonc(resolve(session.workingFolder, file));
+  const { readJsonc, withSecretsFrom } = await import("../../text-files.ts");
+  const settings = withSecretsFrom(session.workingFolder, readJsonc(resolve(session.workingFolder, file)));
   await (await connections()).connectInstance(session.local(), name, settings, randomUUID());
   return { name };
 }

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import type { RepositorySettings } from "../../../domain/github/connection.ts";
 import { positiveInteger } from "../arguments.ts";
 import { counted, oneLine, show, showEach } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
@@ -18,17 +17,11 @@ async function connect(session: Session, repository: string, flags: Flags): Prom
   const mesh = session.local();
   const { accessToken, appId, installationId, privateKey, settings: file, ...named } = flags;
   const { connectRepository } = await import("../../github/repositories.ts");
-  const { readJsonc } = await import("../../models/packs.ts");
+  const { readJsonc, withSecretsFrom } = await import("../../text-files.ts");
   const auth = accessToken === undefined ? { appId, installationId, privateKey } : { token: accessToken };
   const fromFile = file === undefined ? {} : readJsonc(resolve(session.workingFolder, file));
-  // The host may run in another folder than this command.
-  const anchored = (_: string, value: unknown) =>
-    typeof value === "string" && value.startsWith("file:")
-      ? `file:${resolve(session.workingFolder, value.slice(5))}`
-      : value;
   const given = Object.assign({}, fromFile, named, { repository, auth });
-  const settings: RepositorySettings = JSON.parse(JSON.stringify(given), anchored);
-  await connectRepository(mesh, settings);
+  await connectRepository(mesh, withSecretsFrom(session.workingFolder, given));
   await show(
     session,
     { repository },

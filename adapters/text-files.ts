@@ -1,0 +1,27 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { HeddleError } from "../domain/errors.ts";
+
+/** Editors on Windows add a byte-order mark and carriage returns. */
+export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
+
+export function readJsonc(file: string): unknown {
+  const text = readText(file);
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (!error) return value;
+  const line = text.slice(0, error.offset).split("\n").length;
+  throw new HeddleError("InvalidArgument", `${file}, line ${line}: ${printParseErrorCode(error.error)}.`);
+}
+
+const SECRETS = ["token", "ca", "privateKey", "webhookSecret", "apiKey"];
+
+/** Makes the `file:` references in settings absolute, since the host may run in another folder than the command. */
+export const withSecretsFrom = <Settings>(folder: string, settings: unknown): Settings =>
+  JSON.parse(JSON.stringify(settings), (name, value) =>
+    SECRETS.includes(name) && typeof value === "string"
+      ? value.replace(/^file:(.+)/, (_, path) => `file:${resolve(folder, path)}`)
+      : value,
+  );
