@@ -1,9 +1,8 @@
-import { randomUUID } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import type { Connection } from "../../domain/github/connection.ts";
 import { noticeOf, payloadSchema } from "../../domain/github/notice.ts";
 import { connectionsIn } from "../../services/github/connections.ts";
-import { catchUp, receive } from "../../services/github/inbox.ts";
+import { receive } from "../../services/github/inbox.ts";
 import { derivedId, HeddleError, type Mesh, parseArgument } from "../../services/public.ts";
 import { readSecret } from "../secrets.ts";
 
@@ -41,7 +40,6 @@ function payloadIn(body: string, contentType = ""): unknown {
 
 /** `triage` is the service's mesh. Register it as a plugin, so that its raw bodies stay its own. */
 export const webhookRoutes = (triage: Mesh) => async (app: FastifyInstance) => {
-  await catchUp(triage, randomUUID());
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));
   app.post<{ Body: Buffer | undefined }>(

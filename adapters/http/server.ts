@@ -5,6 +5,8 @@ import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { TRIAGE_SERVICE } from "../../domain/github/connection.ts";
 import type { Host } from "../../services/host.ts";
 import { issueFirstLink } from "../../services/sign-in/sessions.ts";
+import { randomUUID } from "node:crypto";
+import { catchUp } from "../../services/github/inbox.ts";
 import { webhookRoutes } from "../github/webhook.ts";
 import { packageFile } from "../package-files.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";
@@ -107,7 +109,9 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   if (!options.statusOnly) {
     apiRoutes(app, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
     signInRoutes(app, host, gate, log);
-    await app.register(webhookRoutes(host.meshFor({ actor: TRIAGE_SERVICE })));
+    const triage = host.meshFor({ actor: TRIAGE_SERVICE });
+    await catchUp(triage, randomUUID());
+    await app.register(webhookRoutes(triage));
     if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
     await consoleRoutes(app, packageFile("dist", "console"));
   }

@@ -59,6 +59,10 @@ export type Sketch = Readonly<{ document: string; start: number; end: number }>;
 
 export type PartOf = Readonly<{ document: string; part: number }>;
 
+/** Ties go by path, so that the order in which parts were stored changes no answer. */
+export const byPlace = (a: PartOf, b: PartOf): number =>
+  Number(a.document > b.document) - Number(a.document < b.document) || a.part - b.part;
+
 /** The parts that seem nearest to a query, of all whose sketches it is shown. */
 export class Shortlist {
   readonly #sums: Int16Array;
@@ -100,15 +104,9 @@ export class Shortlist {
     return this.#kept.map(({ document, part }) => ({ document, part }));
   }
 
-  /** Ties go by path, so that the order in which parts were stored changes no answer. */
   #cut(): void {
     this.#kept = this.#kept
-      .sort(
-        (a, b) =>
-          b.estimate - a.estimate ||
-          Number(a.document > b.document) - Number(a.document < b.document) ||
-          a.part - b.part,
-      )
+      .sort((a, b) => b.estimate - a.estimate || byPlace(a, b))
       .slice(0, this.#length);
     this.#floor = this.#kept[this.#length - 1]?.estimate ?? this.#floor;
   }

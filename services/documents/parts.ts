@@ -10,7 +10,7 @@ import { parsePath } from "../../domain/path.ts";
 import { readLogPart } from "../../projections/logs.ts";
 import type { Host } from "../host.ts";
 import type { Caller } from "../nodes/writing.ts";
-import type { Head } from "../streams/head.ts";
+import { authorshipOf, type Head } from "../streams/head.ts";
 
 export type PartView = Part &
   Readonly<{
@@ -105,11 +105,5 @@ export async function partNode({ host, origin }: Caller, owner: string, index: n
   const { created, modified } = held.head;
   if (!answer.found || !created || !modified) return null;
   const { found, path, ...content } = answer;
-  const authorship = {
-    createdBy: created.actor,
-    createdAt: created.at,
-    modifiedBy: modified.actor,
-    modifiedAt: modified.at,
-  };
-  return meshNode(path, 0, { nodeType: "DocumentPart", content }, authorship);
+  return meshNode(path, 0, { nodeType: "DocumentPart", content }, authorshipOf(created, modified));
 }

@@ -7,6 +7,7 @@ import { parseArgument } from "../../domain/parse-argument.ts";
 import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../domain/path.ts";
 import { boostsFor, cluesIn } from "../../domain/search/clues.ts";
 import { type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
+import { byPlace } from "../../domain/search/sketch.ts";
 import { LOGS_SCHEMA } from "../../projections/logs.ts";
 import { checkLimit } from "../../projections/page.ts";
 import { schemaOf } from "../../projections/parts.ts";
@@ -95,10 +96,7 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
     return { matches: (await Promise.all(found)).flat(), boosts };
   });
   return matches
-    .sort(
-      (a, b) =>
-        b.score - a.score || Number(a.document > b.document) - Number(a.document < b.document) || a.part - b.part,
-    )
+    .sort((a, b) => b.score - a.score || byPlace(a, b))
     .slice(0, limit)
     .map((match) => {
       const boost = boosts.find(({ document, part }) => document === match.document && part === match.part);

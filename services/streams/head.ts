@@ -1,6 +1,6 @@
 import type { DomainEvent, Fold } from "../../domain/decider.ts";
 import type { Envelope } from "../../domain/envelope.ts";
-import { type MeshNode, meshNode, type NodeKind } from "../../domain/node/node.ts";
+import { type Authorship, type MeshNode, meshNode, type NodeKind } from "../../domain/node/node.ts";
 import { type NewRecord, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
 import { decode, eventOf, hashOf } from "./records.ts";
 
@@ -51,13 +51,15 @@ export const replay = <State, Event extends DomainEvent>(
   record: StoredRecord,
 ): Head<State> => advance(fold, head, record.stream, record, decode(record).envelope);
 
+export const authorshipOf = (created: Envelope, modified: Envelope): Authorship => ({
+  createdBy: created.actor,
+  createdAt: created.at,
+  modifiedBy: modified.actor,
+  modifiedAt: modified.at,
+});
+
 export function nodeAt(kind: NodeKind, path: string, head: Head<unknown>): MeshNode | null {
   const { state, revision, created, modified } = head;
   if (state === null || !created || !modified) return null;
-  return meshNode(path, revision, kind.body(state), {
-    createdBy: created.actor,
-    createdAt: created.at,
-    modifiedBy: modified.actor,
-    modifiedAt: modified.at,
-  });
+  return meshNode(path, revision, kind.body(state), authorshipOf(created, modified));
 }
