@@ -11,9 +11,9 @@ export function read({ bytes }: Source): Content {
   if (bytes.toString("latin1", 0, 2) === "PK") openWithinLimits(bytes);
   const workbook = readWorkbook(bytes, { dense: true, cellNF: true, cellHTML: false, cellFormula: false });
   const date1904 = workbook.Workbook?.WBProps?.date1904 ?? false;
-  const sheets = Object.entries(workbook.Sheets).map(([name, sheet]) => {
+  const sheets = workbook.SheetNames.map((name) => {
     reportProgress();
-    const rows = rowsOf(sheet, date1904);
+    const rows = rowsOf(workbook.Sheets[name] ?? {}, date1904);
     return rows.length > 0 ? [name, ...rows].join("\n") : "";
   });
   return { body: paragraphs(sheets) };
