@@ -144,12 +144,19 @@ export async function openGitHub(connection: Connection): Promise<GitHub> {
       const { body, isIt } = marked(post, number);
       if (thread === undefined) {
         const issue = { ...at, issue_number: number };
-        const said = await client.paginate("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...paged, ...issue });
-        if (!said.some(isIt)) await client.request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...issue, body });
+        const said = await client.paginate("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", {
+          ...paged,
+          ...issue,
+        });
+        if (!said.some(isIt))
+          await client.request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...issue, body });
         return;
       }
       const pull = { ...at, pull_number: number };
-      const said = await client.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", { ...paged, ...pull });
+      const said = await client.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", {
+        ...paged,
+        ...pull,
+      });
       if (said.some(isIt)) return;
       await client
         .request("POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", {

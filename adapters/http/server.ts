@@ -1,12 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { type AddressInfo, isIPv6 } from "node:net";
 import cookies from "@fastify/cookie";
 import fastify from "fastify";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { TRIAGE_SERVICE } from "../../domain/github/connection.ts";
+import { catchUp } from "../../services/github/inbox.ts";
 import type { Host } from "../../services/host.ts";
 import { issueFirstLink } from "../../services/sign-in/sessions.ts";
-import { randomUUID } from "node:crypto";
-import { catchUp } from "../../services/github/inbox.ts";
 import { webhookRoutes } from "../github/webhook.ts";
 import { packageFile } from "../package-files.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";

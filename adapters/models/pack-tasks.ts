@@ -8,8 +8,8 @@ import { type Example, renderExample } from "../../domain/labelling/examples.ts"
 import { writeHeads } from "../../domain/labelling/heads-file.ts";
 import { LABEL_SETS } from "../../domain/labelling/taxonomy.ts";
 import { trainHeads } from "../../domain/labelling/training.ts";
-import { createInventor } from "./inventor.ts";
 import { readText } from "../text-files.ts";
+import { createInventor } from "./inventor.ts";
 import { ENCODERS, HEADS_FILE, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
 
 export type Trained = Readonly<{ examples: number; headsFile: string }>;

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { HeddleError } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { type Expected, expectedSchema } from "../../domain/spec-kit/expected.ts";
-import { readJsonc } from "../text-files.ts";
 import { loadPack } from "../models/packs.ts";
+import { readJsonc } from "../text-files.ts";
 
 /** A pack's documents, and what an ingest must find in them. */
 export type Sample = Expected & Readonly<{ corpus: string }>;

@@ -3,9 +3,9 @@ import { basename, dirname, resolve } from "node:path";
 import { HeddleError } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { type Scenario, scenarioSchema } from "../../domain/spec-kit/scenario.ts";
-import { readJsonc } from "../text-files.ts";
 import { shippedPacks } from "../models/packs.ts";
 import { packageFile } from "../package-files.ts";
+import { readJsonc } from "../text-files.ts";
 import { readSample } from "./sample.ts";
 
 const shipped = (): readonly string[] =>

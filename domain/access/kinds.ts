@@ -40,22 +40,26 @@ export type IdentityCommand = { type: "Create"; name: string } | { type: "Disabl
 export type IdentityEvent =
   { type: "IdentityCreated"; name: string } | { type: "IdentityDisabled" } | { type: "IdentityEnabled" };
 
-export const identity = accessKind<Identity, IdentityCommand, IdentityEvent>("Identity", /^Admin\/_Identity\/(?!_Policy$)[^/]+$/, {
-  evolve: (state, event) =>
-    event.type === "IdentityCreated"
-      ? { name: event.name, disabled: false }
-      : state && { ...state, disabled: event.type === "IdentityDisabled" },
-  decide(state, command, { path }) {
-    if (command.type === "Create") {
-      return state
-        ? refuse("NodeAlreadyExists", `${path} exists already.`)
-        : emit({ type: "IdentityCreated", name: command.name });
-    }
-    if (!state) return notFound(path);
-    const disables = command.type === "Disable";
-    return unlessSame(state.disabled, disables, { type: disables ? "IdentityDisabled" : "IdentityEnabled" });
+export const identity = accessKind<Identity, IdentityCommand, IdentityEvent>(
+  "Identity",
+  /^Admin\/_Identity\/(?!_Policy$)[^/]+$/,
+  {
+    evolve: (state, event) =>
+      event.type === "IdentityCreated"
+        ? { name: event.name, disabled: false }
+        : state && { ...state, disabled: event.type === "IdentityDisabled" },
+    decide(state, command, { path }) {
+      if (command.type === "Create") {
+        return state
+          ? refuse("NodeAlreadyExists", `${path} exists already.`)
+          : emit({ type: "IdentityCreated", name: command.name });
+      }
+      if (!state) return notFound(path);
+      const disables = command.type === "Disable";
+      return unlessSame(state.disabled, disables, { type: disables ? "IdentityDisabled" : "IdentityEnabled" });
+    },
   },
-});
+);
 
 /** Members are identities and other groups. */
 export type Group = Readonly<{ members: readonly string[] }>;
@@ -79,10 +83,15 @@ export const group = accessKind<Group, GroupCommand, GroupEvent>("Group", /^[^/]
 
 export type Role = Readonly<{ permissions: readonly Permission[] }>;
 
-export const role = accessKind<Role, Role, { type: "RoleDefined" } & Role>("Role", /^[^/]+\/_Role\/(?!_Policy$)[^/]+$/, {
-  evolve: (_, { permissions }) => ({ permissions }),
-  decide: (state, { permissions }) => unlessSame(state?.permissions, permissions, { type: "RoleDefined", permissions }),
-});
+export const role = accessKind<Role, Role, { type: "RoleDefined" } & Role>(
+  "Role",
+  /^[^/]+\/_Role\/(?!_Policy$)[^/]+$/,
+  {
+    evolve: (_, { permissions }) => ({ permissions }),
+    decide: (state, { permissions }) =>
+      unlessSame(state?.permissions, permissions, { type: "RoleDefined", permissions }),
+  },
+);
 
 /** `revoked` says nothing either way, except that it ends the role that a partition's owner starts with. */
 export type Standing = "granted" | "denied" | "revoked";

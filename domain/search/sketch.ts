@@ -105,9 +105,7 @@ export class Shortlist {
   }
 
   #cut(): void {
-    this.#kept = this.#kept
-      .sort((a, b) => b.estimate - a.estimate || byPlace(a, b))
-      .slice(0, this.#length);
+    this.#kept = this.#kept.sort((a, b) => b.estimate - a.estimate || byPlace(a, b)).slice(0, this.#length);
     this.#floor = this.#kept[this.#length - 1]?.estimate ?? this.#floor;
   }
 }

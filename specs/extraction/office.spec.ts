@@ -53,7 +53,8 @@ test.each(["xlsx", "xls", "ods"] as const)("a workbook in %s gives each sheet's 
 
 test("sheets that are named for years keep their order", async () => {
   const book = xlsx.utils.book_new();
-  for (const name of ["Total", "2025", "2024"]) xlsx.utils.book_append_sheet(book, xlsx.utils.aoa_to_sheet([[1]]), name);
+  for (const name of ["Total", "2025", "2024"])
+    xlsx.utils.book_append_sheet(book, xlsx.utils.aoa_to_sheet([[1]]), name);
   expect(await textOf(xlsx.write(book, { type: "buffer" }))).toBe("Total\n1\n\n2025\n1\n\n2024\n1");
 });
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { readJsonc } from "../../adapters/text-files.ts";
 import { packageFile } from "../../adapters/package-files.ts";
 import { readScenario, runScenario } from "../../adapters/sdk/testing.ts";
 import { withPacks } from "../../adapters/spec-kit/scenario-file.ts";
+import { readJsonc } from "../../adapters/text-files.ts";
 import { mailOf } from "../support/documents.ts";
 import { install } from "../support/installation.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
