@@ -6,7 +6,7 @@ import { defineJob, derivedId, type JobDefinition, type Mesh } from "../public.t
 
 // The declarations of triage's jobs, which start each other. Their handlers are given in module.ts.
 
-/** GitHub may be down for a while, so the pauses add up to about half an hour. */
+/** GitHub or a model may be down for a while, so the pauses add up to about half an hour. */
 const patient = (name: string) => defineJob(name).retries({ attemptsMax: 12 }).queue("babysitter");
 
 const repository = z.string();
@@ -31,12 +31,7 @@ const DAY_MS = 86_400_000;
 
 /** A type for each lane, so that a red main never waits for the other lane's agents. */
 export const fixing = (lane: "express" | "babysitter") =>
-  patient(`heddle.bug-fix.${lane}`)
-    .input(fixInput)
-    .retries({ attemptsMax: 5 })
-    .queue(lane)
-    .concurrency(FIXES_AT_ONCE)
-    .timeout(DAY_MS);
+  patient(`heddle.bug-fix.${lane}`).input(fixInput).queue(lane).concurrency(FIXES_AT_ONCE).timeout(DAY_MS);
 
 type Declaration<Input> = Readonly<{ run(handler: () => undefined): JobDefinition<Input, undefined> }>;
 
