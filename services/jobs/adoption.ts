@@ -10,9 +10,9 @@ const SWEEP_INTERVAL_MS = 1_000;
 /** Puts jobs back in their queue when the log has them running but nobody runs them. It sleeps while none is running. */
 export class Adoption {
   readonly #host: Host;
-  readonly #lost: Vigil;
   readonly #runsHere: (path: string) => boolean;
   readonly #running = new Map<string, JobSummary>();
+  #lost: Vigil;
   #cancelSweep: Cancel | undefined;
   #phase: "catching up" | "sweeping" | "stopped" = "catching up";
 
@@ -47,6 +47,8 @@ export class Adoption {
         if (this.#phase !== "stopped") this.#host.warn("Could not look for orphaned jobs", error);
       });
       this.#cancelSweep = undefined;
+      // An idle host does not beat, so the time until the next sweep must not count as silence.
+      if (this.#running.size === 0) this.#lost = this.#host.presence.vigil();
       this.#sweepAfter(SWEEP_INTERVAL_MS);
     });
   }

@@ -26,7 +26,7 @@ async function play(script) {
       }
     })(log, world, { strikes: () => false }, machine);
     const handler = (workMs) => async (job) => {
-      runs.push({ host: name, path: job.path, atMs: world.nowMs });
+      runs.push({ host: name, path: job.path, atMs: world.nowMs, attempt: job.attempt, signal: job.signal });
       if (job.epoch === 1) await job.step("work", () => machine.pause(workMs));
     };
     const types = {
@@ -107,18 +107,33 @@ test("others step in for a host that is full or has died idle, and soon stop wai
   }));
 
 test.each([
-  { how: "is killed", withinMs: 10_000, end: ({ machine }) => machine.kill() },
-  { how: "stops in good order", withinMs: 1_000, end: ({ host }) => void host.close() },
-])("the jobs of a host that $how in mid-step run again within $withinMs ms", ({ withinMs, end }) =>
+  { how: "is killed", withinMs: 10_000, attempt: 2, isTold: false, end: ({ machine }) => machine.kill() },
+  { how: "stops in good order", withinMs: 1_000, attempt: 1, isTold: true, end: ({ host }) => void host.close() },
+])("the jobs of a host that $how in mid-step run again within $withinMs ms, as attempt $attempt", (row) =>
   play(async ({ world, startAll, runs }) => {
     const [first] = await startAll({}, {}, {});
     for (const n of range(10)) await first.enqueue("slow", `s${n}`);
     await world.pause(4_000);
-    end(first);
-    await world.pause(withinMs);
-    expect(new Set(runs.filter(({ host }) => host !== "A").map(({ path }) => path)).size).toBe(10);
+    row.end(first);
+    await world.pause(row.withinMs);
+    const [left, again] = [runs.filter(({ host }) => host === "A"), runs.filter(({ host }) => host !== "A")];
+    expect(new Set(again.map(({ path }) => path)).size).toBe(10);
+    expect(again.map(({ attempt }) => attempt)).toEqual(Array(10).fill(row.attempt));
+    expect(left.map(({ signal }) => signal.aborted)).toEqual(Array(10).fill(row.isTold));
   }),
 );
+
+test("a host that was idle is not taken for silent by one that froze while its last job ended", () =>
+  play(async ({ world, startAll, runs }) => {
+    const [worker, watcher] = await startAll({}, {});
+    await worker.enqueue("slow", "first");
+    await world.pause(55_500);
+    watcher.machine.freeze(10_000);
+    await world.pause(30_000);
+    await worker.enqueue("slow", "second");
+    await world.pause(70_000);
+    expect(runs.map(({ host, attempt }) => `${host}${attempt}`)).toEqual(["A1", "A1"]);
+  }));
 
 test("the oldest host that has a trigger runs it alone, and is replaced and refused if it freezes", () =>
   play(async ({ world, startAll, runs, of }) => {
