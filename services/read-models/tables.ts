@@ -97,8 +97,10 @@ export class Tables implements Sql {
   }
 
   async refresh(): Promise<void> {
+    const known = this.#position;
     const stored = (await this.#catalog.all()).find(({ id }) => id === this.generation.id);
-    if (stored) this.#moved(stored);
+    // After a reset the numbers begin again, so this one may be another generation's.
+    if (stored?.version === this.generation.version && BigInt(stored.position) >= known) this.#moved(stored);
     else this.#stop.abort(REPLACED);
   }
 
