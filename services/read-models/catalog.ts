@@ -13,6 +13,7 @@ import {
 } from "../../projections/generations.ts";
 import type { Statement } from "../../projections/sql.ts";
 import { pause } from "../ports/clock.ts";
+import type { Position } from "../ports/event-log.ts";
 import { positionOf } from "../streams/bookmark.ts";
 import { PERMANENT_PREFIXES } from "../streams/records.ts";
 import type { ProjectorParts } from "./parts.ts";
@@ -89,6 +90,13 @@ export class Catalog {
     }
     await this.#change(silent.flatMap(removeIfUnchanged));
     return others.length > 0;
+  }
+
+  /** Resolves once every other generation has been removed, or is in use and has come this far. */
+  async awaitOthers(own: number, position: Position, signal: AbortSignal): Promise<void> {
+    const isBehind = (one: Generation) => one.id !== own && BigInt(one.position) < position;
+    do await this.sweep(own, signal);
+    while ((await this.all()).some(isBehind));
   }
 
   #serves({ version, isLive }: Generation): boolean {

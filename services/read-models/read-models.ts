@@ -64,16 +64,17 @@ export class ReadModels {
   }
 
   /**
-   * Resolves once no generation that has been left behind holds the rows deleted so far. Tells whether they are gone
-   * from the database's files too.
+   * Resolves once no generation holds the rows that this host's writes have deleted. Tells whether they are gone from
+   * the database's files too.
    */
   async purge(): Promise<boolean> {
     const { resetDeletesFiles } = this.#parts.database;
     if (resetDeletesFiles) await this.rebuild();
     else {
+      const written = this.#streams.lastSeen ?? -1n;
       await this.query(async () => undefined);
       const { generation } = await this.#running().reached(undefined);
-      await this.#catalog.sweep(generation.id, this.#closed.signal);
+      await this.#catalog.awaitOthers(generation.id, written, this.#closed.signal);
     }
     return resetDeletesFiles;
   }

@@ -45,6 +45,17 @@ async function cluster() {
     const counting = statement("select count(*)::int from heddle.nodes where node_type = 'Gate'");
     return Object.assign(self, {
       readModels,
+      reset: real.reset,
+      /** Holds its batches back until `allowed` is opened. */
+      holdBatches() {
+        const [begun, allowed, { commit }] = [gate(), gate(), self];
+        afterwards(allowed.open);
+        self.commit = (statements) => {
+          begun.open();
+          return allowed.opened.then(() => commit(statements));
+        };
+        return { begun, allowed };
+      },
       create: (id) => host.meshFor(OWNER).node(Gate, `default/${id}`).create({ marks: {} }),
       count: () => readModels.query(async (sql) => (await sql.query(counting))[0].count),
     });
@@ -117,12 +128,7 @@ async function cluster() {
     const [serving, rebuilding] = [open(), open()];
     await serving.create("first");
     await serving.count();
-    const [begun, allowed] = [gate(), gate()];
-    const { commit } = rebuilding;
-    rebuilding.commit = (statements) => {
-      begun.open();
-      return allowed.opened.then(() => commit(statements));
-    };
+    const { begun, allowed } = rebuilding.holdBatches();
     const rebuilt = rebuilding.readModels.rebuild();
     await begun.opened;
     await rebuilding.create("second");
@@ -131,6 +137,37 @@ async function cluster() {
     await rebuilt;
     await serving.create("third");
     expect([await serving.count(), await generations()]).toEqual([3, 1]);
+  });
+
+  test("a host does not take the empty tables that follow a reset for those that it knew", async () => {
+    const { open } = await cluster();
+    const [serving, mending] = [open(), open()];
+    await serving.create("first");
+    await serving.count();
+    const { begun, allowed } = mending.holdBatches();
+    await mending.reset();
+    const mended = mending.count();
+    await begun.opened;
+    await until(async () => (await serving.count()) === 1);
+    allowed.open();
+    expect(await mended).toBe(1);
+  });
+
+  test("a purge waits until a generation that is in use has caught up", async () => {
+    const { open, admin } = await cluster();
+    const [old, young] = [1, 2].map((version) => open({ version, clock: fastClock(20) }));
+    await Promise.all([old.count(), young.count()]);
+    const { begun, allowed } = old.holdBatches();
+    await young.create("erasure");
+    await begun.opened;
+    let isPurged = false;
+    const purged = young.readModels.purge().then(() => (isPurged = true));
+    const beats = async () => (await admin.query("select min(beats) from heddle_catalog.generations")).rows[0].min;
+    const before = await beats();
+    await until(async () => (await beats()) > before + 3);
+    expect(isPurged).toBe(false);
+    allowed.open();
+    await purged;
   });
 
   test("two versions serve side by side, and a purge does not end while the tables of one that has gone remain", async () => {
