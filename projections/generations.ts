@@ -29,7 +29,10 @@ const IN_TURN = statement("select pg_advisory_xact_lock(hashtext('heddle_catalog
 /** `heddle` or `heddle_HASH`, unless it begins a quoted text. */
 const SCHEMA = /(?<!['\w])heddle(?=(?:_[0-9a-f]{32})?\b)/g;
 
-/** Statements are written for the first generation, and so must not name a schema in a parameter or in quotes. */
+/**
+ * Statements are written for the first generation, and so must not name a schema in a parameter or in quotes. Users'
+ * text is out of reach: it travels in parameters, and a partition's schema is named by a hash.
+ */
 export const inGeneration = (id: number, given: Statement): Statement =>
   id === 1 ? given : { ...given, text: given.text.replace(SCHEMA, `heddle_g${id}`) };
 
