@@ -1,18 +1,13 @@
 import { foldedText } from "../domain/document/words.ts";
+import { fnv } from "../domain/fnv.ts";
 import { digitGrams } from "../domain/search/clues.ts";
 
 // The index of words holds their hashes, which makes it half as dear to write. Two words may share one, so whatever
 // it finds is checked against the words themselves.
 
-/** FNV-1a. */
-function hashOf(term: string): number {
-  let hash = 0x811c9dc5 | 0;
-  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
-  return hash;
-}
-
 /** As an `int[]`. */
-export const hashedTerms = (terms: readonly string[]): string => `{${[...new Set(terms.map(hashOf))].join()}}`;
+export const hashedTerms = (terms: readonly string[]): string =>
+  `{${[...new Set(terms.map((term) => fnv(term)))].join()}}`;
 
 export const SEARCHABLE_COLUMNS = `words text collate "C" not null, terms int[] not null`;
 

@@ -1,3 +1,4 @@
+import { fnv } from "../../domain/fnv.ts";
 import type { Placement } from "../../domain/job/job.ts";
 import type { Member, Roster } from "../cluster/roster.ts";
 import type { Host } from "../host.ts";
@@ -14,10 +15,7 @@ const LAG_MS_MAX = 1_000;
 
 /** FNV-1a, then mixed, since its high bits depend little on the last characters. */
 function score(host: string, path: string): number {
-  let bits = 0x811c9dc5;
-  for (const text of [host, path]) {
-    for (let at = 0; at < text.length; at++) bits = Math.imul(bits ^ text.charCodeAt(at), 0x01000193);
-  }
+  let bits = fnv(path, fnv(host));
   bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
   return (bits ^ (bits >>> 16)) >>> 0;
