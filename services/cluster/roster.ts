@@ -2,8 +2,8 @@ import { setMaxListeners } from "node:events";
 import { Subject } from "rxjs";
 import type { Instance } from "../../domain/instance/instance.ts";
 import type { Host } from "../host.ts";
+import { persist, type Surroundings } from "../persist.ts";
 import { APPEND_BYTES_MAX, type NewRecord, NO_STREAM, type StoredRecord, sizeOf } from "../ports/event-log.ts";
-import { persist, type Surroundings } from "../processes/reactor.ts";
 import { bareRecord, streamOf } from "../streams/records.ts";
 import { PRESENCE_CATEGORY, type Presence } from "./presence.ts";
 

@@ -2,10 +2,10 @@ import { setMaxListeners } from "node:events";
 import { HeddleError } from "../../domain/errors.ts";
 import { Duty } from "../cluster/duty.ts";
 import type { Host } from "../host.ts";
+import { persist, type Surroundings } from "../persist.ts";
 import { LOG_START } from "./checkpoint.ts";
 import type { Process } from "./process.ts";
 import { followingAfter, Progress } from "./progress.ts";
-import { persist, type Surroundings } from "./reactor.ts";
 
 /** Runs a host's process managers off one subscription to the log. */
 export class Processes {

@@ -1,9 +1,10 @@
 import type { Duty } from "../cluster/duty.ts";
+import { persist, type Surroundings } from "../persist.ts";
 import type { Cancel } from "../ports/clock.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
 import { Checkpoint, LOG_START } from "./checkpoint.ts";
 import type { Process } from "./process.ts";
-import { persist, Reactor, type Surroundings } from "./reactor.ts";
+import { Reactor } from "./reactor.ts";
 
 const WAITING_MAX = 10_000;
 /** Bounds what a start must scan, in records of no concern. */

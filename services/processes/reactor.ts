@@ -1,34 +1,15 @@
 import pLimit from "p-limit";
 import { causeAt } from "../../domain/envelope.ts";
-import { delayAfter, type RetryPolicy } from "../../domain/job/retry-policy.ts";
 import type { Reaction } from "../../domain/process-manager.ts";
 import type { Duty } from "../cluster/duty.ts";
 import { SYSTEM } from "../identities.ts";
-import { type Clock, pause } from "../ports/clock.ts";
-import type { EventLog, StoredRecord } from "../ports/event-log.ts";
-import type { Warn } from "../ports/warn.ts";
+import { persist, type Surroundings } from "../persist.ts";
+import type { StoredRecord } from "../ports/event-log.ts";
 import { decode } from "../streams/records.ts";
 import { isFinalRefusal, type Process } from "./process.ts";
 import { Transitions } from "./transitions.ts";
 
-export type Surroundings = Readonly<{ log: EventLog; clock: Clock; warn: Warn; signal: AbortSignal }>;
-
 const NODES_AT_ONCE = 256;
-const PERSISTENCE: RetryPolicy = { attemptsMax: Number.MAX_SAFE_INTEGER, firstDelayMs: 100, delayMaxMs: 30_000 };
-
-/** Tries until it works or the host stops. */
-export async function persist({ clock, warn, signal }: Surroundings, what: string, work: () => Promise<unknown>) {
-  for (let attempt = 1; !signal.aborted; attempt++) {
-    try {
-      await work();
-      return true;
-    } catch (error) {
-      if (!signal.aborted) warn(`Could not ${what}`, error);
-      await pause(clock, delayAfter(attempt, PERSISTENCE), signal);
-    }
-  }
-  return false;
-}
 
 type Concern = Readonly<{ prefix: string; reaction: Reaction<unknown> }>;
 

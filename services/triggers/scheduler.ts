@@ -6,8 +6,8 @@ import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import { OWNER, SYSTEM } from "../identities.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
+import { persist } from "../persist.ts";
 import { pause } from "../ports/clock.ts";
-import { persist } from "../processes/reactor.ts";
 import { type JobCron, nextFiringMs } from "./cron.ts";
 
 /** Timers stand still while a machine sleeps, so a long wait is made in parts. */
