@@ -9,6 +9,7 @@ import { type Entity, mergeMentions } from "./merging.ts";
 import { partOf } from "./places.ts";
 import { readWords } from "./reading.ts";
 import type { Section } from "./sections.ts";
+import { REACH_WORDS } from "./skimming.ts";
 import { type EntityKind, type FoundName, findSpans, isDoubtful, rangesOf } from "./spans.ts";
 import { addScaled } from "./vectors.ts";
 
@@ -28,7 +29,10 @@ export async function readSection(
   encoders: Encoders,
   names?: readonly FoundName[],
 ): Promise<Mention[]> {
-  const words = await readWords(text, encoders.labeller, (all, index) => isDoubtful(all, index, heads.spans));
+  const words = await readWords(text, encoders.labeller, {
+    reachWords: REACH_WORDS[heads.readsClosely ? "closely" : "quickly"],
+    isDoubtful: (all, index) => isDoubtful(all, index, heads.spans),
+  });
   const embedder = heads.readsClosely ? encoders.embedder : undefined;
   const mentions: Mention[] = [];
   for (const range of names ? rangesOf(names, words, offset) : findSpans(words, heads.spans)) {
