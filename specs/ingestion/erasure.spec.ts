@@ -75,6 +75,7 @@ test("on a shared log an erasure takes another's signature, survives a rebuild, 
   expect(await documentsOf(mesh)).toHaveLength(1);
   await mesh.rebuild();
   expect(await documentsOf(mesh)).toHaveLength(1);
+  expect(await mesh.documents.search("zymoglyphitis")).toMatchObject([{ paths: ["terms.txt"] }]);
   expect((await mesh.audit.verify()).ok).toBe(true);
 });
 
