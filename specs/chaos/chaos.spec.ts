@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { jest } from "@jest/globals";
 import { packageFile } from "../../adapters/package-files.ts";
 import { FENCED, ONCE } from "../simulation/checker.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -6,6 +7,9 @@ import { checkReplay, REPLAYED } from "./checker.ts";
 
 // Each storm starts a PostgreSQL of its own, to crash it. That there is a server already shows that one can be had.
 const withPostgres = process.env.HEDDLE_TEST_POSTGRES_URL ? describe : describe.skip;
+
+// A run gives up by itself on what hangs, and says what that was.
+jest.setTimeout(900_000);
 
 let scratch: string;
 beforeAll(() => {
@@ -22,13 +26,13 @@ function run(program: string, ...args: string[]): Promise<{ code: number | null;
 
 const CHAOS = [process.execPath, packageFile("specs/chaos/main.mjs"), "--seed", "1"] as const;
 const storm = (...args: string[]) => run("bash", packageFile("infra/with-postgres.sh"), ...CHAOS, "storm", ...args);
-const held = (figure: RegExp) => ({ code: 0, output: expect.stringMatching(figure) });
+const held = (figure: RegExp) => ({ code: 0, output: expect.stringMatching(`${figure.source}[^]*All held`) });
 
 // These mostly wait, for leases to lapse, and so run side by side.
 withPostgres("a cluster of three processes", () => {
   test.concurrent("loses nothing, and records nothing twice, under one fault of each kind", async () => {
     expect(await storm("--size", "short")).toEqual(held(/documents indexed +20\n +rows compared with a replay +\d+/));
-  }, 480_000);
+  });
 
   test.concurrent.each([
     { guard: "fencing", broken: FENCED },
