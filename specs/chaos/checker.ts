@@ -49,6 +49,9 @@ export function checkLog(log: readonly StoredRecord[], told: Told): Violation[] 
   return violations;
 }
 
+/** Columns that no answer depends on: a random token for hosts' caches, and a slot that depends on the order within a batch. */
+const INCIDENTAL = { sketch_pages: "version", sketches: "place" };
+
 /** Every row of the read models, as text that starts with its table's name in any generation. Closes the database. */
 export async function rowsOf(database: Database): Promise<string[]> {
   const tables = await database.query<{ name: string }>({
@@ -57,7 +60,9 @@ export async function rowsOf(database: Database): Promise<string[]> {
   });
   const rows: string[][] = [];
   for (const { name } of tables) {
-    const found = await database.query<{ row: string }>({ text: `select one::text as row from ${name} one` });
+    const found = await database.query<{ row: string }>({
+      text: `select (to_jsonb(one) - '${INCIDENTAL[name.split(".")[1]] ?? ""}')::text as row from ${name} one`,
+    });
     rows.push(found.map(({ row }) => `${name.replace(/_g\d+/, "")} ${row}`));
   }
   await database.close();

@@ -17,21 +17,21 @@ const onTmpfs = (folder: string) => [
   ...['mount -t tmpfs -o size=160m tmpfs "$0" && exec "$@"', folder],
 ];
 
-/** Plays full-disk.js in each way that this machine allows. Only with none is that a failure. */
-export async function disk({ folder }: Run): Promise<Findings> {
+/** Plays full-disk.js in each of the ways that this machine allows. Only with none is that a failure. */
+export async function disk({ folder, size }: Run): Promise<Findings> {
   const ways = { tmpfs: onTmpfs, limit: () => ["prlimit"] };
   const findings = { figures: {}, violations: [] };
-  const play = async ([way, launcherFor]) => {
+  const play = async (way: string) => {
     const place = join(folder, way);
     mkdirSync(place);
-    const launch = (...command: string[]) => run([...launcherFor(place), ...command]);
+    const launch = (...command: string[]) => run([...ways[way](place), ...command]);
     if (!(await launch("true").catch(() => false))) return;
     await launch(process.execPath, packageFile("specs/chaos/full-disk.js"), place, way).catch(({ message }) =>
       findings.violations.push({ invariant: BORNE, detail: message }),
     );
     findings.figures[`filled by ${way}`] = "played";
   };
-  await Promise.all(Object.entries(ways).map(play));
+  await Promise.all(size.diskFillers.map(play));
   if (Object.keys(findings.figures).length === 0) {
     findings.violations.push({ invariant: BORNE, detail: "It cannot be tried without unshare or prlimit." });
   }

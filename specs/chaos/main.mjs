@@ -8,16 +8,20 @@ import { Argument, Option, program } from "commander";
 import { positiveInteger } from "../support/positive-integer.mjs";
 import { GUARDS } from "./sabotage.js";
 
+const SCENES = {
+  storm: ["./scenes.ts"],
+  failover: ["./scenes.ts"],
+  kills: ["./scenes.ts"],
+  disk: ["./disk.ts"],
+  soak: ["./soak.ts"],
+  "soak-embedded": ["./soak.ts", "soakEmbedded"],
+};
 const USUAL_SCENES = ["storm", "failover", "kills", "disk"];
 const DETAILS_SHOWN = 5;
 
 program
   .name("npm run chaos --")
-  .addArgument(
-    new Argument("[scenes...]", "what to play")
-      .choices([...USUAL_SCENES, "soak", "soak-embedded"])
-      .default(USUAL_SCENES),
-  )
+  .addArgument(new Argument("[scenes...]", "what to play").choices(Object.keys(SCENES)).default(USUAL_SCENES))
   .option("--seed <number>", "draws the faults and the work (default: any)", positiveInteger)
   .addOption(new Option("--size <size>", "how much of both").choices(["full", "short", "tiny"]).default("full"))
   .addOption(new Option("--without <guard>", "take it out of the storm's hosts").choices(Object.keys(GUARDS)))
@@ -28,7 +32,6 @@ const { seed = randomInt(1, 1e6), size, without } = program.opts();
 process.setSourceMapsEnabled(true);
 register("../simulation/typescript-hooks.mjs", import.meta.url);
 const { SIZES } = await import("./sizes.ts");
-const scenes = { ...(await import("./scenes.ts")), ...(await import("./disk.ts")), ...(await import("./soak.ts")) };
 
 // Exiting ends the hosts.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
@@ -48,7 +51,8 @@ for (const name of program.processedArgs[0]) {
   console.log(name);
   const [folder, startMs] = [join(scratch, name), performance.now()];
   mkdirSync(folder);
-  const play = scenes[name.replace("-e", "E")];
+  const [module, exported = name] = SCENES[name];
+  const play = (await import(module))[exported];
   const { figures, violations } = await play({ seed, size: SIZES[size], folder, without });
   report({ figures: { ...figures, seconds: Math.round((performance.now() - startMs) / 1_000) }, violations });
   allHeld &&= violations.length === 0;

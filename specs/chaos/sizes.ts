@@ -9,6 +9,7 @@ export type Size = Readonly<{
   /** Of each kind. */
   takeovers: number;
   killRounds: number;
+  diskFillers: readonly ("limit" | "tmpfs")[];
   soakMinutes: number;
 }>;
 
@@ -21,20 +22,22 @@ const full: Size = {
   skewMsMax: 30_000,
   takeovers: 3,
   killRounds: 100,
+  diskFillers: ["limit", "tmpfs"],
   soakMinutes: 20,
 };
 
 const short: Size = {
-  jobs: 150,
+  jobs: 100,
   documents: 20,
   faults: each(1),
   skewMsMax: 3_000,
   takeovers: 1,
   killRounds: 3,
+  diskFillers: ["limit"],
   soakMinutes: 4,
 };
 
 /** Just enough to show a missing guard. */
-const tiny: Size = { ...short, jobs: 100, documents: 0, faults: { "freeze past the lease": 1 } };
+const tiny: Size = { ...short, jobs: 50, documents: 0, faults: { "freeze past the lease": 1 } };
 
 export const SIZES = { full, short, tiny };

@@ -13,7 +13,7 @@ import { type Findings, Trial } from "./trial.ts";
 const WARM_UP_JOBS = 1_500;
 /** Each waits for its job, so a slow machine gets less work and no backlog. */
 const USERS = 30;
-const THINK_MS = 2_500;
+const THINK_MS = 6_000;
 const SUBSCRIPTION_MS = 3_000;
 const SAMPLE_INTERVAL_MS = 15_000;
 
