@@ -31,6 +31,10 @@ function dated({ since, until }: DocumentFilters, bind: Bind): readonly string[]
   return [`select document from heddle.dates where day between ${bind(since ?? "")} and ${bind(endOf(until ?? ""))}`];
 }
 
+/** Normalising is slow, and leaves ASCII as it is. */
+const normalized = (text: string): string =>
+  `(case octet_length(${text}) when length(${text}) then ${text} else normalize(${text}) end)`;
+
 /** What a holder contains, and under which names, is its content: one that the caller cannot read leads nowhere. */
 function placed({ path }: DocumentFilters, bind: Bind, readable: Readable): readonly string[] {
   if (!path) return [];
@@ -38,8 +42,8 @@ function placed({ path }: DocumentFilters, bind: Bind, readable: Readable): read
   const byName = /[*?]/.test(path) && !path.includes("/");
   return [
     `with recursive placed (document) as (
-       select document from heddle.files where normalize(file) ~ ${pattern}
-       union select child from heddle.attachments where ${byName} and normalize(name) ~ ${pattern} and ${readable("parent")}
+       select document from heddle.files where ${normalized("file")} ~ ${pattern}
+       union select child from heddle.attachments where ${byName} and ${normalized("name")} ~ ${pattern} and ${readable("parent")}
        union select child from heddle.attachments, placed where parent = placed.document and ${readable("parent")})
      table placed`,
   ];

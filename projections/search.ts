@@ -44,7 +44,7 @@ export type Match = Whereabouts &
 type Round = Readonly<{ matches: readonly Match[]; literal: number }>;
 
 /** Sketches rank their candidates, and words do not, so more of those are weighed. */
-const CANDIDATES_MIN = { near: 300, literal: 1_000 };
+const CANDIDATES_MIN = { near: 200, literal: 1_000 };
 const CANDIDATES_PER_HIT = 20;
 const WIDENING = 8;
 
@@ -60,7 +60,9 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
   const model = bind(query.meaning?.model ?? "");
   const words = `${bind(query.words)}::text`;
   const inRow = `strpos(words, ' ' || ${words} || ' ') > 0`;
-  const hasAll = `string_to_array(words, ' ') @> string_to_array(${words}, ' ')`;
+  const hasAll = Array.from(new Set(query.words.split(" ")), (word) => `strpos(words, ${bind(` ${word} `)}) > 0`).join(
+    " and ",
+  );
   const terms = `${bind(hashedTerms(query.words.split(" ")))}::int[]`;
   const tables = [...(finds === "documents" ? [fileNames(readable)] : []), `${schema}.parts`];
   // A materialized query is planned for all its rows, and so on the index, but is read only as far as the limit.

@@ -5,7 +5,7 @@ import { deleteParts, dropParts, type PartRange } from "./part-tables.ts";
 import { type Scope, within } from "./search-scope.ts";
 import { type Sql, type Statement, statement, withRows } from "./sql.ts";
 
-/** About 100 kB, which a host reads again after each change to it. */
+/** About 200 kB, which a host reads again after each change to it. */
 export const WINDOWS_PER_PAGE = 2_048;
 
 /**

@@ -8,11 +8,11 @@ import { type PageInScope, readSketchPage, sketchPagesIn } from "../../projectio
 
 type Page = Readonly<{
   version: string;
-  bytes: Uint8Array;
+  words: Int32Array;
   sketches: readonly (Sketch & Readonly<{ place: number; model: string }>)[];
 }>;
 
-/** Enough for two million parts. Beyond that, each search reads pages again. */
+/** Enough for a million parts. Beyond that, each search reads pages again. */
 const BYTES_MAX = 512_000_000;
 /** A sketch's path and model. */
 const SKETCH_BYTES = 300;
@@ -23,10 +23,13 @@ async function readPage(sql: Sql, schema: string, { page, version }: PageInScope
   const { rows, bits } = await readSketchPage(sql, schema, page);
   let end = 0;
   const sketches = rows.map(([place, document, model, bytes]) => {
-    end += bytes;
-    return { place, document, model, start: end - bytes, end };
+    const start = end;
+    end += bytes >> 2;
+    return { place, document, model, start, end };
   });
-  return { version, bytes: Buffer.from(bits, "base64"), sketches };
+  const words = new Int32Array(end);
+  Buffer.from(words.buffer).write(bits, "base64");
+  return { version, words, sketches };
 }
 
 /**
@@ -36,7 +39,7 @@ async function readPage(sql: Sql, schema: string, { page, version }: PageInScope
 export class Sketches {
   readonly #pages = new LRUCache<string, Page>({
     maxSize: BYTES_MAX,
-    sizeCalculation: ({ bytes, sketches }) => 1 + bytes.length + SKETCH_BYTES * sketches.length,
+    sizeCalculation: ({ words, sketches }) => 1 + words.byteLength + SKETCH_BYTES * sketches.length,
   });
 
   /** Needs no query yet, so a first search reads the sketches while its model loads. */
@@ -52,10 +55,10 @@ export class Sketches {
     }
     return async ({ vector, model }, count) => {
       const shortlist = new Shortlist(vector, count);
-      for (const [at, { bytes, sketches }] of pages.entries()) {
+      for (const [at, { words, sketches }] of pages.entries()) {
         if (at % PAGES_PER_TURN === PAGES_PER_TURN - 1) await nextTurn();
         shortlist.consider(
-          bytes,
+          words,
           sketches.filter((sketch) => sketch.model === model),
         );
       }

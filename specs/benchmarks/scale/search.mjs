@@ -6,7 +6,7 @@ const TOP = 10;
 const SAMPLE = 15;
 const DENIED = 100;
 /** Vectors are stored at half precision, and scores are rounded. */
-const SCORE_TOLERANCE = 0.001;
+const SCORE_TOLERANCE = 0.0002;
 
 /**
  * A document that gains by words is weighed whatever its sketch says, so one that was not found scores its cosine.
