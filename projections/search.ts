@@ -20,7 +20,8 @@ export type SearchQuery = Readonly<{
   nearest: Nearest;
   /** As `foldedText` gives them. */
   words: string;
-  boosts: readonly Boost[];
+  /** Asked for once the sketches have been scanned. */
+  boosts: () => Promise<readonly Boost[]>;
   limit: number;
 }>;
 
@@ -87,7 +88,7 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
       select document, part, sum(bonus) as bonus, bool_or(in_row) as in_row from (
         select document, part, 0 as bonus, null::boolean as in_row from near
         union all select document, part, 0, in_row from literal
-        union all select document, part, bonus, null from jsonb_to_recordset(${bind(json(query.boosts))}::jsonb)
+        union all select document, part, bonus, null from jsonb_to_recordset(${bind(json(await query.boosts()))}::jsonb)
           as boosts (document text, part int, bonus float8)) as found
       group by document, part),
     graded as materialized (

@@ -5,7 +5,7 @@ import { foldedText } from "../../domain/document/words.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../domain/path.ts";
-import { boostsFor, cluesIn } from "../../domain/search/clues.ts";
+import { type Boost, boostsFor, cluesIn } from "../../domain/search/clues.ts";
 import { type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
 import { byPlace } from "../../domain/search/sketch.ts";
 import { LOGS_SCHEMA } from "../../projections/logs.ts";
@@ -81,19 +81,23 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
       const isWhole = finds !== "logs" && root === partitionOf(root ?? "");
       return { ...place, finds, root: isWhole ? undefined : root, visibility, filters };
     });
-    // The model works on the query while the database looks for its words and hands over the sketches.
-    const [meanings, seen, scans] = await Promise.all([
-      meaningsIn(searched.map(({ partition }) => partition)),
-      Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues))),
-      Promise.all(scopes.map(async (scope) => ({ scope, nearest: await sketches.in(sql, scope) }))),
-    ]);
-    const sightings = seen.flatMap((one) => one.sightings);
-    const boosts = boostsFor(clues, sightings, seen[0]?.documents ?? 0);
-    const found = scans.map(({ scope, nearest }, at) => {
-      const own = boosts.filter(({ document }) => finds === "logs" || schemaOf(partitionOf(document)) === scope.schema);
-      return searchScope(sql, scope, { meaning: meanings[at], nearest, words, boosts: own, limit });
+    // The model works on the query, and the host scans the sketches, while the database looks for the words.
+    const meanings = meaningsIn(searched.map(({ partition }) => partition));
+    const found = scopes.map(async (scope, at) => {
+      const [nearest, { [at]: meaning }] = await Promise.all([sketches.in(sql, scope), meanings]);
+      const isOwn = ({ document }: Boost) => finds === "logs" || schemaOf(partitionOf(document)) === scope.schema;
+      const boosts = async () => (await boosting).filter(isOwn);
+      return searchScope(sql, scope, { meaning, nearest, words, boosts, limit });
     });
-    return { matches: (await Promise.all(found)).flat(), boosts };
+    const boosting = Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues))).then((seen) =>
+      boostsFor(
+        clues,
+        seen.flatMap((one) => one.sightings),
+        seen[0]?.documents ?? 0,
+      ),
+    );
+    const [boosts, matches] = await Promise.all([boosting, Promise.all(found), meanings]);
+    return { matches: matches.flat(), boosts };
   });
   return matches
     .sort((a, b) => b.score - a.score || byPlace(a, b))

@@ -8,6 +8,8 @@ import { recallOnRealVectors, search } from "./scale/search.mjs";
 import { storeOf } from "./scale/store.mjs";
 import { erase, replay, transfer } from "./scale/whole.mjs";
 
+process.env.HEDDLE_LOG_LEVEL ??= "error";
+
 const GROUPS = { start, calls, search, replay, transfer, erase };
 const BY_DEFAULT = ["start", "calls", "search", "replay"];
 const LETTERS = { small: 1_000, large: 10_000 };

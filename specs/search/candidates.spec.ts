@@ -51,7 +51,7 @@ async function found(words: string, limit: number, root?: string) {
   const scope = { schema: "acme", finds: "documents", visibility, isOpen: true, root, filters: {} } as const;
   const meaning = { vector: Float32Array.of(1, 0), model: "new" };
   const nearest = await sketches.in(database, scope);
-  return (await searchScope(database, scope, { meaning, nearest, words, boosts: [], limit })).map(
+  return (await searchScope(database, scope, { meaning, nearest, words, boosts: async () => [], limit })).map(
     ({ document }) => document,
   );
 }
