@@ -7,9 +7,8 @@ import type { Heads } from "./heads-file.ts";
 import { mentionFeatures } from "./mention-features.ts";
 import { type Entity, mergeMentions } from "./merging.ts";
 import { partOf } from "./places.ts";
-import { readWords } from "./reading.ts";
+import { type ReadWord, readWords } from "./reading.ts";
 import type { Section } from "./sections.ts";
-import { REACH_WORDS } from "./skimming.ts";
 import { type EntityKind, type FoundName, findSpans, isDoubtful, rangesOf } from "./spans.ts";
 import { addScaled } from "./vectors.ts";
 
@@ -29,10 +28,8 @@ export async function readSection(
   encoders: Encoders,
   names?: readonly FoundName[],
 ): Promise<Mention[]> {
-  const words = await readWords(text, encoders.labeller, {
-    reachWords: REACH_WORDS[heads.readsClosely ? "closely" : "quickly"],
-    isDoubtful: (all, index) => isDoubtful(all, index, heads.spans),
-  });
+  const raisesDoubt = (all: readonly ReadWord[], index: number) => isDoubtful(all, index, heads.spans);
+  const words = await readWords(text, encoders.labeller, heads.readsClosely ? undefined : raisesDoubt);
   const embedder = heads.readsClosely ? encoders.embedder : undefined;
   const mentions: Mention[] = [];
   for (const range of names ? rangesOf(names, words, offset) : findSpans(words, heads.spans)) {

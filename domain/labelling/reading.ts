@@ -6,27 +6,24 @@ import { isWebAddress, splitSentences, splitWords, startsLine, type Word } from 
 /** A word has no state if the encoder skipped it. */
 export type ReadWord = Word & { state: Float32Array | undefined };
 
-type Skimming = Readonly<{ reachWords: number; isDoubtful(words: readonly ReadWord[], index: number): boolean }>;
-
 const WINDOW_PIECES_MAX = 190;
 const WORD_PIECES_MAX = 8;
 
 /**
- * Gives words the labeller's states. With `skimming`, it first reads only the words near names, and then the whole
+ * Gives words the labeller's states. With `isDoubtful`, it first reads only the words near names, and then the whole
  * of each sentence in which that has left a doubt. Training does without, since an example may mark any word.
  */
-export async function readWords(text: string, labeller: Encoder, skimming?: Skimming): Promise<ReadWord[]> {
+export async function readWords(
+  text: string,
+  labeller: Encoder,
+  isDoubtful?: (words: readonly ReadWord[], index: number) => boolean,
+): Promise<ReadWord[]> {
   const words = splitWords(text).map((word): ReadWord => ({ ...word, state: undefined }));
   const sentences = splitSentences(words).filter((sentence) => mayHoldName(sentence, labeller));
-  await addStates(
-    text,
-    skimming ? sentences.map((sentence) => nearNames(sentence, labeller, skimming.reachWords)) : sentences,
-    labeller,
-  );
+  await addStates(text, isDoubtful ? sentences.map((sentence) => nearNames(sentence, labeller)) : sentences, labeller);
 
   const raisesDoubt = (word: ReadWord) =>
-    (/\p{Lu}/u.test(word.text) || lacksItsCapital(word.text, labeller)) &&
-    skimming?.isDoubtful(words, words.indexOf(word));
+    (/\p{Lu}/u.test(word.text) || lacksItsCapital(word.text, labeller)) && isDoubtful?.(words, words.indexOf(word));
   const doubtful = sentences.filter((sentence) => sentence.some(({ state }) => !state) && sentence.some(raisesDoubt));
   await addStates(text, doubtful, labeller);
   return words;

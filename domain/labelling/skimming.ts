@@ -3,7 +3,7 @@ import type { Encoder } from "./encoder.ts";
 import type { Word } from "./words.ts";
 
 /** On each side of a name. The role head takes the states of four words, and does nearly as well with three. */
-export const REACH_WORDS = { closely: 4, quickly: 3 };
+const REACH_WORDS = 3;
 /** An address may begin well before its first capital: `14 bis, boulevard du général de Gaulle`. */
 const HOUSE_NUMBER_REACH_WORDS = 8;
 /** Leaving out fewer saves less than it risks, since a doubt has the sentence read again. */
@@ -38,11 +38,7 @@ export const mayHoldName = (sentence: readonly Word[], labeller: Encoder): boole
   !isProse(sentence) || sentence.some(({ text }, index) => hasTellingCapital(text, index, labeller));
 
 /** A sentence without the stretches that are far from any name. Its stop stays, to part it from the next. */
-export function nearNames<Each extends Word>(
-  sentence: readonly Each[],
-  labeller: Encoder,
-  reachWords: number,
-): readonly Each[] {
+export function nearNames<Each extends Word>(sentence: readonly Each[], labeller: Encoder): readonly Each[] {
   const lacking = sentence.map(({ text }) => lacksItsCapital(text, labeller));
   // Only its context shows a full name in lower case for what it is.
   if (!isProse(sentence) || lacking.some((lacks, index) => lacks && lacking[index + 1])) return sentence;
@@ -52,7 +48,7 @@ export function nearNames<Each extends Word>(
       names[index] || (/^\d/.test(text) && names.slice(index, index + HOUSE_NUMBER_REACH_WORDS).includes(true)),
   );
   const isNear = (index: number) =>
-    anchors.slice(Math.max(0, index - reachWords), index + reachWords + 1).includes(true);
+    anchors.slice(Math.max(0, index - REACH_WORDS), index + REACH_WORDS + 1).includes(true);
   const near = sentence.filter((_, index) => isNear(index) || index === sentence.length - 1);
   return sentence.length - near.length < SKIPPED_WORDS_MIN ? sentence : near;
 }
