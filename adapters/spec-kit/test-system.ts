@@ -2,13 +2,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ADMIN_PARTITION } from "../../domain/path.ts";
 import { defineJob } from "../../services/jobs/definition.ts";
 import { ManualClock } from "../manual-clock.ts";
-import { type MeshOptions, type OpenMesh, openMesh } from "../sdk/open-mesh.ts";
+import { type MeshOptions, OpenMesh, openMesh } from "../sdk/open-mesh.ts";
 import { containersBeside, removeScratch, SCRATCH_STORE, type Scratch } from "./scratch-store.ts";
 
 /** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
 const probe = defineJob("heddle.probe").run((job) => job.sleep("round trip", 0));
 
 const CLOSING_TICK_MS = 100;
+
+/** They were killed, and on a clock that stands still their silence would never show it. */
+async function forgetEarlierHosts(mesh: OpenMesh): Promise<void> {
+  const { roster, id: own } = OpenMesh.hostOf(mesh);
+  await roster?.refresh();
+  for (const { id } of roster?.members ?? []) if (id !== own) await roster?.strikeOff(id);
+}
 
 /** A Heddle on a clock that stands still until it is told to move. */
 export class TestSystem {
@@ -29,7 +36,9 @@ export class TestSystem {
       [SCRATCH_STORE]: { kind: "folder", path: containersBeside(given.data) },
     } as const;
     const options = { ...given, clock, stores, jobs: [probe, ...(given.jobs ?? [])] };
-    return new TestSystem(await openMesh(options), clock, options);
+    const mesh = await openMesh(options);
+    await forgetEarlierHosts(mesh);
+    return new TestSystem(mesh, clock, options);
   }
 
   /** Another one after each restart. */
