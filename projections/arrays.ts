@@ -26,14 +26,19 @@ function arrayOf<Item>(
 
 const writeText = (text: string, into: Buffer, at: number): number => into.write(text, at);
 
-/** For `$1::int[]`. */
-export const intArray = (numbers: readonly number[]) =>
+const numberArray = (typeId: number, write: "writeInt32BE" | "writeFloatBE") => (numbers: readonly number[]) =>
   arrayOf(
-    23,
+    typeId,
     numbers,
     () => 4,
-    (number, into, at) => into.writeInt32BE(number, at) - at,
+    (number, into, at) => into[write](number, at) - at,
   );
+
+/** For `$1::int[]`. */
+export const intArray = numberArray(23, "writeInt32BE");
+
+/** For `$1::real[]`. */
+export const realArray = numberArray(700, "writeFloatBE");
 
 /** For `$1::text[]`. PostgreSQL refuses NUL, and one such event must not stop a projection. */
 export const textArray = (texts: readonly (string | null)[]) =>
@@ -53,15 +58,6 @@ export const jsonbArray = (texts: readonly string[]) =>
     texts,
     (text) => 1 + Buffer.byteLength(text),
     (text, into, at) => 1 + writeText(text, into, into.writeUInt8(JSONB_VERSION, at)),
-  );
-
-/** For `$1::real[]`. */
-export const realArray = (numbers: readonly number[]) =>
-  arrayOf(
-    700,
-    numbers,
-    () => 4,
-    (number, into, at) => into.writeFloatBE(number, at) - at,
   );
 
 /** For `$1::bytea[]`. */

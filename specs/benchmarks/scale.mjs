@@ -2,6 +2,7 @@
 // Times Heddle with 100,000 events and 10,000 parts, and with ten times as many. The stores in FOLDER are kept.
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
+import { embeddingModel, modelId } from "../../dist/adapters/models/catalogue.js";
 import { calls, start } from "./scale/calls.mjs";
 import { report } from "./scale/figures.mjs";
 import { recallOnRealVectors, search } from "./scale/search.mjs";
@@ -19,7 +20,8 @@ if (!folder || !chosen.every((name) => name in GROUPS)) {
   console.error(`Usage: scale.mjs FOLDER [${Object.keys(GROUPS).join("|")}…]`);
   process.exit(2);
 }
-const root = resolve(folder);
+// A host would embed the stores of another model anew.
+const root = resolve(folder, modelId(embeddingModel));
 mkdirSync(root, { recursive: true });
 const stores = [await storeOf(root, "small", LETTERS.small), await storeOf(root, "large", LETTERS.large)];
 
