@@ -2,8 +2,8 @@
 import type { Encoder } from "./encoder.ts";
 import type { Word } from "./words.ts";
 
-/** On each side of a name. The role head takes the states of four words, and does nearly as well with three. */
-const REACH_WORDS = 3;
+/** On each side of a name: as many as the role head takes the states of. Three lose organisations in prose. */
+const REACH_WORDS = 4;
 /** An address may begin well before its first capital: `14 bis, boulevard du général de Gaulle`. */
 const HOUSE_NUMBER_REACH_WORDS = 8;
 /** Leaving out fewer saves less than it risks, since a doubt has the sentence read again. */
