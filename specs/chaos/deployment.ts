@@ -67,6 +67,8 @@ const { HEDDLE_TEST_POSTGRES_URL: POSTGRES_URL = "", HEDDLE_TEST_POSTGRES_CONTRO
 const connect = (url: string): Database => connectPostgres(url, () => {});
 
 /** They go with the server. */
+if (!POSTGRES_URL) throw new Error("Start this with npm run chaos, which brings a PostgreSQL.");
+
 const newDatabase = async (): Promise<string> => (await createScratchDatabase(POSTGRES_URL)).url;
 
 const controlPostgres = (action: string) => promisify(exec)(`${POSTGRES_CONTROL} ${action}`, { shell: "bash" });
