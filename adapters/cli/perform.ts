@@ -47,6 +47,8 @@ export async function perform(
     return exitCodeOf(() => withRemote(url, token, output, task.run), terminal);
   }
 
+  // By default V8 optimises much of PGlite that a command runs only briefly, which costs a second of a core.
+  (await import("node:v8")).setFlagsFromString("--wasm-tiering-budget=100000000");
   const log = task.access === "serves" ? (await import("../http/log.ts")).createLog() : undefined;
   const settings = storeSettings({ data }, call.workingFolder);
   if (task.leavesJobsToOthers && !settings.eventStoreUrl) {
