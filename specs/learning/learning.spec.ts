@@ -25,7 +25,7 @@ const telephoneNote = (index: number) =>
 const files = {
   ...Object.fromEntries(range(10).map((index) => [`note-${index}.txt`, telephoneNote(index)])),
   "letter.txt":
-    "Dear Tom Baker,\n\nWe met at the offices of Harbour Freight Ltd, 12 Mill Lane, Leeds LS1 4AB. Sara Moradi acted as interpreter from Farsi, and it all went well, thanks to old quillby.\n\nKind regards,\nHelen Okafor",
+    "Dear Tom Baker,\n\nWe met at the offices of Harbour Freight Ltd, 12 Mill Lane, Leeds LS1 4AB. Sara Moradi acted as interpreter for the visitors, and it all went well, thanks to old quillby.\n\nKind regards,\nHelen Okafor",
 };
 
 const interpreter = {
