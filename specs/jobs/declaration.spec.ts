@@ -106,7 +106,9 @@ test("the CLI loads a user's module, runs its jobs, and shows, signals, cancels 
   const worker = heddle.startCli(["work", ...module]);
   await until(() => existsSync(join(heddle.store.data, "host/address.json")));
   await until(async () => (await heddle.json("jobs", "show", "1")).status === "parked");
-  expect((await heddle.cli("jobs", "list")).stdout).toBe("parked    default/_Job/1  greet  waits for the signal go\n");
+  expect((await heddle.cli("jobs", "list")).stdout).toBe(
+    "parked    default/_Job/1  greet  Waits for the signal “go”.\n",
+  );
   expect(await heddle.json("jobs", "cancel", "1")).toMatchObject({ status: "cancelled" });
   await heddle.json("jobs", "retry", "1");
   await heddle.json("jobs", "signal", "1", "go", '"Hello"');
