@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { HeddleError } from "../domain/errors.ts";
@@ -7,7 +7,9 @@ import { HeddleError } from "../domain/errors.ts";
 export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
 
 export function readJsonc(file: string): unknown {
+  if (!existsSync(file)) throw new HeddleError("InvalidArgument", `There is no file ${file}.`);
   const text = readText(file);
+
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true });
   const [error] = errors;

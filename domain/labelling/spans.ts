@@ -17,11 +17,15 @@ export type WordRange = Readonly<{ kind: EntityKind; first: number; end: number 
 export type FoundName = Readonly<{ kind: EntityKind; span: Span; confidence: number }>;
 
 /** The words that each name covers. The words are those of a section that starts at `offset`. */
-export const rangesOf = (names: readonly FoundName[], words: readonly ReadWord[], offset: number) =>
-  names.flatMap(({ kind, span: [from, to], confidence }) => {
+export const rangesOf = <Name extends { span: Span }>(
+  names: readonly Name[],
+  words: readonly ReadWord[],
+  offset: number,
+) =>
+  names.flatMap(({ span: [from, to], ...name }) => {
     const first = words.findIndex(({ end }) => offset + end > from);
     const end = words.findLastIndex(({ start }) => offset + start < to) + 1;
-    return first >= 0 && first < end ? [{ kind, first, end, confidence }] : [];
+    return first >= 0 && first < end ? [{ ...name, first, end }] : [];
   });
 
 const SURE_CHANCE_MIN = 0.75;

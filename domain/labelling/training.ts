@@ -11,7 +11,7 @@ import { append } from "./merging.ts";
 import { partOf } from "./places.ts";
 import { readWords } from "./reading.ts";
 import { splitSections } from "./sections.ts";
-import { type EntityKind, TAGS, wordFeatures } from "./spans.ts";
+import { type EntityKind, rangesOf, TAGS, wordFeatures } from "./spans.ts";
 import type { LabelSet, Taxonomy } from "./taxonomy.ts";
 
 const SCHEDULES: Record<HeadName, Schedule> = {
@@ -122,10 +122,8 @@ async function observe(example: Example, { labeller, embedder }: Encoders, close
     const words = await readWords(text, labeller);
     const tags = words.map(() => "O");
     for (const entity of example.entities) {
-      for (const [start, stop] of entity.spans) {
-        const first = words.findIndex((word) => offset + word.end > start);
-        const end = words.findLastIndex((word) => offset + word.start < stop) + 1;
-        if (first < 0 || end <= first) continue;
+      const names = entity.spans.map((span) => ({ span }));
+      for (const { first, end } of rangesOf(names, words, offset)) {
         tags.fill(`I-${entity.kind}`, first, end)[first] = `B-${entity.kind}`;
         if (entity.classes.length === 0 || (mentions.get(entity)?.length ?? 0) >= MENTIONS_WEIGHED) continue;
         append(

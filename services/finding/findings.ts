@@ -17,8 +17,7 @@ export const findingJob = (openIssue: OpenIssue) =>
     return { answer: await job.ask("person", { to: person, question, answer: z.string() }) };
   });
 
-/** Only its name and queue count here. The host that takes the job has the handler. */
-const placed = routeFinding.run(() => undefined);
+const placed = routeFinding.runElsewhere();
 
 /** Files a finding into triage, once for its key. It takes Create and Execute in the partition. */
 export async function fileFinding(

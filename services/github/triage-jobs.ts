@@ -33,16 +33,17 @@ const DAY_MS = 86_400_000;
 export const fixing = (lane: "express" | "babysitter") =>
   patient(`heddle.bug-fix.${lane}`).input(fixInput).queue(lane).concurrency(FIXES_AT_ONCE).timeout(DAY_MS);
 
-type Declaration<Input> = Readonly<{ run(handler: () => undefined): JobDefinition<Input, undefined> }>;
+type Declaration<Input> = Readonly<{ runElsewhere(): JobDefinition<Input> }>;
 
-/** Once for the id. Only the declaration counts here: the host that takes the job has its handler. */
+/** Once for the id. */
 export async function start<Input>(
   triage: Mesh,
   declaration: Declaration<Input>,
   input: Input,
   options: Readonly<{ id: string; queue?: string }>,
 ): Promise<void> {
-  const definition: JobDefinition<Input> = declaration.run(() => undefined);
+  const definition = declaration.runElsewhere();
+
   await triage.jobs.enqueue(definition as JobDefinition<unknown>, input, { ...options, partition: TRIAGE_PARTITION });
 }
 

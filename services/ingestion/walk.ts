@@ -20,7 +20,14 @@ export type WalkedPage = Readonly<{ last: string | null; files: number; changed:
  * Where each walk has got to. Its job parks between pages, and to list a large folder anew after each would take
  * quadratic time. A job that resumes on another host does list anew.
  */
-export const createListings = () => new LRUCache<string, AsyncIterator<Entry>>({ max: 8, ttl: 3_600_000 });
+export const createListings = (): Listings => new LRUCache<string, AsyncIterator<Entry>>({ max: 8, ttl: 3_600_000 });
+
+/** Spelled out, since the cache's own type would make a user's compiler ask for Node's. */
+export interface Listings {
+  get(key: string): AsyncIterator<Entry> | undefined;
+  set(key: string, listing: AsyncIterator<Entry>): void;
+  delete(key: string): void;
+}
 
 /** Compares a run's root with what is known of it, a page at a time. Both come in the same order. */
 export class Walk {

@@ -175,6 +175,16 @@ export class JobBuilder<Input, Parsed, Result> {
     throw new HeddleError("InvalidArgument", `Job type ${this.#settings.name}:\n${z.prettifyError(checked.error)}`);
   }
 
+  /** In place of `run`, for code that only enqueues the job: the host that takes it has the handler. */
+  runElsewhere(): JobDefinition<Input, Result> {
+    return this.run(() => {
+      throw new HeddleError(
+        "InvalidArgument",
+        `This host was given the job type ${this.#settings.name} without a handler.`,
+      );
+    });
+  }
+
   #requiring(more: Requirements): JobBuilder<Input, Parsed, Result> {
     return this.#with({ requires: { ...this.#settings.requires, ...more } });
   }

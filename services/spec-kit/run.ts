@@ -47,8 +47,7 @@ export const specRunJob = (openStage: (scenario: Scenario) => Promise<Stage>): J
 
 /** Enqueues a run in the platform's partition, and waits for its rows. With no instance to fit it, all are red. */
 export async function runSpec(mesh: Mesh, scenario: Scenario, onProgress: (progress: Progress) => void) {
-  // Only the placement of this definition counts. The host that takes the job has the handler.
-  const placed = specRun.requires(scenario.requires).run(() => undefined);
+  const placed = specRun.requires(scenario.requires).runElsewhere();
   const job = await mesh.jobs.enqueue(placed, scenario, { partition: ADMIN_PARTITION });
   const { lacks: lacking } = await firstValueFrom(
     job.changes$.pipe(
