@@ -12,6 +12,11 @@ test.each([
   ["English", note],
   ["German", "Vielen Dank für die Prüfung der Verträge.\nMit freundlichen Grüßen aus Köln"],
   ["French", "Nous avons reçu votre lettre à Noël.\nLa fenêtre a été réparée dès le matin."],
+  ["English with loan words", "Her fiancée left the café, and wrote a naïve résumé of the soirée."],
+  [
+    "English beside French",
+    "Please return the form to the office.\nVeuillez le renvoyer à notre bureau dès que possible.",
+  ],
 ])("%s is read without configuration", async (_, text) => {
   expect(await extract(scanOf(text))).toMatchObject({ text, mediaType: "image/png", method: "local:image+ocr" });
 });

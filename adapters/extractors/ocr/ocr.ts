@@ -1,5 +1,6 @@
 import { boxAround, type Point, rotated } from "../boxes.ts";
 import type { Box, BoxedLine } from "../reader.ts";
+import { settleAccents } from "./accents.ts";
 import { type Bitmap, edit, toBitmap } from "./bitmap.ts";
 import { type Reading, readingOf } from "./reading.ts";
 import { runTesseract } from "./tesseract.ts";
@@ -27,6 +28,8 @@ const slopeMax = 0.035;
 
 type Attempt = Readonly<{ turn: number; languages: string; settings: object }>;
 
+type Pass = Reading & Readonly<{ hasDoubtfulAccents: boolean }>;
+
 export type Ocr = ReturnType<typeof createOcr>;
 
 /** Reads the pictures of one document, each starting in the language of the one before. A photo gives no lines. */
@@ -35,7 +38,7 @@ export function createOcr() {
 
   async function readBest(bitmap: Bitmap, attempts: readonly Omit<Attempt, "languages">[]): Promise<BoxedLine[]> {
     if (Math.min(bitmap.width, bitmap.height) < 12) return [];
-    let best: (Reading & { attempt: Attempt }) | undefined;
+    let best: (Pass & { attempt: Attempt }) | undefined;
     for (const attempt of attempts.map((each) => ({ ...each, languages }))) {
       const reading = await read(bitmap, attempt);
       if (!best || reading.sureLetters > best.sureLetters) best = { ...reading, attempt };
@@ -65,9 +68,11 @@ export function createOcr() {
   };
 }
 
-async function read(shown: Bitmap, { turn, languages, settings }: Attempt): Promise<Reading> {
+async function read(shown: Bitmap, { turn, languages, settings }: Attempt): Promise<Pass> {
   const turned = turn === 0 ? shown : await toBitmap(edit(shown).rotate(turn, { background: "white" }));
-  const reading = readingOf(await runTesseract(turned, languages, settings), turned);
+  const blocks = await runTesseract(turned, languages, settings);
+  const hasDoubtfulAccents = languages === latin.first && !(await settleAccents(blocks, turned));
+  const reading = readingOf(blocks, turned);
 
   const pointAsShown = (x: number, y: number): Point => {
     const [across, down] = rotated([(x - 0.5) * turned.width, (y - 0.5) * turned.height], (-turn * Math.PI) / 180);
@@ -78,15 +83,17 @@ async function read(shown: Bitmap, { turn, languages, settings }: Attempt): Prom
       [x, x + w].flatMap((side) => [pointAsShown(side, y), pointAsShown(side, y + h)]),
       shown,
     );
-  return { ...reading, lines: reading.lines.map((line) => ({ ...line, box: boxAsShown(line.box) })) };
+  return {
+    ...reading,
+    hasDoubtfulAccents,
+    lines: reading.lines.map((line) => ({ ...line, box: boxAsShown(line.box) })),
+  };
 }
 
 const isConvincing = ({ sureLetters, letters }: Reading) => sureLetters >= 12 && sureLetters > letters / 2;
 
-const isClean = (reading: Reading) =>
-  reading.doubtedLetters <= reading.letters / 20 &&
-  Math.abs(reading.slope) < slopeMax &&
-  !isEnglishWithAccents(reading);
+const isClean = (reading: Pass) =>
+  reading.doubtedLetters <= reading.letters / 20 && Math.abs(reading.slope) < slopeMax && !reading.hasDoubtfulAccents;
 
 const isText = ({ sureLetters, letters }: Reading) =>
   sureLetters >= 20 || (sureLetters >= 4 && sureLetters > letters / 3);
@@ -98,14 +105,6 @@ function isGerman(reading: Reading): boolean {
     /[äöüß]|^(?:und|der|das|den|mit|von|ist|nicht|wir|sie|eine?|zu[mr]?)$/i.test(word),
   );
   return telling.length > words.length / 30;
-}
-
-/** Left to itself, French can be sure that an English "a" is "à". */
-function isEnglishWithAccents(reading: Reading): boolean {
-  const words = wordsOf(reading);
-  return (
-    words.some((word) => /^(?:the|and|of|to|is|for)$/.test(word)) && words.some((word) => /^[a-z]*[à-ÿ]/.test(word))
-  );
 }
 
 const wordsOf = ({ lines }: Reading): string[] => lines.flatMap(({ text }) => text.split(" "));

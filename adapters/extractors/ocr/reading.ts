@@ -8,14 +8,16 @@ export type Reading = Readonly<{
   lines: BoxedLine[];
   sureLetters: number;
   doubtedLetters: number;
-  letters: number /** How far its lines fall for each pixel to the right. */;
+  letters: number;
+  /** How far its lines fall for each pixel to the right. */
+
   slope: number;
 }>;
 
 const lettersOf = (words: readonly Word[]) =>
   words.reduce((sum, { text }) => sum + text.replace(/[^\p{L}\p{N}]/gu, "").length, 0);
 
-const isDoubted = (word: Word) => word.confidence < 75;
+export const isDoubted = (word: Word) => word.confidence < 75;
 // Texture and scratches are often read as a letter or two, with great confidence.
 const isSure = (word: Word) => !isDoubted(word) && lettersOf([word]) >= 3;
 // Tesseract doubts whatever is not in its dictionary, such as an id or a web address, but noise is rarely so long.
