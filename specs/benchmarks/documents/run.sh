@@ -52,7 +52,7 @@ if [ "$peer" = pipeline ]; then
   for dtype in ${DTYPE:-float32 bfloat16}; do run "$dtype" pipeline.py "$dtype" "$corpus" "$BENCH_SCRATCH/$dtype.db"; done
   exit
 fi
-[[ $WORKLOADS != *P1* ]] || "$BENCH_NODE" "$here/heddle-cli.mjs" heddle "$corpus"
+[[ $WORKLOADS != *P1* ]] || "$BENCH_NODE" "$here/heddle-ingest.mjs" heddle "$corpus"
 
 # Tesseract is fastest with one thread a page and one page a core.
 export PATH=$cache/tools/bin:$PATH TESSDATA_PREFIX=$cache/tools/share/tessdata OCR_LANGUAGES=eng+deu+fra OMP_THREAD_LIMIT=1
