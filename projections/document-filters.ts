@@ -40,9 +40,12 @@ function placed({ path }: DocumentFilters, bind: Bind, readable: Readable): read
   if (!path) return [];
   const pattern = bind(pathPattern(path));
   const byName = /[*?]/.test(path) && !path.includes("/");
+  // Most files fail this test, which is several times cheaper than the pattern. ASCII is the same in any normal form.
+  const start = bind(byName ? "" : (/^[\w /-]*/.exec(path.normalize())?.[0] ?? ""));
+
   return [
     `with recursive placed (document) as (
-       select document from heddle.files where ${normalized("file")} ~ ${pattern}
+       select document from heddle.files where starts_with(file, ${start}) and ${normalized("file")} ~ ${pattern}
        union select child from heddle.attachments where ${byName} and ${normalized("name")} ~ ${pattern} and ${readable("parent")}
        union select child from heddle.attachments, placed where parent = placed.document and ${readable("parent")})
      table placed`,

@@ -33,11 +33,15 @@ export type DocumentRow = Whereabouts &
 
 export type FileRow = Readonly<{ file: string; document: string; stamp: string }>;
 
+/** True or null. Asked first, it spares most documents the setting up of a recursion. */
+const isFile = (document: string): string =>
+  `(select true from heddle.files as own where own.document = ${document} limit 1)`;
+
 /** SQL for whether a document is still in its container: as a file, or inside a document that is. */
-export const isPresent = (document: string): string => `exists (
+export const isPresent = (document: string): string => `coalesce(${isFile(document)}, exists (
   with recursive holders (path) as (
     select ${document} union select parent from heddle.attachments, holders where child = holders.path)
-  select from holders where (select true from heddle.files where files.document = holders.path limit 1))`;
+  select from holders where ${isFile("holders.path")}))`;
 
 const filesOf = (document: string): string =>
   `to_jsonb(array(select file from heddle.files where files.document = ${document} order by file))`;
@@ -68,7 +72,7 @@ const documentsWhere = (indexed: string, limit: string, ...others: readonly stri
     to_jsonb(array(
       select jsonb_build_object('id', id, 'resolves', ${names("cited.id", "cited.collection", isPresent("named.document"))})
       from heddle.citations as cited
-      where cited.document = path and not ${names("cited.id", "cited.collection", "named.document = cited.document")}
+      where cited.document = path and not ${names("cited.id", "cited.collection", opaque(["named.document = cited.document"]))}
       order by place)) as citations
   from heddle.nodes where ${indexed} and ${opaque(["node_type = 'Document'", isVisible("path", "$1"), ...others])}
   order by path limit (select ${limit}::int)`;

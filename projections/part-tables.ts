@@ -10,7 +10,7 @@ export const partTables = (schema: string): readonly string[] => [
     document text collate "C", part int, start int not null, page int, page_starts int[],
     ${SEARCHABLE_COLUMNS}, text text not null,
     primary key (document, part)) with (toast_tuple_target = 8160)`,
-  `create index if not exists parts_terms on ${schema}.parts ${indexOn("terms")}`,
+  `create index if not exists parts_terms on ${schema}.parts ${indexOn("terms", 512)}`,
 ];
 
 /** Parts `first` up to and with `last` of one document or log. */

@@ -11,7 +11,7 @@ import { type Statement, statement } from "./sql.ts";
 export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, labels, parts, logs];
 
 /** Raise it when a table or a fold changes. Each version has a generation of tables of its own. */
-export const READ_MODEL_VERSION = 8;
+export const READ_MODEL_VERSION = 9;
 
 export const createSchema: readonly Statement[] = [
   "create extension if not exists vector",

@@ -18,4 +18,5 @@ export function searchable(text: string): Readonly<{ words: string; terms: strin
 }
 
 /** Each search reads all entries that await sorting in, so few are let wait. */
-export const indexOn = (column: string): string => `using gin (${column}) with (gin_pending_list_limit = 512)`;
+export const indexOn = (column: string, waitingKibibytes = 64): string =>
+  `using gin (${column}) with (gin_pending_list_limit = ${waitingKibibytes})`;
