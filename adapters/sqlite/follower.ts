@@ -42,7 +42,10 @@ export class Follower {
       if (this.#prefixes.some((prefix) => record.stream.startsWith(prefix))) this.#backlog.add(record);
     }
     if (position > this.#end) this.#end = position;
-    if (!this.#backlog.isEmpty || this.#cursor < this.#end) this.#rouse();
+    if (!this.#wake || (this.#backlog.isEmpty && this.#cursor >= this.#end)) return;
+    // Whoever waits for this append goes first.
+    setImmediate(this.#wake);
+    this.#wake = undefined;
   }
 
   /** Records may have been committed without being offered. */
