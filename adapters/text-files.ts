@@ -9,7 +9,6 @@ export const readText = (path: string): string => new TextDecoder().decode(readF
 export function readJsonc(file: string): unknown {
   if (!existsSync(file)) throw new HeddleError("InvalidArgument", `There is no file ${file}.`);
   const text = readText(file);
-
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true });
   const [error] = errors;

@@ -42,7 +42,6 @@ function placed({ path }: DocumentFilters, bind: Bind, readable: Readable): read
   const byName = /[*?]/.test(path) && !path.includes("/");
   // Most files fail this test, which is several times cheaper than the pattern. ASCII is the same in any normal form.
   const start = bind(byName ? "" : (/^[\w /-]*/.exec(path.normalize())?.[0] ?? ""));
-
   return [
     `with recursive placed (document) as (
        select document from heddle.files where starts_with(file, ${start}) and ${normalized("file")} ~ ${pattern}

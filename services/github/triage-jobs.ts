@@ -43,7 +43,6 @@ export async function start<Input>(
   options: Readonly<{ id: string; queue?: string }>,
 ): Promise<void> {
   const definition = declaration.runElsewhere();
-
   await triage.jobs.enqueue(definition as JobDefinition<unknown>, input, { ...options, partition: TRIAGE_PARTITION });
 }
 

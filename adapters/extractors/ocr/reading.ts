@@ -10,7 +10,6 @@ export type Reading = Readonly<{
   doubtedLetters: number;
   letters: number;
   /** How far its lines fall for each pixel to the right. */
-
   slope: number;
 }>;
 
