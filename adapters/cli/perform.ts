@@ -9,6 +9,7 @@ import { layoutOf } from "../folder/layout.ts";
 import type { Log } from "../http/log.ts";
 import type { MeshOptions, OpenMesh } from "../sdk/open-mesh.ts";
 import { storeSettings } from "../sdk/settings.ts";
+import { firstInterrupt } from "./interrupt.ts";
 import { exitCodeOf, type Parsed } from "./program.ts";
 import type { Call } from "./task.ts";
 import type { ProcessTerminal } from "./terminal.ts";
@@ -19,17 +20,14 @@ const interrupted = new AbortController();
 const RETRY_MS = 50;
 const HOST_WAIT_MS = 60_000;
 
-/** The first interrupt stops the host in good order, so that its jobs lose no attempt. A second one kills it. */
-function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal, log: Log | undefined): void {
-  for (const signal of ["SIGINT", "SIGTERM"] as const) {
-    process.once(signal, async () => {
-      if (log) log.info({ signal }, "Stopping");
-      else await terminal.complain("Stopping. Run the same command to go on from here.");
-      terminal.mute();
-      interrupted.abort();
-      await mesh.close().finally(() => process.exit(log ? 0 : 128 + constants.signals[signal]));
-    });
-  }
+/** Stops the host in good order, so that its jobs lose no attempt. */
+async function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal, log: Log | undefined): Promise<void> {
+  const signal = await firstInterrupt();
+  if (log) log.info({ signal }, "Stopping");
+  else await terminal.complain("Stopping. Run the same command to go on from here.");
+  terminal.mute();
+  interrupted.abort();
+  await mesh.close().finally(() => process.exit(log ? 0 : 128 + constants.signals[signal]));
 }
 
 /** Carries a task out through the data folder's host, and is that host for as long as it takes if there is none. */
@@ -67,7 +65,7 @@ export async function perform(
     onlyJobType: task.onlyJobType,
   });
   function runAsHost(mesh: OpenMesh) {
-    closeOnInterrupt(mesh, terminal, log);
+    void closeOnInterrupt(mesh, terminal, log);
     const halted = once(mesh.halted, "abort").then(() => mesh.halted.throwIfAborted());
     const run = () => Promise.race([task.run({ ...output, mesh, local: () => mesh }), halted]);
     return exitCodeOf(run, terminal).finally(mesh.close);

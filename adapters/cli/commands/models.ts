@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { resolve } from "node:path";
 import type { ModelsView } from "../../../services/models/partition-models.ts";
 import type { DownloadProgress } from "../../../services/ports/models.ts";
 import { reading } from "../answers.ts";
 import { show } from "../format.ts";
+import { firstInterrupt } from "../interrupt.ts";
 import type { Commands, Output } from "../task.ts";
 import { downloading } from "./ingest.ts";
 import { portNumber } from "./serve.ts";
@@ -32,7 +32,7 @@ async function serve(output: Output, { host, port, token, pack = [] }: ServeFlag
       await models.prepare(one, (progress) => output.terminal.progress(downloading(progress)));
     }
     await show(output, { url: service.url }, ({ url }) => `Serving the models at ${url}`);
-    await Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+    await firstInterrupt();
   } finally {
     service.close();
     await models.close();
