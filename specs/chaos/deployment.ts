@@ -66,9 +66,7 @@ const { HEDDLE_TEST_POSTGRES_URL: POSTGRES_URL = "", HEDDLE_TEST_POSTGRES_CONTRO
 
 const connect = (url: string): Database => connectPostgres(url, () => {});
 
-/** They go with the server. */
-if (!POSTGRES_URL) throw new Error("Start this with npm run chaos, which brings a PostgreSQL.");
-
+/** Nothing drops it, as it goes with the server. */
 const newDatabase = async (): Promise<string> => (await createScratchDatabase(POSTGRES_URL)).url;
 
 const controlPostgres = (action: string) => promisify(exec)(`${POSTGRES_CONTROL} ${action}`, { shell: "bash" });
@@ -77,6 +75,7 @@ export type Cluster = Awaited<ReturnType<typeof cluster>>;
 
 /** Each host has a cable of its own to each database. */
 export async function cluster(folder: string, hostCount: number, tuning: Tuning = {}) {
+  if (!POSTGRES_URL) throw new Error("Start this with npm run chaos, which brings a PostgreSQL.");
   const eventStore = await startEventStore();
   if (!/^esdb:\/\/[^,]+[?&]tls=false/.test(eventStore.url)) {
     throw new Error("To have its connections cut, HEDDLE_TEST_EVENTSTORE_URL must name one node, with tls=false.");
