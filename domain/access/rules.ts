@@ -19,6 +19,7 @@ import { BUILT_IN_ROLES, EVERY_PERMISSION, includes, type Permissions, setOf } f
 import {
   ANONYMOUS,
   BUILT_IN_IDENTITIES,
+  INGEST_SERVICE,
   identityPath,
   isGroup,
   isService,
@@ -29,6 +30,8 @@ import {
 } from "./subjects.ts";
 
 type Scope = { readonly grants: Map<string, Grant>; policy: Policy | undefined };
+
+type Caps = "capped" | "uncapped" | "by token";
 
 const READ = setOf(["Read"]);
 const OWNERS_ROLES: Grant["roles"] = { Admin: "granted" };
@@ -44,17 +47,36 @@ export class Rules {
   readonly #subjects = new Map<string, readonly string[]>();
 
   apply(path: string, event: DomainEvent): void {
-    const kind = accessKinds.find((one) => one.owns(path));
-    const before = this.#states.get(path) ?? null;
-    const after = kind?.evolve(before, event);
-    this.#states.set(path, after);
-    this.#subjects.clear();
-    if (kind === group) this.#regroup(path, before as Group | null, after as Group);
-    else if (kind === policy) this.#scope(namespaceOf(path)).policy = after as Policy;
-    else if (kind === grant) {
-      const { scope, subject } = after as Grant;
-      this.#scope(scope).grants.set(subject, after as Grant);
-    } else if (path === partitionOf(path)) this.#scope(path);
+    this.#put(path, accessKinds.find((one) => one.owns(path))?.evolve(this.stateOf(path), event));
+  }
+
+  /** What `look` finds in the rules as they would be after these events. The rules stay as they are. */
+  supposing<Found>(path: string, events: readonly DomainEvent[], look: () => Found): Found {
+    const before = this.stateOf(path);
+    try {
+      for (const event of events) this.apply(path, event);
+      return look();
+    } finally {
+      if (events.length > 0) this.#put(path, before);
+    }
+  }
+
+  /** The state of an access node, or null. */
+  stateOf(path: string): unknown {
+    return this.#states.get(path) ?? null;
+  }
+
+  /** Those who can change the rules of a whole partition, or could once they were enabled. */
+  *administrators(partition: string): Generator<string> {
+    const administers = (id: string) => {
+      const held = (caps: Caps) => this.#verdict(this.#membershipsOf(id), partition, caps);
+      // A service has no way in but a token.
+      return includes(held("uncapped"), "All") && (!isService(id) || includes(held("capped"), "Api"));
+    };
+    // The owner nearly always is one, which saves looking at everyone.
+    const owner = this.partition(partition)?.owner;
+    if (owner && this.identity(owner) && (partition === ADMIN_PARTITION || administers(owner))) yield owner;
+    for (const id of this.identityIds()) if (id !== owner && id !== INGEST_SERVICE && administers(id)) yield id;
   }
 
   partition(name: string): Partition | undefined {
@@ -112,12 +134,15 @@ export class Rules {
    * there are removed. A cap on the way limits the outcome, unless it is the cap itself that is to be changed.
    * Roles count for a token only where they give Api.
    */
-  permissions(actor: string, path: string, caps: "capped" | "uncapped" | "by token" = "capped"): Permissions {
-    const partition = partitionOf(path);
+  permissions(actor: string, path: string, caps: Caps = "capped"): Permissions {
     // The owner's place at the head of the platform is configuration, so no grant can lock everyone out.
-    if (actor === SYSTEM_ID || (actor === OWNER_ID && partition === ADMIN_PARTITION)) return EVERY_PERMISSION;
+    if (actor === SYSTEM_ID || (actor === OWNER_ID && partitionOf(path) === ADMIN_PARTITION)) return EVERY_PERMISSION;
     const subjects = this.#subjectsOf(actor);
-    if (subjects.length === 0) return 0;
+    return subjects.length === 0 ? 0 : this.#verdict(subjects, path, caps);
+  }
+
+  #verdict(subjects: readonly string[], path: string, caps: Caps): Permissions {
+    const partition = partitionOf(path);
     const roles = new Set<string>();
     let cap = EVERY_PERMISSION;
     let open = 0;
@@ -156,10 +181,15 @@ export class Rules {
     const known = this.#subjects.get(actor);
     if (known) return known;
     if (actor !== ANONYMOUS && this.identity(actor)?.disabled !== false) return [];
+    const subjects = this.#membershipsOf(actor);
+    this.#subjects.set(actor, subjects);
+    return subjects;
+  }
+
+  #membershipsOf(actor: string): readonly string[] {
     const subjects = new Set(actor === ANONYMOUS || isService(actor) ? [actor, ANONYMOUS] : [actor, PUBLIC, ANONYMOUS]);
     // A set visits what is added to it on the way, and each member once, so groups may nest and even form a ring.
     for (const subject of subjects) for (const path of this.#memberships.get(subject) ?? []) subjects.add(path);
-    this.#subjects.set(actor, [...subjects]);
     return [...subjects];
   }
 
@@ -169,9 +199,24 @@ export class Rules {
     return scope;
   }
 
-  #regroup(path: string, before: Group | null, after: Group): void {
+  #put(path: string, after: unknown): void {
+    const kind = accessKinds.find((one) => one.owns(path));
+    const before = this.stateOf(path);
+    if (after) this.#states.set(path, after);
+    else this.#states.delete(path);
+    this.#subjects.clear();
+    if (kind === group) this.#regroup(path, before as Group | null, after as Group | null);
+    else if (kind === policy) this.#scope(namespaceOf(path)).policy = (after as Policy | null) ?? undefined;
+    else if (kind === grant) {
+      const { scope, subject } = (after ?? before) as Grant;
+      if (after) this.#scope(scope).grants.set(subject, after as Grant);
+      else this.#scope(scope).grants.delete(subject);
+    } else if (path === partitionOf(path)) this.#scope(path);
+  }
+
+  #regroup(path: string, before: Group | null, after: Group | null): void {
     for (const member of before?.members ?? []) this.#memberships.get(member)?.delete(path);
-    for (const member of after.members)
+    for (const member of after?.members ?? [])
       this.#memberships.set(member, (this.#memberships.get(member) ?? new Set()).add(path));
   }
 }

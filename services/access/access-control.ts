@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isLastResort, partitionAbandonedBy } from "../../domain/access/administrators.ts";
 import {
   type Grant,
   grant,
@@ -31,10 +32,11 @@ import {
   SYSTEM_ID,
   serviceId,
 } from "../../domain/access/subjects.ts";
+import type { Decider, DomainEvent } from "../../domain/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
-import { ADMIN_PARTITION, parsePath, parseSegment, partitionOf } from "../../domain/path.ts";
+import { ADMIN_PARTITION, namespaceOf, parsePath, parseSegment, partitionOf } from "../../domain/path.ts";
 import type { Access } from "./access.ts";
 
 const permissionList = z.array(z.enum(PERMISSIONS));
@@ -131,12 +133,7 @@ export class AccessControl {
     const name = parseArgument(identityName, roleName, "A role's name").normalize();
     if (BUILT_IN_ROLES.has(name)) throw new HeddleError("InvalidArgument", `The role ${name} is built in.`);
     const path = rolePath(await this.#managed(parseSegment(partitionName, "partition")), name);
-    await this.#access.change(
-      role,
-      path,
-      { permissions: parseArgument(permissionList, permissions, "A role") },
-      this.#origin,
-    );
+    await this.#change(role, path, { permissions: parseArgument(permissionList, permissions, "A role") });
   }
 
   grant(scope: string, subject: string, roleName: string): Promise<void> {
@@ -156,7 +153,7 @@ export class AccessControl {
   /** Replaces the scope's policy. An empty one has no effect. */
   async setPolicy(scope: string, wanted: Policy): Promise<void> {
     const path = policyPath(await this.#managed(parsePath(scope)));
-    await this.#access.change(policy, path, parseArgument(policySchema, wanted, "A policy"), this.#origin);
+    await this.#change(policy, path, parseArgument(policySchema, wanted, "A policy"));
   }
 
   async rulesAt(scope: string): Promise<ScopeRules> {
@@ -191,12 +188,7 @@ export class AccessControl {
         `Nothing is said of ${subject} as ${roleName} at ${scope}. If it is inherited, deny it.`,
       );
     }
-    await this.#access.change(
-      grant,
-      grantPath(scope, subject),
-      { scope, subject, role: roleName, standing },
-      this.#origin,
-    );
+    await this.#change(grant, grantPath(scope, subject), { scope, subject, role: roleName, standing });
   }
 
   async #changeMember(groupAt: string, type: "Add" | "Remove", member: string): Promise<void> {
@@ -204,7 +196,36 @@ export class AccessControl {
     if (!group.owns(path))
       throw new HeddleError("InvalidPath", `A group's path is such as ${groupPath("acme", "editors")}.`);
     await this.#managed(partitionOf(path));
-    await this.#access.change(group, path, { type, member: await this.#subject(member) }, this.#origin);
+    await this.#change(group, path, { type, member: await this.#subject(member) });
+  }
+
+  /** Makes a change that may take rights away, unless it would leave a partition with no administrator. */
+  #change<State, Command, Event extends DomainEvent>(
+    kind: Decider<State, Command, Event>,
+    path: string,
+    command: Command,
+  ): Promise<void> {
+    const partitionName = partitionOf(path);
+    const change = () => this.#access.change(kind, path, command, this.#origin);
+    const topNamespaces = [
+      partitionName,
+      `${partitionName}/_Access`,
+      `${partitionName}/_Role`,
+      `${partitionName}/_Group`,
+    ];
+    if (!topNamespaces.includes(namespaceOf(path))) return change();
+    return this.#access.inTurn(async () => {
+      const rules = await this.#access.rules();
+      const circumstances = { path, revision: 0, actor: this.#origin.actor, nowMs: 0 };
+      const decision = kind.decide(rules.stateOf(path) as State | null, command, circumstances);
+      const abandoned = "events" in decision && partitionAbandonedBy(rules, path, decision.events);
+      if (!abandoned) return change();
+      const which = abandoned === partitionName ? `the partition ${abandoned}` : "a partition that uses this group";
+      throw new HeddleError(
+        "Conflict",
+        `That would leave nobody to administer ${which}. Make someone else its Admin first.`,
+      );
+    });
   }
 
   async #createPartition(name: string, owner: string): Promise<void> {
@@ -230,9 +251,11 @@ export class AccessControl {
   /** A partition's Admins manage all of it, so that no cap or break in inheritance can lock them out for good. */
   async #manages(scope: string): Promise<boolean> {
     const rules = await this.#access.rules();
-    return [scope, partitionOf(scope)].some((path) =>
-      includes(rules.permissions(this.#origin.actor, path, this.#origin.token ? "by token" : "uncapped"), "All"),
-    );
+    const { actor, token } = this.#origin;
+    const administers = (path: string) =>
+      includes(rules.permissions(actor, path, "uncapped"), "All") &&
+      (!token || includes(rules.permissions(actor, path), "Api"));
+    return [scope, partitionOf(scope)].some(administers) || isLastResort(rules, actor, partitionOf(scope));
   }
 
   async #managed(scope: string): Promise<string> {

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, takeUntil } from "rxjs";
 import { partition as partitionKind } from "../../domain/access/kinds.ts";
 import { AccessDeniedError, includes, type Right } from "../../domain/access/permissions.ts";
@@ -24,6 +25,9 @@ export class Access {
 
   /** Emits when any verdict may have changed. */
   readonly changes$: Observable<void>;
+
+  /** Runs changes one at a time, so that each is judged by the rules that the one before it left. */
+  readonly inTurn = pLimit(1);
 
   constructor(log: EventLog, streams: Streams) {
     this.#log = log;

@@ -66,6 +66,8 @@ test("a profile that cannot be read is left alone", async () => {
 
 test("a missing grant on the user's own partition is restored, and a denial is respected", async () => {
   const [lost, denied] = [await newUser("ed"), await newUser("flo")];
+  await lost.hers.access.grant("ed", "flo", "Admin");
+  await denied.hers.access.grant("flo", "ed", "Admin");
   await lost.hers.access.revoke("ed", "ed", "Admin");
   await denied.hers.access.deny("flo", "flo", "Admin");
   await Promise.all([lost.hers.logon(), denied.hers.logon()]);
