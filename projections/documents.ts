@@ -1,3 +1,4 @@
+import { placeName } from "../domain/access/places.ts";
 import type { ReadContent } from "../domain/document/content.ts";
 import { document } from "../domain/document/document.ts";
 import { stemOf } from "../domain/document/references.ts";
@@ -37,6 +38,7 @@ async function childrenIn(change: Change, readContent: ReadContent) {
     parent: change.path,
     place,
     name,
+    segment: placeName(name),
     stem: stemOf(name),
     ...searchable(idOf(name)),
     child: `${namespaceOf(change.path)}/${sha256}`,
@@ -78,7 +80,7 @@ export const documents: Projection = {
     "create index on heddle.files (stem)",
     `create index on heddle.files ${indexOn("terms")}`,
     `create table heddle.attachments (
-      parent text collate "C", place int, name text not null, child text collate "C" not null,
+      parent text collate "C", place int, name text not null, segment text collate "C" not null, child text collate "C" not null,
       stem text collate "C" not null, ${SEARCHABLE_COLUMNS},
       primary key (parent, place))`,
     "create index on heddle.attachments (child)",

@@ -1,10 +1,9 @@
-import type { Recorded } from "../domain/envelope.ts";
 import { job } from "../domain/job/decider.ts";
 import { isObject } from "../domain/json.ts";
 import { kindOf } from "../domain/node/kinds.ts";
 import { type Authorship, type MeshNode, meshNode, type NodeBody } from "../domain/node/node.ts";
 import { intArray, jsonbArray, textArray } from "./arrays.ts";
-import type { NodeChange, Projection } from "./projection.ts";
+import type { Logged, NodeChange, Projection } from "./projection.ts";
 import { folded } from "./query-fields.ts";
 import { isBelow } from "./query-places.ts";
 import { json, type Sql, type Statement, statement, withRows } from "./sql.ts";
@@ -28,7 +27,7 @@ export async function pathsWithin(sql: Sql, root: string, limit: number): Promis
 
 type Before = Authorship & Readonly<{ body: NodeBody | null }>;
 
-function fold(path: string, events: readonly Recorded[], before: Before | undefined): NodeChange {
+function fold(path: string, events: readonly Logged[], before: Before | undefined): NodeChange {
   const kind = kindOf(path);
   let body = before?.body ?? null;
   let created = { actor: before?.createdBy ?? "", at: before?.createdAt ?? "" };
@@ -47,11 +46,11 @@ function fold(path: string, events: readonly Recorded[], before: Before | undefi
   return { path, kind, events, body, authorship };
 }
 
-const isNew = (events: readonly Recorded[]): boolean => events[0]?.revision === 0;
+const isNew = (events: readonly Logged[]): boolean => events[0]?.revision === 0;
 
 /** The events of each node, with its row unless they are its first. */
-async function byNode(batch: readonly Recorded[], sql: Sql) {
-  const eventsByPath = new Map<string, Recorded[]>();
+async function byNode(batch: readonly Logged[], sql: Sql) {
+  const eventsByPath = new Map<string, Logged[]>();
   for (const recorded of batch) {
     const events = eventsByPath.get(recorded.path);
     if (events) events.push(recorded);
@@ -69,7 +68,7 @@ async function byNode(batch: readonly Recorded[], sql: Sql) {
  * `uncommitted` are the changes of the batch before, if the tables may not hold them yet.
  */
 export async function changesIn(
-  batch: readonly Recorded[],
+  batch: readonly Logged[],
   sql: Sql,
   uncommitted: readonly NodeChange[],
 ): Promise<readonly NodeChange[]> {
@@ -78,7 +77,7 @@ export async function changesIn(
 }
 
 /** Like `changesIn`, for a batch that the tables hold already. A body may be from a later batch. */
-export const changesMadeBy = async (batch: readonly Recorded[], sql: Sql): Promise<readonly NodeChange[]> =>
+export const changesMadeBy = async (batch: readonly Logged[], sql: Sql): Promise<readonly NodeChange[]> =>
   (await byNode(batch, sql)).map(({ path, events, row }) =>
     isNew(events) ? fold(path, events, row) : { ...fold(path, [], row), events },
   );

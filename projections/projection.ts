@@ -4,11 +4,14 @@ import type { Recorded } from "../domain/envelope.ts";
 import type { Authorship, NodeBody, NodeKind } from "../domain/node/node.ts";
 import type { Statement } from "./sql.ts";
 
+/** An event with its position in the log. */
+export type Logged<Event extends DomainEvent = DomainEvent> = Recorded<Event> & Readonly<{ position: bigint }>;
+
 /** What one batch of events did to one node. */
 export type NodeChange<Content = unknown, Event extends DomainEvent = DomainEvent> = Readonly<{
   path: string;
   kind: NodeKind;
-  events: readonly Recorded<Event>[];
+  events: readonly Logged<Event>[];
   /** After the last of them. Null if the node is gone. */
   body: NodeBody<Content> | null;
   authorship: Authorship;

@@ -5,13 +5,14 @@ import { labels } from "./labels.ts";
 import { logs } from "./logs.ts";
 import { nodes } from "./nodes.ts";
 import { parts } from "./parts.ts";
+import { places } from "./places.ts";
 import type { Projection } from "./projection.ts";
 import { type Statement, statement } from "./sql.ts";
 
-export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, labels, parts, logs];
+export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, places, labels, parts, logs];
 
 /** Raise it when a table or a fold changes. Each version has a generation of tables of its own. */
-export const READ_MODEL_VERSION = 9;
+export const READ_MODEL_VERSION = 10;
 
 export const createSchema: readonly Statement[] = [
   "create extension if not exists vector",

@@ -3,7 +3,7 @@ import { HeddleError } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
 import type { Generation } from "../../projections/generations.ts";
 import { changesIn, changesMadeBy } from "../../projections/nodes.ts";
-import type { NodeChange } from "../../projections/projection.ts";
+import type { Logged, NodeChange } from "../../projections/projection.ts";
 import { projections } from "../../projections/schema.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
 import { decode, PERMANENT_PREFIXES } from "../streams/records.ts";
@@ -26,11 +26,13 @@ const BATCH_BYTES_MAX = 4_000_000;
 const contentBytes = ({ event }: Recorded): number =>
   "content" in event && event.type.startsWith("Document") && isObject(event.content) ? Number(event.content.bytes) : 0;
 
-function firstBatchOf(records: readonly StoredRecord[]): readonly Recorded[] {
-  const batch: Recorded[] = [];
+const logged = (record: StoredRecord): Logged => ({ ...decode(record), position: record.position });
+
+function firstBatchOf(records: readonly StoredRecord[]): readonly Logged[] {
+  const batch: Logged[] = [];
   let bytes = 0;
   for (const record of records) {
-    const recorded = decode(record);
+    const recorded = logged(record);
     batch.push(recorded);
     bytes += contentBytes(recorded);
     if (bytes >= BATCH_BYTES_MAX) break;
@@ -150,7 +152,7 @@ export class Projector {
 
   /** Announces what another host has projected, and gives the number of records. */
   async #witness(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
-    if (this.#audience?.observed) this.#audience.next(await changesMadeBy(records.map(decode), tables));
+    if (this.#audience?.observed) this.#audience.next(await changesMadeBy(records.map(logged), tables));
     return records.length;
   }
 
