@@ -1,3 +1,4 @@
+import type { ReadSet } from "./access/reads.ts";
 import type { DomainEvent } from "./decider.ts";
 
 /** Who is writing, and why. */
@@ -11,10 +12,12 @@ export type Origin = Readonly<{
   correlation?: string | undefined;
   /** Set for a caller who came with a token, which counts only where they hold Api. It is not stored. */
   token?: Readonly<{ expiresMs: number }> | undefined;
+  /** Set inside a job or a preview, and takes note of all that is read. It is not stored. */
+  reads?: ReadSet | undefined;
 }>;
 
 /** What is stored beside every event. */
-export type Envelope = Omit<Origin, "token"> &
+export type Envelope = Omit<Origin, "token" | "reads"> &
   Readonly<{
     correlation: string;
     /** ISO 8601, by the writer's clock. */
@@ -34,12 +37,16 @@ export type Recorded<Event extends DomainEvent = DomainEvent> = Readonly<{
 
 export const causeAt = (path: string, revision: number): string => `${path}@${revision}`;
 
-export const correlatedBy = ({ actor, onBehalfOf, cause, token }: Origin, correlation: string | undefined): Origin => ({
+export const correlatedBy = (
+  { actor, onBehalfOf, cause, token, reads }: Origin,
+  correlation: string | undefined,
+): Origin => ({
   actor,
   onBehalfOf,
   cause,
   correlation,
   token,
+  reads,
 });
 
 /** The origin of work that the writer of an event set in motion. */

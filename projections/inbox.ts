@@ -1,6 +1,7 @@
 import type { Approval } from "../domain/approval/approval.ts";
 import { approval } from "../domain/approval/decider.ts";
 import { type Flag, flag } from "../domain/flag/flag.ts";
+import type { Recording } from "../domain/node/guarded.ts";
 import type { NodeBody } from "../domain/node/node.ts";
 import { namespaceOf } from "../domain/path.ts";
 import { type Question, question } from "../domain/question/question.ts";
@@ -57,7 +58,7 @@ export const inbox: Projection = {
 
 /** A question's job is looked up here, so that the question is back as soon as that job is retried. */
 export async function listInbox(sql: Sql, person: string, visibility: Visibility, { after, limit }: Window) {
-  const rows = await sql.query<{ path: string; since: string; body: NodeBody<object> }>(
+  const rows = await sql.query<{ path: string; since: string; body: NodeBody<object> & Recording }>(
     statement(
       `select inbox.path, node.modified_at as since, node.body
        from heddle.inbox join heddle.nodes node on node.path = inbox.node
@@ -73,5 +74,8 @@ export async function listInbox(sql: Sql, person: string, visibility: Visibility
       `${limit}`,
     ),
   );
-  return rows.map(({ body, ...row }) => ({ kind: body.nodeType.toLowerCase(), ...row, ...body.content }) as InboxEntry);
+  return rows.map(
+    ({ body: { nodeType, content, reads }, ...row }) =>
+      ({ kind: nodeType.toLowerCase(), ...row, ...content, reads }) as InboxEntry & Recording,
+  );
 }

@@ -1,10 +1,12 @@
 import { type Instance, instancePath } from "../domain/instance/instance.ts";
 import { type JobStatus, type JobSummary, jobPath } from "../domain/job/job.ts";
+import type { Recording } from "../domain/node/guarded.ts";
 import type { Authorship, NodeBody } from "../domain/node/node.ts";
 import type { Queue } from "../domain/queue/queue.ts";
-import { isOfType, NODE_COLUMNS, type NodeRow } from "./nodes.ts";
+import { isOfType, NODE_COLUMNS } from "./nodes.ts";
 import type { Window } from "./page.ts";
 import type { Projection } from "./projection.ts";
+import { recordsFor, type Viewer } from "./read-records.ts";
 import { bindings, endOf, json, opaque, type Sql, statement } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
@@ -28,9 +30,10 @@ export const jobs: Projection = {
 export async function listJobs(
   sql: Sql,
   visibility: Visibility,
+  viewer: Viewer,
   filter: JobFilter,
   { after, limit }: Window,
-): Promise<readonly ListedJob[]> {
+): Promise<readonly (ListedJob & Recording)[]> {
   const { partition, statuses, jobType, queue } = filter;
   const prefix = partition === undefined ? "" : jobPath(partition, "");
   const { bind, values } = bindings(visibility, after, prefix, endOf(prefix), `${limit}`);
@@ -49,8 +52,13 @@ export async function listJobs(
       ? first(isOfType("Job"))
       : `select found.* from json_array_elements_text(${bind(json([...new Set(statuses)]))}::json) as status,
            lateral (${first(`${IS_OPEN} and job_status = status`)}) as found order by path limit $5::int`;
-  const rows = await sql.query<NodeRow & { body: NodeBody<JobSummary> }>({ text, values });
-  return rows.map(({ body, revision: _, ...row }) => ({ ...row, ...body.content }));
+  const body = recordsFor(viewer, bind, (column) => isVisible(column, "$1")).bodyOf("job");
+  const rows = await sql.query<Authorship & { path: string; body: NodeBody<JobSummary> & Recording }>({
+    text: `select path, ${body} as body, "createdBy", "createdAt", "modifiedBy", "modifiedAt"
+      from (select *, 'Job' as node_type, "createdBy" as created_by from (${text}) as page) as job order by path`,
+    values,
+  });
+  return rows.map(({ body, ...row }) => ({ ...row, ...body.content, reads: body.reads }));
 }
 
 export type ListedQueue = Queue & Readonly<{ path: string; jobs: Partial<Record<JobStatus, number>> }>;

@@ -4,15 +4,16 @@ import { wantsContent } from "../domain/query/selection.ts";
 import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import { anyOf, type Bind, filterSql, folded, IS_MAIN, phraseSql, type SortKey, sortKeys } from "./query-fields.ts";
 import { isBelow, placeSql, type Readable } from "./query-places.ts";
+import { recordsFor, type Viewer } from "./read-records.ts";
 import { bindings, opaque, type Sql } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
-export type Asker = Readonly<{
-  actor: string;
-  readable: Visibility;
-  /** Where the asker may create nodes. Only `context:create` needs it. */
-  creatable: () => Visibility;
-}>;
+export type Asker = Viewer &
+  Readonly<{
+    readable: Visibility;
+    /** Where the asker may create nodes. Only `context:create` needs it. */
+    creatable: () => Visibility;
+  }>;
 
 /** Up to `limit` matches of a query, after the one that had these keys. */
 export type Slice = Readonly<{ query: Query; limit: number; after?: readonly string[] | undefined }>;
@@ -38,7 +39,7 @@ function conditionsOf(query: Query, asker: Asker, bind: Bind, readable: Readable
     ...places.map((place) => placeSql(place, bind, readable)),
     ...filters.filter(mayUseIndex).map((filter) => filterSql(filter, bind)),
   ];
-  const others = [readable("node.path")];
+  const others = [readable("node.path"), "node.is_listed"];
   if (nodeType !== undefined) {
     const name = `${bind(nodeType)}::text`;
     indexed.push(`${folded("node.node_type")} = ${folded(name)}`);
@@ -71,6 +72,9 @@ function sliceSql({ query, limit, after }: Slice, slice: number, asker: Asker, b
     ...(time ? [{ sql: time, type: "text", descending: true } as const] : []),
     { sql: "node.path", type: "text", descending: false },
   ];
+  const { isListed, bodyOf } = recordsFor(asker, bind, readable);
+  const shown = `select path, revision, node_type, created_by, created_at, modified_by, modified_at,
+    ${bodyOf("stored")} as body, ${isListed("stored")} as is_listed from heddle.nodes as stored`;
   const conditions = [...conditionsOf(query, asker, bind, readable), ...(time ? [`${time} is not null`] : [])];
   const order = keys.map(({ descending }, index) => `key${index}${descending ? " desc" : ""}`).join(", ");
   return `(
@@ -80,7 +84,7 @@ function sliceSql({ query, limit, after }: Slice, slice: number, asker: Asker, b
     from (
       select * from (
         select node.*, ${keys.map(({ sql }, index) => `${sql} as key${index}`).join(", ")}
-        from heddle.nodes as node where ${conditions.join(" and ")}) as matches
+        from (${shown}) as node where ${conditions.join(" and ")}) as matches
       where ${after ? isAfter(keys, after, bind) : "true"}
       order by ${order} limit (select ${bind(`${limit}`)}::int)) as chosen)`;
 }

@@ -2,6 +2,7 @@ import type { DocumentFilters } from "../domain/search/filters.ts";
 import { passing } from "./document-filters.ts";
 import { isPresent } from "./document-queries.ts";
 import { isBelow } from "./query-places.ts";
+import { recordsFor, type Viewer } from "./read-records.ts";
 import { bindings, type Sql, statement } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
@@ -11,6 +12,7 @@ export type Scope = Readonly<{
   /** `documents` gives the best part of each, and looks at the names of files too. The others give every part. */
   finds: "documents" | "parts" | "logs";
   visibility: Visibility;
+  viewer: Viewer;
   /** The caller reads all that is in the schema. */
   isOpen: boolean;
   /** Only this node and what is below it. */
@@ -31,12 +33,13 @@ export const contentPartitions = (sql: Sql, visibility: Visibility) =>
   );
 
 /** The pieces of SQL that keep a statement inside a scope. Its text must open with `with ${passed}`. */
-export function within({ finds, visibility, isOpen, root, filters }: Scope) {
+export function within({ finds, visibility, viewer, isOpen, root, filters }: Scope) {
   const { bind, values } = bindings();
   // PostgreSQL refuses a parameter that the text does not name.
   let bound: string | undefined;
   const turns = () => (bound ??= bind(visibility));
   const readable = (column: string) => isVisible(column, turns());
+  const records = recordsFor(viewer, bind, readable);
   const documents = passing(filters, bind, readable);
   const anchor = root === undefined ? undefined : `${bind(root)}::text`;
   const isInRoot = (column: string) => `(${column} = ${anchor} or ${isBelow(column, `${anchor}`)})`;
@@ -51,6 +54,7 @@ export function within({ finds, visibility, isOpen, root, filters }: Scope) {
     admits: (column: string): string =>
       [
         isOpen ? "true" : readable(column),
+        finds === "logs" && records.isJobShown(column),
         anchor && isInRoot(column),
         documents && `(${column} in (table passed)) is true`,
       ]

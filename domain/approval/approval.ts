@@ -1,4 +1,5 @@
 import type { Right } from "../access/permissions.ts";
+import type { Reads, ReadsRecorded } from "../access/reads.ts";
 import { jobPath } from "../job/job.ts";
 import type { Condition } from "../job/wait.ts";
 import type { Json } from "../json.ts";
@@ -54,7 +55,8 @@ export type Approval = Proposal &
   }>;
 
 export type ApprovalEvent =
-  | { type: "ApprovalRequested"; proposal: Proposal; hash: string }
+  | { type: "ApprovalRequested"; proposal: Proposal; hash: string; reads?: Reads }
+  | ReadsRecorded
   | { type: "ApproversPicked"; approvers: readonly string[] }
   | { type: "SignerReauthenticated"; receipt: Receipt }
   | { type: "ApprovalSigned"; signature: Signature }
@@ -100,6 +102,7 @@ const reopened = (signatures: readonly Signature[], reason: string): Partial<App
 function change({ signatures, receipts }: Approval, event: ApprovalEvent): Partial<Approval> {
   switch (event.type) {
     case "ApprovalRequested":
+    case "ReadsRecorded":
       return {};
     case "ApproversPicked":
       return { approvers: event.approvers };

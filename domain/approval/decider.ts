@@ -1,6 +1,8 @@
+import { afterRecording, type Reads } from "../access/reads.ts";
 import { type Circumstances, type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
 import type { Json } from "../json.ts";
-import { builtIn, type NodeKind } from "../node/node.ts";
+import { guarded, keepingRecord, type Recording } from "../node/guarded.ts";
+import type { NodeKind } from "../node/node.ts";
 import { type Approval, type ApprovalEvent, evolveApproval, type Proposal } from "./approval.ts";
 
 const RECEIPT_LIFE_MS = 300_000;
@@ -16,7 +18,9 @@ export type Findings = Readonly<{
 
 /** Whoever sends a command has looked up the rights that it rests on. The signer is always the actor. */
 export type ApprovalCommand =
-  | { type: "Request"; proposal: Proposal; hash: string }
+  | { type: "Request"; proposal: Proposal; hash: string; reads?: Reads }
+  /** It comes before a command that tells what was read there. */
+  | { type: "Record"; reads: Reads }
   | { type: "Pick"; approvers: readonly string[] }
   | { type: "Reauthenticate"; hash: string }
   /** `job` is the job to run it, should this signature be the last one needed. */
@@ -77,22 +81,26 @@ function begin(state: Approval, { round, findings }: Command<"Begin">, nowMs: nu
   return emit({ type: "SignaturesLapsed", signers, reason });
 }
 
-export const approval: Decider<Approval, ApprovalCommand, ApprovalEvent> & NodeKind<Approval, ApprovalEvent> = {
+type State = Approval & Recording;
+
+export const approval: Decider<State, ApprovalCommand, ApprovalEvent> & NodeKind<State, ApprovalEvent> = {
   category: "approval",
-  ...builtIn({ nodeType: "Approval", paths: /^[^/]+\/_Approval\/[^/]+$/, evolveListed: evolveApproval }),
-  evolve: evolveApproval,
+  ...guarded({ nodeType: "Approval", paths: /^[^/]+\/_Approval\/[^/]+$/, evolveListed: evolveApproval }),
+  evolve: keepingRecord(evolveApproval),
 
   decide(state, command, circumstances) {
     const { path, actor, nowMs } = circumstances;
     if (command.type === "Request") {
-      const { proposal, hash } = command;
-      if (!state) return emit({ type: "ApprovalRequested", proposal, hash });
+      const { proposal, hash, reads = [] } = command;
+      if (!state) return emit({ type: "ApprovalRequested", proposal, hash, reads });
       const request = ({ activity, requester, input }: Proposal) => JSON.stringify([activity, requester, input]);
       if (request(state) === request(proposal)) return nothing;
       return refuse("NodeAlreadyExists", `The id of ${path} is taken by another request.`);
     }
-    if (!state) return command.type === "Fail" ? nothing : notFound(path);
+    if (!state) return command.type === "Fail" || command.type === "Record" ? nothing : notFound(path);
     switch (command.type) {
+      case "Record":
+        return afterRecording(path, state, command.reads, nothing);
       case "Pick":
         if (String(command.approvers) === String(state.approvers)) return nothing;
         if (state.status !== "pending") return notPending(path, state);

@@ -1,7 +1,9 @@
+import { afterRecording, type Reads } from "../access/reads.ts";
 import { type Decider, type Decision, emit, notFound, nothing, refuse } from "../decider.ts";
 import type { Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
-import { builtIn, type NodeKind } from "../node/node.ts";
+import { guarded } from "../node/guarded.ts";
+import type { NodeKind } from "../node/node.ts";
 import type { Blocker } from "../triage/blocker.ts";
 import { block, blockFailed, follow, type Verdict } from "../triage/blocking.ts";
 import type { Spending } from "./budget.ts";
@@ -29,16 +31,24 @@ export type Report =
   | { type: "Succeed"; result: Json | undefined; leftChildren?: true | undefined }
   /** Without a policy, the failure is final. */
   | { type: "Fail"; failure: Failure; policy: RetryPolicy | undefined }
+  /** It has nothing to tell but what it has read. */
+  | { type: "Read" }
   | { type: "Release" };
 
 export type JobCommand =
-  | (Report & { epoch: number })
-  | { type: "Enqueue"; placement: Placement; input: Json | undefined; dueMs?: number | undefined }
+  | (Report & { epoch: number; reads?: Reads | undefined })
+  | {
+      type: "Enqueue";
+      placement: Placement;
+      input: Json | undefined;
+      dueMs?: number | undefined;
+      reads?: Reads | undefined;
+    }
   /** `retries` is as the host last saw it. A retry since then has put the job at the back of its key's line. */
   | { type: "Start"; jobType: string; host: string; routing: Routing; retries?: number | undefined }
   | { type: "ParkUnrouted"; lacks: readonly string[] }
   | { type: "Orphan"; epoch: number; policy: RetryPolicy }
-  | { type: "Signal"; signal: Signal }
+  | { type: "Signal"; signal: Signal; reads?: Reads | undefined }
   | { type: "EndWait"; name: string; outcome: WaitOutcome }
   | { type: "Cancel" }
   | Verdict
@@ -101,6 +111,8 @@ function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
       if (!policy || state.attempt >= policy.attemptsMax) return emit({ type: "JobFailed", failure });
       return emit({ type: "JobRetryScheduled", failure, dueMs: nowMs + delayAfter(state.attempt, policy) });
     }
+    case "Read":
+      return nothing;
     case "Release":
       return emit({ type: "JobReleased" });
   }
@@ -114,14 +126,14 @@ function orphan(state: Job, { attemptsMax }: RetryPolicy): Decision<JobEvent> {
 
 export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> = {
   category: "job",
-  ...builtIn({ nodeType: "Job", paths: /^[^/]+\/_Job\/[^/]+$/, evolveListed: evolveSummary }),
+  ...guarded({ nodeType: "Job", paths: /^[^/]+\/_Job\/[^/]+$/, evolveListed: evolveSummary }),
   evolve: evolveJob,
   isAtRest: ({ status }) => status === "succeeded",
 
   decide(state, command, { path, nowMs }) {
     if (command.type === "Enqueue") {
-      const { placement, input, dueMs } = command;
-      if (!state) return emit({ type: "JobEnqueued", placement, input, dueMs });
+      const { placement, input, dueMs, reads = [] } = command;
+      if (!state) return emit({ type: "JobEnqueued", placement, input, dueMs, reads });
       if (state.jobType === placement.jobType) return nothing;
       return refuse("NodeAlreadyExists", `The id of ${path} is taken by a job of type ${state.jobType}.`);
     }
@@ -137,7 +149,7 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
       case "Orphan":
         return status === "running" && command.epoch === epoch ? orphan(state, command.policy) : nothing;
       case "Signal":
-        return receive(state, command.signal, path);
+        return afterRecording(path, state, command.reads, receive(state, command.signal, path));
       case "EndWait":
         // A running job has read its steps already, and would park on this wait a second time.
         if (status === "running" || !state.waits?.some(({ name }) => name === command.name)) return nothing;
@@ -155,9 +167,11 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
         if (!hasEnded(state)) return nothing;
         return emit({ type: "JobRetried", placement: placementOf(state), epoch, retries: state.retries + 1 });
       default:
-        if (command.epoch === epoch && status === "running") return accept(state, command, nowMs);
+        if (command.epoch === epoch && status === "running") {
+          return afterRecording(path, state, command.reads, accept(state, command, nowMs));
+        }
         // Whoever ends a run twice is told nothing new. Anyone else must learn that the job is no longer theirs.
-        if (command.epoch === epoch && command.type !== "CompleteStep") return nothing;
+        if (command.epoch === epoch && command.type !== "CompleteStep" && command.type !== "Read") return nothing;
         return refuse("StaleLease", `${path} is no longer running under epoch ${command.epoch}.`);
     }
   },

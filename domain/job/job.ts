@@ -1,3 +1,4 @@
+import { type Reads, type ReadsRecorded, withReads } from "../access/reads.ts";
 import type { Requirements, Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
 import type { Blocker } from "../triage/blocker.ts";
@@ -49,6 +50,8 @@ export type JobSummary = Placement &
     waits?: readonly Wait[] | undefined;
     /** The latest. */
     failure?: Failure | undefined;
+    /** The caller cannot read all that it has read, and is shown only its type, queue and status. */
+    isWithheld?: true;
   }>;
 
 export type Step = Readonly<{ name: string; result?: Json | undefined }>;
@@ -64,10 +67,12 @@ export type Job = JobSummary &
     result?: Json | undefined;
     /** It succeeded without learning how all its children ended. */
     leftChildren?: true | undefined;
+    reads?: Reads | undefined;
   }>;
 
 export type JobEvent =
-  | { type: "JobEnqueued"; placement: Placement; input: Json | undefined; dueMs?: number | undefined }
+  | { type: "JobEnqueued"; placement: Placement; input: Json | undefined; dueMs?: number | undefined; reads?: Reads }
+  | ReadsRecorded
   | { type: "JobStarted"; epoch: number; host: string; routing: Routing }
   | { type: "JobUnrouted"; lacks: readonly string[] }
   | { type: "JobProgressed"; progress: Progress }
@@ -187,10 +192,12 @@ export function evolveSummary(job: JobSummary | null, event: JobEvent): JobSumma
   return job && { ...job, ...summaryChange(job, event) };
 }
 
-function bulkChange({ steps, signals, signalIds }: Job, event: JobEvent): Partial<Job> | undefined {
+function bulkChange({ steps, signals, signalIds, reads }: Job, event: JobEvent): Partial<Job> | undefined {
   switch (event.type) {
     case "JobStepCompleted":
       return { steps: [...steps, { name: event.name, result: event.result }] };
+    case "ReadsRecorded":
+      return { reads: withReads(reads, event.reads) };
     case "JobSignalled":
       return {
         signals: [...signals, event.signal],
@@ -216,7 +223,7 @@ export function evolveJob(job: Job | null, event: JobEvent): Job | null {
     const later = { signalIds: undefined, result: undefined, leftChildren: undefined };
     return Object.assign(
       queued(event.placement, 0, 0, event.dueMs),
-      { input: event.input, steps: [], signals: [] },
+      { input: event.input, steps: [], signals: [], reads: event.reads },
       later,
     );
   }

@@ -82,7 +82,7 @@ export interface NodeKind<State = unknown, Event extends DomainEvent = DomainEve
   evolveListed(body: NodeBody | null, event: Event): NodeBody | null;
 }
 
-type BuiltIn<Listed, Event> = Readonly<{
+export type BuiltIn<Listed, Event> = Readonly<{
   nodeType: string;
   paths: RegExp;
   evolveListed: (listed: Listed | null, event: Event) => Listed | null;

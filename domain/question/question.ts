@@ -1,7 +1,9 @@
 import { z } from "zod";
+import type { Reads } from "../access/reads.ts";
 import { type Decider, emit, notFound, nothing, refuse } from "../decider.ts";
 import type { Json, JsonObject } from "../json.ts";
-import { builtIn, type NodeKind } from "../node/node.ts";
+import { guarded, keepingRecord, type Recording } from "../node/guarded.ts";
+import type { NodeKind } from "../node/node.ts";
 
 export type Asked = Readonly<{
   /** The job that waits for the answer. */
@@ -22,7 +24,7 @@ export type Question = Asked &
   }>;
 
 export type QuestionCommand =
-  | { type: "Ask"; asked: Asked }
+  | { type: "Ask"; asked: Asked; reads?: Reads | undefined }
   | { type: "Answer"; answer: Json }
   /** Does nothing before the deadline. */
   | { type: "Expire" }
@@ -30,7 +32,7 @@ export type QuestionCommand =
   | { type: "Decline"; answer: Json | undefined; fault: string };
 
 export type QuestionEvent =
-  | { type: "QuestionAsked"; asked: Asked }
+  | { type: "QuestionAsked"; asked: Asked; reads?: Reads }
   | { type: "QuestionAnswered"; answer: Json }
   | { type: "AnswerDeclined"; fault: string }
   | { type: "QuestionExpired" };
@@ -56,13 +58,16 @@ function evolve(state: Question | null, event: QuestionEvent): Question | null {
   }
 }
 
-export const question: Decider<Question, QuestionCommand, QuestionEvent> & NodeKind<Question, QuestionEvent> = {
+type State = Question & Recording;
+
+export const question: Decider<State, QuestionCommand, QuestionEvent> & NodeKind<State, QuestionEvent> = {
   category: "question",
-  ...builtIn({ nodeType: "Question", paths: /^[^/]+\/_Question\/[^/]+$/, evolveListed: evolve }),
-  evolve,
+  ...guarded({ nodeType: "Question", paths: /^[^/]+\/_Question\/[^/]+$/, evolveListed: evolve }),
+  evolve: keepingRecord(evolve),
 
   decide(state, command, { path, actor, nowMs }) {
-    if (command.type === "Ask") return state ? nothing : emit({ type: "QuestionAsked", asked: command.asked });
+    if (command.type === "Ask")
+      return state ? nothing : emit({ type: "QuestionAsked", asked: command.asked, reads: command.reads ?? [] });
     if (!state) return notFound(path);
     const isOverdue = nowMs >= (state.deadlineMs ?? Number.POSITIVE_INFINITY);
     if (command.type === "Expire")

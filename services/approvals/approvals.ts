@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { AccessDeniedError } from "../../domain/access/permissions.ts";
+import { ReadSet, type Reads, readsOf } from "../../domain/access/reads.ts";
 import { type Approval, approvalPath, executorPath, type Proposal } from "../../domain/approval/approval.ts";
 import { type ApprovalCommand, approval as approvalKind } from "../../domain/approval/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
+import { type Recording, withoutRecord } from "../../domain/node/guarded.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { parsePath, parseSegment, partitionOf } from "../../domain/path.ts";
+import { WithheldError } from "../access/read-records.ts";
 import type { Host } from "../host.ts";
 import { asJson, copyOf } from "../jobs/failures.ts";
 import type { Activity } from "./activity.ts";
@@ -43,35 +46,37 @@ export class Approvals {
   async request<Input>(activity: Activity<Input>, input: Input, options: RequestOptions = {}): Promise<ApprovalView> {
     const known = this.#host.governedActivities.get(activity.name);
     if (!known) throw new HeddleError("InvalidArgument", `Pass ${activity.name} to openMesh in "governedActivities".`);
-    const requester = { actor: this.#requester, token: this.#origin.token };
+    const reads = this.#origin.reads ?? new ReadSet();
+    const requester = { actor: this.#requester, token: this.#origin.token, reads };
     const proposal = await propose(this.#host, known, asJson(input, "An activity's input"), requester);
-    const approvers = options.approvers && (await this.#eligible(proposal, options.approvers));
+    const approvers = options.approvers && (await this.#eligible(proposal, reads.entries, options.approvers));
     const id = parseSegment(options.id ?? randomUUID(), "request id");
     const path = parsePath(approvalPath(partitionOf(proposal.signerNeeds.path), id));
-    const filed = await this.#send(path, { type: "Request", proposal, hash: hashOfProposal(proposal) });
+    const filed = await this.#send(path, {
+      type: "Request",
+      proposal,
+      hash: hashOfProposal(proposal),
+      reads: reads.entries,
+    });
     return approvers && filed.approvers.length === 0 && filed.status === "pending"
       ? this.#send(path, { type: "Pick", approvers })
       : filed;
   }
 
-  /** For its requester and approvers, and whoever can read its partition. */
+  /** For its requester; and for its approvers and whoever can read its partition, if they can read all that went into it. */
   async get(approval: string): Promise<ApprovalView> {
     const path = parsePath(approval);
-    const { access, streams } = this.#host;
-    const { state } = await streams.read(approvalKind, path);
-    const isParty = state && (state.requester === this.#requester || state.approvers.includes(this.#origin.actor));
-    if (!isParty || !(await access.isActive(this.#origin))) await access.require(this.#origin, "Read", path);
-    if (!state) throw new HeddleError("NodeNotFound", `There is no approval at ${path}.`);
-    return this.#view(path, state);
+    return this.#view(path, await this.#read(path));
   }
 
   /** The requester says which candidates are asked to sign, in place of any picked before. */
   async pick(approval: string, approvers: readonly string[]): Promise<ApprovalView> {
-    const found = await this.get(approval);
+    const path = parsePath(approval);
+    const found = await this.#read(path);
     if (found.requester !== this.#requester) {
-      throw new HeddleError("AccessDenied", `Only ${found.requester} picks who approves ${found.path}.`);
+      throw new HeddleError("AccessDenied", `Only ${found.requester} picks who approves ${path}.`);
     }
-    return this.#send(found.path, { type: "Pick", approvers: await this.#eligible(found, approvers) });
+    return this.#send(path, { type: "Pick", approvers: await this.#eligible(found, found.reads, approvers) });
   }
 
   /** Earns a receipt for one signature on this hash, within five minutes. */
@@ -106,6 +111,20 @@ export class Approvals {
     return this.#origin.onBehalfOf ?? this.#origin.actor;
   }
 
+  async #read(path: string): Promise<Approval & Recording> {
+    const { access, streams } = this.#host;
+    const { state } = await streams.read(approvalKind, path);
+    const isRequester = state?.requester === this.#requester;
+    const isParty = isRequester || state?.approvers.includes(this.#origin.actor);
+    if (!isParty || !(await access.isActive(this.#origin))) await access.require(this.#origin, "Read", path);
+    if (!state) throw new HeddleError("NodeNotFound", `There is no approval at ${path}.`);
+    if (!isRequester && !(await access.records.mayReadAll(this.#origin, state.reads ?? []))) {
+      throw new WithheldError(this.#origin.actor, path);
+    }
+    this.#origin.reads?.add(readsOf(path, state));
+    return state;
+  }
+
   async #forSigner(approval: string): Promise<ApprovalView> {
     const { onBehalfOf, cause } = this.#origin;
     if (onBehalfOf || cause)
@@ -115,20 +134,31 @@ export class Approvals {
     return found;
   }
 
-  async #candidates({ signerNeeds, requester }: Proposal): Promise<readonly string[]> {
-    const holders = await this.#host.access.holders(signerNeeds.permission, signerNeeds.path);
-    return holders.filter((id) => id !== requester || this.#host.governance.maintainers.includes(id));
+  /** Nobody signs what they are not shown. */
+  async #candidates({ signerNeeds, requester }: Proposal, reads: Reads = []): Promise<readonly string[]> {
+    const { access, governance } = this.#host;
+    const candidates: string[] = [];
+    for (const actor of await access.holders(signerNeeds.permission, signerNeeds.path)) {
+      const maySign =
+        actor === requester
+          ? governance.maintainers.includes(actor)
+          : await access.records.mayReadAll({ actor }, reads);
+      if (maySign) candidates.push(actor);
+    }
+    return candidates;
   }
 
-  async #eligible(proposal: Proposal, picked: readonly string[]): Promise<readonly string[]> {
+  async #eligible(proposal: Proposal, reads: Reads | undefined, picked: readonly string[]): Promise<readonly string[]> {
     const approvers = [
       ...new Set(parseArgument(z.array(z.string().normalize()).min(1), picked, "The list of approvers")),
     ];
-    const candidates = await this.#candidates(proposal);
+    const candidates = await this.#candidates(proposal, reads);
     const stranger = approvers.find((id) => !candidates.includes(id));
     if (stranger === undefined) return approvers;
     const others =
-      candidates.length > 0 ? `The candidates are ${candidates.join(", ")}.` : "Nobody else holds the right.";
+      candidates.length > 0
+        ? `The candidates are ${candidates.join(", ")}.`
+        : "Nobody else holds the right and can read all that the request draws on.";
     throw new HeddleError("InvalidArgument", `${stranger} cannot approve this. ${others}`);
   }
 
@@ -137,7 +167,8 @@ export class Approvals {
     return state ? this.#view(path, state) : this.get(path);
   }
 
-  async #view(path: string, approval: Approval): Promise<ApprovalView> {
-    return { path, ...copyOf<Approval>(approval), candidates: await this.#candidates(approval) };
+  async #view(path: string, approval: Approval & Recording): Promise<ApprovalView> {
+    const candidates = await this.#candidates(approval, approval.reads);
+    return { path, ...copyOf<Approval>(withoutRecord(approval)), candidates };
   }
 }

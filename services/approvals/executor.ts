@@ -1,6 +1,9 @@
+import { type Reads, readsOf } from "../../domain/access/reads.ts";
 import { type Approval, approvalRunBy, executorType } from "../../domain/approval/approval.ts";
-import { approval as approvalKind, type Findings } from "../../domain/approval/decider.ts";
+import { type ApprovalCommand, approval as approvalKind, type Findings } from "../../domain/approval/decider.ts";
 import { execution } from "../../domain/approval/execution.ts";
+import type { Origin } from "../../domain/envelope.ts";
+import { job as jobKind } from "../../domain/job/decider.ts";
 import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
@@ -10,7 +13,7 @@ import { defineProcess, type Process } from "../processes/process.ts";
 import type { Activity } from "./activity.ts";
 import { hashOfProposal, holds, propose } from "./proposal.ts";
 
-async function lookAgain(host: Host, activity: Activity, approval: Approval): Promise<Findings> {
+async function lookAgain(host: Host, activity: Activity, approval: Approval, { reads }: Origin): Promise<Findings> {
   const { requester, requesterNeeds, signerNeeds, signatures, input, round } = approval;
   const requesterHoldsRight = await holds(host, requester, requesterNeeds);
   const eligible: string[] = [];
@@ -20,8 +23,22 @@ async function lookAgain(host: Host, activity: Activity, approval: Approval): Pr
   }
   // Once it has begun, its own work changes the preview.
   const proposal =
-    requesterHoldsRight && round === undefined ? await propose(host, activity, input, { actor: requester }) : undefined;
+    requesterHoldsRight && round === undefined
+      ? await propose(host, activity, input, { actor: requester, reads })
+      : undefined;
   return { requesterHoldsRight, eligible, current: proposal && { proposal, hash: hashOfProposal(proposal) } };
+}
+
+/** What its executor has read may be in a new preview, a result or a failure, so the approval inherits it first. */
+async function tellAfterReading(
+  { streams }: Host,
+  path: string,
+  reads: Reads | undefined,
+  command: ApprovalCommand,
+  origin: Origin,
+) {
+  if (reads?.length) await streams.execute(approvalKind, path, { type: "Record", reads }, origin);
+  return streams.execute(approvalKind, path, command, origin);
 }
 
 async function run(host: Host, activity: Activity, job: JobContext): Promise<void> {
@@ -31,13 +48,17 @@ async function run(host: Host, activity: Activity, job: JobContext): Promise<voi
   if (!path || !found) throw new FinalError(`${activity.name} runs only when a request for it has been approved.`);
   if (found.job !== job.path) return;
 
-  const { retries: round } = await job.mesh.jobs.at(job.path).get();
-  const begin = { type: "Begin", job: job.path, round, findings: await lookAgain(host, activity, found) } as const;
-  const { state } = (await streams.execute(approvalKind, path, begin, job.origin)).head;
+  job.origin.reads?.add(readsOf(path, found));
+  const tell = (command: ApprovalCommand) =>
+    tellAfterReading(host, path, job.origin.reads?.entries, command, job.origin);
+
+  const round = (await streams.read(jobKind, job.path)).state?.retries ?? 0;
+  const findings = await lookAgain(host, activity, found, job.origin);
+  const { state } = (await tell({ type: "Begin", job: job.path, round, findings })).head;
   if (state?.status !== "running" || state.job !== job.path) return;
 
   const result = asJson(await activity.execute(job, parseInput(activity, copyOf(state.input))), "An activity's result");
-  await streams.execute(approvalKind, path, { type: "Complete", job: job.path, result }, job.origin);
+  await tell({ type: "Complete", job: job.path, result });
 }
 
 /** It takes its input from the approval, so a job of this type that nobody signed for can do nothing. */
@@ -45,8 +66,11 @@ export const executorOf = (host: Host, activity: Activity): JobDefinition =>
   defineJob(executorType(activity.name)).run((job) => run(host, activity, job));
 
 export const executionProcess = (host: Host): Process =>
-  defineProcess(execution, (command, origin) => {
-    if (command.type === "Fail") return host.streams.execute(approvalKind, command.approval, command, origin);
+  defineProcess(execution, async (command, origin) => {
+    if (command.type === "Fail") {
+      const { state } = await host.streams.read(jobKind, command.job);
+      return tellAfterReading(host, command.approval, state?.reads, command, origin);
+    }
     const placement = { jobType: command.jobType, queue: DEFAULT_QUEUE };
     return host.enqueuer.enqueuePlaced(command.job, placement, undefined, { ...origin, onBehalfOf: command.requester });
   });

@@ -1,3 +1,4 @@
+import { readsOf } from "../../domain/access/reads.ts";
 import { isSettled, settlementOf } from "../../domain/approval/approval.ts";
 import { approval as approvalKind } from "../../domain/approval/decider.ts";
 import { derivedId } from "../derived-id.ts";
@@ -30,6 +31,7 @@ export async function govern<Input, Result>(
     const verdict = await invocation.stepWhenReady<Verdict<Result>>(`${name}: verdict${nth}`, async () => {
       const { state, revision } = await host.streams.read(approvalKind, path);
       if (!state || !isSettled(state)) return { wait: { name: `${name}${nth}@${revision}`, any: settlementOf(path) } };
+      invocation.origin.reads?.add(readsOf(path, state));
       if (state.status === "completed") return { result: { result: state.result as Result } };
       const refusal = `${path} is ${state.status}: ${state.reason}`;
       // A retry of its executor may yet complete it, so it is no verdict.

@@ -1,9 +1,12 @@
 import type { Observable } from "rxjs";
 import { z } from "zod";
+import { guardianOf } from "../../domain/access/reads.ts";
 import { causeOf, parsePlace } from "../../domain/audit/causes.ts";
 import { type Change, changesBetween } from "../../domain/audit/changes.ts";
+import type { DomainEvent } from "../../domain/decider.ts";
 import { causeAt, type Envelope, type Origin, type Recorded } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
+import type { Recording } from "../../domain/node/guarded.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
 import type { MeshNode } from "../../domain/node/node.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
@@ -11,10 +14,10 @@ import { ADMIN_PARTITION, parsePath } from "../../domain/path.ts";
 import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
-import { EMPTY, nodeAt } from "../streams/head.ts";
+import { nodeAt } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
 import { decode, PERMANENT_PREFIXES, readLog, readStream, streamOf } from "../streams/records.ts";
-import { type Revision, revisions$ } from "./revisions.ts";
+import { headAt, type Revision, revisions$ } from "./revisions.ts";
 import { type Verification, verify } from "./verify.ts";
 
 export type HistoryEntry = Envelope &
@@ -82,17 +85,13 @@ export class Audit {
   async stateAt(node: string, moment: Moment): Promise<MeshNode | null> {
     const path = parsePath(node);
     const record = "time" in moment ? await this.#lastBy(path, moment.time) : await this.#recordAt({ ...moment, path });
-    if (!record) return null;
-    const kind = kindOf(path);
-    const { after, revision, created, envelope } = await this.#host.past.at(kind, record);
-    return nodeAt(kind, path, { ...EMPTY, state: after, revision, created, modified: envelope });
+    return record ? nodeAt(kindOf(path), path, await headAt(this.#host, path, record)) : null;
   }
 
   /** The node after each revision that follows a given one, and then after each new one. Default: from the present. */
   revisions$(node: string, { after }: Readonly<{ after?: number | undefined }> = {}): Observable<Revision> {
     const path = parsePath(node);
-    const stateAt = (revision: number) => this.stateAt(path, { revision });
-    return revisions$(this.#host.feed, path, after, stateAt).pipe(this.#host.access.guard(this.#origin, path));
+    return revisions$(this.#host, this.#origin, path, after);
   }
 
   /** An event, by default the node's latest, then its cause, and so on back to the request that began it all. */
@@ -141,10 +140,18 @@ export class Audit {
   }
 
   async #entryOf({ path, revision, envelope, event }: Recorded): Promise<HistoryEntry> {
-    const { type, ...data } = event;
+    const { type, ...data } = guardianOf(path) === path ? await this.#withReadable(event) : event;
     const { cause, ...rest } = envelope;
     const isShown = cause === undefined || (await this.#mayRead(cause.slice(0, cause.lastIndexOf("@"))));
     return { path, revision, type, ...(isShown ? envelope : { ...rest, isCauseWithheld: true }), data };
+  }
+
+  /** A launcher's job may have been sent something by one that read more than the launcher can. */
+  async #withReadable(event: DomainEvent & Recording): Promise<DomainEvent & Recording> {
+    if (!event.reads) return event;
+    const { records } = this.#host.access;
+    const isReadable = await Promise.all(event.reads.map((entry) => records.mayReadAll(this.#origin, [entry])));
+    return { ...event, reads: event.reads.filter((_, index) => isReadable[index]) };
   }
 
   async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {

@@ -72,14 +72,14 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
   const { finds, root } = asked;
   const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
   const { matches, boosts } = await readModels.query(async (sql) => {
-    const visibility = await access.visibility(origin);
+    const [visibility, viewer] = [await access.visibility(origin), await access.viewer(origin)];
     const partitions = finds === "logs" ? [] : await contentPartitions(sql, visibility);
     const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
     const places = searched.map(({ partition, isOpen }) => ({ schema: schemaOf(partition), isOpen }));
     const scopes = (finds === "logs" ? [{ schema: LOGS_SCHEMA, isOpen: false }] : places).map((place) => {
       // A partition's schema holds nothing from outside it.
       const isWhole = finds !== "logs" && root === partitionOf(root ?? "");
-      return { ...place, finds, root: isWhole ? undefined : root, visibility, filters };
+      return { ...place, finds, root: isWhole ? undefined : root, visibility, viewer, filters };
     });
     // The model works on the query, and the host scans the sketches, while the database looks for the words.
     const meanings = meaningsIn(searched.map(({ partition }) => partition));

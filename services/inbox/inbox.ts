@@ -1,9 +1,11 @@
 import { AccessDeniedError } from "../../domain/access/permissions.ts";
+import { type Reads, withheldMessage } from "../../domain/access/reads.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { flag as flagKind, flagPath } from "../../domain/flag/flag.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded } from "../../domain/job/job.ts";
+import { type Recording, withoutRecord } from "../../domain/node/guarded.ts";
 import { parsePath } from "../../domain/path.ts";
 import { type Question, question as questionKind } from "../../domain/question/question.ts";
 import { type InboxEntry, listInbox } from "../../projections/inbox.ts";
@@ -14,7 +16,12 @@ import { asJson, copyOf } from "../jobs/failures.ts";
 export type InboxAction = "answer" | "pick" | "sign" | "reject" | "retry" | "dismiss";
 
 /** `offers` is what this person can do about it. */
-export type InboxItem = InboxEntry & Readonly<{ offers: readonly InboxAction[] }>;
+export type InboxItem = InboxEntry &
+  Readonly<{
+    offers: readonly InboxAction[];
+    /** It draws on data that this person may not read, and says only that. */
+    isWithheld?: true;
+  }>;
 
 /** `mesh.inbox`: all that waits for one person. */
 export class Inbox {
@@ -35,10 +42,7 @@ export class Inbox {
     const { items, next } = await readModels.query((sql) =>
       pageOf(request, (window) => listInbox(sql, actor, visibility, window)),
     );
-    return {
-      items: await Promise.all(items.map(async (item) => ({ ...item, offers: await this.#offers(item) }))),
-      next,
-    };
+    return { items: (await Promise.all(items.map((item) => this.#shown(item)))).flat(), next };
   }
 
   async question(question: string): Promise<Question> {
@@ -46,7 +50,7 @@ export class Inbox {
     const { state } = await this.#host.streams.read(questionKind, path);
     await this.#host.access.require(this.#origin, "Read", path);
     if (!state) throw new HeddleError("NodeNotFound", `There is no question at ${path}.`);
-    return copyOf(state);
+    return copyOf(withoutRecord(state));
   }
 
   /** The first answer that fits counts. Sending it again changes nothing. */
@@ -65,10 +69,33 @@ export class Inbox {
   async dismiss(subject: string): Promise<void> {
     const path = flagPath(parsePath(subject));
     const { state } = await this.#host.streams.read(flagKind, path);
-    await this.#host.access.require(this.#origin, "Read", path);
+    await this.#host.access.requireByRules(this.#origin, "Read", path);
     if (state?.person !== this.#origin.actor)
       throw new HeddleError("NodeNotFound", `${subject} is not flagged for you.`);
     await this.#host.streams.execute(flagKind, path, { type: "Dismiss" }, this.#origin);
+  }
+
+  /** A withheld question or flag stays in the list, so that no job waits or fails in silence. */
+  async #shown(recorded: InboxEntry & Recording): Promise<readonly InboxItem[]> {
+    const { reads, ...item } = recorded;
+    if (await this.#isShown(item, reads)) {
+      this.#origin.reads?.add([item.path, ...(reads ?? [])]);
+      return [{ ...item, offers: await this.#offers(item) }];
+    }
+    const { path, since } = item;
+    const notice = withheldMessage(path);
+    if (item.kind === "approval") return [];
+    if (item.kind === "flag") {
+      return [{ ...item, message: notice, held: undefined, isWithheld: true, offers: await this.#offers(item) }];
+    }
+    const { kind, job, to, status } = item;
+    return [{ kind, path, since, job, to, status, question: notice, schema: {}, isWithheld: true, offers: [] }];
+  }
+
+  async #isShown(item: InboxEntry, reads: Reads = []): Promise<boolean> {
+    const { records } = this.#host.access;
+    if (item.kind !== "approval") return records.admits(this.#origin, item.path);
+    return item.requester === this.#origin.actor || records.mayReadAll(this.#origin, reads);
   }
 
   async #offers(item: InboxEntry): Promise<readonly InboxAction[]> {

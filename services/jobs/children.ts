@@ -1,7 +1,9 @@
+import { readsOf } from "../../domain/access/reads.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
-import { endOf, hasEnded } from "../../domain/job/job.ts";
+import { endOf, hasEnded, type Job } from "../../domain/job/job.ts";
 import { partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
+import type { Head } from "../streams/head.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { resultOf } from "./failures.ts";
@@ -72,8 +74,18 @@ export class Children {
     return { ...options, id: options.id ?? ownJobId(parent, name), parent, partition: partitionOf(parent) };
   }
 
+  /** The parent has then read all that its child has. A job under a given id may be somebody else's. */
+  async #read(path: string): Promise<Head<Job>> {
+    const { access, streams } = this.#host;
+    const { origin } = this.#invocation;
+    const head = await streams.read(jobKind, path);
+    if (head.created?.actor !== origin.actor) return access.view(origin, path, head);
+    if (head.state) origin.reads?.add(readsOf(path, head.state));
+    return head;
+  }
+
   async #resultOf<Result>(name: string, path: string): Promise<Result> {
-    const { state, revision } = await this.#invocation.keepRunning(() => this.#host.streams.read(jobKind, path));
+    const { state, revision } = await this.#invocation.keepRunning(() => this.#read(path));
     if (state && hasEnded(state)) {
       this.#unheard.delete(name);
       return resultOf(path, state);

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { type Reads, subtree, withReads } from "../../domain/access/reads.ts";
 import { correlatedBy, type Origin } from "../../domain/envelope.ts";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { jobIdAt, jobPath, type Placement } from "../../domain/job/job.ts";
 import type { Json } from "../../domain/json.ts";
-import { DEFAULT_PARTITION, parseSegment, partitionOf } from "../../domain/path.ts";
+import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment, partitionOf } from "../../domain/path.ts";
 import { queue as queueKind, queuePath } from "../../domain/queue/queue.ts";
 import type { Host } from "../host.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson } from "./failures.ts";
+import { isOwnJobType } from "./own-ids.ts";
 
 export type EnqueueOptions = Readonly<{
   /** Default: `default`. */
@@ -38,6 +40,10 @@ function concurrencyKeyOf(definition: JobDefinition, input: unknown): string | u
     throw new HeddleError("ValidationFailed", message, { cause: error });
   }
 }
+
+/** Heddle's own jobs in a partition work on its documents, and not through a mesh that would take note of that. */
+const unseenReads = (jobType: string, partition: string): Reads =>
+  isOwnJobType(jobType) && partition !== ADMIN_PARTITION ? [subtree(`${partition}/_Ingest`)] : [];
 
 /** Well under a host's slots, so that short jobs still start in the append of their enqueue. */
 const ENQUEUES_AT_ONCE = 32;
@@ -71,7 +77,8 @@ export class Enqueuer {
     const path = jobPath(partition, id === undefined ? jobIdAt(clock.now(), randomUUID()) : parseSegment(id, "job id"));
     const placement = this.#place(definition, input, options);
     const dueMs = delayMs === undefined ? undefined : clock.now() + delayMs;
-    const command = { type: "Enqueue", placement, input: asJson(input, "A job's input"), dueMs } as const;
+    const reads = withReads(caller.reads?.entries, about ? [about] : unseenReads(definition.name, partition));
+    const command = { type: "Enqueue", placement, input: asJson(input, "A job's input"), dueMs, reads } as const;
     const origin = correlated(caller);
 
     const queue = queuePath(partition, placement.queue);
@@ -102,7 +109,8 @@ export class Enqueuer {
   /** For process managers, which need no right, and may run on a host that lacks the job's code. */
   async enqueuePlaced(path: string, placement: Placement, input: Json | undefined, origin: Origin): Promise<void> {
     await this.#use(queuePath(partitionOf(path), placement.queue), origin);
-    await this.#host.streams.execute(jobKind, path, { type: "Enqueue", placement, input }, origin, "likelyNew");
+    const reads = origin.reads?.entries;
+    await this.#host.streams.execute(jobKind, path, { type: "Enqueue", placement, input, reads }, origin, "likelyNew");
   }
 
   async #use(queue: string, origin: Origin): Promise<void> {

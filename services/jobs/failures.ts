@@ -1,3 +1,4 @@
+import { withheldMessage } from "../../domain/access/reads.ts";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Failure, Job } from "../../domain/job/job.ts";
 import { isObject, type Json, jsonFault } from "../../domain/json.ts";
@@ -31,7 +32,8 @@ export const copyOf = <Value>(value: Json | undefined): Value =>
   typeof value === "object" ? JSON.parse(JSON.stringify(value)) : (value as Value);
 
 /** The result of a job that has ended, or its failure as an error. */
-export function resultOf<Result>(path: string, { status, result, failure }: Job): Result {
+export function resultOf<Result>(path: string, { status, result, failure, isWithheld }: Job): Result {
+  if (isWithheld) throw new HeddleError("AccessDenied", withheldMessage(path));
   if (status === "succeeded") return copyOf(result);
   const why = status === "cancelled" ? "was cancelled." : `failed: ${failure?.message}`;
   throw new HeddleError("JobFailed", `${path} ${why}`);

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { causeAt, type Envelope, following, type Origin } from "../../domain/envelope.ts";
+import { ReadSet, type Reads, readsOf } from "../../domain/access/reads.ts";
+import { causeAt, type Envelope, type Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import { job as jobKind, type Report } from "../../domain/job/decider.ts";
 import type { Job, JobEvent } from "../../domain/job/job.ts";
@@ -33,6 +34,9 @@ export class Invocation {
   readonly definition: JobDefinition;
   readonly #host: Host;
 
+  readonly #reads: ReadSet;
+  /** As much of that as the log is known to have. */
+  #recorded: Reads;
   readonly #names = new Set<string>();
   readonly #waits = new Map<string, Wait>();
   #stored: ReadonlyMap<string, Json | undefined> | undefined;
@@ -53,7 +57,10 @@ export class Invocation {
     this.path = path;
     this.job = job;
     this.#toRetrace = job.steps.filter(({ name }) => !isOwnWait(name)).length;
-    this.origin = following(enqueued, causeAt(path, revision));
+    this.#recorded = readsOf(path, job);
+    this.#reads = new ReadSet(this.#recorded);
+    const { actor, onBehalfOf, correlation } = enqueued;
+    this.origin = { actor, onBehalfOf, cause: causeAt(path, revision), correlation, reads: this.#reads };
   }
 
   get signal(): AbortSignal {
@@ -107,8 +114,21 @@ export class Invocation {
     this.#raiseSignal();
   }
 
+  /** What the job has read goes into the same append, so no result is ever stored without its record. */
   report(report: Report): Promise<Outcome<Job, JobEvent>> {
-    return this.#host.streams.execute(jobKind, this.path, { epoch: this.job.epoch, ...report }, this.origin);
+    const reads = this.#reads.beyond(this.#recorded);
+    const command = { epoch: this.job.epoch, reads, ...report };
+    const reported = this.#host.streams.execute(jobKind, this.path, command, this.origin);
+    if (reads.length === 0) return reported;
+    return reported.then((outcome) => {
+      this.#recorded = outcome.head.state?.reads ?? this.#recorded;
+      return outcome;
+    });
+  }
+
+  /** Resolves once the log has all that the job has read. Text for another stream must wait for that. */
+  async recordReads(): Promise<void> {
+    if (this.#reads.beyond(this.#recorded).length > 0) await this.report({ type: "Read" });
   }
 
   useName(name: string): void {

@@ -4,6 +4,7 @@ import { HeddleError } from "../../domain/errors.ts";
 import { type JobCommand, job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded, type Job } from "../../domain/job/job.ts";
 import { jobLog, type LogEvent, type LogLevel, logPathOf } from "../../domain/job/job-log.ts";
+import { withoutRecord } from "../../domain/node/guarded.ts";
 import type { Blocker } from "../../domain/triage/blocker.ts";
 import { remedyFor } from "../../domain/triage/triage.ts";
 import type { Page, PageRequest } from "../../projections/page.ts";
@@ -31,15 +32,14 @@ export class JobHandle<Result = unknown> {
   /** The job now, and after each of its events. */
   get changes$(): Observable<Job> {
     return this.#host.feed.heads$(jobKind, this.path).pipe(
-      this.#host.access.guard(this.#origin, this.path),
+      this.#host.access.views(this.#origin, this.path),
       map((head) => this.#jobAt(head)),
     );
   }
 
   async get(): Promise<Job> {
     const head = await this.#host.streams.read(jobKind, this.path);
-    await this.#host.access.require(this.#origin, "Read", this.path);
-    return this.#jobAt(head);
+    return this.#jobAt(await this.#host.access.view(this.#origin, this.path, head));
   }
 
   /** Waits for the job to end. Throws `JobFailed` unless it succeeded. */
@@ -60,6 +60,7 @@ export class JobHandle<Result = unknown> {
   async log(request: PageRequest = {}): Promise<Page<LogLine>> {
     await this.get();
     const { items, next } = await readPage<LogEvent>(this.#host.log, jobLog.category, logPathOf(this.path), request);
+    await this.#host.access.require(this.#origin, "Read", logPathOf(this.path));
     const lines = items.flatMap(({ envelope: { at }, event }) =>
       event.type === "LogSealed"
         ? []
@@ -70,7 +71,8 @@ export class JobHandle<Result = unknown> {
 
   /** Ends one wait for a signal of this name, now or when the job comes to it. With an `id`, a resend is safe. */
   async signal(name: string, value?: unknown, { id }: { id?: string | undefined } = {}): Promise<void> {
-    await this.#send({ type: "Signal", signal: { name, value: asJson(value, "A signal's value"), id } });
+    const signal = { name, value: asJson(value, "A signal's value"), id };
+    await this.#send({ type: "Signal", signal, reads: this.#origin.reads?.entries });
   }
 
   /** Its unfinished children are cancelled too. */
@@ -99,6 +101,6 @@ export class JobHandle<Result = unknown> {
 
   #jobAt({ state }: Head<Job>): Job {
     if (!state) throw new HeddleError("NodeNotFound", `There is no job at ${this.path}.`);
-    return state;
+    return withoutRecord(state);
   }
 }

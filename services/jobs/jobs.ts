@@ -1,5 +1,7 @@
+import { readsOf } from "../../domain/access/reads.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
+import { withoutRecord } from "../../domain/node/guarded.ts";
 import { parsePath } from "../../domain/path.ts";
 import { type JobFilter, type ListedJob, listJobs } from "../../projections/jobs.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
@@ -52,10 +54,13 @@ export class Jobs {
 
   /** In the order of their paths: by partition, and then oldest first unless they were given ids. */
   async list(request: JobFilter & PageRequest = {}): Promise<Page<ListedJob>> {
-    const visibility = await this.#host.access.visibility(this.#origin);
-    return this.#host.readModels.query((sql) =>
-      pageOf(request, (window) => listJobs(sql, visibility, request, window)),
+    const { access, readModels } = this.#host;
+    const [visibility, viewer] = [await access.visibility(this.#origin), await access.viewer(this.#origin)];
+    const { items, next } = await readModels.query((sql) =>
+      pageOf(request, (window) => listJobs(sql, visibility, viewer, request, window)),
     );
+    for (const job of items) this.#origin.reads?.add([job.path, ...readsOf(job.path, job)]);
+    return { items: items.map(withoutRecord), next };
   }
 
   async #enqueue<Result>(definition: JobDefinition, input: unknown, options: EnqueueOptions) {

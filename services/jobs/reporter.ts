@@ -13,6 +13,7 @@ const PROGRESS_INTERVAL_MS = 250;
 export class Reporter {
   readonly #host: Host;
   readonly #invocation: Invocation;
+  #linesBefore = Promise.resolve();
   #isResting = false;
   #unwritten: Progress | undefined;
 
@@ -54,6 +55,10 @@ export class Reporter {
 
   async #command(command: LogCommand): Promise<JobLog | null> {
     const { path, origin } = this.#invocation;
+    // A line may quote what was just read, and lines keep their order while they wait for that to be recorded.
+    const recorded = this.#linesBefore.then(() => this.#invocation.recordReads());
+    this.#linesBefore = recorded.catch(() => {});
+    await recorded;
     return (await this.#host.streams.execute(jobLog, logPathOf(path), command, origin)).head.state;
   }
 

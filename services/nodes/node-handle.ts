@@ -52,7 +52,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
   get changes$(): Observable<MeshNode<Content> | null> {
     const { host, origin } = this.#caller;
     this.#changes$ ??= host.feed.heads$(this.#kind, this.path).pipe(
-      host.access.guard(origin, this.path),
+      host.access.views(origin, this.path),
       map((head) => this.#nodeAt(head)),
       shareReplay({ bufferSize: 1, refCount: true }),
     );
@@ -143,9 +143,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
 
   async #read(): Promise<Head<unknown>> {
     const { host, origin } = this.#caller;
-    const head = await host.streams.read(this.#kind, this.path);
-    await host.access.require(origin, "Read", this.path);
-    return head;
+    return host.access.view(origin, this.path, await host.streams.read(this.#kind, this.path));
   }
 
   async #requireOwnType(): Promise<void> {

@@ -1,5 +1,7 @@
 import { includes } from "../../domain/access/permissions.ts";
+import { guardianOf, readsOf } from "../../domain/access/reads.ts";
 import type { Origin } from "../../domain/envelope.ts";
+import { type Recording, withoutRecord } from "../../domain/node/guarded.ts";
 import { conform, type NodeType } from "../../domain/node/node-type.ts";
 import { parseQuery } from "../../domain/query/parse.ts";
 import type { Query } from "../../domain/query/query.ts";
@@ -19,17 +21,22 @@ export type Inquiry = Readonly<{ host: Host; origin: Origin; type: NodeType | un
 
 export const queryOf = ({ type }: Inquiry, text: string): Query => ({ ...parseQuery(text), nodeType: type?.name });
 
+function noted({ reads }: Origin, row: MatchRow & Readonly<{ body: Recording }>): MatchRow {
+  const isGuardian = guardianOf(row.path) === row.path;
+  reads?.add([row.path, ...(isGuardian ? readsOf(row.path, row.body) : [])]);
+  return isGuardian ? { ...row, body: withoutRecord(row.body) } : row;
+}
+
 /** Asks again if rights change meanwhile, so that no answer rests on a grant that has been revoked. */
 export function matchesOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
   const { access, readModels } = host;
-  const { actor } = origin;
   return readModels.query(async (sql) => {
     for (;;) {
       const [rules, readable] = [await access.rules(), await access.visibility(origin)];
       const creatable = () =>
         visibilityOf(rules.scopes(), (path) => includes(rules.permissionsOf(origin, path), "Create"));
-      const rows = await findMatches(sql, slices, { actor, readable, creatable });
-      if (readable === (await access.visibility(origin))) return rows;
+      const rows = await findMatches(sql, slices, { ...(await access.viewer(origin)), readable, creatable });
+      if (readable === (await access.visibility(origin))) return rows.map((row) => noted(origin, row));
     }
   });
 }

@@ -24,7 +24,7 @@ async function typesSeen(host: Host, origin: Origin, changes: readonly NodeChang
   const types = new Set<string>();
   for (const { path, kind, body } of changes) {
     const type = body?.nodeType ?? kind.nodeType ?? "Deleted";
-    if (!types.has(type) && (await access.allows(origin, "Read", path))) types.add(type);
+    if (!types.has(type) && (await access.allowsByRules(origin, "Read", path))) types.add(type);
   }
   const approvals = changesTo(approval, changes).flatMap(({ body }) => body?.content ?? []);
   for (const { requester, signerNeeds } of approvals) {

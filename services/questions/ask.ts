@@ -75,7 +75,7 @@ export function ask<Answer>(
 
     const deadlineMs = timeoutMs === undefined ? undefined : host.clock.now() + timeoutMs;
     const asked = { job: invocation.path, to, question, schema: schemaOf(answer, name), deadlineMs };
-    await send({ type: "Ask", asked });
+    await send({ type: "Ask", asked, reads: invocation.origin.reads?.entries });
     let { state, revision } = await send({ type: "Expire" });
     if (state?.status === "expired") return { result: undefined };
     if (state?.status === "answered") {

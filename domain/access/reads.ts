@@ -1,0 +1,104 @@
+import type { Decision } from "../decider.ts";
+import { ancestorsOf, namespaceOf, partitionOf } from "../path.ts";
+
+/**
+ * The nodes whose content may have gone into a job, a question or an approval. An entry that ends in a slash stands for
+ * that path and everything below it.
+ */
+export type Reads = readonly string[];
+
+export type ReadsRecorded = { type: "ReadsRecorded"; reads: Reads };
+
+/** Past this many entries, neighbours are replaced by their folder. That shows the content to fewer people, never more. */
+const ENTRIES_MAX = 100;
+
+export const subtree = (root: string): string => `${root}/`;
+
+export const isSubtree = (entry: string): boolean => entry.endsWith("/");
+
+export const rootOf = (entry: string): string => (isSubtree(entry) ? entry.slice(0, -1) : entry);
+
+/** What was stored before Heddle kept this record counts as having read its whole partition. */
+export const readsOf = (path: string, state: Readonly<{ reads?: Reads | undefined }>): Reads =>
+  state.reads ?? [subtree(partitionOf(path))];
+
+const GUARDED = /^([^/]+\/_(?:Job|Question|Approval)\/[^/]+)(?:\/_(?:Log|Flag)(?:\/.+)?)?$/;
+
+/** The node whose record decides who reads this one: a job for itself, its log and its flag; a question; an approval. */
+export const guardianOf = (path: string): string | undefined => GUARDED.exec(path)?.[1];
+
+/** A record that grows as its owner reads. */
+export class ReadSet {
+  readonly #entries: Set<string>;
+
+  constructor(reads: Reads = []) {
+    this.#entries = new Set(reads);
+  }
+
+  get entries(): Reads {
+    return [...this.#entries];
+  }
+
+  add(reads: Iterable<string>): this {
+    for (const entry of reads) {
+      if (this.covers(entry)) continue;
+      this.#put(entry);
+      if (this.#entries.size > ENTRIES_MAX) this.#widen();
+    }
+    return this;
+  }
+
+  /** The entries that another record does not cover. */
+  beyond(known: Reads): Reads {
+    if (this.#entries.size === 0) return [];
+    const other = new ReadSet(known);
+    return this.entries.filter((entry) => !other.covers(entry));
+  }
+
+  covers(entry: string): boolean {
+    const root = rootOf(entry);
+    return this.#entries.has(entry) || [root, ...ancestorsOf(root)].some((one) => this.#entries.has(subtree(one)));
+  }
+
+  #put(entry: string): void {
+    if (isSubtree(entry))
+      for (const one of this.#entries) if (subtree(one).startsWith(entry)) this.#entries.delete(one);
+    this.#entries.add(entry);
+  }
+
+  /** Takes the deepest folder that holds several entries. Entries in different partitions are never merged. */
+  #widen(): void {
+    const counts = new Map<string, number>();
+    for (const entry of this.#entries) {
+      for (let at = namespaceOf(rootOf(entry)); at !== ""; at = namespaceOf(at))
+        counts.set(at, (counts.get(at) ?? 0) + 1);
+    }
+    const depthOf = (path: string) => path.split("/").length;
+    const [folder] = [...counts]
+      .filter(([, count]) => count > 1)
+      .sort(([a, inA], [b, inB]) => depthOf(b) - depthOf(a) || inB - inA);
+    if (folder) this.#put(subtree(folder[0]));
+  }
+}
+
+export const withReads = (known: Reads | undefined, more: Reads): Reads =>
+  known?.length ? new ReadSet(known).add(more).entries : more;
+
+/** Puts what is new to a node's record before the events that may tell of it. */
+export function afterRecording<Event>(
+  path: string,
+  state: Readonly<{ reads?: Reads | undefined }>,
+  more: Reads | undefined,
+  decision: Decision<Event>,
+): Decision<Event | ReadsRecorded> {
+  if (!more?.length || "refused" in decision) return decision;
+  const known = readsOf(path, state);
+  const added = new ReadSet(more).beyond(known);
+  if (added.length === 0) return decision;
+  const reads = state.reads ? added : [...known, ...added];
+  return { events: [{ type: "ReadsRecorded", reads }, ...decision.events] };
+}
+
+/** It does not name what was read, since the caller may not know of that. */
+export const withheldMessage = (path: string): string =>
+  `The content of ${path} is withheld, because it draws on data that you may not read.`;

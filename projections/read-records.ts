@@ -1,0 +1,48 @@
+import { ALWAYS_SHOWN, BLANKS } from "../domain/job/withheld.ts";
+import type { Bind } from "./query-fields.ts";
+import type { Readable } from "./query-places.ts";
+import { json } from "./sql.ts";
+
+// SQL for who is shown the content of a job, a question or an approval. `ReadRecords` says the same of a single node.
+
+/** `holes` are the scopes at which the viewer's reading stops. */
+export type Viewer = Readonly<{ actor: string; holes: readonly string[] }>;
+
+const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
+
+const shownFields = (row: string) =>
+  `jsonb_build_object(${ALWAYS_SHOWN.map((field) => `'${field}', ${row}.body->'content'->'${field}'`).join(", ")})`;
+
+export function recordsFor({ actor, holes }: Viewer, bind: Bind, readable: Readable) {
+  // PostgreSQL refuses a parameter that the text does not name.
+  let bound: Readonly<{ actor: string; holes: string }> | undefined;
+
+  function isShown(row: string): string {
+    bound ??= { actor: `${bind(actor)}::text`, holes: `${bind(json(holes))}::json` };
+    return `(${row}.created_by = ${bound.actor} or ${row}.body->'reads' = '[]'
+      or ${row}.body->'content'->>'requester' = ${bound.actor}
+      or not exists (
+        select from jsonb_array_elements_text(
+          coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))) as record (entry)
+        where not (${readable("rtrim(record.entry, '/')")}) or right(record.entry, 1) = '/' and exists (
+          select from json_array_elements_text(${bound.holes}) as hole where starts_with(hole, record.entry)))) is true`;
+  }
+
+  /** Of the job that a log or a flag belongs to. True of any other path. */
+  const isJobShown = (path: string): string =>
+    `not exists (select from heddle.nodes as guardian
+      where guardian.path = substring(${path} from '${JOBS_SATELLITE}') collate "C" and not (${isShown("guardian")}))`;
+
+  return {
+    isShown,
+    isJobShown,
+    /** Whether the viewer is told of a row at all. They are of any job. */
+    isListed: (row: string): string =>
+      `case when ${row}.node_type in ('Question', 'Approval') then ${isShown(row)}
+        when ${row}.node_type in ('Flag', 'JobLog', 'JobLogVectors') then ${isJobShown(`${row}.path`)} else true end`,
+    /** A row's body as the viewer is shown it. */
+    bodyOf: (row: string): string =>
+      `case when ${row}.node_type <> 'Job' or ${isShown(row)} then ${row}.body
+        else jsonb_build_object('nodeType', 'Job', 'reads', '[]'::jsonb, 'content', ${shownFields(row)} || '${json(BLANKS)}') end`,
+  };
+}
