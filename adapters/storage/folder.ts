@@ -1,14 +1,19 @@
 import { constants, type Dirent } from "node:fs";
-import { lstat, open, opendir, readdir, realpath, stat } from "node:fs/promises";
+import { access, lstat, open, opendir, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { stampOf } from "../../domain/binding/stamp.ts";
 import { HeddleError } from "../../domain/errors.ts";
-import type { ContainerReader, Entry } from "../../services/ports/storage.ts";
+import { namespaceOf } from "../../domain/path.ts";
+import type { ContainerReader, Entry, NearestFolder } from "../../services/ports/storage.ts";
 import { failing, faultOf } from "./file-faults.ts";
 import { inByteOrder, isInside, LITTER } from "./paths.ts";
 import { unavailable } from "./store.ts";
 
 const STATS_AT_ONCE = 64;
 const NOT_A_FILE = "It is not an ordinary file.";
+
+/** What lies directly in one folder. Folders end in a slash, which sorts them where their files' paths belong. */
+type Listing = Readonly<{ paths: readonly string[]; isOnMount: boolean; mtimeNs: bigint }>;
 
 /** A local folder as a container. `dataFolder` is Heddle's own, by its real path, and is never read. */
 export class FolderReader implements ContainerReader {
@@ -34,10 +39,10 @@ export class FolderReader implements ContainerReader {
 
   async *list(root: string, after: string): AsyncGenerator<Entry> {
     await this.check(root).catch(unavailable);
-    const paths = await this.#pathsIn(root === "" ? "" : `${root}/`)
+    const listing = await this.#listingOf(root === "" ? "" : `${root}/`)
       .catch(failing(`list ${join(this.#folder, root)}`))
       .catch(unavailable);
-    for await (const entry of this.#walk(paths, after)) {
+    for await (const entry of this.#walk(listing, after)) {
       // When a disk is pulled out midway, the files on it are not to blame.
       if ("problem" in entry) await this.check(root).catch(unavailable);
       yield entry;
@@ -61,9 +66,17 @@ export class FolderReader implements ContainerReader {
     }
   }
 
-  async emptySinceMs(root: string): Promise<number | undefined> {
-    const folder = join(this.#folder, root);
-    return (await readdir(folder)).length === 0 ? (await stat(folder)).mtimeMs : undefined;
+  async nearestFolder(folder: string): Promise<NearestFolder> {
+    const path = folder === "" ? "" : `${folder}/`;
+    try {
+      if (folder === "" || (await lstat(join(this.#folder, folder))).isDirectory()) {
+        const { paths, ...facts } = await this.#listingOf(path);
+        return { path, isEmpty: paths.length === 0, ...facts };
+      }
+    } catch (error) {
+      if (folder === "" || faultOf(error).code !== "NodeNotFound") return { path, problem: problemWith(path, error) };
+    }
+    return this.nearestFolder(namespaceOf(folder));
   }
 
   async *watch(root: string, signal: AbortSignal): AsyncGenerator<void> {
@@ -72,18 +85,18 @@ export class FolderReader implements ContainerReader {
     yield* watchFolder(() => this.check(root).catch(unavailable), isIgnored, signal);
   }
 
-  async *#walk(paths: readonly string[], after: string): AsyncGenerator<Entry> {
+  async *#walk({ paths, isOnMount }: Listing, after: string): AsyncGenerator<Entry> {
     const ahead = paths.filter(
       (path) => inByteOrder(path, after) > 0 || (path.endsWith("/") && after.startsWith(path)),
     );
     for (let start = 0; start < ahead.length; start += STATS_AT_ONCE) {
       const some = ahead.slice(start, start + STATS_AT_ONCE);
-      for (const entry of await Promise.all(some.map((path) => (path.endsWith("/") ? path : this.#describe(path))))) {
+      for (const entry of await Promise.all(some.map((path) => (path.endsWith("/") ? path : this.#describe(path, isOnMount))))) {
         if (typeof entry !== "string") {
           yield entry;
           continue;
         }
-        const below = await this.#pathsIn(entry).catch((error) => problemWith(entry, error));
+        const below = await this.#listingOf(entry).catch((error) => problemWith(entry, error));
         if (typeof below !== "string") yield* this.#walk(below, after);
         else if (inByteOrder(entry, after) > 0) yield { path: entry, problem: below };
       }
@@ -94,27 +107,30 @@ export class FolderReader implements ContainerReader {
     return LITTER.has(name) || join(folder, name) === this.#dataFolder;
   }
 
-  /** Folders end in a slash, which sorts them where their files' paths belong. */
-  async #pathsIn(prefix: string): Promise<readonly string[]> {
+  async #listingOf(prefix: string): Promise<Listing> {
     const folder = await this.#inside(prefix);
+    // Without the right to enter it, its names can be read but nothing can be learnt of them.
+    await access(folder, constants.X_OK);
     const isWanted = ({ name }: Dirent) => !this.#isIgnored(folder, name);
     const entries = (await readdir(folder, { withFileTypes: true })).filter(isWanted);
-    return entries
+    const [own, container] = await Promise.all([stat(folder, { bigint: true }), stat(this.#folder, { bigint: true })]);
+    const paths = entries
       .map((entry) => Buffer.from(`${prefix}${entry.name}${entry.isDirectory() ? "/" : ""}`))
       .sort(Buffer.compare)
       .map(String);
+    return { paths, isOnMount: own.dev !== container.dev, mtimeNs: own.mtimeNs };
   }
 
-  async #describe(path: string): Promise<Entry> {
+  async #describe(path: string, isOnMount: boolean): Promise<Entry> {
     try {
       const own = await lstat(join(this.#folder, path), { bigint: true });
       const stats = own.isSymbolicLink() ? await stat(await this.#inside(path), { bigint: true }) : own;
       if (stats.isDirectory()) return { path, problem: "It is a link to a folder, which is not followed." };
       if (!stats.isFile()) return { path, problem: NOT_A_FILE };
-      // A program can set the time of modification back, but not the time of change.
-      return { path, bytes: Number(stats.size), stamp: `${stats.size}-${stats.mtimeNs}-${stats.ctimeNs}` };
+      const { size, mtimeNs, ctimeNs } = stats;
+      return { path, bytes: Number(size), stamp: stampOf({ size, mtimeNs, ctimeNs, isOnMount }) };
     } catch (error) {
-      return { path, problem: problemWith(path, error) };
+      return { path, problem: problemWith(path, error), ...(faultOf(error).code === "Unavailable" && { isAway: true }) };
     }
   }
 

@@ -84,8 +84,9 @@ export async function followKnownReferences(host: Host, run: Run): Promise<void>
   );
   for await (const { path: reference, stamps } of cited) {
     const entries = await host.ingestion.directory.lookUp(run, reference);
-    const isAsKnown = (entry: Entry) => "problem" in entry || stamps[entry.path] === entry.stamp;
-    if (entries.length >= Object.keys(stamps).length && entries.every(isAsKnown)) continue;
+    const readable = entries.filter((entry) => "stamp" in entry);
+    const isAsKnown = readable.every(({ path, stamp }) => stamps[path] === stamp);
+    if (isAsKnown && readable.length === Object.keys(stamps).length) continue;
     // With no file left, a job could not tell the id from its hash.
     await (entries.length === 0 ? reconcileNamed(host, run, reference, []) : run.discover(reference));
   }

@@ -1,12 +1,15 @@
 import pLimit from "p-limit";
 import { document } from "../../domain/document/document.ts";
+import type { Origin } from "../../domain/envelope.ts";
 import { hasCode, messageOf } from "../../domain/errors.ts";
 import { idOf } from "../../domain/path.ts";
 import type { FileRow } from "../../projections/document-queries.ts";
 import type { Host } from "../host.ts";
+import { FinalError } from "../jobs/failures.ts";
 import type { Entry } from "../ports/storage.ts";
+import { foldersAway } from "./away.ts";
 import { sha256OfFile } from "./originals.ts";
-import type { Run } from "./run.ts";
+import { prefixOf, type Run } from "./run.ts";
 
 const FILES_AT_ONCE = 16;
 
@@ -26,7 +29,19 @@ async function hashOf(host: Host, run: Run, path: string, bytes: number): Promis
   }
 }
 
-/** Given what is in a stretch of the container and what was known of it, meets what is new and unlinks what is gone. */
+export async function unlink({ streams }: Host, origin: Origin, files: readonly FileRow[]): Promise<void> {
+  await pLimit(FILES_AT_ONCE).map(files, ({ document: path, file }) =>
+    streams.execute(document, path, { type: "Unlink", file }, origin),
+  );
+}
+
+const covers = ({ path }: Readonly<{ path: string }>, file: string): boolean =>
+  path.endsWith("/") ? file.startsWith(path) : file === path;
+
+/**
+ * Given what is in a stretch of the container and what was known of it, meets what is new, and unlinks what is gone or
+ * can no longer be read. What lies in a folder that is only away stays as it was.
+ */
 export async function reconcile(host: Host, run: Run, entries: readonly Entry[], known: readonly FileRow[]) {
   const unchanged = new Map(known.map(({ file, stamp, document }) => [`${stamp}\0${file}`, idOf(document)]));
   const contents = new Map<string, string>();
@@ -43,12 +58,14 @@ export async function reconcile(host: Host, run: Run, entries: readonly Entry[],
     changed++;
     await run.meet(hashed, { file: path, stamp: entry.stamp }, 0);
   });
-  // What cannot be read now has not been removed.
-  const isSkipped = (file: string) =>
-    skipped.some(({ path }) => (path.endsWith("/") ? file.startsWith(path) : file === path));
-  const gone = known.filter(({ file, document }) => contents.get(file) !== idOf(document) && !isSkipped(file));
-  await pLimit(FILES_AT_ONCE).map(gone, ({ document: path, file }) =>
-    host.streams.execute(document, path, { type: "Unlink", file }, run.origin),
-  );
-  return { changed, skipped };
+  const unlisted = entries.filter((entry) => entry.path.endsWith("/") || "isAway" in entry);
+  const missing = known.filter(({ file }) => !contents.has(file) && !unlisted.some((entry) => covers(entry, file)));
+  const away = await foldersAway(host, await run.container(), missing);
+  const awayRoot = away.find(({ path }) => prefixOf(run.input.root).startsWith(path));
+  if (awayRoot) throw new FinalError(`The root cannot be read. ${awayRoot.reason}`);
+  await unlink(host, run.origin, [
+    ...known.filter(({ file, document }) => contents.has(file) && contents.get(file) !== idOf(document)),
+    ...missing.filter(({ file }) => !away.some((folder) => covers(folder, file))),
+  ]);
+  return { changed, skipped: [...skipped, ...away] };
 }

@@ -1,17 +1,12 @@
 import { LRUCache } from "lru-cache";
-import { document } from "../../domain/document/document.ts";
 import { filesBetween } from "../../projections/document-queries.ts";
 import { endOf } from "../../projections/sql.ts";
 import type { Host } from "../host.ts";
-import { FinalError } from "../jobs/failures.ts";
-import type { Entry } from "../ports/storage.ts";
+import { type Entry, NoKeysBelowRoot } from "../ports/storage.ts";
 import { reconcile, type Skipped } from "./reconcile.ts";
 import { prefixOf, type Run } from "./run.ts";
 
 export const PAGE_FILES = 500;
-
-/** Some file systems keep times in steps of two seconds. */
-const FILE_TIME_STEP_MS = 2_000;
 
 /** `last` is null on the final page. */
 export type WalkedPage = Readonly<{ last: string | null; files: number; changed: number; skipped: readonly Skipped[] }>;
@@ -40,28 +35,24 @@ export class Walk {
   }
 
   async page(after: string): Promise<WalkedPage> {
-    const { collection, input } = this.#run;
     const listing = await this.#listingAfter(after);
-    const entries = await pageFrom(listing);
+    const entries = await pageFrom(listing).catch(async (error) => {
+      const hasLostLastFile = error instanceof NoKeysBelowRoot && (await this.#known(after)).length > 0;
+      return hasLostLastFile ? [] : Promise.reject(error);
+    });
     const end = entries.length < PAGE_FILES ? undefined : entries.at(-1)?.path;
     // What lies in a folder that cannot be listed belongs to the same page as the folder.
     const last = end?.endsWith("/") ? endOf(end) : end;
     if (last !== undefined) this.#host.ingestion.listings.set(this.#keyOf(last), listing);
-    const prefix = prefixOf(input.root);
-    const known = await this.#host.readModels.query((sql) =>
-      filesBetween(sql, collection, after || prefix, last ?? endOf(prefix)),
-    );
-    if (after === "" && entries.length === 0 && known[0]) await this.#refuseIfUnmounted(known[0].document);
+    const known = await this.#known(after, last);
     const files = entries.filter(({ path }) => !path.endsWith("/")).length;
     return { last: last ?? null, files, ...(await reconcile(this.#host, this.#run, entries, known)) };
   }
 
-  /** Removing files changes their folder. One that has been empty since before they were found is a bare mount point. */
-  async #refuseIfUnmounted(known: string): Promise<void> {
-    const emptySinceMs = await (await this.#run.container()).emptySinceMs?.(this.#run.input.root);
-    const { created } = await this.#host.streams.read(document, known);
-    if (emptySinceMs === undefined || !created || emptySinceMs >= Date.parse(created.at) - FILE_TIME_STEP_MS) return;
-    throw new FinalError("The folder is empty, and is not the one that held the files. Is its disk mounted?");
+  #known(after: string, last?: string) {
+    const { collection, input } = this.#run;
+    const prefix = prefixOf(input.root);
+    return this.#host.readModels.query((sql) => filesBetween(sql, collection, after || prefix, last ?? endOf(prefix)));
   }
 
   /** A listing is handed out once, so a page that is tried again does not go on from where the failed try ended. */

@@ -1,11 +1,27 @@
 import type { Container } from "../../domain/binding/container.ts";
+import { HeddleError } from "../../domain/errors.ts";
 
 /** Paths are relative to the container, with `/` between segments. */
 export type Entry =
   /** The stamp changes whenever the content may have. */
   | Readonly<{ path: string; bytes: number; stamp: string }>
-  /** Something that is there but cannot be read. A folder's path ends in `/`. */
+  /**
+   * Something that is there but cannot be read. A folder's path ends in `/`. With `isAway` the fault is not the file's,
+   * as when a share does not answer.
+   */
+  | Readonly<{ path: string; problem: string; isAway?: true }>;
+
+/** `path` ends in `/`, or is empty for the container itself. `isOnMount` is for a file system mounted below that. */
+export type NearestFolder =
+  | Readonly<{ path: string; isEmpty: boolean; isOnMount: boolean; mtimeNs: bigint }>
   | Readonly<{ path: string; problem: string }>;
+
+/** The store has answered that nothing lies below a root. There, a folder ceases to exist with its last file. */
+export class NoKeysBelowRoot extends HeddleError {
+  constructor(message: string) {
+    super("Unavailable", message);
+  }
+}
 
 /** A container of originals. There is no way to write one. */
 export interface ContainerReader {
@@ -19,8 +35,8 @@ export interface ContainerReader {
    * the admin. `Unavailable` is trouble with the container, and says nothing of the file.
    */
   read(path: string): AsyncIterable<Uint8Array>;
-  /** Local folders only: the time at which the root last held anything, if it holds nothing at all now. */
-  emptySinceMs?(root: string): Promise<number | undefined>;
+  /** Local folders only: this folder, or else the nearest above it that exists. */
+  nearestFolder?(folder: string): Promise<NearestFolder>;
   /**
    * Local folders only. Yields once when watching has begun, then once after each burst of changes has settled.
    * Changes that come while the consumer is busy make one burst. Ends when the signal aborts, and rejects with

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { HeddleError } from "../../../domain/errors.ts";
-import type { ContainerReader, Entry } from "../../../services/ports/storage.ts";
+import { type ContainerReader, type Entry, NoKeysBelowRoot } from "../../../services/ports/storage.ts";
 import { LITTER } from "../paths.ts";
 import { unavailable } from "../store.ts";
 import { hasKeysBelow, type ListOnePage, listInOrder, neighboursOf } from "./ordered-listing.ts";
@@ -49,11 +49,11 @@ export class ObjectReader implements ContainerReader {
           ? { path: key, problem: ODD_NAME }
           : { path: key, bytes, stamp: `${bytes}-${etag.replaceAll('"', "")}` };
       }
-      if (isEmpty && root !== "" && !(await this.#hasFolder(root)))
-        throw new HeddleError("Unavailable", `There is no folder ${root} in ${this.#label}.`);
+      if (!isEmpty || root === "" || (await this.#hasFolder(root))) return;
     } catch (error) {
       unavailable(error);
     }
+    throw new NoKeysBelowRoot(`There is no folder ${root} in ${this.#label}.`);
   }
 
   async *read(path: string): AsyncGenerator<Uint8Array> {
