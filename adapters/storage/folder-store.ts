@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { failing } from "./file-faults.ts";
 import { FolderReader } from "./folder.ts";
+import { identityAt } from "./identity.ts";
 import { inByteOrder, isInside } from "./paths.ts";
 import { type Store, unavailable } from "./store.ts";
 
@@ -22,6 +23,7 @@ export function folderStore(path: string, dataFolder: string): Store {
   return {
     names,
     open,
+    identify: async (name) => identityAt(join(await reach(), name)),
     async containers() {
       const real = await reach();
       const entries = await readdir(real, { withFileTypes: true }).catch(failing(`list ${path}`));

@@ -3,6 +3,7 @@ import { HeddleError } from "../../domain/errors.ts";
 import type { Storage } from "../../services/ports/storage.ts";
 import { FolderReader } from "./folder.ts";
 import { folderStore } from "./folder-store.ts";
+import { findBeside, identityAt } from "./identity.ts";
 import { locate } from "./locate.ts";
 import { objectStore } from "./objects/object-store.ts";
 import { mayOverlap } from "./overlap.ts";
@@ -34,6 +35,11 @@ export function createStorage(dataFolder: string, configured: Stores): Storage {
 
   return {
     locate: (folder, root) => locate(folder, root, dataFolder),
+    identify: async (container) =>
+      container.kind === "folder"
+        ? identityAt(container.path)
+        : storeFor(container.store, container.name).identify?.(container.name),
+    findBeside,
     stores: () => Object.entries(configured).map(([name, { kind }]) => ({ name, kind })),
     containers: async (store) => storeNamed(store).containers(),
     createContainer: async (store, name) => storeFor(store, name).create(name),

@@ -1,3 +1,4 @@
+import type { FolderIdentity } from "../../domain/binding/container.ts";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { ContainerReader } from "../../services/ports/storage.ts";
 
@@ -7,6 +8,8 @@ export interface Store {
   containers(): Promise<readonly string[]>;
   create(name: string): Promise<void>;
   check(name: string, credential: string | undefined): Promise<void>;
+  /** Only where containers are local folders. */
+  identify?(name: string): Promise<FolderIdentity | undefined>;
   open(name: string, credential: string | undefined): ContainerReader;
 }
 

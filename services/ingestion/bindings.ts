@@ -1,8 +1,7 @@
-import { hash } from "node:crypto";
-import { concatMap, firstValueFrom, map, type Observable, of, switchMap } from "rxjs";
+import { concatMap, filter, firstValueFrom, map, type Observable, of, switchMap } from "rxjs";
 import { z } from "zod";
 import { OWNER_ID } from "../../domain/access/subjects.ts";
-import { bindingPath, type IngestRun, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
+import { type Attach, bindingPath, type IngestRun, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
 import type { Container } from "../../domain/binding/container.ts";
 import { collectionPath } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
@@ -10,13 +9,16 @@ import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import { secretReference } from "../../domain/secret-reference.ts";
-import { everyItem, type Page, type PageRequest } from "../../projections/page.ts";
+import { listBindings } from "../../projections/binding-queries.ts";
+import type { Page, PageRequest } from "../../projections/page.ts";
 import { countByStatus } from "../../projections/run-queries.ts";
 import type { Host } from "../host.ts";
 import type { Storage, StoreSummary } from "../ports/storage.ts";
+import { detach } from "./detach.ts";
 import { initialize } from "./initialize.ts";
 import { grantService } from "./provisioning.ts";
-import { bindingNamed, DEFAULT_PACK } from "./run.ts";
+import { type Folder, findMoved, recognise } from "./recognise.ts";
+import { attachedBinding, bindingNamed, DEFAULT_PACK } from "./run.ts";
 import { type RunState, runState$ } from "./run-state.ts";
 import { type OnProgress, runToEnd } from "./run-to-end.ts";
 import type { IngestSummary } from "./summary.ts";
@@ -50,16 +52,13 @@ export type IngestOptions = RunOptions & Readonly<{ onProgress?: OnProgress }>;
 /** Default partition: `default`. */
 export type FolderOptions = IngestOptions & Readonly<{ partition?: string | undefined }>;
 
-export type BindingStatus = StorageBinding & Readonly<{ name: string }> & (RunState | Readonly<{ state: "attached" }>);
+type BindingState = RunState | Readonly<{ state: "attached" | "detaching" | "detached" }>;
 
-/** Readable, and the same for the same folder in the same partition. */
-function nameOfFolder(partition: string, folder: string): string {
-  const words = folder
-    .split(/[\\/]/)
-    .at(-1)
-    ?.toLowerCase()
-    .match(/[a-z0-9]+/g) ?? ["folder"];
-  return `${words.join("-").slice(0, 40)}-${hash("sha256", `${partition}\n${folder}`, "hex").slice(0, 10)}`;
+export type BindingStatus = StorageBinding & Readonly<{ name: string }> & BindingState;
+
+function stateOf$(host: Host, name: string, binding: StorageBinding): Observable<BindingState> {
+  if (binding.detachment) return of({ state: binding.detachment === "begun" ? "detaching" : "detached" });
+  return binding.run ? runState$(host, name, binding, binding.run.number) : of({ state: "attached" });
 }
 
 function parseRoot(root: string): string {
@@ -96,7 +95,24 @@ export class Bindings {
     await this.#requireSightOfContents(container, partition);
     if (create) await storage.createContainer(store, wanted.container);
     await storage.check(container);
-    await this.#attach(name, container, partition);
+    const identity = await storage.identify(container);
+    const moved = identity && (await this.#movedTo(name, partition, { container, identity }));
+    if (moved && moved.name !== name) {
+      const advice = "Attach it under that name, to keep its documents and rights, or detach that first.";
+      throw new HeddleError("NodeAlreadyExists", `${wanted.container} is the folder of ${moved.name}, renamed. ${advice}`);
+    }
+    await this.#attach(name, { container, partition, identity, isRecognised: moved !== undefined });
+    return this.status(name);
+  }
+
+  /**
+   * Stops its runs and watches, and takes its documents out of lists and search. Their content, rights and erasures are
+   * kept, and hold again if the same container is attached later. Nothing in the container is touched.
+   */
+  async detach(name: string): Promise<BindingStatus> {
+    await this.#storage();
+    await bindingNamed(this.#host, parseSegment(name, "binding's name"));
+    await detach(this.#host, name, this.#origin);
     return this.status(name);
   }
 
@@ -118,23 +134,41 @@ export class Bindings {
     }
     const partition = parseSegment(options.partition ?? DEFAULT_PARTITION, "partition");
     const { container, root } = await this.#host.storage.locate(folder, options.root ?? "");
-    const name = nameOfFolder(partition, container.path);
+    const identity = await this.#host.storage.identify(container);
+    if (!identity) throw new HeddleError("InvalidArgument", `There is no folder at ${container.path}.`);
+    const { name, displaced } = await recognise(this.#host, partition, container.path, identity);
     // Nothing is written for a pack that is wrong, or while the models cannot be had.
     await this.#pack(partition, (await this.#host.streams.read(storageBinding, bindingPath(name))).state, options);
     await grantService(this.#host.meshFor(this.#origin), partition, name).catch((error) => {
       if (!hasCode(error, "AccessDenied")) throw error;
     });
-    await this.#attach(name, container, partition);
+    for (const { binding, movedTo } of displaced) {
+      if (movedTo) await this.#attach(binding.name, { container: movedTo, partition, isRecognised: true });
+      await detach(this.#host, binding.name, this.#origin);
+    }
+    await this.#attach(name, { container, partition, identity, isRecognised: true });
     return { name, root };
   }
 
-  /** Ingests now, and again whenever the folder has changed, until the signal aborts. */
+  /** Ingests now, and again whenever the folder has changed, until the signal aborts or it is detached. */
   async *watch(name: string, options: IngestOptions, signal: AbortSignal): AsyncGenerator<IngestSummary> {
-    const container = (await this.#storage()).open((await bindingNamed(this.#host, name)).container);
+    const container = (await this.#storage()).open((await attachedBinding(this.#host, name)).container);
     if (!container.watch)
       throw new HeddleError("InvalidArgument", `${name} is not a local folder, and cannot be watched.`);
-    // All of the container is watched, since a reference may name a file outside the root.
-    for await (const _ of container.watch("", signal)) yield await this.ingest(name, options);
+    const detached = new AbortController();
+    const following = this.#host.feed
+      .heads$(storageBinding, bindingPath(name))
+      .pipe(filter(({ state }) => state?.detachment !== undefined))
+      .subscribe({ next: () => detached.abort(), error: () => detached.abort() });
+    try {
+      // All of the container is watched, since a reference may name a file outside the root.
+      for await (const _ of container.watch("", AbortSignal.any([signal, detached.signal])))
+        yield await this.ingest(name, options);
+    } catch (error) {
+      if (!hasCode(error, "Conflict") || !(await bindingNamed(this.#host, name)).detachment) throw error;
+    } finally {
+      following.unsubscribe();
+    }
   }
 
   status(name: string): Promise<BindingStatus> {
@@ -149,14 +183,7 @@ export class Bindings {
         async ({ state }) =>
           state ?? access.require(this.#origin, "Read", path).then(() => bindingNamed(this.#host, name)),
       ),
-      switchMap((binding) => {
-        const state$ = binding.run
-          ? runState$(this.#host, name, binding, binding.run.number)
-          : of({ state: "attached" } as const);
-        return (state$ as Observable<RunState | { state: "attached" }>).pipe(
-          map((state) => ({ name, ...binding, ...state })),
-        );
-      }),
+      switchMap((binding) => stateOf$(this.#host, name, binding).pipe(map((state) => ({ name, ...binding, ...state })))),
       access.guard(this.#origin, path),
     );
   }
@@ -167,34 +194,37 @@ export class Bindings {
     return this.#host.readModels.query((sql) => countByStatus(sql, collectionPath(partition, name)));
   }
 
+  /** What is attached. */
   async list(request: PageRequest = {}): Promise<Page<BindingStatus>> {
     const { items, next } = await this.#host
       .meshFor(this.#origin)
-      .query(`namespace:${ADMIN_PARTITION}/Storage`, request);
+      .query(`namespace:${ADMIN_PARTITION}/Storage -detachment:finished`, request);
     return { items: await Promise.all(items.map(({ id }) => this.status(id))), next };
   }
 
   /** Or else an admin could read a partition's documents by attaching their container to a partition of their own. */
   async #requireSightOfContents(container: Container, partition: string): Promise<void> {
-    for await (const other of everyItem((after) => this.list({ after }))) {
+    for (const other of await this.#host.readModels.query((sql) => listBindings(sql))) {
       if (!other.hasContentTable || other.partition === partition) continue;
       if (await this.#host.storage.mayOverlap(other.container, container))
         await this.#host.access.require(this.#origin, "Read", collectionPath(other.partition, other.name));
     }
   }
 
-  async #attach(name: string, container: Container, partition: string): Promise<void> {
-    await this.#host.streams.execute(
-      storageBinding,
-      bindingPath(name),
-      { type: "Attach", container, partition },
-      this.#origin,
-    );
+  /** A detached binding counts only under its own name, since whoever detached it may want to start afresh. */
+  async #movedTo(name: string, partition: string, folder: Folder) {
+    const bindings = await this.#host.readModels.query((sql) => listBindings(sql, partition));
+    const own = bindings.filter((binding) => binding.name === name);
+    return findMoved(this.#host, own.length > 0 ? own : bindings.filter(({ detachment }) => !detachment), folder);
+  }
+
+  async #attach(name: string, attach: Omit<Attach, "type">): Promise<void> {
+    await this.#host.streams.execute(storageBinding, bindingPath(name), { type: "Attach", ...attach }, this.#origin);
   }
 
   async #wanted(name: string, options: IngestOptions): Promise<Omit<IngestRun, "number">> {
     const storage = await this.#storage();
-    const binding = await bindingNamed(this.#host, parseSegment(name, "binding's name"));
+    const binding = await attachedBinding(this.#host, parseSegment(name, "binding's name"));
     await storage.check(binding.container);
     const { approver, owner } = options;
     const rules = await this.#host.access.rules();

@@ -10,7 +10,7 @@ import { SYSTEM } from "../identities.ts";
 import { JobHandle } from "../jobs/job-handle.ts";
 import { requireUnpaused } from "../queues/paused.ts";
 import { serviceFor } from "./provisioning.ts";
-import { bindingNamed, INGEST_QUEUE } from "./run.ts";
+import { attachedBinding, INGEST_QUEUE } from "./run.ts";
 
 /** Has an unread document parsed again, and waits for the outcome. */
 export async function reparse(host: Host, origin: Origin, path: string, password: string | undefined): Promise<void> {
@@ -21,7 +21,7 @@ export async function reparse(host: Host, origin: Origin, path: string, password
     await host.readSecret(parseArgument(secretReference, password, "The password"));
   }
   const [binding, sha256, partition] = [idOf(namespaceOf(path)), idOf(path), partitionOf(path)];
-  const { run } = await bindingNamed(host, binding);
+  const { run } = await attachedBinding(host, binding);
   if (!run) throw new HeddleError("NodeNotFound", `There is no document at ${path}.`);
   await requireUnpaused(host, partition, INGEST_QUEUE, "The parse");
   const { root, pack, number } = run;

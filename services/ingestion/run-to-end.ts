@@ -7,7 +7,7 @@ import { job as jobKind } from "../../domain/job/decider.ts";
 import type { Host } from "../host.ts";
 import type { DownloadProgress } from "../ports/models.ts";
 import { initialize, jobsOfRun } from "./initialize.ts";
-import { bindingNamed } from "./run.ts";
+import { attachedBinding } from "./run.ts";
 import { runState$ } from "./run-state.ts";
 import { type IngestSummary, summarise } from "./summary.ts";
 
@@ -42,7 +42,7 @@ export async function runToEnd(
   origin: Origin,
   onProgress: OnProgress,
 ): Promise<IngestSummary> {
-  const binding = await bindingNamed(host, name);
+  const binding = await attachedBinding(host, name);
   await host.models.outages.recheck(binding.partition, origin);
   const { counts, stop } = tally(host, name, onProgress);
   try {
@@ -58,6 +58,7 @@ export async function runToEnd(
           ),
         ),
       );
+      await attachedBinding(host, name);
       if (ending.state === "parked")
         throw new HeddleError("Parked", `The ingest of ${name} is parked. ${ending.reason}`);
       if (!serves) continue;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { bindingPath, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
+import { bindingPath, detachedNotice, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
 import { collectionPath, document, needsWork, type Tools } from "../../domain/document/document.ts";
 import type { Source } from "../../domain/document/state.ts";
 import type { Origin } from "../../domain/envelope.ts";
@@ -9,6 +9,7 @@ import { partitionOf } from "../../domain/path.ts";
 import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
+import { FinalError } from "../jobs/failures.ts";
 import type { ContainerReader } from "../ports/storage.ts";
 
 export const INGEST_QUEUE = "builds";
@@ -42,6 +43,12 @@ export async function bindingNamed(host: Host, name: string): Promise<StorageBin
   return state;
 }
 
+export async function attachedBinding(host: Host, name: string): Promise<StorageBinding> {
+  const binding = await bindingNamed(host, name);
+  if (binding.detachment) throw new HeddleError("Conflict", detachedNotice(name));
+  return binding;
+}
+
 /** One ingest run, as one of its jobs sees it. */
 export class Run {
   readonly input: RunInput;
@@ -73,7 +80,7 @@ export class Run {
   }
 
   container(): Promise<ContainerReader> {
-    this.#container ??= bindingNamed(this.#host, this.input.binding).then(({ container }) =>
+    this.#container ??= attachedBinding(this.#host, this.input.binding).then(({ container }) =>
       this.#host.storage.open(container),
     );
     return this.#container;
@@ -89,7 +96,13 @@ export class Run {
     const id = `_read-${binding}-${run}-${sha256}`;
     const claim = { job: jobPath(partitionOf(this.collection), id), run };
     const command = { type: "Claim", claim, source, tools: this.tools } as const;
-    const { head } = await streams.execute(document, `${this.collection}/${sha256}`, command, this.origin, "likelyNew");
+    const path = `${this.collection}/${sha256}`;
+    const { head } = await streams.execute(document, path, command, this.origin, "likelyNew");
+    // Only a look after the write can be sure that a detachment has either seen this link, or is yet to come.
+    if ("file" in source && (await bindingNamed(this.#host, binding)).detachment) {
+      await streams.execute(document, path, { type: "Unlink", file: source.file }, this.origin);
+      throw new FinalError(detachedNotice(binding));
+    }
     if (head.state?.job !== claim.job || !needsWork(head.state, this.tools) || !this.#isFirst(id)) return;
     ingestion.note({ type: "found", binding, sha256 });
     await this.#job.spawn(id, ingestion.readDocument, { ...this.input, sha256, depth }, { id });

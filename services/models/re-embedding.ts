@@ -29,7 +29,7 @@ async function bindingsOf(job: JobContext, only: string | undefined): Promise<re
 /** Starts a run over what is stored, unless another is under way. Gives the jobs of whichever it is. */
 async function startRun(host: Host, name: string, origin: Origin) {
   const binding = await bindingNamed(host, name);
-  if (!binding.run) return { jobs: [], isNew: true };
+  if (!binding.run || binding.detachment) return { jobs: [], isNew: true };
   await host.models.outages.recheck(binding.partition, origin);
   const { number } = await initialize(host, name, { ...binding.run, storedOnly: true }, origin);
   return { jobs: Object.values(jobsOfRun(name, binding, number)), isNew: number > binding.run.number };

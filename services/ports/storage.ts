@@ -1,4 +1,4 @@
-import type { Container } from "../../domain/binding/container.ts";
+import type { Container, FolderIdentity } from "../../domain/binding/container.ts";
 import { HeddleError } from "../../domain/errors.ts";
 
 /** Paths are relative to the container, with `/` between segments. */
@@ -57,6 +57,13 @@ export interface Storage {
     folder: string,
     root: string,
   ): Promise<Readonly<{ container: Extract<Container, { kind: "folder" }>; root: string }>>;
+  /**
+   * Nothing for a container that is not a local folder, or whose folder is not there. Rejects if that cannot be told,
+   * as when this host does not have its store.
+   */
+  identify(container: Container): Promise<FolderIdentity | undefined>;
+  /** The path of the local folder with this identity, if it has the same parent as the given one. */
+  findBeside(path: string, identity: FolderIdentity): Promise<string | undefined>;
   /** Those that whoever runs the host has configured. */
   stores(): readonly StoreSummary[];
   containers(store: string): Promise<readonly string[]>;

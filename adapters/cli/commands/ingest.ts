@@ -79,7 +79,7 @@ export const ingestCommands: Commands = (program, perform) => {
       }),
     );
 
-  const storage = program.command("storage").description("attach and ingest the containers of configured stores");
+  const storage = program.command("storage").description("attach, ingest and detach containers");
   storage
     .command("list")
     .description("list what is attached, and how its last run stands")
@@ -115,6 +115,10 @@ export const ingestCommands: Commands = (program, perform) => {
     .action((name: string, store: string, container: string, flags: AttachFlags) =>
       perform(writing(({ mesh }) => mesh.storage.attach({ name, store, container, ...flags }), describeBinding)),
     );
+  storage
+    .command("detach <name>")
+    .description("stop reading a container or folder, and take its documents out of lists and search")
+    .action((name: string) => perform(writing(({ mesh }) => mesh.storage.detach(name), describeBinding)));
   withRunFlags(storage.command("ingest <name>"))
     .description("start or join a run, and wait for it")
     .option("--owner <user>", "who owns the partition, should it have to be created (default: you)")

@@ -4,7 +4,7 @@ import { mesh } from "../connection.ts";
 import { ApproverPicker } from "../inbox/approver-picker.tsx";
 import { useMe } from "../me.ts";
 import { Input } from "../ui/fields.tsx";
-import { type Entered, Form } from "../ui/forms.tsx";
+import { Action, type Entered, Form } from "../ui/forms.tsx";
 import { Card } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
 import { Facts, HistoryButton, Status } from "../ui/values.tsx";
@@ -74,6 +74,14 @@ export function BindingCard({ binding }: Readonly<{ binding: BindingStatus }>) {
       {binding.state === "parked" && <Parked path={binding.approval} reason={binding.reason} />}
       {binding.state === "failed" && <Problem error={binding.reason} />}
       {["attached", "done", "failed"].includes(state) && <StartForm binding={binding} />}
+      <div class="actions">
+        <Action
+          label="Detach"
+          subject={name}
+          question={`Detach ${name}? Its documents leave lists and search until it is attached again.`}
+          act={() => mesh.storage.detach(name)}
+        />
+      </div>
     </Card>
   );
 }

@@ -52,6 +52,12 @@ export const storage = {
     output: binding,
     run: ({ mesh }, attachment) => mesh.storage.attach(attachment),
   }),
+  detach: call("POST /storage/detach", {
+    summary: "Stop reading a container, and take its documents out of lists and search",
+    args: { name },
+    output: binding,
+    run: ({ mesh }, { name }) => mesh.storage.detach(name),
+  }),
   initialize: call("POST /storage/initialize", {
     summary: "Start a run unless one is under way",
     args: { name },
