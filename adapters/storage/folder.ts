@@ -91,7 +91,9 @@ export class FolderReader implements ContainerReader {
     );
     for (let start = 0; start < ahead.length; start += STATS_AT_ONCE) {
       const some = ahead.slice(start, start + STATS_AT_ONCE);
-      for (const entry of await Promise.all(some.map((path) => (path.endsWith("/") ? path : this.#describe(path, isOnMount))))) {
+      for (const entry of await Promise.all(
+        some.map((path) => (path.endsWith("/") ? path : this.#describe(path, isOnMount))),
+      )) {
         if (typeof entry !== "string") {
           yield entry;
           continue;
@@ -130,7 +132,11 @@ export class FolderReader implements ContainerReader {
       const { size, mtimeNs, ctimeNs } = stats;
       return { path, bytes: Number(size), stamp: stampOf({ size, mtimeNs, ctimeNs, isOnMount }) };
     } catch (error) {
-      return { path, problem: problemWith(path, error), ...(faultOf(error).code === "Unavailable" && { isAway: true }) };
+      return {
+        path,
+        problem: problemWith(path, error),
+        ...(faultOf(error).code === "Unavailable" && { isAway: true }),
+      };
     }
   }
 

@@ -1,4 +1,4 @@
-import { readdir, lstat } from "node:fs/promises";
+import { lstat, readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type FolderIdentity, isSameFolder } from "../../domain/binding/container.ts";
 import { faultOf } from "./file-faults.ts";

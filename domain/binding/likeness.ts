@@ -30,7 +30,8 @@ export const witnessesOfRename = (known: Stamps, found: Stamps): readonly string
 /** The files which show that a folder was moved to another disk: most of both sides, copied later with their times. */
 export function witnessesOfTransfer(known: Stamps, found: Stamps, { bornNs }: FolderIdentity): readonly string[] {
   const copies = pairsOf(known, found).filter(
-    (pair) => pair.was.size === pair.is.size && keepsTime(pair) && (bornNs === "0" || BigInt(bornNs) > pair.was.ctimeNs),
+    (pair) =>
+      pair.was.size === pair.is.size && keepsTime(pair) && (bornNs === "0" || BigInt(bornNs) > pair.was.ctimeNs),
   );
   return 2 * copies.length > Math.max(known.size, found.size) ? copies.map(({ path }) => path) : [];
 }

@@ -1,7 +1,13 @@
 import { concatMap, filter, firstValueFrom, map, type Observable, of, switchMap } from "rxjs";
 import { z } from "zod";
 import { OWNER_ID } from "../../domain/access/subjects.ts";
-import { type Attach, bindingPath, type IngestRun, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
+import {
+  type Attach,
+  bindingPath,
+  type IngestRun,
+  type StorageBinding,
+  storageBinding,
+} from "../../domain/binding/binding.ts";
 import type { Container } from "../../domain/binding/container.ts";
 import { collectionPath } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
@@ -99,7 +105,10 @@ export class Bindings {
     const moved = identity && (await this.#movedTo(name, partition, { container, identity }));
     if (moved && moved.name !== name) {
       const advice = "Attach it under that name, to keep its documents and rights, or detach that first.";
-      throw new HeddleError("NodeAlreadyExists", `${wanted.container} is the folder of ${moved.name}, renamed. ${advice}`);
+      throw new HeddleError(
+        "NodeAlreadyExists",
+        `${wanted.container} is the folder of ${moved.name}, renamed. ${advice}`,
+      );
     }
     await this.#attach(name, { container, partition, identity, isRecognised: moved !== undefined });
     return this.status(name);
@@ -183,7 +192,9 @@ export class Bindings {
         async ({ state }) =>
           state ?? access.require(this.#origin, "Read", path).then(() => bindingNamed(this.#host, name)),
       ),
-      switchMap((binding) => stateOf$(this.#host, name, binding).pipe(map((state) => ({ name, ...binding, ...state })))),
+      switchMap((binding) =>
+        stateOf$(this.#host, name, binding).pipe(map((state) => ({ name, ...binding, ...state }))),
+      ),
       access.guard(this.#origin, path),
     );
   }

@@ -32,7 +32,9 @@ function nameOfFolder(partition: string, path: string, nth: number): string {
 async function compare({ storage, readModels }: Host, { name, partition, run }: NamedBinding, container: Container) {
   const root = run?.root ?? "";
   const prefix = prefixOf(root);
-  const rows = await readModels.query((sql) => filesBetween(sql, collectionPath(partition, name), prefix, endOf(prefix)));
+  const rows = await readModels.query((sql) =>
+    filesBetween(sql, collectionPath(partition, name), prefix, endOf(prefix)),
+  );
   const known: Stamps = new Map(rows.map(({ file, stamp }) => [file, stamp]));
   const found = new Map<string, string>();
   const reader = storage.open(container);
@@ -62,7 +64,9 @@ async function hasMovedTo(host: Host, binding: NamedBinding, { container, identi
   if (atOldPlace && !mayBeRenamed) return false;
   const { known, found, confirms } = await compare(host, binding, container);
   if (mayBeRenamed && (await confirms(witnessesOfRename(known, found)))) {
-    return !atOldPlace || witnessesOfRename(known, (await compare(host, binding, binding.container)).found).length === 0;
+    return (
+      !atOldPlace || witnessesOfRename(known, (await compare(host, binding, binding.container)).found).length === 0
+    );
   }
   return !atOldPlace && confirms(witnessesOfTransfer(known, found, identity));
 }
