@@ -85,7 +85,7 @@ describe.each(LOGS)("a job on %s", (log) => {
     await first.close();
 
     const idle = await heddle.open({ runJobs: false });
-    expect(await eventTypesOf(idle, handle.path)).toEqual(["JobEnqueued", "JobStarted", "JobParked"]);
+    expect(await eventTypesOf(idle, handle.path)).toEqual(["JobEnqueued", "JobStarted", "ReadsRecorded", "JobParked"]);
     await idle.node(Light, "acme/light").update(() => ({ colour: "green" }));
     await idle.close();
     expect(await (await heddle.open({ jobs: [driver] })).jobs.at(handle.path).result()).toEqual({ index: 0 });
