@@ -1,3 +1,4 @@
+import { ReadSet, type Reads, readsOf } from "../access/reads.ts";
 import { isService, OWNER_ID, SYSTEM_ID } from "../access/subjects.ts";
 import { correlation } from "../correlation/decider.ts";
 import { DISCOVERY_JOB } from "../document/references.ts";
@@ -7,7 +8,16 @@ import { onEvent, onTransition, type ProcessManager } from "../process-manager.t
 import { UNBLOCK } from "../triage/blocker.ts";
 import type { FlagCommand, Notice } from "./flag.ts";
 
-export type Flagging = FlagCommand & Readonly<{ subject: string }>;
+/** A child that has failed, and all that its message may quote. */
+export type FailedChild = Readonly<{ type: "Hold"; person: string; child: string; message: string; reads: Reads }>;
+
+export type Flagging = (Exclude<FlagCommand, { type: "Hold" }> | FailedChild) & Readonly<{ subject: string }>;
+
+/** The flag is shown to the parent's readers, so it quotes the failure only if the child has read nothing more. */
+export function noticeOf({ person, child, message, reads }: FailedChild, parentsReads: Reads): Notice {
+  const why = new ReadSet(reads).beyond(parentsReads).length === 0 ? `: ${message}` : ". That job says why.";
+  return { person, trouble: "unheard", message: `It did not wait for ${child}, which failed${why}` };
+}
 
 /** The person who answers for some work. Where a service began it by itself, that is whoever runs the host. */
 export function personBehind({ actor, onBehalfOf = actor }: Origin): string {
@@ -35,8 +45,9 @@ export const retryThenFlag: ProcessManager<Flagging> = {
       const parent = transition.after?.parent;
       // Ingestion publishes a reader's failure on its document, but has no node on which to publish a search's.
       if (type === "JobFailed" && parent !== undefined && transition.after?.jobType !== DISCOVERY_JOB) {
-        const message = `It did not wait for ${transition.path}, which failed: ${failure.message}`;
-        return [{ type: "Hold", subject: parent, notice: { person, trouble: "unheard", message } }];
+        const child = transition.path;
+        const reads = readsOf(child, transition.after ?? {});
+        return [{ type: "Hold", subject: parent, person, child, message: failure.message, reads }];
       }
       return raise(transition, {
         person,

@@ -44,7 +44,8 @@ export const describeWaits = (waits: readonly Wait[], notation: Notation): strin
 
 /** The one thing that a person would ask about a job in this state. */
 export function remarkOn(job: JobSummary, notation: Notation): string | undefined {
-  const { status, lacks, waits, failure, progress, dueMs } = job;
+  const { status, lacks, waits, failure, progress, dueMs, isWithheld } = job;
+  if (isWithheld) return "Its content is withheld, because it draws on data that you may not read.";
   if (lacks) return `No instance has ${lacks.join(", ")}.`;
   if (status === "parked" && failure?.blocker) return describeBlocker(failure.blocker);
   if (status === "parked") return waits?.length ? describeWaits(waits, notation) : undefined;

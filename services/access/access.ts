@@ -4,7 +4,7 @@ import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observab
 import { partition as partitionKind } from "../../domain/access/kinds.ts";
 import { AccessDeniedError, includes, type Right } from "../../domain/access/permissions.ts";
 import type { Rules } from "../../domain/access/rules.ts";
-import { isService } from "../../domain/access/subjects.ts";
+import { ANONYMOUS, INGEST_SERVICE, isService } from "../../domain/access/subjects.ts";
 import type { Decider, DomainEvent } from "../../domain/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
@@ -52,6 +52,7 @@ export class Access {
     this.records = new ReadRecords(streams, {
       mayRead: (origin, path) => this.allowsByRules(origin, "Read", path),
       holesOf: (origin) => this.#holesOf(origin),
+      everyone: async () => [ANONYMOUS, ...(await this.rules()).identityIds().filter((id) => id !== INGEST_SERVICE)],
     });
   }
 

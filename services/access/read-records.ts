@@ -11,6 +11,8 @@ export type Guardian = Readonly<{ reads?: Reads | undefined; requester?: string 
 type Verdicts = Readonly<{
   mayRead(origin: Origin, path: string): Promise<boolean>;
   holesOf(origin: Origin): Promise<readonly string[]>;
+  /** Every identity, and whoever has none. */
+  everyone(): Promise<readonly string[]>;
 }>;
 
 export class WithheldError extends AccessDeniedError {
@@ -50,6 +52,15 @@ export class ReadRecords {
     const isOwn = origin.actor === launcher || origin.actor === guardian.requester;
     if (!isOwn && !(await this.mayReadAll(origin, reads))) return false;
     origin.reads?.add(reads);
+    return true;
+  }
+
+  /** Whether all who can now read a node can also read all that is in a record. */
+  async mayPublish(path: string, reads: Reads): Promise<boolean> {
+    const { mayRead, everyone } = this.#verdicts;
+    for (const actor of await everyone()) {
+      if ((await mayRead({ actor }, path)) && !(await this.mayReadAll({ actor }, reads))) return false;
+    }
     return true;
   }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readsOf } from "../../domain/access/reads.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
@@ -90,7 +91,7 @@ export class NodeRuns {
 
   async perform(command: RunCommand, origin: Origin): Promise<unknown> {
     if (command.type === "Enqueue") return this.#enqueue(command, origin);
-    const { streams } = this.#host;
+    const { streams, access } = this.#host;
     const { path, run } = command;
     const { state } = await streams.read(jobKind, this.jobOf(command));
     const end = (ending: Ending) => this.#behaviour.end({ path, run, retries: state?.retries ?? 0 }, ending, origin);
@@ -100,7 +101,12 @@ export class NodeRuns {
     }
     // The job as it is now counts: it may have been retried since the event.
     if (state?.status === "cancelled") return end({ status: "Cancelled" });
-    return state?.status === "failed" && state.failure && end({ status: "Failed", failure: state.failure });
+    if (state?.status !== "failed" || !state.failure) return undefined;
+    const job = this.jobOf(command);
+    // The message may quote what the job read, and every reader of the node is shown it.
+    const mayQuote = await access.records.mayPublish(path, readsOf(job, state));
+    const failure = mayQuote ? state.failure : { code: state.failure.code, message: `Its job failed. See ${job}.` };
+    return end({ status: "Failed", failure });
   }
 
   async #enqueue(command: Extract<RunCommand, { type: "Enqueue" }>, origin: Origin): Promise<unknown> {

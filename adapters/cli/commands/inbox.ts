@@ -44,7 +44,7 @@ function itemLines(item: InboxItem): string[] {
   return [
     quoted(item.question),
     ...fact("job", item.job),
-    ...fact("answer", JSON.stringify(shape)),
+    ...fact("answer", item.isWithheld ? undefined : JSON.stringify(shape)),
     ...fact("until", deadline),
     ...fact("declined", item.fault),
   ];

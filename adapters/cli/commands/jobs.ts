@@ -27,7 +27,7 @@ const describeListed = (job: JobSummary & { path: string }): string =>
 function describeJob(path: string, job: Job): string {
   const facts = {
     queue: job.queue,
-    attempt: `${job.attempt}${job.retries > 0 ? `, after retry ${job.retries}` : ""}`,
+    attempt: job.isWithheld ? undefined : `${job.attempt}${job.retries > 0 ? `, after retry ${job.retries}` : ""}`,
     instance: job.routing?.name,
     parent: job.parent,
     input: JSON.stringify(job.input),

@@ -7,7 +7,7 @@ import { AnswerField } from "./answer-field.tsx";
 import { answerFrom, fieldOf } from "./answer-schema.ts";
 
 export function QuestionCard({ item }: Readonly<{ item: Extract<InboxItem, { kind: "question" }> }>) {
-  const { path, question, schema, job, since, deadlineMs, fault } = item;
+  const { path, question, schema, job, since, deadlineMs, fault, offers } = item;
   const field = fieldOf(schema);
   return (
     <Card title={question} aside={<Status is="question" />}>
@@ -19,9 +19,11 @@ export function QuestionCard({ item }: Readonly<{ item: Extract<InboxItem, { kin
         }}
       />
       {fault && <p class="notice wait">{`Your last answer did not fit: ${fault}`}</p>}
-      <Form submit="Send answer" act={({ text }) => mesh.inbox.answer(path, answerFrom(field, text))}>
-        <AnswerField field={field} />
-      </Form>
+      {offers.includes("answer") && (
+        <Form submit="Send answer" act={({ text }) => mesh.inbox.answer(path, answerFrom(field, text))}>
+          <AnswerField field={field} />
+        </Form>
+      )}
     </Card>
   );
 }

@@ -24,13 +24,13 @@ function Actions({ path, job }: Props) {
       {mayUpdate && !hasEnded(job) && (
         <Action label="Cancel" question="Cancel this job, and those that it has started?" act={() => handle.cancel()} />
       )}
-      <HistoryButton path={path} />
+      {!job.isWithheld && <HistoryButton path={path} />}
     </>
   );
 }
 
 function Summary({ job }: Readonly<{ job: Job }>) {
-  const { status, queue, attempt, retries, routing, parent, progress, input, result } = job;
+  const { status, queue, attempt, retries, routing, parent, progress, input, result, isWithheld } = job;
   const remark = remarkOn(job, NOTATION);
   return (
     <Card
@@ -48,7 +48,7 @@ function Summary({ job }: Readonly<{ job: Job }>) {
       <Facts
         facts={{
           Queue: queue,
-          Attempt: retries > 0 ? `${attempt}, after retry ${retries}` : attempt,
+          Attempt: !isWithheld && (retries > 0 ? `${attempt}, after retry ${retries}` : attempt),
           Instance: routing?.name,
           "Started by": parent && <NodeLink page="job" path={parent} />,
         }}
@@ -81,10 +81,12 @@ export function JobPage() {
         {(job) => (
           <>
             <Summary job={job} />
-            <div class="columns even">
-              <Timeline path={path} />
-              <JobLog path={path} />
-            </div>
+            {!job.isWithheld && (
+              <div class="columns even">
+                <Timeline path={path} />
+                <JobLog path={path} />
+              </div>
+            )}
           </>
         )}
       </Loaded>

@@ -40,6 +40,7 @@ export const job = z.object({
   queue: text,
   status: z.enum(JOB_STATUSES),
   failure: z.object({ message: text, code: text.optional() }).optional(),
+  isWithheld: flag.optional().describe("The caller cannot read all that it has read, and is shown no more of it."),
 });
 
 export const approval = z.object({
