@@ -10,6 +10,8 @@ export type EntityCorrection = Readonly<{
   about: EntityKind;
   name: string;
   spans: readonly Span[];
+  /** The mentions of namesakes: others whose names are forms of this one, and whom the correction leaves alone. */
+  apart?: readonly Span[] | undefined;
   /** The role or kind. An organisation has none. */
   class?: string | undefined;
   /** There is no such thing at these places. */

@@ -1,5 +1,13 @@
 import type { ReadContent } from "../document/content.ts";
-import type { Address, Labels, Organisation, Person, Span } from "../document/labels.ts";
+import {
+  type Address,
+  type Labels,
+  liesWithin,
+  type Organisation,
+  type Person,
+  type Span,
+  touches,
+} from "../document/labels.ts";
 import type { Document } from "../document/state.ts";
 import { foldedText } from "../document/words.ts";
 import { annotationPathOf, type Correction, type EntityCorrection } from "./annotation.ts";
@@ -17,46 +25,57 @@ export type CorrectedLabels = Readonly<{
 
 export type Applied = Correction & Readonly<{ path: string }>;
 
-type Entity = Person | Organisation | Address;
+export type Entity = Made<Person | Organisation | Address>;
 
 export const nameOf = (entity: Entity): string => ("text" in entity ? entity.text : entity.name);
 
-const overlap = (a: Span, b: Span): boolean => a[0] < b[1] && b[0] < a[1];
-const touches = (span: Span, others: readonly Span[]): boolean => others.some((other) => overlap(span, other));
+export const isSameName = (name: string, other: string): boolean => foldedText(name) === foldedText(other);
+
+/** Whether a name has all the words of another, in a row. */
+export const holdsName = (name: string, other: string): boolean =>
+  ` ${foldedText(name)} `.includes(` ${foldedText(other)} `);
+
 const byStart = (a: Span | undefined, b: Span | undefined): number => (a?.[0] ?? 0) - (b?.[0] ?? 0);
 
-/** A model may find a word more or less of a name than the correction has. */
-function isFormOf(name: string, other: string): boolean {
-  const [a, b] = [` ${foldedText(name)} `, ` ${foldedText(other)} `];
-  return a.includes(b) || b.includes(a);
+/** Whether a label is of the one whom a correction names. A model may find a word more or less of the name. */
+function isCorrectedBy(label: Entity, { name, spans, apart = [] }: EntityCorrection): boolean {
+  if (label.spans.some((span) => touches(span, apart))) return false;
+  const touched = label.spans.filter((span) => touches(span, spans));
+  if (touched.length === 0) return !label.correction && isSameName(nameOf(label), name);
+  if (holdsName(name, nameOf(label))) return true;
+  // The further words of a fuller name stand right here. If they stand elsewhere, the label is a namesake's.
+  const isFullHere = (span: Span) =>
+    span[1] - span[0] >= nameOf(label).length && !spans.some((corrected) => liesWithin(span, corrected));
+  return holdsName(nameOf(label), name) && touched.some(isFullHere);
 }
 
 /** The labels of one kind after a correction of that kind. `make` gives the corrected label at these places. */
 function amended<Label extends Entity>(
   labels: readonly Label[],
-  { name, spans, isFalse }: EntityCorrection,
+  correction: EntityCorrection,
   make: (spans: readonly Span[]) => Label,
 ): readonly Label[] {
-  const same = labels.filter((one) => one.spans.some((span) => touches(span, spans)) && isFormOf(nameOf(one), name));
+  const { spans, isFalse } = correction;
+  const same = labels.filter((label) => isCorrectedBy(label, correction));
   const elsewhere = (label: Label) => label.spans.filter((span) => !touches(span, spans));
   const others = labels
     .filter((label) => !same.includes(label))
     .map((label) => ({ ...label, spans: elsewhere(label) }))
     .filter((label) => label.spans.length > 0);
-  if (isFalse) return others;
-  const corrected = make([...spans, ...same.flatMap(elsewhere)].sort(byStart));
-  return [...others, corrected].sort((a, b) => byStart(a.spans[0], b.spans[0]));
+  const corrected = isFalse ? [] : [make([...spans, ...same.flatMap(elsewhere)].sort(byStart))];
+  return [...others, ...corrected].sort((a, b) => byStart(a.spans[0], b.spans[0]));
 }
+
+/** What was taken for a person and is an organisation needs one correction, not two. */
+const withoutMistaken = <Label extends Entity>(labels: readonly Label[], { name, spans }: EntityCorrection) =>
+  labels.filter((label) => !(isSameName(nameOf(label), name) && label.spans.some((span) => touches(span, spans))));
 
 function correct(labels: CorrectedLabels, { path, ...correction }: Applied): CorrectedLabels {
   const sure = { confidence: 1, correction: path };
   if (correction.about === "messageType") return { ...labels, messageType: { name: correction.class, ...sure } };
   const { about, name, class: chosen = "", isFalse } = correction;
-  // What was taken for a person and is an organisation needs one correction, not two.
   const after = <Label extends Entity>(kind: string, all: readonly Label[], make: (spans: readonly Span[]) => Label) =>
-    kind === about
-      ? amended(all, correction, make)
-      : all.filter((one) => isFalse || foldedText(nameOf(one)) !== foldedText(name));
+    kind === about ? amended(all, correction, make) : isFalse ? all : withoutMistaken(all, correction);
   return {
     ...labels,
     persons: after("person", labels.persons, (spans) => ({ name, role: chosen, roleConfidence: 1, spans, ...sure })),

@@ -1,4 +1,4 @@
-import type { Span } from "../document/labels.ts";
+import { fullest, type Span } from "../document/labels.ts";
 import type { CorrectedLabels } from "./corrected-labels.ts";
 
 /** A label of which the model is unsure. A `role` is in doubt where the person is not. */
@@ -8,7 +8,7 @@ export type Doubt = Readonly<{
   name?: string;
   /** The message type, role or kind that the model chose. */
   class?: string;
-  /** The first mention. */
+  /** The fullest mention, by which a correction can name the label. */
   span?: Span | undefined;
   confidence: number;
   /** From 0 to 1. */
@@ -30,17 +30,17 @@ export function doubtsIn({ messageType, persons, organisations, addresses }: Cor
     ...(messageType
       ? [{ about: "messageType", class: messageType.name, confidence: messageType.confidence } as const]
       : []),
-    ...persons.map(({ name, role, spans: [span], confidence, roleConfidence }) =>
+    ...persons.map(({ name, role, spans, confidence, roleConfidence }) =>
       roleConfidence < confidence
-        ? ({ about: "role", name, class: role, span, confidence: roleConfidence } as const)
-        : ({ about: "person", name, class: role, span, confidence } as const),
+        ? ({ about: "role", name, class: role, span: fullest(spans), confidence: roleConfidence } as const)
+        : ({ about: "person", name, class: role, span: fullest(spans), confidence } as const),
     ),
     ...organisations.map(
-      ({ name, spans: [span], confidence }) => ({ about: "organisation", name, span, confidence }) as const,
+      ({ name, spans, confidence }) => ({ about: "organisation", name, span: fullest(spans), confidence }) as const,
     ),
     ...addresses.map(
-      ({ text, kind, spans: [span], confidence }) =>
-        ({ about: "address", name: text, class: kind, span, confidence }) as const,
+      ({ text, kind, spans, confidence }) =>
+        ({ about: "address", name: text, class: kind, span: fullest(spans), confidence }) as const,
     ),
   ];
   return all

@@ -1,6 +1,14 @@
 /** A stretch of a document's text, in UTF-16 code units. The end is exclusive. */
 export type Span = readonly [start: number, end: number];
 
+const overlap = (a: Span, b: Span): boolean => a[0] < b[1] && b[0] < a[1];
+export const touches = (span: Span, others: readonly Span[]): boolean => others.some((other) => overlap(span, other));
+export const liesWithin = (inner: Span, outer: Span): boolean => outer[0] <= inner[0] && inner[1] <= outer[1];
+
+/** Of the mentions of one label, the first of the longest. */
+export const fullest = (spans: readonly Span[]): Span | undefined =>
+  spans.toSorted((a, b) => b[1] - b[0] - (a[1] - a[0]))[0];
+
 /** In order, with those that overlap or touch made one. */
 export function joined(spans: readonly Span[]): readonly Span[] {
   const apart: [number, number][] = [];

@@ -22,6 +22,23 @@ export function nameAt(text: string, { kind, span }: Named): string {
   return kind === "person" ? name.replace(TITLE, "").replace(/['’]s?$/, "") : name;
 }
 
+const TITLE_LENGTH_MAX = 40;
+
+/** The titles in a person's mention or just before it, such as `frau` and `dr`. */
+export function titlesAt(text: string, [start, end]: Span): readonly string[] {
+  const from = Math.max(0, start - TITLE_LENGTH_MAX);
+  for (const { index } of text.slice(from, start + 1).matchAll(/(?<!\p{L})\p{L}/gu)) {
+    const [titles] = TITLE.exec(text.slice(from + index, end)) ?? [];
+    if (titles && from + index + titles.length >= start)
+      return (
+        fold(titles)
+          .replace("herrn", "herr")
+          .match(/\p{L}+/gu) ?? []
+      );
+  }
+  return [];
+}
+
 function partsOf(name: string, kind: EntityKind): string[] {
   const parts =
     fold(name.normalize().replace(/[äöü]/gi, "$&e"))

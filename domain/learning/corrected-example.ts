@@ -2,30 +2,35 @@ import type { Correction } from "../annotation/annotation.ts";
 import type { Applied, CorrectedLabels } from "../annotation/corrected-labels.ts";
 import { SURE_FROM } from "../annotation/doubts.ts";
 import { SET_OF } from "../annotation/requests.ts";
-import type { Span } from "../document/labels.ts";
+import { liesWithin, type Span } from "../document/labels.ts";
 import type { Example, LabelledEntity } from "../labelling/examples.ts";
 import type { HeadName } from "../labelling/heads-file.ts";
 import type { Taxonomy } from "../labelling/taxonomy.ts";
 
-/** Bounds what one document adds to a training. A letter is learned whole. */
+/** These bound what one document adds to a training. A letter is learned whole. */
 const EXAMPLE_LENGTH_MAX = 4_000;
+const EXAMPLES_MAX = 10;
 
-/** Of a long document, the stretch round its latest correction, from the start of a line. */
-function excerptOf(text: string, corrections: readonly Applied[]): Span {
-  const latest = corrections.at(-1);
-  const [at = 0] = latest && latest.about !== "messageType" ? (latest.spans[0] ?? []) : [];
+/** The stretch round an offset, from the start of a line. */
+function excerptAt(text: string, at: number): Span {
   if (at < EXAMPLE_LENGTH_MAX * 0.75 || text.length <= EXAMPLE_LENGTH_MAX) return [0, EXAMPLE_LENGTH_MAX];
   const earliest = at - EXAMPLE_LENGTH_MAX / 2;
   const start = earliest + text.slice(earliest, at).indexOf("\n") + 1;
   return [start, start + EXAMPLE_LENGTH_MAX];
 }
 
-/**
- * A corrected document as an example. What nobody corrected counts as right where the model was sure of it, which
- * keeps the heads from giving the corrected answer everywhere.
- */
-export function exampleOf(text: string, labels: CorrectedLabels, corrections: readonly Applied[]): Example {
-  const [start, end] = excerptOf(text, corrections);
+/** The stretches of a document that hold its corrections, from the latest back. A type is read from the opening. */
+export function examplesOf(text: string, labels: CorrectedLabels, corrections: readonly Applied[]): Example[] {
+  const excerpts: Span[] = [];
+  for (const correction of corrections.toReversed()) {
+    const place = (correction.about === "messageType" ? undefined : correction.spans[0]) ?? [0, 0];
+    if (!excerpts.some((excerpt) => liesWithin(place, excerpt))) excerpts.push(excerptAt(text, place[0]));
+  }
+  return excerpts.slice(0, EXAMPLES_MAX).map((excerpt) => exampleOf(text, labels, excerpt));
+}
+
+/** The model's sure answers are rehearsed beside the corrected ones, or the heads would give those everywhere. */
+function exampleOf(text: string, labels: CorrectedLabels, [start, end]: Span): Example {
   const entity = (kind: LabelledEntity["kind"], spans: readonly Span[], classes: string[]): LabelledEntity => ({
     kind,
     classes,

@@ -7,7 +7,7 @@ import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
 import { locate } from "../documents/locate.ts";
 import type { Caller } from "../nodes/writing.ts";
 
-/** `excerpt` is the text round the first mention, or the document's opening, and starts at `excerptStart`. */
+/** `excerpt` is the text round the fullest mention, or the document's opening, and starts at `excerptStart`. */
 export type ReviewItem = Located & Doubt & Readonly<{ excerpt: string; excerptStart: number }>;
 
 /** Default: every partition that the caller can read. */

@@ -3,7 +3,7 @@ import { readLabels } from "../../domain/annotation/corrected-labels.ts";
 import { document } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { hasCode } from "../../domain/errors.ts";
-import { exampleOf, headsCorrectedBy } from "../../domain/learning/corrected-example.ts";
+import { examplesOf, headsCorrectedBy } from "../../domain/learning/corrected-example.ts";
 import { headsPath, type Lesson, learnerPath, versionInUse } from "../../domain/learning/learner.ts";
 import { KEPT_OUT_ONE_IN } from "../../domain/learning/teaching.ts";
 import { withTerms } from "../../domain/taxonomy/term.ts";
@@ -64,10 +64,10 @@ async function examplesIn(host: Host, paths: readonly string[]) {
     const { state } = await host.streams.read(document, path);
     const content = state?.text && (await host.readContent(path, "text", state.text.content));
     const read = state && (await readLabels(path, state, host.readContent));
-    if (content && read) found.push({ ...read, example: exampleOf(content.text, read.labels, read.corrections) });
+    if (content && read) found.push({ ...read, examples: examplesOf(content.text, read.labels, read.corrections) });
   }
   return {
-    examples: found.map(({ example }) => example),
+    examples: found.flatMap(({ examples }) => examples),
     heads: found.flatMap(({ corrections }) => corrections.flatMap(headsCorrectedBy)),
   };
 }

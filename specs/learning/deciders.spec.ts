@@ -1,6 +1,6 @@
 import { withCorrections } from "../../domain/annotation/corrected-labels.ts";
 import { document } from "../../domain/document/document.ts";
-import { exampleOf } from "../../domain/learning/corrected-example.ts";
+import { examplesOf } from "../../domain/learning/corrected-example.ts";
 import { learner } from "../../domain/learning/learner.ts";
 import { NOW_MS, specOf } from "../support/given.ts";
 
@@ -93,11 +93,27 @@ describe("a correction", () => {
   test("deep in a long document is learned from the text round it, without the roles that nobody is sure of", () => {
     const text = `${"A line of no interest.\n".repeat(1_000)}Ann Lee met Bo Yu.`;
     const deep = { ...ofAnn, spans: [[23_000, 23_007]] } as const;
-    const example = exampleOf(text, withCorrections(labelsOf(person("Bo Yu", [23_012, 23_017])), [deep]), [deep]);
+    const [example] = examplesOf(text, withCorrections(labelsOf(person("Bo Yu", [23_012, 23_017])), [deep]), [deep]);
     expect(example.text.length).toBeLessThan(4_000);
     expect(example.entities.map(({ spans, classes }) => [example.text.slice(...spans[0]), classes])).toEqual([
       ["Ann Lee", ["sender"]],
       ["Bo Yu", []],
+    ]);
+  });
+
+  test("far from a later one is learned too, and so is the type", () => {
+    const filler = "A line of no interest.\n".repeat(1_000);
+    const text = `${filler}Ann Lee\n${filler}Bo Yu`;
+    const corrections = [
+      { about: "messageType", class: "form", path: "a" },
+      { ...ofAnn, spans: [[23_000, 23_007]] },
+      { ...ofAnn, name: "Bo Yu", spans: [[46_008, 46_013]] },
+    ] as const;
+    const examples = examplesOf(text, withCorrections(labelsOf(), corrections), corrections);
+    expect(examples.map((one) => one.messageType ?? one.text.slice(...one.entities[0].spans[0]))).toEqual([
+      "Bo Yu",
+      "Ann Lee",
+      "form",
     ]);
   });
 });

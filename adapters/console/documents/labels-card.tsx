@@ -1,4 +1,5 @@
 import { useRef, useState } from "preact/hooks";
+import { fullest } from "../../../domain/document/labels.ts";
 import type { LabelsView } from "../../../services/labels/labels.ts";
 import { mesh } from "../connection.ts";
 import { PAGE_ITEMS } from "../nodes.ts";
@@ -44,7 +45,7 @@ function LabelRow({ node, label, mayCorrect }: Readonly<{ node: string; label: L
         )}
       </div>
       {isOpen && (
-        <CorrectionForm node={node} about={about} place={spans[0] ?? name} chosen={label.class} onDone={close} />
+        <CorrectionForm node={node} about={about} place={fullest(spans) ?? name} chosen={label.class} onDone={close} />
       )}
       {isOpen && correction && (
         <Action label="Undo the correction" act={() => mesh.labels.withdraw(correction).then(close)} />
