@@ -39,3 +39,33 @@ export function matches(value: unknown, pattern: Json | undefined): boolean {
   if (!isObject(pattern)) return value === pattern;
   return isObject(value) && Object.entries(pattern).every(([key, member]) => matches(value[key], member as Json));
 }
+
+/** Whether two values would be stored alike, whatever the order of their keys. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => isSame(item, b[i]));
+  if (!isObject(a) || !isObject(b)) return false;
+  return (
+    Object.keys(a).every((key) => isSame(a[key], memberOf(b, key))) &&
+    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
+  );
+}
+
+/** Never an inherited one, such as `constructor`. */
+export const memberOf = (object: Readonly<Record<string, unknown>>, key: string): unknown =>
+  Object.hasOwn(object, key) ? object[key] : undefined;
+
+export const keysOfBoth = (a: object, b: object): readonly string[] => [
+  ...Object.keys(a),
+  ...Object.keys(b).filter((key) => !Object.hasOwn(a, key)),
+];
+
+/** The JSON Pointer to a member or an item. */
+export const pointerTo = (parent: string, key: string | number): string =>
+  `${parent}/${typeof key === "number" ? key : key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+
+export const keysOfPointer = (pointer: string): readonly string[] =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
