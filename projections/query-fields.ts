@@ -1,7 +1,22 @@
-import type { Field, Filter, NodeField, Phrase, Sort, Test } from "../domain/query/query.ts";
+import type { Step } from "../domain/node/rewrites.ts";
+import type { Doubt } from "../domain/query/doubt.ts";
+import {
+  type Field,
+  type Filter,
+  isAnything,
+  isNumeric,
+  type NodeField,
+  type Phrase,
+  SEARCHED_FIELDS,
+  SORTED_LENGTH_MAX,
+  type Sort,
+  type Test,
+} from "../domain/query/query.ts";
 import { SATELLITE_PATTERN } from "../domain/satellite.ts";
+import { json } from "./sql.ts";
 
 // SQL for the fields of the row `node`. Nothing that a user wrote enters it, except as a parameter.
+// domain/query/judge.ts gives the same verdicts on content that a schema has rewritten.
 
 /** Adds a parameter to the statement, and gives its place. */
 export type Bind = (value: string) => string;
@@ -57,8 +72,6 @@ function valuesAt(keys: readonly string[], bind: Bind, suffix: "[*]" | ""): stri
     jsonb_path_query_array(${lowered("node.body::text")}::jsonb, ${lowered(`${path}::text`)}::jsonpath))`;
 }
 
-const NUMBER = /^[-+]?\d{1,40}(\.\d{1,40})?(e[-+]?\d{1,3})?$/i;
-
 function passes(scalar: Scalar, test: Exclude<Test, { is: "empty" }>, bind: Bind, fold: typeof folded): string {
   const parameter = `${bind(test.value)}::text`;
   const [text, value] = [fold(scalar.text), fold(parameter)];
@@ -67,13 +80,11 @@ function passes(scalar: Scalar, test: Exclude<Test, { is: "empty" }>, bind: Bind
   if (test.is === "infix") return `strpos(${text}, ${value}) > 0`;
   const asText = `${text} ${test.is} ${value}`;
   if (!scalar.number) return asText;
-  const asNumber = NUMBER.test(test.value) ? `${scalar.number} ${test.is} ${parameter}::numeric` : "false";
+  const asNumber = isNumeric(test.value) ? `${scalar.number} ${test.is} ${parameter}::numeric` : "false";
   return `case when ${scalar.number} is null then ${asText} else ${asNumber} end`;
 }
 
 const asItIs = (text: string): string => `(${text} collate "C")`;
-
-const isAnything = (test: Test): boolean => test.is === "infix" && test.value === "";
 
 export const anyOf = (conditions: readonly string[]): string => `(${conditions.join(" or ") || "false"})`;
 
@@ -109,7 +120,7 @@ const unless = (negated: boolean, condition: string): string => (negated ? `${co
 export const filterSql = ({ field, anyOf: tests, negated }: Filter, bind: Bind): string =>
   unless(negated, typeof field === "string" ? columnPasses(field, tests, bind) : contentPasses(field, tests, bind));
 
-const SEARCHED = (["id", "name", "description", "category"] as const).map((field) => COLUMNS[field].text).join(", ");
+const SEARCHED = SEARCHED_FIELDS.map((field) => COLUMNS[field].text).join(", ");
 
 /** Looks at values, never at the keys of the content. */
 export function phraseSql({ text, negated }: Phrase, bind: Bind): string {
@@ -127,9 +138,6 @@ export function phraseSql({ text, negated }: Phrase, bind: Bind): string {
 
 /** Never null, so that a page can resume after it. */
 export type SortKey = Readonly<{ sql: string; type: "numeric" | "text"; descending: boolean }>;
-
-/** Keeps a page's `next` short. */
-const SORTED_LENGTH_MAX = 500;
 
 function sorted({ field, through }: Sort, bind: Bind): Scalar {
   const value = typeof field === "string" ? COLUMNS[field] : `(${valuesAt(field, bind, "")}->0)`;
@@ -151,4 +159,19 @@ export function sortKeys(sort: Sort, bind: Bind): readonly SortKey[] {
     { sql: `coalesce(${number}, 0)`, type: "numeric", descending },
     { sql: asItIs(`left(coalesce(${text}, ''), ${SORTED_LENGTH_MAX})`), type: "text", descending },
   ];
+}
+
+const stepPath = (step: Step): string =>
+  typeof step === "string" ? `.${JSON.stringify(step)}` : step.every === "item" ? "[*]" : ".*";
+
+export function doubtSql({ nodeType, lacking, paths }: Doubt, bind: Bind): string {
+  const isOfType = `node.node_type = ${bind(nodeType)}::text`;
+  if (paths === "all") return isOfType;
+  const absences = lacking.map((at) => {
+    const steps = at.map(stepPath);
+    const path = `$.content${steps.slice(0, -1).join("")} ? (!exists(@${steps.at(-1)}))`;
+    return `node.body @? ${bind(path)}::text::jsonpath`;
+  });
+  const listed = paths.length > 0 ? [`node.path in (select json_array_elements_text(${bind(json(paths))}::json))`] : [];
+  return `(${isOfType} and ${anyOf([...absences, ...listed])})`;
 }

@@ -1,8 +1,21 @@
 import { openingsOf } from "../domain/node/opening.ts";
-import type { Filter, Query } from "../domain/query/query.ts";
+import type { Doubt } from "../domain/query/doubt.ts";
+import type { Slice } from "../domain/query/matches.ts";
+import { type Filter, isContent, type Query } from "../domain/query/query.ts";
 import { wantsContent } from "../domain/query/selection.ts";
 import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
-import { anyOf, type Bind, filterSql, folded, IS_MAIN, phraseSql, type SortKey, sortKeys } from "./query-fields.ts";
+import type { Window } from "./page.ts";
+import {
+  anyOf,
+  type Bind,
+  doubtSql,
+  filterSql,
+  folded,
+  IS_MAIN,
+  phraseSql,
+  type SortKey,
+  sortKeys,
+} from "./query-fields.ts";
 import { isBelow, placeSql, type Readable } from "./query-places.ts";
 import { recordsFor, type Viewer } from "./read-records.ts";
 import { bindings, opaque, type Sql } from "./sql.ts";
@@ -15,11 +28,8 @@ export type Asker = Viewer &
     creatable: () => Visibility;
   }>;
 
-/** Up to `limit` matches of a query, after the one that had these keys. */
-export type Slice = Readonly<{ query: Query; limit: number; after?: readonly string[] | undefined }>;
-
 /** `keys` give the row's place in the order of its slice. */
-export type MatchRow = NodeRow & Readonly<{ slice: number; keys: readonly string[] }>;
+export type MatchRow = NodeRow & Readonly<{ slice: number; keys: readonly string[]; isDoubtful: boolean }>;
 
 /** SQL for when the node was last active, or opened by the asker. It is null if never. */
 function sourceTime(source: NonNullable<Query["source"]>, { actor }: Asker, bind: Bind, readable: Readable): string {
@@ -33,8 +43,27 @@ function sourceTime(source: NonNullable<Query["source"]>, { actor }: Asker, bind
 
 const mayUseIndex = ({ field }: Filter): boolean => field === "nodeType" || field === "path";
 
-function conditionsOf(query: Query, asker: Asker, bind: Bind, readable: Readable): readonly string[] {
-  const { places, filters, phrases, nodeType, context } = query;
+/** The terms that look at content. They cannot rule out a doubtful node, whose stored content a read may not give. */
+function contentConditions({ query, takes }: Slice, isDoubtful: string | undefined, bind: Bind): readonly string[] {
+  if (takes === "doubtful") return [isDoubtful ?? "false"];
+  const terms = [
+    ...query.filters.filter(({ field }) => isContent(field)).map((filter) => filterSql(filter, bind)),
+    ...query.phrases.map((phrase) => phraseSql(phrase, bind)),
+  ];
+  if (isDoubtful === undefined) return terms;
+  if (takes === "certain") return [...terms, `not ${isDoubtful}`];
+  return terms.length > 0 ? [`(${isDoubtful} or ${terms.join(" and ")})`] : [];
+}
+
+function conditionsOf(
+  slice: Slice,
+  isDoubtful: string | undefined,
+  asker: Asker,
+  bind: Bind,
+  readable: Readable,
+): readonly string[] {
+  const { query } = slice;
+  const { places, filters, nodeType, context } = query;
   const indexed = [
     ...places.map((place) => placeSql(place, bind, readable)),
     ...filters.filter(mayUseIndex).map((filter) => filterSql(filter, bind)),
@@ -49,8 +78,8 @@ function conditionsOf(query: Query, asker: Asker, bind: Bind, readable: Readable
   if (context) others.push("strpos('/' || node.path, '/_') = 0");
   if (context === "create") others.push(isVisible("node.path", bind(asker.creatable())));
   others.push(
-    ...filters.filter((filter) => !mayUseIndex(filter)).map((filter) => filterSql(filter, bind)),
-    ...phrases.map((phrase) => phraseSql(phrase, bind)),
+    ...filters.filter((one) => !mayUseIndex(one) && !isContent(one.field)).map((filter) => filterSql(filter, bind)),
+    ...contentConditions(slice, isDoubtful, bind),
   );
   return [...indexed, opaque(others)];
 }
@@ -65,28 +94,34 @@ function isAfter(keys: readonly SortKey[], values: readonly string[], bind: Bind
   );
 }
 
-function sliceSql({ query, limit, after }: Slice, slice: number, asker: Asker, bind: Bind, readable: Readable): string {
+function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readable: Readable): string {
+  const { query, limit, after, doubts = [], takes } = slice;
+  const isDoubtful = doubts.length > 0 ? anyOf(doubts.map((doubt) => doubtSql(doubt, bind))) : undefined;
   const time = query.source && sourceTime(query.source, asker, bind, readable);
   const keys: readonly SortKey[] = [
-    ...query.sorts.flatMap((sort) => sortKeys(sort, bind)),
+    ...(takes === "doubtful" ? [] : query.sorts).flatMap((sort) => sortKeys(sort, bind)),
     ...(time ? [{ sql: time, type: "text", descending: true } as const] : []),
     { sql: "node.path", type: "text", descending: false },
   ];
   const { isListed, bodyOf } = recordsFor(asker, bind, readable);
   const shown = `select path, revision, node_type, created_by, created_at, modified_by, modified_at,
     ${bodyOf("stored")} as body, ${isListed("stored")} as is_listed from heddle.nodes as stored`;
-  const conditions = [...conditionsOf(query, asker, bind, readable), ...(time ? [`${time} is not null`] : [])];
+  const conditions = [
+    ...conditionsOf(slice, isDoubtful, asker, bind, readable),
+    ...(time ? [`${time} is not null`] : []),
+  ];
   const order = keys.map(({ descending }, index) => `key${index}${descending ? " desc" : ""}`).join(", ");
+  const body = wantsContent(query) ? "body" : `case when ${isDoubtful ?? false} then body else body - 'content' end`;
   return `(
-    select path, revision, ${wantsContent(query) ? "body" : "body - 'content' as body"},
-      created_by, created_at, modified_by, modified_at, ${slice} as slice, row_number() over (order by ${order}) as place,
+    select path, revision, ${body} as body, ${isDoubtful ?? false} as "isDoubtful",
+      created_by, created_at, modified_by, modified_at, ${index} as slice, row_number() over (order by ${order}) as place,
       jsonb_build_array(${keys.map((_, index) => `key${index}::text`).join(", ")}) as keys
     from (
       select * from (
         select node.*, ${keys.map(({ sql }, index) => `${sql} as key${index}`).join(", ")}
         from (${shown}) as node where ${conditions.join(" and ")}) as matches
       where ${after ? isAfter(keys, after, bind) : "true"}
-      order by ${order} limit (select ${bind(`${limit}`)}::int)) as chosen)`;
+      order by ${order} limit (select ${bind(`${limit}`)}::int)) as node)`;
 }
 
 /** One statement answers all of the slices, so that they show the same moment. */
@@ -95,7 +130,16 @@ export function findMatches(sql: Sql, slices: readonly Slice[], asker: Asker): P
   const readable: Readable = (column) => isVisible(column, "$1");
   const united = slices.map((slice, index) => sliceSql(slice, index, asker, bind, readable)).join(" union all ");
   return sql.query({
-    text: `select ${NODE_COLUMNS}, slice, keys from (${united}) as united order by slice, place`,
+    text: `select ${NODE_COLUMNS}, slice, keys, "isDoubtful" from (${united}) as united order by slice, place`,
     values,
   });
+}
+
+/** Doubtful nodes of one type, whoever may read them, in the order of their paths. */
+export function findDoubtful(sql: Sql, doubt: Doubt, { after, limit }: Window): Promise<readonly NodeRow[]> {
+  const { values, bind } = bindings(doubt.nodeType, after, `${limit}`);
+  const text = `select ${NODE_COLUMNS} from heddle.nodes as node
+    where ${folded("node.node_type")} = ${folded("$1::text")} and node.path > $2 and ${opaque([doubtSql(doubt, bind)])}
+    order by node.path limit (select $3::int)`;
+  return sql.query({ text, values });
 }

@@ -6,6 +6,7 @@ import { HeddleError } from "../domain/errors.ts";
 import type { Instance } from "../domain/instance/instance.ts";
 import { checkNotBuiltIn } from "../domain/node/kinds.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
+import type { Fetch, Slice } from "../domain/query/matches.ts";
 import { READ_MODEL_VERSION } from "../projections/schema.ts";
 import { Access } from "./access/access.ts";
 import type { ActivityType } from "./activities/definition.ts";
@@ -43,6 +44,8 @@ import { installFeatures } from "./processes/features.ts";
 import type { Process } from "./processes/process.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
+import { candidatesOf } from "./queries/answer.ts";
+import { Surveys } from "./queries/surveys.ts";
 import { ReadModels } from "./read-models/read-models.ts";
 import { Credentials } from "./sign-in/credentials.ts";
 import { LiveFeed } from "./streams/live-feed.ts";
@@ -88,6 +91,7 @@ export class Host {
   readonly access: Access;
   readonly feed: LiveFeed;
   readonly readModels: ReadModels;
+  readonly surveys = new Surveys(this);
   readonly sketches = new Sketches();
   readonly enqueuer: Enqueuer;
   readonly ingestion: Ingestion;
@@ -197,6 +201,11 @@ export class Host {
 
   meshFor(origin: Origin): Mesh {
     return new Mesh(this, origin);
+  }
+
+  /** For a client that has a schema of its own, and judges the doubtful nodes itself. */
+  queryCandidates(origin: Origin, type: NodeType, slices: readonly Slice[]): ReturnType<Fetch> {
+    return candidatesOf({ host: this, origin, type }, slices);
   }
 
   async close(): Promise<void> {

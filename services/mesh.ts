@@ -4,6 +4,8 @@ import type { Origin } from "../domain/envelope.ts";
 import { isObject, type Json } from "../domain/json.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
 import { parsePath } from "../domain/path.ts";
+import { parseQuery } from "../domain/query/parse.ts";
+import type { QueryResult } from "../domain/query/result.ts";
 import type { Found, SelectedNode } from "../domain/query/selection.ts";
 import type { PageRequest } from "../projections/page.ts";
 import { AccessControl } from "./access/access-control.ts";
@@ -25,7 +27,7 @@ import type { LogonReport } from "./logon/logons.ts";
 import { PartitionModels } from "./models/partition-models.ts";
 import { NodeHandle } from "./nodes/node-handle.ts";
 import { Nodes } from "./nodes/nodes.ts";
-import type { QueryResult } from "./queries/answer.ts";
+import { finderFor } from "./queries/answer.ts";
 import { type QueryPage, queryPage } from "./queries/paged.ts";
 import { syncedQuery } from "./queries/synced.ts";
 import { Queues } from "./queues/queues.ts";
@@ -118,9 +120,9 @@ export class Mesh {
     page?: PageRequest,
   ): Promise<QueryPage<Found<Content, Text>>>;
   query<Text extends string>(text: Text, page?: PageRequest): Promise<QueryPage<Found<unknown, Text>>>;
-  query(...given: [NodeType, string, PageRequest?] | [string, PageRequest?]): Promise<QueryPage<SelectedNode>> {
+  async query(...given: [NodeType, string, PageRequest?] | [string, PageRequest?]): Promise<QueryPage<SelectedNode>> {
     const [type, text, page] = isTyped(given) ? given : [undefined, ...given];
-    return queryPage({ host: this.#host, origin: this.#origin, type }, text, page);
+    return queryPage(finderFor({ host: this.#host, origin: this.#origin, type }), parseQuery(text, type?.name), page);
   }
 
   /** All that any of the queries finds: once they have all answered, and again whenever that changes. */

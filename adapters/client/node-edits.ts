@@ -89,6 +89,8 @@ export class NodeEdits {
       return step;
     });
     const patches = steps.flatMap((step) => ("patch" in step && step.patch ? [step.patch] : []));
+    // The host's type may have filled in the very value that an edit sets, and an empty patch has it stored.
+    if (patches.length === 0 && steps.some((step) => "node" in step)) patches.push([]);
     if (patches.length === 0 && assumed) return false;
     const last =
       patches.length === 0

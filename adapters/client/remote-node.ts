@@ -1,13 +1,13 @@
-import { map, shareReplay } from "rxjs";
+import { concatMap, shareReplay } from "rxjs";
 import { HeddleError } from "../../domain/errors.ts";
 import { byJsonPatch, byMergePatch, byRecipe, type Edit } from "../../domain/node/edits.ts";
 import type { MeshNode, NodeDetails } from "../../domain/node/node.ts";
-import type { NodeType } from "../../domain/node/node-type.ts";
+import { conform, type NodeType } from "../../domain/node/node-type.ts";
 import { asType, type Expectation, storable } from "../../domain/node/plain-node.ts";
-import { audit } from "../http/operations/audit.ts";
 import { nodeHandle, openType } from "../http/operations/nodes.ts";
 import type { NodeApi } from "./mesh-api.ts";
 import { NodeEdits } from "./node-edits.ts";
+import { hostShares } from "./shared-schema.ts";
 import type { Wire } from "./wire.ts";
 
 export type NodeTypes = ReadonlyMap<string, NodeType>;
@@ -19,7 +19,13 @@ export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: Nod
   const typeNamed = (name: string) => type ?? types.get(name) ?? openType(name);
   const edits = new NodeEdits({ wire, path, typeName, typeNamed });
 
-  const typed = <Found extends MeshNode | null>(node: Found): Found => node && (asType(node, type) as Found);
+  async function typed<Found extends MeshNode | null>(node: Found): Promise<Found> {
+    if (!node || !type) return node;
+    const read = node.nodeType === type.name ? conform(type, node.content) : undefined;
+    const isAsSent = read && "content" in read && read.content === node.content;
+    return isAsSent || (read && (await hostShares(wire, type))) ? node : (asType(node, type) as Found);
+  }
+
   const edit = async (change: () => Edit, expectation: Expectation | undefined) =>
     typed(await edits.apply(change(), expectation?.ifRevision));
 
@@ -32,8 +38,8 @@ export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: Nod
   return {
     ...methods,
     path,
-    changes$: wire.follow(audit.revisions$, [path]).pipe(
-      map(({ node }) => typed(node)),
+    changes$: wire.follow(nodeHandle.revisions$, [path, typeName]).pipe(
+      concatMap(({ node }) => typed(node)),
       shareReplay({ bufferSize: 1, refCount: true }),
     ),
     get: () => methods.get().then(typed),
@@ -41,7 +47,7 @@ export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: Nod
     create: async (content, details?: NodeDetails) => typed(await methods.create(checked(content), details)),
     async createIfAbsent(content, details?: NodeDetails) {
       const { node, created } = await methods.createIfAbsent(checked(content), details);
-      return { node: typed(node), created };
+      return { node: await typed(node), created };
     },
     describe: (details, expectation) => methods.describe(details, expectation).then(typed),
     update: (recipe, expectation) => edit(() => byRecipe(recipe), expectation),

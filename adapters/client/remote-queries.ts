@@ -1,15 +1,20 @@
-import { map } from "rxjs";
+import { defer, map, type Observable, switchMap } from "rxjs";
 import { isObject } from "../../domain/json.ts";
 import { conform, type NodeType } from "../../domain/node/node-type.ts";
+import { rewritesOf } from "../../domain/node/rewrites.ts";
+import type { QueryResult } from "../../domain/query/result.ts";
 import type { SelectedNode } from "../../domain/query/selection.ts";
 import type { PageRequest } from "../../projections/page.ts";
-import type { QueryResult } from "../../services/queries/answer.ts";
 import { mesh } from "../http/operations/mesh.ts";
 import type { MeshApi } from "./mesh-api.ts";
+import { OwnQueries } from "./own-queries.ts";
+import { hostShares } from "./shared-schema.ts";
 import type { Wire } from "./wire.ts";
 
+type Result = QueryResult<SelectedNode>;
+
 /** The host may not know the type, so content is checked here too. */
-function conformed<Result extends QueryResult<SelectedNode>>(type: NodeType | undefined, result: Result): Result {
+function conformed<Found extends Result>(type: NodeType | undefined, result: Found): Found {
   if (!type) return result;
   const misfits = [...result.misfits];
   const items = result.items.flatMap((item) => {
@@ -22,17 +27,44 @@ function conformed<Result extends QueryResult<SelectedNode>>(type: NodeType | un
   return { ...result, items, misfits };
 }
 
+const rewrites = (type: NodeType | undefined): type is NodeType => !!type && rewritesOf(type.schema).length > 0;
+
 const isTyped = (given: readonly unknown[]): given is [NodeType, ...unknown[]] => isObject(given[0]);
 
 export function remoteQueries(wire: Wire): Pick<MeshApi, "query" | "syncedQuery"> {
+  /** The types that the host did not share when it was last asked. */
+  const unshared = new WeakSet<NodeType>();
+
   async function query(...given: [NodeType, string, PageRequest?] | [string, PageRequest?]) {
     const [type, text, page] = isTyped(given) ? given : [undefined, ...given];
-    return conformed(type, await wire.call(mesh.query, [text, type?.name, page]));
+    const askHost = () => wire.call(mesh.query, [text, type?.name, page]);
+    if (!rewrites(type)) return conformed(type, await askHost());
+    const own = new OwnQueries(wire, type, [text]);
+    const answerHere = () => own.page(page);
+    if (own.needSchema && unshared.has(type)) return answerHere();
+    // The two calls travel in one request.
+    const [isShared, answer] = await Promise.all([hostShares(wire, type), askHost()]);
+    if (isShared) return answer;
+    unshared.add(type);
+    return own.needSchema ? answerHere() : conformed(type, answer);
   }
 
-  function syncedQuery(...given: [NodeType, string | readonly string[]] | [string | readonly string[]]) {
-    const [type, texts] = isTyped(given) ? given : [undefined, ...given];
-    return wire.follow(mesh.syncedQuery, [[texts].flat(), type?.name]).pipe(map((result) => conformed(type, result)));
+  function syncedQuery(
+    ...given: [NodeType, string | readonly string[]] | [string | readonly string[]]
+  ): Observable<Result> {
+    const [type, text] = isTyped(given) ? given : [undefined, ...given];
+    const texts = [text].flat();
+    const hosts$ = wire.follow(mesh.syncedQuery, [texts, type?.name]);
+    const checked$ = hosts$.pipe(map((result) => conformed(type, result)));
+    if (!rewrites(type)) return checked$;
+    // Without an answer the client judges for itself, which is right whatever the host has.
+    return defer(() => hostShares(wire, type).catch(() => false)).pipe(
+      switchMap((isShared) => {
+        if (isShared) return hosts$;
+        const own = new OwnQueries(wire, type, texts);
+        return own.needSchema ? own.synced() : checked$;
+      }),
+    );
   }
 
   // What a query's text selects is known only to the overloads.

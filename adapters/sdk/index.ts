@@ -11,6 +11,7 @@ export { LogonActionNode, UserProfile } from "../../domain/logon/logon.ts";
 export type { JsonPatch, MergePatch, Recipe } from "../../domain/node/edits.ts";
 export type { MeshNode, NodeDetails, NodeState } from "../../domain/node/node.ts";
 export type { Work } from "../../domain/node/work.ts";
+export type { Misfit, QueryResult } from "../../domain/query/result.ts";
 export type { SelectedNode } from "../../domain/query/selection.ts";
 export { quote } from "../../domain/query/terms.ts";
 export type { DocumentFilters } from "../../domain/search/filters.ts";
@@ -40,7 +41,6 @@ export { defineLogonAction, type LogonAction } from "../../services/logon/action
 export type { LogonReport } from "../../services/logon/logons.ts";
 export type { ImportOutcome, ImportSummary, NewNode } from "../../services/nodes/nodes.ts";
 export * from "../../services/public.ts";
-export type { Misfit, QueryResult } from "../../services/queries/answer.ts";
 export type { QueryPage } from "../../services/queries/paged.ts";
 export type { TaxonomyView, TermView } from "../../services/taxonomy/taxonomy.ts";
 export type { Responder, Round } from "../../services/threads/responder.ts";

@@ -71,8 +71,10 @@ export const kindOf = (path: string): NodeKind => builtInKinds.find((kind) => ki
 
 const BUILT_IN_NAMES = new Set(builtInKinds.map(({ nodeType }) => nodeType?.toLowerCase()));
 
+export const isBuiltInName = (name: string): boolean => BUILT_IN_NAMES.has(name.toLowerCase());
+
 /** A user's node must not pass for a job or a grant, not even in a query, where case is ignored. */
 export function checkNotBuiltIn({ name }: NodeType): void {
-  if (!BUILT_IN_NAMES.has(name.toLowerCase())) return;
+  if (!isBuiltInName(name)) return;
   throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Give yours another.`);
 }

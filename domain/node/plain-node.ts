@@ -1,8 +1,9 @@
-import jsonPatch from "fast-json-patch";
-import { freeze, produce } from "immer";
+import { freeze } from "immer";
 import { z } from "zod";
 import { type Decider, type Decision, emit, notFound, nothing, type Refusal, refuse } from "../decider.ts";
+import { patchBetween, patched } from "../diff/patch.ts";
 import { HeddleError } from "../errors.ts";
+import { isSame } from "../json.ts";
 import { type Edit, type JsonPatch, merged } from "./edits.ts";
 import {
   type DetailsPatch,
@@ -12,7 +13,9 @@ import {
   type NodeDetails,
   type NodeKind,
 } from "./node.ts";
-import { conform, conformForStorage, type NodeType } from "./node-type.ts";
+import { conform, type NodeType, type Reading } from "./node-type.ts";
+import { rewritesOf } from "./rewrites.ts";
+import { contentToStore, editToStore } from "./storing.ts";
 import { carriedWork, type Work } from "./work.ts";
 
 /** In characters of JSON. The append limit, which is in bytes, applies too. */
@@ -61,8 +64,14 @@ export const alreadyExists = (path: string): Refusal =>
 export const notAtRevision = (path: string, revision: number, expected: number): Refusal =>
   refuse("Conflict", `${path} is at revision ${revision}, not ${expected}. Read it again.`);
 
-export function storable(path: string, type: NodeType, proposed: unknown): { content: object } | Refusal {
-  const checked = conformForStorage(type, proposed);
+/** `current` is what an edit began with. */
+export function storable(
+  path: string,
+  type: NodeType,
+  proposed: unknown,
+  current?: Reading,
+): { content: object } | Refusal {
+  const checked = current ? editToStore(type, current, proposed) : contentToStore(type, proposed);
   if ("fault" in checked)
     return refuse("ValidationFailed", `${path} would not be a valid ${type.name}.\n${checked.fault}`);
   if (JSON.stringify(checked.content).length <= CONTENT_LENGTH_MAX) return checked;
@@ -74,6 +83,12 @@ export function asType<Content>(node: MeshNode, type: NodeType<Content, unknown>
   const current = type ? readable(node.path, node, type) : node;
   if ("refused" in current) throw new HeddleError(current.refused, current.message);
   return (current.content === node.content ? node : { ...node, content: current.content }) as MeshNode<Content>;
+}
+
+/** A node as a reader without a type sees it: as the type that the host knows reads it, or else as it is stored. */
+export function asKnown<Node extends NodeBody>(node: Node, type: NodeType | undefined): Node {
+  const read = type && rewritesOf(type.schema).length > 0 ? conform(type, node.content) : undefined;
+  return read && "content" in read && read.content !== node.content ? { ...node, content: read.content } : node;
 }
 
 function readable(path: string, { nodeType, content }: NodeBody, type: NodeType | undefined) {
@@ -102,21 +117,32 @@ function change(node: NodeBody, { typeNamed, edit }: Command<"Change">, path: st
   const current = readable(path, node, typeNamed(node.nodeType));
   if ("refused" in current) return current;
   const proposed = edit(current.content, current.known);
-  if (proposed === current.content) return nothing;
-  const next = storable(path, current.type, proposed);
+  // Even an edit that changes nothing stores the defaults that it has seen: it may have set a field to its default.
+  if (proposed === node.content) return nothing;
+  const next = storable(path, current.type, proposed, current);
   if ("refused" in next) return next;
-  const patch = jsonPatch.compare(node.content as object, next.content);
+  const patch = patchBetween(node.content, next.content);
   return patch.length > 0 ? emit({ type: "NodePatched", nodeType: node.nodeType, patch }) : nothing;
 }
 
 function changeInTurn(first: NodeBody, command: Command<"ChangeInTurn">, path: string): Decision<PlainNodeEvent> {
   const events: PlainNodeEvent[] = [];
   let node = first;
-  for (const edit of command.edits) {
+  for (const [index, given] of command.edits.entries()) {
+    let proposed: unknown;
+    const edit: Edit = (content, known) => {
+      proposed = given(content, known);
+      return proposed;
+    };
     const decision = change(node, { type: "Change", typeNamed: command.typeNamed, edit }, path);
     if ("refused" in decision) return decision;
     events.push(...decision.events);
     node = decision.events.reduce(evolve, node) ?? node;
+    // The next patch was made for what this one proposed. In a list that the schema has sorted, it would miss its item.
+    if (index < command.edits.length - 1 && !isSame(node.content, proposed)) {
+      const problem = `The schema of ${path} changes the result of patch ${index + 1}, on which the next relies.`;
+      return refuse("ValidationFailed", `${problem} Send them one at a time.`);
+    }
   }
   return { events };
 }
@@ -137,7 +163,7 @@ function describe(node: NodeBody, command: Command<"Describe">, path: string): D
 function place(node: NodeBody | null, { body }: Command<"Place">): Decision<PlainNodeEvent> {
   const created = { ...body, work: body.movedFrom ? carriedWork(body.work) : undefined, type: "NodeCreated" } as const;
   if (!node) return emit(created);
-  if (jsonPatch.compare(node, body).length === 0) return nothing;
+  if (isSame(node, body)) return nothing;
   return emit<PlainNodeEvent>({ type: "NodeDeleted", nodeType: node.nodeType }, created);
 }
 
@@ -149,9 +175,7 @@ function evolve(node: NodeBody | null, event: PlainNodeEvent): NodeBody | null {
       return freeze(body, true);
     }
     case "NodePatched":
-      return (
-        node && { ...node, content: produce(node.content, (draft) => void jsonPatch.applyPatch(draft, event.patch)) }
-      );
+      return node && { ...node, content: patched(node.content, event.patch) };
     case "NodeDescribed":
       return node && (merged(node, event.details) as NodeBody);
     case "NodeWorkReported":

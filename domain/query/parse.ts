@@ -191,10 +191,10 @@ class Parser {
   }
 }
 
-/** Throws `InvalidQuery`, with a message that points at the place. */
-export function parseQuery(text: string): Query {
+/** Throws `InvalidQuery`, with a message that points at the place. `nodeType` is that of a typed query. */
+export function parseQuery(text: string, nodeType?: string): Query {
   if (typeof text !== "string" || text.length > QUERY_LENGTH_MAX || !isStorableText(text)) {
     throw new HeddleError("InvalidQuery", `A query is text of at most ${QUERY_LENGTH_MAX} characters, without NUL.`);
   }
-  return new Parser(text).query();
+  return { ...new Parser(text).query(), nodeType };
 }

@@ -59,6 +59,19 @@ export type Query = Readonly<{
   nodeType?: string | undefined;
 }>;
 
+export const isContent = (field: Field): field is readonly string[] => typeof field !== "string";
+
+/** A value that compares with numbers as a number. */
+export const isNumeric = (value: string): boolean => /^[-+]?\d{1,40}(\.\d{1,40})?(e[-+]?\d{1,3})?$/i.test(value);
+
+export const isAnything = (test: Test): boolean => test.is === "infix" && test.value === "";
+
+/** Text terms look at these, and at the content. */
+export const SEARCHED_FIELDS = ["id", "name", "description", "category"] as const;
+
+/** Keeps a page's `next` short. */
+export const SORTED_LENGTH_MAX = 500;
+
 const isNear = (path: string, anchor: string): boolean =>
   anchor === "" || isWithin(path, anchor) || isWithin(anchor, path);
 
@@ -68,6 +81,9 @@ const differs = (a: string, b: string): boolean => /^[ -~]*$/.test(a + b) && a.t
 const excludesType = ({ field, anyOf, negated }: Filter, nodeType: string): boolean =>
   field === "nodeType" && !negated && anyOf.every((test) => test.is === "=" && differs(test.value, nodeType));
 
+export const mayFindType = (query: Query, nodeType: string): boolean =>
+  nodeType === (query.nodeType ?? nodeType) && !query.filters.some((filter) => excludesType(filter, nodeType));
+
 /** False only if a change to this node cannot alter the query's result. Its type is unknown if it was deleted. */
 export function mayAlter(query: Query, path: string, nodeType: string | undefined): boolean {
   if (query.source === "accessed" && path.includes("/_UserActivity/")) return true;
@@ -75,5 +91,5 @@ export function mayAlter(query: Query, path: string, nodeType: string | undefine
   if (!query.places.every(({ anchors }) => anchors.some((anchor) => isNear(path, anchor)))) return false;
   // A node of any type hides what is below it from the next level.
   if (nodeType === undefined || query.places.some(({ below }) => below === "nextLevel")) return true;
-  return nodeType === (query.nodeType ?? nodeType) && !query.filters.some((filter) => excludesType(filter, nodeType));
+  return mayFindType(query, nodeType);
 }

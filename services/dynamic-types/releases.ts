@@ -1,23 +1,34 @@
-import type { Subscription } from "rxjs";
+import { Subject, type Subscription } from "rxjs";
 import type { z } from "zod";
 import { dynamicType, releaseInForce, TYPES_NAMESPACE } from "../../domain/dynamic-type/dynamic-type.ts";
 import { release, releasePath } from "../../domain/dynamic-type/release.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { isStorableText } from "../../domain/json.ts";
+import { isBuiltInName } from "../../domain/node/kinds.ts";
 import type { NodeType } from "../../domain/node/node-type.ts";
 import { idOf } from "../../domain/path.ts";
+import { pathsWithin } from "../../projections/nodes.ts";
+import { changesTo } from "../../projections/projection.ts";
 import type { Host } from "../host.ts";
-import { SYSTEM } from "../identities.ts";
+
+/** Types and their releases. */
+const TYPE_NODES_MAX = 1_000_000;
 
 /** A type whose schema is that of the release in force, whenever it is asked. */
 type LiveType = { readonly name: string; schema: z.ZodType; release: number; revision: number };
 
-/** The dynamic types in use on this host. Each is read from the log at first use, and a synced query keeps it current. */
+/** The dynamic types in use on this host. Each is read from the log at first use, and then follows the read models. */
 export class Releases {
   readonly #host: Host;
   readonly #types = new Map<string, LiveType>();
-  #synced: Subscription | undefined;
+  readonly #changes = new Subject<string>();
+  #following: Subscription | undefined;
+  #all: Promise<void> | undefined;
+  #updated = Promise.resolve();
   #isClosed = false;
+
+  /** The name of each type of which this host has taken up a release. */
+  readonly changes$ = this.#changes.asObservable();
 
   constructor(host: Host) {
     this.#host = host;
@@ -36,18 +47,45 @@ export class Releases {
     if (!inForce) return undefined;
     const known = this.#types.get(name);
     const schema = known?.release === inForce ? known.schema : await this.#schemaOf(path, inForce);
+    const before = this.#types.get(name)?.release;
     const type = this.#types.get(name) ?? { name, schema, release: inForce, revision };
     // Two loads may finish in either order.
     if (revision > type.revision) Object.assign(type, { schema, release: inForce, revision });
     this.#types.set(name, type);
     if (!this.#host.nodeTypes.has(name)) this.#host.nodeTypes.set(name, type);
-    this.#sync();
+    if (type.release === before) return type;
+    this.#follow();
+    // The read models follow the log from their first query on. If that fails, they report it themselves.
+    this.#host.readModels.query(async () => undefined).catch(() => {});
+    this.#changes.next(name);
     return type;
+  }
+
+  /** The type by which this host reads nodes of that name when the reader has none, if it has one that it can run. */
+  async known(name: string): Promise<NodeType | undefined> {
+    return this.#host.nodeTypes.get(name) ?? (isBuiltInName(name) ? undefined : this.#loadOrWarn(name));
+  }
+
+  /** Resolves once the host has every type that the read models list. Only the first call costs a query. */
+  async loadAll(): Promise<void> {
+    this.#follow();
+    this.#all ??= this.#host.readModels
+      .query((sql) => pathsWithin(sql, TYPES_NAMESPACE, TYPE_NODES_MAX))
+      .then((paths) => Promise.all(paths.filter(dynamicType.owns).map((path) => this.#loadOrWarn(idOf(path)))))
+      .then(
+        () => {},
+        (error) => {
+          this.#all = undefined;
+          throw error;
+        },
+      );
+    await this.#all;
+    await this.#updated;
   }
 
   close(): void {
     this.#isClosed = true;
-    this.#synced?.unsubscribe();
+    this.#following?.unsubscribe();
   }
 
   async #schemaOf(path: string, number: number): Promise<z.ZodType> {
@@ -58,19 +96,23 @@ export class Releases {
     throw new HeddleError("Unavailable", `Release ${number} of ${path} ${why}. Recompile the type, and unpin it.`);
   }
 
-  #sync(): void {
-    if (this.#isClosed || this.#synced?.closed === false) return;
-    const warn = (error: unknown) => this.#isClosed || this.#host.warn("A node type could not be updated", error);
-    this.#synced = this.#host
-      .meshFor(SYSTEM)
-      .syncedQuery(`namespace:${TYPES_NAMESPACE}`)
-      .subscribe({
-        next: ({ items }) => {
-          for (const { path, revision } of items) {
-            if (revision > (this.#types.get(idOf(path))?.revision ?? revision)) this.load(idOf(path)).catch(warn);
-          }
-        },
-        error: warn,
-      });
+  /** Takes up each type whose node the read models see change. */
+  #follow(): void {
+    if (this.#isClosed) return;
+    this.#following ??= this.#host.readModels.changes$.subscribe((changes) => {
+      if (changes === "unknown") this.#all = undefined;
+      const paths = changes === "unknown" ? [] : changesTo(dynamicType, changes).map(({ path }) => path);
+      const names = changes === "unknown" ? [...this.#types.keys()] : paths.map(idOf);
+      if (names.length === 0) return;
+      const loaded = Promise.all(names.map((name) => this.#loadOrWarn(name)));
+      this.#updated = Promise.all([this.#updated, loaded]).then(() => {});
+    });
+  }
+
+  #loadOrWarn(name: string): Promise<NodeType | undefined> {
+    return this.load(name).catch((error) => {
+      if (!this.#isClosed) this.#host.warn("A node type could not be updated", error);
+      return undefined;
+    });
   }
 }

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { map, type Observable, shareReplay } from "rxjs";
+import { concatMap, map, type Observable, of, shareReplay } from "rxjs";
 import { annotatedBy } from "../../domain/annotation/annotation.ts";
 import { notFound } from "../../domain/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
@@ -17,7 +17,14 @@ import { kindOf } from "../../domain/node/kinds.ts";
 import type { DetailsPatch, MeshNode, NodeDetails, NodeKind, NodeState } from "../../domain/node/node.ts";
 import type { NodeType } from "../../domain/node/node-type.ts";
 import { opening, openingsOf } from "../../domain/node/opening.ts";
-import { asType, type Expectation, type PlainNodeCommand, plainNode, wrongType } from "../../domain/node/plain-node.ts";
+import {
+  asKnown,
+  asType,
+  type Expectation,
+  type PlainNodeCommand,
+  plainNode,
+  wrongType,
+} from "../../domain/node/plain-node.ts";
 import { parsePath } from "../../domain/path.ts";
 import { partAt, partNode } from "../documents/parts.ts";
 import type { Host } from "../host.ts";
@@ -52,6 +59,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
   get changes$(): Observable<MeshNode<Content> | null> {
     const { host, origin } = this.#caller;
     this.#changes$ ??= host.feed.heads$(this.#kind, this.path).pipe(
+      concatMap((head) => (this.#lacksType(head) ? this.#withKnownType(head) : of(head))),
       host.access.views(origin, this.path),
       map((head) => this.#nodeAt(head)),
       shareReplay({ bufferSize: 1, refCount: true }),
@@ -63,7 +71,9 @@ export class NodeHandle<Content = unknown, Input = Content> {
     const annotated = annotatedBy(this.path);
     if (annotated) return this.#typed(await annotationNode(this.#caller, annotated, this.path));
     const part = partAt(this.path);
-    return part ? this.#typed(await partNode(this.#caller, part.owner, part.index)) : this.#nodeAt(await this.#read());
+    if (part) return this.#typed(await partNode(this.#caller, part.owner, part.index));
+    const head = await this.#read();
+    return this.#nodeAt(this.#lacksType(head) ? await this.#withKnownType(head) : head);
   }
 
   /** Unlike `get`, it tells a node that has been deleted from one that has never been. */
@@ -146,6 +156,18 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return host.access.view(origin, this.path, await host.streams.read(this.#kind, this.path));
   }
 
+  #lacksType(head: Head<unknown>): boolean {
+    const node = !this.#type && this.#kind === plainNode && nodeAt(this.#kind, this.path, head);
+    return !!node && !this.#typeNamed(node.nodeType);
+  }
+
+  /** Lets the host take up the node's type, if that is a dynamic one that it has not used yet. */
+  async #withKnownType(head: Head<unknown>): Promise<Head<unknown>> {
+    const node = nodeAt(this.#kind, this.path, head);
+    if (node) await this.#caller.host.releases.known(node.nodeType);
+    return head;
+  }
+
   async #requireOwnType(): Promise<void> {
     const node = this.#type && nodeAt(this.#kind, this.path, await this.#read());
     if (node && node.nodeType !== this.#type?.name) throw errorOf(wrongType(this.path, node.nodeType));
@@ -186,6 +208,6 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   #typed(node: MeshNode | null): MeshNode<Content> | null {
-    return node && asType(node, this.#type);
+    return node && asType(this.#type ? node : asKnown(node, this.#typeNamed(node.nodeType)), this.#type);
   }
 }

@@ -2,33 +2,29 @@ import { includes } from "../../domain/access/permissions.ts";
 import { guardianOf, readsOf } from "../../domain/access/reads.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { type Recording, withoutRecord } from "../../domain/node/guarded.ts";
-import { conform, type NodeType } from "../../domain/node/node-type.ts";
-import { parseQuery } from "../../domain/query/parse.ts";
-import type { Query } from "../../domain/query/query.ts";
-import { type SelectedNode, selected, wantsContent } from "../../domain/query/selection.ts";
+import type { NodeType } from "../../domain/node/node-type.ts";
+import { doubtAbout, fieldsJudgedBy } from "../../domain/query/doubt.ts";
+import { type Fetch, type Match, matchesOf, readAs, type Slice } from "../../domain/query/matches.ts";
+import { mayFindType } from "../../domain/query/query.ts";
+import type { Find } from "../../domain/query/result.ts";
+import { wantsContent } from "../../domain/query/selection.ts";
 import { nodeOf } from "../../projections/nodes.ts";
-import { findMatches, type MatchRow, type Slice } from "../../projections/query.ts";
+import { findMatches, type MatchRow } from "../../projections/query.ts";
 import { visibilityOf } from "../../projections/visibility.ts";
 import type { Host } from "../host.ts";
 
-/** A match whose stored content no longer fits its type. */
-export type Misfit = Readonly<{ path: string; nodeType: string; fault: string }>;
-
-/** In a typed query, a misfit is among `misfits` alone. In an untyped one it is among `items` too, as it is stored. */
-export type QueryResult<Item> = Readonly<{ items: readonly Item[]; misfits: readonly Misfit[] }>;
-
 export type Inquiry = Readonly<{ host: Host; origin: Origin; type: NodeType | undefined }>;
 
-export const queryOf = ({ type }: Inquiry, text: string): Query => ({ ...parseQuery(text), nodeType: type?.name });
-
+/** A doubtful node counts as read only once it has turned out to match. */
 function noted({ reads }: Origin, row: MatchRow & Readonly<{ body: Recording }>): MatchRow {
+  if (row.isDoubtful) return row;
   const isGuardian = guardianOf(row.path) === row.path;
   reads?.add([row.path, ...(isGuardian ? readsOf(row.path, row.body) : [])]);
   return isGuardian ? { ...row, body: withoutRecord(row.body) } : row;
 }
 
 /** Asks again if rights change meanwhile, so that no answer rests on a grant that has been revoked. */
-export function matchesOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
+function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
   const { access, readModels } = host;
   return readModels.query(async (sql) => {
     for (;;) {
@@ -41,31 +37,48 @@ export function matchesOf({ host, origin }: Inquiry, slices: readonly Slice[]): 
   });
 }
 
-/** Holds each path once, where it first came, with all that any of the queries selected of it. */
-export function resultOf(
+const fetchFor =
+  (inquiry: Inquiry): Fetch =>
+  async (slices) => {
+    const matches = slices.map((): Match[] => []);
+    for (const { slice, keys, isDoubtful, ...row } of await rowsOf(inquiry, slices)) {
+      const type = inquiry.type ?? inquiry.host.nodeTypes.get(row.body.nodeType);
+      matches[slice]?.push(readAs(type, { node: nodeOf(row), keys, isDoubtful }));
+    }
+    return matches;
+  };
+
+/** Adds the doubts that the inquiry's type raises, or without one those of every type that the host knows. */
+async function withDoubts(
   { host, type }: Inquiry,
   slices: readonly Slice[],
-  rows: readonly MatchRow[],
-): QueryResult<SelectedNode> {
-  const items = new Map<string, SelectedNode>();
-  const misfits = new Map<string, Misfit>();
-  for (const { slice, keys: _, ...row } of rows) {
-    const query = slices[slice]?.query;
-    const node = nodeOf(row);
-    const { path, nodeType } = node;
-    const expected = query && wantsContent(query) ? (type ?? host.nodeTypes.get(nodeType)) : undefined;
-    const conformed = expected && conform(expected, node.content);
-    if (conformed && "fault" in conformed) misfits.set(path, { path, nodeType, ...conformed });
-    const item = selected(
-      type && conformed && "content" in conformed ? { ...node, content: conformed.content } : node,
-      query?.select,
-    );
-    const before = items.get(path);
-    items.set(
-      path,
-      before ? { ...before, ...item, ...(before.fields && { fields: { ...before.fields, ...item.fields } }) } : item,
-    );
-  }
-  if (type) for (const path of misfits.keys()) items.delete(path);
-  return { items: [...items.values()], misfits: [...misfits.values()] };
+  raise: typeof doubtAbout,
+): Promise<readonly Slice[]> {
+  const readsContent = slices.some(({ query }) => wantsContent(query) || fieldsJudgedBy(query).length > 0);
+  if (!readsContent) return slices;
+  // Surveys and dynamic types follow the read models, and so are up to date only once those are.
+  await host.readModels.query(async () => undefined);
+  if (!type) await host.releases.loadAll();
+  return slices.map((slice) => {
+    const fields = fieldsJudgedBy(slice.query);
+    const types = (type ? [type] : [...host.nodeTypes.values()]).filter(({ name }) => mayFindType(slice.query, name));
+    return { ...slice, doubts: [...(slice.doubts ?? []), ...types.flatMap((one) => raise(one, fields) ?? [])] };
+  });
 }
+
+export const finderFor =
+  (inquiry: Inquiry): Find =>
+  async (slices) => {
+    const { host, origin } = inquiry;
+    const doubted = await withDoubts(inquiry, slices, (type, fields) => host.surveys.doubtAbout(type, fields));
+    const matches = await matchesOf(fetchFor(inquiry), doubted);
+    origin.reads?.add(matches.flat().flatMap(({ node, isDoubtful }) => (isDoubtful ? [node.path] : [])));
+    return matches;
+  };
+
+/**
+ * The doubtful nodes are left unjudged. No survey narrows them down: it covers nodes that the caller may not read,
+ * and here the caller would see its verdict.
+ */
+export const candidatesOf = async (inquiry: Inquiry, slices: readonly Slice[]): ReturnType<Fetch> =>
+  fetchFor(inquiry)(await withDoubts(inquiry, slices, doubtAbout));

@@ -52,9 +52,12 @@ describe("a synced query", () => {
 
     await mesh.query("path:two");
     const asked = jest.spyOn(ReadModels.prototype, "query");
+    await mesh.query("path:two");
+    const callsOfOneQuery = asked.mock.calls.length;
+    asked.mockClear();
     await put("one/elsewhere");
     await mesh.query("path:two");
-    expect(asked).toHaveBeenCalledTimes(1);
+    expect(asked).toHaveBeenCalledTimes(callsOfOneQuery);
   });
 
   test("is not confused with one that differs only in its text", async () => {

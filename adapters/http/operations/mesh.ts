@@ -1,12 +1,30 @@
 import { from, switchMap } from "rxjs";
 import { z } from "zod";
+import { fingerprintOf } from "../../../domain/node/rewrites.ts";
 import { ADMIN_PARTITION } from "../../../domain/path.ts";
+import type { Doubt } from "../../../domain/query/doubt.ts";
+import { parseQuery } from "../../../domain/query/parse.ts";
+import { SYNCED_MATCHES_MAX } from "../../../domain/query/result.ts";
 import { asType, typeNamed } from "./nodes.ts";
 import { call, composed, hostOnly, live } from "./operation.ts";
-import { flag, json, pageOf, paging, path, text, texts } from "./shapes.ts";
+import { count, flag, json, pageOf, paging, path, text, texts } from "./shapes.ts";
 
 const match = z.object({ path, content: json.optional() });
 const misfits = z.array(z.object({ path, nodeType: text, fault: text }));
+
+const step = z.union([text, z.object({ every: z.enum(["item", "member"]) })]);
+
+const slice = z.object({
+  query: text,
+  limit: count.min(1).max(SYNCED_MATCHES_MAX + 1),
+  after: texts.optional(),
+  takes: z.enum(["certain", "doubtful"]).optional(),
+  lacking: z
+    .array(z.array(step).min(1).max(100))
+    .max(5_000)
+    .optional()
+    .describe("A node is doubtful if it lacks one of these fields. Default: every node is."),
+});
 
 /** The methods of the mesh itself. */
 export const mesh = {
@@ -22,6 +40,35 @@ export const mesh = {
       nodeType === undefined
         ? caller.mesh.query(query, page)
         : caller.mesh.query(await typeNamed(caller, nodeType), query, page),
+  }),
+  hasSchema: call("GET /query/schema", {
+    summary:
+      "Tell whether the host's schema of a node type has this fingerprint. The SDK asks before it applies its own",
+    args: { nodeType: text, fingerprint: count },
+    output: flag,
+    run: async (caller, { nodeType, fingerprint }) =>
+      fingerprintOf((await typeNamed(caller, nodeType)).schema) === fingerprint,
+  }),
+  queryCandidates: call("POST /query/candidates", {
+    summary: "Find the nodes that may match by a schema that only the caller has. The SDK judges the doubtful ones",
+    args: { nodeType: text, slices: z.array(slice).min(1).max(200) },
+    output: z.array(z.array(z.object({ node: match, keys: texts, isDoubtful: flag, fault: text.optional() }))),
+    isRepeatable: true,
+    isConfidential: true,
+    async run(caller, { nodeType, slices }) {
+      const type = await typeNamed(caller, nodeType);
+      const doubtOf = (lacking: Doubt["lacking"] | undefined): Doubt =>
+        lacking ? { nodeType, lacking, paths: [] } : { nodeType, lacking: [], paths: "all" };
+      return caller.host.queryCandidates(
+        caller.origin,
+        type,
+        slices.map(({ query, lacking, ...rest }) => ({
+          ...rest,
+          query: parseQuery(query, nodeType),
+          doubts: [doubtOf(lacking)],
+        })),
+      );
+    },
   }),
   syncedQuery: live("GET /query/changes", {
     summary: "Follow all that any of several queries finds",

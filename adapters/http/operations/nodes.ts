@@ -1,8 +1,10 @@
+import { concatMap } from "rxjs";
 import { z } from "zod";
 import { hasCode } from "../../../domain/errors.ts";
 import type { JsonPatch } from "../../../domain/node/edits.ts";
 import { detailsSchema, type MeshNode } from "../../../domain/node/node.ts";
 import { defineNodeType, type NodeType } from "../../../domain/node/node-type.ts";
+import { asKnown, asType as readAsType } from "../../../domain/node/plain-node.ts";
 import type { NodeHandle } from "../../../services/nodes/node-handle.ts";
 import type { ImportOutcome, NewNode, Nodes } from "../../../services/nodes/nodes.ts";
 import { type Caller, call, composed, live, type Table } from "./operation.ts";
@@ -24,6 +26,11 @@ type At = Readonly<{ path: string; nodeType?: string | undefined }>;
 
 const handle = async (caller: Caller, { path, nodeType }: At): Promise<NodeHandle> =>
   nodeType === undefined ? caller.mesh.node(path) : caller.mesh.node(await typeNamed(caller, nodeType), path);
+
+const asRead = async (caller: Caller, node: MeshNode, nodeType: string | undefined): Promise<MeshNode> =>
+  nodeType === undefined
+    ? asKnown(node, await caller.host.releases.known(node.nodeType))
+    : readAsType(node, await typeNamed(caller, nodeType));
 
 const expectation = { ifRevision: count.optional().describe("Refuses with Conflict at any other revision.") };
 const details = detailsSchema.shape;
@@ -71,6 +78,19 @@ export const nodeHandle = {
     run: async (caller, input) => (await handle(caller, input)).state(),
   }),
   changes$: composed,
+  revisions$: live("GET /node/revisions", {
+    summary: "Follow a node through each of its revisions, as a read gives them",
+    args: at,
+    options: { after: count.min(-1).optional().describe("A revision. Default: start from the present one.") },
+    output: z.object({ revision: count, node: node.nullable() }),
+    run: (caller, { path, nodeType, after }) =>
+      caller.mesh.audit
+        .revisions$(path, { after })
+        .pipe(
+          concatMap(async ({ revision, node }) => ({ revision, node: node && (await asRead(caller, node, nodeType)) })),
+        ),
+    positionOf: ({ revision }) => revision,
+  }),
   open: call("POST /node/open", {
     summary: "Read a node, and put it first among those that the caller has opened",
     args: at,

@@ -1,0 +1,83 @@
+import { distinctUntilChanged, map, type Observable } from "rxjs";
+import { isSame } from "../../domain/json.ts";
+import type { NodeType } from "../../domain/node/node-type.ts";
+import { doubtAbout, fieldsJudgedBy } from "../../domain/query/doubt.ts";
+import { type Fetch, matchesOf, readAs } from "../../domain/query/matches.ts";
+import { parseQuery } from "../../domain/query/parse.ts";
+import { isContent, type Query } from "../../domain/query/query.ts";
+import { checkUnion, type Find, type QueryResult, wholeResult } from "../../domain/query/result.ts";
+import type { SelectedNode } from "../../domain/query/selection.ts";
+import type { PageRequest } from "../../projections/page.ts";
+import { type QueryPage, queryPage } from "../../services/queries/paged.ts";
+import { answers$, RETRY_DELAY_MS } from "../../services/queries/refreshing.ts";
+import { mesh } from "../http/operations/mesh.ts";
+import { nodes } from "../http/operations/nodes.ts";
+import { pause } from "./line.ts";
+import type { Wire } from "./wire.ts";
+
+/** Whether the query filters, sorts or selects by something that the type may rewrite. */
+function needsSchema(type: NodeType, query: Query): boolean {
+  const picked = query.select?.filter((field) => isContent(field) && field.length > 0) ?? [];
+  return doubtAbout(type, [...fieldsJudgedBy(query), ...picked]) !== undefined;
+}
+
+/** Queries by a schema that the host lacks. The host narrows them down, and the client judges the doubtful nodes. */
+export class OwnQueries {
+  readonly #queries: readonly Query[];
+  readonly #wire: Wire;
+  readonly #type: NodeType;
+  readonly #texts: readonly string[];
+
+  constructor(wire: Wire, type: NodeType, texts: readonly string[]) {
+    this.#queries = texts.map((text) => parseQuery(text, type.name));
+    this.#wire = wire;
+    this.#type = type;
+    this.#texts = texts;
+  }
+
+  get needSchema(): boolean {
+    return this.#queries.some((query) => needsSchema(this.#type, query));
+  }
+
+  readonly #find: Find = (slices) => {
+    const nodeType = this.#type.name;
+    // The host may have doubts of its own, so even a slice about which the client has none must be ready for some.
+    const none = { nodeType, lacking: [], paths: [] };
+    const doubted = slices.map((one) => ({
+      ...one,
+      doubts: [doubtAbout(this.#type, fieldsJudgedBy(one.query)) ?? none],
+    }));
+    return matchesOf(this.#fetch, doubted);
+  };
+
+  readonly #fetch: Fetch = async (slices) => {
+    const sent = slices.map(({ query, doubts: [doubt] = [], ...rest }) => ({
+      ...rest,
+      query: this.#texts[this.#queries.indexOf(query)],
+      lacking: doubt?.paths === "all" ? undefined : doubt?.lacking,
+    }));
+    const answers = await this.#wire.call(mesh.queryCandidates, [this.#type.name, sent]);
+    return answers.map((matches) => matches.map((match) => readAs(this.#type, match)));
+  };
+
+  page(request: PageRequest | undefined): Promise<QueryPage<SelectedNode>> {
+    return queryPage(this.#find, this.#queries[0] as Query, request);
+  }
+
+  /** Asks again whenever a node that may matter changes. */
+  synced(): Observable<QueryResult<SelectedNode>> {
+    checkUnion(this.#queries);
+    const dependsOnOthers = this.#queries.some(
+      (one) => one.source || one.places.some(({ below }) => below === "nextLevel"),
+    );
+    const changes$ = this.#wire.follow(nodes.changeCounts$, []).pipe(
+      map(({ era, counts }) => [era, dependsOnOthers ? counts : [counts[this.#type.name], counts.Deleted]]),
+      distinctUntilChanged(isSame),
+    );
+    return answers$(
+      changes$,
+      () => wholeResult(this.#find, this.#queries),
+      (signal) => pause(RETRY_DELAY_MS, signal),
+    );
+  }
+}
