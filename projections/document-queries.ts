@@ -109,26 +109,6 @@ export async function findDocuments(sql: Sql, visibility: Visibility, name: stri
   return sql.query<DocumentRow>(statement(documentsWhere(named, "10"), visibility, name, stemOf(name)));
 }
 
-/** What lies inside a document, at any depth, and would be in the container no longer without it. */
-export async function containedOnlyIn(sql: Sql, document: string): Promise<readonly string[]> {
-  const rows = await sql.query<{ path: string }>(
-    statement(
-      `with recursive
-         inside (path) as (select $1::text collate "C" union select child from heddle.attachments, inside where parent = path),
-         held_elsewhere (path) as (
-           select path from inside where path <> $1 and (
-             exists (select from heddle.files where document = path) or exists (
-               select from heddle.attachments as holder
-               where holder.child = inside.path and holder.parent not in (table inside) and ${isPresent("holder.parent")}))
-           union
-           select child from heddle.attachments, held_elsewhere where parent = path and child <> $1)
-       select path from inside where path <> $1 and path not in (table held_elsewhere) order by path`,
-      document,
-    ),
-  );
-  return rows.map(({ path }) => path);
-}
-
 /** The present documents that are unindexed, or were made with other tools, each with a place to find it. */
 export const listOutdated = (
   sql: Sql,

@@ -54,7 +54,7 @@ const adding = (rows: string): string => `
   where standing = 'last' and document = any (array(select document from added where standing = 'present'))`;
 
 const ARRIVE = `with ${adding(`
-  select position, '', place, document, file, null, null, '[]', false, null, null, 'present', position from ${MOVES}
+  select position, '', place, document, file, null, null, '[]', false, null, null, 'present', position, occasion from ${MOVES}
   where not (may_be_there and (${OPEN_STAY}) is not null)`)}`;
 
 const LEAVE = `update heddle.places set until = closed.position, occasion = closed.occasion, standing = 'left'
@@ -170,6 +170,7 @@ export const places: Projection = {
       occasion text, -- The job or request that ended the stay.
       standing text collate "C" not null, -- present, last or past; and left, until the batch is settled.
       added bigint not null,
+      arrival text, -- For a file, the job or request that began the stay.
       primary key (since, route))`,
     "create index on heddle.places (document, standing)",
     `create index on heddle.places (${indexed("place")})`,

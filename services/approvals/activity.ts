@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Need } from "../../domain/approval/approval.ts";
+import type { Origin } from "../../domain/envelope.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { parseSegment } from "../../domain/path.ts";
 import type { JobContext } from "../jobs/context.ts";
@@ -12,7 +13,7 @@ export type ActivitySettings<Input, Parsed, Result> = Readonly<{
   /** Default: Read on the signer's path. */
   requesterNeeds?: (input: Parsed) => Need;
   /** What will happen, as the requester's mesh shows it. If it reads differently just before the run, signatures lapse. */
-  preview: (input: Parsed, mesh: Mesh) => string | Promise<string>;
+  preview: (input: Parsed, mesh: Mesh, requester: Origin) => string | Promise<string>;
   /** Runs as a job of the system, on behalf of the requester. */
   execute: (job: JobContext, input: Parsed) => Result | Promise<Result>;
   /** From distinct people. Default: 1. */

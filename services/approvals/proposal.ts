@@ -33,7 +33,7 @@ export async function propose(
   const wanted = activity.signerNeeds(parsed);
   const requesterNeeds = located(activity.requesterNeeds?.(parsed) ?? { permission: "Read", path: wanted.path });
   await requireNeed(host, requester, requesterNeeds);
-  const preview = await activity.preview(parsed, host.meshFor(requester));
+  const preview = await activity.preview(parsed, host.meshFor(requester), requester);
   return {
     activity: activity.name,
     input,

@@ -15,6 +15,7 @@ import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
 import type { ApprovalView, RequestOptions } from "../approvals/approvals.ts";
 import type { Host } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
+import { findErasureTarget } from "./erasure-target.ts";
 import { locate } from "./locate.ts";
 import { type OriginalFile, readOriginal } from "./original.ts";
 import { type PartAnswer, readPart } from "./parts.ts";
@@ -115,12 +116,13 @@ export class Documents {
     return this.get(node);
   }
 
-  /** Asks for a document to be erased, with what only it contains. Someone who holds Delete on it must approve. */
+  /**
+   * Asks for a document to be erased in its whole partition, with what only it contains. A file's path or place means
+   * all its versions. Someone who holds Delete on them must approve.
+   */
   async requestErasure(name: string, options: RequestOptions = {}): Promise<ApprovalView> {
-    const { node } = await this.get(name);
-    return this.#host
-      .meshFor(this.#origin)
-      .approvals.request(this.#host.ingestion.erasure, { document: node }, options);
+    const target = await findErasureTarget(this.#host, this.#origin, parseArgument(storableText, name, "The name"));
+    return this.#host.meshFor(this.#origin).approvals.request(this.#host.ingestion.erasure, target, options);
   }
 
   /** By meaning and by exact words. Best first, and one hit for each document. */

@@ -2,6 +2,7 @@ import { Subject } from "rxjs";
 import type { z } from "zod";
 import type { Activity } from "../approvals/activity.ts";
 import { erasure } from "../documents/erasure.ts";
+import type { ErasureTarget } from "../documents/erasure-target.ts";
 import type { Host } from "../host.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
 import { Directory, type discoveryInput, discoveryJob } from "./discovery.ts";
@@ -27,7 +28,7 @@ export class Ingestion {
   readonly discover: JobDefinition<z.infer<typeof discoveryInput>>;
   readonly readDocument: JobDefinition<DocumentInput>;
   readonly provisioning: Activity<ProvisionInput>;
-  readonly erasure: Activity<{ document: string }>;
+  readonly erasure: Activity<ErasureTarget>;
   /** For each binding, the last run that was asked for since this host started. */
   readonly begunHere = new Map<string, number>();
   readonly #notes = new Subject<Note>();

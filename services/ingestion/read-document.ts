@@ -15,14 +15,13 @@ import { HeddleError, hasCode } from "../../domain/errors.ts";
 import { partitionOf } from "../../domain/path.ts";
 import { writeContent } from "../documents/content.ts";
 import { withWindows } from "../documents/embedding.ts";
+import { inheritErasure } from "../documents/erasure.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob } from "../jobs/definition.ts";
 import { labelDocument, labellerOf } from "../learning/labeller.ts";
 import { sha256Of } from "./originals.ts";
-import { type DocumentInput, documentInput, INGEST_QUEUE, INGEST_TIMEOUT_MS, Run } from "./run.ts";
-
-const NESTING_MAX = 10;
+import { type DocumentInput, documentInput, INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run } from "./run.ts";
 
 /** Takes one document through its stages. Its own state says what is left to do, so a resumed job repeats nothing. */
 class Reading {
@@ -58,7 +57,10 @@ class Reading {
     if (state?.job !== this.#job.path || state.isErased)
       throw new HeddleError("StaleLease", `${this.#path} is no longer this job's.`);
     if (state.unread && state.unread.extractor === undefined) state = await this.#reclaim();
-    if (!state.text && !state.unread) state = await this.#record(await this.#extract(state));
+    if (!state.text && !state.unread) {
+      if (await inheritErasure(this.#host, this.#path, this.#job.origin)) return false;
+      state = await this.#record(await this.#extract(state));
+    }
     if (state.unread?.isPicture) await this.#indexPicture(state);
     if (!state.text || state.unread) return false;
 

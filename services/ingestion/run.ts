@@ -14,6 +14,9 @@ import type { ContainerReader } from "../ports/storage.ts";
 
 export const INGEST_QUEUE = "builds";
 
+/** Attachments are read down to this many levels. */
+export const NESTING_MAX = 10;
+
 export const DEFAULT_PACK = "generic";
 
 /** A stretch of work may be a scan of thousands of pages. Parsers and models have time limits of their own. */

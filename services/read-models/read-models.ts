@@ -2,6 +2,7 @@ import { bufferCount, Subject, type Subscription } from "rxjs";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
 import type { Sql } from "../../projections/sql.ts";
 import { pause } from "../ports/clock.ts";
+import type { Position } from "../ports/event-log.ts";
 import type { Streams } from "../streams/streams.ts";
 import { Catalog } from "./catalog.ts";
 import type { ProjectorParts } from "./parts.ts";
@@ -33,15 +34,20 @@ export class ReadModels {
     this.#warming = streams.appended$.pipe(bufferCount(APPENDS_BEFORE_PROJECTING)).subscribe(() => this.#running());
   }
 
-  /** `read` may run more than once. Other hosts' writes show a moment later, unless it is told to wait for them. */
-  async query<Answer>(read: (sql: Sql) => Promise<Answer>, waitsFor?: "everyHost"): Promise<Answer> {
-    const written = this.#streams.lastSeen;
+  /**
+   * `read` may run more than once. Other hosts' writes show a moment later, unless it is told to wait for them. Given a
+   * position in the log, it waits for nothing after that.
+   */
+  async query<Answer>(read: (sql: Sql) => Promise<Answer>, waitsFor?: "everyHost" | Position): Promise<Answer> {
+    const written = typeof waitsFor === "bigint" ? waitsFor : this.#streams.lastSeen;
     let wasMended = false;
     for (;;) {
       this.#closed.signal.throwIfAborted();
       const projector = this.#running();
       try {
-        const answer = await read(await (waitsFor ? projector.reachedEnd() : projector.reached(written)));
+        const answer = await read(
+          await (waitsFor === "everyHost" ? projector.reachedEnd() : projector.reached(written)),
+        );
         // A rebuild that began meanwhile may have shown it half-filled tables.
         if (projector === this.#projector) return answer;
       } catch (error) {

@@ -1,0 +1,36 @@
+import { document } from "../../domain/document/document.ts";
+import { namespaceOf } from "../../domain/path.ts";
+import { listEnclosed, listErasedAmong } from "../../projections/erasure-queries.ts";
+import type { Host } from "../host.ts";
+import { sha256Of } from "../ingestion/originals.ts";
+import { NESTING_MAX } from "../ingestion/run.ts";
+import type { Attachment } from "../ports/extractor.ts";
+
+/** The SHA-256 of all that can be unpacked from these bytes. A file that expands too far is opened one level deep. */
+async function unpackAll({ extractor }: Host, bytes: Uint8Array, password: string | undefined) {
+  const hashes = new Set<string>();
+  const isNew = (one: Attachment) => hashes.size < hashes.add(sha256Of(one.bytes)).size;
+  let level = (await extractor.unpack(bytes, password)).filter(isNew);
+  if (await extractor.excessIn(level, NESTING_MAX)) return hashes;
+  for (let depth = 1; depth <= NESTING_MAX; depth++) {
+    const below: Attachment[] = [];
+    for (const one of level) below.push(...(await extractor.unpack(one.bytes)).filter(isNew));
+    level = below;
+  }
+  return hashes;
+}
+
+/**
+ * Whether an original is erased, or holds erased bytes at any depth. What a document contains is on record only once
+ * it has been read, so anything else is unpacked to find out.
+ */
+export async function holdsErased(host: Host, node: string, bytes: Uint8Array): Promise<boolean> {
+  const recorded = await host.readModels.query((sql) => listEnclosed(sql, node), "everyHost");
+  const enclosed = recorded.map(({ path }) => path);
+  if (recorded.some(({ isOpened }) => !isOpened)) {
+    const { state } = await host.streams.read(document, node);
+    const password = state?.text && state.password ? await host.readSecret(state.password) : undefined;
+    for (const sha256 of await unpackAll(host, bytes, password)) enclosed.push(`${namespaceOf(node)}/${sha256}`);
+  }
+  return (await host.readModels.query((sql) => listErasedAmong(sql, enclosed))).length > 0;
+}
