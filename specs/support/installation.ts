@@ -13,10 +13,8 @@ import { afterwards, scratchFolder } from "./scratch.ts";
 
 export const LOGS = ["SQLite", "EventStoreDB"] as const;
 
-/** PostgreSQL joins in when HEDDLE_TEST_POSTGRES_URL names a server, as it does in CI. */
-export const DATABASES = process.env.HEDDLE_TEST_POSTGRES_URL
-  ? (["PGlite", "PostgreSQL"] as const)
-  : (["PGlite"] as const);
+/** PostgreSQL takes PGlite's place when HEDDLE_TEST_POSTGRES_URL names a server. CI runs the specs both ways. */
+export const DATABASES = [process.env.HEDDLE_TEST_POSTGRES_URL ? "PostgreSQL" : "PGlite"] as const;
 
 /** A test that runs no query saves the copying of a database with "unused". */
 type Choice = { log?: (typeof LOGS)[number]; database?: "PGlite" | "PostgreSQL" | "unused" };
