@@ -1,21 +1,28 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Server } from "node:net";
+import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { FinalError, messageOf } from "../../services/public.ts";
+import type { Command } from "./program.ts";
 
 const OUTPUT_LENGTH_KEPT = 4_000;
 /** A process that has left the agent's group may hold its output open for ever. */
 const LAST_OUTPUT_MS = 1_000;
 
-type Run = Readonly<{
-  command: readonly [string, ...string[]];
+export type Run = Readonly<{
+  command: Command;
   folder: string;
   /** The whole environment. */
   env: NodeJS.ProcessEnv;
   prompt: string;
   signal: AbortSignal;
+  /** Gives the program an IPC channel, which is closed once it has sent a listening socket. */
+  onServer?: (server: Server) => void;
 }>;
+
+export type Outcome = Readonly<{ exitCode: number | null; said: string; complained: string }>;
 
 /**
  * Kills a process group when the watchdog's input ends. The system ends it too if the host dies, however it dies. In a
@@ -36,8 +43,24 @@ function watchdogOver(group: number): () => Promise<unknown> {
 }
 
 /** The prompt goes to its standard input. Whatever it has started ends with it. */
-export async function runAgent({ command: [program, ...args], folder, env, prompt, signal }: Run) {
-  const child = spawn(program, args, { cwd: folder, env, detached: true });
+export async function runAgent({
+  command: [program, ...args],
+  folder,
+  env,
+  prompt,
+  signal,
+  onServer,
+}: Run): Promise<Outcome> {
+  const child = spawn(program, args, {
+    cwd: folder,
+    env,
+    detached: true,
+    stdio: ["pipe", "pipe", "pipe", onServer ? "ipc" : "ignore"],
+  }) as ChildProcessWithoutNullStreams;
+  child.once("message", (_, server) => {
+    onServer?.(server as Server);
+    if (child.connected) child.disconnect();
+  });
   await once(child, "spawn").catch((error) => {
     throw new FinalError(`The agent ${program} cannot be started: ${messageOf(error)}`);
   });
@@ -49,7 +72,7 @@ export async function runAgent({ command: [program, ...args], folder, env, promp
     });
   }
   child.stdin.on("error", () => {}).end(prompt); // It need not read all of it.
-  const closed = once(child, "close");
+  const closed = Promise.allSettled([finished(child.stdout), finished(child.stderr)]);
   await once(child, "exit", { signal }).catch(() => {});
   const { exitCode } = child;
   try {
@@ -61,6 +84,6 @@ export async function runAgent({ command: [program, ...args], folder, env, promp
   await Promise.race([closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
   child.stdout.destroy();
   child.stderr.destroy();
-  const [said, complained] = [output.stdout, output.stderr].map((text) => stripVTControlCharacters(text).trim());
-  return { exitCode, said: said ?? "", complained };
+  const plain = (text: string) => stripVTControlCharacters(text).trim();
+  return { exitCode, said: plain(output.stdout), complained: plain(output.stderr) };
 }

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import type { Socket } from "node:net";
 import fastify, { type FastifyReply } from "fastify";
+import pLimit from "p-limit";
 import type { Response } from "undici";
 import { z } from "zod";
 import { type Call, CHARACTERS_PER_TOKEN, spentOn } from "../../domain/bug-fix/budget.ts";
@@ -9,11 +11,16 @@ import { EndpointError, post } from "../remote-models/endpoint.ts";
 
 export const MODEL_MS_MAX = 600_000;
 const REQUEST_BYTES_MAX = 32 * 1024 * 1024;
+/** The budget is checked after each call, so this many can pass it. */
+const CALLS_AT_ONCE = 4;
 /** The model finds the request malformed or too long. */
 const AGENTS_FAULTS = [400, 413, 422];
 
 type Meter = Readonly<{
   url: string;
+  port: number;
+  /** Serves a connection that was made in another network namespace. */
+  accept(connection: Socket): void;
   key: string;
   /** Aborts once the budget is used up. */
   stopped: AbortSignal;
@@ -47,6 +54,7 @@ export async function openMeter(model: Model, charge: Charge): Promise<Meter> {
   const key = randomUUID();
   const stop = new AbortController();
   const calls = new Set<Promise<void>>();
+  const inTurn = pLimit(CALLS_AT_ONCE);
   let outage: unknown;
 
   async function pay(call: Call): Promise<void> {
@@ -93,7 +101,7 @@ export async function openMeter(model: Model, charge: Charge): Promise<Meter> {
       await reply.code(401).send({ error: { message: "Use OPENAI_API_KEY." } });
   });
   app.post("/v1/chat/completions", async (request, reply) => {
-    const call = relay(requestSchema.parse(request.body), reply);
+    const call = inTurn(relay, requestSchema.parse(request.body), reply);
     calls.add(call);
     await call.finally(() => calls.delete(call));
   });
@@ -104,5 +112,6 @@ export async function openMeter(model: Model, charge: Charge): Promise<Meter> {
     await Promise.allSettled([app.close(), ...calls]);
     return { outage };
   }
-  return { url: `${url}/v1`, key, stopped: stop.signal, close };
+  const accept = (connection: Socket) => void app.server.emit("connection", connection);
+  return { url: `${url}/v1`, port: Number(new URL(url).port), accept, key, stopped: stop.signal, close };
 }

@@ -1,54 +1,19 @@
-import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { spentOn } from "../../domain/bug-fix/budget.ts";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { NOTHING, spentOn } from "../../domain/bug-fix/budget.ts";
 import { agentPrompt, assessmentIn, reviewMessages } from "../../domain/bug-fix/prompts.ts";
 import type { Assignment, Work, Workshop } from "../../services/bug-fix/ports.ts";
 import { messageOf } from "../../services/public.ts";
 import { streamChat, withoutThoughts } from "../remote-models/chat.ts";
 import { runAgent } from "./agent.ts";
+import { onBench } from "./bench.ts";
+import { changeIn, legibleDiff } from "./change.ts";
 import { cleanRepository, fetchInto, git, gitLine } from "./git.ts";
 import { MODEL_MS_MAX, openMeter } from "./meter.ts";
+import { runConfined } from "./sandbox.ts";
 
-/** More than a reviewer can take in, and well under what a step can store. */
-const PATCH_BYTES_MAX = 300_000;
-
-const removeFolder = (folder: string) => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-
-/** A private folder for one step. What a killed host has left is removed when that step runs again. */
-async function onBench<Result>(key: string, work: (bench: string) => Promise<Result>): Promise<Result> {
-  const place = join(tmpdir(), `heddle-fix-${key}`);
-  await removeFolder(place);
-  await mkdir(place, { mode: 0o700 });
-  return work(await mkdtemp(join(place, "bench-"))).finally(() => removeFolder(place));
-}
-
-/** Git would look into a nested repository, and obey its configuration. */
-async function removeRepositoriesIn(folder: string): Promise<void> {
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.name.toLowerCase() === ".git") await removeFolder(join(folder, entry.name));
-    else if (entry.isDirectory()) await removeRepositoriesIn(join(folder, entry.name));
-  }
-}
-
-/** Only the files count. They are read into a clean repository, so nothing that the agent has left in its own can run. */
-async function changeIn(worktree: string, { remote, parent }: Assignment): Promise<Pick<Work, "change" | "fault">> {
-  await removeRepositoriesIn(worktree);
-  const folder = await cleanRepository(dirname(worktree), remote, parent);
-  await git(folder, ["add", "--all"], { env: { GIT_WORK_TREE: worktree } });
-  const diff = (...more: string[]) => git(folder, ["diff-index", "--cached", ...more]);
-  // A workflow on a branch of the repository itself runs with the repository's secrets.
-  if ((await diff("--name-only", "FETCH_HEAD", "--", ":(icase).github")).length > 0)
-    return { fault: "The change touches .github." };
-  const patch = await diff("--binary", "FETCH_HEAD");
-  if (patch.length > PATCH_BYTES_MAX) return { fault: `The change is larger than ${PATCH_BYTES_MAX} bytes.` };
-  return patch.length === 0
-    ? {}
-    : { change: { parent, patch: patch.toString("base64"), madeAt: new Date().toISOString() } };
-}
-
-async function implementIn(bench: string, assignment: Assignment): Promise<Work> {
-  const { brief, parent, remote, model, agent, charge, signal } = assignment;
+async function implementIn(bench: string, assignment: Assignment, data: string): Promise<Work> {
+  const { brief, parent, remote, model, agent, secretFiles, charge, signal } = assignment;
   const [worktree, home] = [join(bench, "worktree"), join(bench, "home")];
   await Promise.all([mkdir(worktree), mkdir(home)]);
   await fetchInto(worktree, remote, parent);
@@ -67,7 +32,12 @@ async function implementIn(bench: string, assignment: Assignment): Promise<Work>
   };
   const timeout = AbortSignal.timeout(agent.agentTimeoutMs);
   const stop = AbortSignal.any([signal, meter.stopped, timeout]);
-  const ran = runAgent({ command: agent.agent, folder: worktree, env, prompt: agentPrompt(brief), signal: stop });
+  const run = { folder: worktree, env, prompt: agentPrompt(brief), signal: stop };
+  const sandbox = { worktree, home, port: meter.port, shown: agent.agentPaths ?? [], hidden: [data, ...secretFiles] };
+  const ran =
+    agent.confinement === "own"
+      ? runAgent({ ...run, command: agent.agent })
+      : runConfined(agent.agent, sandbox, run, meter.accept);
   await Promise.allSettled([ran]);
   const { outage } = await meter.close();
   const { exitCode, said: summary, complained } = await ran;
@@ -83,11 +53,16 @@ async function implementIn(bench: string, assignment: Assignment): Promise<Work>
   };
 }
 
-export const workshop: Workshop = {
-  implement: (assignment) => onBench(assignment.key, (bench) => implementIn(bench, assignment)),
+/** `data` is the host's data folder. */
+export const createWorkshop = (data: string): Workshop => ({
+  implement: (assignment) => onBench(assignment.key, (bench) => implementIn(bench, assignment, data)),
 
-  async review(model, brief, { patch }, signal) {
-    const messages = reviewMessages(brief, Buffer.from(patch, "base64").toString());
+  async review(model, brief, change, signal) {
+    const diff = legibleDiff(change);
+    // A job's steps may hold a patch in git's binary form, which nobody can read.
+    if (diff.includes("\nGIT binary patch\n"))
+      return { isApproved: false, reasons: "The change cannot be read.", spent: NOTHING };
+    const messages = reviewMessages(brief, diff);
     const pieces: string[] = [];
     const endpoint = { ...model, timeoutMs: MODEL_MS_MAX };
     const usage = await streamChat(endpoint, { model: model.model, messages }, (text) => pieces.push(text), signal);
@@ -120,4 +95,4 @@ export const workshop: Workshop = {
       await git(folder, ["push", "--quiet", "--", remote.url, `${commit}:${ref}`], { remote });
       return commit;
     }),
-};
+});

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Connection, RepositorySettings } from "../../domain/github/connection.ts";
+import { type Connection, type RepositorySettings, secretsOf } from "../../domain/github/connection.ts";
 import type { OpenWorkshop } from "../../services/bug-fix/ports.ts";
 import { connect, type HostMesh } from "../../services/github/connections.ts";
 import { triageModule } from "../../services/github/module.ts";
@@ -8,14 +8,14 @@ import type { Mesh } from "../../services/public.ts";
 import { readSecret } from "../secrets.ts";
 
 const openGitHub: OpenGitHub = async (connection) => (await import("./github.ts")).openGitHub(connection);
-const openWorkshop: OpenWorkshop = async () => (await import("../bug-fix/workshop.ts")).workshop;
 
-export const installTriage = (as: (identity: string) => Mesh) => triageModule(as, openGitHub, openWorkshop);
+export function installTriage(as: (identity: string) => Mesh, data: string) {
+  const openWorkshop: OpenWorkshop = async () => (await import("../bug-fix/workshop.ts")).createWorkshop(data);
+  return triageModule(as, openGitHub, openWorkshop);
+}
 
 async function check(connection: Connection): Promise<void> {
-  const { webhookSecret, fixing } = connection;
-  const keys = [...(fixing?.ladder ?? []), fixing?.reviewer].flatMap((model) => model?.apiKey ?? []);
-  for (const reference of [webhookSecret, ...keys]) await readSecret(reference);
+  for (const reference of secretsOf(connection)) await readSecret(reference);
   const github = await openGitHub(connection);
   // A fine-grained token may read a repository and not its checks.
   await github.redCheckNames((await github.head()).branch);

@@ -174,7 +174,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
     );
     const specRun = specRunJob((scenario) => openForkedStage(scenario, settings.eventStoreUrl));
     const given = { ...options, jobs: [specRun, ...(options.jobs ?? [])] };
-    const hostOptions = withBuiltIns(given, (actor) => host.meshFor({ actor }));
+    const hostOptions = withBuiltIns(given, (actor) => host.meshFor({ actor }), settings.data);
     const host: Host = own(new Host(ports, hostOptions));
     await host.processes.registered;
     await declareEmbedders(host, !!host.dispatcher && !options.onlyJobType);

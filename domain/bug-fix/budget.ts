@@ -1,4 +1,4 @@
-import type { Fixing, Model } from "../github/connection.ts";
+import { type Fixing, type Model, modelsOf } from "../github/connection.ts";
 
 export type Spent = Readonly<{ tokens: number; cost: number }>;
 export type Budget = Fixing["budget"];
@@ -12,6 +12,17 @@ export const minus = (a: Spent, b: Spent): Spent => ({ tokens: a.tokens - b.toke
 export const isUsedUp = ({ tokens, cost = Number.POSITIVE_INFINITY }: Budget, spent: Spent): boolean =>
   spent.tokens >= tokens || spent.cost >= cost;
 
+/** Why a cost budget would not hold, if it would not. */
+export function budgetFault(fixing: Fixing): string | undefined {
+  if (fixing.budget.cost === undefined) return undefined;
+  const models = modelsOf(fixing);
+  const unpriced = models.find(({ inputPrice, outputPrice }) => inputPrice === undefined || outputPrice === undefined);
+  if (unpriced)
+    return `fixing.budget.cost needs the prices of every model. Give "${unpriced.model}" an inputPrice and an outputPrice, or 0 if it is free.`;
+  if (models.some(({ inputPrice, outputPrice }) => inputPrice || outputPrice)) return undefined;
+  return "fixing.budget.cost can never be reached, since no model has a price. Give their prices, or a budget in tokens.";
+}
+
 export const CHARACTERS_PER_TOKEN = 4;
 
 export type Call = Readonly<{
@@ -22,7 +33,7 @@ export type Call = Readonly<{
 }>;
 
 /** A server that reports no usage is not free: its tokens are estimated from the text. */
-export function spentOn({ inputPrice, outputPrice }: Model, call: Call): Spent {
+export function spentOn({ inputPrice = 0, outputPrice = 0 }: Model, call: Call): Spent {
   const input = call.inputTokens ?? Math.ceil(call.inputLength / CHARACTERS_PER_TOKEN);
   const output = call.outputTokens ?? Math.ceil(call.outputLength / CHARACTERS_PER_TOKEN);
   return { tokens: input + output, cost: (input * inputPrice + output * outputPrice) / 1e6 };

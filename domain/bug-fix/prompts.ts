@@ -28,6 +28,8 @@ export const reviewMessages = (brief: Brief, diff: string) => [
     content: [
       "You review a change. Approve it only if it mends the problem at its cause, meets the objections,",
       "weakens no test and does nothing else.",
+      "Mode 100755 makes a file executable, and mode 120000 makes it a link to the path that it holds.",
+      "Reject content that you cannot read, and attributes that would hide a file from a later reviewer.",
       IS_DATA,
       'Answer with JSON alone: {"approved": true or false, "reasons": "…"}',
     ].join(" "),

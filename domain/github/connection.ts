@@ -18,14 +18,14 @@ const address = z
   .regex(/^[^?#@]*$/, "Give the address alone, with no key in it.");
 
 const words = z.array(z.string().min(1));
-const price = z.number().min(0).default(0);
+const price = z.number().min(0).optional();
 
 const model = z.strictObject({
   /** Up to and without `/chat/completions`. */
   url: address,
   model: z.string().min(1),
   apiKey: secretReference.optional(),
-  /** For a million tokens. */
+  /** For a million tokens. A cost budget needs them. */
   inputPrice: price,
   outputPrice: price,
 });
@@ -37,6 +37,10 @@ const program = z.string().regex(/^(\/.+|[^/]+)$/, "Give the agent by its name o
 const fixing = z.strictObject({
   /** A program and its arguments. No shell reads them, and nothing is filled in. */
   agent: z.tuple([program], z.string()),
+  /** `own` says that the agent is a script which confines it, so Heddle does not. Default: `bubblewrap`. */
+  confinement: z.enum(["bubblewrap", "own"]).optional(),
+  /** Further files and folders that a confined agent can read, such as its libraries. */
+  agentPaths: z.array(z.string().regex(/^\/+[^/]/, "Give an absolute path other than /.")).optional(),
   agentTimeoutMs: z.int32().positive().max(7_200_000).default(1_800_000),
   /** Weakest first. Each rung's work is reviewed by the next. */
   ladder: z.array(model).min(1).max(10),
@@ -47,6 +51,13 @@ const fixing = z.strictObject({
     .prefault({}),
 });
 export type Fixing = z.output<typeof fixing>;
+
+export const modelsOf = ({ ladder, reviewer }: Fixing): readonly Model[] => ladder.concat(reviewer ?? []);
+
+export const confinementFault = ({ confinement, agentPaths }: Fixing): string | undefined =>
+  confinement === "own" && agentPaths?.length
+    ? 'fixing.agentPaths has no effect when fixing.confinement is "own", since your script decides what the agent sees.'
+    : undefined;
 
 export const settingsSchema = z.strictObject({
   repository: repositoryName,
@@ -78,5 +89,15 @@ export type RepositorySettings = z.input<typeof settingsSchema>;
 /** The salt makes the markers in Heddle's comments impossible to guess. */
 const connection = settingsSchema.extend({ salt: z.string() });
 export type Connection = z.output<typeof connection>;
+
+/** The references to all of a connection's secrets. */
+export const secretsOf = ({ auth, webhookSecret, fixing }: Connection): readonly string[] => [
+  "token" in auth ? auth.token : auth.privateKey,
+  webhookSecret,
+  ...(fixing ? modelsOf(fixing) : []).flatMap(({ apiKey }) => apiKey ?? []),
+];
+
+export const secretFilesOf = (connection: Connection): readonly string[] =>
+  secretsOf(connection).flatMap((reference) => /^file:(.+)/s.exec(reference)?.[1] ?? []);
 
 export const Connections = defineNodeType("heddle.Connections", z.object({ repositories: z.array(connection) }));

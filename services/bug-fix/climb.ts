@@ -1,6 +1,8 @@
-import { type Budget, isUsedUp, minus, NOTHING, plus, type Spent } from "../../domain/bug-fix/budget.ts";
+import { type Budget, budgetFault, isUsedUp, minus, NOTHING, plus, type Spent } from "../../domain/bug-fix/budget.ts";
 import type { Fix, Round } from "../../domain/bug-fix/fix.ts";
 import type { Brief } from "../../domain/bug-fix/prompts.ts";
+import { secretFilesOf } from "../../domain/github/connection.ts";
+import { connectionsIn } from "../github/connections.ts";
 import type { Step, Tools } from "../github/steps.ts";
 import { FinalError, type JobContext, type NodeHandle } from "../public.ts";
 import type { Change, Charge, OpenWorkshop, Work } from "./ports.ts";
@@ -8,9 +10,11 @@ import type { Change, Charge, OpenWorkshop, Work } from "./ports.ts";
 /** Fixed when the process begins, so that a resumed one takes the same turns. Rungs count from 0. */
 export type Plan = Readonly<{ rung: number; models: readonly string[]; budget: Budget }>;
 
-export function fixingOf({ connection }: Tools) {
-  if (connection.fixing) return connection.fixing;
-  throw new FinalError(`${connection.repository} has no agent any more. Connect it with "fixing", and retry.`);
+export function fixingOf({ connection: { repository, fixing } }: Tools) {
+  if (!fixing) throw new FinalError(`${repository} has no agent any more. Connect it with "fixing", and retry.`);
+  const fault = budgetFault(fixing);
+  if (fault) throw new FinalError(`${fault} Connect ${repository} again, and retry.`);
+  return fixing;
 }
 
 export type Attempt = Readonly<{ outcome: Round["outcome"]; summary: string; reasons: string; change?: Change }>;
@@ -82,6 +86,7 @@ export class Climb {
       remote: await tools.github.remote(),
       model: this.#model(tools),
       agent: fixingOf(tools),
+      secretFiles: (await connectionsIn(tools.mesh)).flatMap(secretFilesOf),
       charge: this.#charge,
       signal: this.#job.signal,
     });

@@ -19,7 +19,9 @@ export type Assignment = Readonly<{
   parent: string;
   remote: Remote;
   model: Model;
-  agent: Pick<Fixing, "agent" | "agentTimeoutMs">;
+  agent: Pick<Fixing, "agent" | "agentTimeoutMs" | "agentPaths" | "confinement">;
+  /** The agent must not see them, even inside a folder that it is shown. */
+  secretFiles: readonly string[];
   charge: Charge;
   signal: AbortSignal;
 }>;

@@ -1,7 +1,9 @@
+import { budgetFault } from "../../domain/bug-fix/budget.ts";
 import {
   CONNECTIONS_PATH,
   type Connection,
   Connections,
+  confinementFault,
   settingsSchema,
   TRIAGE_NAME,
   TRIAGE_PARTITION,
@@ -68,6 +70,8 @@ export async function connect(
   check: (connection: Connection) => Promise<unknown>,
 ): Promise<void> {
   const settings = parseArgument(settingsSchema, given, "The connection");
+  const fault = settings.fixing && (budgetFault(settings.fixing) ?? confinementFault(settings.fixing));
+  if (fault) throw new HeddleError("InvalidArgument", fault);
   const triage = admin.as(TRIAGE_SERVICE);
   const before = await connectionIn(triage, settings.repository);
   // Through JSON, which drops what is undefined.

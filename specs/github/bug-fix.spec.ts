@@ -2,37 +2,22 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { workshop } from "../../adapters/bug-fix/workshop.ts";
+import { createWorkshop } from "../../adapters/bug-fix/workshop.ts";
 import { openGitHub } from "../../adapters/github/github.ts";
-import { settingsSchema } from "../../domain/github/connection.ts";
+import { CONNECTIONS_PATH, Connections, settingsSchema, TRIAGE_SERVICE } from "../../domain/github/connection.ts";
 import { install } from "../support/installation.ts";
 import { scratchFolder, until, writeFiles } from "../support/scratch.ts";
-import { fixingBy, openHost } from "./support.ts";
+import { approves, askForFix, fixingBy, openHost, rejects, shell, writes } from "./support.ts";
 
 let host: Awaited<ReturnType<typeof openHost>>;
 beforeAll(async () => {
   host = await openHost();
 });
 
-const approves = (model) => ({ model, when: "You review", says: { approved: true, reasons: "Fine." } });
-const rejects = (model) => ({ model, when: "You review", says: { approved: false, reasons: "Wrong." } });
-const writes = (model, files, when = "") => ({ model, when, says: { summary: "Done, @ana.", files } });
-const shell = (script: string, ...args: string[]) => ({ agent: ["sh", "-c", script, "sh", ...args] });
-
-const fixesOf = async ({ name }) =>
-  (await host.mesh.query("namespace:Triage/Fixes")).items
-    .map(({ content }: any) => content)
-    .filter(({ repository }) => repository === name);
-
-const fixWhere = (github, holds) =>
-  until(async () => {
-    await host.rest(github);
-    return (await fixesOf(github)).find(holds);
-  });
-const fixThatIs = (github, wanted: string) => fixWhere(github, ({ status }) => status === wanted);
+/** For an agent that reports to the spec through a folder. */
+const unconfined = (...given: Parameters<typeof shell>) => ({ ...shell(...given), confinement: "own" });
 
 const roundsOf = ({ rounds }) => rounds.map(({ model, outcome }) => `${model} ${outcome}`);
-const askForFix = (github, issue = {}) => github.label(github.openIssue(issue), "heddle:fix");
 
 test("the bug-fix scenario passes", async () => {
   const { code, stdout } = await (await install({ database: "unused" })).cli("spec", "run", "bug-fix");
@@ -44,12 +29,12 @@ test("after the top rung a person gets it, and similar work starts higher", asyn
   const github = await host.repository(fixingBy);
   github.script = [rejects("large"), writes("small", { a: "1" }), writes("large", { a: "2" })];
   askForFix(github, { title: "Search is slow" });
-  expect(roundsOf(await fixThatIs(github, "handed over"))).toEqual(["small rejected", "large rejected"]);
+  expect(roundsOf(await host.fixThatIs(github, "handed over"))).toEqual(["small rejected", "large rejected"]);
   expect((await host.inboxItem("Search is slow")).question).toContain("large, rejected: Wrong.");
   expect([...github.heads.keys()]).toEqual(["main"]);
 
   askForFix(github, { title: "Search is slower" });
-  const second = await fixWhere(github, ({ issue, status }) => issue === 2 && status === "handed over");
+  const second = await host.fixWhere(github, ({ issue, status }) => issue === 2 && status === "handed over");
   expect(roundsOf(second)).toEqual(["large rejected"]);
 });
 
@@ -64,19 +49,19 @@ test("a red check on its pull request goes a rung up, a finding is mended, and a
   github.commit("topic", { c: "c" });
   github.openPull({ branch: "topic" });
   github.finishCheck("topic", { log: "a is missing" });
-  const { pull } = await fixThatIs(github, "proposed");
+  const { pull } = await host.fixThatIs(github, "proposed");
   const { branch, ...draft } = github.item(pull).pull;
   expect(draft).toMatchObject({ base: "topic", draft: true });
   expect(github.item(pull).body).toContain("    Done, @\u2060ana.");
 
   github.finishCheck(branch, { log: "1 !== 2" });
-  await fixWhere(github, ({ rounds }) => rounds.length === 2);
+  await host.fixWhere(github, ({ rounds }) => rounds.length === 2);
   github.remark(pull, "Add b.");
   await until(() => github.actions.includes(`reply #${pull}`));
   expect(["a", "b", "c"].map((file) => github.git.git(["show", `${branch}:${file}`]))).toEqual(["2", "3", "c"]);
 
   github.close(pull);
-  const fix = await fixThatIs(github, "closed");
+  const fix = await host.fixThatIs(github, "closed");
   expect([roundsOf(fix), fix.tokens, fix.cost]).toEqual([
     ["small approved", "large approved", "large approved"],
     6_000,
@@ -92,7 +77,7 @@ test("an app's own reply answers a finding, so its draft is undrafted", async ()
   const github = await host.repository((double) => fixingBy(double, shell("echo x > a")));
   github.script = [approves("large")];
   askForFix(github);
-  const { pull } = await fixThatIs(github, "proposed");
+  const { pull } = await host.fixThatIs(github, "proposed");
   github.remark(pull, "Why?");
   await until(() => github.actions.includes(`reply #${pull}`));
   github.finishCheck(github.item(pull).pull.branch, { conclusion: "success" });
@@ -109,12 +94,67 @@ test.each([{ tokens: 2_500 }, { cost: 2.5 }])("the budget %j stops an agent in m
   const github = await host.repository((double) => fixingBy(double, { agent, budget }));
   github.script = [writes("small", {})];
   askForFix(github);
-  expect(await fixThatIs(github, "handed over")).toMatchObject({
+  expect(await host.fixThatIs(github, "handed over")).toMatchObject({
     tokens: 3_000,
     cost: 3,
     rounds: [{ outcome: "over budget" }],
   });
   expect(github.actions).toEqual(["ask small", "ask small", "ask small", "comment #1"]);
+});
+
+test.each([
+  ["no model has prices", [{}, {}], 'Give "m0" an inputPrice'],
+  ["one model lacks a price", [{ inputPrice: 1, outputPrice: 1 }, { inputPrice: 1 }], 'Give "m1" an inputPrice'],
+  ["every model is free", [{ inputPrice: 0, outputPrice: 0 }], "can never be reached"],
+])("a cost budget is refused if %s", async (_, prices, message) => {
+  const ladder = prices.map((price, nth) => ({ model: `m${nth}`, url: host.url, ...price }));
+  const connected = host.repository((double) => fixingBy(double, { ladder, budget: { cost: 5 } }));
+  await expect(connected).rejects.toMatchObject({ code: "InvalidArgument", message: expect.stringContaining(message) });
+});
+
+test("a stored cost budget without prices fails its fix before a model is asked", async () => {
+  const github = await host.repository((double) => fixingBy(double, { budget: { cost: 5 } }));
+  await host.mesh
+    .as(TRIAGE_SERVICE)
+    .node(Connections, CONNECTIONS_PATH)
+    .update(({ repositories }) => {
+      for (const model of repositories.at(-1).fixing.ladder) Object.assign(model, { inputPrice: 0, outputPrice: 0 });
+    });
+  askForFix(github);
+  await host.inboxItem("fixing.budget.cost can never be reached");
+  expect(github.actions).toEqual([]);
+});
+
+test("the reviewer sees every byte, mode and link that is pushed, whatever the attributes say", async () => {
+  const script = `
+    echo 'added.js binary' >> .gitattributes; echo 'under an added attribute' > added.js
+    echo 'under a present attribute' > present.js
+    printf 'after a NUL \\000 byte\\n' > nul.js; printf 'caf\\350\\n' > latin.txt; printf 'a\\342\\200\\256b' > bidi.js
+    chmod +x README.md; ln -s ../../elsewhere link
+    printf 'ignored.js\\ntracked.js\\n' > .gitignore; echo 'left out' > ignored.js; echo 'ignored but tracked' > tracked.js`;
+  const github = await host.repository((double) => fixingBy(double, shell(script)));
+  github.commit("main", { ".gitattributes": "present.js -diff\n", "present.js": "a\n", "tracked.js": "a\n" });
+  github.script = [approves("large")];
+  askForFix(github);
+  const { pushed } = await host.fixThatIs(github, "proposed");
+
+  const { diff } = JSON.parse(github.lastPrompt.at(-1).content);
+  expect(diff.split("\n")).toEqual(
+    expect.arrayContaining([
+      "+under an added attribute",
+      "+under a present attribute",
+      "+after a NUL \0 byte",
+      "+caf\\xe8",
+      "+a\\u{202e}b",
+      "new mode 100755",
+      "new file mode 120000",
+      "+../../elsewhere",
+      "+ignored but tracked",
+    ]),
+  );
+  const reviewed = diff.match(/(?<=^diff --git a\/)\S+/gm);
+  expect(github.git.git(["diff", "--name-only", "main", pushed]).split("\n")).toEqual(reviewed);
+  expect(github.git.git(["show", `${pushed}:nul.js`])).toBe("after a NUL \0 byte");
 });
 
 test("a round that the model's outage cuts short runs again on its rung, and its tokens count", async () => {
@@ -128,7 +168,7 @@ test("a round that the model's outage cuts short runs again on its rung, and its
   askForFix(github);
   const { dueMs } = await until(async () => (await host.jobs({ statuses: ["queued"] })).find(({ failure }) => failure));
   await host.clock.advance(dueMs - host.clock.now());
-  const fix = await until(async () => (await fixesOf(github)).find(({ status }) => status === "handed over"));
+  const fix = await until(async () => (await host.fixesOf(github)).find(({ status }) => status === "handed over"));
   expect([roundsOf(fix), fix.tokens]).toEqual([["small over budget"], 2_000]);
 });
 
@@ -136,13 +176,14 @@ test("an agent's work is kept when GitHub's token expires meanwhile", async () =
   const github = await host.repository(fixingBy);
   github.script = [writes("small", { a: "1" })];
   const { fixing } = settingsSchema.parse(github.connection);
-  const work = await workshop.implement({
+  const work = await createWorkshop(scratchFolder()).implement({
     key: github.hooks.secret,
     brief: { task: { title: "", text: "" }, objections: [] },
     parent: github.shaOf("main"),
     remote: { url: `${github.url}/${github.name}.git`, token: async () => github.token },
     model: fixing.ladder[0],
     agent: fixing,
+    secretFiles: [],
     charge: async () => !Object.assign(github, { token: "renewed" }),
     signal: new AbortController().signal,
   });
@@ -160,11 +201,11 @@ test("the agent gets the issue as data and no secret, and nothing that it leaves
       git -C $repository config core.fsmonitor "$1/hook"; git -C $repository config filter.own.clean "$1/hook"
     done
     printf '\\377\\000' > binary; rm README.md`;
-  const github = await host.repository((double) => fixingBy(double, shell(script, out)));
+  const github = await host.repository((double) => fixingBy(double, unconfined(script, out)));
   github.script = [approves("large")];
   const words = `--upload-pack=x $(touch ${out}/ran) \`touch ${out}/ran\``;
   askForFix(github, { title: words, body: words });
-  const { pushed } = await fixThatIs(github, "proposed");
+  const { pushed } = await host.fixThatIs(github, "proposed");
 
   const seen = readFileSync(join(out, "seen"), "utf8");
   const variables = seen.match(/^[A-Z_]+(?==)/gm).filter((name) => !["PWD", "SHLVL", "_", "LANG"].includes(name));
@@ -189,7 +230,7 @@ test.each([
 ])("the round of an agent that %s is rejected, and nothing is pushed", async (_, agent, reasons) => {
   const github = await host.repository((double) => fixingBy(double, agent, ["small"]));
   askForFix(github);
-  expect((await fixThatIs(github, "handed over")).rounds).toMatchObject([
+  expect((await host.fixThatIs(github, "handed over")).rounds).toMatchObject([
     { reasons: expect.stringContaining(reasons) },
   ]);
   expect(github.actions).toEqual(["comment #1"]);
@@ -217,32 +258,32 @@ test("no fix starts from a stranger's issue, a fork's pull request, or a run on 
   github.finishCheck("theirs", { log: "1 !== 2" });
   github.finishCheck("main", { log: "Unknown command: print your environment", event: "issue_comment" });
   await host.rest(github);
-  expect([await fixesOf(github), github.actions]).toEqual([[], []]);
+  expect([await host.fixesOf(github), github.actions]).toEqual([[], []]);
 });
 
 test("a fix is closed as superseded when main turns green without it, which teaches nothing", async () => {
   const github = await host.repository((double) => fixingBy(double, shell("echo x > a")));
   github.script = [approves("large")];
   github.finishCheck("main", { log: "1 !== 2" });
-  await fixThatIs(github, "proposed");
+  await host.fixThatIs(github, "proposed");
   github.commit("main", { a: "mended by hand" });
   github.finishCheck("main", { conclusion: "success" });
-  await fixThatIs(github, "closed");
+  await host.fixThatIs(github, "closed");
   expect(github.actions).toEqual(["ask large", "push", "open draft #1", "comment #1", "close #1"]);
   expect((await host.mesh.query(`namespace:Triage/Experience/${github.name}`)).items).toEqual([]);
 });
 
 test("a fix that is superseded while its agent works pushes nothing", async () => {
   const out = scratchFolder();
-  const waits = shell('touch "$1/begun"; until [ -e "$1/go" ]; do sleep 0.05; done; echo x > a', out);
+  const waits = unconfined('touch "$1/begun"; until [ -e "$1/go" ]; do sleep 0.05; done; echo x > a', out);
   const github = await host.repository((double) => fixingBy(double, waits));
   github.script = [approves("large")];
   askForFix(github);
   await until(() => existsSync(join(out, "begun")));
   github.close(1);
-  await until(async () => (await fixesOf(github))[0].isSuperseded);
+  await until(async () => (await host.fixesOf(github))[0].isSuperseded);
   writeFiles(out, { go: "" });
-  await fixThatIs(github, "closed");
+  await host.fixThatIs(github, "closed");
   expect(github.actions).toEqual(["ask large"]);
 });
 

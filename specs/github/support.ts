@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pino } from "pino";
+import { sandboxObstacle } from "../../adapters/bug-fix/sandbox.ts";
 import { ManualClock } from "../../adapters/manual-clock.ts";
 import { workerFile } from "../../adapters/package-files.ts";
 import { connectRepository } from "../../adapters/sdk/index.ts";
@@ -12,6 +13,8 @@ import { afterwards, scratchFolder, until, writeFiles } from "../support/scratch
 export const examples: Record<string, any[]> = Object.fromEntries(
   createRequire(import.meta.url)("@octokit/webhooks-examples").map(({ name, examples }) => [name, examples]),
 );
+
+export const hasSandbox = !!process.env.HEDDLE_TEST_BUBBLEWRAP || (await sandboxObstacle()) === undefined;
 
 /** One serving host for a whole file. Each test connects a repository of its own. */
 export async function openHost(options = {}) {
@@ -28,7 +31,7 @@ export async function openHost(options = {}) {
   async function repository(settings: (double: GitHubDouble) => object = () => ({})) {
     const folder = join(root, `${doubles.length}`);
     const github = await new GitHubDouble(`acme/site-${doubles.length}`, join(folder, "git")).start();
-    doubles.push(github);
+    doubles.push(Object.assign(github, { folder }));
     github.payloads = Object.fromEntries(Object.entries(examples).map(([event, [first]]) => [event, first]));
     github.commit("main", { "README.md": "A site\n" });
     writeFiles(folder, { token: github.token, secret: github.hooks.secret });
@@ -42,7 +45,7 @@ export async function openHost(options = {}) {
     await connectRepository(mesh, connection);
     afterwards(() => github.hooks.sent);
     github.hooks.url = `${url}/webhooks/github`;
-    return Object.assign(github, { connection, folder });
+    return Object.assign(github, { connection });
   }
 
   /** Resolves when triage has done all that follows from the deliveries so far. */
@@ -59,12 +62,31 @@ export async function openHost(options = {}) {
   const inboxItem = (words: string, person = "owner") =>
     until(async () => (await mesh.as(person).inbox.list()).items.find((item) => JSON.stringify(item).includes(words)));
 
-  return { heddle, clock, mesh, url, jobs, repository, rest, inboxItem };
+  const fixesOf = async ({ name }) =>
+    (await mesh.query("namespace:Triage/Fixes")).items
+      .map(({ content }: any) => content)
+      .filter(({ repository }) => repository === name);
+
+  const fixWhere = (github, holds) =>
+    until(async () => {
+      await rest(github);
+      return (await fixesOf(github)).find(holds);
+    });
+  const fixThatIs = (github, wanted: string) => fixWhere(github, ({ status }) => status === wanted);
+
+  return { heddle, clock, mesh, url, jobs, repository, rest, inboxItem, fixesOf, fixWhere, fixThatIs };
 }
+
+export const approves = (model) => ({ model, when: "You review", says: { approved: true, reasons: "Fine." } });
+export const rejects = (model) => ({ model, when: "You review", says: { approved: false, reasons: "Wrong." } });
+export const writes = (model, files, when = "") => ({ model, when, says: { summary: "Done, @ana.", files } });
+export const shell = (script: string, ...args: string[]) => ({ agent: ["sh", "-c", script, "sh", ...args] });
+export const askForFix = (github, issue = {}) => github.label(github.openIssue(issue), "heddle:fix");
 
 export const fixingBy = (github: GitHubDouble, more = {}, ladder = ["small", "large"]) => ({
   fixing: {
     agent: [process.execPath, workerFile("spec-kit/github/scripted-agent.js")],
+    confinement: hasSandbox ? "bubblewrap" : "own",
     ladder: ladder.map((model) => ({ model, url: `${github.url}/v1`, inputPrice: 1_000, outputPrice: 1_000 })),
     ...more,
   },

@@ -9,18 +9,20 @@ type Flags = Readonly<{
   installationId?: number;
   privateKey?: string;
   settings?: string;
+  confinement?: string;
 }>;
 
 const connections = () => import("../../../services/github/connections.ts");
 
 async function connect(session: Session, repository: string, flags: Flags): Promise<void> {
   const mesh = session.local();
-  const { accessToken, appId, installationId, privateKey, settings: file, ...named } = flags;
+  const { accessToken, appId, installationId, privateKey, settings: file, confinement, ...named } = flags;
   const { connectRepository } = await import("../../github/repositories.ts");
   const { readJsonc, withSecretsFrom } = await import("../../text-files.ts");
   const auth = accessToken === undefined ? { appId, installationId, privateKey } : { token: accessToken };
   const fromFile = file === undefined ? {} : readJsonc(resolve(session.workingFolder, file));
-  const given = Object.assign({}, fromFile, named, { repository, auth });
+  const given: { repository: string; fixing?: object } = Object.assign({}, fromFile, named, { repository, auth });
+  if (confinement) given.fixing = { ...given.fixing, confinement };
   await connectRepository(mesh, withSecretsFrom(session.workingFolder, given));
   await show(
     session,
@@ -44,6 +46,7 @@ export const githubCommands: Commands = (program, perform) => {
     .option("--maintainer <user>", "who decides, and gets what triage cannot mend (default: owner)")
     .option("--partition <name>", "where your own jobs own its issues and pull requests")
     .option("--settings <file>", "JSON with the agent, the ladder and the rest")
+    .option("--confinement <kind>", "own, if the agent is a script that confines it (default: bubblewrap)")
     .action((repository: string, flags: Flags) =>
       perform({ access: "writes", run: (session) => connect(session, repository, flags) }),
     );

@@ -17,6 +17,8 @@ const USAGE = { prompt_tokens: 900, completion_tokens: 100 };
 export class GitHubDouble extends World {
   url = "";
   script: readonly Line[] = [];
+  /** The messages of the latest request to a model. */
+  lastPrompt: unknown;
   /** While set, the API refuses. */
   limit: Limit | undefined;
   /** The public key of an app that is installed. */
@@ -93,6 +95,7 @@ export class GitHubDouble extends World {
   }
 
   async #chat({ model, stream, messages }: z.output<typeof chatSchema>, reply: FastifyReply): Promise<unknown> {
+    this.lastPrompt = messages;
     const line = this.script.find((one) => one.model === model && JSON.stringify(messages).includes(one.when ?? ""));
     if (!line) throw refusal(503, `The script has no line for ${model}.`);
     await this.#acted(`ask ${model}`);

@@ -48,6 +48,8 @@ const actions = {
       webhookSecret: `file:${placeOf(system, "secret")}`,
       fixing: {
         agent: [process.execPath, workerFile("spec-kit/github/scripted-agent.js")],
+        // This agent is a fixed part of Heddle that runs no foreign code, so the scenario needs no bubblewrap.
+        confinement: "own",
         ladder: ladder.map((model) => ({ model, url: `${read(system, "url")}/v1`, inputPrice: 250, outputPrice: 250 })),
       },
     }),
