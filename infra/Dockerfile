@@ -11,7 +11,7 @@ RUN npm run build \
 
 FROM node:24-bookworm-slim
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends tini \
+  && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git tini \
   && rm -rf /var/lib/apt/lists/*
 WORKDIR /opt/heddle
 COPY --from=build /opt/heddle/node_modules node_modules

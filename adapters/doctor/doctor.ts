@@ -10,6 +10,7 @@ import { broken, type Check, check, inTime, ok, type Verdict, warning } from "./
 import { checkEventLog } from "./event-log.ts";
 import { checkFolders, hasHost } from "./folders.ts";
 import { checkLocalModels, checkRemoteModel } from "./models.ts";
+import { checkSandbox } from "./sandbox.ts";
 import { checkServing } from "./serving.ts";
 
 export type Patient = Readonly<{ data: string | undefined; module: string | undefined; workingFolder: string }>;
@@ -100,6 +101,7 @@ export async function examine({ data, module, workingFolder }: Patient): Promise
       () => parseStores(options.stores, HEDDLE_STORES),
       (stores) => Object.keys(stores).map((name) => checkStore(name, stores, settings.data)),
     ),
+    checkSandbox(),
     ...checkServing(isHosted, !!settings.eventStoreUrl),
   ]);
   return checks.flat();
