@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { constants, type Dirent } from "node:fs";
 import { access, lstat, open, opendir, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
@@ -79,10 +80,18 @@ export class FolderReader implements ContainerReader {
     return this.nearestFolder(namespaceOf(folder));
   }
 
-  async *watch(root: string, signal: AbortSignal): AsyncGenerator<void> {
+  async *watch(root: string, signal: AbortSignal, listingIntervalMs = 30_000): AsyncGenerator<void> {
     const { watchFolder } = await import("./watch-folder.ts");
     const isIgnored = (path: string) => this.#isIgnored(dirname(path), basename(path));
-    yield* watchFolder(() => this.check(root).catch(unavailable), isIgnored, signal);
+    const findRoot = () => this.check(root).catch(unavailable);
+    const digest = () => this.#digestOf(root).catch(() => undefined);
+    yield* watchFolder({ findRoot, isIgnored, digest, listingIntervalMs }, signal);
+  }
+
+  async #digestOf(root: string): Promise<string> {
+    const digest = createHash("sha256");
+    for await (const entry of this.list(root, "")) digest.update(JSON.stringify(entry));
+    return digest.digest("hex");
   }
 
   async *#walk({ paths, isOnMount }: Listing, after: string): AsyncGenerator<Entry> {

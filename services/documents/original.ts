@@ -16,14 +16,8 @@ export async function readOriginal(host: Host, origin: Origin, located: Located)
   await host.access.require(origin, "Read", node);
   if (!state || state.isErased) throw new HeddleError("NodeNotFound", `${node} has been erased.`);
   const { container } = await bindingNamed(host, idOf(namespaceOf(node)));
-  // Its state knows only the latest few places, all of which may have gone while others stay.
-  const sources = [
-    ...paths.map((file) => ({ file, stamp: "" })),
-    ...attachedTo.map(({ sha256: parent }) => ({ parent })),
-    ...state.sources,
-  ];
   // Not the ingestion's own, whose attachments wait in memory for their jobs.
-  const original = await new Originals(host).find(await host.storage.open(container), node, { ...state, sources });
+  const original = await new Originals(host).find(await host.storage.open(container), node, state);
   if ("problem" in original) throw new HeddleError("NodeNotFound", "The original has changed, or left its container.");
   if (await holdsErased(host, node, original.bytes))
     throw new HeddleError("NodeNotFound", `The original of ${node} is withheld, because it holds an erased document.`);

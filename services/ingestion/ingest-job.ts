@@ -5,11 +5,12 @@ import type { Step } from "../../domain/job/job.ts";
 import { idOf } from "../../domain/path.ts";
 import { listOutdated } from "../../projections/document-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
+import { presentSources } from "../../projections/source-queries.ts";
 import type { Host } from "../host.ts";
 import { defineJob } from "../jobs/definition.ts";
 import { FinalError } from "../jobs/failures.ts";
 import { followKnownReferences } from "./discovery.ts";
-import { INGEST_QUEUE, INGEST_TIMEOUT_MS, Run, runInput } from "./run.ts";
+import { INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run, runInput } from "./run.ts";
 import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
 
 const PAGE_STEP = "page ";
@@ -33,7 +34,10 @@ async function* outdated(host: Host, { collection, tools, input }: Run) {
 
 /** Claims what earlier runs left unfinished, or made with other tools. */
 async function claimOutdated(host: Host, run: Run): Promise<void> {
-  for await (const { path, source } of outdated(host, run)) await run.meet(idOf(path), source, 0);
+  for await (const { path, state, source } of outdated(host, run)) {
+    const [nearest] = state.unread ? await host.readModels.query((sql) => presentSources(sql, path)) : [];
+    if ((nearest?.depth ?? 0) <= NESTING_MAX) await run.meet(idOf(path), source, 0);
+  }
 }
 
 /**

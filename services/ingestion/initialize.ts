@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { bindingPath, type IngestRun, type StorageBinding, storageBinding } from "../../domain/binding/binding.ts";
 import { causeAt, following, type Origin } from "../../domain/envelope.ts";
@@ -52,7 +53,7 @@ export const initializeJob = (host: Host) =>
       }
       await job.step("start", async () => {
         const { referencePattern } = await (await host.models.inJob(job, partition)).prepare(pack, () => {});
-        const input = { binding, run: number, root, pack, storedOnly, referencePattern };
+        const input = { binding, run: number, root, pack, storedOnly, referencePattern, salt: randomUUID() };
         const options = { partition, id: ingestJobId(binding, number) };
         await host.enqueuer.enqueue(host.ingestion.ingest, input, options, serviceFor(job.origin));
       });

@@ -4,6 +4,7 @@ import { document } from "../../domain/document/document.ts";
 import type { Document, Source } from "../../domain/document/state.ts";
 import { hasCode, messageOf } from "../../domain/errors.ts";
 import { idOf, namespaceOf } from "../../domain/path.ts";
+import { presentSources } from "../../projections/source-queries.ts";
 import type { Host } from "../host.ts";
 import type { Attachment } from "../ports/extractor.ts";
 import type { ContainerReader } from "../ports/storage.ts";
@@ -54,11 +55,19 @@ export class Originals {
     this.#handedOver.delete(path);
     if (bytes) return { bytes };
     let original = CHANGED;
-    for (const source of sources) {
+    for await (const source of this.#sourcesOf(path, sources)) {
       original = await this.#from(container, source, path, below);
       if ("bytes" in original) break;
     }
     return original;
+  }
+
+  /** A document's state knows only its latest few sources, all of which may have gone while others stay. */
+  async *#sourcesOf(path: string, latest: readonly Source[]): AsyncGenerator<Source> {
+    yield* latest;
+    const nameOf = (source: Source) => ("file" in source ? source.file : `/${source.parent}`);
+    for (const { source } of await this.#host.readModels.query((sql) => presentSources(sql, path)))
+      if (!latest.map(nameOf).includes(nameOf(source))) yield source;
   }
 
   async #from(container: ContainerReader, source: Source, path: string, below: readonly string[]): Promise<Original> {

@@ -99,7 +99,8 @@ class Reading {
     const { binding, sha256, depth } = this.#input;
     if (depth > NESTING_MAX) {
       const reason = `It lies inside more than ${NESTING_MAX} other files.`;
-      return { type: "DocumentUnread", status: "failed", reason, extractor: extractor.version };
+      // The fault is its place's, so it is tried again when it turns up less deep.
+      return { type: "DocumentUnread", status: "failed", reason };
     }
     const original = await ingestion.originals.find(await this.#run.container(), this.#path, state);
     if ("problem" in original) return { type: "DocumentUnread", status: "failed", reason: original.problem };

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { document } from "../../domain/document/document.ts";
 import { causeAt, type Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
@@ -32,11 +33,12 @@ export async function reparse(host: Host, origin: Origin, path: string, password
     root,
     pack,
     referencePattern,
+    salt: randomUUID(),
     sha256,
     depth: 0,
   };
 
-  const id = `_reparse-${binding}-${(await host.streams.read(document, path)).revision}-${sha256}`;
+  const id = `_reparse-${binding}-${randomUUID()}`;
   const claim = { job: jobPath(partition, id), run: number };
   const { head } = await host.streams.execute(document, path, { type: "Reparse", claim, password }, origin);
   const service = serviceFor({

@@ -30,6 +30,8 @@ export const runInput = z.object({
   pack: z.string(),
   storedOnly: z.boolean().optional(),
   referencePattern: z.string().optional(),
+  /** Random. It goes into the ids of the run's jobs, which more people may see than may read the documents. */
+  salt: z.string().optional(),
 });
 export type RunInput = z.infer<typeof runInput>;
 
@@ -96,7 +98,7 @@ export class Run {
   async meet(sha256: string, source: Source, depth: number): Promise<void> {
     const { binding, run } = this.input;
     const { streams, ingestion } = this.#host;
-    const id = `_read-${binding}-${run}-${sha256}`;
+    const id = this.#jobId("read", sha256);
     const claim = { job: jobPath(partitionOf(this.collection), id), run };
     const command = { type: "Claim", claim, source, tools: this.tools } as const;
     const path = `${this.collection}/${sha256}`;
@@ -114,9 +116,14 @@ export class Run {
   /** Sends a job after the files outside the root that have this id as their name. A run does so once for each id. */
   async discover(reference: string): Promise<void> {
     const referenceHash = derivedId(reference);
-    const id = `_find-${this.input.binding}-${this.input.run}-${referenceHash}`;
+    const id = this.#jobId("find", referenceHash);
     if (this.#isFirst(id))
       await this.#job.spawn(id, this.#host.ingestion.discover, { ...this.input, referenceHash }, { id });
+  }
+
+  #jobId(task: "read" | "find", subject: string): string {
+    const { binding, run, salt } = this.input;
+    return `_${task}-${binding}-${run}-${salt === undefined ? subject : derivedId(salt, subject)}`;
   }
 
   #isFirst(id: string): boolean {

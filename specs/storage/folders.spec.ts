@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createStorage } from "../../adapters/storage/storage.ts";
@@ -125,10 +125,10 @@ describe("a local folder", () => {
 });
 
 describe("watching", () => {
-  async function watched(files) {
+  async function watched(files, listingIntervalMs?: number) {
     const folder = scratchFolder(files);
     const stop = new AbortController();
-    const bursts = readerOf(folder).watch("", stop.signal);
+    const bursts = readerOf(folder).watch("", stop.signal, listingIntervalMs);
     afterwards(() => {
       stop.abort();
       return bursts.return();
@@ -165,6 +165,17 @@ describe("watching", () => {
     expect(await isQuiet(next)).toBe(true);
     stop.abort();
     expect((await next).done).toBe(true);
+  });
+
+  test("finds a change that the system does not report, as on a share that another machine writes to", async () => {
+    const { folder, bursts } = await watched({ a: "" }, 20);
+    const outside = join(scratchFolder(), "same file");
+    linkSync(join(folder, "a"), outside);
+    await bursts.next();
+    const next = bursts.next();
+    expect(await isQuiet(next)).toBe(true);
+    appendFileSync(outside, "more");
+    expect((await next).done).toBe(false);
   });
 
   test("fails as unavailable when the folder goes", async () => {

@@ -62,7 +62,7 @@ export const documentCommands: Commands = (program, perform) => {
 
   program
     .command("erase <document>")
-    .description("ask for a document's text, labels and vectors to be erased for good")
+    .description("ask for a document, or every version of a file, to be erased for good")
     .option("--approver <user...>", "who is asked to sign")
     .option("--yes", "sign it yourself, and wait until it is done")
     .action((name: string, flags: { approver?: string[]; yes?: boolean }) =>

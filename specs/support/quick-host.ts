@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import { createExtractor } from "../../adapters/extractors/extractor.ts";
+import { createLocalModels } from "../../adapters/models/local-models.ts";
+import { openPglite } from "../../adapters/postgres/pglite.ts";
+import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import { openSqliteLog } from "../../adapters/sqlite/sqlite-log.ts";
+import { createStorage } from "../../adapters/storage/storage.ts";
+import { systemClock } from "../../adapters/system-clock.ts";
+import { Host } from "../../services/host.ts";
+import { dataFolder } from "./installation.ts";
+import { afterwards } from "./scratch.ts";
+
+/** A model's answer depends on its text alone, and the same few texts come again and again. */
+function remembering(work: (...args: any[]) => Promise<unknown>) {
+  const answers = new Map<string, Promise<unknown>>();
+  return (...args: unknown[]) => {
+    const key = JSON.stringify(args);
+    if (!answers.has(key)) answers.set(key, work(...args));
+    return answers.get(key);
+  };
+}
+
+/** The real parsers and models, which outlast every host. */
+export function startWorkers() {
+  const [extractor, local] = [createExtractor({ idleMsMax: 3_600_000 }), createLocalModels()];
+  afterwards(() => Promise.all([extractor.close(), local.close()]));
+  const [embed, embedQuery, label] = [local.embed, local.embedQuery, local.label].map(remembering);
+  return { extractor, models: { ...local, embed, embedQuery, label } };
+}
+
+/**
+ * A real host whose restart takes milliseconds, since its log and database stay open. The database passes for a server's,
+ * whose files an erasure does not replace.
+ */
+export async function startHost(workers: ReturnType<typeof startWorkers>) {
+  const data = dataFolder();
+  const warnings: string[] = [];
+  const ports = {
+    ...workers,
+    log: await openSqliteLog(join(data, "log.sqlite")),
+    database: { ...openPglite(join(data, "read-models")), resetDeletesFiles: false },
+    storage: createStorage(data, {}),
+    clock: systemClock,
+    warn: (what: string, error: unknown) => warnings.push(`${what}: ${error}`),
+    cores: 2,
+    machine: { architecture: "x64", platform: "1.0.0" },
+    isSoleHost: true,
+  };
+  async function open() {
+    const host = new Host(ports, {});
+    await host.processes.registered;
+    return new OpenMesh(host, () => host.close());
+  }
+  const running = {
+    warnings,
+    mesh: await open(),
+    async restart() {
+      await running.mesh.close();
+      running.mesh = await open();
+    },
+  };
+  afterwards(async () => {
+    await running.mesh.close();
+    await Promise.all([ports.log.close(), ports.database.close()]);
+  });
+  return running;
+}
