@@ -1,7 +1,7 @@
 import { wordsOf } from "../domain/document/words.ts";
 import { type DocumentFilters, pathPattern } from "../domain/search/filters.ts";
 import { type Bind, folded } from "./query-fields.ts";
-import type { Readable } from "./query-places.ts";
+import type { Seeing } from "./sight.ts";
 import { endOf } from "./sql.ts";
 
 /** SQL for whether a folded word is part of the name of a person in a document. */
@@ -36,7 +36,7 @@ const normalized = (text: string): string =>
   `(case octet_length(${text}) when length(${text}) then ${text} else normalize(${text}) end)`;
 
 /** What a holder contains, and under which names, is its content: one that the caller cannot read leads nowhere. */
-function placed({ path }: DocumentFilters, bind: Bind, readable: Readable): readonly string[] {
+function placed({ path }: DocumentFilters, bind: Bind, sees: Seeing): readonly string[] {
   if (!path) return [];
   const pattern = bind(pathPattern(path));
   const byName = /[*?]/.test(path) && !path.includes("/");
@@ -44,15 +44,15 @@ function placed({ path }: DocumentFilters, bind: Bind, readable: Readable): read
   const start = bind(byName ? "" : (/^[\w /-]*/.exec(path.normalize())?.[0] ?? ""));
   return [
     `with recursive placed (document) as (
-       select document from heddle.files where starts_with(file, ${start}) and ${normalized("file")} ~ ${pattern}
-       union select child from heddle.attachments where ${byName} and ${normalized("name")} ~ ${pattern} and ${readable("parent")}
-       union select child from heddle.attachments, placed where parent = placed.document and ${readable("parent")})
+       select document from heddle.files where starts_with(file, ${start}) and ${normalized("file")} ~ ${pattern} and ${sees.file("files")}
+       union select child from heddle.attachments where ${byName} and ${normalized("name")} ~ ${pattern} and ${sees.attachment("attachments")}
+       union select child from heddle.attachments, placed where parent = placed.document and ${sees.attachment("attachments")})
      table placed`,
   ];
 }
 
 /** SQL for the documents that pass the filters, if any is given. */
-export function passing(filters: DocumentFilters, bind: Bind, readable: Readable): string | undefined {
-  const sets = [...labelled(filters, bind), ...dated(filters, bind), ...placed(filters, bind, readable)];
+export function passing(filters: DocumentFilters, bind: Bind, sees: Seeing): string | undefined {
+  const sets = [...labelled(filters, bind), ...dated(filters, bind), ...placed(filters, bind, sees)];
   return sets.length === 0 ? undefined : sets.map((set) => `(${set})`).join(" intersect ");
 }

@@ -1,3 +1,4 @@
+import { documentAt, PLACES } from "../domain/access/places.ts";
 import type { DocumentDate } from "../domain/document/dates.ts";
 import type { Tools } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
@@ -7,8 +8,9 @@ import type { DocumentFilters } from "../domain/search/filters.ts";
 import { dateOf, passing } from "./document-filters.ts";
 import { isOfType } from "./nodes.ts";
 import type { Window } from "./page.ts";
+import { isPresent, markOf } from "./places.ts";
+import { readsContent, type Seeing, type Sight, seeing } from "./sight.ts";
 import { bindings, endOf, json, opaque, type Sql, statement } from "./sql.ts";
-import { isVisible, type Visibility } from "./visibility.ts";
 
 /** A document that another contains. */
 export type Containment = Readonly<{ name: string; document: string }>;
@@ -18,7 +20,12 @@ export type Whereabouts = Readonly<{
   files: readonly string[];
   /** The present documents that contain it, with their own files and its name there. */
   parents: readonly (Containment & Readonly<{ files: readonly string[] }>)[];
+  /** What a job has read once it is told all this. Only a job is given it. */
+  reads: readonly string[] | null;
 }>;
+
+/** `isRecorded` for a job, which keeps a record of what it reads. */
+export type Reader = Readonly<{ sight: Sight; isRecorded: boolean }>;
 
 export type DocumentRow = Whereabouts &
   Readonly<{
@@ -27,86 +34,111 @@ export type DocumentRow = Whereabouts &
     labels: Labels | null;
     date: DocumentDate;
     children: readonly Containment[];
+    /** Like `reads`, for the children. */
+    childReads: readonly string[] | null;
     /** Without its own id. */
     citations: readonly Readonly<{ id: string; resolves: boolean }>[];
   }>;
 
 export type FileRow = Readonly<{ file: string; document: string; stamp: string }>;
 
-/** True or null. Asked first, it spares most documents the setting up of a recursion. */
-const isFile = (document: string): string =>
-  `(select true from heddle.files as own where own.document = ${document} limit 1)`;
+/** SQL for the entries, in a job's record, of the places that the caller is told of among the rows that match. */
+const marksWhere = (condition: string, { named }: Seeing): string =>
+  `array(select stay.document || '${PLACES}/' || ${markOf("stay")} from heddle.places as stay
+     where ${condition} and ${opaque(["stay.standing = 'present'", named("stay")])})`;
 
-/** SQL for whether a document is still in its container: as a file, or inside a document that is. */
-export const isPresent = (document: string): string => `coalesce(${isFile(document)}, exists (
-  with recursive holders (path) as (
-    select ${document} union select parent from heddle.attachments, holders where child = holders.path)
-  select from holders where ${isFile("holders.path")}))`;
-
-const filesOf = (document: string): string =>
-  `to_jsonb(array(select file from heddle.files where files.document = ${document} order by file))`;
-
-/** SQL for the columns of `Whereabouts`. `visibility` is a parameter, such as `$3`. */
-export const whereaboutsOf = (document: string, visibility: string): string => `${filesOf(document)} as files,
-  to_jsonb(array(
-    select jsonb_build_object('name', holder.name, 'document', holder.parent, 'files', ${filesOf("holder.parent")})
-    from heddle.attachments as holder where holder.child = ${document} and ${isPresent("holder.parent")}
-      and ${isVisible("holder.parent", visibility)}
-    order by holder.parent, holder.place)) as parents`;
+/** SQL for the columns of `Whereabouts`, of a document that is admitted. */
+export function whereaboutsOf(document: string, sees: Seeing, isRecorded: boolean): string {
+  const marks = marksWhere(`stay.document = ${document}`, sees);
+  return `to_jsonb(array(
+      select file from heddle.files where files.document = ${document} and ${sees.file("files")} order by file)) as files,
+    to_jsonb(array(
+      select jsonb_build_object('name', min(name), 'document', parent, 'files',
+        coalesce(jsonb_agg(file order by file) filter (where route !~ './'), '[]'))
+      from heddle.places as inside
+      where inside.document = ${document} and standing = 'present' and ${opaque(["route <> ''", sees.named("inside")])}
+      group by parent, substring(route from '[0-9]+$')::int order by parent, substring(route from '[0-9]+$')::int)) as parents,
+    ${isRecorded ? `to_jsonb(${marks})` : "null"} as reads`;
+}
 
 /** SQL for whether an id names a file or attachment in a collection. `which` narrows them down, as `named.document`. */
-const names = (id: string, collection: string, which: string): string => `exists (
+const names = (id: string, collection: string, sees: Seeing, which = "true"): string => `exists (
   select from (
-    select document from heddle.files where stem = ${id} and ${opaque([`collection = ${collection}`])}
+    select document from heddle.files where stem = ${id} and ${opaque([`collection = ${collection}`, sees.file("files")])}
     union all
-    select child from heddle.attachments where stem = ${id} and starts_with(child, ${collection} || '/')) as named
+    select child from heddle.attachments
+    where stem = ${id} and ${opaque([`starts_with(child, ${collection} || '/')`, sees.attachment("attachments")])}) as named
   where ${which})`;
 
 /** The first documents in the order of their paths. An index serves `indexed`, and `others` are checked row by row. */
-const documentsWhere = (indexed: string, limit: string, ...others: readonly string[]): string => `
-  select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$1")}, ${dateOf("nodes.path")} as date,
+const documentsWhere = (
+  sees: Seeing,
+  isRecorded: boolean,
+  indexed: string,
+  limit: string,
+  ...others: readonly string[]
+): string => `
+  select path, body->'content' as state, ${whereaboutsOf("nodes.path", sees, isRecorded)}, ${dateOf("nodes.path")} as date,
     (select labels from heddle.labels where document = path),
     to_jsonb(array(
       select jsonb_build_object('name', name, 'document', child)
-      from heddle.attachments where parent = path order by place)) as children,
+      from heddle.attachments where parent = path and ${sees.attachment("attachments", "or gone")} order by place)) as children,
+    ${isRecorded ? `to_jsonb(${marksWhere("stay.parent = nodes.path", sees)})` : "null"} as "childReads",
     to_jsonb(array(
-      select jsonb_build_object('id', id, 'resolves', ${names("cited.id", "cited.collection", isPresent("named.document"))})
+      select jsonb_build_object('id', id, 'resolves', ${names("cited.id", "cited.collection", sees)})
       from heddle.citations as cited
-      where cited.document = path and not ${names("cited.id", "cited.collection", opaque(["named.document = cited.document"]))}
+      where cited.document = path and not ${names("cited.id", "cited.collection", sees, opaque(["named.document = cited.document"]))}
       order by place)) as citations
-  from heddle.nodes where ${indexed} and ${opaque(["node_type = 'Document'", isVisible("path", "$1"), ...others])}
+  from heddle.nodes where ${indexed} and ${opaque(["node_type = 'Document'", ...others])}
   order by path limit (select ${limit}::int)`;
 
 /** The documents whose paths start with the prefix, unless they are gone from their container, or erased. */
 export function listDocuments(
   sql: Sql,
-  visibility: Visibility,
+  { sight, isRecorded }: Reader,
   prefix: string,
   filters: DocumentFilters,
   { after, limit }: Window,
 ) {
-  const { bind, values } = bindings(visibility, after, prefix, endOf(prefix), `${limit}`);
-  const passed = passing(filters, bind, (column) => isVisible(column, "$1"));
-  const isInRange = `path > greatest($2::text collate "C", $3) and path < $4`;
+  const { bind, values } = bindings(after, prefix, endOf(prefix), `${limit}`);
+  const sees = seeing(sight, bind);
+  const passed = passing(filters, bind, sees);
+  const isInRange = `path > greatest($1::text collate "C", $2) and path < $3`;
   const text = documentsWhere(
+    sees,
+    isRecorded,
     passed
       ? `path = any (array(select * from (${passed}) as passed (path) where ${isInRange}))`
       : `${isOfType("Document")} and ${isInRange}`,
-    "$5",
+    "$4",
+    sees.present("nodes.path"),
     "not body->'content' ? 'isErased'",
-    isPresent("nodes.path"),
   );
   return sql.query<DocumentRow>({ text, values });
 }
 
 /** The first few documents that go by a name: their node's path, their SHA-256, or the path of a file. */
-export async function findDocuments(sql: Sql, visibility: Visibility, name: string): Promise<readonly DocumentRow[]> {
-  const atNode = await sql.query<DocumentRow>(statement(documentsWhere("path = $2", "1"), visibility, name));
+export async function findDocuments(
+  sql: Sql,
+  reader: Reader & Readonly<{ erasing: Sight }>,
+  name: string,
+): Promise<readonly DocumentRow[]> {
+  function find(named: (sees: Seeing, bind: (value: string) => string) => string) {
+    const { bind, values } = bindings(name);
+    const sees = seeing(reader.sight, bind);
+    const isReadable = readsContent("nodes.path", sees, seeing(reader.erasing, bind));
+    return sql.query<DocumentRow>({
+      text: documentsWhere(sees, reader.isRecorded, named(sees, bind), "10", isReadable),
+      values,
+    });
+  }
+  const atNode = documentAt(name) === name ? await find(() => "path = $1") : [];
   if (atNode.length > 0) return atNode;
-  const named = `path = any (array(
-    select path from heddle.nodes where node_type = 'Document' and right(path, 64) = $2
-    union select document from heddle.files where stem = $3 and file = $2))`;
-  return sql.query<DocumentRow>(statement(documentsWhere(named, "10"), visibility, name, stemOf(name)));
+  return find(
+    (sees, bind) => `path = any (array(
+      select path from heddle.nodes where node_type = 'Document' and right(path, 64) = $1
+      union select document from heddle.files where stem = ${bind(stemOf(name))} and file = $1 and ${sees.file("files")}))`,
+  );
 }
 
 /** The present documents that are unindexed, or were made with other tools, each with a place to find it. */

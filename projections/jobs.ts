@@ -29,14 +29,13 @@ export const jobs: Projection = {
 
 export async function listJobs(
   sql: Sql,
-  visibility: Visibility,
   viewer: Viewer,
   filter: JobFilter,
   { after, limit }: Window,
 ): Promise<readonly (ListedJob & Recording)[]> {
   const { partition, statuses, jobType, queue } = filter;
   const prefix = partition === undefined ? "" : jobPath(partition, "");
-  const { bind, values } = bindings(visibility, after, prefix, endOf(prefix), `${limit}`);
+  const { bind, values } = bindings(viewer.sight.paths, after, prefix, endOf(prefix), `${limit}`);
   const wanted = [
     isVisible("path", "$1"),
     ...(statuses ? [`${bind(json(statuses))}::jsonb ? job_status`] : []),
@@ -52,7 +51,7 @@ export async function listJobs(
       ? first(isOfType("Job"))
       : `select found.* from json_array_elements_text(${bind(json([...new Set(statuses)]))}::json) as status,
            lateral (${first(`${IS_OPEN} and job_status = status`)}) as found order by path limit $5::int`;
-  const body = recordsFor(viewer, bind, (column) => isVisible(column, "$1")).bodyOf("job");
+  const body = recordsFor(viewer, bind).bodyOf("job");
   const rows = await sql.query<Authorship & { path: string; body: NodeBody<JobSummary> & Recording }>({
     text: `select path, ${body} as body, "createdBy", "createdAt", "modifiedBy", "modifiedAt"
       from (select *, 'Job' as node_type, "createdBy" as created_by from (${text}) as page) as job order by path`,

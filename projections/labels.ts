@@ -2,14 +2,14 @@ import { readLabels } from "../domain/annotation/corrected-labels.ts";
 import { type Doubt, doubtsIn } from "../domain/annotation/doubts.ts";
 import { document } from "../domain/document/document.ts";
 import { foldedText } from "../domain/document/words.ts";
-import { isPresent, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import { dropRows, happened, insertRows } from "./documents.ts";
 import type { Window } from "./page.ts";
 import { changesTo, type Projection } from "./projection.ts";
 import { folded } from "./query-fields.ts";
-import { endOf, type Sql, statement } from "./sql.ts";
+import { seeing } from "./sight.ts";
+import { bindings, endOf, type Sql } from "./sql.ts";
 import { indexOn } from "./terms.ts";
-import { isVisible, type Visibility } from "./visibility.ts";
 
 const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"] as const;
 
@@ -60,17 +60,10 @@ export const labels: Projection = {
 };
 
 /** The doubts in present documents whose paths start with the prefix. `path` is the rank. */
-export const listDoubts = (sql: Sql, visibility: Visibility, prefix: string, { after, limit }: Window) =>
-  sql.query<Whereabouts & { path: string; document: string; doubt: Doubt }>(
-    statement(
-      `select rank as path, document, doubt, ${whereaboutsOf("doubts.document", "$1")} from heddle.doubts
-       where rank > $2 and document > $3 and document < $4 and ${isVisible("document", "$1")}
-         and ${isPresent("doubts.document")}
-       order by rank limit $5::int`,
-      visibility,
-      after,
-      prefix,
-      endOf(prefix),
-      `${limit}`,
-    ),
-  );
+export function listDoubts(sql: Sql, { sight, isRecorded }: Reader, prefix: string, { after, limit }: Window) {
+  const { bind, values } = bindings(after, prefix, endOf(prefix), `${limit}`);
+  const sees = seeing(sight, bind);
+  const text = `select rank as path, document, doubt, ${whereaboutsOf("doubts.document", sees, isRecorded)} from heddle.doubts
+    where rank > $1 and document > $2 and document < $3 and ${sees.present("doubts.document")} order by rank limit $4::int`;
+  return sql.query<Whereabouts & { path: string; document: string; doubt: Doubt }>({ text, values });
+}

@@ -1,6 +1,6 @@
 import { placeName } from "../domain/access/places.ts";
 import { document } from "../domain/document/document.ts";
-import type { Document, DocumentEvent } from "../domain/document/state.ts";
+import { type Document, type DocumentEvent, sourceIn } from "../domain/document/state.ts";
 import { namespaceOf } from "../domain/path.ts";
 import { happened } from "./documents.ts";
 import { changesTo, type NodeChange, type Projection } from "./projection.ts";
@@ -16,7 +16,28 @@ export const liesAt = (row: string, place: string): string =>
   `${indexed(`${row}.place`)} = ${indexed(place)} and ${row}.place = ${place}`;
 
 /** SQL for what tells a row from all others, and sorts it below its place. No place has an empty segment. */
-export const keyOf = (row: string): string => `(${row}.place || '//' || ${row}.since || ${row}.route)`;
+export const keyOf = (row: string): string => `(${row}.place || '//' || ${idOfStay(row)})`;
+
+export const idOfStay = (row: string): string => `(${row}.since || ${row}.route)`;
+
+/** SQL for what stands for a row's place where no file is to be named. Unlike a position, it holds after an import. */
+export const markOf = (row: string): string => `left(encode(sha256(convert_to(${row}.place, 'utf8')), 'hex'), 16)`;
+
+/** SQL for whether a document has a row, as `stay`, that meets the conditions. It probes the index for each document. */
+export const hasStay = (document: string, ...conditions: readonly string[]): string =>
+  `(select true from heddle.places as stay where stay.document = ${document} and ${conditions.join(" and ")} limit 1) is true`;
+
+/** SQL for whether a document is still in its container: as a file, or inside a document that is. */
+export const isPresent = (document: string, ...conditions: readonly string[]): string =>
+  hasStay(document, "stay.standing = 'present'", ...conditions);
+
+/** SQL for whether a row is the other one, or lies inside it. */
+export const isInside = (row: string, outer: string): string =>
+  `${row}.since = ${outer}.since and ${row}.route >= ${outer}.route and ${row}.route < ${outer}.route || '0'`;
+
+/** SQL for whether a document has left all of its places. */
+export const isGone = (document: string): string =>
+  `exists (select from heddle.places as gone where gone.document = ${document} and gone.standing = 'last')`;
 
 const isErased = (path: string): string =>
   `coalesce((select body->'content' ? 'isErased' from heddle.nodes where path = ${path}), false)`;
@@ -28,7 +49,7 @@ function movesIn({ path, events }: Change) {
   const isThere = new Map<string, boolean>();
   return events.flatMap(({ event, envelope, position }) => {
     const arrives = event.type === "DocumentLinked";
-    const source = arrives ? event.source : event.type === "DocumentUnlinked" ? event : undefined;
+    const source = sourceIn(event);
     if (!source || !("file" in source) || isThere.get(source.file) === arrives) return [];
     const { file } = source;
     const mayBeThere = !isThere.has(file);
@@ -133,7 +154,8 @@ function statementsFor(changes: readonly Change[]): readonly Statement[] {
   const erased = changes.filter((change) => happened(change, "DocumentErased")).map(({ path }) => path);
   const opened = [...changes.filter(hasNewChildren).map(({ path }) => path), ...erased];
   if (moves.length + holdings.length + opened.length === 0) return [];
-  const now = `${changes.flatMap(({ events }) => events).reduce((last, { position }) => (position > last ? position : last), 0n)}`;
+  const positions = changes.flatMap(({ events }) => events.map(({ position }) => position));
+  const now = `${positions.sort((a, b) => Number(a - b)).at(-1)}`;
   const holders = [...new Set(holdings.map(({ parent }) => parent))];
   return [
     ...withRows(
@@ -175,6 +197,8 @@ export const places: Projection = {
     "create index on heddle.places (document, standing)",
     `create index on heddle.places (${indexed("place")})`,
     "create index on heddle.places (document) where standing = 'left'",
+    "create index on heddle.places (document) where standing = 'last'",
+    "create index on heddle.places (parent, document) where parent is not null",
     `create table heddle.holdings (parent text collate "C", child text collate "C", primary key (parent, child))`,
     "create table heddle.places_version as select -1::bigint as position",
   ],

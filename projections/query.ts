@@ -18,12 +18,12 @@ import {
 } from "./query-fields.ts";
 import { isBelow, placeSql, type Readable } from "./query-places.ts";
 import { recordsFor, type Viewer } from "./read-records.ts";
+import { seeing } from "./sight.ts";
 import { bindings, opaque, type Sql } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
 export type Asker = Viewer &
   Readonly<{
-    readable: Visibility;
     /** Where the asker may create nodes. Only `context:create` needs it. */
     creatable: () => Visibility;
   }>;
@@ -103,7 +103,7 @@ function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readabl
     ...(time ? [{ sql: time, type: "text", descending: true } as const] : []),
     { sql: "node.path", type: "text", descending: false },
   ];
-  const { isListed, bodyOf } = recordsFor(asker, bind, readable);
+  const { isListed, bodyOf } = recordsFor(asker, bind);
   const shown = `select path, revision, node_type, created_by, created_at, modified_by, modified_at,
     ${bodyOf("stored")} as body, ${isListed("stored")} as is_listed from heddle.nodes as stored`;
   const conditions = [
@@ -126,8 +126,8 @@ function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readabl
 
 /** One statement answers all of the slices, so that they show the same moment. */
 export function findMatches(sql: Sql, slices: readonly Slice[], asker: Asker): Promise<readonly MatchRow[]> {
-  const { values, bind } = bindings(asker.readable);
-  const readable: Readable = (column) => isVisible(column, "$1");
+  const { values, bind } = bindings();
+  const readable = seeing(asker.sight, bind).node;
   const united = slices.map((slice, index) => sliceSql(slice, index, asker, bind, readable)).join(" union all ");
   return sql.query({
     text: `select ${NODE_COLUMNS}, slice, keys, "isDoubtful" from (${united}) as united order by slice, place`,

@@ -1,19 +1,26 @@
 import { ALWAYS_SHOWN, BLANKS } from "../domain/job/withheld.ts";
 import type { Bind } from "./query-fields.ts";
-import type { Readable } from "./query-places.ts";
+import { readsContent, type Sight, seeing } from "./sight.ts";
 import { json } from "./sql.ts";
 
 // SQL for who is shown the content of a job, a question or an approval. `ReadRecords` says the same of a single node.
 
-/** `holes` are the scopes at which the viewer's reading stops. */
-export type Viewer = Readonly<{ actor: string; holes: readonly string[] }>;
+export type Viewer = Readonly<{
+  actor: string;
+  sight: Sight;
+  /** Where they may both read and delete. */
+  erasing: Sight;
+  /** The scopes at which their reading stops. One that ends in a slash has holes anywhere inside it. */
+  holes: readonly string[];
+}>;
 
 const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
 
 const shownFields = (row: string) =>
   `jsonb_build_object(${ALWAYS_SHOWN.map((field) => `'${field}', ${row}.body->'content'->'${field}'`).join(", ")})`;
 
-export function recordsFor({ actor, holes }: Viewer, bind: Bind, readable: Readable) {
+export function recordsFor({ actor, sight, erasing, holes }: Viewer, bind: Bind) {
+  const [reading, deleting] = [seeing(sight, bind), seeing(erasing, bind)];
   // PostgreSQL refuses a parameter that the text does not name.
   let bound: Readonly<{ actor: string; holes: string }> | undefined;
 
@@ -24,8 +31,9 @@ export function recordsFor({ actor, holes }: Viewer, bind: Bind, readable: Reada
       or not exists (
         select from jsonb_array_elements_text(
           coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))) as record (entry)
-        where not (${readable("rtrim(record.entry, '/')")}) or right(record.entry, 1) = '/' and exists (
-          select from json_array_elements_text(${bound.holes}) as hole where starts_with(hole, record.entry)))) is true`;
+        where not (${readsContent("rtrim(record.entry, '/')", reading, deleting)}) or right(record.entry, 1) = '/' and exists (
+          select from json_array_elements_text(${bound.holes}) as hole
+          where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)))) is true`;
   }
 
   /** Of the job that a log or a flag belongs to. True of any other path. */
@@ -34,6 +42,7 @@ export function recordsFor({ actor, holes }: Viewer, bind: Bind, readable: Reada
       where guardian.path = substring(${path} from '${JOBS_SATELLITE}') collate "C" and not (${isShown("guardian")}))`;
 
   return {
+    reading,
     isShown,
     isJobShown,
     /** Whether the viewer is told of a row at all. They are of any job. */

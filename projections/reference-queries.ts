@@ -1,5 +1,6 @@
-import { type FileRow, isPresent } from "./document-queries.ts";
+import type { FileRow } from "./document-queries.ts";
 import type { Window } from "./page.ts";
+import { isPresent } from "./places.ts";
 import { type Sql, statement } from "./sql.ts";
 
 /** The known files of a collection that have this stem and lie outside the prefix. */

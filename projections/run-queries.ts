@@ -1,8 +1,8 @@
 import type { Document } from "../domain/document/state.ts";
-import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import type { Window } from "./page.ts";
-import { type Sql, statement } from "./sql.ts";
-import { isVisible, type Visibility } from "./visibility.ts";
+import { seeing } from "./sight.ts";
+import { bindings, type Sql, statement } from "./sql.ts";
 
 /** The documents that a run covers: those of the files below its root, and all that they contain or cite, in turn. */
 const COVERED = `with recursive covered (path) as (
@@ -34,25 +34,20 @@ export async function countCovered(sql: Sql, collection: string, rootPrefix: str
   return counts ?? { documents: 0, sightings: 0, cited: 0 };
 }
 
-export const listUnread = (
+export function listUnread(
   sql: Sql,
-  visibility: Visibility,
+  { sight, isRecorded }: Reader,
   collection: string,
   rootPrefix: string,
   { after, limit }: Window,
-) =>
-  sql.query<Whereabouts & { path: string; state: Document }>(
-    statement(
-      `${COVERED}
-       select path, body->'content' as state, ${whereaboutsOf("nodes.path", "$3")} from covered join heddle.nodes using (path)
-       where body->'content' ? 'unread' and path > $4 and ${isVisible("path", "$3")} order by path limit $5::int`,
-      collection,
-      rootPrefix,
-      visibility,
-      after,
-      `${limit}`,
-    ),
-  );
+) {
+  const { bind, values } = bindings(collection, rootPrefix, after, `${limit}`);
+  const sees = seeing(sight, bind);
+  const text = `${COVERED}
+    select path, body->'content' as state, ${whereaboutsOf("nodes.path", sees, isRecorded)} from covered join heddle.nodes using (path)
+    where body->'content' ? 'unread' and path > $3 and ${sees.present("nodes.path")} order by path limit $4::int`;
+  return sql.query<Whereabouts & { path: string; state: Document }>({ text, values });
+}
 
 /** How many of the documents that are still in a collection's container are in each status. */
 export async function countByStatus(sql: Sql, collection: string): Promise<Readonly<Record<string, number>>> {

@@ -12,7 +12,7 @@ import { type Statement, statement } from "./sql.ts";
 export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, places, labels, parts, logs];
 
 /** Raise it when a table or a fold changes. Each version has a generation of tables of its own. */
-export const READ_MODEL_VERSION = 10;
+export const READ_MODEL_VERSION = 11;
 
 export const createSchema: readonly Statement[] = [
   "create extension if not exists vector",

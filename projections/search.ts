@@ -5,7 +5,6 @@ import { MEAN_SHARE, type PartOf } from "../domain/search/sketch.ts";
 import { dateOf } from "./document-filters.ts";
 import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import { type Scope, within } from "./search-scope.ts";
-import { fileNames } from "./sightings.ts";
 import { json, opaque, type Sql } from "./sql.ts";
 import { hashedTerms } from "./terms.ts";
 
@@ -56,7 +55,7 @@ const WIDENING = 8;
  */
 async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly PartOf[], candidates: number) {
   const { schema, finds } = scope;
-  const { bind, values, turns, passed, admits, readable, exists } = within(scope);
+  const { bind, values, passed, admits, sees, fileNames, exists } = within(scope);
   const vector = `${bind(query.meaning ? pgvector.toSql(Array.from(query.meaning.vector)) : "[0]")}::halfvec`;
   const model = bind(query.meaning?.model ?? "");
   const words = `${bind(query.words)}::text`;
@@ -65,20 +64,20 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
     " and ",
   );
   const terms = `${bind(hashedTerms(query.words.split(" ")))}::int[]`;
-  const tables = [...(finds === "documents" ? [fileNames(readable)] : []), `${schema}.parts`];
+  const tables = [...(finds === "documents" ? [fileNames()] : []), `${schema}.parts`];
   // A materialized query is planned for all its rows, and so on the index, but is read only as far as the limit.
   const holding = (condition: string) => `(
     with holding as materialized (${tables
       .map(
-        (table) => `select document, part, ${inRow} as in_row from ${table}
-          where ${words} <> '' and terms @> ${terms} and ${opaque([admits("document"), condition])}`,
+        (table) => `select document, part, ${inRow} as in_row from (select * from ${table}) as held
+          where ${words} <> '' and terms @> ${terms} and ${opaque([admits("held.document"), condition])}`,
       )
       .join(" union all ")})
     table holding limit ${candidates})`;
   const text = `with ${passed},
     near as (
       select * from json_to_recordset(${bind(json(near))}::json) as near (document text collate "C", part int)
-      where ${admits("document")}),
+      where ${admits("near.document")}),
     phrases as materialized ${holding(inRow)},
     literal as materialized (
       table phrases
@@ -116,7 +115,7 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
     best as (select * from ranked where ${exists("ranked.document")} limit ${query.limit}),
     matches as (
       select best.*, coalesce(start, 0) as start, coalesce(text, '') as text, page, page_starts as "pageStarts",
-        ${dateOf("best.document")} as date, ${whereaboutsOf("best.document", turns())}
+        ${dateOf("best.document")} as date, ${whereaboutsOf("best.document", sees, scope.isRecorded)}
       from best left join lateral (
         select * from ${schema}.parts where parts.document = best.document and parts.part = best.part limit 1) as held on true)
     select to_jsonb(array(select to_jsonb(matches) from matches)) as matches,

@@ -1,7 +1,8 @@
 import { type Clue, digitGrams, type Sighting } from "../domain/search/clues.ts";
 import { namesPerson } from "./document-filters.ts";
+import { isGone } from "./places.ts";
 import { type Scope, within } from "./search-scope.ts";
-import { json, type Sql } from "./sql.ts";
+import { json, opaque, type Sql } from "./sql.ts";
 import { hashedTerms } from "./terms.ts";
 
 /** A clue that more parts hold tells documents apart too little to be worth reading them all. */
@@ -10,11 +11,6 @@ const SIGHTINGS_MAX = 100;
 /** Counting stops where more would change nothing. */
 const DOCUMENTS_COUNTED_MAX = 5_000;
 
-/** SQL for the names under which documents are filed or attached. */
-export const fileNames = (readable: (column: string) => string): string => `(
-  select document, 0 as part, words, terms from heddle.files
-  union all select child, 0, words, terms from heddle.attachments where ${readable("parent")}) as names`;
-
 const termsOf = ({ kind, text }: Clue) =>
   kind === "word"
     ? { sought: hashedTerms([text]), word: text }
@@ -22,14 +18,15 @@ const termsOf = ({ kind, text }: Clue) =>
 
 /** Where each rare clue is, and how many documents there are to choose from. Only what is in the scope counts. */
 export async function sightingsOf(sql: Sql, scope: Scope, clues: readonly Clue[]) {
-  const { bind, values, passed, admits, readable, exists } = within(scope);
+  const { bind, values, passed, admits, sees, fileNames, exists } = within(scope);
   const isName = scope.finds === "logs" ? "false" : namesPerson("sighted.document", "clues.word");
   // A materialized query is planned for all its rows, and so on the index, but is read only as far as the limit.
   const sighted = (table: string) => `
     select clue, document, part, ${isName} as "isName" from clues, lateral (
       with holding as materialized (
-        select document, part from ${table}
-        where terms @> sought and coalesce(strpos(words, ' ' || word || ' ') > 0, words ~ pattern) and ${admits("document")})
+        select document, part from (select * from ${table}) as held
+        where terms @> sought and coalesce(strpos(words, ' ' || word || ' ') > 0, words ~ pattern)
+          and ${opaque([admits("held.document"), `not ${isGone("held.document")}`])})
       select *, count(*) over () from (table holding limit ${SIGHTINGS_MAX + 1}) as few) as sighted
     where count <= ${SIGHTINGS_MAX}`;
   const text = `with ${passed},
@@ -38,10 +35,11 @@ export async function sightingsOf(sql: Sql, scope: Scope, clues: readonly Clue[]
         as clues (clue int, sought int[], word text, pattern text)),
     sightings as materialized (
       ${sighted(`${scope.schema}.parts`)}
-      ${scope.finds === "documents" ? `union all ${sighted(fileNames(readable))}` : ""})
+      ${scope.finds === "documents" ? `union all ${sighted(fileNames())}` : ""})
     select to_jsonb(array(select to_jsonb(sightings) from sightings where ${exists("sightings.document")})) as sightings,
       (select count(*)::int from (
-        select from heddle.labels where ${readable("document")} limit ${DOCUMENTS_COUNTED_MAX}) as counted) as documents`;
+        select from heddle.labels where ${opaque([sees.admits("labels.document"), `not ${isGone("labels.document")}`])}
+        limit ${DOCUMENTS_COUNTED_MAX}) as counted) as documents`;
   const [row] = await sql.query<{ sightings: readonly Sighting[]; documents: number }>({ text, values });
   return row ?? { sightings: [], documents: 0 };
 }

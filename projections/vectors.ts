@@ -102,7 +102,7 @@ export async function sketchPagesIn(sql: Sql, scope: Scope): Promise<readonly Pa
     ? `select page, version, null as places from ${schema}.sketch_pages`
     : `select * from ${schema}.sketch_pages join (
          select place / ${WINDOWS_PER_PAGE} as page, array_agg(place) as places from ${schema}.sketches
-         where ${admits("document")} group by 1) as admitted using (page)`;
+         where ${admits("sketches.document")} group by 1) as admitted using (page)`;
   const text = `with ${passed} select array_to_json(array(select to_json(pages) from (${pages}) as pages)) as pages`;
   return (await sql.query<{ pages: readonly PageInScope[] }>({ text, values }))[0]?.pages ?? [];
 }

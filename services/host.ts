@@ -161,7 +161,7 @@ export class Host {
     this.readContent = contentReader(log);
     this.streams = new Streams(log, clock, warn);
     this.past = new Transitions(log);
-    this.access = new Access(log, this.streams);
+    this.access = new Access(log, this.streams, (read) => this.readModels.query(read));
     const keepUp = this.access.keepUpWith.bind(this.access);
     this.feed = new LiveFeed(log, this.streams, keepUp);
     const { id, isSoleHost, readContent } = this;

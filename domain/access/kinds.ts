@@ -1,6 +1,8 @@
 import { type Decider, type Decision, type DomainEvent, emit, notFound, nothing, refuse } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
+import { isWithin } from "../path.ts";
 import type { Permission } from "./permissions.ts";
+import { collectionOfPlace, placeRulesOf } from "./places.ts";
 import { grantPath } from "./subjects.ts";
 
 /** All nodes that bear on access share one category, so that a host follows them with one subscription. */
@@ -112,7 +114,9 @@ export const grant = accessKind<Grant, Assignment & { standing: Standing }, Gran
       roles: { ...state?.roles, [role]: STANDING_OF[type] },
     }),
     decide(state, { standing, scope, subject, role }, { path }) {
-      if (scope === "" || path !== grantPath(scope, subject))
+      const collection = collectionOfPlace(scope);
+      const isOnPlace = collection !== undefined && isWithin(path, placeRulesOf(collection));
+      if (!isOnPlace && (scope === "" || path !== grantPath(scope, subject)))
         return refuse("InvalidPath", `${path} is no grant on "${scope}".`);
       return unlessSame(state?.roles[role], standing, { type: EVENT_OF[standing], scope, subject, role });
     },
@@ -129,9 +133,16 @@ export type Policy = Readonly<{
   publicRead?: boolean | undefined;
 }>;
 
-export const policy = accessKind<Policy, Policy, { type: "PolicySet"; policy: Policy }>("Policy", /\/_Policy$/, {
-  evolve: (_, event) => event.policy,
-  decide: (state, wanted) => unlessSame(state ?? {}, wanted, { type: "PolicySet", policy: wanted }),
-});
+/** The policy of a place names it, since the path of its node does not. */
+export type StoredPolicy = Policy & Readonly<{ scope?: string }>;
+
+export const policy = accessKind<StoredPolicy, StoredPolicy, { type: "PolicySet"; policy: StoredPolicy }>(
+  "Policy",
+  /\/_Policy$/,
+  {
+    evolve: (_, event) => event.policy,
+    decide: (state, wanted) => unlessSame(state ?? {}, wanted, { type: "PolicySet", policy: wanted }),
+  },
+);
 
 export const accessKinds: readonly NodeKind[] = [partition, identity, group, role, grant, policy];

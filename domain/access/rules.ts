@@ -13,9 +13,10 @@ import {
   type Policy,
   policy,
   type Role,
-  type Standing,
+  type StoredPolicy,
 } from "./kinds.ts";
 import { BUILT_IN_ROLES, EVERY_PERMISSION, includes, type Permissions, setOf } from "./permissions.ts";
+import { Scope } from "./scope.ts";
 import {
   ANONYMOUS,
   BUILT_IN_IDENTITIES,
@@ -28,26 +29,20 @@ import {
   rolePath,
   SYSTEM_ID,
 } from "./subjects.ts";
-
-type Scope = { readonly grants: Map<string, Grant>; policy: Policy | undefined };
-
-type Caps = "capped" | "uncapped" | "by token";
-
-const READ = setOf(["Read"]);
-const OWNERS_ROLES: Grant["roles"] = { Admin: "granted" };
+import { type Caps, outcomeOf, type Range, rangeOf, type Said, type Step } from "./walk.ts";
 
 /** Everything that bears on access, folded from its events, and the one rule that every check applies to it. */
 export class Rules {
   readonly #states = new Map<string, unknown>(
     [ADMIN_PARTITION, DEFAULT_PARTITION].map((name) => [name, { owner: OWNER_ID }]),
   );
-  readonly #scopes = new Map<string, Scope>([ADMIN_PARTITION, DEFAULT_PARTITION].map((name) => [name, newScope()]));
+  readonly #scopes = new Map([ADMIN_PARTITION, DEFAULT_PARTITION].map((name) => [name, new Scope(OWNER_ID)]));
   /** For each subject, the groups of which it is a direct member. */
   readonly #memberships = new Map<string, Set<string>>();
   readonly #subjects = new Map<string, readonly string[]>();
 
-  apply(path: string, event: DomainEvent): void {
-    this.#put(path, accessKinds.find((one) => one.owns(path))?.evolve(this.stateOf(path), event));
+  apply(path: string, event: DomainEvent, position = 0n): void {
+    this.#put(path, accessKinds.find((one) => one.owns(path))?.evolve(this.stateOf(path), event), position);
   }
 
   /** What `look` finds in the rules as they would be after these events. The rules stay as they are. */
@@ -57,7 +52,7 @@ export class Rules {
       for (const event of events) this.apply(path, event);
       return look();
     } finally {
-      if (events.length > 0) this.#put(path, before);
+      if (events.length > 0) this.#put(path, before, 0n);
     }
   }
 
@@ -114,66 +109,75 @@ export class Rules {
 
   /** What is said of one subject at exactly this scope. */
   rolesAt(scope: string, subject: string): Grant["roles"] | undefined {
-    const stated = this.#scopes.get(scope)?.grants.get(subject)?.roles;
-    if (scope !== partitionOf(scope) || this.partition(scope)?.owner !== subject) return stated;
-    return stated ? { ...OWNERS_ROLES, ...stated } : OWNERS_ROLES;
+    return this.#scopes.get(scope)?.rolesOf(subject);
   }
 
   /** The subjects of which anything is said at exactly this scope. */
   subjectsAt(scope: string): readonly string[] {
-    const owner = scope === partitionOf(scope) ? this.partition(scope)?.owner : undefined;
-    return [...new Set([...(owner ? [owner] : []), ...(this.#scopes.get(scope)?.grants.keys() ?? [])])];
+    return this.#scopes.get(scope)?.subjects() ?? [];
   }
 
   policyAt(scope: string): Policy {
     return this.#scopes.get(scope)?.policy ?? {};
   }
 
+  /** The nodes that hold a subject's roles at a scope or, without a subject, its policy. */
+  nodesAt(scope: string, subject?: string): readonly string[] {
+    return this.#scopes.get(scope)?.nodesOf(subject) ?? [];
+  }
+
+  /** The partitions, and the other scopes at which anything is said that bears on the actor. */
+  scopesFor(actor: string): readonly string[] {
+    const subjects = this.#subjectsOf(actor);
+    return this.scopes().filter((path) => path === partitionOf(path) || this.#scopes.get(path)?.saysTo(subjects));
+  }
+
   /**
-   * Walks from the partition to the path. At each scope the roles granted there are added, and then those denied
-   * there are removed. A cap on the way limits the outcome, unless it is the cap itself that is to be changed.
-   * Roles count for a token only where they give Api.
+   * Walks from the partition to the path. A cap on the way limits the outcome, unless it is the cap itself that is to
+   * be changed.
    */
   permissions(actor: string, path: string, caps: Caps = "capped"): Permissions {
-    // The owner's place at the head of the platform is configuration, so no grant can lock everyone out.
-    if (actor === SYSTEM_ID || (actor === OWNER_ID && partitionOf(path) === ADMIN_PARTITION)) return EVERY_PERMISSION;
-    const subjects = this.#subjectsOf(actor);
-    return subjects.length === 0 ? 0 : this.#verdict(subjects, path, caps);
+    if (isUnbound(actor, path)) return EVERY_PERMISSION;
+    return this.#verdict(this.#subjectsOf(actor), path, caps);
+  }
+
+  permissionsOf(origin: Origin, path: string): Permissions {
+    return this.permissions(origin.actor, path, capsOf(origin));
+  }
+
+  /** Like `permissionsOf`, on a way that starts at a partition and is no plain path. */
+  permissionsAlong(origin: Origin, steps: readonly Step[]): Permissions {
+    const partition = steps[0]?.scope ?? "";
+    if (isUnbound(origin.actor, partition)) return EVERY_PERMISSION;
+    const said = this.#saidAlong(this.#subjectsOf(origin.actor), steps);
+    return outcomeOf(said, (role) => this.role(partition, role), capsOf(origin));
+  }
+
+  /** What the caller holds at least and at most below a root, in whatever order a way meets the scopes inside it. */
+  rangeBelow(origin: Origin, root: string, inside: readonly string[]): Range {
+    if (isUnbound(origin.actor, root)) return { least: EVERY_PERMISSION, most: EVERY_PERMISSION };
+    const subjects = this.#subjectsOf(origin.actor);
+    const below = inside.flatMap((scope) => this.#scopes.get(scope)?.saysTo(subjects) ?? []);
+    const outcome = (said: readonly Said[]) =>
+      outcomeOf(said, (role) => this.role(partitionOf(root), role), capsOf(origin));
+    return rangeOf(this.#saidDownTo(subjects, root), below, outcome);
   }
 
   #verdict(subjects: readonly string[], path: string, caps: Caps): Permissions {
-    const partition = partitionOf(path);
-    const roles = new Set<string>();
-    let cap = EVERY_PERMISSION;
-    let open = 0;
-    for (let end = partition.length; end >= 0; end = end === path.length ? -1 : endOfSegment(path, end + 1)) {
-      const at = path.slice(0, end);
-      const scope = this.#scopes.get(at);
-      if (!scope) continue;
-      if (scope.policy?.breaksInheritance) {
-        roles.clear();
-        cap = EVERY_PERMISSION;
-        open = 0;
-      }
-      if (scope.policy?.cap && caps !== "uncapped") cap &= setOf(scope.policy.cap);
-      if (scope.policy?.publicRead) open = READ;
-      this.#eachRole(at, subjects, "granted", (role) => roles.add(role));
-      this.#eachRole(at, subjects, "denied", (role) => roles.delete(role));
-    }
-    let held = 0;
-    for (const role of roles) held |= this.role(partition, role) ?? 0;
-    return caps === "by token" && !includes(held & cap, "Api") ? open : (held & cap) | open;
+    return outcomeOf(this.#saidDownTo(subjects, path), (role) => this.role(partitionOf(path), role), caps);
   }
 
-  permissionsOf({ actor, token }: Origin, path: string): Permissions {
-    return this.permissions(actor, path, token ? "by token" : "capped");
+  #saidDownTo(subjects: readonly string[], path: string): readonly Said[] {
+    const all: Said[] = [];
+    for (let end = endOfSegment(path, 0); end >= 0; end = end === path.length ? -1 : endOfSegment(path, end + 1)) {
+      const said = this.#scopes.get(path.slice(0, end))?.saysTo(subjects);
+      if (said) all.push(said);
+    }
+    return all;
   }
 
-  #eachRole(scope: string, subjects: readonly string[], standing: Standing, visit: (role: string) => void): void {
-    for (const subject of subjects) {
-      const roles = this.rolesAt(scope, subject);
-      for (const role in roles) if (roles[role] === standing) visit(role);
-    }
+  #saidAlong(subjects: readonly string[], steps: readonly Step[]): readonly Said[] {
+    return steps.flatMap(({ scope, until }) => this.#scopes.get(scope)?.saysTo(subjects, until) ?? []);
   }
 
   /** None for an identity that is unknown or disabled, which may thus do nothing at all. */
@@ -194,24 +198,26 @@ export class Rules {
   }
 
   #scope(path: string): Scope {
-    const scope = this.#scopes.get(path) ?? newScope();
+    const scope = this.#scopes.get(path) ?? new Scope();
     this.#scopes.set(path, scope);
     return scope;
   }
 
-  #put(path: string, after: unknown): void {
+  #put(path: string, after: unknown, position: bigint): void {
     const kind = accessKinds.find((one) => one.owns(path));
     const before = this.stateOf(path);
     if (after) this.#states.set(path, after);
     else this.#states.delete(path);
     this.#subjects.clear();
     if (kind === group) this.#regroup(path, before as Group | null, after as Group | null);
-    else if (kind === policy) this.#scope(namespaceOf(path)).policy = (after as Policy | null) ?? undefined;
-    else if (kind === grant) {
+    else if (kind === policy) {
+      const { scope = namespaceOf(path), ...stated } = (after ?? {}) as StoredPolicy;
+      this.#scope(scope).putPolicy(path, stated, position);
+    } else if (kind === grant) {
       const { scope, subject } = (after ?? before) as Grant;
-      if (after) this.#scope(scope).grants.set(subject, after as Grant);
-      else this.#scope(scope).grants.delete(subject);
-    } else if (path === partitionOf(path)) this.#scope(path);
+      const [was, is] = [(before as Grant | null)?.roles ?? {}, (after as Grant | null)?.roles ?? {}];
+      this.#scope(scope).putRoles(path, subject, was, is, position);
+    } else if (path === partitionOf(path)) this.#scope(path).owner = (after as Partition | null)?.owner;
   }
 
   #regroup(path: string, before: Group | null, after: Group | null): void {
@@ -221,7 +227,11 @@ export class Rules {
   }
 }
 
-const newScope = (): Scope => ({ grants: new Map(), policy: undefined });
+/** The owner's place at the head of the platform is configuration, so no grant can lock everyone out. */
+const isUnbound = (actor: string, path: string): boolean =>
+  actor === SYSTEM_ID || (actor === OWNER_ID && partitionOf(path) === ADMIN_PARTITION);
+
+const capsOf = ({ token }: Origin): Caps => (token ? "by token" : "capped");
 
 function endOfSegment(path: string, start: number): number {
   const slash = path.indexOf("/", start);

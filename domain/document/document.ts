@@ -90,9 +90,19 @@ function isRecorded(
   }
 }
 
+/** Not every reader of a document may know all of its places, so its node names none. */
+type Shown = Omit<Document, "sources">;
+
+const shown = ({ sources: _, ...rest }: Document): Shown => rest;
+
 export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeKind<Document, DocumentEvent> = {
   category: "document",
-  ...builtIn({ nodeType: "Document", paths: /^[^/]+\/_Ingest\/[^/]+\/[0-9a-f]{64}$/, evolveListed: evolve }),
+  ...builtIn<Shown, DocumentEvent>({
+    nodeType: "Document",
+    paths: /^[^/]+\/_Ingest\/[^/]+\/[0-9a-f]{64}$/,
+    evolveListed: (listed, event) => shown(evolve(listed && { ...listed, sources: [] }, event)),
+  }),
+  body: (state) => ({ nodeType: "Document", content: shown(state) }),
   evolve,
 
   decide(state, command, circumstances) {

@@ -72,6 +72,12 @@ export type DocumentEvent =
   | AnnotationEvent
   | (Progress & { epoch: number });
 
+export type SourceName = Readonly<{ file: string } | { parent: string }>;
+
+/** The file or holder that an event names. */
+export const sourceIn = (event: DocumentEvent): SourceName | undefined =>
+  event.type === "DocumentLinked" ? event.source : event.type === "DocumentUnlinked" ? event : undefined;
+
 const SOURCES_KEPT = 16;
 
 const isFile = (source: Source, file: string): boolean => "file" in source && source.file === file;

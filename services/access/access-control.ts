@@ -20,6 +20,7 @@ import {
   PERMISSIONS,
   type Permission,
 } from "../../domain/access/permissions.ts";
+import { collectionAbove, documentAt, parseScope } from "../../domain/access/places.ts";
 import {
   ANONYMOUS,
   grantPath,
@@ -152,12 +153,14 @@ export class AccessControl {
 
   /** Replaces the scope's policy. An empty one has no effect. */
   async setPolicy(scope: string, wanted: Policy): Promise<void> {
-    const path = policyPath(await this.#managed(parsePath(scope)));
-    await this.#change(policy, path, parseArgument(policySchema, wanted, "A policy"));
+    const managed = await this.#managed(parseScope(scope));
+    const parsed = parseArgument(policySchema, wanted, "A policy");
+    if (collectionAbove(managed)) await this.#access.setPolicy(managed, parsed, this.#origin);
+    else await this.#change(policy, policyPath(managed), parsed);
   }
 
   async rulesAt(scope: string): Promise<ScopeRules> {
-    const path = parsePath(scope);
+    const path = parseScope(scope);
     if (!(await this.#manages(path))) await this.#access.require(this.#origin, "Read", path);
     const rules = await this.#access.rules();
     const grants = rules.subjectsAt(path).map((subject) => ({ subject, roles: { ...rules.rolesAt(path, subject) } }));
@@ -166,15 +169,17 @@ export class AccessControl {
 
   /** The caller's own. Those who manage a scope may ask for anyone's. */
   async permissions(scope: string, actor = this.#origin.actor): Promise<readonly Permission[]> {
-    const path = parsePath(scope);
+    const path = parseScope(scope);
     if (actor !== this.#origin.actor && !(await this.#manages(path)))
       throw new AccessDeniedError(this.#origin.actor, "All", path);
     const whose = actor === this.#origin.actor ? this.#origin : { actor };
-    return listOf((await this.#access.rules()).permissionsOf(whose, path));
+    if (!collectionAbove(path)) return listOf((await this.#access.rules()).permissionsOf(whose, path));
+    const held = await Promise.all(PERMISSIONS.map((one) => this.#access.documents.allows(whose, one, path)));
+    return PERMISSIONS.filter((_, index) => held[index]);
   }
 
   async #assign(scopePath: string, subjectName: string, roleName: string, standing: Standing): Promise<void> {
-    const scope = await this.#managed(parsePath(scopePath));
+    const scope = await this.#managed(parseScope(scopePath));
     const subject = await this.#subject(subjectName);
     const rules = await this.#access.rules();
     if (rules.role(partitionOf(scope), roleName) === undefined) {
@@ -188,7 +193,9 @@ export class AccessControl {
         `Nothing is said of ${subject} as ${roleName} at ${scope}. If it is inherited, deny it.`,
       );
     }
-    await this.#change(grant, grantPath(scope, subject), { scope, subject, role: roleName, standing });
+    const ruling = { scope, subject, role: roleName, standing };
+    if (collectionAbove(scope)) await this.#access.assign(ruling, this.#origin);
+    else await this.#change(grant, grantPath(scope, subject), ruling);
   }
 
   async #changeMember(groupAt: string, type: "Add" | "Remove", member: string): Promise<void> {
@@ -255,12 +262,17 @@ export class AccessControl {
     const administers = (path: string) =>
       includes(rules.permissions(actor, path, "uncapped"), "All") &&
       (!token || includes(rules.permissions(actor, path), "Api"));
-    return [scope, partitionOf(scope)].some(administers) || isLastResort(rules, actor, partitionOf(scope));
+    if (administers(partitionOf(scope)) || isLastResort(rules, actor, partitionOf(scope))) return true;
+    // A rule on a document's node holds at all of its places, so the Admin of one of them must not make it.
+    return administers(scope) && (!documentAt(scope) || this.#access.allowsByRules(this.#origin, "All", scope));
   }
 
   async #managed(scope: string): Promise<string> {
-    if (!(await this.#manages(scope))) await this.#access.require(this.#origin, "All", scope);
-    return scope;
+    if (await this.#manages(scope)) return scope;
+    // This may create the partition, with the caller as its owner.
+    await this.#access.require(this.#origin, "All", scope);
+    if (await this.#manages(scope)) return scope;
+    throw new AccessDeniedError(this.#origin.actor, "All", scope);
   }
 
   #requireGlobalAdmin(): Promise<void> {

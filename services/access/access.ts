@@ -1,10 +1,20 @@
+import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, takeUntil } from "rxjs";
-import { partition as partitionKind } from "../../domain/access/kinds.ts";
+import {
+  type Assignment,
+  grant,
+  type Policy,
+  partition as partitionKind,
+  policy,
+  type Standing,
+} from "../../domain/access/kinds.ts";
 import { AccessDeniedError, includes, type Right } from "../../domain/access/permissions.ts";
+import { collectionAbove, collectionOfPlace, documentAt, placeRulesOf } from "../../domain/access/places.ts";
+import { subtree } from "../../domain/access/reads.ts";
 import type { Rules } from "../../domain/access/rules.ts";
-import { ANONYMOUS, INGEST_SERVICE, isService } from "../../domain/access/subjects.ts";
+import { ANONYMOUS, grantPath, INGEST_SERVICE, isService, policyPath } from "../../domain/access/subjects.ts";
 import type { Decider, DomainEvent } from "../../domain/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
@@ -14,15 +24,17 @@ import { withheld } from "../../domain/job/withheld.ts";
 import { ADMIN_PARTITION, namespaceOf, partitionOf } from "../../domain/path.ts";
 import { permissionToCreate } from "../../domain/satellite.ts";
 import type { Viewer } from "../../projections/read-records.ts";
+import type { Sql } from "../../projections/sql.ts";
 import { type Visibility, visibilityOf } from "../../projections/visibility.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import type { Head } from "../streams/head.ts";
 import { streamOf } from "../streams/records.ts";
 import type { Streams } from "../streams/streams.ts";
+import { DocumentAccess, keyOf, type Query } from "./document-access.ts";
 import { ReadRecords, WithheldError } from "./read-records.ts";
 import { ACCESS_PREFIX, RulesFollower } from "./rules-follower.ts";
 
-const keyOf = ({ actor, token }: Origin): string => `${token ? "token" : "person"} ${actor}`;
+const neededFor = (right: Right, path: string): Right => (right === "Create" ? permissionToCreate(path) : right);
 
 /** The one place that says who may do what. Reads, queries, search, history and live streams all ask it. */
 export class Access {
@@ -33,6 +45,7 @@ export class Access {
 
   readonly #holes = new LRUCache<string, readonly string[]>({ max: 1_000 });
   readonly records: ReadRecords;
+  readonly documents: DocumentAccess;
 
   /** Emits when any verdict may have changed. */
   readonly changes$: Observable<void>;
@@ -40,17 +53,19 @@ export class Access {
   /** Runs changes one at a time, so that each is judged by the rules that the one before it left. */
   readonly inTurn = pLimit(1);
 
-  constructor(log: EventLog, streams: Streams) {
+  constructor(log: EventLog, streams: Streams, query: Query) {
     this.#log = log;
     this.#streams = streams;
     this.#follower = new RulesFollower(log);
+    this.documents = new DocumentAccess(this.#follower, query);
     this.changes$ = this.#follower.changes$;
     this.changes$.subscribe(() => {
       this.#visibilities.clear();
       this.#holes.clear();
     });
     this.records = new ReadRecords(streams, {
-      mayRead: (origin, path) => this.allowsByRules(origin, "Read", path),
+      mayRead: (origin, path) =>
+        documentAt(path) ? this.documents.allowsContent(origin, path) : this.allowsByRules(origin, "Read", path),
       holesOf: (origin) => this.#holesOf(origin),
       everyone: async () => [ANONYMOUS, ...(await this.rules()).identityIds().filter((id) => id !== INGEST_SERVICE)],
     });
@@ -68,6 +83,7 @@ export class Access {
 
   /** Like `allows`, whatever a job has read. */
   async allowsByRules(origin: Origin, right: Right, path: string): Promise<boolean> {
+    if (collectionAbove(path)) return this.documents.allows(origin, neededFor(right, path), path);
     await this.#follower.reached();
     return this.#holds(origin, right, path);
   }
@@ -95,7 +111,8 @@ export class Access {
   async requireByRules(origin: Origin, right: Right, path: string): Promise<void> {
     await this.#follower.reached();
     const { actor } = origin;
-    if (this.#holds(origin, right, path)) return;
+    if (collectionAbove(path) ? await this.allowsByRules(origin, right, path) : this.#holds(origin, right, path))
+      return;
     const partition = partitionOf(path);
     if (!this.#follower.rules.partition(partition) && this.#holds(origin, "All", ADMIN_PARTITION)) {
       if (right === "Create" || right === "Execute" || right === "All") await this.#claim(origin, partition);
@@ -103,9 +120,9 @@ export class Access {
         if (right === "Read") return;
         throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
       }
-      if (this.#holds(origin, right, path)) return;
+      if (await this.allowsByRules(origin, right, path)) return;
     }
-    throw new AccessDeniedError(actor, right === "Create" ? permissionToCreate(path) : right, path);
+    throw new AccessDeniedError(actor, neededFor(right, path), path);
   }
 
   /** Whether the identity exists and is enabled, for what needs no right beyond that. */
@@ -116,9 +133,12 @@ export class Access {
   /** The users who hold a right at a path. */
   async holders(right: Right, path: string): Promise<readonly string[]> {
     const rules = await this.rules();
-    return rules.identityIds().filter((id) => !isService(id) && this.#holds({ actor: id }, right, path));
+    const users = rules.identityIds().filter((id) => !isService(id));
+    const verdicts = await Promise.all(users.map((actor) => this.allowsByRules({ actor }, right, path)));
+    return users.filter((_, index) => verdicts[index]);
   }
 
+  /** By paths alone, so it is for nodes outside collections. */
   async visibility(origin: Origin): Promise<Visibility> {
     const rules = await this.rules();
     const key = keyOf(origin);
@@ -128,9 +148,18 @@ export class Access {
     return visibility;
   }
 
-  /** With `visibility`, it tells SQL whose jobs, questions and approvals the caller is shown. */
-  async viewer(origin: Origin): Promise<Viewer> {
-    return { actor: origin.actor, holes: await this.#holesOf(origin) };
+  /** It tells SQL which nodes the caller reads, and whose jobs, questions and approvals they are shown. */
+  async viewer(origin: Origin, sql: Sql): Promise<Viewer> {
+    const [sight, erasing] = [await this.documents.sight(origin, sql), await this.documents.erasingSight(origin, sql)];
+    return { actor: origin.actor, sight, erasing, holes: await this.#holesOf(origin) };
+  }
+
+  /** Like `require` for Read, of a document's text and all that is drawn from it. */
+  async requireContent(origin: Origin, path: string): Promise<void> {
+    await this.require(origin, "Read", path);
+    const isGuarded = documentAt(path) && (await this.rules()).partition(partitionOf(path));
+    if (isGuarded && !(await this.documents.allowsContent(origin, path)))
+      throw new AccessDeniedError(origin.actor, "Delete", path);
   }
 
   /** Passes a live stream on while the caller may read the path, and ends it with `AccessDenied` when that stops. */
@@ -163,8 +192,30 @@ export class Access {
     }
   }
 
+  /** Unchecked, like `change`. */
+  assign(ruling: Assignment & Readonly<{ standing: Standing }>, origin: Origin): Promise<void> {
+    const { scope, subject } = ruling;
+    return this.#changeAt(scope, subject, (path) => this.change(grant, path, ruling, origin));
+  }
+
+  /** Unchecked, like `change`. */
+  setPolicy(scope: string, wanted: Policy, origin: Origin): Promise<void> {
+    const stored = (path: string) => (path === policyPath(scope) ? wanted : { ...wanted, scope });
+    return this.#changeAt(scope, undefined, (path) => this.change(policy, path, stored(path), origin));
+  }
+
   close(): void {
     this.#follower.close();
+  }
+
+  /** A place's rule goes to the nodes that hold it already, or else to a new one whose path names no file. */
+  async #changeAt(scope: string, subject: string | undefined, change: (path: string) => Promise<void>): Promise<void> {
+    const below = (root: string) => (subject === undefined ? policyPath(root) : grantPath(root, subject));
+    const collection = collectionOfPlace(scope);
+    if (!collection) return change(below(scope));
+    const nodes = (await this.rules()).nodesAt(scope, subject);
+    for (const path of nodes.length > 0 ? nodes : [below(`${placeRulesOf(collection)}/${randomUUID()}`)])
+      await change(path);
   }
 
   #checking<Value>(
@@ -178,22 +229,19 @@ export class Access {
     return (source) => source.pipe(concatMap(check), takeUntil(refusal$));
   }
 
-  /** The scopes at which the caller's reading stops. */
+  /** The scopes at which the caller's reading stops. One that ends in a slash has holes anywhere inside it. */
   async #holesOf(origin: Origin): Promise<readonly string[]> {
     const rules = await this.rules();
     const mayRead = (path: string) => path !== "" && this.#holds(origin, "Read", path);
     const holes =
       this.#holes.get(keyOf(origin)) ??
-      rules.scopes().filter((scope) => mayRead(namespaceOf(scope)) && !mayRead(scope));
+      rules.scopes().filter((scope) => !collectionAbove(scope) && mayRead(namespaceOf(scope)) && !mayRead(scope));
     this.#holes.set(keyOf(origin), holes);
-    return holes;
+    return [...holes, ...(await this.documents.unevenFor(origin)).map(subtree)];
   }
 
   #holds(origin: Origin, right: Right, path: string): boolean {
-    return includes(
-      this.#follower.rules.permissionsOf(origin, path),
-      right === "Create" ? permissionToCreate(path) : right,
-    );
+    return includes(this.#follower.rules.permissionsOf(origin, path), neededFor(right, path));
   }
 
   async #claim(origin: Origin, partition: string): Promise<void> {

@@ -68,7 +68,8 @@ export class ReadRecords {
     const { mayRead, holesOf } = this.#verdicts;
     for (const entry of reads) {
       if (!(await mayRead(origin, rootOf(entry)))) return false;
-      if (isSubtree(entry) && (await holesOf(origin)).some((hole) => hole.startsWith(entry))) return false;
+      const touches = (hole: string) => hole.startsWith(entry) || (isSubtree(hole) && entry.startsWith(hole));
+      if (isSubtree(entry) && (await holesOf(origin)).some(touches)) return false;
     }
     return true;
   }

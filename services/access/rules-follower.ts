@@ -48,7 +48,7 @@ export class RulesFollower {
     const options = { prefixes: [ACCESS_PREFIX], after: this.#position ?? "start", signal: this.#stop.signal } as const;
     for await (const { records, caughtUp } of this.#log.follow(options)) {
       for (const record of records) {
-        this.rules.apply(pathOf(record.stream), eventOf(record));
+        this.rules.apply(pathOf(record.stream), eventOf(record), record.position);
         this.#position = record.position;
       }
       if (records.length > 0) this.#changes.next();

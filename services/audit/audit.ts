@@ -4,6 +4,8 @@ import { guardianOf } from "../../domain/access/reads.ts";
 import { causeOf, parsePlace } from "../../domain/audit/causes.ts";
 import { type Change, changesBetween } from "../../domain/audit/changes.ts";
 import type { DomainEvent } from "../../domain/decider.ts";
+import { document } from "../../domain/document/document.ts";
+import { type DocumentEvent, sourceIn } from "../../domain/document/state.ts";
 import { causeAt, type Envelope, type Origin, type Recorded } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import type { Recording } from "../../domain/node/guarded.ts";
@@ -48,6 +50,9 @@ const streamOfNode = (path: string): string => streamOf(kindOf(path).category, p
 
 const neverExisted = (path: string) => new HeddleError("NodeNotFound", `There has never been a node at ${path}.`);
 
+const noRevision = (path: string, revision: number) =>
+  new HeddleError("NodeNotFound", `${path} has no revision ${revision}.`);
+
 /** `mesh.audit`. Whoever may read a node now may read all of its past. */
 export class Audit {
   readonly #host: Host;
@@ -71,12 +76,13 @@ export class Audit {
     const { items, next } = await this.#events(path, request);
     const bodyOf = (state: unknown) => (state === null ? {} : kind.body(state));
     const entries: ChangeEntry[] = [];
-    if (items[0]) {
-      for (const record of await this.#host.log.read(streamOfNode(path), items[0].revision, items.length)) {
-        const transition = await this.#host.past.at(kind, record);
-        const changes = changesBetween(bodyOf(transition.before), bodyOf(transition.after));
-        entries.push({ ...(await this.#entryOf(transition)), changes });
-      }
+    const revisions = new Set(items.map(({ revision }) => revision));
+    for await (const record of items[0] ? readStream(this.#host.log, streamOfNode(path), items[0].revision) : []) {
+      if (!revisions.delete(record.revision)) continue;
+      const transition = await this.#host.past.at(kind, record);
+      const changes = changesBetween(bodyOf(transition.before), bodyOf(transition.after));
+      entries.push({ ...(await this.#entryOf(transition)), changes });
+      if (revisions.size === 0) break;
     }
     return { items: entries, next };
   }
@@ -102,12 +108,12 @@ export class Audit {
     checkLimit(limit);
     const items: HistoryEntry[] = [];
     for (let place = after === undefined ? { path: parsePath(node), revision } : parsePlace(after); ; ) {
-      const recorded = decode(await this.#recordAt(place));
+      const recorded = await this.#shownAt(place);
       items.push(await this.#entryOf(recorded));
       const cause = causeOf(recorded);
       if (cause === undefined) return { items, isWithheld: false };
       place = parsePlace(cause);
-      if (!(await this.#mayRead(place.path))) return { items, isWithheld: true };
+      if (!(await this.#mayKnowOf(cause))) return { items, isWithheld: true };
       if (items.length === limit) return { items, next: cause, isWithheld: false };
     }
   }
@@ -123,11 +129,12 @@ export class Audit {
       await this.#host.access.keepUpWith(records);
       for (const record of records) {
         if (!record.metadata.includes(mention)) continue;
-        const entry = await this.#entryOf(decode(record));
-        if ((entry.actor !== id && entry.onBehalfOf !== id) || !(await this.#mayRead(entry.path))) continue;
+        const recorded = decode(record);
+        const isTheirs = recorded.envelope.actor === id || recorded.envelope.onBehalfOf === id;
+        if (!isTheirs || !(await this.#mayRead(recorded.path)) || !(await this.#isShown(recorded))) continue;
         const last = items[limit - 1];
         if (last) return { items, next: causeAt(last.path, last.revision) };
-        items.push(entry);
+        items.push(await this.#entryOf(recorded));
       }
     }
     return { items };
@@ -142,7 +149,7 @@ export class Audit {
   async #entryOf({ path, revision, envelope, event }: Recorded): Promise<HistoryEntry> {
     const { type, ...data } = guardianOf(path) === path ? await this.#withReadable(event) : event;
     const { cause, ...rest } = envelope;
-    const isShown = cause === undefined || (await this.#mayRead(cause.slice(0, cause.lastIndexOf("@"))));
+    const isShown = cause === undefined || (await this.#mayKnowOf(cause));
     return { path, revision, type, ...(isShown ? envelope : { ...rest, isCauseWithheld: true }), data };
   }
 
@@ -154,11 +161,43 @@ export class Audit {
     return { ...event, reads: event.reads.filter((_, index) => isReadable[index]) };
   }
 
-  async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {
-    const page = await readPage(this.#host.log, kindOf(path).category, path, request);
-    await this.#requireRead(path);
-    if (page.items.length === 0 && request.after === undefined) throw neverExisted(path);
-    return page;
+  async #events(path: string, { after, limit = 100 }: PageRequest): Promise<Page<Recorded>> {
+    const items: Recorded[] = [];
+    for (let from = after; ; ) {
+      const page = await readPage(this.#host.log, kindOf(path).category, path, { after: from, limit });
+      await this.#requireRead(path);
+      if (page.items.length === 0 && from === undefined) throw neverExisted(path);
+      for (const recorded of page.items) {
+        if (!(await this.#isShown(recorded))) continue;
+        if (items.length === limit) return { items, next: `${items.at(-1)?.revision}` };
+        items.push(recorded);
+      }
+      // What follows on a document may all be hidden, and then there is no next page.
+      if (page.next === undefined || !document.owns(path)) return { items, next: page.next };
+      from = page.next;
+    }
+  }
+
+  /** A reader of a document is not shown that it came to, or left, a place that they may not read. */
+  async #isShown({ path, event }: Recorded): Promise<boolean> {
+    const source = document.owns(path) ? sourceIn(event as DocumentEvent) : undefined;
+    return !source || this.#host.access.documents.showsSource(this.#origin, path, source);
+  }
+
+  /** Without a revision, the latest that the caller is shown. */
+  async #shownAt(place: Readonly<{ path: string; revision: number | undefined }>): Promise<Recorded> {
+    for (let { path, revision } = place; ; ) {
+      const recorded = decode(await this.#recordAt({ path, revision }));
+      if (await this.#isShown(recorded)) return recorded;
+      if (place.revision !== undefined) throw noRevision(path, place.revision);
+      revision = recorded.revision - 1;
+    }
+  }
+
+  async #mayKnowOf(cause: string): Promise<boolean> {
+    const path = cause.slice(0, cause.lastIndexOf("@"));
+    if (!(await this.#mayRead(path))) return false;
+    return !document.owns(path) || this.#isShown(decode(await this.#recordAt(parsePlace(cause))));
   }
 
   /** Without a revision, the latest. */
@@ -171,7 +210,7 @@ export class Audit {
         : (await log.read(stream, parseArgument(revisionSchema, revision, "A revision"), 1))[0];
     await this.#requireRead(path);
     if (record) return record;
-    throw revision ? new HeddleError("NodeNotFound", `${path} has no revision ${revision}.`) : neverExisted(path);
+    throw revision ? noRevision(path, revision) : neverExisted(path);
   }
 
   /** Hosts' clocks differ, so it ends at the first event that is later, whatever follows that. */

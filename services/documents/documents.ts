@@ -16,7 +16,7 @@ import type { ApprovalView, RequestOptions } from "../approvals/approvals.ts";
 import type { Host } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
 import { findErasureTarget } from "./erasure-target.ts";
-import { locate } from "./locate.ts";
+import { locate, readerOf } from "./locate.ts";
 import { type OriginalFile, readOriginal } from "./original.ts";
 import { type PartAnswer, readPart } from "./parts.ts";
 import {
@@ -54,8 +54,8 @@ export type DocumentsRequest = PageRequest &
 
 const storableText = z.string().refine(isStorableText, "It holds NUL or broken Unicode.");
 
-const viewOf = (row: DocumentRow): DocumentView => ({
-  ...locate(row.path, row),
+const viewOf = (origin: Origin, row: DocumentRow): DocumentView => ({
+  ...locate(origin, row.path, row),
   status: row.state.status,
   reason: row.state.unread?.reason,
   date: row.date,
@@ -82,19 +82,20 @@ export class Documents {
   async list(request: DocumentsRequest = {}): Promise<Page<DocumentView>> {
     const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
     const filters = parseArgument(filtersSchema, request, "A filter");
-    const visibility = await this.#host.access.visibility(this.#origin);
-    const { items, next } = await this.#host.readModels.query((sql) =>
-      pageOf(request, (window) => listDocuments(sql, visibility, prefix, filters, window)),
-    );
+    const { items, next } = await this.#host.readModels.query(async (sql) => {
+      const reader = await readerOf({ host: this.#host, origin: this.#origin }, sql);
+      return pageOf(request, (window) => listDocuments(sql, reader, prefix, filters, window));
+    });
     return { items: await Promise.all(items.map((row) => this.#view(row, request.text))), next };
   }
 
   /** By its node, its SHA-256, or the path of one of its files. */
   async get(name: string, { text = false } = {}): Promise<DocumentView> {
-    const visibility = await this.#host.access.visibility(this.#origin);
-    const rows = await this.#host.readModels.query((sql) =>
-      findDocuments(sql, visibility, parseArgument(storableText, name, "The name")),
-    );
+    const rows = await this.#host.readModels.query(async (sql) => {
+      const reader = await readerOf({ host: this.#host, origin: this.#origin }, sql);
+      const erasing = await this.#host.access.documents.erasingSight(this.#origin, sql);
+      return findDocuments(sql, { ...reader, erasing }, parseArgument(storableText, name, "The name"));
+    });
     const [row, ...others] = rows;
     if (!row) throw new HeddleError("NodeNotFound", `No document that you can read goes by ${name}.`);
     if (others.length === 0) return this.#view(row, text);
@@ -147,8 +148,9 @@ export class Documents {
 
   async #view(row: DocumentRow, withText = false): Promise<DocumentView> {
     const { picture } = row.state;
+    this.#origin.reads?.add(row.childReads ?? []);
     const view = {
-      ...viewOf(row),
+      ...viewOf(this.#origin, row),
       ...(picture && { picture: await this.#host.readContent(row.path, "picture", picture.content) }),
     };
     if (!withText) return view;

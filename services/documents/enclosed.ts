@@ -1,10 +1,14 @@
+import { AccessDeniedError } from "../../domain/access/permissions.ts";
 import { document } from "../../domain/document/document.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import { namespaceOf } from "../../domain/path.ts";
 import { listEnclosed, listErasedAmong } from "../../projections/erasure-queries.ts";
 import type { Host } from "../host.ts";
 import { sha256Of } from "../ingestion/originals.ts";
 import { NESTING_MAX } from "../ingestion/run.ts";
+import type { Caller } from "../nodes/writing.ts";
 import type { Attachment } from "../ports/extractor.ts";
+import { readableAmong } from "./erasure-target.ts";
 
 /** The SHA-256 of all that can be unpacked from these bytes. A file that expands too far is opened one level deep. */
 async function unpackAll({ extractor }: Host, bytes: Uint8Array, password: string | undefined) {
@@ -21,16 +25,30 @@ async function unpackAll({ extractor }: Host, bytes: Uint8Array, password: strin
 }
 
 /**
- * Whether an original is erased, or holds erased bytes at any depth. What a document contains is on record only once
- * it has been read, so anything else is unpacked to find out.
+ * Why the caller may not have an original, if it holds erased bytes or denied ones at any depth. What a document
+ * contains is on record only once it has been read, so anything else is unpacked to find out.
  */
-export async function holdsErased(host: Host, node: string, bytes: Uint8Array): Promise<boolean> {
+export async function objectionTo(
+  { host, origin }: Caller,
+  node: string,
+  bytes: Uint8Array,
+): Promise<HeddleError | undefined> {
   const recorded = await host.readModels.query((sql) => listEnclosed(sql, node), "everyHost");
-  const enclosed = recorded.map(({ path }) => path);
+  const unpacked: string[] = [];
   if (recorded.some(({ isOpened }) => !isOpened)) {
     const { state } = await host.streams.read(document, node);
     const password = state?.text && state.password ? await host.readSecret(state.password) : undefined;
-    for (const sha256 of await unpackAll(host, bytes, password)) enclosed.push(`${namespaceOf(node)}/${sha256}`);
+    for (const sha256 of await unpackAll(host, bytes, password)) unpacked.push(`${namespaceOf(node)}/${sha256}`);
   }
-  return (await host.readModels.query((sql) => listErasedAmong(sql, enclosed))).length > 0;
+  const withheld = `The original of ${node} is withheld, because it holds`;
+  const isReadable =
+    (await host.access.documents.allowsWhole(origin, node)) &&
+    (await readableAmong(host, origin, unpacked)).length === unpacked.length;
+  if (!isReadable) {
+    const message = `${withheld} something that you may not read.`;
+    return Object.assign(new AccessDeniedError(origin.actor, "Read", node), { message });
+  }
+  const enclosed = [...recorded.map(({ path }) => path), ...unpacked];
+  const erased = await host.readModels.query((sql) => listErasedAmong(sql, enclosed));
+  return erased.length > 0 ? new HeddleError("NodeNotFound", `${withheld} an erased document.`) : undefined;
 }

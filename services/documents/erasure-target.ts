@@ -52,6 +52,7 @@ async function byHash(host: Host, origin: Origin, name: string): Promise<readonl
 /** One for each container. A file that is still there comes before any that was deleted. */
 async function byFile(host: Host, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const [present, deleted]: [Candidate[], Candidate[]] = [[], []];
+  const isReadable = await host.access.documents.fileTest(origin, "Read");
   for (const binding of await host.readModels.query((sql) => listBindings(sql))) {
     const collection = collectionPath(binding.partition, binding.name);
     const file = name.startsWith(`${collection}/`) ? name.slice(collection.length + 1) : name;
@@ -61,7 +62,7 @@ async function byFile(host: Host, origin: Origin, name: string): Promise<readonl
       const isShown =
         leftIn === null
           ? (await filesShown(host, origin, document)).some((shown) => placeName(shown) === placeName(file))
-          : (await readableAmong(host, origin, [document, place])).length === 2;
+          : isReadable(collection, file) && (await host.access.allows(origin, "Read", document));
       if (!isShown) continue;
       (leftIn === null ? present : deleted).push({ target: { document, file }, name: place });
       break;

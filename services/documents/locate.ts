@@ -1,10 +1,22 @@
 import type { Located } from "../../domain/document/location.ts";
+import type { Origin } from "../../domain/envelope.ts";
 import { idOf } from "../../domain/path.ts";
-import type { Whereabouts } from "../../projections/document-queries.ts";
+import type { Reader, Whereabouts } from "../../projections/document-queries.ts";
+import type { Sql } from "../../projections/sql.ts";
+import type { Caller } from "../nodes/writing.ts";
 
-export const locate = (node: string, { files, parents }: Whereabouts): Located => ({
-  sha256: idOf(node),
-  node,
-  paths: files,
-  attachedTo: parents.map(({ document, files, name }) => ({ sha256: idOf(document), paths: files, name })),
+export const readerOf = async ({ host, origin }: Caller, sql: Sql): Promise<Reader> => ({
+  sight: await host.access.documents.sight(origin, sql),
+  isRecorded: origin.reads !== undefined,
 });
+
+/** A job that is told of a document has then read it, at each of the places that it is told of. */
+export function locate(origin: Origin, node: string, { files, parents, reads }: Whereabouts): Located {
+  origin.reads?.add(reads?.length ? reads : [node]);
+  return {
+    sha256: idOf(node),
+    node,
+    paths: files,
+    attachedTo: parents.map(({ document, files, name }) => ({ sha256: idOf(document), paths: files, name })),
+  };
+}

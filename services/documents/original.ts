@@ -6,7 +6,7 @@ import { idOf, namespaceOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import { Originals } from "../ingestion/originals.ts";
 import { bindingNamed } from "../ingestion/run.ts";
-import { holdsErased } from "./enclosed.ts";
+import { objectionTo } from "./enclosed.ts";
 
 export type OriginalFile = Readonly<{ name: string; bytes: Uint8Array }>;
 
@@ -19,7 +19,7 @@ export async function readOriginal(host: Host, origin: Origin, located: Located)
   // Not the ingestion's own, whose attachments wait in memory for their jobs.
   const original = await new Originals(host).find(await host.storage.open(container), node, state);
   if ("problem" in original) throw new HeddleError("NodeNotFound", "The original has changed, or left its container.");
-  if (await holdsErased(host, node, original.bytes))
-    throw new HeddleError("NodeNotFound", `The original of ${node} is withheld, because it holds an erased document.`);
+  const objection = await objectionTo({ host, origin }, node, original.bytes);
+  if (objection) throw objection;
   return { name: idOf(paths[0] ?? attachedTo[0]?.name ?? sha256), bytes: original.bytes };
 }

@@ -72,14 +72,21 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
   const { finds, root } = asked;
   const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
   const { matches, boosts } = await readModels.query(async (sql) => {
-    const [visibility, viewer] = [await access.visibility(origin), await access.viewer(origin)];
-    const partitions = finds === "logs" ? [] : await contentPartitions(sql, visibility);
+    const viewer = await access.viewer(origin, sql);
+    const partitions = finds === "logs" ? [] : await contentPartitions(sql, viewer.sight);
     const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
-    const places = searched.map(({ partition, isOpen }) => ({ schema: schemaOf(partition), isOpen }));
+    const places = searched.map((one) => ({ ...one, schema: schemaOf(one.partition) }));
     const scopes = (finds === "logs" ? [{ schema: LOGS_SCHEMA, isOpen: false }] : places).map((place) => {
       // A partition's schema holds nothing from outside it.
       const isWhole = finds !== "logs" && root === partitionOf(root ?? "");
-      return { ...place, finds, root: isWhole ? undefined : root, visibility, viewer, filters };
+      return {
+        ...place,
+        finds,
+        root: isWhole ? undefined : root,
+        viewer,
+        isRecorded: origin.reads !== undefined,
+        filters,
+      };
     });
     // The model works on the query, and the host scans the sketches, while the database looks for the words.
     const meanings = meaningsIn(searched.map(({ partition }) => partition));
@@ -114,8 +121,8 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
 const pageOf = ({ page, pageStarts }: Match, offset: number): number | undefined =>
   page === null ? undefined : page + (pageStarts ?? []).filter((start) => start <= offset).length;
 
-const hitOf = ({ match, found }: Readonly<{ match: Match; found: Found & InPart }>): SearchHit => ({
-  ...locate(match.document, match),
+const hitOf = ({ origin }: Caller, { match, found }: Readonly<{ match: Match; found: Found & InPart }>): SearchHit => ({
+  ...locate(origin, match.document, match),
   date: match.date,
   ...found,
 });
@@ -123,7 +130,7 @@ const hitOf = ({ match, found }: Readonly<{ match: Match; found: Found & InPart 
 export async function searchDocuments(caller: Caller, query: string, options: SearchOptions) {
   const { limit = 10, partition, ...filters } = options;
   const root = partition === undefined ? undefined : parseSegment(partition, "partition");
-  return (await search(caller, query, { finds: "documents", root, filters, limit })).map(hitOf);
+  return (await search(caller, query, { finds: "documents", root, filters, limit })).map((one) => hitOf(caller, one));
 }
 
 /** A document is at its own node, at its collection and at the partition that owns the collection. */
@@ -141,7 +148,11 @@ export async function searchParts(caller: Caller, query: string, options: PartSe
   const root = rootOf(parsePath(anchor), namespace === undefined ? "ancestors" : scope);
   const found = root === undefined ? [] : await search(caller, query, { finds: "parts", root, filters, limit });
   return {
-    hits: found.map((one, at) => ({ ...hitOf(one), collection: namespaceOf(one.match.document), rank: at + 1 })),
+    hits: found.map((one, at) => ({
+      ...hitOf(caller, one),
+      collection: namespaceOf(one.match.document),
+      rank: at + 1,
+    })),
   };
 }
 
@@ -149,5 +160,10 @@ export async function searchLogs(caller: Caller, query: string, options: LogSear
   const { limit = 20, namespace } = options;
   const root = namespace === undefined ? undefined : parsePath(namespace);
   const hits = await search(caller, query, { finds: "logs", root, filters: {}, limit });
-  return hits.map(({ match: { document: log }, found }) => ({ job: namespaceOf(log), log, ...found }));
+  const admitted = await Promise.all(
+    hits.map(({ match }) => caller.host.access.records.admits(caller.origin, match.document)),
+  );
+  return hits
+    .filter((_, at) => admitted[at])
+    .map(({ match: { document: log }, found }) => ({ job: namespaceOf(log), log, ...found }));
 }

@@ -1,10 +1,11 @@
+import { subtree } from "../../domain/access/reads.ts";
 import { placesOf } from "../../domain/document/location.ts";
 import type { UnreadStatus } from "../../domain/document/state.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import type { Job } from "../../domain/job/job.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../projections/page.ts";
 import { countCovered, listUnread } from "../../projections/run-queries.ts";
-import { locate } from "../documents/locate.ts";
+import { locate, readerOf } from "../documents/locate.ts";
 import type { Host } from "../host.ts";
 import { walkedPages } from "./ingest-job.ts";
 import { prefixOf } from "./run.ts";
@@ -23,27 +24,29 @@ export type IngestSummary = Readonly<{
   duplicates: number;
   /** The problems, less those that were read and simply hold no text. */
   unreadable: number;
-  /** Empty for a caller who may not read the documents. */
+  /** Only those at places that the caller may read. */
   problems: readonly Problem[];
 }>;
 
-async function problemsOf({ access, readModels }: Host, origin: Origin, collection: string, root: string, ingest: Job) {
-  if (!(await access.allows(origin, "Read", collection))) return [];
-  const problems = walkedPages(ingest.steps).flatMap(({ skipped }) =>
-    skipped.map((one): Problem => ({ ...one, status: "skipped" })),
-  );
-  const visibility = await access.visibility(origin);
+async function problemsOf(host: Host, origin: Origin, collection: string, root: string, ingest: Job) {
+  const isReadable = await host.access.documents.fileTest(origin, "Read");
+  const problems = walkedPages(ingest.steps)
+    .flatMap(({ skipped }) => skipped.map((one): Problem => ({ ...one, status: "skipped" })))
+    .filter(({ path }) => isReadable(collection, path));
+  // No document stands for a file that was skipped.
+  if (problems.length > 0) origin.reads?.add([subtree(collection)]);
   const rows = everyItem((after) =>
-    readModels.query((sql) =>
-      pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) =>
-        listUnread(sql, visibility, collection, prefixOf(root), window),
-      ),
-    ),
+    host.readModels.query(async (sql) => {
+      const reader = await readerOf({ host, origin }, sql);
+      return pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) =>
+        listUnread(sql, reader, collection, prefixOf(root), window),
+      );
+    }),
   );
   for await (const row of rows) {
     const { unread } = row.state;
     if (unread)
-      for (const path of placesOf(locate(row.path, row)))
+      for (const path of placesOf(locate(origin, row.path, row)))
         problems.push({ path, status: unread.status, reason: unread.reason });
   }
   return problems.sort((a, b) => (a.path < b.path ? -1 : 1));

@@ -55,10 +55,10 @@ export class Jobs {
   /** In the order of their paths: by partition, and then oldest first unless they were given ids. */
   async list(request: JobFilter & PageRequest = {}): Promise<Page<ListedJob>> {
     const { access, readModels } = this.#host;
-    const [visibility, viewer] = [await access.visibility(this.#origin), await access.viewer(this.#origin)];
-    const { items, next } = await readModels.query((sql) =>
-      pageOf(request, (window) => listJobs(sql, visibility, viewer, request, window)),
-    );
+    const { items, next } = await readModels.query(async (sql) => {
+      const viewer = await access.viewer(this.#origin, sql);
+      return pageOf(request, (window) => listJobs(sql, viewer, request, window));
+    });
     for (const job of items) this.#origin.reads?.add([job.path, ...readsOf(job.path, job)]);
     return { items: items.map(withoutRecord), next };
   }

@@ -4,7 +4,7 @@ import type { Located } from "../../domain/document/location.ts";
 import { parseSegment } from "../../domain/path.ts";
 import { listDoubts } from "../../projections/labels.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
-import { locate } from "../documents/locate.ts";
+import { locate, readerOf } from "../documents/locate.ts";
 import type { Caller } from "../nodes/writing.ts";
 
 /** `excerpt` is the text round the fullest mention, or the document's opening, and starts at `excerptStart`. */
@@ -17,10 +17,10 @@ const CONTEXT_LENGTH = 120;
 
 export async function review({ host, origin }: Caller, request: ReviewRequest): Promise<Page<ReviewItem>> {
   const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
-  const visibility = await host.access.visibility(origin);
-  const { items: rows, next } = await host.readModels.query((sql) =>
-    pageOf(request, (window) => listDoubts(sql, visibility, prefix, window)),
-  );
+  const { items: rows, next } = await host.readModels.query(async (sql) => {
+    const reader = await readerOf({ host, origin }, sql);
+    return pageOf(request, (window) => listDoubts(sql, reader, prefix, window));
+  });
   const items = new Map<string, ReviewItem>();
   // Each text is read once, and only one is held at a time.
   for (const path of new Set(rows.map((row) => row.document))) {
@@ -31,7 +31,7 @@ export async function review({ host, origin }: Caller, request: ReviewRequest): 
       const [start, end] = row.doubt.span ?? [0, CONTEXT_LENGTH];
       const excerptStart = Math.max(0, start - CONTEXT_LENGTH);
       const excerpt = content.text.slice(excerptStart, end + CONTEXT_LENGTH);
-      items.set(row.path, { ...locate(path, row), ...row.doubt, excerpt, excerptStart });
+      items.set(row.path, { ...locate(origin, path, row), ...row.doubt, excerpt, excerptStart });
     }
   }
   return { items: rows.flatMap((row) => items.get(row.path) ?? []), next };

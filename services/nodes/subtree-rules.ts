@@ -1,7 +1,7 @@
-import { type Assignment, grant, type Policy, policy, type Standing } from "../../domain/access/kinds.ts";
+import type { Assignment, Policy, Standing } from "../../domain/access/kinds.ts";
 import { BUILT_IN_ROLES } from "../../domain/access/permissions.ts";
+import { collectionAbove } from "../../domain/access/places.ts";
 import type { Rules } from "../../domain/access/rules.ts";
-import { grantPath, policyPath } from "../../domain/access/subjects.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { matches } from "../../domain/json.ts";
 import { isWithin, partitionOf } from "../../domain/path.ts";
@@ -34,7 +34,10 @@ function rulesAt(rules: Rules, scope: string): ScopeRules {
 
 export async function rulesWithin({ host }: Caller, root: string): Promise<readonly ScopeRules[]> {
   const rules = await host.access.rules();
-  const scopes = rules.scopes().filter((scope) => isWithin(scope, root));
+  // Documents never go along with a subtree, and neither do the rules of their places, which name files.
+  const scopes = rules
+    .scopes()
+    .filter((scope) => isWithin(scope, root) && collectionAbove(scope) === collectionAbove(root));
   return scopes.map((scope) => rulesAt(rules, scope)).filter((one) => !isEmpty(one));
 }
 
@@ -59,10 +62,8 @@ export function rulesForCopy(all: readonly ScopeRules[]): readonly ScopeRules[] 
 }
 
 async function write({ host, origin }: Caller, scope: string, rulings: readonly Ruling[], wanted: Policy | undefined) {
-  if (wanted) await host.access.change(policy, policyPath(scope), wanted, origin);
-  for (const ruling of rulings) {
-    await host.access.change(grant, grantPath(scope, ruling.subject), { scope, ...ruling }, origin);
-  }
+  if (wanted) await host.access.setPolicy(scope, wanted, origin);
+  for (const ruling of rulings) await host.access.assign({ scope, ...ruling }, origin);
 }
 
 /**

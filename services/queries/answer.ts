@@ -31,7 +31,7 @@ function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<re
       const [rules, readable] = [await access.rules(), await access.visibility(origin)];
       const creatable = () =>
         visibilityOf(rules.scopes(), (path) => includes(rules.permissionsOf(origin, path), "Create"));
-      const rows = await findMatches(sql, slices, { ...(await access.viewer(origin)), readable, creatable });
+      const rows = await findMatches(sql, slices, { ...(await access.viewer(origin, sql)), creatable });
       if (readable === (await access.visibility(origin))) return rows.map((row) => noted(origin, row));
     }
   });

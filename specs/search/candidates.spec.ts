@@ -42,13 +42,15 @@ beforeAll(async () => {
     ...insertVectors("acme", batchesOf(parts)),
     statement(`insert into heddle.nodes
       select distinct document, 0, 'Document', null, '{"content": {}}'::jsonb, '', '', '', '' from acme.parts`),
-    statement("insert into heddle.files select 'acme', path, path, '', '', '', '{}' from heddle.nodes"),
+    statement(`insert into heddle.places (since, route, place, document, file, holders, is_cut, standing, added)
+      select row_number() over (), '', path, path, path, '[]', false, 'present', 0 from heddle.nodes`),
   ]);
 });
 
 async function found(words: string, limit: number, root?: string) {
-  const visibility = visibilityOf(["acme"], () => true);
-  const scope = { schema: "acme", finds: "documents", visibility, isOpen: true, root, filters: {} } as const;
+  const sight = { paths: visibilityOf(["acme"], () => true) };
+  const caller = { viewer: { actor: "ana", sight, erasing: sight, holes: [] }, isRecorded: false, isOpen: true };
+  const scope = { schema: "acme", partition: "acme", finds: "documents", root, filters: {}, ...caller } as const;
   const meaning = { vector: Float32Array.of(1, 0), model: "new" };
   const nearest = await sketches.in(database, scope);
   return (await searchScope(database, scope, { meaning, nearest, words, boosts: async () => [], limit })).map(

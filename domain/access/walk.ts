@@ -1,0 +1,63 @@
+import type { Policy } from "./kinds.ts";
+import { EVERY_PERMISSION, includes, listOf, type Permissions, setOf } from "./permissions.ts";
+
+export type Caps = "capped" | "uncapped" | "by token";
+
+/** One scope on the way to a document. Grants and policies made there after the position `until` do not count. */
+export type Step = Readonly<{ scope: string; until?: bigint | undefined }>;
+
+/** What one scope says to one caller. */
+export type Said = Readonly<{ policy: Policy; granted: readonly string[]; denied: readonly string[] }>;
+
+export type Range = Readonly<{ least: Permissions; most: Permissions }>;
+
+const READ = setOf(["Read"]);
+
+/**
+ * At each scope the roles granted there are added, and then those denied there are removed. Roles count for a token
+ * only where they give Api.
+ */
+export function outcomeOf(
+  way: readonly Said[],
+  permissionsOf: (role: string) => Permissions | undefined,
+  caps: Caps,
+): Permissions {
+  const roles = new Set<string>();
+  let cap = EVERY_PERMISSION;
+  let open = 0;
+  for (const { policy, granted, denied } of way) {
+    if (policy.breaksInheritance) {
+      roles.clear();
+      cap = EVERY_PERMISSION;
+      open = 0;
+    }
+    if (policy.cap && caps !== "uncapped") cap &= setOf(policy.cap);
+    if (policy.publicRead) open = READ;
+    for (const role of granted) roles.add(role);
+    for (const role of denied) roles.delete(role);
+  }
+  let held = 0;
+  for (const role of roles) held |= permissionsOf(role) ?? 0;
+  return caps === "by token" && !includes(held & cap, "Api") ? open : (held & cap) | open;
+}
+
+/**
+ * A way starts with `above`, or afresh at a break in inheritance. At worst it then meets every denial and cap of
+ * `below`, and at best every grant.
+ */
+export function rangeOf(
+  above: readonly Said[],
+  below: readonly Said[],
+  outcome: (way: readonly Said[]) => Permissions,
+): Range {
+  const cap = below.reduce((all, { policy }) => (policy.cap ? all & setOf(policy.cap) : all), EVERY_PERMISSION);
+  const every = (roles: "granted" | "denied") => [...new Set(below.flatMap((said) => said[roles]))];
+  const worst: Said = { policy: { cap: listOf(cap) }, granted: [], denied: every("denied") };
+  const publicRead = below.some(({ policy }) => policy.publicRead);
+  const best: Said = { policy: { publicRead }, granted: every("granted"), denied: [] };
+  const starts = [above, ...below.filter(({ policy }) => policy.breaksInheritance).map((said) => [said])];
+  return {
+    least: starts.reduce((least, start) => least & outcome([...start, worst]), EVERY_PERMISSION),
+    most: starts.reduce((most, start) => most | outcome([...start, best]), 0),
+  };
+}
