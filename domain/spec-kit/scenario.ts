@@ -4,9 +4,11 @@ import { defineNodeType } from "../node/node-type.ts";
 const name = z.string().min(1);
 
 /** An action or a check, by its name in the vocabulary. Its other keys are its arguments. */
-const call = z.union([z.object({ do: name }).catchall(z.json()), z.object({ expect: name }).catchall(z.json())], {
-  error: 'Name an action with "do", or a check with "expect"',
-});
+const call = z
+  .union([z.object({ do: name }).catchall(z.json()), z.object({ expect: name }).catchall(z.json())], {
+    error: 'Name an action with "do", or a check with "expect"',
+  })
+  .refine((one) => !("do" in one && "expect" in one), 'Give "do" and "expect" a call each');
 
 const step = z.strictObject({
   id: name,

@@ -84,6 +84,8 @@ test("a scenario that cannot be played is refused with the cause", () => {
   expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle), stepOf("1", settle)] }))).toThrow(
     "Two steps",
   );
+  const both = [{ do: "settle", expect: "routed" }];
+  expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", both)] }))).toThrow("a call each");
 });
 
 test("a scenario adds its own words, and a wrong word, argument or outcome is a red row", async () => {
