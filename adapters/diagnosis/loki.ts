@@ -68,7 +68,8 @@ export const logs: Instruments["logs"] = async (settings, { sinceMs, nowMs, sign
   for await (const { ns, line, labels } of entriesOf(settings, sinceMs, untilMs, signal)) {
     const lastSeenMs = Number(ns / NS_PER_MS);
     if (lines === LINES_MAX || all.size === SIGNATURES_MAX) {
-      return seenThrough(Math.max(lastSeenMs, sinceMs + 1), " The rest is left to the next pass: narrow the query.");
+      const seen = seenThrough(Math.max(lastSeenMs, sinceMs + 1), " The rest is left to the next pass.");
+      return { ...seen, unknown: "The log grows faster than it is read. Narrow loki.query, or lower everyMinutes." };
     }
     lines++;
     // Loki's detected_level is a guess from any "error" in the line, and is not used.

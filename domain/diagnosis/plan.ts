@@ -81,16 +81,14 @@ export function plan({ remedies }: Settings, memory: Memory, readings: Readings,
   }
 
   for (const source of SOURCES) {
-    const reading = readings[source];
-    if (!reading) continue;
-    if ("unknown" in reading) {
+    const { symptoms = [], unknown } = readings[source] ?? {};
+    if (unknown !== undefined) {
       const sinceMs = memory.blindSinceMs[source] ?? nowMs;
       blindSinceMs[source] = sinceMs;
-      const blindness = { source, where: source, what: "cannot be read", count: 1, lastSeenMs: nowMs, ...reading };
+      const blindness = { source, where: source, what: "cannot be read", count: 1, lastSeenMs: nowMs, unknown };
       if (nowMs - sinceMs >= BLIND_MINUTES_MAX * MINUTE_MS) consider(blindness);
-      continue;
     }
-    for (const symptom of source === "logs" ? joined(reading.symptoms, filed) : reading.symptoms) {
+    for (const symptom of source === "logs" ? joined(symptoms, filed) : symptoms) {
       // One bad answer is what a roll-out looks like too.
       const isOneAnswer = source === "health" || source === "ingress";
       if (isOneAnswer) suspects.push(keyOf(symptom));
@@ -99,11 +97,12 @@ export function plan({ remedies }: Settings, memory: Memory, readings: Readings,
   }
 
   // Logs come last, the most frequent first, so that a noisy one cannot crowd out a pod or an outage.
-  const rank = ({ source, count }: Trouble) => (source === "logs" ? count : Number.MAX_SAFE_INTEGER);
+  const isLine = ({ source, unknown }: Trouble) => source === "logs" && !unknown;
+  const rank = (trouble: Trouble) => (isLine(trouble) ? trouble.count : Number.MAX_SAFE_INTEGER);
   const file = fresh
     .sort((a, b) => rank(b) - rank(a))
     .slice(0, FINDINGS_PER_PASS_MAX)
-    .filter(({ source }, at) => source !== "logs" || filed.length + at < FILED_MAX);
+    .filter((trouble, at) => !isLine(trouble) || filed.length + at < FILED_MAX);
   return { file, apply: [...apply], known, overflow: fresh.length - file.length, suspects, blindSinceMs };
 }
 

@@ -6,8 +6,22 @@ export type Signature = Readonly<{ source: Source; where: string; what: string }
 /** `count` is of lines or pods. */
 export type Symptom = Signature & Readonly<{ count: number; lastSeenMs: number }>;
 
-/** `unknown` says why the source could not be read, in Heddle's own words. It is no evidence of a fault. */
-export type Reading = Readonly<{ symptoms: readonly Symptom[] }> | Readonly<{ unknown: string }>;
+/** `unknown` says why the source could not be read to its end, in Heddle's own words. It is no evidence of a fault. */
+export type Reading = Readonly<{ symptoms?: readonly Symptom[]; unknown?: string | undefined }>;
+
+export const RENEWAL_DAYS = 7;
+
+/** All that can be wrong at an address. */
+export const ADDRESS_FAULTS = {
+  health: { unready: "is not ready" },
+  ingress: {
+    serverError: "answers with a server error",
+    noRoute: "has no route",
+    expired: "has a certificate that has expired",
+    expiring: `has a certificate that ends within ${RENEWAL_DAYS} days`,
+    misnamed: "has a certificate for another name",
+  },
+} as const;
 
 export const keyOf = ({ source, where, what }: Signature): string => `${source} ${where} ${what}`;
 

@@ -1,5 +1,7 @@
 import { INSTANCES, Instance, type Report, reportSchema } from "../../domain/diagnosis/instance.ts";
 import { settingsSchema } from "../../domain/diagnosis/settings.ts";
+import { settingsFault } from "../../domain/diagnosis/settings-fault.ts";
+import { requirePerson } from "../finding/findings.ts";
 import { HeddleError, type Mesh, parseArgument } from "../public.ts";
 import { placedPass, placeOf, requireGlobalAdmin, sealOf } from "./pass.ts";
 
@@ -20,6 +22,9 @@ export async function connectInstance(mesh: Mesh, instance: string, given: unkno
   await requireGlobalAdmin(mesh);
   const node = nodeOf(mesh, instance);
   const settings = parseArgument(settingsSchema, given, "The settings");
+  const fault = settingsFault(settings);
+  if (fault) throw new HeddleError("InvalidArgument", fault);
+  if (settings.person !== undefined) await requirePerson(mesh, settings.person);
   const first = { instance, connection, seal: sealOf(connection, settings), number: 1 };
   const { path: next } = await mesh.jobs.enqueue(placedPass, first, placeOf(first));
   const { node: before, created } = await node.createIfAbsent({ settings, connection, next });

@@ -4,8 +4,8 @@ import type { Symptom } from "../../domain/diagnosis/symptom.ts";
 /** `sinceMs` is how far the source has been read. */
 export type Look = Readonly<{ sinceMs: number; nowMs: number; signal: AbortSignal }>;
 
-/** `throughMs` is where the next look starts. `extent` says for people what was read. */
-export type Seen = Readonly<{ symptoms: readonly Symptom[]; throughMs: number; extent: string }>;
+/** `throughMs` is where the next look starts. `extent` says for people what was read, and `unknown` why not all was. */
+export type Seen = Readonly<{ symptoms: readonly Symptom[]; throughMs: number; extent: string; unknown?: string }>;
 
 /** Each throws a `HeddleError` if it could not find out. Its message holds none of the server's words. */
 export type Instruments = Readonly<{

@@ -74,7 +74,7 @@ async function read(instruments: Instruments, settings: Settings, memory: Memory
       try {
         const seen = await readers[source]?.({ sinceMs, nowMs, signal });
         if (!seen) return;
-        readings[source] = { symptoms: seen.symptoms };
+        readings[source] = { symptoms: seen.symptoms, unknown: seen.unknown };
         sources[source] = seen.extent;
         throughMs[source] = seen.throughMs;
       } catch (error) {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Finding, FindingNode, findingSchema } from "../../domain/finding/finding.ts";
-import { defineJob, derivedId, type JobContext, type Mesh } from "../public.ts";
+import { defineJob, derivedId, HeddleError, type JobContext, type Mesh } from "../public.ts";
 
 const routeFinding = defineJob("heddle.finding")
   .input(z.object({ finding: findingSchema, person: z.string() }))
@@ -18,6 +18,13 @@ export const findingJob = (openIssue: OpenIssue) =>
   });
 
 const placed = routeFinding.runElsewhere();
+
+/** For a setting that says who gets findings. A service or a group has no inbox. `admin` is a global admin's mesh. */
+export async function requirePerson(admin: Mesh, person: string): Promise<void> {
+  const isKnown = (await admin.access.identities()).some(({ id }) => id === person.normalize());
+  if (isKnown && !person.startsWith("service:")) return;
+  throw new HeddleError("InvalidArgument", `There is no user ${person} whose inbox could get the findings.`);
+}
 
 /** Files a finding into triage, once for its key. It takes Create and Execute in the partition. */
 export async function fileFinding(

@@ -167,6 +167,18 @@ test("what cannot be read is not broken: no remedy, no lines lost, and after an 
   expect(JSON.stringify([await findings(), loki.requests.map(({ path }) => path)])).not.toMatch(/s3cret|elsewhere/);
 });
 
+test("a log that grows faster than it is read becomes a finding before a line is passed over", async () => {
+  const loki = await startLoki();
+  const { passAfter, findings } = await watching({ loki: { url: loki.url, query } });
+  const beginMs = Date.now();
+  for (const n of range(4_100)) loki.push(beginMs + n, "ERROR down", { app: `a${n}` });
+  const isAboutReading = ({ title }) => title.includes("could not read logs");
+  expect((await passAfter(5)).sources.logs).toContain("The rest is left to the next pass");
+  expect((await findings()).filter(isAboutReading)).toEqual([]);
+  await passAfter(60);
+  expect((await findings()).filter(isAboutReading)).toMatchObject([{ text: expect.stringContaining("grows faster") }]);
+});
+
 test("passes come by themselves and across a restart, and end with the connection", async () => {
   const loki = await startLoki();
   const { heddle, mesh, passAt, skip } = await watching({ loki: { url: loki.url, query } });
@@ -200,7 +212,21 @@ test("only a global admin connects, and an edit of the node steers no pass", asy
   expect((await passAfter(5)).sources.health).toBe("It is well.");
 });
 
+const nowhere = { url: "http://127.0.0.1:0" };
+const withRemedy = (when: object) => ({
+  health: nowhere,
+  loki: { ...nowhere, query },
+  remedies: remedy(when).remedies,
+});
+
 test.each([
+  [withRemedy({ source: "pods", contains: "OOMKilled" }), "needs the setting kubernetes"],
+  [withRemedy({ source: "health", contains: "503" }), '"is not ready"'],
+  [withRemedy({ source: "health", where: "api", contains: "not ready" }), 'has no "where"'],
+  [withRemedy({ source: "logs", contains: "HTTP 503" }), "only plain words"],
+  [{ loki: { ...nowhere, query, user: "42" } }, "needs loki.token"],
+  [{ health: { ...nowhere, ca: "env:CA" } }, "needs an https address"],
+  [{ health: nowhere, person: "nobody" }, "no user nobody"],
   [{}, "Give kubernetes, health, ingress or loki"],
   [{ kubernetes: { namespace: "shop" } }, "https address"],
   [{ health: { url: "http://127.0.0.1:0", token: "s3cret" } }, "never the secret itself"],
