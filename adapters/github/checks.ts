@@ -14,18 +14,28 @@ const LOG_LENGTH_SEARCHED = 200_000;
 
 type CheckRun = Awaited<ReturnType<typeof checkRuns>>[number];
 
-/** The latest of each name. A workflow that ran again for a new event leaves its earlier check on the commit. */
+/** For each check suite of GitHub Actions on a commit, its workflow. */
+async function workflowsAt(client: Client, at: Repository, sha: string) {
+  const runs = await client.paginate("GET /repos/{owner}/{repo}/actions/runs", { ...at, head_sha: sha, per_page: 100 });
+  return new Map(runs.map(({ check_suite_id, workflow_id }) => [check_suite_id, workflow_id]));
+}
+
+/**
+ * The latest of each name in each workflow. A workflow that ran again for a new event leaves its earlier check on the
+ * commit, and two workflows may each have a job of one name.
+ */
 async function checkRuns(client: Client, at: Repository, ref: string) {
   const all = await client.paginate("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", {
     ...at,
     ref,
     per_page: 100,
   });
-  return [
-    ...new Map(
-      all.toSorted((a, b) => Number(a.id) - Number(b.id)).map((run) => [`${run.app?.slug} ${run.name}`, run]),
-    ).values(),
-  ];
+  const namesake = all.find((run, nth) => all.findIndex(({ name }) => name === run.name) < nth);
+  const workflows = namesake && (await workflowsAt(client, at, namesake.head_sha));
+  const keyed = all
+    .toSorted((a, b) => Number(a.id) - Number(b.id))
+    .map((run) => [`${run.app?.slug} ${workflows?.get(run.check_suite?.id)} ${run.name}`, run] as const);
+  return [...new Map(keyed).values()];
 }
 
 const isRed = ({ conclusion }: CheckRun): boolean => RED.includes(conclusion ?? "");
@@ -84,8 +94,11 @@ export async function checksAt(client: Client, at: Repository, sha: string): Pro
   const red: RedCheck[] = [];
   // One after another, as GitHub's secondary limits ask.
   for (const run of runs.filter(isRed).slice(0, RED_READ_MAX)) red.push(...(await explain(client, at, run)));
-  const passed = runs.filter(({ conclusion }) => conclusion === "success").map(({ name }) => name);
-  return { red, passed, isGreen: runs.length > 0 && runs.every(({ conclusion }) => GREEN.includes(conclusion ?? "")) };
+  const notGreen = runs.filter(({ conclusion }) => !GREEN.includes(conclusion ?? "")).map(({ name }) => name);
+  const passed = runs.flatMap(({ name, conclusion }) =>
+    conclusion === "success" && !notGreen.includes(name) ? name : [],
+  );
+  return { red, passed, isGreen: runs.length > 0 && notGreen.length === 0 };
 }
 
 export const redNamesAt = async (client: Client, at: Repository, branch: string): Promise<readonly string[]> =>

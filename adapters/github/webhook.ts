@@ -39,7 +39,7 @@ function payloadIn(body: string, contentType = ""): unknown {
 }
 
 /** `triage` is the service's mesh. Register it as a plugin, so that its raw bodies stay its own. */
-export const webhookRoutes = (triage: Mesh) => async (app: FastifyInstance) => {
+export const webhookRoutes = (triage: Mesh, now: () => number) => async (app: FastifyInstance) => {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));
   app.post<{ Body: Buffer | undefined }>(
@@ -60,7 +60,7 @@ export const webhookRoutes = (triage: Mesh) => async (app: FastifyInstance) => {
       // An app hears of all its repositories, and one repository's secret says nothing about another.
       if (!repository || !notice || !signers.some((one) => one.repository === repository))
         return reply.code(204).send();
-      await receive(triage, derivedId(`${headers["x-github-delivery"]}`, signature), repository, notice);
+      await receive(triage, derivedId(`${headers["x-github-delivery"]}`, signature), repository, notice, now());
       return reply.code(202).send();
     },
   );

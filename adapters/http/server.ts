@@ -111,7 +111,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
     signInRoutes(app, host, gate, log);
     const triage = host.meshFor({ actor: TRIAGE_SERVICE });
     await catchUp(triage, randomUUID());
-    await app.register(webhookRoutes(triage));
+    await app.register(webhookRoutes(triage, () => host.clock.now()));
     if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
     await consoleRoutes(app, packageFile("dist", "console"));
   }

@@ -9,7 +9,9 @@ import {
   TRIAGE_PARTITION,
   TRIAGE_SERVICE,
 } from "../../domain/github/connection.ts";
-import { HeddleError, hasCode, type Mesh, parseArgument } from "../public.ts";
+import { requirePerson } from "../finding/findings.ts";
+import { derivedId, HeddleError, hasCode, type Mesh, parseArgument } from "../public.ts";
+import { markHeard } from "./heard.ts";
 
 /** That of whoever runs the host. No remote caller has it, so none can name a command or a secret. */
 export type HostMesh = Mesh & Readonly<{ as(identity: string): Mesh }>;
@@ -72,12 +74,14 @@ export async function connect(
   const settings = parseArgument(settingsSchema, given, "The connection");
   const fault = settings.fixing && (budgetFault(settings.fixing) ?? confinementFault(settings.fixing));
   if (fault) throw new HeddleError("InvalidArgument", fault);
+  await requirePerson(admin, settings.maintainer);
   const triage = admin.as(TRIAGE_SERVICE);
   const before = await connectionIn(triage, settings.repository);
   // Through JSON, which drops what is undefined.
   const connection: Connection = JSON.parse(JSON.stringify({ ...settings, salt: before?.salt ?? newSalt }));
   await check(connection);
   await setUp(admin, connection);
+  if (!before) await markHeard(triage, connection.repository, derivedId(newSalt));
   await replace(triage, before, connection);
 }
 

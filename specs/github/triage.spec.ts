@@ -128,8 +128,6 @@ describe("the webhook", () => {
 test("a host that starts to serve catches up on the deliveries that it has missed", async () => {
   const { mesh, repository, rest } = await openHost();
   const github = await repository();
-  github.openIssue({});
-  await rest(github);
   github.hooks.url = undefined;
   github.commit("topic", { a: "a" });
   github.openPull({ branch: "topic" });
@@ -138,6 +136,37 @@ test("a host that starts to serve catches up on the deliveries that it has misse
   await mesh.serve({ port: 0, log: pino({ enabled: false }) });
   await rest(github);
   expect(github.actions.toSorted()).toEqual(["rerun build", "rerun test"]);
+});
+
+test("a delivery that was lost on the way is made up for by one that comes an hour later", async () => {
+  const { clock, repository, rest } = await openHost();
+  const github = await repository();
+  const { url } = github.hooks;
+  github.hooks.url = undefined;
+  github.commit("topic", { a: "a" });
+  github.openPull({ branch: "topic" });
+  github.finishCheck("topic", { log: NETWORK });
+  await github.hooks.sent;
+  github.hooks.url = url;
+  github.openIssue({});
+  await rest(github);
+  expect(github.actions).toEqual([]);
+  await clock.advance(3_600_000);
+  github.openIssue({});
+  await rest(github);
+  expect(github.actions).toEqual(["rerun test"]);
+});
+
+test("a red check is replaced by a later one of its own workflow, and not by a namesake in another", async () => {
+  const github = await repositoryWithPull({ draft: true });
+  await ownerOf(github, "never");
+  github.finishCheck("topic", { workflow: 1, log: "1 !== 2" });
+  github.finishCheck("topic", { workflow: 2, conclusion: "success" });
+  await host.rest(github);
+  expect(github.actions).toEqual([]);
+  github.finishCheck("topic", { workflow: 1, conclusion: "success" });
+  await host.rest(github);
+  expect(github.actions).toEqual(["undraft #1"]);
 });
 
 describe("correlation", () => {
@@ -294,7 +323,8 @@ describe("a connection", () => {
     expect(await refusalOf({ webhookSecret: "env:NO_SUCH_SECRET" })).toMatch(/is not set/);
     expect(await refusalOf({ repository: "acme/.." })).toMatch(/OWNER\/NAME/);
     expect(await refusalOf(fixingBy({ url: connection.apiUrl }, { agent: ["./agent"] }))).toMatch(/absolute path/);
-    expect(await refusalOf({ maintainer: "nobody" })).toMatch(/no user or service nobody/);
+    for (const maintainer of ["nobody", "service:triage", "Public"])
+      expect(await refusalOf({ maintainer })).toContain(`no user ${maintainer}`);
   });
 
   test("cannot be written, nor triage's jobs started, even by a global admin with a token", async () => {

@@ -146,6 +146,8 @@ export function restRoutes(app: FastifyInstance, world: World, acted: Acted): vo
         conclusion,
         status: statusOf(check),
         started_at: startedAt,
+        head_sha: sha,
+        check_suite: { id: check.run },
         app: { slug: "github-actions" },
         output: {},
       };
@@ -165,6 +167,13 @@ export function restRoutes(app: FastifyInstance, world: World, acted: Acted): vo
     return reply.redirect(`${origin()}${root}/downloads/${request.params.id}`, 302);
   });
   route("GET /downloads/:id", (request) => jobOf(request).log?.replace(/^/gm, `${jobOf(request).startedAt} `));
+  route("GET /actions/runs", (request, reply) => {
+    const checks = world.checks.filter(({ sha }) => sha === request.query.head_sha);
+    const runs = [
+      ...new Map(checks.map(({ run, workflow = 1 }) => [run, { check_suite_id: run, workflow_id: workflow }])).values(),
+    ];
+    return { total_count: runs.length, workflow_runs: page(request, reply, runs) };
+  });
   route("GET /actions/runs/:id", (request) => {
     const run = runOf(request);
     const isFork = [...world.items.values()].some(({ pull }) => pull?.isFork && world.shaOf(pull.branch) === run.sha);

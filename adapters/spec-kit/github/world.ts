@@ -33,11 +33,20 @@ export type Check = {
   log: string | null;
   /** What started the run. Default: a push. */
   event?: string | undefined;
+  /** The id of the run's workflow. Default: 1. */
+  workflow?: number | undefined;
 };
 
 type NewItem = Readonly<{ title?: string; body?: string; author?: string }>;
 type NewPull = NewItem & Readonly<{ branch: string; base?: string; draft?: boolean; isFork?: boolean }>;
-type Outcome = Readonly<{ name?: string; conclusion?: string; log?: string | null; steps?: number; event?: string }>;
+type Outcome = Readonly<{
+  name?: string;
+  conclusion?: string;
+  log?: string | null;
+  steps?: number;
+  event?: string;
+  workflow?: number;
+}>;
 
 /** Has write access. Anyone else may only read. */
 export const WRITER = "writer";
@@ -156,7 +165,7 @@ export class World {
   /** Ends the re-run that waits under this name, or else a first attempt. */
   finishCheck(
     branch: string,
-    { name = "test", conclusion = "failure", log = "", steps = 3, event }: Outcome = {},
+    { name = "test", conclusion = "failure", log = "", steps = 3, event, workflow }: Outcome = {},
   ): void {
     const sha = this.shaOf(branch);
     const waiting = this.checks.find((one) => one.sha === sha && one.name === name && one.conclusion === null);
@@ -165,6 +174,7 @@ export class World {
       log,
       steps,
       event,
+      workflow,
     });
     this.#emit("workflow_run", "completed", "workflow_run", { head_sha: sha, head_branch: branch, conclusion });
   }
