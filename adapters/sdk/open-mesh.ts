@@ -176,7 +176,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
     const given = { ...options, jobs: [specRun, ...(options.jobs ?? [])] };
     const hostOptions = withBuiltIns(given, (actor) => host.meshFor({ actor }), settings.data);
     const host: Host = own(new Host(ports, hostOptions));
-    await host.processes.registered;
+    await Promise.all([host.processes.registered, host.scheduler.checked]);
     await declareEmbedders(host, !!host.dispatcher && !options.onlyJobType);
     const mesh = new OpenMesh(host, close);
     const serve = async (line: HostLine) =>

@@ -4,21 +4,44 @@ import { ADMIN_PARTITION } from "../path.ts";
 
 export type Timetable = Readonly<{ jobType: string; expression: string; timeZone: string }>;
 
-/** No firing is owed for any time up to `throughMs`. */
-export type Schedule = Timetable & Readonly<{ throughMs: number }>;
+export type Schedule = Timetable &
+  Readonly<{
+    /** No firing is owed for any time up to this one. */
+    throughMs: number;
+    /** The later times that it had come to before the clock was set back. */
+    reachedMs?: readonly number[];
+  }>;
 
-export type ScheduleCommand = { type: "Register"; timetable: Timetable } | { type: "Fire"; dueMs: number; job: string };
+export type ScheduleCommand =
+  | { type: "Register"; timetable: Timetable }
+  | { type: "Fire"; dueMs: number; job: string }
+  /** The clock is behind `fromMs`, which the schedule has come to. */
+  | { type: "Rewind"; fromMs: number; toMs: number };
 
 export type ScheduleEvent =
   | { type: "ScheduleRegistered"; timetable: Timetable; throughMs: number }
-  | { type: "ScheduleFired"; dueMs: number; job: string; throughMs: number };
+  | { type: "ScheduleFired"; dueMs: number; job: string; throughMs: number }
+  | { type: "ScheduleRewound"; throughMs: number };
 
 export const schedulePath = (id: string): string => `${ADMIN_PARTITION}/_Schedule/${id}`;
 
+const REACHED_KEPT = 16;
+
 function evolve(state: Schedule | null, event: ScheduleEvent): Schedule | null {
   const { throughMs } = event;
-  return event.type === "ScheduleRegistered" ? { ...event.timetable, throughMs } : state && { ...state, throughMs };
+  if (event.type === "ScheduleRegistered") return { ...event.timetable, throughMs };
+  if (!state) return null;
+  const { reachedMs: before = [], ...rest } = state;
+  const reachedMs = [...before, state.throughMs].filter((ms) => ms > throughMs).slice(-REACHED_KEPT);
+  return { ...rest, throughMs, ...(reachedMs.length > 0 && { reachedMs }) };
 }
+
+/**
+ * The time after which firings are owed. A clock that was set back may itself have been the wrong one. When it jumps
+ * forward again, the times that it skips were not missed.
+ */
+export const settledMs = ({ throughMs, reachedMs = [] }: Schedule, nowMs: number): number =>
+  Math.max(throughMs, ...reachedMs.filter((ms) => ms <= nowMs));
 
 export const schedule: Decider<Schedule, ScheduleCommand, ScheduleEvent> & NodeKind<Schedule, ScheduleEvent> = {
   category: "schedule",
@@ -27,6 +50,9 @@ export const schedule: Decider<Schedule, ScheduleCommand, ScheduleEvent> & NodeK
   decide(state, command, { nowMs }) {
     if (command.type === "Register") {
       return state ? nothing : emit({ type: "ScheduleRegistered", timetable: command.timetable, throughMs: nowMs });
+    }
+    if (command.type === "Rewind") {
+      return state?.throughMs === command.fromMs ? emit({ type: "ScheduleRewound", throughMs: command.toMs }) : nothing;
     }
     const { dueMs, job } = command;
     if (!state || dueMs <= state.throughMs) return nothing;
