@@ -188,15 +188,17 @@ export class Host {
       this.learning.process,
       reEmbedding(this),
       ...features.map(({ process }) => process),
-      ...jobs.flatMap((job) => triggerProcesses(this, job)),
     ];
     this.roster = runJobs && !this.isSoleHost ? new Roster(this) : undefined;
-    this.processes = new Processes(this, processes, runJobs && !onlyJobType);
+    this.processes = new Processes(this, processes, runJobs && !onlyJobType, () => triggerProcesses(this, jobs));
     this.streams.holdWritesUntil(this.processes.registered);
     this.scheduler = new Scheduler(this, runJobs && !onlyJobType ? jobs : []);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
-    const duties = [...this.processes.duties, ...this.scheduler.duties];
-    this.roster?.join({ id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
+    const join = () => {
+      const duties = [...this.processes.duties, ...this.scheduler.duties];
+      this.roster?.join({ id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
+    };
+    this.processes.registered.then(join, () => {});
   }
 
   meshFor(origin: Origin): Mesh {

@@ -1,9 +1,12 @@
 import type { NodeType } from "../node/node-type.ts";
+import { atOnce, checkImmediate } from "./immediate.ts";
 
 /** A change in a node of one type, for a job's `on`. */
 export interface NodeTrigger<Content = unknown> {
   readonly type: NodeType<Content, unknown>;
   readonly on: "created" | "changed" | "deleted";
+  /** Of `changed`, as it was given. Its text tells this trigger from the job's others. */
+  predicate?(content: Content): boolean;
   /** Null stands for no node. */
   fires(before: Content | null, after: Content | null): boolean;
 }
@@ -21,9 +24,10 @@ export const withTriggers = <Content, Input>(
   ...type,
   created: () => ({ type, on: "created", fires: (before, after) => before === null && after !== null }),
   deleted: () => ({ type, on: "deleted", fires: (before, after) => before !== null && after === null }),
-  changed: (holds) => ({
-    type,
-    on: "changed",
-    fires: (before, after) => after !== null && holds(after) && !(before !== null && holds(before)),
-  }),
+  changed(predicate) {
+    const what = `The predicate of ${type.name}.changed`;
+    checkImmediate(predicate, what);
+    const holds = (content: Content | null) => content !== null && atOnce(predicate(content), what);
+    return { type, on: "changed", predicate, fires: (before, after) => holds(after) && !holds(before) };
+  },
 });

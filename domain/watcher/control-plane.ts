@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Decision, emit, nothing } from "../decider.ts";
+import { HeddleError } from "../errors.ts";
 import { isObject } from "../json.ts";
 import type { NodeBody } from "../node/node.ts";
 import type { NodeType } from "../node/node-type.ts";
@@ -13,6 +14,17 @@ import { type Fault, onNodeChange } from "../trigger/node-change.ts";
 export const requestedStatus = z.enum(["Running", "Cancelled"]).optional();
 
 export type Controlled = Readonly<{ requestedStatus?: z.output<typeof requestedStatus> }>;
+
+/** Refuses a type that can hold no request, or whose request could not be cleared. Only a plain object can be told. */
+export function checkControllable({ name, schema }: NodeType): void {
+  if (!(schema instanceof z.ZodObject)) return;
+  const field = schema.shape.requestedStatus ?? schema.def.catchall ?? requestedStatus;
+  const cleared = z.safeParse(field, undefined);
+  const isClearable = !schema.shape.requestedStatus || (cleared.success && !cleared.data);
+  if (isClearable && z.safeParse(field, "Running").success) return;
+  const advice = "Use the exported field, which is optional and has no default: z.object({ requestedStatus }).";
+  throw new HeddleError("InvalidArgument", `A control plane cannot take requests from ${name}. ${advice}`);
+}
 
 export type TakeRequest = Readonly<{ type: "TakeRequest"; path: string }>;
 

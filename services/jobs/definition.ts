@@ -8,6 +8,7 @@ import type { MeshNode } from "../../domain/node/node.ts";
 import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import { DEFAULT_QUEUE } from "../../domain/queue/queue.ts";
 import type { NodeTrigger } from "../../domain/trigger/node-trigger.ts";
+import { checkTrigger } from "../triggers/check-trigger.ts";
 import { type JobCron, nextFiringMs } from "../triggers/cron.ts";
 import type { JobContext } from "./context.ts";
 import { asJson } from "./failures.ts";
@@ -90,6 +91,7 @@ export class JobBuilder<Input, Parsed, Result> {
     toInput: (node: MeshNode<Content>) => Input,
     { backfill = false }: Readonly<{ backfill?: boolean }> = {},
   ): JobBuilder<Input, Parsed, Result> {
+    checkTrigger(trigger, toInput);
     return this.#with({ triggers: [...this.#settings.triggers, { trigger, toInput, backfill }] });
   }
 

@@ -28,6 +28,14 @@ export class Checkpoint {
     await this.#log.append(this.#stream, NO_STREAM, [bareRecord("ProcessRegistered", {})]);
   }
 
+  /** How the process began, unless that record has been truncated since. */
+  async start(): Promise<"none" | "registered" | "backfilled" | "forgotten"> {
+    const [first] = await this.#log.read(this.#stream, 0, 1);
+    if (!first) return "none";
+    if (first.revision > 0) return "forgotten";
+    return first.type === "ProcessRegistered" ? "registered" : "backfilled";
+  }
+
   async load(): Promise<Position> {
     return this.#positionIn(await this.#log.readLast(this.#stream));
   }

@@ -4,7 +4,7 @@ import { installCompilation } from "../dynamic-types/compilation.ts";
 import type { Host } from "../host.ts";
 import type { Responder } from "../threads/responder.ts";
 import { installResponder } from "../threads/rounds.ts";
-import type { Watcher } from "../watchers/watchers.ts";
+import { checkWatchers, type Watcher } from "../watchers/watchers.ts";
 import type { Feature } from "./node-runs.ts";
 
 export type FeatureOptions = Readonly<{
@@ -15,12 +15,15 @@ export type FeatureOptions = Readonly<{
 }>;
 
 /** All on a host that turns a node's request into a job. */
-export const installFeatures = (
+export function installFeatures(
   host: Host,
   { watchers = [], activityTypes = [], responders = {} }: FeatureOptions,
-): readonly Feature[] => [
-  installCompilation(host),
-  ...[subscriptionActivity(host), ...activityTypes].map((activity) => installActivity(host, activity)),
-  ...watchers.map((watcher) => watcher.install(host)),
-  ...Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)),
-];
+): readonly Feature[] {
+  checkWatchers(watchers);
+  return [
+    installCompilation(host),
+    ...[subscriptionActivity(host), ...activityTypes].map((activity) => installActivity(host, activity)),
+    ...watchers.map((watcher) => watcher.install(host)),
+    ...Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)),
+  ];
+}

@@ -11,36 +11,51 @@ import { followingAfter, Progress } from "./progress.ts";
 export class Processes {
   /** Resolves once each process has a place in the log to begin at. The host's writes wait for it. */
   readonly registered: Promise<unknown>;
-  /** Those that this host may come to run. */
-  readonly duties: readonly string[];
   readonly #stop = new AbortController();
   readonly #surroundings: Surroundings;
-  readonly #all: readonly Progress[];
+  readonly #shouldRun: boolean;
+  readonly #all: Progress[] = [];
   readonly #following: Promise<unknown>;
 
-  /** A host that runs nothing still registers, so that what it writes is seen by one that does. */
-  constructor(host: Host, processes: readonly Process[], shouldRun: boolean) {
+  /**
+   * A host that runs nothing still registers, so that what it writes is seen by one that does. `late` gives the
+   * processes whose names must first be read from the log.
+   */
+  constructor(
+    host: Host,
+    processes: readonly Process[],
+    shouldRun: boolean,
+    late = async (): Promise<readonly Process[]> => [],
+  ) {
     const { log, clock, warn } = host;
-    this.duties = shouldRun ? processes.map(({ name }) => name) : [];
     const twin = processes.find(({ name }, index) => processes.findIndex((one) => one.name === name) !== index);
     if (twin) throw new HeddleError("InvalidArgument", `Two process managers are called ${twin.name}.`);
     setMaxListeners(0, this.#stop.signal);
     this.#surroundings = { log, clock, warn, signal: this.#stop.signal };
-    this.#all = processes.map((process) => new Progress(process, new Duty(host, process.name), this.#surroundings));
-    this.registered = Promise.all(
-      this.#all.map(({ checkpoint }, index) => processes[index]?.backfill || checkpoint.register()),
-    );
+    this.#shouldRun = shouldRun;
+    this.registered = Promise.all([this.#register(host, processes), late().then((more) => this.#register(host, more))]);
     // Whoever opens the host hears of a failure to register.
     this.#following = this.registered.then(
-      () => (shouldRun && processes.length > 0 ? this.#follow() : undefined),
+      () => (this.duties.length > 0 ? this.#follow() : undefined),
       () => {},
     );
+  }
+
+  /** Those that this host may come to run. All are there once they are registered. */
+  get duties(): readonly string[] {
+    return this.#shouldRun ? this.#all.map(({ duty }) => duty.name) : [];
   }
 
   async stop(): Promise<void> {
     this.#stop.abort();
     await this.#following;
     await Promise.all(this.#all.map((progress) => progress.stopped()));
+  }
+
+  #register(host: Host, processes: readonly Process[]): Promise<unknown> {
+    const added = processes.map((process) => new Progress(process, new Duty(host, process.name), this.#surroundings));
+    this.#all.push(...added);
+    return Promise.all(added.map(({ checkpoint }, index) => processes[index]?.backfill || checkpoint.register()));
   }
 
   /** The subscription begins at the foremost checkpoint, so that a process far behind delays no other. */

@@ -1,16 +1,20 @@
 import type { Origin } from "../../domain/envelope.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import type { Json } from "../../domain/json.ts";
+import { checkNotBuiltIn } from "../../domain/node/kinds.ts";
 import type { MeshNode, NodeBody } from "../../domain/node/node.ts";
 import type { NodeType } from "../../domain/node/node-type.ts";
 import { plainNode } from "../../domain/node/plain-node.ts";
 import { parseSegment } from "../../domain/path.ts";
 import type { Reaction } from "../../domain/process-manager.ts";
 import { onJobGivenUp, type RunCommand } from "../../domain/run.ts";
+import { atOnce, checkImmediate } from "../../domain/trigger/immediate.ts";
 import type { Fault } from "../../domain/trigger/node-change.ts";
 import { type Abandon, onNodeGone } from "../../domain/watcher/abandonment.ts";
 import {
   type Controlled,
+  checkControllable,
   onRequest,
   onWorkReported,
   type TakeRequest,
@@ -25,7 +29,11 @@ import { defineProcess } from "../processes/process.ts";
 import { reportFault, reportWork } from "./report-work.ts";
 
 /** Pass it to `openMesh` in `watchers`. */
-export type Watcher = Readonly<{ install(host: Host): Feature }>;
+export type Watcher = Readonly<{
+  install(host: Host): Feature;
+  /** The node type whose requests it takes, if it is a control plane. */
+  controls?: string;
+}>;
 
 type Watching<Content> = RunPolicy &
   Readonly<{
@@ -60,6 +68,7 @@ function watch<Content>(
 ): Watcher {
   const { type, backfill } = watching;
   const name = parseSegment(watching.name, "watcher's name");
+  checkNotBuiltIn(type);
 
   async function work(host: Host, job: JobContext, input: RunInput): Promise<void> {
     const { path, run, fingerprint } = input;
@@ -107,14 +116,27 @@ function watch<Content>(
 
 /** Dispatches once for each fingerprint that needs it, unless a later one has replaced it before its turn. */
 export function watchSubmission<Content>(watching: Watching<Content> & Submission<Content>): Watcher {
+  for (const key of ["needsDispatch", "fingerprint"] as const) checkImmediate(watching[key], `A watcher's ${key}`);
+  const ask = (key: keyof Submission<Content>, node: MeshNode<Content>) =>
+    atOnce(watching[key](node), `A watcher's ${key}`);
   const requestOf = (node: MeshNode<Content>) =>
-    watching.needsDispatch(node) ? derivedId(JSON.stringify([watching.fingerprint(node)])) : undefined;
+    ask("needsDispatch", node) ? derivedId(JSON.stringify([ask("fingerprint", node)])) : undefined;
   const reactions = [onSubmission(watching.name, watching.type, requestOf)];
   return watch(watching, reactions, (node, { fingerprint }) => requestOf(node) === fingerprint);
 }
 
 /** Starts, cancels and retries work as a node's `requestedStatus` says. */
 export function watchControlPlane<Content extends Controlled>(watching: Watching<Content>): Watcher {
+  checkControllable(watching.type);
   const reactions = [onRequest(watching.type), onWorkReported(watching.name)];
-  return watch(watching, reactions, (node, { run }) => node.work?.[watching.name]?.run === run);
+  const watcher = watch(watching, reactions, (node, { run }) => node.work?.[watching.name]?.run === run);
+  return { ...watcher, controls: watching.type.name };
+}
+
+/** The first control plane to see a request clears it, so a second would miss it. */
+export function checkWatchers(watchers: readonly Watcher[]): void {
+  const controlled = watchers.flatMap(({ controls }) => controls ?? []);
+  const twice = controlled.find((name, index) => controlled.indexOf(name) !== index);
+  if (twice === undefined) return;
+  throw new HeddleError("InvalidArgument", `Two control planes watch ${twice}, and only one would get each request.`);
 }

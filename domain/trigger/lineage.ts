@@ -1,0 +1,128 @@
+import { HeddleError } from "../errors.ts";
+
+// A job may have several triggers of one node type and kind. They have no names, and their order may change, so each
+// is recognised by its source text. Those that this cannot tell apart form one lineage, and go through the log together.
+
+/** `source` is a hash of the trigger's predicate and input function. */
+export type Declared = Readonly<{ source: string; backfill: boolean }>;
+
+/** One that was removed is remembered, so that it goes on where it stopped if it comes back. */
+type Member = Declared & Readonly<{ isRemoved?: true }>;
+
+export type Lineage = Readonly<{
+  /** Each names one job for each change, and the first also names the checkpoint. No number is given out twice. */
+  slots: readonly number[];
+  members: readonly Member[];
+}>;
+
+/** `triggers` are places in the declaration. */
+export type Assignment = Lineage & Readonly<{ triggers: readonly number[] }>;
+
+type Numbered = Declared & Readonly<{ place: number }>;
+
+type Draft = {
+  readonly slots: number[];
+  /** The members that no declared trigger has claimed. */
+  unclaimed: Member[];
+  readonly triggers: Numbered[];
+  /** One of its triggers has never gone through history, although it asks to. */
+  owesBackfill: boolean;
+};
+
+const isTwin = (a: Declared, b: Declared): boolean => a.source === b.source && a.backfill === b.backfill;
+
+const isPresent = ({ isRemoved }: Member): boolean => !isRemoved;
+
+function claim(drafts: readonly Draft[], trigger: Numbered, isAlike: typeof isTwin): boolean {
+  for (const draft of drafts) {
+    const index = draft.unclaimed.findIndex((member) => isAlike(member, trigger));
+    const [member] = index < 0 ? [] : draft.unclaimed.splice(index, 1);
+    if (!member) continue;
+    draft.triggers.push(trigger);
+    draft.owesBackfill ||= trigger.backfill && !member.backfill;
+    return true;
+  }
+  return false;
+}
+
+function joinTwin(drafts: readonly Draft[], trigger: Numbered): boolean {
+  const draft = drafts.find(({ triggers }) => triggers.some((other) => isTwin(other, trigger)));
+  draft?.triggers.push(trigger);
+  if (draft) draft.owesBackfill ||= trigger.backfill;
+  return draft !== undefined;
+}
+
+function merge(drafts: Draft[], first: Draft, other: Draft): void {
+  drafts.splice(drafts.indexOf(other), 1);
+  first.slots.push(...other.slots);
+  first.unclaimed.push(...other.unclaimed);
+  first.triggers.push(...other.triggers);
+  first.owesBackfill ||= other.owesBackfill;
+}
+
+/** Twins in two lineages could change places unnoticed. */
+function mergeTwins(drafts: Draft[]): void {
+  for (const draft of [...drafts]) {
+    const first = drafts.find(({ triggers }) => triggers.some((a) => draft.triggers.some((b) => isTwin(a, b))));
+    if (first && first !== draft) merge(drafts, first, draft);
+  }
+}
+
+/** New source texts, where old ones have gone, are those triggers edited. Nothing says which is which. */
+function succeed(drafts: Draft[], heirs: readonly Numbered[], isLeft: (draft: Draft) => boolean): boolean {
+  const [first, ...others] = drafts.filter((draft) => draft.unclaimed.some(isPresent) && isLeft(draft));
+  if (!first || heirs.length === 0) return false;
+  for (const other of others) merge(drafts, first, other);
+  const backfilled = first.unclaimed.filter((member) => isPresent(member) && member.backfill);
+  first.owesBackfill ||= heirs.filter(({ backfill }) => backfill).length > backfilled.length;
+  first.unclaimed = first.unclaimed.filter(({ isRemoved }) => isRemoved);
+  first.triggers.push(...heirs);
+  return true;
+}
+
+function match(drafts: Draft[], declared: readonly Numbered[]): void {
+  const unknown = declared
+    .filter((trigger) => !claim(drafts, trigger, isTwin))
+    .filter((trigger) => !claim(drafts, trigger, (a, b) => a.source === b.source))
+    .filter((trigger) => !joinTwin(drafts, trigger));
+  const added = [true, false]
+    .map((backfill) => unknown.filter((trigger) => trigger.backfill === backfill))
+    .filter((heirs) => !succeed(drafts, heirs, ({ unclaimed }) => unclaimed[0]?.backfill === heirs[0]?.backfill))
+    .filter((heirs) => !succeed(drafts, heirs, ({ triggers }) => triggers.length === 0));
+  for (const trigger of added.flat().sort((a, b) => a.place - b.place)) {
+    if (!joinTwin(drafts, trigger)) drafts.push({ slots: [], unclaimed: [], triggers: [trigger], owesBackfill: true });
+  }
+  mergeTwins(drafts);
+}
+
+/**
+ * Finds the declared triggers among the known ones, which come in the order of their checkpoints. Where lineages
+ * merge, the one furthest behind leads, so that no change is passed over.
+ */
+export function assign(job: string, known: readonly Lineage[], declared: readonly Declared[]): readonly Assignment[] {
+  const drafts = known.map(
+    ({ slots, members }): Draft => ({ slots: [...slots], unclaimed: [...members], triggers: [], owesBackfill: false }),
+  );
+  match(
+    drafts,
+    declared.map((trigger, place) => ({ ...trigger, place })),
+  );
+  let lastSlot = Math.max(0, ...known.flatMap(({ slots }) => slots));
+  const assignments = drafts.map(({ slots, unclaimed, triggers, owesBackfill }) => {
+    if (owesBackfill && new Set(triggers.map(({ backfill }) => backfill)).size > 1) {
+      const problem = `Some triggers of ${job} share a checkpoint, and only one part of them asks for a backfill.`;
+      throw new HeddleError("InvalidArgument", `${problem} Give "backfill" to all of them, or to none.`);
+    }
+    // A new slot has no checkpoint yet.
+    if (owesBackfill) slots.unshift(++lastSlot);
+    while (slots.length < triggers.length) slots.push(++lastSlot);
+    const removed = unclaimed.filter((member) => !triggers.some((trigger) => isTwin(trigger, member)));
+    const members: Member[] = [
+      ...triggers.map(({ source, backfill }) => ({ source, backfill })),
+      ...removed.map((member) => ({ ...member, isRemoved: true as const })),
+    ];
+    members.sort((a, b) => (a.source < b.source ? -1 : 1));
+    return { slots, members, triggers: triggers.map(({ place }) => place) };
+  });
+  return assignments.sort((a, b) => Math.min(...a.slots) - Math.min(...b.slots));
+}
