@@ -1,8 +1,18 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { chmod, lstat, mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-export const removeFolder = (folder: string) => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+}
+
+/** Tools such as Go leave read-only folders, which only root can empty as they are. */
+export async function removeFolder(folder: string): Promise<void> {
+  if ((await lstat(folder).catch(() => undefined))?.isDirectory()) await makeWritable(folder);
+  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
 
 /** A private folder for one step. What a killed host has left is removed when that step runs again. */
 export async function onBench<Result>(key: string, work: (bench: string) => Promise<Result>): Promise<Result> {

@@ -7,6 +7,7 @@ import { cleanRepository, git } from "./git.ts";
 
 /** More than a reviewer can take in, and well under what a step can store. */
 const PATCH_BYTES_MAX = 300_000;
+const ATTRIBUTE_FILES = ":(glob,icase)**/.gitattributes";
 
 /** Git would look into a nested repository, and obey its configuration. */
 async function removeRepositoriesIn(folder: string): Promise<void> {
@@ -25,6 +26,9 @@ export async function changeIn(worktree: string, { remote, parent }: Assignment)
   // A workflow on a branch of the repository itself runs with the repository's secrets.
   if ((await diff("--name-only", "FETCH_HEAD", "--", ":(icase).github")).length > 0)
     return { fault: "The change touches .github." };
+  // Under this attribute, the text in a patch is not the text that is checked out.
+  if ((await diff("--name-only", "--text", "-Gworking-tree-encoding", "FETCH_HEAD", "--", ATTRIBUTE_FILES)).length > 0)
+    return { fault: "The change touches a working-tree-encoding in .gitattributes." };
   // This one patch is reviewed and pushed. As text, it has every changed byte, whatever attributes or content a file has.
   const patch = await diff("--patch", "--text", "--full-index", "FETCH_HEAD");
   if (patch.length > PATCH_BYTES_MAX) return { fault: `The change is larger than ${PATCH_BYTES_MAX} bytes.` };

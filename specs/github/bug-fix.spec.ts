@@ -225,6 +225,12 @@ test("the agent gets the issue as data and no secret, and nothing that it leaves
 test.each([
   ["edits a workflow", shell("mkdir -p .github/workflows; echo x > .github/workflows/ci.yml"), "touches .github"],
   ["fails", shell("echo x > a; echo broken >&2; exit 3"), "ended with 3: broken"],
+  [
+    "re-encodes files",
+    shell("mkdir a; echo '*.js working-tree-encoding=UTF-16LE' > a/.gitattributes"),
+    "working-tree-encoding",
+  ],
+  ["only leaves a read-only cache", shell('mkdir -p "$HOME/a/b"; chmod -R a-w "$HOME/a"'), "changed nothing"],
   ["changes nothing", shell("true"), "changed nothing"],
   ["hangs", { ...shell("sleep 600 & wait"), agentTimeoutMs: 50 }, "ran out of time"],
 ])("the round of an agent that %s is rejected, and nothing is pushed", async (_, agent, reasons) => {
