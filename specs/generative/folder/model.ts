@@ -1,0 +1,98 @@
+// What the documents of one partition should be. It shares no code with Heddle.
+import type { Content } from "./contents.ts";
+
+/** Some bytes in a file, from one run to another. */
+type Stay = { file: string; content: Content; came: number; left?: number };
+
+/** A file, or an attachment at any depth. `above` has the sightings that hold it, outermost first. */
+export type Sighting = { shelf: Shelf; stay: Stay; place: string; name: string; content: Content; above: Sighting[] };
+
+/** One container. */
+export class Shelf {
+  readonly stays: Stay[] = [];
+  /** By user, then by place: whether they were granted or denied there. */
+  readonly rules: Record<string, Map<string, boolean>> = {};
+  /** By user: the documents on whose own node they were denied. */
+  readonly deniedNodes: Record<string, Set<Content>> = {};
+  #runs = 0;
+
+  get present(): Stay[] {
+    return this.stays.filter(({ left }) => left === undefined);
+  }
+
+  /** What lies in a folder that is away stays as it was. */
+  run(readable: ReadonlyMap<string, Content>, away?: string): void {
+    const now = ++this.#runs;
+    for (const stay of this.present)
+      if (!(away && stay.file.startsWith(away)) && readable.get(stay.file) !== stay.content) stay.left = now;
+    for (const [file, content] of readable)
+      if (!this.present.some((stay) => stay.file === file)) this.stays.push({ file, content, came: now });
+  }
+
+  /** All that was at the path, and under the file's former names back to what belongs to another file. */
+  versionsOf(file: string): Content[] {
+    const found = new Set(this.stays.filter((stay) => stay.file === file));
+    const belongsElsewhere = (stay: Stay) =>
+      this.stays.some(
+        (other) =>
+          other.content === stay.content &&
+          other.file !== stay.file &&
+          (other.left === undefined || other.came > stay.came),
+      );
+    for (const stay of found) {
+      for (const former of this.stays.filter((one) => one.content === stay.content && one.left === stay.came)) {
+        found.add(former);
+        const earlier = this.stays.filter((one) => one.file === former.file && one.came < former.came);
+        for (const version of earlier.slice(earlier.findLastIndex(belongsElsewhere) + 1)) found.add(version);
+      }
+    }
+    return [...found].map(({ content }) => content);
+  }
+}
+
+function sightingsIn(shelf: Shelf, stay: Stay): Sighting[] {
+  const down = (one: Sighting): Sighting[] => [
+    one,
+    ...Object.entries(one.content.inside).flatMap(([name, content]) =>
+      down({ shelf, stay, place: `${one.place}/${name}`, name, content, above: [...one.above, one] }),
+    ),
+  ];
+  return down({ shelf, stay, place: stay.file, name: stay.file, content: stay.content, above: [] });
+}
+
+export class Partition {
+  readonly shelves: Shelf[] = [];
+  readonly erased = new Set<Content>();
+
+  get sightings(): Sighting[] {
+    return this.shelves
+      .flatMap((shelf) => shelf.present.flatMap((stay) => sightingsIn(shelf, stay)))
+      .filter((one) => [...one.above, one].every(({ content }) => !this.erased.has(content)));
+  }
+
+  erase(named: readonly Content[]): void {
+    const outside = this.sightings.filter(({ above }) => above.every(({ content }) => !named.includes(content)));
+    const doomed = new Set(named.filter((content) => !this.erased.has(content)));
+    for (const content of doomed) {
+      this.erased.add(content);
+      for (const inner of Object.values(content.inside))
+        if (!this.erased.has(inner) && !outside.some((one) => one.content === inner)) doomed.add(inner);
+    }
+  }
+}
+
+/** The nearest rule on the way down decides. A denial on a node passes to later versions at the same place. */
+export function mayRead(user: string, isViewer: boolean, sighting: Sighting): boolean {
+  const { shelf, stay } = sighting;
+  const earlier = shelf.stays
+    .filter(({ file, came }) => file === stay.file && came < stay.came)
+    .flatMap((one) => sightingsIn(shelf, one));
+  const isNodeDenied = [...sighting.above, sighting].some((level) =>
+    [level, ...earlier.filter(({ place }) => place === level.place)].some(({ content }) =>
+      shelf.deniedNodes[user]?.has(content),
+    ),
+  );
+  const segments = sighting.place.split("/");
+  const rules = segments.map((_, index) => shelf.rules[user]?.get(segments.slice(0, index + 1).join("/")));
+  return !isNodeDenied && (rules.findLast((rule) => rule !== undefined) ?? isViewer);
+}

@@ -1,0 +1,31 @@
+import { startHost, startWorkers } from "../support/quick-host.ts";
+import { Story } from "./folder/story.ts";
+import { seeds } from "./seeds.ts";
+
+const ROUNDS = 7;
+const SEEDS_PER_HOST = 20;
+
+const all = seeds(8);
+const batches = all.flatMap((_, index) =>
+  index % SEEDS_PER_HOST === 0 ? [all.slice(index, index + SEEDS_PER_HOST)] : [],
+);
+
+let workers: ReturnType<typeof startWorkers>;
+beforeAll(() => {
+  workers = startWorkers();
+});
+
+describe.each(batches.map((batch) => [batch]))("ingestion follows the folder", (batch) => {
+  let host: Awaited<ReturnType<typeof startHost>>;
+  beforeAll(async () => {
+    host = await startHost(workers);
+  });
+
+  test.each(batch)("each user sees what the model says, for seed %i", async (seed) => {
+    const story = new Story(host, seed);
+    await story.tell(ROUNDS).catch((error) => {
+      throw new Error(`${error.message}\n\nAfter:\n  ${story.told.join("\n  ")}`, { cause: error });
+    });
+    expect(host.warnings.splice(0)).toEqual([]);
+  });
+});
