@@ -32,9 +32,11 @@ const bundles = await Promise.all([
     // Each module is in one file only, so that the CLI and a user's module share classes, and `import()` stays lazy.
     splitting: true,
     chunkNames: "parts/[name]-[hash]",
-    // Libraries stay in node_modules, where users share and update them. The exception is rxjs, which is 223 files.
+    // Libraries stay in node_modules, where users share and update them. The exceptions are rxjs, which is 223 files,
+    // and pdf-lib, which is 32 MB and only mends damaged PDFs.
     external: ["node:*", ...Object.keys(dependencies).filter((name) => name !== "rxjs")],
     platform: "neutral",
+    mainFields: ["module", "main"],
     conditions: ["es2015"],
     sourcemap: true,
     sourcesContent: false,

@@ -45,7 +45,8 @@ export function listUnread(
   const sees = seeing(sight, bind);
   const text = `${COVERED}
     select path, body->'content' as state, ${whereaboutsOf("nodes.path", sees, isRecorded)} from covered join heddle.nodes using (path)
-    where body->'content' ? 'unread' and path > $3 and ${sees.present("nodes.path")} order by path limit $4::int`;
+    where (body->'content' ? 'unread' or body->'content'->'text' ? 'gaps')
+      and path > $3 and ${sees.present("nodes.path")} order by path limit $4::int`;
   return sql.query<Whereabouts & { path: string; state: Document }>({ text, values });
 }
 

@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import type { Attachment, Extraction, Extractor } from "../../services/ports/extractor.ts";
 import { workerFile } from "../package-files.ts";
-import { limits, mebibytes } from "./limits.ts";
-import { excessIn } from "./nesting.ts";
+import { limits, TOO_LARGE } from "./limits.ts";
+import { confine } from "./nesting.ts";
 import { createPool, type PoolOptions } from "./pool/pool.ts";
 
 export type ExtractorOptions = Partial<PoolOptions>;
@@ -29,17 +29,22 @@ export function createExtractor(options: ExtractorOptions = {}): Extractor {
   }
 
   return {
-    version: "1",
+    version: "2",
     fileBytesMax: limits.fileBytes,
 
     async extract(bytes, password) {
-      if (bytes.length > limits.fileBytes) return failed(`The file is larger than ${mebibytes(limits.fileBytes)}.`);
-      const outcome = await pool.run<Extraction>("extract", [bytes, password]);
-      return "result" in outcome ? outcome.result : failed(outcome.fault);
+      if (bytes.length > limits.fileBytes) return failed(TOO_LARGE);
+      const fatalPages: Record<number, string> = {};
+      for (let retries = 0; ; retries++) {
+        const outcome = await pool.run<Extraction>("extract", [bytes, password, fatalPages]);
+        if ("result" in outcome) return outcome.result;
+        if (!outcome.page || retries === limits.fatalPages) return failed(outcome.fault);
+        fatalPages[outcome.page] = outcome.fault;
+      }
     },
 
     unpack,
-    excessIn: (attachments, depthMax) => excessIn(unpack, attachments, depthMax),
+    confine: (attachments, depthMax) => confine(unpack, attachments, depthMax),
 
     async thumbnail(bytes) {
       const outcome = await pool.run<Uint8Array | undefined>("thumbnail", [bytes]);

@@ -1,4 +1,5 @@
 import { load, locked, type Source, Unreadable } from "./reader.ts";
+import { asStandIn, unreadableFor } from "./stand-in.ts";
 
 const office = "application/vnd.openxmlformats-officedocument";
 const openDocument = "application/vnd.oasis.opendocument";
@@ -33,8 +34,16 @@ type Identified = Readonly<{ mediaType: string; format: Format | undefined; sour
 
 const formatOf: Readonly<Record<string, Format>> = formats;
 
-/** Finds a file's type from its content. An encrypted Office file shows its type only once it is decrypted. */
+/** Finds a file's type from its content. An encrypted Office file or entry of a ZIP shows it only once it is decrypted. */
 export async function identify(source: Source): Promise<Identified> {
+  const standIn = asStandIn(source);
+  if (!standIn) return identifyFile(source);
+  if (standIn.fault !== "encrypted") throw unreadableFor(standIn.fault);
+  const { unlock } = await load(import("./formats/zip.ts"));
+  return identifyFile({ ...source, bytes: await unlock({ ...source, bytes: standIn.packed }) });
+}
+
+async function identifyFile(source: Source): Promise<Identified> {
   if (source.bytes.length === 0) throw new Unreadable("no-text", "The file is empty.");
   const mediaType = await mediaTypeOf(source.bytes);
   return mediaType === "application/x-cfb"
@@ -52,7 +61,11 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
 
   const packaged = head.startsWith("PK") && (await load(import("./formats/office-package.ts"))).mainPartOf(bytes);
   if (packaged) return `${office}.${packaged}`;
-  const signed = await (await load(import("file-type"))).fileTypeFromBuffer(bytes);
+  const signed = await (await load(import("file-type"))).fileTypeFromBuffer(bytes).catch((error) => {
+    // It looks into the entries of a ZIP, and one of those may be bad.
+    if (!head.startsWith("PK")) throw error;
+    return { ext: "zip", mime: "application/zip" };
+  });
   if (signed && signed.ext !== "xml") return signed.mime;
 
   // Random bytes are one tenth control characters. Text has a stray few, or NULs for padding.
@@ -63,11 +76,17 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
   return isText || type !== "text/plain" ? type : "application/octet-stream";
 }
 
+/** The line before each message of a mailbox, in full. It is enough even if the headers after it are damaged. */
+export const envelopeLine = /From \S+ +\w{3} \w{3} +\d\d? \d\d:\d\d[^\n]* \d{4}[^\n]*\n/;
+const startsMailbox = new RegExp(`^${envelopeLine.source}`);
+
 function textTypeOf(head: string): string {
   const text = head.replace(/^(?:\xef\xbb\xbf)?\s*/, "");
   if (text.startsWith("{\\rtf")) return "application/rtf";
   if (isMail(text)) return "message/rfc822";
-  if (text.startsWith("From ") && isMail(text.slice(text.indexOf("\n") + 1))) return "application/mbox";
+  if (text.startsWith("From ") && (isMail(text.slice(text.indexOf("\n") + 1)) || startsMailbox.test(text))) {
+    return "application/mbox";
+  }
   // PDF readers allow other bytes before the header.
   if (/%PDF-\d\.\d\s*[\r\n]/.test(text.slice(0, 1024)) && /\d \d obj/.test(text)) return "application/pdf";
   const isHtml = text.startsWith("<") && /<(?:!doctype html|html|body|div|p|table|h[1-6]|br|span)[\s>/]/i.test(text);
@@ -110,7 +129,7 @@ const typeByStream = Object.entries({
 });
 
 async function identifyCompound(source: Source): Promise<Identified> {
-  if (source.bytes.toString("latin1", 0, 2) === "PK") return identify(source);
+  if (source.bytes.toString("latin1", 0, 2) === "PK") return identifyFile(source);
   const streams = await rootStreamsOf(source.bytes);
   const mediaType = typeByStream.find(([name]) => streams.has(name))?.[1] ?? "application/x-cfb";
   return { mediaType, format: formatOf[mediaType], source };

@@ -4,6 +4,8 @@ const MiB = 2 ** 20;
 export const limits = {
   fileBytes: 256 * MiB,
   pages: 10_000,
+  /** Pages that hang or kill the parser. The file is read again without each. */
+  fatalPages: 3,
   pixels: 250_000_000,
   textCharacters: 20_000_000,
   archiveEntries: 10_000,
@@ -15,3 +17,5 @@ export const limits = {
 } as const;
 
 export const mebibytes = (bytes: number): string => `${Math.round(bytes / MiB).toLocaleString("en")} MiB`;
+
+export const TOO_LARGE = `The file is larger than ${mebibytes(limits.fileBytes)}.`;

@@ -1,9 +1,16 @@
 import type { Box } from "../../domain/document/box.ts";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import type { Attachment } from "../../services/ports/extractor.ts";
+import type { Gaps } from "./gaps.ts";
 import { limits, mebibytes } from "./limits.ts";
+import type { SetAside } from "./stand-in.ts";
 
-export type Source = Readonly<{ bytes: Buffer; password: string | undefined }>;
+/** The pages that hung or killed the parser on an earlier try, by number, with how they did. */
+export type FatalPages = Readonly<Record<number, string>>;
+
+export type Source = Readonly<{ bytes: Buffer; password: string | undefined; fatalPages: FatalPages; gaps: Gaps }>;
+
+export type Files = readonly (Attachment | SetAside)[];
 
 /** In fractions of a page, from its top left. */
 export type { Box };
@@ -14,13 +21,13 @@ export type Content = Readonly<{
   /** Running text, or the lines of each page. */
   body: string | readonly (readonly Line[])[];
   usedOcr?: boolean;
-  attachments?: readonly Attachment[];
+  attachments?: Files;
 }>;
 
 /** What the module of each format exports. A format that holds other files can `unpack` them. */
 export type Reader = Readonly<{
   read(source: Source): Content | Promise<Content>;
-  unpack?(source: Source): readonly Attachment[] | Promise<readonly Attachment[]>;
+  unpack?(source: Source): Files | Promise<Files>;
 }>;
 
 /** Ends the reading of a file with a known cause. The message never quotes the document. */
@@ -33,6 +40,17 @@ export class Unreadable extends Error {
   }
 }
 
+export const ENCRYPTED = "The file is encrypted, and needs its password.";
+export const DAMAGED = "The file is damaged or cut short.";
+
+/** Throws what is not the file's fault. A parser's own message is dropped, since it may quote the document. */
+export function unreadable(error: unknown): Unreadable {
+  if (error instanceof HeddleError) throw error;
+  if (error instanceof Unreadable) return error;
+  const exhausted = /call stack|allocation failed|invalid string length/i.test(messageOf(error));
+  return new Unreadable("failed", exhausted ? "The file is too large or too deeply nested for its parser." : DAMAGED);
+}
+
 /** Wraps a lazy import, so that a broken installation is never taken for a damaged file. */
 export const load = <Module>(importing: Promise<Module>): Promise<Module> =>
   importing.catch((error) => {
@@ -40,10 +58,7 @@ export const load = <Module>(importing: Promise<Module>): Promise<Module> =>
   });
 
 export const locked = ({ password }: Source): Unreadable =>
-  new Unreadable(
-    "needs-password",
-    password ? "The password does not open the file." : "The file is encrypted, and needs its password.",
-  );
+  new Unreadable("needs-password", password ? "The password does not open the file." : ENCRYPTED);
 
 const units = { pages: "pages", pixels: "pixels", textCharacters: "characters", archiveEntries: "entries" };
 

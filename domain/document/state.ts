@@ -11,7 +11,15 @@ export type Source = Readonly<{ file: string; stamp: string }> | Readonly<{ pare
 /** The job that alone may work on a document, and the ingest run that it belongs to. */
 export type Claim = Readonly<{ job: string; run: number }>;
 
-type Text = Readonly<{ content: ContentRange; mediaType: string; method: string; extractor: string; children: number }>;
+/** `gaps` says which pages or sheets could not be read, and why. */
+type Text = Readonly<{
+  content: ContentRange;
+  mediaType: string;
+  method: string;
+  extractor: string;
+  children: number;
+  gaps?: string;
+}>;
 /** `heads` and `taxonomy` are versions: the pack's own, or those of the partition. */
 export type Labelling = Readonly<{ content: ContentRange; pack: string; heads: string; taxonomy: string }>;
 /** A text that cites nothing has no content here. */

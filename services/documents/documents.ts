@@ -57,7 +57,7 @@ const storableText = z.string().refine(isStorableText, "It holds NUL or broken U
 const viewOf = (origin: Origin, row: DocumentRow): DocumentView => ({
   ...locate(origin, row.path, row),
   status: row.state.status,
-  reason: row.state.unread?.reason,
+  reason: row.state.unread?.reason ?? row.state.text?.gaps,
   date: row.date,
   messageType: row.labels?.messageType?.name ?? null,
   persons: row.labels?.persons.map(({ name, role }) => ({ name, role })) ?? [],

@@ -15,7 +15,9 @@ async function unpackAll({ extractor }: Host, bytes: Uint8Array, password: strin
   const hashes = new Set<string>();
   const isNew = (one: Attachment) => hashes.size < hashes.add(sha256Of(one.bytes)).size;
   let level = (await extractor.unpack(bytes, password)).filter(isNew);
-  if (await extractor.excessIn(level, NESTING_MAX)) return hashes;
+  const confined = await extractor.confine(level, NESTING_MAX);
+  if ("excess" in confined) return hashes;
+  level = [...confined.attachments];
   for (let depth = 1; depth <= NESTING_MAX; depth++) {
     const below: Attachment[] = [];
     for (const one of level) below.push(...(await extractor.unpack(one.bytes)).filter(isNew));

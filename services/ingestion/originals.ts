@@ -8,6 +8,7 @@ import { presentSources } from "../../projections/source-queries.ts";
 import type { Host } from "../host.ts";
 import type { Attachment } from "../ports/extractor.ts";
 import type { ContainerReader } from "../ports/storage.ts";
+import { NESTING_MAX } from "./run.ts";
 
 const HANDED_OVER_BYTES_MAX = 256 * 2 ** 20;
 
@@ -79,10 +80,14 @@ export class Originals {
       state && !below.includes(parent) ? await this.find(container, parent, state, [...below, path]) : CHANGED;
     if ("problem" in holder) return holder;
     const password = state?.password && (await this.#host.readSecret(state.password));
-    const attachments = (await this.#host.extractor.unpack(holder.bytes, password)).map((one) => ({
-      ...one,
-      sha256: sha256Of(one.bytes),
-    }));
+    const { extractor } = this.#host;
+    const hashed = (files: readonly Attachment[]) => files.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
+    let attachments = hashed(await extractor.unpack(holder.bytes, password));
+    if (!attachments.some(({ sha256 }) => sha256 === idOf(path))) {
+      // It may stand in for one that was set aside.
+      const confined = await extractor.confine(attachments, NESTING_MAX);
+      if ("attachments" in confined) attachments = hashed(confined.attachments);
+    }
     const place = attachments.findIndex(({ sha256 }) => sha256 === idOf(path));
     this.handOver(collection, attachments.slice(place + 1));
     return attachments[place] ?? CHANGED;

@@ -123,10 +123,12 @@ class Reading {
       };
     }
     // The outermost file answers for all its levels, before any of them becomes a document.
-    const excess = depth === 0 ? await extractor.excessIn(extraction.attachments, NESTING_MAX) : undefined;
-    if (excess) return { type: "DocumentUnread", status: "failed", reason: excess, extractor: extractor.version };
-    const { text, pageStarts, lineBoxes, mediaType, method } = extraction;
-    const attachments = extraction.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
+    const confined = depth === 0 ? await extractor.confine(extraction.attachments, NESTING_MAX) : extraction;
+    if ("excess" in confined) {
+      return { type: "DocumentUnread", status: "failed", reason: confined.excess, extractor: extractor.version };
+    }
+    const { text, pageStarts, lineBoxes, mediaType, method, gaps } = extraction;
+    const attachments = confined.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
     ingestion.originals.handOver(this.#run.collection, attachments);
     this.#content = {
       text,
@@ -142,6 +144,7 @@ class Reading {
       method,
       extractor: extractor.version,
       children: attachments.length,
+      ...(gaps && { gaps }),
     };
   }
 

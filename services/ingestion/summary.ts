@@ -10,8 +10,11 @@ import type { Host } from "../host.ts";
 import { walkedPages } from "./ingest-job.ts";
 import { prefixOf } from "./run.ts";
 
-/** A file or attachment that gave no text. `skipped` is for one that could not even be opened, and has no document. */
-export type Problem = Readonly<{ path: string; status: UnreadStatus | "skipped"; reason: string }>;
+/**
+ * A file or attachment that gave no text, or with `partial`, not all of it. `skipped` is for one that could not even be
+ * opened, and has no document.
+ */
+export type Problem = Readonly<{ path: string; status: UnreadStatus | "partial" | "skipped"; reason: string }>;
 
 export type IngestSummary = Readonly<{
   /** Below the root, or reached from there by references. */
@@ -44,10 +47,8 @@ async function problemsOf(host: Host, origin: Origin, collection: string, root: 
     }),
   );
   for await (const row of rows) {
-    const { unread } = row.state;
-    if (unread)
-      for (const path of placesOf(locate(origin, row.path, row)))
-        problems.push({ path, status: unread.status, reason: unread.reason });
+    const { status, reason } = row.state.unread ?? { status: "partial" as const, reason: row.state.text?.gaps ?? "" };
+    for (const path of placesOf(locate(origin, row.path, row))) problems.push({ path, status, reason });
   }
   return problems.sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -1,7 +1,12 @@
 import type { LineBox } from "../../domain/document/box.ts";
 
-/** A file inside another: a mail's attachment, or an entry of an archive. */
+/**
+ * A file inside another: a mail's attachment, or an entry of an archive. One that cannot be unpacked has a stand-in
+ * for its bytes, and extracting that gives the reason.
+ */
 export type Attachment = Readonly<{ name: string; bytes: Uint8Array }>;
+
+export type Confined = Readonly<{ attachments: readonly Attachment[] } | { excess: string }>;
 
 export type Extraction = Readonly<{
   /** Found from the content. */
@@ -20,6 +25,8 @@ export type Extraction = Readonly<{
         lineBoxes?: readonly LineBox[];
         /** What read it, such as `local:pdf` or `local:pdf+ocr`. */
         method: string;
+        /** Which pages or sheets could not be read, and why. Like a `reason`, it never quotes the document. */
+        gaps?: string | undefined;
       }>
     | Readonly<{
         status: "no-text" | "needs-password" | "unsupported" | "failed";
@@ -46,8 +53,8 @@ export interface Extractor {
   /** The attachments that `extract` gives for these bytes, without reading any text. */
   unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]>;
 
-  /** Why a file with these attachments is too much to take in, given all that is nested in them, if it is. */
-  excessIn(attachments: readonly Attachment[], depthMax: number): Promise<string | undefined>;
+  /** Sets aside each attachment that has too much nested in it, or says why they are too much together. */
+  confine(attachments: readonly Attachment[], depthMax: number): Promise<Confined>;
 
   /** A picture as a small upright JPEG without metadata, which a model can be given. Nothing if it cannot be decoded. */
   thumbnail(bytes: Uint8Array): Promise<Uint8Array | undefined>;

@@ -162,7 +162,7 @@ test("a file that hangs its parser costs only itself, and is not tried again", a
   expect(await impatient.ingest(folder)).toEqual({ ...first, parsed: 0 });
 });
 
-test("a file whose levels together pass a limit is refused whole, as one document", async () => {
+test("a file whose levels together pass a limit is refused as one document, and costs no neighbour", async () => {
   const mailbox = (n: number) =>
     `From a@example.com Mon Jan  1 00:00:00 2024\nFrom: a@example.com\nSubject: ${n}\n\nHi\n\n`.repeat(10_000);
   const zeros = (n: number) => zipOf({ [`zeros-${n}`]: Buffer.alloc(5 * MiB) });
@@ -170,14 +170,19 @@ test("a file whose levels together pass a limit is refused whole, as one documen
   const { counts, problems } = await ingest(
     scratchFolder({
       "many.zip": zipOf(Object.fromEntries(range(10).map((n) => [`${n}.mbox`, mailbox(n)]))),
-      "large.zip": zipOf({ "mail.eml": mailWith(range(3).map(zeros)) }),
+      "large.zip": zipOf({ "mail.eml": mailWith(range(3).map(zeros)), "beside.txt": "Beside it." }),
+      "several.zip": zipOf(
+        Object.fromEntries(range(4).map((n) => [`${n}.eml`, mailWith(range(3).map((m) => zeros(3 * n + m)))])),
+      ),
     }),
   );
   expect(problems).toEqual({
     "many.zip": "failed: With all that is nested in it, the file holds more than 100,000 files.",
-    "large.zip": "failed: With all that is nested in it, the file expands to more than 12 MiB.",
+    "large.zip › mail.eml":
+      "failed: With all that is nested in it, the file is past the limit on files or on expanded size.",
+    "several.zip": "failed: With all that is nested in it, the file expands to more than 12 MiB.",
   });
-  expect(counts).toMatchObject({ documents: 2, parsed: 2 });
+  expect(counts).toMatchObject({ documents: 5, parsed: 5 });
 });
 
 test("copies count once towards those limits, and only what lies too deep fails", async () => {

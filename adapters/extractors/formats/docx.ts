@@ -10,24 +10,27 @@ type Element = Readonly<{ type: string; value?: string; checked?: boolean; child
 const obstructiveTags =
   /<\/?(?:w:fldSimple|w:dir|w:bdo|v:oval|w:hyperlink|a:blip|v:imagedata)(?:\s(?:"[^"]*"|[^">])*|\/)?>/g;
 
-export async function read({ bytes }: Source): Promise<Content> {
+export async function read({ bytes, gaps }: Source): Promise<Content> {
   const file = openWithinLimits(bytes);
   const mainPath = mainPathOf(file) || "word/document.xml";
   const related = file.relationships(mainPath);
   const pathsOf = (...kinds: string[]) =>
     kinds.flatMap((wanted) => related.filter(({ kind }) => kind === wanted).map(({ path }) => path));
-  // Sections often repeat one header.
-  const textsOf = (...kinds: string[]) => [
-    ...new Set(pathsOf(...kinds).map((path) => markupToText(file.xml(path), officeOpenXml))),
-  ];
+  async function textsOf(...kinds: string[]) {
+    const texts = pathsOf(...kinds).map((path) =>
+      gaps.attempt("a header, footer, note or chart", () => markupToText(file.wholeXml(path), officeOpenXml)),
+    );
+    // Sections often repeat one header.
+    return [...new Set(await Promise.all(texts))];
+  }
 
   const xml = file.xml(mainPath);
   const flow = await flowOf(xml);
   const body = paragraphs([flow, boxesMissingFrom(flow, xml)]);
   const pictures = body.trim() ? [] : pathsOf("image").flatMap((path) => file.part(path) ?? []);
   const pasted = pictures.length > 0 ? await (await load(import("./image.ts"))).textOfPictures(pictures) : "";
-  const rest = textsOf("diagramData", "chart", "footnotes", "endnotes", "comments", "footer");
-  return { body: paragraphs([...textsOf("header"), body, pasted, ...rest]), usedOcr: pictures.length > 0 };
+  const rest = await textsOf("diagramData", "chart", "footnotes", "endnotes", "comments", "footer");
+  return { body: paragraphs([...(await textsOf("header")), body, pasted, ...rest]), usedOcr: pictures.length > 0 };
 }
 
 /** mammoth finds a text box only in the legacy form that Word saves beside the modern one. Others save just that. */

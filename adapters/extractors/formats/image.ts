@@ -1,8 +1,10 @@
 import sharp, { type Sharp } from "sharp";
 import { HeddleError } from "../../../domain/errors.ts";
+import { readPages } from "../gaps.ts";
 import { type Bitmap, ocrPixelsMax, toBitmap } from "../ocr/bitmap.ts";
 import { createOcr, type Ocr } from "../ocr/ocr.ts";
-import { type Content, enforce, type Line, load, paragraphs, type Source } from "../reader.ts";
+import { type Content, DAMAGED, enforce, type Line, load, paragraphs, type Source, Unreadable } from "../reader.ts";
+import { upToBrokenLink } from "./tiff.ts";
 
 /** Letters in a smaller picture, such as a screenshot, are too few pixels high for Tesseract. */
 const longSideMin = 1600;
@@ -14,8 +16,12 @@ const photoContrastMin = 8;
 // Scanners write files that libvips warns about, and the pixel limit is enforced here, with its reason.
 const lenient = { failOn: "error", limitInputPixels: false, autoOrient: true } as const;
 
-export async function read({ bytes }: Source): Promise<Content> {
-  return { body: await pagesOf(bytes), usedOcr: true };
+export async function read(source: Source): Promise<Content> {
+  const shortened = upToBrokenLink(source.bytes);
+  const { count, read } = await framesOf(shortened ?? source.bytes);
+  const body = await readPages(source, count, read);
+  if (shortened) source.gaps.add(`page ${count + 1} onwards`, new Unreadable("failed", DAMAGED));
+  return { body, usedOcr: true };
 }
 
 /** For pictures inside a document. One that cannot be decoded, such as a vector drawing, has no text. */
@@ -43,16 +49,21 @@ export async function thumbnailOf(bytes: Buffer): Promise<Uint8Array | undefined
   return channels.some(({ stdev }) => stdev >= photoContrastMin) ? jpeg : undefined;
 }
 
-async function pagesOf(bytes: Buffer): Promise<Line[][]> {
+async function framesOf(bytes: Buffer): Promise<{ count: number; read(number: number): Promise<Line[]> }> {
   const ocr = createOcr();
-  if (isBmp(bytes)) return [await linesOf(await decodeBmp(bytes), ocr)];
+  if (isBmp(bytes)) return { count: 1, read: async () => linesOf(await decodeBmp(bytes), ocr) };
   const { format, pages = 1 } = await sharp(bytes, lenient).metadata();
   // The further frames of other formats are an animation.
-  const pageCount = format === "tiff" ? pages : 1;
-  enforce("pages", pageCount);
-  const found: Line[][] = [];
-  for (let page = 0; page < pageCount; page++) found.push(await linesOf(sharp(bytes, { ...lenient, page }), ocr));
-  return found;
+  const count = format === "tiff" ? pages : 1;
+  return { count, read: (number) => linesOf(sharp(bytes, { ...lenient, page: number - 1 }), ocr) };
+}
+
+async function pagesOf(bytes: Buffer): Promise<Line[][]> {
+  const { count, read } = await framesOf(bytes);
+  enforce("pages", count);
+  const pages: Line[][] = [];
+  for (let number = 1; number <= count; number++) pages.push(await read(number));
+  return pages;
 }
 
 async function linesOf(image: Sharp, ocr: Ocr): Promise<Line[]> {

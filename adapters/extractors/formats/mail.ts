@@ -2,13 +2,21 @@ import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { type AddressObject, type EmailAddress, MailParser } from "mailparser";
 import type { Attachment } from "../../../services/ports/extractor.ts";
+import { limits } from "../limits.ts";
 import type { Content, Source } from "../reader.ts";
 import { fullerBody, mailbox, messageText } from "./message.ts";
 
 type MimeNode = { root: boolean; filename: string | false; disposition: string | false; charset: string | false };
 
 // `ignoreEmbedded` keeps a forwarded message whole, as an attachment, even when it is marked inline.
-const options = { skipTextToHtml: true, skipTextLinks: true, ignoreEmbedded: true };
+const options = {
+  skipTextToHtml: true,
+  skipTextLinks: true,
+  ignoreEmbedded: true,
+  // By default, one part with an overlong header, or a thousand parts, would end the whole mail.
+  maxHeadSize: limits.fileBytes,
+  maxChildNodes: limits.nestedFiles,
+};
 
 function createParser(defaultCharset: string): MailParser {
   const parser = new MailParser(options);
@@ -41,7 +49,7 @@ async function parse(bytes: Buffer) {
   return { headers: parser.headers || new Map(), headerLines: parser.headerLines || [], bodies, attachments };
 }
 
-export async function read({ bytes }: Source): Promise<Content> {
+export async function read({ bytes, gaps }: Source): Promise<Content> {
   const { headers, headerLines, bodies, attachments } = await parse(bytes);
   const asWritten = (key: string) => headerLines.find((line) => line.key === key)?.line.slice(key.length + 1);
   const shown = {
@@ -54,7 +62,8 @@ export async function read({ bytes }: Source): Promise<Content> {
   };
   // For a mail in HTML alone, mailparser's own text is wrapped and has its headings in capitals.
   const plain = /^\s*text\/html/i.test(asWritten("content-type") ?? "") ? "" : (bodies.text ?? "");
-  return { body: messageText(shown, await fullerBody(plain, bodies.html || undefined)), attachments };
+  const body = await gaps.attempt("the body", () => fullerBody(plain, bodies.html || undefined));
+  return { body: messageText(shown, body ?? plain), attachments };
 }
 
 export const unpack = async ({ bytes }: Source) => (await parse(bytes)).attachments;

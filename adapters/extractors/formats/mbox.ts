@@ -1,12 +1,23 @@
 import type { Attachment } from "../../../services/ports/extractor.ts";
+import { envelopeLine } from "../identify.ts";
 import { type Content, enforce, type Source } from "../reader.ts";
 import * as mail from "./mail.ts";
 
+/**
+ * A message starts after a blank line, an envelope line with its date, and a header. Two of the three are enough, so
+ * that a message which is cut short or garbled does not run into its neighbour.
+ */
+const boundary = new RegExp(
+  [
+    /^\s*[^\n]*\n/.source,
+    /\n\r?\nFrom \S+ +\w{3} \w{3} [^\n]*\n(?=[\w-]+:)/.source,
+    `\\n\\r?\\n${envelopeLine.source}`,
+    `\\n${envelopeLine.source}(?=[\\w-]+:)`,
+  ].join("|"),
+);
+
 function messagesOf(bytes: Buffer): Buffer[] {
-  const messages = bytes
-    .toString("latin1")
-    .split(/(?:^[^\n]*|\n\r?\nFrom \S+ +\w{3} \w{3} [^\n]*)\n(?=[\w-]+:)/)
-    .slice(1);
+  const messages = bytes.toString("latin1").split(boundary).slice(1);
   enforce("archiveEntries", messages.length);
   return messages.map((message) => Buffer.from(message, "latin1"));
 }

@@ -1,8 +1,7 @@
 import { decompressRTF } from "@kenjiuno/decompressrtf";
 import msgreader, { type FieldsData } from "@kenjiuno/msgreader";
 import iconv from "iconv-lite";
-import type { Attachment } from "../../../services/ports/extractor.ts";
-import type { Content, Source } from "../reader.ts";
+import type { Content, Files, Source } from "../reader.ts";
 import { fullerBody, mailbox, messageText } from "./message.ts";
 import { rtfToText } from "./rtf.ts";
 import { decode } from "./text.ts";
@@ -44,7 +43,7 @@ const ansiCodePageFor: Readonly<Record<number, number>> = {
   65001: 1252,
 };
 
-export async function read({ bytes }: Source): Promise<Content> {
+export async function read({ bytes, gaps }: Source): Promise<Content> {
   const message = open(bytes);
   const { fields } = message;
   const recipients = (kind: "to" | "cc") =>
@@ -59,7 +58,8 @@ export async function read({ bytes }: Source): Promise<Content> {
     Date: fields.clientSubmitTime ?? fields.messageDeliveryTime,
     Subject: fields.subject,
   };
-  return { body: messageText(headers, await bodyOf(fields)), attachments: attachmentsOf(message) };
+  const body = await gaps.attempt("the body", () => bodyOf(fields));
+  return { body: messageText(headers, body ?? fields.body ?? ""), attachments: attachmentsOf(message) };
 }
 
 export const unpack = ({ bytes }: Source) => attachmentsOf(open(bytes));
@@ -74,11 +74,16 @@ async function bodyOf({ body = "", bodyHtml, html, internetCodepage, compressedR
   return text.trim() || !compressedRtf ? text : rtfToText(Buffer.from(decompressRTF([...compressedRtf])));
 }
 
-const attachmentsOf = ({ reader, fields }: ReturnType<typeof open>): Attachment[] =>
+const attachmentsOf = ({ reader, fields }: ReturnType<typeof open>): Files =>
   (fields.attachments ?? [])
     // A link to a file, or an embedded OLE object, has no bytes of its own.
     .filter((attachment) => attachment.dataId !== undefined || attachment.innerMsgContent)
     .map((attachment, index) => {
-      const { fileName, content } = reader.getAttachment(attachment);
-      return { name: fileName || attachment.fileNameShort || `attachment-${index + 1}`, bytes: content };
+      const name = attachment.fileName || attachment.fileNameShort || `attachment-${index + 1}`;
+      try {
+        const { fileName, content } = reader.getAttachment(attachment);
+        return { name: fileName || name, bytes: content };
+      } catch {
+        return { name, fault: "damaged" };
+      }
     });

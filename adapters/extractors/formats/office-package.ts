@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
-import { enforce, Unreadable } from "../reader.ts";
+import { DAMAGED, enforce, Unreadable } from "../reader.ts";
 
 export type OfficePackage = ReturnType<typeof openPackage>;
 type Relationship = Readonly<{ id: string; kind: string; path: string }>;
@@ -23,10 +23,21 @@ function openPackage(bytes: Uint8Array) {
     part,
     xml,
 
+    /** Throws if the part is missing or cut short, which a lenient parser would take for one with less text. */
+    wholeXml(path: string): string {
+      const content = part(path);
+      if (!content || !isWholeXml(content)) throw new Unreadable("failed", DAMAGED);
+      return new TextDecoder().decode(content);
+    },
+
     /** Finding a part takes a pass over the directory, so a reader of very many asks for them all at once. */
     inflate(paths: RegExp): void {
-      const parts = unzipSync(bytes, { filter: ({ name }) => paths.test(name) });
-      for (const [path, content] of Object.entries(parts)) inflated.set(path, content);
+      try {
+        const parts = unzipSync(bytes, { filter: ({ name }) => paths.test(name) });
+        for (const [path, content] of Object.entries(parts)) inflated.set(path, content);
+      } catch {
+        // The damaged part fails again when it is read, and then alone.
+      }
     },
 
     /** What a part refers to, or with an empty path, what the package does. */
@@ -49,6 +60,13 @@ export function openWithinLimits(bytes: Uint8Array): OfficePackage {
     throw new Unreadable("needs-password", "Encrypted OpenDocument files are not read. Save it without a password.");
   }
   return opened;
+}
+
+/** Whether the root element is closed. */
+export function isWholeXml(bytes: Uint8Array): boolean {
+  const xml = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const [, root, isEmpty] = /<([\w:.-]+)[^>]*?(\/?)>/.exec(xml.toString("latin1", 0, 65_536)) ?? [];
+  return Boolean(isEmpty) || xml.lastIndexOf(`</${root}`) >= 0;
 }
 
 export function forEachElement(xml: string, visit: (name: string, attributes: Record<string, string>) => void): void {

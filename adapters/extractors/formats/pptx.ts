@@ -1,5 +1,5 @@
-import { reportProgress } from "../pool/serve.ts";
-import { type Content, enforce, type Line, type Source } from "../reader.ts";
+import { readPages } from "../gaps.ts";
+import type { Content, Line, Source } from "../reader.ts";
 import { markupToText, officeOpenXml } from "./markup.ts";
 import { forEachElement, openWithinLimits } from "./office-package.ts";
 
@@ -9,8 +9,8 @@ const vocabulary = { ...officeOpenXml, skipped: [...officeOpenXml.skipped, "fld"
 const partsWithText = ["diagramData", "chart", "notesSlide", "comments"];
 
 /** A slide is a page: its shapes, then its diagrams, charts and speaker's notes. */
-export function read({ bytes }: Source): Content {
-  const file = openWithinLimits(bytes);
+export async function read(source: Source): Promise<Content> {
+  const file = openWithinLimits(source.bytes);
   file.inflate(/\.(?:xml|rels)$/);
   const pathById = new Map(file.relationships(presentationPath).map(({ id, path }) => [id, path]));
   const slidePaths: string[] = [];
@@ -18,16 +18,17 @@ export function read({ bytes }: Source): Content {
     const path = name.endsWith("sldId") && pathById.get(attributes["r:id"] ?? "");
     if (path) slidePaths.push(path);
   });
-  enforce("pages", slidePaths.length);
 
-  const linesOf = (slidePath: string): Line[] => {
-    reportProgress();
+  async function linesOf(number: number): Promise<Line[]> {
+    const slidePath = slidePaths[number - 1] ?? "";
     const related = file.relationships(slidePath);
     const paths = partsWithText.flatMap((wanted) => related.filter(({ kind }) => kind === wanted));
-    return [slidePath, ...paths.map(({ path }) => path)].map((path) => ({
-      text: markupToText(file.xml(path), vocabulary),
-      startsParagraph: true,
-    }));
-  };
-  return { body: slidePaths.map(linesOf) };
+    const lines: Line[] = [];
+    for (const path of [slidePath, ...paths.map(({ path }) => path)]) {
+      const text = await source.gaps.attempt(`page ${number}`, () => markupToText(file.wholeXml(path), vocabulary));
+      lines.push({ text: text ?? "", startsParagraph: true });
+    }
+    return lines;
+  }
+  return { body: await readPages(source, slidePaths.length, linesOf) };
 }

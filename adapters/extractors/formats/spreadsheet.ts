@@ -1,22 +1,42 @@
 import { type CellObject, read as readWorkbook, SSF, set_cptable, type WorkSheet } from "@e965/xlsx";
 import * as codePages from "@e965/xlsx/dist/cpexcel.full.mjs";
+import { zipSync } from "fflate";
 import { reportProgress } from "../pool/serve.ts";
-import { type Content, paragraphs, type Source } from "../reader.ts";
-import { openWithinLimits } from "./office-package.ts";
+import { type Content, DAMAGED, load, paragraphs, type Source, Unreadable } from "../reader.ts";
+import { isWholeXml, openWithinLimits } from "./office-package.ts";
 
 set_cptable(codePages);
 
+const sheetPart = /^xl\/worksheets\/[^/]+\.xml$/;
+/** A workbook can be read without these. Without any other part, its cells might be read wrongly. */
+const separablePart = /^xl\/worksheets\/[^/]+$|^(?:xl\/(?:media|embeddings|printerSettings)|Pictures|Thumbnails)\//;
+
+/** SheetJS checks no checksum, fails on any bad part, and takes a sheet that is cut short for an empty one. */
+async function soundPartsOf(source: Source): Promise<Uint8Array> {
+  openWithinLimits(source.bytes);
+  const parts: Record<string, Uint8Array> = {};
+  for (const part of await (await load(import("./zip.ts"))).unpack(source)) {
+    if ("bytes" in part && (!sheetPart.test(part.name) || isWholeXml(part.bytes))) parts[part.name] = part.bytes;
+    else if (!separablePart.test(part.name)) throw new Unreadable("failed", DAMAGED);
+  }
+  return Buffer.from(zipSync(parts, { level: 0 }).buffer);
+}
+
 /** Each sheet is its name, then a line for each row, with tabs between the cells. */
-export function read({ bytes }: Source): Content {
-  if (bytes.toString("latin1", 0, 2) === "PK") openWithinLimits(bytes);
+export async function read(source: Source): Promise<Content> {
+  const bytes = source.bytes.toString("latin1", 0, 2) === "PK" ? await soundPartsOf(source) : source.bytes;
   const workbook = readWorkbook(bytes, { dense: true, cellNF: true, cellHTML: false, cellFormula: false });
   const date1904 = workbook.Workbook?.WBProps?.date1904 ?? false;
-  const sheets = workbook.SheetNames.map((name) => {
-    reportProgress();
-    const rows = rowsOf(workbook.Sheets[name] ?? {}, date1904);
-    return rows.length > 0 ? [name, ...rows].join("\n") : "";
-  });
-  return { body: paragraphs(sheets) };
+  const sheets = workbook.SheetNames.map((name, index) =>
+    source.gaps.attempt(`sheet ${index + 1}`, () => {
+      reportProgress();
+      const sheet = workbook.Sheets[name];
+      if (!sheet) throw new Unreadable("failed", DAMAGED);
+      const rows = rowsOf(sheet, date1904);
+      return rows.length > 0 ? [name, ...rows].join("\n") : "";
+    }),
+  );
+  return { body: paragraphs(await Promise.all(sheets)) };
 }
 
 function rowsOf(sheet: WorkSheet, date1904: boolean): string[] {

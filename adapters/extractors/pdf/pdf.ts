@@ -3,12 +3,12 @@ import { dirname } from "node:path";
 import type { PDFDocumentProxy, PDFPageProxy } from "pdfjs-dist";
 import { union } from "../../../domain/document/box.ts";
 import type { Attachment } from "../../../services/ports/extractor.ts";
+import { readPages } from "../gaps.ts";
 import { limits } from "../limits.ts";
-import { reportProgress } from "../pool/serve.ts";
-import { type BoxedLine, type Content, enforce, load, locked, type Source } from "../reader.ts";
+import { type BoxedLine, type Content, DAMAGED, load, locked, type Source, Unreadable } from "../reader.ts";
 import { annotationsOf } from "./annotations.ts";
 import { linesOf, type TextRun } from "./layout.ts";
-import { getDocument, VerbosityLevel, worker } from "./pdfjs.ts";
+import { getDocument, VerbosityLevel, withWarnings, worker } from "./pdfjs.ts";
 import { mayHavePictures, regionToOcr } from "./pictures.ts";
 import type { Scanner } from "./scan.ts";
 
@@ -21,7 +21,7 @@ async function withDocument<Result>(source: Source, use: (pdf: PDFDocumentProxy)
     worker,
     isEvalSupported: false,
     maxImageSize: limits.pixels,
-    verbosity: VerbosityLevel.ERRORS,
+    verbosity: VerbosityLevel.WARNINGS,
     cMapUrl: `${pdfjsFolder}/cmaps/`,
     standardFontDataUrl: `${pdfjsFolder}/standard_fonts/`,
     wasmUrl: `${pdfjsFolder}/wasm/`,
@@ -35,29 +35,72 @@ async function withDocument<Result>(source: Source, use: (pdf: PDFDocumentProxy)
   }
 }
 
-export const read = (source: Source): Promise<Content> =>
-  withDocument(source, async (pdf) => {
-    enforce("pages", pdf.numPages);
-    const hasPictures = mayHavePictures(source.bytes);
-    const pages: BoxedLine[][] = [];
-    let scan: Scanner | undefined;
-    for (let number = 1; number <= pdf.numPages; number++) {
-      const page = await pdf.getPage(number);
-      const viewport = page.getViewport({ scale: 1 });
-      const [drawn, filledIn] = await Promise.all([textLayerOf(page), annotationsOf(page)]);
-      const lines = linesOf(drawn, filledIn, viewport);
-      const hasText = drawn.some(({ str }) => str.trim());
+/** The warnings by which pdf.js tells that it has dropped some of a page. */
+const losses: readonly (readonly [warning: RegExp, reason: string])[] = [
+  [/exceeded maximum allowed size/, `A picture has more than ${limits.pixels.toLocaleString("en")} pixels.`],
+  [
+    /Invalid stream|Filter ".*" is not supported|Unable to decode image|ignoring (?:errors during|sub-stream|XObject)/,
+    DAMAGED,
+  ],
+];
+
+export async function read(source: Source): Promise<Content> {
+  let hasBrokenTree = false;
+  const hear = (warning: string) => {
+    hasBrokenTree ||= warning.includes("invalid /Pages tree");
+  };
+  return withWarnings(hear, () =>
+    withDocument(source, async (pdf) => {
+      const mended =
+        hasBrokenTree && (await (await load(import("./mend.ts"))).mendPageTree(source).catch(() => undefined));
+      if (!mended || mended.lost.length === 0) return contentOf(source, pdf, pdf);
+      for (const number of mended.lost) source.gaps.add(`page ${number}`, new Unreadable("failed", DAMAGED));
+      return withDocument({ ...source, bytes: mended.bytes }, (pages) => contentOf(source, pdf, pages));
+    }),
+  );
+}
+
+/** `pages` is the file itself, or its mended copy. */
+async function contentOf(source: Source, pdf: PDFDocumentProxy, pages: PDFDocumentProxy): Promise<Content> {
+  const { gaps } = source;
+  const hasPictures = mayHavePictures(source.bytes);
+  let scan: Scanner | undefined;
+  async function linesOn(page: PDFPageProxy): Promise<BoxedLine[]> {
+    const viewport = page.getViewport({ scale: 1 });
+    const part = `page ${page.pageNumber}`;
+    const [drawn, filledIn = []] = await Promise.all([
+      textLayerOf(page),
+      gaps.attempt(part, () => annotationsOf(page)),
+    ]);
+    const lines = linesOf(drawn, filledIn, viewport);
+    const hasText = drawn.some(({ str }) => str.trim());
+    await gaps.attempt(part, async () => {
       const region = hasPictures || !hasText ? await regionToOcr(page, hasText ? lines : []) : undefined;
-      if (region) {
-        scan ??= (await load(import("./scan.ts"))).createScanner();
-        insertByHeight(lines, await scan(page, region, hasText ? lines : []));
-      }
-      pages.push(lines);
-      page.cleanup();
-      reportProgress();
-    }
-    return { body: pages, usedOcr: scan !== undefined, attachments: await attachmentsOf(pdf) };
+      if (!region) return;
+      scan ??= (await load(import("./scan.ts"))).createScanner();
+      insertByHeight(lines, await scan(page, region, hasText ? lines : []));
+    });
+    page.cleanup();
+    return lines;
+  }
+  const body = await readPages(source, pages.numPages, (number) => {
+    const hear = (warning: string) => {
+      const [, reason] = losses.find(([pattern]) => pattern.test(warning)) ?? [];
+      if (reason) gaps.add(`page ${number}`, new Unreadable("failed", reason));
+    };
+    return withWarnings(hear, async () => linesOn(await pages.getPage(number)));
   });
+  if (await isXfaForm(pdf)) gaps.add("the form", new Unreadable("unsupported", "Forms in XFA alone are not read."));
+  const attachments = await gaps.attempt("the embedded files", () => attachmentsOf(pdf));
+  return { body, usedOcr: scan !== undefined, attachments };
+}
+
+/** Such a file has one page, which only says to open it in another program. */
+async function isXfaForm(pdf: PDFDocumentProxy): Promise<boolean> {
+  const metadata = pdf.numPages === 1 ? await pdf.getMetadata().catch(() => undefined) : undefined;
+  const info: { IsXFAPresent?: boolean; IsAcroFormPresent?: boolean } = metadata?.info ?? {};
+  return info.IsXFAPresent === true && !info.IsAcroFormPresent;
+}
 
 export const unpack = (source: Source) => withDocument(source, attachmentsOf);
 

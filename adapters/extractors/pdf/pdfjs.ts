@@ -5,6 +5,17 @@ export const { AnnotationMode, getDocument, OPS, PDFWorker, Util, VerbosityLevel
   "pdfjs-dist/legacy/build/pdf.mjs"
 );
 /** In Node this is no thread, but the parsing half of pdf.js, loaded into this one. */
-export const worker = PDFWorker.create({ verbosity: VerbosityLevel.ERRORS });
+export const worker = PDFWorker.create({ verbosity: VerbosityLevel.WARNINGS });
 await worker.promise;
 Array.prototype.push = push;
+
+/** pdf.js goes on past a stream or picture that it cannot read, and says so only on the console. */
+export async function withWarnings<Result>(hear: (warning: string) => void, use: () => Promise<Result>) {
+  const { warn } = console;
+  console.warn = hear;
+  try {
+    return await use();
+  } finally {
+    console.warn = warn;
+  }
+}

@@ -11,10 +11,14 @@ export type PoolOptions = Budget &
     idleMsMax: number;
   }>;
 
-/** A fault is the task's own doing: it hung or killed its worker. */
-type Outcome<Result> = { result: Result } | { fault: string };
-type Death = Readonly<{ cause: "memory" | "stall" | "crash" | "interruption"; detail: string }>;
-type WorkerEvent = Readonly<{ pid?: number; stdout?: string; stderr?: string }>;
+/** A fault is the task's own doing: it hung or killed its worker, on this `page` if it was reading one. */
+type Outcome<Result> = { result: Result } | { fault: string; page?: number | undefined };
+type Death = Readonly<{
+  cause: "memory" | "stall" | "crash" | "interruption";
+  detail: string;
+  page?: number | undefined;
+}>;
+type WorkerEvent = Readonly<{ pid?: number; page?: number; stdout?: string; stderr?: string }>;
 
 /** Runs the tasks of a script that calls `serve`. Processes, since a thread's native crash would end the host. */
 export function createPool(script: string, options: PoolOptions) {
@@ -65,12 +69,14 @@ export function createPool(script: string, options: PoolOptions) {
     const pool = await start();
     refuseIfClosed();
     let pid: number | undefined;
+    let page: number | undefined;
     let lastOutput = "";
     const on = (event: WorkerEvent) => {
       if (event.pid) {
         pid = event.pid;
         busyPids.add(pid);
       }
+      page = event.page ?? page;
       lastOutput = (lastOutput + (event.stderr ?? "")).slice(-8192);
     };
     try {
@@ -81,7 +87,7 @@ export function createPool(script: string, options: PoolOptions) {
       if (pid === undefined || !message.includes("terminated Unexpectedly")) {
         return { cause: "interruption", detail: message };
       }
-      return deathOf(message, lastOutput);
+      return { ...deathOf(message, lastOutput), page };
     } finally {
       if (pid) busyPids.delete(pid);
     }
@@ -98,13 +104,14 @@ export function createPool(script: string, options: PoolOptions) {
           return "cause" in first && first.cause !== "stall" ? attempt<Result>(task, args) : first;
         });
         if ("result" in outcome) return outcome;
+        const { page } = outcome;
         switch (outcome.cause) {
           case "memory":
-            return { fault: `The parser needed more than ${mebibytes(memoryBytesMax)} of memory.` };
+            return { page, fault: `The parser needed more than ${mebibytes(memoryBytesMax)} of memory.` };
           case "stall":
-            return { fault: `The parser made no progress for ${stallMsMax / 1000} s.` };
+            return { page, fault: `The parser made no progress for ${stallMsMax / 1000} s.` };
           case "crash":
-            return { fault: `The parser crashed (${outcome.detail}).` };
+            return { page, fault: `The parser crashed (${outcome.detail}).` };
           case "interruption":
             throw new HeddleError("Unavailable", `No parser could be run. Check the installation. ${outcome.detail}`);
         }

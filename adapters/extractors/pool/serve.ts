@@ -10,6 +10,12 @@ export function reportProgress(): void {
   Atomics.add(shared, cells.progress, 1);
 }
 
+/** Tells the pool which page is being read, should it never end. 0 is for none. */
+export function reportPage(page: number): void {
+  reportProgress();
+  workerpool.workerEmit({ page });
+}
+
 /** Makes this process a worker of the pool that started it. */
 export function serve(tasks: Record<string, (...args: never[]) => unknown>): void {
   const budget: Budget = JSON.parse(process.argv[2] ?? "");
