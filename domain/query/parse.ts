@@ -1,7 +1,9 @@
 import { HeddleError, messageOf } from "../errors.ts";
 import { isStorableText } from "../json.ts";
 import { parsePath } from "../path.ts";
+import { futility } from "./futile.ts";
 import {
+  excludesType,
   type Field,
   type Filter,
   NODE_FIELDS,
@@ -48,9 +50,11 @@ const among = <Name extends string>(names: readonly Name[], text: string | undef
 class Parser {
   readonly #text: string;
   readonly #terms: readonly Term[];
+  readonly #nodeType: string | undefined;
 
-  constructor(text: string) {
+  constructor(text: string, nodeType: string | undefined) {
     this.#text = text;
+    this.#nodeType = nodeType;
     this.#terms = termsOf(text);
   }
 
@@ -64,8 +68,7 @@ class Parser {
     for (const term of this.#terms) {
       if (term.key === undefined) phrases.push(...this.#phrase(term));
       else if (!among(DIRECTIVES, term.key)) {
-        const anyOf = term.values.map((value) => this.#test(value));
-        const filter = { field: this.#field(term, term.key), anyOf, negated: term.negated };
+        const filter = this.#filter(term, this.#field(term, term.key));
         const place = this.#place(term, filter, scope);
         if (place) places.push(place);
         else filters.push(filter);
@@ -83,7 +86,22 @@ class Parser {
       is: this.#choice("is", ["main"]),
       context: this.#choice("context", ["search", "create"]),
       source: this.#choice("source", ["activity", "accessed"]),
+      nodeType: this.#nodeType,
     };
+  }
+
+  /** Refuses one whose verdict is the same on every node that there could be. */
+  #filter(term: Term, field: Field): Filter {
+    const anyOf = term.values.map((value) => {
+      const test = this.#test(value);
+      const holds = futility(field, test);
+      if (holds)
+        throw this.#error(value, `A node's ${field} is ${holds}. For a field of the content, write content.${field}:`);
+      return test;
+    });
+    const filter = { field, anyOf, negated: term.negated };
+    if (this.#nodeType === undefined || !excludesType(filter, this.#nodeType)) return filter;
+    throw this.#error(term, `This query finds only nodes of the type ${this.#nodeType}.`);
   }
 
   #phrase(term: Term): readonly Phrase[] {
@@ -196,5 +214,5 @@ export function parseQuery(text: string, nodeType?: string): Query {
   if (typeof text !== "string" || text.length > QUERY_LENGTH_MAX || !isStorableText(text)) {
     throw new HeddleError("InvalidQuery", `A query is text of at most ${QUERY_LENGTH_MAX} characters, without NUL.`);
   }
-  return { ...new Parser(text).query(), nodeType };
+  return new Parser(text, nodeType).query();
 }

@@ -78,7 +78,7 @@ const isNear = (path: string, anchor: string): boolean =>
 /** Only ASCII is judged here, where the database's idea of case is sure to be the same. */
 const differs = (a: string, b: string): boolean => /^[ -~]*$/.test(a + b) && a.toLowerCase() !== b.toLowerCase();
 
-const excludesType = ({ field, anyOf, negated }: Filter, nodeType: string): boolean =>
+export const excludesType = ({ field, anyOf, negated }: Filter, nodeType: string): boolean =>
   field === "nodeType" && !negated && anyOf.every((test) => test.is === "=" && differs(test.value, nodeType));
 
 export const mayFindType = (query: Query, nodeType: string): boolean =>

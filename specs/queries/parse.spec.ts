@@ -17,6 +17,11 @@ test.each([
   ["path:a//b", 5, /not a node path/],
   ["scope:near", 6, /takes exact, children/],
   ["source:email", 7, /write content.source:/],
+  ["state:open", 6, /one of Transient, Active, Rejected.*content.state:/],
+  ["-state:active|closed", 14, /one of Transient/],
+  ["version:>v2", 8, /is a number/],
+  ["createdAt:>yesterday", 10, /ISO time/],
+  ["modifiedAt:2027-03-01", 11, /ISO time/],
   ["limit:0", 6, /whole number/],
   ["limit:1 limit:2", 14, /once/],
   ["sort:a,b,c,d,e,f,g,h,i,j sort:k", 30, /at most 10/],
@@ -26,6 +31,11 @@ test.each([
   expect(() => parseQuery(text)).toThrow(problem);
   const message = expect.stringContaining(`\n  ${text}\n  ${" ".repeat(at)}^`);
   expect(() => parseQuery(text)).toThrow(expect.objectContaining({ code: "InvalidQuery", message }));
+});
+
+test("a typed query that asks for another type is refused", () => {
+  expect(() => parseQuery("nodeType:Order", "Claim")).toThrow(/only nodes of the type Claim/);
+  expect(parseQuery("nodeType:Order|claim", "Claim").filters).toHaveLength(1);
 });
 
 const text = fc.string({ unit: fc.constantFrom(...'ab :"\\|*()<>=-.,é\n', " OR ", "sort:", "path:"), minLength: 1 });
