@@ -1,5 +1,5 @@
 import { openingsOf } from "../domain/node/opening.ts";
-import type { Doubt } from "../domain/query/doubt.ts";
+import { type Doubt, isInDoubt } from "../domain/query/doubt.ts";
 import type { Slice } from "../domain/query/matches.ts";
 import { type Filter, isContent, type Query } from "../domain/query/query.ts";
 import { wantsContent } from "../domain/query/selection.ts";
@@ -43,16 +43,21 @@ function sourceTime(source: NonNullable<Query["source"]>, { actor }: Asker, bind
 
 const mayUseIndex = ({ field }: Filter): boolean => field === "nodeType" || field === "path";
 
-/** The terms that look at content. They cannot rule out a doubtful node, whose stored content a read may not give. */
-function contentConditions({ query, takes }: Slice, isDoubtful: string | undefined, bind: Bind): readonly string[] {
-  if (takes === "doubtful") return [isDoubtful ?? "false"];
-  const terms = [
-    ...query.filters.filter(({ field }) => isContent(field)).map((filter) => filterSql(filter, bind)),
-    ...query.phrases.map((phrase) => phraseSql(phrase, bind)),
+/** The terms that look at content. Those on a field in doubt cannot rule out a doubtful node. */
+function contentConditions(slice: Slice, isDoubtful: string | undefined, bind: Bind): readonly string[] {
+  const { query, takes, doubts = [] } = slice;
+  const termsThatAre = (inDoubt: boolean) => [
+    ...query.filters
+      .filter(({ field }) => isContent(field) && isInDoubt(field, doubts) === inDoubt)
+      .map((filter) => filterSql(filter, bind)),
+    ...(isInDoubt([], doubts) === inDoubt ? query.phrases : []).map((phrase) => phraseSql(phrase, bind)),
   ];
-  if (isDoubtful === undefined) return terms;
-  if (takes === "certain") return [...terms, `not ${isDoubtful}`];
-  return terms.length > 0 ? [`(${isDoubtful} or ${terms.join(" and ")})`] : [];
+  const sure = termsThatAre(false);
+  if (takes === "doubtful") return [...sure, isDoubtful ?? "false"];
+  if (isDoubtful === undefined) return sure;
+  const unsure = termsThatAre(true);
+  if (takes === "certain") return [...sure, ...unsure, `not ${isDoubtful}`];
+  return unsure.length > 0 ? [...sure, `(${isDoubtful} or ${unsure.join(" and ")})`] : sure;
 }
 
 function conditionsOf(

@@ -42,7 +42,7 @@ export class OwnQueries {
   readonly #find: Find = (slices) => {
     const nodeType = this.#type.name;
     // The host may have doubts of its own, so even a slice about which the client has none must be ready for some.
-    const none = { nodeType, lacking: [], paths: [] };
+    const none = { nodeType, fields: [], lacking: [], paths: [] };
     const doubted = slices.map((one) => ({
       ...one,
       doubts: [doubtAbout(this.#type, fieldsJudgedBy(one.query)) ?? none],
@@ -54,6 +54,7 @@ export class OwnQueries {
     const sent = slices.map(({ query, doubts: [doubt] = [], ...rest }) => ({
       ...rest,
       query: this.#texts[this.#queries.indexOf(query)],
+      fields: doubt?.fields,
       lacking: doubt?.paths === "all" ? undefined : doubt?.lacking,
     }));
     const answers = await this.#wire.call(mesh.queryCandidates, [this.#type.name, sent]);

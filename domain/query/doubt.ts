@@ -1,3 +1,4 @@
+import { isSame } from "../json.ts";
 import type { NodeType } from "../node/node-type.ts";
 import { type Rewrite, rewritesOf, type Step } from "../node/rewrites.ts";
 import { type Field, isContent, type Query } from "./query.ts";
@@ -8,6 +9,8 @@ import { type Field, isContent, type Query } from "./query.ts";
  */
 export type Doubt = Readonly<{
   nodeType: string;
+  /** The fields in doubt. Terms on any other field are judged as they are stored. */
+  fields: readonly (readonly string[])[];
   /** Those that lack one of these fields. */
   lacking: readonly (readonly Step[])[];
   /** And those at these paths. */
@@ -22,14 +25,21 @@ function overlaps(field: readonly string[], { at }: Rewrite): boolean {
 }
 
 /** The parts of the content that decide which nodes a query finds, and in which order. */
-export const fieldsJudgedBy = ({ filters, sorts, phrases }: Query): readonly (readonly string[])[] =>
-  phrases.length > 0 ? [[]] : [...filters, ...sorts].map(({ field }) => field).filter(isContent);
+export const fieldsJudgedBy = ({ filters, sorts, phrases }: Query): readonly (readonly string[])[] => [
+  ...(phrases.length > 0 ? [[]] : []),
+  ...[...filters, ...sorts].map(({ field }) => field).filter(isContent),
+];
+
+export const isInDoubt = (field: Field, doubts: readonly Doubt[]): boolean =>
+  doubts.some(({ fields }) => fields.some((one) => isSame(one, field)));
 
 /** Nothing if the type reads these fields as they are stored. */
-export function doubtAbout({ name, schema }: NodeType, fields: readonly Field[]): Doubt | undefined {
-  const rewrites = rewritesOf(schema).filter((one) => fields.some((field) => isContent(field) && overlaps(field, one)));
-  if (rewrites.length === 0) return undefined;
+export function doubtAbout({ name, schema }: NodeType, judged: readonly Field[]): Doubt | undefined {
+  const all = rewritesOf(schema);
+  const fields = judged.filter(isContent).filter((field) => all.some((rewrite) => overlaps(field, rewrite)));
+  if (fields.length === 0) return undefined;
+  const rewrites = all.filter((rewrite) => fields.some((field) => overlaps(field, rewrite)));
   return rewrites.some(({ when }) => when === "always")
-    ? { nodeType: name, lacking: [], paths: "all" }
-    : { nodeType: name, lacking: rewrites.map(({ at }) => at), paths: [] };
+    ? { nodeType: name, fields, lacking: [], paths: "all" }
+    : { nodeType: name, fields, lacking: rewrites.map(({ at }) => at), paths: [] };
 }

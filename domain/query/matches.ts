@@ -9,7 +9,7 @@ export type Slice = Readonly<{
   query: Query;
   limit: number;
   after?: readonly string[] | undefined;
-  /** Doubtful nodes pass the terms that look at content. */
+  /** Doubtful nodes pass the terms on the fields in doubt. */
   doubts?: readonly Doubt[] | undefined;
   /** Default: both. The doubtful ones alone come without regard to `sort:`, and without its keys. */
   takes?: "certain" | "doubtful" | undefined;

@@ -58,7 +58,7 @@ class Survey {
   }
 
   async #scan(following: Subscription): Promise<void> {
-    const all: Doubt = { nodeType: this.#type.name, lacking: [], paths: "all" };
+    const all: Doubt = { nodeType: this.#type.name, fields: [], lacking: [], paths: "all" };
     for (let after = ""; !following.closed; ) {
       const rows = await this.#host.readModels.query((sql) =>
         findDoubtful(sql, all, { after, limit: NODES_PER_BATCH }),

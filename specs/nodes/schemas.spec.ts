@@ -120,6 +120,8 @@ describe.each([
       "-currency:EUR": "ac",
       "currency:": "",
       eur: "bd",
+      "currency:EUR total:>2": "d",
+      "eur total:<4 sort:currency": "b",
       "address.country:CH": "bcd",
       "lines.unit:kg": "b",
       "sort:currency": "cbda",

@@ -2,7 +2,6 @@ import { from, switchMap } from "rxjs";
 import { z } from "zod";
 import { fingerprintOf } from "../../../domain/node/rewrites.ts";
 import { ADMIN_PARTITION } from "../../../domain/path.ts";
-import type { Doubt } from "../../../domain/query/doubt.ts";
 import { parseQuery } from "../../../domain/query/parse.ts";
 import { SYNCED_MATCHES_MAX } from "../../../domain/query/result.ts";
 import { asType, typeNamed } from "./nodes.ts";
@@ -19,6 +18,7 @@ const slice = z.object({
   limit: count.min(1).max(SYNCED_MATCHES_MAX + 1),
   after: texts.optional(),
   takes: z.enum(["certain", "doubtful"]).optional(),
+  fields: z.array(texts).max(600).default([]).describe("The fields in doubt, each as its keys. No keys mean all text."),
   lacking: z
     .array(z.array(step).min(1).max(100))
     .max(5_000)
@@ -57,15 +57,13 @@ export const mesh = {
     isConfidential: true,
     async run(caller, { nodeType, slices }) {
       const type = await typeNamed(caller, nodeType);
-      const doubtOf = (lacking: Doubt["lacking"] | undefined): Doubt =>
-        lacking ? { nodeType, lacking, paths: [] } : { nodeType, lacking: [], paths: "all" };
       return caller.host.queryCandidates(
         caller.origin,
         type,
-        slices.map(({ query, lacking, ...rest }) => ({
+        slices.map(({ query, fields, lacking, ...rest }) => ({
           ...rest,
           query: parseQuery(query, nodeType),
-          doubts: [doubtOf(lacking)],
+          doubts: [{ nodeType, fields, lacking: lacking ?? [], paths: lacking ? [] : "all" }],
         })),
       );
     },
