@@ -48,8 +48,10 @@ const submitted = (id: string, text: string, author: string): ThreadEvent => ({
   message: { id, role: "user", text, author },
 });
 
-const holds = ({ messages, pending }: Thread, id: string): boolean =>
-  messages.some((message) => message.id === id) || pending.some((message) => message.id === id);
+const hasHad = ({ messages, pending, deletedIds = [] }: Thread, id: string): boolean =>
+  deletedIds.includes(id) ||
+  messages.some((message) => message.id === id) ||
+  pending.some((message) => message.id === id);
 
 function end(state: Thread, { end, error }: Extract<RoundReport, { type: "End" }>): Decision<ThreadEvent> {
   const events: ThreadEvent[] = [{ ...end, type: "RoundEnded", responder: state.responder }];
@@ -101,13 +103,13 @@ function obey(state: Thread, command: CallerCommand, at: Circumstances): Decisio
   const done = () => refuse("Conflict", `${at.path} is done. Reopen it first.`);
   switch (command.type) {
     case "Submit": {
-      if (holds(state, command.id)) return nothing;
+      if (hasHad(state, command.id)) return nothing;
       if (status === "Done") return done();
       const event = submitted(command.id, command.text, at.actor);
       return isInRound(state) ? emit(event) : emit(event, claim(state));
     }
     case "RecordFailure": {
-      if (holds(state, command.id)) return nothing;
+      if (hasHad(state, command.id)) return nothing;
       const message = { id: command.id, role: "error", text: command.text, author: at.actor } as const;
       return emit({ type: "FailureRecorded", message });
     }

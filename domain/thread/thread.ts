@@ -36,6 +36,8 @@ export type Thread = ThreadSummary &
     epoch: number;
     /** The threads to which the latest round has delegated. */
     delegates: readonly string[];
+    /** Of callers' messages that were cut off. A late resend must not bring one back. */
+    deletedIds?: readonly string[];
   }>;
 
 export type RoundEnd = Usage & Readonly<{ status: "complete" | "cancelled" | "failed" }>;
@@ -107,7 +109,11 @@ function bulkChange(thread: Thread, event: ThreadEvent): Partial<Thread> {
       return { pending: [...pending, event.message] };
     case "MessagesDeleted": {
       const index = messages.findIndex(({ id }) => id === event.from);
-      return { messages: messages.slice(0, index) };
+      const deletedIds = messages.slice(index).flatMap(({ id }) => (id.startsWith("#") ? [] : id));
+      return {
+        messages: messages.slice(0, index),
+        deletedIds: [...new Set([...(thread.deletedIds ?? []), ...deletedIds])],
+      };
     }
     case "FailureRecorded":
       return { messages: [...messages, event.message] };

@@ -17,7 +17,7 @@ const idSchema = z.string().regex(/^[^#].{0,199}$/, "Use up to 200 characters, a
 
 const parseText = (text: string): string => parseArgument(textSchema, text, "A message");
 
-/** Sending under an id that the thread has does nothing, so a resend is safe. Default: a new id. */
+/** Sending under an id that the thread has had does nothing, so a resend is safe. Default: a new id. */
 type SendOptions = Readonly<{ id?: string | undefined }>;
 
 /** `mesh.threads`. Each change is one write, and takes the permission Thread. */

@@ -104,6 +104,7 @@ describe("on one host", () => {
     await threads.resubmit(path, "b", "B");
     expect(textsOf(await threads.atRest(path))).toEqual(["a", "<a>", "B", "<B>"]);
     await threads.deleteFrom(path, "b");
+    await threads.submit(path, "a late resend", { id: "b" });
     await threads.recordFailure(path, "Could not send.");
     expect((await threads.get(path)).messages.map(({ role }) => role)).toEqual(["user", "assistant", "error"]);
   });
