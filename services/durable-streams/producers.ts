@@ -7,6 +7,7 @@ import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
 import { requireOwnerNotDeleted } from "../nodes/create.ts";
 import { itemsAfter } from "./items.ts";
+import { type Turn, Turns } from "./turns.ts";
 
 export type Appended = Readonly<{
   sequence: number;
@@ -20,6 +21,7 @@ export class Producers {
   /** More at once would push one another's keys out of the state, and each would have to read the others' items. */
   readonly #limitKeyed = pLimit(KEYS_KEPT / 2);
   readonly #checks = new Map<string, Promise<void>>();
+  readonly #turns = new Turns();
 
   constructor(host: Host) {
     this.#host = host;
@@ -27,8 +29,12 @@ export class Producers {
 
   async append(path: string, value: Json, key: string | undefined, origin: Origin): Promise<Appended> {
     await this.#checkOwner(path);
-    if (key !== undefined) return this.#limitKeyed(() => this.#appendOnce(path, value, key, origin));
-    const { head } = await this.#host.streams.execute(durableItems, path, { type: "Append", value }, origin);
+    if (key !== undefined) {
+      const turn = this.#turns.next(path);
+      return this.#limitKeyed(() => this.#appendOnce(path, value, key, origin, turn).finally(turn.pass));
+    }
+    const write = () => this.#host.streams.execute(durableItems, path, { type: "Append", value }, origin);
+    const { head } = await (this.#turns.isAnyWaiting(path) ? this.#turns.next(path).take(write) : write());
     return { sequence: head.state?.last ?? 0, isRepeat: false };
   }
 
@@ -41,7 +47,7 @@ export class Producers {
   }
 
   /** A crash after the note and before the item loses nothing: the next caller finds no item, and appends it. */
-  async #appendOnce(path: string, value: Json, key: string, origin: Origin): Promise<Appended> {
+  async #appendOnce(path: string, value: Json, key: string, origin: Origin, turn: Turn): Promise<Appended> {
     const { streams } = this.#host;
     const after = (await streams.read(durableItems, path)).state?.last ?? 0;
     const note = await streams.execute(
@@ -55,7 +61,7 @@ export class Producers {
     for (;;) {
       try {
         const command = { type: "AppendOnce", value, key, absentThrough } as const;
-        const { head, events } = await streams.execute(durableItems, path, command, origin);
+        const { head, events } = await turn.take(() => streams.execute(durableItems, path, command, origin));
         return { sequence: sequenceOfKey(head.state, key) ?? 0, isRepeat: events.length === 0 };
       } catch (error) {
         if (!hasCode(error, "Conflict")) throw error;

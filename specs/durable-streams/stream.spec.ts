@@ -29,6 +29,13 @@ test("appends from two hosts are numbered without gaps, and each key lands once"
   expect(theirs).toEqual(ours.map(({ sequence, isRepeat }) => ({ sequence, isRepeat: !isRepeat })));
 });
 
+test.each(LOGS)("appends that are under way together on %s keep their order, with keys or without", async (log) => {
+  const { orders } = await withOrders(0, { log });
+  const keyOf = (index: number) => (index % 3 === 2 ? undefined : `order-${index}`);
+  const appended = await Promise.all(range(300).map((index) => orders.append(index, { key: keyOf(index) })));
+  expect(appended.map(({ sequence }) => sequence - 1)).toEqual(range(300));
+});
+
 test("a key is recognised after a restart, however many have come since", async () => {
   const { heddle, mesh, orders } = await withOrders(0);
   await orders.append("first", { key: "first" });
