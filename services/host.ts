@@ -6,6 +6,7 @@ import { HeddleError } from "../domain/errors.ts";
 import type { Instance } from "../domain/instance/instance.ts";
 import { checkNotBuiltIn } from "../domain/node/kinds.ts";
 import type { NodeType } from "../domain/node/node-type.ts";
+import { parsePath } from "../domain/path.ts";
 import type { Fetch, Slice } from "../domain/query/matches.ts";
 import { READ_MODEL_VERSION } from "../projections/schema.ts";
 import { Access } from "./access/access.ts";
@@ -144,7 +145,7 @@ export class Host {
     this.governedActivities = byName("governed activities", [...this.ingestion.activities, ...governedActivities]);
     this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
     this.activityTypes = byName("activity types", featureOptions.activityTypes ?? []);
-    this.webhookTargets = webhookTargets;
+    this.webhookTargets = webhookTargets.map((target) => parsePath(target));
     const features = installFeatures(this, featureOptions);
     const jobTypes = [
       ...this.ingestion.jobs,
