@@ -40,6 +40,7 @@ export type CorrelationEvent =
   | { type: "OwnerSucceeded"; death: Death; owner: Owner }
   | { type: "ArtifactAbandoned"; death: Death; party: string; reason: string };
 
+/** Older ids have a node each. */
 const SEEN_IDS_KEPT = 10_000;
 /** A delivery is needed only until its step is recorded. */
 const DELIVERIES_KEPT = 100;
@@ -93,6 +94,10 @@ export function evolveCorrelation(state: Correlation | null, event: CorrelationE
   const bulk = state ?? NO_BULK;
   return link && { ...bulk, ...link, ...bulkChange(bulk, event) };
 }
+
+/** The id that the next event will push out of the state. */
+export const nextForgotten = (state: Correlation | null): string | undefined =>
+  state && state.seenIds.length >= SEEN_IDS_KEPT ? state.seenIds[0] : undefined;
 
 export const deliveryTo = (state: Correlation | null, job: string, step: string): ArtifactEvent | undefined =>
   state?.deliveries.find((delivery) => delivery.job === job && delivery.step === step)?.event;

@@ -9,6 +9,7 @@ import {
   deliveryTo,
   evolveCorrelation,
   evolveLink,
+  nextForgotten,
   type Owner,
 } from "./correlation.ts";
 
@@ -18,7 +19,8 @@ const EVENT_LENGTH_MAX = 100_000;
 export type CorrelationCommand =
   /** `endedOwner` is the present owner, if it has been seen to have ended. */
   | { type: "Own"; artifact: string; owner: Owner; endedOwner: string | undefined }
-  | { type: "Record"; artifact: string; event: ArtifactEvent }
+  /** The caller has given the id `noted` its node, and has found none for the event's id. */
+  | { type: "Record"; artifact: string; event: ArtifactEvent; noted?: string | undefined }
   | { type: "Take"; job: string; step: string }
   /** `heir` is the path that a successor would get. */
   | { type: "Adopt"; death: Death; status: JobStatus; heir: string };
@@ -54,6 +56,8 @@ export const correlation: Decider<Correlation, CorrelationCommand, CorrelationEv
       case "Record": {
         const { artifact, event } = command;
         if (state?.seenIds.includes(event.id)) return nothing;
+        if (nextForgotten(state) !== command.noted)
+          return refuse("Conflict", `${artifact} has had other events since.`);
         if (JSON.stringify(event).length > EVENT_LENGTH_MAX) {
           return refuse("TooLarge", `An event may take ${EVENT_LENGTH_MAX} characters. Send a reference to the rest.`);
         }

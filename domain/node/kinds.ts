@@ -4,6 +4,7 @@ import { partAnnotation } from "../annotation/annotation.ts";
 import { approval } from "../approval/decider.ts";
 import { storageBinding } from "../binding/binding.ts";
 import { correlation } from "../correlation/decider.ts";
+import { seenId } from "../correlation/seen.ts";
 import { document } from "../document/document.ts";
 import { documentPart } from "../document/part-kind.ts";
 import { durableItems, keyNote } from "../durable-stream/items.ts";
@@ -51,6 +52,7 @@ const builtInKinds: readonly NodeKind[] = [
   question,
   approval,
   correlation,
+  seenId,
   flag,
   opening,
   durableItems,

@@ -1,7 +1,10 @@
+import pLimit from "p-limit";
 import { z } from "zod";
-import { type ArtifactEvent, correlationPath, type Link } from "../../domain/correlation/correlation.ts";
+import { type ArtifactEvent, correlationPath, type Link, nextForgotten } from "../../domain/correlation/correlation.ts";
 import { correlation as correlationKind } from "../../domain/correlation/decider.ts";
+import { seenId, seenPath } from "../../domain/correlation/seen.ts";
 import type { Origin } from "../../domain/envelope.ts";
+import { hasCode } from "../../domain/errors.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { DEFAULT_PARTITION, parseSegment } from "../../domain/path.ts";
 import { derivedId } from "../derived-id.ts";
@@ -23,6 +26,8 @@ export type LinkView = Link & Readonly<{ path: string }>;
 export class Correlations {
   readonly #host: Host;
   readonly #origin: Origin;
+  /** Publishers that note the same id undo one another's work. */
+  readonly #inTurn = pLimit(1);
 
   constructor(host: Host, origin: Origin) {
     this.#host = host;
@@ -42,6 +47,30 @@ export class Correlations {
     const { id, type, data } = parseArgument(eventSchema, given, "An event");
     const event = { id, type, data: asJson(data, "An event's data") };
     await this.#host.access.require(this.#origin, "Create", path);
-    await this.#host.streams.execute(correlationKind, path, { type: "Record", artifact, event }, this.#origin);
+    if (!(await this.#record(path, artifact, event)))
+      await this.#inTurn(() => this.#recordBeyondState(path, artifact, event));
+  }
+
+  /** Gives false if the event would push another id out of the state than the one that has been noted. */
+  async #record(path: string, artifact: string, event: ArtifactEvent, noted?: string): Promise<boolean> {
+    try {
+      await this.#host.streams.execute(correlationKind, path, { type: "Record", artifact, event, noted }, this.#origin);
+      return true;
+    } catch (error) {
+      if (hasCode(error, "Conflict")) return false;
+      throw error;
+    }
+  }
+
+  /** An id gets its node before it leaves the state, so every id that was ever recorded is in one of the two. */
+  async #recordBeyondState(path: string, artifact: string, event: ArtifactEvent): Promise<void> {
+    const { streams } = this.#host;
+    for (;;) {
+      const id = nextForgotten((await streams.read(correlationKind, path)).state);
+      if ((await streams.read(seenId, seenPath(path, derivedId(event.id)))).state) return;
+      if (id !== undefined)
+        await streams.execute(seenId, seenPath(path, derivedId(id)), { id }, this.#origin, "likelyNew");
+      if (await this.#record(path, artifact, event, id)) return;
+    }
   }
 }
