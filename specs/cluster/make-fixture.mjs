@@ -1,11 +1,10 @@
 // Usage, after a build: node specs/cluster/make-fixture.mjs NAME
 // Stores a log with every kind of node in specs/fixtures/stored/NAME. Add one for each release, and never change one.
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { register } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gzipSync } from "node:zlib";
 
 register("../simulation/typescript-hooks.mjs", import.meta.url);
 const { packageFile } = await import("../../adapters/package-files.ts");
@@ -20,12 +19,11 @@ const { SYSTEM } = await import("../../services/identities.ts");
 const { userFor } = await import("../../services/sign-in/accounts.ts");
 const { PERMANENT_PREFIXES, pathOf, readLog } = await import("../../services/streams/records.ts");
 const { awaitGo, Order, ship } = await import("./fixture-app.ts");
+const { storeFixture } = await import("./store-fixture.ts");
 const { defineActivityType, defineJob, openMesh, z } = sdk;
 
-if (!process.argv[2]) throw new Error("Give the fixture a name, such as the version of the release.");
-const target = packageFile("specs/fixtures/stored", process.argv[2]);
 const scratch = mkdtempSync(join(tmpdir(), "heddle-fixture-"));
-const [data, papers, exported] = ["data", "papers", "export.jsonl"].map((name) => join(scratch, name));
+const [data, papers] = ["data", "papers"].map((name) => join(scratch, name));
 
 const nightly = defineJob("nightly")
   .cron("0 3 * * *")
@@ -100,11 +98,5 @@ const missing = nodeKinds.filter((kind) => !present.has(kind)).map(({ nodeType }
 await mesh.close();
 if (missing.length > 0) throw new Error(`Have this script make a node of each of these kinds: ${missing.join(", ")}.`);
 
-const reader = await openMesh({ data, runJobs: false });
-const { events, digest } = await reader.exportLog(exported);
-await reader.close();
-mkdirSync(target, { recursive: true });
-writeFileSync(join(target, "log.sqlite.gz"), gzipSync(readFileSync(join(data, "log.sqlite"))), { flag: "wx" });
-writeFileSync(join(target, "export.jsonl.gz"), gzipSync(readFileSync(exported)));
-writeFileSync(join(target, "digest.json"), `${JSON.stringify({ events, digest })}\n`);
+await storeFixture(data, "stored", process.argv[2]);
 rmSync(scratch, { recursive: true });

@@ -6,18 +6,24 @@ import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
 import { statement } from "../../projections/sql.ts";
 import { PERMANENT_PREFIXES, pathOf, readLog, streamOf } from "../../services/streams/records.ts";
-import { historyOf, install } from "../support/installation.ts";
-import { scratchFolder } from "../support/scratch.ts";
+import { documentsOf, historyOf, install } from "../support/installation.ts";
+import { scratchFolder, writeFiles } from "../support/scratch.ts";
+import { FILES, optionsFor } from "./denials-app.ts";
 import { awaitGo, Order, ship } from "./fixture-app.ts";
 
 const STORED = packageFile("specs/fixtures/stored");
+const DENIALS = packageFile("specs/fixtures/denials");
+
+const fixtureAt = (fixture: string) => ({
+  digest: JSON.parse(readFileSync(join(fixture, "digest.json"), "utf8")),
+  unpack(name: string, folder: string): string {
+    writeFileSync(join(folder, name), gunzipSync(readFileSync(join(fixture, `${name}.gz`))));
+    return join(folder, name);
+  },
+});
 
 describe.each(readdirSync(STORED))("what Heddle %s stored", (release) => {
-  const digest = JSON.parse(readFileSync(join(STORED, release, "digest.json"), "utf8"));
-  function unpack(name: string, folder: string): string {
-    writeFileSync(join(folder, name), gunzipSync(readFileSync(join(STORED, release, `${name}.gz`))));
-    return join(folder, name);
-  }
+  const { digest, unpack } = fixtureAt(join(STORED, release));
 
   test("its export imports, to the same digest", async () => {
     const mesh = await (await install({ database: "unused" })).open({ runJobs: false });
@@ -56,6 +62,34 @@ describe.each(readdirSync(STORED))("what Heddle %s stored", (release) => {
     expect(shipments).toHaveLength(1);
     const packed = (await historyOf(mesh, shipments[0].path)).find(({ data }) => data.name === "pack");
     expect(await mesh.jobs.at(shipments[0].path).result()).toEqual({ parcel: packed.data.result, street: "Mill Lane" });
+    expect(heddle.warnings).toEqual([]);
+  });
+});
+
+describe.each(readdirSync(DENIALS))("the denials that Heddle %s stored", (release) => {
+  const { digest, unpack } = fixtureAt(join(DENIALS, release));
+
+  test.each(["log", "export"])("hold in its %s, and reach attachments, later versions and jobs", async (form) => {
+    const heddle = await install();
+    if (form === "log") unpack("log.sqlite", heddle.store.data);
+    else await heddle.json("audit", "import", unpack("export.jsonl", scratchFolder()));
+    const store = scratchFolder(FILES);
+    const mesh = await heddle.open(optionsFor(store));
+    const [ben, cy] = [mesh.as("ben"), mesh.as("cy")];
+    const textsFor = async (user) => (await documentsOf(user)).map(({ text }) => text).join();
+
+    expect(await textsFor(cy)).toMatch(/(?=.*soup)(?=.*oboe)(?=.*bassoon)(?=.*clarinet)/s);
+    expect(await textsFor(ben)).toBe("The canteen serves soup.");
+    writeFiles(store, { "acme/review.txt": "The second review of the oboe player." });
+    expect(await mesh.storage.ingest("post")).toMatchObject({ parsed: 1 });
+    expect(await textsFor(cy)).toContain("second review");
+    expect(await textsFor(ben)).toBe("The canteen serves soup.");
+
+    await expect(ben.node("acme/payroll/ida").get()).rejects.toMatchObject({ code: "AccessDenied" });
+    expect(await ben.jobs.at("acme/_Job/report").get()).toMatchObject({ status: "parked", isWithheld: true });
+    await mesh.jobs.at("acme/_Job/report").signal("go");
+    expect(await cy.jobs.at("acme/_Job/report").result()).toContain("xylophone");
+    expect(await mesh.audit.verify(digest.digest)).toMatchObject({ ok: true });
     expect(heddle.warnings).toEqual([]);
   });
 });
