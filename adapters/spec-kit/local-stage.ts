@@ -1,12 +1,10 @@
-import type { Json } from "../../domain/json.ts";
 import type { Scenario } from "../../domain/spec-kit/scenario.ts";
-import type { JobDefinition } from "../../services/jobs/definition.ts";
-import { FinalError } from "../../services/jobs/failures.ts";
 import type { Stage } from "../../services/ports/stage.ts";
 import { loadUserModule } from "../cli/user-module.ts";
 import type { MeshOptions } from "../sdk/open-mesh.ts";
 import { actions } from "./actions.ts";
 import { checks } from "./checks.ts";
+import { replaying } from "./replay.ts";
 import type { Scratch } from "./scratch-store.ts";
 import { storageWords } from "./storage-words.ts";
 import { TestSystem } from "./test-system.ts";
@@ -14,25 +12,6 @@ import { performCall, type Vocabulary } from "./vocabulary.ts";
 
 /** What a scenario's module exports: the system under test, and any words that the scenario adds. */
 export type StageOptions = MeshOptions & Vocabulary;
-
-/** A replay must not pay an invoice again, so no step runs, not even one that the recording lacks. */
-function replaying(definition: JobDefinition, recorded: NonNullable<Scenario["recorded"]>): JobDefinition {
-  function resultOf(job: string, name: string): Json | undefined {
-    const step = recorded.find((one) => one.job === job && one.name === name);
-    if (!step) throw new FinalError(`The step "${name}" is not in the recording.`);
-    return step.result;
-  }
-  return {
-    ...definition,
-    handler(job, input) {
-      const step = job.step.bind(job);
-      return definition.handler(
-        Object.assign(job, { step: (name: string) => step(name, () => resultOf(job.path, name)) }),
-        input,
-      );
-    },
-  };
-}
 
 export type StageSetup = Readonly<{
   scenario: Scenario;

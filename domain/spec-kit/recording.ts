@@ -1,12 +1,19 @@
 import { isService, OWNER_ID, SYSTEM_ID } from "../access/subjects.ts";
 import { HeddleError } from "../errors.ts";
 import type { JobEvent } from "../job/job.ts";
+import { isOwnWait } from "../job/wait.ts";
 import { partitionOf } from "../path.ts";
 import { question } from "../question/question.ts";
 import { type Scenario, scenarioSchema } from "./scenario.ts";
 
 /** As `mesh.audit.history` gives it. */
 export type PastEvent = Readonly<{ revision: number; type: string; actor: string; data: object }>;
+
+/** The name under which a recording keeps it. */
+export const CHILDS_RESULT = "child's result";
+
+/** The signal that brings a replay the outcome of a wait on a node, a right or children. */
+export const endOfWait = (name: string): string => `the end of ${name}`;
 
 type Beat = Readonly<{ title: string; script: readonly object[] }>;
 
@@ -47,9 +54,13 @@ function beatOf(job: string, event: JobEvent, addressees: ReadonlyMap<string, st
   switch (event.type) {
     case "JobSignalled":
       return { title: `The signal ${event.signal.name} comes`, script: [{ do: "signal", job, ...event.signal }] };
-    case "JobWaitEnded":
-      if (event.outcome !== null) return undefined;
-      return { title: `The time for ${event.name} is up`, script: [{ do: "skipToDeadline", job, wait: event.name }] };
+    case "JobWaitEnded": {
+      const { name, outcome, signal } = event;
+      if (outcome === null)
+        return { title: `The time for ${name} is up`, script: [{ do: "skipToDeadline", job, wait: name }] };
+      if (signal !== undefined || isOwnWait(name)) return undefined;
+      return { title: `The wait ${name} ends`, script: [{ do: "signal", job, name: endOfWait(name), value: outcome }] };
+    }
     case "JobStepCompleted": {
       const { name, result } = event;
       const completes = { expect: "step", job, name, result };
@@ -65,7 +76,7 @@ function beatOf(job: string, event: JobEvent, addressees: ReadonlyMap<string, st
 }
 
 /** What came from outside becomes an action, and what the job made of it a check. No recorded step runs again. */
-export function scenarioOf(job: string, history: readonly PastEvent[]): Scenario {
+export function scenarioOf(job: string, history: readonly PastEvent[], childResults: readonly object[]): Scenario {
   const past = history.map(({ type, data, ...rest }) => ({ ...rest, event: { ...data, type } as JobEvent }));
   const events = past.map(({ event }) => event);
   if (events[0]?.type !== "JobEnqueued")
@@ -83,5 +94,7 @@ export function scenarioOf(job: string, history: readonly PastEvent[]): Scenario
   const recorded = events.flatMap((event) =>
     event.type === "JobStepCompleted" ? [{ job, name: event.name, result: event.result }] : [],
   );
-  return scenarioSchema.parse(JSON.parse(JSON.stringify({ name: `replay of ${job}`, recorded, steps })));
+  return scenarioSchema.parse(
+    JSON.parse(JSON.stringify({ name: `replay of ${job}`, recorded: [...recorded, ...childResults], steps })),
+  );
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../../adapters/package-files.ts";
-import { defineJob, z } from "../../adapters/sdk/index.ts";
+import { defineGovernedActivity, defineJob, defineNodeType, z } from "../../adapters/sdk/index.ts";
 import {
   asJUnit,
   asTable,
@@ -161,4 +161,48 @@ test("a recorded history replays without running a step, and is red where the co
     { reason: expect.stringContaining('"tip" is not in the recording') },
   ]);
   expect(payments).toBe(1);
+});
+
+test("a replay gives the recorded outcomes of children, waits on nodes, approvals and events, and runs none", async () => {
+  const effects: string[] = [];
+  const Gate = defineNodeType("Gate", z.object({ isOpen: z.boolean() }));
+  const double = defineJob("double")
+    .input(z.number())
+    .run((job, number) => job.step("double", () => effects.push("child") && 2 * number));
+  const purge = defineGovernedActivity("purge", {
+    input: z.null(),
+    signerNeeds: () => ({ permission: "Delete", path: "default" }),
+    preview: () => "Purge it.",
+    execute: (job) => job.step("purge", () => effects.push("activity") && "purged"),
+  });
+  const whole = defineJob("whole").run(async (job) => {
+    const children = [await job.spawn("one", double, 1), await job.spawn("two", double, 2, { id: "two" })];
+    await job.spawnAll("more", double, [3]);
+    const { failed } = await job.awaitChildren("all");
+    const doubles = await Promise.all(children.map((child) => child.result()));
+    const { index } = await job.waitForAny("gate", [
+      { signal: "no" },
+      { node: "default/gate", matches: { isOpen: true } },
+    ]);
+    await job.own("ticket");
+    const { data } = await job.nextEvent("news", "ticket");
+    return [doubles, failed, index, data, await job.govern("purge", purge, null, { id: "purge", approvers: ["ben"] })];
+  });
+  const module = { types: [Gate], jobs: [whole, double], governedActivities: [purge] };
+  const system = await openTestSystem(module);
+  afterwards(() => system.close());
+  const { mesh } = system;
+  await mesh.access.createUser("ben");
+  await mesh.access.grant("default", "ben", "Admin");
+  await mesh.node(Gate, "default/gate").create({ isOpen: true });
+  await mesh.correlations.publish("ticket", { id: "1", type: "news", data: "mended" });
+  const job = await mesh.jobs.enqueue(whole);
+  const request = await until(async () => (await job.get()).steps.find(({ name }) => name === "purge: request"));
+  await mesh.as("ben").approvals.sign(request.result, (await mesh.approvals.get(request.result)).hash);
+  expect(await job.result()).toEqual([[2, 4], 0, 1, "mended", "purged"]);
+
+  const rows = await runScenario(await recordJob(mesh, job.path), module);
+  expect(rows.filter(({ status }) => status !== "passed")).toEqual([]);
+  expect(rows.at(-1).title).toBe("It succeeds with the same result");
+  expect(effects).toEqual(["child", "child", "child", "activity"]);
 });
