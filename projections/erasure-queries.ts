@@ -3,7 +3,8 @@ import type { DocumentStatus } from "../domain/document/state.ts";
 import type { FileHistory, FileStay } from "../domain/document/versions.ts";
 import { idOf } from "../domain/path.ts";
 import { liesAt } from "./places.ts";
-import { json, opaque, type Sql, statement } from "./sql.ts";
+import { type Sight, seeing } from "./sight.ts";
+import { bindings, json, opaque, type Sql, statement } from "./sql.ts";
 
 const LISTED = `select json_array_elements_text($1::json) collate "C"`;
 
@@ -64,23 +65,20 @@ export async function attachedOnlyTo(
   return rows.map(({ child }) => child);
 }
 
-/** A logo may lie in a million places. */
-const PLACES_SAMPLED = 100;
-
-/** What lies inside the documents and is not erased yet, each with some of the places that it has outside them. */
-export const listContained = (sql: Sql, documents: readonly string[]) =>
-  sql.query<{ path: string; elsewhere: readonly string[] }>(
-    statement(
-      `with recursive ${INSIDE}
-       select path, to_jsonb(array(
-         select place from (${placesElsewhere("inside.path")}) as elsewhere limit ${PLACES_SAMPLED})) as elsewhere
-       from inside where not $2::jsonb ? right(path, 64)
-         and not exists (select from (${copiesOf("inside.path")}) as copies where path = inside.path and status = 'erased')
-       order by path`,
-      json(documents),
-      json(documents.map(idOf)),
-    ),
-  );
+/** What the caller reads inside the documents, and at no place outside them. It leaves out what is erased already. */
+export async function listContainedOnly(
+  sql: Sql,
+  sight: Sight,
+  documents: readonly string[],
+): Promise<readonly string[]> {
+  const { bind, values } = bindings(json(documents), json(documents.map(idOf)));
+  const { node, stay } = seeing(sight, bind);
+  const text = `with recursive ${INSIDE}
+    select path from inside where not $2::jsonb ? right(path, 64) and ${node("inside.path")}
+      and not exists (select from (${copiesOf("inside.path")}) as copies where path = inside.path and status = 'erased')
+      and (select true from (${placesElsewhere("inside.path")}) as elsewhere where ${stay("elsewhere")} limit 1) is null`;
+  return (await sql.query<{ path: string }>({ text, values })).map(({ path }) => path);
+}
 
 /** A document and all that is on record inside it. One that is not opened may hold more. */
 export const listEnclosed = (sql: Sql, document: string) =>

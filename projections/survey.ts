@@ -28,9 +28,10 @@ export function surveyOf(
   const allowsFile = (collection: string, file: string) =>
     outlook.holdsAlong(rights, succession.stepsToFile(placeOf(collection, file), file));
   const plain = outlook.scopes.filter((scope) => !documentAt(scope));
-  const places = visibilityOf(plain, (path) => outlook.holdsAt(rights, outsideDocuments(path)));
   const uneven = outlook.unevenIn(rights);
-  if (uneven.length === 0) return { sight: { paths: places }, allowsFile, version };
+  const outside = [...plain, ...outlook.withheld(rights)];
+  const holdsOutside = (path: string) => outlook.verdict(rights, outsideDocuments(path)) ?? false;
+  if (uneven.length === 0) return { sight: { paths: visibilityOf(outside, holdsOutside) }, allowsFile, version };
 
   // Below a rule that lies inside a document's node, such as on its comments, verdicts go by the path again.
   const deep = new Set(outlook.scopes.filter((scope) => ruled.has(documentAt(scope) ?? "") && !ruled.has(scope)));
@@ -42,14 +43,16 @@ export function surveyOf(
         path.startsWith(`${stay.document}/`) &&
         outlook.holdsAlong(rights, [...succession.stepsTo(stay), ...stepsDown(stay.document, path)]),
     );
-  const paths = visibilityOf([...plain, ...uneven.map(placeRulesOf), ...deep], (path) =>
-    isDeep(path) ? holdsBelowDocument(path) : (outlook.verdict(rights, outsideDocuments(path)) ?? false),
+  const paths = visibilityOf([...outside, ...uneven.map(placeRulesOf), ...deep], (path) =>
+    isDeep(path) ? holdsBelowDocument(path) : holdsOutside(path),
   );
   const isInUneven = (path: string) => uneven.some((collection) => path.startsWith(`${collection}/`));
   const decides = visibilityOf([...uneven, ...deep], (path) => isInUneven(path) && !isDeep(path));
+  const holdsAtPlace = (place: string) => outlook.holdsAt(rights, outsideDocuments(place));
+  const places = visibilityOf(plain, holdsAtPlace);
   const exceptions = stays.flatMap((stay) => {
     const holds = outlook.holdsAlong(rights, succession.stepsTo(stay));
-    return holds === outlook.holdsAt(rights, outsideDocuments(placeIn(stay))) ? [] : [[stay.id, holds]];
+    return holds === holdsAtPlace(placeIn(stay)) ? [] : [[stay.id, holds]];
   });
   const byPlace = { decides, places, exceptions: json(Object.fromEntries(exceptions)), asOf: version };
   return { sight: { paths, byPlace }, allowsFile, version };

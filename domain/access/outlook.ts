@@ -1,9 +1,18 @@
 import type { Origin } from "../envelope.ts";
-import { isWithin } from "../path.ts";
+import { learnerPath } from "../learning/learner.ts";
+import { isWithin, partitionOf } from "../path.ts";
 import { includes, type Permissions, type Right } from "./permissions.ts";
-import { collectionAbove, documentAt, placeRulesOf } from "./places.ts";
+import { collectionAbove, documentAt, holdsCollections, placeRulesOf } from "./places.ts";
 import type { Rules } from "./rules.ts";
 import type { Range, Step } from "./walk.ts";
+
+export const READING: readonly Right[] = ["Read"];
+
+const isLearner = (path: string): boolean =>
+  path.includes("/_Learning") && isWithin(path, learnerPath(partitionOf(path)));
+
+/** Whether an `Outlook` may come to another verdict than the path alone gives. */
+export const drawsOnDocuments = (path: string): boolean => collectionAbove(path) !== undefined || isLearner(path);
 
 const includesAll = (held: Permissions, rights: readonly Right[]): boolean =>
   rights.every((right) => includes(held, right));
@@ -18,6 +27,8 @@ export class Outlook {
   readonly #rules: Rules;
   readonly #origin: Origin;
   readonly #ranges = new Map<string, Range>();
+  /** The partitions in which the caller may not be able to read every document. */
+  readonly #partlyRead: ReadonlySet<string>;
 
   constructor(rules: Rules, origin: Origin) {
     this.#rules = rules;
@@ -30,6 +41,9 @@ export class Outlook {
     }
     for (const [collection, scopes] of inside)
       this.#ranges.set(collection, rules.rangeBelow(origin, collection, scopes));
+    const unread = this.scopes.filter((scope) => holdsCollections(scope) && !this.holdsAt(READING, scope));
+    const isUnread = (scope: string) => scope !== partitionOf(scope) || !this.holdsAt(READING, `${scope}/_Ingest`);
+    this.#partlyRead = new Set([...unread.filter(isUnread), ...this.unevenIn(READING)].map(partitionOf));
   }
 
   /** The collections in which the caller may hold the rights on some documents, and lack them on others. */
@@ -39,9 +53,10 @@ export class Outlook {
 
   /**
    * Nothing, if it depends on a document's places. The rules of places name files, so rights on their nodes take those
-   * on the whole collection.
+   * on the whole collection. What a partition has learned counts and scores all of its documents, and takes Read on them.
    */
   verdict(rights: readonly Right[], path: string): boolean | undefined {
+    if (isLearner(path) && this.#partlyRead.has(partitionOf(path))) return false;
     const collection = collectionAbove(path);
     if (collection && this.#isUneven(collection, rights)) {
       if (documentAt(path)) return undefined;
@@ -57,6 +72,11 @@ export class Outlook {
 
   holdsAlong(rights: readonly Right[], steps: readonly Step[]): boolean {
     return includesAll(this.#rules.permissionsAlong(this.#origin, steps), rights);
+  }
+
+  /** The nodes outside collections on which the caller would hold the rights, if they could read more documents. */
+  withheld(rights: readonly Right[]): readonly string[] {
+    return Array.from(this.#partlyRead, learnerPath).filter((path) => this.holdsAt(rights, path));
   }
 
   /** The documents whose own rules may change a verdict. */

@@ -15,6 +15,9 @@ const DOCUMENT = new RegExp(DOCUMENT_PATTERN);
 export const collectionAbove = (path: string): string | undefined =>
   path.includes("/_Ingest/") ? IN_COLLECTION.exec(path)?.[0] : undefined;
 
+/** A partition, its `_Ingest`, or one collection. */
+export const holdsCollections = (scope: string): boolean => /^[^/]+(?:\/_Ingest(?:\/[^/]+)?)?$/.test(scope);
+
 /** The document that a path names, or lies below. */
 export const documentAt = (path: string): string | undefined => DOCUMENT.exec(path)?.[0];
 

@@ -12,6 +12,7 @@ import {
   role,
   type Standing,
 } from "../../domain/access/kinds.ts";
+import { drawsOnDocuments } from "../../domain/access/outlook.ts";
 import {
   AccessDeniedError,
   BUILT_IN_ROLES,
@@ -173,7 +174,7 @@ export class AccessControl {
     if (actor !== this.#origin.actor && !(await this.#manages(path)))
       throw new AccessDeniedError(this.#origin.actor, "All", path);
     const whose = actor === this.#origin.actor ? this.#origin : { actor };
-    if (!collectionAbove(path)) return listOf((await this.#access.rules()).permissionsOf(whose, path));
+    if (!drawsOnDocuments(path)) return listOf((await this.#access.rules()).permissionsOf(whose, path));
     const held = await Promise.all(PERMISSIONS.map((one) => this.#access.documents.allows(whose, one, path)));
     return PERMISSIONS.filter((_, index) => held[index]);
   }

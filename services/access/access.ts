@@ -10,6 +10,7 @@ import {
   policy,
   type Standing,
 } from "../../domain/access/kinds.ts";
+import { drawsOnDocuments } from "../../domain/access/outlook.ts";
 import { AccessDeniedError, includes, type Right } from "../../domain/access/permissions.ts";
 import { collectionAbove, collectionOfPlace, documentAt, placeRulesOf } from "../../domain/access/places.ts";
 import { subtree } from "../../domain/access/reads.ts";
@@ -83,7 +84,7 @@ export class Access {
 
   /** Like `allows`, whatever a job has read. */
   async allowsByRules(origin: Origin, right: Right, path: string): Promise<boolean> {
-    if (collectionAbove(path)) return this.documents.allows(origin, neededFor(right, path), path);
+    if (drawsOnDocuments(path)) return this.documents.allows(origin, neededFor(right, path), path);
     await this.#follower.reached();
     return this.#holds(origin, right, path);
   }
@@ -111,7 +112,7 @@ export class Access {
   async requireByRules(origin: Origin, right: Right, path: string): Promise<void> {
     await this.#follower.reached();
     const { actor } = origin;
-    if (collectionAbove(path) ? await this.allowsByRules(origin, right, path) : this.#holds(origin, right, path))
+    if (drawsOnDocuments(path) ? await this.allowsByRules(origin, right, path) : this.#holds(origin, right, path))
       return;
     const partition = partitionOf(path);
     if (!this.#follower.rules.partition(partition) && this.#holds(origin, "All", ADMIN_PARTITION)) {

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { Outlook } from "../../domain/access/outlook.ts";
+import { Outlook, READING } from "../../domain/access/outlook.ts";
 import type { Right } from "../../domain/access/permissions.ts";
 import { PLACES } from "../../domain/access/places.ts";
 import type { SourceName } from "../../domain/document/state.ts";
@@ -21,7 +21,6 @@ export type Query = <Answer>(read: (sql: Sql) => Promise<Answer>) => Promise<Ans
 
 type Known = Readonly<{ outlook: Outlook; surveys: Map<string, Survey> }>;
 
-const READING: readonly Right[] = ["Read"];
 const ERASING: readonly Right[] = ["Read", "Delete"];
 
 export const keyOf = ({ actor, token }: Origin): string => `${token ? "token" : "person"} ${actor}`;
@@ -38,7 +37,7 @@ export class DocumentAccess {
     follower.changes$.subscribe(() => this.#known.clear());
   }
 
-  /** Of any path inside a collection. A document that nobody has met takes the right on the whole collection. */
+  /** Of any path that draws on documents. A document that nobody has met takes the right on the whole collection. */
   allows(origin: Origin, right: Right, path: string): Promise<boolean> {
     return this.#verdict(origin, [right], path, (sql, sight) => isInSight(sql, sight, path));
   }

@@ -2,7 +2,7 @@ import { placeName } from "../../domain/access/places.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { idOf, namespaceOf, partitionOf } from "../../domain/path.ts";
-import { listContained, listCopies } from "../../projections/erasure-queries.ts";
+import { listContainedOnly, listCopies } from "../../projections/erasure-queries.ts";
 import type { Host } from "../host.ts";
 import { documentsNamed, type ErasureTarget, filesShown, readableAmong } from "./erasure-target.ts";
 
@@ -12,13 +12,11 @@ const counted = (count: number, what: string): string => `${count} ${what}${coun
 
 /** Counts by what the requester can read, so a document that also lies out of their sight may be spared after all. */
 async function countContainedOnly(host: Host, requester: Origin, documents: readonly string[]): Promise<number> {
-  const found = new Set<string>();
-  for (const { path, elsewhere } of await host.readModels.query((sql) => listContained(sql, documents))) {
-    if (!(await host.access.allows(requester, "Read", path))) continue;
-    // An attachment's name is erased with it, and must not stay in the approval's record of what it read.
-    if ((await readableAmong(host, { ...requester, reads: undefined }, elsewhere)).length === 0) found.add(idOf(path));
-  }
-  return found.size;
+  const found = await host.readModels.query(async (sql) =>
+    listContainedOnly(sql, await host.access.documents.sight(requester, sql), documents),
+  );
+  requester.reads?.add(found);
+  return new Set(found.map(idOf)).size;
 }
 
 /** It tells only of what the requester can read. It names files and never quotes them, since it outlives the erasure. */

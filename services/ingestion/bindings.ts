@@ -1,5 +1,7 @@
 import { concatMap, filter, firstValueFrom, map, type Observable, of, switchMap } from "rxjs";
 import { z } from "zod";
+import { AccessDeniedError } from "../../domain/access/permissions.ts";
+import { subtree } from "../../domain/access/reads.ts";
 import { OWNER_ID } from "../../domain/access/subjects.ts";
 import {
   type Attach,
@@ -217,8 +219,10 @@ export class Bindings {
   async #requireSightOfContents(container: Container, partition: string): Promise<void> {
     for (const other of await this.#host.readModels.query((sql) => listBindings(sql))) {
       if (!other.hasContentTable || other.partition === partition) continue;
-      if (await this.#host.storage.mayOverlap(other.container, container))
-        await this.#host.access.require(this.#origin, "Read", collectionPath(other.partition, other.name));
+      if (!(await this.#host.storage.mayOverlap(other.container, container))) continue;
+      const collection = collectionPath(other.partition, other.name);
+      if (!(await this.#host.access.records.mayReadAll(this.#origin, [subtree(collection)])))
+        throw new AccessDeniedError(this.#origin.actor, "Read", collection);
     }
   }
 

@@ -1,9 +1,12 @@
-import { endWith, filter, ignoreElements, merge, type Observable, of, takeUntil } from "rxjs";
+import { concatMap, endWith, filter, ignoreElements, merge, type Observable, of, takeUntil } from "rxjs";
+import { document } from "../../domain/document/document.ts";
+import { sourceIn } from "../../domain/document/state.ts";
+import { namespaceOf } from "../../domain/path.ts";
 import { parseQuery } from "../../domain/query/parse.ts";
 import { mayAlter, mayFindType, type Query } from "../../domain/query/query.ts";
 import { checkUnion, type QueryResult, wholeResult } from "../../domain/query/result.ts";
 import type { SelectedNode } from "../../domain/query/selection.ts";
-import type { NodeChange } from "../../projections/projection.ts";
+import { changesTo, type NodeChange } from "../../projections/projection.ts";
 import { pause } from "../ports/clock.ts";
 import { finderFor, type Inquiry } from "./answer.ts";
 import { answers$, RETRY_DELAY_MS } from "./refreshing.ts";
@@ -12,6 +15,14 @@ function concerns(queries: readonly Query[], { path, body, events }: NodeChange)
   // What was deleted may have had another type than what took its place.
   const nodeType = events.some(({ event }) => event.type === "NodeDeleted") ? undefined : body?.nodeType;
   return queries.some((query) => mayAlter(query, path, nodeType));
+}
+
+/** A document that moves takes along the rights on its attachments, and on all below their nodes. */
+async function shiftsRights({ host, origin }: Inquiry, changes: readonly NodeChange[]): Promise<boolean> {
+  const moved = changesTo(document, changes).filter(({ events }) => events.some(({ event }) => sourceIn(event)));
+  if (moved.length === 0) return false;
+  const uneven = await host.access.documents.unevenFor(origin).catch(() => undefined);
+  return moved.some(({ path }) => uneven?.includes(namespaceOf(path)) ?? true);
 }
 
 /**
@@ -28,7 +39,11 @@ export function syncedQuery(
   const changes$ = merge(
     access.changes$,
     readModels.changes$.pipe(
-      filter((changes) => changes === "unknown" || changes.some((one) => concerns(queries, one))),
+      concatMap(
+        async (changes) =>
+          changes === "unknown" || changes.some((one) => concerns(queries, one)) || shiftsRights(inquiry, changes),
+      ),
+      filter(Boolean),
     ),
     releases.changes$.pipe(filter((nodeType) => queries.some((query) => mayFindType(query, nodeType)))),
     of("start"),

@@ -1,7 +1,10 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { defineJob, type Mesh, type OpenMesh } from "../../adapters/sdk/index.ts";
+import { defineJob, defineNodeType, type Mesh } from "../../adapters/sdk/index.ts";
+import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import { grant } from "../../domain/access/kinds.ts";
+import { grantPath } from "../../domain/access/subjects.ts";
 import { idOf, namespaceOf } from "../../domain/path.ts";
 import { mailOf, zipOf } from "../support/documents.ts";
 import { DATABASES, documentsOf, historyOf, install } from "../support/installation.ts";
@@ -10,6 +13,8 @@ import { scratchFolder, until, writeFiles } from "../support/scratch.ts";
 const lookUp = defineJob("look-up")
   .input(z.object({ name: z.string() }))
   .run(async (job, { name }) => (await job.mesh.documents.get(name)).paths);
+
+const Note = defineNodeType("Note", z.object({ text: z.string() }));
 
 const attached = (name: string, words: string) => ({ name, bytes: Buffer.from(words) });
 const denied = { code: "AccessDenied" };
@@ -234,6 +239,51 @@ test("the Admin of a folder manages its places, and not the nodes of its documen
   await owner.access.grant(`${collection}/hr`, user, "Admin");
   await reader.access.deny(`${collection}/hr/a.txt`, "Public", "Viewer");
   await expect(reader.access.deny(await nodeOf("hr/a.txt"), "Public", "Viewer")).rejects.toMatchObject(denied);
+});
+
+test("what takes every document is refused to someone who is denied one", async () => {
+  const { partition, user, folder, collection, reader } = await given({ "a.txt": "A letter." });
+  const learner = `${partition}/_Learning`;
+  await owner.access.grant("Admin", user, "Admin");
+  expect(await reader.labels.heads({ partition })).toMatchObject({ inUse: 0 });
+
+  await owner.access.deny(`${collection}/later`, user, "Viewer");
+  await expect(reader.labels.heads({ partition })).rejects.toMatchObject(denied);
+  await expect(reader.node(learner).get()).rejects.toMatchObject(denied);
+  await expect(reader.ingest(folder, { partition: user })).rejects.toMatchObject({
+    ...denied,
+    message: expect.stringContaining(`Read on ${collection}`),
+  });
+});
+
+test("a rule below a document's node holds in queries too, and a synced query follows a mail that moves", async () => {
+  const mail = mailOf({ text: "Enclosed.", attachments: [attached("scan.txt", "A scan.")] });
+  const { user, folder, collection, reader, ingest, nodeOf } = await given({ "in/m.eml": mail, "out/x.txt": "Other." });
+  const scan = await nodeOf("scan.txt");
+  for (const name of ["open", "shut"]) await owner.node(Note, `${scan}/notes/${name}`).create({ text: name });
+  await owner.access.deny(`${collection}/out`, user, "Viewer");
+  await owner.access.deny(`${scan}/notes/shut`, user, "Viewer");
+  await expect(reader.node(`${scan}/notes/shut`).get()).rejects.toMatchObject(denied);
+  let notes: unknown;
+  const following = reader.syncedQuery(`namespace:${scan}/notes`).subscribe(({ items }) => {
+    notes = items.map(({ id }) => id).join();
+  });
+  await until(() => notes === "open");
+
+  renameSync(join(folder, "in/m.eml"), join(folder, "out/m.eml"));
+  await ingest();
+  await until(() => notes === "");
+  following.unsubscribe();
+  await expect(reader.node(`${scan}/notes/open`).get()).rejects.toMatchObject(denied);
+});
+
+test("a denial that is stored under the folder's own path holds, and can be revoked", async () => {
+  const { user, collection, seen } = await given({ "pay/a.txt": "Salaries.", "b.txt": "Minutes." });
+  const ruling = { scope: `${collection}/pay`, subject: user, role: "Viewer", standing: "denied" } as const;
+  await OpenMesh.hostOf(owner).access.change(grant, grantPath(ruling.scope, user), ruling, { actor: "owner" });
+  expect(await seen()).toEqual(["b.txt"]);
+  await owner.access.revoke(ruling.scope, user, "Viewer");
+  expect(await seen()).toEqual(["b.txt", "pay/a.txt"]);
 });
 
 test("a job that was told of a place is shown only to those who read that place", async () => {
