@@ -1,9 +1,9 @@
 import { documentAt, PLACES } from "../domain/access/places.ts";
 import type { DocumentDate } from "../domain/document/dates.ts";
-import type { Tools } from "../domain/document/document.ts";
+import type { ListedDocument, Tools } from "../domain/document/document.ts";
 import type { Labels } from "../domain/document/labels.ts";
 import { stemOf } from "../domain/document/references.ts";
-import type { Document, Source } from "../domain/document/state.ts";
+import type { Source } from "../domain/document/state.ts";
 import type { DocumentFilters } from "../domain/search/filters.ts";
 import { dateOf, passing } from "./document-filters.ts";
 import { isOfType } from "./nodes.ts";
@@ -30,7 +30,7 @@ export type Reader = Readonly<{ sight: Sight; isRecorded: boolean }>;
 export type DocumentRow = Whereabouts &
   Readonly<{
     path: string;
-    state: Document;
+    state: ListedDocument;
     labels: Labels | null;
     date: DocumentDate;
     children: readonly Containment[];
@@ -41,6 +41,11 @@ export type DocumentRow = Whereabouts &
   }>;
 
 export type FileRow = Readonly<{ file: string; document: string; stamp: string }>;
+
+/** SQL for what lies inside some documents, at any depth. It follows `with recursive`. */
+export const insideOf = (documents: string): string => `inside (path) as (
+  select child from heddle.attachments where parent = ${documents}
+  union select child from heddle.attachments, inside where parent = inside.path)`;
 
 /** SQL for the entries, in a job's record, of the places that the caller is told of among the rows that match. */
 const marksWhere = (condition: string, { named }: Seeing): string =>
@@ -148,7 +153,7 @@ export const listOutdated = (
   { pack, embeddingModel: model, referencePattern }: Tools,
   { after, limit }: Window,
 ) =>
-  sql.query<{ path: string; state: Document; source: Source }>(
+  sql.query<{ path: string; state: ListedDocument; source: Source }>(
     statement(
       `select path, body->'content' as state, coalesce(
          (select jsonb_build_object('file', file, 'stamp', stamp) from heddle.files where document = path limit 1),

@@ -2,6 +2,7 @@ import { placeName } from "../domain/access/places.ts";
 import type { DocumentStatus } from "../domain/document/state.ts";
 import type { FileHistory, FileStay } from "../domain/document/versions.ts";
 import { idOf } from "../domain/path.ts";
+import { insideOf } from "./document-queries.ts";
 import { liesAt } from "./places.ts";
 import { type Sight, seeing } from "./sight.ts";
 import { bindings, json, opaque, type Sql, statement } from "./sql.ts";
@@ -37,9 +38,7 @@ export async function documentsHashed(sql: Sql, sha256: string): Promise<readonl
 }
 
 /** SQL for what lies inside the listed documents, at any depth. */
-const INSIDE = `inside (path) as (
-  select child from heddle.attachments where parent = any (array(${LISTED}))
-  union select child from heddle.attachments, inside where parent = inside.path)`;
+const INSIDE = insideOf(`any (array(${LISTED}))`);
 
 /** SQL for the present places of a document's bytes in its partition, other than inside the bytes that `$2` lists. */
 const placesElsewhere = (path: string): string => `

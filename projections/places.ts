@@ -92,6 +92,12 @@ const CUT = `update heddle.places set is_cut = true, standing = 'left'
   where document = any (array${listed("$1")}) and route <> ''`;
 
 /**
+ * Copies of archives inside each other multiply, so that a few kilobytes can have millions of places. The copies of one
+ * holder at one depth of one file get this many rows inside them. Fewer places can only mean fewer readers.
+ */
+const ROWS_IN_COPIES_MAX = 2_000;
+
+/**
  * Adds what lies inside the files that arrived at `$1`, inside the documents `$2`, and inside those of `$3` that are
  * erased. The names in an erased document are gone, so what it held lies directly below it, without one.
  */
@@ -108,7 +114,13 @@ const GROW = `with recursive
     select since, route || '/' || step, place || '/' || segment, child, file, document, inside.name,
       holders || jsonb_build_object('key', ${keyOf("tree")}, 'document', document),
       is_cut or inside.name is null or ${isErased("child")}, until, occasion, false
-    from tree, lateral (
+    from (
+      select * from (
+        select *, row_number() over (partition by since, document, jsonb_array_length(holders) order by route) as copy
+        from tree) as copies
+      where copy = 1 or copy * coalesce((select max(place) + 1 from heddle.attachments where parent = copies.document), 1)
+        <= ${ROWS_IN_COPIES_MAX}
+    ) as tree, lateral (
       select attachments.place::text as step, segment, child, attachments.name from heddle.attachments
       where attachments.parent = tree.document
       union all

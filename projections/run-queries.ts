@@ -1,4 +1,4 @@
-import type { Document } from "../domain/document/state.ts";
+import type { ListedDocument } from "../domain/document/document.ts";
 import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import type { Window } from "./page.ts";
 import { seeing } from "./sight.ts";
@@ -47,7 +47,7 @@ export function listUnread(
     select path, body->'content' as state, ${whereaboutsOf("nodes.path", sees, isRecorded)} from covered join heddle.nodes using (path)
     where (body->'content' ? 'unread' or body->'content'->'text' ? 'gaps')
       and path > $3 and ${sees.present("nodes.path")} order by path limit $4::int`;
-  return sql.query<Whereabouts & { path: string; state: Document }>({ text, values });
+  return sql.query<Whereabouts & { path: string; state: ListedDocument }>({ text, values });
 }
 
 /** How many of the documents that are still in a collection's container are in each status. */

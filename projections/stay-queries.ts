@@ -1,5 +1,6 @@
 import type { Stay } from "../domain/access/stays.ts";
 import type { SourceName } from "../domain/document/state.ts";
+import { insideOf } from "./document-queries.ts";
 import { hasStay, idOfStay, indexed, isInside, keyOf, liesAt } from "./places.ts";
 import { readsContent, type Sight, seeing } from "./sight.ts";
 import { bindings, json, type Sql, statement } from "./sql.ts";
@@ -66,8 +67,13 @@ export const isSourceInSight = (sql: Sql, sight: Sight, document: string, source
       : hasStay(asked, `right(stay.parent, 64) = ${bind(source.parent)}`, named("stay"));
   });
 
-/** Whether the document has a present or last place at which the caller sees all that lies inside it. */
+/**
+ * Whether the document has a present or last place at which the caller sees all that lies inside it. Not every copy of
+ * a holder has rows inside it, so each document in there is judged by itself too.
+ */
 export const isWholeInSight = (sql: Sql, sight: Sight, document: string): Promise<boolean> =>
-  ask(sql, document, (asked, bind) =>
-    hasStay(asked, "stay.standing <> 'past'", `not ${seeing(sight, bind).hidesPartOf("stay")}`),
-  );
+  ask(sql, document, (asked, bind) => {
+    const { node, hidesPartOf } = seeing(sight, bind);
+    return `${hasStay(asked, "stay.standing <> 'past'", `not ${hidesPartOf("stay")}`)} and not exists (
+      with recursive ${insideOf(asked)} select from inside where not ${node("inside.path")})`;
+  });

@@ -35,7 +35,7 @@ export type DocumentCommand =
 /** The namespace of a binding's documents, each of which has its SHA-256 as its id. */
 export const collectionPath = (partition: string, binding: string): string => `${partition}/_Ingest/${binding}`;
 
-export function needsWork({ isErased, unread, references, labels, vectors }: Document, tools: Tools): boolean {
+export function needsWork({ isErased, unread, references, labels, vectors }: ListedDocument, tools: Tools): boolean {
   if (isErased) return false;
   if (unread) {
     return (
@@ -91,13 +91,13 @@ function isRecorded(
 }
 
 /** Not every reader of a document may know all of its places, so its node names none. */
-type Shown = Omit<Document, "sources">;
+export type ListedDocument = Omit<Document, "sources">;
 
-const shown = ({ sources: _, ...rest }: Document): Shown => rest;
+const shown = ({ sources: _, ...rest }: Document): ListedDocument => rest;
 
 export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeKind<Document, DocumentEvent> = {
   category: "document",
-  ...builtIn<Shown, DocumentEvent>({
+  ...builtIn<ListedDocument, DocumentEvent>({
     nodeType: "Document",
     paths: /^[^/]+\/_Ingest\/[^/]+\/[0-9a-f]{64}$/,
     evolveListed: (listed, event) => shown(evolve(listed && { ...listed, sources: [] }, event)),

@@ -19,7 +19,7 @@ import type { RulesFollower } from "./rules-follower.ts";
 
 export type Query = <Answer>(read: (sql: Sql) => Promise<Answer>) => Promise<Answer>;
 
-type Known = Readonly<{ outlook: Outlook; surveys: Map<string, Survey> }>;
+type Known = Readonly<{ era: number; outlook: Outlook; surveys: Map<string, Survey> }>;
 
 const ERASING: readonly Right[] = ["Read", "Delete"];
 
@@ -30,11 +30,16 @@ export class DocumentAccess {
   readonly #follower: RulesFollower;
   readonly #query: Query;
   readonly #known = new LRUCache<string, Known>({ max: 1_000 });
+  /** Counts the changes of the rules. */
+  #era = 0;
 
   constructor(follower: RulesFollower, query: Query) {
     this.#follower = follower;
     this.#query = query;
-    follower.changes$.subscribe(() => this.#known.clear());
+    follower.changes$.subscribe(() => {
+      this.#era++;
+      this.#known.clear();
+    });
   }
 
   /** Of any path that draws on documents. A document that nobody has met takes the right on the whole collection. */
@@ -101,7 +106,11 @@ export class DocumentAccess {
   async #knownOf(origin: Origin): Promise<Known> {
     await this.#follower.reached();
     const key = keyOf(origin);
-    const known = this.#known.get(key) ?? { outlook: new Outlook(this.#follower.rules, origin), surveys: new Map() };
+    const known = this.#known.get(key) ?? {
+      era: this.#era,
+      outlook: new Outlook(this.#follower.rules, origin),
+      surveys: new Map(),
+    };
     this.#known.set(key, known);
     return known;
   }
@@ -115,7 +124,7 @@ export class DocumentAccess {
       const version = ruled.size > 0 ? await placesVersion(sql) : undefined;
       const stays = ruled.size > 0 ? await staysRuledBy(sql, [...ruled]) : [];
       // Rules that changed meanwhile may name documents whose stays are not among these.
-      if (this.#known.get(keyOf(origin)) !== known) continue;
+      if (known.era !== this.#era) continue;
       const survey = surveyOf(known.outlook, rights, stays, version);
       known.surveys.set(rights.join(), survey);
       return survey;

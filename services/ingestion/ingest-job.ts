@@ -1,5 +1,4 @@
-import { document, needsWork } from "../../domain/document/document.ts";
-import type { Document } from "../../domain/document/state.ts";
+import { document, type ListedDocument, needsWork } from "../../domain/document/document.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import type { Step } from "../../domain/job/job.ts";
 import { idOf } from "../../domain/path.ts";
@@ -26,7 +25,7 @@ async function* outdated(host: Host, { collection, tools, input }: Run) {
     ),
   );
   // Labels come after a document's attachments are claimed. Were it finished before that, no run would come back to them.
-  const isStored = ({ text, labels, picture, unread }: Document) =>
+  const isStored = ({ text, labels, picture, unread }: ListedDocument) =>
     text ? text.children === 0 || labels : picture && unread?.extractor === tools.extractor;
   for await (const row of rows)
     if (needsWork(row.state, tools) && (!input.storedOnly || isStored(row.state))) yield row;

@@ -1,5 +1,5 @@
 import { renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { defineJob, defineNodeType, type Mesh } from "../../adapters/sdk/index.ts";
 import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
@@ -24,7 +24,10 @@ let owner: OpenMesh;
 let count = 0;
 
 beforeAll(async () => {
-  owner = await (await install({ database: DATABASES[0] })).open({ jobs: [lookUp] });
+  owner = await (await install({ database: DATABASES[0] })).open({
+    jobs: [lookUp],
+    stores: { disk: { kind: "folder", path: dirname(scratchFolder()) } },
+  });
 });
 
 /** A partition of its own with these files, and a user who is a Viewer of it unless told otherwise. */
@@ -244,16 +247,15 @@ test("the Admin of a folder manages its places, and not the nodes of its documen
 test("what takes every document is refused to someone who is denied one", async () => {
   const { partition, user, folder, collection, reader } = await given({ "a.txt": "A letter." });
   const learner = `${partition}/_Learning`;
-  await owner.access.grant("Admin", user, "Admin");
   expect(await reader.labels.heads({ partition })).toMatchObject({ inUse: 0 });
 
   await owner.access.deny(`${collection}/later`, user, "Viewer");
   await expect(reader.labels.heads({ partition })).rejects.toMatchObject(denied);
   await expect(reader.node(learner).get()).rejects.toMatchObject(denied);
-  await expect(reader.ingest(folder, { partition: user })).rejects.toMatchObject({
-    ...denied,
-    message: expect.stringContaining(`Read on ${collection}`),
-  });
+
+  await owner.access.deny(`${collection}/later`, "owner", "Admin");
+  const attachment = { name: "again", store: "disk", container: basename(folder), partition: "default" };
+  await expect(owner.storage.attach(attachment)).rejects.toThrow(`Read on ${collection}`);
 });
 
 test("a rule below a document's node holds in queries too, and a synced query follows a mail that moves", async () => {
