@@ -1,10 +1,15 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { HeddleError } from "../domain/errors.ts";
 
 /** Editors on Windows add a byte-order mark and carriage returns. */
-export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
+export function readText(path: string): string {
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes)) throw new HeddleError("InvalidArgument", `${path} is not UTF-8 text. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+}
 
 export function readJsonc(file: string): unknown {
   if (!existsSync(file)) throw new HeddleError("InvalidArgument", `There is no file ${file}.`);

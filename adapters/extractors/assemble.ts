@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { LineBox } from "../../domain/document/box.ts";
 import { type Content, enforce, type Line } from "./reader.ts";
 
@@ -45,7 +46,7 @@ const breaksWord = (line: Line, next: Line): boolean =>
   /^(?!(?:and|or|und|oder|bzw|sowie|et|ou)\s|\S*@)\p{Ll}/u.test(next.text);
 
 const clean = (text: string): string =>
-  Buffer.from(text) // Replaces lone surrogates.
+  Buffer.from(stripVTControlCharacters(text)) // Replaces lone surrogates.
     .toString()
     .replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n")
     .replace(/[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff]/gu, "")

@@ -81,7 +81,7 @@ export const envelopeLine = /From \S+ +\w{3} \w{3} +\d\d? \d\d:\d\d[^\n]* \d{4}[
 const startsMailbox = new RegExp(`^${envelopeLine.source}`);
 
 function textTypeOf(head: string): string {
-  const text = head.replace(/^(?:\xef\xbb\xbf)?\s*/, "");
+  const text = head.replace(/^(?:\xef\xbb\xbf)?\s*/, "").replace(/\r(?!\n)/g, "\n");
   if (text.startsWith("{\\rtf")) return "application/rtf";
   if (isMail(text)) return "message/rfc822";
   if (text.startsWith("From ") && (isMail(text.slice(text.indexOf("\n") + 1)) || startsMailbox.test(text))) {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HeddleError } from "../../domain/errors.ts";
 import type { Encoders } from "../../domain/labelling/encoder.ts";
@@ -10,7 +10,7 @@ import { LABEL_SETS } from "../../domain/labelling/taxonomy.ts";
 import { trainHeads } from "../../domain/labelling/training.ts";
 import { readText } from "../text-files.ts";
 import { createInventor } from "./inventor.ts";
-import { ENCODERS, HEADS_FILE, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
+import { ENCODERS, exampleFilesIn, HEADS_FILE, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
 
 export type Trained = Readonly<{ examples: number; headsFile: string }>;
 
@@ -38,10 +38,8 @@ export function evaluate(packName: string, folder: string | undefined, encoders:
   return evaluateHeads(draw(templates, pack, DRAWS.evaluation), headsOf(trainedVersion(packName)), encoders);
 }
 
-export function templatesIn(folder: string): Template[] {
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".txt")) : [];
-  return names.sort().flatMap((name) => parseExamples(readText(join(folder, name)), join(folder, name)));
-}
+export const templatesIn = (folder: string): Template[] =>
+  exampleFilesIn(folder).flatMap((file) => parseExamples(readText(file), file));
 
 const taxonomyExamples = ({ own, folder }: Pack): Template[] =>
   LABEL_SETS.flatMap((set) =>

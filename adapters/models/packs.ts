@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
-import { basename, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import { HeddleError, messageOf } from "../../domain/errors.ts";
 import { type Heads, readHeads } from "../../domain/labelling/heads-file.ts";
@@ -29,6 +29,13 @@ const invalid = (message: string) => new HeddleError("InvalidArgument", message)
 export const shippedPacks = () =>
   readdirSync(packageFile("packs")).filter((name) => existsSync(packageFile("packs", name, "taxonomy.jsonc")));
 
+/** macOS leaves a hidden file beside each that it copies to a share or a stick. */
+export const exampleFilesIn = (folder: string): string[] =>
+  (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => /^[^.].*\.txt$/i.test(name))
+    .sort()
+    .map((name) => join(folder, name));
+
 export function loadPack(pack: string): Pack {
   if (!isAbsolute(pack) && !shippedPacks().includes(pack)) {
     throw invalid(`There is no pack "${pack}". Use ${shippedPacks().join(", ")}, or the path of a folder.`);
@@ -52,6 +59,9 @@ export function trainedVersion(packName: string): PackVersion {
     .flatMap((each) => (each ? [join(each.folder, HEADS_FILE)] : []))
     .find((file) => existsSync(file));
   if (!headsFile) throw untrained("has no heads");
+  if (dirname(headsFile) !== resolve(pack.folder) && exampleFilesIn(join(pack.folder, "examples")).length > 0) {
+    throw untrained("has examples, but has not been trained on them");
+  }
   const text = readText(headsFile);
   let heads: Heads;
   try {

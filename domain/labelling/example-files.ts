@@ -19,9 +19,16 @@ export type Template = Readonly<{
 export const exampleError = (source: string, problem: string) =>
   new HeddleError("InvalidArgument", `${source}: ${problem}.`);
 
+/** As a document's text is: composed, with plain spaces, and with none at the end of a line. */
+const tidied = (text: string): string =>
+  text
+    .normalize()
+    .replace(/[\u00a0\u202f]/g, " ")
+    .replace(/[ \t]+$/gm, "");
+
 /** Each block starts with a line `=== LANGUAGE WORD…`. Lines that start with `#` before the first are comments. */
 function blocksOf(text: string, file: string) {
-  const [preamble = "", ...blocks] = text.split(/^=== /m);
+  const [preamble = "", ...blocks] = tidied(text).split(/^(?:=== |[ \t]*===[ \t]*(?=(?:en|de|fr|any)\b))/im);
   if (/^[^#\n]/m.test(preamble)) throw exampleError(file, 'it must start with a line such as "=== en"');
   let line = preamble.split("\n").length;
   return blocks.map((block) => {
@@ -29,7 +36,7 @@ function blocksOf(text: string, file: string) {
     const [header = "", ...lines] = block.split("\n");
     line += lines.length;
     const [code = "", ...words] = header.trim().split(/\s+/);
-    return { source, code, words, body: lines.join("\n").trim() };
+    return { source, code: code.toLowerCase(), words, body: lines.join("\n").trim() };
   });
 }
 
@@ -40,6 +47,12 @@ function languageOf(code: string, source: string): Language {
 }
 
 const partsOf = (body: string, separator: RegExp): string[] => body.split(separator).filter((part) => part.trim());
+
+/** Phrases, or examples of one label: one a line or parted by `---` lines. */
+export const alternativesIn = (text: string): string[] => {
+  const body = tidied(text);
+  return partsOf(body, /^---$/m.test(body) ? /(?:^|\n)---(?:\n|$)/ : /\n/);
+};
 
 export const parseExamples = (text: string, file: string): Template[] =>
   blocksOf(text, file).flatMap(({ source, code, words: [kind = "", frame, ...parties], body }) => {
@@ -57,7 +70,7 @@ export const parseExamples = (text: string, file: string): Template[] =>
 /** The alternatives of each phrase, under `LANGUAGE NAME`. They end at `---` lines, or else are one a line. */
 export const parsePhrases = (text: string, file: string): [key: string, alternatives: string[]][] =>
   blocksOf(text, file).flatMap(({ source, code, words: names, body }) => {
-    const alternatives = partsOf(body, /^---$/m.test(body) ? /\n---(?:\n|$)/ : /\n/);
+    const alternatives = alternativesIn(body);
     const languages = code === "any" ? LANGUAGES : [languageOf(code, source)];
     return languages.flatMap((language) =>
       names.map((name): [string, string[]] => [`${language} ${name}`, alternatives]),

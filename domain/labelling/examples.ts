@@ -105,6 +105,9 @@ export function renderExample(
   for (const [index, part] of (hasBlanks ? respaced(expanded, inventor) : expanded).split(SLOT).entries()) {
     const slot = index % 2 === 1 ? ENTITY_SLOT.exec(part) : null;
     if (!slot) {
+      if (index % 2 === 1 && isMistypedMark(part, taxonomy)) {
+        throw exampleError(source, `{${part}} is not a mark. Write its label in lower case, without spaces round it`);
+      }
       text += index % 2 === 1 ? `{${part}}` : part;
       continue;
     }
@@ -123,6 +126,12 @@ export function renderExample(
   }
   const found = [...entities.values()].filter((entity) => entity.spans.length > 0);
   return { text: hasBlanks ? worn(text, inventor) : text, messageType, entities: found };
+}
+
+/** Other text in braces is plain text. `{Doctor = Ann Lee}` would be too, and would teach that she is nobody. */
+function isMistypedMark(inner: string, { roles, addressKinds }: Taxonomy): boolean {
+  const [, label = ""] = /^[\s@]*([a-z-]+)\d*\s*(?:[=:+]|$)/.exec(inner.toLowerCase()) ?? [];
+  return ["org", "person", ...Object.keys(roles), ...Object.keys(addressKinds)].includes(label);
 }
 
 function personForm({ given, surname, female }: InventedPerson, form: string, title: string) {

@@ -25,6 +25,15 @@ describe("text", () => {
     expect(await extract(file)).toMatchObject({ mediaType: "text/plain", text: letter });
   });
 
+  test.each([
+    ["cp1251", "Счет оплачен"],
+    ["cp1250", "Łódź"],
+    ["utf16le", letter],
+  ])("in %s that nothing tells the encoding of is refused, with the remedy", async (encoding, text) => {
+    const outcome = await extract(iconv.encode(text, encoding));
+    expect(outcome).toMatchObject({ status: "unsupported", reason: expect.stringMatching(/save it as UTF-8/i) });
+  });
+
   test.each(["BMW leasing", "MZ Motorcycles", "GIF or PNG?", "PK Logistics", "Files start with %PDF-1.7\nor so"])(
     "that starts with %j is still text",
     async (text) => expect(await textOf(text)).toBe(text),
@@ -38,6 +47,15 @@ describe("text", () => {
       "Bill\n\nŁódź\n\nSee our site\ntoday\n\nDesk\t420\nLamp\t35",
     );
   });
+});
+
+test("a mail and a mailbox read the same with old Mac line ends", async () => {
+  const mail = mailOf({ text: "Grüße", attachments: [{ name: "a.txt", bytes: Buffer.from("Hello") }] })
+    .toString()
+    .replaceAll("\r", "");
+  for (const file of [mail, `From ada@example.com Mon Jan  1 00:00:00 2024\n${mail}\n`.repeat(2)]) {
+    expect(await extract(file.replaceAll("\n", "\r"))).toEqual(await extract(file));
+  }
 });
 
 describe("a ZIP", () => {

@@ -1,4 +1,4 @@
-import { degrees } from "@cantoo/pdf-lib";
+import { degrees, PDFName } from "@cantoo/pdf-lib";
 import { drawnPdf, pdfOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
 
@@ -14,6 +14,15 @@ const placed = (texts: [string, number, number][], more = (_pdf, _page): unknown
 
 const acrossThePage = (rows: string[][]) =>
   placed(rows.flatMap((row, line) => row.map((text, column): any => [text, 30 + column * 190, 700 - line * 12])));
+
+test("a form in XFA alone is reported, and not taken for the notice on its only page", async () => {
+  const form = await drawnPdf((pdf, font) => {
+    pdf.addPage().drawText("Please wait...", { font });
+    const XFA = pdf.context.register(pdf.context.stream("<xdp:xdp/>"));
+    pdf.catalog.set(PDFName.of("AcroForm"), pdf.context.obj({ Fields: [], XFA }));
+  });
+  expect((await extract(form)).gaps).toBe("Text is missing from the form. Forms in XFA alone are not read.");
+});
 
 test("lines, paragraphs and pages are kept, and an empty page keeps its number", async () => {
   const outcome = await extract(await pdfOf(["Ada Finch\n1 Mill Lane\n\nDear Ben,", "", "Yours, Ada"]));

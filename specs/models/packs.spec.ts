@@ -3,6 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createLocalModels } from "../../adapters/models/local-models.ts";
 import { trainPack } from "../../adapters/models/pack-commands.ts";
+import { draw, templatesIn } from "../../adapters/models/pack-tasks.ts";
+import { loadPack } from "../../adapters/models/packs.ts";
 import { install } from "../support/installation.ts";
 
 const heddle = async (...args: string[]) => (await install({ database: "unused" })).json(...args);
@@ -13,7 +15,7 @@ afterAll(async () => {
   rmSync(root, { recursive: true });
 });
 
-function folderWith(files: Record<string, string>) {
+function folderWith(files: Record<string, string | Buffer>) {
   const folder = mkdtempSync(join(root, "pack-"));
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
@@ -72,6 +74,24 @@ test("any labelled folder gets precision and recall for each label, also when it
   ]);
 });
 
+describe("a file of examples", () => {
+  const clean = "=== de\nGrüße,\n{sender=Jürgen Weiß}\n=== en lines\n{mentioned=Ann Lee} rang.\n";
+  const read = (files) => templatesIn(folderWith(files)).map(({ source, ...template }) => template);
+
+  test.each([
+    ["old Mac line ends", { "a.txt": clean.replaceAll("\n", "\r") }],
+    ["spaces at the ends of lines", { "a.txt": clean.replaceAll("\n", " \n") }],
+    ["decomposed accents and no-break spaces", { "a.txt": clean.normalize("NFD").replaceAll(" ", "\u00a0") }],
+    ["a loosely typed first line", { "a.txt": clean.replace("=== en", " ===EN") }],
+    ["its extension in capitals, and macOS's hidden twin", { "A.TXT": clean, "._A.txt": "\0\u0005" }],
+  ])("with %s reads the same", (_, files) => expect(read(files)).toEqual(read({ "a.txt": clean })));
+
+  test.each(["Sender=Ann Lee", "sender = Ann Lee", " org=Acme", "@Home"])("with {%s} is refused", (mark) => {
+    const templates = templatesIn(folderWith({ "a.txt": `=== en\nFrom {${mark}}` }));
+    expect(() => draw(templates, loadPack("generic"), 1)).toThrow(`a.txt, line 1: {${mark}} is not a mark`);
+  });
+});
+
 test("a pack that only extends another needs no training", async () => {
   const pack = folderWith({ "taxonomy.jsonc": '// Ours, for now.\n{ "extends": "generic", }' });
   expect((await models.label("I met Helen Okafor.", pack)).persons).toMatchObject([{ role: "mentioned" }]);
@@ -88,6 +108,16 @@ test.each([
   ],
   ["a misspelt key", () => folderWith({ "taxonomy.jsonc": '{"role":{}}' }), /Unrecognized key: "role"/],
   ["a name in capitals", () => folderWith({ "taxonomy.jsonc": '{"roles":{"Boss":{}}}' }), /lower-case words/],
+  [
+    "a file in Windows-1252",
+    () => folderWith({ "taxonomy.jsonc": Buffer.from('// Für uns\n{ "extends": "generic" }', "latin1") }),
+    /taxonomy.jsonc is not UTF-8/,
+  ],
+  [
+    "examples that it was never trained on",
+    () => folderWith({ "taxonomy.jsonc": '{ "extends": "generic" }', "examples/a.txt": "=== en\nHi, {sender}" }),
+    /has not been trained on them/,
+  ],
   ["damaged heads", () => folderWith({ "taxonomy.jsonc": withInterpreter, "heads.json": "{" }), /heddle pack train/],
 ])("a pack with %s is refused, with the cause", async (_, pack, message) => {
   await expect(models.prepare(pack(), () => {})).rejects.toMatchObject({

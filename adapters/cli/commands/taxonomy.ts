@@ -1,8 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { Argument } from "commander";
+import { alternativesIn } from "../../../domain/labelling/example-files.ts";
 import type { LabelSet } from "../../../domain/labelling/taxonomy.ts";
 import type { PackScope, TaxonomyView } from "../../../services/taxonomy/taxonomy.ts";
+import { readText } from "../../text-files.ts";
 import { reading } from "../answers.ts";
 import { counted, oneLine, show } from "../format.ts";
 import type { Commands, Session } from "../task.ts";
@@ -26,10 +27,9 @@ const describe = (taxonomy: TaxonomyView): string =>
     ]),
   ].join("\n");
 
-async function examplesOf({ workingFolder }: Session, { example, examples }: Flags) {
+function examplesOf({ workingFolder }: Session, { example, examples }: Flags) {
   if (examples === undefined) return example;
-  const text = new TextDecoder().decode(await readFile(resolve(workingFolder, examples))).replaceAll("\r\n", "\n");
-  return [...(example ?? []), ...text.split(/^---$/m.test(text) ? /^---$/m : "\n").filter((one) => one.trim())];
+  return [...(example ?? []), ...alternativesIn(readText(resolve(workingFolder, examples)))];
 }
 
 export const taxonomyCommands: Commands = (program, perform) => {
@@ -64,11 +64,11 @@ export const taxonomyCommands: Commands = (program, perform) => {
         }),
       );
 
-  change("define", async (session, set, name, flags) =>
+  change("define", (session, set, name, flags) =>
     session.mesh.taxonomy.define(
       set,
       name,
-      { description: flags.description, examples: await examplesOf(session, flags) },
+      { description: flags.description, examples: examplesOf(session, flags) },
       flags,
     ),
   )

@@ -4,7 +4,7 @@ import { type AddressObject, type EmailAddress, MailParser } from "mailparser";
 import type { Attachment } from "../../../services/ports/extractor.ts";
 import { limits } from "../limits.ts";
 import type { Content, Source } from "../reader.ts";
-import { fullerBody, mailbox, messageText } from "./message.ts";
+import { fullerBody, mailbox, messageText, withLineFeeds } from "./message.ts";
 
 type MimeNode = { root: boolean; filename: string | false; disposition: string | false; charset: string | false };
 
@@ -34,7 +34,7 @@ function createParser(defaultCharset: string): MailParser {
 async function parse(bytes: Buffer) {
   const parser = createParser(isUtf8(bytes) ? "utf-8" : "windows-1252");
   // An editor may have put a byte-order mark or blank lines before the first header.
-  parser.end(bytes.subarray(Math.max(bytes.toString("latin1", 0, 1024).search(/[\w-]/), 0)));
+  parser.end(withLineFeeds(bytes).subarray(Math.max(bytes.toString("latin1", 0, 1024).search(/[\w-]/), 0)));
   const attachments: Attachment[] = [];
   let bodies: { text?: string; html?: string | false } = {};
   for await (const part of parser) {

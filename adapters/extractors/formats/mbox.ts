@@ -2,6 +2,7 @@ import type { Attachment } from "../../../services/ports/extractor.ts";
 import { envelopeLine } from "../identify.ts";
 import { type Content, enforce, type Source } from "../reader.ts";
 import * as mail from "./mail.ts";
+import { withLineFeeds } from "./message.ts";
 
 /**
  * A message starts after a blank line, an envelope line with its date, and a header. Two of the three are enough, so
@@ -9,7 +10,7 @@ import * as mail from "./mail.ts";
  */
 const boundary = new RegExp(
   [
-    /^\s*[^\n]*\n/.source,
+    /^(?:\xef\xbb\xbf)?\s*[^\n]*\n/.source,
     /\n\r?\nFrom \S+ +\w{3} \w{3} [^\n]*\n(?=[\w-]+:)/.source,
     `\\n\\r?\\n${envelopeLine.source}`,
     `\\n${envelopeLine.source}(?=[\\w-]+:)`,
@@ -17,7 +18,7 @@ const boundary = new RegExp(
 );
 
 function messagesOf(bytes: Buffer): Buffer[] {
-  const messages = bytes.toString("latin1").split(boundary).slice(1);
+  const messages = withLineFeeds(bytes).toString("latin1").split(boundary).slice(1);
   enforce("archiveEntries", messages.length);
   return messages.map((message) => Buffer.from(message, "latin1"));
 }

@@ -2,6 +2,10 @@ import { load, paragraphs } from "../reader.ts";
 
 type Headers = Readonly<Record<"From" | "To" | "Cc" | "Date" | "Subject", string | undefined>>;
 
+/** Old Mac programs end lines with a carriage return alone, also those of a mail. */
+export const withLineFeeds = (bytes: Buffer): Buffer =>
+  bytes.subarray(0, -1).includes("\n") ? bytes : Buffer.from(bytes.toString("latin1").replaceAll("\r", "\n"), "latin1");
+
 export const mailbox = (name: string | undefined, address: string | undefined): string =>
   name && address && name !== address ? `${name} <${address}>` : name || address || "";
 
