@@ -1,0 +1,120 @@
+// Calls of every read operation in the API's table, with inputs that follow from its schema and point at real data.
+import { firstValueFrom } from "rxjs";
+import { z } from "zod";
+import { OPERATIONS } from "../../../adapters/http/operations/index.ts";
+import type { World } from "../../simulation/world.ts";
+import { all } from "../../support/installation.ts";
+import { range } from "../../support/scratch.ts";
+import { ADMIN, type Twin } from "./build.ts";
+import { CANARY, collectionOf, FOLDERS, PARTITIONS, type Plan, WORDS } from "./plan.ts";
+import { USER } from "./rights.ts";
+
+export type Probe = { operation: string; input: Record<string, unknown> };
+
+export const RANDOM_ID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=_approved\.\w+\.|_read-[\w-]+-\d+-)\w+/g;
+
+export const READS = [...OPERATIONS].filter(([, { method }]) => method === "GET");
+
+/** The paths that either twin has, by kind. The jobs of an ingestion are left out, as anyone may learn of those. */
+export async function namesIn(twins: Twin[], plan: Plan) {
+  const found = await Promise.all(twins.map(({ admin }) => all<any>((after) => admin.query("", { after }))));
+  const rows = found.flat().filter(({ path }) => PARTITIONS.includes(path.split("/")[0]) && !path.match(RANDOM_ID));
+  const own = rows.filter(({ content }) => content?.jobType?.startsWith("heddle.")).map(({ path }) => path);
+  const kinds: Record<string, string[]> = {};
+  for (const { path, nodeType } of rows.filter((row) => !own.some((job) => row.path.startsWith(job)))) {
+    kinds[nodeType] = [...new Set([...(kinds[nodeType] ?? []), path])].sort();
+  }
+  kinds.Place = plan.files.map(({ path }) => path);
+  kinds.Part = kinds.Document.map((path) => `${path}/_DocumentPart/000000`);
+  kinds.Root = [...PARTITIONS, ...PARTITIONS.map(collectionOf)];
+  const files = kinds.Place.map((place) => place.split("/").slice(3).join("/"));
+  const hashes = kinds.Document.map((path) => path.split("/").at(-1));
+  return { kinds, files, documents: [...files, ...kinds.Document, ...hashes] };
+}
+
+type Names = Awaited<ReturnType<typeof namesIn>>;
+
+function queryOf(dice: World, { kinds }: Names): string {
+  const word = () => dice.pick([CANARY, "marimba", "plain", ...WORDS]);
+  const terms = [
+    word(),
+    `-${word()}`,
+    `nodeType:${dice.pick(Object.keys(kinds))}`,
+    `amount:>${dice.between(0, 9)}`,
+    `${dice.pick(["result", "input.text", "failure.message", "question", "preview"])}:*${word()}*`,
+    `sort:${dice.pick(["amount", "name-desc", "result", "length(text)", "input.path"])}`,
+    `select:${dice.pick(["content", "result,status", "name"])}`,
+    `limit:${dice.between(1, 5)}`,
+  ];
+  const scope = dice.pick(["children", "descendants", "descendants", "nextLevel"]);
+  const place = `namespace:${dice.pick(kinds.Root)} scope:${scope} -jobType:heddle.*`;
+  return [place, ...terms.filter(() => dice.chance(0.25))].join(" ");
+}
+
+function argumentFor(dice: World, names: Names, { operation, field, schema, path }): unknown {
+  const ofStorage = operation.startsWith("storage.");
+  const choices: Record<string, unknown[]> = {
+    name: ofStorage ? PARTITIONS.map((partition) => `${partition}-files`) : names.documents,
+    query: operation.startsWith("mesh.") ? [queryOf(dice, names)] : [CANARY, "usual terms", "copy", ...WORDS],
+    queries: [[queryOf(dice, names)]],
+    path: operation.startsWith("documents.") ? [...FOLDERS, ...names.files, "*.txt", `${CANARY}*`] : [path],
+    partition: PARTITIONS,
+    namespace: names.kinds.Root,
+    actor: [ADMIN, USER, "owner", "service:ingest"],
+    person: ["Quillfeather", "Okafor", "Finch"],
+    nodeType: ["Note"],
+    jobType: ["relay", "echo"],
+    family: ["feed"],
+    store: ["share"],
+    limit: [2, 50],
+    text: [true],
+  };
+  if (field in choices) return dice.pick(choices[field]);
+  if (schema.enum) return dice.pick(schema.enum);
+  if (schema.type === "array") return [argumentFor(dice, names, { operation, field, schema: schema.items, path })];
+  return { integer: dice.between(0, 1), number: dice.between(0, 1), boolean: true }[schema.type] ?? path;
+}
+
+/** These would only make a call fail. Every page is read anyway. */
+const LEFT_OUT = ["after", "digest", "time", "since", "until", "pack"];
+
+/** An operation that takes a path is asked about a node of each kind. */
+export function probesOf(dice: World, names: Names): Probe[] {
+  return READS.flatMap(([operation, { input: shape }]) => {
+    const { properties, required = [] } = z.toJSONSchema(shape, { io: "input" }) as any;
+    const takesPath = required.some((field) => /^(path|owner|scope|node|job)$/.test(field));
+    const anyKind = () => dice.pick(Object.values(names.kinds));
+    const kinds = takesPath
+      ? Object.values(names.kinds)
+      : range(/query|documents/i.test(operation) ? 6 : 3).map(anyKind);
+    const probes = kinds.map((paths) => {
+      const path = dice.pick(paths);
+      const fields = Object.keys(properties).filter(
+        (field) =>
+          required.includes(field) || (!LEFT_OUT.includes(field) && dice.chance(field === "revision" ? 0.9 : 0.25)),
+      );
+      const values = fields.map((field) => [
+        field,
+        argumentFor(dice, names, { operation, field, schema: properties[field], path }),
+      ]);
+      return JSON.stringify({ operation, input: Object.fromEntries(values) });
+    });
+    return [...new Set(probes)].map((probe) => JSON.parse(probe));
+  });
+}
+
+async function answerOf(caller, { operation: name, input }: Probe): Promise<unknown> {
+  const operation: any = OPERATIONS.get(name);
+  const run = (more = {}) => operation.run(caller, operation.input.parse({ ...input, ...more }));
+  if (operation.kind === "live") return firstValueFrom(run(), { defaultValue: "ended" });
+  const first = await run();
+  if (operation.kind === "download") return { ...first, bytes: Buffer.from(first.bytes).toString() };
+  // Where pages end shows the gaps in cursors, which anyone may learn.
+  return first?.next ? { ...first, next: undefined, items: await all((after) => run({ after })) } : first;
+}
+
+/** A live operation that waits for something never answers. */
+export const ask = (caller, probe: Probe): Promise<unknown> =>
+  answerOf(caller, probe).catch(({ code, message, path }) => ({ error: code, message, path }));
+
+export const isLive = ({ operation }: Probe) => OPERATIONS.get(operation)?.kind === "live";

@@ -1,0 +1,66 @@
+// Jobs that read something by one way, and let it out by another.
+import {
+  defineGovernedActivity,
+  defineJob,
+  defineNodeType,
+  FinalError,
+  quote,
+  z,
+} from "../../../adapters/sdk/index.ts";
+import { JOB_OUTLETS, JOB_SOURCES } from "./plan.ts";
+import { USER } from "./rights.ts";
+
+export const Note = defineNodeType("Note", z.object({ text: z.string(), amount: z.number() }));
+
+export const echo = defineJob("echo")
+  .input(z.object({ text: z.string(), fails: z.boolean().optional() }))
+  .run((_, { text, fails }) => (fails ? Promise.reject(new FinalError(text)) : text));
+
+export const publish = defineGovernedActivity("publish", {
+  input: z.object({ text: z.string(), partition: z.string() }),
+  signerNeeds: ({ partition }) => ({ permission: "Read", path: partition }),
+  preview: ({ text }) => `Publish ${text}`,
+  execute: () => undefined,
+});
+
+/** The document that has a place, among those of the same name in other containers. */
+export async function documentAt(mesh, place: string) {
+  const [partition, , , ...folders] = place.split("/");
+  const path = folders.join("/");
+  const { items } = await mesh.documents.list({ partition, path, text: true });
+  return items.find(({ paths }) => paths.includes(path));
+}
+
+const SOURCES = {
+  node: async (job, path) => (await job.mesh.node(path).get()).content,
+  query: async (job, path) => (await job.mesh.query(`path:${quote(path)} select:text`)).items,
+  wait: (job, path) => job.waitForAny("wait", [{ node: path, matches: {} }]),
+  child: async (job, path) => (await job.spawn("reader", relay, { from: "node", path, to: "result" })).result(),
+  async document(job, place) {
+    const { text, paths } = await documentAt(job.mesh, place);
+    return { text, paths };
+  },
+};
+
+const OUTLETS = {
+  result: (job, text) => job.step("keep", () => text),
+  log: (job, text) => job.log(text),
+  failure: (_, text) => Promise.reject(new FinalError(text)),
+  child: async (job, text) => void (await job.spawn("echo", echo, { text })),
+  orphan: async (job, text) => void (await job.spawn("echo", echo, { text, fails: true })),
+  question: (job, text) => job.ask("ask", { to: USER, question: text, answer: z.string() }),
+  approval: (job, text) =>
+    job.govern("govern", publish, { text, partition: job.path.split("/")[0] }, { approvers: [USER] }),
+};
+
+export const relay = defineJob("relay")
+  .input(z.object({ from: z.enum(JOB_SOURCES), path: z.string(), to: z.enum(JOB_OUTLETS) }))
+  .run(async (job, { from, path, to }) => OUTLETS[to](job, JSON.stringify(await SOURCES[from](job, path))));
+
+export const onAmount = defineJob("on-amount")
+  .input(z.string())
+  .on(
+    Note.changed(({ amount }) => amount === 0),
+    ({ content }) => content.text,
+  )
+  .run((_, text) => text);
