@@ -52,6 +52,8 @@ export type HostOptions = Readonly<{
   /** Whether this host loads the embedding model for jobs' logs, so that they are found by meaning too. Default: false. */
   embedLogs?: boolean;
   capacity?: Partial<Capacity>;
+  /** How long running steps get to finish when this host is closed, before their `signal` aborts. Default: 20 seconds. */
+  stopGraceMs?: number;
   /** What `mesh.logon()` runs, beside the actions that are nodes. */
   logonActions?: readonly LogonAction[];
   /** What this host has, for routing. With a name, other hosts learn of it. Default: this machine and this Heddle. */

@@ -26,7 +26,7 @@ import type { HostOptions, Ports } from "./host-options.ts";
 import { Ingestion } from "./ingestion/ingestion.ts";
 import { DEFAULT_CAPACITY } from "./jobs/admission.ts";
 import type { JobDefinition } from "./jobs/definition.ts";
-import { Dispatcher } from "./jobs/dispatcher.ts";
+import { Dispatcher, STOP_GRACE_MS } from "./jobs/dispatcher.ts";
 import { Enqueuer } from "./jobs/enqueue.ts";
 import { describeInstance } from "./jobs/router.ts";
 import { Learning } from "./learning/learning.ts";
@@ -107,6 +107,8 @@ export class Host {
   readonly processes: Processes;
   readonly scheduler: Scheduler;
   readonly dispatcher: Dispatcher | undefined;
+  readonly #stopGraceMs: number;
+  #drained: Promise<void> | undefined;
 
   constructor(
     ports: Ports,
@@ -121,10 +123,15 @@ export class Host {
       embedLogs = false,
       instance,
       capacity,
+      stopGraceMs = STOP_GRACE_MS,
       webhookTargets = [],
       ...featureOptions
     }: HostOptions,
   ) {
+    if (!(Number.isFinite(stopGraceMs) && stopGraceMs >= 0)) {
+      throw new HeddleError("InvalidArgument", "stopGraceMs must be a number of milliseconds, from 0.");
+    }
+    this.#stopGraceMs = stopGraceMs;
     const { log, database, clock, warn } = ports;
     this.id = ports.hostId ?? randomUUID().slice(-12);
     this.log = log;
@@ -211,13 +218,22 @@ export class Host {
     return candidatesOf({ host: this, origin, type }, slices);
   }
 
+  /** Starts no more jobs or steps, and resolves once those that run have finished or used up their grace. */
+  drain(): Promise<void> | undefined {
+    // On a log that was replaced, nothing that a step does could be recorded.
+    this.#drained ??= this.dispatcher?.drain(this.log.replaced?.aborted ? 0 : this.#stopGraceMs);
+    return this.#drained;
+  }
+
   async close(): Promise<void> {
+    const drained = this.drain();
     this.logons.stop();
     await this.subscribers.stop();
-    this.releases.close();
     await this.scheduler.stop();
     await this.processes.stop();
-    await Promise.all([this.roster?.leave(), this.dispatcher?.stop()]);
+    await Promise.all([this.roster?.leave(), drained]);
+    await this.dispatcher?.stop();
+    this.releases.close();
     await this.roster?.stop();
     this.presence.stop();
     await this.streams.settled();

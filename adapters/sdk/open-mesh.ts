@@ -52,7 +52,7 @@ export type MeshOptions = HostOptions &
 
 /** The mesh of whoever runs the host, who alone can close it. */
 export class OpenMesh extends Mesh {
-  /** Lets running jobs reach a step, hands them back to their queues, and frees the data folder. */
+  /** Lets running steps finish, hands their jobs back to their queues, and frees the data folder. */
   readonly close: () => Promise<void>;
   /** Aborts if the log was wiped or restored under this host. All that it knows is then wrong, so it closes itself. */
   readonly halted: AbortSignal;
@@ -64,7 +64,10 @@ export class OpenMesh extends Mesh {
     super(host, OWNER);
     this.#host = host;
     this.halted = host.log.replaced ?? new AbortController().signal;
-    this.close = () => Promise.allSettled(this.#servers.map((server) => server.close())).then(close);
+    this.close = () => {
+      void host.drain(); // Steps and requests finish side by side.
+      return Promise.allSettled(this.#servers.map((server) => server.close())).then(close);
+    };
   }
 
   /** For the spec kit, which plays the part of a worker. */

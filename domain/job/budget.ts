@@ -11,3 +11,9 @@ export function overrun(spent: Spending, budget: Spending): string | undefined {
   const measure = MEASURES.find((one) => (spent[one] ?? 0) > (budget[one] ?? Number.POSITIVE_INFINITY));
   return measure && `It has passed its budget: ${measure} ${spent[measure]} of ${budget[measure]}.`;
 }
+
+/** Says why a cost budget cannot count this spending, if it cannot. */
+export const unpriced = ({ tokens = 0, cost }: Spending, budget: Spending): string | undefined =>
+  budget.cost !== undefined && tokens > 0 && cost === undefined
+    ? `It has a cost budget, but spent ${tokens} tokens that have no price. Pass their cost to job.spend, or 0 if they are free.`
+    : undefined;

@@ -20,14 +20,20 @@ import {
   placementOf,
 } from "./job.ts";
 import { delayAfter, type RetryPolicy } from "./retry-policy.ts";
+import type { StepFailure } from "./step-failure.ts";
+import { suspicionOf } from "./suspicion.ts";
 import { awaitsSignal, type Signal, type Wait, type WaitOutcome } from "./wait.ts";
 
 /** What the holder of a lease reports. */
 export type Report =
-  | { type: "CompleteStep"; name: string; result: Json | undefined }
+  | { type: "CompleteStep"; name: string; result: Json | undefined; after?: number | undefined }
+  | { type: "FailStep"; failure: StepFailure }
   | { type: "Progress"; progress: Progress }
   | { type: "Spend"; spent: Spending }
   | { type: "Park"; waits: readonly Wait[] }
+  /** Like `Park`, for a job that goes on running. */
+  | { type: "Wait"; waits: readonly Wait[] }
+  | { type: "EndOpenWait"; name: string; outcome: WaitOutcome }
   | { type: "Succeed"; result: Json | undefined; leftChildren?: true | undefined }
   /** Without a policy, the failure is final. */
   | { type: "Fail"; failure: Failure; policy: RetryPolicy | undefined }
@@ -47,7 +53,8 @@ export type JobCommand =
   /** `retries` is as the host last saw it. A retry since then has put the job at the back of its key's line. */
   | { type: "Start"; jobType: string; host: string; routing: Routing; retries?: number | undefined }
   | { type: "ParkUnrouted"; lacks: readonly string[] }
-  | { type: "Orphan"; epoch: number; policy: RetryPolicy }
+  | { type: "Orphan"; epoch: number; policy: RetryPolicy; hadNeighbours?: boolean }
+  | { type: "Clear" }
   | { type: "Signal"; signal: Signal; reads?: Reads | undefined }
   | { type: "EndWait"; name: string; outcome: WaitOutcome }
   | { type: "Cancel" }
@@ -82,27 +89,47 @@ function receive(state: Job, signal: Signal, path: string): Decision<JobEvent> {
   return emit<JobEvent>({ type: "JobSignalled", signal }, ...delivered);
 }
 
-function park(state: Job, requested: readonly Wait[]): Decision<JobEvent> {
-  // A job works out its deadlines anew each time it resumes, but the first one stands.
+function beginWaits(state: Job, type: "JobParked" | "JobWaiting", requested: readonly Wait[]): Decision<JobEvent> {
+  // A job works out its deadlines and revisions anew each time it resumes, but the first ones stand.
   const earlier = new Map(state.waits?.map((wait) => [wait.name, wait]));
   const waits = requested.map((wait) => ({
     ...wait,
     deadlineMs: earlier.get(wait.name)?.deadlineMs ?? wait.deadlineMs,
+    from: wait.from && { ...wait.from, ...earlier.get(wait.name)?.from },
   }));
-  return emit<JobEvent>({ type: "JobParked", waits }, ...deliver(state.signals, waits));
+  return emit<JobEvent>({ type, waits }, ...deliver(state.signals, waits));
 }
+
+const hasStep = ({ steps }: Job, name: string): boolean => steps.some((step) => step.name === name);
+
+const endWait = ({ waits }: Job, { name, outcome }: { name: string; outcome: WaitOutcome }): Decision<JobEvent> =>
+  waits?.some((wait) => wait.name === name) ? emit({ type: "JobWaitEnded", name, outcome }) : nothing;
+
+/** The holder goes on from these, so it must not take a write that changed nothing for a success. */
+const RECORDS: ReadonlySet<Report["type"]> = new Set(["CompleteStep", "FailStep", "Wait", "EndOpenWait", "Read"]);
 
 function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
   switch (report.type) {
     case "CompleteStep":
-      if (state.steps.some(({ name }) => name === report.name)) return nothing;
-      return emit({ type: "JobStepCompleted", name: report.name, result: report.result });
+      if (hasStep(state, report.name)) return nothing;
+      return emit({ type: "JobStepCompleted", name: report.name, result: report.result, after: report.after });
+    case "FailStep":
+      return emit({ type: "JobStepFailed", failure: report.failure });
     case "Progress":
       return emit({ type: "JobProgressed", progress: report.progress });
     case "Spend":
       return emit({ type: "JobSpent", spent: report.spent });
     case "Park":
-      return park(state, report.waits);
+      return beginWaits(state, "JobParked", report.waits);
+    case "Wait":
+      // One may have ended while this report was on its way.
+      return beginWaits(
+        state,
+        "JobWaiting",
+        report.waits.filter(({ name }) => !hasStep(state, name)),
+      );
+    case "EndOpenWait":
+      return endWait(state, report);
     case "Succeed":
       return emit({ type: "JobSucceeded", result: report.result, leftChildren: report.leftChildren });
     case "Fail": {
@@ -118,9 +145,11 @@ function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
   }
 }
 
-/** Losing a host uses up an attempt, or a job that kills its host would do so for ever. */
-function orphan(state: Job, { attemptsMax }: RetryPolicy): Decision<JobEvent> {
+/** A job that is to blame for a lost host uses up an attempt, or it would kill hosts for ever. */
+function orphan(state: Job, { attemptsMax }: RetryPolicy, hadNeighbours = false): Decision<JobEvent> {
   const failure = { code: "HostLost", message: `The host ${state.host} stopped while it ran this job.` };
+  if (hadNeighbours && suspicionOf(state) !== "prime")
+    return emit({ type: "JobOrphaned", failure, keepsAttempt: true });
   return emit({ type: state.attempt >= attemptsMax ? "JobFailed" : "JobOrphaned", failure });
 }
 
@@ -147,13 +176,16 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
       case "ParkUnrouted":
         return status === "queued" ? emit({ type: "JobUnrouted", lacks: command.lacks }) : nothing;
       case "Orphan":
-        return status === "running" && command.epoch === epoch ? orphan(state, command.policy) : nothing;
+        return status === "running" && command.epoch === epoch
+          ? orphan(state, command.policy, command.hadNeighbours)
+          : nothing;
+      case "Clear":
+        return !hasEnded(state) && suspicionOf(state) === "suspect" ? emit({ type: "JobCleared" }) : nothing;
       case "Signal":
         return afterRecording(path, state, command.reads, receive(state, command.signal, path));
       case "EndWait":
-        // A running job has read its steps already, and would park on this wait a second time.
-        if (status === "running" || !state.waits?.some(({ name }) => name === command.name)) return nothing;
-        return emit({ type: "JobWaitEnded", name: command.name, outcome: command.outcome });
+        // A running job has read its steps already, so only its holder may end its waits.
+        return status === "running" ? nothing : endWait(state, command);
       case "Cancel":
         return hasEnded(state) ? nothing : emit({ type: "JobCancelled" });
       case "ParkOn":
@@ -171,7 +203,7 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
           return afterRecording(path, state, command.reads, accept(state, command, nowMs));
         }
         // Whoever ends a run twice is told nothing new. Anyone else must learn that the job is no longer theirs.
-        if (command.epoch === epoch && command.type !== "CompleteStep" && command.type !== "Read") return nothing;
+        if (command.epoch === epoch && !RECORDS.has(command.type)) return nothing;
         return refuse("StaleLease", `${path} is no longer running under epoch ${command.epoch}.`);
     }
   },

@@ -3,6 +3,8 @@ import type { Requirements, Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
 import type { Blocker } from "../triage/blocker.ts";
 import { type Spending, sumOf } from "./budget.ts";
+import type { StepFailure } from "./step-failure.ts";
+import { CLEARED } from "./suspicion.ts";
 import type { Condition, Signal, Wait, WaitOutcome } from "./wait.ts";
 
 export const JOB_STATUSES = ["queued", "running", "parked", "succeeded", "failed", "cancelled"] as const;
@@ -36,6 +38,8 @@ export type JobSummary = Placement &
     attempt: number;
     /** How often a person has asked for it to be run again. */
     retries: number;
+    /** How many hosts in a row were lost while they ran it, with no progress in between. */
+    hostsLost?: number | undefined;
     /** The incarnation of the host that started it last. */
     host?: string | undefined;
     routing?: Routing | undefined;
@@ -54,12 +58,19 @@ export type JobSummary = Placement &
     isWithheld?: true;
   }>;
 
-export type Step = Readonly<{ name: string; result?: Json | undefined }>;
+export type Step = Readonly<{
+  name: string;
+  result?: Json | undefined;
+  /** How many steps the handler had been given before it, if that is not all that were recorded before it. */
+  after?: number | undefined;
+}>;
 
 export type Job = JobSummary &
   Readonly<{
     input: Json | undefined;
     steps: readonly Step[];
+    /** Those that are final. */
+    failures?: readonly StepFailure[] | undefined;
     /** Sent, and not yet taken by a wait. */
     signals: readonly Signal[];
     /** Of all that were sent with one, taken or not. */
@@ -77,15 +88,20 @@ export type JobEvent =
   | { type: "JobUnrouted"; lacks: readonly string[] }
   | { type: "JobProgressed"; progress: Progress }
   | { type: "JobSpent"; spent: Spending }
-  | { type: "JobStepCompleted"; name: string; result: Json | undefined }
+  | { type: "JobStepCompleted"; name: string; result: Json | undefined; after?: number | undefined }
+  | { type: "JobStepFailed"; failure: StepFailure }
   | { type: "JobParked"; waits: readonly Wait[] }
+  /** It has begun these while its steps keep it running. */
+  | { type: "JobWaiting"; waits: readonly Wait[] }
   | { type: "JobSignalled"; signal: Signal }
   /** `signal` names the one that it took. */
   | { type: "JobWaitEnded"; name: string; outcome: WaitOutcome; signal?: string }
   /** Its host stopped in good order. */
   | { type: "JobReleased" }
-  /** Its host died or fell silent. */
-  | { type: "JobOrphaned"; failure: Failure }
+  /** Its host died or fell silent. It keeps its attempt if another job may have been the cause. */
+  | { type: "JobOrphaned"; failure: Failure; keepsAttempt?: true | undefined }
+  /** Another job has turned out to kill its hosts. */
+  | { type: "JobCleared" }
   | { type: "JobRetryScheduled"; failure: Failure; dueMs: number }
   /** It is parked, and triage will say on what. */
   | { type: "JobBlocked"; failure: Failure & { blocker: Blocker }; epoch: number; attempt: number }
@@ -128,8 +144,13 @@ function summaryChange(job: JobSummary, event: JobEvent): Partial<JobSummary> {
       return { progress: event.progress };
     case "JobSpent":
       return { spent: sumOf(job.spent, event.spent) };
+    case "JobStepCompleted":
+    case "JobStepFailed":
+      return { hostsLost: undefined };
     case "JobParked":
-      return { status: "parked", waits: event.waits };
+      return { status: "parked", waits: event.waits, hostsLost: undefined };
+    case "JobWaiting":
+      return { waits: event.waits };
     case "JobWaitEnded":
       return {
         status: job.status === "parked" && !job.lacks ? "queued" : job.status,
@@ -138,15 +159,28 @@ function summaryChange(job: JobSummary, event: JobEvent): Partial<JobSummary> {
     case "JobReleased":
       return { status: "queued" };
     case "JobOrphaned":
-      return { status: "queued", attempt: job.attempt + 1, failure: event.failure };
+      return {
+        status: "queued",
+        attempt: job.attempt + (event.keepsAttempt ? 0 : 1),
+        hostsLost: (job.hostsLost ?? 0) + 1,
+        failure: event.failure,
+      };
+    case "JobCleared":
+      return { hostsLost: CLEARED };
     case "JobRetryScheduled":
-      return { status: "queued", attempt: job.attempt + 1, failure: event.failure, dueMs: event.dueMs };
+      return {
+        status: "queued",
+        attempt: job.attempt + 1,
+        failure: event.failure,
+        dueMs: event.dueMs,
+        hostsLost: undefined,
+      };
     case "JobBlocked":
-      return { status: "parked", waits: [], attempt: event.attempt, failure: event.failure };
+      return { status: "parked", waits: [], attempt: event.attempt, failure: event.failure, hostsLost: undefined };
     case "JobRequirementsRaised":
       return { status: "queued", requires: event.requires };
     case "JobSucceeded":
-      return { status: "succeeded", waits: undefined, failure: undefined };
+      return { status: "succeeded", waits: undefined, failure: undefined, hostsLost: undefined };
     case "JobFailed":
       return { status: "failed", waits: undefined, failure: event.failure };
     case "JobCancelled":
@@ -167,6 +201,7 @@ const queued = (placement: Placement, epoch: number, retries: number, dueMs?: nu
   epoch,
   attempt: 1,
   retries,
+  hostsLost: undefined,
   host: undefined,
   routing: undefined,
   lacks: undefined,
@@ -192,10 +227,14 @@ export function evolveSummary(job: JobSummary | null, event: JobEvent): JobSumma
   return job && { ...job, ...summaryChange(job, event) };
 }
 
-function bulkChange({ steps, signals, signalIds, reads }: Job, event: JobEvent): Partial<Job> | undefined {
+function bulkChange({ steps, failures, signals, signalIds, reads }: Job, event: JobEvent): Partial<Job> | undefined {
   switch (event.type) {
-    case "JobStepCompleted":
-      return { steps: [...steps, { name: event.name, result: event.result }] };
+    case "JobStepCompleted": {
+      const { name, result, after } = event;
+      return { steps: [...steps, after === undefined ? { name, result } : { name, result, after }] };
+    }
+    case "JobStepFailed":
+      return { failures: [...(failures ?? []), event.failure] };
     case "ReadsRecorded":
       return { reads: withReads(reads, event.reads) };
     case "JobSignalled":
@@ -220,7 +259,7 @@ function bulkChange({ steps, signals, signalIds, reads }: Job, event: JobEvent):
 export function evolveJob(job: Job | null, event: JobEvent): Job | null {
   if (event.type === "JobEnqueued") {
     // Every field is there from the start: on Node 20, a spread that adds one costs ten times as much.
-    const later = { signalIds: undefined, result: undefined, leftChildren: undefined };
+    const later = { failures: undefined, signalIds: undefined, result: undefined, leftChildren: undefined };
     return Object.assign(
       queued(event.placement, 0, 0, event.dueMs),
       { input: event.input, steps: [], signals: [], reads: event.reads },

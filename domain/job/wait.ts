@@ -2,7 +2,7 @@ import type { Right } from "../access/permissions.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { parsePath } from "../path.ts";
 
-/** Something that can end a wait. Each is true of the present, so it does not matter if it came before the park. */
+/** Something that can end a wait. It does not matter if it came before the park. */
 export type Condition =
   /** A signal of this name has been sent to the job, and no earlier wait has taken it. */
   | Readonly<{ signal: string }>
@@ -20,6 +20,8 @@ export type Wait = Readonly<{
   any: readonly Condition[];
   /** When it ends even though none holds. */
   deadlineMs?: number | undefined;
+  /** For each node, the revision from which on any of its states counts. Without one, only the present state does. */
+  from?: Readonly<Record<string, number>> | undefined;
 }>;
 
 /** The index of the condition that held, with what it brought, or null for the deadline. */
@@ -38,3 +40,6 @@ export const awaitsSignal = (condition: Condition, name: string): boolean =>
 
 /** Heddle's own waits leave a step behind that the handler never asks for. */
 export const isOwnWait = (name: string): boolean => /^unblock:|@\d+$/.test(name);
+
+/** What a wait named `SUBJECT@REVISION` is about. */
+export const subjectOfWait = (name: string): string | undefined => /^(.*)@\d+$/s.exec(name)?.[1];

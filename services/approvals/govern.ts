@@ -11,7 +11,7 @@ import { Approvals, type RequestOptions } from "./approvals.ts";
 /** `retries` is how often the job had been retried when it heard of the refusal. */
 type Verdict<Result> = Readonly<{ result: Result } | { refusal: string; retries: number }>;
 
-/** A refusal stands until a person retries the job, which then asks anew. */
+/** A refusal stands until a person retries the job, which then asks anew, unless the handler has gone on from it. */
 export async function govern<Input, Result>(
   host: Host,
   invocation: Invocation,
@@ -24,11 +24,11 @@ export async function govern<Input, Result>(
   const { retries } = invocation.job;
   for (let round = 1; ; round++) {
     const nth = round === 1 ? "" : `-${round}`;
-    const path = await invocation.step(
+    const path = await invocation.calls.step(
       `${name}: request${nth}`,
       async () => (await approvals.request(activity, input, { approvers, id: `${id}${nth}` })).path,
     );
-    const verdict = await invocation.stepWhenReady<Verdict<Result>>(`${name}: verdict${nth}`, async () => {
+    const look = async () => {
       const { state, revision } = await host.streams.read(approvalKind, path);
       if (!state || !isSettled(state)) return { wait: { name: `${name}${nth}@${revision}`, any: settlementOf(path) } };
       invocation.origin.reads?.add(readsOf(path, state));
@@ -37,8 +37,12 @@ export async function govern<Input, Result>(
       // A retry of its executor may yet complete it, so it is no verdict.
       if (state.status === "failed") throw new FinalError(refusal);
       return { result: { refusal, retries } };
-    });
+    };
+    const lookup = { look, subject: `${name}${nth}` };
+    const verdict = await invocation.calls.stepWhenReady<Verdict<Result>>(`${name}: verdict${nth}`, lookup);
     if (!("refusal" in verdict)) return verdict.result;
-    if (verdict.retries === retries) throw new FinalError(verdict.refusal);
+    await invocation.calls.repeatable(`${name}: refusal${nth}`, async () => {
+      if (verdict.retries === retries) throw new FinalError(verdict.refusal);
+    });
   }
 }

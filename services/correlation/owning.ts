@@ -24,7 +24,7 @@ export function own(
 ): Promise<void> {
   const { path: job, origin } = invocation;
   const path = linkPath(partitionOf(job), artifact);
-  return invocation.step(`own ${artifact}`, async () => {
+  return invocation.calls.step(`own ${artifact}`, async () => {
     await access.require(origin, "Create", path);
     const present = (await streams.read(correlationKind, path)).state?.owner?.job;
     const presentJob = present && (await streams.read(jobKind, present)).state;
@@ -44,11 +44,12 @@ export function own(
 export function nextEvent(host: Host, invocation: Invocation, step: string, artifact: string): Promise<ArtifactEvent> {
   const { path: job, origin } = invocation;
   const path = linkPath(partitionOf(job), artifact);
-  return invocation.stepWhenReady<ArtifactEvent>(step, async () => {
+  const look = async () => {
     await host.access.require(origin, "Read", path);
     const { head } = await host.streams.execute(correlationKind, path, { type: "Take", job, step }, origin);
     const result = deliveryTo(head.state, job, step);
     if (result) return { result };
     return { wait: { name: `${step}@${head.revision}`, any: [{ node: path, matches: { hasPending: true } }] } };
-  });
+  };
+  return invocation.calls.stepWhenReady<ArtifactEvent>(step, { look });
 }

@@ -1,9 +1,11 @@
-import type { Placement } from "../../domain/job/job.ts";
+import type { JobSummary, Placement } from "../../domain/job/job.ts";
+import { type Suspicion, suspicionOf } from "../../domain/job/suspicion.ts";
 import { partitionOf } from "../../domain/path.ts";
 import { type Queue, queuePath } from "../../domain/queue/queue.ts";
 import { TIERS } from "../../domain/queue/tiers.ts";
 import type { JobDefinition } from "./definition.ts";
 import { PriorityLine } from "./line.ts";
+import type { Quarantine } from "./quarantine.ts";
 
 export type Capacity = Readonly<{
   /** How many jobs a host runs at once. */
@@ -14,12 +16,13 @@ export type Capacity = Readonly<{
 
 export const DEFAULT_CAPACITY: Capacity = { slots: 128, expressSlots: 16 };
 
-/** The waiting jobs of one type in one queue. Each admission looks at every lane, so priorities must not add any. */
+/** The waiting jobs of one type and suspicion in one queue. Each admission looks at every lane, so priorities must not add any. */
 type Lane = {
   readonly key: string;
   readonly partition: string;
   readonly queue: string;
   readonly definition: JobDefinition;
+  readonly suspicion: Suspicion;
   readonly paths: PriorityLine<string>;
   lastServed: number;
 };
@@ -38,6 +41,7 @@ export class Admission {
   readonly #capacity: Capacity;
   readonly #definitions: ReadonlyMap<string, JobDefinition>;
   readonly #queueAt: (path: string) => Queue;
+  readonly #quarantine: Quarantine;
   readonly #lanes = new Map<string, Lane>();
   readonly #places = new Map<string, Readonly<{ lane: Lane; priority: number }>>();
   readonly #heldByPartition = new Map<string, number>();
@@ -47,18 +51,27 @@ export class Admission {
   #heldByExpress = 0;
   #served = 0;
 
-  constructor(capacity: Capacity, definitions: ReadonlyMap<string, JobDefinition>, queueAt: (path: string) => Queue) {
+  constructor(
+    capacity: Capacity,
+    definitions: ReadonlyMap<string, JobDefinition>,
+    queueAt: (path: string) => Queue,
+    quarantine: Quarantine,
+  ) {
+    this.#quarantine = quarantine;
     this.#capacity = capacity;
     this.#definitions = definitions;
     this.#queueAt = queueAt;
   }
 
   /** A job of a type that this host has not loaded is left to others. */
-  add(path: string, { jobType, queue, priority = 0 }: Placement): void {
+  add(path: string, job: JobSummary): void {
+    const { jobType, queue, priority = 0 } = job;
     const definition = this.#definitions.get(jobType);
     if (!definition) return;
     const partition = partitionOf(path);
-    const key = `${partition}/${queue}/${jobType}`;
+    const suspicion = suspicionOf(job);
+    const key = `${partition}/${queue}/${jobType}/${suspicion}`;
+    if (this.#places.get(path)?.lane.key !== key) this.remove(path);
     let lane = this.#lanes.get(key);
     if (!lane) {
       lane = {
@@ -66,6 +79,7 @@ export class Admission {
         partition,
         queue: queuePath(partition, queue),
         definition,
+        suspicion,
         paths: new PriorityLine(),
         lastServed: 0,
       };
@@ -86,8 +100,7 @@ export class Admission {
 
   /** Takes the most deserving job that may start, with a slot for it. */
   next(): Ticket | undefined {
-    if (this.#lanes.size === 0) return undefined;
-    const open = [...this.#lanes.values()].filter(({ queue, definition }) => this.#hasRoom(queue, definition));
+    const open = this.#openLanes();
     if (open.length === 0) return undefined;
     const { partition } = open.reduce((a, b) => (this.#comparePartitions(a, b) <= 0 ? a : b));
     const lane = open
@@ -97,6 +110,7 @@ export class Admission {
     if (path === undefined) return undefined;
     lane.lastServed = ++this.#served;
     this.remove(path);
+    this.#quarantine.hold(path, lane.suspicion);
     return this.#hold(path, partition, lane.queue, lane.definition);
   }
 
@@ -105,11 +119,22 @@ export class Admission {
     const definition = this.#definitions.get(jobType);
     const partition = partitionOf(path);
     const queue = queuePath(partition, name);
-    return definition && this.#hasRoom(queue, definition) ? this.#hold(path, partition, queue, definition) : undefined;
+    const mayStart = definition && this.#hasRoom(queue, definition) && this.#quarantine.admits("none");
+    return mayStart ? this.#hold(path, partition, queue, definition) : undefined;
   }
 
   release(ticket: Ticket): void {
     this.#count(ticket, -1);
+    this.#quarantine.release(ticket.path);
+  }
+
+  #openLanes(): readonly Lane[] {
+    const quarantine = this.#quarantine;
+    const withRoom = [...this.#lanes.values()].filter(({ queue, definition }) => this.#hasRoom(queue, definition));
+    const prime = withRoom.filter(({ suspicion }) => suspicion === "prime" && quarantine.admits(suspicion));
+    if (prime.length > 0) return quarantine.makeRoom(this.#held === 0) ? prime : [];
+    quarantine.stopMakingRoom();
+    return withRoom.filter(({ suspicion }) => quarantine.admits(suspicion));
   }
 
   #tier({ queue }: Lane): number {

@@ -1,12 +1,13 @@
 import { readsOf } from "../../domain/access/reads.ts";
+import { HeddleError } from "../../domain/errors.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
-import { endOf, hasEnded, type Job } from "../../domain/job/job.ts";
+import { endOf, hasEnded, type Job, jobPath } from "../../domain/job/job.ts";
 import { partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import type { Head } from "../streams/head.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
-import { resultOf } from "./failures.ts";
+import { awaitedLater, resultOf } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
 import { isOwnJobType, ownJobId, requireCallersId } from "./own-ids.ts";
 
@@ -40,18 +41,26 @@ export class Children {
     input: unknown,
     options: SpawnOptions,
   ): Promise<ChildJob<Result>> {
-    const invocation = this.#invocation;
-    invocation.useName(name);
-    const path = await invocation.keepRunning(() =>
-      this.#host.enqueuer.enqueue(definition, input, this.#asChild(name, definition, options), invocation.origin),
-    );
+    const path = await this.#invocation.calls.repeatable(name, () => this.#enqueue(name, definition, input, options));
     this.#unheard.add(name);
-    return { path, result: () => this.#resultOf(name, path) };
+    let heard: Promise<Result> | undefined;
+    const hear = () =>
+      this.#resultOf<Result>(name, path).catch((error) => {
+        heard = undefined; // Someone may retry the child, and the handler may ask again.
+        throw error;
+      });
+    return {
+      path,
+      result() {
+        heard ??= awaitedLater(hear());
+        return heard;
+      },
+    };
   }
 
   async spawnAll(name: string, definition: JobDefinition, inputs: readonly unknown[], options: SpawnOptions) {
     const invocation = this.#invocation;
-    await invocation.step(name, async () => {
+    await invocation.calls.step(name, async () => {
       await this.#host.enqueuer.enqueueAll(
         definition,
         inputs,
@@ -63,9 +72,23 @@ export class Children {
   }
 
   async awaitAllBut(name: string, atMost: number): Promise<{ failed: number }> {
-    const outcome = await this.#invocation.wait({ name, any: [{ childrenAtMost: atMost }] });
+    const outcome = await this.#invocation.calls.wait(name, async () => ({ name, any: [{ childrenAtMost: atMost }] }));
     if (atMost === 0) this.#unheard.clear();
     return { failed: Number(outcome?.value) };
+  }
+
+  async #enqueue(name: string, definition: JobDefinition, input: unknown, options: SpawnOptions): Promise<string> {
+    const { enqueuer, streams } = this.#host;
+    const child = this.#asChild(name, definition, options);
+    try {
+      return await enqueuer.enqueue(definition, input, child, this.#invocation.origin);
+    } catch (error) {
+      // A spawn that an earlier run made stands, though the launcher's rights or the child's schema have changed since.
+      const path = jobPath(child.partition, child.id);
+      const earlier = this.#invocation.job.epoch > 1 ? (await streams.read(jobKind, path)).state : null;
+      if (earlier?.parent === child.parent && earlier.jobType === definition.name) return path;
+      throw error;
+    }
   }
 
   #asChild(name: string, definition: JobDefinition, options: SpawnOptions) {
@@ -84,13 +107,20 @@ export class Children {
     return head;
   }
 
-  async #resultOf<Result>(name: string, path: string): Promise<Result> {
-    const { state, revision } = await this.#invocation.keepRunning(() => this.#read(path));
-    if (state && hasEnded(state)) {
-      this.#unheard.delete(name);
-      return resultOf(path, state);
-    }
-    // The child is read afresh on resume, as it may have been retried. So this wait needs a name not used before.
-    return this.#invocation.park({ name: `${path}@${revision}`, any: endOf(path) });
+  #resultOf<Result>(name: string, path: string): Promise<Result> {
+    const look = async () => {
+      const { state, revision } = await this.#read(path);
+      if (state && hasEnded(state)) return { result: resultOf<Result>(path, state) };
+      // The child may be retried before the parent looks again. So this wait needs a name not used before.
+      return { wait: { name: `${path}@${revision}`, any: endOf(path) } };
+    };
+    const reread = async () => {
+      const { state } = await this.#read(path);
+      if (!state) throw new HeddleError("NodeNotFound", `There is no job at ${path}.`);
+      return resultOf<Result>(path, state);
+    };
+    return this.#invocation.calls
+      .stepWhenReady<Result>(`${name}: child's result`, { look, reread, subject: path })
+      .finally(() => this.#unheard.delete(name));
   }
 }

@@ -1,6 +1,6 @@
 import type { ArtifactEvent } from "../../domain/correlation/correlation.ts";
 import type { Origin } from "../../domain/envelope.ts";
-import { overrun, type Spending } from "../../domain/job/budget.ts";
+import { overrun, type Spending, unpriced } from "../../domain/job/budget.ts";
 import type { Progress } from "../../domain/job/job.ts";
 import type { LogLevel } from "../../domain/job/job-log.ts";
 import { spending } from "../../domain/job/spending-schema.ts";
@@ -16,8 +16,9 @@ import type { Mesh } from "../mesh.ts";
 import { type AskOptions, ask } from "../questions/ask.ts";
 import type { ChildJob, SpawnOptions } from "./children.ts";
 import type { JobDefinition } from "./definition.ts";
-import { FinalError } from "./failures.ts";
+import { awaitedLater, FinalError } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
+import { beginWatching } from "./node-watch.ts";
 import { requireSightOf } from "./sight.ts";
 
 export type StepContext = Readonly<{
@@ -50,7 +51,7 @@ export class JobContext {
     return this.#invocation.job.epoch;
   }
 
-  /** Aborts when the job is cancelled, times out or passes to another host, and when this host stops. */
+  /** Aborts when the job is cancelled, times out or passes to another host, and when a stop's grace runs out. */
   get signal(): AbortSignal {
     return this.#invocation.signal;
   }
@@ -88,20 +89,25 @@ export class JobContext {
     this.#invocation.reporter.progress(progress);
   }
 
-  /** Call it in the step that did the spending. Past the declared budget it throws a `FinalError`. */
-  async spend(spent: Spending): Promise<void> {
-    const { head } = await this.#invocation.report({
-      type: "Spend",
-      spent: parseArgument(spending, spent, "The spending"),
-    });
-    const why = overrun(head.state?.spent ?? {}, this.#invocation.definition.budget);
-    if (why) throw new FinalError(why);
+  /**
+   * Call it in the step that did the spending. Past the declared budget it throws, and the job fails for good. So it
+   * does for tokens without a cost under a cost budget.
+   */
+  async spend(given: Spending): Promise<void> {
+    const spent = parseArgument(spending, given, "The spending");
+    const { budget } = this.#invocation.definition;
+    const { head } = await this.#invocation.report({ type: "Spend", spent });
+    const why = overrun(head.state?.spent ?? {}, budget) ?? unpriced(spent, budget);
+    if (!why) return;
+    const error = new FinalError(why);
+    this.#invocation.fail(error); // A handler that catches it must not go on spending.
+    throw error;
   }
 
   /** Runs the work unless it has completed before, and gives its stored result, which must be plain JSON. */
   step<Result>(name: string, work: (step: StepContext) => Result | Promise<Result>): Promise<Result> {
     const invocation = this.#invocation;
-    return invocation.step(name, () =>
+    const result = invocation.calls.step(name, () =>
       work({
         get idempotencyKey() {
           return derivedId(invocation.origin.correlation, invocation.path, name);
@@ -111,6 +117,7 @@ export class JobContext {
         },
       }),
     );
+    return awaitedLater(result);
   }
 
   /** Enqueues a child in the same partition, once for this name. With an `id`, once for all who use that id. */
@@ -181,8 +188,10 @@ export class JobContext {
       throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
     }
     const conditions = any.map(withStoredPath);
-    await requireSightOf(this.#host, this.origin, conditions);
-    const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
-    return this.#invocation.wait({ name, any: conditions, deadlineMs });
+    return this.#invocation.calls.wait(name, async () => {
+      await requireSightOf(this.#host, this.origin, conditions);
+      const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
+      return { name, any: conditions, deadlineMs, from: await beginWatching(this.#host, conditions) };
+    });
   }
 }

@@ -1,7 +1,9 @@
+import { AsyncResource } from "node:async_hooks";
 import type { Origin } from "../../domain/envelope.ts";
 import { hasCode } from "../../domain/errors.ts";
 import { job as jobKind, type Report } from "../../domain/job/decider.ts";
 import type { JobEvent, JobSummary, Placement } from "../../domain/job/job.ts";
+import { suspicionOf } from "../../domain/job/suspicion.ts";
 import { Chores } from "../chores.ts";
 import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
@@ -15,15 +17,17 @@ import { cancelChildren } from "./cancel-children.ts";
 import { failureOf } from "./failures.ts";
 import { fits } from "./fit.ts";
 import { Invocation } from "./invocation.ts";
+import { Quarantine } from "./quarantine.ts";
 import { Readiness } from "./readiness.ts";
 import { Router } from "./router.ts";
 import { Sharing } from "./sharing.ts";
 import { Waker } from "./waker.ts";
 
-const STOP_GRACE_MS = 5_000;
-/** Where another host can go on with the job, it should not stand still for long. */
-const HANDOVER_GRACE_MS = 500;
+export const STOP_GRACE_MS = 20_000;
 const RETRY_DELAY_MS = 1_000;
+
+/** The async context in which Heddle was loaded. Jobs run in it, and not in that of whichever request started them. */
+const CLEAN_CONTEXT = new AsyncResource("heddle.job");
 
 /** A job that this host is starting, running or reporting on. */
 type Run = {
@@ -40,6 +44,7 @@ export class Dispatcher {
   readonly #backlog = new Backlog((path, job, event) => this.#changed(path, job, event));
   readonly #stop = new AbortController();
   readonly #chores: Chores;
+  readonly #quarantine: Quarantine;
   readonly #admission: Admission;
   readonly #readiness: Readiness;
   readonly #waker: Waker;
@@ -55,12 +60,19 @@ export class Dispatcher {
     this.#host = host;
     this.#chores = new Chores(host.clock, host.warn);
     this.#sharing = host.roster && new Sharing(host, host.roster);
-    this.#admission = new Admission(capacity, host.jobTypes, (path) => this.#backlog.queue(path));
+    this.#quarantine = new Quarantine(host.clock, () => this.#admit());
+    this.#admission = new Admission(capacity, host.jobTypes, (path) => this.#backlog.queue(path), this.#quarantine);
     this.#readiness = new Readiness(host, this.#backlog, this.#admission, this.#sharing, () => this.#admit());
-    this.#waker = new Waker(host, this.#backlog, this.#chores, this.#sharing);
+    this.#waker = new Waker(
+      host,
+      this.#backlog,
+      this.#chores,
+      this.#sharing,
+      (path) => this.#runs.get(path)?.invocation,
+    );
     this.#router = new Router(host, this.#backlog, this.#chores);
     this.#cancelChildren = cancelChildren(host, this.#backlog, this.#chores);
-    this.#adoption = new Adoption(host, (path) => this.#runs.has(path));
+    this.#adoption = new Adoption(host, this.#backlog, (path) => this.#runs.has(path));
     this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
     host.roster?.changes$.subscribe(() => {
       if (this.#phase === "stopping") return;
@@ -86,29 +98,33 @@ export class Dispatcher {
     return this.#follower.reached(this.#host.streams.lastSeen);
   }
 
-  /** Gives running jobs a moment to end or reach a step, and hands the rest back to their queues. */
-  async stop(): Promise<void> {
+  /** Starts no more jobs or steps. Running steps get the grace to finish, and the jobs go back to their queues. */
+  async drain(graceMs: number): Promise<void> {
     this.#phase = "stopping";
     this.#stop.abort();
     this.#adoption.stop();
-    await Promise.all(Array.from(this.#runs.values(), (run) => this.#handBack(run)));
+    this.#quarantine.stop();
+    const runs = [...this.#runs.values()];
+    for (const { invocation } of runs) invocation?.stop();
+    const cancelGrace = this.#host.clock.after(graceMs, () => {
+      for (const { invocation } of runs) invocation?.cutShort({ type: "Release" });
+    });
+    await Promise.all(runs.map(({ ended }) => ended));
+    cancelGrace();
+  }
+
+  /** Call it once the host has drained. */
+  async stop(): Promise<void> {
     await this.#follower.stop();
     this.#readiness.stop();
     this.#waker.stop();
   }
 
-  async #handBack({ invocation, ended }: Run): Promise<void> {
-    invocation?.stop();
-    const graceMs = invocation && this.#sharing?.anotherCanRun(invocation.job) ? HANDOVER_GRACE_MS : STOP_GRACE_MS;
-    const cancelGrace = this.#host.clock.after(graceMs, () => invocation?.cutShort({ type: "Release" }));
-    await ended;
-    cancelGrace();
-  }
-
   #changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
     this.#readiness.changed(path, job);
     this.#waker.changed(path, job, event);
-    this.#adoption.changed(path, job);
+    this.#adoption.changed(path, job, event);
+    if (suspicionOf(job) === "none") this.#quarantine.release(path);
     this.#router.changed(path, job);
     if (event?.type === "JobStarted") this.#sharing?.settled(path);
     const invocation = this.#runs.get(path)?.invocation;
@@ -149,7 +165,7 @@ export class Dispatcher {
     const run: Run = { invocation: undefined, isWanted: false, ended: undefined };
     this.#runs.set(ticket.path, run);
     this.#host.presence.showWhile(this.#isBusy);
-    run.ended = this.#see(run, ticket, origin);
+    run.ended = CLEAN_CONTEXT.runInAsyncScope(() => this.#see(run, ticket, origin));
   }
 
   async #see(run: Run, ticket: Ticket, origin: Origin): Promise<void> {

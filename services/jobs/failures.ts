@@ -11,6 +11,24 @@ export class FinalError extends Error {
   override readonly name = "FinalError";
 }
 
+/** Runs a check whose failure no retry can mend. */
+export function final<Value>(check: () => Value): Value {
+  try {
+    return check();
+  } catch (error) {
+    throw new FinalError(messageOf(error));
+  }
+}
+
+/** What an abandoned handler is left waiting on. Nothing is thrown, so no `catch` of the user's can swallow a park. */
+export const forever = (): Promise<never> => new Promise(() => {});
+
+/** A handler may begin a call, and await it only after others. Its failure must not end the process meanwhile. */
+export function awaitedLater<Value>(promise: Promise<Value>): Promise<Value> {
+  promise.catch(() => {});
+  return promise;
+}
+
 /** By name, since a user's module may have its own copy of Heddle. */
 export const isFinal = (error: unknown): boolean => isObject(error) && error.name === "FinalError";
 

@@ -4,26 +4,23 @@ import { causeAt, type Envelope, type Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
 import { job as jobKind, type Report } from "../../domain/job/decider.ts";
 import type { Job, JobEvent } from "../../domain/job/job.ts";
-import { isOwnWait, type Wait, type WaitOutcome } from "../../domain/job/wait.ts";
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
 import type { Outcome } from "../streams/draft.ts";
+import { Calls } from "./calls.ts";
 import { Children } from "./children.ts";
 import { JobContext } from "./context.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
-import { asJson, copyOf, FinalError, failureOf, isFinal } from "./failures.ts";
+import { asJson, copyOf, FinalError, failureOf, final, forever, isFinal } from "./failures.ts";
 import { Reporter } from "./reporter.ts";
 
-/** What an abandoned handler is left waiting on. Nothing is thrown, so no `catch` of the user's can swallow a park. */
-const forever = (): Promise<never> => new Promise(() => {});
+/** A service manager stops a host's parsers along with it. */
+const isCausedByStop = (error: unknown): boolean => hasCode(error, "Closed") || hasCode(error, "Unavailable");
 
-/** Runs a check whose failure no retry can mend. */
-function final<Value>(check: () => Value): Value {
-  try {
-    return check();
-  } catch (error) {
-    throw new FinalError(messageOf(error));
-  }
+function finalFailure(error: unknown, name: string): Report {
+  const { message, code } = failureOf(error);
+  const why = `The job went on after "${name}" had failed, so that failure is final and a retry gets it again.`;
+  return { type: "Fail", failure: { message: `${message}\n${why}`, code }, policy: undefined };
 }
 
 /** One run of a job's handler under one epoch, from the top until it returns, throws or parks. */
@@ -37,16 +34,16 @@ export class Invocation {
   readonly #reads: ReadSet;
   /** As much of that as the log is known to have. */
   #recorded: Reads;
-  readonly #names = new Set<string>();
-  readonly #waits = new Map<string, Wait>();
-  #stored: ReadonlyMap<string, Json | undefined> | undefined;
+  #calls: Calls | undefined;
   #abort: AbortController | undefined;
   #reporter: Reporter | undefined;
   #children: Children | undefined;
   #workUnderWay = 0;
-  /** How many stored steps the handler has yet to pass again. */
-  #toRetrace: number;
   #hostIsStopping = false;
+  #hasHeldBack = false;
+  #isLookingAhead = false;
+  #isOver = false;
+  #thrown: unknown;
   /** Set once no new work may begin. The invocation ends with it when the work under way has finished. */
   #closing: Report | undefined;
   #end: (report: Report | undefined) => void = () => {};
@@ -56,7 +53,6 @@ export class Invocation {
     this.definition = definition;
     this.path = path;
     this.job = job;
-    this.#toRetrace = job.steps.filter(({ name }) => !isOwnWait(name)).length;
     this.#recorded = readsOf(path, job);
     this.#reads = new ReadSet(this.#recorded);
     const { actor, onBehalfOf, correlation } = enqueued;
@@ -66,6 +62,11 @@ export class Invocation {
   get signal(): AbortSignal {
     this.#abort ??= new AbortController();
     return this.#abort.signal;
+  }
+
+  get calls(): Calls {
+    this.#calls ??= new Calls(this);
+    return this.#calls;
   }
 
   get reporter(): Reporter {
@@ -80,7 +81,15 @@ export class Invocation {
 
   /** True while a resumed handler goes over ground that it has covered before, and has reported on then. */
   get isRetracing(): boolean {
-    return this.#toRetrace > 0;
+    return this.calls.journal.isRetracing;
+  }
+
+  get isClosing(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  get isOver(): boolean {
+    return this.#isOver;
   }
 
   /** Resolves with what to report, or with nothing if the job is no longer this host's. */
@@ -91,20 +100,37 @@ export class Invocation {
         this.cutShort(this.#failure(new HeddleError("JobFailed", `It was still running after ${timeoutMs} ms.`)));
       });
       this.#end = (report) => {
+        this.#isOver = true;
         cancelTimeout();
         resolve(report);
       };
       this.#handle().then(
-        (result) => this.#close({ type: "Succeed", result, leftChildren: this.#children?.areUnheard || undefined }),
-        (error) => this.#close(this.#hostIsStopping ? { type: "Release" } : this.#failure(error)),
+        (result) => this.#conclude({ type: "Succeed", result, leftChildren: this.#children?.areUnheard || undefined }),
+        (error) => this.fail(this.#calls?.failures.departure() ?? error),
       );
     });
   }
 
-  /** Lets the handler reach its end or its next step, and then gives the job back. */
+  /** Lets running steps finish, and the handler reach its end, a park or its next step. Then gives the job back. */
   stop(): void {
     this.#hostIsStopping = true;
-    this.#raiseSignal();
+  }
+
+  /** Tells whether a new step is left to the next host. */
+  holdsBack(): boolean {
+    if (!this.#hostIsStopping) return false;
+    this.#hasHeldBack = true;
+    this.lookAhead();
+    return true;
+  }
+
+  /** Ends the attempt once the work under way has finished, whatever the handler does meanwhile. */
+  fail(error: unknown): void {
+    if (this.#closing) return;
+    const seen = this.#calls?.failures.behind(error);
+    this.#thrown = error;
+    if (seen?.isFinal) this.#conclude(finalFailure(error, seen.name));
+    else this.#close(this.#hostIsStopping && isCausedByStop(error) ? { type: "Release" } : this.#failure(error));
   }
 
   /** Ends at once, without waiting for work under way. */
@@ -131,93 +157,64 @@ export class Invocation {
     if (this.#reads.beyond(this.#recorded).length > 0) await this.report({ type: "Read" });
   }
 
-  useName(name: string): void {
-    if (this.#names.has(name)) throw new FinalError(`The name "${name}" is used twice in one job. Each needs its own.`);
-    this.#names.add(name);
-  }
-
-  async step<Result>(name: string, work: () => Result | Promise<Result>): Promise<Result> {
-    this.useName(name);
-    if (this.#storedResults().has(name)) return this.#retrace(name);
-    this.#toRetrace = 0;
-    try {
-      return await this.keepRunning(async () => {
-        const returned = await work();
-        const result = final(() => asJson(returned, `The result of step "${name}"`));
-        await this.report({ type: "CompleteStep", name, result }).catch((error) => this.#unrecorded(error));
-        return copyOf<Result>(result);
-      });
-    } catch (error) {
-      this.#names.delete(name); // The handler may try the step again.
-      throw error;
-    }
-  }
-
-  /** A step whose result lies elsewhere. `look` gives that, or the wait after which to look again. */
-  async stepWhenReady<Result>(name: string, look: () => Promise<{ result: Result } | { wait: Wait }>): Promise<Result> {
-    if (this.#storedResults().has(name)) return this.step(name, forever);
-    const found = await this.keepRunning(look);
-    return "wait" in found ? this.park(found.wait) : this.step(name, () => found.result);
-  }
-
-  async wait(wait: Wait): Promise<WaitOutcome> {
-    this.useName(wait.name);
-    return this.#storedResults().has(wait.name) ? this.#retrace(wait.name) : this.park(wait);
-  }
-
-  /** The job parks as soon as no work is under way. */
-  park(wait: Wait): Promise<never> {
-    this.#waits.set(wait.name, wait);
-    this.#whenIdle();
-    return forever();
+  /** Like `report`, for what the handler must not go on from unless the log has it. If that fails, the run ends. */
+  record(report: Report): Promise<Outcome<Job, JobEvent>> {
+    if (this.#isOver) return forever();
+    return this.report(report).catch((error) => {
+      if (report.type === "CompleteStep" && hasCode(error, "TooLarge")) throw new FinalError(messageOf(error));
+      this.cutShort(hasCode(error, "StaleLease") ? undefined : this.#failure(error));
+      return forever();
+    });
   }
 
   /** Does work that a park must wait for. */
   async keepRunning<Value>(work: () => Promise<Value>): Promise<Value> {
-    if (this.#hostIsStopping) this.#close({ type: "Release" });
-    if (this.#closing) return forever();
     this.#workUnderWay++;
     try {
       return await work();
     } finally {
       this.#workUnderWay--;
-      this.#whenIdle();
+      this.lookAhead();
     }
   }
 
   /** Like `keepRunning`, for a write that is under way already. */
   alongside(written: Promise<unknown>): void {
-    this.#workUnderWay++;
-    written.finally(() => {
-      this.#workUnderWay--;
-      this.#whenIdle();
-    });
+    void this.keepRunning(() => written);
+  }
+
+  /** Ends the run, or parks the job, if nothing else is left for it to do here. */
+  lookAhead(): void {
+    if (this.#closing) {
+      if (this.#workUnderWay === 0 && !this.#isOver) this.#calls?.finalizeBesideFinal(this.#thrown);
+      if (this.#workUnderWay === 0) this.#end(this.#closing);
+    } else if (!this.#isLookingAhead && (this.#hasHeldBack || this.#calls?.waits.size)) {
+      this.#isLookingAhead = true;
+      // The handler may have more to begin once its pending promises have settled.
+      this.#host.clock.after(0, () => {
+        this.#isLookingAhead = false;
+        if (!this.#closing) this.#rest();
+      });
+    }
+  }
+
+  #rest(): void {
+    const { calls } = this;
+    if (calls.waits.hasUnrecorded && (calls.hasRunningSteps || this.#hasHeldBack)) calls.waits.record();
+    if (this.#workUnderWay > 0 || !(this.#hasHeldBack || calls.waits.size > 0)) return;
+    calls.finalize();
+    this.#conclude({ type: "Park", waits: calls.waits.all });
   }
 
   async #handle(): Promise<Json | undefined> {
     const { handler, resultSchema } = this.definition;
     const input = final(() => parseInput(this.definition, copyOf(this.job.input)));
     const returned = await handler(new JobContext(this.#host, this), input);
+    const departure = this.#calls?.failures.departure();
+    if (departure) throw departure;
     const checked = resultSchema?.safeParse(returned);
     if (checked?.error) throw new FinalError(`The result does not fit its schema.\n${z.prettifyError(checked.error)}`);
     return final(() => asJson(checked ? checked.data : returned, "A job's result"));
-  }
-
-  #retrace<Result>(name: string): Result {
-    this.#toRetrace--;
-    return copyOf(this.#storedResults().get(name));
-  }
-
-  #storedResults(): ReadonlyMap<string, Json | undefined> {
-    this.#stored ??= new Map(this.job.steps.map(({ name, result }) => [name, result]));
-    return this.#stored;
-  }
-
-  /** The handler must not go on from a step whose result the log may not have. */
-  #unrecorded(error: unknown): Promise<never> {
-    if (hasCode(error, "TooLarge")) throw new FinalError(messageOf(error));
-    this.cutShort(hasCode(error, "StaleLease") ? undefined : this.#failure(error));
-    return forever();
   }
 
   #failure(error: unknown): Report {
@@ -225,23 +222,18 @@ export class Invocation {
     return { type: "Fail", failure: failureOf(error), policy };
   }
 
+  /** A job neither parks nor ends for good while a stop keeps one of its steps from running. */
+  #conclude(report: Report): void {
+    if (this.#hasHeldBack && !this.#closing) this.calls.finalize();
+    this.#close(this.#hasHeldBack ? { type: "Release" } : report);
+  }
+
   #close(report: Report): void {
     this.#reporter?.flush();
     // Only a job that has reported, or has run before, can have a log. If the host dies now, the next run reopens it.
     if (report.type === "Succeed" && !this.#closing && (this.#reporter || this.job.epoch > 1)) this.reporter.seal();
     this.#closing ??= report;
-    this.#whenIdle();
-  }
-
-  #whenIdle(): void {
-    if (this.#workUnderWay > 0) return;
-    if (this.#closing) this.#end(this.#closing);
-    else if (this.#waits.size > 0) {
-      // The handler may have more to begin once its pending promises have settled.
-      this.#host.clock.after(0, () => {
-        if (this.#workUnderWay === 0) this.#close({ type: "Park", waits: [...this.#waits.values()] });
-      });
-    }
+    this.lookAhead();
   }
 
   #raiseSignal(): void {

@@ -80,10 +80,6 @@ export class Sharing {
     this.#lagMs += (Math.min(tookMs, LAG_MS_MAX) - this.#lagMs) * LAG_WEIGHT;
   }
 
-  anotherCanRun(job: Placement): boolean {
-    return this.#others(job).length > 0;
-  }
-
   #others(job: Placement): readonly Member[] {
     return this.#roster.members.filter((member) => member.id !== this.#roster.id && canRun(member, job));
   }

@@ -65,7 +65,7 @@ export function ask<Answer>(
   name: string,
   { to: addressee, question, answer, timeoutMs }: AskOptions<Answer>,
 ): Promise<Answer | undefined> {
-  return invocation.stepWhenReady(name, async () => {
+  const look = async () => {
     if (timeoutMs !== undefined && !Number.isFinite(timeoutMs)) throw new FinalError(`Give "${name}" a finite time.`);
     const to = addressee.normalize();
     await requireAddressee(host, invocation, to);
@@ -85,5 +85,6 @@ export function ask<Answer>(
     }
     const any = [{ node: path, matches: { status: "answered" } }];
     return { wait: { name: `${name}@${revision}`, any, deadlineMs: state?.deadlineMs } };
-  });
+  };
+  return invocation.calls.stepWhenReady<Answer | undefined>(name, { look });
 }

@@ -49,24 +49,26 @@ describe.each(LOGS)("a job on %s", (log) => {
     expect(await handle.get()).toMatchObject({ epoch: 2, attempt: 2 });
   });
 
-  test("is handed back when its host closes, and loses no attempt", async () => {
-    const begun = gate();
+  test("finishes its running step when its host closes, and is handed back with no attempt lost", async () => {
+    const [begun, isClosing] = [gate(), gate()];
     const patient = defineJob("patient").run(async (job) => {
       const first = await job.step("first", async ({ signal }) => {
         begun.open();
-        await once(signal, "abort");
-        return "finished while closing";
+        await isClosing.opened;
+        return { epoch: job.epoch, isAborted: signal.aborted };
       });
-      return [first, await job.step("second", () => job.attempt)];
+      return [first, await job.step("second", () => ({ epoch: job.epoch, attempt: job.attempt }))];
     });
     const heddle = await install({ log });
-    const closing = await heddle.open({ jobs: [patient] });
+    const closing = await heddle.open({ jobs: [patient], stopGraceMs: 60_000 });
     const { path } = await closing.jobs.enqueue(patient);
     await begun.opened;
-    await closing.close();
+    const closed = closing.close();
+    isClosing.open();
+    await closed;
     expect(await (await heddle.open({ jobs: [patient] })).jobs.at(path).result()).toEqual([
-      "finished while closing",
-      1,
+      { epoch: 1, isAborted: false },
+      { epoch: 2, attempt: 1 },
     ]);
   });
 

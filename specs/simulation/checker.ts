@@ -109,6 +109,7 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
         break;
       }
       case "JobParked":
+      case "JobWaiting":
         job.waits = event.waits;
         break;
       case "JobSignalled":

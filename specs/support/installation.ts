@@ -48,7 +48,9 @@ export async function install({ log = "SQLite", database = "PGlite" }: Choice = 
   const warnings: string[] = [];
 
   async function open(options: MeshOptions = {}) {
-    const mesh = await openMesh({ ...store, warn: (what, error) => warnings.push(`${what}: ${error}`), ...options });
+    const warn = (what, error) => warnings.push(`${what}: ${error}`);
+    // Tests leave jobs running, and should not wait long for them.
+    const mesh = await openMesh({ ...store, warn, stopGraceMs: 500, ...options });
     afterwards(mesh.close);
     return mesh;
   }

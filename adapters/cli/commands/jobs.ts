@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { JOB_STATUSES, type Job, type JobStatus, type JobSummary, jobPath } from "../../../domain/job/job.ts";
 import { type Notation, remarkOn } from "../../../domain/job/remarks.ts";
+import { messageOfThrown } from "../../../domain/job/step-failure.ts";
 import { DEFAULT_PARTITION } from "../../../domain/path.ts";
 import { PAGE_ITEMS_MAX } from "../../../projections/page.ts";
 import type { JobApi } from "../../client/mesh-api.ts";
@@ -37,6 +38,7 @@ function describeJob(path: string, job: Job): string {
     describeListed({ ...job, path }),
     ...Object.entries(facts).flatMap(([label, value]) => (value ? [`  ${label.padEnd(10)}${value}`] : [])),
     ...job.steps.map(({ name, result }) => `  step      ${oneLine(name)} ${JSON.stringify(result) ?? ""}`.trimEnd()),
+    ...(job.failures ?? []).map(({ name, thrown }) => oneLine(`  failed    ${name}: ${messageOfThrown(thrown)}`)),
   ].join("\n");
 }
 

@@ -1,5 +1,6 @@
 import { evolveSummary, type JobEvent, type JobSummary } from "../../../domain/job/job.ts";
 import { describeWaits } from "../../../domain/job/remarks.ts";
+import { messageOfThrown } from "../../../domain/job/step-failure.ts";
 import { isOwnWait } from "../../../domain/job/wait.ts";
 import type { HistoryEntry } from "../../../services/audit/audit.ts";
 import { momentOf, NOTATION } from "../words.ts";
@@ -17,6 +18,12 @@ function told(event: JobEvent, actor: string, attempt: number, hasBegun: boolean
       return { title: `Attempt ${attempt} ${hasBegun ? "resumed" : "started"}` };
     case "JobStepCompleted":
       return { title: `Step “${event.name}” finished`, result: event.result, tone: "good" };
+    case "JobStepFailed":
+      return {
+        title: `Step “${event.failure.name}” failed`,
+        detail: messageOfThrown(event.failure.thrown),
+        tone: "bad",
+      };
     case "JobParked":
       return { title: "Parked", detail: describeWaits(event.waits, NOTATION), tone: "wait" };
     case "JobUnrouted":

@@ -1,0 +1,85 @@
+// Real hosts run a program in simulated time, and are stopped or killed at random moments.
+import { z } from "zod";
+import { hasEnded } from "../../../domain/job/job.ts";
+import { defineNodeType } from "../../../domain/node/node-type.ts";
+import { OWNER } from "../../../services/identities.ts";
+import { MemoryLog } from "../../doubles/memory-log.ts";
+import { Connection } from "../../simulation/connection.ts";
+import { Machine } from "../../simulation/machine.ts";
+import { World } from "../../simulation/world.ts";
+import { bareHost } from "../../support/bare-host.ts";
+import { Books, defineJobs, endingOf } from "./handlers.ts";
+import type { Program } from "./programs.ts";
+
+export type Trouble = "nothing" | "stops" | "stops and crashes";
+
+const Lamp = defineNodeType("Lamp", z.object({ isOn: z.boolean() }));
+const NO_FAULTS = { strikes: () => false };
+const DISTURBANCES_MAX = 20;
+const LOOK_INTERVAL_MS = 500;
+const RUN_MS_MAX = 900_000;
+
+/** All machines agree on the time here. The simulation covers clocks that do not. */
+class SteadyMachine extends Machine {
+  override jump(): void {}
+}
+
+export async function play(program: Program, seed: number, trouble: Trouble) {
+  const [world, log, books] = [new World(seed), new MemoryLog(), new Books()];
+  const warnings: string[] = [];
+
+  function start(runJobs: boolean) {
+    const machine = new SteadyMachine(world, "host");
+    const jobs = defineJobs(program, books, machine);
+    const warn = (what: string, error: unknown) => warnings.push(`${what}: ${error}`);
+    const ports = { log: new Connection(log, world, NO_FAULTS, machine), clock: machine, warn, isSoleHost: true };
+    return { machine, jobs, host: bareHost(ports, { types: [Lamp], jobs: Object.values(jobs), runJobs }) };
+  }
+
+  let job;
+  const isOver = () => job !== undefined && hasEnded(job);
+
+  async function keepHostUp(): Promise<void> {
+    for (let left = trouble === "nothing" ? 0 : DISTURBANCES_MAX; ; left--) {
+      const { host, machine } = start(true);
+      await host.processes.registered;
+      await world.pause(world.chance(0.5) ? world.between(0, 400) : world.spanMs(10_000));
+      if (left === 0 || isOver()) return;
+      const crashes = trouble === "stops and crashes" && world.chance(0.5);
+      if (!crashes) await host.close();
+      machine.kill();
+      books.hostEnded(crashes);
+      // Long enough for the last writes of a dead host to land.
+      await world.pause(100 + world.spanMs(5_000));
+    }
+  }
+
+  /** Sends what the job waits for, and retries the failed children that it has acted on. */
+  async function attend(): Promise<void> {
+    const { host, jobs } = start(false);
+    const mesh = host.meshFor(OWNER);
+    const handle = await mesh.jobs.enqueue(jobs.main);
+    const served = new Set<string>();
+    const isNew = (name: string) => served.size < served.add(name).size;
+    for (job = await handle.get(); !isOver(); job = await handle.get()) {
+      for (const { name, any } of job.waits ?? []) {
+        if (!name.startsWith("wait") || !isNew(name)) continue;
+        if ("signal" in any[0]) await handle.signal(name);
+        else await flash(mesh.node(Lamp, any[0].node));
+      }
+      for (const id of books.mendable) if (isNew(id)) await mesh.jobs.at(books.failedChildren.get(id)).retry();
+      await world.pause(LOOK_INTERVAL_MS);
+    }
+  }
+
+  const actors = Promise.all([keepHostUp(), attend()]).catch((error) => warnings.push(`${error.stack}`));
+  if (await world.comesToRest(RUN_MS_MAX, 500_000)) await actors;
+  const ending = job.status === "failed" ? endingOf(job.failure) : (job.result ?? `still ${job.status}`);
+  return { ending, effects: books.effects.sort(), attempts: job.attempt, choices: books.choices, warnings };
+}
+
+async function flash(lamp): Promise<void> {
+  await lamp.create({ isOn: false });
+  await lamp.update(() => ({ isOn: true }));
+  await lamp.update(() => ({ isOn: false }));
+}
