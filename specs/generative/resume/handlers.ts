@@ -8,7 +8,7 @@ import { ATTEMPTS_MAX, effectOf } from "./model.ts";
 import type { Program, Statement, Step } from "./programs.ts";
 
 /** A run is settled once the handler has its result, or has begun another step on the strength of its failure. */
-type StepRun = { fails: boolean; isSeen: boolean; isSettled: boolean; mayRepeat: boolean };
+type StepRun = { effect: string; fails: boolean; isSeen: boolean; isSettled: boolean; mayRepeat: boolean };
 
 export class Books {
   readonly effects: string[] = [];
@@ -24,9 +24,10 @@ export class Books {
   /** Counts a run, unless it repeats one that a crash cut short. That one ends as it would have. */
   begin({ id, failures }: Step, seen: readonly string[]): StepRun {
     const earlier = this.#runs.get(id) ?? [];
-    if (earlier.at(-1)?.mayRepeat) earlier.pop();
-    else this.effects.push(effectOf(id, seen));
-    const run = { fails: earlier.length < failures, isSeen: false, isSettled: false, mayRepeat: false };
+    const effect = effectOf(id, seen);
+    if (earlier.at(-1)?.mayRepeat && earlier.at(-1).effect === effect) earlier.pop();
+    else this.effects.push(effect);
+    const run = { effect, fails: earlier.length < failures, isSeen: false, isSettled: false, mayRepeat: false };
     this.#runs.set(id, [...earlier, run]);
     this.#ofThisHost.push(run);
     for (const [other, runs] of this.#runs) {
