@@ -14,8 +14,8 @@ services:
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    # Calls under way get 10 seconds, and running jobs 5 more.
-    stop_grace_period: 30s
+    # Running steps get 20 seconds. The rest is for recording them and closing the databases.
+    stop_grace_period: 45s
     restart: unless-stopped
 
   eventstore:

@@ -13,6 +13,7 @@ import { JobContext } from "./context.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson, copyOf, FinalError, failureOf, final, forever, isFinal } from "./failures.ts";
 import { Reporter } from "./reporter.ts";
+import { afterReactions } from "./turnstile.ts";
 
 /** A service manager stops a host's parsers along with it. */
 const isCausedByStop = (error: unknown): boolean => hasCode(error, "Closed") || hasCode(error, "Unavailable");
@@ -185,8 +186,8 @@ export class Invocation {
 
   /** Ends the run, or parks the job, if nothing else is left for it to do here. */
   lookAhead(): void {
-    if (this.#closing) {
-      if (this.#workUnderWay === 0 && !this.#isOver) this.#calls?.finalizeBesideFinal(this.#thrown);
+    if (this.#closing?.type === "Fail") afterReactions(() => this.#endAttempt());
+    else if (this.#closing) {
       if (this.#workUnderWay === 0) this.#end(this.#closing);
     } else if (!this.#isLookingAhead && (this.#hasHeldBack || this.#calls?.waits.size)) {
       this.#isLookingAhead = true;
@@ -196,6 +197,12 @@ export class Invocation {
         if (!this.#closing) this.#rest();
       });
     }
+  }
+
+  /** By now the last step to end has had its failure noted, if it failed. */
+  #endAttempt(): void {
+    if (this.#workUnderWay === 0 && !this.#isOver) this.#calls?.finalizeBesideFinal(this.#thrown);
+    if (this.#workUnderWay === 0) this.#end(this.#closing);
   }
 
   #rest(): void {

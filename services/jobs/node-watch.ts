@@ -2,6 +2,7 @@ import { causeAt } from "../../domain/envelope.ts";
 import type { Condition } from "../../domain/job/wait.ts";
 import { type JsonObject, matches } from "../../domain/json.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
+import { asKnown, plainNode } from "../../domain/node/plain-node.ts";
 import type { Host } from "../host.ts";
 import { EMPTY, type Head, replay } from "../streams/head.ts";
 import { readStream, streamOf } from "../streams/records.ts";
@@ -42,18 +43,22 @@ export class NodeWatch {
       for await (const record of readStream(this.#host.log, streamOf(kind.category, this.#node), head.revision + 1)) {
         if (record.revision >= present.revision) break;
         head = replay(kind, head, record);
-        const match = head.revision >= from && this.#matchAt(head);
+        const match = head.revision >= from && (await this.#matchAt(head));
         if (match) return match;
       }
     }
-    const match = this.#matchAt(present);
+    const match = await this.#matchAt(present);
     if (!match && this.#from !== undefined) this.#passed = present;
     return match;
   }
 
-  #matchAt({ state, revision, modified }: Head<unknown>): Match | undefined {
-    if (state === null || !modified || !matches(kindOf(this.#node).body(state).content, this.#pattern))
-      return undefined;
+  async #matchAt({ state, revision, modified }: Head<unknown>): Promise<Match | undefined> {
+    if (state === null || !modified) return undefined;
+    const kind = kindOf(this.#node);
+    const body = kind.body(state);
+    // As a read would give it, with the defaults of its schema.
+    const type = kind.category === plainNode.category ? await this.#host.releases.known(body.nodeType) : undefined;
+    if (!matches(asKnown(body, type).content, this.#pattern)) return undefined;
     return { cause: causeAt(this.#node, revision), atMs: revision === this.#from ? 0 : Date.parse(modified.at) };
   }
 }

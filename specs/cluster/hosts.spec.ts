@@ -107,21 +107,33 @@ test("others step in for a host that is full or has died idle, and soon stop wai
   }));
 
 test.each([
-  { how: "is killed", withinMs: 10_000, attempt: 2, isTold: false, end: ({ machine }) => machine.kill() },
-  { how: "stops in good order", withinMs: 1_000, attempt: 1, isTold: true, end: ({ host }) => void host.close() },
-])("the jobs of a host that $how in mid-step run again within $withinMs ms, as attempt $attempt", (row) =>
+  { how: "is killed", graceMs: 0, withinMs: 10_000, isTold: false, end: ({ machine }) => machine.kill() },
+  { how: "is stopped", graceMs: 20_000, withinMs: 1_000, isTold: true, end: ({ host }) => void host.close() },
+])("the long steps of a host that $how run again within $withinMs ms after a grace of $graceMs ms", (row) =>
   play(async ({ world, startAll, runs }) => {
     const [first] = await startAll({}, {}, {});
     for (const n of range(10)) await first.enqueue("slow", `s${n}`);
     await world.pause(4_000);
     row.end(first);
+    await world.pause(Math.max(0, row.graceMs - 1));
+    expect(runs.map(({ host, signal }) => [host, signal.aborted])).toEqual(Array(10).fill(["A", false]));
     await world.pause(row.withinMs);
     const [left, again] = [runs.filter(({ host }) => host === "A"), runs.filter(({ host }) => host !== "A")];
     expect(new Set(again.map(({ path }) => path)).size).toBe(10);
-    expect(again.map(({ attempt }) => attempt)).toEqual(Array(10).fill(row.attempt));
+    expect(again.map(({ attempt }) => attempt)).toEqual(Array(10).fill(1));
     expect(left.map(({ signal }) => signal.aborted)).toEqual(Array(10).fill(row.isTold));
   }),
 );
+
+test("a stopping host keeps its lease while a step finishes, and no other host runs that job again", () =>
+  play(async ({ world, startAll, runs }) => {
+    const [first] = await startAll({}, {}, {});
+    await first.enqueue("slow", "one");
+    await world.pause(45_000);
+    await first.host.close();
+    await world.pause(30_000);
+    expect(runs.map(({ host, signal }) => [host, signal.aborted])).toEqual([["A", false]]);
+  }));
 
 test("a host that was idle is not taken for silent by one that froze while its last job ended", () =>
   play(async ({ world, startAll, runs }) => {

@@ -12,8 +12,8 @@ spec:
     metadata:
       labels: { app.kubernetes.io/name: heddle }
     spec:
-      # Calls under way get 10 seconds, and running jobs 5 more.
-      terminationGracePeriodSeconds: 40
+      # Running steps get 20 seconds. The rest is for the preStop pause, recording them and closing the databases.
+      terminationGracePeriodSeconds: 45
       # A Service named heddle would set HEDDLE_PORT to its own address.
       enableServiceLinks: false
       automountServiceAccountToken: false
