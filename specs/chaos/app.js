@@ -8,7 +8,7 @@ export const Ticket = defineNodeType("Ticket", z.object({ isOpen: z.boolean() })
 
 const order = z.object({ stepMs: z.number(), key: z.string().optional(), ticket: z.string().optional() });
 
-/** Losing a host uses up an attempt. With so many, a job that fails is a finding. */
+/** Losing a host may use up an attempt. With so many, a job that fails is a finding. */
 const job = (name) => defineJob(name).retries({ attemptsMax: 1_000, firstDelayMs: 50, delayMaxMs: 500 });
 
 const work = async (job, name, wait) => ({
@@ -58,5 +58,12 @@ export const triggered = between(
   () => {},
 );
 
+/** How long a probe stays in its step once its host has been told to stop. */
+export const STEP_AFTER_STOP_MS = 2_000;
+
 /** Stays in its step until `hold` resolves, whatever its signal says. */
-export const probeJob = (hold) => job("probe").run((job) => work(job, "held", () => hold(job)));
+export const probeJob = (hold) =>
+  job("probe").run(async (job) => ({
+    ...(await work(job, "held", () => hold(job))),
+    ...(await work(job, "after", () => {})),
+  }));

@@ -14,7 +14,7 @@ Date.now = () => trueNow() + skewMs;
 globalThis.Date = new Proxy(Date, { construct: (Base, given) => new Base(...(given.length ? given : [Date.now()])) });
 
 const { openMesh } = await import("heddle");
-const { jobs, probeJob, Tally, Ticket, triggered } = await import("./app.js");
+const { jobs, probeJob, STEP_AFTER_STOP_MS, Tally, Ticket, triggered } = await import("./app.js");
 
 const releases = new EventEmitter();
 const probe = probeJob(({ path }) => {
@@ -25,7 +25,13 @@ const probe = probeJob(({ path }) => {
 process.on("disconnect", () => process.exit(1));
 const mesh = await openMesh({ ...options, types: [Tally, Ticket], jobs: [...Object.values(jobs), triggered, probe] });
 if (without && !globalThis.isSabotaged) throw new Error(`sabotage.js no longer finds ${without} in the build.`);
-process.on("SIGTERM", () => mesh.close().then(() => process.exit(0)));
+process.on("SIGTERM", () => {
+  // A probe's step ends well within the grace, so the stop must not repeat it.
+  setTimeout(() => {
+    for (const path of releases.eventNames()) releases.emit(path);
+  }, STEP_AFTER_STOP_MS);
+  mesh.close().then(() => process.exit(0));
+});
 
 const requests = {
   serve: async () => (await mesh.serve({ port: 0 })).url,

@@ -6,10 +6,12 @@ import { promisify } from "node:util";
 import { packageFile } from "../../adapters/package-files.ts";
 import type { Violation } from "../simulation/checker.ts";
 import { World } from "../simulation/world.ts";
+import { STEP_AFTER_STOP_MS } from "./app.js";
 import type { Clients } from "./clients.ts";
 import { cluster, embedded } from "./deployment.ts";
 import { FAULTS, HOST_FAULTS, OTHER_FAULTS } from "./faults.ts";
 import { Probe } from "./probe.ts";
+import type { Site } from "./site.ts";
 import type { Size } from "./sizes.ts";
 import { type Findings, Trial } from "./trial.ts";
 
@@ -80,27 +82,41 @@ export async function storm({ seed, size, folder, without }: Run): Promise<Findi
   });
 }
 
+/** Gives the time until the step runs on another host. */
+async function killInStep(probe: Probe, site: Site): Promise<number> {
+  const signalledAtMs = performance.now();
+  const [heir] = await Promise.all([probe.held(site), site.end("SIGKILL")]);
+  return heir.atMs - signalledAtMs;
+}
+
+/** Gives the time from the step's end until another host has finished the job. It never does if it repeats the step. */
+async function stopInStep(probe: Probe, site: Site, { clients, deployment }: Trial): Promise<number> {
+  const stepEndsAtMs = performance.now() + STEP_AFTER_STOP_MS;
+  const other = deployment.sites.find((one) => one !== site);
+  const finished = clients.send((mesh) => mesh.jobs.at(probe.path).result(), other).then(() => performance.now());
+  const [finishedAtMs] = await Promise.all([finished, site.end("SIGTERM")]);
+  return finishedAtMs - stepEndsAtMs;
+}
+
 const TAKEOVERS = [
-  { what: "kill -9", signal: "SIGKILL", limitMs: 10_000 },
-  { what: "SIGTERM", signal: "SIGTERM", limitMs: 1_000 },
+  { what: "kill -9", takeOver: killInStep, limitMs: 10_000 },
+  { what: "its step's end under SIGTERM", takeOver: stopInStep, limitMs: 1_000 },
 ] as const;
 
-/** Times from the signal to one host until the step that it was in runs on another. Nothing else is broken. */
+/** Signals one host while it is in a step, and times until the job goes on elsewhere. Nothing else is broken. */
 export async function failover({ seed, size, folder }: Run): Promise<Findings> {
   const world = new World(seed);
   return Trial.run(seed, await cluster(folder, 3), async (trial) => {
     const { sites } = trial.deployment;
     const findings = { figures: {}, violations: [] };
-    for (const { what, signal, limitMs } of TAKEOVERS) {
+    for (const { what, takeOver, limitMs } of TAKEOVERS) {
       const timesMs: number[] = [];
       while (timesMs.length < size.takeovers) {
         const probe = new Probe(trial.clients, sites, world.pick(sites));
         const { site } = await trial.await("a probe", probe.held());
         // The signal may come at any point between two beats.
         await sleep(world.between(0, 3_000));
-        const signalledAtMs = performance.now();
-        const [heir] = await trial.await("a takeover", Promise.all([probe.held(site), site.end(signal)]));
-        timesMs.push(Math.round(heir.atMs - signalledAtMs));
+        timesMs.push(Math.round(await trial.await("a takeover", takeOver(probe, site, trial))));
         probe.release();
         await trial.await("a restart", site.start());
       }

@@ -134,5 +134,5 @@ export function defineJobs(program: Program, books: Books, machine: Machine) {
     await run(job, program, seen);
     return `saw ${seen.join(", ")}`;
   });
-  return { main, child };
+  return [main, child];
 }

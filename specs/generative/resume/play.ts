@@ -2,39 +2,23 @@
 import { z } from "zod";
 import { hasEnded } from "../../../domain/job/job.ts";
 import { defineNodeType } from "../../../domain/node/node-type.ts";
-import { OWNER } from "../../../services/identities.ts";
-import { MemoryLog } from "../../doubles/memory-log.ts";
-import { Connection } from "../../simulation/connection.ts";
-import { Machine } from "../../simulation/machine.ts";
-import { World } from "../../simulation/world.ts";
-import { bareHost } from "../../support/bare-host.ts";
+import { simulatedSite } from "../../jobs/simulated.ts";
 import { Books, defineJobs, endingOf } from "./handlers.ts";
 import type { Program } from "./programs.ts";
 
 export type Trouble = "nothing" | "stops" | "stops and crashes";
 
 const Lamp = defineNodeType("Lamp", z.object({ isOn: z.boolean() }));
-const NO_FAULTS = { strikes: () => false };
 const DISTURBANCES_MAX = 20;
 const LOOK_INTERVAL_MS = 500;
 const RUN_MS_MAX = 900_000;
 
-/** All machines agree on the time here. The simulation covers clocks that do not. */
-class SteadyMachine extends Machine {
-  override jump(): void {}
-}
-
 export async function play(program: Program, seed: number, trouble: Trouble) {
-  const [world, log, books] = [new World(seed), new MemoryLog(), new Books()];
-  const warnings: string[] = [];
-
-  function start(runJobs: boolean) {
-    const machine = new SteadyMachine(world, "host");
-    const jobs = defineJobs(program, books, machine);
-    const warn = (what: string, error: unknown) => warnings.push(`${what}: ${error}`);
-    const ports = { log: new Connection(log, world, NO_FAULTS, machine), clock: machine, warn, isSoleHost: true };
-    return { machine, jobs, host: bareHost(ports, { types: [Lamp], jobs: Object.values(jobs), runJobs }) };
-  }
+  const site = simulatedSite(seed);
+  const { world, warnings } = site;
+  const books = new Books();
+  const start = (runJobs: boolean) =>
+    site.start((machine) => ({ types: [Lamp], jobs: defineJobs(program, books, machine), runJobs }));
 
   let job;
   const isOver = () => job !== undefined && hasEnded(job);
@@ -56,9 +40,8 @@ export async function play(program: Program, seed: number, trouble: Trouble) {
 
   /** Sends what the job waits for, and retries the failed children that it has acted on. */
   async function attend(): Promise<void> {
-    const { host, jobs } = start(false);
-    const mesh = host.meshFor(OWNER);
-    const handle = await mesh.jobs.enqueue(jobs.main);
+    const { mesh } = start(false);
+    const handle = await mesh.jobs.enqueueNamed("main");
     const served = new Set<string>();
     const isNew = (name: string) => served.size < served.add(name).size;
     for (job = await handle.get(); !isOver(); job = await handle.get()) {
