@@ -108,7 +108,7 @@ export class Host {
   readonly scheduler: Scheduler;
   readonly dispatcher: Dispatcher | undefined;
   readonly #stopGraceMs: number;
-  #drained: Promise<void> | undefined;
+  #drained: Promise<unknown> | undefined;
 
   constructor(
     ports: Ports,
@@ -218,10 +218,11 @@ export class Host {
     return candidatesOf({ host: this, origin, type }, slices);
   }
 
-  /** Starts no more jobs or steps, and resolves once those that run have finished or used up their grace. */
-  drain(): Promise<void> | undefined {
+  /** Starts no more jobs, steps or deliveries to consumers, and resolves once those that run have finished or used up their grace. */
+  drain(): Promise<unknown> {
     // On a log that was replaced, nothing that a step does could be recorded.
-    this.#drained ??= this.dispatcher?.drain(this.log.replaced?.aborted ? 0 : this.#stopGraceMs);
+    const graceMs = this.log.replaced?.aborted ? 0 : this.#stopGraceMs;
+    this.#drained ??= Promise.all([this.dispatcher?.drain(graceMs), this.subscribers.drain(graceMs)]);
     return this.#drained;
   }
 

@@ -2,10 +2,11 @@ import { LRUCache } from "lru-cache";
 import { messageOf } from "../../domain/errors.ts";
 import type { NodeType } from "../../domain/node/node-type.ts";
 import { parsePath } from "../../domain/path.ts";
+import { Consumers } from "../../services/durable-streams/consumers.ts";
 import type { Warn } from "../../services/ports/warn.ts";
 import { mesh } from "../http/operations/mesh.ts";
 import { SIGN_OUT_PATH } from "../http/protocol.ts";
-import { Line } from "./line.ts";
+import { Line, pause } from "./line.ts";
 import type { MeshApi, NodeApi } from "./mesh-api.ts";
 import { remoteFacades } from "./remote-facades.ts";
 import { remoteNode } from "./remote-node.ts";
@@ -21,6 +22,8 @@ export type ConnectOptions = Readonly<{
   types?: readonly NodeType[];
   /** How long a call is sent again while the host is away. Subscriptions wait for ever. Default: 30 seconds. */
   retryForMs?: number;
+  /** How long `close` lets a consumer finish the item in hand. Default: 20 seconds. */
+  stopGraceMs?: number;
   /** Hears of trouble in a consumer. Default: a line on the console. */
   warn?: Warn;
 }>;
@@ -31,7 +34,7 @@ export interface RemoteMesh extends MeshApi {
   whoami(): Promise<Me>;
   /** Ends a browser's session. */
   signOut(): Promise<void>;
-  /** Ends subscriptions, and lets calls under way finish. */
+  /** Ends subscriptions, and lets consumers and calls under way finish. */
   close(): Promise<void>;
 }
 
@@ -44,11 +47,12 @@ const warnOnConsole: Warn = (what, error) => console.error(`heddle: ${what}: ${m
 
 /** Acts on a host as the token's user. Rejects with `Unauthenticated` or `Unavailable` if that cannot be done now. */
 export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> {
-  const { url, token, types = [], retryForMs = 30_000, warn = warnOnConsole } = options;
+  const { url, token, types = [], retryForMs = 30_000, stopGraceMs = 20_000, warn = warnOnConsole } = options;
   const line = new Line(url, token);
   await new Wire(line, Math.min(retryForMs, CONNECT_MS_MAX)).call(mesh.whoami, []);
 
   const wire = new Wire(line, retryForMs);
+  const consumers = new Consumers();
   const typesByName = new Map(types.map((type) => [type.name, type]));
   const handles = new LRUCache<string, { type: NodeType | undefined; handle: NodeApi }>({ max: HANDLES_MAX });
 
@@ -66,8 +70,8 @@ export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> 
     ...remoteFacades(wire),
     ...remoteQueries(wire),
     node,
-    durableStream: (owner, family) => remoteStream(wire, warn, owner, family),
+    durableStream: (owner, family) => remoteStream(wire, warn, consumers, owner, family),
     signOut: async () => void (await line.request(SIGN_OUT_PATH, "{}")),
-    close: () => wire.close(),
+    close: () => consumers.stop(pause, stopGraceMs).then(() => wire.close()),
   };
 }

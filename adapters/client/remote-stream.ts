@@ -1,6 +1,7 @@
 import { durableStreamPath } from "../../domain/durable-stream/items.ts";
 import { parsePath, parseSegment } from "../../domain/path.ts";
 import { Consumer } from "../../services/durable-streams/consumer.ts";
+import type { Consumers } from "../../services/durable-streams/consumers.ts";
 import { failureOf } from "../../services/jobs/failures.ts";
 import type { Warn } from "../../services/ports/warn.ts";
 import { durableStream } from "../http/operations/durable-streams.ts";
@@ -8,12 +9,19 @@ import { pause } from "./line.ts";
 import type { StreamApi } from "./mesh-api.ts";
 import type { Wire } from "./wire.ts";
 
-export function remoteStream<Value>(wire: Wire, warn: Warn, owner: string, family: string): StreamApi<Value> {
+export function remoteStream<Value>(
+  wire: Wire,
+  warn: Warn,
+  consumers: Consumers,
+  owner: string,
+  family: string,
+): StreamApi<Value> {
   const stream: StreamApi<Value> = {
     ...wire.methods<StreamApi<Value>>(durableStream, owner, family),
     path: parsePath(durableStreamPath(parsePath(owner), parseSegment(family, "family"))),
     fail: (delivery, error) => wire.call(durableStream.fail, [owner, family, failureOf(error).message, delivery]),
-    consume: (handle, options) => new Consumer({ warn, pause }, stream.deliveries$(options), stream, handle),
+    consume: (handle, options) =>
+      consumers.add(new Consumer({ warn, pause }, stream.deliveries$(options), stream, handle)),
   };
   return stream;
 }

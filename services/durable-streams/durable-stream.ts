@@ -114,9 +114,7 @@ export class DurableStream<Value = Json> {
   consume(handle: (delivery: Delivery<Value>) => unknown, options: SubscribeOptions = {}): Consumer {
     const { clock, warn } = this.#host;
     const surroundings = { warn, pause: pause.bind(undefined, clock) };
-    const consumer = new Consumer(surroundings, this.deliveries$(options), this, handle);
-    this.#host.subscribers.stopWithHost(consumer);
-    return consumer;
+    return this.#host.subscribers.consumers.add(new Consumer(surroundings, this.deliveries$(options), this, handle));
   }
 
   async #settle(delivery: Receipt, commandFor: (receipt: Receipt) => SubscriptionCommand): Promise<void> {

@@ -34,7 +34,7 @@ import { HeddleError } from "../../domain/errors.ts";
 import type { Json } from "../../domain/json.ts";
 import type { Host } from "../host.ts";
 import { pause } from "../ports/clock.ts";
-import type { Consumer } from "./consumer.ts";
+import { Consumers } from "./consumers.ts";
 import { lastSequence$, readItems, type StreamItem } from "./items.ts";
 
 export type Delivery<Value = Json> = StreamItem<Value> & Receipt;
@@ -42,15 +42,15 @@ export type Delivery<Value = Json> = StreamItem<Value> & Receipt;
 type Standing = Readonly<{ state: Subscription; hasWork: boolean }>;
 
 const PROBE_INTERVAL_MS = 1_000;
-const STOP_GRACE_MS = 5_000;
 
 /** This host's subscribers to durable streams. While no item waits, neither a holder nor its rivals do anything. */
 export class Subscribers {
+  readonly consumers = new Consumers();
   readonly #host: Host;
   readonly #stopped = new ReplaySubject<void>(1);
-  readonly #consumers = new Set<Consumer>();
   readonly #hasWork = () => this.#holdersWithWork > 0;
   #holdersWithWork = 0;
+  #drained: Promise<void> | undefined;
 
   constructor(host: Host) {
     this.#host = host;
@@ -76,17 +76,14 @@ export class Subscribers {
     });
   }
 
-  stopWithHost(consumer: Consumer): void {
-    this.#consumers.add(consumer);
-    void consumer.ended.then(() => this.#consumers.delete(consumer));
+  drain(graceMs: number): Promise<void> {
+    this.#drained = this.consumers.stop(pause.bind(undefined, this.#host.clock), graceMs);
+    return this.#drained;
   }
 
-  /** Gives consumers a moment to finish the item in hand, and then releases every lease. */
+  /** Releases every lease, once the consumers have had their grace. */
   async stop(): Promise<void> {
-    const stopped = Promise.all(Array.from(this.#consumers, (consumer) => consumer.stop()));
-    const done = new AbortController();
-    await Promise.race([stopped, pause(this.#host.clock, STOP_GRACE_MS, done.signal)]);
-    done.abort();
+    await this.#drained;
     this.#stopped.next();
   }
 

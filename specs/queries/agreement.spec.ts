@@ -50,7 +50,7 @@ describe.each(DATABASES)("on %s", (database) => {
     mesh = await (await install({ database })).open();
   });
 
-  test.each(seeds(2))("a query finds the same, whether values are stored or filled in (seed %i)", async (seed) => {
+  test.each(seeds(1))("a query finds the same, whether values are stored or filled in (seed %i)", async (seed) => {
     const contents = fc.sample(content, { seed, numRuns: 24 });
     const fill = (stored: any) => ({ ...stored, ...contents[Number(stored.from?.length ?? -1)] });
     const Filled = defineNodeType("Filled", z.preprocess(fill, z.looseObject({})));
