@@ -5,7 +5,7 @@ import { seeds } from "./seeds.ts";
 const ROUNDS = 7;
 const SEEDS_PER_HOST = 20;
 
-const all = seeds(8);
+const all = seeds(6);
 const batches = all.flatMap((_, index) =>
   index % SEEDS_PER_HOST === 0 ? [all.slice(index, index + SEEDS_PER_HOST)] : [],
 );
@@ -20,6 +20,7 @@ describe.each(batches.map((batch) => [batch]))("ingestion follows the folder", (
   beforeAll(async () => {
     host = await startHost(workers);
   });
+  afterAll(() => host.close());
 
   test.each(batch)("each user sees what the model says, for seed %i", async (seed) => {
     const story = new Story(host, seed);

@@ -7,19 +7,27 @@ import { packageFile } from "../../adapters/package-files.ts";
 import { mailOf, zipOf } from "../support/documents.ts";
 import { erase, outcomeOf } from "../support/erasure.ts";
 import { install } from "../support/installation.ts";
-import { startHost, startWorkers } from "../support/quick-host.ts";
+import { useQuickHost } from "../support/quick-host.ts";
 import { gate, scratchFolder, writeFiles } from "../support/scratch.ts";
 
-let [mesh, extractor] = [];
+let mesh;
 let partitions = 0;
-
-beforeAll(async () => {
-  const workers = startWorkers();
-  extractor = workers.extractor;
-  ({ mesh } = await startHost(workers));
+const { extractor } = useQuickHost((opened) => {
+  mesh = opened;
 });
 
-afterEach(() => jest.restoreAllMocks());
+/** Keeps the parses of these bytes waiting, until it is told to release them. */
+function holdParse(held: string | Buffer) {
+  const [begun, released, { extract }] = [gate(), gate(), extractor];
+  jest.spyOn(extractor, "extract").mockImplementation(async (bytes, password) => {
+    if (Buffer.from(held).equals(bytes)) {
+      begun.open();
+      await released.opened;
+    }
+    return extract(bytes, password);
+  });
+  return { begun: begun.opened, release: released.open };
+}
 
 const attached = (name: string, content: string | Buffer) => ({ name, bytes: Buffer.from(content) });
 
@@ -133,38 +141,55 @@ test("no original is served that holds an erased attachment, at any depth, even 
   const withheld = expect.stringMatching(/holds an erased document/);
   expect(await Promise.all(["mail.eml", "all.zip", "other.txt"].map(isServed))).toEqual([withheld, withheld, true]);
 
-  const [parsing, asked, extract] = [gate(), gate(), extractor.extract];
-  jest.spyOn(extractor, "extract").mockImplementation(async (...args) => {
-    parsing.open();
-    await asked.opened;
-    return extract(...args);
-  });
-  const ingested = ingest({ "late.zip": zipOf({ "inner.zip": zipOf({ "results.txt": "Private" }) }) });
-  await parsing.opened;
+  const late = zipOf({ "inner.zip": zipOf({ "results.txt": "Private" }) });
+  const parse = holdParse(late);
+  const ingested = ingest({ "late.zip": late });
+  await parse.begun;
   const whileParsed = await isServed("late.zip");
-  asked.open();
+  parse.release();
   await ingested;
   expect([whileParsed, await isServed("late.zip")]).toEqual([withheld, withheld]);
 });
 
+test("a denied attachment is not served inside its mail, even before that has been parsed", async () => {
+  const { container, user } = await newPartition();
+  const { collection, ingest } = await container({});
+  const [ana, ben] = [await user("ana", "Viewer"), await user("ben", "Viewer")];
+  await mesh.access.deny(`${collection}/mail.eml/results.txt`, ana.id, "Viewer");
+  const mail = mailOf({ text: "Mail", attachments: [attached("results.txt", "Private")] });
+  const parse = holdParse(mail);
+  const ingested = ingest({ "mail.eml": mail });
+  await parse.begun;
+  const ask = () =>
+    Promise.all(
+      [ana, ben].map(({ documents }) =>
+        documents.original("mail.eml").then(
+          ({ name }) => name,
+          ({ code }) => code,
+        ),
+      ),
+    );
+  const whileParsed = await ask();
+  parse.release();
+  await ingested;
+  expect([whileParsed, await ask()]).toEqual([
+    ["AccessDenied", "mail.eml"],
+    ["AccessDenied", "mail.eml"],
+  ]);
+});
+
 test("a copy that is being parsed during the erasure is never stored", async () => {
-  const { container, erase, kept } = await newPartition();
+  const { container, erase, kept, partition } = await newPartition();
   await (await container({ "a.txt": "Private" })).ingest();
-  const [parsing, erased, extract] = [gate(), gate(), extractor.extract];
-  jest.spyOn(extractor, "extract").mockImplementation(async (bytes, password) => {
-    if (`${Buffer.from(bytes)}` === "Private") {
-      parsing.open();
-      await erased.opened;
-    }
-    return extract(bytes, password);
-  });
+  const parse = holdParse("Private");
   const second = await container({ "mail.eml": mailOf({ text: "Mail", attachments: [attached("b.txt", "Private")] }) });
   const ingested = second.ingest();
-  await parsing.opened;
+  await parse.begun;
   await erase("a.txt");
-  erased.open();
+  parse.release();
   await ingested;
   expect(await kept()).toEqual(["Mail"]);
+  expect(JSON.stringify(await mesh.documents.list({ partition }))).not.toContain("b.txt");
   await expect(
     mesh.documents.original(`${second.collection}/${hash("sha256", readFileSync(join(second.folder, "mail.eml")))}`),
   ).rejects.toThrow(/erased/);

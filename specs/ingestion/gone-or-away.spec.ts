@@ -3,19 +3,14 @@ import { join } from "node:path";
 import { jest } from "@jest/globals";
 import { mailOf, zipOf } from "../support/documents.ts";
 import { erase } from "../support/erasure.ts";
-import { startHost, startWorkers } from "../support/quick-host.ts";
+import { useQuickHost } from "../support/quick-host.ts";
 import { range, scratchFolder, writeFiles } from "../support/scratch.ts";
 
-let [mesh, extractor] = [];
+let mesh;
 let partitions = 0;
-
-beforeAll(async () => {
-  const workers = startWorkers();
-  extractor = workers.extractor;
-  ({ mesh } = await startHost(workers));
+const { extractor } = useQuickHost((opened) => {
+  mesh = opened;
 });
-
-afterEach(() => jest.restoreAllMocks());
 
 /** Paths are relative to a scratch folder, in which the container is `in`. */
 async function ingested(files) {

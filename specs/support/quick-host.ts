@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { jest } from "@jest/globals";
 import { createExtractor } from "../../adapters/extractors/extractor.ts";
 import { createLocalModels } from "../../adapters/models/local-models.ts";
 import { openPglite } from "../../adapters/postgres/pglite.ts";
@@ -58,10 +59,22 @@ export async function startHost(workers: ReturnType<typeof startWorkers>) {
       await running.mesh.close();
       running.mesh = await open();
     },
+    async close() {
+      await running.mesh.close();
+      await Promise.all([ports.log.close(), ports.database.close()]);
+    },
   };
-  afterwards(async () => {
-    await running.mesh.close();
-    await Promise.all([ports.log.close(), ports.database.close()]);
-  });
   return running;
+}
+
+/** One such host for all the tests of a file, which may spy on its workers. */
+export function useQuickHost(onOpen: (mesh: OpenMesh) => void) {
+  const workers = startWorkers();
+  beforeAll(async () => {
+    const { mesh, close } = await startHost(workers);
+    afterwards(close);
+    onOpen(mesh);
+  });
+  afterEach(() => jest.restoreAllMocks());
+  return workers;
 }
