@@ -1,4 +1,5 @@
 import { jobPath } from "../../domain/job/job.ts";
+import type { Thrown } from "../../domain/job/step-failure.ts";
 import type { WaitOutcome } from "../../domain/job/wait.ts";
 import { partitionOf } from "../../domain/path.ts";
 import { CHILDS_RESULT, endOfWait } from "../../domain/spec-kit/recording.ts";
@@ -7,6 +8,7 @@ import type { JobContext } from "../../services/jobs/context.ts";
 import type { JobDefinition } from "../../services/jobs/definition.ts";
 import { FinalError } from "../../services/jobs/failures.ts";
 import { ownJobId } from "../../services/jobs/own-ids.ts";
+import { revive } from "../../services/jobs/thrown.ts";
 
 type Recorded = NonNullable<Scenario["recorded"]>;
 
@@ -14,19 +16,26 @@ type Recorded = NonNullable<Scenario["recorded"]>;
 function callsFrom(recorded: Recorded, job: JobContext): Partial<JobContext> {
   const [realStep, realWait] = [job.step.bind(job), job.waitForAny.bind(job)];
   const entriesOf = (name: string, of = job.path) => recorded.filter((one) => one.job === of && one.name === name);
+  /** A handler may catch a failure and try the same name again. */
+  const tries = new Map<string, number>();
+  const failsNext = (name: string) => !!entriesOf(name)[tries.get(name) ?? 0]?.thrown;
 
   function outcomeOf<Result>(entry: Recorded[number] | undefined, what: string): Result {
     if (!entry) throw new FinalError(`${what} is not in the recording.`);
+    if (entry.thrown) throw revive(entry.thrown as Thrown);
     return entry.result as Result;
   }
 
   function step<Result>(name: string): Promise<Result> {
-    const [entry] = entriesOf(name);
+    const earlier = tries.get(name) ?? 0;
+    tries.set(name, earlier + 1);
+    const entry = entriesOf(name)[earlier];
     return realStep(name, () => outcomeOf<Result>(entry, `The step "${name}"`));
   }
 
   /** The scenario's signal stands in for each condition on the world outside. */
   const waitForAny: JobContext["waitForAny"] = async (name, any, options) => {
+    if (failsNext(name)) return step(name);
     const standIns = any.map((condition) => ("signal" in condition ? condition : { signal: endOfWait(name) }));
     const outcome = await realWait(name, standIns, options);
     return outcome && standIns[outcome.index]?.signal === endOfWait(name) ? (outcome.value as WaitOutcome) : outcome;
@@ -42,12 +51,16 @@ function callsFrom(recorded: Recorded, job: JobContext): Partial<JobContext> {
   }
 
   async function spawn<Result>(name: string, _type: unknown, _input: unknown, { id = ownJobId(job.path, name) } = {}) {
+    if (failsNext(name)) await step(name);
     const path = jobPath(partitionOf(job.path), id);
     const hearing = `${name}: ${CHILDS_RESULT}`;
     let heard: Promise<unknown> | undefined;
     async function result(): Promise<Result> {
       if (entriesOf(hearing).length > 0) heard ??= step(hearing);
-      await heard;
+      await heard?.catch((error) => {
+        heard = undefined;
+        throw error;
+      });
       return outcomeOf(entriesOf(CHILDS_RESULT, path)[0], `The result of the child "${name}"`);
     }
     return { path, result };

@@ -91,9 +91,10 @@ export function scenarioOf(job: string, history: readonly PastEvent[], childResu
     ...beat,
     needs: beats.slice(Math.max(0, index - 1), index).map(({ id }) => id),
   }));
-  const recorded = events.flatMap((event) =>
-    event.type === "JobStepCompleted" ? [{ job, name: event.name, result: event.result }] : [],
-  );
+  const recorded = events.flatMap((event): object[] => {
+    if (event.type === "JobStepFailed") return [{ job, name: event.failure.name, thrown: event.failure.thrown }];
+    return event.type === "JobStepCompleted" ? [{ job, name: event.name, result: event.result }] : [];
+  });
   return scenarioSchema.parse(
     JSON.parse(JSON.stringify({ name: `replay of ${job}`, recorded: [...recorded, ...childResults], steps })),
   );

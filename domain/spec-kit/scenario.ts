@@ -39,8 +39,10 @@ export const scenarioSchema = z
       .default({}),
     /** How long a check may take to come true, in real time. */
     patienceMs: z.number().min(0).default(20_000),
-    /** In a replay, each step of a job gives this result in place of running. */
-    recorded: z.array(z.strictObject({ job: name, name: z.string(), result: z.json().optional() })).optional(),
+    /** In a replay, each step of a job gives this result, or throws this, in place of running. */
+    recorded: z
+      .array(z.strictObject({ job: name, name: z.string(), result: z.json().optional(), thrown: z.json().optional() }))
+      .optional(),
     steps: z.array(step).min(1),
   })
   .superRefine(({ steps }, context) => {

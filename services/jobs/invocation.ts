@@ -231,7 +231,8 @@ export class Invocation {
 
   /** A job neither parks nor ends for good while a stop keeps one of its steps from running. */
   #conclude(report: Report): void {
-    if (this.#hasHeldBack && !this.#closing) this.calls.finalize();
+    // A failure that the handler has caught on its way to its result belongs in the history too.
+    if ((this.#hasHeldBack || report.type === "Succeed") && !this.#closing) this.#calls?.finalize();
     this.#close(this.#hasHeldBack ? { type: "Release" } : report);
   }
 

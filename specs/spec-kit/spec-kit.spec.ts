@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../../adapters/package-files.ts";
-import { defineGovernedActivity, defineJob, defineNodeType, z } from "../../adapters/sdk/index.ts";
+import { defineGovernedActivity, defineJob, defineNodeType, FinalError, z } from "../../adapters/sdk/index.ts";
 import {
   asJUnit,
   asTable,
@@ -205,4 +205,26 @@ test("a replay gives the recorded outcomes of children, waits on nodes, approval
   expect(rows.filter(({ status }) => status !== "passed")).toEqual([]);
   expect(rows.at(-1).title).toBe("It succeeds with the same result");
   expect(effects).toEqual(["child", "child", "child", "activity"]);
+});
+
+test("a replay throws the errors that the job has caught, in their order", async () => {
+  let tries = 0;
+  const doomed = defineJob("doomed").run(() => Promise.reject(new FinalError("Out of stock.")));
+  const order = defineJob("order").run(async (job) => {
+    const charge = () =>
+      job.step("charge", () =>
+        ++tries < 3 ? Promise.reject(Object.assign(new Error("No."), { code: tries })) : "paid",
+      );
+    const seen = [];
+    for (let nth = 0; nth < 3; nth++) seen.push(await charge().catch(({ code }) => code));
+    const child = await job.spawn("ship", doomed, undefined);
+    return [...seen, await child.result().catch(({ code }) => code)];
+  });
+  const system = await openTestSystem({ jobs: [order, doomed] });
+  afterwards(() => system.close());
+  const job = await system.mesh.jobs.enqueue(order);
+  expect(await job.result()).toEqual([1, 2, "paid", "JobFailed"]);
+
+  const rows = await runScenario(await recordJob(system.mesh, job.path), { jobs: [order, doomed] });
+  expect([rows.map(({ status }) => status), tries]).toEqual([["passed", "passed", "passed"], 3]);
 });
