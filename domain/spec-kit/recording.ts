@@ -19,7 +19,7 @@ type Beat = Readonly<{ title: string; script: readonly object[] }>;
 
 /** For each step that asked a question, whom it asked. */
 function addresseesIn(events: readonly JobEvent[]): ReadonlyMap<string, string> {
-  const waits = events.flatMap((event) => (event.type === "JobParked" ? event.waits : []));
+  const waits = events.flatMap((event) => ("waits" in event ? event.waits : []));
   return new Map(
     waits.flatMap(({ name, any: [first] }) =>
       first && "node" in first && question.owns(first.node)
