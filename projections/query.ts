@@ -1,7 +1,7 @@
 import { openingsOf } from "../domain/node/opening.ts";
 import { type Doubt, isInDoubt } from "../domain/query/doubt.ts";
 import type { Slice } from "../domain/query/matches.ts";
-import { type Filter, isContent, type Query } from "../domain/query/query.ts";
+import { type Filter, isContent, mayFindType, type Query } from "../domain/query/query.ts";
 import { wantsContent } from "../domain/query/selection.ts";
 import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import type { Window } from "./page.ts";
@@ -99,6 +99,17 @@ function isAfter(keys: readonly SortKey[], values: readonly string[], bind: Bind
   );
 }
 
+/**
+ * The nodes as the asker is shown them. Without `offset 0` the planner would copy the body's expression, with its
+ * subqueries, into each place that names the body, and take a second to plan a query that sorts by two fields.
+ */
+function shownRows(query: Query, asker: Asker, bind: Bind): string {
+  const { isListed, bodyOf } = recordsFor(asker, bind);
+  const body = mayFindType(query, "Job") ? `${bodyOf("stored")} as body offset 0` : "stored.body";
+  return `select path, revision, node_type, created_by, created_at, modified_by, modified_at,
+    shown.body, ${isListed("stored")} as is_listed from heddle.nodes as stored, lateral (select ${body}) as shown`;
+}
+
 function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readable: Readable): string {
   const { query, limit, after, doubts = [], takes } = slice;
   const isDoubtful = doubts.length > 0 ? anyOf(doubts.map((doubt) => doubtSql(doubt, bind))) : undefined;
@@ -108,9 +119,6 @@ function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readabl
     ...(time ? [{ sql: time, type: "text", descending: true } as const] : []),
     { sql: "node.path", type: "text", descending: false },
   ];
-  const { isListed, bodyOf } = recordsFor(asker, bind);
-  const shown = `select path, revision, node_type, created_by, created_at, modified_by, modified_at,
-    ${bodyOf("stored")} as body, ${isListed("stored")} as is_listed from heddle.nodes as stored`;
   const conditions = [
     ...conditionsOf(slice, isDoubtful, asker, bind, readable),
     ...(time ? [`${time} is not null`] : []),
@@ -124,7 +132,7 @@ function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readabl
     from (
       select * from (
         select node.*, ${keys.map(({ sql }, index) => `${sql} as key${index}`).join(", ")}
-        from (${shown}) as node where ${conditions.join(" and ")}) as matches
+        from (${shownRows(query, asker, bind)}) as node where ${conditions.join(" and ")}) as matches
       where ${after ? isAfter(keys, after, bind) : "true"}
       order by ${order} limit (select ${bind(`${limit}`)}::int)) as node)`;
 }
