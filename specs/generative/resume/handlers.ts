@@ -44,6 +44,11 @@ export class Books {
   }
 }
 
+class Declined extends Error {}
+
+/** The log cannot hold all of an error whose class is the user's. */
+const errorClassOf = ({ isFatal, ms }: Step) => (isFatal ? FinalError : [Error, Declined][ms % 2]);
+
 /** Tells the failure by its code and its message, and would see another if either were lost. */
 function nameOf({ code, message }): string {
   const id = /(\w+) is declined\./.exec(message)?.[1];
@@ -73,7 +78,7 @@ export function defineJobs(program: Program, books: Books, machine: Machine) {
         await machine.pause(step.ms);
         signal.throwIfAborted();
         if (!run.fails) return;
-        throw Object.assign(new (step.isFatal ? FinalError : Error)(`${step.id} is declined.`), {
+        throw Object.assign(new (errorClassOf(step))(`${step.id} is declined.`), {
           code: `E_${step.id}`,
         });
       });
