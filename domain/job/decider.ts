@@ -97,7 +97,10 @@ function beginWaits(state: Job, type: "JobParked" | "JobWaiting", requested: rea
     deadlineMs: earlier.get(wait.name)?.deadlineMs ?? wait.deadlineMs,
     from: wait.from && { ...wait.from, ...earlier.get(wait.name)?.from },
   }));
-  return emit<JobEvent>({ type, waits }, ...deliver(state.signals, waits));
+  // A handler that is still running may not have come back to all of its waits yet.
+  for (const { name } of waits) earlier.delete(name);
+  const open = type === "JobWaiting" ? [...waits, ...earlier.values()] : waits;
+  return emit<JobEvent>({ type, waits: open }, ...deliver(state.signals, waits));
 }
 
 const hasStep = ({ steps }: Job, name: string): boolean => steps.some((step) => step.name === name);

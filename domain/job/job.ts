@@ -61,7 +61,7 @@ export type JobSummary = Placement &
 export type Step = Readonly<{
   name: string;
   result?: Json | undefined;
-  /** How many steps the handler had been given before it, if that is not all that were recorded before it. */
+  /** For a result that was fetched after a wait: how many steps come before it on a resume. */
   after?: number | undefined;
 }>;
 

@@ -191,8 +191,7 @@ export class Calls {
       const found = await lookup.look();
       if ("wait" in found) return found;
       this.journal.stopRetracing();
-      const after = held && !this.journal.comesNext(held) ? held.after : undefined;
-      const { result, place } = await this.#complete<Result>(call, lookup.reread ? undefined : found.result, after);
+      const { result, place } = await this.#complete<Result>(call, lookup.reread ? undefined : found.result, held?.after);
       const outcome = lookup.reread ? found : { result };
       return held ? outcome : this.#turnstile.pass(place, outcome);
     } catch (error) {

@@ -63,11 +63,6 @@ export class Journal {
       : this.#lastWaits.get(subject);
   }
 
-  /** Whether the next step to be recorded would have this place anyway. */
-  comesNext({ after }: Place): boolean {
-    return after === this.#stepCount && this.#failureCount === (this.#job.failures?.length ?? 0);
-  }
-
   /** The place of a step that this run has just recorded. */
   recorded(index: number): Place {
     this.#stepCount = Math.max(this.#stepCount, index + 1);
