@@ -64,7 +64,11 @@ export class Calls {
     this.journal.stopRetracing();
     // Before the work begins: if a crash cuts it short, the resumed handler must come this way again.
     if (this.#goOn(call)) await this.#finalizing;
-    if (!this.#mayBegin(call) || (!call.isInner && this.#invocation.holdsBack())) return forever();
+    if (!this.#mayBegin(call)) return forever();
+    if (!call.isInner && this.#invocation.holdsBack()) {
+      this.waits.postponeDeadlines(call.turn);
+      return forever();
+    }
     return this.#give(call, await this.#invocation.keepRunning(() => this.#run(call, work)));
   }
 
@@ -191,7 +195,11 @@ export class Calls {
       const found = await lookup.look();
       if ("wait" in found) return found;
       this.journal.stopRetracing();
-      const { result, place } = await this.#complete<Result>(call, lookup.reread ? undefined : found.result, held?.after);
+      const { result, place } = await this.#complete<Result>(
+        call,
+        lookup.reread ? undefined : found.result,
+        held?.after,
+      );
       const outcome = lookup.reread ? found : { result };
       return held ? outcome : this.#turnstile.pass(place, outcome);
     } catch (error) {

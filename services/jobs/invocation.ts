@@ -186,7 +186,8 @@ export class Invocation {
 
   /** Ends the run, or parks the job, if nothing else is left for it to do here. */
   lookAhead(): void {
-    if (this.#closing?.type === "Fail") afterReactions(() => this.#endAttempt());
+    if (this.#closing && (this.#closing.type === "Fail" || this.#hasHeldBack))
+      afterReactions(() => this.#endUnfinished());
     else if (this.#closing) {
       if (this.#workUnderWay === 0) this.#end(this.#closing);
     } else if (!this.#isLookingAhead && (this.#hasHeldBack || this.#calls?.waits.size)) {
@@ -200,8 +201,10 @@ export class Invocation {
   }
 
   /** By now the last step to end has had its failure noted, if it failed. */
-  #endAttempt(): void {
-    if (this.#workUnderWay === 0 && !this.#isOver) this.#calls?.finalizeBesideFinal(this.#thrown);
+  #endUnfinished(): void {
+    if (this.#workUnderWay > 0 || this.#isOver) return;
+    if (this.#closing?.type === "Fail") this.#calls?.finalizeBesideFinal(this.#thrown);
+    else this.#calls?.finalize();
     if (this.#workUnderWay === 0) this.#end(this.#closing);
   }
 
@@ -232,7 +235,7 @@ export class Invocation {
   /** A job neither parks nor ends for good while a stop keeps one of its steps from running. */
   #conclude(report: Report): void {
     // A failure that the handler has caught on its way to its result belongs in the history too.
-    if ((this.#hasHeldBack || report.type === "Succeed") && !this.#closing) this.#calls?.finalize();
+    if (report.type === "Succeed" && !this.#closing) this.#calls?.finalize();
     this.#close(this.#hasHeldBack ? { type: "Release" } : report);
   }
 

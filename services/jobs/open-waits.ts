@@ -15,6 +15,7 @@ export class OpenWaits {
   readonly #journal: Journal;
   readonly #turnstile: Turnstile;
   readonly #open = new Map<string, Open>();
+  readonly #postponedTurns = new Set<number>();
   #hasUnrecorded = false;
 
   constructor(invocation: Invocation, journal: Journal, turnstile: Turnstile) {
@@ -33,7 +34,15 @@ export class OpenWaits {
 
   /** The latest first, so that a wait which has lost a race does not take the signal from the one that replaced it. */
   get all(): Wait[] {
-    return [...this.#open.values()].sort((a, b) => b.turn - a.turn).map(({ wait }) => wait);
+    return [...this.#open.values()]
+      .filter(({ wait, turn }) => wait.deadlineMs === undefined || !this.#postponedTurns.has(turn))
+      .sort((a, b) => b.turn - a.turn)
+      .map(({ wait }) => wait);
+  }
+
+  /** A step of this turn is left to the next host. A time limit that races it must not start before it does. */
+  postponeDeadlines(turn: number): void {
+    this.#postponedTurns.add(turn);
   }
 
   /** Never resolves if the job parks. */

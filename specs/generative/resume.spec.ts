@@ -11,15 +11,16 @@ describe("a resume changes nothing", () => {
     const program = generate(new World(seed));
     for (const trouble of TROUBLES) {
       const { choices, attempts, ...found } = await play(program, seed, trouble);
-      // A stop may change who is first, but not whom the handler has taken for first. An undisturbed race is certain.
-      const expected = predict(program, ({ kind, id }, candidates) =>
-        candidates.includes(choices.get(id)) && (kind !== "race" || trouble !== "nothing")
-          ? choices.get(id)
-          : candidates[0],
-      );
+      const expected = predict(program, ({ kind, id }, candidates) => {
+        // A restart holds a child up, and a crash a step too. Which step fails first is a matter of milliseconds.
+        const hasChild = candidates.some((runner) => runner.startsWith("child"));
+        const isCertain = kind === "race" && (trouble === "nothing" || (trouble === "stops" && !hasChild));
+        return !isCertain && candidates.includes(choices.get(id)) ? choices.get(id) : candidates[0];
+      });
       // A crash in a job's last attempt is its last failure.
       const isCutOff = trouble === "stops and crashes" && attempts === ATTEMPTS_MAX && /^HostLost/.test(found.ending);
-      const { ending, effects } = isCutOff && expected.attempts === ATTEMPTS_MAX ? { ...expected, ending: found.ending } : expected;
+      const { ending, effects } =
+        isCutOff && expected.attempts === ATTEMPTS_MAX ? { ...expected, ending: found.ending } : expected;
       expect({ trouble, program, ...found }).toEqual({ trouble, program, ending, effects, warnings: [] });
       if (trouble !== "stops and crashes")
         expect({ trouble, attempts }).toEqual({ trouble, attempts: expected.attempts });
