@@ -45,7 +45,7 @@ export type FileRow = Readonly<{ file: string; document: string; stamp: string }
 /** SQL for what lies inside some documents, at any depth. It follows `with recursive`. */
 export const insideOf = (documents: string): string => `inside (path) as (
   select child from heddle.attachments where parent = ${documents}
-  union select child from heddle.attachments, inside where parent = inside.path)`;
+  union select child from inside, lateral (select child from heddle.attachments where parent = inside.path offset 0) as held)`;
 
 /** SQL for the entries, in a job's record, of the places that the caller is told of among the rows that match. */
 const marksWhere = (condition: string, { named }: Seeing): string =>
