@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, takeUntil } from "rxjs";
+import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, startWith, takeUntil } from "rxjs";
 import {
   type Assignment,
   grant,
@@ -226,7 +226,8 @@ export class Access {
   ): MonoTypeOperatorFunction<Value> {
     const recheck = () =>
       job.owns(path) ? this.requireByRules(origin, "Read", path) : this.require(origin, "Read", path);
-    const refusal$ = this.changes$.pipe(concatMap(recheck), ignoreElements());
+    // Checked at the start too: silence in place of a refusal would tell that there is nothing to deliver.
+    const refusal$ = this.changes$.pipe(startWith(undefined), concatMap(recheck), ignoreElements());
     return (source) => source.pipe(concatMap(check), takeUntil(refusal$));
   }
 

@@ -11,6 +11,9 @@ import { mayRead, type Rule, rulesHiding, USER } from "./twins/rights.ts";
 // Two systems take far longer to build than to question, so this many seeds put their rules on one pair.
 const SEEDS_A_PAIR = 25;
 
+/** It only catches a hang, on a machine that may be busy. */
+const PATIENCE_MS = 120_000;
+
 const pairOf = (seed: number) => Math.ceil(seed / SEEDS_A_PAIR);
 
 const callerIn = ({ mesh }: Twin, actor: string) => ({
@@ -43,7 +46,10 @@ function comparable({ store }: Twin, probe: Probe, answer: unknown) {
 async function answersOf(twins: Twin[], probe: Probe) {
   const asked = twins.map(async (twin) => comparable(twin, probe, await ask(callerIn(twin, USER), probe)));
   const isAnswered = !isLive(probe) || (await Promise.race([...asked, sleep(200, false)])) !== false;
-  return isAnswered ? Promise.all(asked) : [];
+  if (!isAnswered) return [];
+  return Promise.all(
+    asked.map((answer, twin) => Promise.race([answer, sleep(PATIENCE_MS, `${twin} waits`, { ref: false })])),
+  );
 }
 
 async function under(twins: Twin[], rules: Rule[], check: () => Promise<void>) {
