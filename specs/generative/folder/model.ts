@@ -81,12 +81,16 @@ export class Partition {
   }
 }
 
-/** The nearest rule on the way down decides. A denial on a node passes to later versions at the same place. */
-export function mayRead(user: string, isViewer: boolean, sighting: Sighting): boolean {
+/**
+ * The nearest rule on the way down decides. A denial on a node passes to later versions at the same place, unless the
+ * name of that place was erased with its holder.
+ */
+export function mayRead(user: string, isViewer: boolean, sighting: Sighting, erased: ReadonlySet<Content>): boolean {
   const { shelf, stay } = sighting;
   const earlier = shelf.stays
     .filter(({ file, came }) => file === stay.file && came < stay.came)
-    .flatMap((one) => sightingsIn(shelf, one));
+    .flatMap((one) => sightingsIn(shelf, one))
+    .filter(({ above }) => above.every(({ content }) => !erased.has(content)));
   const isNodeDenied = [...sighting.above, sighting].some((level) =>
     [level, ...earlier.filter(({ place }) => place === level.place)].some(({ content }) =>
       shelf.deniedNodes[user]?.has(content),

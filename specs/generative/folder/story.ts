@@ -177,7 +177,9 @@ export class Story {
   /** What a user should see: each document, with the sightings of it that they may read. */
   #shownTo(user: string) {
     return this.#containers.flatMap((container) => {
-      const seen = this.#sightingsIn(container).filter((one) => mayRead(user, ROLES[user] !== undefined, one));
+      const seen = this.#sightingsIn(container).filter((one) =>
+        mayRead(user, ROLES[user] !== undefined, one, container.model.erased),
+      );
       const at = (content: Content) => seen.filter((one) => one.content === content);
       return CONTENTS.filter((content) => at(content).length > 0).map((content) => ({
         container,
