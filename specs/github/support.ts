@@ -14,7 +14,7 @@ export const examples: Record<string, any[]> = Object.fromEntries(
   createRequire(import.meta.url)("@octokit/webhooks-examples").map(({ name, examples }) => [name, examples]),
 );
 
-export const hasSandbox = !!process.env.HEDDLE_TEST_BUBBLEWRAP || (await sandboxObstacle()) === undefined;
+export const hasSandbox = (await sandboxObstacle()) === undefined;
 
 /** One serving host for a whole file. Each test connects a repository of its own. */
 export async function openHost(options = {}) {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { all, install } from "../../support/installation.ts";
 import { scratchFolder, until, writeFiles } from "../../support/scratch.ts";
 import { collectionOf, PARTITIONS, type Plan } from "./plan.ts";
-import { documentAt, echo, Note, onAmount, publish, relay } from "./relay.ts";
+import { documentAt, echo, HELD, Note, onAmount, publish, relay } from "./relay.ts";
 import { GROUP, USER } from "./rights.ts";
 
 export const ADMIN = "ana";
@@ -41,6 +41,15 @@ async function addFiles(mesh, store: string, { files }: Plan, twin: number) {
   }
 }
 
+async function addJobs(admin, { jobs }: Plan) {
+  for (const partition of PARTITIONS) await admin.queues.pause({ name: HELD, partition });
+  for (const { id, partition, input } of jobs) {
+    const job = await admin.jobs.enqueue(relay, input, { id, partition });
+    if (input.from === "child") await until(async () => (await job.get()).status === "parked");
+  }
+  for (const partition of PARTITIONS) await admin.queues.resume({ name: HELD, partition });
+}
+
 /** Waits until no job can go on, every failure has its flag, and every log is sealed. */
 const rest = (admin) =>
   until(async () => {
@@ -74,7 +83,7 @@ export async function buildTwin(plan: Plan, twin: number, moreJobs: any[] = []) 
   await admin.access.addMember(await admin.access.createGroup("acme", GROUP.split("/").at(-1)), USER);
   await addNodes(admin, plan, twin);
   await addFiles(mesh, store, plan, twin);
-  for (const { id, partition, input } of plan.jobs) await admin.jobs.enqueue(relay, input, { id, partition });
+  await addJobs(admin, plan);
   await rest(admin);
   for (const partition of PARTITIONS) await admin.access.revoke(partition, USER, "Viewer");
   return { mesh, admin, store };

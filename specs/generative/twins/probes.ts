@@ -67,6 +67,9 @@ function argumentFor(dice: World, names: Names, { operation, field, schema, path
     family: ["feed"],
     store: ["share"],
     limit: [2, 50],
+    // A document's revisions have gaps where its secret places are, which anyone may learn.
+    revision: path.includes("/_Ingest/") ? [undefined] : [0, 1],
+    time: ["2100-01-01T00:00:00Z"],
     text: [true],
   };
   if (field in choices) return dice.pick(choices[field]);
@@ -76,7 +79,7 @@ function argumentFor(dice: World, names: Names, { operation, field, schema, path
 }
 
 /** These would only make a call fail. Every page is read anyway. */
-const LEFT_OUT = ["after", "digest", "time", "since", "until", "pack"];
+const LEFT_OUT = ["after", "digest", "since", "until", "pack"];
 
 /** An operation that takes a path is asked about a node of each kind. */
 export function probesOf(dice: World, names: Names): Probe[] {
@@ -91,7 +94,8 @@ export function probesOf(dice: World, names: Names): Probe[] {
       const path = dice.pick(paths);
       const fields = Object.keys(properties).filter(
         (field) =>
-          required.includes(field) || (!LEFT_OUT.includes(field) && dice.chance(field === "revision" ? 0.9 : 0.25)),
+          required.includes(field) ||
+          (!LEFT_OUT.includes(field) && dice.chance(/revision|time/.test(field) ? 0.6 : 0.25)),
       );
       const values = fields.map((field) => [
         field,

@@ -31,11 +31,15 @@ export async function documentAt(mesh, place: string) {
   return items.find(({ paths }) => paths.includes(path));
 }
 
+/** This queue is paused until every parent has parked, so that both twins' parents have the same history. */
+export const HELD = "held";
+
 const SOURCES = {
   node: async (job, path) => (await job.mesh.node(path).get()).content,
   query: async (job, path) => (await job.mesh.query(`path:${quote(path)} select:text`)).items,
   wait: (job, path) => job.waitForAny("wait", [{ node: path, matches: {} }]),
-  child: async (job, path) => (await job.spawn("reader", relay, { from: "node", path, to: "result" })).result(),
+  child: async (job, path) =>
+    (await job.spawn("reader", relay, { from: "node", path, to: "result" }, { queue: HELD })).result(),
   async document(job, place) {
     const { text, paths } = await documentAt(job.mesh, place);
     return { text, paths };
