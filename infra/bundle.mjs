@@ -15,8 +15,8 @@ const entries = [
   "sdk/index",
   "sdk/testing",
   "client/index",
-  "spec-kit/complex-flows",
-  "spec-kit/github/words",
+  "extensions/spec-kit/complex-flows",
+  "extensions/spec-kit/github/words",
   ...workers,
 ];
 

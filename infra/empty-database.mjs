@@ -1,3 +1,3 @@
-import { buildEmptyDatabase } from "../dist/adapters/postgres/empty-database.js";
+import { buildEmptyDatabase } from "../dist/adapters/kernel/postgres/empty-database.js";
 
 await buildEmptyDatabase();

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 : "${HEDDLE_TEST_EVENTSTORE_URL:?}" "${HEDDLE_TEST_POSTGRES_URL:?}"
 
-npm test -- specs/event-log/contract specs/read-models
+npm test -- specs/kernel/event-log/contract specs/kernel/read-models
 
 HEDDLE_DATA=$(mktemp -d)
 trap 'rm -r "$HEDDLE_DATA"' EXIT

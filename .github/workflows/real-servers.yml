@@ -43,7 +43,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/heddle/models
-          key: models-${{ hashFiles('adapters/models/catalogue.ts') }}
+          key: models-${{ hashFiles('adapters/documents/models/catalogue.ts') }}
       - run: npm ci --ignore-scripts
       - run: npm run -s heddle -- models fetch
       - run: bash infra/on-real-servers.sh

@@ -1,4 +1,4 @@
-import { everyItem, type Page } from "../../projections/page.ts";
+import { everyItem, type Page } from "../../projections/kernel/page.ts";
 import { show, showEach } from "./format.ts";
 import type { Session, Task } from "./task.ts";
 

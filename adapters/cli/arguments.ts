@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { messageOf } from "../../domain/errors.ts";
+import { messageOf } from "../../domain/kernel/errors.ts";
 
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { hasCode } from "../../domain/errors.ts";
+import { hasCode } from "../../domain/kernel/errors.ts";
 import { perform } from "./perform.ts";
 import { EXIT, exitCodeOf, parse } from "./program.ts";
 import { ProcessTerminal } from "./terminal.ts";

@@ -1,4 +1,4 @@
-import { HeddleError } from "../../domain/errors.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
 import { connectMesh } from "../client/connect-mesh.ts";
 import { needsTheHost } from "../client/wire.ts";
 import type { Output, Session } from "./task.ts";

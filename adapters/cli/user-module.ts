@@ -1,6 +1,6 @@
 import { createJiti } from "jiti";
-import { HeddleError, messageOf } from "../../domain/errors.ts";
-import { isObject } from "../../domain/json.ts";
+import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
+import { isObject } from "../../domain/kernel/json.ts";
 import type { MeshOptions } from "../sdk/open-mesh.ts";
 
 /** A file of JavaScript or TypeScript whose default export is what an app would pass to `openMesh`. */

@@ -1,4 +1,4 @@
-import type { Line } from "../folder/door.ts";
+import type { Line } from "../kernel/folder/socket.ts";
 import type { OpenMesh } from "../sdk/open-mesh.ts";
 import { exitCodeOf, parse } from "./program.ts";
 import type { Call, Progress, Terminal } from "./task.ts";

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { HeddleError } from "../../domain/errors.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
 import { BATCH_PATH, BODY_BYTES_MAX, CALLS_PER_BATCH_MAX, errorOf } from "../http/protocol.ts";
 import { backoffMs, type Line, Outage, pause } from "./line.ts";
 

@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../../domain/errors.ts";
-import type { NodeType } from "../../domain/node/node-type.ts";
-import { parsePath } from "../../domain/path.ts";
-import { Consumers } from "../../services/durable-streams/consumers.ts";
-import type { Warn } from "../../services/ports/warn.ts";
-import { mesh } from "../http/operations/mesh.ts";
+import { messageOf } from "../../domain/kernel/errors.ts";
+import type { NodeType } from "../../domain/kernel/node/node-type.ts";
+import { parsePath } from "../../domain/kernel/path.ts";
+import type { Warn } from "../../services/kernel/ports/warn.ts";
+import { mesh } from "../../services/kernel/queries/operations.ts";
+import { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
 import { SIGN_OUT_PATH } from "../http/protocol.ts";
 import { Line, pause } from "./line.ts";
 import type { MeshApi, NodeApi } from "./mesh-api.ts";

@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { HeddleError, messageOf } from "../../domain/errors.ts";
+import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
 import { errorOf, type Frame, HEARTBEAT_MS, type Problem } from "../http/protocol.ts";
 import { type Incoming, type Transport, transportTo } from "./transport.ts";
 

@@ -1,6 +1,6 @@
 import { Observable, type Subscriber } from "rxjs";
-import { HeddleError } from "../../domain/errors.ts";
-import type { Live } from "../http/operations/operation.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import type { Live } from "../../services/kernel/modules/operation.ts";
 import { errorOf, type Frame, LIVE_PATH } from "../http/protocol.ts";
 import { soon } from "./calls.ts";
 import { backoffMs, type Line, Outage, pause } from "./line.ts";

@@ -1,12 +1,12 @@
-import type { Json } from "../../domain/json.ts";
-import type { NodeType } from "../../domain/node/node-type.ts";
-import type { DurableStream } from "../../services/durable-streams/durable-stream.ts";
-import type { JobDefinition } from "../../services/jobs/definition.ts";
-import type { EnqueueOptions } from "../../services/jobs/enqueue.ts";
-import type { JobHandle } from "../../services/jobs/job-handle.ts";
-import type { Jobs } from "../../services/jobs/jobs.ts";
-import type { Mesh } from "../../services/mesh.ts";
-import type { NodeHandle } from "../../services/nodes/node-handle.ts";
+import type { Json } from "../../domain/kernel/json.ts";
+import type { NodeType } from "../../domain/kernel/node/node-type.ts";
+import type { JobDefinition } from "../../services/kernel/jobs/definition.ts";
+import type { EnqueueOptions } from "../../services/kernel/jobs/enqueue.ts";
+import type { JobHandle } from "../../services/kernel/jobs/job-handle.ts";
+import type { Jobs } from "../../services/kernel/jobs/jobs.ts";
+import type { Mesh } from "../../services/kernel/mesh.ts";
+import type { NodeHandle } from "../../services/kernel/nodes/node-handle.ts";
+import type { DurableStream } from "../../services/workflow/durable-streams/durable-stream.ts";
 import type { FacadeName } from "../http/operations/index.ts";
 
 /** A class without its private members, which would make it a type that nothing else can have. */

@@ -1,10 +1,10 @@
 import { v4 as uuid } from "uuid";
-import { HeddleError, hasCode } from "../../domain/errors.ts";
-import type { Edit, JsonPatch } from "../../domain/node/edits.ts";
-import type { MeshNode } from "../../domain/node/node.ts";
-import type { NodeType } from "../../domain/node/node-type.ts";
-import { plainNode } from "../../domain/node/plain-node.ts";
-import { nodeHandle } from "../http/operations/nodes.ts";
+import { HeddleError, hasCode } from "../../domain/kernel/errors.ts";
+import type { Edit, JsonPatch } from "../../domain/kernel/node/edits.ts";
+import type { MeshNode } from "../../domain/kernel/node/node.ts";
+import type { NodeType } from "../../domain/kernel/node/node-type.ts";
+import { plainNode } from "../../domain/kernel/node/plain-node.ts";
+import { nodeHandle } from "../../services/kernel/nodes/operations.ts";
 import { pause } from "./line.ts";
 import type { Wire } from "./wire.ts";
 

@@ -1,13 +1,13 @@
 import { map, type Observable } from "rxjs";
 import { v4 as uuid } from "uuid";
-import { HeddleError } from "../../domain/errors.ts";
-import { type Job, jobIdAt } from "../../domain/job/job.ts";
-import { parsePath } from "../../domain/path.ts";
-import type { Blocker } from "../../domain/triage/blocker.ts";
-import type { PageRequest } from "../../projections/page.ts";
-import type { EnqueueOptions } from "../../services/jobs/enqueue.ts";
-import { audit } from "../http/operations/audit.ts";
-import { jobHandle, jobs } from "../http/operations/jobs.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import type { Blocker } from "../../domain/kernel/job/blocker.ts";
+import { type Job, jobIdAt } from "../../domain/kernel/job/job.ts";
+import { parsePath } from "../../domain/kernel/path.ts";
+import type { PageRequest } from "../../projections/kernel/page.ts";
+import { audit } from "../../services/kernel/audit/operations.ts";
+import type { EnqueueOptions } from "../../services/kernel/jobs/enqueue.ts";
+import { jobHandle, jobs } from "../../services/kernel/jobs/operations.ts";
 import type { JobApi, JobsApi } from "./mesh-api.ts";
 import type { Wire } from "./wire.ts";
 

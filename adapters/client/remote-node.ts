@@ -1,10 +1,10 @@
 import { concatMap, shareReplay } from "rxjs";
-import { HeddleError } from "../../domain/errors.ts";
-import { byJsonPatch, byMergePatch, byRecipe, type Edit } from "../../domain/node/edits.ts";
-import type { MeshNode, NodeDetails } from "../../domain/node/node.ts";
-import { conform, type NodeType } from "../../domain/node/node-type.ts";
-import { asType, type Expectation, storable } from "../../domain/node/plain-node.ts";
-import { nodeHandle, openType } from "../http/operations/nodes.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { byJsonPatch, byMergePatch, byRecipe, type Edit } from "../../domain/kernel/node/edits.ts";
+import type { MeshNode, NodeDetails } from "../../domain/kernel/node/node.ts";
+import { conform, type NodeType } from "../../domain/kernel/node/node-type.ts";
+import { asType, type Expectation, storable } from "../../domain/kernel/node/plain-node.ts";
+import { nodeHandle, openType } from "../../services/kernel/nodes/operations.ts";
 import type { NodeApi } from "./mesh-api.ts";
 import { NodeEdits } from "./node-edits.ts";
 import { hostShares } from "./shared-schema.ts";

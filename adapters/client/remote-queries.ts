@@ -1,11 +1,11 @@
 import { defer, map, type Observable, switchMap } from "rxjs";
-import { isObject } from "../../domain/json.ts";
-import { conform, type NodeType } from "../../domain/node/node-type.ts";
-import { rewritesOf } from "../../domain/node/rewrites.ts";
-import type { QueryResult } from "../../domain/query/result.ts";
-import type { SelectedNode } from "../../domain/query/selection.ts";
-import type { PageRequest } from "../../projections/page.ts";
-import { mesh } from "../http/operations/mesh.ts";
+import { isObject } from "../../domain/kernel/json.ts";
+import { conform, type NodeType } from "../../domain/kernel/node/node-type.ts";
+import { rewritesOf } from "../../domain/kernel/node/rewrites.ts";
+import type { QueryResult } from "../../domain/kernel/query/result.ts";
+import type { SelectedNode } from "../../domain/kernel/query/selection.ts";
+import type { PageRequest } from "../../projections/kernel/page.ts";
+import { mesh } from "../../services/kernel/queries/operations.ts";
 import type { MeshApi } from "./mesh-api.ts";
 import { OwnQueries } from "./own-queries.ts";
 import { hostShares } from "./shared-schema.ts";

@@ -1,10 +1,10 @@
-import { durableStreamPath } from "../../domain/durable-stream/items.ts";
-import { parsePath, parseSegment } from "../../domain/path.ts";
-import { Consumer } from "../../services/durable-streams/consumer.ts";
-import type { Consumers } from "../../services/durable-streams/consumers.ts";
-import { failureOf } from "../../services/jobs/failures.ts";
-import type { Warn } from "../../services/ports/warn.ts";
-import { durableStream } from "../http/operations/durable-streams.ts";
+import { parsePath, parseSegment } from "../../domain/kernel/path.ts";
+import { durableStreamPath } from "../../domain/workflow/durable-stream/items.ts";
+import { failureOf } from "../../services/kernel/jobs/failures.ts";
+import type { Warn } from "../../services/kernel/ports/warn.ts";
+import { Consumer } from "../../services/workflow/durable-streams/consumer.ts";
+import type { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
+import { durableStream } from "../../services/workflow/durable-streams/operations.ts";
 import { pause } from "./line.ts";
 import type { StreamApi } from "./mesh-api.ts";
 import type { Wire } from "./wire.ts";

@@ -1,6 +1,6 @@
-import type { NodeType } from "../../domain/node/node-type.ts";
-import { fingerprintOf } from "../../domain/node/rewrites.ts";
-import { mesh } from "../http/operations/mesh.ts";
+import type { NodeType } from "../../domain/kernel/node/node-type.ts";
+import { fingerprintOf } from "../../domain/kernel/node/rewrites.ts";
+import { mesh } from "../../services/kernel/queries/operations.ts";
 import type { Wire } from "./wire.ts";
 
 /** Whether the host has this very schema. What it sends has then been through the schema, and must not go twice. */

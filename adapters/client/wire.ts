@@ -1,11 +1,11 @@
 import { firstValueFrom, type Observable, throwIfEmpty } from "rxjs";
 import { v4 as uuid } from "uuid";
-import { HeddleError } from "../../domain/errors.ts";
-import { isObject } from "../../domain/json.ts";
-import type { OriginalFile } from "../../services/documents/original.ts";
-import { asJson } from "../../services/jobs/failures.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { isObject } from "../../domain/kernel/json.ts";
+import type { OriginalFile } from "../../services/documents/reading/original.ts";
+import { asJson } from "../../services/kernel/jobs/failures.ts";
+import type { Call, Download, Entry, Live, Operation } from "../../services/kernel/modules/operation.ts";
 import { type Entries, OPERATIONS } from "../http/operations/index.ts";
-import type { Call, Download, Entry, Live, Operation } from "../http/operations/operation.ts";
 import { FILE_NAME_HEADER } from "../http/protocol.ts";
 import { Calls } from "./calls.ts";
 import { type Line, Outage } from "./line.ts";

@@ -11,7 +11,7 @@ import {
   switchMap,
   throttleTime,
 } from "rxjs";
-import type { ChangeCounts } from "../../services/queries/change-counts.ts";
+import type { ChangeCounts } from "../../services/kernel/queries/change-counts.ts";
 import { mesh } from "./connection.ts";
 
 const REDRAW_EVERY_MS = 200;

@@ -1,5 +1,5 @@
-import type { MeshNode } from "../../domain/node/node.ts";
-import type { Page } from "../../projections/page.ts";
+import type { MeshNode } from "../../domain/kernel/node/node.ts";
+import type { Page } from "../../projections/kernel/page.ts";
 import { mesh } from "./connection.ts";
 
 export const PAGE_ITEMS = 25;

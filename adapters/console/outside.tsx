@@ -1,4 +1,4 @@
-import { messageOf } from "../../domain/errors.ts";
+import { messageOf } from "../../domain/kernel/errors.ts";
 import { UnauthenticatedError } from "../client/index.ts";
 import { Page } from "./ui/page.tsx";
 

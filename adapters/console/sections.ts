@@ -3,18 +3,18 @@ import { GrantsPage } from "./access/grants-page.tsx";
 import { PartitionsPage } from "./access/partitions-page.tsx";
 import { PeoplePage } from "./access/people-page.tsx";
 import { TokensPage } from "./access/tokens-page.tsx";
-import { DocumentPage } from "./documents/document-page.tsx";
-import { DocumentsPage } from "./documents/documents-page.tsx";
-import { ReviewPage } from "./documents/review-page.tsx";
+import { DocumentPage } from "./documents/reading/document-page.tsx";
+import { DocumentsPage } from "./documents/reading/documents-page.tsx";
+import { ReviewPage } from "./documents/reading/review-page.tsx";
+import { AttachPage } from "./documents/storage/attach-page.tsx";
+import { StoragePage } from "./documents/storage/storage-page.tsx";
+import { TaxonomyPage } from "./documents/taxonomy/taxonomy-page.tsx";
+import { SpecRunsPage } from "./extensions/spec-runs/spec-runs-page.tsx";
 import { HistoryPage } from "./history/history-page.tsx";
 import { InboxPage } from "./inbox/inbox-page.tsx";
 import { JobPage } from "./jobs/job-page.tsx";
 import { JobsPage } from "./jobs/jobs-page.tsx";
 import { QueuesPage } from "./jobs/queues-page.tsx";
-import { SpecRunsPage } from "./spec-runs/spec-runs-page.tsx";
-import { AttachPage } from "./storage/attach-page.tsx";
-import { StoragePage } from "./storage/storage-page.tsx";
-import { TaxonomyPage } from "./taxonomy/taxonomy-page.tsx";
 
 /** `pages` are by their addresses. The navigation leads to the first. */
 type Section = Readonly<{ title: string; pages: Readonly<Record<string, ComponentType>>; isForAdmins?: true }>;

@@ -1,4 +1,4 @@
-import type { Notation } from "../../domain/job/remarks.ts";
+import type { Notation } from "../../domain/kernel/job/remarks.ts";
 
 /** `needs-password` and `JobRetryScheduled`, as a person would write them. */
 export function inWords(name: string): string {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../domain/errors.ts";
+import { messageOf } from "../../domain/kernel/errors.ts";
 
 /** `broken` keeps a host from starting or from doing its work. `warning` does not, or not yet. */
 export type Verdict =

@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
 import { satisfies } from "compare-versions";
-import { hasCode, messageOf } from "../../domain/errors.ts";
-import { nodeVersions, packageVersion } from "../package-files.ts";
-import { parseRemoteModels } from "../remote-models/settings.ts";
+import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
+import { checkLocalModels, checkRemoteModel } from "../documents/models/checks.ts";
+import { parseRemoteModels } from "../documents/remote-models/settings.ts";
+import { parseStores, type Stores } from "../documents/storage/store-settings.ts";
+import { checkSandbox } from "../extensions/bug-fix/checks.ts";
+import { nodeVersions, packageVersion } from "../kernel/package-files.ts";
 import type { MeshOptions } from "../sdk/open-mesh.ts";
 import { type StoreSettings, storeSettings } from "../sdk/settings.ts";
-import { parseStores, type Stores } from "../storage/store-settings.ts";
 import { broken, type Check, check, inTime, ok, type Verdict, warning } from "./check.ts";
 import { checkEventLog } from "./event-log.ts";
 import { checkFolders, hasHost } from "./folders.ts";
-import { checkLocalModels, checkRemoteModel } from "./models.ts";
-import { checkSandbox } from "./sandbox.ts";
 import { checkServing } from "./serving.ts";
 
 export type Patient = Readonly<{ data: string | undefined; module: string | undefined; workingFolder: string }>;
@@ -42,7 +42,7 @@ function examineDeployment({ eventStoreUrl, postgresUrl }: StoreSettings): Verdi
 
 const checkStore = (name: string, stores: Stores, data: string): Promise<Check> =>
   check(`store ${name}`, "Correct its entry in HEDDLE_STORES, or the secret that it names.", async () => {
-    const { createStorage } = await import("../storage/storage.ts");
+    const { createStorage } = await import("../documents/storage/storage.ts");
     try {
       return ok(
         `Its containers can be listed: ${(await inTime(createStorage(data, stores).containers(name))).length}.`,

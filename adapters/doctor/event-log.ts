@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { unfinishedImport } from "../../services/audit/import.ts";
-import { bareRecord } from "../../services/streams/records.ts";
-import { layoutOf } from "../folder/layout.ts";
+import { unfinishedImport } from "../../services/kernel/audit/import.ts";
+import { bareRecord } from "../../services/kernel/streams/records.ts";
+import { layoutOf } from "../kernel/folder/layout.ts";
+import { checkFormat } from "../kernel/sqlite/database.ts";
+import { Reader } from "../kernel/sqlite/reader.ts";
 import type { StoreSettings } from "../sdk/settings.ts";
-import { checkFormat } from "../sqlite/database.ts";
-import { Reader } from "../sqlite/reader.ts";
 import { broken, type Check, check, inTime, ok, PATIENCE_MS, type Verdict, warning } from "./check.ts";
 import { inUnits } from "./folders.ts";
 
@@ -29,8 +29,8 @@ async function examineSqlite(file: string): Promise<Verdict> {
 }
 
 async function examineEventStore(url: string, namespace: string | undefined): Promise<Verdict> {
-  const { parseServer } = await import("../eventstoredb/client.ts");
-  const { openEventStoreLog } = await import("../eventstoredb/eventstore-log.ts");
+  const { parseServer } = await import("../kernel/eventstoredb/client.ts");
+  const { openEventStoreLog } = await import("../kernel/eventstoredb/eventstore-log.ts");
   const server = parseServer(url);
   // A short spell of retries lets a follower send us on to the leader.
   const log = await inTime(openEventStoreLog({ url, namespace, callTimeoutMs: PATIENCE_MS, retryForMs: 300 }));

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { knock } from "../folder/door.ts";
-import { layoutOf } from "../folder/layout.ts";
+import { layoutOf } from "../kernel/folder/layout.ts";
+import { knock } from "../kernel/folder/socket.ts";
 import { broken, type Check, check, ok, warning } from "./check.ts";
 
 /** Less than new read models take. */

@@ -1,6 +1,6 @@
 import { compare } from "compare-versions";
 import pg from "pg";
-import { messageOf } from "../../domain/errors.ts";
+import { messageOf } from "../../domain/kernel/errors.ts";
 import { broken, type Check, ok, PATIENCE_MS, type Verdict } from "./check.ts";
 
 const SERVER_VERSION_MIN = 17;

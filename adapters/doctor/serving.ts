@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { hasCode, messageOf } from "../../domain/errors.ts";
-import { oidcOptions, portNumber, ROLES } from "../cli/commands/serve.ts";
+import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
+import { oidcOptions, portNumber, ROLES } from "../cli/serve.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT } from "../http/address.ts";
 import { createLog } from "../http/log.ts";
 import { broken, type Check, check, inTime, ok, type Verdict, warning } from "./check.ts";

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import contentDisposition from "content-disposition";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { HeddleError } from "../../domain/errors.ts";
-import { parseArgument } from "../../domain/parse-argument.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { parseArgument } from "../../domain/kernel/parse-argument.ts";
+import type { Operation } from "../../services/kernel/modules/operation.ts";
 import { Channel } from "./channel.ts";
 import { type Dispatch, type Invocation, resolve } from "./dispatch.ts";
 import { EventStream } from "./event-stream.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { OPERATIONS } from "./operations/index.ts";
-import type { Operation } from "./operations/operation.ts";
 import {
   BATCH_PATH,
   batchSchema,

@@ -1,10 +1,10 @@
 import { defer, Subscription } from "rxjs";
-import { HeddleError } from "../../domain/errors.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import type { Live } from "../../services/kernel/modules/operation.ts";
 import { type Invocation, resolve } from "./dispatch.ts";
 import type { EventStream } from "./event-stream.ts";
 import type { Visitor } from "./gate.ts";
 import type { Log } from "./log.ts";
-import type { Live } from "./operations/operation.ts";
 import { problemOf } from "./problem.ts";
 import type { Frame, Subscriptions } from "./protocol.ts";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import staticFiles from "@fastify/static";
 import type { FastifyInstance } from "fastify";
-import { HeddleError } from "../../domain/errors.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
 import { PUBLIC } from "./gate.ts";
 
 const PAGE_POLICY = [

@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
-import { HeddleError } from "../../domain/errors.ts";
-import { parseArgument } from "../../domain/parse-argument.ts";
-import type { Host } from "../../services/host.ts";
-import { Idempotency } from "../../services/idempotency.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { parseArgument } from "../../domain/kernel/parse-argument.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import { Idempotency } from "../../services/kernel/idempotency.ts";
+import type { Call, Operation } from "../../services/kernel/modules/operation.ts";
 import type { Visitor } from "./gate.ts";
 import { Allowance } from "./limits.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { OPERATIONS } from "./operations/index.ts";
-import type { Call, Operation } from "./operations/operation.ts";
 import { problemOf } from "./problem.ts";
 import type { Frame } from "./protocol.ts";
 

@@ -2,12 +2,12 @@ import { hash } from "node:crypto";
 import { isIP } from "node:net";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
-import { HeddleError } from "../../domain/errors.ts";
-import type { Purpose } from "../../domain/sign-in/credential.ts";
-import type { Host } from "../../services/host.ts";
-import type { Issued, Proven } from "../../services/sign-in/credentials.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import type { Purpose } from "../../domain/kernel/sign-in/credential.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import type { Caller } from "../../services/kernel/modules/operation.ts";
+import type { Issued, Proven } from "../../services/kernel/sign-in/credentials.ts";
 import { Allowance } from "./limits.ts";
-import type { Caller } from "./operations/operation.ts";
 
 export type Visitor = Caller & Readonly<{ credential: Proven }>;
 

@@ -1,5 +1,5 @@
 import { RateLimiterMemory } from "rate-limiter-flexible";
-import { HeddleError } from "../../domain/errors.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
 
 /** So many for each key in a window of time, on this host. */
 export class Allowance {

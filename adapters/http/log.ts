@@ -1,6 +1,6 @@
 import { pino, stdTimeFunctions } from "pino";
-import { HeddleError } from "../../domain/errors.ts";
-import { isObject } from "../../domain/json.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { isObject } from "../../domain/kernel/json.ts";
 
 /** A pino logger fits. Its own type would make users' compilers load those of Node. */
 export type Log = Readonly<

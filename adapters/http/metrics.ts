@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { JOB_STATUSES } from "../../domain/job/job.ts";
-import { idOf } from "../../domain/path.ts";
-import { everyItem, PAGE_ITEMS_MAX } from "../../projections/page.ts";
-import type { Host } from "../../services/host.ts";
-import { SYSTEM } from "../../services/identities.ts";
+import { JOB_STATUSES } from "../../domain/kernel/job/job.ts";
+import { idOf } from "../../domain/kernel/path.ts";
+import { everyItem, PAGE_ITEMS_MAX } from "../../projections/kernel/page.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import { SYSTEM } from "../../services/kernel/identities.ts";
 
 /** A scrape waits no longer for the read models, and then reports this as their lag. */
 const LAG_MS_MAX = 5_000;

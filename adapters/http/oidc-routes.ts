@@ -1,9 +1,9 @@
 import type { FastifyInstance } from "fastify";
 import * as oidc from "openid-client";
-import { HeddleError, messageOf } from "../../domain/errors.ts";
-import type { Host } from "../../services/host.ts";
-import { type Person, userFor } from "../../services/sign-in/accounts.ts";
-import { startSession } from "../../services/sign-in/sessions.ts";
+import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import { type Person, userFor } from "../../services/kernel/sign-in/accounts.ts";
+import { startSession } from "../../services/kernel/sign-in/sessions.ts";
 import { OIDC_PATH, type OidcOptions } from "./address.ts";
 import { type Gate, PUBLIC } from "./gate.ts";
 import type { Log } from "./log.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { packageVersion } from "../package-files.ts";
+import type { Operation } from "../../services/kernel/modules/operation.ts";
+import { packageVersion } from "../kernel/package-files.ts";
 import { OPERATIONS } from "./operations/index.ts";
-import type { Operation } from "./operations/operation.ts";
 import { STATUSES } from "./problem.ts";
 import { BATCH_PATH, batchSchema, idempotencyKey, LIVE_PATH, subscriptionsSchema } from "./protocol.ts";
 

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
-import { AccessDeniedError } from "../../domain/access/permissions.ts";
-import { type ErrorCode, HeddleError, messageOf } from "../../domain/errors.ts";
-import { isObject } from "../../domain/json.ts";
+import { AccessDeniedError } from "../../domain/kernel/access/permissions.ts";
+import { type ErrorCode, HeddleError, messageOf } from "../../domain/kernel/errors.ts";
+import { isObject } from "../../domain/kernel/json.ts";
 import type { Log } from "./log.ts";
 import type { Problem } from "./protocol.ts";
 

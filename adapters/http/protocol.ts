@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { AccessDeniedError, type Right } from "../../domain/access/permissions.ts";
-import { type ErrorCode, HeddleError } from "../../domain/errors.ts";
+import { AccessDeniedError, type Right } from "../../domain/kernel/access/permissions.ts";
+import { type ErrorCode, HeddleError } from "../../domain/kernel/errors.ts";
 
 // What the host and its client say to each other, beside the operations themselves.
 

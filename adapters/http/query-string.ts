@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isObject } from "../../domain/json.ts";
+import { isObject } from "../../domain/kernel/json.ts";
 
 const kindOf = (schema: z.core.$ZodType): string =>
   schema instanceof z.ZodOptional || schema instanceof z.ZodReadonly || schema instanceof z.ZodDefault

@@ -1,8 +1,8 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { parseArgument } from "../../domain/parse-argument.ts";
-import type { Host } from "../../services/host.ts";
-import { redeemLink } from "../../services/sign-in/sessions.ts";
+import { parseArgument } from "../../domain/kernel/parse-argument.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import { redeemLink } from "../../services/kernel/sign-in/sessions.ts";
 import { LINK_PATH } from "./address.ts";
 import { type Gate, PUBLIC } from "./gate.ts";
 import type { Log } from "./log.ts";

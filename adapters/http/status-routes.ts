@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FastifyInstance } from "fastify";
-import { ADMIN_PARTITION } from "../../domain/path.ts";
-import { statement } from "../../projections/sql.ts";
-import type { Host } from "../../services/host.ts";
+import { ADMIN_PARTITION } from "../../domain/kernel/path.ts";
+import { statement } from "../../projections/kernel/sql.ts";
+import type { Host } from "../../services/kernel/host.ts";
 import { PUBLIC } from "./gate.ts";
 import type { Metrics } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";

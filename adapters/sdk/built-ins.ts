@@ -1,7 +1,7 @@
-import { passJob } from "../../services/diagnosis/pass.ts";
-import type { HostOptions } from "../../services/host-options.ts";
+import { passJob } from "../../services/extensions/diagnosis/pass.ts";
+import type { HostOptions } from "../../services/kernel/host-options.ts";
 import type { Mesh } from "../../services/public.ts";
-import { installTriage } from "../github/repositories.ts";
+import { installTriage } from "../extensions/github/repositories.ts";
 
 /** Jobs and the like that are built on the public API alone, in the shape that a user passes to `openMesh`. */
 export type Module = Pick<HostOptions, "types" | "jobs" | "governedActivities">;
@@ -10,7 +10,7 @@ export type Module = Pick<HostOptions, "types" | "jobs" | "governedActivities">;
 type Install = (as: (identity: string) => Mesh, data: string) => Module;
 
 const BUILT_INS: readonly Install[] = [
-  () => ({ jobs: [passJob(async () => (await import("../diagnosis/instruments.ts")).instruments)] }),
+  () => ({ jobs: [passJob(async () => (await import("../extensions/diagnosis/instruments.ts")).instruments)] }),
   installTriage,
 ];
 

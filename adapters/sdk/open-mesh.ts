@@ -1,39 +1,39 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HeddleError, messageOf } from "../../domain/errors.ts";
-import type { Transfer } from "../../services/audit/export.ts";
-import { checkLogIsWhole } from "../../services/audit/import.ts";
-import { Host } from "../../services/host.ts";
-import type { HostOptions } from "../../services/host-options.ts";
-import { OWNER, SYSTEM } from "../../services/identities.ts";
-import { Mesh } from "../../services/mesh.ts";
-import { declareEmbedders } from "../../services/models/re-embedding.ts";
-import type { Clock } from "../../services/ports/clock.ts";
-import type { Database } from "../../services/ports/database.ts";
-import type { EventLog } from "../../services/ports/event-log.ts";
-import type { Warn } from "../../services/ports/warn.ts";
-import { issueLink } from "../../services/sign-in/sessions.ts";
-import { specRunJob } from "../../services/spec-kit/run.ts";
-import { exportToFile, importFromFile } from "../audit-files/audit-files.ts";
+import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
+import { declareEmbedders } from "../../services/documents/models/re-embedding.ts";
+import { specRunJob } from "../../services/extensions/spec-kit/run.ts";
+import type { Transfer } from "../../services/kernel/audit/export.ts";
+import { checkLogIsWhole } from "../../services/kernel/audit/import.ts";
+import { Host } from "../../services/kernel/host.ts";
+import type { HostOptions } from "../../services/kernel/host-options.ts";
+import { OWNER, SYSTEM } from "../../services/kernel/identities.ts";
+import { Mesh } from "../../services/kernel/mesh.ts";
+import type { Clock } from "../../services/kernel/ports/clock.ts";
+import type { Database } from "../../services/kernel/ports/database.ts";
+import type { EventLog } from "../../services/kernel/ports/event-log.ts";
+import type { Warn } from "../../services/kernel/ports/warn.ts";
+import { issueLink } from "../../services/kernel/sign-in/sessions.ts";
 import type { HostLine } from "../cli/visit.ts";
-import { typeScriptCompiler } from "../compiler/typescript.ts";
-import { createExtractor } from "../extractors/extractor.ts";
-import { openDoor } from "../folder/door.ts";
-import { layoutOf } from "../folder/layout.ts";
-import { tryLock } from "../folder/lock.ts";
+import { createExtractor } from "../documents/extractors/extractor.ts";
+import { createLocalModels } from "../documents/models/local-models.ts";
+import { parseRemoteModels, type RemoteModels } from "../documents/remote-models/settings.ts";
+import { createStorage } from "../documents/storage/storage.ts";
+import { parseStores, type Stores } from "../documents/storage/store-settings.ts";
+import { typeScriptCompiler } from "../extensions/compiler/typescript.ts";
+import { openForkedStage } from "../extensions/spec-kit/forked-stage.ts";
 import { expectedUrl, linkAt } from "../http/address.ts";
 import type { ServeOptions, Server } from "../http/server.ts";
-import { createLocalModels } from "../models/local-models.ts";
-import { packageVersion } from "../package-files.ts";
-import { openPglite } from "../postgres/pglite.ts";
-import { parseRemoteModels, type RemoteModels } from "../remote-models/settings.ts";
-import { readSecret } from "../secrets.ts";
-import { openForkedStage } from "../spec-kit/forked-stage.ts";
-import { openSqliteLog } from "../sqlite/sqlite-log.ts";
-import { createStorage } from "../storage/storage.ts";
-import { parseStores, type Stores } from "../storage/store-settings.ts";
-import { systemClock } from "../system-clock.ts";
+import { exportToFile, importFromFile } from "../kernel/audit-files/audit-files.ts";
+import { layoutOf } from "../kernel/folder/layout.ts";
+import { tryLock } from "../kernel/folder/lock.ts";
+import { openDoor } from "../kernel/folder/socket.ts";
+import { packageVersion } from "../kernel/package-files.ts";
+import { openPglite } from "../kernel/postgres/pglite.ts";
+import { readSecret } from "../kernel/secrets.ts";
+import { openSqliteLog } from "../kernel/sqlite/sqlite-log.ts";
+import { systemClock } from "../kernel/system-clock.ts";
 import { withBuiltIns } from "./built-ins.ts";
 import { type StoreOptions, type StoreSettings, storeSettings } from "./settings.ts";
 
@@ -118,20 +118,20 @@ const warnOnStderr: Warn = (what, error) => console.error(`heddle: ${what}: ${me
 
 async function openLog({ data, eventStoreUrl, eventStoreNamespace }: StoreSettings): Promise<EventLog> {
   if (!eventStoreUrl) return openSqliteLog(layoutOf(data).log);
-  const { openEventStoreLog } = await import("../eventstoredb/eventstore-log.ts");
+  const { openEventStoreLog } = await import("../kernel/eventstoredb/eventstore-log.ts");
   return openEventStoreLog({ url: eventStoreUrl, namespace: eventStoreNamespace });
 }
 
 async function openDatabase({ data, postgresUrl }: StoreSettings, warn: Warn): Promise<Database> {
   if (!postgresUrl) return openPglite(layoutOf(data).readModels);
-  return (await import("../postgres/postgres.ts")).connectPostgres(postgresUrl, warn);
+  return (await import("../kernel/postgres/postgres.ts")).connectPostgres(postgresUrl, warn);
 }
 
 async function openRemoteModels(given: RemoteModels | undefined) {
   const settings = parseRemoteModels(given, process.env.HEDDLE_REMOTE_MODELS);
   return settings.length === 0
     ? []
-    : settings.map((await import("../remote-models/remote-models.ts")).createRemoteModel);
+    : settings.map((await import("../documents/remote-models/remote-models.ts")).createRemoteModel);
 }
 
 /** Gives nothing if the data folder has a host already. */

@@ -1,17 +1,17 @@
-import { parseArgument } from "../../domain/parse-argument.ts";
-import { type Row, type ScenarioInput, scenarioSchema } from "../../domain/spec-kit/scenario.ts";
-import { play } from "../../services/spec-kit/play.ts";
-import { openLocalStage, type StageOptions } from "../spec-kit/local-stage.ts";
-import { removeScratch, scratchStore } from "../spec-kit/scratch-store.ts";
-import { TestSystem } from "../spec-kit/test-system.ts";
+import { type Row, type ScenarioInput, scenarioSchema } from "../../domain/extensions/spec-kit/scenario.ts";
+import { parseArgument } from "../../domain/kernel/parse-argument.ts";
+import { play } from "../../services/extensions/spec-kit/play.ts";
+import { openLocalStage, type StageOptions } from "../extensions/spec-kit/local-stage.ts";
+import { removeScratch, scratchStore } from "../extensions/spec-kit/scratch-store.ts";
+import { TestSystem } from "../extensions/spec-kit/test-system.ts";
 import type { MeshOptions } from "./open-mesh.ts";
 
-export type { Row, Scenario } from "../../domain/spec-kit/scenario.ts";
-export { ManualClock } from "../manual-clock.ts";
-export { recordJob } from "../spec-kit/record.ts";
-export { asJUnit, asTable } from "../spec-kit/reports.ts";
-export { readScenario } from "../spec-kit/scenario-file.ts";
-export { defineAction, defineCheck, Hopeless } from "../spec-kit/vocabulary.ts";
+export type { Row, Scenario } from "../../domain/extensions/spec-kit/scenario.ts";
+export { recordJob } from "../extensions/spec-kit/record.ts";
+export { asJUnit, asTable } from "../extensions/spec-kit/reports.ts";
+export { readScenario } from "../extensions/spec-kit/scenario-file.ts";
+export { defineAction, defineCheck, Hopeless } from "../extensions/spec-kit/vocabulary.ts";
+export { ManualClock } from "../kernel/manual-clock.ts";
 export type { TestSystem };
 
 /** An empty Heddle in a temporary folder, on a clock that the test moves. Closing it removes the folder. */

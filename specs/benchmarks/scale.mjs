@@ -2,7 +2,7 @@
 // Times Heddle with 100,000 events and 10,000 parts, and with ten times as many. The stores in FOLDER are kept.
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
-import { embeddingModel, modelId } from "../../dist/adapters/models/catalogue.js";
+import { embeddingModel, modelId } from "../../dist/adapters/documents/models/catalogue.js";
 import { calls, start } from "./scale/calls.mjs";
 import { report } from "./scale/figures.mjs";
 import { recallOnRealVectors, search } from "./scale/search.mjs";

@@ -3,10 +3,10 @@ import { register } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 
 register("../simulation/typescript-hooks.mjs", import.meta.url);
-const { openEventStoreLog } = await import("../../adapters/eventstoredb/eventstore-log.ts");
-const { systemClock: clock } = await import("../../adapters/system-clock.ts");
-const { OWNER } = await import("../../services/identities.ts");
-const { defineJob } = await import("../../services/jobs/definition.ts");
+const { openEventStoreLog } = await import("../../adapters/kernel/eventstoredb/eventstore-log.ts");
+const { systemClock: clock } = await import("../../adapters/kernel/system-clock.ts");
+const { OWNER } = await import("../../services/kernel/identities.ts");
+const { defineJob } = await import("../../services/kernel/jobs/definition.ts");
 const { bareHost } = await import("../support/bare-host.ts");
 const { startEventStore } = await import("../support/logs.ts");
 

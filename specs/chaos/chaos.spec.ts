@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { jest } from "@jest/globals";
-import { packageFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
 import { FENCED, ONCE } from "../simulation/checker.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { checkReplay, REPLAYED } from "./checker.ts";

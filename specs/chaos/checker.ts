@@ -1,7 +1,7 @@
 // Adds documents, triggers and read models to what the simulation's checker knows of jobs and nodes.
-import type { Database } from "../../services/ports/database.ts";
-import type { StoredRecord } from "../../services/ports/event-log.ts";
-import { eventOf, pathOf } from "../../services/streams/records.ts";
+import type { Database } from "../../services/kernel/ports/database.ts";
+import type { StoredRecord } from "../../services/kernel/ports/event-log.ts";
+import { eventOf, pathOf } from "../../services/kernel/streams/records.ts";
 import { check, FENCED, FINISHED, KEPT, ONCE, type Violation } from "../simulation/checker.ts";
 import type { Told } from "./clients.ts";
 

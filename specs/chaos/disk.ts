@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { packageFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
 import type { Run } from "./scenes.ts";
 import type { Findings } from "./trial.ts";
 

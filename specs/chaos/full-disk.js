@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { defineJob, defineNodeType, everyItem, openMesh, z } from "heddle";
-import { packageFile } from "../../dist/adapters/package-files.js";
+import { packageFile } from "../../dist/adapters/kernel/package-files.js";
 
 const [folder, how] = process.argv.slice(2);
 const [data, ballast] = [join(folder, "data"), join(folder, "ballast")];

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { packageFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
 import type { Violation } from "../simulation/checker.ts";
 import { World } from "../simulation/world.ts";
 import { STEP_AFTER_STOP_MS } from "./app.js";

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { packageFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
 import { addressOf, Cable } from "./cable.ts";
 
 export type Launch = Readonly<{

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { packageFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
 
 /** The libraries that load before a bundle's first line runs. */
 function librariesOf(entry: string): string[] {

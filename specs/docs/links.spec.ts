@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { packageFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
 
 const manual = readdirSync(packageFile("docs")).flatMap((name) =>
   name.endsWith(".md") ? packageFile("docs", name) : [],

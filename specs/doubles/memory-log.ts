@@ -6,7 +6,7 @@ import {
   checkRead,
   checkTruncate,
   closedError,
-} from "../../adapters/event-log-rules.ts";
+} from "../../adapters/kernel/event-log-rules.ts";
 import type {
   AppendResult,
   Batch,
@@ -14,7 +14,7 @@ import type {
   FollowOptions,
   NewRecord,
   StoredRecord,
-} from "../../services/ports/event-log.ts";
+} from "../../services/kernel/ports/event-log.ts";
 
 /** What outlasts a `MemoryLog`, as a file would. A record's position is its place in `all`, counted from 1. */
 export class MemoryStore {

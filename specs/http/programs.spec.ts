@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { packageFile } from "../../adapters/package-files.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
 import { install } from "../support/installation.ts";
 
 test("the client imports only the libraries that run in a browser, and no adapter but its own", () => {

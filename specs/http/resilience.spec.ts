@@ -4,7 +4,7 @@ import { get } from "node:http";
 import { connect, createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
-import { Idempotency } from "../../services/idempotency.ts";
+import { Idempotency } from "../../services/kernel/idempotency.ts";
 import { afterwards, gate, range, until } from "../support/scratch.ts";
 import { awaitGo, collect, double, List, type Served, served } from "./support.ts";
 

@@ -1,9 +1,9 @@
 // Judges a run by the log and by what clients were told. It folds jobs itself, so a bug in the domain cannot hide.
 import { isDeepStrictEqual } from "node:util";
-import { matches } from "../../domain/json.ts";
-import { plainNode } from "../../domain/node/plain-node.ts";
-import type { StoredRecord } from "../../services/ports/event-log.ts";
-import { eventOf, pathOf } from "../../services/streams/records.ts";
+import { matches } from "../../domain/kernel/json.ts";
+import { plainNode } from "../../domain/kernel/node/plain-node.ts";
+import type { StoredRecord } from "../../services/kernel/ports/event-log.ts";
+import { eventOf, pathOf } from "../../services/kernel/streams/records.ts";
 import { GREETED } from "./jobs.ts";
 
 export const KEPT = "nothing acknowledged is lost";

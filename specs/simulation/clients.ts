@@ -1,6 +1,6 @@
-import { HeddleError, hasCode } from "../../domain/errors.ts";
-import { OWNER } from "../../services/identities.ts";
-import type { Mesh } from "../../services/mesh.ts";
+import { HeddleError, hasCode } from "../../domain/kernel/errors.ts";
+import { OWNER } from "../../services/kernel/identities.ts";
+import type { Mesh } from "../../services/kernel/mesh.ts";
 import type { Acknowledgement, Claim } from "./checker.ts";
 import type { Cluster, Member } from "./cluster.ts";
 import { type Faults, STORM_MS } from "./faults.ts";

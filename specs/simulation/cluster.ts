@@ -1,6 +1,6 @@
-import { messageOf } from "../../domain/errors.ts";
-import type { Host } from "../../services/host.ts";
-import type { EventLog } from "../../services/ports/event-log.ts";
+import { messageOf } from "../../domain/kernel/errors.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import type { EventLog } from "../../services/kernel/ports/event-log.ts";
 import { bareHost } from "../support/bare-host.ts";
 import { Connection } from "./connection.ts";
 import { type Faults, STORM_MS } from "./faults.ts";

@@ -1,5 +1,5 @@
-import { HeddleError } from "../../domain/errors.ts";
-import type { AppendResult, Batch, EventLog, FollowOptions, NewRecord } from "../../services/ports/event-log.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import type { AppendResult, Batch, EventLog, FollowOptions, NewRecord } from "../../services/kernel/ports/event-log.ts";
 import type { Fault, Faults } from "./faults.ts";
 import type { Machine } from "./machine.ts";
 import type { World } from "./world.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { defineNodeType } from "../../domain/node/node-type.ts";
-import { withTriggers } from "../../domain/trigger/node-trigger.ts";
-import type { JobContext } from "../../services/jobs/context.ts";
-import { defineJob } from "../../services/jobs/definition.ts";
-import { FinalError } from "../../services/jobs/failures.ts";
+import { defineNodeType } from "../../domain/kernel/node/node-type.ts";
+import { withTriggers } from "../../domain/kernel/trigger/node-trigger.ts";
+import type { JobContext } from "../../services/kernel/jobs/context.ts";
+import { defineJob } from "../../services/kernel/jobs/definition.ts";
+import { FinalError } from "../../services/kernel/jobs/failures.ts";
 import type { Faults } from "./faults.ts";
 import type { Machine } from "./machine.ts";
 import type { World } from "./world.ts";

@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from "../../services/ports/clock.ts";
+import type { Cancel, Clock } from "../../services/kernel/ports/clock.ts";
 import type { World } from "./world.ts";
 
 const START_MS = Date.UTC(2030, 0, 1);

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { packageFile } from "../../adapters/package-files.ts";
-import { NO_STREAM } from "../../services/ports/event-log.ts";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
+import { NO_STREAM } from "../../services/kernel/ports/event-log.ts";
 import { MemoryLog } from "../doubles/memory-log.ts";
 import { FENCED, FINISHED, KEPT, ONCE, TRIGGERED, WOKEN } from "./checker.ts";
 import { FAULTS } from "./faults.ts";

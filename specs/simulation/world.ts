@@ -1,5 +1,5 @@
 import { setImmediate as promisesSettled } from "node:timers/promises";
-import type { Cancel } from "../../services/ports/clock.ts";
+import type { Cancel } from "../../services/kernel/ports/clock.ts";
 
 export type Happening = Readonly<{ atMs: number; what: string; detail: string }>;
 

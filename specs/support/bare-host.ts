@@ -1,6 +1,6 @@
-import { HeddleError } from "../../domain/errors.ts";
-import { Host } from "../../services/host.ts";
-import type { HostOptions, Ports } from "../../services/host-options.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { Host } from "../../services/kernel/host.ts";
+import type { HostOptions, Ports } from "../../services/kernel/host-options.ts";
 
 const unavailable = () => Promise.reject(new HeddleError("Unavailable", "This host has no read models."));
 

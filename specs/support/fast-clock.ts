@@ -1,5 +1,5 @@
-import { systemClock } from "../../adapters/system-clock.ts";
-import type { Clock } from "../../services/ports/clock.ts";
+import { systemClock } from "../../adapters/kernel/system-clock.ts";
+import type { Clock } from "../../services/kernel/ports/clock.ts";
 
 /** Time that runs many times faster, and can be made to jump. */
 export function fastClock(factor: number): Clock & { skip(ms: number): void } {

@@ -1,4 +1,4 @@
-import type { Decider, DomainEvent } from "../../domain/decider.ts";
+import type { Decider, DomainEvent } from "../../domain/kernel/decider.ts";
 
 export const NOW_MS = 60_000;
 

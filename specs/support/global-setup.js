@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 /** Unpacking the empty database of the build takes a second, and copying it a fifth of that, so specs copy this one. */
 export default async function createEmptyDatabase() {
-  const { openPglite } = await import("../../dist/adapters/postgres/pglite.js");
+  const { openPglite } = await import("../../dist/adapters/kernel/postgres/pglite.js");
   const folder = mkdtempSync(join(tmpdir(), "heddle-empty-database-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   const database = openPglite(folder);

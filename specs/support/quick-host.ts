@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { jest } from "@jest/globals";
-import { createExtractor } from "../../adapters/extractors/extractor.ts";
-import { createLocalModels } from "../../adapters/models/local-models.ts";
-import { openPglite } from "../../adapters/postgres/pglite.ts";
+import { createExtractor } from "../../adapters/documents/extractors/extractor.ts";
+import { createLocalModels } from "../../adapters/documents/models/local-models.ts";
+import { createStorage } from "../../adapters/documents/storage/storage.ts";
+import { openPglite } from "../../adapters/kernel/postgres/pglite.ts";
+import { openSqliteLog } from "../../adapters/kernel/sqlite/sqlite-log.ts";
+import { systemClock } from "../../adapters/kernel/system-clock.ts";
 import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
-import { openSqliteLog } from "../../adapters/sqlite/sqlite-log.ts";
-import { createStorage } from "../../adapters/storage/storage.ts";
-import { systemClock } from "../../adapters/system-clock.ts";
-import { Host } from "../../services/host.ts";
+import { Host } from "../../services/kernel/host.ts";
 import { dataFolder } from "./installation.ts";
 import { afterwards } from "./scratch.ts";
 

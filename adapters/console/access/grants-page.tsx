@@ -1,6 +1,6 @@
-import type { Policy } from "../../../domain/access/kinds.ts";
-import { BUILT_IN_ROLES } from "../../../domain/access/permissions.ts";
-import type { ScopeRules } from "../../../services/access/access-control.ts";
+import type { Policy } from "../../../domain/kernel/access/kinds.ts";
+import { BUILT_IN_ROLES } from "../../../domain/kernel/access/permissions.ts";
+import type { ScopeRules } from "../../../services/kernel/access/access-control.ts";
 import { mesh } from "../connection.ts";
 import { PAGE_ITEMS } from "../nodes.ts";
 import { hrefOf, useRoute } from "../route.ts";

@@ -1,5 +1,5 @@
-import type { Group } from "../../../domain/access/kinds.ts";
-import { quote } from "../../../domain/query/terms.ts";
+import type { Group } from "../../../domain/kernel/access/kinds.ts";
+import { quote } from "../../../domain/kernel/query/terms.ts";
 import { mesh } from "../connection.ts";
 import { findNodes } from "../nodes.ts";
 import { useRoute } from "../route.ts";

@@ -1,4 +1,4 @@
-import { BUILT_IN_IDENTITIES } from "../../../domain/access/subjects.ts";
+import { BUILT_IN_IDENTITIES } from "../../../domain/kernel/access/subjects.ts";
 import { mesh } from "../connection.ts";
 import { PAGE_ITEMS } from "../nodes.ts";
 import { useRoute } from "../route.ts";

@@ -1,4 +1,4 @@
-import { quote } from "../../../domain/query/terms.ts";
+import { quote } from "../../../domain/kernel/query/terms.ts";
 import { findNodes } from "../nodes.ts";
 import { useRoute } from "../route.ts";
 import { Input } from "../ui/fields.tsx";

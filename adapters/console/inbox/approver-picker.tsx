@@ -1,4 +1,4 @@
-import type { ApprovalView } from "../../../services/approvals/approvals.ts";
+import type { ApprovalView } from "../../../services/workflow/approvals/approvals.ts";
 import { mesh } from "../connection.ts";
 import { Checkbox } from "../ui/fields.tsx";
 import { Form } from "../ui/forms.tsx";

@@ -1,4 +1,4 @@
-import { logPathOf } from "../../../domain/job/job-log.ts";
+import { logPathOf } from "../../../domain/kernel/job/job-log.ts";
 import { mesh } from "../connection.ts";
 import { useRoute } from "../route.ts";
 import { Card } from "../ui/page.tsx";

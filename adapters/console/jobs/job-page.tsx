@@ -1,5 +1,5 @@
-import { hasEnded, type Job } from "../../../domain/job/job.ts";
-import { remarkOn } from "../../../domain/job/remarks.ts";
+import { hasEnded, type Job } from "../../../domain/kernel/job/job.ts";
+import { remarkOn } from "../../../domain/kernel/job/remarks.ts";
 import { mesh } from "../connection.ts";
 import { hrefOf, useRoute } from "../route.ts";
 import { Action } from "../ui/forms.tsx";

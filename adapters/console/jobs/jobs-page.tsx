@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { JOB_STATUSES, type JobSummary } from "../../../domain/job/job.ts";
-import { remarkOn } from "../../../domain/job/remarks.ts";
-import { quote } from "../../../domain/query/terms.ts";
+import { JOB_STATUSES, type JobSummary } from "../../../domain/kernel/job/job.ts";
+import { remarkOn } from "../../../domain/kernel/job/remarks.ts";
+import { quote } from "../../../domain/kernel/query/terms.ts";
 import { findNodes } from "../nodes.ts";
 import { hrefOf, type Params, useRoute } from "../route.ts";
 import { Input, Select } from "../ui/fields.tsx";

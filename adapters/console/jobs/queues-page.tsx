@@ -1,6 +1,6 @@
-import type { JobStatus } from "../../../domain/job/job.ts";
-import { idOf, partitionOf } from "../../../domain/path.ts";
-import type { ListedQueue } from "../../../projections/jobs.ts";
+import type { JobStatus } from "../../../domain/kernel/job/job.ts";
+import { idOf, partitionOf } from "../../../domain/kernel/path.ts";
+import type { ListedQueue } from "../../../projections/kernel/jobs.ts";
 import { mesh } from "../connection.ts";
 import { PAGE_ITEMS } from "../nodes.ts";
 import { hrefOf, useRoute } from "../route.ts";

@@ -1,4 +1,4 @@
-import type { JobSummary } from "../../../domain/job/job.ts";
+import type { JobSummary } from "../../../domain/kernel/job/job.ts";
 import { mesh } from "../connection.ts";
 import { useRoute } from "../route.ts";
 import { Card } from "../ui/page.tsx";

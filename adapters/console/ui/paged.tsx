@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Page } from "../../../projections/page.ts";
+import type { Page } from "../../../projections/kernel/page.ts";
 import { useRoute } from "../route.ts";
 import type { Answer } from "../use-answer.ts";
 import { Loaded } from "./states.tsx";

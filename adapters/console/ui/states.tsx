@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { hasCode, messageOf } from "../../../domain/errors.ts";
+import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import type { Answer } from "../use-answer.ts";
 
 export const Empty = ({ title, children }: Readonly<{ title: string; children?: ComponentChildren }>) => (

@@ -1,19 +1,19 @@
-import type { Mesh } from "../../../services/mesh.ts";
-import { access, tokens } from "./access.ts";
-import { activities, webhooks } from "./activities.ts";
-import { audit } from "./audit.ts";
-import { documents } from "./documents.ts";
-import { durableStream } from "./durable-streams.ts";
-import { approvals, correlations, inbox } from "./flows.ts";
-import { jobHandle, jobs, queues } from "./jobs.ts";
-import { labels, taxonomy } from "./labels.ts";
-import { mesh } from "./mesh.ts";
-import { models } from "./models.ts";
-import { nodeHandle, nodes } from "./nodes.ts";
-import type { Entry, Operation } from "./operation.ts";
-import { storage } from "./storage.ts";
-import { threads } from "./threads.ts";
-import { types } from "./types.ts";
+import { storage } from "../../../services/documents/ingestion/operations.ts";
+import { labels, taxonomy } from "../../../services/documents/labels/operations.ts";
+import { models } from "../../../services/documents/models/operations.ts";
+import { documents } from "../../../services/documents/reading/operations.ts";
+import { activities, webhooks } from "../../../services/extensions/activities/operations.ts";
+import { types } from "../../../services/extensions/dynamic-types/operations.ts";
+import { threads } from "../../../services/extensions/threads/operations.ts";
+import { access, tokens } from "../../../services/kernel/access/operations.ts";
+import { audit } from "../../../services/kernel/audit/operations.ts";
+import { jobHandle, jobs, queues } from "../../../services/kernel/jobs/operations.ts";
+import type { Mesh } from "../../../services/kernel/mesh.ts";
+import type { Entry, Operation } from "../../../services/kernel/modules/operation.ts";
+import { nodeHandle, nodes } from "../../../services/kernel/nodes/operations.ts";
+import { mesh } from "../../../services/kernel/queries/operations.ts";
+import { durableStream } from "../../../services/workflow/durable-streams/operations.ts";
+import { approvals, correlations, inbox } from "../../../services/workflow/inbox/operations.ts";
 
 export type Entries = Readonly<Record<string, Entry>>;
 

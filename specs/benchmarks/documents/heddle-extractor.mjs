@@ -1,7 +1,7 @@
 // Heddle's pool of parsers on its default settings, behind the lines that Tika.java describes. OCR is never off.
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { createExtractor } from "../../../dist/adapters/extractors/extractor.js";
+import { createExtractor } from "../../../dist/adapters/documents/extractors/extractor.js";
 
 const extractor = createExtractor();
 

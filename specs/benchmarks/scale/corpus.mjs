@@ -3,10 +3,10 @@ import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fakerEN_GB as faker } from "@faker-js/faker";
-import { createLocalModels } from "../../../dist/adapters/models/local-models.js";
-import { packageFile } from "../../../dist/adapters/package-files.js";
-import { PART_SIZES } from "../../../dist/domain/document/parts.js";
-import { unitMean } from "../../../dist/domain/labelling/vectors.js";
+import { createLocalModels } from "../../../dist/adapters/documents/models/local-models.js";
+import { packageFile } from "../../../dist/adapters/kernel/package-files.js";
+import { PART_SIZES } from "../../../dist/domain/documents/document/parts.js";
+import { unitMean } from "../../../dist/domain/documents/labelling/vectors.js";
 
 export const SENTENCES = 4_000;
 const WINDOW_CHARACTERS = 170;

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { openMesh } from "heddle";
 import { connectMesh } from "heddle/client";
-import { packageFile } from "../../../dist/adapters/package-files.js";
+import { packageFile } from "../../../dist/adapters/kernel/package-files.js";
 import { Order, ship } from "./store.mjs";
 
 const GROWTH_MAX = 12;

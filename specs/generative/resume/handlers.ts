@@ -1,8 +1,8 @@
 // Runs a program as a job, and keeps the books on what its steps do outside.
 import { z } from "zod";
-import type { JobContext } from "../../../services/jobs/context.ts";
-import { defineJob } from "../../../services/jobs/definition.ts";
-import { FinalError } from "../../../services/jobs/failures.ts";
+import type { JobContext } from "../../../services/kernel/jobs/context.ts";
+import { defineJob } from "../../../services/kernel/jobs/definition.ts";
+import { FinalError } from "../../../services/kernel/jobs/failures.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import { ATTEMPTS_MAX, effectOf } from "./model.ts";
 import type { Program, Statement, Step } from "./programs.ts";

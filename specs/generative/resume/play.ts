@@ -1,8 +1,8 @@
 // Real hosts run a program in simulated time, and are stopped or killed at random moments.
 import { z } from "zod";
-import { hasEnded } from "../../../domain/job/job.ts";
-import { defineNodeType } from "../../../domain/node/node-type.ts";
-import { simulatedSite } from "../../jobs/simulated.ts";
+import { hasEnded } from "../../../domain/kernel/job/job.ts";
+import { defineNodeType } from "../../../domain/kernel/node/node-type.ts";
+import { simulatedSite } from "../../kernel/jobs/simulated.ts";
 import { Books, defineJobs, endingOf } from "./handlers.ts";
 import type { Program } from "./programs.ts";
 

@@ -1,0 +1,35 @@
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { show } from "../cli/format.ts";
+import type { Commands, Output } from "../cli/task.ts";
+import type { Check } from "./check.ts";
+
+const EXIT_GRACE_MS = 200;
+
+function describe({ checks }: Readonly<{ checks: readonly Check[] }>): string {
+  const width = Math.max(...checks.map(({ check }) => check.length));
+  const lineOf = (one: Check) => {
+    const head = `${one.status.padEnd(7)}  ${one.check.padEnd(width)}  `;
+    const text = one.status === "ok" ? one.detail : `${one.detail}\nTo mend it: ${one.mend}`;
+    return head + text.replaceAll("\n", `\n${" ".repeat(head.length)}`);
+  };
+  return checks.map(lineOf).join("\n");
+}
+
+async function run(output: Output, flags: { data?: string; module?: string; url?: string }): Promise<boolean> {
+  const { data, module = process.env.HEDDLE_MODULE, url } = flags;
+  if (url) throw new HeddleError("InvalidArgument", "This command takes no URL. Run it where the host runs.");
+  const { examine } = await import("./doctor.ts");
+  const checks = await examine({ data, module, workingFolder: output.workingFolder });
+  const ok = checks.every(({ status }) => status !== "broken");
+  await show(output, { ok, checks }, describe);
+  // A client may still be waiting for a server that has been given up.
+  setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
+  return ok;
+}
+
+export const doctorCommands: Commands = (program, perform) => {
+  program
+    .command("doctor")
+    .description("check the settings, servers, rights, models and disk, and say how to mend them; changes nothing")
+    .action((_, command) => perform({ access: "none", run: (output) => run(output, command.optsWithGlobals()) }));
+};

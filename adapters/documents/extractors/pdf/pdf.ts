@@ -1,0 +1,128 @@
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import type { PDFDocumentProxy, PDFPageProxy } from "pdfjs-dist";
+import { union } from "../../../../domain/documents/document/box.ts";
+import type { Attachment } from "../../../../services/documents/ports/extractor.ts";
+import { readPages } from "../gaps.ts";
+import { limits } from "../limits.ts";
+import { type BoxedLine, type Content, DAMAGED, load, locked, type Source, Unreadable } from "../reader.ts";
+import { annotationsOf } from "./annotations.ts";
+import { linesOf, type TextRun } from "./layout.ts";
+import { getDocument, VerbosityLevel, withWarnings, worker } from "./pdfjs.ts";
+import { mayHavePictures, regionToOcr } from "./pictures.ts";
+import type { Scanner } from "./scan.ts";
+
+const pdfjsFolder = dirname(createRequire(import.meta.url).resolve("pdfjs-dist/package.json"));
+
+async function withDocument<Result>(source: Source, use: (pdf: PDFDocumentProxy) => Promise<Result>): Promise<Result> {
+  const loading = getDocument({
+    data: new Uint8Array(source.bytes),
+    password: source.password,
+    worker,
+    isEvalSupported: false,
+    maxImageSize: limits.pixels,
+    verbosity: VerbosityLevel.WARNINGS,
+    cMapUrl: `${pdfjsFolder}/cmaps/`,
+    standardFontDataUrl: `${pdfjsFolder}/standard_fonts/`,
+    wasmUrl: `${pdfjsFolder}/wasm/`,
+  });
+  try {
+    return await use(await loading.promise);
+  } catch (error) {
+    throw error instanceof Error && error.name === "PasswordException" ? locked(source) : error;
+  } finally {
+    await loading.destroy();
+  }
+}
+
+/** The warnings by which pdf.js tells that it has dropped some of a page. */
+const losses: readonly (readonly [warning: RegExp, reason: string])[] = [
+  [/exceeded maximum allowed size/, `A picture has more than ${limits.pixels.toLocaleString("en")} pixels.`],
+  [
+    /Invalid stream|Filter ".*" is not supported|Unable to decode image|ignoring (?:errors during|sub-stream|XObject)/,
+    DAMAGED,
+  ],
+];
+
+export async function read(source: Source): Promise<Content> {
+  let hasBrokenTree = false;
+  const hear = (warning: string) => {
+    hasBrokenTree ||= warning.includes("invalid /Pages tree");
+  };
+  return withWarnings(hear, () =>
+    withDocument(source, async (pdf) => {
+      const mended =
+        hasBrokenTree && (await (await load(import("./mend.ts"))).mendPageTree(source).catch(() => undefined));
+      if (!mended || mended.lost.length === 0) return contentOf(source, pdf, pdf);
+      for (const number of mended.lost) source.gaps.add(`page ${number}`, new Unreadable("failed", DAMAGED));
+      return withDocument({ ...source, bytes: mended.bytes }, (pages) => contentOf(source, pdf, pages));
+    }),
+  );
+}
+
+/** `pages` is the file itself, or its mended copy. */
+async function contentOf(source: Source, pdf: PDFDocumentProxy, pages: PDFDocumentProxy): Promise<Content> {
+  const { gaps } = source;
+  const hasPictures = mayHavePictures(source.bytes);
+  let scan: Scanner | undefined;
+  async function linesOn(page: PDFPageProxy): Promise<BoxedLine[]> {
+    const viewport = page.getViewport({ scale: 1 });
+    const part = `page ${page.pageNumber}`;
+    const [drawn, filledIn = []] = await Promise.all([
+      textLayerOf(page),
+      gaps.attempt(part, () => annotationsOf(page)),
+    ]);
+    const lines = linesOf(drawn, filledIn, viewport);
+    const hasText = drawn.some(({ str }) => str.trim());
+    await gaps.attempt(part, async () => {
+      const region = hasPictures || !hasText ? await regionToOcr(page, hasText ? lines : []) : undefined;
+      if (!region) return;
+      scan ??= (await load(import("./scan.ts"))).createScanner();
+      insertByHeight(lines, await scan(page, region, hasText ? lines : []));
+    });
+    page.cleanup();
+    return lines;
+  }
+  const body = await readPages(source, pages.numPages, (number) => {
+    const hear = (warning: string) => {
+      const [, reason] = losses.find(([pattern]) => pattern.test(warning)) ?? [];
+      if (reason) gaps.add(`page ${number}`, new Unreadable("failed", reason));
+    };
+    return withWarnings(hear, async () => linesOn(await pages.getPage(number)));
+  });
+  if (await isXfaForm(pdf)) gaps.add("the form", new Unreadable("unsupported", "Forms in XFA alone are not read."));
+  const attachments = await gaps.attempt("the embedded files", () => attachmentsOf(pdf));
+  return { body, usedOcr: scan !== undefined, attachments };
+}
+
+/** Such a file has one page, which only says to open it in another program. */
+async function isXfaForm(pdf: PDFDocumentProxy): Promise<boolean> {
+  const metadata = pdf.numPages === 1 ? await pdf.getMetadata().catch(() => undefined) : undefined;
+  const info: { IsXFAPresent?: boolean; IsAcroFormPresent?: boolean } = metadata?.info ?? {};
+  return info.IsXFAPresent === true && !info.IsAcroFormPresent;
+}
+
+export const unpack = (source: Source) => withDocument(source, attachmentsOf);
+
+async function textLayerOf(page: PDFPageProxy): Promise<TextRun[]> {
+  const runs = (await page.getTextContent()).items.filter((item) => "str" in item);
+  const text = runs.map(({ str }) => str).join("");
+  // A font without a map to Unicode gives glyph numbers for text, which show as control and private characters.
+  const unmapped = text.match(/[^\P{Cc}\t]|[\p{Co}\ufffd]/gu)?.length ?? 0;
+  return unmapped > text.length / 8 ? [] : runs;
+}
+
+/** Puts the lines of a picture after the lowest line that is above them. */
+function insertByHeight(lines: BoxedLine[], further: readonly BoxedLine[]): void {
+  const { y } = union(further.map(({ box }) => box));
+  const above = lines.filter(({ box }) => box.y <= y).sort((a, b) => a.box.y - b.box.y);
+  const lowest = above.at(-1);
+  lines.splice(lowest ? lines.indexOf(lowest) + 1 : 0, 0, ...further);
+}
+
+async function attachmentsOf(pdf: PDFDocumentProxy): Promise<Attachment[]> {
+  const embedded: Record<string, { filename: string; content: Uint8Array | null }> = (await pdf.getAttachments()) ?? {};
+  return Object.values(embedded).flatMap(({ filename, content }) =>
+    content ? [{ name: filename, bytes: content }] : [],
+  );
+}

@@ -1,0 +1,91 @@
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Attachment, Extraction } from "../../../services/documents/ports/extractor.ts";
+import { assemble } from "./assemble.ts";
+import { Gaps } from "./gaps.ts";
+import { type Format, identify } from "./identify.ts";
+import { serve } from "./pool/serve.ts";
+import { type FatalPages, load, type Reader, type Source, Unreadable, unreadable } from "./reader.ts";
+import { withStandIns } from "./stand-in.ts";
+
+const readers: Record<Format, () => Promise<Reader>> = {
+  doc: () => import("./formats/doc.ts"),
+  docx: () => import("./formats/docx.ts"),
+  html: () => import("./formats/html.ts"),
+  image: () => import("./formats/image.ts"),
+  mail: () => import("./formats/mail.ts"),
+  mbox: () => import("./formats/mbox.ts"),
+  msg: () => import("./formats/msg.ts"),
+  opendocument: () => import("./formats/opendocument.ts"),
+  pdf: () => import("./pdf/pdf.ts"),
+  pptx: () => import("./formats/pptx.ts"),
+  rtf: () => import("./formats/rtf.ts"),
+  spreadsheet: () => import("./formats/spreadsheet.ts"),
+  text: () => import("./formats/text.ts"),
+  zip: () => import("./formats/zip.ts"),
+};
+
+const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+const sourceOf = (bytes: Uint8Array, password: string | undefined, fatalPages: FatalPages = {}): Source => ({
+  bytes: bufferOf(bytes),
+  password,
+  fatalPages,
+  gaps: new Gaps(),
+});
+
+const unsupported = (mediaType: string): Unreadable =>
+  new Unreadable(
+    "unsupported",
+    mediaType === "application/octet-stream"
+      ? "The file is of no known type. If it is text, such as UTF-16 without a byte-order mark, save it as UTF-8."
+      : `Files of type ${mediaType} are not read.`,
+  );
+
+async function extract(bytes: Uint8Array, password?: string, fatalPages?: FatalPages): Promise<Extraction> {
+  let mediaType = "application/octet-stream";
+  try {
+    const file = await identify(sourceOf(bytes, password, fatalPages));
+    mediaType = file.mediaType;
+    if (!file.format) throw unsupported(mediaType);
+
+    const { body, usedOcr, attachments: files = [] } = await (await load(readers[file.format]())).read(file.source);
+    const attachments = withStandIns(bytes, files);
+    const { gaps } = file.source;
+    const assembled = assemble(body);
+    if (!assembled.text && attachments.length === 0) {
+      if (gaps.first) throw gaps.first;
+      const reason = usedOcr ? "OCR found no legible text." : "The file holds no text.";
+      const isPicture = file.format === "image" && (await thumbnail(bytes)) !== undefined;
+      return { status: "no-text", reason, mediaType, attachments, ...(isPicture && { isPicture }) };
+    }
+    const method = `local:${file.format}${usedOcr ? "+ocr" : ""}`;
+    return {
+      status: "extracted",
+      mediaType,
+      method,
+      attachments,
+      ...assembled,
+      ...(gaps.first && { gaps: gaps.describe() }),
+    };
+  } catch (error) {
+    const { status, message } = unreadable(error);
+    return { status, reason: message, mediaType, attachments: [] };
+  }
+}
+
+async function unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]> {
+  try {
+    const { format, source } = await identify(sourceOf(bytes, password));
+    return withStandIns(bytes, (format && (await (await load(readers[format]())).unpack?.(source))) ?? []);
+  } catch (error) {
+    if (error instanceof HeddleError) throw error;
+    return [];
+  }
+}
+
+async function thumbnail(bytes: Uint8Array): Promise<Uint8Array | undefined> {
+  const { thumbnailOf } = await load(import("./formats/image.ts"));
+  return thumbnailOf(bufferOf(bytes)).catch(() => undefined);
+}
+
+serve({ extract, unpack, thumbnail });

@@ -1,0 +1,128 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import type { BindingStatus, IngestOptions, RunOptions } from "../../../services/documents/ingestion/bindings.ts";
+import type { IngestProgress } from "../../../services/documents/ingestion/run-to-end.ts";
+import type { IngestSummary } from "../../../services/documents/ingestion/summary.ts";
+import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
+import { paging, writing } from "../../cli/answers.ts";
+import { counted, oneLine, show, showEach } from "../../cli/format.ts";
+import type { Commands, Progress, Session } from "../../cli/task.ts";
+import { packageFile } from "../../kernel/package-files.ts";
+
+/** A bare name is a pack that ships with Heddle, if there is one by that name. Anything else is a folder. */
+export const packAt = (pack: string, workingFolder: string): string =>
+  /^[a-z-]+$/.test(pack) && existsSync(packageFile("packs", pack)) ? pack : resolve(workingFolder, pack);
+
+export function downloading({ model, receivedBytes, totalBytes }: DownloadProgress): Progress {
+  const megabytes = (bytes: number) => Math.ceil(bytes / 1e6);
+  return { label: `Downloading ${model}`, done: megabytes(receivedBytes), total: megabytes(totalBytes), unit: "MB" };
+}
+
+const progressOf = (progress: IngestProgress): Progress =>
+  progress.phase === "reading"
+    ? { label: "Reading", done: progress.done, total: progress.found, unit: "documents" }
+    : downloading(progress);
+
+function describe({ files, documents, parsed, duplicates, unreadable, problems }: IngestSummary): string {
+  const found = `${counted(files, "file")}, ${counted(documents, "document")}`;
+  return [
+    `${found}: ${parsed} parsed now, ${counted(duplicates, "duplicate")}, ${unreadable} unreadable.`,
+    ...problems.map(({ path, status, reason }) => `  ${oneLine(path)} (${status}): ${oneLine(reason)}`),
+  ].join("\n");
+}
+
+type AttachFlags = { partition: string; create?: boolean; credential?: string };
+type RunFlags = RunOptions & { watch?: boolean };
+
+const withRunFlags = (command: Command): Command =>
+  command
+    .option("--root <subfolder>", "walk only this part, and what its documents refer to")
+    .option("--pack <name|folder>", "the taxonomy to label with (default: the last run's, else generic)")
+    .option("--approver <user>", "who is asked, should the content table need an approval")
+    .option("--watch", "keep following a local folder until interrupted");
+
+const optionsOf = ({ workingFolder, terminal }: Session, flags: RunFlags): IngestOptions => ({
+  ...flags,
+  pack: flags.pack === undefined ? undefined : packAt(flags.pack, workingFolder),
+  onProgress: (progress) => terminal.progress(progressOf(progress)),
+});
+
+async function ingest(session: Session, name: string, flags: RunFlags): Promise<void> {
+  const { mesh, signal } = session;
+  const options = optionsOf(session, flags);
+  const summaries = flags.watch
+    ? mesh.storage.watch(name, options, signal)
+    : [await mesh.storage.ingest(name, options)];
+  for await (const summary of summaries) await show(session, summary, describe);
+}
+
+function describeBinding(binding: BindingStatus): string {
+  const { name, container, partition, state } = binding;
+  const where = container.kind === "folder" ? container.path : `${container.store}/${container.name}`;
+  return oneLine(`${name}  ${where} → ${partition}  ${state}  ${"reason" in binding ? binding.reason : ""}`).trimEnd();
+}
+
+export const ingestCommands: Commands = (program, perform) => {
+  withRunFlags(program.command("ingest <folder>"))
+    .description("attach a folder, read each of its documents once, and wait until they are searchable")
+    .option("--partition <name>", 'the partition that owns the documents (default: "default")')
+    .action((folder: string, flags: RunFlags & { partition?: string }) =>
+      perform({
+        access: "runs jobs",
+        async run(session) {
+          const { name, root } = await session
+            .local()
+            .storage.attachFolder(resolve(session.workingFolder, folder), optionsOf(session, flags));
+          await ingest(session, name, { ...flags, root });
+        },
+      }),
+    );
+
+  const storage = program.command("storage").description("attach, ingest and detach containers");
+  storage
+    .command("list")
+    .description("list what is attached, and how its last run stands")
+    .action(() =>
+      perform(paging(({ mesh }, after) => mesh.storage.list({ after }), describeBinding, "Nothing is attached.")),
+    );
+  storage
+    .command("containers")
+    .description("list the containers of each store in HEDDLE_STORES")
+    .action(() =>
+      perform({
+        access: "writes",
+        async run(session) {
+          const { storage } = session.mesh;
+          const lists = (await storage.stores()).map(async ({ name: store }) =>
+            (await storage.containers(store)).map((container) => ({ store, container })),
+          );
+          await showEach(
+            session,
+            (await Promise.all(lists)).flat(),
+            ({ store, container }) => `${store}  ${container}`,
+            "There are none.",
+          );
+        },
+      }),
+    );
+  storage
+    .command("attach <name> <store> <container>")
+    .description("name a container, and give it to a partition")
+    .requiredOption("--partition <name>", "the partition that owns its documents")
+    .option("--create", "create the container if it is missing")
+    .option("--credential <reference>", "env:NAME or file:PATH, in place of the store's own")
+    .action((name: string, store: string, container: string, flags: AttachFlags) =>
+      perform(writing(({ mesh }) => mesh.storage.attach({ name, store, container, ...flags }), describeBinding)),
+    );
+  storage
+    .command("detach <name>")
+    .description("stop reading a container or folder, and take its documents out of lists and search")
+    .action((name: string) => perform(writing(({ mesh }) => mesh.storage.detach(name), describeBinding)));
+  withRunFlags(storage.command("ingest <name>"))
+    .description("start or join a run, and wait for it")
+    .option("--owner <user>", "who owns the partition, should it have to be created (default: you)")
+    .action((name: string, flags: RunFlags) =>
+      perform({ access: "runs jobs", run: (session) => ingest(session, name, flags) }),
+    );
+};

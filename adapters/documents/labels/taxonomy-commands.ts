@@ -1,0 +1,83 @@
+import { resolve } from "node:path";
+import { Argument } from "commander";
+import { alternativesIn } from "../../../domain/documents/labelling/example-files.ts";
+import type { LabelSet } from "../../../domain/documents/labelling/taxonomy.ts";
+import type { PackScope, TaxonomyView } from "../../../services/documents/taxonomy/taxonomy.ts";
+import { reading } from "../../cli/answers.ts";
+import { counted, oneLine, show } from "../../cli/format.ts";
+import type { Commands, Session } from "../../cli/task.ts";
+import { readText } from "../../kernel/text-files.ts";
+import { withScope } from "./commands.ts";
+
+const SETS = { role: "roles", type: "messageTypes", kind: "addressKinds" } as const satisfies Record<string, LabelSet>;
+const HEADINGS = { roles: "Roles", messageTypes: "Message types", addressKinds: "Address kinds" };
+
+type Flags = PackScope & { later?: boolean; description?: string; example?: string[]; examples?: string };
+
+const describe = (taxonomy: TaxonomyView): string =>
+  [
+    `${taxonomy.partition}, with the pack ${taxonomy.pack}: version ${taxonomy.version}`,
+    ...Object.values(SETS).flatMap((set) => [
+      `\n${HEADINGS[set]}`,
+      ...taxonomy[set].map(({ name, description, from, examples }) => {
+        const own = from === "partition" ? ` (own, ${counted(examples.length, "example")})` : "";
+        return `  ${name.padEnd(18)} ${oneLine(description)}${own}`;
+      }),
+      ...taxonomy.removed.filter((one) => one.set === set).map(({ name }) => `  ${name.padEnd(18)} (removed)`),
+    ]),
+  ].join("\n");
+
+function examplesOf({ workingFolder }: Session, { example, examples }: Flags) {
+  if (examples === undefined) return example;
+  return [...(example ?? []), ...alternativesIn(readText(resolve(workingFolder, examples)))];
+}
+
+export const taxonomyCommands: Commands = (program, perform) => {
+  const taxonomy = program
+    .command("taxonomy")
+    .description("show or change a partition's roles, message types and address kinds");
+
+  withScope(taxonomy.command("show", { isDefault: true }))
+    .description("list them")
+    .action((scope: PackScope) => perform(reading(({ mesh }) => mesh.taxonomy.get(scope), describe)));
+
+  const change = (
+    verb: string,
+    apply: (session: Session, set: LabelSet, name: string, flags: Flags) => Promise<TaxonomyView>,
+  ) =>
+    withScope(taxonomy.command(verb))
+      .addArgument(new Argument("<set>", "a role, a message type or an address kind").choices(Object.keys(SETS)))
+      .argument("<name>", "lower-case words joined by hyphens")
+      .option(
+        "--later",
+        "do not train and relabel now: leave it to a running host, heddle labels learn, or the next ingest",
+      )
+      .action((set: keyof typeof SETS, name: string, flags: Flags) =>
+        perform({
+          access: flags.later ? "writes" : "runs jobs",
+          async run(session: Session) {
+            const changed = await apply(session, SETS[set], name, flags);
+            const learned = flags.later ? undefined : await session.mesh.labels.learn({ partition: flags.partition });
+            if (learned) await session.terminal.complain(`Relabelled ${counted(learned.relabelled, "document")}.`);
+            await show(session, changed, describe);
+          },
+        }),
+      );
+
+  change("define", (session, set, name, flags) =>
+    session.mesh.taxonomy.define(
+      set,
+      name,
+      { description: flags.description, examples: examplesOf(session, flags) },
+      flags,
+    ),
+  )
+    .description("add a label, or change its description or examples")
+    .option("--description <text>", "what it means")
+    .option("--example <text...>", 'such as "Translated by {interpreter}"')
+    .option("--examples <file>", "one a line, or parted by --- lines");
+  change("remove", ({ mesh }, ...label) => mesh.taxonomy.remove(...label)).description("remove a label");
+  change("reset", ({ mesh }, ...label) => mesh.taxonomy.reset(...label)).description(
+    "go back to the pack's word on a label",
+  );
+};

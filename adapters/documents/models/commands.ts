@@ -1,0 +1,101 @@
+import { resolve } from "node:path";
+import type { ModelsView } from "../../../services/documents/models/partition-models.ts";
+import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
+import { reading } from "../../cli/answers.ts";
+import { show } from "../../cli/format.ts";
+import { firstInterrupt } from "../../cli/interrupt.ts";
+import { portNumber } from "../../cli/serve.ts";
+import type { Commands, Output } from "../../cli/task.ts";
+import { downloading } from "../ingestion/commands.ts";
+
+const DEFAULT_PORT = 7420;
+
+function describe({ partition, regions, embeddingModel, remote, outage }: ModelsView): string {
+  return [
+    `The residency of ${partition}: ${regions.join(", ") || "local models only"}`,
+    `Vectors: ${embeddingModel}`,
+    ...remote.map(({ name, kind, region = "no region", use }) => `  ${name}  ${kind}  ${region}  ${use}`),
+    ...(outage ? [outage] : []),
+  ].join("\n");
+}
+
+type ServeFlags = { host: string; port: number; token?: string; pack?: string[] };
+
+async function serve(output: Output, { host, port, token, pack = [] }: ServeFlags): Promise<void> {
+  const { createLocalModels } = await import("./local-models.ts");
+  const { serveModels } = await import("../remote-models/service/server.ts");
+  const packs = pack.map((folder) => resolve(output.workingFolder, folder));
+  const models = createLocalModels();
+  const service = await serveModels(models, { host, port, token, packs });
+  try {
+    for (const one of ["generic", ...packs]) {
+      await models.prepare(one, (progress) => output.terminal.progress(downloading(progress)));
+    }
+    await show(output, { url: service.url }, ({ url }) => `Serving the models at ${url}`);
+    await firstInterrupt();
+  } finally {
+    service.close();
+    await models.close();
+  }
+}
+
+async function fetchInto(output: Output, given: string | undefined, withPictures: boolean): Promise<void> {
+  const { ModelPool } = await import("./model-pool.ts");
+  const { defaultSource } = await import("./model-cache.ts");
+  const folder = given === undefined ? defaultSource().folder : resolve(output.workingFolder, given);
+  const pool = new ModelPool({ folder }, 1);
+  const report = (progress: DownloadProgress) => output.terminal.progress(downloading(progress));
+  try {
+    await pool.runtime(report);
+    if (withPictures) await pool.pictureRuntime(report);
+  } finally {
+    await pool.close();
+  }
+  await show(output, { folder }, () => `The models are in ${folder}. Point HEDDLE_MODELS at it, or at a copy.`);
+}
+
+export const modelCommands: Commands = (program, perform) => {
+  const models = program
+    .command("models")
+    .description("choose which models may see a partition, fetch them, or serve them");
+  models
+    .command("list")
+    .description("show a partition's residency, and the remote models that serve it")
+    .option("--partition <name>", "whose", "default")
+    .action(({ partition }: { partition: string }) =>
+      perform(reading(({ mesh }) => mesh.models.get(partition), describe)),
+    );
+  models
+    .command("residency <regions...>")
+    .description(
+      'set the regions whose models may see a partition, or "none"; waits while its documents are embedded anew',
+    )
+    .option("--partition <name>", "whose", "default")
+    .action((regions: string[], { partition }: { partition: string }) =>
+      perform({
+        access: "runs jobs",
+        async run(session) {
+          const { mesh } = session;
+          const { job } = await mesh.models.setResidency(partition, regions.join() === "none" ? [] : regions);
+          const { outage } = job === null ? { outage: undefined } : await mesh.models.awaitEmbedding(job);
+          await show(session, await mesh.models.get(partition), describe);
+          return outage === undefined;
+        },
+      }),
+    );
+  models
+    .command("fetch [folder]")
+    .description("download and build the local models, as for a machine with no network (default: the usual folder)")
+    .option("--no-pictures", "leave out the picture model")
+    .action((folder: string | undefined, { pictures }: { pictures: boolean }) =>
+      perform({ access: "none", run: (output) => fetchInto(output, folder, pictures) }),
+    );
+  models
+    .command("serve")
+    .description("offer the local models to other hosts, until interrupted")
+    .option("--host <address>", "where to listen; anything but loopback needs a token", "127.0.0.1")
+    .option("--port <number>", "0 picks a free one", portNumber, DEFAULT_PORT)
+    .option("--token <reference>", "env:NAME or file:PATH")
+    .option("--pack <folder...>", "your own packs, at the paths by which the hosts know them")
+    .action((flags: ServeFlags) => perform({ access: "none", run: (output) => serve(output, flags) }));
+};

@@ -1,0 +1,106 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { type Section, splitSections } from "../../../domain/documents/labelling/sections.ts";
+import { describeRoles } from "../../../domain/documents/labelling/taxonomy.ts";
+import type { LearnedHeads, LocalModels } from "../../../services/documents/ports/learning.ts";
+import type { Models } from "../../../services/documents/ports/models.ts";
+import { embeddingModel, modelId, pictureModel } from "./catalogue.ts";
+import type { SentHeads } from "./learned-heads.ts";
+import type { ModelSource } from "./model-cache.ts";
+import { ModelPool } from "./model-pool.ts";
+import type { PackVersion } from "./packs.ts";
+
+/** Each worker holds all three text models. Further cores become threads of these workers. */
+const WORKERS_MAX = 4;
+
+/** Runs tasks with a partition's heads, and sends those along only once a worker has answered that it lacks them. */
+function sending(learned: LearnedHeads | undefined) {
+  let text: Promise<string> | undefined;
+  return async <Result>(run: (heads: SentHeads | undefined) => Promise<Result | undefined>): Promise<Result> => {
+    let result = await run(learned && { id: learned.id });
+    while (result === undefined) {
+      text ??= learned?.read();
+      result = await run(learned && { id: learned.id, text: await text });
+    }
+    return result;
+  };
+}
+
+export function createLocalModels(options: Partial<ModelSource> = {}): LocalModels {
+  const workerCount = Math.min(WORKERS_MAX, availableParallelism());
+  const pool = new ModelPool(options, workerCount);
+  // Documents wait here and queries do not. One task more than there are workers keeps them from waiting for us.
+  const inTurn = pLimit(workerCount + 1);
+  /** One call queues only a few sections at a time, so a long document takes turns with short ones. */
+  const spread = <Item, Result>(items: readonly Item[], work: (item: Item) => Promise<Result>) =>
+    pLimit(workerCount + 1).map(items, (item) => inTurn(work, item));
+
+  const packs = new Map<string, PackVersion>();
+  const checkPack = async (pack: string): Promise<PackVersion> => {
+    const version = (await import("./packs.ts")).trainedVersion(pack);
+    packs.set(pack, version);
+    return version;
+  };
+
+  const taught = (heads?: LearnedHeads): Models => ({
+    embeddingModel: modelId(embeddingModel),
+
+    async prepare(pack, onProgress) {
+      await checkPack(pack);
+      await pool.runtime(onProgress);
+      const { taxonomy } = (await import("./packs.ts")).loadPack(pack);
+      return { referencePattern: taxonomy.referencePattern, roles: (await heads?.roles()) ?? describeRoles(taxonomy) };
+    },
+
+    async embed(texts) {
+      const runtime = await pool.embeddingRuntime();
+      const sections = texts.map((text) => splitSections(text));
+      const embedded = await spread(sections.flat(), (section) => pool.run("embed", { ...runtime, section }));
+      let next = 0;
+      return sections.map((ofText) => ofText.flatMap(() => embedded[next++] ?? []));
+    },
+
+    embedQuery: async (query) => pool.run("embedQuery", { ...(await pool.embeddingRuntime()), query }),
+
+    async label(text, packName, names) {
+      const pack = packs.get(packName) ?? (await checkPack(packName));
+      const runtime = await pool.runtime();
+      const send = sending(heads);
+
+      const read = (section: Section) => {
+        const own = names?.filter(
+          ({ span: [start] }) => start >= section.offset && start < section.offset + section.text.length,
+        );
+        return send((learned) => pool.run("read", { ...runtime, pack, learned, section, names: own }));
+      };
+      try {
+        const mentions = (await spread(splitSections(text), read)).flat();
+        const labels = await inTurn(() =>
+          send((learned) => pool.run("conclude", { ...runtime, pack, learned, text, mentions })),
+        );
+        return { model: heads ? `${pack.model}+learned.${heads.id}` : pack.model, ...labels };
+      } catch (error) {
+        packs.delete(packName); // It may have been trained again.
+        throw error;
+      }
+    },
+
+    async describePicture(jpeg) {
+      const runtime = await pool.pictureRuntime();
+      return { model: modelId(pictureModel), ...(await inTurn(() => pool.run("classify", { ...runtime, jpeg }))) };
+    },
+
+    close: () => pool.close(),
+  });
+
+  return {
+    ...taught(),
+    taught,
+    async describe(pack) {
+      const { model, taxonomy } = packs.get(pack) ?? (await checkPack(pack));
+      return { version: model, taxonomy };
+    },
+    checkExamples: (pack, taxonomy, term) => pool.run("checkExamples", { pack, taxonomy, term }),
+    train: (training) => inTurn(async () => pool.run("learn", { ...(await pool.runtime()), ...training })),
+  };
+}

@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import envPaths from "env-paths";
+import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.ts";
+import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
+import { builtFiles, modelId, type PinnedModel, sizeInBytes } from "./catalogue.ts";
+
+export type ModelSource = Readonly<{
+  /** Where built models are kept. Default: `HEDDLE_MODELS`, or the user's cache folder. */
+  folder: string;
+  /** The hub or a mirror of it. Default: `HF_ENDPOINT`, or huggingface.co. */
+  endpoint: string;
+}>;
+
+export const defaultSource = (): ModelSource => ({
+  folder: resolve(process.env.HEDDLE_MODELS || join(envPaths("heddle", { suffix: "" }).cache, "models")),
+  endpoint: process.env.HF_ENDPOINT || "https://huggingface.co",
+});
+
+export type BuildOrder = Readonly<{ model: PinnedModel; downloads: string; target: string }>;
+
+type Fetching = ModelSource &
+  Readonly<{
+    build: (order: BuildOrder) => Promise<void>;
+    onProgress: (progress: DownloadProgress) => void;
+    signal: AbortSignal;
+  }>;
+
+export const isBuilt = (model: PinnedModel, folder: string): boolean =>
+  Object.values(builtFiles).every(
+    (file) => (model.seesPictures && file === builtFiles.pieceTable) || existsSync(join(folder, file)),
+  );
+
+/** The folder of a built model. One that is there is only read, so the cache may be on a read-only disk. */
+export async function ensureModel(model: PinnedModel, fetching: Fetching): Promise<string> {
+  const folder = join(fetching.folder, modelId(model));
+  if (isBuilt(model, folder)) return folder;
+  try {
+    await mkdir(fetching.folder, { recursive: true });
+    const unlock = await lock(folder, fetching.signal);
+    try {
+      if (!isBuilt(model, folder)) await fetchAndBuild(model, folder, fetching);
+    } finally {
+      await unlock().catch(() => {}); // Fails only if the lock was taken over, and so is not ours to remove.
+    }
+    return folder;
+  } catch (error) {
+    fetching.signal.throwIfAborted();
+    const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
+    throw new HeddleError(
+      "Unavailable",
+      `Could not fetch ${model.repository} from ${new URL(fetching.endpoint).host} into ${fetching.folder}: ` +
+        `${messageOf(error)}${cause}. Run the command again to resume. Behind a proxy, set HTTPS_PROXY; for a ` +
+        "mirror, HF_ENDPOINT. With no network, set HEDDLE_MODELS to a folder that heddle models fetch has filled.",
+      { cause: error },
+    );
+  }
+}
+
+/** Waits for another process that is fetching. The lock of one that was killed lapses after ten seconds. */
+async function lock(folder: string, signal: AbortSignal): Promise<() => Promise<void>> {
+  const { default: lockfile } = await import("proper-lockfile");
+  for (;;) {
+    try {
+      // Should two writers ever meet, the hash check refuses what they made.
+      return await lockfile.lock(folder, { realpath: false, stale: 10_000, update: 1_000, onCompromised: () => {} });
+    } catch (error) {
+      if (!hasCode(error, "ELOCKED")) throw error;
+      await sleep(200, undefined, { signal });
+    }
+  }
+}
+
+async function fetchAndBuild(model: PinnedModel, folder: string, fetching: Fetching): Promise<void> {
+  const { download } = await import("./download.ts");
+  const downloads = `${folder}.partial`;
+  const target = join(downloads, `built-${process.pid}`);
+  await mkdir(target, { recursive: true });
+  const totalBytes = sizeInBytes(model.tokenizer) + sizeInBytes(model.weights);
+  let doneBytes = 0;
+  for (const file of [model.tokenizer, model.weights]) {
+    await download({
+      url: `${fetching.endpoint.replace(/\/+$/, "")}/${model.repository}/resolve/${model.revision}/${file.name}`,
+      file,
+      path: join(downloads, file.name),
+      signal: fetching.signal,
+      onProgress: (bytes) =>
+        fetching.onProgress({ model: model.repository, receivedBytes: doneBytes + bytes, totalBytes }),
+    });
+    doneBytes += sizeInBytes(file);
+  }
+  await fetching.build({ model, downloads, target });
+  await rm(folder, { recursive: true, force: true });
+  await rename(target, folder);
+  await rm(downloads, { recursive: true, force: true });
+}

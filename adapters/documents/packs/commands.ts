@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import type { Evaluation } from "../../../domain/documents/labelling/evaluation.ts";
+import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
+import { counted, show } from "../../cli/format.ts";
+import type { Commands, Output } from "../../cli/task.ts";
+import { downloading, packAt } from "../ingestion/commands.ts";
+
+const downloads =
+  ({ terminal }: Output) =>
+  (progress: DownloadProgress) =>
+    terminal.progress(downloading(progress));
+
+function describeEvaluation({ documents, labels }: Evaluation): string {
+  const width = Math.max(0, ...labels.map(({ label }) => label.length));
+  const row = (label: string, cells: readonly (string | number)[]) =>
+    label.padEnd(width) + cells.map((cell) => String(cell).padStart(11)).join("");
+  return [
+    row("", ["expected", "found", "precision", "recall", "F1"]),
+    ...labels.map(({ label, expected, found, precision, recall, f1 }) =>
+      row(label, [expected, found, ...[precision, recall, f1].map((share) => share.toFixed(2))]),
+    ),
+    `From ${counted(documents, "document")}.`,
+  ].join("\n");
+}
+
+export const packCommands: Commands = (program, perform) => {
+  const packs = program.command("pack").description("train a pack's heads, and measure them");
+  packs
+    .command("train <pack>")
+    .description("train the heads from the pack's examples, and write them to its folder")
+    .action((pack: string) =>
+      perform({
+        access: "none",
+        async run(output) {
+          const { trainPack } = await import("../models/pack-commands.ts");
+          await output.terminal.complain("Training. A large pack takes some minutes.");
+          const trained = await trainPack(packAt(pack, output.workingFolder), downloads(output));
+          await show(
+            output,
+            trained,
+            ({ examples, headsFile }) => `Trained on ${counted(examples, "example")}, and wrote ${headsFile}.`,
+          );
+        },
+      }),
+    );
+  packs
+    .command("evaluate <pack> [folder]")
+    .description("print precision and recall for each label, on a labelled folder or the examples kept out")
+    .action((pack: string, folder: string | undefined) =>
+      perform({
+        access: "none",
+        async run(output) {
+          const { evaluatePack } = await import("../models/pack-commands.ts");
+          const { workingFolder } = output;
+          const labelled = folder === undefined ? undefined : resolve(workingFolder, folder);
+          await show(
+            output,
+            await evaluatePack(packAt(pack, workingFolder), labelled, downloads(output)),
+            describeEvaluation,
+          );
+        },
+      }),
+    );
+};

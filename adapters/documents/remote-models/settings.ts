@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { regionSchema } from "../../../domain/documents/models/residency.ts";
+import { secretReference } from "../../../domain/kernel/secret-reference.ts";
+import { httpAddress, namedSettings, parseSettings } from "../../kernel/named-settings.ts";
+
+export const endpointShape = {
+  url: httpAddress("apiKey"),
+  /** Where the server runs. Without it, no partition lets the model see anything. */
+  region: regionSchema.optional(),
+  apiKey: secretReference.optional(),
+};
+
+const remote = z.strictObject({ ...endpointShape, timeoutMs: z.int32().positive().default(120_000) });
+const openAi = remote.extend({ model: z.string().min(1) });
+
+const remoteModels = namedSettings(
+  "model",
+  z.discriminatedUnion("kind", [
+    remote.extend({ kind: z.literal("heddle") }),
+    remote.extend({ kind: z.literal("ner") }),
+    openAi.extend({
+      kind: z.literal("embeddings"),
+      queryPrefix: z.string().default(""),
+      documentPrefix: z.string().default(""),
+    }),
+    openAi.extend({ kind: z.literal("chat") }),
+    openAi.extend({ kind: z.literal("vision") }),
+  ]),
+);
+
+/** Remote models by their names. Of those of one kind that a partition allows, the first serves it. */
+export type RemoteModels = Readonly<z.input<typeof remoteModels>>;
+
+export type Settings = z.output<typeof remoteModels>[string] & Readonly<{ name: string }>;
+export type SettingsOf<Kind extends Settings["kind"]> = Extract<Settings, { kind: Kind }>;
+
+export function parseRemoteModels(given: RemoteModels | undefined, json: string | undefined): readonly Settings[] {
+  const example = '{"gpu": {"kind": "chat", "url": "http://gpu:8080/v1", "model": "qwen3", "region": "eu"}}';
+  const all = parseSettings(remoteModels, given, { option: "models", variable: "HEDDLE_REMOTE_MODELS", json, example });
+  return Object.entries(all).map(([name, settings]) => ({ name, ...settings }));
+}

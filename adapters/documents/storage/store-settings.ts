@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { secretReference } from "../../../domain/kernel/secret-reference.ts";
+import { httpAddress, namedSettings, parseSettings } from "../../kernel/named-settings.ts";
+
+const endpoint = httpAddress("credential");
+
+const folder = z.strictObject({ kind: z.literal("folder"), path: z.string().min(1) });
+
+const azure = z.strictObject({
+  kind: z.literal("azure"),
+  account: z.string().regex(/^[a-z0-9]{3,24}$/, "An account's name has 3 to 24 lower-case letters and digits."),
+  endpoint: endpoint.optional(),
+  credential: secretReference,
+});
+
+const s3 = z.strictObject({
+  kind: z.literal("s3"),
+  region: z.string().regex(/^[\w-]+$/, "Give a region, such as eu-central-1."),
+  endpoint: endpoint.optional(),
+  credential: secretReference,
+});
+
+const stores = namedSettings("store", z.discriminatedUnion("kind", [folder, azure, s3]));
+
+export type AzureSettings = z.infer<typeof azure>;
+export type S3Settings = z.infer<typeof s3>;
+/** Stores by their names. */
+export type Stores = Readonly<z.infer<typeof stores>>;
+
+export function parseStores(given: Stores | undefined, json: string | undefined): Stores {
+  const example = '{"archive": {"kind": "folder", "path": "/srv/archive"}}';
+  return parseSettings(stores, given, { option: "stores", variable: "HEDDLE_STORES", json, example });
+}

@@ -1,0 +1,89 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Server } from "node:net";
+import { finished } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { FinalError, messageOf } from "../../../services/public.ts";
+import type { Command } from "./program.ts";
+
+const OUTPUT_LENGTH_KEPT = 4_000;
+/** A process that has left the agent's group may hold its output open for ever. */
+const LAST_OUTPUT_MS = 1_000;
+
+export type Run = Readonly<{
+  command: Command;
+  folder: string;
+  /** The whole environment. */
+  env: NodeJS.ProcessEnv;
+  prompt: string;
+  signal: AbortSignal;
+  /** Gives the program an IPC channel, which is closed once it has sent a listening socket. */
+  onServer?: (server: Server) => void;
+}>;
+
+export type Outcome = Readonly<{ exitCode: number | null; said: string; complained: string }>;
+
+/**
+ * Kills a process group when the watchdog's input ends. The system ends it too if the host dies, however it dies. In a
+ * group of its own, the watchdog outlives a signal to the host's.
+ */
+function watchdogOver(group: number): () => Promise<unknown> {
+  const script = 'read -r _; kill -9 "-$1"';
+  const watchdog = spawn("/bin/sh", ["-c", script, "watchdog", `${group}`], {
+    env: {},
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  const ended = Promise.allSettled([once(watchdog, "exit")]);
+  return () => {
+    watchdog.stdin.destroy();
+    return ended;
+  };
+}
+
+/** The prompt goes to its standard input. Whatever it has started ends with it. */
+export async function runAgent({
+  command: [program, ...args],
+  folder,
+  env,
+  prompt,
+  signal,
+  onServer,
+}: Run): Promise<Outcome> {
+  const child = spawn(program, args, {
+    cwd: folder,
+    env,
+    detached: true,
+    stdio: ["pipe", "pipe", "pipe", onServer ? "ipc" : "ignore"],
+  }) as ChildProcessWithoutNullStreams;
+  child.once("message", (_, server) => {
+    onServer?.(server as Server);
+    if (child.connected) child.disconnect();
+  });
+  await once(child, "spawn").catch((error) => {
+    throw new FinalError(`The agent ${program} cannot be started: ${messageOf(error)}`);
+  });
+  const dismissWatchdog = watchdogOver(Number(child.pid));
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] = (output[name] + text).slice(-OUTPUT_LENGTH_KEPT);
+    });
+  }
+  child.stdin.on("error", () => {}).end(prompt); // It need not read all of it.
+  const closed = Promise.allSettled([finished(child.stdout), finished(child.stderr)]);
+  await once(child, "exit", { signal }).catch(() => {});
+  const { exitCode } = child;
+  try {
+    process.kill(-Number(child.pid), "SIGKILL");
+  } catch {
+    // Nothing is left of its group.
+  }
+  await dismissWatchdog();
+  await Promise.race([closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  const plain = (text: string) => stripVTControlCharacters(text).trim();
+  return { exitCode, said: plain(output.stdout), complained: plain(output.stderr) };
+}

@@ -1,0 +1,71 @@
+import { execFile } from "node:child_process";
+import { mkdtemp } from "node:fs/promises";
+import { devNull } from "node:os";
+import { join } from "node:path";
+import pRetry from "p-retry";
+import type { Remote } from "../../../services/extensions/github/ports.ts";
+import { HeddleError } from "../../../services/public.ts";
+
+const OUTPUT_BYTES_MAX = 64 * 1024 * 1024;
+const COMMAND_MS_MAX = 600_000;
+/** What it takes to find git and to get through a company's network. */
+const PASSED_ON = /^(?:PATH|(?:HTTPS?|NO)_PROXY|SSL_CERT_(?:FILE|DIR)|GIT_SSL_CAINFO)$/i;
+
+type Options = Readonly<{ remote?: Remote; input?: Buffer | string; env?: NodeJS.ProcessEnv }>;
+
+/** In the environment of that one command, so that the token is in no file and no argument. */
+const credentialFor = async ({ url, token }: Remote) => ({
+  GIT_CONFIG_COUNT: "1",
+  GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
+  GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${await token()}`)}`,
+});
+
+/** With no shell, and none of the user's or the system's configuration. */
+export async function git(
+  folder: string,
+  args: readonly string[],
+  { remote, input, env }: Options = {},
+): Promise<Buffer> {
+  const environment = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
+    GIT_CONFIG_GLOBAL: devNull,
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_ALLOW_PROTOCOL: "http:https",
+    ...(remote && (await credentialFor(remote))),
+    ...env,
+  };
+  const options = {
+    cwd: folder,
+    env: environment,
+    encoding: "buffer",
+    maxBuffer: OUTPUT_BYTES_MAX,
+    timeout: COMMAND_MS_MAX,
+  } as const;
+  return new Promise((resolve, reject) => {
+    const child = execFile("git", args, options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
+      reject(new HeddleError("Unavailable", `git ${args[0]} failed: ${stderr.toString().trim() || error.message}`));
+    });
+    child.stdin?.on("error", () => {}).end(input); // If git has stopped reading, its exit says why.
+  });
+}
+
+export const gitLine = async (...call: Parameters<typeof git>): Promise<string> =>
+  (await git(...call)).toString().trim();
+
+/** Makes an empty folder a repository that holds this one commit, and no hook. */
+export async function fetchInto(folder: string, remote: Remote, sha: string): Promise<void> {
+  await git(folder, ["init", "--quiet", "--template="]);
+  const fetch = () => git(folder, ["fetch", "--quiet", "--depth=1", "--no-tags", "--", remote.url, sha], { remote });
+  // Failing here may throw away an agent's work.
+  await pRetry(fetch, { retries: 2 });
+}
+
+/** A new repository whose index is that commit. No agent has had it in hand, so its configuration is safe to obey. */
+export async function cleanRepository(bench: string, remote: Remote, sha: string): Promise<string> {
+  const folder = await mkdtemp(join(bench, "git-"));
+  await fetchInto(folder, remote, sha);
+  await git(folder, ["read-tree", "FETCH_HEAD"]);
+  return folder;
+}

@@ -1,0 +1,13 @@
+import { text } from "node:stream/consumers";
+import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
+import { LOAD_MS_MAX, loadSchema } from "./load.ts";
+
+// A process of its own loads compiled code before any host does, and prints what is wrong with it, if anything.
+try {
+  loadSchema(await text(process.stdin));
+} catch (error) {
+  const hasOverrun = hasCode(error, "ERR_SCRIPT_EXECUTION_TIMEOUT");
+  if (hasOverrun) process.stderr.write(`it took more than ${LOAD_MS_MAX} ms`);
+  else process.stdout.write(messageOf(error) || "It threw an error.");
+  process.exitCode = hasOverrun ? 1 : 0;
+}

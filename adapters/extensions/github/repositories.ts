@@ -1,0 +1,26 @@
+import { randomUUID } from "node:crypto";
+import { type Connection, type RepositorySettings, secretsOf } from "../../../domain/extensions/github/connection.ts";
+import type { OpenWorkshop } from "../../../services/extensions/bug-fix/ports.ts";
+import { connect, type HostMesh } from "../../../services/extensions/github/connections.ts";
+import { triageModule } from "../../../services/extensions/github/module.ts";
+import type { OpenGitHub } from "../../../services/extensions/github/ports.ts";
+import type { Mesh } from "../../../services/public.ts";
+import { readSecret } from "../../kernel/secrets.ts";
+
+const openGitHub: OpenGitHub = async (connection) => (await import("./github.ts")).openGitHub(connection);
+
+export function installTriage(as: (identity: string) => Mesh, data: string) {
+  const openWorkshop: OpenWorkshop = async () => (await import("../bug-fix/workshop.ts")).createWorkshop(data);
+  return triageModule(as, openGitHub, openWorkshop);
+}
+
+async function check(connection: Connection): Promise<void> {
+  for (const reference of secretsOf(connection)) await readSecret(reference);
+  const github = await openGitHub(connection);
+  // A fine-grained token may read a repository and not its checks.
+  await github.redCheckNames((await github.head()).branch);
+}
+
+/** Checks that the secrets can be read and that GitHub takes the credential. Connecting again replaces the settings. */
+export const connectRepository = (mesh: HostMesh, settings: RepositorySettings): Promise<void> =>
+  connect(mesh, settings, randomUUID(), check);

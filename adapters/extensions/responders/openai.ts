@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { Message } from "../../../domain/extensions/thread/thread.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import type { Responder } from "../../../services/extensions/threads/responder.ts";
+import { FinalError } from "../../../services/kernel/jobs/failures.ts";
+import type { RunPolicy } from "../../../services/kernel/processes/node-runs.ts";
+import { streamChat } from "../../documents/remote-models/chat.ts";
+import { EndpointError } from "../../documents/remote-models/endpoint.ts";
+import { endpointShape } from "../../documents/remote-models/settings.ts";
+
+export type OpenAiOptions = RunPolicy &
+  Readonly<{
+    /** Up to and without `/chat/completions`, such as `http://localhost:11434/v1`. */
+    baseUrl: string;
+    model: string;
+    /** Where the server runs. It answers only the threads of partitions whose residency allows that. */
+    region: string;
+    /** `env:NAME` or `file:PATH`. Default: none is sent. */
+    apiKey?: string;
+    /** The system message. */
+    instructions?: string;
+  }>;
+
+const conversationOf = (messages: readonly Message[]) =>
+  messages.flatMap(({ role, text }) => (role === "error" || !text ? [] : [{ role, content: text }]));
+
+/** Answers through any server that speaks OpenAI's streamed chat completions. */
+export function openAiResponder({ baseUrl, model, region, apiKey, instructions, ...policy }: OpenAiOptions): Responder {
+  const endpoint = parseArgument(z.object(endpointShape), { url: baseUrl, region, apiKey }, "The responder");
+  const system = instructions ? [{ role: "system", content: instructions }] : [];
+  return {
+    ...policy,
+    remote: { region: endpoint.region },
+    respond: ({ messages, write, job }) =>
+      streamChat(endpoint, { model, messages: [...system, ...conversationOf(messages)] }, write, job.signal).catch(
+        (error) => {
+          if (!(error instanceof EndpointError)) throw error;
+          throw error.isWorthRetrying ? new HeddleError("Unavailable", error.inFull) : new FinalError(error.inFull);
+        },
+      ),
+  };
+}

@@ -1,0 +1,68 @@
+import { writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Row } from "../../../domain/extensions/spec-kit/scenario.ts";
+import { SPEC_RUN_JOB } from "../../../services/extensions/spec-kit/job-type.ts";
+import { show } from "../../cli/format.ts";
+import type { Commands, Session } from "../../cli/task.ts";
+import { packAt } from "../../documents/ingestion/commands.ts";
+import { jobIn } from "../../kernel/jobs/commands.ts";
+
+async function run(
+  session: Session,
+  nameOrFile: string,
+  { junit, pack, module = process.env.HEDDLE_MODULE }: { junit?: string; pack?: string; module?: string },
+) {
+  const { terminal, workingFolder } = session;
+  const mesh = session.local();
+  const { readScenario, withPacks } = await import("./scenario-file.ts");
+  const { asJUnit, asTable } = await import("./reports.ts");
+  const { runSpec } = await import("../../../services/extensions/spec-kit/run.ts");
+  const scenario = {
+    ...(module && { module: resolve(workingFolder, module) }),
+    ...readScenario(nameOrFile, workingFolder),
+  };
+  const plays = withPacks(scenario, pack && packAt(pack, workingFolder));
+  const total = plays.length * scenario.steps.length;
+  const rows: Row[] = [];
+  const tables: string[] = [];
+  for (const play of plays) {
+    const played = await runSpec(mesh, play, ({ done }) =>
+      terminal.progress({ label: "Playing", done: rows.length + done, total, unit: "steps" }),
+    );
+    rows.push(...played.rows);
+    tables.push(`${asTable(played.rows)} The run is ${played.path}.`);
+  }
+  await show(session, rows, () => tables.join("\n\n"));
+  if (junit !== undefined) await writeFile(resolve(workingFolder, junit), asJUnit(scenario.name, rows));
+  return rows.every(({ status }) => status === "passed");
+}
+
+export const specCommands: Commands = (program, perform) => {
+  const spec = program.command("spec").description("play scenarios against a throwaway Heddle");
+  spec
+    .command("run")
+    .description("play a scenario, and print one row for each step")
+    .argument("<scenario>", "complex-flows, ingestion, bug-fix, or a JSONC file")
+    .option("--pack <name|folder>", "the pack whose corpus is ingested (default: each that ships with Heddle)")
+    .option("--junit <file>", "also write the rows as JUnit XML")
+    .action((scenario: string, _, command) =>
+      perform({
+        access: "runs jobs",
+        onlyJobType: SPEC_RUN_JOB,
+        run: (session) => run(session, scenario, command.optsWithGlobals()),
+      }),
+    );
+  spec
+    .command("record <job>")
+    .description("print a job's history as a scenario")
+    .action((job: string) =>
+      perform({
+        access: "reads",
+        async run(session) {
+          const { recordJob } = await import("./record.ts");
+          const scenario = await recordJob(session.local(), jobIn(session, job).path);
+          await session.terminal.print(`${JSON.stringify(scenario, null, 2)}\n`);
+        },
+      }),
+    );
+};

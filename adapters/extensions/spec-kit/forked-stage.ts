@@ -1,0 +1,85 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { z } from "zod";
+import type { Call, Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import type { Stage } from "../../../services/extensions/spec-kit/stage.ts";
+import { workerFile } from "../../kernel/package-files.ts";
+import type { StageSetup } from "./local-stage.ts";
+import { removeScratch, scratchStore } from "./scratch-store.ts";
+import type { StageReply, StageRequest } from "./stage-process.ts";
+
+const restartCall = z.strictObject({ do: z.string(), platform: z.string().exactOptional() });
+
+type Running = Readonly<{ child: ChildProcess; exited: Promise<unknown> }>;
+
+/** A system under test in a process of its own, so that a restart is a real one: SIGKILL, and a new process. */
+class ForkedStage implements Stage {
+  readonly #dropDatabase: () => unknown;
+  #setup: StageSetup;
+  #running: Running | undefined;
+  #closed: Promise<void> | undefined;
+
+  constructor(setup: StageSetup, dropDatabase: () => unknown) {
+    this.#setup = setup;
+    this.#dropDatabase = dropDatabase;
+  }
+
+  async perform(call: Call): Promise<void> {
+    if (call.do !== "restart") return this.#ask(this.#running ?? (await this.#start()), { call });
+    const { do: _, ...instance } = parseArgument(restartCall, call, "The restart");
+    this.#setup = { ...this.#setup, instance: { ...this.#setup.instance, ...instance } };
+    await this.#kill();
+    await this.#start();
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#kill()
+      .then(this.#dropDatabase)
+      .then(() => removeScratch(this.#setup.store));
+    return this.#closed;
+  }
+
+  async #start(): Promise<Running> {
+    if (this.#closed) throw new Error("The run has been stopped.");
+    // What the system prints must not mix with the rows on stdout.
+    const child = fork(workerFile("extensions/spec-kit/stage-process.js"), {
+      execArgv: [],
+      stdio: ["ignore", 2, 2, "ipc"],
+    });
+    const running = { child, exited: once(child, "exit").catch(() => {}) };
+    this.#running = running;
+    await this.#ask(running, { setup: this.#setup }).catch(async (error) => {
+      await this.#kill();
+      throw error;
+    });
+    return running;
+  }
+
+  async #kill(): Promise<void> {
+    const running = this.#running;
+    this.#running = undefined;
+    running?.child.kill("SIGKILL");
+    await running?.exited;
+  }
+
+  async #ask({ child, exited }: Running, request: StageRequest): Promise<void> {
+    const replied = new Promise<StageReply>((resolve) => child.once("message", resolve));
+    child.send(request, () => {}); // If it has died, `exited` tells.
+    const reply = await Promise.race([replied, exited.then(() => undefined)]);
+    if (!reply)
+      throw new Error(`The system under test has died, with ${child.signalCode ?? `exit code ${child.exitCode}`}.`);
+    this.#setup = { ...this.#setup, nowMs: reply.nowMs };
+    if (reply.fault !== undefined) throw new Error(reply.fault);
+  }
+}
+
+/** On an EventStoreDB, it gets a namespace of its own, and on a PostgreSQL server a database. */
+export async function openForkedStage(scenario: Scenario, eventStoreUrl: string | undefined): Promise<Stage> {
+  const server = process.env.HEDDLE_SPEC_POSTGRES_URL;
+  const database = server
+    ? await (await import("../../kernel/postgres/scratch-database.ts")).createScratchDatabase(server)
+    : undefined;
+  const store = { ...(await scratchStore(eventStoreUrl)), postgresUrl: database?.url ?? "" };
+  return new ForkedStage({ scenario, store }, () => database?.drop());
+}

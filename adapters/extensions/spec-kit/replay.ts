@@ -1,0 +1,85 @@
+import { CHILDS_RESULT, endOfWait } from "../../../domain/extensions/spec-kit/recording.ts";
+import type { Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
+import { jobPath } from "../../../domain/kernel/job/job.ts";
+import type { Thrown } from "../../../domain/kernel/job/step-failure.ts";
+import type { WaitOutcome } from "../../../domain/kernel/job/wait.ts";
+import { partitionOf } from "../../../domain/kernel/path.ts";
+import type { JobContext } from "../../../services/kernel/jobs/context.ts";
+import type { JobDefinition } from "../../../services/kernel/jobs/definition.ts";
+import { FinalError } from "../../../services/kernel/jobs/failures.ts";
+import { ownJobId } from "../../../services/kernel/jobs/own-ids.ts";
+import { revive } from "../../../services/kernel/jobs/thrown.ts";
+
+type Recorded = NonNullable<Scenario["recorded"]>;
+
+/** In place of the calls that would reach outside the job. Each leaves the steps that the real one does. */
+function callsFrom(recorded: Recorded, job: JobContext): Partial<JobContext> {
+  const [realStep, realWait] = [job.step.bind(job), job.waitForAny.bind(job)];
+  const entriesOf = (name: string, of = job.path) => recorded.filter((one) => one.job === of && one.name === name);
+  /** A handler may catch a failure and try the same name again. */
+  const tries = new Map<string, number>();
+  const failsNext = (name: string) => !!entriesOf(name)[tries.get(name) ?? 0]?.thrown;
+
+  function outcomeOf<Result>(entry: Recorded[number] | undefined, what: string): Result {
+    if (!entry) throw new FinalError(`${what} is not in the recording.`);
+    if (entry.thrown) throw revive(entry.thrown as Thrown);
+    return entry.result as Result;
+  }
+
+  function step<Result>(name: string): Promise<Result> {
+    const earlier = tries.get(name) ?? 0;
+    tries.set(name, earlier + 1);
+    const entry = entriesOf(name)[earlier];
+    return realStep(name, () => outcomeOf<Result>(entry, `The step "${name}"`));
+  }
+
+  /** The scenario's signal stands in for each condition on the world outside. */
+  const waitForAny: JobContext["waitForAny"] = async (name, any, options) => {
+    if (failsNext(name)) return step(name);
+    const standIns = any.map((condition) => ("signal" in condition ? condition : { signal: endOfWait(name) }));
+    const outcome = await realWait(name, standIns, options);
+    return outcome && standIns[outcome.index]?.signal === endOfWait(name) ? (outcome.value as WaitOutcome) : outcome;
+  };
+
+  async function govern<Result>(name: string, round = 1): Promise<Result> {
+    const nth = round === 1 ? "" : `-${round}`;
+    await step(`${name}: request${nth}`);
+    const verdict = await step<{ result: Result } | { refusal: string }>(`${name}: verdict${nth}`);
+    if (!("refusal" in verdict)) return verdict.result;
+    if (entriesOf(`${name}: request-${round + 1}`).length > 0) return govern(name, round + 1);
+    throw new FinalError(verdict.refusal);
+  }
+
+  async function spawn<Result>(name: string, _type: unknown, _input: unknown, { id = ownJobId(job.path, name) } = {}) {
+    if (failsNext(name)) await step(name);
+    const path = jobPath(partitionOf(job.path), id);
+    const hearing = `${name}: ${CHILDS_RESULT}`;
+    let heard: Promise<unknown> | undefined;
+    async function result(): Promise<Result> {
+      if (entriesOf(hearing).length > 0) heard ??= step(hearing);
+      await heard?.catch((error) => {
+        heard = undefined;
+        throw error;
+      });
+      return outcomeOf(entriesOf(CHILDS_RESULT, path)[0], `The result of the child "${name}"`);
+    }
+    return { path, result };
+  }
+
+  return {
+    step,
+    waitForAny,
+    spawn,
+    spawnAll: step,
+    nextEvent: step,
+    own: (artifact) => step(`own ${artifact}`),
+    govern: (name) => govern(name),
+    awaitChildren: async (name) => ({ failed: Number((await waitForAny(name, [{ childrenAtMost: 0 }]))?.value) }),
+  };
+}
+
+/** A replay must not pay an invoice again, so no step, child or activity runs, not even one that the recording lacks. */
+export const replaying = (definition: JobDefinition, recorded: Recorded): JobDefinition => ({
+  ...definition,
+  handler: (job, input) => definition.handler(Object.assign(job, callsFrom(recorded, job)), input),
+});

@@ -1,0 +1,42 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { type Scenario, scenarioSchema } from "../../../domain/extensions/spec-kit/scenario.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { shippedPacks } from "../../documents/models/packs.ts";
+import { packageFile } from "../../kernel/package-files.ts";
+import { readJsonc } from "../../kernel/text-files.ts";
+import { readSample } from "./sample.ts";
+
+const shipped = (): readonly string[] =>
+  readdirSync(packageFile("packs", "scenarios")).map((file) => basename(file, ".jsonc"));
+
+/** By the name of one that ships with Heddle, or by its file. Its module and pack are found from there. */
+export function readScenario(nameOrFile: string, workingFolder = process.cwd()): Scenario {
+  const file = shipped().includes(nameOrFile)
+    ? packageFile("packs", "scenarios", `${nameOrFile}.jsonc`)
+    : resolve(workingFolder, nameOrFile);
+  if (!existsSync(file)) {
+    throw new HeddleError(
+      "InvalidArgument",
+      `There is no scenario ${nameOrFile}. Give a file, or one of: ${shipped().join(", ")}.`,
+    );
+  }
+  const scenario = parseArgument(scenarioSchema, readJsonc(file), file);
+  const { module, pack } = scenario;
+  return {
+    ...scenario,
+    ...(module && { module: resolve(dirname(file), module) }),
+    ...(pack && !shippedPacks().includes(pack) && { pack: resolve(dirname(file), pack) }),
+  };
+}
+
+/** The scenario once for each pack that it is to be played with. A pack that cannot serve is refused here. */
+export function withPacks(scenario: Scenario, named = scenario.pack): readonly Scenario[] {
+  if (named === undefined && !scenario.forEachPack) return [scenario];
+  return (named === undefined ? shippedPacks() : [named]).map((pack) => {
+    readSample(pack);
+    const steps = scenario.steps.map((step) => ({ ...step, title: `${basename(pack)}: ${step.title}` }));
+    return { ...scenario, pack, steps };
+  });
+}

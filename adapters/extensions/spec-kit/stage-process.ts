@@ -1,0 +1,23 @@
+import type { Call } from "../../../domain/extensions/spec-kit/scenario.ts";
+import { messageOf } from "../../../domain/kernel/errors.ts";
+import { openLocalStage, type StageSetup } from "./local-stage.ts";
+
+// The host of a system under test. It is never asked to stop: it is killed.
+
+export type StageRequest = Readonly<{ setup: StageSetup }> | Readonly<{ call: Call }>;
+export type StageReply = Readonly<{ nowMs: number | undefined; fault?: string }>;
+
+let stage: Awaited<ReturnType<typeof openLocalStage>> | undefined;
+
+async function serve(request: StageRequest): Promise<StageReply> {
+  try {
+    if ("setup" in request) stage = await openLocalStage(request.setup);
+    else await stage?.perform(request.call);
+    return { nowMs: stage?.now() };
+  } catch (error) {
+    return { nowMs: stage?.now(), fault: messageOf(error) };
+  }
+}
+
+process.on("message", async (request: StageRequest) => process.send?.(await serve(request)));
+process.on("disconnect", () => process.exit(1));

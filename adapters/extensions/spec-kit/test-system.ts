@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
+import { defineJob } from "../../../services/kernel/jobs/definition.ts";
+import { ManualClock } from "../../kernel/manual-clock.ts";
+import { type MeshOptions, OpenMesh, openMesh } from "../../sdk/open-mesh.ts";
+import { containersBeside, removeScratch, SCRATCH_STORE, type Scratch } from "./scratch-store.ts";
+
+/** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
+const probe = defineJob("heddle.probe").run((job) => job.sleep("round trip", 0));
+
+const CLOSING_TICK_MS = 100;
+
+/** They were killed, and on a clock that stands still their silence would never show it. */
+async function forgetEarlierHosts(mesh: OpenMesh): Promise<void> {
+  const { roster, id: own } = OpenMesh.hostOf(mesh);
+  await roster?.refresh();
+  for (const { id } of roster?.members ?? []) if (id !== own) await roster?.strikeOff(id);
+}
+
+/** A Heddle on a clock that stands still until it is told to move. */
+export class TestSystem {
+  readonly clock: ManualClock;
+  #options: MeshOptions & Scratch;
+  #mesh: OpenMesh;
+
+  private constructor(mesh: OpenMesh, clock: ManualClock, options: MeshOptions & Scratch) {
+    this.#mesh = mesh;
+    this.clock = clock;
+    this.#options = options;
+  }
+
+  static async open(given: MeshOptions & Scratch, nowMs?: number): Promise<TestSystem> {
+    const clock = new ManualClock(nowMs);
+    const stores = {
+      ...given.stores,
+      [SCRATCH_STORE]: { kind: "folder", path: containersBeside(given.data) },
+    } as const;
+    const options = { ...given, clock, stores, jobs: [probe, ...(given.jobs ?? [])] };
+    const mesh = await openMesh(options);
+    await forgetEarlierHosts(mesh);
+    return new TestSystem(mesh, clock, options);
+  }
+
+  /** Another one after each restart. */
+  get mesh(): OpenMesh {
+    return this.#mesh;
+  }
+
+  get options(): MeshOptions & Scratch {
+    return this.#options;
+  }
+
+  /** Resolves once the dispatcher has seen all that was written so far, and has a slot free. */
+  async settle(): Promise<void> {
+    await (await this.#mesh.jobs.enqueue(probe, undefined, { partition: ADMIN_PARTITION, priority: -1 })).result();
+  }
+
+  /** Stops the host, and starts another on the same log. */
+  async restart(instance: MeshOptions["instance"] = {}): Promise<void> {
+    await this.#stop();
+    this.#options = { ...this.#options, instance: { ...this.#options.instance, ...instance } };
+    this.#mesh = await openMesh(this.#options);
+  }
+
+  /** Its data goes with it. */
+  async close(): Promise<void> {
+    await this.#stop();
+    await removeScratch(this.#options);
+  }
+
+  /** A host grants running jobs a time of grace, which on this clock would never pass by itself. */
+  async #stop(): Promise<void> {
+    const closed = this.#mesh.close().then(() => true);
+    while (!(await Promise.race([closed, sleep(CLOSING_TICK_MS, false)]))) await this.clock.advance(CLOSING_TICK_MS);
+  }
+}

@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { open, rename, rm, stat } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.ts";
+import { ARCHIVE_START } from "../../../services/kernel/audit/archive.ts";
+import { exportLog, type Transfer } from "../../../services/kernel/audit/export.ts";
+import { checkLogIsWhole, importLog } from "../../../services/kernel/audit/import.ts";
+import type { Host } from "../../../services/kernel/host.ts";
+import type { EventLog } from "../../../services/kernel/ports/event-log.ts";
+
+/** A slip of the hand must not cost a file, least of all the log's own. */
+async function checkReplaceable(file: string): Promise<void> {
+  const found = await stat(file).catch((error) => (hasCode(error, "ENOENT") ? undefined : Promise.reject(error)));
+  if (!found) return;
+  const start = found.isFile() && (await text(createReadStream(file, { end: ARCHIVE_START.length - 1 })));
+  if (start === "" || start === ARCHIVE_START) return;
+  throw new HeddleError("InvalidArgument", `${file} exists, and is not an earlier export. Choose another name.`);
+}
+
+/** The file appears whole or not at all, and only its owner can read it. */
+export async function exportToFile(log: EventLog, file: string): Promise<Transfer> {
+  await checkLogIsWhole(log);
+  await checkReplaceable(file);
+  const partial = `${file}.${randomUUID().slice(0, 8)}.partial`;
+  const handle = await open(partial, "wx", 0o600).catch((error) => {
+    throw new HeddleError("InvalidArgument", `${file} cannot be written: ${messageOf(error)}`);
+  });
+  try {
+    const transfer = await exportLog(log, (lines) => handle.appendFile(lines));
+    await handle.sync();
+    await handle.close();
+    await rename(partial, file);
+    return transfer;
+  } finally {
+    await handle.close();
+    await rm(partial, { force: true });
+  }
+}
+
+async function* linesOf(file: string): AsyncGenerator<string> {
+  const input = createReadStream(file);
+  try {
+    yield* createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+  } finally {
+    input.destroy();
+  }
+}
+
+export async function importFromFile(host: Host, file: string): Promise<Transfer> {
+  const found = await stat(file).catch((error) => {
+    throw new HeddleError("InvalidArgument", `${file} cannot be read: ${messageOf(error)}`);
+  });
+  if (!found.isFile()) throw new HeddleError("InvalidArgument", `${file} must be a plain file: it is read twice.`);
+  return importLog(host, { name: file, lines: () => linesOf(file) });
+}

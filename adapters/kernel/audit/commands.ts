@@ -1,0 +1,166 @@
+import { resolve } from "node:path";
+import { Option } from "commander";
+import type { Change } from "../../../domain/kernel/audit/changes.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
+import type { ChangeEntry, HistoryEntry } from "../../../services/kernel/audit/audit.ts";
+import type { Transfer } from "../../../services/kernel/audit/export.ts";
+import type { Verification } from "../../../services/kernel/audit/verify.ts";
+import { paging, reading, writing } from "../../cli/answers.ts";
+import { wholeNumber } from "../../cli/arguments.ts";
+import { counted, oneLine, show, showEach } from "../../cli/format.ts";
+import type { Commands } from "../../cli/task.ts";
+
+function headline({ at, type, actor, onBehalfOf }: HistoryEntry): string {
+  return `${at}  ${type}  by ${onBehalfOf ? `${actor} for ${onBehalfOf}` : actor}`;
+}
+
+function describeChange({ at, before, after }: Change): string {
+  const [was, is] = [before, after].map((value) => JSON.stringify(value));
+  if (was && is) return `~ ${oneLine(at)}: ${was} → ${is}`;
+  return `${is ? "+" : "-"} ${oneLine(at)}: ${is ?? was}`;
+}
+
+function describeChanges(entry: ChangeEntry): string {
+  const { revision, changes, data } = entry;
+  const isPatch = "patch" in data || entry.type === "NodeCreated";
+  const details = [...(isPatch ? [] : [JSON.stringify(data)]), ...changes.map(describeChange)];
+  return [`${String(revision).padStart(4)}  ${headline(entry)}`, ...details].join("\n      ");
+}
+
+const describeEvent = (entry: HistoryEntry): string => `${headline(entry)}  ${entry.path}@${entry.revision}`;
+
+const describeVerification = ({ ok, events, digest, problems }: Verification): string =>
+  ok
+    ? `The history is intact: ${counted(events, "event")}.\nDigest: ${digest}`
+    : ["The history does not verify.", ...problems.map((problem) => `  ${problem}`)].join("\n");
+
+const describeTransfer =
+  (done: string) =>
+  ({ events, digest }: Transfer): string =>
+    `${done} ${counted(events, "event")}.\nDigest: ${digest}`;
+
+export const auditCommands: Commands = (program, perform) => {
+  program
+    .command("history")
+    .description("show a node's events and what each changed, oldest first")
+    .argument("<node>")
+    .action((node: string) =>
+      perform(
+        paging(
+          ({ mesh }, after) => mesh.audit.changes(node, { after, limit: PAGE_ITEMS_MAX }),
+          describeChanges,
+          "It has no events.",
+        ),
+      ),
+    );
+
+  program
+    .command("rebuild")
+    .description("drop the read models, and replay the log into them")
+    .action(() =>
+      perform({
+        access: "reads",
+        async run(session) {
+          await session.local().rebuild();
+          await show(session, { ok: true }, () => "The read models have been rebuilt from the log.");
+        },
+      }),
+    );
+
+  const audit = program.command("audit").description("question, check, export and import the history");
+  audit
+    .command("verify")
+    .description("check that no event has been changed, and print the log's digest")
+    .option("--digest <earlier>", "also check that the log still starts with what this digest covers")
+    .action(({ digest }: { digest?: string }) =>
+      perform({
+        access: "reads",
+        async run(session) {
+          const verification = await session.mesh.audit.verify(digest);
+          await show(session, verification, describeVerification);
+          return verification.ok;
+        },
+      }),
+    );
+
+  audit
+    .command("state")
+    .description("show a node as it was at a revision or a time")
+    .argument("<node>")
+    .addOption(new Option("--revision <n>", "after this event").argParser(wholeNumber).conflicts("time"))
+    .option("--time <iso>", "at this time, such as 2026-03-01T09:30:00Z")
+    .action((node: string, { revision, time }: { revision?: number; time?: string }) =>
+      perform({
+        access: "reads",
+        async run(session) {
+          const moment = revision === undefined ? time && { time } : { revision };
+          if (!moment) throw new HeddleError("InvalidArgument", "Say when, with --revision or --time.");
+          await show(session, await session.mesh.audit.stateAt(node, moment), (state) =>
+            state ? JSON.stringify(state, null, 2) : "It did not exist then.",
+          );
+        },
+      }),
+    );
+
+  audit
+    .command("why")
+    .description("show an event, its cause, and so on back to the request that began it")
+    .argument("<node>")
+    .option("--revision <n>", "the event to explain (default: the latest)", wholeNumber)
+    .action((node: string, { revision }: { revision?: number }) =>
+      perform({
+        access: "reads",
+        async run(session) {
+          let isWithheld = false;
+          const causes = everyItem(async (after) => {
+            const page = await session.mesh.audit.why(node, { revision, after });
+            isWithheld = page.isWithheld;
+            return page;
+          });
+          await showEach(session, causes, describeEvent, "It has no events.");
+          if (isWithheld) await session.terminal.complain("The chain goes on, to a node that you may not read.");
+        },
+      }),
+    );
+
+  audit
+    .command("actor")
+    .description("show all that a user or service did, or had done for them, oldest first")
+    .argument("<id>")
+    .action((id: string) =>
+      perform(
+        paging(
+          ({ mesh }, after) => mesh.audit.byActor(id, { after, limit: PAGE_ITEMS_MAX }),
+          describeEvent,
+          "They did nothing that you may read.",
+        ),
+      ),
+    );
+
+  audit
+    .command("export")
+    .description("write the whole log to a JSON Lines file")
+    .argument("<file>")
+    .action((file: string) =>
+      perform(
+        reading(
+          (session) => session.local().exportLog(resolve(session.workingFolder, file)),
+          describeTransfer("Exported"),
+        ),
+      ),
+    );
+
+  audit
+    .command("import")
+    .description("fill an empty log from an export")
+    .argument("<file>")
+    .action((file: string) =>
+      perform(
+        writing(
+          (session) => session.local().importLog(resolve(session.workingFolder, file)),
+          describeTransfer("Imported"),
+        ),
+      ),
+    );
+};

@@ -1,0 +1,100 @@
+// What every event log refuses, bounds or releases in the same way.
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import {
+  APPEND_BYTES_MAX,
+  type Batch,
+  type NewRecord,
+  NO_STREAM,
+  type Position,
+  type StoredRecord,
+  sizeOf,
+} from "../../services/kernel/ports/event-log.ts";
+
+const BATCH_RECORDS_MAX = 2_048;
+const BATCH_CHARACTERS_MAX = 4_000_000;
+
+/** The records that wait for a follower's next turn. Whoever fills it stops once it is full. */
+export class Backlog {
+  #records: StoredRecord[] = [];
+  #characters = 0;
+
+  get isEmpty(): boolean {
+    return this.#records.length === 0;
+  }
+
+  get isFull(): boolean {
+    return this.#records.length >= BATCH_RECORDS_MAX || this.#characters >= BATCH_CHARACTERS_MAX;
+  }
+
+  add(record: StoredRecord): void {
+    this.#records.push(record);
+    this.#characters += record.data.length + record.metadata.length;
+  }
+
+  take(): StoredRecord[] {
+    const records = this.#records;
+    this.#records = [];
+    this.#characters = 0;
+    return records;
+  }
+}
+
+/** Keeps a follower among the active ones until its loop is left, however that happens. */
+export async function* runFollower<Follower extends { batches(): AsyncIterable<Batch>; stop(): void }>(
+  follower: Follower,
+  active: Set<Follower>,
+): AsyncGenerator<Batch> {
+  active.add(follower);
+  try {
+    yield* follower.batches();
+  } finally {
+    follower.stop();
+    active.delete(follower);
+  }
+}
+
+function checkInteger(name: string, value: number, min: number): void {
+  if (Number.isSafeInteger(value) && value >= min) return;
+  throw new HeddleError("InvalidArgument", `${name} must be an integer of ${min} or more, not ${value}.`);
+}
+
+export function checkAppend(stream: string, expectedRevision: number, records: readonly NewRecord[]): void {
+  checkInteger("The expected revision", expectedRevision, NO_STREAM);
+  if (records.length === 0) throw new HeddleError("InvalidArgument", `An append to ${stream} holds no records.`);
+  let bytes = 0;
+  for (const record of records) bytes += sizeOf(record);
+  if (bytes <= APPEND_BYTES_MAX) return;
+  throw new HeddleError(
+    "TooLarge",
+    `An append to ${stream} holds ${bytes} bytes, and the limit is ${APPEND_BYTES_MAX}. Split it into several.`,
+  );
+}
+
+export function checkRead(from: number, limit: number): void {
+  checkInteger("The revision to read from", from, 0);
+  checkInteger("The number of records to read", limit, 0);
+}
+
+export function checkTruncate(stream: string, beforeRevision: number, last: StoredRecord | undefined): void {
+  checkInteger("The revision to truncate before", beforeRevision, 0);
+  if (beforeRevision <= (last?.revision ?? 0)) return;
+  throw new HeddleError(
+    "InvalidArgument",
+    `${stream} cannot be truncated before revision ${beforeRevision}, which it has not reached. Its last record stays.`,
+  );
+}
+
+export function checkPrefixes(prefixes: readonly string[]): void {
+  if (prefixes.length === 0) throw new HeddleError("InvalidArgument", "Following needs at least one stream prefix.");
+}
+
+/** Following from beyond the end would silently skip records until the log got there. */
+export function checkPosition(after: Position, end: Position): void {
+  if (after <= end) return;
+  throw new HeddleError(
+    "InvalidArgument",
+    `Position ${after} lies beyond the end of the event log (${end}), so it is from another log. Follow from the start.`,
+  );
+}
+
+export const closedError = (): HeddleError => new HeddleError("Closed", "The event log has been closed.");

@@ -1,0 +1,20 @@
+import { DatabaseSync } from "@photostructure/sqlite";
+import { messageOf } from "../../../domain/kernel/errors.ts";
+
+export type Lock = Readonly<{ release(): void }>;
+
+/**
+ * Gives nothing if another holds it. Node has no file locks of its own, so this borrows SQLite's, which the
+ * operating system releases however the process ends.
+ */
+export function tryLock(file: string): Lock | undefined {
+  const database = new DatabaseSync(file);
+  try {
+    database.exec("pragma journal_mode = memory; begin exclusive");
+    return { release: () => database.close() };
+  } catch (error) {
+    database.close();
+    if (messageOf(error).includes("database is locked")) return undefined;
+    throw error;
+  }
+}

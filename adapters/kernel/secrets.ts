@@ -1,0 +1,18 @@
+import { readFile } from "node:fs/promises";
+import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
+import { parseArgument } from "../../domain/kernel/parse-argument.ts";
+import { secretReference } from "../../domain/kernel/secret-reference.ts";
+
+/** Reads afresh each time, so that a rotated secret needs no restart. White space around it is dropped. */
+export async function readSecret(reference: string): Promise<string> {
+  parseArgument(secretReference, reference, "The credential");
+  const place = reference.slice(reference.indexOf(":") + 1);
+  const kept = reference.startsWith("env:")
+    ? process.env[place]
+    : await readFile(place, "utf8").catch((error) => {
+        throw new HeddleError("Unavailable", `Cannot read the secret ${reference}. ${messageOf(error)}`);
+      });
+  const secret = kept?.trim();
+  if (!secret) throw new HeddleError("Unavailable", `The secret ${reference} is not set on this host.`);
+  return secret;
+}

@@ -1,9 +1,0 @@
-import { HeddleError } from "../../domain/errors.ts";
-
-/** SQLSTATE classes and codes for corrupt or missing files, and for tables or schemas that have vanished. */
-const DAMAGE = /^(XX|58P01|42P01|3F000)/;
-
-export const databaseError = (message: string, sqlState: string | undefined): HeddleError =>
-  DAMAGE.test(sqlState ?? "")
-    ? new HeddleError("Damaged", `The read models are damaged: ${message}`)
-    : new HeddleError("Unavailable", `The read models' database failed: ${message}`);

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { isStorableText } from "../../kernel/json.ts";
+import { wordsOf } from "../document/words.ts";
+
+const text = z.string().min(1).max(1_000).refine(isStorableText, "It holds NUL or broken Unicode");
+
+const period = z.union([z.iso.date(), z.string().regex(/^\d{4}(?:-(?:0[1-9]|1[0-2]))?$/)], {
+  error: "Give a day, month or year, such as 2027-03-31, 2027-03 or 2027",
+});
+
+export const filtersSchema = z
+  .object({
+    /** Some or all of the words of a name, in any order. */
+    person: text.refine((name) => wordsOf(name).length > 0, "A name has a letter in it"),
+    /** With `person`, that person has this role. Alone, someone has it. */
+    role: text,
+    messageType: text,
+    /** The document's date is in this day, month or year, or later. */
+    since: period,
+    /** The document's date is in this day, month or year, or earlier. */
+    until: period,
+    /** The start of a file's path, or a glob. What such a file contains matches too. */
+    path: text,
+  })
+  .partial();
+
+/** A document must pass all that are given. */
+export type DocumentFilters = Readonly<z.infer<typeof filtersSchema>>;
+
+const WILDCARDS: Readonly<Record<string, string>> = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+
+/** A regular expression for the paths that a filter takes. A glob without a slash is for names, in any folder. */
+export function pathPattern(filter: string): string {
+  const path = filter.replace(/^\.\//, "").normalize();
+  const pattern = path.replace(/\*\*\/?|[*?.+^$|\\(){}[\]]/g, (special) => WILDCARDS[special] ?? `\\${special}`);
+  if (!/[*?]/.test(path)) return `^${pattern}`;
+  return path.includes("/") ? `^${pattern}$` : `(^|/)${pattern}$`;
+}

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { type Decider, emit, nothing } from "../../kernel/decider.ts";
+import { isStorableText } from "../../kernel/json.ts";
+import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
+import { LABEL_SETS, type LabelSet, type Taxonomy } from "../labelling/taxonomy.ts";
+
+const text = z.string().trim().min(1).max(4_000).refine(isStorableText, "It holds NUL or broken Unicode.");
+
+export const definitionSchema = z.strictObject({ description: text, examples: z.array(text).min(1).max(50) });
+export type Definition = z.output<typeof definitionSchema>;
+
+/** A partition's own word on a role, message type or address kind. Where it has none, the pack's holds. */
+export type Term = Readonly<{ set: LabelSet; name: string }> & (Definition | Readonly<{ removed: true }>);
+
+export type TermEvent = ({ type: "TermDefined" | "TermRemoved" } & Term) | { type: "TermReset" };
+
+export const taxonomyPath = (partition: string): string => `${partition}/_Taxonomy`;
+
+export const termPath = (partition: string, set: LabelSet, name: string): string =>
+  `${taxonomyPath(partition)}/${set}/${name}`;
+
+function evolve(_: Term | null, event: TermEvent): Term | null {
+  if (event.type === "TermReset") return null;
+  const { type, ...term } = event;
+  return term;
+}
+
+/** Its command is the term as it shall be, or null for the pack's. */
+const termKind = (
+  set: LabelSet,
+  nodeType: string,
+): Decider<Term, Term | null, TermEvent> & NodeKind<Term, TermEvent> => ({
+  category: "term",
+  ...builtIn({ nodeType, paths: new RegExp(`^[^/]+/_Taxonomy/${set}/[^/]+$`), evolveListed: evolve }),
+  evolve,
+  decide(term, wanted) {
+    if (JSON.stringify(term) === JSON.stringify(wanted)) return nothing;
+    if (!wanted) return emit({ type: "TermReset" });
+    return emit({ type: "removed" in wanted ? "TermRemoved" : "TermDefined", ...wanted });
+  },
+});
+
+export const termKinds = {
+  roles: termKind("roles", "PersonRole"),
+  messageTypes: termKind("messageTypes", "MessageType"),
+  addressKinds: termKind("addressKinds", "AddressKind"),
+};
+
+/** The pack's taxonomy as a partition has changed it. */
+export function withTerms(ofPack: Taxonomy, terms: readonly Term[]): Taxonomy {
+  // The pack's heads are the start for every set, whatever the pack itself replaced.
+  const whole: Taxonomy = { ...ofPack, replaces: [] };
+  for (const set of LABEL_SETS) {
+    const labels = new Map(Object.entries(ofPack[set]));
+    for (const term of terms.filter((one) => one.set === set)) {
+      if ("removed" in term) labels.delete(term.name);
+      else labels.set(term.name, { description: term.description, examples: term.examples });
+    }
+    // Removals made at once, or for another pack, must not leave a head with nothing to say.
+    if (labels.size > 0) whole[set] = Object.fromEntries(labels);
+  }
+  return whole;
+}

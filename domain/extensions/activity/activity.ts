@@ -1,0 +1,134 @@
+import { type Decision, emit, notFound, nothing, refuse } from "../../kernel/decider.ts";
+import type { Failure } from "../../kernel/job/job.ts";
+import type { Json } from "../../kernel/json.ts";
+import { deletable } from "../../kernel/node/deletable.ts";
+import { builtIn } from "../../kernel/node/node.ts";
+import { onTransition, type Reaction } from "../../kernel/process-manager.ts";
+import { creatorOf, type RunCommand } from "../../kernel/run.ts";
+
+/** From best to worst. */
+const OUTCOMES = ["Succeeded", "Warning", "Failed"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+export type ActivityStatus = "Running" | "Cancelled" | Outcome;
+export type RequestedStatus = "Running" | "Cancelled";
+
+const IMPLIED = { info: "Succeeded", warning: "Warning", error: "Failed" } as const;
+export type Level = keyof typeof IMPLIED;
+export type LogMessage = Readonly<{ level: Level; text: string; atMs: number }>;
+
+/** The node's history has them all. */
+const MESSAGES_KEPT = 200;
+
+type Listed = Readonly<{
+  activityType: string;
+  status: ActivityStatus;
+  requestedStatus?: "Cancelled" | undefined;
+  /** Rises with each start, from 1 unless an activity has been deleted at its path. */
+  run: number;
+}>;
+
+export type Activity = Listed &
+  Readonly<{
+    input: Json | undefined;
+    /** The latest of this run. */
+    messages: readonly LogMessage[];
+    /** What this run's log amounts to. */
+    logged: Outcome;
+    result?: Json | undefined;
+    failure?: Failure | undefined;
+  }>;
+
+type End = Readonly<{ status: "Cancelled" | Outcome; result?: Json | undefined; failure?: Failure | undefined }>;
+
+export type ActivityCommand =
+  | { type: "Start"; activityType: string; input: Json | undefined }
+  | { type: "Request"; status: RequestedStatus }
+  | { type: "Log"; run: number; level: Level; text: string }
+  | { type: "End"; run: number; end: End };
+
+export type ActivityEvent =
+  | { type: "ActivityStarted"; activityType: string; run: number; input: Json | undefined }
+  | { type: "ActivityCancelRequested"; activityType: string; run: number }
+  | { type: "ActivityLogged"; message: LogMessage }
+  | ({ type: "ActivityEnded" } & End);
+
+export const activityPath = (owner: string, id: string): string => `${owner}/_Activity/${id}`;
+
+const worse = (a: Outcome, b: Outcome): Outcome => (OUTCOMES.indexOf(a) < OUTCOMES.indexOf(b) ? b : a);
+
+function evolveListed(listed: Listed | null, event: ActivityEvent): Listed | null {
+  if (event.type === "ActivityStarted") return { activityType: event.activityType, status: "Running", run: event.run };
+  if (!listed || event.type === "ActivityLogged") return listed;
+  if (event.type === "ActivityCancelRequested") return { ...listed, requestedStatus: "Cancelled" };
+  return { ...listed, status: event.status, requestedStatus: undefined };
+}
+
+function evolve(state: Activity | null, event: ActivityEvent): Activity | null {
+  const listed = evolveListed(state, event);
+  if (event.type === "ActivityStarted") {
+    return listed && { ...listed, input: event.input, messages: [], logged: "Succeeded" };
+  }
+  if (!state) return null;
+  if (event.type === "ActivityEnded") return { ...state, ...listed, result: event.result, failure: event.failure };
+  if (event.type === "ActivityCancelRequested") return { ...state, ...listed };
+  const messages = [...state.messages.slice(1 - MESSAGES_KEPT), event.message];
+  return { ...state, messages, logged: worse(state.logged, IMPLIED[event.message.level]) };
+}
+
+function request(state: Activity, status: RequestedStatus, path: string): Decision<ActivityEvent> {
+  const { activityType, run, input } = state;
+  if (state.status !== "Running") {
+    return status === "Running" ? emit({ type: "ActivityStarted", activityType, run: run + 1, input }) : nothing;
+  }
+  if (!state.requestedStatus) {
+    return status === "Cancelled" ? emit({ type: "ActivityCancelRequested", activityType, run }) : nothing;
+  }
+  return status === "Running" ? refuse("Conflict", `${path} is being cancelled. Start it once it has been.`) : nothing;
+}
+
+export const activity = deletable<Activity, ActivityCommand, ActivityEvent>({
+  category: "activity",
+  ...builtIn({ nodeType: "Activity", paths: /.\/_Activity\/[^/]+$/, evolveListed }),
+  evolve,
+
+  decide(state, command, { path, revision, nowMs }) {
+    if (command.type === "Start") {
+      const { activityType, input } = command;
+      if (!state) return emit({ type: "ActivityStarted", activityType, run: revision + 2, input });
+      if (state.activityType === activityType) return nothing;
+      return refuse("NodeAlreadyExists", `${path} is taken by an activity of type ${state.activityType}.`);
+    }
+    if (command.type === "Request") return state ? request(state, command.status, path) : notFound(path);
+    if (command.run !== state?.run || state.status !== "Running") return nothing;
+    if (command.type === "Log") {
+      return emit({ type: "ActivityLogged", message: { level: command.level, text: command.text, atMs: nowMs } });
+    }
+    const { status } = command.end;
+    return emit({
+      ...command.end,
+      type: "ActivityEnded",
+      status: status === "Cancelled" ? status : worse(status, state.logged),
+    });
+  },
+});
+
+export const onActivityRequest = (activityType: string): Reaction<RunCommand> => ({
+  ...onTransition(
+    activity,
+    ["ActivityStarted", "ActivityCancelRequested"],
+    ({ path, event, created }): RunCommand[] => {
+      const { run } = event;
+      if (event.activityType !== activityType) return [];
+      if (event.type === "ActivityStarted") return [{ type: "Enqueue", path, run, as: creatorOf(created) }];
+      return [{ type: "Cancel", path, run }];
+    },
+  ),
+  mentions: `"activityType":${JSON.stringify(activityType)}`,
+});
+
+export const onActivityDeleted = (activityType: string): Reaction<RunCommand> =>
+  onTransition(activity, ["NodeDeleted"], ({ path, before }): RunCommand[] =>
+    before?.activityType === activityType && before.status === "Running"
+      ? [{ type: "Cancel", path, run: before.run }]
+      : [],
+  );

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { defineNodeType } from "../../kernel/node/node-type.ts";
+
+const name = z.string().min(1);
+
+/** An action or a check, by its name in the vocabulary. Its other keys are its arguments. */
+const call = z
+  .union([z.object({ do: name }).catchall(z.json()), z.object({ expect: name }).catchall(z.json())], {
+    error: 'Name an action with "do", or a check with "expect"',
+  })
+  .refine((one) => !("do" in one && "expect" in one), 'Give "do" and "expect" a call each');
+
+const step = z.strictObject({
+  id: name,
+  title: name,
+  /** The ids of earlier steps, without which this one is blocked. */
+  needs: z.array(name).default([]),
+  /** What is missing if this step is red. */
+  missing: name,
+  script: z.array(call).min(1),
+});
+
+export const scenarioSchema = z
+  .strictObject({
+    name,
+    /** A file whose default export has the job types and the rest, as for `--module`. Null keeps that one out. */
+    module: name.nullish(),
+    /** The pack whose corpus it ingests, unless `--pack` names another. */
+    pack: name.optional(),
+    /** Where no pack is named, it is played once for each that ships with Heddle. */
+    forEachPack: z.boolean().optional(),
+    /** What the instance that plays it must have. */
+    requires: z
+      .strictObject({
+        architecture: name.exactOptional(),
+        platform: name.exactOptional(),
+        modules: z.record(name, name).exactOptional(),
+      })
+      .default({}),
+    /** How long a check may take to come true, in real time. */
+    patienceMs: z.number().min(0).default(20_000),
+    /** In a replay, each step of a job gives this result, or throws this, in place of running. */
+    recorded: z
+      .array(z.strictObject({ job: name, name: z.string(), result: z.json().optional(), thrown: z.json().optional() }))
+      .optional(),
+    steps: z.array(step).min(1),
+  })
+  .superRefine(({ steps }, context) => {
+    const earlier = new Set<string>();
+    for (const { id, needs } of steps) {
+      if (earlier.has(id)) context.addIssue(`Two steps have the id ${id}`);
+      for (const need of needs)
+        if (!earlier.has(need)) context.addIssue(`${id} needs ${need}, which is no earlier step`);
+      earlier.add(id);
+    }
+  });
+
+export type Scenario = z.output<typeof scenarioSchema>;
+export type ScenarioInput = z.input<typeof scenarioSchema>;
+export type ScenarioStep = z.output<typeof step>;
+export type Call = z.output<typeof call>;
+
+const row = z.object({
+  step: name,
+  title: name,
+  status: z.enum(["passed", "failed", "blocked"]),
+  /** Of a failed step: what its scenario says is missing, and what was seen. */
+  missing: z.string().optional(),
+  reason: z.string().optional(),
+  /** Of a blocked step: the failed steps at the root of it. */
+  blockedBy: z.array(name).optional(),
+});
+
+export type Row = z.output<typeof row>;
+
+export const SpecRun = defineNodeType("SpecRun", z.object({ scenario: name, job: name, rows: z.array(row) }));

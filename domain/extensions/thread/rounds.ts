@@ -1,0 +1,25 @@
+import { onTransition, type Reaction } from "../../kernel/process-manager.ts";
+import { creatorOf, type RunCommand } from "../../kernel/run.ts";
+import { thread } from "./decider.ts";
+import { isInRound } from "./thread.ts";
+
+export type RoundCommand = RunCommand | Readonly<{ type: "CancelThread"; path: string }>;
+
+const EVENTS = ["RoundClaimed", "RoundCancelRequested", "RoundEnded"] as const;
+
+/** Gives each round its job. A round that is cut short takes down the threads that it delegated to. */
+export const onRound = (responder: string): Reaction<RoundCommand> => ({
+  ...onTransition(thread, EVENTS, ({ path, event, after, created }): readonly RoundCommand[] => {
+    if (event.responder !== responder) return [];
+    if (event.type === "RoundClaimed") return [{ type: "Enqueue", path, run: event.round, as: creatorOf(created) }];
+    if (event.type === "RoundCancelRequested") return [{ type: "Cancel", path, run: event.round }];
+    if (event.status === "complete") return [];
+    return after?.delegates.map((delegate) => ({ type: "CancelThread", path: delegate })) ?? [];
+  }),
+  mentions: `"responder":${JSON.stringify(responder)}`,
+});
+
+export const onThreadDeleted = (responder: string): Reaction<RoundCommand> =>
+  onTransition(thread, ["NodeDeleted"], ({ path, before }): readonly RoundCommand[] =>
+    before?.responder === responder && isInRound(before) ? [{ type: "Cancel", path, run: before.round }] : [],
+  );

@@ -1,0 +1,74 @@
+import { DISCOVERY_JOB } from "../../documents/document/references.ts";
+import { ReadSet, type Reads, readsOf } from "../../kernel/access/reads.ts";
+import { isService, OWNER_ID, SYSTEM_ID } from "../../kernel/access/subjects.ts";
+import type { Origin, Recorded } from "../../kernel/envelope.ts";
+import { UNBLOCK } from "../../kernel/job/blocker.ts";
+import { job } from "../../kernel/job/decider.ts";
+import { onEvent, onTransition, type ProcessManager } from "../../kernel/process-manager.ts";
+import { correlation } from "../correlation/decider.ts";
+import type { FlagCommand, Notice } from "./flag.ts";
+
+/** A child that has failed, and all that its message may quote. */
+export type FailedChild = Readonly<{ type: "Hold"; person: string; child: string; message: string; reads: Reads }>;
+
+export type Flagging = (Exclude<FlagCommand, { type: "Hold" }> | FailedChild) & Readonly<{ subject: string }>;
+
+/** The flag is shown to the parent's readers, so it quotes the failure only if the child has read nothing more. */
+export function noticeOf({ person, child, message, reads }: FailedChild, parentsReads: Reads): Notice {
+  const why = new ReadSet(reads).beyond(parentsReads).length === 0 ? `: ${message}` : ". That job says why.";
+  return { person, trouble: "unheard", message: `It did not wait for ${child}, which failed${why}` };
+}
+
+/** The person who answers for some work. Where a service began it by itself, that is whoever runs the host. */
+export function personBehind({ actor, onBehalfOf = actor }: Origin): string {
+  return onBehalfOf === SYSTEM_ID || isService(onBehalfOf) ? OWNER_ID : onBehalfOf;
+}
+
+const raise = ({ path, revision }: Recorded, notice: Notice): Flagging[] => [
+  { type: "Raise", subject: path, notice, asOf: revision },
+];
+
+const clear = ({ path, revision }: Recorded): Flagging[] => [{ type: "Clear", subject: path, asOf: revision }];
+
+/**
+ * Tells the launcher of a job that cannot go on by itself, and takes the notice back when it does go on. A child's
+ * failure is its parent's to deal with, so a fan-out raises one flag at most.
+ */
+export const retryThenFlag: ProcessManager<Flagging> = {
+  name: "retry-then-flag",
+  reactions: [
+    onTransition(job, ["JobFailed", "JobBlocked"], (transition): Flagging[] => {
+      const { type, failure } = transition.event;
+      // Routing takes that one over, and says on the job what it lacks.
+      if (type === "JobBlocked" && failure.blocker.kind === "platform-version") return [];
+      const person = personBehind(transition.created);
+      const parent = transition.after?.parent;
+      // Ingestion publishes a reader's failure on its document, but has no node on which to publish a search's.
+      if (type === "JobFailed" && parent !== undefined && transition.after?.jobType !== DISCOVERY_JOB) {
+        const child = transition.path;
+        const reads = readsOf(child, transition.after ?? {});
+        return [{ type: "Hold", subject: parent, person, child, message: failure.message, reads }];
+      }
+      return raise(transition, {
+        person,
+        trouble: type === "JobFailed" ? "failed" : "blocked",
+        message: failure.message,
+      });
+    }),
+    {
+      ...onEvent(job, ["JobSucceeded"], ({ path, revision, event }): Flagging[] =>
+        event.leftChildren ? [{ type: "RaiseHeld", subject: path, asOf: revision }] : [],
+      ),
+      mentions: `"leftChildren":true`,
+    },
+    onEvent(job, ["JobRetried", "JobCancelled"], clear),
+    {
+      ...onEvent(job, ["JobWaitEnded"], (recorded) => (recorded.event.name.startsWith(UNBLOCK) ? clear(recorded) : [])),
+      mentions: UNBLOCK,
+    },
+    onEvent(correlation, ["ArtifactAbandoned"], (recorded) =>
+      raise(recorded, { person: recorded.event.party, trouble: "unheard", message: recorded.event.reason }),
+    ),
+    onEvent(correlation, ["ArtifactOwned", "OwnerResumed", "OwnerSucceeded"], clear),
+  ],
+};

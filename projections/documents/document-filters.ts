@@ -1,0 +1,58 @@
+import { wordsOf } from "../../domain/documents/document/words.ts";
+import { type DocumentFilters, pathPattern } from "../../domain/documents/search/filters.ts";
+import { type Bind, folded } from "../kernel/query-fields.ts";
+import { endOf } from "../kernel/sql.ts";
+import type { Seeing } from "./sight.ts";
+
+/** SQL for whether a folded word is part of the name of a person in a document. */
+export const namesPerson = (document: string, word: string): string =>
+  `exists (select from heddle.persons where persons.document = ${document} and ${word} = any (persons.words) offset 0)`;
+
+/** SQL for a document's `DocumentDate`. */
+export const dateOf = (document: string): string =>
+  `(select jsonb_build_object('day', day, 'source', source) from heddle.dates where dates.document = ${document})`;
+
+function labelled({ person, role, messageType }: DocumentFilters, bind: Bind): readonly string[] {
+  const is = (label: string, value: string) => `${folded(label)} = ${folded(`${bind(value)}::text`)}`;
+  // Scripts without spaces are a word for each character, which are sought in a row.
+  const called = (name: string) => {
+    const words = wordsOf(name).map(({ word }) => word);
+    return `(words @> string_to_array(${bind(words.join(" "))}, ' ') or words @> array[${bind(words.join(""))}::text])`;
+  };
+  const ofPerson = [...(person ? [called(person)] : []), ...(role ? [is("role", role)] : [])];
+  return [
+    ...(ofPerson.length > 0 ? [`select document from heddle.persons where ${ofPerson.join(" and ")}`] : []),
+    ...(messageType ? [`select document from heddle.labels where ${is("message_type", messageType)}`] : []),
+  ];
+}
+
+function dated({ since, until }: DocumentFilters, bind: Bind): readonly string[] {
+  if (!since && !until) return [];
+  return [`select document from heddle.dates where day between ${bind(since ?? "")} and ${bind(endOf(until ?? ""))}`];
+}
+
+/** Normalising is slow, and leaves ASCII as it is. */
+const normalized = (text: string): string =>
+  `(case octet_length(${text}) when length(${text}) then ${text} else normalize(${text}) end)`;
+
+/** What a holder contains, and under which names, is its content: one that the caller cannot read leads nowhere. */
+function placed({ path }: DocumentFilters, bind: Bind, sees: Seeing): readonly string[] {
+  if (!path) return [];
+  const pattern = bind(pathPattern(path));
+  const byName = /[*?]/.test(path) && !path.includes("/");
+  // Most files fail this test, which is several times cheaper than the pattern. ASCII is the same in any normal form.
+  const start = bind(byName ? "" : (/^[\w /-]*/.exec(path.normalize())?.[0] ?? ""));
+  return [
+    `with recursive placed (document) as (
+       select document from heddle.files where starts_with(file, ${start}) and ${normalized("file")} ~ ${pattern} and ${sees.file("files")}
+       union select child from heddle.attachments where ${byName} and ${normalized("name")} ~ ${pattern} and ${sees.attachment("attachments")}
+       union select child from heddle.attachments, placed where parent = placed.document and ${sees.attachment("attachments")})
+     table placed`,
+  ];
+}
+
+/** SQL for the documents that pass the filters, if any is given. */
+export function passing(filters: DocumentFilters, bind: Bind, sees: Seeing): string | undefined {
+  const sets = [...labelled(filters, bind), ...dated(filters, bind), ...placed(filters, bind, sees)];
+  return sets.length === 0 ? undefined : sets.map((set) => `(${set})`).join(" intersect ");
+}

@@ -1,0 +1,186 @@
+import type { DocumentDate } from "../../domain/documents/document/dates.ts";
+import type { ListedDocument, Tools } from "../../domain/documents/document/document.ts";
+import type { Labels } from "../../domain/documents/document/labels.ts";
+import { stemOf } from "../../domain/documents/document/references.ts";
+import type { Source } from "../../domain/documents/document/state.ts";
+import type { DocumentFilters } from "../../domain/documents/search/filters.ts";
+import { documentAt, PLACES } from "../../domain/kernel/access/places.ts";
+import { isOfType } from "../kernel/nodes.ts";
+import type { Window } from "../kernel/page.ts";
+import { bindings, endOf, json, opaque, type Sql, statement } from "../kernel/sql.ts";
+import { dateOf, passing } from "./document-filters.ts";
+import { isPresent, markOf } from "./places.ts";
+import { readsContent, type Seeing, type Sight, seeing } from "./sight.ts";
+
+/** A document that another contains. */
+export type Containment = Readonly<{ name: string; document: string }>;
+
+export type Whereabouts = Readonly<{
+  /** The files of the container that have its bytes. */
+  files: readonly string[];
+  /** The present documents that contain it, with their own files and its name there. */
+  parents: readonly (Containment & Readonly<{ files: readonly string[] }>)[];
+  /** What a job has read once it is told all this. Only a job is given it. */
+  reads: readonly string[] | null;
+}>;
+
+/** `isRecorded` for a job, which keeps a record of what it reads. */
+export type Reader = Readonly<{ sight: Sight; isRecorded: boolean }>;
+
+export type DocumentRow = Whereabouts &
+  Readonly<{
+    path: string;
+    state: ListedDocument;
+    labels: Labels | null;
+    date: DocumentDate;
+    children: readonly Containment[];
+    /** Like `reads`, for the children. */
+    childReads: readonly string[] | null;
+    /** Without its own id. */
+    citations: readonly Readonly<{ id: string; resolves: boolean }>[];
+  }>;
+
+export type FileRow = Readonly<{ file: string; document: string; stamp: string }>;
+
+/** SQL for what lies inside some documents, at any depth. It follows `with recursive`. */
+export const insideOf = (documents: string): string => `inside (path) as (
+  select child from heddle.attachments where parent = ${documents}
+  union select child from inside, lateral (select child from heddle.attachments where parent = inside.path offset 0) as held)`;
+
+/** SQL for the entries, in a job's record, of the places that the caller is told of among the rows that match. */
+const marksWhere = (condition: string, { named }: Seeing): string =>
+  `array(select stay.document || '${PLACES}/' || ${markOf("stay")} from heddle.places as stay
+     where ${condition} and ${opaque(["stay.standing = 'present'", named("stay")])})`;
+
+/** SQL for the columns of `Whereabouts`, of a document that is admitted. */
+export function whereaboutsOf(document: string, sees: Seeing, isRecorded: boolean): string {
+  const marks = marksWhere(`stay.document = ${document}`, sees);
+  return `to_jsonb(array(
+      select file from heddle.files where files.document = ${document} and ${sees.file("files")} order by file)) as files,
+    to_jsonb(array(
+      select jsonb_build_object('name', min(name), 'document', parent, 'files',
+        coalesce(jsonb_agg(file order by file) filter (where route !~ './'), '[]'))
+      from heddle.places as inside
+      where inside.document = ${document} and standing = 'present' and ${opaque(["route <> ''", sees.named("inside")])}
+      group by parent, substring(route from '[0-9]+$')::int order by parent, substring(route from '[0-9]+$')::int)) as parents,
+    ${isRecorded ? `to_jsonb(${marks})` : "null"} as reads`;
+}
+
+/** SQL for whether an id names a file or attachment in a collection. `which` narrows them down, as `named.document`. */
+const names = (id: string, collection: string, sees: Seeing, which = "true"): string => `exists (
+  select from (
+    select document from heddle.files where stem = ${id} and ${opaque([`collection = ${collection}`, sees.file("files")])}
+    union all
+    select child from heddle.attachments
+    where stem = ${id} and ${opaque([`starts_with(child, ${collection} || '/')`, sees.attachment("attachments")])}) as named
+  where ${which})`;
+
+/** The first documents in the order of their paths. An index serves `indexed`, and `others` are checked row by row. */
+const documentsWhere = (
+  sees: Seeing,
+  isRecorded: boolean,
+  indexed: string,
+  limit: string,
+  ...others: readonly string[]
+): string => `
+  select path, body->'content' as state, ${whereaboutsOf("nodes.path", sees, isRecorded)}, ${dateOf("nodes.path")} as date,
+    (select labels from heddle.labels where document = path),
+    to_jsonb(array(
+      select jsonb_build_object('name', name, 'document', child)
+      from heddle.attachments where parent = path and ${sees.attachment("attachments", "or gone")} order by place)) as children,
+    ${isRecorded ? `to_jsonb(${marksWhere("stay.parent = nodes.path", sees)})` : "null"} as "childReads",
+    to_jsonb(array(
+      select jsonb_build_object('id', id, 'resolves', ${names("cited.id", "cited.collection", sees)})
+      from heddle.citations as cited
+      where cited.document = path and not ${names("cited.id", "cited.collection", sees, opaque(["named.document = cited.document"]))}
+      order by place)) as citations
+  from heddle.nodes where ${indexed} and ${opaque(["node_type = 'Document'", ...others])}
+  order by path limit (select ${limit}::int)`;
+
+/** The documents whose paths start with the prefix, unless they are gone from their container, or erased. */
+export function listDocuments(
+  sql: Sql,
+  { sight, isRecorded }: Reader,
+  prefix: string,
+  filters: DocumentFilters,
+  { after, limit }: Window,
+) {
+  const { bind, values } = bindings(after, prefix, endOf(prefix), `${limit}`);
+  const sees = seeing(sight, bind);
+  const passed = passing(filters, bind, sees);
+  const isInRange = `path > greatest($1::text collate "C", $2) and path < $3`;
+  const text = documentsWhere(
+    sees,
+    isRecorded,
+    passed
+      ? `path = any (array(select * from (${passed}) as passed (path) where ${isInRange}))`
+      : `${isOfType("Document")} and ${isInRange}`,
+    "$4",
+    sees.present("nodes.path"),
+    "not body->'content' ? 'isErased'",
+  );
+  return sql.query<DocumentRow>({ text, values });
+}
+
+/** The first few documents that go by a name: their node's path, their SHA-256, or the path of a file. */
+export async function findDocuments(
+  sql: Sql,
+  reader: Reader & Readonly<{ erasing: Sight }>,
+  name: string,
+): Promise<readonly DocumentRow[]> {
+  function find(named: (sees: Seeing, bind: (value: string) => string) => string) {
+    const { bind, values } = bindings(name);
+    const sees = seeing(reader.sight, bind);
+    const isReadable = readsContent("nodes.path", sees, seeing(reader.erasing, bind));
+    return sql.query<DocumentRow>({
+      text: documentsWhere(sees, reader.isRecorded, named(sees, bind), "10", isReadable),
+      values,
+    });
+  }
+  const atNode = documentAt(name) === name ? await find(() => "path = $1") : [];
+  if (atNode.length > 0) return atNode;
+  return find(
+    (sees, bind) => `path = any (array(
+      select path from heddle.nodes where node_type = 'Document' and right(path, 64) = $1
+      union select document from heddle.files where stem = ${bind(stemOf(name))} and file = $1 and ${sees.file("files")}))`,
+  );
+}
+
+/** The present documents that are unindexed, or were made with other tools, each with a place to find it. */
+export const listOutdated = (
+  sql: Sql,
+  collection: string,
+  { pack, embeddingModel: model, referencePattern }: Tools,
+  { after, limit }: Window,
+) =>
+  sql.query<{ path: string; state: ListedDocument; source: Source }>(
+    statement(
+      `select path, body->'content' as state, coalesce(
+         (select jsonb_build_object('file', file, 'stamp', stamp) from heddle.files where document = path limit 1),
+         (select jsonb_build_object('parent', right(holder.parent, 64)) from heddle.attachments as holder
+          where holder.child = nodes.path and ${isPresent("holder.parent")} limit 1)) as source
+       from heddle.nodes
+       where node_type = 'Document' and path > greatest($1::text collate "C", $2) and path < $3
+         and not (body->'content' @> $4::jsonb and body#>>'{content,references,pattern}' is not distinct from $6)
+         and ${isPresent("nodes.path")}
+       order by path limit $5::int`,
+      after,
+      `${collection}/`,
+      endOf(`${collection}/`),
+      json({ status: "indexed", labels: { pack }, vectors: { model } }),
+      `${limit}`,
+      referencePattern ?? null,
+    ),
+  );
+
+/** What is known of the files after one path, up to and with another. */
+export const filesBetween = (sql: Sql, collection: string, after: string, last: string) =>
+  sql.query<FileRow>(
+    statement(
+      `select file, document, stamp from heddle.files
+       where collection = $1 and left(file, 400) between left($2, 400) and left($3, 400) and file > $2 and file <= $3`,
+      collection,
+      after,
+      last,
+    ),
+  );

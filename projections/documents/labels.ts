@@ -1,0 +1,69 @@
+import { readLabels } from "../../domain/documents/annotation/corrected-labels.ts";
+import { type Doubt, doubtsIn } from "../../domain/documents/annotation/doubts.ts";
+import { document } from "../../domain/documents/document/document.ts";
+import { foldedText } from "../../domain/documents/document/words.ts";
+import type { Window } from "../kernel/page.ts";
+import { changesTo, type Projection } from "../kernel/projection.ts";
+import { folded } from "../kernel/query-fields.ts";
+import { bindings, endOf, type Sql } from "../kernel/sql.ts";
+import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { dropRows, happened, insertRows } from "./documents.ts";
+import { seeing } from "./sight.ts";
+import { indexOn } from "./terms.ts";
+
+const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"] as const;
+
+const NAME_WORD = /[\p{L}\p{N}\p{M}]{1,100}/gu;
+
+/** Folded. In a script without spaces, all the characters that stand together are one. */
+const wordsOfName = (name: string): readonly string[] =>
+  (name.match(NAME_WORD) ?? []).map((word) => foldedText(word).replaceAll(" ", ""));
+
+/** Sorts the most useful first, and serves as the cursor of a page. */
+const rankOf = (document: string, { usefulness }: Doubt, place: number): string =>
+  `${(1 - usefulness).toFixed(3)} ${place} ${document}`;
+
+/** Each document's labels with its corrections applied, and those of which the model is unsure. */
+export const labels: Projection = {
+  tables: [
+    `create table heddle.labels (document text collate "C" primary key, message_type text, labels jsonb not null)`,
+    `create index on heddle.labels (${folded("message_type")})`,
+    `create table heddle.persons (document text collate "C" not null, role text not null, words text[] collate "C" not null)`,
+    "create index on heddle.persons (document)",
+    `create index on heddle.persons ${indexOn("words")}`,
+    `create table heddle.doubts (rank text collate "C" primary key, document text collate "C" not null, doubt jsonb not null)`,
+    "create index on heddle.doubts (document)",
+  ],
+
+  async project(all, readContent) {
+    const changes = changesTo(document, all).filter((change) => CHANGES.some((type) => happened(change, type)));
+    const read = changes.map(async ({ path, body }) => {
+      const found = body && (await readLabels(path, body.content, readContent));
+      return found ? [{ document: path, message_type: found.labels.messageType?.name, labels: found.labels }] : [];
+    });
+    const rows = (await Promise.all(read)).flat();
+    const doubts = rows.flatMap(({ document, labels }) =>
+      doubtsIn(labels).map((doubt, place) => ({ rank: rankOf(document, doubt, place), document, doubt })),
+    );
+    const persons = rows.flatMap(({ document, labels }) =>
+      labels.persons.map(({ name, role }) => ({ document, role, words: wordsOfName(name) })),
+    );
+    return [
+      ...dropRows(changes, "heddle.persons", "document", ...CHANGES),
+      ...insertRows("heddle.persons", persons),
+      ...dropRows(changes, "heddle.labels", "document", ...CHANGES),
+      ...insertRows("heddle.labels", rows),
+      ...dropRows(changes, "heddle.doubts", "document", ...CHANGES),
+      ...insertRows("heddle.doubts", doubts),
+    ];
+  },
+};
+
+/** The doubts in present documents whose paths start with the prefix. `path` is the rank. */
+export function listDoubts(sql: Sql, { sight, isRecorded }: Reader, prefix: string, { after, limit }: Window) {
+  const { bind, values } = bindings(after, prefix, endOf(prefix), `${limit}`);
+  const sees = seeing(sight, bind);
+  const text = `select rank as path, document, doubt, ${whereaboutsOf("doubts.document", sees, isRecorded)} from heddle.doubts
+    where rank > $1 and document > $2 and document < $3 and ${sees.present("doubts.document")} order by rank limit $4::int`;
+  return sql.query<Whereabouts & { path: string; document: string; doubt: Doubt }>({ text, values });
+}

@@ -1,0 +1,79 @@
+import type { Stay } from "../../domain/documents/access/stays.ts";
+import type { SourceName } from "../../domain/documents/document/state.ts";
+import { bindings, json, type Sql, statement } from "../kernel/sql.ts";
+import { insideOf } from "./document-queries.ts";
+import { hasStay, idOfStay, indexed, isInside, keyOf, liesAt } from "./places.ts";
+import { readsContent, type Sight, seeing } from "./sight.ts";
+
+/** It changes whenever a place does. */
+export async function placesVersion(sql: Sql): Promise<string> {
+  const [row] = await sql.query<{ version: string }>(
+    statement("select position::text as version from heddle.places_version"),
+  );
+  return row?.version ?? "-1";
+}
+
+export type StayRow = Stay & Readonly<{ id: string }>;
+
+/**
+ * The stays on which rules at these documents' nodes may bear: their own, those of later versions, and all inside them.
+ * A file or folder may also have the very name of such a node.
+ */
+export async function staysRuledBy(sql: Sql, documents: readonly string[]): Promise<readonly StayRow[]> {
+  const rows = await sql.query<Omit<StayRow, "since" | "until"> & { since: string; until: string | null }>(
+    statement(
+      `with nodes as (select json_array_elements_text($1::json) collate "C" as node),
+         heirs as (
+           select later.since, later.route from heddle.places as own, lateral (
+             select since, route from heddle.places as other
+             where ${liesAt("other", "own.place")} and (other.since >= own.since) is true offset 0) as later
+           where own.document = any (array(table nodes))
+           union
+           select since, route from nodes, lateral (
+             select since, route from heddle.places
+             where ${indexed("place")} between ${indexed("node")} and ${indexed("node || '0'")} offset 0) as namesakes)
+       select distinct on (id) ${idOfStay("stay")} as id, ${keyOf("stay")} as key, document, file, holders,
+         stay.since::text, until::text, standing
+       from heirs, lateral (
+         select * from heddle.places as inside where ${isInside("inside", "heirs")} offset 0) as stay`,
+      json(documents),
+    ),
+  );
+  return rows.map(({ since, until, ...row }) => ({
+    ...row,
+    since: BigInt(since),
+    until: until === null ? undefined : BigInt(until),
+  }));
+}
+
+async function ask(sql: Sql, path: string, question: (path: string, bind: (value: string) => string) => string) {
+  const { bind, values } = bindings(path);
+  const text = `select ${question("asked.path", bind)} as answer from (select $1::text collate "C" as path) as asked`;
+  return (await sql.query<{ answer: boolean }>({ text, values }))[0]?.answer === true;
+}
+
+export const isInSight = (sql: Sql, sight: Sight, path: string): Promise<boolean> =>
+  ask(sql, path, (asked, bind) => seeing(sight, bind).node(asked));
+
+export const isContentInSight = (sql: Sql, reading: Sight, erasing: Sight, path: string): Promise<boolean> =>
+  ask(sql, path, (asked, bind) => readsContent(asked, seeing(reading, bind), seeing(erasing, bind)));
+
+/** Whether the caller sees that a document lies, or lay, in this file or inside this other document. */
+export const isSourceInSight = (sql: Sql, sight: Sight, document: string, source: SourceName): Promise<boolean> =>
+  ask(sql, document, (asked, bind) => {
+    const { stay, named } = seeing(sight, bind);
+    return "file" in source
+      ? hasStay(asked, `stay.route = '' and stay.file = ${bind(source.file)}`, stay("stay"))
+      : hasStay(asked, `right(stay.parent, 64) = ${bind(source.parent)}`, named("stay"));
+  });
+
+/**
+ * Whether the document has a present or last place at which the caller sees all that lies inside it. Not every copy of
+ * a holder has rows inside it, so each document in there is judged by itself too.
+ */
+export const isWholeInSight = (sql: Sql, sight: Sight, document: string): Promise<boolean> =>
+  ask(sql, document, (asked, bind) => {
+    const { node, hidesPartOf } = seeing(sight, bind);
+    return `${hasStay(asked, "stay.standing <> 'past'", `not ${hidesPartOf("stay")}`)} and not exists (
+      with recursive ${insideOf(asked)} select from inside where not ${node("inside.path")})`;
+  });

@@ -1,0 +1,57 @@
+import { ALWAYS_SHOWN, BLANKS } from "../../domain/kernel/job/withheld.ts";
+import { readsContent, type Sight, seeing } from "../documents/sight.ts";
+import type { Bind } from "./query-fields.ts";
+import { json } from "./sql.ts";
+
+// SQL for who is shown the content of a job, a question or an approval. `ReadRecords` says the same of a single node.
+
+export type Viewer = Readonly<{
+  actor: string;
+  sight: Sight;
+  /** Where they may both read and delete. */
+  erasing: Sight;
+  /** The scopes at which their reading stops. One that ends in a slash has holes anywhere inside it. */
+  holes: readonly string[];
+}>;
+
+const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
+
+const shownFields = (row: string) =>
+  `jsonb_build_object(${ALWAYS_SHOWN.map((field) => `'${field}', ${row}.body->'content'->'${field}'`).join(", ")})`;
+
+export function recordsFor({ actor, sight, erasing, holes }: Viewer, bind: Bind) {
+  const [reading, deleting] = [seeing(sight, bind), seeing(erasing, bind)];
+  // PostgreSQL refuses a parameter that the text does not name.
+  let bound: Readonly<{ actor: string; holes: string }> | undefined;
+
+  function isShown(row: string): string {
+    bound ??= { actor: `${bind(actor)}::text`, holes: `${bind(json(holes))}::json` };
+    return `(${row}.created_by = ${bound.actor} or ${row}.body->'reads' = '[]'
+      or ${row}.body->'content'->>'requester' = ${bound.actor}
+      or not exists (
+        select from jsonb_array_elements_text(
+          coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))) as record (entry)
+        where not (${readsContent("rtrim(record.entry, '/')", reading, deleting)}) or right(record.entry, 1) = '/' and exists (
+          select from json_array_elements_text(${bound.holes}) as hole
+          where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)))) is true`;
+  }
+
+  /** Of the job that a log or a flag belongs to. True of any other path. */
+  const isJobShown = (path: string): string =>
+    `not exists (select from heddle.nodes as guardian
+      where guardian.path = substring(${path} from '${JOBS_SATELLITE}') collate "C" and not (${isShown("guardian")}))`;
+
+  return {
+    reading,
+    isShown,
+    isJobShown,
+    /** Whether the viewer is told of a row at all. They are of any job. */
+    isListed: (row: string): string =>
+      `case when ${row}.node_type in ('Question', 'Approval') then ${isShown(row)}
+        when ${row}.node_type in ('Flag', 'JobLog', 'JobLogVectors') then ${isJobShown(`${row}.path`)} else true end`,
+    /** A row's body as the viewer is shown it. */
+    bodyOf: (row: string): string =>
+      `case when ${row}.node_type <> 'Job' or ${isShown(row)} then ${row}.body
+        else jsonb_build_object('nodeType', 'Job', 'reads', '[]'::jsonb, 'content', ${shownFields(row)} || '${json(BLANKS)}') end`,
+  };
+}

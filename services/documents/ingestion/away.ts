@@ -1,0 +1,40 @@
+import { factsOf } from "../../../domain/documents/binding/stamp.ts";
+import { document } from "../../../domain/documents/document/document.ts";
+import { namespaceOf } from "../../../domain/kernel/path.ts";
+import type { FileRow } from "../../../projections/documents/document-queries.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { ContainerReader, NearestFolder } from "../ports/storage.ts";
+
+/** Some file systems keep times in steps of two seconds. */
+const FILE_TIME_STEP_MS = 2_000;
+
+const UNMOUNTED =
+  "It is not the folder that held the files. Is its disk mounted? If they are gone for good, touch the folder.";
+
+/** A folder whose files are out of sight for now. `path` ends in a slash, or is empty for the container itself. */
+export type Away = Readonly<{ path: string; reason: string }>;
+
+/** Removing a file changes its folder. One that has not changed since before the file was there is a bare mount point. */
+async function hides({ streams }: Host, folder: Exclude<NearestFolder, { problem: string }>, file: FileRow) {
+  const facts = factsOf(file.stamp);
+  if (!facts || !(folder.isEmpty || (facts.isOnMount && !folder.isOnMount))) return false;
+  if (folder.mtimeNs < facts.ctimeNs) return true;
+  const { created } = await streams.read(document, file.document);
+  return created !== undefined && Number(folder.mtimeNs) / 1e6 < Date.parse(created.at) - FILE_TIME_STEP_MS;
+}
+
+/** The folders that explain why some of these known files were not found, although nobody has deleted them. */
+export async function foldersAway(host: Host, container: ContainerReader, missing: readonly FileRow[]) {
+  const nearest = new Map<string, NearestFolder | undefined>();
+  const away: Away[] = [];
+  for (const row of missing) {
+    if (away.some(({ path }) => row.file.startsWith(path))) continue;
+    const parent = namespaceOf(row.file);
+    if (!nearest.has(parent)) nearest.set(parent, await container.nearestFolder?.(parent));
+    const folder = nearest.get(parent);
+    if (!folder) continue;
+    if ("problem" in folder) away.push({ path: folder.path, reason: folder.problem });
+    else if (await hides(host, folder, row)) away.push({ path: folder.path, reason: UNMOUNTED });
+  }
+  return away;
+}

@@ -1,0 +1,89 @@
+import { document, type ListedDocument, needsWork } from "../../../domain/documents/document/document.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import type { Step } from "../../../domain/kernel/job/job.ts";
+import { idOf } from "../../../domain/kernel/path.ts";
+import { listOutdated } from "../../../projections/documents/document-queries.ts";
+import { presentSources } from "../../../projections/documents/source-queries.ts";
+import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../../projections/kernel/page.ts";
+import type { Host } from "../../kernel/host.ts";
+import { defineJob } from "../../kernel/jobs/definition.ts";
+import { FinalError } from "../../kernel/jobs/failures.ts";
+import { followKnownReferences } from "./discovery.ts";
+import { INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run, runInput } from "./run.ts";
+import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
+
+const PAGE_STEP = "page ";
+
+/** The pages that an ingest job has walked, from its steps. */
+export const walkedPages = (steps: readonly Step[]): readonly WalkedPage[] =>
+  steps.filter(({ name }) => name.startsWith(PAGE_STEP)).map(({ result }) => result as WalkedPage);
+
+async function* outdated(host: Host, { collection, tools, input }: Run) {
+  const rows = everyItem((after) =>
+    host.readModels.query((sql) =>
+      pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listOutdated(sql, collection, tools, window)),
+    ),
+  );
+  // Labels come after a document's attachments are claimed. Were it finished before that, no run would come back to them.
+  const isStored = ({ text, labels, picture, unread }: ListedDocument) =>
+    text ? text.children === 0 || labels : picture && unread?.extractor === tools.extractor;
+  for await (const row of rows)
+    if (needsWork(row.state, tools) && (!input.storedOnly || isStored(row.state))) yield row;
+}
+
+/** Claims what earlier runs left unfinished, or made with other tools. */
+async function claimOutdated(host: Host, run: Run): Promise<void> {
+  for await (const { path, state, source } of outdated(host, run)) {
+    const [nearest] = state.unread ? await host.readModels.query((sql) => presentSources(sql, path)) : [];
+    if ((nearest?.depth ?? 0) <= NESTING_MAX) await run.meet(idOf(path), source, 0);
+  }
+}
+
+/**
+ * A document whose job has used up its attempts says so itself, and is tried again by the next run. If the container
+ * or a model was out of reach, the fault is not the document's alone, and the run fails.
+ */
+async function publishFailures(host: Host, run: Run): Promise<void> {
+  let outOfReach: string | undefined;
+  for await (const { path, state } of outdated(host, run)) {
+    const { state: reader } = await host.streams.read(jobKind, state.job);
+    if (reader?.status !== "failed" && reader?.status !== "cancelled") continue;
+    const reason = reader.failure?.message ?? "Its job was cancelled.";
+    if (reader.failure?.code === "Unavailable") outOfReach = reason;
+    const progress = { type: "DocumentUnread", status: "failed", reason } as const;
+    await host.streams.execute(
+      document,
+      path,
+      { type: "Record", lease: { job: state.job, epoch: reader.epoch }, progress },
+      run.origin,
+    );
+  }
+  if (outOfReach !== undefined) throw new FinalError(outOfReach);
+}
+
+export const ingestJob = (host: Host) =>
+  defineJob("heddle.ingest")
+    .input(runInput)
+    .queue(INGEST_QUEUE)
+    .timeout(INGEST_TIMEOUT_MS)
+    .run(async (job, input) => {
+      const run = await Run.open(host, job, input);
+      await host.learning.trainFor(job, input.pack);
+      const walk = new Walk(host, run);
+      let after: string | null = input.storedOnly ? null : "";
+      for (let number = 0; after !== null; number++) {
+        const from: string = after;
+        const page: WalkedPage = await job.step(`${PAGE_STEP}${number}`, () => walk.page(from));
+        after = page.last;
+        // Back-pressure: the walk stays at most two pages ahead of the readers.
+        if (page.changed > 0 && after !== null) await job.awaitChildren(`room after ${number}`, PAGE_FILES);
+      }
+      await job.awaitChildren("files");
+      await job.step("catch up", async () => {
+        if (!input.storedOnly) await followKnownReferences(host, run);
+        await claimOutdated(host, run);
+      });
+      await job.awaitChildren("caught up");
+      await job.step("publish failures", () => publishFailures(host, run));
+      await host.learning.relabelFor(job, input.pack);
+    });

@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import {
+  bindingPath,
+  type IngestRun,
+  type StorageBinding,
+  storageBinding,
+} from "../../../domain/documents/binding/binding.ts";
+import { causeAt, following, type Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import { hasEnded, jobPath } from "../../../domain/kernel/job/job.ts";
+import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
+import type { Host } from "../../kernel/host.ts";
+import { defineJob } from "../../kernel/jobs/definition.ts";
+import { createContentTable, serviceFor } from "./provisioning.ts";
+import { bindingNamed, INGEST_QUEUE, INGEST_TIMEOUT_MS, ingestJobId } from "./run.ts";
+
+// A run is two jobs. The first is the platform's, since the partition may not exist or let anyone in yet. It sees to
+// the preconditions, and then enqueues the second in the partition, as the service identity.
+
+const initializeInput = z.object({
+  binding: z.string(),
+  number: z.int(),
+  root: z.string(),
+  pack: z.string(),
+  storedOnly: z.boolean().optional(),
+  approver: z.string().optional(),
+  owner: z.string().optional(),
+});
+export type InitializeInput = z.infer<typeof initializeInput>;
+
+export const PROVISION_STEP = "provision";
+
+const initializeJobId = (binding: string, run: number): string => `_initialize-${binding}-${run}`;
+
+export const jobsOfRun = (binding: string, { partition }: StorageBinding, run: number) => ({
+  initialize: jobPath(ADMIN_PARTITION, initializeJobId(binding, run)),
+  ingest: jobPath(partition, ingestJobId(binding, run)),
+});
+
+export const initializeJob = (host: Host) =>
+  defineJob("heddle.initialize")
+    .input(initializeInput)
+    .queue(INGEST_QUEUE)
+    .timeout(INGEST_TIMEOUT_MS)
+    .run(async (job, { binding, number, root, pack, storedOnly, approver, owner = job.origin.actor }) => {
+      const { partition } = await bindingNamed(host, binding);
+      const hasTable = await job.step("create the table", () =>
+        createContentTable(host, binding, job.origin).then(
+          () => true,
+          (error) => (hasCode(error, "AccessDenied") ? false : Promise.reject(error)),
+        ),
+      );
+      if (!hasTable) {
+        const approvers = approver === undefined ? undefined : [approver];
+        await job.govern(PROVISION_STEP, host.ingestion.provisioning, { binding, partition, owner }, { approvers });
+      }
+      await job.step("start", async () => {
+        const { referencePattern } = await (await host.models.inJob(job, partition)).prepare(pack, () => {});
+        const input = { binding, run: number, root, pack, storedOnly, referencePattern, salt: randomUUID() };
+        const options = { partition, id: ingestJobId(binding, number) };
+        await host.enqueuer.enqueue(host.ingestion.ingest, input, options, serviceFor(job.origin));
+      });
+    });
+
+async function isUnderWay(host: Host, name: string, binding: StorageBinding, run: number): Promise<boolean> {
+  const paths = jobsOfRun(name, binding, run);
+  const { state: first } = await host.streams.read(jobKind, paths.initialize);
+  if (!first || !hasEnded(first)) return true;
+  const { state: second } = await host.streams.read(jobKind, paths.ingest);
+  return second !== null && !hasEnded(second);
+}
+
+/** Starts a run unless one is under way, and gives that run. Callers who come at once all ask for the same number. */
+export async function initialize(
+  host: Host,
+  name: string,
+  wanted: Omit<IngestRun, "number">,
+  origin: Origin,
+): Promise<IngestRun> {
+  const path = bindingPath(name);
+  let head = await host.streams.read(storageBinding, path);
+  const latest = head.state?.run?.number ?? 0;
+  if (latest === 0 || (head.state && !(await isUnderWay(host, name, head.state, latest)))) {
+    host.ingestion.begunHere.set(name, latest + 1);
+    ({ head } = await host.streams.execute(
+      storageBinding,
+      path,
+      { type: "Initialize", run: { ...wanted, number: latest + 1 } },
+      origin,
+    ));
+  }
+  const { state, modified, revision } = head;
+  if (!state?.run || !modified) throw new HeddleError("NodeNotFound", `No container is attached as ${name}.`);
+  // Whoever finds the run enqueues its job, in case its requester died in between.
+  const requester = following(
+    { ...modified, actor: origin.actor, onBehalfOf: origin.onBehalfOf },
+    causeAt(path, revision),
+  );
+  const options = { partition: ADMIN_PARTITION, id: initializeJobId(name, state.run.number) };
+  await host.enqueuer.enqueue(host.ingestion.initialize, { binding: name, ...state.run }, options, requester);
+  return state.run;
+}

@@ -1,0 +1,224 @@
+import pLimit from "p-limit";
+import type { Contents, ExtractedContent } from "../../../domain/documents/document/content.ts";
+import { type DocumentCommand, document } from "../../../domain/documents/document/document.ts";
+import {
+  batchCount,
+  type Chunking,
+  PART_SIZES,
+  PARTS_PER_BATCH,
+  partCount,
+  partsOfBatch,
+} from "../../../domain/documents/document/parts.ts";
+import { referencesIn } from "../../../domain/documents/document/references.ts";
+import type { Document, Progress } from "../../../domain/documents/document/state.ts";
+import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
+import { partitionOf } from "../../../domain/kernel/path.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { defineJob } from "../../kernel/jobs/definition.ts";
+import { labelDocument, labellerOf } from "../learning/labeller.ts";
+import { writeContent } from "../reading/content.ts";
+import { withWindows } from "../reading/embedding.ts";
+import { inheritErasure } from "../reading/erasure.ts";
+import { sha256Of } from "./originals.ts";
+import { type DocumentInput, documentInput, INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run } from "./run.ts";
+
+/** Takes one document through its stages. Its own state says what is left to do, so a resumed job repeats nothing. */
+class Reading {
+  readonly #host: Host;
+  readonly #job: JobContext;
+  readonly #input: DocumentInput;
+  readonly #run: Run;
+  readonly #path: string;
+  #content: ExtractedContent | undefined;
+  #pictureBytes: Uint8Array | undefined;
+
+  constructor(host: Host, job: JobContext, input: DocumentInput, run: Run) {
+    this.#host = host;
+    this.#job = job;
+    this.#input = input;
+    this.#run = run;
+    this.#path = `${this.#run.collection}/${input.sha256}`;
+  }
+
+  /** Tells whether it may have left work to other jobs. */
+  async finish(): Promise<boolean> {
+    try {
+      return await this.#goThroughStages();
+    } catch (error) {
+      const { state } = await this.#host.streams.read(document, this.#path);
+      if (!state?.isErased && !hasCode(error, "StaleLease")) throw error;
+      return true;
+    }
+  }
+
+  async #goThroughStages(): Promise<boolean> {
+    let { state } = await this.#host.streams.read(document, this.#path);
+    if (state?.job !== this.#job.path || state.isErased)
+      throw new HeddleError("StaleLease", `${this.#path} is no longer this job's.`);
+    if (state.unread && state.unread.extractor === undefined) state = await this.#reclaim();
+    if (!state.text && !state.unread) {
+      if (await inheritErasure(this.#host, this.#path, this.#job.origin)) return false;
+      state = await this.#record(await this.#extract(state));
+    }
+    if (state.unread?.isPicture) await this.#indexPicture(state);
+    if (!state.text || state.unread) return false;
+
+    const content = this.#content ?? (await this.#host.readContent(this.#path, "text", state.text.content));
+    if (!content) throw new HeddleError("Damaged", `The text of ${this.#path} is missing from the log.`);
+    const { sha256: parent, depth, storedOnly } = this.#input;
+    const children = storedOnly ? [] : content.children;
+    await pLimit(16).map(children, ({ sha256 }) => this.#run.meet(sha256, { parent }, depth + 1));
+
+    const { pack, referencePattern: pattern } = this.#run.tools;
+    const cited = pattern === undefined ? [] : referencesIn(content.text, pattern);
+    if (state.references?.pattern !== pattern) {
+      const stored = cited.length > 0 ? await this.#store("references", cited) : undefined;
+      state = await this.#record({ type: "DocumentReferencesFound", pattern, content: stored });
+    }
+    const elsewhere = storedOnly ? 0 : await this.#follow(cited);
+
+    state = await this.#label(state, content.text, pack);
+    await this.#index(state, content);
+    return children.length > 0 || elsewhere > 0;
+  }
+
+  /** Gives the number of references that name a file outside the root. Those inside it, the walk will find. */
+  async #follow(references: readonly string[]): Promise<number> {
+    let found = 0;
+    for (const reference of references) {
+      if ((await this.#host.ingestion.directory.lookUp(this.#run, reference)).length === 0) continue;
+      await this.#run.discover(reference);
+      found++;
+    }
+    return found;
+  }
+
+  async #extract(state: Document): Promise<Progress> {
+    const { extractor, ingestion } = this.#host;
+    const { binding, sha256, depth } = this.#input;
+    if (depth > NESTING_MAX) {
+      const reason = `It lies inside more than ${NESTING_MAX} other files.`;
+      // The fault is its place's, so it is tried again when it turns up less deep.
+      return { type: "DocumentUnread", status: "failed", reason };
+    }
+    const original = await ingestion.originals.find(await this.#run.container(), this.#path, state);
+    if ("problem" in original) return { type: "DocumentUnread", status: "failed", reason: original.problem };
+
+    ingestion.note({ type: "parsing", binding, sha256 });
+    const startMs = this.#host.clock.monotonicMs();
+    const extraction = await extractor.extract(
+      original.bytes,
+      state.password && (await this.#host.readSecret(state.password)),
+    );
+    ingestion.parseTimesMs$.next(this.#host.clock.monotonicMs() - startMs);
+    if (extraction.status !== "extracted") {
+      if (extraction.isPicture) this.#pictureBytes = original.bytes;
+      return {
+        type: "DocumentUnread",
+        status: extraction.status,
+        reason: extraction.reason,
+        isPicture: extraction.isPicture,
+        extractor: extractor.version,
+      };
+    }
+    // The outermost file answers for all its levels, before any of them becomes a document.
+    const confined = depth === 0 ? await extractor.confine(extraction.attachments, NESTING_MAX) : extraction;
+    if ("excess" in confined) {
+      return { type: "DocumentUnread", status: "failed", reason: confined.excess, extractor: extractor.version };
+    }
+    const { text, pageStarts, lineBoxes, mediaType, method, gaps } = extraction;
+    const attachments = confined.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
+    ingestion.originals.handOver(this.#run.collection, attachments);
+    this.#content = {
+      text,
+      pageStarts,
+      lineBoxes,
+      children: attachments.map(({ name, sha256 }) => ({ name, sha256 })),
+    };
+    const content = await this.#store("text", this.#content);
+    return {
+      type: "DocumentExtracted",
+      content,
+      mediaType,
+      method,
+      extractor: extractor.version,
+      children: attachments.length,
+      ...(gaps && { gaps }),
+    };
+  }
+
+  /** It looks again after each commit: a pass of relabelling that began before that has not seen this document. */
+  async #label(state: Document, text: string, pack: string): Promise<Document> {
+    const { heads } = await labellerOf(this.#host, partitionOf(this.#path), pack);
+    if (state.unread || (state.labels?.pack === pack && state.labels.heads === heads)) return state;
+    const labelling = await labelDocument(this.#host, this.#job, this.#path, text, pack);
+    return this.#label(await this.#record({ type: "DocumentLabelled", ...labelling }), text, pack);
+  }
+
+  async #indexPicture(state: Document): Promise<void> {
+    const picture = state.picture
+      ? await this.#host.readContent(this.#path, "picture", state.picture.content)
+      : await this.#host.ingestion.pictures.describe(this.#job, this.#run, this.#path, state, this.#pictureBytes);
+    if (!picture) return;
+    if (!state.picture)
+      await this.#record({ type: "DocumentDescribed", content: await this.#store("picture", picture) });
+    await this.#index(state, { text: picture.caption, pageStarts: [], children: [] });
+  }
+
+  /** Chunks the text, and commits each batch of parts that lacks this model's vectors. */
+  async #index({ parts, batches }: Document, content: ExtractedContent): Promise<void> {
+    const model = this.#run.tools.embeddingModel;
+    const count = partCount(content.text.length, PART_SIZES);
+    const chunking: Chunking = parts ?? { ...PART_SIZES, count, perBatch: PARTS_PER_BATCH };
+    if (!parts) await this.#record({ type: "DocumentChunked", ...chunking });
+    const lacking = [...Array(batchCount(chunking)).keys()].filter((batch) => batches?.[batch]?.model !== model);
+    for (const batch of lacking) {
+      const models = await this.#host.models.inJob(this.#job);
+      // The residency has changed, and the job that follows from that takes the document from here.
+      if (models.embeddingModel !== model) return;
+      const stored = await this.#store("parts", await withWindows(models, partsOfBatch(content, chunking, batch)));
+      const type = batch === lacking.at(-1) ? "DocumentIndexed" : "DocumentBatchIndexed";
+      await this.#record({ type, batch, content: stored, model });
+    }
+  }
+
+  #store<Kind extends keyof Contents>(kind: Kind, content: Contents[Kind]) {
+    return writeContent(this.#host.log, this.#path, kind, content);
+  }
+
+  /** The fault was not the file's, and a person has retried the job that it was blamed on. */
+  #reclaim(): Promise<Document> {
+    return this.#execute({
+      type: "Reparse",
+      claim: { job: this.#job.path, run: this.#input.run },
+      password: undefined,
+    });
+  }
+
+  #record(progress: Progress): Promise<Document> {
+    const { path: job, epoch } = this.#job;
+    return this.#execute({ type: "Record", lease: { job, epoch }, progress });
+  }
+
+  async #execute(command: DocumentCommand): Promise<Document> {
+    const { origin, signal } = this.#job;
+    const { head } = await this.#host.streams.execute(document, this.#path, command, origin);
+    signal.throwIfAborted();
+    if (!head.state) throw new HeddleError("NodeNotFound", `There is no document at ${this.#path}.`);
+    return head.state;
+  }
+}
+
+/** A few more documents than cores keep the parsers and models busy, and bound the memory that they hold. */
+export const readDocumentJob = (host: Host) =>
+  defineJob("heddle.read-document")
+    .input(documentInput)
+    .queue(INGEST_QUEUE)
+    .concurrency(2 * host.cores + 2)
+    .timeout(INGEST_TIMEOUT_MS)
+    .run(async (job, input) => {
+      const hasChildren = await new Reading(host, job, input, await Run.open(host, job, input)).finish();
+      host.ingestion.note({ type: "done", binding: input.binding, sha256: input.sha256 });
+      if (hasChildren) await job.awaitChildren("children");
+    });

@@ -1,0 +1,142 @@
+import { hash } from "node:crypto";
+import { bindingPath, storageBinding } from "../../../domain/documents/binding/binding.ts";
+import {
+  type Container,
+  type FolderIdentity,
+  isSameContainer,
+  isSameFolder,
+} from "../../../domain/documents/binding/container.ts";
+import {
+  type Stamps,
+  sharesMostPaths,
+  witnessesOfRename,
+  witnessesOfTransfer,
+} from "../../../domain/documents/binding/likeness.ts";
+import { factsOf } from "../../../domain/documents/binding/stamp.ts";
+import { collectionPath } from "../../../domain/documents/document/document.ts";
+import { hasCode } from "../../../domain/kernel/errors.ts";
+import { idOf } from "../../../domain/kernel/path.ts";
+import { listBindings, type NamedBinding } from "../../../projections/documents/binding-queries.ts";
+import { filesBetween } from "../../../projections/documents/document-queries.ts";
+import { endOf } from "../../../projections/kernel/sql.ts";
+import type { Host } from "../../kernel/host.ts";
+import { sha256OfFile } from "./originals.ts";
+import { prefixOf } from "./run.ts";
+
+const WITNESSES_HASHED = 8;
+
+export type Folder = Readonly<{ container: Container; identity: FolderIdentity }>;
+
+/** Readable, and the same for the same path in the same partition. `nth` counts the folders that lay there before. */
+function nameOfFolder(partition: string, path: string, nth: number): string {
+  const words = path
+    .split(/[\\/]/)
+    .at(-1)
+    ?.toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ["folder"];
+  const key = `${partition}\n${path}${nth === 0 ? "" : `\n${nth}`}`;
+  return `${words.join("-").slice(0, 40)}-${hash("sha256", key, "hex").slice(0, 10)}`;
+}
+
+/** What a binding knows of the files below its last root, beside what a container holds there now. */
+async function compare({ storage, readModels }: Host, { name, partition, run }: NamedBinding, container: Container) {
+  const root = run?.root ?? "";
+  const prefix = prefixOf(root);
+  const rows = await readModels.query((sql) =>
+    filesBetween(sql, collectionPath(partition, name), prefix, endOf(prefix)),
+  );
+  const known: Stamps = new Map(rows.map(({ file, stamp }) => [file, stamp]));
+  const found = new Map<string, string>();
+  const reader = storage.open(container);
+  try {
+    for await (const entry of rows.some(({ stamp }) => factsOf(stamp)) ? reader.list(root, "") : [])
+      if ("stamp" in entry) found.set(entry.path, entry.stamp);
+  } catch (error) {
+    if (!hasCode(error, "Unavailable")) throw error; // It has no such root.
+  }
+  /** Files that were made in the same instant have the same times, so their bytes have the last word. */
+  async function confirms(witnesses: readonly string[]): Promise<boolean> {
+    const some = witnesses.slice(0, WITNESSES_HASHED);
+    for (const { file, document } of rows.filter(({ file }) => some.includes(file))) {
+      if ((await sha256OfFile(reader, file).catch(() => undefined)) !== idOf(document)) return false;
+    }
+    return some.length > 0;
+  }
+  return { known, found, confirms };
+}
+
+/** Whether a binding's folder has left its place for this one. While it may still be where it was, this is a copy. */
+async function hasMovedTo(host: Host, binding: NamedBinding, { container, identity }: Folder): Promise<boolean> {
+  const atOldPlace = await host.storage.identify(binding.container).catch(() => "unknown" as const);
+  if (atOldPlace === "unknown" || isSameFolder(binding.identity, atOldPlace)) return false;
+  if (isSameFolder(binding.identity, identity)) return true;
+  const mayBeRenamed = (binding.identity ?? identity).inode === identity.inode;
+  if (atOldPlace && !mayBeRenamed) return false;
+  const { known, found, confirms } = await compare(host, binding, container);
+  if (mayBeRenamed && (await confirms(witnessesOfRename(known, found)))) {
+    return (
+      !atOldPlace || witnessesOfRename(known, (await compare(host, binding, binding.container)).found).length === 0
+    );
+  }
+  return !atOldPlace && confirms(witnessesOfTransfer(known, found, identity));
+}
+
+/** The binding whose folder this is, although it was attached somewhere else. */
+export async function findMoved(host: Host, bindings: readonly NamedBinding[], folder: Folder) {
+  const elsewhere = bindings.filter(({ container }) => !isSameContainer(container, folder.container));
+  const certain = elsewhere.filter(({ identity }) => isSameFolder(identity, folder.identity));
+  for (const binding of certain.length > 0 ? certain : elsewhere) {
+    if (binding.container.kind === folder.container.kind && (await hasMovedTo(host, binding, folder))) return binding;
+  }
+  return undefined;
+}
+
+/** `displaced` are the bindings whose path this folder has taken, with where their own folder lies, if that is known. */
+export type Recognition = Readonly<{
+  name: string;
+  displaced: readonly Readonly<{ binding: NamedBinding; movedTo?: Container | undefined }>[];
+}>;
+
+/**
+ * Where a binding's folder lies now, if it was renamed to make room for one with other files. A folder that brings the
+ * same files, or whose predecessor is gone, replaces it: the rights that were set on its paths go on holding.
+ */
+async function renamedAside(host: Host, binding: NamedBinding, path: string): Promise<Container | undefined> {
+  const beside = binding.identity && (await host.storage.findBeside(path, binding.identity));
+  if (beside === undefined || beside === path) return undefined;
+  const { known, found } = await compare(host, binding, binding.container);
+  return sharesMostPaths(known, found) ? undefined : { kind: "folder", path: beside };
+}
+
+/** The name under which a local folder is attached to a partition, or is to be. It writes nothing. */
+export async function recognise(
+  host: Host,
+  partition: string,
+  path: string,
+  identity: FolderIdentity,
+): Promise<Recognition> {
+  const container = { kind: "folder", path } as const;
+  const isHere = (binding: Pick<NamedBinding, "container">) => isSameContainer(binding.container, container);
+  const usual = nameOfFolder(partition, path, 0);
+  const { state } = await host.streams.read(storageBinding, bindingPath(usual));
+  if (state && !state.detachment && isHere(state) && isSameFolder(state.identity, identity))
+    return { name: usual, displaced: [] };
+
+  const bindings = await host.readModels.query((sql) => listBindings(sql, partition), "everyHost");
+  const here = bindings.filter(isHere);
+  const own =
+    here.find((binding) => (binding.identity ?? identity).inode === identity.inode) ??
+    (await findMoved(host, bindings, { container, identity }));
+  if (own) {
+    const displaced = here.filter((binding) => binding !== own && !binding.detachment);
+    return { name: own.name, displaced: displaced.map((binding) => ({ binding })) };
+  }
+  const [before] = here;
+  const movedTo = before && (await renamedAside(host, before, path));
+  if (before && !movedTo) return { name: before.name, displaced: [] };
+  for (let nth = 0; ; nth++) {
+    const name = nameOfFolder(partition, path, nth);
+    if (bindings.every((binding) => binding.name !== name))
+      return { name, displaced: before ? [{ binding: before, movedTo }] : [] };
+  }
+}

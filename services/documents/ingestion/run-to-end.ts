@@ -1,0 +1,74 @@
+import { filter, firstValueFrom, throwIfEmpty } from "rxjs";
+import type { IngestRun } from "../../../domain/documents/binding/binding.ts";
+import { collectionPath } from "../../../domain/documents/document/document.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { DownloadProgress } from "../ports/models.ts";
+import { initialize, jobsOfRun } from "./initialize.ts";
+import { attachedBinding } from "./run.ts";
+import { runState$ } from "./run-state.ts";
+import { type IngestSummary, summarise } from "./summary.ts";
+
+export type IngestProgress =
+  | (Readonly<{ phase: "downloading" }> & DownloadProgress)
+  /** `found` grows as the walk goes on and attachments turn up. */
+  | Readonly<{ phase: "reading"; done: number; found: number }>;
+
+export type OnProgress = ((progress: IngestProgress) => void) | undefined;
+
+function tally(host: Host, binding: string, onProgress: OnProgress) {
+  const unfinished = new Set<string>();
+  const counts = { parsed: 0, done: 0 };
+  const subscription = host.ingestion.notes$.subscribe(({ type, binding: of, sha256 }) => {
+    if (of !== binding) return;
+    if (type === "parsing") counts.parsed++;
+    if (type !== "done") unfinished.add(sha256);
+    else if (unfinished.delete(sha256)) counts.done++;
+    onProgress?.({ phase: "reading", done: counts.done, found: counts.done + unfinished.size });
+  });
+  return { counts, stop: () => subscription.unsubscribe() };
+}
+
+/**
+ * Joins the run under way if it does what was asked. Any other is seen to its end first, as is one left over from an
+ * earlier process, which may have walked past files that have changed since.
+ */
+export async function runToEnd(
+  host: Host,
+  name: string,
+  wanted: Omit<IngestRun, "number">,
+  origin: Origin,
+  onProgress: OnProgress,
+): Promise<IngestSummary> {
+  const binding = await attachedBinding(host, name);
+  await host.models.outages.recheck(binding.partition, origin);
+  const { counts, stop } = tally(host, name, onProgress);
+  try {
+    for (;;) {
+      const { number, root, pack, storedOnly } = await initialize(host, name, wanted, origin);
+      const serves =
+        !storedOnly && root === wanted.root && pack === wanted.pack && host.ingestion.begunHere.get(name) === number;
+      const ending = await firstValueFrom(
+        runState$(host, name, binding, number).pipe(
+          filter(({ state }) => state !== "starting" && state !== "ingesting"),
+          throwIfEmpty(
+            () => new HeddleError("Closed", "The mesh was closed. The ingest goes on when it is opened again."),
+          ),
+        ),
+      );
+      await attachedBinding(host, name);
+      if (ending.state === "parked")
+        throw new HeddleError("Parked", `The ingest of ${name} is parked. ${ending.reason}`);
+      if (!serves) continue;
+      if (ending.state === "failed")
+        throw new HeddleError("JobFailed", `The ingest of ${name} failed: ${ending.reason}`);
+      const { state: ingest } = await host.streams.read(jobKind, jobsOfRun(name, binding, number).ingest);
+      if (ingest)
+        return await summarise(host, origin, collectionPath(binding.partition, name), root, ingest, counts.parsed);
+    }
+  } finally {
+    stop();
+  }
+}

@@ -1,0 +1,137 @@
+import { z } from "zod";
+import {
+  bindingPath,
+  detachedNotice,
+  type StorageBinding,
+  storageBinding,
+} from "../../../domain/documents/binding/binding.ts";
+import { collectionPath, document, needsWork, type Tools } from "../../../domain/documents/document/document.ts";
+import type { Source } from "../../../domain/documents/document/state.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { jobPath } from "../../../domain/kernel/job/job.ts";
+import { partitionOf } from "../../../domain/kernel/path.ts";
+import { derivedId } from "../../kernel/derived-id.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { FinalError } from "../../kernel/jobs/failures.ts";
+import type { ContainerReader } from "../ports/storage.ts";
+
+export const INGEST_QUEUE = "builds";
+
+/** Attachments are read down to this many levels. */
+export const NESTING_MAX = 10;
+
+export const DEFAULT_PACK = "generic";
+
+/** A stretch of work may be a scan of thousands of pages. Parsers and models have time limits of their own. */
+export const INGEST_TIMEOUT_MS = 86_400_000;
+
+/** What every job of one ingest run is told. It holds no document's content. */
+export const runInput = z.object({
+  binding: z.string(),
+  run: z.int(),
+  root: z.string(),
+  pack: z.string(),
+  storedOnly: z.boolean().optional(),
+  referencePattern: z.string().optional(),
+  /** Random. It goes into the ids of the run's jobs, which more people may see than may read the documents. */
+  salt: z.string().optional(),
+});
+export type RunInput = z.infer<typeof runInput>;
+
+export const documentInput = runInput.extend({ sha256: z.string(), depth: z.int() });
+export type DocumentInput = z.infer<typeof documentInput>;
+
+export const ingestJobId = (binding: string, run: number): string => `_ingest-${binding}-${run}`;
+
+export const prefixOf = (root: string): string => (root === "" ? "" : `${root}/`);
+
+export async function bindingNamed(host: Host, name: string): Promise<StorageBinding> {
+  const { state } = await host.streams.read(storageBinding, bindingPath(name));
+  if (!state) throw new HeddleError("NodeNotFound", `No container is attached as ${name}.`);
+  return state;
+}
+
+export async function attachedBinding(host: Host, name: string): Promise<StorageBinding> {
+  const binding = await bindingNamed(host, name);
+  if (binding.detachment) throw new HeddleError("Conflict", detachedNotice(name));
+  return binding;
+}
+
+/** One ingest run, as one of its jobs sees it. */
+export class Run {
+  readonly input: RunInput;
+  readonly collection: string;
+  readonly tools: Tools;
+  readonly origin: Origin;
+  readonly #host: Host;
+  readonly #job: JobContext;
+  readonly #spawned = new Set<string>();
+  #container: Promise<ContainerReader> | undefined;
+
+  static async open(host: Host, job: JobContext, input: RunInput): Promise<Run> {
+    return new Run(host, job, input, (await host.models.inJob(job)).embeddingModel);
+  }
+
+  private constructor(host: Host, job: JobContext, input: RunInput, embeddingModel: string) {
+    const { binding, pack, referencePattern } = input;
+    this.#host = host;
+    this.#job = job;
+    this.input = runInput.parse(input);
+    this.origin = job.origin;
+    this.collection = collectionPath(partitionOf(job.path), binding);
+    this.tools = {
+      extractor: host.extractor.version,
+      pack,
+      referencePattern,
+      embeddingModel,
+    };
+  }
+
+  container(): Promise<ContainerReader> {
+    this.#container ??= attachedBinding(this.#host, this.input.binding).then(({ container }) =>
+      this.#host.storage.open(container),
+    );
+    return this.#container;
+  }
+
+  /**
+   * Notes where these bytes were met, and claims their document for a job of this run unless it is claimed or done.
+   * All who meet the same bytes name the same job, so whoever outlives a crash can enqueue it, and only one exists.
+   */
+  async meet(sha256: string, source: Source, depth: number): Promise<void> {
+    const { binding, run } = this.input;
+    const { streams, ingestion } = this.#host;
+    const id = this.#jobId("read", sha256);
+    const claim = { job: jobPath(partitionOf(this.collection), id), run };
+    const command = { type: "Claim", claim, source, tools: this.tools } as const;
+    const path = `${this.collection}/${sha256}`;
+    const { head } = await streams.execute(document, path, command, this.origin, "likelyNew");
+    // Only a look after the write can be sure that a detachment has either seen this link, or is yet to come.
+    if ("file" in source && (await bindingNamed(this.#host, binding)).detachment) {
+      await streams.execute(document, path, { type: "Unlink", file: source.file }, this.origin);
+      throw new FinalError(detachedNotice(binding));
+    }
+    if (head.state?.job !== claim.job || !needsWork(head.state, this.tools) || !this.#isFirst(id)) return;
+    ingestion.note({ type: "found", binding, sha256 });
+    await this.#job.spawn(id, ingestion.readDocument, { ...this.input, sha256, depth }, { id });
+  }
+
+  /** Sends a job after the files outside the root that have this id as their name. A run does so once for each id. */
+  async discover(reference: string): Promise<void> {
+    const referenceHash = derivedId(reference);
+    const id = this.#jobId("find", referenceHash);
+    if (this.#isFirst(id))
+      await this.#job.spawn(id, this.#host.ingestion.discover, { ...this.input, referenceHash }, { id });
+  }
+
+  #jobId(task: "read" | "find", subject: string): string {
+    const { binding, run, salt } = this.input;
+    return `_${task}-${binding}-${run}-${salt === undefined ? subject : derivedId(salt, subject)}`;
+  }
+
+  #isFirst(id: string): boolean {
+    return this.#spawned.size < this.#spawned.add(id).size;
+  }
+}

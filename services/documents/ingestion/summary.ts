@@ -1,0 +1,76 @@
+import { placesOf } from "../../../domain/documents/document/location.ts";
+import type { UnreadStatus } from "../../../domain/documents/document/state.ts";
+import { subtree } from "../../../domain/kernel/access/reads.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import type { Job } from "../../../domain/kernel/job/job.ts";
+import { countCovered, listUnread } from "../../../projections/documents/run-queries.ts";
+import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../../projections/kernel/page.ts";
+import type { Host } from "../../kernel/host.ts";
+import { locate, readerOf } from "../reading/locate.ts";
+import { walkedPages } from "./ingest-job.ts";
+import { prefixOf } from "./run.ts";
+
+/**
+ * A file or attachment that gave no text, or with `partial`, not all of it. `skipped` is for one that could not even be
+ * opened, and has no document.
+ */
+export type Problem = Readonly<{ path: string; status: UnreadStatus | "partial" | "skipped"; reason: string }>;
+
+export type IngestSummary = Readonly<{
+  /** Below the root, or reached from there by references. */
+  files: number;
+  /** The distinct contents of those files and of their attachments. */
+  documents: number;
+  /** Parses begun by this call, on this host. */
+  parsed: number;
+  /** Files and attachments whose content was met elsewhere too. */
+  duplicates: number;
+  /** The problems, less those that were read and simply hold no text. */
+  unreadable: number;
+  /** Only those at places that the caller may read. */
+  problems: readonly Problem[];
+}>;
+
+async function problemsOf(host: Host, origin: Origin, collection: string, root: string, ingest: Job) {
+  const isReadable = await host.access.documents.fileTest(origin, "Read");
+  const problems = walkedPages(ingest.steps)
+    .flatMap(({ skipped }) => skipped.map((one): Problem => ({ ...one, status: "skipped" })))
+    .filter(({ path }) => isReadable(collection, path));
+  // No document stands for a file that was skipped.
+  if (problems.length > 0) origin.reads?.add([subtree(collection)]);
+  const rows = everyItem((after) =>
+    host.readModels.query(async (sql) => {
+      const reader = await readerOf({ host, origin }, sql);
+      return pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) =>
+        listUnread(sql, reader, collection, prefixOf(root), window),
+      );
+    }),
+  );
+  for await (const row of rows) {
+    const { status, reason } = row.state.unread ?? { status: "partial" as const, reason: row.state.text?.gaps ?? "" };
+    for (const path of placesOf(locate(origin, row.path, row))) problems.push({ path, status, reason });
+  }
+  return problems.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+export async function summarise(
+  host: Host,
+  origin: Origin,
+  collection: string,
+  root: string,
+  ingest: Job,
+  parsed: number,
+): Promise<IngestSummary> {
+  const problems = await problemsOf(host, origin, collection, root, ingest);
+  const { documents, sightings, cited } = await host.readModels.query((sql) =>
+    countCovered(sql, collection, prefixOf(root)),
+  );
+  return {
+    files: walkedPages(ingest.steps).reduce((sum, { files }) => sum + files, cited),
+    documents,
+    parsed,
+    duplicates: sightings - documents,
+    unreadable: problems.filter(({ status }) => status !== "no-text").length,
+    problems,
+  };
+}

@@ -1,0 +1,79 @@
+import { LRUCache } from "lru-cache";
+import { filesBetween } from "../../../projections/documents/document-queries.ts";
+import { endOf } from "../../../projections/kernel/sql.ts";
+import type { Host } from "../../kernel/host.ts";
+import { type Entry, NoKeysBelowRoot } from "../ports/storage.ts";
+import { reconcile, type Skipped } from "./reconcile.ts";
+import { prefixOf, type Run } from "./run.ts";
+
+export const PAGE_FILES = 500;
+
+/** `last` is null on the final page. */
+export type WalkedPage = Readonly<{ last: string | null; files: number; changed: number; skipped: readonly Skipped[] }>;
+
+/**
+ * Where each walk has got to. Its job parks between pages, and to list a large folder anew after each would take
+ * quadratic time. A job that resumes on another host does list anew.
+ */
+export const createListings = (): Listings => new LRUCache<string, AsyncIterator<Entry>>({ max: 8, ttl: 3_600_000 });
+
+/** Spelled out, since the cache's own type would make a user's compiler ask for Node's. */
+export interface Listings {
+  get(key: string): AsyncIterator<Entry> | undefined;
+  set(key: string, listing: AsyncIterator<Entry>): void;
+  delete(key: string): void;
+}
+
+/** Compares a run's root with what is known of it, a page at a time. Both come in the same order. */
+export class Walk {
+  readonly #host: Host;
+  readonly #run: Run;
+
+  constructor(host: Host, run: Run) {
+    this.#host = host;
+    this.#run = run;
+  }
+
+  async page(after: string): Promise<WalkedPage> {
+    const listing = await this.#listingAfter(after);
+    const entries = await pageFrom(listing).catch(async (error) => {
+      const hasLostLastFile = error instanceof NoKeysBelowRoot && (await this.#known(after)).length > 0;
+      return hasLostLastFile ? [] : Promise.reject(error);
+    });
+    const end = entries.length < PAGE_FILES ? undefined : entries.at(-1)?.path;
+    // What lies in a folder that cannot be listed belongs to the same page as the folder.
+    const last = end?.endsWith("/") ? endOf(end) : end;
+    if (last !== undefined) this.#host.ingestion.listings.set(this.#keyOf(last), listing);
+    const known = await this.#known(after, last);
+    const files = entries.filter(({ path }) => !path.endsWith("/")).length;
+    return { last: last ?? null, files, ...(await reconcile(this.#host, this.#run, entries, known)) };
+  }
+
+  #known(after: string, last?: string) {
+    const { collection, input } = this.#run;
+    const prefix = prefixOf(input.root);
+    return this.#host.readModels.query((sql) => filesBetween(sql, collection, after || prefix, last ?? endOf(prefix)));
+  }
+
+  /** A listing is handed out once, so a page that is tried again does not go on from where the failed try ended. */
+  async #listingAfter(after: string): Promise<AsyncIterator<Entry>> {
+    const { listings } = this.#host.ingestion;
+    const begun = listings.get(this.#keyOf(after));
+    listings.delete(this.#keyOf(after));
+    return begun ?? (await this.#run.container()).list(this.#run.input.root, after)[Symbol.asyncIterator]();
+  }
+
+  #keyOf(after: string): string {
+    return `${this.#run.input.binding}/${this.#run.input.run}/${after}`;
+  }
+}
+
+async function pageFrom(listing: AsyncIterator<Entry>): Promise<readonly Entry[]> {
+  const entries: Entry[] = [];
+  while (entries.length < PAGE_FILES) {
+    const { done, value } = await listing.next();
+    if (done) break;
+    entries.push(value);
+  }
+  return entries;
+}

@@ -1,0 +1,78 @@
+import type { Labelling } from "../../../domain/documents/document/state.ts";
+import { describeRoles, LABEL_SETS, type Taxonomy } from "../../../domain/documents/labelling/taxonomy.ts";
+import {
+  type HeadsVersion,
+  headsPath,
+  type Learner,
+  learner,
+  learnerPath,
+  UNTAUGHT,
+  versionInUse,
+} from "../../../domain/documents/learning/learner.ts";
+import { withTerms } from "../../../domain/documents/taxonomy/term.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { partitionOf } from "../../../domain/kernel/path.ts";
+import { termsOf } from "../../../projections/documents/learning-queries.ts";
+import { derivedId } from "../../kernel/derived-id.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { writeContent } from "../reading/content.ts";
+
+export const versionOf = (taxonomy: Taxonomy): string =>
+  derivedId(JSON.stringify(LABEL_SETS.map((set) => taxonomy[set]))).slice(0, 12);
+
+export async function taxonomyOf(host: Host, partition: string, pack: string) {
+  const { taxonomy: ofPack } = await host.models.local.describe(pack);
+  const terms = await host.readModels.query((sql) => termsOf(sql, partition));
+  return { ofPack, terms, whole: withTerms(ofPack, terms) };
+}
+
+export const learnerOf = async (host: Host, partition: string): Promise<Learner> =>
+  (await host.streams.read(learner, learnerPath(partition))).state ?? UNTAUGHT;
+
+export async function readHeads(host: Host, partition: string, { number, content }: HeadsVersion): Promise<string> {
+  const heads = content && (await host.readContent(headsPath(learnerPath(partition), number), "heads", content));
+  if (heads) return heads;
+  throw new HeddleError(
+    "Unavailable",
+    `Version ${number} of the heads of ${partition} has just been deleted. Try again.`,
+  );
+}
+
+/** What labels a partition's documents now: the heads that it has learned, or else the pack's. */
+export async function labellerOf(host: Host, partition: string, pack: string) {
+  const { version: base, taxonomy } = await host.models.local.describe(pack);
+  const learned = versionInUse(await learnerOf(host, partition), pack, base);
+  return {
+    learned,
+    heads: learned ? `${base}+learned.${learned.number}` : base,
+    taxonomy: learned?.taxonomy ?? versionOf(taxonomy),
+  };
+}
+
+/** Labels a document's text with its partition's heads, and stores the labels for an event to commit. */
+export async function labelDocument(
+  host: Host,
+  job: JobContext,
+  path: string,
+  text: string,
+  pack: string,
+): Promise<Labelling> {
+  const partition = partitionOf(path);
+  const { learned, heads, taxonomy } = await labellerOf(host, partition, pack);
+  const models = await host.models.inJob(
+    job,
+    partition,
+    learned?.content && {
+      id: `${learned.number}.${learned.content.hash.slice(0, 12)}`,
+      read: () => readHeads(host, partition, learned),
+      roles: async () => describeRoles((await taxonomyOf(host, partition, pack)).whole),
+    },
+  );
+  return {
+    content: await writeContent(host.log, path, "labels", await models.label(text, pack)),
+    pack,
+    heads,
+    taxonomy,
+  };
+}

@@ -1,0 +1,103 @@
+import type { Annotation } from "../../../domain/documents/annotation/annotation.ts";
+import { readLabels } from "../../../domain/documents/annotation/corrected-labels.ts";
+import { document } from "../../../domain/documents/document/document.ts";
+import { examplesOf, headsCorrectedBy } from "../../../domain/documents/learning/corrected-example.ts";
+import { headsPath, type Lesson, learnerPath, versionInUse } from "../../../domain/documents/learning/learner.ts";
+import { KEPT_OUT_ONE_IN } from "../../../domain/documents/learning/teaching.ts";
+import { withTerms } from "../../../domain/documents/taxonomy/term.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { hasCode } from "../../../domain/kernel/errors.ts";
+import { correctedDocuments, termsOf } from "../../../projections/documents/learning-queries.ts";
+import { derivedId } from "../../kernel/derived-id.ts";
+import type { Host } from "../../kernel/host.ts";
+import { writeContent } from "../reading/content.ts";
+import { fingerprintOf, instruct } from "./forgetting.ts";
+import { learnerOf, readHeads, versionOf } from "./labeller.ts";
+
+/** The most recently corrected. It keeps a training within seconds, however long a partition has been at it. */
+const DOCUMENTS_MAX = 100;
+
+/**
+ * One document in five is kept out, from the third on, in the order of their first corrections. Later corrections do
+ * not move it, so the heads in use have not been trained on it either.
+ */
+function divide(corrected: readonly Readonly<{ path: string; corrections: readonly Annotation[] }>[]) {
+  const byCorrection = (index: number) => (a: (typeof corrected)[number], b: typeof a) =>
+    Date.parse(a.corrections.at(index)?.at ?? "") - Date.parse(b.corrections.at(index)?.at ?? "");
+  const recent = new Set(corrected.toSorted(byCorrection(-1)).slice(-DOCUMENTS_MAX));
+  const inOrder = corrected.toSorted(byCorrection(0));
+  const those = (areKeptOut: boolean) =>
+    inOrder
+      .filter((one, place) => recent.has(one) && (place % KEPT_OUT_ONE_IN === 2) === areKeptOut)
+      .map(({ path }) => path);
+  return { taught: those(false), keptOut: those(true) };
+}
+
+/** What the partition has to learn with this pack. Nothing if it has considered just that before. */
+export async function planTraining(host: Host, partition: string, pack: string) {
+  const { version: base, taxonomy: ofPack } = await host.models.local.describe(pack);
+  const [terms, corrected] = await host.readModels.query(
+    (sql) => Promise.all([termsOf(sql, partition), correctedDocuments(sql, partition, pack)]),
+    "everyHost",
+  );
+  const state = await learnerOf(host, partition);
+  const taxonomy = versionOf(withTerms(ofPack, terms));
+  const digest = derivedId(
+    base,
+    taxonomy,
+    corrected.flatMap(({ corrections }) => corrections.map(({ id }) => id)).join(),
+  );
+  if (digest === (state.packs[pack]?.digest ?? derivedId(base, versionOf(ofPack), ""))) return undefined;
+
+  const { taught, keptOut } = divide(corrected);
+  const lesson: Lesson = { pack, base, taxonomy, digest, learnedFrom: [...taught, ...keptOut].map(fingerprintOf) };
+  // Heads for another taxonomy, or that learned from what has been withdrawn, must go however well they do.
+  const inUse = versionInUse(state, pack, base);
+  const standing = new Set(corrected.map(({ path }) => fingerprintOf(path)));
+  const mayStay = inUse?.taxonomy === taxonomy && inUse.learnedFrom.every((one) => standing.has(one));
+  return { lesson, terms, taught, keptOut, incumbent: mayStay ? inUse : undefined };
+}
+
+async function examplesIn(host: Host, paths: readonly string[]) {
+  const found = [];
+  for (const path of paths) {
+    const { state } = await host.streams.read(document, path);
+    const content = state?.text && (await host.readContent(path, "text", state.text.content));
+    const read = state && (await readLabels(path, state, host.readContent));
+    if (content && read) found.push({ ...read, examples: examplesOf(content.text, read.labels, read.corrections) });
+  }
+  return {
+    examples: found.flatMap(({ examples }) => examples),
+    heads: found.flatMap(({ corrections }) => corrections.flatMap(headsCorrectedBy)),
+  };
+}
+
+/**
+ * A version names its documents before it reads them. So an erasure either finds the version and deletes it, or has
+ * taken the document away already.
+ */
+export async function train(host: Host, partition: string, pack: string, origin: Origin): Promise<void> {
+  for (;;) {
+    const plan = await planTraining(host, partition, pack);
+    if (!plan) return;
+    const { lesson, terms, taught, keptOut, incumbent } = plan;
+    const number = (await instruct(host, partition, { type: "Begin", lesson }, origin))?.begun ?? 0;
+    const { heads, trial } = await host.models.local.train({
+      pack,
+      terms,
+      corrected: await examplesIn(host, taught),
+      keptOut: (await examplesIn(host, keptOut)).examples,
+      incumbent: incumbent && (await readHeads(host, partition, incumbent)),
+    });
+    const path = headsPath(learnerPath(partition), number);
+    try {
+      const outcome = heads
+        ? ({ type: "Adopt", content: await writeContent(host.log, path, "heads", heads) } as const)
+        : ({ type: "Decline", keepsIncumbent: incumbent !== undefined } as const);
+      return void (await instruct(host, partition, { ...outcome, number, trial }, origin));
+    } catch (error) {
+      // An erasure has deleted this version, so the training starts over without that document.
+      if (!hasCode(error, "StaleLease")) throw error;
+    }
+  }
+}

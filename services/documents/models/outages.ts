@@ -1,0 +1,110 @@
+import { combineLatest, filter, firstValueFrom, map, merge, type Observable, of, switchMap } from "rxjs";
+import { z } from "zod";
+import { type Outage, outage, outagePath } from "../../../domain/documents/models/outage.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { hasEnded } from "../../../domain/kernel/job/job.ts";
+import { ADMIN_PARTITION, partitionOf } from "../../../domain/kernel/path.ts";
+import { quote } from "../../../domain/kernel/query/terms.ts";
+import type { Host } from "../../kernel/host.ts";
+import { SYSTEM } from "../../kernel/identities.ts";
+import { BlockedError } from "../../kernel/jobs/blocked.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { defineJob } from "../../kernel/jobs/definition.ts";
+import type { JobHandle } from "../../kernel/jobs/job-handle.ts";
+
+const FIRST_DELAY_MS = 1_000;
+const DELAY_MAX_MS = 300_000;
+
+/** False also for a model that no longer serves the partition. */
+type IsStillDown = (partition: string, model: string, signal: AbortSignal | undefined) => Promise<boolean>;
+
+/** A model's return is no event, so someone must ask. One job does, for all the parked jobs of a partition. */
+export class Outages {
+  readonly #host: Host;
+  readonly #isStillDown: IsStillDown;
+
+  readonly job = defineJob("heddle.await-model")
+    .input(z.object({ outage: z.int() }))
+    .run(async (job, { outage: number }) => {
+      const partition = partitionOf(job.path);
+      const ended = [{ node: outagePath(partition), matches: { status: "over" } }];
+      for (let round = 0; ; round++) {
+        const timeoutMs = Math.min(DELAY_MAX_MS, FIRST_DELAY_MS * 2 ** round);
+        await job.waitForAny(`pause ${round}`, ended, { timeoutMs });
+        const lasts = async () => (await this.recheck(partition, job.origin, job.signal))?.number === number;
+        if (!(await job.step(`check ${round}`, lasts))) return;
+      }
+    });
+
+  constructor(host: Host, isStillDown: IsStillDown) {
+    this.#host = host;
+    this.#isStillDown = isStillDown;
+  }
+
+  async current(partition: string): Promise<Outage | undefined> {
+    const { state } = await this.#host.streams.read(outage, outagePath(partition));
+    return state?.status === "down" ? state : undefined;
+  }
+
+  /** The reason, while some jobs of ingestion wait for a model and no other can go on. Only ids with `idPart` count. */
+  halting$(partition: string, idPart: string): Observable<string | undefined> {
+    const { ingestion, learning } = this.#host;
+    const places = [partition, ADMIN_PARTITION].map((one) => quote(`${one}/_Job`)).join("|");
+    const own = `jobType:${ingestion.jobs.map(({ name }) => name).join("|")} ${idPart && `id:*${idPart}*`}`;
+    const some$ = (...alternatives: string[]) =>
+      this.#host
+        .meshFor(SYSTEM)
+        .syncedQuery(alternatives.map((terms) => `namespace:${places} nodeType:Job ${terms} limit:1 select:id`))
+        .pipe(map(({ items }) => items.length > 0));
+    const path = outagePath(partition);
+    return this.#host.feed.heads$(outage, path).pipe(
+      switchMap(({ state }) => {
+        if (state?.status !== "down") return of(undefined);
+        const waiting = `status:parked failure.blocker.node:${quote(path)}`;
+        // An ingest ends with a pass of relabelling, which may have to wait too.
+        const someWait$ = some$(`${own} ${waiting}`, `jobType:${learning.relabel.name} ${waiting}`);
+        return combineLatest([someWait$, some$(`${own} status:queued|running`)]).pipe(
+          map(([someWait, someGoOn]) => (someWait && !someGoOn ? state.reason : undefined)),
+        );
+      }),
+    );
+  }
+
+  /** Waits for a job to succeed, unless the jobs with `idPart` come to a halt first. Gives the reason if they do. */
+  async haltsBefore(handle: JobHandle, idPart: string): Promise<string | undefined> {
+    const partition = partitionOf(handle.path);
+    await this.recheck(partition, SYSTEM);
+    const ended$ = handle.changes$.pipe(filter((state) => hasEnded(state)));
+    const halted$ = this.halting$(partition, idPart).pipe(filter((reason) => reason !== undefined));
+    const first = await firstValueFrom(merge(ended$, halted$), { defaultValue: undefined });
+    if (typeof first === "string") return first;
+    await handle.result();
+    return undefined;
+  }
+
+  /** Gives the error that parks the job. */
+  async report(job: JobContext, partition: string, model: string, reason: string): Promise<Error> {
+    const command = { type: "Report", model, reason } as const;
+    const { head } = await this.#host.streams.execute(outage, outagePath(partition), command, job.origin);
+    const number = head.state?.number ?? 0;
+    // Every job that parks enqueues it, in case the first died between the two writes.
+    const options = { partition, id: `_await-model-${number}` };
+    await this.#host.enqueuer.enqueue(this.job, { outage: number }, options, { ...SYSTEM, cause: job.origin.cause });
+    return new BlockedError({ kind: "model", node: outagePath(partition), outage: number, reason });
+  }
+
+  /** Spares each further job its own wait for a timeout. */
+  async blockIfDown(job: JobContext, partition: string, model: string): Promise<void> {
+    const state = await this.current(partition);
+    if (state?.model === model) throw await this.report(job, partition, model, state.reason);
+  }
+
+  /** Ends a partition's outage, and so resumes its jobs, unless it lasts. Gives one that does. */
+  async recheck(partition: string, origin: Origin, signal?: AbortSignal): Promise<Outage | undefined> {
+    const state = await this.current(partition);
+    if (!state) return undefined;
+    if (await this.#isStillDown(partition, state.model, signal)) return state;
+    await this.#host.streams.execute(outage, outagePath(partition), { type: "End", number: state.number }, origin);
+    return undefined;
+  }
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { areSame, EMBEDDERS_PATH, embedders } from "../../../domain/documents/models/embedders.ts";
+import { residency } from "../../../domain/documents/models/residency.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import { partitionOf } from "../../../domain/kernel/path.ts";
+import { onEvent } from "../../../domain/kernel/process-manager.ts";
+import { everyItem } from "../../../projections/kernel/page.ts";
+import type { Host } from "../../kernel/host.ts";
+import { SYSTEM } from "../../kernel/identities.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { defineJob } from "../../kernel/jobs/definition.ts";
+import { resultOf } from "../../kernel/jobs/failures.ts";
+import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import { initialize, jobsOfRun } from "../ingestion/initialize.ts";
+import { bindingNamed } from "../ingestion/run.ts";
+
+/** The node whose event may have changed who embeds what: a partition's residency, or the hosts' models. */
+type Change = Readonly<{ path: string; revision: number }>;
+
+async function bindingsOf(job: JobContext, only: string | undefined): Promise<readonly string[]> {
+  const names: string[] = [];
+  for await (const { name, partition, hasContentTable } of everyItem((after) => job.mesh.storage.list({ after }))) {
+    if (hasContentTable && partition === (only ?? partition)) names.push(name);
+  }
+  return names;
+}
+
+/** Starts a run over what is stored, unless another is under way. Gives the jobs of whichever it is. */
+async function startRun(host: Host, name: string, origin: Origin) {
+  const binding = await bindingNamed(host, name);
+  if (!binding.run || binding.detachment) return { jobs: [], isNew: true };
+  await host.models.outages.recheck(binding.partition, origin);
+  const { number } = await initialize(host, name, { ...binding.run, storedOnly: true }, origin);
+  return { jobs: Object.values(jobsOfRun(name, binding, number)), isNew: number > binding.run.number };
+}
+
+/** A run that began before the change may be using the old model, so it is seen to its end first. */
+async function bringUpToDate(host: Host, job: JobContext, name: string): Promise<void> {
+  for (let round = 0; ; round++) {
+    const { jobs, isNew } = await job.step(`start ${name} ${round}`, () => startRun(host, name, job.origin));
+    for (const path of jobs) {
+      const ended = ["succeeded", "failed", "cancelled"].map((status) => ({ node: path, matches: { status } }));
+      if ((await job.waitForAny(`await ${path} ${round}`, ended))?.index === 0) continue;
+      const { state } = await host.streams.read(jobKind, path);
+      if (isNew && state) resultOf(path, state);
+      break;
+    }
+    if (isNew) return;
+  }
+}
+
+export const reEmbedJob = (host: Host) =>
+  defineJob("heddle.re-embed")
+    .input(z.object({ partition: z.string().optional() }))
+    .run(async (job, { partition }) => {
+      if (partition !== undefined) {
+        // A model that is down may no longer serve the partition.
+        await job.step("recheck", async () => void (await host.models.outages.recheck(partition, job.origin)));
+      }
+      const names = await job.step("list", () => bindingsOf(job, partition));
+      await Promise.all(names.map((name) => bringUpToDate(host, job, name)));
+    });
+
+/** Gives the job that follows from a change, which is the same for all who ask. */
+export function followChange(host: Host, { path, revision }: Change, origin: Origin): Promise<string> {
+  const partition = partitionOf(path);
+  const isForAll = path === EMBEDDERS_PATH;
+  const options = { partition, id: `_re-embed-${isForAll ? "all-" : ""}${revision}` };
+  return host.enqueuer.enqueue(host.models.reEmbed, isForAll ? {} : { partition }, options, origin);
+}
+
+export const reEmbedding = (host: Host): Process =>
+  defineProcess<Change>(
+    {
+      name: "re-embedding",
+      reactions: [
+        onEvent(residency, ["ResidencySet"], ({ path, revision }) => [{ path, revision }]),
+        onEvent(embedders, ["EmbeddersChanged"], ({ path, revision }) => [{ path, revision }]),
+      ],
+    },
+    (change, origin) => followChange(host, change, origin),
+  );
+
+/** For a host that has just started. One that does not run every job changes nothing, and only warns. */
+export async function declareEmbedders({ models, streams, warn }: Host, runsAllJobs: boolean): Promise<void> {
+  const own = { models: models.embedders };
+  if (areSame((await streams.read(embedders, EMBEDDERS_PATH)).state, own)) return;
+  if (runsAllJobs) await streams.execute(embedders, EMBEDDERS_PATH, own, SYSTEM);
+  else
+    warn(
+      "Search may find by exact words only",
+      "The documents were embedded with other remote models than are configured here. Check HEDDLE_REMOTE_MODELS.",
+    );
+}

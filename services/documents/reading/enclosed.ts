@@ -1,0 +1,56 @@
+import { document } from "../../../domain/documents/document/document.ts";
+import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { namespaceOf } from "../../../domain/kernel/path.ts";
+import { listEnclosed, listErasedAmong } from "../../../projections/documents/erasure-queries.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { Caller } from "../../kernel/nodes/writing.ts";
+import { sha256Of } from "../ingestion/originals.ts";
+import { NESTING_MAX } from "../ingestion/run.ts";
+import type { Attachment } from "../ports/extractor.ts";
+import { readableAmong } from "./erasure-target.ts";
+
+/** The SHA-256 of all that can be unpacked from these bytes. A file that expands too far is opened one level deep. */
+async function unpackAll({ extractor }: Host, bytes: Uint8Array, password: string | undefined) {
+  const hashes = new Set<string>();
+  const isNew = (one: Attachment) => hashes.size < hashes.add(sha256Of(one.bytes)).size;
+  let level = (await extractor.unpack(bytes, password)).filter(isNew);
+  const confined = await extractor.confine(level, NESTING_MAX);
+  if ("excess" in confined) return hashes;
+  level = [...confined.attachments];
+  for (let depth = 1; depth <= NESTING_MAX; depth++) {
+    const below: Attachment[] = [];
+    for (const one of level) below.push(...(await extractor.unpack(one.bytes)).filter(isNew));
+    level = below;
+  }
+  return hashes;
+}
+
+/**
+ * Why the caller may not have an original, if it holds erased bytes or denied ones at any depth. What a document
+ * contains is on record only once it has been read, so anything else is unpacked to find out.
+ */
+export async function objectionTo(
+  { host, origin }: Caller,
+  node: string,
+  bytes: Uint8Array,
+): Promise<HeddleError | undefined> {
+  const recorded = await host.readModels.query((sql) => listEnclosed(sql, node), "everyHost");
+  const unpacked: string[] = [];
+  if (recorded.some(({ isOpened }) => !isOpened)) {
+    const { state } = await host.streams.read(document, node);
+    const password = state?.text && state.password ? await host.readSecret(state.password) : undefined;
+    for (const sha256 of await unpackAll(host, bytes, password)) unpacked.push(`${namespaceOf(node)}/${sha256}`);
+  }
+  const withheld = `The original of ${node} is withheld, because it holds`;
+  const isReadable =
+    (await host.access.documents.allowsWhole(origin, node)) &&
+    (await readableAmong(host, origin, unpacked)).length === unpacked.length;
+  if (!isReadable) {
+    const message = `${withheld} something that you may not read.`;
+    return Object.assign(new AccessDeniedError(origin.actor, "Read", node), { message });
+  }
+  const enclosed = [...recorded.map(({ path }) => path), ...unpacked];
+  const erased = await host.readModels.query((sql) => listErasedAmong(sql, enclosed));
+  return erased.length > 0 ? new HeddleError("NodeNotFound", `${withheld} an erased document.`) : undefined;
+}

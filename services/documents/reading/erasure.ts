@@ -1,0 +1,109 @@
+import { document } from "../../../domain/documents/document/document.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { approvalRunBy } from "../../../domain/workflow/approval/approval.ts";
+import { approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
+import { attachedOnlyTo, listCopies } from "../../../projections/documents/erasure-queries.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { FinalError } from "../../kernel/jobs/failures.ts";
+import { streamOf } from "../../kernel/streams/records.ts";
+import { defineGovernedActivity } from "../../workflow/approvals/activity.ts";
+import { forget } from "../learning/forgetting.ts";
+import { shredContent } from "./content.ts";
+import { previewErasure } from "./erasure-preview.ts";
+import { documentsNamed, type ErasureTarget, erasureTarget, readableAmong } from "./erasure-target.ts";
+
+export type Erased = Readonly<{
+  /** The nodes of the versions, their copies, and what only they contained, as far as the requester can read them. */
+  erased: readonly string[];
+  /** What still holds traces until an operator, or a server's own housekeeping, has done this. */
+  awaiting: readonly string[];
+}>;
+
+/** Erases documents, their copies in the partition, and what only they contain. Doing it twice does no harm. */
+class Eraser {
+  /** Each comes after what it contained. */
+  readonly erased: string[] = [];
+  readonly #begun = new Set<string>();
+  readonly #host: Host;
+  readonly #origin: Origin;
+  readonly #approvedBy: readonly string[];
+  readonly #named: readonly string[];
+
+  constructor(host: Host, origin: Origin, approvedBy: readonly string[], named: readonly string[]) {
+    this.#host = host;
+    this.#origin = origin;
+    this.#approvedBy = approvedBy;
+    this.#named = named;
+  }
+
+  /** It looks for copies after the markers are written. One that is claimed later finds a marker by itself. */
+  async eraseWithCopies(documents: readonly string[]): Promise<void> {
+    for (const path of documents) await this.#erase(path);
+    const copies = await this.#host.readModels.query((sql) => listCopies(sql, documents));
+    for (const { path } of copies) await this.#erase(path);
+  }
+
+  /** The marker comes before the shredding: from then on nothing is served, and no job can commit more content. */
+  async #erase(path: string): Promise<void> {
+    if (this.#begun.has(path)) return;
+    this.#begun.add(path);
+    const { streams, readModels, log } = this.#host;
+    let { state } = await streams.read(document, path);
+    while (!state?.isErased) {
+      const attachments = state?.text?.children ?? 0;
+      if (attachments > 0)
+        await this.eraseWithCopies(await readModels.query((sql) => attachedOnlyTo(sql, path, this.#named)));
+      const command = { type: "Erase", approvedBy: this.#approvedBy, attachments } as const;
+      ({ state } = (await streams.execute(document, path, command, this.#origin)).head);
+    }
+    await shredContent(log, path);
+    await forget(this.#host, path, this.#origin);
+    this.erased.push(path);
+  }
+}
+
+/** Marks a claimed document as erased if its bytes have been, in any container of the partition. Tells whether it did. */
+export async function inheritErasure(host: Host, path: string, origin: Origin): Promise<boolean> {
+  // An erasure that comes after the claim finds this copy by itself, so there is no need to wait for later events.
+  const claimed = await host.log.readLast(streamOf(document.category, path));
+  const copies = await host.readModels.query((sql) => listCopies(sql, [path]), claimed?.position);
+  if (!copies.some(({ status }) => status === "erased")) return false;
+  await host.streams.execute(document, path, { type: "Erase", approvedBy: [], attachments: 0 }, origin);
+  await shredContent(host.log, path);
+  return true;
+}
+
+async function eraseApproved(host: Host, job: JobContext, target: ErasureTarget): Promise<readonly string[]> {
+  const { state: approval } = await host.streams.read(approvalKind, approvalRunBy(job.path) ?? "");
+  const approvedBy = approval?.signatures.map(({ signer }) => signer) ?? [];
+  const origin = { ...job.origin, actor: approval?.requester ?? job.origin.actor, onBehalfOf: undefined };
+  const named = await documentsNamed(host, target);
+  for (const actor of approvedBy) {
+    for (const path of named.filter((version) => version !== target.document)) {
+      if (!(await host.access.allows({ actor }, "Delete", path)))
+        throw new FinalError(`${actor} may not delete every version of ${target.file}. Ask an approver who may.`);
+    }
+  }
+  const eraser = new Eraser(host, origin, approvedBy, named);
+  await eraser.eraseWithCopies(named);
+  return readableAmong(host, origin, eraser.erased);
+}
+
+export const erasure = (host: Host) =>
+  defineGovernedActivity("documents.erase", {
+    input: erasureTarget,
+    signerNeeds: ({ document: path }) => ({ permission: "Delete", path }),
+    preview: (target, _mesh, requester) => previewErasure(host, requester, target),
+    async execute(job, target): Promise<Erased> {
+      const erased = await job.step("erase", () => eraseApproved(host, job, target));
+      const isPurged = await job.step("purge", () => host.readModels.purge());
+      const awaiting = [
+        ...(host.isSoleHost
+          ? []
+          : ["a scavenge of EventStoreDB", "heddle rebuild on each other host that has read models of its own"]),
+        ...(isPurged ? [] : ["a VACUUM FULL of PostgreSQL, and the recycling of its write-ahead log"]),
+      ];
+      return { erased, awaiting };
+    },
+  });

@@ -1,0 +1,169 @@
+import type { DocumentDate } from "../../../domain/documents/document/dates.ts";
+import type { Located } from "../../../domain/documents/document/location.ts";
+import { partPathOf } from "../../../domain/documents/document/parts.ts";
+import { foldedText } from "../../../domain/documents/document/words.ts";
+import { type Boost, boostsFor, cluesIn } from "../../../domain/documents/search/clues.ts";
+import { type DocumentFilters, filtersSchema } from "../../../domain/documents/search/filters.ts";
+import { byPlace } from "../../../domain/documents/search/sketch.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
+import { LOGS_SCHEMA } from "../../../projections/documents/logs.ts";
+import { schemaOf } from "../../../projections/documents/parts.ts";
+import { type Match, searchScope } from "../../../projections/documents/search.ts";
+import { contentPartitions, type Scope } from "../../../projections/documents/search-scope.ts";
+import { sightingsOf } from "../../../projections/documents/sightings.ts";
+import { checkLimit } from "../../../projections/kernel/page.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { Caller } from "../../kernel/nodes/writing.ts";
+import { locate } from "./locate.ts";
+import { type Snippet, snippetOf } from "./snippet.ts";
+
+type Limited = Readonly<{ limit?: number | undefined }>;
+
+export type SearchOptions = DocumentFilters & Limited & Readonly<{ partition?: string | undefined }>;
+
+export type PartSearchOptions = DocumentFilters &
+  Limited &
+  Readonly<{
+    /** Look at this node and at its ancestors. */
+    node?: string | undefined;
+    /** Look here, as far as `scope` says. */
+    namespace?: string | undefined;
+    /** Default: `subtree`. */
+    scope?: "subtree" | "exact" | "ancestors" | undefined;
+  }>;
+
+/** `namespace` is a partition or a job. Default: every log that the caller can read. */
+export type LogSearchOptions = Limited & Readonly<{ namespace?: string | undefined }>;
+
+type Found = Snippet & Readonly<{ score: number; page?: number | undefined }>;
+
+/** `part` is the node of the part that matched, and `index` its number. */
+type InPart = Readonly<{ part: string; index: number }>;
+
+export type SearchHit = Located & Found & InPart & Readonly<{ date: DocumentDate }>;
+
+/** `rank` counts from 1. */
+export type PartHit = SearchHit & Readonly<{ collection: string; rank: number }>;
+
+export type PartHits = Readonly<{ hits: readonly PartHit[]; hint?: string }>;
+
+export type LogHit = Found & InPart & Readonly<{ job: string; log: string }>;
+
+type Search = Pick<Scope, "finds" | "root" | "filters"> & Readonly<{ limit: number }>;
+
+const QUERY_LENGTH_MAX = 2_000;
+
+/** A smaller boost only breaks ties, and the snippet does better to show the nearest passage. */
+const DECISIVE_BONUS = 0.1;
+
+const meaningInLogs = async ({ embedsLogs, models: { local } }: Host, query: string) =>
+  embedsLogs ? [{ vector: await local.embedQuery(query), model: local.embeddingModel }] : [];
+
+async function search({ host, origin }: Caller, query: string, { limit, ...asked }: Search) {
+  checkLimit(limit);
+  if (typeof query !== "string" || query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
+    throw new HeddleError("InvalidArgument", `A query has from 1 to ${QUERY_LENGTH_MAX} characters.`);
+  }
+  const { models, readModels, access, sketches } = host;
+  const filters = parseArgument(filtersSchema, asked.filters, "A filter");
+  const [words, clues] = [foldedText(query), cluesIn(query)];
+  const { finds, root } = asked;
+  const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
+  const { matches, boosts } = await readModels.query(async (sql) => {
+    const viewer = await access.viewer(origin, sql);
+    const partitions = finds === "logs" ? [] : await contentPartitions(sql, viewer.sight);
+    const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
+    const places = searched.map((one) => ({ ...one, schema: schemaOf(one.partition) }));
+    const scopes = (finds === "logs" ? [{ schema: LOGS_SCHEMA, isOpen: false }] : places).map((place) => {
+      // A partition's schema holds nothing from outside it.
+      const isWhole = finds !== "logs" && root === partitionOf(root ?? "");
+      return {
+        ...place,
+        finds,
+        root: isWhole ? undefined : root,
+        viewer,
+        isRecorded: origin.reads !== undefined,
+        filters,
+      };
+    });
+    // The model works on the query, and the host scans the sketches, while the database looks for the words.
+    const meanings = meaningsIn(searched.map(({ partition }) => partition));
+    const found = scopes.map(async (scope, at) => {
+      const [nearest, { [at]: meaning }] = await Promise.all([sketches.in(sql, scope), meanings]);
+      const isOwn = ({ document }: Boost) => finds === "logs" || schemaOf(partitionOf(document)) === scope.schema;
+      const boosts = async () => (await boosting).filter(isOwn);
+      return searchScope(sql, scope, { meaning, nearest, words, boosts, limit });
+    });
+    const boosting = Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues))).then((seen) =>
+      boostsFor(
+        clues,
+        seen.flatMap((one) => one.sightings),
+        seen[0]?.documents ?? 0,
+      ),
+    );
+    const [boosts, matches] = await Promise.all([boosting, Promise.all(found), meanings]);
+    return { matches: matches.flat(), boosts };
+  });
+  return matches
+    .sort((a, b) => b.score - a.score || byPlace(a, b))
+    .slice(0, limit)
+    .map((match) => {
+      const boost = boosts.find(({ document, part }) => document === match.document && part === match.part);
+      const decisive = boost && boost.bonus >= DECISIVE_BONUS ? boost.clue : undefined;
+      const { offset, ...snippet } = snippetOf(match, { words, clues, decisive });
+      const place = { part: partPathOf(match.document, match.part), index: match.part, page: pageOf(match, offset) };
+      return { match, found: { ...place, ...snippet, score: Math.round(match.score * 1e4) / 1e4 } };
+    });
+}
+
+const pageOf = ({ page, pageStarts }: Match, offset: number): number | undefined =>
+  page === null ? undefined : page + (pageStarts ?? []).filter((start) => start <= offset).length;
+
+const hitOf = ({ origin }: Caller, { match, found }: Readonly<{ match: Match; found: Found & InPart }>): SearchHit => ({
+  ...locate(origin, match.document, match),
+  date: match.date,
+  ...found,
+});
+
+export async function searchDocuments(caller: Caller, query: string, options: SearchOptions) {
+  const { limit = 10, partition, ...filters } = options;
+  const root = partition === undefined ? undefined : parseSegment(partition, "partition");
+  return (await search(caller, query, { finds: "documents", root, filters, limit })).map((one) => hitOf(caller, one));
+}
+
+/** A document is at its own node, at its collection and at the partition that owns the collection. */
+function rootOf(path: string, scope: string): string | undefined {
+  if (scope === "ancestors") return partitionOf(path);
+  if (scope === "exact") return ancestorsOf(path).length === 1 ? undefined : path;
+  if (scope === "subtree") return path;
+  throw new HeddleError("InvalidArgument", `A scope is subtree, exact or ancestors, not ${scope}.`);
+}
+
+export async function searchParts(caller: Caller, query: string, options: PartSearchOptions): Promise<PartHits> {
+  const { limit = 20, node, namespace, scope = "subtree", ...filters } = options;
+  const anchor = namespace ?? node;
+  if (anchor === undefined) return { hits: [], hint: "Say where to look: give a node, or a namespace." };
+  const root = rootOf(parsePath(anchor), namespace === undefined ? "ancestors" : scope);
+  const found = root === undefined ? [] : await search(caller, query, { finds: "parts", root, filters, limit });
+  return {
+    hits: found.map((one, at) => ({
+      ...hitOf(caller, one),
+      collection: namespaceOf(one.match.document),
+      rank: at + 1,
+    })),
+  };
+}
+
+export async function searchLogs(caller: Caller, query: string, options: LogSearchOptions): Promise<readonly LogHit[]> {
+  const { limit = 20, namespace } = options;
+  const root = namespace === undefined ? undefined : parsePath(namespace);
+  const hits = await search(caller, query, { finds: "logs", root, filters: {}, limit });
+  const admitted = await Promise.all(
+    hits.map(({ match }) => caller.host.access.records.admits(caller.origin, match.document)),
+  );
+  return hits
+    .filter((_, at) => admitted[at])
+    .map(({ match: { document: log }, found }) => ({ job: namespaceOf(log), log, ...found }));
+}

@@ -1,0 +1,73 @@
+import type { z } from "zod";
+import {
+  activity,
+  type Level,
+  onActivityDeleted,
+  onActivityRequest,
+} from "../../../domain/extensions/activity/activity.ts";
+import { parseSegment } from "../../../domain/kernel/path.ts";
+import { onJobGivenUp } from "../../../domain/kernel/run.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { asJson, copyOf } from "../../kernel/jobs/failures.ts";
+import {
+  type Feature,
+  NodeRuns,
+  type RunInput,
+  type RunPolicy,
+  requireLease,
+} from "../../kernel/processes/node-runs.ts";
+import { defineProcess } from "../../kernel/processes/process.ts";
+
+const MESSAGE_LENGTH_MAX = 4_000;
+
+export type ActivityContext = Readonly<{
+  path: string;
+  job: JobContext;
+  /** A warning makes the final status `Warning`, and an error `Failed`. Outside a step, it repeats on resume. */
+  log(level: Level, text: string): Promise<void>;
+}>;
+
+/** Pass it to `openMesh` in `activityTypes`. */
+export interface ActivityType<Input = unknown, Parsed = unknown> extends RunPolicy {
+  readonly name: string;
+  readonly input: z.ZodType<Parsed, Input>;
+  /** A job's handler, run as the activity's creator. What it returns, as JSON, is the activity's result. */
+  run(activity: ActivityContext, input: Parsed): unknown;
+}
+
+export const defineActivityType = <Input, Parsed>(
+  definition: ActivityType<Input, Parsed>,
+): ActivityType<Input, Parsed> => ({ ...definition, name: parseSegment(definition.name, "activity's name") });
+
+export function installActivity(host: Host, definition: ActivityType): Feature {
+  const { name } = definition;
+
+  async function work(job: JobContext, { path, run }: RunInput): Promise<void> {
+    const { state } = await host.streams.read(activity, path);
+    if (state?.run !== run || state.status !== "Running" || state.requestedStatus) return;
+    await host.access.require(job.origin, "Read", path);
+    const log = async (level: Level, text: string) => {
+      const command = { type: "Log", run, level, text: text.slice(0, MESSAGE_LENGTH_MAX) } as const;
+      await host.streams.execute(activity, path, command, job.origin);
+    };
+    const returned = await definition.run({ path, job, log }, definition.input.parse(copyOf(state.input)));
+    const end = { status: "Succeeded", result: asJson(returned, "An activity's result") } as const;
+    await requireLease(host, job);
+    await host.streams.execute(activity, path, { type: "End", run, end }, job.origin);
+  }
+
+  const runs = new NodeRuns(host, {
+    ...definition,
+    jobType: name,
+    work,
+    end: ({ path, run }, end, origin) => host.streams.execute(activity, path, { type: "End", run, end }, origin),
+  });
+  // Every start is an explicit request, so none is too old to be served.
+  const manager = {
+    name: `activity/${name}`,
+    backfill: true,
+    reactions: [onActivityRequest(name), onActivityDeleted(name), onJobGivenUp(name)],
+  };
+  return { job: runs.job, process: defineProcess(manager, (command, origin) => runs.perform(command, origin)) };
+}

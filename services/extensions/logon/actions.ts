@@ -1,0 +1,96 @@
+import { z } from "zod";
+import {
+  LOGON_ACTIONS,
+  LogonActionNode,
+  type Profile,
+  repin,
+  scheduleShape,
+} from "../../../domain/extensions/logon/logon.ts";
+import { grant, partition } from "../../../domain/kernel/access/kinds.ts";
+import { grantPath } from "../../../domain/kernel/access/subjects.ts";
+import { hasCode } from "../../../domain/kernel/errors.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { parseSegment } from "../../../domain/kernel/path.ts";
+import { everyItem } from "../../../projections/kernel/page.ts";
+import type { Host } from "../../kernel/host.ts";
+import { SYSTEM } from "../../kernel/identities.ts";
+import type { Mesh } from "../../kernel/mesh.ts";
+
+export type LogonContext = Readonly<{
+  user: string;
+  /** The mesh as that user. What an action does through it may happen more than once. */
+  mesh: Mesh;
+  /** Aborts when the logon's time is up. */
+  signal: AbortSignal;
+}>;
+
+/** Changes a draft of the profile, in the same write as the ledger. It must be pure. */
+export type ProfileChange = (profile: Profile) => void;
+
+// biome-ignore lint/suspicious/noConfusingVoidType: an action that leaves the profile alone returns nothing.
+type Effect = ProfileChange | void;
+type Run = (context: LogonContext) => Effect | Promise<Effect>;
+
+const scheduleSchema = z.strictObject(scheduleShape);
+
+export type LogonAction = z.output<typeof scheduleSchema> & Readonly<{ name: string; run: Run }>;
+
+/** The id names it in users' ledgers, so a new id runs again for everyone. */
+export function defineLogonAction(
+  id: string,
+  { run, ...schedule }: z.input<typeof scheduleSchema> & Readonly<{ run: Run }>,
+): LogonAction {
+  const name = parseSegment(id, "logon action");
+  return { name, ...parseArgument(scheduleSchema, schedule, `The logon action ${name}`), run };
+}
+
+/** It alone writes as the system, since the user lacks the very right that it gives back. */
+export const restoreOwnGrant = ({ access }: Host): LogonAction => ({
+  name: "heddle.own-partition",
+  order: Number.NEGATIVE_INFINITY,
+  mode: "always",
+  async run({ user }) {
+    const origin = { ...SYSTEM, onBehalfOf: user };
+    const rules = await access.rules();
+    const owner = rules.partition(user)?.owner;
+    if (!owner) return access.change(partition, user, { type: "Create", owner: user }, origin);
+    const isMentioned = Object.values(rules.rolesAt(user, user) ?? {}).some((standing) => standing !== "revoked");
+    if (owner !== user || isMentioned) return;
+    const assignment = { scope: user, subject: user, role: "Admin", standing: "granted" } as const;
+    await access.change(grant, grantPath(user, user), assignment, origin);
+  },
+});
+
+/** What the user may not read counts as missing, so that a pin tells them nothing. */
+async function isPinnable(mesh: Mesh, path: string): Promise<boolean> {
+  try {
+    return (await mesh.node(path).get()) !== null;
+  } catch (error) {
+    if (hasCode(error, "AccessDenied") || hasCode(error, "InvalidPath")) return false;
+    throw error;
+  }
+}
+
+/** The enabled actions that are nodes. Users cannot read those, so the system does. */
+export async function storedActions(host: Host): Promise<readonly LogonAction[]> {
+  const system = host.meshFor(SYSTEM);
+  const actions: LogonAction[] = [];
+  const nodes = everyItem(async (after) => {
+    const page = await system.query(LogonActionNode, `namespace:${LOGON_ACTIONS}`, { after });
+    for (const { path, fault } of page.misfits) host.warn(`The logon action ${path} is passed over`, fault);
+    return page;
+  });
+  for await (const { id, content } of nodes) {
+    const { enabled, order, mode, pin, unpin } = content;
+    if (!enabled) continue;
+    const run: Run = async ({ mesh }) => {
+      const exists = await Promise.all(pin.map((path) => isPinnable(mesh, path)));
+      const found = pin.filter((_, index) => exists[index]);
+      return (profile) => {
+        profile.pinned = repin(profile.pinned, found, unpin);
+      };
+    };
+    actions.push({ name: id, order, mode, run });
+  }
+  return actions;
+}

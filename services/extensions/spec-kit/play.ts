@@ -1,0 +1,27 @@
+import type { Row, Scenario, ScenarioStep } from "../../../domain/extensions/spec-kit/scenario.ts";
+import { blocked, failed, passed } from "../../../domain/extensions/spec-kit/verdicts.ts";
+import { messageOf } from "../../../domain/kernel/errors.ts";
+import type { Stage } from "./stage.ts";
+
+async function attempt(step: ScenarioStep, perform: Stage["perform"]): Promise<Row> {
+  try {
+    for (const call of step.script) await perform(call);
+    return passed(step);
+  } catch (error) {
+    return failed(step, messageOf(error));
+  }
+}
+
+/** Gives one row for each step. A step that is blocked is not begun. */
+export async function play(
+  { steps }: Scenario,
+  perform: Stage["perform"],
+  onRow?: (rows: readonly Row[]) => Promise<unknown>,
+): Promise<readonly Row[]> {
+  const rows: Row[] = [];
+  for (const step of steps) {
+    rows.push(blocked(step, rows) ?? (await attempt(step, perform)));
+    await onRow?.(rows);
+  }
+  return rows;
+}

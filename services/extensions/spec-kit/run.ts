@@ -1,0 +1,71 @@
+import { filter, firstValueFrom, tap } from "rxjs";
+import {
+  type Call,
+  type Row,
+  type Scenario,
+  SpecRun,
+  scenarioSchema,
+} from "../../../domain/extensions/spec-kit/scenario.ts";
+import { hasEnded, type Progress } from "../../../domain/kernel/job/job.ts";
+import { ADMIN_PARTITION, idOf } from "../../../domain/kernel/path.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
+import { lacks } from "../../kernel/jobs/fit.ts";
+import type { Mesh } from "../../kernel/mesh.ts";
+import { SPEC_RUN_JOB } from "./job-type.ts";
+import { play } from "./play.ts";
+import type { Stage } from "./stage.ts";
+
+const runPathOf = (job: string): string => `${ADMIN_PARTITION}/_SpecRun/${idOf(job)}`;
+
+async function writeRows(mesh: Mesh, job: string, { name }: Scenario, rows: readonly Row[]): Promise<void> {
+  const run = mesh.node(SpecRun, runPathOf(job));
+  const content = { scenario: name, job, rows: [...rows] };
+  await ((await run.get()) ? run.update(() => content) : run.create(content));
+}
+
+/** The one check that is about the run itself, rather than the system under test. */
+async function expectRouted(job: JobContext, { requires }: Scenario): Promise<void> {
+  const { routing } = await job.mesh.jobs.at(job.path).get();
+  if (!routing || !("platform" in routing)) throw new Error(`${job.path} has no routing stamp.`);
+  const lacking = lacks(routing, requires);
+  if (lacking.length > 0) throw new Error(`It was routed to ${routing.name}, which lacks ${lacking.join(", ")}.`);
+}
+
+const specRun = defineJob(SPEC_RUN_JOB).input(scenarioSchema).retries({ attemptsMax: 2 });
+
+/** A system under test does not outlive its run, so a run that is cut short begins again. */
+export const specRunJob = (openStage: (scenario: Scenario) => Promise<Stage>): JobDefinition =>
+  specRun.requires({}).run(async (job, scenario) => {
+    const stage = await openStage(scenario);
+    job.signal.addEventListener("abort", () => stage.close().catch(() => {})); // The close below reports a failure.
+    const perform = (call: Call) => (call.expect === "routed" ? expectRouted(job, scenario) : stage.perform(call));
+    try {
+      await play(scenario, perform, (rows) => {
+        job.signal.throwIfAborted();
+        job.progress({ done: rows.length, total: scenario.steps.length });
+        return writeRows(job.mesh, job.path, scenario, rows);
+      });
+    } finally {
+      await stage.close();
+    }
+  });
+
+/** Enqueues a run in the platform's partition, and waits for its rows. With no instance to fit it, all are red. */
+export async function runSpec(mesh: Mesh, scenario: Scenario, onProgress: (progress: Progress) => void) {
+  const placed = specRun.requires(scenario.requires).runElsewhere();
+  const job = await mesh.jobs.enqueue(placed, scenario, { partition: ADMIN_PARTITION });
+  const { lacks: lacking } = await firstValueFrom(
+    job.changes$.pipe(
+      tap(({ progress }) => progress && onProgress(progress)),
+      filter((state) => hasEnded(state) || state.lacks !== undefined),
+    ),
+  );
+  if (lacking) {
+    await job.cancel();
+    const refuse = () => Promise.reject(new Error(`No instance has ${lacking.join(", ")}.`));
+    await writeRows(mesh, job.path, scenario, await play(scenario, refuse));
+  } else await job.result();
+  const path = runPathOf(job.path);
+  return { path, rows: (await mesh.node(SpecRun, path).get())?.content.rows ?? [] };
+}

@@ -1,0 +1,264 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, startWith, takeUntil } from "rxjs";
+import { drawsOnDocuments } from "../../../domain/documents/access/outlook.ts";
+import {
+  type Assignment,
+  grant,
+  type Policy,
+  partition as partitionKind,
+  policy,
+  type Standing,
+} from "../../../domain/kernel/access/kinds.ts";
+import { AccessDeniedError, includes, type Right } from "../../../domain/kernel/access/permissions.ts";
+import { collectionAbove, collectionOfPlace, documentAt, placeRulesOf } from "../../../domain/kernel/access/places.ts";
+import { subtree } from "../../../domain/kernel/access/reads.ts";
+import type { Rules } from "../../../domain/kernel/access/rules.ts";
+import { ANONYMOUS, grantPath, INGEST_SERVICE, isService, policyPath } from "../../../domain/kernel/access/subjects.ts";
+import type { Decider, DomainEvent } from "../../../domain/kernel/decider.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
+import { job } from "../../../domain/kernel/job/decider.ts";
+import type { Job } from "../../../domain/kernel/job/job.ts";
+import { withheld } from "../../../domain/kernel/job/withheld.ts";
+import { ADMIN_PARTITION, namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
+import { permissionToCreate } from "../../../domain/kernel/satellite.ts";
+import type { Viewer } from "../../../projections/kernel/read-records.ts";
+import type { Sql } from "../../../projections/kernel/sql.ts";
+import { type Visibility, visibilityOf } from "../../../projections/kernel/visibility.ts";
+import { DocumentAccess, keyOf, type Query } from "../../documents/access/document-access.ts";
+import type { EventLog, StoredRecord } from "../ports/event-log.ts";
+import type { Head } from "../streams/head.ts";
+import { streamOf } from "../streams/records.ts";
+import type { Streams } from "../streams/streams.ts";
+import { ReadRecords, WithheldError } from "./read-records.ts";
+import { ACCESS_PREFIX, RulesFollower } from "./rules-follower.ts";
+
+const neededFor = (right: Right, path: string): Right => (right === "Create" ? permissionToCreate(path) : right);
+
+/** The one place that says who may do what. Reads, queries, search, history and live streams all ask it. */
+export class Access {
+  readonly #log: EventLog;
+  readonly #streams: Streams;
+  readonly #follower: RulesFollower;
+  readonly #visibilities = new LRUCache<string, Visibility>({ max: 1_000 });
+
+  readonly #holes = new LRUCache<string, readonly string[]>({ max: 1_000 });
+  readonly records: ReadRecords;
+  readonly documents: DocumentAccess;
+
+  /** Emits when any verdict may have changed. */
+  readonly changes$: Observable<void>;
+
+  /** Runs changes one at a time, so that each is judged by the rules that the one before it left. */
+  readonly inTurn = pLimit(1);
+
+  constructor(log: EventLog, streams: Streams, query: Query) {
+    this.#log = log;
+    this.#streams = streams;
+    this.#follower = new RulesFollower(log);
+    this.documents = new DocumentAccess(this.#follower, query);
+    this.changes$ = this.#follower.changes$;
+    this.changes$.subscribe(() => {
+      this.#visibilities.clear();
+      this.#holes.clear();
+    });
+    this.records = new ReadRecords(streams, {
+      mayRead: (origin, path) =>
+        documentAt(path) ? this.documents.allowsContent(origin, path) : this.allowsByRules(origin, "Read", path),
+      holesOf: (origin) => this.#holesOf(origin),
+      everyone: async () => [ANONYMOUS, ...(await this.rules()).identityIds().filter((id) => id !== INGEST_SERVICE)],
+    });
+  }
+
+  /** They include every change made through this host, and those of other hosts a moment later. */
+  async rules(): Promise<Rules> {
+    await this.#follower.reached();
+    return this.#follower.rules;
+  }
+
+  async allows(origin: Origin, right: Right, path: string): Promise<boolean> {
+    return (await this.allowsByRules(origin, right, path)) && (right !== "Read" || this.records.admits(origin, path));
+  }
+
+  /** Like `allows`, whatever a job has read. */
+  async allowsByRules(origin: Origin, right: Right, path: string): Promise<boolean> {
+    if (drawsOnDocuments(path)) return this.documents.allows(origin, neededFor(right, path), path);
+    await this.#follower.reached();
+    return this.#holds(origin, right, path);
+  }
+
+  /** Throws `AccessDenied`. */
+  async require(origin: Origin, right: Right, path: string): Promise<void> {
+    await this.requireByRules(origin, right, path);
+    if (right === "Read" && !(await this.records.admits(origin, path))) throw new WithheldError(origin.actor, path);
+  }
+
+  /** Like `require` for Read, except that a job whose content is withheld still gives its status. */
+  async view<State>(origin: Origin, path: string, head: Head<State>): Promise<Head<State>> {
+    if (!job.owns(path)) return this.require(origin, "Read", path).then(() => head);
+    await this.requireByRules(origin, "Read", path);
+    const { state, created } = head as Head<Job>;
+    const isShown = !state || (await this.records.shows(origin, path, state, created?.actor));
+    origin.reads?.add([path]);
+    return isShown ? head : { ...head, state: withheld(state) as State };
+  }
+
+  /**
+   * Like `require`, whatever a job has read. A partition that does not exist is open to global admins: they read it as empty, and
+   * the first to put something there creates it, and becomes its owner. So check a read after making it.
+   */
+  async requireByRules(origin: Origin, right: Right, path: string): Promise<void> {
+    await this.#follower.reached();
+    const { actor } = origin;
+    if (drawsOnDocuments(path) ? await this.allowsByRules(origin, right, path) : this.#holds(origin, right, path))
+      return;
+    const partition = partitionOf(path);
+    if (!this.#follower.rules.partition(partition) && this.#holds(origin, "All", ADMIN_PARTITION)) {
+      if (right === "Create" || right === "Execute" || right === "All") await this.#claim(origin, partition);
+      else if (await this.#isAbsent(partition)) {
+        if (right === "Read") return;
+        throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
+      }
+      if (await this.allowsByRules(origin, right, path)) return;
+    }
+    throw new AccessDeniedError(actor, neededFor(right, path), path);
+  }
+
+  /** Whether the identity exists and is enabled, for what needs no right beyond that. */
+  async isActive({ actor }: Origin): Promise<boolean> {
+    return (await this.rules()).identity(actor)?.disabled === false;
+  }
+
+  /** The users who hold a right at a path. */
+  async holders(right: Right, path: string): Promise<readonly string[]> {
+    const rules = await this.rules();
+    const users = rules.identityIds().filter((id) => !isService(id));
+    const verdicts = await Promise.all(users.map((actor) => this.allowsByRules({ actor }, right, path)));
+    return users.filter((_, index) => verdicts[index]);
+  }
+
+  /** By paths alone, so it is for nodes outside collections. */
+  async visibility(origin: Origin): Promise<Visibility> {
+    const rules = await this.rules();
+    const key = keyOf(origin);
+    const visibility =
+      this.#visibilities.get(key) ?? visibilityOf(rules.scopes(), (path) => this.#holds(origin, "Read", path));
+    this.#visibilities.set(key, visibility);
+    return visibility;
+  }
+
+  /** It tells SQL which nodes the caller reads, and whose jobs, questions and approvals they are shown. */
+  async viewer(origin: Origin, sql: Sql): Promise<Viewer> {
+    const [sight, erasing] = [await this.documents.sight(origin, sql), await this.documents.erasingSight(origin, sql)];
+    return { actor: origin.actor, sight, erasing, holes: await this.#holesOf(origin) };
+  }
+
+  /** Like `require` for Read, of a document's text and all that is drawn from it. */
+  async requireContent(origin: Origin, path: string): Promise<void> {
+    await this.require(origin, "Read", path);
+    const isGuarded = documentAt(path) && (await this.rules()).partition(partitionOf(path));
+    if (isGuarded && !(await this.documents.allowsContent(origin, path)))
+      throw new AccessDeniedError(origin.actor, "Delete", path);
+  }
+
+  /** Passes a live stream on while the caller may read the path, and ends it with `AccessDenied` when that stops. */
+  guard<Value>(origin: Origin, path: string): MonoTypeOperatorFunction<Value> {
+    return this.#checking(origin, path, (value) => this.require(origin, "Read", path).then(() => value));
+  }
+
+  /** Like `guard`, with each head as `view` gives it. */
+  views<State>(origin: Origin, path: string): MonoTypeOperatorFunction<Head<State>> {
+    return this.#checking(origin, path, (head) => this.view(origin, path, head));
+  }
+
+  /** A live feed calls this before it delivers a batch, so that nothing written after a revocation outruns it. */
+  async keepUpWith(records: readonly StoredRecord[]): Promise<void> {
+    const change = records.findLast(({ stream }) => stream.startsWith(ACCESS_PREFIX));
+    if (change) await this.#follower.reached(change.position);
+  }
+
+  /** Commands an access node, unchecked, and resolves once the change is in force on this host. */
+  async change<State, Command, Event extends DomainEvent>(
+    kind: Decider<State, Command, Event>,
+    path: string,
+    command: Command,
+    origin: Origin,
+  ): Promise<void> {
+    try {
+      await this.#streams.execute(kind, path, command, origin);
+    } finally {
+      await this.#catchUpOn(path);
+    }
+  }
+
+  /** Unchecked, like `change`. */
+  assign(ruling: Assignment & Readonly<{ standing: Standing }>, origin: Origin): Promise<void> {
+    const { scope, subject } = ruling;
+    return this.#changeAt(scope, subject, (path) => this.change(grant, path, ruling, origin));
+  }
+
+  /** Unchecked, like `change`. */
+  setPolicy(scope: string, wanted: Policy, origin: Origin): Promise<void> {
+    const stored = (path: string) => (path === policyPath(scope) ? wanted : { ...wanted, scope });
+    return this.#changeAt(scope, undefined, (path) => this.change(policy, path, stored(path), origin));
+  }
+
+  close(): void {
+    this.#follower.close();
+  }
+
+  /** A place's rule goes to the nodes that hold it already, or else to a new one whose path names no file. */
+  async #changeAt(scope: string, subject: string | undefined, change: (path: string) => Promise<void>): Promise<void> {
+    const below = (root: string) => (subject === undefined ? policyPath(root) : grantPath(root, subject));
+    const collection = collectionOfPlace(scope);
+    if (!collection) return change(below(scope));
+    const nodes = (await this.rules()).nodesAt(scope, subject);
+    for (const path of nodes.length > 0 ? nodes : [below(`${placeRulesOf(collection)}/${randomUUID()}`)])
+      await change(path);
+  }
+
+  #checking<Value>(
+    origin: Origin,
+    path: string,
+    check: (value: Value) => Promise<Value>,
+  ): MonoTypeOperatorFunction<Value> {
+    const recheck = () =>
+      job.owns(path) ? this.requireByRules(origin, "Read", path) : this.require(origin, "Read", path);
+    // Checked at the start too: silence in place of a refusal would tell that there is nothing to deliver.
+    const refusal$ = this.changes$.pipe(startWith(undefined), concatMap(recheck), ignoreElements());
+    return (source) => source.pipe(concatMap(check), takeUntil(refusal$));
+  }
+
+  /** The scopes at which the caller's reading stops. One that ends in a slash has holes anywhere inside it. */
+  async #holesOf(origin: Origin): Promise<readonly string[]> {
+    const rules = await this.rules();
+    const mayRead = (path: string) => path !== "" && this.#holds(origin, "Read", path);
+    const holes =
+      this.#holes.get(keyOf(origin)) ??
+      rules.scopes().filter((scope) => !collectionAbove(scope) && mayRead(namespaceOf(scope)) && !mayRead(scope));
+    this.#holes.set(keyOf(origin), holes);
+    return [...holes, ...(await this.documents.unevenFor(origin)).map(subtree)];
+  }
+
+  #holds(origin: Origin, right: Right, path: string): boolean {
+    return includes(this.#follower.rules.permissionsOf(origin, path), neededFor(right, path));
+  }
+
+  async #claim(origin: Origin, partition: string): Promise<void> {
+    await this.change(partitionKind, partition, { type: "Create", owner: origin.actor }, origin).catch((error) => {
+      if (!hasCode(error, "NodeAlreadyExists")) throw error;
+    });
+  }
+
+  /** Asks the log itself, since another host may have created the partition a moment ago. */
+  async #isAbsent(partition: string): Promise<boolean> {
+    await this.#catchUpOn(partition);
+    return !this.#follower.rules.partition(partition);
+  }
+
+  async #catchUpOn(path: string): Promise<void> {
+    await this.#follower.reached((await this.#log.readLast(streamOf(partitionKind.category, path)))?.position);
+  }
+}

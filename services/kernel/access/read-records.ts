@@ -1,0 +1,83 @@
+import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
+import {
+  guardianOf,
+  isSubtree,
+  type Reads,
+  readsOf,
+  rootOf,
+  withheldMessage,
+} from "../../../domain/kernel/access/reads.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { kindOf } from "../../../domain/kernel/node/kinds.ts";
+import type { Head } from "../streams/head.ts";
+import type { Streams } from "../streams/streams.ts";
+
+/** A job, a question or an approval. */
+export type Guardian = Readonly<{ reads?: Reads | undefined; requester?: string }>;
+
+type Verdicts = Readonly<{
+  mayRead(origin: Origin, path: string): Promise<boolean>;
+  holesOf(origin: Origin): Promise<readonly string[]>;
+  /** Every identity, and whoever has none. */
+  everyone(): Promise<readonly string[]>;
+}>;
+
+export class WithheldError extends AccessDeniedError {
+  constructor(actor: string, path: string) {
+    super(actor, "Read", path);
+    this.message = withheldMessage(path);
+  }
+}
+
+/** Says who is shown the content of a job, a question or an approval: its launcher, and whoever can read all that it read. */
+export class ReadRecords {
+  readonly #streams: Streams;
+  readonly #verdicts: Verdicts;
+
+  constructor(streams: Streams, verdicts: Verdicts) {
+    this.#streams = streams;
+    this.#verdicts = verdicts;
+  }
+
+  /** The last word on a read that the rules allow. A job that is admitted has then read the node. */
+  async admits(origin: Origin, path: string): Promise<boolean> {
+    const guardian = guardianOf(path);
+    const isAdmitted = guardian === undefined || (await this.showsAt(origin, guardian));
+    if (isAdmitted) origin.reads?.add([path]);
+    return isAdmitted;
+  }
+
+  /** A record only grows, so it is safe to ask after reading the content. */
+  async showsAt(origin: Origin, guardian: string): Promise<boolean> {
+    const { state, created } = (await this.#streams.read(kindOf(guardian), guardian)) as Head<Guardian>;
+    return state === null || this.shows(origin, guardian, state, created?.actor);
+  }
+
+  /** A job that is shown the content has then read all that went into it. */
+  async shows(origin: Origin, path: string, guardian: Guardian, launcher: string | undefined): Promise<boolean> {
+    const reads = readsOf(path, guardian);
+    const isOwn = origin.actor === launcher || origin.actor === guardian.requester;
+    if (!isOwn && !(await this.mayReadAll(origin, reads))) return false;
+    origin.reads?.add(reads);
+    return true;
+  }
+
+  /** Whether all who can now read a node can also read all that is in a record. */
+  async mayPublish(path: string, reads: Reads): Promise<boolean> {
+    const { mayRead, everyone } = this.#verdicts;
+    for (const actor of await everyone()) {
+      if ((await mayRead({ actor }, path)) && !(await this.mayReadAll({ actor }, reads))) return false;
+    }
+    return true;
+  }
+
+  async mayReadAll(origin: Origin, reads: Reads): Promise<boolean> {
+    const { mayRead, holesOf } = this.#verdicts;
+    for (const entry of reads) {
+      if (!(await mayRead(origin, rootOf(entry)))) return false;
+      const touches = (hole: string) => hole.startsWith(entry) || (isSubtree(hole) && entry.startsWith(hole));
+      if (isSubtree(entry) && (await holesOf(origin)).some(touches)) return false;
+    }
+    return true;
+  }
+}

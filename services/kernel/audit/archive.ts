@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { isObject } from "../../../domain/kernel/json.ts";
+import { APPEND_BYTES_MAX, type NewRecord, sizeOf } from "../ports/event-log.ts";
+import { CHECKPOINT_CATEGORY } from "../processes/checkpoint.ts";
+import { hashOf } from "../streams/records.ts";
+
+// An archive has one permanent event a line. Whatever else a log needs travels on the line to which it belongs.
+
+export const CHECKPOINT_PREFIX = `${CHECKPOINT_CATEGORY}-`;
+
+/** How every archive begins. */
+export const ARCHIVE_START = '{"number":1,';
+
+const jsonText = z.custom<object>(isObject, "Expected an object").transform((value) => JSON.stringify(value));
+const recordShape = { id: z.uuid(), type: z.string().min(1), metadata: jsonText, data: jsonText };
+const placeShape = { stream: z.string(), revision: z.int().nonnegative(), hash: z.string() };
+const checkpointSchema = z.object({ ...placeShape, ...recordShape, stream: z.string().startsWith(CHECKPOINT_PREFIX) });
+
+export const lineSchema = z.object({
+  /** From 1. */
+  number: z.int(),
+  ...placeShape,
+  ...recordShape,
+  /** What the event commits. Null if it has been erased. */
+  content: z.array(z.object(recordShape)).readonly().nullish(),
+  /** Those written since the event before. A process begins where it was registered, so their place matters. */
+  checkpoints: z.array(checkpointSchema).optional(),
+  /** Only on the last line, so that a file cut short is known. */
+  end: z.object({ digest: z.string(), checkpoints: z.array(checkpointSchema) }).optional(),
+});
+
+export type Line = z.infer<typeof lineSchema>;
+export type Placed = NewRecord & Readonly<{ stream: string; revision: number; hash: string }>;
+
+export const isIntact = (record: Placed): boolean =>
+  hashOf(record.stream, record.revision, record) === record.hash && sizeOf(record) <= APPEND_BYTES_MAX;
+
+/** Data and metadata are JSON already, and go in as they are. */
+const recordFields = ({ id, type, metadata, data }: NewRecord): string =>
+  `"id":${JSON.stringify(id)},"type":${JSON.stringify(type)},"metadata":${metadata},"data":${data}`;
+
+const placedFields = (record: Placed): string =>
+  `"stream":${JSON.stringify(record.stream)},"revision":${record.revision},${recordFields(record)},"hash":"${record.hash}"`;
+
+const list = <Item>(items: readonly Item[], fields: (item: Item) => string): string =>
+  `[${items.map((item) => `{${fields(item)}}`).join(",")}]`;
+
+export function formatLine(line: Line): string {
+  const { number, content, checkpoints, end } = line;
+  let text = `{"number":${number},${placedFields(line)}`;
+  if (content !== undefined) text += `,"content":${content && list(content, recordFields)}`;
+  if (checkpoints?.length) text += `,"checkpoints":${list(checkpoints, placedFields)}`;
+  if (end) text += `,"end":{"digest":"${end.digest}","checkpoints":${list(end.checkpoints, placedFields)}}`;
+  // Some readers of lines break at these, which JSON leaves as they are.
+  return `${text.replace(/[\u0085\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`)}}\n`;
+}

@@ -1,0 +1,60 @@
+import type { ContentRange } from "../../../domain/documents/document/content.ts";
+import { contentStreamOf } from "../../documents/reading/content.ts";
+import type { EventLog, NewRecord } from "../ports/event-log.ts";
+import { bareRecord } from "../streams/records.ts";
+import type { Appender } from "./appender.ts";
+import type { CheckedLine } from "./read-archive.ts";
+
+/**
+ * Puts content back at the revisions that its events name. A log numbers without gaps, so a blank record stands in
+ * for each one that was never committed or has been erased.
+ */
+export class ContentRestorer {
+  readonly #log: EventLog;
+  readonly #appender: Appender;
+  readonly #ends = new Map<string, number>();
+  readonly #erasedBelow = new Map<string, number>();
+  /** Content that was committed after a later range, and so is needed before its own line comes. */
+  readonly #early = new Map<string, NewRecord>();
+
+  constructor(log: EventLog, appender: Appender) {
+    this.#log = log;
+    this.#appender = appender;
+  }
+
+  /** Sees every line before anything is written. */
+  plan({ line, range }: CheckedLine): void {
+    if (!range) return;
+    const stream = contentStreamOf(range.holder);
+    const end = this.#ends.get(stream) ?? 0;
+    this.#ends.set(stream, Math.max(end, endOf(range)));
+    if (!line.content) this.#erasedBelow.set(stream, Math.max(this.#erasedBelow.get(stream) ?? 0, endOf(range)));
+    else if (range.from < end) {
+      for (const [index, record] of line.content.entries()) this.#early.set(`${stream}@${range.from + index}`, record);
+    }
+  }
+
+  async restore({ line, range }: CheckedLine): Promise<void> {
+    if (!range || !line.content) return;
+    const { content } = line;
+    await this.#fill(contentStreamOf(range.holder), endOf(range), (revision) => content[revision - range.from]);
+  }
+
+  /** Erased revisions must read as gone, and never be used again. A stream always keeps its last record. */
+  async erase(): Promise<void> {
+    for (const [stream, below] of this.#erasedBelow) {
+      await this.#fill(stream, below + 1, () => undefined);
+      await this.#appender.flush();
+      await this.#log.truncate(stream, below, "shred");
+    }
+  }
+
+  async #fill(stream: string, end: number, recordAt: (revision: number) => NewRecord | undefined): Promise<void> {
+    for (let revision = await this.#appender.nextRevision(stream); revision < end; revision++) {
+      const record = recordAt(revision) ?? this.#early.get(`${stream}@${revision}`) ?? bareRecord("ContentOmitted", {});
+      await this.#appender.add(stream, revision, record);
+    }
+  }
+}
+
+const endOf = ({ from, count }: ContentRange): number => from + count;

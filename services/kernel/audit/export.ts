@@ -1,0 +1,97 @@
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { EventLog, Position, StoredRecord } from "../ports/event-log.ts";
+import { hashOf, PERMANENT_PREFIXES, readLog } from "../streams/records.ts";
+import { CHECKPOINT_PREFIX, formatLine, type Line, type Placed } from "./archive.ts";
+import { describeFault, Inspector, wasErased } from "./inspector.ts";
+
+export type Transfer = Readonly<{ events: number; digest: string }>;
+
+/** The last record of each process's checkpoint. */
+export async function latestCheckpoints(log: EventLog): Promise<Map<string, StoredRecord>> {
+  const latest = new Map<string, StoredRecord>();
+  for await (const records of readLog(log, [CHECKPOINT_PREFIX])) {
+    for (const record of records) latest.set(record.stream, record);
+  }
+  return latest;
+}
+
+/** The checkpoints that lie between one permanent event and the next. */
+class Checkpoints {
+  /** Read before the export, since a working host may truncate them, with only a successor beyond the export's end. */
+  readonly #ahead: StoredRecord[];
+  readonly #passed = new Map<string, StoredRecord>();
+
+  constructor(known: Iterable<StoredRecord>) {
+    this.#ahead = [...known].sort((a, b) => Number(b.position - a.position));
+  }
+
+  pass(record: StoredRecord): void {
+    const other = this.#passed.get(record.stream);
+    if (!other || other.position < record.position) this.#passed.set(record.stream, record);
+  }
+
+  /** Without a position, all that are left. */
+  takeBefore(position?: Position): Placed[] {
+    for (let next = this.#ahead.at(-1); next && (position === undefined || next.position < position); ) {
+      this.pass(next);
+      this.#ahead.pop();
+      next = this.#ahead.at(-1);
+    }
+    const taken = Array.from(this.#passed.values(), (one) => ({ ...one, hash: hashOf(one.stream, one.revision, one) }));
+    if (taken.length > 0) this.#passed.clear();
+    return taken;
+  }
+}
+
+/**
+ * Writes the log up to some moment, which is all that a crash at that moment would have left. Every event is checked
+ * on the way, since a backup that cannot be restored is worse than an error.
+ */
+export async function exportLog(log: EventLog, write: (text: string) => Promise<unknown>): Promise<Transfer> {
+  const checkpoints = new Checkpoints((await latestCheckpoints(log)).values());
+  const inspector = new Inspector(log);
+  const { digest } = inspector;
+  let held: Line | undefined;
+  let reached: Position | undefined;
+  // Content may have been erased after the export began. Reading on takes in the event that says so.
+  for (let metErasure = true; metErasure; ) {
+    metErasure = false;
+    for await (const records of readLog(log, [...PERMANENT_PREFIXES, CHECKPOINT_PREFIX], reached)) {
+      let text = "";
+      for (const record of records) {
+        reached = record.position;
+        if (record.stream.startsWith(CHECKPOINT_PREFIX)) {
+          checkpoints.pass(record);
+          continue;
+        }
+        const { hash, fault, content: stored } = await inspector.inspect(record);
+        if (fault) throw new HeddleError("Damaged", `${describeFault(record, fault)} Run heddle audit verify.`);
+        // An erasure holds from its marker on, even if a crash has put off the truncation.
+        const content = stored && (await wasErased(log, record)) ? null : stored;
+        metErasure ||= content === null;
+        if (held) text += formatLine(held);
+        if (held?.content) {
+          await write(text);
+          text = "";
+        }
+        const { stream, revision, id, type, metadata, data } = record;
+        const before = checkpoints.takeBefore(reached);
+        held = {
+          number: digest.events,
+          stream,
+          revision,
+          id,
+          type,
+          metadata,
+          data,
+          hash,
+          content,
+          checkpoints: before,
+        };
+      }
+      await write(text);
+    }
+  }
+  if (held) await write(formatLine({ ...held, end: { digest: `${digest}`, checkpoints: checkpoints.takeBefore() } }));
+  return { events: digest.events, digest: `${digest}` };
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Host } from "../host.ts";
+import type { EventLog, NewRecord } from "../ports/event-log.ts";
+import { bareRecord, hashOf, PERMANENT_PREFIXES, readLog, streamOf } from "../streams/records.ts";
+import { Appender } from "./appender.ts";
+import type { Line, Placed } from "./archive.ts";
+import { ContentRestorer } from "./content-restorer.ts";
+import { Digest } from "./digest.ts";
+import { latestCheckpoints, type Transfer } from "./export.ts";
+import { type Archive, readArchive } from "./read-archive.ts";
+
+const IMPORT_STREAM = streamOf("import", "state");
+const IMPORT_BEGUN = "ImportBegun";
+
+/** The digest of the file whose import was cut short, if any was. */
+export async function unfinishedImport(log: Pick<EventLog, "readLast">): Promise<string | undefined> {
+  const last = await log.readLast(IMPORT_STREAM);
+  return last?.type === IMPORT_BEGUN ? JSON.parse(last.data).digest : undefined;
+}
+
+/** Half a history shows finished jobs as waiting, so no job may run on it. */
+export async function checkLogIsWhole(log: EventLog): Promise<void> {
+  if (!(await unfinishedImport(log))) return;
+  throw new HeddleError("Unavailable", "An import into this log has not finished. Run heddle audit import again.");
+}
+
+/** Also makes the host's checks and queries wait for what it reads, as for writes of its own. */
+async function digestOf({ log, access, streams }: Host): Promise<Digest> {
+  const digest = new Digest();
+  for await (const records of readLog(log, PERMANENT_PREFIXES)) {
+    for (const record of records) digest.add(hashOf(record.stream, record.revision, record));
+    await access.keepUpWith(records);
+    const last = records.at(-1);
+    if (last) streams.saw(last.position);
+  }
+  return digest;
+}
+
+const notEmpty = (why: string) =>
+  new HeddleError("Conflict", `This log is not empty: ${why}. Import into a new data folder or namespace.`);
+
+const checkpointsOf = ({ checkpoints = [], end }: Line): readonly Placed[] => [
+  ...checkpoints,
+  ...(end?.checkpoints ?? []),
+];
+
+/** An import that is run again may write a checkpoint twice, and an id must not be. */
+const anew = ({ type, data, metadata }: NewRecord): NewRecord => ({ id: randomUUID(), type, data, metadata });
+
+/** Reads the whole file, and writes nothing. */
+async function survey(archive: Archive, present: Digest, content: ContentRestorer) {
+  const processes = new Set<string>();
+  let digest = "";
+  let beginsWithLog = present.events === 0;
+  for await (const checked of readArchive(archive)) {
+    const { line } = checked;
+    content.plan(checked);
+    for (const { stream } of checkpointsOf(line)) processes.add(stream);
+    if (line.number === present.events) beginsWithLog = `${checked.digest}` === `${present}`;
+    if (line.end) digest = line.end.digest;
+  }
+  return { digest, beginsWithLog, processes };
+}
+
+/** Copies an export into an empty log, or carries on with one that was cut short. */
+export async function importLog(host: Host, archive: Archive): Promise<Transfer> {
+  if (host.dispatcher) {
+    throw new HeddleError(
+      "FolderInUse",
+      "A host that runs jobs would run them on half a history. Stop it, or open the mesh with runJobs: false.",
+    );
+  }
+  const { log } = host;
+  const unfinished = await unfinishedImport(log);
+  const present = await digestOf(host);
+  if (present.events > 0 && !unfinished) throw notEmpty("it has events of its own");
+
+  const appender = new Appender(log);
+  const content = new ContentRestorer(log, appender);
+  const { digest, beginsWithLog, processes } = await survey(archive, present, content);
+  if (present.events > 0 && unfinished !== digest) throw notEmpty("it holds part of another export");
+  if (!beginsWithLog) throw notEmpty("it has been written to since the import was cut short");
+
+  await appender.addAtEnd(IMPORT_STREAM, bareRecord(IMPORT_BEGUN, { digest }));
+  const restoreCheckpoints = async (records: Iterable<NewRecord & { stream: string }> = []) => {
+    for (const record of records) await appender.addAtEnd(record.stream, anew(record));
+  };
+  for await (const checked of readArchive(archive)) {
+    const { line } = checked;
+    if (line.number > present.events) {
+      await content.restore(checked);
+      await restoreCheckpoints(line.checkpoints);
+      await appender.add(line.stream, line.revision, line);
+    }
+    if (line.end) await restoreCheckpoints(line.end.checkpoints);
+  }
+  await content.erase();
+  // A process that only this log knows was registered before the history came, and must not take that for news.
+  await restoreCheckpoints([...(await latestCheckpoints(log)).values()].filter(({ stream }) => !processes.has(stream)));
+  await appender.flush();
+
+  const imported = await digestOf(host);
+  if (`${imported}` !== digest) throw notEmpty("something else wrote to it during the import");
+  await appender.addAtEnd(IMPORT_STREAM, bareRecord("ImportFinished", {}));
+  await appender.flush();
+  return { events: imported.events, digest };
+}

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { versionOf } from "../../../domain/kernel/upcast.ts";
+import { hashOfContent } from "../../documents/reading/content.ts";
+import { PERMANENT_PREFIXES } from "../streams/records.ts";
+import { isIntact, type Line, lineSchema } from "./archive.ts";
+import { Digest } from "./digest.ts";
+import { type Committed, rangeCommittedBy } from "./inspector.ts";
+
+/** A file that can be read from its start more than once. */
+export type Archive = Readonly<{ name: string; lines(): AsyncIterable<string> }>;
+
+export type CheckedLine = Readonly<{
+  line: Line;
+  range: Committed | undefined;
+  /** Of the lines so far. */
+  digest: Digest;
+}>;
+
+const NEWER = "a newer Heddle wrote it. Upgrade this one";
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined; // The parser's message would quote the line, which may be personal.
+  }
+}
+
+/** Gives what is wrong with the line as text. */
+function check(text: string, digest: Digest): CheckedLine | string {
+  const json = parse(text);
+  if (json === undefined) return "it is not JSON in UTF-8, or has been cut short";
+  const { data: line, error } = lineSchema.safeParse(json);
+  if (error) return `it is not an exported event.\n${z.prettifyError(error)}`;
+  const { stream, content, checkpoints = [], end } = line;
+  if (line.number !== digest.events + 1) return `it holds event ${line.number}, where ${digest.events + 1} belongs`;
+  if (![line, ...checkpoints, ...(end?.checkpoints ?? [])].every(isIntact)) return "it does not match its hash";
+  const isKnown = PERMANENT_PREFIXES.some((prefix) => stream.startsWith(prefix));
+  if (!isKnown || JSON.parse(line.metadata).schemaVersion > versionOf(line.type)) return NEWER;
+
+  const range = rangeCommittedBy(stream, (json as { data: object }).data);
+  const hasItsContent = range ? content === null || (content && hashOfContent(content) === range.hash) : !content;
+  if (!hasItsContent) return "its content is not what its event commits";
+  digest.add(line.hash);
+  if (end && end.digest !== `${digest}`) return "the lines up to it do not add up to its digest";
+  return { line, range, digest };
+}
+
+/** Each line, checked. It throws at the first that is wrong, and at the end if the file is not whole. */
+export async function* readArchive({ name, lines }: Archive): AsyncGenerator<CheckedLine> {
+  const digest = new Digest();
+  let lineNumber = 0;
+  let hasEnded = false;
+  for await (const raw of lines()) {
+    lineNumber++;
+    const text = raw.trim(); // A byte order mark counts as white space.
+    if (text === "") continue;
+    const checked: CheckedLine | string = hasEnded ? "it comes after the end of the export" : check(text, digest);
+    if (typeof checked === "string") throw new HeddleError("Damaged", `Line ${lineNumber} of ${name}: ${checked}.`);
+    hasEnded = checked.line.end !== undefined;
+    yield checked;
+  }
+  if (hasEnded) return;
+  const fault = digest.events === 0 ? "holds no events" : `has been cut short after line ${lineNumber}`;
+  throw new HeddleError("Damaged", `${name} ${fault}. Export or copy it again.`);
+}

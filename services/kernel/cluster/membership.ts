@@ -1,0 +1,152 @@
+import { setMaxListeners } from "node:events";
+import { Subject } from "rxjs";
+import type { Instance } from "../../../domain/kernel/instance/instance.ts";
+import type { Host } from "../host.ts";
+import { persist, type Surroundings } from "../persist.ts";
+import { APPEND_BYTES_MAX, type NewRecord, NO_STREAM, type StoredRecord, sizeOf } from "../ports/event-log.ts";
+import { bareRecord, streamOf } from "../streams/records.ts";
+import { PRESENCE_CATEGORY, type Presence } from "./presence.ts";
+
+/** A host that runs jobs, and what it has loaded. */
+export type Member = Readonly<{
+  id: string;
+  instance: Instance;
+  jobTypes: readonly string[];
+  /** Its process managers and schedules. */
+  duties: readonly string[];
+}>;
+
+type Change = (members: readonly Member[]) => readonly Member[];
+
+export const ROSTER_STREAM = streamOf(PRESENCE_CATEGORY, "roster");
+const RECORDS_KEPT = 16;
+
+const without =
+  (host: string): Change =>
+  (members) =>
+    members.filter(({ id }) => id !== host);
+
+/** A host that crashes at every start leaves its name each time. The oldest make room, and the living come back. */
+function recordOf(members: readonly Member[]): NewRecord {
+  const record = bareRecord("RosterChanged", { members });
+  return sizeOf(record) > APPEND_BYTES_MAX && members.length > 1 ? recordOf(members.slice(1)) : record;
+}
+
+/**
+ * The hosts of a shared log, oldest first. A dead one stays on it until another finds it silent with work to do, and
+ * a live one that is struck off joins again. It decides who goes first, and never what is safe: that is the log's part.
+ */
+export class Roster {
+  readonly id: string;
+  readonly #presence: Presence;
+  readonly #stop = new AbortController();
+  readonly #surroundings: Surroundings;
+  readonly #changes = new Subject<void>();
+  readonly #doubted = new Set<string>();
+  #members: readonly Member[] = [];
+  #revision = NO_STREAM;
+  #self: Member | undefined;
+  #joined: Promise<unknown> | undefined;
+
+  readonly changes$ = this.#changes.asObservable();
+
+  constructor({ id, log, clock, warn, presence }: Host) {
+    setMaxListeners(0, this.#stop.signal);
+    this.id = id;
+    this.#surroundings = { log, clock, warn, signal: this.#stop.signal };
+    this.#presence = presence;
+  }
+
+  get members(): readonly Member[] {
+    return this.#members;
+  }
+
+  async refresh(): Promise<void> {
+    this.#learn(await this.#surroundings.log.readLast(ROSTER_STREAM));
+  }
+
+  join(self: Member): void {
+    this.#self = self;
+    void this.#enlist().then(() => {
+      // All answer a change with a beat, so a newcomer finds those who died idle.
+      for (const { id } of this.#members) this.doubt(id);
+      return persist(this.#surroundings, "follow the roster of hosts", () => this.#follow());
+    });
+  }
+
+  /** Strikes a host off unless it beats soon. For one that should be at work. */
+  doubt(host: string): void {
+    if (host === this.id || this.#doubted.has(host) || this.#stop.signal.aborted) return;
+    this.#doubted.add(host);
+    void persist(this.#surroundings, "listen for another host", async () => {
+      if (await this.#presence.staysSilent(host, this.#stop.signal)) await this.strikeOff(host);
+    }).then(() => this.#doubted.delete(host));
+  }
+
+  strikeOff(host: string): Promise<void> {
+    return this.#change(without(host));
+  }
+
+  /** Hands this host's share over, while it finishes what it has in hand. */
+  async leave(): Promise<void> {
+    this.#self = undefined;
+    await this.strikeOff(this.id).catch((error) => this.#surroundings.warn("This host could not sign off", error));
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    await this.#joined;
+  }
+
+  #enlist(): Promise<unknown> {
+    const add: Change = (members) =>
+      !this.#self || members.some(({ id }) => id === this.id) ? members : [...members, this.#self];
+    this.#joined = persist(this.#surroundings, "join the other hosts", async () => {
+      await this.#change(add);
+      if (!this.#self) await this.strikeOff(this.id); // It has left meanwhile.
+    });
+    return this.#joined;
+  }
+
+  async #follow(): Promise<void> {
+    const { log, signal } = this.#surroundings;
+    const last = await log.readLast(ROSTER_STREAM);
+    await this.#heard(last);
+    for await (const { records } of log.follow({
+      prefixes: [ROSTER_STREAM],
+      after: last?.position ?? "start",
+      signal,
+    })) {
+      if (records.length > 0) await this.#heard(records.at(-1));
+    }
+  }
+
+  async #heard(record: StoredRecord | undefined): Promise<void> {
+    this.#learn(record);
+    if (!this.#self) return;
+    if (!this.#members.some(({ id }) => id === this.id)) await this.#enlist();
+    if (this.#members.length > 1) this.#presence.showWhile(() => false);
+  }
+
+  #learn(record: StoredRecord | undefined): void {
+    if (!record || record.revision <= this.#revision) return;
+    this.#revision = record.revision;
+    this.#members = JSON.parse(record.data).members;
+    this.#changes.next();
+  }
+
+  async #change(change: Change): Promise<void> {
+    const { log } = this.#surroundings;
+    for (;;) {
+      await this.refresh();
+      const [expected, after] = [this.#revision, change(this.#members)];
+      if (after.length === this.#members.length) return;
+      const record = recordOf(after);
+      const result = await log.append(ROSTER_STREAM, expected, [record]);
+      if (result.conflict) continue;
+      this.#learn({ ...record, stream: ROSTER_STREAM, revision: expected + 1, position: result.position });
+      if (expected > 0 && expected % RECORDS_KEPT === 0) await log.truncate(ROSTER_STREAM, expected + 1);
+      return;
+    }
+  }
+}

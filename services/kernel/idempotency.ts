@@ -1,0 +1,82 @@
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { derivedId } from "./derived-id.ts";
+import { APPEND_BYTES_MAX, type EventLog, NO_STREAM, sizeOf } from "./ports/event-log.ts";
+import { bareRecord, eventOf } from "./streams/records.ts";
+
+export type KeyedWrite = Readonly<{
+  actor: string;
+  key: string;
+  /** Of all that the caller asked for. */
+  fingerprint: string;
+  /** False for an answer that holds a secret or a document's content, neither of which may rest here. */
+  keepsAnswer: boolean;
+  /** True if running it again after a crash does no more than running it once. */
+  isRepeatable: boolean;
+}>;
+
+type Note = Readonly<{ fingerprint: string }> &
+  ({ type: "Begun" | "Refused" | "Done" } | { type: "Answered"; answer?: unknown });
+
+/** Only a refusal says that nothing happened. */
+const isRefusal = (error: unknown): boolean => error instanceof HeddleError && error.code !== "UnknownOutcome";
+
+/**
+ * Runs a write once for each key of a caller, across restarts and hosts. Each key has a stream, outside the digest,
+ * with a note from before the write and one from after it.
+ */
+export class Idempotency {
+  readonly #log: EventLog;
+  readonly #underWay = new Map<string, Promise<unknown>>();
+
+  constructor(log: EventLog) {
+    this.#log = log;
+  }
+
+  async once(write: KeyedWrite, run: () => Promise<unknown>): Promise<unknown> {
+    const stream = `request-${derivedId(write.actor, write.key)}`;
+    while (this.#underWay.has(stream)) await Promise.allSettled([this.#underWay.get(stream)]);
+    const outcome = this.#settle(stream, write, run).finally(() => this.#underWay.delete(stream));
+    this.#underWay.set(stream, outcome);
+    return outcome;
+  }
+
+  async #settle(stream: string, write: KeyedWrite, run: () => Promise<unknown>): Promise<unknown> {
+    const { fingerprint } = write;
+    const note = (type: Note["type"], answer?: unknown) => bareRecord(type, { fingerprint, answer });
+    let revision = NO_STREAM;
+    while ((await this.#log.append(stream, revision, [note("Begun")])).conflict) {
+      const record = await this.#log.readLast(stream);
+      if (!record) continue;
+      const last = eventOf<Note>(record);
+      requireUnspent(last, write);
+      if (last.type === "Answered") return last.answer;
+      revision = record.revision;
+    }
+    try {
+      const answer = await run();
+      const answered = write.keepsAnswer ? note("Answered", answer) : undefined;
+      const kept = answered && sizeOf(answered) <= APPEND_BYTES_MAX ? answered : note("Done");
+      // The write has landed, and its caller should hear so. Without this note, only a repeat is the worse off.
+      await Promise.allSettled([this.#log.append(stream, revision + 1, [kept])]);
+      return answer;
+    } catch (error) {
+      if (isRefusal(error)) await this.#log.append(stream, revision + 1, [note("Refused")]);
+      throw error;
+    }
+  }
+}
+
+function requireUnspent(last: Note, { fingerprint, isRepeatable }: KeyedWrite): void {
+  if (last.fingerprint !== fingerprint) {
+    throw new HeddleError("KeyReused", "This idempotency key was used for another request. Give each its own.");
+  }
+  if (last.type === "Done") {
+    throw new HeddleError("Conflict", "This request has been carried out, and its answer is not kept.");
+  }
+  if (last.type === "Begun" && !isRepeatable) {
+    throw new HeddleError(
+      "UnknownOutcome",
+      "This request is under way on another host, or its host stopped midway. See whether it landed.",
+    );
+  }
+}

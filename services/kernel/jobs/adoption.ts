@@ -1,0 +1,105 @@
+import { LRUCache } from "lru-cache";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import type { JobEvent, JobSummary } from "../../../domain/kernel/job/job.ts";
+import { suspicionOf } from "../../../domain/kernel/job/suspicion.ts";
+import type { Vigil } from "../cluster/presence.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import type { Cancel } from "../ports/clock.ts";
+import type { Backlog } from "./backlog.ts";
+
+const SWEEP_INTERVAL_MS = 1_000;
+
+/** Puts jobs back in their queue when the log has them running but nobody runs them. It sleeps while none is running. */
+export class Adoption {
+  readonly #host: Host;
+  readonly #backlog: Backlog;
+  readonly #runsHere: (path: string) => boolean;
+  readonly #running = new Map<string, JobSummary>();
+  /** Lost hosts that ran several jobs. The last of those to be adopted must not look as if it had run alone. */
+  readonly #crowded = new LRUCache<string, true>({ max: 1_000 });
+  #lost: Vigil;
+  #cancelSweep: Cancel | undefined;
+  #phase: "catching up" | "sweeping" | "stopped" = "catching up";
+
+  constructor(host: Host, backlog: Backlog, runsHere: (path: string) => boolean) {
+    this.#host = host;
+    this.#backlog = backlog;
+    this.#lost = host.presence.vigil();
+    this.#runsHere = runsHere;
+  }
+
+  changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
+    if (event?.type === "JobOrphaned" && event.keepsAttempt && job.host) this.#crowded.set(job.host, true);
+    if (job.status !== "running") this.#running.delete(path);
+    else if (this.#host.jobTypes.has(job.jobType)) {
+      this.#running.set(path, job);
+      this.#sweepAfter(SWEEP_INTERVAL_MS);
+    }
+  }
+
+  start(): void {
+    this.#phase = "sweeping";
+    this.#sweepAfter(0);
+  }
+
+  stop(): void {
+    this.#phase = "stopped";
+    this.#cancelSweep?.();
+  }
+
+  #sweepAfter(delayMs: number): void {
+    if (this.#phase !== "sweeping" || this.#cancelSweep || this.#running.size === 0) return;
+    this.#cancelSweep = this.#host.clock.after(delayMs, async () => {
+      await this.#sweep().catch((error) => {
+        if (this.#phase !== "stopped") this.#host.warn("Could not look for orphaned jobs", error);
+      });
+      this.#cancelSweep = undefined;
+      // An idle host does not beat, so the time until the next sweep must not count as silence.
+      if (this.#running.size === 0) this.#lost = this.#host.presence.vigil();
+      this.#sweepAfter(SWEEP_INTERVAL_MS);
+    });
+  }
+
+  async #sweep(): Promise<void> {
+    const { id, roster } = this.#host;
+    const unattended = [...this.#running].filter(([path, { host }]) => host !== id || !this.#runsHere(path));
+    const holders = new Set(unattended.flatMap(([, { host }]) => (host && host !== id ? [host] : [])));
+    const lost = await this.#lost(holders);
+    for (const host of lost) await roster?.strikeOff(host);
+    // A job of this host's own is orphaned when the write that should have ended its run was lost.
+    const orphans = unattended.filter(([, { host = id }]) => host === id || lost.has(host));
+    if (orphans.length === 0) return;
+    const loads = this.#loads();
+    const hadNeighbours = ({ host = id }: JobSummary) =>
+      host !== id && (this.#crowded.has(host) || (loads.get(host) ?? 0) > 1);
+    await Promise.all(orphans.map(([path, job]) => this.#adopt(path, job, hadNeighbours(job))));
+  }
+
+  /** How many jobs the log has running on each host, of whatever type. */
+  #loads(): ReadonlyMap<string | undefined, number> {
+    const loads = new Map<string | undefined, number>();
+    for (const [, { status, host }] of this.#backlog.jobs()) {
+      if (status === "running") loads.set(host, (loads.get(host) ?? 0) + 1);
+    }
+    return loads;
+  }
+
+  async #adopt(path: string, job: JobSummary, hadNeighbours: boolean): Promise<void> {
+    const { jobTypes, streams } = this.#host;
+    const policy = jobTypes.get(job.jobType)?.retryPolicy;
+    if (!policy) return;
+    const suspicion = suspicionOf(job);
+    const isCulprit = suspicion === "prime" || (suspicion === "suspect" && !hadNeighbours);
+    // Before the culprit can run again, and kill this host too.
+    if (isCulprit) await this.#clearSuspects();
+    await streams.execute(jobKind, path, { type: "Orphan", epoch: job.epoch, policy, hadNeighbours }, SYSTEM);
+  }
+
+  async #clearSuspects(): Promise<void> {
+    const waiting = [...this.#backlog.jobs()].filter(
+      ([, job]) => job.status === "queued" && suspicionOf(job) === "suspect",
+    );
+    await Promise.all(waiting.map(([path]) => this.#host.streams.execute(jobKind, path, { type: "Clear" }, SYSTEM)));
+  }
+}

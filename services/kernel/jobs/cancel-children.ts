@@ -1,0 +1,24 @@
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import type { Chores } from "../chores.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import type { Backlog, BacklogListener } from "./backlog.ts";
+
+/** Passes a job's cancellation on to its unfinished children. */
+export function cancelChildren({ streams }: Host, backlog: Backlog, chores: Chores): BacklogListener {
+  /** History is replayed at each start, so it spares a child that has been retried since, or whose parent has. */
+  function cancelWith(parent: string, child: string): void {
+    const retries = backlog.job(child)?.retries;
+    chores.add(`cancel ${child} with its parent`, async () => {
+      if (backlog.job(child)?.retries !== retries) return;
+      const { state } = await streams.read(jobKind, parent);
+      if (state?.status === "cancelled") await streams.execute(jobKind, child, { type: "Cancel" }, SYSTEM);
+    });
+  }
+
+  return (path, { parent }, event) => {
+    if (event?.type === "JobCancelled") for (const child of backlog.unfinishedChildren(path)) cancelWith(path, child);
+    // A spawn that was under way can land after its parent's cancellation.
+    if (event?.type === "JobEnqueued" && parent && !backlog.job(parent)) cancelWith(parent, path);
+  };
+}

@@ -1,0 +1,197 @@
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { overrun, type Spending, unpriced } from "../../../domain/kernel/job/budget.ts";
+import type { Progress } from "../../../domain/kernel/job/job.ts";
+import type { LogLevel } from "../../../domain/kernel/job/job-log.ts";
+import { spending } from "../../../domain/kernel/job/spending-schema.ts";
+import { type Condition, type WaitOutcome, withStoredPath } from "../../../domain/kernel/job/wait.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import type { ArtifactEvent } from "../../../domain/workflow/correlation/correlation.ts";
+import type { Activity } from "../../workflow/approvals/activity.ts";
+import type { RequestOptions } from "../../workflow/approvals/approvals.ts";
+import { govern } from "../../workflow/approvals/govern.ts";
+import { nextEvent, type OwnOptions, own } from "../../workflow/correlation/owning.ts";
+import { type AskOptions, ask } from "../../workflow/questions/ask.ts";
+import { derivedId } from "../derived-id.ts";
+import type { Host } from "../host.ts";
+import type { Mesh } from "../mesh.ts";
+import type { ChildJob, SpawnOptions } from "./children.ts";
+import type { JobDefinition } from "./definition.ts";
+import { awaitedLater, FinalError } from "./failures.ts";
+import type { Invocation } from "./invocation.ts";
+import { beginWatching } from "./node-watch.ts";
+import { requireSightOf } from "./sight.ts";
+
+export type StepContext = Readonly<{
+  /** The same each time this step of this job runs. Hand it to outside systems, since a crash can repeat a step. */
+  idempotencyKey: string;
+  signal: AbortSignal;
+}>;
+
+/** What a job's handler works with. Steps, waits and children are known by name, so their order may change. */
+export class JobContext {
+  readonly #host: Host;
+  readonly #invocation: Invocation;
+
+  constructor(host: Host, invocation: Invocation) {
+    this.#host = host;
+    this.#invocation = invocation;
+  }
+
+  get path(): string {
+    return this.#invocation.path;
+  }
+
+  /** Counts from 1. */
+  get attempt(): number {
+    return this.#invocation.job.attempt;
+  }
+
+  /** Rises with each start. Pass it along with a write elsewhere, to shut out a predecessor that is still running. */
+  get epoch(): number {
+    return this.#invocation.job.epoch;
+  }
+
+  /** Aborts when the job is cancelled, times out or passes to another host, and when a stop's grace runs out. */
+  get signal(): AbortSignal {
+    return this.#invocation.signal;
+  }
+
+  /** Whoever enqueued the job, with the job as the cause. */
+  get origin(): Origin {
+    return this.#invocation.origin;
+  }
+
+  /** The mesh as the job's `origin` sees it. */
+  get mesh(): Mesh {
+    return this.#host.meshFor(this.origin);
+  }
+
+  /** The rung of the declared ladder for this attempt. */
+  get model(): string | undefined {
+    const { modelLadder } = this.#invocation.definition;
+    return modelLadder[Math.min(this.attempt, modelLadder.length) - 1];
+  }
+
+  /** Adds a line to the job's log. A resumed job does not log again what it logged on its way to a stored step. */
+  log(message: string, level: LogLevel = "info"): void {
+    this.#invocation.reporter.log(message, level);
+  }
+
+  /**
+   * Adds text to the log as it is, such as a program's output, and gives the log's length once it is durable. With
+   * the `offset` at which it starts, text that the log holds already is skipped, and a gap is a `Conflict`.
+   */
+  appendLog(text: string, { offset }: Readonly<{ offset?: number }> = {}): Promise<number> {
+    return this.#invocation.reporter.append(text, offset);
+  }
+
+  progress(progress: Progress): void {
+    this.#invocation.reporter.progress(progress);
+  }
+
+  /**
+   * Call it in the step that did the spending. Past the declared budget it throws, and the job fails for good. So it
+   * does for tokens without a cost under a cost budget.
+   */
+  async spend(given: Spending): Promise<void> {
+    const spent = parseArgument(spending, given, "The spending");
+    const { budget } = this.#invocation.definition;
+    const { head } = await this.#invocation.report({ type: "Spend", spent });
+    const why = overrun(head.state?.spent ?? {}, budget) ?? unpriced(spent, budget);
+    if (!why) return;
+    const error = new FinalError(why);
+    this.#invocation.fail(error); // A handler that catches it must not go on spending.
+    throw error;
+  }
+
+  /** Runs the work unless it has completed before, and gives its stored result, which must be plain JSON. */
+  step<Result>(name: string, work: (step: StepContext) => Result | Promise<Result>): Promise<Result> {
+    const invocation = this.#invocation;
+    const result = invocation.calls.step(name, () =>
+      work({
+        get idempotencyKey() {
+          return derivedId(invocation.origin.correlation, invocation.path, name);
+        },
+        get signal() {
+          return invocation.signal;
+        },
+      }),
+    );
+    return awaitedLater(result);
+  }
+
+  /** Enqueues a child in the same partition, once for this name. With an `id`, once for all who use that id. */
+  spawn<Input, Result>(
+    name: string,
+    definition: JobDefinition<Input, Result>,
+    input: Input,
+    options: SpawnOptions = {},
+  ): Promise<ChildJob<Result>> {
+    return this.#invocation.children.spawn(name, definition, input, options);
+  }
+
+  /** Enqueues a child for each input, as one step however many they are. Follow it with `awaitChildren`. */
+  spawnAll<Input>(
+    name: string,
+    definition: JobDefinition<Input>,
+    inputs: readonly Input[],
+    options: SpawnOptions = {},
+  ): Promise<void> {
+    return this.#invocation.children.spawnAll(name, definition, inputs, options);
+  }
+
+  /** Parks until no more than `atMost` children are unfinished. Tells how many have failed or been cancelled. */
+  awaitChildren(name: string, atMost = 0): Promise<{ failed: number }> {
+    return this.#invocation.children.awaitAllBut(name, atMost);
+  }
+
+  /** Puts a question in a person's inbox, and parks until it is answered. Gives undefined if the time is up first. */
+  ask<Answer>(name: string, options: AskOptions<Answer> & { timeoutMs?: undefined }): Promise<Answer>;
+  ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined>;
+  ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined> {
+    return ask(this.#host, this.#invocation, name, options);
+  }
+
+  /** Requests a governed activity, and parks until it has run. Throws a `FinalError` if it is turned down or fails. */
+  govern<Input, Result>(
+    name: string,
+    activity: Activity<Input, Result>,
+    input: Input,
+    options: RequestOptions = {},
+  ): Promise<Result> {
+    return govern(this.#host, this.#invocation, name, activity, input, options);
+  }
+
+  /** Makes this job the one that gets the events on an outside artifact. */
+  own(artifact: string, options: OwnOptions = {}): Promise<void> {
+    return own(this.#host, this.#invocation, artifact, options);
+  }
+
+  /** Parks until there is an event on an artifact that this job owns, and takes the oldest. */
+  nextEvent(name: string, artifact: string): Promise<ArtifactEvent> {
+    return nextEvent(this.#host, this.#invocation, name, artifact);
+  }
+
+  /** Parks for this long, across restarts. */
+  async sleep(name: string, durationMs: number): Promise<void> {
+    await this.waitForAny(name, [], { timeoutMs: durationMs });
+  }
+
+  /** Parks until one of the conditions holds, and tells which. Gives null if the time is up first. */
+  async waitForAny(
+    name: string,
+    any: readonly Condition[],
+    options: { timeoutMs?: number } = {},
+  ): Promise<WaitOutcome> {
+    const { timeoutMs } = options;
+    if (timeoutMs === undefined ? any.length === 0 : !Number.isFinite(timeoutMs)) {
+      throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
+    }
+    const conditions = any.map(withStoredPath);
+    return this.#invocation.calls.wait(name, async () => {
+      await requireSightOf(this.#host, this.origin, conditions);
+      const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
+      return { name, any: conditions, deadlineMs, from: await beginWatching(this.#host, conditions) };
+    });
+  }
+}

@@ -1,0 +1,224 @@
+import { AsyncResource } from "node:async_hooks";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { hasCode } from "../../../domain/kernel/errors.ts";
+import { job as jobKind, type Report } from "../../../domain/kernel/job/decider.ts";
+import type { JobEvent, JobSummary, Placement } from "../../../domain/kernel/job/job.ts";
+import { suspicionOf } from "../../../domain/kernel/job/suspicion.ts";
+import { Chores } from "../chores.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import { pause } from "../ports/clock.ts";
+import type { Batch } from "../ports/event-log.ts";
+import { Admission, type Capacity, type Ticket } from "./admission.ts";
+import { Adoption } from "./adoption.ts";
+import { Backlog, type BacklogListener, INSTANCE_PREFIX } from "./backlog.ts";
+import { BacklogFollower } from "./backlog-follower.ts";
+import { cancelChildren } from "./cancel-children.ts";
+import { failureOf } from "./failures.ts";
+import { fits } from "./fit.ts";
+import { Invocation } from "./invocation.ts";
+import { Quarantine } from "./quarantine.ts";
+import { Readiness } from "./readiness.ts";
+import { Router } from "./router.ts";
+import { Sharing } from "./sharing.ts";
+import { Waker } from "./waker.ts";
+
+export const STOP_GRACE_MS = 20_000;
+const RETRY_DELAY_MS = 1_000;
+
+/** The async context in which Heddle was loaded. Jobs run in it, and not in that of whichever request started them. */
+const CLEAN_CONTEXT = new AsyncResource("heddle.job");
+
+/** A job that this host is starting, running or reporting on. */
+type Run = {
+  invocation: Invocation | undefined;
+  /** Its turn came again before this run had ended. */
+  isWanted: boolean;
+  ended: Promise<void> | undefined;
+};
+
+/** Runs the backlog's jobs on this host. All that it knows comes from following the log. */
+export class Dispatcher {
+  readonly #host: Host;
+  readonly #runs = new Map<string, Run>();
+  readonly #backlog = new Backlog((path, job, event) => this.#changed(path, job, event));
+  readonly #stop = new AbortController();
+  readonly #chores: Chores;
+  readonly #quarantine: Quarantine;
+  readonly #admission: Admission;
+  readonly #readiness: Readiness;
+  readonly #waker: Waker;
+  readonly #router: Router;
+  readonly #cancelChildren: BacklogListener;
+  readonly #sharing: Sharing | undefined;
+  readonly #isBusy = () => this.#runs.size > 0;
+  readonly #adoption: Adoption;
+  readonly #follower: BacklogFollower;
+  #phase: "catching up" | "admitting" | "stopping" = "catching up";
+
+  constructor(host: Host, capacity: Capacity) {
+    this.#host = host;
+    this.#chores = new Chores(host.clock, host.warn);
+    this.#sharing = host.roster && new Sharing(host, host.roster);
+    this.#quarantine = new Quarantine(host.clock, () => this.#admit());
+    this.#admission = new Admission(capacity, host.jobTypes, (path) => this.#backlog.queue(path), this.#quarantine);
+    this.#readiness = new Readiness(host, this.#backlog, this.#admission, this.#sharing, () => this.#admit());
+    this.#waker = new Waker(
+      host,
+      this.#backlog,
+      this.#chores,
+      this.#sharing,
+      (path) => this.#runs.get(path)?.invocation,
+    );
+    this.#router = new Router(host, this.#backlog, this.#chores);
+    this.#cancelChildren = cancelChildren(host, this.#backlog, this.#chores);
+    this.#adoption = new Adoption(host, this.#backlog, (path) => this.#runs.has(path));
+    this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
+    host.roster?.changes$.subscribe(() => {
+      if (this.#phase === "stopping") return;
+      this.#readiness.hostsChanged();
+      this.#admit();
+    });
+  }
+
+  /** Called in the same tick as an enqueue, so that with a slot free, the start shares its append. */
+  offerNew(path: string, placement: Placement, origin: Origin): void {
+    if (placement.concurrencyKey === undefined && !this.#backlog.job(path)) this.#offer(path, placement, origin);
+  }
+
+  /** Likewise, with a command that may wake a parked job. */
+  offerParked(path: string): void {
+    const job = this.#backlog.job(path);
+    // One that is parked for want of an instance may not have its turn under its key.
+    if (job?.status === "parked" && !job.lacks) this.#offer(path, job, SYSTEM);
+  }
+
+  /** Resolves once this host dispatches by all that it has written so far. */
+  caughtUp(): Promise<void> {
+    return this.#follower.reached(this.#host.streams.lastSeen);
+  }
+
+  /** Starts no more jobs or steps. Running steps get the grace to finish, and the jobs go back to their queues. */
+  async drain(graceMs: number): Promise<void> {
+    this.#phase = "stopping";
+    this.#stop.abort();
+    this.#adoption.stop();
+    this.#quarantine.stop();
+    const runs = [...this.#runs.values()];
+    for (const { invocation } of runs) invocation?.stop();
+    const cancelGrace = this.#host.clock.after(graceMs, () => {
+      for (const { invocation } of runs) invocation?.cutShort({ type: "Release" });
+    });
+    await Promise.all(runs.map(({ ended }) => ended));
+    cancelGrace();
+  }
+
+  /** Call it once the host has drained. */
+  async stop(): Promise<void> {
+    await this.#follower.stop();
+    this.#readiness.stop();
+    this.#waker.stop();
+  }
+
+  #changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
+    this.#readiness.changed(path, job);
+    this.#waker.changed(path, job, event);
+    this.#adoption.changed(path, job, event);
+    if (suspicionOf(job) === "none") this.#quarantine.release(path);
+    this.#router.changed(path, job);
+    if (event?.type === "JobStarted") this.#sharing?.settled(path);
+    const invocation = this.#runs.get(path)?.invocation;
+    if (invocation && job.epoch >= invocation.job.epoch && job.status !== "running") invocation.cutShort(undefined);
+    this.#cancelChildren(path, job, event);
+  }
+
+  #followed({ records, caughtUp }: Batch): void {
+    this.#waker.written(records);
+    if (records.some(({ stream }) => stream.startsWith(INSTANCE_PREFIX))) this.#router.instancesChanged();
+    if (caughtUp && this.#phase === "catching up") {
+      this.#phase = "admitting";
+      this.#chores.start();
+      this.#adoption.start();
+    }
+    this.#admit();
+  }
+
+  #admit(): void {
+    if (this.#phase !== "admitting") return;
+    for (let ticket = this.#admission.next(); ticket; ticket = this.#admission.next()) {
+      const run = this.#runs.get(ticket.path);
+      if (run) {
+        run.isWanted = true;
+        this.#admission.release(ticket);
+      } else this.#begin(ticket, SYSTEM);
+    }
+  }
+
+  #offer(path: string, placement: Placement, origin: Origin): void {
+    if (this.#phase !== "admitting" || this.#runs.has(path) || !fits(this.#host.instance, placement.requires)) return;
+    const ticket = this.#admission.reserve(path, placement);
+    if (ticket) this.#begin(ticket, origin);
+  }
+
+  #begin(ticket: Ticket, origin: Origin): void {
+    this.#sharing?.starting(ticket.path);
+    const run: Run = { invocation: undefined, isWanted: false, ended: undefined };
+    this.#runs.set(ticket.path, run);
+    this.#host.presence.showWhile(this.#isBusy);
+    run.ended = CLEAN_CONTEXT.runInAsyncScope(() => this.#see(run, ticket, origin));
+  }
+
+  async #see(run: Run, ticket: Ticket, origin: Origin): Promise<void> {
+    const { path } = ticket;
+    try {
+      const ending = await this.#invoke(run, ticket, origin);
+      if (ending) await report(ending.invocation, ending.report);
+    } catch (error) {
+      if (!hasCode(error, "StaleLease")) {
+        this.#host.warn(`A write to ${path} failed`, error);
+        run.isWanted = true;
+        await pause(this.#host.clock, RETRY_DELAY_MS, this.#stop.signal);
+      }
+    }
+    this.#runs.delete(path);
+    if (run.isWanted && this.#phase === "admitting") {
+      this.#readiness.reconsider(path);
+      this.#admit();
+    }
+  }
+
+  /** Holds the slot for as long as the handler runs. */
+  async #invoke(run: Run, ticket: Ticket, origin: Origin) {
+    const { path, definition } = ticket;
+    try {
+      const { id: host, instance } = this.#host;
+      const routing = definition.requires ? instance : { name: instance.name };
+      const seen = this.#backlog.job(path);
+      const start = { type: "Start", jobType: definition.name, host, routing, retries: seen?.retries } as const;
+      const { events, head } = await this.#host.streams.execute(jobKind, path, start, origin);
+      // The clock was set back since the job fell due, and no event will come to put it in line again.
+      if (seen?.dueMs !== undefined && head.state?.status === seen.status && head.state.dueMs === seen.dueMs)
+        run.isWanted = true;
+      if (events.length === 0 || !head.state || !head.created) return undefined;
+      if (seen?.status === "queued") this.#sharing?.took(path, seen);
+      const invocation = new Invocation(this.#host, definition, path, head.state, head.created, head.revision);
+      run.invocation = invocation;
+      const ending = this.#phase === "stopping" ? ({ type: "Release" } as const) : await invocation.run();
+      return ending && { invocation, report: ending };
+    } finally {
+      if (!run.invocation) this.#sharing?.settled(path);
+      run.invocation = undefined;
+      this.#admission.release(ticket);
+      this.#admit();
+    }
+  }
+}
+
+async function report(invocation: Invocation, ending: Report): Promise<void> {
+  try {
+    await invocation.report(ending);
+  } catch (error) {
+    if (!hasCode(error, "TooLarge")) throw error;
+    await invocation.report({ type: "Fail", failure: failureOf(error), policy: undefined });
+  }
+}

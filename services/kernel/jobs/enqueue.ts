@@ -1,0 +1,136 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { type Reads, subtree, withReads } from "../../../domain/kernel/access/reads.ts";
+import { correlatedBy, type Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import { jobIdAt, jobPath, type Placement } from "../../../domain/kernel/job/job.ts";
+import type { Json } from "../../../domain/kernel/json.ts";
+import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
+import { queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
+import type { Host } from "../host.ts";
+import { type JobDefinition, parseInput } from "./definition.ts";
+import { asJson } from "./failures.ts";
+import { isOwnJobType } from "./own-ids.ts";
+
+export type EnqueueOptions = Readonly<{
+  /** Default: `default`. */
+  partition?: string;
+  /** Enqueueing under an id that is taken gives that job, so a resend is safe. Default: a new id. */
+  id?: string;
+  /** In place of the definition's. */
+  queue?: string;
+  /** In place of the definition's. */
+  priority?: number;
+  /** It starts no sooner than this. */
+  delayMs?: number;
+}>;
+
+const correlated = (origin: Origin): Origin => (origin.correlation ? origin : correlatedBy(origin, randomUUID()));
+
+/** Checks the input too. What the declaration's own code throws at it is as much a fault of that input. */
+function concurrencyKeyOf(definition: JobDefinition, input: unknown): string | undefined {
+  try {
+    const parsed = parseInput(definition, input);
+    return definition.concurrencyKey?.(parsed);
+  } catch (error) {
+    if (error instanceof HeddleError) throw error;
+    const message = `The input does not fit ${definition.name}: ${messageOf(error)}`;
+    throw new HeddleError("ValidationFailed", message, { cause: error });
+  }
+}
+
+/** Heddle's own jobs in a partition work on its documents, and not through a mesh that would take note of that. */
+const unseenReads = (jobType: string, partition: string): Reads =>
+  isOwnJobType(jobType) && partition !== ADMIN_PARTITION ? [subtree(`${partition}/_Ingest`)] : [];
+
+/** Well under a host's slots, so that short jobs still start in the append of their enqueue. */
+const ENQUEUES_AT_ONCE = 32;
+
+export class Enqueuer {
+  readonly #host: Host;
+  readonly #knownQueues = new LRUCache<string, true>({ max: 10_000 });
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** Resolves with the job's path once it is durable. It takes Execute on the queue, or on the node that it is `about`. */
+  async enqueue(
+    definition: JobDefinition,
+    input: unknown,
+    options: EnqueueOptions & Readonly<{ parent?: string }>,
+    caller: Origin,
+    about?: string,
+  ): Promise<string> {
+    const { streams, clock, dispatcher } = this.#host;
+    const { id, delayMs } = options;
+    if (delayMs !== undefined && !Number.isFinite(delayMs)) {
+      throw new HeddleError("InvalidArgument", "A job's delay must be a finite number of milliseconds.");
+    }
+    if (options.priority !== undefined && !Number.isSafeInteger(options.priority)) {
+      throw new HeddleError("InvalidArgument", "A job's priority must be a whole number.");
+    }
+    const partition =
+      options.partition === undefined ? DEFAULT_PARTITION : parseSegment(options.partition, "partition");
+    const path = jobPath(partition, id === undefined ? jobIdAt(clock.now(), randomUUID()) : parseSegment(id, "job id"));
+    const placement = this.#place(definition, input, options);
+    const dueMs = delayMs === undefined ? undefined : clock.now() + delayMs;
+    const reads = withReads(caller.reads?.entries, about ? [about] : unseenReads(definition.name, partition));
+    const command = { type: "Enqueue", placement, input: asJson(input, "A job's input"), dueMs, reads } as const;
+    const origin = correlated(caller);
+
+    const queue = queuePath(partition, placement.queue);
+    await this.#host.access.require(origin, "Execute", about ?? queue);
+    if (!this.#knownQueues.has(queue)) await this.#use(queue, origin);
+    const enqueued = streams.execute(jobKind, path, command, origin, "likelyNew");
+    if (dueMs === undefined) dispatcher?.offerNew(path, placement, origin);
+    await enqueued;
+    return path;
+  }
+
+  /** With an `id`, the nth job's is that and `-n`. No job is enqueued unless every input fits. */
+  async enqueueAll(
+    definition: JobDefinition,
+    inputs: readonly unknown[],
+    options: EnqueueOptions & Readonly<{ parent?: string }>,
+    caller: Origin,
+  ): Promise<readonly string[]> {
+    for (const input of inputs) parseInput(definition, asJson(input, "A job's input"));
+    const origin = correlated(caller);
+    const optionsAt = (index: number) =>
+      options.id === undefined ? options : { ...options, id: `${options.id}-${index}` };
+    return pLimit(ENQUEUES_AT_ONCE).map(inputs, (input, index) =>
+      this.enqueue(definition, input, optionsAt(index), origin),
+    );
+  }
+
+  /** For process managers, which need no right, and may run on a host that lacks the job's code. */
+  async enqueuePlaced(path: string, placement: Placement, input: Json | undefined, origin: Origin): Promise<void> {
+    await this.#use(queuePath(partitionOf(path), placement.queue), origin);
+    const reads = origin.reads?.entries;
+    await this.#host.streams.execute(jobKind, path, { type: "Enqueue", placement, input, reads }, origin, "likelyNew");
+  }
+
+  async #use(queue: string, origin: Origin): Promise<void> {
+    await this.#host.streams.execute(queueKind, queue, { type: "Use" }, origin);
+    this.#knownQueues.set(queue, true);
+  }
+
+  #place(definition: JobDefinition, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {
+    const { isSoleHost, dispatcher, jobTypes } = this.#host;
+    if (isSoleHost && dispatcher && !jobTypes.has(definition.name)) {
+      throw new HeddleError("InvalidArgument", `Nothing would run ${definition.name}. Pass it to openMesh in "jobs".`);
+    }
+    const concurrencyKey = concurrencyKeyOf(definition, input);
+    return {
+      jobType: definition.name,
+      queue: options.queue === undefined ? definition.queue : parseSegment(options.queue, "queue name"),
+      priority: (options.priority ?? definition.priority) || undefined,
+      concurrencyKey,
+      requires: definition.requires,
+      parent: options.parent,
+    };
+  }
+}

@@ -1,0 +1,58 @@
+import { withheldMessage } from "../../../domain/kernel/access/reads.ts";
+import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
+import type { Failure, Job } from "../../../domain/kernel/job/job.ts";
+import { isObject, type Json, jsonFault } from "../../../domain/kernel/json.ts";
+import { blockerOf } from "./blocked.ts";
+
+const MESSAGE_LENGTH_MAX = 2_000;
+
+/** Throw it from a job when trying again cannot help. The job fails at once, whatever attempts it has left. */
+export class FinalError extends Error {
+  override readonly name = "FinalError";
+}
+
+/** Runs a check whose failure no retry can mend. */
+export function final<Value>(check: () => Value): Value {
+  try {
+    return check();
+  } catch (error) {
+    throw new FinalError(messageOf(error));
+  }
+}
+
+/** What an abandoned handler is left waiting on. Nothing is thrown, so no `catch` of the user's can swallow a park. */
+export const forever = (): Promise<never> => new Promise(() => {});
+
+/** A handler may begin a call, and await it only after others. Its failure must not end the process meanwhile. */
+export function awaitedLater<Value>(promise: Promise<Value>): Promise<Value> {
+  promise.catch(() => {});
+  return promise;
+}
+
+/** By name, since a user's module may have its own copy of Heddle. */
+export const isFinal = (error: unknown): boolean => isObject(error) && error.name === "FinalError";
+
+export const failureOf = (error: unknown): Failure => ({
+  message: messageOf(error).slice(0, MESSAGE_LENGTH_MAX),
+  code: isObject(error) && typeof error.code === "string" ? error.code : undefined,
+  blocker: blockerOf(error),
+});
+
+/** A value that would change on its way through the log is refused, or a resumed job would see something else. */
+export function asJson(value: unknown, what: string): Json | undefined {
+  const fault = value === undefined ? undefined : jsonFault(value, "it");
+  if (fault) throw new HeddleError("ValidationFailed", `${what} must be plain JSON, but ${fault}.`);
+  return value as Json | undefined;
+}
+
+/** State is shared with the cache, so callers get a copy that they may change. */
+export const copyOf = <Value>(value: Json | undefined): Value =>
+  typeof value === "object" ? JSON.parse(JSON.stringify(value)) : (value as Value);
+
+/** The result of a job that has ended, or its failure as an error. */
+export function resultOf<Result>(path: string, { status, result, failure, isWithheld }: Job): Result {
+  if (isWithheld) throw new HeddleError("AccessDenied", withheldMessage(path));
+  if (status === "succeeded") return copyOf(result);
+  const why = status === "cancelled" ? "was cancelled." : `failed: ${failure?.message}`;
+  throw new HeddleError("JobFailed", `${path} ${why}`);
+}

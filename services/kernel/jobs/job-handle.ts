@@ -1,0 +1,106 @@
+import { filter, firstValueFrom, map, type Observable, throwIfEmpty } from "rxjs";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Blocker } from "../../../domain/kernel/job/blocker.ts";
+import { type JobCommand, job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import { hasEnded, type Job } from "../../../domain/kernel/job/job.ts";
+import { jobLog, type LogEvent, type LogLevel, logPathOf } from "../../../domain/kernel/job/job-log.ts";
+import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
+import { remedyFor } from "../../../domain/workflow/triage/triage.ts";
+import type { Page, PageRequest } from "../../../projections/kernel/page.ts";
+import type { Host } from "../host.ts";
+import type { Head } from "../streams/head.ts";
+import { readPage } from "../streams/read-page.ts";
+import { parseBlocker } from "./blocked.ts";
+import { asJson, resultOf } from "./failures.ts";
+import { requireSightOf } from "./sight.ts";
+
+export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
+
+/** One job, as seen from outside. */
+export class JobHandle<Result = unknown> {
+  readonly path: string;
+  readonly #host: Host;
+  readonly #origin: Origin;
+
+  constructor(host: Host, origin: Origin, path: string) {
+    this.#host = host;
+    this.#origin = origin;
+    this.path = path;
+  }
+
+  /** The job now, and after each of its events. */
+  get changes$(): Observable<Job> {
+    return this.#host.feed.heads$(jobKind, this.path).pipe(
+      this.#host.access.views(this.#origin, this.path),
+      map((head) => this.#jobAt(head)),
+    );
+  }
+
+  async get(): Promise<Job> {
+    const head = await this.#host.streams.read(jobKind, this.path);
+    return this.#jobAt(await this.#host.access.view(this.#origin, this.path, head));
+  }
+
+  /** Waits for the job to end. Throws `JobFailed` unless it succeeded. */
+  async result(): Promise<Result> {
+    const closed = () => new HeddleError("Closed", `The mesh was closed before ${this.path} had ended.`);
+    return resultOf(
+      this.path,
+      await firstValueFrom(
+        this.changes$.pipe(
+          filter((job) => hasEnded(job)),
+          throwIfEmpty(closed),
+        ),
+      ),
+    );
+  }
+
+  /** What it has written with `job.log` and `job.appendLog`, oldest first. */
+  async log(request: PageRequest = {}): Promise<Page<LogLine>> {
+    await this.get();
+    const { items, next } = await readPage<LogEvent>(this.#host.log, jobLog.category, logPathOf(this.path), request);
+    await this.#host.access.require(this.#origin, "Read", logPathOf(this.path));
+    const lines = items.flatMap(({ envelope: { at }, event }) =>
+      event.type === "LogSealed"
+        ? []
+        : [{ at, level: event.type === "LineLogged" ? event.level : "info", text: event.text }],
+    );
+    return { items: lines, next };
+  }
+
+  /** Ends one wait for a signal of this name, now or when the job comes to it. With an `id`, a resend is safe. */
+  async signal(name: string, value?: unknown, { id }: { id?: string | undefined } = {}): Promise<void> {
+    const signal = { name, value: asJson(value, "A signal's value"), id };
+    await this.#send({ type: "Signal", signal, reads: this.#origin.reads?.entries });
+  }
+
+  /** Its unfinished children are cancelled too. */
+  cancel(): Promise<void> {
+    return this.#send({ type: "Cancel" });
+  }
+
+  /** Runs a failed or cancelled job again under the same id, with fresh attempts and its completed steps. */
+  retry(): Promise<void> {
+    return this.#send({ type: "Retry" });
+  }
+
+  /** Says what a failed job was lacking. It parks on that, and then runs again as after a retry. */
+  async triage(given: Blocker): Promise<void> {
+    const blocker = parseBlocker(given);
+    await requireSightOf(this.#host, this.#origin, remedyFor(blocker));
+    await this.#send({ type: "Triage", blocker });
+  }
+
+  async #send(command: JobCommand): Promise<void> {
+    await this.#host.access.require(this.#origin, "Update", this.path);
+    const sent = this.#host.streams.execute(jobKind, this.path, command, this.#origin);
+    if (command.type === "Signal") this.#host.dispatcher?.offerParked(this.path);
+    await sent;
+  }
+
+  #jobAt({ state }: Head<Job>): Job {
+    if (!state) throw new HeddleError("NodeNotFound", `There is no job at ${this.path}.`);
+    return withoutRecord(state);
+  }
+}

@@ -1,0 +1,83 @@
+import type { Job } from "../../../domain/kernel/job/job.ts";
+import type { StepFailure } from "../../../domain/kernel/job/step-failure.ts";
+import { isOwnWait, subjectOfWait } from "../../../domain/kernel/job/wait.ts";
+import type { Json } from "../../../domain/kernel/json.ts";
+import type { Place } from "./turnstile.ts";
+
+export type Stored = Readonly<{ place: Place } & ({ result: Json | undefined } | { failure: StepFailure })>;
+
+/** For calls whose success leaves no record, such as a spawn. They settle ahead of all others, in the order of calling. */
+export const AT_ONCE: Place = { after: -1, rank: 0 };
+
+/** For what a job finds when it looks again after a wait of Heddle's own. It ranks as if the wait had brought it. */
+export const behindWait = (index: number): Place => ({ after: index + 1, rank: 0 });
+
+const placeOfStep = (index: number): Place => ({ after: index, rank: Number.POSITIVE_INFINITY });
+
+/** The outcomes that earlier runs of a job have recorded, and the places of those that this run adds. */
+export class Journal {
+  readonly #job: Job;
+  /** A handler may try a name again after it has failed, so each has its failures and then at most one result. */
+  readonly #stored = new Map<string, Stored[]>();
+  readonly #lastWaits = new Map<string, number>();
+  #stepCount: number;
+  #failureCount: number;
+  #toRetrace = 0;
+
+  constructor(job: Job) {
+    const { steps, failures = [] } = job;
+    this.#job = job;
+    this.#stepCount = steps.length;
+    this.#failureCount = failures.length;
+    for (const [index, failure] of failures.entries()) {
+      const { name, after } = failure;
+      this.#add(name, { failure, place: after === AT_ONCE.after ? AT_ONCE : { after, rank: index + 1 } });
+    }
+    for (const [index, { name, result, after }] of steps.entries()) {
+      this.#add(name, { result, place: after === undefined ? placeOfStep(index) : behindWait(after - 1) });
+      const subject = subjectOfWait(name);
+      if (subject !== undefined) this.#lastWaits.set(subject, index);
+    }
+  }
+
+  /** True while a resumed handler goes over ground that it has covered before, and has reported on then. */
+  get isRetracing(): boolean {
+    return this.#toRetrace > 0;
+  }
+
+  /** The stored outcome of the handler's next call under this name. */
+  take(name: string): Stored | undefined {
+    const stored = this.#stored.get(name)?.shift();
+    if (stored) this.#toRetrace--;
+    return stored;
+  }
+
+  stopRetracing(): void {
+    this.#toRetrace = 0;
+  }
+
+  /** The index of the step that ended the job's last wait on this subject, unless it has begun another since. */
+  lastWaitOn(subject: string): number | undefined {
+    return this.#job.waits?.some(({ name }) => subjectOfWait(name) === subject)
+      ? undefined
+      : this.#lastWaits.get(subject);
+  }
+
+  /** The place of a step that this run has just recorded. */
+  recorded(index: number): Place {
+    this.#stepCount = Math.max(this.#stepCount, index + 1);
+    return placeOfStep(index);
+  }
+
+  /** The place of a failure that has just happened. */
+  failed(): Place {
+    return { after: this.#stepCount, rank: ++this.#failureCount };
+  }
+
+  #add(name: string, stored: Stored): void {
+    if (!isOwnWait(name)) this.#toRetrace++;
+    const earlier = this.#stored.get(name);
+    if (earlier) earlier.push(stored);
+    else this.#stored.set(name, [stored]);
+  }
+}

@@ -1,0 +1,87 @@
+import type { Report } from "../../../domain/kernel/job/decider.ts";
+import type { Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
+import type { Invocation } from "./invocation.ts";
+import type { Journal } from "./journal.ts";
+import type { Turnstile } from "./turnstile.ts";
+
+/** `index` is that of the step that keeps the outcome. */
+export type Ended = Readonly<{ outcome: WaitOutcome; index: number }>;
+
+type Open = Readonly<{ wait: Wait; turn: number; listeners: ((ended: Ended) => void)[] }>;
+
+/** The waits that one run has begun. The job parks on them, unless they end while its steps keep it running. */
+export class OpenWaits {
+  readonly #invocation: Invocation;
+  readonly #journal: Journal;
+  readonly #turnstile: Turnstile;
+  readonly #open = new Map<string, Open>();
+  readonly #postponedTurns = new Set<number>();
+  #hasUnrecorded = false;
+
+  constructor(invocation: Invocation, journal: Journal, turnstile: Turnstile) {
+    this.#invocation = invocation;
+    this.#journal = journal;
+    this.#turnstile = turnstile;
+  }
+
+  get size(): number {
+    return this.#open.size;
+  }
+
+  get hasUnrecorded(): boolean {
+    return this.#hasUnrecorded;
+  }
+
+  /** The latest first, so that a wait which has lost a race does not take the signal from the one that replaced it. */
+  get all(): Wait[] {
+    return [...this.#open.values()]
+      .filter(({ wait, turn }) => wait.deadlineMs === undefined || !this.#postponedTurns.has(turn))
+      .sort((a, b) => b.turn - a.turn)
+      .map(({ wait }) => wait);
+  }
+
+  /** A step of this turn is left to the next host. A time limit that races it must not start before it does. */
+  postponeDeadlines(turn: number): void {
+    this.#postponedTurns.add(turn);
+  }
+
+  /** Never resolves if the job parks. */
+  open(wait: Wait, turn: number): Promise<Ended> {
+    const listeners = this.#open.get(wait.name)?.listeners ?? [];
+    this.#open.set(wait.name, { wait, turn, listeners });
+    this.#hasUnrecorded = true;
+    this.#invocation.lookAhead();
+    return new Promise((resolve) => listeners.push(resolve));
+  }
+
+  /** Puts them in the log without parking, which fixes their deadlines and hands them the signals that have come. */
+  record(): void {
+    this.#hasUnrecorded = false;
+    this.#send({ type: "Wait", waits: this.all });
+  }
+
+  signalled(signal: string): void {
+    if (this.all.some(({ any }) => any.some((one) => "signal" in one && one.signal === signal))) this.record();
+  }
+
+  end(name: string, outcome: WaitOutcome): void {
+    if (this.#open.has(name)) this.#send({ type: "EndOpenWait", name, outcome });
+  }
+
+  #send(report: Report): void {
+    if (this.#invocation.isClosing) return;
+    void this.#invocation.keepRunning(async () => {
+      const { events, head } = await this.#invocation.record(report);
+      const ended = events.filter((event) => event.type === "JobWaitEnded");
+      const first = (head.state?.steps.length ?? 0) - ended.length;
+      await Promise.all(ended.map(({ name, outcome }, nth) => this.#give(name, { outcome, index: first + nth })));
+    });
+  }
+
+  async #give(name: string, ended: Ended): Promise<void> {
+    const listeners = this.#open.get(name)?.listeners ?? [];
+    this.#open.delete(name);
+    await this.#turnstile.pass(this.#journal.recorded(ended.index), undefined);
+    for (const listener of listeners) listener(ended);
+  }
+}

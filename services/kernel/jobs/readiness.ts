@@ -1,0 +1,102 @@
+import { awaitsStart, hasEnded, type JobSummary } from "../../../domain/kernel/job/job.ts";
+import { partitionOf } from "../../../domain/kernel/path.ts";
+import type { Host } from "../host.ts";
+import { at, type Cancel } from "../ports/clock.ts";
+import type { Admission } from "./admission.ts";
+import type { Backlog } from "./backlog.ts";
+import { fits } from "./fit.ts";
+import { Line } from "./line.ts";
+import type { Sharing } from "./sharing.ts";
+
+/** Puts a job that this host fits in line for admission once its time has come and it is its turn under its concurrency key. */
+export class Readiness {
+  readonly #host: Host;
+  readonly #backlog: Backlog;
+  readonly #admission: Admission;
+  readonly #sharing: Sharing | undefined;
+  readonly #onDue: () => void;
+  /** The unfinished jobs of each key in log order, which is why hosts agree on the first without talking. */
+  readonly #turns = new Map<string, Line<string>>();
+  readonly #timers = new Map<string, Cancel>();
+  /** The jobs that are ready, and left to another host for now. */
+  readonly #deferred = new Map<string, Cancel>();
+
+  constructor(host: Host, backlog: Backlog, admission: Admission, sharing: Sharing | undefined, onDue: () => void) {
+    this.#host = host;
+    this.#backlog = backlog;
+    this.#admission = admission;
+    this.#sharing = sharing;
+    this.#onDue = onDue;
+  }
+
+  changed(path: string, job: JobSummary): void {
+    const key = turnKey(path, job);
+    if (key !== undefined) {
+      const line = this.#turns.get(key) ?? new Line();
+      this.#turns.set(key, line);
+      if (hasEnded(job)) {
+        line.delete(path);
+        if (line.first === undefined) this.#turns.delete(key);
+        else this.reconsider(line.first);
+      } else line.add(path);
+    }
+    this.reconsider(path);
+  }
+
+  reconsider(path: string): void {
+    this.#timers.get(path)?.();
+    this.#timers.delete(path);
+    const job = this.#backlog.job(path);
+    if (!job || !awaitsStart(job) || !this.#hasTurn(path, job) || !fits(this.#host.instance, job.requires))
+      this.#withdraw(path);
+    else if (job.dueMs === undefined || job.dueMs <= this.#host.clock.now()) this.#line(path, job);
+    else {
+      const cancel = at(this.#host.clock, job.dueMs, () => {
+        this.reconsider(path);
+        this.#onDue();
+      });
+      this.#timers.set(path, cancel);
+    }
+  }
+
+  /** Each waiting job may now be another host's to take first. */
+  hostsChanged(): void {
+    for (const [path, job] of this.#backlog.jobs()) {
+      if (!awaitsStart(job)) continue;
+      this.#withdraw(path);
+      this.reconsider(path);
+    }
+  }
+
+  stop(): void {
+    for (const cancel of [...this.#timers.values(), ...this.#deferred.values()]) cancel();
+  }
+
+  #line(path: string, job: JobSummary): void {
+    if (this.#deferred.has(path) || !this.#host.jobTypes.has(job.jobType)) return;
+    const delayMs = this.#sharing?.delayMs(path, job) ?? 0;
+    if (!this.#sharing || delayMs === 0) this.#admission.add(path, job);
+    else {
+      const cancel = this.#sharing.defer(delayMs, () => {
+        this.#deferred.delete(path);
+        this.#admission.add(path, job);
+        this.#onDue();
+      });
+      this.#deferred.set(path, cancel);
+    }
+  }
+
+  #withdraw(path: string): void {
+    this.#deferred.get(path)?.();
+    this.#deferred.delete(path);
+    this.#admission.remove(path);
+  }
+
+  #hasTurn(path: string, job: JobSummary): boolean {
+    const key = turnKey(path, job);
+    return key === undefined || this.#turns.get(key)?.first === path;
+  }
+}
+
+const turnKey = (path: string, { concurrencyKey }: JobSummary): string | undefined =>
+  concurrencyKey === undefined ? undefined : `${partitionOf(path)}/${concurrencyKey}`;

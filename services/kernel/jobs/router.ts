@@ -1,0 +1,74 @@
+import { type Instance, instance as instanceKind, instancePath } from "../../../domain/kernel/instance/instance.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import type { JobSummary } from "../../../domain/kernel/job/job.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { parseSegment } from "../../../domain/kernel/path.ts";
+import type { Chores } from "../chores.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+import type { Backlog } from "./backlog.ts";
+import { capabilities, fits, lacks } from "./fit.ts";
+
+/** The name of a host that was given none. It is not registered, so other hosts do not count on it. */
+const UNNAMED = "local";
+
+export type Machine = Pick<Instance, "architecture" | "platform">;
+
+export function describeInstance(machine: Machine, declared: Partial<Instance> = {}): Instance {
+  const {
+    architecture,
+    platform,
+    modules = {},
+    agents = [],
+    installPaths = [],
+  } = parseArgument(capabilities, declared, "The instance");
+  return {
+    name: parseSegment(declared.name ?? UNNAMED, "instance name"),
+    architecture: architecture ?? machine.architecture,
+    platform: platform ?? machine.platform,
+    modules,
+    agents,
+    installPaths,
+    disposable: declared.disposable ?? false,
+  };
+}
+
+/**
+ * Each host takes only the jobs that it fits, so routing needs no host to be in charge. What is left to do is to
+ * tell the others what this one has, and to park a job that no known instance fits.
+ */
+export class Router {
+  readonly #host: Host;
+  readonly #backlog: Backlog;
+  readonly #chores: Chores;
+
+  constructor(host: Host, backlog: Backlog, chores: Chores) {
+    this.#host = host;
+    this.#backlog = backlog;
+    this.#chores = chores;
+    const { instance, streams } = host;
+    if (instance.name === UNNAMED) return;
+    chores.add("register this instance", () =>
+      streams.execute(instanceKind, instancePath(instance.name), { type: "Register", instance }, SYSTEM),
+    );
+  }
+
+  changed(path: string, { status, requires }: JobSummary): void {
+    if (status === "queued" && requires && !fits(this.#host.instance, requires))
+      this.#chores.add(`route ${path}`, () => this.#route(path));
+  }
+
+  /** The instance on which some job was counting may be gone, or may have less than it had. */
+  instancesChanged(): void {
+    for (const [path, job] of this.#backlog.jobs()) this.changed(path, job);
+  }
+
+  async #route(path: string): Promise<void> {
+    const job = this.#backlog.job(path);
+    if (job?.status !== "queued") return;
+    const { instance, isSoleHost, streams } = this.#host;
+    const candidates = [instance, ...(isSoleHost ? [] : this.#backlog.instances())];
+    const nearest = candidates.map((one) => lacks(one, job.requires)).reduce((a, b) => (b.length < a.length ? b : a));
+    if (nearest.length > 0) await streams.execute(jobKind, path, { type: "ParkUnrouted", lacks: nearest }, SYSTEM);
+  }
+}

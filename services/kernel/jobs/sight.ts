@@ -1,0 +1,15 @@
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import type { Condition } from "../../../domain/kernel/job/wait.ts";
+import type { Host } from "../host.ts";
+
+/** Whether a wait ends tells something about what it waits for, so that must be the caller's to read. */
+export async function requireSightOf(
+  { access }: Host,
+  origin: Origin,
+  conditions: readonly Condition[],
+): Promise<void> {
+  for (const one of conditions) {
+    if ("node" in one) await access.require(origin, "Read", one.node);
+    if ("holds" in one && one.actor !== origin.actor) await access.require(origin, "Read", one.path);
+  }
+}

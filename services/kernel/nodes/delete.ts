@@ -1,0 +1,87 @@
+import { notFound } from "../../../domain/kernel/decider.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { isDeletable } from "../../../domain/kernel/node/deletable.ts";
+import { kindOf } from "../../../domain/kernel/node/kinds.ts";
+import { type Expectation, notAtRevision, plainNode } from "../../../domain/kernel/node/plain-node.ts";
+import { durableItems } from "../../../domain/workflow/durable-stream/items.ts";
+import { requireOnEach, subtreeOf } from "./subtree.ts";
+import { endGrants, rulesWithin } from "./subtree-rules.ts";
+import { type Caller, eachInTurn, errorOf, requirePlain } from "./writing.ts";
+
+export type Removed = Readonly<{
+  nodes: number;
+  /** The scopes whose denials, caps and breaks in inheritance stay, to guard the history that stays. */
+  restrictedScopes: readonly string[];
+}>;
+
+export type Removal = Readonly<{
+  /** May refuse, before any of these nodes is touched. */
+  prepare?: (paths: readonly string[]) => Promise<void>;
+  /** Tells whether the node was still there. */
+  remove: (path: string) => Promise<boolean>;
+}>;
+
+const ROUNDS_MAX = 20;
+
+const holdsItems = (path: string): boolean => kindOf(path) === durableItems;
+
+function refusePermanent(root: string, paths: readonly string[]): void {
+  const path = paths.find((one) => kindOf(one) !== plainNode && !isDeletable(kindOf(one)));
+  if (path === undefined) return;
+  throw new HeddleError(
+    "InvalidNodeType",
+    `${root} cannot be deleted or moved: it holds ${path}, a built-in ${kindOf(path).nodeType}, which is a permanent record.`,
+  );
+}
+
+/**
+ * No transaction spans streams, so the order is what makes this safe. Descendants go first, in rounds that catch
+ * those created meanwhile; then grants; and the root last, so that as long as anything is left, the root is too.
+ */
+export async function removeSubtree(caller: Caller, root: string, { prepare, remove }: Removal): Promise<Removed> {
+  let nodes = 0;
+  const count = (wasThere: boolean) => {
+    if (wasThere) nodes++;
+  };
+  for (let round = 1; ; round++) {
+    const paths = await subtreeOf(caller, root);
+    await requireOnEach(caller, "Delete", root, paths);
+    refusePermanent(root, paths);
+    await prepare?.(paths);
+    // Items go before all else, since any that outlasted their checkpoint would be delivered again.
+    await eachInTurn(paths.filter(holdsItems), remove, count);
+    const descendants = paths.filter((path) => path !== root);
+    if (descendants.length === 0) {
+      const hadGrants = await endGrants(caller, root);
+      if (paths.length > 0) count(await remove(root));
+      else if (round === 1 && !hadGrants) throw errorOf(notFound(root));
+      return { nodes, restrictedScopes: (await rulesWithin(caller, root)).map(({ scope }) => scope) };
+    }
+    if (round > ROUNDS_MAX) {
+      throw new HeddleError("Conflict", `Nodes keep being created below ${root}. Stop that, and try again.`);
+    }
+
+    await eachInTurn(descendants.filter((path) => !holdsItems(path)).reverse(), remove, count);
+  }
+}
+
+export async function deleteSubtree(caller: Caller, root: string, { ifRevision }: Expectation): Promise<Removed> {
+  const { host, origin } = caller;
+  if (!isDeletable(kindOf(root)) || ifRevision !== undefined) requirePlain(root);
+  await host.access.require(origin, "Delete", root);
+  return removeSubtree(caller, root, {
+    async prepare() {
+      if (ifRevision === undefined) return;
+      const { revision } = await host.streams.read(plainNode, root);
+      if (revision !== ifRevision) throw errorOf(notAtRevision(root, revision, ifRevision));
+    },
+    async remove(path) {
+      const kind = kindOf(path);
+      const command = { type: "Delete", ifRevision: path === root ? ifRevision : undefined } as const;
+      const deleted = isDeletable(kind)
+        ? host.streams.execute(kind, path, command, origin)
+        : host.streams.execute(plainNode, path, command, origin);
+      return (await deleted).events.length > 0;
+    },
+  });
+}

@@ -1,0 +1,125 @@
+import { causeAt } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { kindOf } from "../../../domain/kernel/node/kinds.ts";
+import type { NodeBody } from "../../../domain/kernel/node/node.ts";
+import {
+  alreadyExists,
+  type PlainNodeCommand,
+  type PlainNodeEvent,
+  plainNode,
+} from "../../../domain/kernel/node/plain-node.ts";
+import type { Head } from "../streams/head.ts";
+import { eventOf, readStream, streamOf } from "../streams/records.ts";
+import { type Removed, removeSubtree } from "./delete.ts";
+import { relocation, requireOnEach, subtreeOf } from "./subtree.ts";
+import { carryRules, rulesWithin } from "./subtree-rules.ts";
+import { type Caller, despiteConflicts, eachInTurn, errorOf, requirePlain } from "./writing.ts";
+
+/** Whether a node has had no write since it was created. */
+const isUntouched = ({ created, modified }: Head<unknown>): boolean => created?.previous === modified?.previous;
+
+/** One node on its way: it is stored at the target, and then deleted at the source if it is still as it was stored. */
+class Passage {
+  readonly #caller: Caller;
+  readonly #source: string;
+  readonly #target: string;
+
+  constructor(caller: Caller, source: string, target: string) {
+    this.#caller = caller;
+    this.#source = source;
+    this.#target = target;
+  }
+
+  /** Refuses a target that holds anything but what an unfinished move of this very node has put there. */
+  async check(): Promise<void> {
+    const { state } = await this.#read(this.#target);
+    if (state && (await this.#fateOf(state)) !== "unmoved") throw errorOf(alreadyExists(this.#target));
+  }
+
+  /** Tells whether this call moved it. Throws `Conflict` if a write came between, and may then be called again. */
+  async attempt(): Promise<boolean> {
+    // In this order, what is read of the source is never older than what the target holds.
+    const target = await this.#read(this.#target);
+    const source = await this.#read(this.#source);
+    const fate = target.state && (await this.#fateOf(target.state));
+    if (fate === "moved" && source.state === null) return false;
+    if (source.state === null) return this.#withdraw(target, fate === "gone");
+    if (fate && fate !== "unmoved") throw errorOf(alreadyExists(this.#target));
+    const movedFrom = causeAt(this.#source, source.revision);
+    if (target.state?.movedFrom !== movedFrom) {
+      if (target.state && !isUntouched(target)) {
+        throw new HeddleError(
+          "NodeAlreadyExists",
+          `${this.#source} and ${this.#target} have both changed since the move began. Delete one, and move again.`,
+        );
+      }
+      await this.#write(this.#target, {
+        type: "Place",
+        body: { ...source.state, movedFrom },
+        ifRevision: target.revision,
+      });
+    }
+    await this.#write(this.#source, { type: "Delete", movedTo: this.#target, ifRevision: source.revision });
+    return true;
+  }
+
+  /** A node that someone deleted, or moved elsewhere, on its way must not come back to life at the target. */
+  async #withdraw(target: Head<NodeBody>, isOurs: boolean): Promise<false> {
+    if (isOurs && isUntouched(target)) await this.#write(this.#target, { type: "Delete", ifRevision: target.revision });
+    return false;
+  }
+
+  /** What has become of the source since it was stored as this body. */
+  async #fateOf({ movedFrom = "" }: NodeBody): Promise<"unrelated" | "unmoved" | "moved" | "gone"> {
+    const at = movedFrom.lastIndexOf("@");
+    if (movedFrom.slice(0, at) !== this.#source) return "unrelated";
+    const stream = streamOf(plainNode.category, this.#source);
+    for await (const record of readStream(this.#caller.host.log, stream, Number(movedFrom.slice(at + 1)) + 1)) {
+      const event = eventOf<PlainNodeEvent>(record);
+      if (event.type === "NodeDeleted") return event.movedTo === this.#target ? "moved" : "gone";
+    }
+    return "unmoved";
+  }
+
+  #read(path: string): Promise<Head<NodeBody>> {
+    return this.#caller.host.streams.read(plainNode, path);
+  }
+
+  #write(path: string, command: PlainNodeCommand): Promise<unknown> {
+    return this.#caller.host.streams.execute(plainNode, path, command, this.#caller.origin);
+  }
+}
+
+/** Their jobs and leases are tied to their paths, and a thread or an activity would come to run as the mover. */
+function refuseSatellites(source: string, paths: readonly string[]): void {
+  const path = paths.find((one) => kindOf(one) !== plainNode);
+  if (path === undefined) return;
+  throw new HeddleError(
+    "InvalidNodeType",
+    `${source} holds ${path}, a built-in ${kindOf(path).nodeType}, which cannot be moved. Delete that first, or copy ${source}, which leaves it behind.`,
+  );
+}
+
+export async function moveSubtree(caller: Caller, source: string, target: string): Promise<Removed> {
+  const { host, origin } = caller;
+  const relocate = relocation(source, target);
+  requirePlain(source);
+  await host.access.require(origin, "Delete", source);
+  await host.access.require(origin, "Create", relocate(source));
+  const passageOf = (path: string) => new Passage(caller, path, relocate(path));
+  return removeSubtree(caller, source, {
+    async prepare(paths) {
+      // Whoever may delete a node but not read it could otherwise move it to where they can.
+      await requireOnEach(caller, "Read", source, paths);
+      refuseSatellites(source, paths);
+      await requireOnEach(caller, "Create", target, paths.map(relocate));
+      const occupied = new Set(await subtreeOf(caller, target));
+      await eachInTurn(
+        paths.filter((path) => occupied.has(relocate(path))),
+        (path) => passageOf(path).check(),
+      );
+      await carryRules(caller, await rulesWithin(caller, source), relocate, [...occupied]);
+    },
+    remove: (path) => despiteConflicts(() => passageOf(path).attempt()),
+  });
+}

@@ -1,0 +1,213 @@
+import { hash } from "node:crypto";
+import { concatMap, map, type Observable, of, shareReplay } from "rxjs";
+import { annotatedBy } from "../../../domain/documents/annotation/annotation.ts";
+import { notFound } from "../../../domain/kernel/decider.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
+import {
+  byJsonPatch,
+  byMergePatch,
+  byRecipe,
+  type Edit,
+  type JsonPatch,
+  type MergePatch,
+  type Recipe,
+} from "../../../domain/kernel/node/edits.ts";
+import { kindOf } from "../../../domain/kernel/node/kinds.ts";
+import type { DetailsPatch, MeshNode, NodeDetails, NodeKind, NodeState } from "../../../domain/kernel/node/node.ts";
+import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { opening, openingsOf } from "../../../domain/kernel/node/opening.ts";
+import {
+  asKnown,
+  asType,
+  type Expectation,
+  type PlainNodeCommand,
+  plainNode,
+  wrongType,
+} from "../../../domain/kernel/node/plain-node.ts";
+import { parsePath } from "../../../domain/kernel/path.ts";
+import { annotationNode } from "../../documents/labels/annotations.ts";
+import { partAt, partNode } from "../../documents/reading/parts.ts";
+import type { Host } from "../host.ts";
+import { type Head, nodeAt } from "../streams/head.ts";
+import { type Copied, copySubtree } from "./copy.ts";
+import { createNode } from "./create.ts";
+import { deleteSubtree, type Removed } from "./delete.ts";
+import { moveSubtree } from "./move.ts";
+import { type Caller, errorOf, requirePlain } from "./writing.ts";
+
+/**
+ * Reads and writes the node at one path, which need not exist yet. Every write starts at once, with nothing to
+ * subscribe to, and resolves when it is durable.
+ */
+export class NodeHandle<Content = unknown, Input = Content> {
+  readonly path: string;
+  readonly #caller: Caller;
+  readonly #type: NodeType<Content, Input> | undefined;
+  readonly #kind: NodeKind;
+  readonly #typeNamed = (name: string) => this.#type ?? this.#caller.host.nodeTypes.get(name);
+  #changes$: Observable<MeshNode<Content> | null> | undefined;
+
+  constructor(host: Host, origin: Origin, path: string, type: NodeType<Content, Input> | undefined) {
+    this.path = path;
+    this.#caller = { host, origin };
+    this.#type = type;
+    this.#kind = kindOf(path);
+  }
+
+  /** The node now, and after each change by anyone. Null while it does not exist. */
+  get changes$(): Observable<MeshNode<Content> | null> {
+    const { host, origin } = this.#caller;
+    this.#changes$ ??= host.feed.heads$(this.#kind, this.path).pipe(
+      concatMap((head) => (this.#lacksType(head) ? this.#withKnownType(head) : of(head))),
+      host.access.views(origin, this.path),
+      map((head) => this.#nodeAt(head)),
+      shareReplay({ bufferSize: 1, refCount: true }),
+    );
+    return this.#changes$;
+  }
+
+  async get(): Promise<MeshNode<Content> | null> {
+    const annotated = annotatedBy(this.path);
+    if (annotated) return this.#typed(await annotationNode(this.#caller, annotated, this.path));
+    const part = partAt(this.path);
+    if (part) return this.#typed(await partNode(this.#caller, part.owner, part.index));
+    const head = await this.#read();
+    return this.#nodeAt(this.#lacksType(head) ? await this.#withKnownType(head) : head);
+  }
+
+  /** Unlike `get`, it tells a node that has been deleted from one that has never been. */
+  async state(): Promise<NodeState> {
+    if (partAt(this.path) || annotatedBy(this.path)) return (await this.get())?.state ?? "New";
+    const head = await this.#read();
+    return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified ? "Deleted" : "New");
+  }
+
+  /** Like `get`, and puts the node first in the caller's `source:accessed`. */
+  async open(): Promise<MeshNode<Content> | null> {
+    const { host, origin } = this.#caller;
+    const node = await this.get();
+    if (!node) return null;
+    const path = `${openingsOf(origin.actor)}/${hash("sha256", this.path, "hex")}`;
+    await host.access.require(origin, "Create", parsePath(path));
+    await host.streams.execute(opening, path, { node: this.path }, origin);
+    return node;
+  }
+
+  async create(content: Input, details: NodeDetails = {}): Promise<MeshNode<Content>> {
+    return this.#existing((await this.#create(content, details, false)).head);
+  }
+
+  /** Leaves a node that is there as it is. Of many callers at once, exactly one is told that it created the node. */
+  async createIfAbsent(
+    content: Input,
+    details: NodeDetails = {},
+  ): Promise<Readonly<{ node: MeshNode<Content>; created: boolean }>> {
+    const { head, events } = await this.#create(content, details, true);
+    const created = events.length > 0;
+    if (!created) await this.#caller.host.access.require(this.#caller.origin, "Read", this.path);
+    return { node: this.#existing(head), created };
+  }
+
+  update(recipe: Recipe<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#edit(byRecipe(recipe), expectation);
+  }
+
+  async mergePatch(patch: MergePatch<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#edit(byMergePatch(patch), expectation);
+  }
+
+  /** All of its operations, or none. A `test` that fails is a `Conflict`. */
+  async jsonPatch(patch: JsonPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#edit(byJsonPatch(patch), expectation);
+  }
+
+  /** A revision for each patch, and none unless all apply. */
+  async jsonPatches(patches: readonly JsonPatch[], { ifRevision }: Expectation = {}): Promise<MeshNode<Content>> {
+    const edits = patches.map(byJsonPatch);
+    return this.#change({ type: "ChangeInTurn", typeNamed: this.#typeNamed, edits, ifRevision });
+  }
+
+  /** Changes the name, description and the like. Details that are not mentioned stay. */
+  describe(details: DetailsPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#change({ type: "Describe", nodeType: this.#type, details, ifRevision: expectation?.ifRevision });
+  }
+
+  /** Deletes the node and all below it. If that is cut short, the same call finishes it. */
+  async delete(expectation: Expectation = {}): Promise<Removed> {
+    await this.#requireOwnType();
+    return deleteSubtree(this.#caller, this.path, expectation);
+  }
+
+  /** Moves the node and all below it, with their access rules. If that is cut short, the same call finishes it. */
+  async moveTo(target: string): Promise<Removed> {
+    await this.#requireOwnType();
+    return moveSubtree(this.#caller, this.path, parsePath(target));
+  }
+
+  /** Copies what the caller can read of the node and all below it. Nodes that exist are skipped, unless forced. */
+  async copyTo(target: string, { force = false }: Readonly<{ force?: boolean | undefined }> = {}): Promise<Copied> {
+    await this.#requireOwnType();
+    return copySubtree(this.#caller, this.path, parsePath(target), force);
+  }
+
+  async #read(): Promise<Head<unknown>> {
+    const { host, origin } = this.#caller;
+    return host.access.view(origin, this.path, await host.streams.read(this.#kind, this.path));
+  }
+
+  #lacksType(head: Head<unknown>): boolean {
+    const node = !this.#type && this.#kind === plainNode && nodeAt(this.#kind, this.path, head);
+    return !!node && !this.#typeNamed(node.nodeType);
+  }
+
+  /** Lets the host take up the node's type, if that is a dynamic one that it has not used yet. */
+  async #withKnownType(head: Head<unknown>): Promise<Head<unknown>> {
+    const node = nodeAt(this.#kind, this.path, head);
+    if (node) await this.#caller.host.releases.known(node.nodeType);
+    return head;
+  }
+
+  async #requireOwnType(): Promise<void> {
+    const node = this.#type && nodeAt(this.#kind, this.path, await this.#read());
+    if (node && node.nodeType !== this.#type?.name) throw errorOf(wrongType(this.path, node.nodeType));
+  }
+
+  #create(content: Input, details: NodeDetails, ifAbsent: boolean) {
+    if (!this.#type) throw new HeddleError("InvalidNodeType", "A new node needs a type: use mesh.node(Type, path).");
+    return createNode(this.#caller, this.path, { nodeType: this.#type, content, details, ifAbsent });
+  }
+
+  #edit(edit: Edit, expectation: Expectation | undefined): Promise<MeshNode<Content>> {
+    return this.#change({ type: "Change", typeNamed: this.#typeNamed, edit, ifRevision: expectation?.ifRevision });
+  }
+
+  async #change(command: PlainNodeCommand): Promise<MeshNode<Content>> {
+    const { host, origin } = this.#caller;
+    requirePlain(this.path, this.#kind);
+    await host.access.require(origin, "Update", this.path);
+    // A recipe sees the content that it changes, and the answer shows it.
+    await host.access.require(origin, "Read", this.path);
+    const execute = () => host.streams.execute(plainNode, this.path, command, origin);
+    const { head } = await execute().catch(async (error) => {
+      // It may be of a dynamic type that this host has not used yet.
+      const node = !this.#type && hasCode(error, "InvalidNodeType") && (await this.get());
+      return node && (await host.releases.load(node.nodeType)) ? execute() : Promise.reject(error);
+    });
+    return this.#existing(head);
+  }
+
+  #existing(head: Head<unknown>): MeshNode<Content> {
+    const node = this.#nodeAt(head);
+    if (!node) throw errorOf(notFound(this.path));
+    return node;
+  }
+
+  #nodeAt(head: Head<unknown>): MeshNode<Content> | null {
+    return this.#typed(nodeAt(this.#kind, this.path, head));
+  }
+
+  #typed(node: MeshNode | null): MeshNode<Content> | null {
+    return node && asType(this.#type ? node : asKnown(node, this.#typeNamed(node.nodeType)), this.#type);
+  }
+}

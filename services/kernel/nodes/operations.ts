@@ -1,0 +1,198 @@
+import { concatMap } from "rxjs";
+import { z } from "zod";
+import { hasCode } from "../../../domain/kernel/errors.ts";
+import type { JsonPatch } from "../../../domain/kernel/node/edits.ts";
+import { detailsSchema, type MeshNode } from "../../../domain/kernel/node/node.ts";
+import { defineNodeType, type NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { asKnown, asType as readAsType } from "../../../domain/kernel/node/plain-node.ts";
+import { type Caller, call, composed, live, type Table } from "../modules/operation.ts";
+import { count, flag, json, node, path, text, texts } from "../modules/shapes.ts";
+import type { NodeHandle } from "./node-handle.ts";
+import type { ImportOutcome, NewNode, Nodes } from "./nodes.ts";
+
+export const asType = text
+  .optional()
+  .describe("The node's type. One that the host does not know takes any object, which the caller has checked.");
+
+const anyObject = z.looseObject({});
+
+export const openType = (name: string): NodeType => defineNodeType(name, anyObject);
+
+export const typeNamed = async ({ host }: Caller, name: string): Promise<NodeType> =>
+  host.nodeTypes.get(name) ?? (await host.releases.load(name)) ?? openType(name);
+
+const at = { path, nodeType: asType };
+type At = Readonly<{ path: string; nodeType?: string | undefined }>;
+
+const handle = async (caller: Caller, { path, nodeType }: At): Promise<NodeHandle> =>
+  nodeType === undefined ? caller.mesh.node(path) : caller.mesh.node(await typeNamed(caller, nodeType), path);
+
+const asRead = async (caller: Caller, node: MeshNode, nodeType: string | undefined): Promise<MeshNode> =>
+  nodeType === undefined
+    ? asKnown(node, await caller.host.releases.known(node.nodeType))
+    : readAsType(node, await typeNamed(caller, nodeType));
+
+const expectation = { ifRevision: count.optional().describe("Refuses with Conflict at any other revision.") };
+const details = detailsSchema.shape;
+const detailsPatch = z.record(text, json).describe("Name, description and the like. Null removes one.");
+const removed = z.object({ nodes: count, restrictedScopes: texts });
+
+const jsonPatch = z
+  .array(z.looseObject({ op: text, path: text }))
+  .transform((operations) => operations as unknown as JsonPatch);
+
+const newNode = { path, nodeType: text, content: json, ...details };
+
+type Patches = At & Readonly<{ patches: readonly JsonPatch[]; ifRevision?: number | undefined }>;
+
+/** The write's id is its events' correlation, so the log tells a resend from a rival. */
+async function patchOnce(caller: Caller, input: Patches, writeId: string): Promise<MeshNode> {
+  const { path, patches, ifRevision } = input;
+  const correlation = `${caller.origin.actor}:${writeId}`;
+  const mesh = caller.host.meshFor({ ...caller.origin, correlation });
+  try {
+    return await (await handle({ ...caller, mesh }, input)).jsonPatches(patches, input);
+  } catch (error) {
+    if (!hasCode(error, "Conflict") || ifRevision === undefined) throw error;
+    const { items } = await mesh.audit.history(path, { after: `${ifRevision}`, limit: 1 });
+    if (items[0]?.correlation !== correlation) throw error;
+    const since = await mesh.audit.history(path, { after: `${ifRevision}`, limit: patches.length });
+    const revision = ifRevision + since.items.filter((entry) => entry.correlation === correlation).length;
+    return (await mesh.audit.stateAt(path, { revision })) ?? Promise.reject(error);
+  }
+}
+
+export const nodeHandle = {
+  path: composed,
+  update: composed,
+  get: call("GET /node", {
+    summary: "Read a node. Null if there is none",
+    args: at,
+    output: node.nullable(),
+    run: async (caller, input) => (await handle(caller, input)).get(),
+  }),
+  state: call("GET /node/state", {
+    summary: "Tell a node that has been deleted from one that has never been",
+    args: at,
+    output: z.enum(["New", "Transient", "Active", "Rejected", "Deleted"]),
+    run: async (caller, input) => (await handle(caller, input)).state(),
+  }),
+  changes$: composed,
+  revisions$: live("GET /node/revisions", {
+    summary: "Follow a node through each of its revisions, as a read gives them",
+    args: at,
+    options: { after: count.min(-1).optional().describe("A revision. Default: start from the present one.") },
+    output: z.object({ revision: count, node: node.nullable() }),
+    run: (caller, { path, nodeType, after }) =>
+      caller.mesh.audit
+        .revisions$(path, { after })
+        .pipe(
+          concatMap(async ({ revision, node }) => ({ revision, node: node && (await asRead(caller, node, nodeType)) })),
+        ),
+    positionOf: ({ revision }) => revision,
+  }),
+  open: call("POST /node/open", {
+    summary: "Read a node, and put it first among those that the caller has opened",
+    args: at,
+    output: node.nullable(),
+    isRepeatable: true,
+    isConfidential: true,
+    run: async (caller, input) => (await handle(caller, input)).open(),
+  }),
+  create: call("POST /node", {
+    summary: "Create a node",
+    args: { ...at, content: json },
+    options: details,
+    output: node,
+    run: async (caller, { path, nodeType, content, ...rest }) =>
+      (await handle(caller, { path, nodeType })).create(content, rest),
+  }),
+  createIfAbsent: call("PUT /node", {
+    summary: "Create a node unless its path is taken",
+    args: { ...at, content: json },
+    options: details,
+    output: z.object({ node, created: flag }),
+    run: async (caller, { path, nodeType, content, ...rest }) =>
+      (await handle(caller, { path, nodeType })).createIfAbsent(content, rest),
+  }),
+  mergePatch: call("PATCH /node", {
+    summary: "Change a node's content by an RFC 7396 merge patch",
+    args: { ...at, patch: json },
+    options: expectation,
+    output: node,
+    run: async (caller, input) => (await handle(caller, input)).mergePatch(input.patch, input),
+  }),
+  jsonPatch: call("POST /node/patch", {
+    summary: "Change a node's content by an RFC 6902 patch",
+    args: { ...at, patch: jsonPatch },
+    options: expectation,
+    output: node,
+    run: async (caller, input) => (await handle(caller, input)).jsonPatch(input.patch, input),
+  }),
+  jsonPatches: call("POST /node/patches", {
+    summary: "Apply several RFC 6902 patches as a revision each, or none",
+    args: { ...at, patches: z.array(jsonPatch).min(1).max(1_000) },
+    options: expectation,
+    output: node,
+    run: async (caller, input) => (await handle(caller, input)).jsonPatches(input.patches, input),
+  }),
+  commit: call("POST /node/commit", {
+    summary: "Apply patches that were made for one revision. A resend gets the first one's answer",
+    args: { ...at, patches: z.array(jsonPatch).min(1).max(1_000), ifRevision: count.min(0), writeId: z.uuid() },
+    output: node,
+    isRepeatable: true,
+    run: (caller, input) => patchOnce(caller, input, input.writeId),
+  }),
+  describe: call("PATCH /node/details", {
+    summary: "Change a node's name, description and the like",
+    args: { ...at, details: detailsPatch },
+    options: expectation,
+    output: node,
+    run: async (caller, input) => (await handle(caller, input)).describe(input.details, input),
+  }),
+  delete: call("DELETE /node", {
+    summary: "Delete a node and all below it",
+    args: at,
+    options: expectation,
+    output: removed,
+    run: async (caller, input) => (await handle(caller, input)).delete({ ifRevision: input.ifRevision }),
+  }),
+  moveTo: call("POST /node/move", {
+    summary: "Move a node and all below it",
+    args: { ...at, target: path },
+    output: removed,
+    run: async (caller, input) => (await handle(caller, input)).moveTo(input.target),
+  }),
+  copyTo: call("POST /node/copy", {
+    summary: "Copy what the caller can read of a node and all below it",
+    args: { ...at, target: path },
+    options: { force: flag.optional() },
+    output: z.object({ copied: count, skipped: count, builtIn: count }),
+    run: async (caller, input) => (await handle(caller, input)).copyTo(input.target, input),
+  }),
+} satisfies Table<NodeHandle>;
+
+export const nodes = {
+  create: call("POST /nodes", {
+    summary: "Create a node of a type that the host knows",
+    options: newNode,
+    output: node,
+    run: ({ mesh }, input) => mesh.nodes.create(input),
+  }),
+  import: call("POST /nodes/import", {
+    summary: "Create many nodes, and skip those whose paths are taken",
+    args: { nodes: z.array(json).max(1_000) },
+    output: z.array(z.object({ index: count, path: text, outcome: z.enum(["created", "skipped", "refused"]) })),
+    async run({ mesh }, input) {
+      const outcomes: ImportOutcome[] = [];
+      // The facade checks each node by itself, so that a bad one costs only itself.
+      await mesh.nodes.import(input.nodes as NewNode[], { onOutcome: (outcome) => outcomes.push(outcome) });
+      return outcomes;
+    },
+  }),
+  changeCounts$: live("GET /nodes/change-counts", {
+    summary: "Follow how often the nodes that the caller sees have changed, by type",
+    output: z.object({ era: text, counts: z.record(text, count) }),
+    run: ({ mesh }) => mesh.nodes.changeCounts$(),
+  }),
+} satisfies Table<Nodes>;

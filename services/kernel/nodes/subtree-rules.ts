@@ -1,0 +1,134 @@
+import type { Assignment, Policy, Standing } from "../../../domain/kernel/access/kinds.ts";
+import { BUILT_IN_ROLES } from "../../../domain/kernel/access/permissions.ts";
+import { collectionAbove } from "../../../domain/kernel/access/places.ts";
+import type { Rules } from "../../../domain/kernel/access/rules.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { matches } from "../../../domain/kernel/json.ts";
+import { isWithin, partitionOf } from "../../../domain/kernel/path.ts";
+import type { Caller } from "./writing.ts";
+
+// What becomes of the access rules inside a subtree that is deleted, moved or copied.
+
+type Ruling = Omit<Assignment, "scope"> & Readonly<{ standing: Standing }>;
+
+/** All that is in force at exactly one scope. */
+export type ScopeRules = Readonly<{ scope: string; policy: Policy; rulings: readonly Ruling[] }>;
+
+/** Without what is undefined or false, so that equal policies match. */
+const inForce = (stated: Policy): Policy => Object.fromEntries(Object.entries(stated).filter(([, value]) => value));
+
+const isEmpty = (rules: ScopeRules): boolean => rules.rulings.length === 0 && Object.keys(rules.policy).length === 0;
+
+function rulesAt(rules: Rules, scope: string): ScopeRules {
+  const rulings = rules
+    .subjectsAt(scope)
+    .flatMap((subject) =>
+      Object.entries(rules.rolesAt(scope, subject) ?? {}).map(([role, standing]) => ({ subject, role, standing })),
+    );
+  return {
+    scope,
+    policy: inForce(rules.policyAt(scope)),
+    rulings: rulings.filter((one) => one.standing !== "revoked"),
+  };
+}
+
+export async function rulesWithin({ host }: Caller, root: string): Promise<readonly ScopeRules[]> {
+  const rules = await host.access.rules();
+  // Documents never go along with a subtree, and neither do the rules of their places, which name files.
+  const scopes = rules
+    .scopes()
+    .filter((scope) => isWithin(scope, root) && collectionAbove(scope) === collectionAbove(root));
+  return scopes.map((scope) => rulesAt(rules, scope)).filter((one) => !isEmpty(one));
+}
+
+const restrictionsOf = ({ scope, policy, rulings }: ScopeRules): ScopeRules => ({
+  scope,
+  policy: inForce({ ...policy, publicRead: false }),
+  rulings: rulings.filter(({ standing }) => standing === "denied"),
+});
+
+/**
+ * A copy is as guarded as its original, but is not shared like it. Grants go along only where inheritance is broken,
+ * since nobody could read the copy there without them.
+ */
+export function rulesForCopy(all: readonly ScopeRules[]): readonly ScopeRules[] {
+  const breaks = all.filter((one) => one.policy.breaksInheritance);
+  return all
+    .map((one) => {
+      const keepsGrants = breaks.some(({ scope }) => isWithin(one.scope, scope));
+      return { ...restrictionsOf(one), ...(keepsGrants && { rulings: one.rulings }) };
+    })
+    .filter((one) => !isEmpty(one));
+}
+
+async function write({ host, origin }: Caller, scope: string, rulings: readonly Ruling[], wanted: Policy | undefined) {
+  if (wanted) await host.access.setPolicy(scope, wanted, origin);
+  for (const ruling of rulings) await host.access.assign({ scope, ...ruling }, origin);
+}
+
+/**
+ * Ends what the rules within a subtree allow, so that no later node there inherits it. What they forbid stays, since
+ * the history of the nodes stays too. Tells whether there was anything to end.
+ */
+export async function endGrants(caller: Caller, root: string): Promise<boolean> {
+  let endedAny = false;
+  for (const one of await rulesWithin(caller, root)) {
+    const granted = one.rulings.filter(({ standing }) => standing === "granted");
+    const revoked = granted.map((ruling) => ({ ...ruling, standing: "revoked" as const }));
+    await write(caller, one.scope, revoked, one.policy.publicRead ? restrictionsOf(one).policy : undefined);
+    endedAny ||= granted.length > 0 || one.policy.publicRead === true;
+  }
+  return endedAny;
+}
+
+/** What a scope lacks of the wanted rules. It is refused if they would undo rules that are there. */
+function lacking(wanted: ScopeRules, present: ScopeRules): ScopeRules {
+  const standingOf = ({ subject, role }: Ruling) =>
+    present.rulings.find((one) => matches(one, { subject, role }))?.standing;
+  const rulings = wanted.rulings.filter((ruling) => standingOf(ruling) !== ruling.standing);
+  const policy = matches(present.policy, wanted.policy) ? {} : wanted.policy;
+  const replacesPolicy = Object.keys(policy).length > 0 && !matches(policy, present.policy);
+  if (!replacesPolicy && !rulings.some(standingOf)) return { ...wanted, policy, rulings };
+  throw new HeddleError(
+    "Conflict",
+    `The access rules at ${wanted.scope} contradict those that would come with the nodes.`,
+  );
+}
+
+/**
+ * Sets up the rules at their new scopes, before any node arrives there. `occupied` are the nodes that are there
+ * already: rules are not carried over their heads.
+ */
+export async function carryRules(
+  caller: Caller,
+  carried: readonly ScopeRules[],
+  relocate: (path: string) => string,
+  occupied: readonly string[],
+): Promise<void> {
+  const { access } = caller.host;
+  const rules = await access.rules();
+  const changes: ScopeRules[] = [];
+  for (const one of carried) {
+    const scope = relocate(one.scope);
+    const change = lacking({ ...one, scope }, rulesAt(rules, scope));
+    if (isEmpty(change)) continue;
+    await access.require(caller.origin, "All", scope);
+    const custom = change.rulings.find(({ role }) => !BUILT_IN_ROLES.has(role))?.role;
+    if (custom && partitionOf(scope) !== partitionOf(one.scope)) {
+      throw new HeddleError(
+        "InvalidArgument",
+        `The role ${custom}, named at ${one.scope}, holds only in its partition.`,
+      );
+    }
+    if (occupied.some((path) => isWithin(path, scope))) {
+      throw new HeddleError(
+        "NodeAlreadyExists",
+        `The access rules of ${one.scope} would change who may use the nodes at ${scope}.`,
+      );
+    }
+    changes.push(change);
+  }
+  for (const { scope, rulings, policy } of changes) {
+    await write(caller, scope, rulings, Object.keys(policy).length > 0 ? policy : undefined);
+  }
+}

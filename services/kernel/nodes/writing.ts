@@ -1,0 +1,60 @@
+import type { Refusal } from "../../../domain/kernel/decider.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
+import { kindOf } from "../../../domain/kernel/node/kinds.ts";
+import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
+import type { Host } from "../host.ts";
+
+export type Caller = Readonly<{ host: Host; origin: Origin }>;
+
+export const errorOf = ({ refused, message }: Refusal): HeddleError => new HeddleError(refused, message);
+
+export function requirePlain(path: string, kind = kindOf(path)): void {
+  if (kind === plainNode) return;
+  throw new HeddleError(
+    "InvalidNodeType",
+    `${path} is the place of a built-in ${kind.nodeType}, which changes only through its own commands.`,
+  );
+}
+
+const ATTEMPTS_MAX = 100;
+
+/** For work that reads, and then writes with the revision that it read. */
+export async function despiteConflicts<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (let attempts = 1; ; attempts++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!hasCode(error, "Conflict") || attempts === ATTEMPTS_MAX) throw error;
+    }
+  }
+}
+
+/** Enough for the log to share commits among them. */
+const AT_ONCE = 256;
+
+/**
+ * Works on several items at a time, takes the next only when there is room, and reports results in order. After a
+ * failure it starts no more, and lets those under way finish.
+ */
+export async function eachInTurn<Item, Result>(
+  items: AsyncIterable<Item> | Iterable<Item>,
+  work: (item: Item) => Promise<Result>,
+  report: (result: Result) => unknown = () => {},
+): Promise<void> {
+  const underWay: Promise<Result>[] = [];
+  try {
+    for await (const item of items) {
+      const result = work(item);
+      result.catch(() => {}); // Its turn to be awaited comes later.
+      underWay.push(result);
+      const oldest = underWay.length === AT_ONCE && underWay.shift();
+      if (oldest) await report(await oldest);
+    }
+  } finally {
+    for (const settled of await Promise.allSettled(underWay)) {
+      if (settled.status === "fulfilled") await report(settled.value);
+    }
+  }
+  await Promise.all(underWay);
+}

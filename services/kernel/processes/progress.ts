@@ -1,0 +1,153 @@
+import type { Duty } from "../cluster/leadership.ts";
+import { persist, type Surroundings } from "../persist.ts";
+import type { Cancel } from "../ports/clock.ts";
+import type { Position, StoredRecord } from "../ports/event-log.ts";
+import { Checkpoint, LOG_START } from "./checkpoint.ts";
+import type { Process } from "./process.ts";
+import { Reactor } from "./reactor.ts";
+
+const WAITING_MAX = 10_000;
+/** Bounds what a start must scan, in records of no concern. */
+const RECORDS_PER_CHECKPOINT = 20_000;
+const RECORDS_WORTH_A_LAST_CHECKPOINT = 1_000;
+const CHECKPOINT_DELAY_MS = 5_000;
+
+export const followingAfter = (position: Position): Position | "start" => (position === LOG_START ? "start" : position);
+
+/**
+ * One process's way through the log. It is fed by the shared subscription, which never waits for it: when too much
+ * piles up it lets that go, and reads the log by itself until it has caught up. Where another host runs the
+ * process, this one keeps to the same path, and waits for the checkpoint to pass each record that calls for something.
+ */
+export class Progress {
+  readonly reactor: Reactor;
+  readonly checkpoint: Checkpoint;
+  readonly duty: Duty;
+  readonly #surroundings: Surroundings;
+  #waiting: StoredRecord[] = [];
+  #lastOffered: StoredRecord | undefined;
+  /** Every effect up to here has happened. */
+  #position: Position | undefined;
+  #reached: StoredRecord | undefined;
+  #isBehind = false;
+  #working: Promise<void> | undefined;
+  #unsaved = { records: 0, hasReacted: false };
+  #cancelSave: Cancel | undefined;
+  #saved = Promise.resolve();
+  readonly #isBusy = () => this.duty.isMine && (this.#working !== undefined || this.#unsaved.hasReacted);
+
+  constructor(process: Process, duty: Duty, surroundings: Surroundings) {
+    this.reactor = new Reactor(process, surroundings);
+    this.checkpoint = new Checkpoint(surroundings.log, process.name);
+    this.duty = duty;
+    this.#surroundings = surroundings;
+  }
+
+  /** Without a position, it keeps trying to load its checkpoint. */
+  begin(position: Position | undefined, sharedPosition: Position): void {
+    this.#position = position;
+    this.#isBehind = position === undefined || position < sharedPosition;
+    if (this.#isBehind) this.#rouse();
+  }
+
+  offer(records: readonly StoredRecord[]): void {
+    for (const record of records) if (this.reactor.wants(record)) this.#waiting.push(record);
+    if (this.#waiting.length > WAITING_MAX) {
+      this.#waiting = [];
+      this.#isBehind = true;
+    }
+    this.#lastOffered = records.at(-1) ?? this.#lastOffered;
+    this.#unsaved.records += records.length;
+    if (this.#isBehind || this.#waiting.length > 0) this.#rouse();
+    else if (!this.#working) this.#advance(this.#lastOffered);
+  }
+
+  /** Call it once the signal has aborted. */
+  async stopped(): Promise<void> {
+    await this.#working;
+    if (this.#unsaved.hasReacted || this.#unsaved.records >= RECORDS_WORTH_A_LAST_CHECKPOINT) this.#save();
+    await this.#saved;
+  }
+
+  #rouse(): void {
+    this.#working ??= this.#work();
+  }
+
+  async #work(): Promise<void> {
+    await undefined; // Lets `#working` be set before it is cleared.
+    while (!this.#surroundings.signal.aborted) {
+      if (this.#isBehind) {
+        this.#isBehind = false;
+        await persist(this.#surroundings, `catch ${this.duty.name} up with the log`, () => this.#catchUp());
+      } else {
+        await this.#handle(this.#waiting.splice(0), this.#lastOffered);
+        if (!this.#isBehind && this.#waiting.length === 0) break;
+      }
+    }
+    this.#working = undefined;
+  }
+
+  async #catchUp(): Promise<void> {
+    const { log, signal } = this.#surroundings;
+    this.#position ??= await this.checkpoint.load();
+    const after = followingAfter(this.#position);
+    for await (const { records, caughtUp } of log.follow({ prefixes: this.reactor.prefixes, after, signal })) {
+      this.#unsaved.records += records.length;
+      const wanted = records.filter((record) => this.reactor.wants(record));
+      await this.#handle(wanted, records.at(-1));
+      if (caughtUp || signal.aborted) return;
+    }
+  }
+
+  async #handle(records: readonly StoredRecord[], upTo: StoredRecord | undefined): Promise<void> {
+    const { signal } = this.#surroundings;
+    const left = () => records.filter(({ position }) => position > (this.#position ?? LOG_START));
+    for (let fresh = left(); fresh.length > 0; fresh = left()) {
+      if (signal.aborted) return;
+      if (!this.duty.isMine) await this.#standBy();
+      else if (await this.#react(fresh)) break;
+    }
+    this.#reach(upTo);
+  }
+
+  async #react(records: readonly StoredRecord[]): Promise<boolean> {
+    this.duty.holdWhile(this.#isBusy);
+    const isDone = await this.reactor.handle(records, this.duty);
+    this.#unsaved.hasReacted ||= isDone;
+    return isDone;
+  }
+
+  async #standBy(): Promise<void> {
+    await this.duty.awaitRunner(this.#surroundings.signal);
+    await persist(this.#surroundings, `read the checkpoint of ${this.duty.name}`, async () => {
+      const saved = await this.checkpoint.load();
+      if (saved > (this.#position ?? LOG_START)) this.#position = saved;
+    });
+  }
+
+  /** Passes over records of no concern. Once the host is stopping, some before them may have been left undone. */
+  #advance(upTo: StoredRecord | undefined): void {
+    if (!this.#surroundings.signal.aborted) this.#reach(upTo);
+  }
+
+  #reach(record: StoredRecord | undefined): void {
+    if (!record || record.position <= (this.#position ?? LOG_START)) return;
+    this.#position = record.position;
+    this.#reached = record;
+    if (this.#unsaved.records >= RECORDS_PER_CHECKPOINT) this.#save();
+    else if (this.#unsaved.hasReacted) {
+      this.#cancelSave ??= this.#surroundings.clock.after(CHECKPOINT_DELAY_MS, () => this.#save());
+    }
+  }
+
+  #save(): void {
+    const reached = this.#reached;
+    this.#cancelSave?.();
+    this.#cancelSave = undefined;
+    this.#unsaved = { records: 0, hasReacted: false };
+    if (!reached || !this.duty.isMine) return;
+    this.#saved = this.#saved
+      .then(() => this.checkpoint.save(reached, this.duty))
+      .catch((error) => this.#surroundings.warn(`The checkpoint of ${this.duty.name} could not be saved`, error));
+  }
+}

@@ -1,0 +1,84 @@
+import { includes } from "../../../domain/kernel/access/permissions.ts";
+import { guardianOf, readsOf } from "../../../domain/kernel/access/reads.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { type Recording, withoutRecord } from "../../../domain/kernel/node/guarded.ts";
+import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { doubtAbout, fieldsJudgedBy } from "../../../domain/kernel/query/doubt.ts";
+import { type Fetch, type Match, matchesOf, readAs, type Slice } from "../../../domain/kernel/query/matches.ts";
+import { mayFindType } from "../../../domain/kernel/query/query.ts";
+import type { Find } from "../../../domain/kernel/query/result.ts";
+import { wantsContent } from "../../../domain/kernel/query/selection.ts";
+import { nodeOf } from "../../../projections/kernel/nodes.ts";
+import { findMatches, type MatchRow } from "../../../projections/kernel/query.ts";
+import { visibilityOf } from "../../../projections/kernel/visibility.ts";
+import type { Host } from "../host.ts";
+
+export type Inquiry = Readonly<{ host: Host; origin: Origin; type: NodeType | undefined }>;
+
+/** A doubtful node counts as read only once it has turned out to match. */
+function noted({ reads }: Origin, row: MatchRow & Readonly<{ body: Recording }>): MatchRow {
+  if (row.isDoubtful) return row;
+  const isGuardian = guardianOf(row.path) === row.path;
+  reads?.add([row.path, ...(isGuardian ? readsOf(row.path, row.body) : [])]);
+  return isGuardian ? { ...row, body: withoutRecord(row.body) } : row;
+}
+
+/** Asks again if rights change meanwhile, so that no answer rests on a grant that has been revoked. */
+function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
+  const { access, readModels } = host;
+  return readModels.query(async (sql) => {
+    for (;;) {
+      const [rules, readable] = [await access.rules(), await access.visibility(origin)];
+      const creatable = () =>
+        visibilityOf(rules.scopes(), (path) => includes(rules.permissionsOf(origin, path), "Create"));
+      const rows = await findMatches(sql, slices, { ...(await access.viewer(origin, sql)), creatable });
+      if (readable === (await access.visibility(origin))) return rows.map((row) => noted(origin, row));
+    }
+  });
+}
+
+const fetchFor =
+  (inquiry: Inquiry): Fetch =>
+  async (slices) => {
+    const matches = slices.map((): Match[] => []);
+    for (const { slice, keys, isDoubtful, ...row } of await rowsOf(inquiry, slices)) {
+      const type = inquiry.type ?? inquiry.host.nodeTypes.get(row.body.nodeType);
+      matches[slice]?.push(readAs(type, { node: nodeOf(row), keys, isDoubtful }));
+    }
+    return matches;
+  };
+
+/** Adds the doubts that the inquiry's type raises, or without one those of every type that the host knows. */
+async function withDoubts(
+  { host, type }: Inquiry,
+  slices: readonly Slice[],
+  raise: typeof doubtAbout,
+): Promise<readonly Slice[]> {
+  const readsContent = slices.some(({ query }) => wantsContent(query) || fieldsJudgedBy(query).length > 0);
+  if (!readsContent) return slices;
+  // Surveys and dynamic types follow the read models, and so are up to date only once those are.
+  await host.readModels.query(async () => undefined);
+  if (!type) await host.releases.loadAll();
+  return slices.map((slice) => {
+    const fields = fieldsJudgedBy(slice.query);
+    const types = (type ? [type] : [...host.nodeTypes.values()]).filter(({ name }) => mayFindType(slice.query, name));
+    return { ...slice, doubts: [...(slice.doubts ?? []), ...types.flatMap((one) => raise(one, fields) ?? [])] };
+  });
+}
+
+export const finderFor =
+  (inquiry: Inquiry): Find =>
+  async (slices) => {
+    const { host, origin } = inquiry;
+    const doubted = await withDoubts(inquiry, slices, (type, fields) => host.surveys.doubtAbout(type, fields));
+    const matches = await matchesOf(fetchFor(inquiry), doubted);
+    origin.reads?.add(matches.flat().flatMap(({ node, isDoubtful }) => (isDoubtful ? [node.path] : [])));
+    return matches;
+  };
+
+/**
+ * The doubtful nodes are left unjudged. No survey narrows them down: it covers nodes that the caller may not read,
+ * and here the caller would see its verdict.
+ */
+export const candidatesOf = async (inquiry: Inquiry, slices: readonly Slice[]): ReturnType<Fetch> =>
+  fetchFor(inquiry)(await withDoubts(inquiry, slices, doubtAbout));

@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import { concatMap, defer, filter, map, merge, type Observable, scan } from "rxjs";
+import { document } from "../../../domain/documents/document/document.ts";
+import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { job } from "../../../domain/kernel/job/decider.ts";
+import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
+import { approval } from "../../../domain/workflow/approval/decider.ts";
+import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
+import { INGEST_QUEUE } from "../../documents/ingestion/run.ts";
+import type { Host } from "../host.ts";
+
+/** Each value says all that there is to know, so a slow subscriber may skip some. */
+export type ChangeCounts = Readonly<{
+  /** A new one means that anything may have changed: rights have, or this is a new subscription. */
+  era: string;
+  /** By node type, how often the caller's view of such nodes has changed in this era. */
+  counts: Readonly<Record<string, number>>;
+}>;
+
+/** Two things can be seen without reading their nodes: an approval by its parties, and a run by global admins. */
+async function typesSeen(host: Host, origin: Origin, changes: readonly NodeChange[]): Promise<ReadonlySet<string>> {
+  const { access, ingestion } = host;
+  const types = new Set<string>();
+  for (const { path, kind, body } of changes) {
+    const type = body?.nodeType ?? kind.nodeType ?? "Deleted";
+    if (!types.has(type) && (await access.allowsByRules(origin, "Read", path))) types.add(type);
+  }
+  const approvals = changesTo(approval, changes).flatMap(({ body }) => body?.content ?? []);
+  for (const { requester, signerNeeds } of approvals) {
+    const isParty =
+      requester === origin.actor || (await access.allows(origin, signerNeeds.permission, signerNeeds.path));
+    if (isParty) types.add("Approval");
+  }
+  const movesRun =
+    changesTo(document, changes).length > 0 ||
+    changesTo(job, changes).some(
+      ({ body }) => body?.content.queue === INGEST_QUEUE && body.content.jobType.startsWith("heddle."),
+    ) ||
+    approvals.some(({ activity }) => activity === ingestion.provisioning.name);
+  if (movesRun && (await access.allows(origin, "All", ADMIN_PARTITION))) types.add("StorageBinding");
+  return types;
+}
+
+const newEra = (): ChangeCounts => ({ era: randomUUID(), counts: {} });
+
+const counting = ({ era, counts }: ChangeCounts, types: ReadonlySet<string>): ChangeCounts => ({
+  era,
+  counts: { ...counts, ...Object.fromEntries([...types].map((type) => [type, (counts[type] ?? 0) + 1])) },
+});
+
+export function changeCounts$(host: Host, origin: Origin): Observable<ChangeCounts> {
+  const { access, readModels } = host;
+  // The read models follow the log from their first query on.
+  const started$ = defer(() => readModels.query(async () => "unknown" as const));
+  return merge(readModels.changes$, access.changes$.pipe(map(() => "unknown" as const)), started$).pipe(
+    concatMap(async (changes) => {
+      if (!(await access.isActive(origin))) throw new AccessDeniedError(origin.actor, "Read", "any node");
+      return changes === "unknown" ? changes : typesSeen(host, origin, changes);
+    }),
+    filter((types) => types === "unknown" || types.size > 0),
+    scan((before, types) => (types === "unknown" ? newEra() : counting(before, types)), newEra()),
+  );
+}

@@ -1,0 +1,113 @@
+import { LRUCache } from "lru-cache";
+import type { Subscription } from "rxjs";
+import type { NodeBody } from "../../../domain/kernel/node/node.ts";
+import { conform, type NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { type Doubt, doubtAbout } from "../../../domain/kernel/query/doubt.ts";
+import type { Field } from "../../../domain/kernel/query/query.ts";
+import { findDoubtful } from "../../../projections/kernel/query.ts";
+import type { Host } from "../host.ts";
+
+const SCHEMAS_MAX = 200;
+const EXCEPTIONS_MAX = 1_000;
+const NODES_PER_BATCH = 500;
+/** A survey that has found too many exceptions is made again after this long: they may have been migrated. */
+const RETRY_DELAY_MS = 60_000;
+
+/** Finds the nodes of one type that a schema reads otherwise than they are stored, and keeps up with their changes. */
+class Survey {
+  readonly #host: Host;
+  readonly #type: NodeType;
+  readonly #exceptions = new Set<string>();
+  #following: Subscription | undefined;
+  #isComplete = false;
+  #isWanted = false;
+  #notBeforeMs = 0;
+
+  constructor(host: Host, type: NodeType) {
+    this.#host = host;
+    this.#type = type;
+  }
+
+  /** It starts at the second call, in the background, so that a program that asks once pays for no survey. */
+  exceptions(): readonly string[] | "all" {
+    if (this.#isComplete) return [...this.#exceptions];
+    if (this.#isWanted && !this.#following && this.#host.clock.monotonicMs() >= this.#notBeforeMs) this.#start();
+    this.#isWanted = true;
+    return "all";
+  }
+
+  stop(): void {
+    this.#following?.unsubscribe();
+    this.#following = undefined;
+    this.#isComplete = false;
+    this.#exceptions.clear();
+  }
+
+  #start(): void {
+    const following = this.#host.readModels.changes$.subscribe((changes) => {
+      if (changes === "unknown") return this.stop();
+      for (const { path, body } of changes) {
+        // A batch of the scan may be older than this change, so until the scan is done no exception is taken back.
+        if (this.#isComplete) this.#exceptions.delete(path);
+        if (this.#following === following) this.#note(path, body);
+      }
+    });
+    this.#following = following;
+    // Queries are right without it, and meet the same error themselves.
+    this.#scan(following).catch(() => following.closed || this.stop());
+  }
+
+  async #scan(following: Subscription): Promise<void> {
+    const all: Doubt = { nodeType: this.#type.name, fields: [], lacking: [], paths: "all" };
+    for (let after = ""; !following.closed; ) {
+      const rows = await this.#host.readModels.query((sql) =>
+        findDoubtful(sql, all, { after, limit: NODES_PER_BATCH }),
+      );
+      for (const { path, body } of rows) if (!following.closed) this.#note(path, body);
+      after = rows.at(-1)?.path ?? after;
+      if (rows.length < NODES_PER_BATCH) break;
+    }
+    if (!following.closed) this.#isComplete = true;
+  }
+
+  #note(path: string, body: NodeBody | null): void {
+    const read = body?.nodeType === this.#type.name ? conform(this.#type, body.content) : undefined;
+    if (read && "content" in read && read.content !== body?.content) this.#exceptions.add(path);
+    if (this.#exceptions.size <= EXCEPTIONS_MAX) return;
+    this.#notBeforeMs = this.#host.clock.monotonicMs() + RETRY_DELAY_MS;
+    this.stop();
+  }
+}
+
+/**
+ * Only running a transform tells what it makes of a node, so a query on such a field would have to read every node.
+ * What a schema has written it reads unchanged, so a survey usually leaves few nodes in doubt, or none.
+ */
+export class Surveys {
+  readonly #host: Host;
+  readonly #bySchema = new LRUCache<NodeType["schema"], Map<string, Survey>>({
+    max: SCHEMAS_MAX,
+    dispose: (byName) => {
+      for (const survey of byName.values()) survey.stop();
+    },
+  });
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  doubtAbout(type: NodeType, fields: readonly Field[]): Doubt | undefined {
+    const doubt = doubtAbout(type, fields);
+    if (doubt?.paths !== "all") return doubt;
+    const paths = this.#surveyOf(type).exceptions();
+    return paths.length === 0 ? undefined : { ...doubt, paths };
+  }
+
+  /** A dynamic type changes its schema, so the survey keeps the present one. */
+  #surveyOf({ name, schema }: NodeType): Survey {
+    const byName = this.#bySchema.get(schema) ?? new Map<string, Survey>();
+    const survey = byName.get(name) ?? new Survey(this.#host, { name, schema });
+    this.#bySchema.set(schema, byName.set(name, survey));
+    return survey;
+  }
+}

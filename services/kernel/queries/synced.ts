@@ -1,0 +1,59 @@
+import { concatMap, endWith, filter, ignoreElements, merge, type Observable, of, takeUntil } from "rxjs";
+import { document } from "../../../domain/documents/document/document.ts";
+import { sourceIn } from "../../../domain/documents/document/state.ts";
+import { namespaceOf } from "../../../domain/kernel/path.ts";
+import { parseQuery } from "../../../domain/kernel/query/parse.ts";
+import { mayAlter, mayFindType, type Query } from "../../../domain/kernel/query/query.ts";
+import { checkUnion, type QueryResult, wholeResult } from "../../../domain/kernel/query/result.ts";
+import type { SelectedNode } from "../../../domain/kernel/query/selection.ts";
+import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
+import { pause } from "../ports/clock.ts";
+import { finderFor, type Inquiry } from "./answer.ts";
+import { answers$, RETRY_DELAY_MS } from "./refreshing.ts";
+
+function concerns(queries: readonly Query[], { path, body, events }: NodeChange): boolean {
+  // What was deleted may have had another type than what took its place.
+  const nodeType = events.some(({ event }) => event.type === "NodeDeleted") ? undefined : body?.nodeType;
+  return queries.some((query) => mayAlter(query, path, nodeType));
+}
+
+/** A document that moves takes along the rights on its attachments, and on all below their nodes. */
+async function shiftsRights({ host, origin }: Inquiry, changes: readonly NodeChange[]): Promise<boolean> {
+  const moved = changesTo(document, changes).filter(({ events }) => events.some(({ event }) => sourceIn(event)));
+  if (moved.length === 0) return false;
+  const uneven = await host.access.documents.unevenFor(origin).catch(() => undefined);
+  return moved.some(({ path }) => uneven?.includes(namespaceOf(path)) ?? true);
+}
+
+/**
+ * Asks again whenever the read models take in a change that may matter, or rights or a dynamic type change.
+ * Subscribers share nothing, so no query can get another's result.
+ */
+export function syncedQuery(
+  inquiry: Inquiry,
+  texts: string | readonly string[],
+): Observable<QueryResult<SelectedNode>> {
+  const queries = [texts].flat().map((text) => parseQuery(text, inquiry.type?.name));
+  checkUnion(queries);
+  const { access, readModels, releases, clock, warn } = inquiry.host;
+  const changes$ = merge(
+    access.changes$,
+    readModels.changes$.pipe(
+      concatMap(
+        async (changes) =>
+          changes === "unknown" || changes.some((one) => concerns(queries, one)) || shiftsRights(inquiry, changes),
+      ),
+      filter(Boolean),
+    ),
+    releases.changes$.pipe(filter((nodeType) => queries.some((query) => mayFindType(query, nodeType)))),
+    of("start"),
+  ).pipe(takeUntil(access.changes$.pipe(ignoreElements(), endWith("closed"))));
+  return answers$(
+    changes$,
+    () => wholeResult(finderFor(inquiry), queries),
+    (signal, error) => {
+      warn("A synced query could not be answered, and will be asked again", error);
+      return pause(clock, RETRY_DELAY_MS, signal);
+    },
+  );
+}

@@ -1,0 +1,20 @@
+import type { ReadContent } from "../../../domain/documents/document/content.ts";
+import type { Clock } from "../ports/clock.ts";
+import type { Database } from "../ports/database.ts";
+import type { EventLog, StoredRecord } from "../ports/event-log.ts";
+import type { Warn } from "../ports/warn.ts";
+
+export type ProjectorParts = Readonly<{
+  /** This host's. */
+  id: string;
+  isSoleHost: boolean;
+  /** Of this host's tables and folds. */
+  version: number;
+  log: EventLog;
+  database: Database;
+  clock: Clock;
+  warn: Warn;
+  readContent: ReadContent;
+  /** Awaited first, so that no query shows what was written after a revocation to those who lost the right. */
+  beforeProjecting: (records: readonly StoredRecord[]) => Promise<void>;
+}>;

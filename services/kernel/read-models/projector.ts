@@ -1,0 +1,189 @@
+import type { Recorded } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { isObject } from "../../../domain/kernel/json.ts";
+import type { Generation } from "../../../projections/kernel/generations.ts";
+import { changesIn, changesMadeBy } from "../../../projections/kernel/nodes.ts";
+import type { Logged, NodeChange } from "../../../projections/kernel/projection.ts";
+import { projections } from "../../../projections/kernel/schema.ts";
+import type { Position, StoredRecord } from "../ports/event-log.ts";
+import { decode, PERMANENT_PREFIXES } from "../streams/records.ts";
+import { Waiters } from "../streams/waiters.ts";
+import type { Catalog } from "./catalog.ts";
+import type { ProjectorParts } from "./parts.ts";
+import { Tables } from "./tables.ts";
+
+/** `unknown` when the tables may have changed in any way, or projecting has stopped. */
+export type Projected = readonly NodeChange[] | "unknown";
+
+type Audience = Readonly<{ observed: boolean; next(projected: Projected): void }>;
+
+/** While no query waits, events gather this long: a row that changes often is then written once. */
+const GATHER_MS = 100;
+const GATHER_RECORDS = 500;
+/** Bounds the memory of a batch, which grows with the content that its events commit. */
+const BATCH_BYTES_MAX = 4_000_000;
+
+const contentBytes = ({ event }: Recorded): number =>
+  "content" in event && event.type.startsWith("Document") && isObject(event.content) ? Number(event.content.bytes) : 0;
+
+const logged = (record: StoredRecord): Logged => ({ ...decode(record), position: record.position });
+
+function firstBatchOf(records: readonly StoredRecord[]): readonly Logged[] {
+  const batch: Logged[] = [];
+  let bytes = 0;
+  for (const record of records) {
+    const recorded = logged(record);
+    batch.push(recorded);
+    bytes += contentBytes(recorded);
+    if (bytes >= BATCH_BYTES_MAX) break;
+  }
+  return batch;
+}
+
+/**
+ * Keeps one generation up with the log, until it is stopped or fails. Where another host is the runner, it follows
+ * the log all the same, to learn what each commit has changed and to step in if none comes.
+ */
+export class Projector {
+  readonly #parts: ProjectorParts;
+  readonly #audience: Audience | undefined;
+  readonly #stop = new AbortController();
+  readonly #waiters = new Waiters();
+  #tables: Tables | undefined;
+  /** The tables hold all up to here, and this host has seen it. */
+  #position: Position | undefined;
+  #isCaughtUp = false;
+
+  /** Resolves with the reason. */
+  readonly ended: Promise<unknown>;
+
+  constructor(parts: ProjectorParts, catalog: Catalog, generation: Promise<Generation>, audience?: Audience) {
+    this.#parts = parts;
+    this.#audience = audience;
+    this.ended = generation
+      .then((found) => this.#run(new Tables(parts, catalog, found, this.#stop)))
+      .catch((error) => this.#stop.abort(error))
+      .then(async () => {
+        const { reason } = this.#stop.signal;
+        this.#waiters.fail(reason);
+        audience?.next("unknown");
+        await this.#tables?.close();
+        return reason;
+      });
+  }
+
+  get failure(): unknown {
+    return this.#waiters.failure;
+  }
+
+  get tables(): Tables | undefined {
+    return this.#tables;
+  }
+
+  /** Resolves once the tables hold this position, and all that the log held when the projector started. */
+  async reached(position: Position | undefined): Promise<Tables> {
+    // This host's access rules must not be older than what another has projected.
+    const shown = this.#tables?.isOursToFill === false ? this.#tables.position : -1n;
+    const reached = this.#waiters.reached(shown > (position ?? -1n) ? shown : position);
+    if (!this.#waiters.isEmpty) this.#tables?.hurry(position);
+    await reached;
+    return this.#tables ?? Promise.reject(this.failure);
+  }
+
+  /** Resolves once the tables hold all that the log holds now, whoever wrote it. */
+  async reachedEnd(): Promise<Tables> {
+    const { log, beforeProjecting } = this.#parts;
+    const { signal } = this.#stop;
+    await this.reached(undefined);
+    let end = this.#position;
+    for await (const { records, caughtUp } of log.follow({
+      prefixes: PERMANENT_PREFIXES,
+      after: end ?? "start",
+      signal,
+    })) {
+      await beforeProjecting(records);
+      end = records.at(-1)?.position ?? end;
+      if (caughtUp) break;
+    }
+    signal.throwIfAborted();
+    return this.reached(end);
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort(new HeddleError("Closed", "The read models have been closed."));
+    await this.ended;
+  }
+
+  async #run(tables: Tables): Promise<never> {
+    const { signal } = this.#stop;
+    signal.throwIfAborted();
+    this.#tables = tables;
+    if (tables.position >= 0n) this.#position = tables.position;
+    await tables.open();
+    this.#audience?.next("unknown");
+    const after = this.#position ?? "start";
+    for await (const { records, caughtUp } of this.#parts.log.follow({ prefixes: PERMANENT_PREFIXES, after, signal })) {
+      await this.#take(tables, records);
+      if (!caughtUp) continue;
+      this.#isCaughtUp = true;
+      this.#waiters.advance(this.#position);
+      if (records.length < GATHER_RECORDS && this.#waiters.isEmpty) await tables.gather(GATHER_MS);
+    }
+    throw new HeddleError("Closed", "The event log has been closed.");
+  }
+
+  async #take(tables: Tables, records: readonly StoredRecord[]): Promise<void> {
+    await this.#parts.beforeProjecting(records);
+    let mayStepIn = false;
+    for (let left = records; left.length > 0; ) {
+      this.#stop.signal.throwIfAborted();
+      const held = left.findLastIndex(({ position }) => position <= tables.position) + 1;
+      if (held === 0 && !tables.isOursToFill && !mayStepIn) {
+        mayStepIn = await tables.runnerIsLate();
+        continue;
+      }
+      mayStepIn = false;
+      const taken = held > 0 ? await this.#witness(tables, left.slice(0, held)) : await this.#project(tables, left);
+      this.#position = left[taken - 1]?.position ?? this.#position;
+      left = left.slice(taken);
+      if (this.#isCaughtUp) this.#waiters.advance(this.#position);
+    }
+  }
+
+  /** Announces what another host has projected, and gives the number of records. */
+  async #witness(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
+    if (this.#audience?.observed) this.#audience.next(await changesMadeBy(records.map(logged), tables));
+    return records.length;
+  }
+
+  /** Gives how many of the records it has projected, which is not all if another host was first. */
+  async #project(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
+    let from = tables.position;
+    let taken = 0;
+    try {
+      for (let ready = await this.#prepare(tables, records, []); ready; ) {
+        const { count, last, changes, statements } = ready;
+        // The next batch's content is read while the database commits this one.
+        const next = this.#prepare(tables, records.slice(taken + count), changes);
+        await Promise.all([next.catch(() => {}), tables.commit(from, last, statements)]);
+        this.#audience?.next(changes);
+        from = last.position;
+        taken += count;
+        ready = this.#stop.signal.aborted ? undefined : await next;
+      }
+    } catch (error) {
+      await tables.refresh().catch(() => {});
+      if (tables.position === from) throw error;
+    }
+    return taken;
+  }
+
+  async #prepare(tables: Tables, records: readonly StoredRecord[], uncommitted: readonly NodeChange[]) {
+    const batch = firstBatchOf(records);
+    const last = records[batch.length - 1];
+    if (!last) return undefined;
+    const changes = await changesIn(batch, tables, uncommitted);
+    const statements = await Promise.all(projections.map(({ project }) => project(changes, this.#parts.readContent)));
+    return { count: batch.length, last, changes, statements: statements.flat() };
+  }
+}

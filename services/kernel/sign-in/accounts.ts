@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { hasCode } from "../../../domain/kernel/errors.ts";
+import { account, accountPath } from "../../../domain/kernel/sign-in/account.ts";
+import { derivedId } from "../derived-id.ts";
+import type { Host } from "../host.ts";
+import { SYSTEM } from "../identities.ts";
+
+/** What an identity provider vouches for. Only `issuer` and `subject` say who it is. */
+export type Person = Readonly<{
+  issuer: string;
+  subject: string;
+  name: string | undefined;
+  verifiedEmail: string | undefined;
+}>;
+
+/** Gives false if the id is taken, even in another case, or cannot be one. */
+async function tryCreate(host: Host, id: string, name: string | undefined): Promise<boolean> {
+  const rules = await host.access.rules();
+  if ([...rules.identityIds(), ...rules.scopes()].some((taken) => taken.toLowerCase() === id)) return false;
+  try {
+    await host.meshFor(SYSTEM).access.createUser(id, { name });
+    return true;
+  } catch (error) {
+    if (hasCode(error, "NodeAlreadyExists") || hasCode(error, "InvalidArgument")) return false;
+    throw error;
+  }
+}
+
+/** A name of the person's own choosing is never the whole id: it could be that of a partition that is yet to come. */
+async function createUser(host: Host, { name, verifiedEmail }: Person): Promise<string> {
+  const email = verifiedEmail?.normalize().toLowerCase();
+  if (email?.includes("@") && (await tryCreate(host, email, name))) return email;
+  const words = name?.toLowerCase().match(/[a-z0-9]+/g) ?? ["user"];
+  for (;;) {
+    const id = `${words.join("-").slice(0, 40)}-${randomUUID().slice(0, 8)}`;
+    if (await tryCreate(host, id, name)) return id;
+  }
+}
+
+/**
+ * The person's user, made at their first sign-in. An account is linked only to a user that was just made for it, so
+ * a crash between the two writes leaves an unused user, and never a way into someone else's.
+ */
+export async function userFor(host: Host, person: Person): Promise<string> {
+  const { issuer, subject } = person;
+  const path = accountPath(derivedId(issuer, subject));
+  const { state } = await host.streams.read(account, path);
+  if (state) return state.user;
+  const user = await createUser(host, person);
+  const { head } = await host.streams.execute(account, path, { issuer, subject, user }, SYSTEM);
+  return head.state?.user ?? user;
+}

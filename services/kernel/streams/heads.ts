@@ -1,0 +1,86 @@
+import { LRUCache } from "lru-cache";
+import type { DomainEvent, Fold } from "../../../domain/kernel/decider.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { EventLog, Position } from "../ports/event-log.ts";
+import type { Warn } from "../ports/warn.ts";
+import { EMPTY, type Head, replay } from "./head.ts";
+import { hashOf, PAGE_RECORDS } from "./records.ts";
+import { loadSnapshot, saveSnapshot } from "./snapshots.ts";
+
+const CACHED_STREAMS_MAX = 10_000;
+const CACHED_WEIGHT_MAX = 64_000_000;
+const EVENTS_PER_SNAPSHOT = 500;
+
+/** Finds the current state of streams cheaply: from a bounded cache, else a snapshot, plus the events since. */
+export class Heads {
+  readonly #log: EventLog;
+  readonly #warn: Warn;
+  readonly #onRead: (position: Position) => void;
+  readonly #cache = new LRUCache<string, Head<unknown>>({
+    max: CACHED_STREAMS_MAX,
+    maxSize: CACHED_WEIGHT_MAX,
+    // Patches replace as much as they add, so a long history overstates its state.
+    sizeCalculation: ({ weight }) => Math.min(weight, CACHED_WEIGHT_MAX / 16),
+  });
+  readonly #saving = new Map<string, Promise<void>>();
+
+  constructor(log: EventLog, warn: Warn, onRead: (position: Position) => void) {
+    this.#log = log;
+    this.#warn = warn;
+    this.#onRead = onRead;
+  }
+
+  /** Another host may have written since. */
+  cached<State>(stream: string): Head<State> | undefined {
+    return this.#cache.get(stream) as Head<State> | undefined;
+  }
+
+  async current<State, Event extends DomainEvent>(fold: Fold<State, Event>, stream: string): Promise<Head<State>> {
+    let head: Head<State> = this.cached(stream) ?? EMPTY;
+    for (let pages = 1; ; pages++) {
+      const page = await this.#log.read(stream, head.revision + 1, PAGE_RECORDS);
+      for (const record of page) {
+        if (record.revision !== head.revision + 1) {
+          throw new HeddleError(
+            "Damaged",
+            `Event ${head.revision + 1} of ${stream} is missing. Run heddle audit verify.`,
+          );
+        }
+        head = replay(fold, head, record);
+        this.#onRead(record.position);
+      }
+      if (page.length < PAGE_RECORDS) break;
+      // Most streams fit one page, and never pay for this look.
+      if (pages === 1) head = await this.#skipAhead(stream, head);
+    }
+    this.#keep(stream, head);
+    return head;
+  }
+
+  written<State>(fold: Pick<Fold<State, never>, "isAtRest">, stream: string, before: Head<State>, after: Head<State>) {
+    // Finished jobs would crowd out everything else, and outlive the garbage collector's cheap passes.
+    if (after.state !== null && fold.isAtRest?.(after.state)) this.#cache.delete(stream);
+    else this.#keep(stream, after);
+    const era = ({ revision }: Head<unknown>) => Math.floor((revision + 1) / EVENTS_PER_SNAPSHOT);
+    if (era(after) === era(before) || this.#saving.has(stream)) return;
+    const saved = saveSnapshot(this.#log, stream, after)
+      .catch((error) => this.#warn(`No snapshot of ${stream} could be saved`, error))
+      .finally(() => this.#saving.delete(stream));
+    this.#saving.set(stream, saved);
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.#saving.values());
+  }
+
+  #keep(stream: string, head: Head<unknown>): void {
+    if (head.revision > (this.#cache.peek(stream) ?? EMPTY).revision) this.#cache.set(stream, head);
+  }
+
+  async #skipAhead<State>(stream: string, head: Head<State>): Promise<Head<State>> {
+    const snapshot = await loadSnapshot<Head<State>>(this.#log, stream);
+    if (!snapshot || snapshot.revision <= head.revision) return head;
+    const [record] = await this.#log.read(stream, snapshot.revision, 1);
+    return record && hashOf(stream, record.revision, record) === snapshot.hash ? snapshot : head;
+  }
+}

@@ -1,0 +1,87 @@
+import { hash, randomUUID } from "node:crypto";
+import type { DomainEvent } from "../../../domain/kernel/decider.ts";
+import type { Envelope, Origin, Recorded } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { nodeKinds } from "../../../domain/kernel/node/kinds.ts";
+import { UPCASTS, upcast, versionOf } from "../../../domain/kernel/upcast.ts";
+import type { EventLog, NewRecord, Position, StoredRecord } from "../ports/event-log.ts";
+
+/** The streams that are never truncated, and that the digest covers. */
+export const PERMANENT_PREFIXES: readonly string[] = [...new Set(nodeKinds.map(({ category }) => `${category}-`))];
+
+export const streamOf = (category: string, path: string): string => `${category}-${encodeURI(path)}`;
+
+export function pathOf(stream: string): string {
+  const encoded = stream.slice(stream.indexOf("-") + 1);
+  return encoded.includes("%") ? decodeURI(encoded) : encoded;
+}
+
+/** Covers the record's place too, so that it cannot be moved. */
+export const hashOf = (stream: string, revision: number, { id, type, metadata, data }: NewRecord): string =>
+  hash("sha256", `${stream}\n${revision}\n${id}\n${type}\n${metadata}\n${data}`, "base64url");
+
+export function encode(event: DomainEvent, origin: Origin, at: string, previous: string | undefined) {
+  const id = randomUUID();
+  const { type, ...data } = event;
+  const { actor, onBehalfOf, cause, correlation = id } = origin;
+  const envelope: Envelope = { at, actor, onBehalfOf, cause, correlation, schemaVersion: versionOf(type), previous };
+  const record: NewRecord = { id, type, data: JSON.stringify(data), metadata: JSON.stringify(envelope) };
+  return { record, envelope };
+}
+
+/** Spares followers the parsing of every envelope. No text in one can hold it, since quotes are escaped. */
+const VERSION = /"schemaVersion":(\d+)/;
+
+/** The event as it would be written today. The caller knows its type from the stream's category. */
+export function eventOf<Event extends DomainEvent>({ type, data, metadata }: NewRecord, upcasts = UPCASTS): Event {
+  const event = JSON.parse(data);
+  event.type = type;
+  return upcast(event, Number(VERSION.exec(metadata)?.[1] ?? 1), upcasts);
+}
+
+export function decode<Event extends DomainEvent>(record: StoredRecord): Recorded<Event> {
+  const path = pathOf(record.stream);
+  const envelope: Envelope = JSON.parse(record.metadata);
+  return { path, revision: record.revision, event: eventOf(record), envelope };
+}
+
+/** A record for a truncatable stream, which has no envelope. */
+export const bareRecord = (type: string, data: object): NewRecord => ({
+  id: randomUUID(),
+  type,
+  data: JSON.stringify(data),
+  metadata: `{"schemaVersion":${versionOf(type)}}`,
+});
+
+/** Few enough characters that a record holds them, however many bytes each takes once escaped. */
+const SLICE_LENGTH = 150_000;
+
+/** Cuts a long text into pieces that each fit one append. */
+export const slicesOf = (text: string): readonly string[] =>
+  text.match(new RegExp(`[^]{1,${SLICE_LENGTH - 1}}[\\udc00-\\udfff]?`, "g")) ?? [];
+
+export const PAGE_RECORDS = 256;
+
+export async function* readStream(log: EventLog, stream: string, from = 0): AsyncGenerator<StoredRecord> {
+  for (let next = from; ; ) {
+    const page = await log.read(stream, next, PAGE_RECORDS);
+    yield* page;
+    const last = page[PAGE_RECORDS - 1];
+    if (!last) return;
+    next = last.revision + 1;
+  }
+}
+
+/** What the log holds now in the streams with these prefixes, in order. */
+export async function* readLog(
+  log: EventLog,
+  prefixes: readonly string[],
+  after: Position | "start" = "start",
+): AsyncGenerator<readonly StoredRecord[]> {
+  const { signal } = new AbortController();
+  for await (const { records, caughtUp } of log.follow({ prefixes, after, signal })) {
+    yield records;
+    if (caughtUp) return;
+  }
+  throw new HeddleError("Closed", "The log was closed before it had been read to its end.");
+}

@@ -1,0 +1,23 @@
+import { emit, nothing } from "../../../domain/kernel/decider.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { storableText } from "../../../domain/kernel/json.ts";
+import type { NodeBody } from "../../../domain/kernel/node/node.ts";
+import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
+import { supersedes, type Work } from "../../../domain/kernel/node/work.ts";
+import type { Fault } from "../../../domain/kernel/trigger/node-change.ts";
+import type { Host } from "../host.ts";
+import { failureOf } from "../jobs/failures.ts";
+
+/** Publishes how work stands on its node, unless the node knows better, and gives the node. */
+export async function reportWork(host: Host, path: string, watcher: string, report: Work, origin: Origin) {
+  const failure = report.failure && { ...report.failure, message: storableText(failureOf(report.failure).message) };
+  const work = { ...report, failure };
+  const decide = ({ nodeType, work: known }: NodeBody) =>
+    supersedes(work, known?.[watcher]) ? emit({ type: "NodeWorkReported", nodeType, watcher, work }) : nothing;
+  const { head } = await host.streams.execute(plainNode, path, { type: "Watch", decide }, origin);
+  if (!head.state && failure) host.warn(`${watcher} failed for ${path}, which is gone`, failure);
+  return head.state;
+}
+
+export const reportFault = (host: Host, watcher: string, { path, revision, failure }: Fault, origin: Origin) =>
+  reportWork(host, path, watcher, { status: "Failed", run: revision, retries: 0, failure }, origin);

@@ -1,0 +1,119 @@
+import { setMaxListeners } from "node:events";
+import { causeAt } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { schedule, schedulePath, settledMs } from "../../../domain/kernel/trigger/schedule.ts";
+import { Duty } from "../cluster/leadership.ts";
+import { derivedId } from "../derived-id.ts";
+import type { Host } from "../host.ts";
+import { OWNER, SYSTEM } from "../identities.ts";
+import type { JobDefinition } from "../jobs/definition.ts";
+import { persist } from "../persist.ts";
+import { pause } from "../ports/clock.ts";
+import { type JobCron, nextFiringMs } from "./cron.ts";
+
+/** Timers do not follow a clock that is set, or a machine's sleep. So a long wait looks at the clock this often. */
+const WAIT_MS_MAX = 5_000;
+
+function scheduleOf(definition: JobDefinition, cron: JobCron) {
+  const timetable = { jobType: definition.name, expression: cron.expression, timeZone: cron.timeZone };
+  const scheduleId = derivedId(JSON.stringify([timetable, cron.partition, cron.input]));
+  return { definition, cron, timetable, scheduleId, path: schedulePath(scheduleId) };
+}
+
+type Kept = ReturnType<typeof scheduleOf>;
+
+const timeOf = (ms: number): string => new Date(ms).toISOString();
+
+/** Enqueues jobs on their schedules. A runner that was replaced repeats nothing: a job's id is made of the time it was due. */
+export class Scheduler {
+  /** The schedules that this host may come to keep. */
+  readonly duties: readonly string[];
+  /** Rejects if a new schedule has no time left to fire at. */
+  readonly checked: Promise<unknown>;
+  readonly #host: Host;
+  readonly #stop = new AbortController();
+  readonly #keeping: Promise<unknown>;
+
+  constructor(host: Host, definitions: readonly JobDefinition[]) {
+    const { signal } = this.#stop;
+    setMaxListeners(0, signal);
+    this.#host = host;
+    const surroundings = { log: host.log, clock: host.clock, warn: host.warn, signal };
+    const all = definitions.flatMap((definition) => definition.crons.map((cron) => scheduleOf(definition, cron)));
+    this.duties = all.map(({ path }) => path);
+    const keep = (one: Kept) =>
+      persist(surroundings, `keep the schedule of ${one.definition.name}`, () => this.#keep(one));
+    this.checked = Promise.all(all.map((one) => this.#check(one)));
+    // Whoever opens the host hears of a refusal.
+    this.#keeping = this.checked.then(
+      () => Promise.all(all.map(keep)),
+      () => {},
+    );
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    await this.#keeping;
+  }
+
+  /** One that has had its last firing since it was registered is left alone. */
+  async #check({ definition, cron, path }: Kept): Promise<void> {
+    const { streams, clock } = this.#host;
+    if (nextFiringMs(cron, clock.now()) !== undefined || (await streams.read(schedule, path)).state) return;
+    throw new HeddleError(
+      "InvalidArgument",
+      `"${cron.expression}" of ${definition.name} never fires: its time is past.`,
+    );
+  }
+
+  async #keep(kept: Kept): Promise<void> {
+    const { cron, timetable, path } = kept;
+    const { streams, clock } = this.#host;
+    const { signal } = this.#stop;
+    const duty = new Duty(this.#host, path);
+    await streams.execute(schedule, path, { type: "Register", timetable }, SYSTEM);
+    // Since when this host has known the schedule as it is. If that lies ahead of the clock, it counts from then.
+    let seen = { revision: -1, sinceMs: 0 };
+    while (!signal.aborted) {
+      const { state, revision } = await streams.read(schedule, path);
+      if (!state) return;
+      const nowMs = clock.now();
+      seen = { revision, sinceMs: revision === seen.revision ? Math.min(seen.sinceMs, nowMs) : nowMs };
+      const afterMs = settledMs(nowMs < state.throughMs ? { ...state, throughMs: seen.sinceMs } : state, nowMs);
+      const dueMs = nextFiringMs(cron, afterMs) ?? Infinity;
+      // Only the runner's clock counts, or hosts that disagree would move the schedule to and fro.
+      const mustRewind = () => dueMs <= state.throughMs && duty.isMine;
+      if (mustRewind()) await this.#rewind(kept, state.throughMs, afterMs);
+      else if (nowMs < dueMs) await this.#waitBetween(afterMs, dueMs, mustRewind);
+      else if (!duty.isMine) await duty.awaitRunner(signal);
+      else {
+        duty.holdWhile(() => false);
+        await this.#fire(kept, dueMs, revision);
+      }
+    }
+  }
+
+  /** Ends when the time has come, or the clock has been set back before the start. */
+  async #waitBetween(startMs: number, dueMs: number, isOver: () => boolean): Promise<void> {
+    const { clock } = this.#host;
+    const { signal } = this.#stop;
+    while (!signal.aborted && !isOver() && startMs <= clock.now() && clock.now() < dueMs) {
+      await pause(clock, Math.min(dueMs - clock.now(), WAIT_MS_MAX), signal);
+    }
+  }
+
+  async #rewind({ definition, path }: Kept, fromMs: number, toMs: number): Promise<void> {
+    const { streams, warn } = this.#host;
+    await streams.execute(schedule, path, { type: "Rewind", fromMs, toMs }, SYSTEM);
+    const detail = `It had come to ${timeOf(fromMs)}, and goes on from ${timeOf(toMs)}. No time fires twice.`;
+    warn(`The schedule of ${definition.name} was ahead of the clock`, new Error(detail));
+  }
+
+  async #fire({ definition, cron, scheduleId, path }: Kept, dueMs: number, revision: number): Promise<void> {
+    const { streams, enqueuer } = this.#host;
+    const id = `_${timeOf(dueMs)}-${scheduleId.slice(0, 12)}`;
+    const origin = { ...OWNER, cause: causeAt(path, revision) };
+    const job = await enqueuer.enqueue(definition, cron.input, { id, partition: cron.partition }, origin);
+    await streams.execute(schedule, path, { type: "Fire", dueMs, job }, SYSTEM);
+  }
+}

@@ -1,9 +1,0 @@
-import type { Call } from "../../domain/spec-kit/scenario.ts";
-
-/** A system under test, which starts empty and shares nothing with the host that drives it. */
-export interface Stage {
-  /** Rejects with why the action failed, or why the check did not come true. */
-  perform(call: Call): Promise<void>;
-  /** Throws the system away. */
-  close(): Promise<void>;
-}

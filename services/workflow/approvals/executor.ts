@@ -1,0 +1,80 @@
+import { type Reads, readsOf } from "../../../domain/kernel/access/reads.ts";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import { DEFAULT_QUEUE } from "../../../domain/kernel/queue/queue.ts";
+import { type Approval, approvalRunBy, executorType } from "../../../domain/workflow/approval/approval.ts";
+import {
+  type ApprovalCommand,
+  approval as approvalKind,
+  type Findings,
+} from "../../../domain/workflow/approval/decider.ts";
+import { execution } from "../../../domain/workflow/approval/execution.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import { defineJob, type JobDefinition, parseInput } from "../../kernel/jobs/definition.ts";
+import { asJson, copyOf, FinalError } from "../../kernel/jobs/failures.ts";
+import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import type { Activity } from "./activity.ts";
+import { hashOfProposal, holds, propose } from "./proposal.ts";
+
+async function lookAgain(host: Host, activity: Activity, approval: Approval, { reads }: Origin): Promise<Findings> {
+  const { requester, requesterNeeds, signerNeeds, signatures, input, round } = approval;
+  const requesterHoldsRight = await holds(host, requester, requesterNeeds);
+  const eligible: string[] = [];
+  for (const { signer } of signatures) {
+    const mayApprove = signer !== requester || host.governance.maintainers.includes(signer);
+    if (mayApprove && (await holds(host, signer, signerNeeds))) eligible.push(signer);
+  }
+  // Once it has begun, its own work changes the preview.
+  const proposal =
+    requesterHoldsRight && round === undefined
+      ? await propose(host, activity, input, { actor: requester, reads })
+      : undefined;
+  return { requesterHoldsRight, eligible, current: proposal && { proposal, hash: hashOfProposal(proposal) } };
+}
+
+/** What its executor has read may be in a new preview, a result or a failure, so the approval inherits it first. */
+async function tellAfterReading(
+  { streams }: Host,
+  path: string,
+  reads: Reads | undefined,
+  command: ApprovalCommand,
+  origin: Origin,
+) {
+  if (reads?.length) await streams.execute(approvalKind, path, { type: "Record", reads }, origin);
+  return streams.execute(approvalKind, path, command, origin);
+}
+
+async function run(host: Host, activity: Activity, job: JobContext): Promise<void> {
+  const { streams } = host;
+  const path = approvalRunBy(job.path);
+  const found = path && (await streams.read(approvalKind, path)).state;
+  if (!path || !found) throw new FinalError(`${activity.name} runs only when a request for it has been approved.`);
+  if (found.job !== job.path) return;
+
+  job.origin.reads?.add(readsOf(path, found));
+  const tell = (command: ApprovalCommand) =>
+    tellAfterReading(host, path, job.origin.reads?.entries, command, job.origin);
+
+  const round = (await streams.read(jobKind, job.path)).state?.retries ?? 0;
+  const findings = await lookAgain(host, activity, found, job.origin);
+  const { state } = (await tell({ type: "Begin", job: job.path, round, findings })).head;
+  if (state?.status !== "running" || state.job !== job.path) return;
+
+  const result = asJson(await activity.execute(job, parseInput(activity, copyOf(state.input))), "An activity's result");
+  await tell({ type: "Complete", job: job.path, result });
+}
+
+/** It takes its input from the approval, so a job of this type that nobody signed for can do nothing. */
+export const executorOf = (host: Host, activity: Activity): JobDefinition =>
+  defineJob(executorType(activity.name)).run((job) => run(host, activity, job));
+
+export const executionProcess = (host: Host): Process =>
+  defineProcess(execution, async (command, origin) => {
+    if (command.type === "Fail") {
+      const { state } = await host.streams.read(jobKind, command.job);
+      return tellAfterReading(host, command.approval, state?.reads, command, origin);
+    }
+    const placement = { jobType: command.jobType, queue: DEFAULT_QUEUE };
+    return host.enqueuer.enqueuePlaced(command.job, placement, undefined, { ...origin, onBehalfOf: command.requester });
+  });

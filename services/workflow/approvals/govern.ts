@@ -1,0 +1,48 @@
+import { readsOf } from "../../../domain/kernel/access/reads.ts";
+import { isSettled, settlementOf } from "../../../domain/workflow/approval/approval.ts";
+import { approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
+import { derivedId } from "../../kernel/derived-id.ts";
+import type { Host } from "../../kernel/host.ts";
+import { FinalError } from "../../kernel/jobs/failures.ts";
+import type { Invocation } from "../../kernel/jobs/invocation.ts";
+import type { Activity } from "./activity.ts";
+import { Approvals, type RequestOptions } from "./approvals.ts";
+
+/** `retries` is how often the job had been retried when it heard of the refusal. */
+type Verdict<Result> = Readonly<{ result: Result } | { refusal: string; retries: number }>;
+
+/** A refusal stands until a person retries the job, which then asks anew, unless the handler has gone on from it. */
+export async function govern<Input, Result>(
+  host: Host,
+  invocation: Invocation,
+  name: string,
+  activity: Activity<Input, Result>,
+  input: Input,
+  { approvers, id = derivedId(invocation.path, name) }: RequestOptions,
+): Promise<Result> {
+  const approvals = new Approvals(host, invocation.origin);
+  const { retries } = invocation.job;
+  for (let round = 1; ; round++) {
+    const nth = round === 1 ? "" : `-${round}`;
+    const path = await invocation.calls.step(
+      `${name}: request${nth}`,
+      async () => (await approvals.request(activity, input, { approvers, id: `${id}${nth}` })).path,
+    );
+    const look = async () => {
+      const { state, revision } = await host.streams.read(approvalKind, path);
+      if (!state || !isSettled(state)) return { wait: { name: `${name}${nth}@${revision}`, any: settlementOf(path) } };
+      invocation.origin.reads?.add(readsOf(path, state));
+      if (state.status === "completed") return { result: { result: state.result as Result } };
+      const refusal = `${path} is ${state.status}: ${state.reason}`;
+      // A retry of its executor may yet complete it, so it is no verdict.
+      if (state.status === "failed") throw new FinalError(refusal);
+      return { result: { refusal, retries } };
+    };
+    const lookup = { look, subject: `${name}${nth}` };
+    const verdict = await invocation.calls.stepWhenReady<Verdict<Result>>(`${name}: verdict${nth}`, lookup);
+    if (!("refusal" in verdict)) return verdict.result;
+    await invocation.calls.repeatable(`${name}: refusal${nth}`, async () => {
+      if (verdict.retries === retries) throw new FinalError(verdict.refusal);
+    });
+  }
+}

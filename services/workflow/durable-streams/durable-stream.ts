@@ -1,0 +1,133 @@
+import { concatMap, defer, ignoreElements, type Observable, switchMap, takeUntil } from "rxjs";
+import { z } from "zod";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Json } from "../../../domain/kernel/json.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { parsePath, parseSegment } from "../../../domain/kernel/path.ts";
+import { durableItems, durableStreamPath } from "../../../domain/workflow/durable-stream/items.ts";
+import {
+  type Receipt,
+  type Subscription,
+  type SubscriptionCommand,
+  subscription,
+  subscriptionPath,
+  UNSUBSCRIBED,
+} from "../../../domain/workflow/durable-stream/subscription.ts";
+import { checkLimit, type Page, type PageRequest } from "../../../projections/kernel/page.ts";
+import type { Host } from "../../kernel/host.ts";
+import { asJson, copyOf, failureOf } from "../../kernel/jobs/failures.ts";
+import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
+import { pause } from "../../kernel/ports/clock.ts";
+import { Consumer } from "./consumer.ts";
+import { items$, readItems, type StreamItem } from "./items.ts";
+import type { Appended } from "./producers.ts";
+import type { Delivery } from "./subscribers.ts";
+
+export type StreamStatus = Subscription & Readonly<{ last: number }>;
+
+export type SubscribeOptions = Readonly<{
+  /** How long this subscriber may sit on one delivery before a rival takes over. Default: five minutes. */
+  stallAfterMs?: number | undefined;
+}>;
+
+const STALL_AFTER_MS = 300_000;
+
+const sequenceSchema = z.int().nonnegative();
+const keySchema = z.string().min(1).max(200).optional();
+const receiptSchema = z.object({ epoch: z.int(), sequence: z.int(), attempt: z.int() });
+
+/** `mesh.durableStream(owner, family)`. Reading takes Read on the owner; appending and subscribing take Update. */
+export class DurableStream<Value = Json> {
+  readonly path: string;
+  readonly #host: Host;
+  readonly #origin: Origin;
+
+  constructor(host: Host, origin: Origin, owner: string, family: string) {
+    this.path = parsePath(durableStreamPath(parsePath(owner), parseSegment(family, "family")));
+    this.#host = host;
+    this.#origin = origin;
+  }
+
+  /** Resolves once the item is durable. However often and late a key is used again, it adds no second item. */
+  async append(value: Value, { key }: { key?: string | undefined } = {}): Promise<Appended> {
+    const stored = copyOf<Json>(asJson(value, "An item") ?? null);
+    parseArgument(keySchema, key, "An item's key");
+    await this.#requireUpdate();
+    return this.#host.producers.append(this.path, stored, key, this.#origin);
+  }
+
+  /** `after` is a sequence number. Reading needs no lease, and moves no checkpoint. */
+  async read({ after = "0", limit = 100 }: PageRequest = {}): Promise<Page<StreamItem<Value>>> {
+    const from = parseArgument(sequenceSchema, Number(after), "A sequence number");
+    const found = await readItems(this.#host, this.path, from, checkLimit(limit) + 1);
+    await this.#host.access.require(this.#origin, "Read", this.path);
+    const items = found.slice(0, limit) as StreamItem<Value>[];
+    return { items, next: found.length > limit ? `${from + limit}` : undefined };
+  }
+
+  /** The items after a sequence number, and then each new one. */
+  items$(after = 0): Observable<StreamItem<Value>> {
+    return items$(this.#host, this.path, parseArgument(sequenceSchema, after, "A sequence number")).pipe(
+      this.#host.access.guard(this.#origin, this.path),
+    ) as Observable<StreamItem<Value>>;
+  }
+
+  async status(): Promise<StreamStatus> {
+    const { streams, access } = this.#host;
+    // In this order, the checkpoint is never beyond the last item.
+    const { state } = await streams.read(subscription, subscriptionPath(this.path));
+    const items = await streams.read(durableItems, this.path);
+    await access.require(this.#origin, "Read", this.path);
+    return { last: items.state?.last ?? 0, ...copyOf<Subscription>(state ?? UNSUBSCRIBED) };
+  }
+
+  /**
+   * Waits for the lease, and then emits the item after the checkpoint: the next once it is acknowledged, the same
+   * again if it fails. It ends with `StaleLease` if a rival takes over. Unsubscribing gives up the lease.
+   */
+  deliveries$({ stallAfterMs = STALL_AFTER_MS }: SubscribeOptions = {}): Observable<Delivery<Value>> {
+    const { access, subscribers } = this.#host;
+    parseArgument(z.int().positive(), stallAfterMs, "stallAfterMs");
+    const mayClaim = async () => {
+      await this.#requireUpdate();
+      await access.require(this.#origin, "Read", this.path);
+    };
+    return defer(mayClaim).pipe(
+      concatMap(() => requireOwnerNotDeleted(this.#host, this.path)),
+      switchMap(() => subscribers.deliveries$(this.path, stallAfterMs, this.#origin)),
+      takeUntil(access.changes$.pipe(concatMap(mayClaim), ignoreElements())),
+      access.guard(this.#origin, this.path),
+    ) as Observable<Delivery<Value>>;
+  }
+
+  acknowledge(delivery: Receipt): Promise<void> {
+    return this.#settle(delivery, (receipt) => ({ type: "Acknowledge", receipt }));
+  }
+
+  /** Publishes the failure. The item comes again after 1 s, doubling to 60 s, and is never skipped. */
+  fail(delivery: Receipt, error: unknown): Promise<void> {
+    return this.#settle(delivery, (receipt) => ({ type: "Fail", receipt, message: failureOf(error).message }));
+  }
+
+  /** Hands each item to the handler, and acknowledges or fails it. Having lost the lease, it stands by for it again. */
+  consume(handle: (delivery: Delivery<Value>) => unknown, options: SubscribeOptions = {}): Consumer {
+    const { clock, warn } = this.#host;
+    const surroundings = { warn, pause: pause.bind(undefined, clock) };
+    return this.#host.subscribers.consumers.add(new Consumer(surroundings, this.deliveries$(options), this, handle));
+  }
+
+  async #settle(delivery: Receipt, commandFor: (receipt: Receipt) => SubscriptionCommand): Promise<void> {
+    const command = commandFor(parseArgument(receiptSchema, delivery, "A delivery"));
+    await this.#requireUpdate();
+    const last = (await this.#host.streams.read(durableItems, this.path)).state?.last ?? 0;
+    if (delivery.sequence > last)
+      throw new HeddleError("InvalidArgument", `${this.path} has no item ${delivery.sequence}.`);
+    await this.#host.streams.execute(subscription, subscriptionPath(this.path), command, this.#origin);
+  }
+
+  /** To create a satellite is to update its owner. */
+  #requireUpdate(): Promise<void> {
+    return this.#host.access.require(this.#origin, "Create", this.path);
+  }
+}

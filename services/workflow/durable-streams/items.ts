@@ -1,0 +1,70 @@
+import { concatMap, defer, map, type Observable } from "rxjs";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Json } from "../../../domain/kernel/json.ts";
+import { durableItems, type ItemAppended } from "../../../domain/workflow/durable-stream/items.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { StoredRecord } from "../../kernel/ports/event-log.ts";
+import { decode, PAGE_RECORDS, streamOf } from "../../kernel/streams/records.ts";
+
+export type StreamItem<Value = Json> = Readonly<{
+  /** From 1, without gaps. */
+  sequence: number;
+  value: Value;
+  key?: string | undefined;
+  /** Who appended it, and when. */
+  actor: string;
+  at: string;
+}>;
+
+function itemOf(record: StoredRecord): StreamItem {
+  const { event, envelope } = decode<ItemAppended>(record);
+  return { sequence: event.sequence, value: event.value, key: event.key, actor: envelope.actor, at: envelope.at };
+}
+
+export async function readItems(
+  { log, streams }: Host,
+  path: string,
+  after: number,
+  limit: number,
+): Promise<StreamItem[]> {
+  const { state, revision } = await streams.read(durableItems, path);
+  const left = (state?.last ?? 0) - after;
+  if (left <= 0) return [];
+  // Counted from the end, since the items of a deleted stream may come before.
+  return (await log.read(streamOf(durableItems.category, path), revision + 1 - left, Math.min(limit, left))).map(
+    itemOf,
+  );
+}
+
+export async function* itemsAfter(host: Host, path: string, after: number): AsyncGenerator<StreamItem> {
+  for (let from = after; ; from += PAGE_RECORDS) {
+    const page = await readItems(host, path, from, PAGE_RECORDS);
+    yield* page;
+    if (page.length < PAGE_RECORDS) return;
+  }
+}
+
+/** It ends with `NodeNotFound` if the stream is deleted. */
+export const lastSequence$ = ({ feed }: Host, path: string): Observable<number> =>
+  feed.heads$(durableItems, path).pipe(
+    map(({ state }, index) => {
+      if (!state && index > 0) throw new HeddleError("NodeNotFound", `${path} has been deleted.`);
+      return state?.last ?? 0;
+    }),
+  );
+
+/** What is there after a sequence number, and then each new item. */
+export function items$(host: Host, path: string, after: number): Observable<StreamItem> {
+  return defer(() => {
+    let seen = after;
+    return lastSequence$(host, path).pipe(
+      concatMap(async function* (last) {
+        if (last <= seen) return;
+        for await (const item of itemsAfter(host, path, seen)) {
+          seen = item.sequence;
+          yield item;
+        }
+      }),
+    );
+  });
+}

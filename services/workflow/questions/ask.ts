@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { partition as partitionKind } from "../../../domain/kernel/access/kinds.ts";
+import { isService } from "../../../domain/kernel/access/subjects.ts";
+import { messageOf } from "../../../domain/kernel/errors.ts";
+import type { JsonObject } from "../../../domain/kernel/json.ts";
+import {
+  answerFault,
+  type QuestionCommand,
+  question as questionKind,
+  questionPath,
+} from "../../../domain/workflow/question/question.ts";
+import { derivedId } from "../../kernel/derived-id.ts";
+import type { Host } from "../../kernel/host.ts";
+import { FinalError } from "../../kernel/jobs/failures.ts";
+import type { Invocation } from "../../kernel/jobs/invocation.ts";
+
+export type AskOptions<Answer> = Readonly<{
+  /** A user's id. */
+  to: string;
+  question: string;
+  answer: z.ZodType<Answer>;
+  /** Default: it waits for ever. */
+  timeoutMs?: number | undefined;
+}>;
+
+/** JSON Schema has neither a pattern's flags nor a step such as `trim`, and without them would refuse good answers. */
+function isStricterAsJson({ _zod: { def } }: z.core.$ZodType): boolean {
+  return [def, ...(def.checks ?? []).map((check) => check._zod.def)].some(
+    (one) =>
+      ("check" in one && one.check === "overwrite") ||
+      ("pattern" in one && Boolean((one.pattern as RegExp | undefined)?.flags)),
+  );
+}
+
+function schemaOf(answer: z.ZodType, name: string): JsonObject {
+  try {
+    const described = z.toJSONSchema(answer, {
+      io: "input",
+      override({ zodSchema, jsonSchema }) {
+        if (!isStricterAsJson(zodSchema)) return;
+        for (const key of ["pattern", "allOf", "format", "maxLength"]) delete jsonSchema[key];
+      },
+    });
+    const schema = JSON.parse(JSON.stringify(described));
+    answerFault(schema, null); // Throws now, rather than at whoever answers, if the schema cannot be read back.
+    return schema;
+  } catch (error) {
+    throw new FinalError(
+      `The answer to "${name}" must be something that JSON Schema can describe: ${messageOf(error)}`,
+    );
+  }
+}
+
+async function requireAddressee(host: Host, { origin }: Invocation, person: string): Promise<void> {
+  const rules = await host.access.rules();
+  if (!rules.identity(person) || isService(person)) throw new FinalError(`There is no user ${person} to ask.`);
+  // The owner starts without a partition, and one that does not exist is open to every global admin.
+  if (rules.partition(person)?.owner === person) return;
+  await host.access.change(partitionKind, person, { type: "Create", owner: person }, origin);
+}
+
+export function ask<Answer>(
+  host: Host,
+  invocation: Invocation,
+  name: string,
+  { to: addressee, question, answer, timeoutMs }: AskOptions<Answer>,
+): Promise<Answer | undefined> {
+  const look = async () => {
+    if (timeoutMs !== undefined && !Number.isFinite(timeoutMs)) throw new FinalError(`Give "${name}" a finite time.`);
+    const to = addressee.normalize();
+    await requireAddressee(host, invocation, to);
+    const path = questionPath(to, derivedId(invocation.path, name).slice(0, 16));
+    const send = async (command: QuestionCommand) =>
+      (await host.streams.execute(questionKind, path, command, invocation.origin)).head;
+
+    const deadlineMs = timeoutMs === undefined ? undefined : host.clock.now() + timeoutMs;
+    const asked = { job: invocation.path, to, question, schema: schemaOf(answer, name), deadlineMs };
+    await send({ type: "Ask", asked, reads: invocation.origin.reads?.entries });
+    let { state, revision } = await send({ type: "Expire" });
+    if (state?.status === "expired") return { result: undefined };
+    if (state?.status === "answered") {
+      const parsed = await answer.safeParseAsync(state.answer);
+      if (parsed.success) return { result: parsed.data };
+      ({ revision } = await send({ type: "Decline", answer: state.answer, fault: z.prettifyError(parsed.error) }));
+    }
+    const any = [{ node: path, matches: { status: "answered" } }];
+    return { wait: { name: `${name}@${revision}`, any, deadlineMs: state?.deadlineMs } };
+  };
+  return invocation.calls.stepWhenReady<Answer | undefined>(name, { look });
+}

@@ -1,0 +1,148 @@
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
+import type { Json } from "../../../domain/kernel/json.ts";
+import { checkNotBuiltIn } from "../../../domain/kernel/node/kinds.ts";
+import type { MeshNode, NodeBody } from "../../../domain/kernel/node/node.ts";
+import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
+import { parseSegment } from "../../../domain/kernel/path.ts";
+import type { Reaction } from "../../../domain/kernel/process-manager.ts";
+import { onJobGivenUp, type RunCommand } from "../../../domain/kernel/run.ts";
+import { atOnce, checkImmediate } from "../../../domain/kernel/trigger/immediate.ts";
+import type { Fault } from "../../../domain/kernel/trigger/node-change.ts";
+import { type Abandon, onNodeGone } from "../../../domain/workflow/watcher/abandonment.ts";
+import {
+  type Controlled,
+  checkControllable,
+  onRequest,
+  onWorkReported,
+  type TakeRequest,
+  takeRequest,
+} from "../../../domain/workflow/watcher/control-plane.ts";
+import { onSubmission } from "../../../domain/workflow/watcher/submission.ts";
+import { derivedId } from "../../kernel/derived-id.ts";
+import type { Host } from "../../kernel/host.ts";
+import type { JobContext } from "../../kernel/jobs/context.ts";
+import {
+  type Feature,
+  NodeRuns,
+  type RunInput,
+  type RunPolicy,
+  requireLease,
+} from "../../kernel/processes/node-runs.ts";
+import { defineProcess } from "../../kernel/processes/process.ts";
+import { reportFault, reportWork } from "../../kernel/triggers/report-work.ts";
+
+/** Pass it to `openMesh` in `watchers`. */
+export type Watcher = Readonly<{
+  install(host: Host): Feature;
+  /** The node type whose requests it takes, if it is a control plane. */
+  controls?: string;
+}>;
+
+type Watching<Content> = RunPolicy &
+  Readonly<{
+    /** Names its job type, its checkpoint, and its entry in a node's `work`. */
+    name: string;
+    type: NodeType<Content, unknown>;
+    /** Also look at what happened before this watcher was first registered. Default: false. */
+    backfill?: boolean;
+    /** A job's handler, run as the node's creator. Each time it resumes it is given the node as it is then. */
+    dispatch(node: MeshNode<Content>, job: JobContext): unknown;
+  }>;
+
+type Submission<Content> = Readonly<{
+  /** What tells one request from the next. */
+  fingerprint(node: MeshNode<Content>): Json | undefined;
+  needsDispatch(node: MeshNode<Content>): boolean;
+}>;
+
+type Command = RunCommand | Fault | TakeRequest | Abandon;
+
+/** Work that has itself deleted or moved its node, as the consumer of a webhook does, goes on to its end. */
+async function abandon({ streams }: Host, job: string, origin: Origin): Promise<void> {
+  const { created } = await streams.read(jobKind, job);
+  if (created && created.correlation !== origin.correlation)
+    await streams.execute(jobKind, job, { type: "Cancel" }, origin);
+}
+
+function watch<Content>(
+  watching: Watching<Content>,
+  reactions: readonly Reaction<Command>[],
+  isStillWanted: (node: MeshNode<Content>, input: RunInput) => boolean,
+): Watcher {
+  const { type, backfill } = watching;
+  const name = parseSegment(watching.name, "watcher's name");
+  checkNotBuiltIn(type);
+
+  async function work(host: Host, job: JobContext, input: RunInput): Promise<void> {
+    const { path, run, fingerprint } = input;
+    const node = await job.mesh.node(type, path).get();
+    // Decided once: the work itself may take the request off the node, and must still resume.
+    if (!node || !(await job.step("heddle.claim", () => isStillWanted(node, input)))) return;
+    const retries = (await host.streams.read(jobKind, job.path)).state?.retries ?? 0;
+    const report = (status: "Running" | "Succeeded") =>
+      reportWork(host, path, name, { status, run, retries, fingerprint, job: job.path }, job.origin);
+    const known = (await report("Running"))?.work?.[name];
+    if (known?.run === run && known.status !== "Running") return;
+    await watching.dispatch(node, job);
+    await requireLease(host, job);
+    await report("Succeeded");
+  }
+
+  function install(host: Host): Feature {
+    const runs: NodeRuns = new NodeRuns(host, {
+      ...watching,
+      jobType: name,
+      work: (job, input) => work(host, job, input),
+      end: ({ path, run, retries }, ending, origin) =>
+        reportWork(host, path, name, { ...ending, run, retries, job: runs.jobOf({ path, run }) }, origin),
+    });
+    const manager = {
+      name: `watcher/${name}`,
+      backfill,
+      reactions: [...reactions, onNodeGone(name, type.name), onJobGivenUp(name)],
+    };
+    const process = defineProcess<Command>(manager, async (command, origin) => {
+      if (command.type === "Fault") return reportFault(host, name, command, origin);
+      if (command.type === "Abandon") return abandon(host, command.job, origin);
+      if (command.type !== "TakeRequest") return runs.perform(command, origin);
+      const { path } = command;
+      const { revision: run } = await host.streams.read(plainNode, path);
+      const fresh = { status: "Running", run, retries: 0, job: runs.jobOf({ path, run }) } as const;
+      const decide = (node: NodeBody) => takeRequest(node, name, fresh);
+      return host.streams.execute(plainNode, path, { type: "Watch", decide }, origin);
+    });
+    return { job: runs.job, process };
+  }
+
+  return { install };
+}
+
+/** Dispatches once for each fingerprint that needs it, unless a later one has replaced it before its turn. */
+export function watchSubmission<Content>(watching: Watching<Content> & Submission<Content>): Watcher {
+  for (const key of ["needsDispatch", "fingerprint"] as const) checkImmediate(watching[key], `A watcher's ${key}`);
+  const ask = (key: keyof Submission<Content>, node: MeshNode<Content>) =>
+    atOnce(watching[key](node), `A watcher's ${key}`);
+  const requestOf = (node: MeshNode<Content>) =>
+    ask("needsDispatch", node) ? derivedId(JSON.stringify([ask("fingerprint", node)])) : undefined;
+  const reactions = [onSubmission(watching.name, watching.type, requestOf)];
+  return watch(watching, reactions, (node, { fingerprint }) => requestOf(node) === fingerprint);
+}
+
+/** Starts, cancels and retries work as a node's `requestedStatus` says. */
+export function watchControlPlane<Content extends Controlled>(watching: Watching<Content>): Watcher {
+  checkControllable(watching.type);
+  const reactions = [onRequest(watching.type), onWorkReported(watching.name)];
+  const watcher = watch(watching, reactions, (node, { run }) => node.work?.[watching.name]?.run === run);
+  return { ...watcher, controls: watching.type.name };
+}
+
+/** The first control plane to see a request clears it, so a second would miss it. */
+export function checkWatchers(watchers: readonly Watcher[]): void {
+  const controlled = watchers.flatMap(({ controls }) => controls ?? []);
+  const twice = controlled.find((name, index) => controlled.indexOf(name) !== index);
+  if (twice === undefined) return;
+  throw new HeddleError("InvalidArgument", `Two control planes watch ${twice}, and only one would get each request.`);
+}

@@ -1,0 +1,117 @@
+import cfb from "cfb";
+import iconv from "iconv-lite";
+import { mailOf, pdfOf } from "../../support/documents.ts";
+import { useExtractor } from "./use-extractor.ts";
+
+const { extractor, extract, textOf } = useExtractor();
+const contents = (attachments) => attachments.map(({ name, bytes }) => [name, Buffer.from(bytes).toString()]);
+
+const multipart = (kind: string, ...parts: string[]) =>
+  `MIME-Version: 1.0\nSubject: Hello\nContent-Type: multipart/${kind}; boundary=b\n\n--b\n${parts.join("\n--b\n")}\n--b--\n`;
+
+test("a mail's text is its headers, then its body", async () => {
+  const mail = mailOf({ cc: "team: cy@example.com;", subject: "=?iso-8859-1?Q?Gr=FC=DFe?=", text: "Ben,\n\nthanks." });
+  expect(await extract(mail)).toEqual({
+    status: "extracted",
+    mediaType: "message/rfc822",
+    method: "local:mail",
+    text: `From: Ada Finch <ada@example.com>\nTo: Ben Okafor <ben@example.org>\nCc: cy@example.com
+Date: Tue, 05 Mar 2024 09:30:00 +0100\nSubject: Grüße\n\nBen,\n\nthanks.`,
+    pageStarts: [],
+    attachments: [],
+  });
+});
+
+test("attachments keep their bytes, and unpacking gives the same ones", async () => {
+  const pdf = await pdfOf(["Invoice"]);
+  const mail = mailOf({ attachments: [{ name: "invoice.pdf", bytes: pdf }] });
+  const { attachments } = await extract(mail);
+  expect(attachments.map(({ name, bytes }) => [name, pdf.equals(bytes)])).toEqual([["invoice.pdf", true]]);
+  expect(await extractor.unpack(mail)).toEqual(attachments);
+});
+
+test("a forwarded message and a named text file are attachments, even when marked inline", async () => {
+  const forwarded = "From: cy@example.com\nSubject: Older\n\nEarlier words";
+  const outcome = await extract(
+    multipart(
+      "mixed",
+      "Content-Type: text/plain\n\nSee below.",
+      `Content-Type: message/rfc822\nContent-Disposition: inline\n\n${forwarded}`,
+      "Content-Type: text/plain\nContent-Disposition: inline; filename=notes.txt\n\nSome notes",
+    ),
+  );
+  expect(outcome.text).toBe("Subject: Hello\n\nSee below.");
+  expect(contents(outcome.attachments)).toEqual([
+    ["message-1.eml", forwarded],
+    ["notes.txt", "Some notes"],
+  ]);
+});
+
+test("the HTML body is read where the plain one is missing or a stub", async () => {
+  const html = "Content-Type: text/html\n\n<h1>Your order</h1><p>It left our warehouse this morning.</p>";
+  const text = "Subject: Hello\n\nYour order\n\nIt left our warehouse this morning.";
+  expect(await textOf(`MIME-Version: 1.0\nSubject: Hello\n${html}`)).toBe(text);
+  expect(await textOf(multipart("alternative", "Content-Type: text/plain\n\nOpen as HTML.", html))).toBe(text);
+});
+
+test("a mailbox's messages are its attachments, and a mailbox of one is that mail", async () => {
+  const entry = (text: string) =>
+    `From ada@example.com Tue Mar  5 09:30:00 2024\nMessage-ID: <1@example.com>\n\n${text}\n`;
+  expect(await textOf(entry("Only one"))).toBe("Only one");
+  const { attachments } = await extract(`${entry("First")}\n${entry("Second")}`);
+  expect(await Promise.all(attachments.map(({ bytes }) => textOf(bytes)))).toEqual(["First", "Second"]);
+});
+
+test("a body in 8 bits that names no charset keeps its accents", async () => {
+  expect(await textOf(Buffer.from("Message-ID: <1@example.com>\n\nGrüße", "latin1"))).toBe("Grüße");
+});
+
+test("a memo that starts like a mail is text", async () => {
+  const memo = "From: The board\nTo: All staff\nSubject: Parking\n\nThe yard is closed.";
+  expect(await extract(memo)).toMatchObject({ mediaType: "text/plain", text: memo });
+});
+
+describe("an Outlook message", () => {
+  const unicode = (text: string) => Buffer.from(text, "utf16le");
+  function msgOf(properties: Record<string, Buffer>, codePage = 1252): Buffer {
+    const file = cfb.utils.cfb_new();
+    const fixed = Buffer.alloc(48);
+    fixed.writeUInt32LE(0x3ffd0003, 32);
+    fixed.writeUInt32LE(codePage, 40);
+    cfb.utils.cfb_add(file, "/__properties_version1.0", fixed);
+    for (const [path, bytes] of Object.entries(properties)) {
+      cfb.utils.cfb_add(file, `/${path.replace(/\w{8}$/, "__substg1.0_$&")}`, bytes);
+    }
+    return cfb.write(file, { type: "buffer" });
+  }
+
+  test("reads like a mail, with its attachments", async () => {
+    const outcome = await extract(
+      msgOf({
+        "0C1A001F": unicode("Ada Finch"),
+        "0C1F001F": unicode("ada@example.com"),
+        "0037001F": unicode("Keys"),
+        "1000001F": unicode("They are under the mat."),
+        "__recip_version1.0_#00000000/3001001F": unicode("Ben Okafor"),
+        "__attach_version1.0_#00000000/3707001F": unicode("door.txt"),
+        "__attach_version1.0_#00000000/37010102": Buffer.from("Code 4711"),
+      }),
+    );
+    expect(outcome.text).toBe(
+      "From: Ada Finch <ada@example.com>\nTo: Ben Okafor\nSubject: Keys\n\nThey are under the mat.",
+    );
+    expect(contents(outcome.attachments)).toEqual([["door.txt", "Code 4711"]]);
+  });
+
+  test("is decoded by its own code page", async () => {
+    expect(await textOf(msgOf({ "1000001E": iconv.encode("Счёт", "cp1251") }, 1251))).toBe("Счёт");
+  });
+
+  test("may have its body only as RTF", async () => {
+    const rtf = Buffer.from("{\\rtf1\\ansi Only rich text}");
+    const header = Buffer.from("00000000MELA0000");
+    header.writeUInt32LE(rtf.length + 12, 0);
+    header.writeUInt32LE(rtf.length, 4);
+    expect(await textOf(msgOf({ "10090102": Buffer.concat([header, rtf]) }))).toBe("Only rich text");
+  });
+});

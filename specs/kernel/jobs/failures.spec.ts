@@ -1,0 +1,210 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import { defineGovernedActivity, defineJob, FinalError, z } from "../../../adapters/sdk/index.ts";
+import { install } from "../../support/installation.ts";
+import { range, until } from "../../support/scratch.ts";
+import { firstInInbox, parked, team } from "../../workflow/flows/support.ts";
+
+const handlers = new Map<string, (job) => unknown>();
+const typed = (name: string) => defineJob(name).input(z.string()).retries({ firstDelayMs: 1 });
+const scripted = (builder) => builder.run((job, id) => handlers.get(id)(job));
+const plain = scripted(typed("plain"));
+const priced = scripted(typed("priced").budget({ cost: 1 }));
+const single = scripted(typed("single").concurrency(1));
+const purge = defineGovernedActivity("purge", {
+  input: z.null(),
+  signerNeeds: () => ({ permission: "Delete", path: "default/archive" }),
+  preview: () => "Delete the archive.",
+  execute: () => "purged",
+});
+
+let mesh;
+beforeAll(async () => {
+  mesh = await (await install()).open({ jobs: [plain, priced, single], governedActivities: [purge] });
+});
+
+function idOf(handler: (job) => unknown): string {
+  const id = `${handlers.size}`;
+  handlers.set(id, handler);
+  return id;
+}
+
+const launch = (handler, { as = mesh, type = plain, ...options } = {}) => as.jobs.enqueue(type, idOf(handler), options);
+const resultOf = async (handler, options?) => (await launch(handler, options)).result();
+const go = (job) => job.waitForAny("go", [{ signal: "go" }]);
+
+/** Work that throws at first, and would succeed if it ran again. */
+function failingOnce(error: unknown = Object.assign(new Error("declined"), { code: "CARD" })) {
+  const work = () => (++work.runs === 1 ? Promise.reject(error) : "paid");
+  work.runs = 0;
+  return work;
+}
+
+describe("a failure that the handler has gone on from", () => {
+  class Declined extends Error {
+    override name = "Declined";
+    details = { limit: 100 };
+  }
+
+  test.each([
+    [
+      "an error with a code and a cause",
+      Object.assign(new TypeError("no", { cause: new Error("why") }), { code: 402 }),
+    ],
+    ["an error of the user's class", new Declined("no")],
+    ["a FinalError", new FinalError("no")],
+    ["a string", "no"],
+  ])("is the same on every resume: %s", async (_, thrown) => {
+    const [charge, seen] = [failingOnce(thrown), []];
+    await resultOf(async (job) => {
+      const error = await job.step("charge", charge).catch((caught) => caught);
+      const { name, message, code, details, cause } = error;
+      seen.push([error.constructor, name, message ?? error, code, details, cause?.message]);
+      await job.sleep("first", 1);
+      await job.sleep("second", 1);
+    });
+    expect([charge.runs, seen]).toEqual([1, [seen[0], seen[0], seen[0]]]);
+  });
+
+  test("fails the job for good if it is thrown, says why in its flag, and stays so after a retry", async () => {
+    const { partition, ana } = await team(mesh, { ana: "Editor" });
+    const charge = failingOnce();
+    const order = (job) =>
+      job.step("charge", charge).catch(async (cause) => {
+        await job.step("cancel", () => {});
+        throw new Error(`No payment: ${cause.message}`, { cause });
+      });
+    const handle = await launch(order, { as: ana, partition });
+    const message = expect.stringMatching(/No payment: declined\n.*"charge".*final/);
+    expect(await firstInInbox(ana)).toMatchObject({ path: handle.path, message });
+    await handle.retry();
+    await expect(handle.result()).rejects.toMatchObject({ message });
+    expect([charge.runs, await handle.get()]).toMatchObject([1, { attempt: 1, retries: 1 }]);
+  });
+
+  test("is a child's too, though someone retries that child", async () => {
+    const book = failingOnce(new FinalError("full"));
+    const childId = idOf(book);
+    let childPath: string;
+    const handle = await launch(async (job) => {
+      const child = await job.spawn("hotel", plain, childId);
+      childPath = child.path;
+      const outcome = await child.result().catch(({ code }) => code);
+      await go(job);
+      return outcome;
+    });
+    await until(async () => (await handle.get()).waits?.[0]?.name === "go");
+    await mesh.jobs.at(childPath).retry();
+    expect(await mesh.jobs.at(childPath).result()).toBe("paid");
+    await handle.signal("go");
+    expect(await handle.result()).toBe("JobFailed");
+  });
+
+  test("is a refused approval's too, which a retry does not request again", async () => {
+    const handle = await launch(async (job) => {
+      const outcome = await job.govern("purge", purge, null, { approvers: ["owner"] }).catch(() => "refused");
+      await job.step("keep the archive", () => {});
+      if (job.attempt === 1 && (await handle.get()).retries === 0) throw new FinalError("Something else broke.");
+      return outcome;
+    });
+    const request = await until(async () => (await handle.get()).steps[0]?.result);
+    await mesh.approvals.reject(request, "No.");
+    await expect(handle.result()).rejects.toThrow(/Something else/);
+    await handle.retry();
+    expect(await handle.result()).toBe("refused");
+  });
+
+  test("is withheld from those who cannot read all that the job has read", async () => {
+    const { partition, ana, ben } = await team(mesh, { ana: "Editor", ben: "Viewer" });
+    const secret = `${partition}/secret`;
+    await mesh.access.deny(secret, ben.id, "Viewer");
+    const handle = await launch(
+      async (job) => {
+        await job
+          .step("read", () =>
+            job.mesh
+              .node(secret)
+              .get()
+              .then(failingOnce(new Error("swordfish"))),
+          )
+          .catch(() => {});
+        await go(job);
+      },
+      { as: ana, partition },
+    );
+    expect(JSON.stringify((await parked(handle)).failures)).toContain("swordfish");
+    const answers = [ben.jobs.at(handle.path).get(), ben.audit.history(handle.path), ben.node(handle.path).get()];
+    expect(JSON.stringify(await Promise.allSettled(answers))).not.toContain("swordfish");
+  });
+
+  test("stops a resume that takes another path for want of what the error could not store", async () => {
+    const charge = failingOnce(Object.assign(new Error("no"), { isDeclined: () => true }));
+    const effects = [];
+    const order = async (job) => {
+      const error = await job.step("charge", charge).catch((caught) => caught);
+      const next = error.isDeclined ? "cancel" : "ship";
+      await job.step(next, () => effects.push(next));
+      await job.sleep("cool off", 1);
+    };
+    await expect(resultOf(order)).rejects.toThrow(/went on to "cancel".*another path/);
+    expect(effects).toEqual(["cancel"]);
+  });
+});
+
+test("a failure that the handler did not go on from runs again, though a step beside it was recorded later", async () => {
+  const charge = failingOnce();
+  const slow = (job) => job.step("slow", () => until(() => charge.runs > 0).then(() => sleep(20)));
+  const handle = await launch(async (job) => (await Promise.all([job.step("charge", charge), slow(job)]))[0]);
+  expect([await handle.result(), (await handle.get()).attempt]).toEqual(["paid", 2]);
+});
+
+test("a right that is lost after a wait has ended blocks the job, and does not send it into its catch", async () => {
+  const { partition, ana } = await team(mesh, { ana: "Editor" });
+  const awaited = [{ node: `${partition}/order`, matches: {} }];
+  const handle = await launch(
+    async (job) => {
+      const outcome = await job.waitForAny("order", awaited, { timeoutMs: 1 }).catch(() => "caught");
+      await go(job);
+      return outcome;
+    },
+    { as: ana, partition },
+  );
+  await until(async () => (await handle.get()).waits?.[0]?.name === "go");
+  await mesh.access.deny(awaited[0].node, ana.id, "Editor");
+  await handle.signal("go");
+  expect(await firstInInbox(ana)).toMatchObject({ path: handle.path, trouble: "blocked" });
+});
+
+describe("under a cost budget", () => {
+  test.each([
+    [{ tokens: 10 }, /10 tokens that have no price/],
+    [{ tokens: 10, cost: 2 }, /passed its budget/],
+  ])("spending %j fails the job for good, even if the handler catches that", async (spent, message) => {
+    let calls = 0;
+    const spender = async (job) => {
+      for (const n of range(3)) await job.step(`call ${n}`, () => job.spend(++calls && spent)).catch(() => {});
+    };
+    await expect(resultOf(spender, { type: priced })).rejects.toThrow(message);
+    expect(calls).toBe(1);
+  });
+
+  test("tokens may be free", async () => {
+    const spender = (job) => job.spend({ tokens: 10, cost: 0 }).then(() => "done");
+    expect(await resultOf(spender, { type: priced })).toBe("done");
+  });
+});
+
+test("a job runs in no request's async context, and in no other job's", async () => {
+  const request = new AsyncLocalStorage();
+  const look = async (job) => {
+    const before = request.getStore() ?? null;
+    request.enterWith("a job's own");
+    await go(job);
+    return before;
+  };
+  const handles = await Promise.all(range(3).map((n) => request.run(n, () => launch(look, { type: single }))));
+  await Promise.all(handles.map(parked));
+  await request.run("signaller", () => Promise.all(handles.map((handle) => handle.signal("go"))));
+  expect(await Promise.all(handles.map((handle) => handle.result()))).toEqual([null, null, null]);
+  request.disable();
+});

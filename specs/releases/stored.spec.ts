@@ -1,0 +1,95 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { packageFile } from "../../adapters/kernel/package-files.ts";
+import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import { kindOf } from "../../domain/kernel/node/kinds.ts";
+import { statement } from "../../projections/kernel/sql.ts";
+import { PERMANENT_PREFIXES, pathOf, readLog, streamOf } from "../../services/kernel/streams/records.ts";
+import { documentsOf, historyOf, install } from "../support/installation.ts";
+import { scratchFolder, writeFiles } from "../support/scratch.ts";
+import { FILES, optionsFor } from "./denials-app.ts";
+import { awaitGo, Order, ship } from "./fixture-app.ts";
+
+const STORED = packageFile("specs/fixtures/stored");
+const DENIALS = packageFile("specs/fixtures/denials");
+
+const fixtureAt = (fixture: string) => ({
+  digest: JSON.parse(readFileSync(join(fixture, "digest.json"), "utf8")),
+  unpack(name: string, folder: string): string {
+    writeFileSync(join(folder, name), gunzipSync(readFileSync(join(fixture, `${name}.gz`))));
+    return join(folder, name);
+  },
+});
+
+describe.each(readdirSync(STORED))("what Heddle %s stored", (release) => {
+  const { digest, unpack } = fixtureAt(join(STORED, release));
+
+  test("its export imports, to the same digest", async () => {
+    const mesh = await (await install({ database: "unused" })).open({ runJobs: false });
+    expect(await mesh.importLog(unpack("export.jsonl", scratchFolder()))).toEqual(digest);
+  });
+
+  test("its log verifies, every node and document reads, and its parked jobs go on from their steps", async () => {
+    const heddle = await install();
+    unpack("log.sqlite", heddle.store.data);
+    const mesh = await heddle.open({ types: [Order], jobs: [ship, awaitGo] });
+    expect(await mesh.audit.verify(digest.digest)).toMatchObject({ ok: true });
+
+    const { log, streams, readModels } = OpenMesh.hostOf(mesh);
+    const stored = new Set<string>();
+    for await (const records of readLog(log, PERMANENT_PREFIXES)) for (const { stream } of records) stored.add(stream);
+    const rows = await readModels.query((sql) => sql.query(statement("select path from heddle.nodes")), "everyHost");
+    const listed = new Set(rows.map(({ path }) => path));
+    for (const stream of stored) {
+      const [path, kind] = [pathOf(stream), kindOf(pathOf(stream))];
+      const { state } = await streams.read(kind, path);
+      expect([streamOf(kind.category, path), state !== null, listed.has(path)]).toEqual([stream, true, true]);
+    }
+
+    expect((await mesh.as("ana").node(Order, "default/orders/1").get()).content.notes).toEqual(["called back"]);
+    const mail = await mesh.documents.get("reservation.eml", { text: true });
+    expect(mail).toMatchObject({ status: "indexed", text: expect.stringContaining("deux chambres") });
+    expect(JSON.stringify(await mesh.labels.annotations("reservation.eml"))).toContain("Confirmed by phone.");
+    expect((await mesh.documents.get("DOC-2023-0112.txt")).status).toBe("erased");
+
+    const waiting = mesh.jobs.at("default/_Job/waiting");
+    await waiting.signal("go", 7);
+    expect(await waiting.result()).toEqual({ index: 0, value: 7 });
+    const [question] = (await mesh.as("ana").inbox.list()).items;
+    await mesh.as("ana").inbox.answer(question.path, "Mill Lane");
+    const { items: shipments } = await mesh.jobs.list({ jobType: "ship" });
+    expect(shipments).toHaveLength(1);
+    const packed = (await historyOf(mesh, shipments[0].path)).find(({ data }) => data.name === "pack");
+    expect(await mesh.jobs.at(shipments[0].path).result()).toEqual({ parcel: packed.data.result, street: "Mill Lane" });
+    expect(heddle.warnings).toEqual([]);
+  });
+});
+
+describe.each(readdirSync(DENIALS))("the denials that Heddle %s stored", (release) => {
+  const { digest, unpack } = fixtureAt(join(DENIALS, release));
+
+  test.each(["log", "export"])("hold in its %s, and reach attachments, later versions and jobs", async (form) => {
+    const heddle = await install();
+    if (form === "log") unpack("log.sqlite", heddle.store.data);
+    else await heddle.json("audit", "import", unpack("export.jsonl", scratchFolder()));
+    const store = scratchFolder(FILES);
+    const mesh = await heddle.open(optionsFor(store));
+    const [ben, cy] = [mesh.as("ben"), mesh.as("cy")];
+    const textsFor = async (user) => (await documentsOf(user)).map(({ text }) => text).join();
+
+    expect(await textsFor(cy)).toMatch(/(?=.*soup)(?=.*oboe)(?=.*bassoon)(?=.*clarinet)/s);
+    expect(await textsFor(ben)).toBe("The canteen serves soup.");
+    writeFiles(store, { "acme/review.txt": "The second review of the oboe player." });
+    expect(await mesh.storage.ingest("post")).toMatchObject({ parsed: 1 });
+    expect(await textsFor(cy)).toContain("second review");
+    expect(await textsFor(ben)).toBe("The canteen serves soup.");
+
+    await expect(ben.node("acme/payroll/ida").get()).rejects.toMatchObject({ code: "AccessDenied" });
+    expect(await ben.jobs.at("acme/_Job/report").get()).toMatchObject({ status: "parked", isWithheld: true });
+    await mesh.jobs.at("acme/_Job/report").signal("go");
+    expect(await cy.jobs.at("acme/_Job/report").result()).toContain("xylophone");
+    expect(await mesh.audit.verify(digest.digest)).toMatchObject({ ok: true });
+    expect(heddle.warnings).toEqual([]);
+  });
+});

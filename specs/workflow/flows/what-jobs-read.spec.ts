@@ -1,0 +1,230 @@
+import { firstValueFrom } from "rxjs";
+import {
+  defineGovernedActivity,
+  defineJob,
+  defineNodeType,
+  FinalError,
+  watchSubmission,
+  z,
+} from "../../../adapters/sdk/index.ts";
+import { served } from "../../http/support.ts";
+import { historyOf, install } from "../../support/installation.ts";
+import { range, until } from "../../support/scratch.ts";
+
+const SECRET = "xylophone";
+const PAY = "acme/payroll/ida";
+const MENU = "acme/canteen/menu";
+const DENIED = { code: "AccessDenied" };
+
+const Note = defineNodeType("Note", z.object({ text: z.string() }));
+
+const textAt = async (job, path) => (await job.mesh.node(Note, path).get()).content.text;
+
+const quote = defineJob("quote")
+  .input(z.string())
+  .run(async (job, path) => {
+    const text = await job.step("read", () => textAt(job, path));
+    job.log(`It says ${text}.`);
+    return text;
+  });
+
+const echo = defineJob("echo")
+  .input(z.string())
+  .run((_, text) => text);
+
+const complain = defineJob("complain").run(async (job) => {
+  throw new FinalError(`Too high: ${await textAt(job, PAY)}`);
+});
+
+/** Ben reads all of acme but its payroll. Cy reads all of it. */
+async function staff(mesh) {
+  for (const id of ["ana", "ben", "cy"]) await mesh.access.createUser(id);
+  await mesh.access.createPartition("acme", { owner: "ana" });
+  const [ana, ben, cy] = ["ana", "ben", "cy"].map((id) => mesh.as(id));
+  await ana.node(Note, PAY).create({ text: SECRET });
+  await ana.node(Note, MENU).create({ text: "soup" });
+  for (const id of ["ben", "cy"]) await ana.access.grant("acme", id, "Admin");
+  await ana.access.deny("acme/payroll", "ben", "Admin");
+  const start = (definition, input?) => ana.jobs.enqueue(definition, input, { partition: "acme" });
+  return { mesh, ana, ben, cy, start };
+}
+
+async function company(options) {
+  const heddle = await install();
+  const open = () => heddle.open({ types: [Note], ...options, jobs: [quote, echo, complain, ...(options.jobs ?? [])] });
+  return { heddle, open, ...(await staff(await open())) };
+}
+
+const said = (answer: Promise<unknown>) => answer.then(JSON.stringify, (error) => error.message);
+
+/** All that a user can learn of a partition's jobs, as one text. */
+async function allTold(user): Promise<string> {
+  const { items } = await user.jobs.list({ partition: "acme" });
+  const answers = items.flatMap(({ path }) => [
+    user.jobs.at(path).get(),
+    user.jobs.at(path).log(),
+    user.node(path).get(),
+    user.node(`${path}/_Flag`).get(),
+    user.audit.changes(path),
+    user.audit.stateAt(path, { revision: 0 }),
+    firstValueFrom(user.jobs.at(path).changes$),
+  ]);
+  answers.push(user.query("namespace:acme scope:descendants"), user.audit.byActor("ana"), user.inbox.list());
+  return JSON.stringify(items) + (await Promise.all(answers.map(said))).join();
+}
+
+const statusOf = async (handle) => (await handle.get()).status;
+
+test("a job that has read a denied node shows its status and no more, for as long as the denial lasts", async () => {
+  const { mesh, heddle, open, ben, cy, start } = await company({});
+  const [secret, plain] = [await start(quote, PAY), await start(quote, MENU)];
+  await Promise.all([secret.result(), plain.result()]);
+
+  expect(await ben.jobs.at(plain.path).result()).toBe("soup");
+  expect(await cy.jobs.at(secret.path).result()).toBe(SECRET);
+  expect(await ben.jobs.at(secret.path).get()).toMatchObject({ status: "succeeded", isWithheld: true, steps: [] });
+  await expect(ben.jobs.at(secret.path).result()).rejects.toMatchObject(DENIED);
+  expect(await allTold(ben)).not.toMatch(/xylophone|payroll\/ida/);
+  expect((await ben.query("nodeType:Job result:xylo*")).items).toEqual([]);
+  await until(async () => (await cy.documents.searchLogs(SECRET)).length);
+  expect(await ben.documents.searchLogs(SECRET)).toEqual([]);
+
+  await mesh.close();
+  await heddle.json("rebuild");
+  const again = await open();
+  expect(await allTold(again.as("ben"))).not.toContain(SECRET);
+  await again.as("ana").access.revoke("acme/payroll", "ben", "Admin");
+  expect(await again.as("ben").jobs.at(secret.path).result()).toBe(SECRET);
+  await again.as("cy").access.deny("acme/payroll", "ana", "Admin");
+  expect(await again.as("ana").jobs.at(secret.path).result()).toBe(SECRET);
+});
+
+test("the record follows content into triggered jobs, children, parents, signals, flags and waits", async () => {
+  const triggered = defineJob("triggered")
+    .input(z.string())
+    .on(Note.created(), ({ content }) => content.text)
+    .run((_, text) => text);
+  const listen = defineJob("listen").run((job) => job.waitForAny("news", [{ signal: "news" }]));
+  const routes = {
+    down: async (job) => void (await job.spawn("child", echo, await textAt(job, PAY))),
+    up: async (job) => (await job.spawn("child", quote, PAY)).result(),
+    aside: async (job) => void (await job.mesh.jobs.enqueue(echo, await textAt(job, PAY), { partition: "acme" })),
+    unheard: async (job) => void (await job.spawn("child", complain, undefined)),
+    query: async (job) => (await job.mesh.query(Note, "namespace:acme/payroll")).items,
+    wait: (job) => job.waitForAny("pay", [{ node: PAY, matches: {} }]),
+    signal: async (job) => job.mesh.jobs.at(listener.path).signal("news", await textAt(job, PAY)),
+  };
+  const pass = defineJob("pass")
+    .input(z.string())
+    .run((job, route) => routes[route](job));
+  const { ana, ben, cy, start } = await company({ jobs: [triggered, listen, pass] });
+  const listener = await start(listen);
+  for (const route of Object.keys(routes)) await (await start(pass, route)).result();
+  await until(async () => (await ana.inbox.list()).items.length);
+  await until(async () => {
+    const { items } = await ana.jobs.list({ partition: "acme", statuses: ["succeeded", "failed"] });
+    return items.length === 14;
+  });
+
+  expect(await allTold(cy)).toContain(SECRET);
+  expect(await allTold(ben)).not.toContain(SECRET);
+  expect(await allTold(ben)).toContain(`"result":"soup"`);
+});
+
+test("a question waits, withheld, until its addressee can read what the job has read", async () => {
+  const check = defineJob("check").run(async (job) =>
+    job.ask("right", { to: "ben", question: `Is ${await textAt(job, PAY)} right?`, answer: z.boolean() }),
+  );
+  const { ana, ben, start } = await company({ jobs: [check] });
+  const job = await start(check);
+  const item = await until(async () => (await ben.inbox.list()).items[0]);
+
+  expect(item).toMatchObject({ kind: "question", isWithheld: true, offers: [] });
+  const { path } = item;
+  const reads = [ben.inbox.question(path), ben.node(path).get(), historyOf(ben, path), ben.query(`path:${path}`)];
+  expect(JSON.stringify(item) + (await Promise.all(reads.map(said)))).not.toContain(SECRET);
+  await expect(ben.inbox.answer(path, true)).rejects.toMatchObject(DENIED);
+
+  await ana.access.grant(PAY, "ben", "Viewer");
+  expect((await ben.inbox.question(path)).question).toContain(SECRET);
+  await ben.inbox.answer(path, true);
+  expect(await job.result()).toBe(true);
+});
+
+test("only those who can read what went into a preview may see it or be asked to sign", async () => {
+  const pay = defineGovernedActivity("pay", {
+    input: z.string(),
+    signerNeeds: () => ({ permission: "Delete", path: "acme" }),
+    preview: async (path, mesh) => `Pay ${await textAt({ mesh }, path)}.`,
+    execute: () => "paid",
+  });
+  const { ana, ben, cy } = await company({ governedActivities: [pay] });
+  const { path, hash, candidates } = await ana.approvals.request(pay, PAY);
+
+  expect(candidates).toEqual(["cy"]);
+  await expect(ana.approvals.pick(path, ["ben"])).rejects.toThrow("ben");
+  await expect(ben.approvals.get(path)).rejects.toMatchObject(DENIED);
+  await ana.approvals.pick(path, ["cy"]);
+  await cy.approvals.sign(path, hash);
+  await until(async () => (await ana.approvals.get(path)).status === "completed");
+  expect(await allTold(ben)).not.toContain(SECRET);
+  expect((await ana.approvals.request(pay, MENU)).candidates).toEqual(["ben", "cy"]);
+});
+
+test("a watcher's failure is quoted on its node only if the node's readers can read what the job has read", async () => {
+  const audit = watchSubmission({
+    name: "audit",
+    type: Note,
+    fingerprint: ({ content }) => content.text,
+    needsDispatch: ({ content }) => content.text.startsWith("acme/"),
+    async dispatch({ content }, job) {
+      throw new FinalError(`Found ${await textAt(job, content.text)}.`);
+    },
+  });
+  const { ana, ben } = await company({ watchers: [audit] });
+  async function failureAbout(text: string, path: string) {
+    await ana.node(Note, path).create({ text });
+    return until(async () => (await ben.node(path).get()).work?.audit?.failure?.message);
+  }
+  expect(await failureAbout(MENU, "acme/audits/1")).toBe("Found soup.");
+  expect(await failureAbout(PAY, "acme/audits/2")).toMatch(/^Its job failed. See acme\/_Job\//);
+});
+
+test("a job that reads a great many nodes keeps a short record, which hides no less", async () => {
+  const readAll = defineJob("read-all")
+    .input(z.array(z.string()))
+    .run(async (job, paths) => {
+      for (const path of paths) await job.step(path, () => job.mesh.node(path).state());
+    });
+  const { ana, ben, start } = await company({ jobs: [readAll] });
+  const dishes = range(300).map((index) => `acme/canteen/dishes/${index}`);
+  const [plain, secret] = [await start(readAll, dishes), await start(readAll, [PAY, ...dishes])];
+  await Promise.all([plain.result(), secret.result()]);
+  const isWithheld = async ({ path }) => (await ben.jobs.at(path).get()).isWithheld ?? false;
+
+  expect([await isWithheld(plain), await isWithheld(secret)]).toEqual([false, true]);
+  await ana.access.deny(dishes[250], "ben", "Admin");
+  expect(await isWithheld(plain)).toBe(true);
+});
+
+test("a remote caller is told the same, and one who follows a job sees it close once it reads a denied node", async () => {
+  const later = defineJob("later").run(async (job) => {
+    await job.waitForAny("go", [{ signal: "go" }]);
+    return textAt(job, PAY);
+  });
+  const host = await served({ mesh: { types: [Note], jobs: [later] } });
+  const { start } = await staff(host.mesh);
+  const ben = await host.connect(await host.tokenOf("ben"));
+  const job = await start(later);
+  await until(async () => (await statusOf(job)) === "parked");
+  const seen: any[] = [];
+  const following = ben.jobs.at(job.path).changes$.subscribe((state) => seen.push(state));
+  await until(() => seen.length);
+  await job.signal("go");
+  await until(() => seen.at(-1).status === "succeeded");
+  following.unsubscribe();
+
+  expect([seen[0].isWithheld, seen.at(-1).isWithheld]).toEqual([undefined, true]);
+  expect(JSON.stringify(seen) + (await allTold(ben))).not.toContain(SECRET);
+  await expect(ben.jobs.at(job.path).result()).rejects.toMatchObject(DENIED);
+});
