@@ -4,12 +4,6 @@ import type { Output } from "./task.ts";
 export const inert = (text: string): string =>
   text.replace(/(?![\n\t])[\p{Control}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 
-/** For a name that must not pass for more than one line. */
-export const oneLine = (text: string): string => text.replace(/[\n\t]/g, " ");
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
 /** Prints one answer, as JSON or for people. */
 export const show = <Value>(
   { terminal, json }: Output,

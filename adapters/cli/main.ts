@@ -1,9 +1,10 @@
 #!/usr/bin/env node
-import { CommanderError } from "commander";
+import { parseArgs } from "node:util";
 import { hasCode } from "../../domain/kernel/errors.ts";
-import { perform } from "./perform.ts";
-import { EXIT, exitCodeOf, parse } from "./program.ts";
+import { storeSettings } from "../sdk/settings.ts";
+import { EXIT, exitCodeOf } from "./exit.ts";
 import { ProcessTerminal } from "./terminal.ts";
+import { forward } from "./visit.ts";
 
 // Compose files and shells often pass a variable that is not set as one that is empty.
 for (const [name, value] of Object.entries(process.env))
@@ -19,11 +20,20 @@ const isOwnScript =
   process.env.npm_package_name === "heddle" && ["heddle", "start"].includes(process.env.npm_lifecycle_event ?? "");
 const call = { argv: process.argv.slice(2), workingFolder: (isOwnScript && process.env.INIT_CWD) || process.cwd() };
 
-try {
-  process.exitCode = await perform(parse(call.argv), call, terminal);
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.usage;
-  else {
-    process.exitCode = await exitCodeOf(() => Promise.reject(error), terminal);
+/** A running host reads the command line itself, which spares this process the loading of every module. */
+async function run(): Promise<number> {
+  const options = { data: { type: "string" }, url: { type: "string" } } as const;
+  const { data, url } = parseArgs({ args: call.argv, options, strict: false }).values;
+  if (data !== true && url === undefined && (data !== undefined || !process.env.HEDDLE_URL)) {
+    const outcome = await forward(storeSettings({ data: data || undefined }, call.workingFolder).data, call, terminal);
+    if (typeof outcome === "number") return outcome;
   }
+  const [{ parse }, { perform }] = await Promise.all([import("./program.ts"), import("./perform.ts")]);
+  return perform(parse(call.argv), call, terminal);
 }
+
+process.exitCode = await run().catch(async (error) => {
+  // Commander has printed the help, the version, or what is wrong.
+  if (error?.code?.startsWith?.("commander.")) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
+  return exitCodeOf(() => Promise.reject(error), terminal);
+});

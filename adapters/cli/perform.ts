@@ -6,14 +6,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import type { Log } from "../http/log.ts";
 import { layoutOf } from "../kernel/folder/layout.ts";
-import { knock } from "../kernel/folder/socket.ts";
-import type { MeshOptions, OpenMesh } from "../sdk/open-mesh.ts";
+import type { MeshOptions, OpenMesh } from "../sdk/owners-mesh.ts";
 import { storeSettings } from "../sdk/settings.ts";
+import { exitCodeOf } from "./exit.ts";
 import { firstInterrupt } from "./interrupt.ts";
-import { exitCodeOf, type Parsed } from "./program.ts";
+import type { Parsed } from "./program.ts";
 import type { Call } from "./task.ts";
 import type { ProcessTerminal } from "./terminal.ts";
-import { type VisitorLine, visit } from "./visit.ts";
+import { forward } from "./visit.ts";
 
 const interrupted = new AbortController();
 
@@ -79,12 +79,8 @@ export async function perform(
     );
   }
   for (let deadline = performance.now() + HOST_WAIT_MS; performance.now() < deadline; await sleep(RETRY_MS)) {
-    const line: VisitorLine | undefined = await knock(layout.door);
-    const outcome = line ? await visit(line, call, terminal) : "not begun";
+    const outcome = await forward(settings.data, call, terminal);
     if (typeof outcome === "number") return outcome;
-    if (outcome === "half printed" || (outcome === "begun" && task.access === "writes")) {
-      throw new HeddleError("UnknownOutcome", `The host of ${settings.data} stopped before the command had finished.`);
-    }
     if (outcome === "begun") deadline = performance.now() + HOST_WAIT_MS;
 
     const { tryOpenMesh } = await import("../sdk/open-mesh.ts");

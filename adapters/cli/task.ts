@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { MeshApi } from "../client/mesh-api.ts";
-import type { OpenMesh } from "../sdk/open-mesh.ts";
+import type { Mesh as MeshApi } from "../../services/kernel/mesh.ts";
+import type { OpenMesh } from "../sdk/owners-mesh.ts";
 
 export type Progress = Readonly<{ label: string; done: number; total: number; unit: string }>;
 
@@ -57,6 +57,15 @@ export type Task =
       run: Run<Session>;
     }>
   | Readonly<{ access: "none"; run: Run<Output> }>;
+
+declare module "../../services/kernel/modules/module.ts" {
+  interface Declarations {
+    /** Those that do more than make one call and print its answer. */
+    readonly commands?: readonly Commands[];
+    /** What each first word of its plain commands is for, such as `queues`. */
+    readonly topics?: Readonly<Record<string, string>>;
+  }
+}
 
 /** Adds commands to the program. Their actions hand a task to `perform`, and load nothing heavy before it runs. */
 export type Commands = (program: Command, perform: (task: Task) => void) => void;

@@ -1,7 +1,7 @@
 import { createJiti } from "jiti";
 import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
 import { isObject } from "../../domain/kernel/json.ts";
-import type { MeshOptions } from "../sdk/open-mesh.ts";
+import type { MeshOptions } from "../sdk/owners-mesh.ts";
 
 /** A file of JavaScript or TypeScript whose default export is what an app would pass to `openMesh`. */
 export async function loadUserModule(file: string): Promise<MeshOptions> {

@@ -1,14 +1,14 @@
-import { LRUCache } from "lru-cache";
 import { messageOf } from "../../domain/kernel/errors.ts";
 import type { NodeType } from "../../domain/kernel/node/node-type.ts";
-import { parsePath } from "../../domain/kernel/path.ts";
+import { MESH, SIGNATURES } from "../../services/kernel/modules/signature.ts";
+import { handleFinder } from "../../services/kernel/nodes/handles.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
-import { mesh } from "../../services/kernel/queries/operations.ts";
 import { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
 import { SIGN_OUT_PATH } from "../http/protocol.ts";
 import { Line, pause } from "./line.ts";
-import type { MeshApi, NodeApi } from "./mesh-api.ts";
-import { remoteFacades } from "./remote-facades.ts";
+import type { MeshApi } from "./mesh-api.ts";
+import { remoteImport } from "./remote-import.ts";
+import { remoteJobs } from "./remote-jobs.ts";
 import { remoteNode } from "./remote-node.ts";
 import { remoteQueries } from "./remote-queries.ts";
 import { remoteStream } from "./remote-stream.ts";
@@ -38,7 +38,8 @@ export interface RemoteMesh extends MeshApi {
   close(): Promise<void>;
 }
 
-const HANDLES_MAX = 10_000;
+/** Their operations are those of the mesh itself, of a handle, or of the client. */
+const NO_FACADES = [MESH, "api", "node", "job", "stream"];
 
 /** A wrong address should not take as long to find out as a restart may take. */
 const CONNECT_MS_MAX = 2_000;
@@ -49,27 +50,22 @@ const warnOnConsole: Warn = (what, error) => console.error(`heddle: ${what}: ${m
 export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> {
   const { url, token, types = [], retryForMs = 30_000, stopGraceMs = 20_000, warn = warnOnConsole } = options;
   const line = new Line(url, token);
-  await new Wire(line, Math.min(retryForMs, CONNECT_MS_MAX)).call(mesh.whoami, []);
-
-  const wire = new Wire(line, retryForMs);
+  const first = new Wire(line, { [SIGNATURES]: { kind: "call", verb: "GET" } }, Math.min(retryForMs, CONNECT_MS_MAX));
+  const wire = new Wire(line, await first.call(SIGNATURES, []), retryForMs);
   const consumers = new Consumers();
   const typesByName = new Map(types.map((type) => [type.name, type]));
-  const handles = new LRUCache<string, { type: NodeType | undefined; handle: NodeApi }>({ max: HANDLES_MAX });
+  const facades = Object.fromEntries(
+    [...wire.subjects].filter((name) => !NO_FACADES.includes(name)).map((name) => [name, wire.methods(name)]),
+  );
+  const plain = { ...facades, ...wire.methods<RemoteMesh>(MESH) };
 
-  function node(typeOrPath: NodeType | string, typedPath = ""): NodeApi {
-    const [type, path] = typeof typeOrPath === "string" ? [undefined, typeOrPath] : [typeOrPath, typedPath];
-    const known = handles.get(path);
-    if (known && known.type === type) return known.handle;
-    const handle = remoteNode(wire, typesByName, parsePath(path), type);
-    handles.set(path, { type, handle });
-    return handle;
-  }
-
+  // Most methods follow from the host's operations. These take or give code: a definition, a handle, a callback.
   return {
-    ...wire.methods<RemoteMesh>(mesh),
-    ...remoteFacades(wire),
+    ...plain,
     ...remoteQueries(wire),
-    node,
+    jobs: remoteJobs(wire),
+    nodes: { ...plain.nodes, import: remoteImport(wire) },
+    node: handleFinder((path, type) => remoteNode(wire, typesByName, path, type)),
     durableStream: (owner, family) => remoteStream(wire, warn, consumers, owner, family),
     signOut: async () => void (await line.request(SIGN_OUT_PATH, "{}")),
     close: () => consumers.stop(pause, stopGraceMs).then(() => wire.close()),

@@ -1,4 +1,5 @@
 // "heddle/client". It runs in a browser, and loads no parser, model or database.
+
 export { z } from "zod";
 export { AccessDeniedError, type Permission } from "../../domain/kernel/access/permissions.ts";
 export { type ErrorCode, HeddleError } from "../../domain/kernel/errors.ts";
@@ -8,5 +9,6 @@ export { defineNodeType, type NodeType } from "../../domain/kernel/node/node-typ
 export { quote } from "../../domain/kernel/query/terms.ts";
 export { everyItem, type Page } from "../../projections/kernel/page.ts";
 export { UnauthenticatedError } from "../http/protocol.ts";
+export type * from "../modules.ts";
 export { type ConnectOptions, connectMesh, type Me, type RemoteMesh } from "./connect-mesh.ts";
 export type { JobApi, MeshApi, NodeApi, StreamApi } from "./mesh-api.ts";

@@ -1,6 +1,6 @@
 import { Observable, type Subscriber } from "rxjs";
 import { HeddleError } from "../../domain/kernel/errors.ts";
-import type { Live } from "../../services/kernel/modules/operation.ts";
+import { positionOf, type Signature } from "../../services/kernel/modules/signature.ts";
 import { errorOf, type Frame, LIVE_PATH } from "../http/protocol.ts";
 import { soon } from "./calls.ts";
 import { backoffMs, type Line, Outage, pause } from "./line.ts";
@@ -8,7 +8,7 @@ import { backoffMs, type Line, Outage, pause } from "./line.ts";
 /** An unused connection is kept this long, for a caller who subscribes to one thing after another. */
 const LINGER_MS = 1_000;
 
-type Followed = { name: string; operation: Live; input: object; subscriber: Subscriber<unknown> };
+type Followed = { name: string; operation: Signature; input: object; subscriber: Subscriber<unknown> };
 
 /** One request. `told` holds the subscriptions that the host knows of. */
 type Connection = { stop: AbortController; told: Set<number>; channel?: string; isTelling?: boolean };
@@ -29,7 +29,7 @@ export class LiveUpdates {
     this.#line = line;
   }
 
-  follow(name: string, operation: Live, input: object): Observable<unknown> {
+  follow(name: string, operation: Signature, input: object): Observable<unknown> {
     return new Observable((subscriber) => {
       if (this.#closed.signal.aborted) throw new HeddleError("Closed", "The mesh has been closed.");
       const id = ++this.#lastId;
@@ -118,7 +118,7 @@ export class LiveUpdates {
   #deliver(id: number, value: unknown): void {
     const followed = this.#followed.get(id);
     if (!followed) return;
-    const after = followed.operation.positionOf?.(value);
+    const after = positionOf(followed.operation, value);
     if (after !== undefined) followed.input = { ...followed.input, after };
     followed.subscriber.next(value);
   }

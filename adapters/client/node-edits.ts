@@ -4,7 +4,6 @@ import type { Edit, JsonPatch } from "../../domain/kernel/node/edits.ts";
 import type { MeshNode } from "../../domain/kernel/node/node.ts";
 import type { NodeType } from "../../domain/kernel/node/node-type.ts";
 import { plainNode } from "../../domain/kernel/node/plain-node.ts";
-import { nodeHandle } from "../../services/kernel/nodes/operations.ts";
 import { pause } from "./line.ts";
 import type { Wire } from "./wire.ts";
 
@@ -80,7 +79,7 @@ export class NodeEdits {
     const { wire, path, typeName } = this.#target;
     const assumed = this.#assumed;
     this.#assumed = undefined;
-    const start = assumed ?? (await wire.call(nodeHandle.get, [path, typeName]));
+    const start = assumed ?? (await wire.call<MeshNode | null>("node.get", [path, typeName]));
     if (!start) throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
     let node = start;
     const steps = wishes.map((wish) => {
@@ -95,7 +94,7 @@ export class NodeEdits {
     const last =
       patches.length === 0
         ? start
-        : await wire.call(nodeHandle.commit, [path, typeName, patches, start.revision, uuid()]);
+        : await wire.call<MeshNode>("node.commit", [path, typeName, patches, start.revision, uuid()]);
     this.#assumed = last;
     for (const step of steps) {
       if ("error" in step) step.wish.reject(step.error);

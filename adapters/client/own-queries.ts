@@ -8,8 +8,7 @@ import { isContent, type Query } from "../../domain/kernel/query/query.ts";
 import { checkUnion, type Find, type QueryResult, wholeResult } from "../../domain/kernel/query/result.ts";
 import type { SelectedNode } from "../../domain/kernel/query/selection.ts";
 import type { PageRequest } from "../../projections/kernel/page.ts";
-import { nodes } from "../../services/kernel/nodes/operations.ts";
-import { mesh } from "../../services/kernel/queries/operations.ts";
+import type { ChangeCounts } from "../../services/kernel/queries/change-counts.ts";
 import { type QueryPage, queryPage } from "../../services/kernel/queries/paged.ts";
 import { answers$, RETRY_DELAY_MS } from "../../services/kernel/queries/refreshing.ts";
 import { pause } from "./line.ts";
@@ -57,7 +56,7 @@ export class OwnQueries {
       fields: doubt?.fields,
       lacking: doubt?.paths === "all" ? undefined : doubt?.lacking,
     }));
-    const answers = await this.#wire.call(mesh.queryCandidates, [this.#type.name, sent]);
+    const answers = await this.#wire.call<Awaited<ReturnType<Fetch>>>("mesh.queryCandidates", [this.#type.name, sent]);
     return answers.map((matches) => matches.map((match) => readAs(this.#type, match)));
   };
 
@@ -71,7 +70,7 @@ export class OwnQueries {
     const dependsOnOthers = this.#queries.some(
       (one) => one.source || one.places.some(({ below }) => below === "nextLevel"),
     );
-    const changes$ = this.#wire.follow(nodes.changeCounts$, []).pipe(
+    const changes$ = this.#wire.follow<ChangeCounts>("nodes.changeCounts$", []).pipe(
       map(({ era, counts }) => [era, dependsOnOthers ? counts : [counts[this.#type.name], counts.Deleted]]),
       distinctUntilChanged(isSame),
     );

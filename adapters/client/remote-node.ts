@@ -2,9 +2,8 @@ import { concatMap, shareReplay } from "rxjs";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { byJsonPatch, byMergePatch, byRecipe, type Edit } from "../../domain/kernel/node/edits.ts";
 import type { MeshNode, NodeDetails } from "../../domain/kernel/node/node.ts";
-import { conform, type NodeType } from "../../domain/kernel/node/node-type.ts";
+import { conform, type NodeType, openType } from "../../domain/kernel/node/node-type.ts";
 import { asType, type Expectation, storable } from "../../domain/kernel/node/plain-node.ts";
-import { nodeHandle, openType } from "../../services/kernel/nodes/operations.ts";
 import type { NodeApi } from "./mesh-api.ts";
 import { NodeEdits } from "./node-edits.ts";
 import { hostShares } from "./shared-schema.ts";
@@ -15,7 +14,7 @@ export type NodeTypes = ReadonlyMap<string, NodeType>;
 /** The host checks content against the types that it knows, and this handle against those that the client knows. */
 export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: NodeType | undefined): NodeApi {
   const typeName = type?.name;
-  const methods = wire.methods<NodeApi>(nodeHandle, path, typeName);
+  const methods = wire.methods<NodeApi>("node", path, typeName);
   const typeNamed = (name: string) => type ?? types.get(name) ?? openType(name);
   const edits = new NodeEdits({ wire, path, typeName, typeNamed });
 
@@ -38,7 +37,7 @@ export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: Nod
   return {
     ...methods,
     path,
-    changes$: wire.follow(nodeHandle.revisions$, [path, typeName]).pipe(
+    changes$: wire.follow<{ node: MeshNode | null }>("node.revisions$", [path, typeName]).pipe(
       concatMap(({ node }) => typed(node)),
       shareReplay({ bufferSize: 1, refCount: true }),
     ),

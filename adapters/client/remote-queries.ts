@@ -5,7 +5,7 @@ import { rewritesOf } from "../../domain/kernel/node/rewrites.ts";
 import type { QueryResult } from "../../domain/kernel/query/result.ts";
 import type { SelectedNode } from "../../domain/kernel/query/selection.ts";
 import type { PageRequest } from "../../projections/kernel/page.ts";
-import { mesh } from "../../services/kernel/queries/operations.ts";
+import type { QueryPage } from "../../services/kernel/queries/paged.ts";
 import type { MeshApi } from "./mesh-api.ts";
 import { OwnQueries } from "./own-queries.ts";
 import { hostShares } from "./shared-schema.ts";
@@ -37,7 +37,7 @@ export function remoteQueries(wire: Wire): Pick<MeshApi, "query" | "syncedQuery"
 
   async function query(...given: [NodeType, string, PageRequest?] | [string, PageRequest?]) {
     const [type, text, page] = isTyped(given) ? given : [undefined, ...given];
-    const askHost = () => wire.call(mesh.query, [text, type?.name, page]);
+    const askHost = () => wire.call<QueryPage<SelectedNode>>("mesh.query", [text, type?.name, page]);
     if (!rewrites(type)) return conformed(type, await askHost());
     const own = new OwnQueries(wire, type, [text]);
     const answerHere = () => own.page(page);
@@ -54,7 +54,7 @@ export function remoteQueries(wire: Wire): Pick<MeshApi, "query" | "syncedQuery"
   ): Observable<Result> {
     const [type, text] = isTyped(given) ? given : [undefined, ...given];
     const texts = [text].flat();
-    const hosts$ = wire.follow(mesh.syncedQuery, [texts, type?.name]);
+    const hosts$ = wire.follow<Result>("mesh.syncedQuery", [texts, type?.name]);
     const checked$ = hosts$.pipe(map((result) => conformed(type, result)));
     if (!rewrites(type)) return checked$;
     // Without an answer the client judges for itself, which is right whatever the host has.

@@ -4,7 +4,6 @@ import { failureOf } from "../../services/kernel/jobs/failures.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
 import { Consumer } from "../../services/workflow/durable-streams/consumer.ts";
 import type { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
-import { durableStream } from "../../services/workflow/durable-streams/operations.ts";
 import { pause } from "./line.ts";
 import type { StreamApi } from "./mesh-api.ts";
 import type { Wire } from "./wire.ts";
@@ -17,9 +16,9 @@ export function remoteStream<Value>(
   family: string,
 ): StreamApi<Value> {
   const stream: StreamApi<Value> = {
-    ...wire.methods<StreamApi<Value>>(durableStream, owner, family),
+    ...wire.methods<StreamApi<Value>>("stream", owner, family),
     path: parsePath(durableStreamPath(parsePath(owner), parseSegment(family, "family"))),
-    fail: (delivery, error) => wire.call(durableStream.fail, [owner, family, failureOf(error).message, delivery]),
+    fail: (delivery, error) => wire.call("stream.fail", [owner, family, failureOf(error).message, delivery]),
     consume: (handle, options) =>
       consumers.add(new Consumer({ warn, pause }, stream.deliveries$(options), stream, handle)),
   };

@@ -1,17 +1,16 @@
-import { firstValueFrom, type Observable, throwIfEmpty } from "rxjs";
+import { filter, firstValueFrom, map, type Observable, tap, throwIfEmpty } from "rxjs";
 import { v4 as uuid } from "uuid";
 import { HeddleError } from "../../domain/kernel/errors.ts";
-import { isObject } from "../../domain/kernel/json.ts";
-import type { OriginalFile } from "../../services/documents/reading/original.ts";
+import { openType } from "../../domain/kernel/node/node-type.ts";
 import { asJson } from "../../services/kernel/jobs/failures.ts";
-import type { Call, Download, Entry, Live, Operation } from "../../services/kernel/modules/operation.ts";
-import { type Entries, OPERATIONS } from "../http/operations/index.ts";
+import type { File } from "../../services/kernel/modules/operation.ts";
+import { inputOf, type Signature } from "../../services/kernel/modules/signature.ts";
 import { FILE_NAME_HEADER } from "../http/protocol.ts";
 import { Calls } from "./calls.ts";
 import { type Line, Outage } from "./line.ts";
 import { LiveUpdates } from "./live.ts";
 
-const NAMES = new Map([...OPERATIONS].map(([name, operation]) => [operation, name]));
+export type Signatures = Readonly<Record<string, Signature>>;
 
 export const needsTheHost = (what: string): HeddleError =>
   new HeddleError(
@@ -19,54 +18,54 @@ export const needsTheHost = (what: string): HeddleError =>
     `${what} needs the host's own store or files. Do it on the host, and not through a URL.`,
   );
 
-/** Like a facade, it ignores options that the method does not have. */
-function inputOf({ argNames, input }: Operation, args: readonly unknown[]): object {
-  const options = args[argNames.length];
-  return Object.fromEntries(
-    Object.keys(input.shape).map((name, place) => [
-      name,
-      place < argNames.length ? args[place] : isObject(options) ? options[name] : undefined,
-    ]),
-  );
-}
-
-/** Carries operations to a host. Their arguments are those of the facades' methods, as the tables name them. */
+/** Carries operations to a host, by their names. Their arguments are those of the SDK's methods. */
 export class Wire {
   readonly #line: Line;
+  readonly #signatures: Signatures;
   readonly #calls: Calls;
   readonly #live: LiveUpdates;
+  readonly #members = new Map<string, string[]>();
   readonly #underWay = new Set<Promise<unknown>>();
   #isClosed = false;
 
-  constructor(line: Line, retryForMs: number) {
+  constructor(line: Line, signatures: Signatures, retryForMs: number) {
     this.#line = line;
+    this.#signatures = signatures;
     this.#calls = new Calls(line, retryForMs);
     this.#live = new LiveUpdates(line);
+    for (const [name, { kind }] of Object.entries(signatures)) {
+      const [subject = "", member = ""] = name.split(".");
+      if (kind !== "composed") this.#members.set(subject, [...(this.#members.get(subject) ?? []), member]);
+    }
+  }
+
+  /** Such as `jobs`, `node` and `mesh`. */
+  get subjects(): Iterable<string> {
+    return this.#members.keys();
   }
 
   /** A write gets an idempotency key, unless its own arguments make a repeat harmless. */
-  async call<Answer>(
-    operation: Call<never, Answer>,
-    args: readonly unknown[],
-    isRepeatable = operation.isRepeatable,
-  ): Promise<Answer> {
+  async call<Answer>(operation: string, args: readonly unknown[], isRepeatable?: boolean): Promise<Answer> {
     if (this.#isClosed) throw new HeddleError("Closed", "The mesh has been closed.");
-    const input = inputOf(operation, args);
+    const signature = this.#signatureOf(operation);
+    const input = inputOf(signature, args);
     for (const [name, value] of Object.entries(input)) asJson(value, `The ${name}`);
-    const isWrite = operation.method !== "GET";
-    const key = isWrite && !isRepeatable ? uuid() : undefined;
-    return (await this.track(this.#calls.send({ operation: NAMES.get(operation), input, key }, isWrite))) as Answer;
+    const isWrite = signature.verb !== "GET";
+    const key = isWrite && !(isRepeatable ?? signature.isRepeatable) ? uuid() : undefined;
+    return (await this.track(this.#calls.send({ operation, input, key }, isWrite))) as Answer;
   }
 
-  follow<Value>(operation: Live<never, Value>, args: readonly unknown[]): Observable<Value> {
-    return this.#live.follow(`${NAMES.get(operation)}`, operation, inputOf(operation, args)) as Observable<Value>;
+  follow<Value>(operation: string, args: readonly unknown[]): Observable<Value> {
+    const signature = this.#signatureOf(operation);
+    return this.#live.follow(operation, signature, inputOf(signature, args)) as Observable<Value>;
   }
 
-  /** The methods that a table gives by itself. `leading` are the arguments that a handle stands for. */
-  methods<Facade>(table: Entries, ...leading: readonly unknown[]): Facade {
-    const methods = Object.entries(table)
-      .filter(([, { kind }]) => kind !== "composed")
-      .map(([name, entry]) => [name, (...args: unknown[]) => this.#invoke(name, entry, [...leading, ...args])]);
+  /** The methods that a subject's operations give by themselves. `leading` are the arguments that a handle stands for. */
+  methods<Facade>(subject: string, ...leading: readonly unknown[]): Facade {
+    const methods = (this.#members.get(subject) ?? []).map((member) => [
+      member,
+      (...args: unknown[]) => this.#invoke(`${subject}.${member}`, [...leading, ...args]),
+    ]);
     return Object.fromEntries(methods);
   }
 
@@ -84,20 +83,43 @@ export class Wire {
     this.#isClosed = true;
   }
 
-  #invoke(name: string, entry: Entry, args: readonly unknown[]): unknown {
-    if (entry.kind === "call") return this.call(entry, args);
-    if (entry.kind === "live") return entry.isAwaited ? this.#await(entry, args) : this.follow(entry, args);
-    return entry.kind === "download" ? this.#download(entry, args) : Promise.reject(needsTheHost(name));
+  #signatureOf(operation: string): Signature {
+    const signature = this.#signatures[operation];
+    if (signature) return signature;
+    throw new HeddleError("InvalidArgument", `The host has no operation ${operation}. Load its module there.`);
   }
 
-  #await(operation: Live, args: readonly unknown[]): Promise<unknown> {
+  #invoke(operation: string, args: readonly unknown[]): unknown {
+    const signature = this.#signatureOf(operation);
+    const { kind, isAwaited, reportsProgress, givesType } = signature;
+    if (kind === "download") return this.#download(signature, args);
+    if (kind === "host only") return Promise.reject(needsTheHost(operation));
+    // A type's schema stays on the host, which checks each write against it.
+    if (givesType) return this.call<{ name: string }>(operation, args).then(({ name }) => openType(name));
+    if (kind === "call") return this.call(operation, args);
+    if (reportsProgress) return this.#await(this.#summary$(operation, args));
+    return isAwaited ? this.#await(this.follow(operation, args)) : this.follow(operation, args);
+  }
+
+  #summary$(operation: string, args: readonly unknown[]): Observable<unknown> {
+    const { onProgress } = (args[this.#signatureOf(operation).argNames?.length ?? 0] ?? {}) as {
+      onProgress?(progress: unknown): void;
+    };
+    return this.follow<{ progress?: unknown; summary?: unknown }>(operation, args).pipe(
+      tap(({ progress }) => progress && onProgress?.(progress)),
+      map(({ summary }) => summary),
+      filter(Boolean),
+    );
+  }
+
+  #await(values$: Observable<unknown>): Promise<unknown> {
     const closed = () => new HeddleError("Closed", "The mesh was closed before the wait had ended.");
-    return firstValueFrom(this.follow(operation, args).pipe(throwIfEmpty(closed)));
+    return firstValueFrom(values$.pipe(throwIfEmpty(closed)));
   }
 
-  async #download(operation: Download, args: readonly unknown[]): Promise<OriginalFile> {
-    const query = new URLSearchParams(Object.entries(inputOf(operation, args)));
-    const { header, chunks } = await this.#line.request(`${operation.path}?${query}`).catch((error) => {
+  async #download(signature: Signature, args: readonly unknown[]): Promise<File> {
+    const query = new URLSearchParams(inputOf(signature, args) as Record<string, string>);
+    const { header, chunks } = await this.#line.request(`${signature.path}?${query}`).catch((error) => {
       throw error instanceof Outage ? new HeddleError("Unavailable", error.message) : error;
     });
     const name = decodeURIComponent(header(FILE_NAME_HEADER) ?? "");

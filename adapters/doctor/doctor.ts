@@ -6,7 +6,7 @@ import { parseRemoteModels } from "../documents/remote-models/settings.ts";
 import { parseStores, type Stores } from "../documents/storage/store-settings.ts";
 import { checkSandbox } from "../extensions/bug-fix/checks.ts";
 import { nodeVersions, packageVersion } from "../kernel/package-files.ts";
-import type { MeshOptions } from "../sdk/open-mesh.ts";
+import type { MeshOptions } from "../sdk/owners-mesh.ts";
 import { type StoreSettings, storeSettings } from "../sdk/settings.ts";
 import { broken, type Check, check, inTime, ok, type Verdict, warning } from "./check.ts";
 import { checkEventLog } from "./event-log.ts";

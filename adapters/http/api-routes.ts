@@ -3,13 +3,14 @@ import contentDisposition from "content-disposition";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { parseArgument } from "../../domain/kernel/parse-argument.ts";
-import type { Operation } from "../../services/kernel/modules/operation.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import type { Served } from "../../services/kernel/modules/api.ts";
+import type { File } from "../../services/kernel/modules/operation.ts";
 import { Channel } from "./channel.ts";
 import { type Dispatch, type Invocation, resolve } from "./dispatch.ts";
 import { EventStream } from "./event-stream.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
-import { OPERATIONS } from "./operations/index.ts";
 import {
   BATCH_PATH,
   batchSchema,
@@ -29,16 +30,16 @@ export function sendProblem(reply: FastifyReply, problem: Problem): FastifyReply
   return reply.code(problem.status).type("application/problem+json").send(JSON.stringify(problem));
 }
 
-function invocationOf(name: string, operation: Operation, { query, body, headers }: FastifyRequest): Invocation {
+function invocationOf(name: string, operation: Served, { query, body, headers }: FastifyRequest): Invocation {
   const key = parseArgument(idempotencyKey.optional(), headers["idempotency-key"], "The idempotency key");
-  if (operation.method !== "GET") return { operation: name, input: body, key };
-  const position = "positionOf" in operation && headers["last-event-id"];
+  if (operation.verb !== "GET") return { operation: name, input: body, key };
+  const position = operation.position && headers["last-event-id"];
   const input = inputOfQuery(operation.input, query);
   return { operation: name, input: position ? { ...input, after: Number(position) } : input };
 }
 
 /** A route for each operation, and the two by which the client sends many at once. */
-export function apiRoutes(app: FastifyInstance, dispatch: Dispatch, log: Log, metrics: Metrics): void {
+export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, log: Log, metrics: Metrics): void {
   const channels = new Map<string, Channel>();
   metrics.countConnections(() => channels.size);
 
@@ -55,20 +56,20 @@ export function apiRoutes(app: FastifyInstance, dispatch: Dispatch, log: Log, me
     return { id, stream, channel };
   }
 
-  const handlers: Record<Operation["kind"], (reply: FastifyReply, invocation: Invocation) => Promise<unknown>> = {
+  const handlers: Record<Served["kind"], (reply: FastifyReply, invocation: Invocation) => Promise<unknown>> = {
     async call(reply, invocation) {
       const { value, problem } = await dispatch.call(reply.request.visitor, invocation);
       if (problem) return sendProblem(reply, problem);
       return value === undefined ? reply.code(204).send() : reply.type("application/json").send(JSON.stringify(value));
     },
     async live(reply, invocation) {
-      resolve("live", invocation); // Bad input is refused while a status can still say so.
+      resolve(host, "live", invocation); // Bad input is refused while a status can still say so.
       openChannel(reply).channel.add(undefined, invocation);
       reply.raw.flushHeaders();
     },
     async download(reply, invocation) {
-      const { operation, input } = resolve("download", invocation);
-      const { name, bytes } = await operation.run(reply.request.visitor, input);
+      const { operation, input } = resolve(host, "download", invocation);
+      const { name, bytes } = (await operation.run(reply.request.visitor, input)) as File;
       // Whatever the file holds, a browser saves it. The policy that every answer has would sandbox it even so.
       return reply
         .type("application/octet-stream")
@@ -77,9 +78,9 @@ export function apiRoutes(app: FastifyInstance, dispatch: Dispatch, log: Log, me
     },
   };
 
-  for (const [name, operation] of OPERATIONS) {
+  for (const [name, operation] of host.api.operations) {
     app.route({
-      method: operation.method,
+      method: operation.verb,
       url: operation.path,
       async handler(request, reply) {
         await dispatch.charge(request.visitor, 1);

@@ -1,6 +1,7 @@
-import { defer, Subscription } from "rxjs";
+import { defer, type Observable, Subscription } from "rxjs";
 import { HeddleError } from "../../domain/kernel/errors.ts";
-import type { Live } from "../../services/kernel/modules/operation.ts";
+import type { Served } from "../../services/kernel/modules/api.ts";
+import { positionOf } from "../../services/kernel/modules/signature.ts";
 import { type Invocation, resolve } from "./dispatch.ts";
 import type { EventStream } from "./event-stream.ts";
 import type { Visitor } from "./gate.ts";
@@ -11,7 +12,7 @@ import type { Frame, Subscriptions } from "./protocol.ts";
 const SUBSCRIPTIONS_MAX = 50_000;
 
 /** `after` is the position of the last value that was sent. */
-type Followed = { operation: Live; input: object; after?: number | undefined; subscription?: Subscription };
+type Followed = { operation: Served; input: object; after?: number | undefined; subscription?: Subscription };
 
 /**
  * The live subscriptions of one connection. Nothing queues up for a slow reader: a subscription that finds the
@@ -51,7 +52,7 @@ export class Channel {
       if (this.#followed.size >= SUBSCRIPTIONS_MAX) {
         throw new HeddleError("TooLarge", `A connection holds at most ${SUBSCRIPTIONS_MAX} subscriptions.`);
       }
-      this.#followed.set(id, resolve("live", invocation));
+      this.#followed.set(id, resolve(this.visitor.host, "live", invocation));
       this.#follow(id);
     } catch (error) {
       this.#end(id, { problem: problemOf(error, this.#log) });
@@ -78,11 +79,13 @@ export class Channel {
         this.#paused.add(id);
         return;
       }
-      followed.after = operation.positionOf?.(value);
+      followed.after = positionOf(operation, value);
       this.#stream.send({ id, value }, id === undefined ? followed.after : undefined);
     };
     subscription.add(
-      defer(() => operation.run(this.visitor, after === undefined ? input : { ...input, after })).subscribe({
+      defer(
+        () => operation.run(this.visitor, after === undefined ? input : { ...input, after }) as Observable<unknown>,
+      ).subscribe({
         next,
         error: (error) => this.#end(id, { problem: problemOf(error, this.#log) }),
         complete: () => subscription.closed || this.#end(id, { done: true }),

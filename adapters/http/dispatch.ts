@@ -3,12 +3,11 @@ import { HeddleError } from "../../domain/kernel/errors.ts";
 import { parseArgument } from "../../domain/kernel/parse-argument.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import { Idempotency } from "../../services/kernel/idempotency.ts";
-import type { Call, Operation } from "../../services/kernel/modules/operation.ts";
+import type { Served } from "../../services/kernel/modules/api.ts";
 import type { Visitor } from "./gate.ts";
 import { Allowance } from "./limits.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
-import { OPERATIONS } from "./operations/index.ts";
 import { problemOf } from "./problem.ts";
 import type { Frame } from "./protocol.ts";
 
@@ -16,13 +15,10 @@ export type Invocation = Readonly<{ operation: string; input: unknown; key?: str
 
 const PROOFS_PER_MINUTE = 10;
 
-const isKind = <Kind>(one: Operation | undefined, kind: Kind): one is Extract<Operation, { kind: Kind }> =>
-  one?.kind === kind;
-
 /** The operation, and its input as it expects it. */
-export function resolve<Kind extends Operation["kind"]>(kind: Kind, { operation: name, input = {} }: Invocation) {
-  const operation = OPERATIONS.get(name);
-  if (!isKind(operation, kind))
+export function resolve({ api }: Host, kind: Served["kind"], { operation: name, input = {} }: Invocation) {
+  const operation = api.operations.get(name);
+  if (operation?.kind !== kind)
     throw new HeddleError("InvalidArgument", `This host has no ${kind} operation by that name.`);
   return { operation, input: parseArgument(operation.input, input, `The input of ${name}`) };
 }
@@ -55,7 +51,7 @@ export class Dispatch {
       (error) => ({ problem: problemOf(error, this.#log) }),
     );
     // Nothing that a caller wrote is logged or made a label.
-    const operation = OPERATIONS.has(invocation.operation) ? invocation.operation : "unknown";
+    const operation = visitor.host.api.operations.has(invocation.operation) ? invocation.operation : "unknown";
     const code = outcome.problem?.code ?? "OK";
     const ms = performance.now() - startMs;
     this.#metrics.called(operation, code, ms);
@@ -65,12 +61,12 @@ export class Dispatch {
   }
 
   async #run(visitor: Visitor, invocation: Invocation): Promise<unknown> {
-    const { operation, input }: { operation: Call; input: unknown } = resolve("call", invocation);
+    const { operation, input } = resolve(visitor.host, "call", invocation);
     const { actor } = visitor.origin;
     const { key } = invocation;
-    const run = () => operation.run(visitor, input);
+    const run = async () => operation.run(visitor, input);
     if (operation.isGuessable) return this.#proofs.attempt(actor, run);
-    if (key === undefined || operation.method === "GET") return run();
+    if (key === undefined || operation.verb === "GET") return run();
     // The key is not stored, and so salts it: a name in the input cannot be guessed from it after an erasure.
     const fingerprint = hash("sha256", JSON.stringify([key, invocation.operation, input]), "base64url");
     const { isConfidential = false, isRepeatable = false } = operation;

@@ -9,7 +9,7 @@ import type { Caller } from "../../services/kernel/modules/operation.ts";
 import type { Issued, Proven } from "../../services/kernel/sign-in/credentials.ts";
 import { Allowance } from "./limits.ts";
 
-export type Visitor = Caller & Readonly<{ credential: Proven }>;
+export type Visitor = Caller<Host> & Readonly<{ credential: Proven }>;
 
 const GUESSES_PER_MINUTE = 20;
 const TOO_MANY_GUESSES = "Too many wrong credentials have come from this address. Wait a minute.";

@@ -30,12 +30,6 @@ export class Metrics {
     buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10],
     registers: [this.#registry],
   });
-  readonly #parses = new Histogram({
-    name: "heddle_parse_seconds",
-    help: "How long documents took to be parsed on this host, with their wait for a parser.",
-    buckets: [0.01, 0.05, 0.25, 1, 5, 30, 120, 600],
-    registers: [this.#registry],
-  });
   readonly #depth = new Gauge({
     name: "heddle_queue_jobs",
     help: "Unfinished and failed jobs, by the name of their queue, in all partitions.",
@@ -50,7 +44,10 @@ export class Metrics {
 
   constructor(host: Host) {
     this.#host = host;
-    host.ingestion.parseTimesMs$.subscribe((ms) => this.#parses.observe(ms / 1_000));
+    for (const { timesMs$, ...settings } of host.timings) {
+      const histogram = new Histogram({ ...settings, buckets: [...settings.buckets], registers: [this.#registry] });
+      timesMs$.subscribe((ms) => histogram.observe(ms / 1_000));
+    }
   }
 
   called(operation: string, code: string, ms: number): void {

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { Operation } from "../../services/kernel/modules/operation.ts";
+import type { Served } from "../../services/kernel/modules/api.ts";
 import { packageVersion } from "../kernel/package-files.ts";
-import { OPERATIONS } from "./operations/index.ts";
 import { STATUSES } from "./problem.ts";
 import { BATCH_PATH, batchSchema, idempotencyKey, LIVE_PATH, subscriptionsSchema } from "./protocol.ts";
 
@@ -30,7 +29,7 @@ const events = (value: z.ZodType = z.unknown()) => ({
   },
 });
 
-function successOf({ kind, output }: Operation) {
+function successOf({ kind, output }: Served) {
   if (kind === "live") return events(output);
   if (kind === "download")
     return { 200: { description: "An attachment.", content: { "application/octet-stream": {} } } };
@@ -39,8 +38,8 @@ function successOf({ kind, output }: Operation) {
     : { 204: { description: "Done." } };
 }
 
-function requestOf({ kind, method, input }: Operation) {
-  if (method !== "GET") {
+function requestOf({ kind, verb, input }: Served) {
+  if (verb !== "GET") {
     const key = { name: "Idempotency-Key", in: "header", schema: schemaOf(idempotencyKey) };
     return { parameters: kind === "call" ? [key] : [], requestBody: bodyOf(input) };
   }
@@ -75,7 +74,7 @@ const status = (summary: string, security?: []) => ({
   get: { summary, tags: ["host"], security, responses: { 200: { description: "The answer." }, ...refusal } },
 });
 
-export function openApiDocument(): object {
+export function openApiDocument(operations: ReadonlyMap<string, Served>): object {
   const paths: Record<string, object> = {
     "/health": status("Tell whether the host is live, and whether it is ready", []),
     "/health/live": status("Answer while the process does", []),
@@ -91,11 +90,11 @@ export function openApiDocument(): object {
       [{ name: "channel", in: "path", required: true, schema: { type: "string" } }],
     ),
   };
-  for (const [name, operation] of OPERATIONS) {
-    const { path, method, summary } = operation;
+  for (const [name, operation] of operations) {
+    const { path, verb, summary } = operation;
     const responses = { ...successOf(operation), ...refusal };
     const described = { operationId: name, summary, tags: name.split(".", 1), ...requestOf(operation), responses };
-    paths[path] = { ...paths[path], [method.toLowerCase()]: described };
+    paths[path] = { ...paths[path], [verb.toLowerCase()]: described };
   }
   return {
     openapi: "3.1.0",

@@ -1,13 +1,10 @@
-import { randomUUID } from "node:crypto";
 import { type AddressInfo, isIPv6 } from "node:net";
 import cookies from "@fastify/cookie";
-import fastify from "fastify";
-import { TRIAGE_SERVICE } from "../../domain/extensions/github/connection.ts";
+import fastify, { type FastifyInstance } from "fastify";
 import { HeddleError, hasCode } from "../../domain/kernel/errors.ts";
-import { catchUp } from "../../services/extensions/github/inbox.ts";
 import type { Host } from "../../services/kernel/host.ts";
+import type { Kernel } from "../../services/kernel/kernel.ts";
 import { issueFirstLink } from "../../services/kernel/sign-in/sessions.ts";
-import { webhookRoutes } from "../extensions/github/webhook.ts";
 import { packageFile } from "../kernel/package-files.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";
 import { apiRoutes, sendProblem } from "./api-routes.ts";
@@ -20,6 +17,13 @@ import { problemOf } from "./problem.ts";
 import { BODY_BYTES_MAX } from "./protocol.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
 import { statusRoutes } from "./status-routes.ts";
+
+declare module "../../services/kernel/modules/module.ts" {
+  interface Declarations {
+    /** Adds routes that are no operations, such as a webhook. */
+    routes?(app: FastifyInstance, host: Kernel): Promise<unknown>;
+  }
+}
 
 export type ServeOptions = Readonly<{
   /** 0 takes any that is free. Default: 7337. */
@@ -107,11 +111,9 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
 
   statusRoutes(app, host, metrics);
   if (!options.statusOnly) {
-    apiRoutes(app, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
+    apiRoutes(app, host, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
     signInRoutes(app, host, gate, log);
-    const triage = host.meshFor({ actor: TRIAGE_SERVICE });
-    await catchUp(triage, randomUUID());
-    await app.register(webhookRoutes(triage, () => host.clock.now()));
+    for (const module of host.modules) await module.routes?.(app, host.hostOf(module));
     if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
     await consoleRoutes(app, packageFile("dist", "console"));
   }

@@ -36,7 +36,7 @@ export function statusRoutes(app: FastifyInstance, host: Host, metrics: Metrics)
 
   let described: string | undefined;
   app.get("/openapi.json", PUBLIC, async (_, reply) => {
-    described ??= JSON.stringify(openApiDocument());
+    described ??= JSON.stringify(openApiDocument(host.api.operations));
     return reply.type("application/json").send(described);
   });
 

@@ -53,4 +53,6 @@ export type { Stores } from "../documents/storage/store-settings.ts";
 export { connectRepository } from "../extensions/github/repositories.ts";
 export { openAiResponder } from "../extensions/responders/openai.ts";
 export type { ServeOptions, Server } from "../http/server.ts";
-export { type MeshOptions, type OpenMesh, openMesh } from "./open-mesh.ts";
+export type * from "../modules.ts";
+export { openMesh } from "./open-mesh.ts";
+export type { MeshOptions, OpenMesh } from "./owners-mesh.ts";

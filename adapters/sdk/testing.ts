@@ -4,7 +4,7 @@ import { play } from "../../services/extensions/spec-kit/play.ts";
 import { openLocalStage, type StageOptions } from "../extensions/spec-kit/local-stage.ts";
 import { removeScratch, scratchStore } from "../extensions/spec-kit/scratch-store.ts";
 import { TestSystem } from "../extensions/spec-kit/test-system.ts";
-import type { MeshOptions } from "./open-mesh.ts";
+import type { MeshOptions } from "./owners-mesh.ts";
 
 export type { Row, Scenario } from "../../domain/extensions/spec-kit/scenario.ts";
 export { recordJob } from "../extensions/spec-kit/record.ts";

@@ -1,3 +1,4 @@
+import type { Projection } from "./projection.ts";
 import { createSchema } from "./schema.ts";
 import { type Sql, type Statement, statement } from "./sql.ts";
 
@@ -69,10 +70,13 @@ export const dropOrphans: readonly Statement[] = [
 ];
 
 /** Fails if it is to be live, and its version has a live one already. */
-export const createGeneration = ({ id, version, isLive }: Pick<Generation, "id" | "version" | "isLive">) => [
+export const createGeneration = (
+  { id, version, isLive }: Pick<Generation, "id" | "version" | "isLive">,
+  projections: readonly Projection[],
+) => [
   ...dropOrphans,
   statement(`insert into ${TABLE} values ($1::int, $2, $3::boolean)`, `${id}`, version, `${isLive}`),
-  ...createSchema.map((one) => inGeneration(id, one)),
+  ...createSchema(projections).map((one) => inGeneration(id, one)),
   tell({ type: "CatalogChanged" }),
 ];
 

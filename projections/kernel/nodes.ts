@@ -1,6 +1,6 @@
 import { job } from "../../domain/kernel/job/decider.ts";
 import { isObject } from "../../domain/kernel/json.ts";
-import { kindOf } from "../../domain/kernel/node/kinds.ts";
+import type { Kinds } from "../../domain/kernel/node/kinds.ts";
 import { type Authorship, type MeshNode, meshNode, type NodeBody } from "../../domain/kernel/node/node.ts";
 import { intArray, jsonbArray, textArray } from "./arrays.ts";
 import type { Logged, NodeChange, Projection } from "./projection.ts";
@@ -27,8 +27,8 @@ export async function pathsWithin(sql: Sql, root: string, limit: number): Promis
 
 type Before = Authorship & Readonly<{ body: NodeBody | null }>;
 
-function fold(path: string, events: readonly Logged[], before: Before | undefined): NodeChange {
-  const kind = kindOf(path);
+function fold(kinds: Kinds, path: string, events: readonly Logged[], before: Before | undefined): NodeChange {
+  const kind = kinds.of(path);
   let body = before?.body ?? null;
   let created = { actor: before?.createdBy ?? "", at: before?.createdAt ?? "" };
   let modified = created;
@@ -68,18 +68,19 @@ async function byNode(batch: readonly Logged[], sql: Sql) {
  * `uncommitted` are the changes of the batch before, if the tables may not hold them yet.
  */
 export async function changesIn(
+  kinds: Kinds,
   batch: readonly Logged[],
   sql: Sql,
   uncommitted: readonly NodeChange[],
 ): Promise<readonly NodeChange[]> {
   const newer = new Map(uncommitted.map(({ path, body, authorship }) => [path, { body, ...authorship }]));
-  return (await byNode(batch, sql)).map(({ path, events, row }) => fold(path, events, newer.get(path) ?? row));
+  return (await byNode(batch, sql)).map(({ path, events, row }) => fold(kinds, path, events, newer.get(path) ?? row));
 }
 
 /** Like `changesIn`, for a batch that the tables hold already. A body may be from a later batch. */
-export const changesMadeBy = async (batch: readonly Logged[], sql: Sql): Promise<readonly NodeChange[]> =>
+export const changesMadeBy = async (kinds: Kinds, batch: readonly Logged[], sql: Sql): Promise<readonly NodeChange[]> =>
   (await byNode(batch, sql)).map(({ path, events, row }) =>
-    isNew(events) ? fold(path, events, row) : { ...fold(path, [], row), events },
+    isNew(events) ? fold(kinds, path, events, row) : { ...fold(kinds, path, [], row), events },
   );
 
 const INSERT = `insert into heddle.nodes select

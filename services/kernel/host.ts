@@ -1,51 +1,35 @@
 import { randomUUID } from "node:crypto";
-import type { ReadContent } from "../../domain/documents/document/content.ts";
-import { OWNER_ID } from "../../domain/kernel/access/subjects.ts";
+import { z } from "zod";
 import type { Origin } from "../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import type { Instance } from "../../domain/kernel/instance/instance.ts";
-import { checkNotBuiltIn } from "../../domain/kernel/node/kinds.ts";
-import type { NodeType } from "../../domain/kernel/node/node-type.ts";
-import { parsePath } from "../../domain/kernel/path.ts";
-import type { Fetch, Slice } from "../../domain/kernel/query/matches.ts";
-import { READ_MODEL_VERSION } from "../../projections/kernel/schema.ts";
-import { Ingestion } from "../documents/ingestion/ingestion.ts";
-import { Learning } from "../documents/learning/learning.ts";
-import { reEmbedding } from "../documents/models/re-embedding.ts";
-import { ModelRouter } from "../documents/models/router.ts";
-import type { Extractor } from "../documents/ports/extractor.ts";
-import type { Storage } from "../documents/ports/storage.ts";
+import { Kinds } from "../../domain/kernel/node/kinds.ts";
+import { KERNEL_PROJECTIONS, READ_MODEL_VERSION } from "../../projections/kernel/schema.ts";
 import { contentReader } from "../documents/reading/content.ts";
-import { logProcesses } from "../documents/reading/logs.ts";
-import { Sketches } from "../documents/reading/sketches.ts";
-import type { ActivityType } from "../extensions/activities/definition.ts";
-import type { Compiler } from "../extensions/dynamic-types/compiler.ts";
-import { Releases } from "../extensions/dynamic-types/releases.ts";
-import { Logons } from "../extensions/logon/logons.ts";
-import type { Activity } from "../workflow/approvals/activity.ts";
-import type { Governance } from "../workflow/approvals/approvals.ts";
-import { Producers } from "../workflow/durable-streams/producers.ts";
-import { Subscribers } from "../workflow/durable-streams/subscribers.ts";
-import { flowJobs, flowProcesses } from "../workflow/flows.ts";
 import { Access } from "./access/access.ts";
+import { byName } from "./by-name.ts";
 import { Roster } from "./cluster/membership.ts";
 import { Presence } from "./cluster/presence.ts";
-import type { HostOptions, Ports } from "./host-options.ts";
 import { DEFAULT_CAPACITY } from "./jobs/admission.ts";
+import { JobContext } from "./jobs/context.ts";
 import type { JobDefinition } from "./jobs/definition.ts";
-import { Dispatcher, STOP_GRACE_MS } from "./jobs/dispatcher.ts";
+import { Dispatcher } from "./jobs/dispatcher.ts";
 import { Enqueuer } from "./jobs/enqueue.ts";
-import { describeInstance } from "./jobs/router.ts";
-import { Mesh } from "./mesh.ts";
+import { describeInstance, type Machine } from "./jobs/router.ts";
+import type { Kernel } from "./kernel.ts";
+import type { Mesh } from "./mesh.ts";
+import { Api } from "./modules/api.ts";
+import { inStartOrder, type Module, type Started, type Timing, withServices } from "./modules/module.ts";
+import { call } from "./modules/operation.ts";
+import type { HostOptions } from "./modules/options.ts";
+import { NodeTypes } from "./nodes/node-types.ts";
 import type { Clock } from "./ports/clock.ts";
+import type { Database } from "./ports/database.ts";
 import type { EventLog } from "./ports/event-log.ts";
 import type { ReadSecret } from "./ports/secrets.ts";
 import type { Warn } from "./ports/warn.ts";
-import { installFeatures } from "./processes/features.ts";
-import type { Process } from "./processes/process.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
-import { candidatesOf } from "./queries/answer.ts";
 import { Surveys } from "./queries/surveys.ts";
 import { ReadModels } from "./read-models/read-models.ts";
 import { Credentials } from "./sign-in/credentials.ts";
@@ -54,192 +38,171 @@ import { Streams } from "./streams/streams.ts";
 import { triggerProcesses } from "./triggers/node-triggers.ts";
 import { Scheduler } from "./triggers/scheduler.ts";
 
-function byName<Named extends { name: string }>(what: string, all: readonly Named[]): Map<string, Named> {
-  const named = new Map(all.map((one) => [one.name, one]));
-  const twin = all.find((one) => named.get(one.name) !== one);
-  if (twin) throw new HeddleError("InvalidArgument", `Two ${what} are called ${twin.name}.`);
-  return named;
-}
+export type Ports = Pick<Kernel, "data" | "cores" | "isSoleHost"> &
+  Readonly<{
+    log: EventLog;
+    database: Database;
+    readSecret: ReadSecret;
+    clock: Clock;
+    warn: Warn;
+    machine: Machine;
+    /** Decides which jobs a host takes first, so a simulation must choose it. Default: a random one. */
+    hostId?: string;
+  }>;
 
-/** One running Heddle: the services over one set of ports. It does not own the ports, and leaves them open. */
-export class Host {
-  /** Names this incarnation in leases. A restarted host is another host. */
+const STOP_GRACE_MS = 20_000;
+
+export const kindsOf = (modules: readonly Module[]): Kinds => new Kinds(modules.flatMap(({ kinds = [] }) => kinds));
+
+/** One running Heddle: the kernel and some modules, over one set of ports. It leaves the ports open. */
+export class Host implements Kernel {
   readonly id: string;
-  readonly log: EventLog;
-  readonly extractor: Extractor;
-  readonly models: ModelRouter;
-  readonly compiler: Compiler;
-  readonly storage: Storage;
-  readonly readSecret: ReadSecret;
-  readonly clock: Clock;
-  readonly warn: Warn;
+  readonly data: string;
   readonly cores: number;
   readonly isSoleHost: boolean;
-  readonly embedsLogs: boolean;
   readonly instance: Instance;
-  /** Those that it was opened with, and the dynamic ones in use. */
-  readonly nodeTypes: Map<string, NodeType>;
-  readonly releases = new Releases(this);
-  readonly webhookTargets: readonly string[];
-  readonly jobTypes: ReadonlyMap<string, JobDefinition>;
-  readonly governedActivities: ReadonlyMap<string, Activity>;
-  readonly activityTypes: ReadonlyMap<string, ActivityType>;
-  readonly governance: Governance;
-  readonly readContent: ReadContent;
+  readonly clock: Clock;
+  readonly warn: Warn;
+  readonly readSecret: ReadSecret;
+  readonly kinds: Kinds;
+  readonly nodeTypes: NodeTypes;
+  readonly jobTypes = new Map<string, JobDefinition>();
+  readonly log: EventLog;
   readonly streams: Streams;
-  /** Earlier states of nodes, for auditors. */
   readonly past: Transitions;
-  readonly access: Access;
   readonly feed: LiveFeed;
+  readonly access: Access;
   readonly readModels: ReadModels;
-  readonly surveys = new Surveys(this);
-  readonly sketches = new Sketches();
-  readonly enqueuer: Enqueuer;
-  readonly ingestion: Ingestion;
-  readonly learning = new Learning(this);
-  readonly producers = new Producers(this);
+  readonly enqueuer = new Enqueuer(this);
   readonly credentials = new Credentials(this);
-  readonly subscribers: Subscribers;
-  readonly logons: Logons;
+  readonly surveys = new Surveys(this);
+  readonly derivedNodes: Kernel["derivedNodes"] = new Map();
   readonly presence = new Presence(this);
-  /** Absent where this host has the log to itself, or runs no jobs. */
   readonly roster: Roster | undefined;
-  readonly processes: Processes;
-  readonly scheduler: Scheduler;
-  readonly dispatcher: Dispatcher | undefined;
+  readonly api = new Api();
+  readonly modules: readonly Module[];
+  readonly meshFor = (origin: Origin): Mesh => this.api.meshFor(origin);
+  /** Resolves once every module has started, and the triggers and schedules are on record. */
+  readonly ready: Promise<void>;
+  dispatcher: Dispatcher | undefined;
+  processes: Processes | undefined;
+
+  readonly #started = new Map<Module, Started>();
   readonly #stopGraceMs: number;
+  #scheduler: Scheduler | undefined;
   #drained: Promise<unknown> | undefined;
 
-  constructor(
-    ports: Ports,
-    {
-      types = [],
-      jobs = [],
-      governedActivities = [],
-      governance,
-      logonActions = [],
-      runJobs = true,
-      onlyJobType,
-      embedLogs = false,
-      instance,
-      capacity,
-      stopGraceMs = STOP_GRACE_MS,
-      webhookTargets = [],
-      ...featureOptions
-    }: HostOptions,
-  ) {
+  constructor(ports: Ports, modules: readonly Module[], options: HostOptions) {
+    const { runJobs = true, stopGraceMs = STOP_GRACE_MS } = options;
     if (!(Number.isFinite(stopGraceMs) && stopGraceMs >= 0)) {
       throw new HeddleError("InvalidArgument", "stopGraceMs must be a number of milliseconds, from 0.");
     }
+    const { log, database, clock, warn, isSoleHost, hostId: id = randomUUID().slice(-12) } = ports;
     this.#stopGraceMs = stopGraceMs;
-    const { log, database, clock, warn } = ports;
-    this.id = ports.hostId ?? randomUUID().slice(-12);
-    this.log = log;
-    this.extractor = ports.extractor;
-    this.models = new ModelRouter(this, ports.models, ports.remoteModels ?? []);
-    this.compiler = ports.compiler;
-    this.storage = ports.storage;
-    this.readSecret = ports.readSecret;
+    this.modules = [...byName("modules", inStartOrder(modules)).values()];
+    this.id = id;
+    this.data = ports.data;
+    this.cores = ports.cores;
+    this.isSoleHost = isSoleHost;
+    this.instance = describeInstance(ports.machine, options.instance);
     this.clock = clock;
     this.warn = warn;
-    this.cores = ports.cores;
-    this.instance = describeInstance(ports.machine, instance);
-    this.isSoleHost = ports.isSoleHost;
-    this.embedsLogs = embedLogs;
-    this.ingestion = new Ingestion(this);
-    for (const type of types) checkNotBuiltIn(type);
-    this.nodeTypes = byName("node types", types);
-    this.governedActivities = byName("governed activities", [...this.ingestion.activities, ...governedActivities]);
-    this.governance = { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] };
-    this.activityTypes = byName("activity types", featureOptions.activityTypes ?? []);
-    this.webhookTargets = webhookTargets.map((target) => parsePath(target));
-    const features = installFeatures(this, featureOptions);
-    const jobTypes = [
-      ...this.ingestion.jobs,
-      ...this.learning.jobs,
-      ...this.models.jobs,
-      ...flowJobs(this),
-      ...features.map(({ job }) => job),
-      ...jobs,
-    ];
-    this.jobTypes = byName(
-      "job types",
-      jobTypes.filter(({ name }) => name === (onlyJobType ?? name)),
-    );
-    this.readContent = contentReader(log);
+    this.readSecret = ports.readSecret;
+    const kinds = kindsOf(this.modules);
+    this.kinds = kinds;
+    this.nodeTypes = new NodeTypes(kinds);
+    this.log = log;
     this.streams = new Streams(log, clock, warn);
     this.past = new Transitions(log);
-    this.access = new Access(log, this.streams, (read) => this.readModels.query(read));
+    this.access = new Access(log, this.streams, kinds, (read) => this.readModels.query(read));
     const keepUp = this.access.keepUpWith.bind(this.access);
-    this.feed = new LiveFeed(log, this.streams, keepUp);
-    const { id, isSoleHost, readContent } = this;
+    this.feed = new LiveFeed(log, kinds.prefixes, this.streams, keepUp);
+    const projections = [...KERNEL_PROJECTIONS, ...this.modules.flatMap(({ projections = [] }) => projections)];
+    const projecting = { kinds, projections, version: READ_MODEL_VERSION, readContent: contentReader(log) };
     this.readModels = new ReadModels(
-      {
-        id,
-        isSoleHost,
-        version: READ_MODEL_VERSION,
-        log,
-        database,
-        clock,
-        warn,
-        readContent,
-        beforeProjecting: keepUp,
-      },
+      { id, isSoleHost, log, database, clock, warn, ...projecting, beforeProjecting: keepUp },
       this.streams,
     );
-    this.enqueuer = new Enqueuer(this);
-    this.subscribers = new Subscribers(this);
-    this.logons = new Logons(this, byName("logon actions", logonActions));
-    const processes: readonly Process[] = [
-      ...flowProcesses(this),
-      ...logProcesses(this),
-      this.learning.process,
-      reEmbedding(this),
-      ...features.map(({ process }) => process),
-    ];
-    this.roster = runJobs && !this.isSoleHost ? new Roster(this) : undefined;
-    this.processes = new Processes(this, processes, runJobs && !onlyJobType, () => triggerProcesses(this, jobs));
-    this.streams.holdWritesUntil(this.processes.registered);
-    this.scheduler = new Scheduler(this, runJobs && !onlyJobType ? jobs : []);
-    this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }) : undefined;
-    const join = () => {
-      const duties = [...this.processes.duties, ...this.scheduler.duties];
-      this.roster?.join({ id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
-    };
-    this.processes.registered.then(join, () => {});
+    this.roster = runJobs && !isSoleHost ? new Roster(this) : undefined;
+    this.ready = this.#start(options);
+    this.ready.catch(() => {}); // Whoever opens the host reports it.
   }
 
-  meshFor(origin: Origin): Mesh {
-    return new Mesh(this, origin);
+  get timings(): readonly Timing[] {
+    return [...this.#started.values()].flatMap(({ timings = [] }) => timings);
   }
 
-  /** For a client that has a schema of its own, and judges the doubtful nodes itself. */
-  queryCandidates(origin: Origin, type: NodeType, slices: readonly Slice[]): ReturnType<Fetch> {
-    return candidatesOf({ host: this, origin, type }, slices);
+  /** Tells the modules that a person has signed in. */
+  signedIn(origin: Origin): void {
+    for (const module of this.#started.values()) module.signedIn?.(origin);
   }
 
-  /** Starts no more jobs, steps or deliveries to consumers, and resolves once those that run have finished or used up their grace. */
+  /** The kernel as a module's code sees it: with what the module itself and those that it needs provide. */
+  hostOf<Provides>(module: Module<Provides>): Kernel & Provides {
+    const provided = [...(module.needs ?? []), module].map((one) => this.#started.get(one as Module)?.provides);
+    return withServices(this, Object.assign({}, ...provided));
+  }
+
+  /** Starts no more jobs, steps or deliveries, and resolves once those that run have finished or used up their grace. */
   drain(): Promise<unknown> {
     // On a log that was replaced, nothing that a step does could be recorded.
     const graceMs = this.log.replaced?.aborted ? 0 : this.#stopGraceMs;
-    this.#drained ??= Promise.all([this.dispatcher?.drain(graceMs), this.subscribers.drain(graceMs)]);
+    this.#drained ??= Promise.all([this.dispatcher, ...this.#started.values()].map((one) => one?.drain?.(graceMs)));
     return this.#drained;
   }
 
   async close(): Promise<void> {
     const drained = this.drain();
-    this.logons.stop();
-    await this.subscribers.stop();
-    await this.scheduler.stop();
-    await this.processes.stop();
+    const started = [...this.#started.values()].reverse();
+    for (const module of started) await module.stop?.();
+    await this.#scheduler?.stop();
+    await this.processes?.stop();
     await Promise.all([this.roster?.leave(), drained]);
     await this.dispatcher?.stop();
-    this.releases.close();
     await this.roster?.stop();
     this.presence.stop();
     await this.streams.settled();
+    for (const module of started) await module.close?.();
     this.feed.close();
     this.access.close();
     await this.readModels.close();
+  }
+
+  async #start(options: HostOptions): Promise<void> {
+    const signatures = call("GET /operations", {
+      summary: "List the operations of this host. The remote SDK makes its methods from them",
+      output: z.record(z.string(), z.object({ kind: z.string() })),
+      run: async () => this.api.signatures,
+    });
+    this.api.add(this, "api", { signatures });
+    const Context = class extends JobContext {};
+    for (const module of this.modules) {
+      const starting = module.start?.(this.hostOf(module) as never, options) ?? {};
+      // Modules that start at once leave the host usable as soon as it is made.
+      this.#started.set(module, starting instanceof Promise ? await starting : starting);
+      const host = this.hostOf(module);
+      for (const [subject, entries] of Object.entries(module.operations ?? {})) this.api.add(host, subject, entries);
+      for (const [name, method] of Object.entries(module.jobMethods ?? {})) Context.offer(name, host, method);
+    }
+    const started = [...this.#started.values()];
+    const { runJobs = true, onlyJobType, capacity } = options;
+    const jobs = [...started, options].flatMap((one) => one.jobs ?? []);
+    for (const { trigger } of jobs.flatMap(({ triggers }) => triggers)) this.kinds.checkNotBuiltIn(trigger.type);
+    this.nodeTypes.add([...started, options].flatMap((one) => one.types ?? []));
+    for (const [name, job] of byName("job types", jobs))
+      if (name === (onlyJobType ?? name)) this.jobTypes.set(name, job);
+
+    const runsAll = runJobs && !onlyJobType;
+    const own = started.flatMap((one) => one.processes ?? []);
+    const processes = new Processes(this, own, runsAll, () => triggerProcesses(this, jobs));
+    this.processes = processes;
+    this.streams.holdWritesUntil(processes.registered);
+    this.#scheduler = new Scheduler(this, runsAll ? jobs : []);
+    this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }, Context) : undefined;
+    await processes.registered;
+    const duties = [...processes.duties, ...this.#scheduler.duties];
+    this.roster?.join({ id: this.id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
+    await this.#scheduler.checked;
+    for (const module of started) await module.ready?.();
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineJob, z } from "../../adapters/sdk/index.ts";
-import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import { hostOf } from "../../adapters/sdk/owners-mesh.ts";
 import { World } from "../simulation/world.ts";
 import { seeds } from "./seeds.ts";
 import { ADMIN, buildTwin, type Twin } from "./twins/build.ts";
@@ -18,7 +18,7 @@ const pairOf = (seed: number) => Math.ceil(seed / SEEDS_A_PAIR);
 
 const callerIn = ({ mesh }: Twin, actor: string) => ({
   mesh: mesh.as(actor),
-  host: OpenMesh.hostOf(mesh),
+  host: hostOf(mesh),
   origin: { actor },
 });
 
@@ -99,7 +99,7 @@ test("whichever read operation brings a secret into a job, the job is withheld f
   const keep = defineJob("keep")
     .input(z.any())
     .run(async (job, probe) => {
-      const answer = ask({ mesh: job.mesh, host: OpenMesh.hostOf(twin.mesh), origin: job.origin }, probe);
+      const answer = ask({ mesh: job.mesh, host: hostOf(twin.mesh), origin: job.origin }, probe);
       const told = await (isLive(probe) ? Promise.race([answer, sleep(200)]) : answer);
       return JSON.stringify([told]).includes(CANARY) ? CANARY : "";
     });

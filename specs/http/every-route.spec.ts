@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { OPERATIONS } from "../../adapters/http/operations/index.ts";
-import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import { hostOf } from "../../adapters/sdk/owners-mesh.ts";
+import { approvalsModule } from "../../adapters/workflow/approvals/module.ts";
 import { zipOf } from "../support/documents.ts";
 import { scratchFolder, until } from "../support/scratch.ts";
 import { awaitGo, List, type Served, served } from "./support.ts";
@@ -75,7 +75,7 @@ async function textOf(response: Response): Promise<string> {
 
 test("the OpenAPI document describes every operation", () => {
   expect(requestsFor("x").map(({ operationId }) => operationId)).toEqual(
-    expect.arrayContaining([...OPERATIONS.keys()]),
+    expect.arrayContaining([...hostOf(host.mesh).api.operations.keys()]),
   );
 });
 
@@ -102,7 +102,7 @@ test("no route gives another partition's token any data, or lets it change any",
     const answer = await textOf(response);
     expect(`${route} ${response.status} ${answer}`).not.toMatch(new RegExp(`${SECRET}|pâge|"Internal"`));
     // The same reads by the owner show that the walk asks for real data.
-    if (!route.startsWith("GET") || OPERATIONS.get(operationId)?.kind === "live") continue;
+    if (!route.startsWith("GET") || hostOf(host.mesh).api.operations.get(operationId)?.kind === "live") continue;
     if ((await textOf(await host.send(route, { token: owner }))).includes(SECRET)) revealing.add(operationId);
   }
   expect([...revealing]).toEqual(
@@ -132,15 +132,13 @@ test("a remote caller names no path, file or setting of the host, and none of He
   for (const refusal of refusals)
     expect(refusal).toMatchObject({ reason: { message: expect.stringMatching(/afar|on the host/) } });
 
-  const own = [...OpenMesh.hostOf(host.mesh).jobTypes.values()].filter(
-    ({ name }) => !/^(double|await-go|refuse)$/.test(name),
-  );
+  const own = [...hostOf(host.mesh).jobTypes.values()].filter(({ name }) => !/^(double|await-go|refuse)$/.test(name));
   expect(own.length).toBeGreaterThan(4);
   for (const definition of own as any[]) {
     await expect(remote.jobs.enqueue(definition, {})).rejects.toThrow("has no job type");
     await expect(remote.jobs.enqueueAll(definition, [{}])).rejects.toThrow("has no job type");
   }
-  for (const activity of OpenMesh.hostOf(host.mesh).governedActivities.values()) {
+  for (const activity of hostOf(host.mesh).hostOf(approvalsModule).governedActivities.values()) {
     await expect(remote.approvals.request(activity as any, {})).rejects.toThrow("has no activity");
   }
 });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { get } from "node:http";
 import { connect, createServer } from "node:net";
 import { createInterface } from "node:readline";
-import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import { hostOf } from "../../adapters/sdk/owners-mesh.ts";
 import { Idempotency } from "../../services/kernel/idempotency.ts";
 import { afterwards, gate, range, until } from "../support/scratch.ts";
 import { awaitGo, collect, double, List, type Served, served } from "./support.ts";
@@ -109,7 +109,7 @@ test("an identity beyond its rate is told to wait, which the client does by itse
 });
 
 test("a write that a crash left without an answer is not run again under its key", async () => {
-  const { log } = OpenMesh.hostOf(host.mesh);
+  const { log } = hostOf(host.mesh);
   const write = { actor: "ana", key: "k", fingerprint: "f", keepsAnswer: true, isRepeatable: false };
   const begun = gate();
   void new Idempotency(log).once(write, () => new Promise(begun.open));

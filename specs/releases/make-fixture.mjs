@@ -9,15 +9,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 register("../simulation/typescript-hooks.mjs", import.meta.url);
 const { packageFile } = await import("../../adapters/kernel/package-files.ts");
 const sdk = await import("../../adapters/sdk/index.ts");
-const { OpenMesh } = await import("../../adapters/sdk/open-mesh.ts");
+const { hostOf } = await import("../../adapters/sdk/owners-mesh.ts");
 const { partAnnotation } = await import("../../domain/documents/annotation/annotation.ts");
 const { documentPart } = await import("../../domain/documents/document/part-kind.ts");
 const { EMBEDDERS_PATH, embedders } = await import("../../domain/documents/models/embedders.ts");
 const { outage, outagePath } = await import("../../domain/documents/models/outage.ts");
-const { kindOf, nodeKinds } = await import("../../domain/kernel/node/kinds.ts");
 const { SYSTEM } = await import("../../services/kernel/identities.ts");
 const { userFor } = await import("../../services/kernel/sign-in/accounts.ts");
-const { PERMANENT_PREFIXES, pathOf, readLog } = await import("../../services/kernel/streams/records.ts");
+const { pathOf, readLog } = await import("../../services/kernel/streams/records.ts");
 const { awaitGo, Order, ship } = await import("./fixture-app.ts");
 const { storeFixture } = await import("./store-fixture.ts");
 const { defineActivityType, defineJob, openMesh, z } = sdk;
@@ -41,7 +40,7 @@ const mesh = await openMesh({
   instance: { name: "first" },
   embedLogs: true,
 });
-const host = OpenMesh.hostOf(mesh);
+const host = hostOf(mesh);
 
 const { access } = mesh;
 await access.createUser("ana");
@@ -87,14 +86,14 @@ await mesh.labels.learn();
 
 async function nodePaths() {
   const paths = new Set();
-  for await (const records of readLog(host.log, PERMANENT_PREFIXES)) {
+  for await (const records of readLog(host.log, host.kinds.prefixes)) {
     for (const { stream } of records) paths.add(pathOf(stream));
   }
   return [...paths];
 }
 while ((await mesh.jobs.list({ statuses: ["queued", "running"] })).items.length > 0) await sleep(200);
-const present = new Set([documentPart, partAnnotation, ...(await nodePaths()).map(kindOf)]);
-const missing = nodeKinds.filter((kind) => !present.has(kind)).map(({ nodeType }) => nodeType);
+const present = new Set([documentPart, partAnnotation, ...(await nodePaths()).map((path) => host.kinds.of(path))]);
+const missing = host.kinds.all.filter((kind) => !present.has(kind)).map(({ nodeType }) => nodeType);
 await mesh.close();
 if (missing.length > 0) throw new Error(`Have this script make a node of each of these kinds: ${missing.join(", ")}.`);
 

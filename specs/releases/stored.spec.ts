@@ -2,10 +2,9 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { packageFile } from "../../adapters/kernel/package-files.ts";
-import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
-import { kindOf } from "../../domain/kernel/node/kinds.ts";
+import { hostOf } from "../../adapters/sdk/owners-mesh.ts";
 import { statement } from "../../projections/kernel/sql.ts";
-import { PERMANENT_PREFIXES, pathOf, readLog, streamOf } from "../../services/kernel/streams/records.ts";
+import { pathOf, readLog, streamOf } from "../../services/kernel/streams/records.ts";
 import { documentsOf, historyOf, install } from "../support/installation.ts";
 import { scratchFolder, writeFiles } from "../support/scratch.ts";
 import { FILES, optionsFor } from "./denials-app.ts";
@@ -36,13 +35,13 @@ describe.each(readdirSync(STORED))("what Heddle %s stored", (release) => {
     const mesh = await heddle.open({ types: [Order], jobs: [ship, awaitGo] });
     expect(await mesh.audit.verify(digest.digest)).toMatchObject({ ok: true });
 
-    const { log, streams, readModels } = OpenMesh.hostOf(mesh);
+    const { log, kinds, streams, readModels } = hostOf(mesh);
     const stored = new Set<string>();
-    for await (const records of readLog(log, PERMANENT_PREFIXES)) for (const { stream } of records) stored.add(stream);
+    for await (const records of readLog(log, kinds.prefixes)) for (const { stream } of records) stored.add(stream);
     const rows = await readModels.query((sql) => sql.query(statement("select path from heddle.nodes")), "everyHost");
     const listed = new Set(rows.map(({ path }) => path));
     for (const stream of stored) {
-      const [path, kind] = [pathOf(stream), kindOf(pathOf(stream))];
+      const [path, kind] = [pathOf(stream), kinds.of(pathOf(stream))];
       const { state } = await streams.read(kind, path);
       expect([streamOf(kind.category, path), state !== null, listed.has(path)]).toEqual([stream, true, true]);
     }

@@ -1,8 +1,14 @@
+import * as modules from "../../adapters/modules.ts";
 import { HeddleError } from "../../domain/kernel/errors.ts";
-import { Host } from "../../services/kernel/host.ts";
-import type { HostOptions, Ports } from "../../services/kernel/host-options.ts";
+import { Host, type Ports } from "../../services/kernel/host.ts";
+import type { HostOptions } from "../../services/kernel/modules/options.ts";
 
 const unavailable = () => Promise.reject(new HeddleError("Unavailable", "This host has no read models."));
+
+/** They start at once and need no data folder. */
+const BARE = Object.values(modules).filter(
+  ({ name }) => !["documents", "threads", "github", "spec-kit"].includes(name),
+);
 
 /** A real host for nodes and jobs alone, which need neither read models, parsers nor models. */
 export const bareHost = (
@@ -11,5 +17,6 @@ export const bareHost = (
 ) =>
   new Host(
     { database: { query: unavailable }, cores: 1, machine: { architecture: "x64", platform: "1.0.0" }, ...ports },
+    BARE,
     options,
   );

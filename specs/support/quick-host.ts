@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { jest } from "@jest/globals";
 import { createExtractor } from "../../adapters/documents/extractors/extractor.ts";
 import { createLocalModels } from "../../adapters/documents/models/local-models.ts";
-import { createStorage } from "../../adapters/documents/storage/storage.ts";
+import { documentsOn } from "../../adapters/documents/module.ts";
 import { openPglite } from "../../adapters/kernel/postgres/pglite.ts";
 import { openSqliteLog } from "../../adapters/kernel/sqlite/sqlite-log.ts";
 import { systemClock } from "../../adapters/kernel/system-clock.ts";
-import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
+import * as all from "../../adapters/modules.ts";
+import { type OpenMesh, ownersMesh } from "../../adapters/sdk/owners-mesh.ts";
 import { Host } from "../../services/kernel/host.ts";
 import { dataFolder } from "./installation.ts";
 import { afterwards } from "./scratch.ts";
@@ -37,20 +38,25 @@ export async function startHost(workers: ReturnType<typeof startWorkers>) {
   const data = dataFolder();
   const warnings: string[] = [];
   const ports = {
-    ...workers,
+    data,
     log: await openSqliteLog(join(data, "log.sqlite")),
     database: { ...openPglite(join(data, "read-models")), resetDeletesFiles: false },
-    storage: createStorage(data, {}),
     clock: systemClock,
     warn: (what: string, error: unknown) => warnings.push(`${what}: ${error}`),
     cores: 2,
     machine: { architecture: "x64", platform: "1.0.0" },
     isSoleHost: true,
   };
+  const lasting = (worker: object) => Object.assign(Object.create(worker), { close() {} });
+  const documents = documentsOn(() => ({ extractor: lasting(workers.extractor), models: lasting(workers.models) }));
+  const others = Object.values(all).filter(
+    (one) => one !== all.documentsModule && !one.needs?.includes(all.documentsModule),
+  );
+  const modules = [...others, documents];
   async function open() {
-    const host = new Host(ports, {});
-    await host.processes.registered;
-    return new OpenMesh(host, () => host.close());
+    const host = new Host(ports, modules, {});
+    await host.ready;
+    return ownersMesh(host, () => host.close());
   }
   const running = {
     warnings,

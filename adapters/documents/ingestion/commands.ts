@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import type { BindingStatus, IngestOptions, RunOptions } from "../../../services/documents/ingestion/bindings.ts";
 import type { IngestProgress } from "../../../services/documents/ingestion/run-to-end.ts";
 import type { IngestSummary } from "../../../services/documents/ingestion/summary.ts";
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
 import { paging, writing } from "../../cli/answers.ts";
-import { counted, oneLine, show, showEach } from "../../cli/format.ts";
+import { show, showEach } from "../../cli/format.ts";
 import type { Commands, Progress, Session } from "../../cli/task.ts";
 import { packageFile } from "../../kernel/package-files.ts";
 

@@ -2,13 +2,14 @@ import type { Command } from "commander";
 import type { CorrectionRequest } from "../../../domain/documents/annotation/requests.ts";
 import { placesOf } from "../../../domain/documents/document/location.ts";
 import type { Trial } from "../../../domain/documents/learning/learner.ts";
+import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import type { AnnotationView } from "../../../services/documents/labels/annotations.ts";
 import type { HeadsView, LabelsView } from "../../../services/documents/labels/labels.ts";
 import type { ReviewItem } from "../../../services/documents/labels/review.ts";
 import type { PackScope } from "../../../services/documents/taxonomy/taxonomy.ts";
 import { listing, reading, writing } from "../../cli/answers.ts";
 import { positiveInteger, wholeNumber } from "../../cli/arguments.ts";
-import { counted, oneLine, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 
 export const withScope = (command: Command): Command =>

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { Evaluation } from "../../../domain/documents/labelling/evaluation.ts";
+import { counted } from "../../../domain/kernel/wording.ts";
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
-import { counted, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import type { Commands, Output } from "../../cli/task.ts";
 import { downloading, packAt } from "../ingestion/commands.ts";
 

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { placesOf } from "../../../domain/documents/document/location.ts";
+import { oneLine } from "../../../domain/kernel/wording.ts";
 import type { DocumentView } from "../../../services/documents/reading/documents.ts";
 import { paging } from "../../cli/answers.ts";
-import { oneLine, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 import { type FilterFlags, withFilters } from "./search-commands.ts";
 

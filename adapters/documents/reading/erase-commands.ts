@@ -2,9 +2,10 @@ import { catchError, combineLatest, filter, firstValueFrom, map, of } from "rxjs
 import { matches } from "../../../domain/kernel/json.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { DEFAULT_QUEUE, pausedNotice, queuePath } from "../../../domain/kernel/queue/queue.ts";
+import { counted } from "../../../domain/kernel/wording.ts";
 import type { Approval } from "../../../domain/workflow/approval/approval.ts";
 import type { Erased } from "../../../services/documents/reading/erasure.ts";
-import { counted, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import type { Session } from "../../cli/task.ts";
 
 const describe = ({ erased, awaiting }: Erased): string =>

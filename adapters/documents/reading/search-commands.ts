@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { placesOf } from "../../../domain/documents/document/location.ts";
 import type { DocumentFilters } from "../../../domain/documents/search/filters.ts";
+import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import type { PartAnswer } from "../../../services/documents/reading/parts.ts";
 import type {
   LogHit,
@@ -10,7 +11,7 @@ import type {
 } from "../../../services/documents/reading/search.ts";
 import { listing, reading } from "../../cli/answers.ts";
 import { positiveInteger } from "../../cli/arguments.ts";
-import { counted, oneLine, showEach } from "../../cli/format.ts";
+import { showEach } from "../../cli/format.ts";
 import type { Commands } from "../../cli/task.ts";
 
 const NOTHING = "Nothing was found.";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
+import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import { positiveInteger } from "../../cli/arguments.ts";
-import { counted, oneLine, show, showEach } from "../../cli/format.ts";
+import { show, showEach } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 
 type Flags = Readonly<{

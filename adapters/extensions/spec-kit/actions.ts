@@ -4,7 +4,7 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded, jobPath } from "../../../domain/kernel/job/job.ts";
 import type { Wait } from "../../../domain/kernel/job/wait.ts";
 import { DEFAULT_PARTITION, idOf, partitionOf } from "../../../domain/kernel/path.ts";
-import { OpenMesh } from "../../sdk/open-mesh.ts";
+import { hostOf } from "../../sdk/owners-mesh.ts";
 import type { TestSystem } from "./test-system.ts";
 import { defineAction, Hopeless } from "./vocabulary.ts";
 
@@ -71,7 +71,7 @@ export const actions = {
   /** As a worker does whose first report got no reply. */
   reportSuccess: defineAction({ job, result: value }, async ({ mesh }, { job, result }) => {
     const { epoch } = await mesh.jobs.at(job).get();
-    await OpenMesh.hostOf(mesh).streams.execute(jobKind, job, { type: "Succeed", epoch, result }, { actor: OWNER_ID });
+    await hostOf(mesh).streams.execute(jobKind, job, { type: "Succeed", epoch, result }, { actor: OWNER_ID });
   }),
 
   answer: defineAction(

@@ -1,7 +1,7 @@
 import type { Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
 import type { Stage } from "../../../services/extensions/spec-kit/stage.ts";
 import { loadUserModule } from "../../cli/user-module.ts";
-import type { MeshOptions } from "../../sdk/open-mesh.ts";
+import type { MeshOptions } from "../../sdk/owners-mesh.ts";
 import { actions } from "./actions.ts";
 import { checks } from "./checks.ts";
 import { replaying } from "./replay.ts";

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { defineJob } from "../../../services/kernel/jobs/definition.ts";
 import { ManualClock } from "../../kernel/manual-clock.ts";
-import { type MeshOptions, OpenMesh, openMesh } from "../../sdk/open-mesh.ts";
+import { openMesh } from "../../sdk/open-mesh.ts";
+import { hostOf, type MeshOptions, type OpenMesh } from "../../sdk/owners-mesh.ts";
 import { containersBeside, removeScratch, SCRATCH_STORE, type Scratch } from "./scratch-store.ts";
 
 /** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
@@ -12,7 +13,7 @@ const CLOSING_TICK_MS = 100;
 
 /** They were killed, and on a clock that stands still their silence would never show it. */
 async function forgetEarlierHosts(mesh: OpenMesh): Promise<void> {
-  const { roster, id: own } = OpenMesh.hostOf(mesh);
+  const { roster, id: own } = hostOf(mesh);
   await roster?.refresh();
   for (const { id } of roster?.members ?? []) if (id !== own) await roster?.strikeOff(id);
 }

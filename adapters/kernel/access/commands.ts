@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { Policy } from "../../../domain/kernel/access/kinds.ts";
 import type { Permission } from "../../../domain/kernel/access/permissions.ts";
+import { oneLine } from "../../../domain/kernel/wording.ts";
 import type { ScopeRules } from "../../../services/kernel/access/access-control.ts";
 import { listing, reading } from "../../cli/answers.ts";
-import { oneLine, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import type { Commands, Task } from "../../cli/task.ts";
 import type { MeshApi } from "../../client/mesh-api.ts";
 

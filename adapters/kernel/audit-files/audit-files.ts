@@ -7,8 +7,7 @@ import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.t
 import { ARCHIVE_START } from "../../../services/kernel/audit/archive.ts";
 import { exportLog, type Transfer } from "../../../services/kernel/audit/export.ts";
 import { checkLogIsWhole, importLog } from "../../../services/kernel/audit/import.ts";
-import type { Host } from "../../../services/kernel/host.ts";
-import type { EventLog } from "../../../services/kernel/ports/event-log.ts";
+import type { Kernel } from "../../../services/kernel/kernel.ts";
 
 /** A slip of the hand must not cost a file, least of all the log's own. */
 async function checkReplaceable(file: string): Promise<void> {
@@ -20,15 +19,15 @@ async function checkReplaceable(file: string): Promise<void> {
 }
 
 /** The file appears whole or not at all, and only its owner can read it. */
-export async function exportToFile(log: EventLog, file: string): Promise<Transfer> {
-  await checkLogIsWhole(log);
+export async function exportToFile(host: Kernel, file: string): Promise<Transfer> {
+  await checkLogIsWhole(host.log);
   await checkReplaceable(file);
   const partial = `${file}.${randomUUID().slice(0, 8)}.partial`;
   const handle = await open(partial, "wx", 0o600).catch((error) => {
     throw new HeddleError("InvalidArgument", `${file} cannot be written: ${messageOf(error)}`);
   });
   try {
-    const transfer = await exportLog(log, (lines) => handle.appendFile(lines));
+    const transfer = await exportLog(host, (lines) => handle.appendFile(lines));
     await handle.sync();
     await handle.close();
     await rename(partial, file);
@@ -48,7 +47,7 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   }
 }
 
-export async function importFromFile(host: Host, file: string): Promise<Transfer> {
+export async function importFromFile(host: Kernel, file: string): Promise<Transfer> {
   const found = await stat(file).catch((error) => {
     throw new HeddleError("InvalidArgument", `${file} cannot be read: ${messageOf(error)}`);
   });

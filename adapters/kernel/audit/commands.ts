@@ -2,13 +2,14 @@ import { resolve } from "node:path";
 import { Option } from "commander";
 import type { Change } from "../../../domain/kernel/audit/changes.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
 import type { ChangeEntry, HistoryEntry } from "../../../services/kernel/audit/audit.ts";
 import type { Transfer } from "../../../services/kernel/audit/export.ts";
 import type { Verification } from "../../../services/kernel/audit/verify.ts";
 import { paging, reading, writing } from "../../cli/answers.ts";
 import { wholeNumber } from "../../cli/arguments.ts";
-import { counted, oneLine, show, showEach } from "../../cli/format.ts";
+import { show, showEach } from "../../cli/format.ts";
 import type { Commands } from "../../cli/task.ts";
 
 function headline({ at, type, actor, onBehalfOf }: HistoryEntry): string {

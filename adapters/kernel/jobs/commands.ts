@@ -4,10 +4,11 @@ import { JOB_STATUSES, type Job, type JobStatus, type JobSummary, jobPath } from
 import { type Notation, remarkOn } from "../../../domain/kernel/job/remarks.ts";
 import { messageOfThrown } from "../../../domain/kernel/job/step-failure.ts";
 import { DEFAULT_PARTITION } from "../../../domain/kernel/path.ts";
+import { oneLine } from "../../../domain/kernel/wording.ts";
 import { PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
 import { paging } from "../../cli/answers.ts";
 import { json } from "../../cli/arguments.ts";
-import { oneLine, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import type { Commands, Session, Task } from "../../cli/task.ts";
 import type { JobApi } from "../../client/mesh-api.ts";
 

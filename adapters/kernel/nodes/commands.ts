@@ -5,12 +5,13 @@ import { Readable } from "node:stream";
 import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
 import type { MeshNode, NodeDetails } from "../../../domain/kernel/node/node.ts";
 import type { SelectedNode } from "../../../domain/kernel/query/selection.ts";
+import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
 import type { Removed } from "../../../services/kernel/nodes/delete.ts";
 import type { ImportOutcome, NewNode } from "../../../services/kernel/nodes/nodes.ts";
 import { writing } from "../../cli/answers.ts";
 import { json, wholeNumber } from "../../cli/arguments.ts";
-import { counted, inert, oneLine, show, showEach } from "../../cli/format.ts";
+import { inert, show, showEach } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 
 const describeNode = (node: MeshNode): string => JSON.stringify(node, null, 2);

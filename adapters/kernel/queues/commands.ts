@@ -1,8 +1,9 @@
 import { Argument } from "commander";
 import { TIERS, type Tier } from "../../../domain/kernel/queue/tiers.ts";
+import { counted } from "../../../domain/kernel/wording.ts";
 import type { ListedQueue } from "../../../projections/kernel/jobs.ts";
 import { listing, paging } from "../../cli/answers.ts";
-import { counted, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import type { Commands } from "../../cli/task.ts";
 import type { MeshApi } from "../../client/mesh-api.ts";
 

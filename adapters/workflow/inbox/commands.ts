@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { JsonObject } from "../../../domain/kernel/json.ts";
+import { oneLine } from "../../../domain/kernel/wording.ts";
 import type { Approval } from "../../../domain/workflow/approval/approval.ts";
 import { PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
 import type { ApprovalView } from "../../../services/workflow/approvals/approvals.ts";
 import type { InboxAction, InboxItem } from "../../../services/workflow/inbox/inbox.ts";
 import { paging, writing } from "../../cli/answers.ts";
-import { oneLine, show } from "../../cli/format.ts";
+import { show } from "../../cli/format.ts";
 import { type Commands, meshAs, type Task } from "../../cli/task.ts";
 import type { MeshApi } from "../../client/mesh-api.ts";
 

@@ -1,24 +1,3 @@
-import { partAnnotation } from "../../documents/annotation/annotation.ts";
-import { storageBinding } from "../../documents/binding/binding.ts";
-import { document } from "../../documents/document/document.ts";
-import { documentPart } from "../../documents/document/part-kind.ts";
-import { learner } from "../../documents/learning/learner.ts";
-import { embedders } from "../../documents/models/embedders.ts";
-import { outage } from "../../documents/models/outage.ts";
-import { residency } from "../../documents/models/residency.ts";
-import { logVectors } from "../../documents/search/log-vectors.ts";
-import { termKinds } from "../../documents/taxonomy/term.ts";
-import { activity } from "../../extensions/activity/activity.ts";
-import { dynamicType } from "../../extensions/dynamic-type/dynamic-type.ts";
-import { release } from "../../extensions/dynamic-type/release.ts";
-import { thread } from "../../extensions/thread/decider.ts";
-import { approval } from "../../workflow/approval/decider.ts";
-import { correlation } from "../../workflow/correlation/decider.ts";
-import { seenId } from "../../workflow/correlation/seen.ts";
-import { durableItems, keyNote } from "../../workflow/durable-stream/items.ts";
-import { subscription } from "../../workflow/durable-stream/subscription.ts";
-import { flag } from "../../workflow/flag/flag.ts";
-import { question } from "../../workflow/question/question.ts";
 import { accessKinds } from "../access/kinds.ts";
 import { HeddleError } from "../errors.ts";
 import { instance } from "../instance/instance.ts";
@@ -33,50 +12,44 @@ import type { NodeType } from "./node-type.ts";
 import { opening } from "./opening.ts";
 import { plainNode } from "./plain-node.ts";
 
-const builtInKinds: readonly NodeKind[] = [
+const KERNEL_KINDS: readonly NodeKind[] = [
   ...accessKinds,
   job,
-  document,
-  documentPart,
-  partAnnotation,
-  learner,
-  ...Object.values(termKinds),
   queue,
   jobLog,
-  logVectors,
   instance,
-  storageBinding,
-  residency,
-  embedders,
-  outage,
-  question,
-  approval,
-  correlation,
-  seenId,
-  flag,
   opening,
-  durableItems,
-  keyNote,
-  subscription,
   schedule,
-  activity,
-  thread,
-  dynamicType,
-  release,
   credential,
   account,
 ];
 
-export const nodeKinds: readonly NodeKind[] = [...builtInKinds, plainNode];
+/** The kinds of node that a host knows: the kernel's, its modules', and the plain node. */
+export class Kinds {
+  readonly all: readonly NodeKind[];
+  /** Of the streams that are never truncated, and that the digest covers. */
+  readonly prefixes: readonly string[];
+  readonly #builtIn: readonly NodeKind[];
+  readonly #names: ReadonlySet<string | undefined>;
 
-export const kindOf = (path: string): NodeKind => builtInKinds.find((kind) => kind.owns(path)) ?? plainNode;
+  constructor(ofModules: readonly NodeKind[]) {
+    this.#builtIn = [...KERNEL_KINDS, ...ofModules];
+    this.all = [...this.#builtIn, plainNode];
+    this.prefixes = [...new Set(this.all.map(({ category }) => `${category}-`))];
+    this.#names = new Set(this.#builtIn.map(({ nodeType }) => nodeType?.toLowerCase()));
+  }
 
-const BUILT_IN_NAMES = new Set(builtInKinds.map(({ nodeType }) => nodeType?.toLowerCase()));
+  of(path: string): NodeKind {
+    return this.#builtIn.find((kind) => kind.owns(path)) ?? plainNode;
+  }
 
-export const isBuiltInName = (name: string): boolean => BUILT_IN_NAMES.has(name.toLowerCase());
+  isBuiltInName(name: string): boolean {
+    return this.#names.has(name.toLowerCase());
+  }
 
-/** A user's node must not pass for a job or a grant, not even in a query, where case is ignored. */
-export function checkNotBuiltIn({ name }: NodeType): void {
-  if (!isBuiltInName(name)) return;
-  throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Give yours another.`);
+  /** A user's node must not pass for a job or a grant, not even in a query, where case is ignored. */
+  checkNotBuiltIn({ name }: Pick<NodeType, "name">): void {
+    if (!this.isBuiltInName(name)) return;
+    throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Give yours another.`);
+  }
 }

@@ -33,3 +33,8 @@ export function conform<Content>(type: NodeType<Content, unknown>, content: unkn
     return { fault: `The schema threw: ${messageOf(error)}` };
   }
 }
+
+const anyObject = z.looseObject({});
+
+/** Takes any object, for a type whose schema is elsewhere. */
+export const openType = (name: string): NodeType => defineNodeType(name, anyObject);

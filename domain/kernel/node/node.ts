@@ -75,6 +75,8 @@ export const meshNode = <Content>(
 export interface NodeKind<State = unknown, Event extends DomainEvent = DomainEvent> extends Fold<State, Event> {
   /** Of a built-in kind. No type of a user may take this name. */
   readonly nodeType?: string;
+  /** When a subtree is deleted, its nodes go before all others. */
+  readonly isDeletedFirst?: boolean;
   owns(path: string): boolean;
   /** The node as a reader sees it. */
   body(state: State): NodeBody;

@@ -51,6 +51,8 @@ const listed = builtIn({
 
 export const durableItems = deletable<Items, ItemsCommand, ItemAppended>({
   category: DURABLE_CATEGORY,
+  // An item that outlasted its checkpoint would be delivered again.
+  isDeletedFirst: true,
   ...listed,
   body: ({ last }) => listed.body({ last }),
   evolve,

@@ -20,7 +20,7 @@ import { secretReference } from "../../../domain/kernel/secret-reference.ts";
 import { listBindings } from "../../../projections/documents/binding-queries.ts";
 import { countByStatus } from "../../../projections/documents/run-queries.ts";
 import type { Page, PageRequest } from "../../../projections/kernel/page.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { DocumentsHost } from "../host.ts";
 import type { Storage, StoreSummary } from "../ports/storage.ts";
 import { detach } from "./detach.ts";
 import { initialize } from "./initialize.ts";
@@ -64,7 +64,7 @@ type BindingState = RunState | Readonly<{ state: "attached" | "detaching" | "det
 
 export type BindingStatus = StorageBinding & Readonly<{ name: string }> & BindingState;
 
-function stateOf$(host: Host, name: string, binding: StorageBinding): Observable<BindingState> {
+function stateOf$(host: DocumentsHost, name: string, binding: StorageBinding): Observable<BindingState> {
   if (binding.detachment) return of({ state: binding.detachment === "begun" ? "detaching" : "detached" });
   return binding.run ? runState$(host, name, binding, binding.run.number) : of({ state: "attached" });
 }
@@ -77,10 +77,10 @@ function parseRoot(root: string): string {
 
 /** `mesh.storage`. All of it is for global admins, and none of it gives them a right in the partition. */
 export class Bindings {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: DocumentsHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

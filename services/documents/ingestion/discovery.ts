@@ -4,8 +4,8 @@ import { DISCOVERY_JOB, referencesIn, stemOf } from "../../../domain/documents/d
 import { filesNamed, listReferenced } from "../../../projections/documents/reference-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../../projections/kernel/page.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { Host } from "../../kernel/host.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
+import type { DocumentsHost } from "../host.ts";
 import type { Entry } from "../ports/storage.ts";
 import { reconcile } from "./reconcile.ts";
 import { INGEST_QUEUE, INGEST_TIMEOUT_MS, prefixOf, Run, runInput } from "./run.ts";
@@ -51,14 +51,19 @@ export class Directory {
 /** An id is part of a document's text, and a job's input outlives an erasure. */
 export const discoveryInput = runInput.extend({ referenceHash: z.string() });
 
-async function reconcileNamed(host: Host, run: Run, reference: string, entries: readonly Entry[]): Promise<void> {
+async function reconcileNamed(
+  host: DocumentsHost,
+  run: Run,
+  reference: string,
+  entries: readonly Entry[],
+): Promise<void> {
   const outside = prefixOf(run.input.root);
   const known = await host.readModels.query((sql) => filesNamed(sql, run.collection, reference, outside));
   await reconcile(host, run, entries, known);
 }
 
 /** A cycle of references ends, since a document is claimed once and only its own job follows what it cites. */
-export const discoveryJob = (host: Host) =>
+export const discoveryJob = (host: DocumentsHost) =>
   defineJob(DISCOVERY_JOB)
     .input(discoveryInput)
     .queue(INGEST_QUEUE)
@@ -73,7 +78,7 @@ export const discoveryJob = (host: Host) =>
     });
 
 /** Looks again at all that earlier runs found cited: its file may have arrived, changed or gone since. */
-export async function followKnownReferences(host: Host, run: Run): Promise<void> {
+export async function followKnownReferences(host: DocumentsHost, run: Run): Promise<void> {
   if (run.input.root === "") return;
   const cited = everyItem((after) =>
     host.readModels.query((sql) =>

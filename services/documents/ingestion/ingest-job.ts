@@ -5,9 +5,9 @@ import { idOf } from "../../../domain/kernel/path.ts";
 import { listOutdated } from "../../../projections/documents/document-queries.ts";
 import { presentSources } from "../../../projections/documents/source-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../../projections/kernel/page.ts";
-import type { Host } from "../../kernel/host.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
+import type { DocumentsHost } from "../host.ts";
 import { followKnownReferences } from "./discovery.ts";
 import { INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run, runInput } from "./run.ts";
 import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
@@ -18,7 +18,7 @@ const PAGE_STEP = "page ";
 export const walkedPages = (steps: readonly Step[]): readonly WalkedPage[] =>
   steps.filter(({ name }) => name.startsWith(PAGE_STEP)).map(({ result }) => result as WalkedPage);
 
-async function* outdated(host: Host, { collection, tools, input }: Run) {
+async function* outdated(host: DocumentsHost, { collection, tools, input }: Run) {
   const rows = everyItem((after) =>
     host.readModels.query((sql) =>
       pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listOutdated(sql, collection, tools, window)),
@@ -32,7 +32,7 @@ async function* outdated(host: Host, { collection, tools, input }: Run) {
 }
 
 /** Claims what earlier runs left unfinished, or made with other tools. */
-async function claimOutdated(host: Host, run: Run): Promise<void> {
+async function claimOutdated(host: DocumentsHost, run: Run): Promise<void> {
   for await (const { path, state, source } of outdated(host, run)) {
     const [nearest] = state.unread ? await host.readModels.query((sql) => presentSources(sql, path)) : [];
     if ((nearest?.depth ?? 0) <= NESTING_MAX) await run.meet(idOf(path), source, 0);
@@ -43,7 +43,7 @@ async function claimOutdated(host: Host, run: Run): Promise<void> {
  * A document whose job has used up its attempts says so itself, and is tried again by the next run. If the container
  * or a model was out of reach, the fault is not the document's alone, and the run fails.
  */
-async function publishFailures(host: Host, run: Run): Promise<void> {
+async function publishFailures(host: DocumentsHost, run: Run): Promise<void> {
   let outOfReach: string | undefined;
   for await (const { path, state } of outdated(host, run)) {
     const { state: reader } = await host.streams.read(jobKind, state.job);
@@ -61,7 +61,7 @@ async function publishFailures(host: Host, run: Run): Promise<void> {
   if (outOfReach !== undefined) throw new FinalError(outOfReach);
 }
 
-export const ingestJob = (host: Host) =>
+export const ingestJob = (host: DocumentsHost) =>
   defineJob("heddle.ingest")
     .input(runInput)
     .queue(INGEST_QUEUE)

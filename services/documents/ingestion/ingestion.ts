@@ -1,8 +1,8 @@
 import { Subject } from "rxjs";
 import type { z } from "zod";
-import type { Host } from "../../kernel/host.ts";
 import type { JobDefinition } from "../../kernel/jobs/definition.ts";
 import type { Activity } from "../../workflow/approvals/activity.ts";
+import type { DocumentsHost } from "../host.ts";
 import { erasure } from "../reading/erasure.ts";
 import type { ErasureTarget } from "../reading/erasure-target.ts";
 import { Directory, type discoveryInput, discoveryJob } from "./discovery.ts";
@@ -39,7 +39,7 @@ export class Ingestion {
   /** How long each parse on this host took. */
   readonly parseTimesMs$ = new Subject<number>();
 
-  constructor(host: Host) {
+  constructor(host: DocumentsHost) {
     this.originals = new Originals(host);
     this.pictures = new Pictures(host);
     this.initialize = initializeJob(host);

@@ -11,8 +11,8 @@ import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded, jobPath } from "../../../domain/kernel/job/job.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
+import type { DocumentsHost } from "../host.ts";
 import { createContentTable, serviceFor } from "./provisioning.ts";
 import { bindingNamed, INGEST_QUEUE, INGEST_TIMEOUT_MS, ingestJobId } from "./run.ts";
 
@@ -39,7 +39,7 @@ export const jobsOfRun = (binding: string, { partition }: StorageBinding, run: n
   ingest: jobPath(partition, ingestJobId(binding, run)),
 });
 
-export const initializeJob = (host: Host) =>
+export const initializeJob = (host: DocumentsHost) =>
   defineJob("heddle.initialize")
     .input(initializeInput)
     .queue(INGEST_QUEUE)
@@ -64,7 +64,7 @@ export const initializeJob = (host: Host) =>
       });
     });
 
-async function isUnderWay(host: Host, name: string, binding: StorageBinding, run: number): Promise<boolean> {
+async function isUnderWay(host: DocumentsHost, name: string, binding: StorageBinding, run: number): Promise<boolean> {
   const paths = jobsOfRun(name, binding, run);
   const { state: first } = await host.streams.read(jobKind, paths.initialize);
   if (!first || !hasEnded(first)) return true;
@@ -74,7 +74,7 @@ async function isUnderWay(host: Host, name: string, binding: StorageBinding, run
 
 /** Starts a run unless one is under way, and gives that run. Callers who come at once all ask for the same number. */
 export async function initialize(
-  host: Host,
+  host: DocumentsHost,
   name: string,
   wanted: Omit<IngestRun, "number">,
   origin: Origin,

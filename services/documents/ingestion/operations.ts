@@ -1,8 +1,7 @@
 import { Observable } from "rxjs";
 import { z } from "zod";
-import { call, hostOnly, live, type Table } from "../../kernel/modules/operation.ts";
+import { call, hostOnly, live } from "../../kernel/modules/operation.ts";
 import { count, flag, pageOf, paging, sharedSecret, text, texts } from "../../kernel/modules/shapes.ts";
-import type { Bindings } from "./bindings.ts";
 import type { IngestProgress } from "./run-to-end.ts";
 import type { IngestSummary } from "./summary.ts";
 
@@ -20,8 +19,8 @@ const runOptions = {
 export type IngestNews = Readonly<{ progress?: IngestProgress; summary?: IngestSummary }>;
 
 export const storage = {
-  attachFolder: hostOnly,
-  watch: hostOnly,
+  attachFolder: hostOnly(undefined as never),
+  watch: hostOnly(undefined as never),
   stores: call("GET /storage/stores", {
     summary: "List the stores that the host is configured with",
     output: z.array(z.object({ name: text })),
@@ -66,6 +65,7 @@ export const storage = {
     run: ({ mesh }, { name, ...options }) => mesh.storage.initialize(name, options),
   }),
   ingest: live("POST /storage/ingest", {
+    reportsProgress: true,
     summary: "Start or join a run, and follow it to its summary",
     args: { name },
     options: runOptions,
@@ -104,4 +104,4 @@ export const storage = {
     output: z.record(text, count),
     run: ({ mesh }, { name }) => mesh.storage.counts(name),
   }),
-} satisfies Table<Bindings>;
+};

@@ -5,7 +5,7 @@ import type { Document, Source } from "../../../domain/documents/document/state.
 import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import { idOf, namespaceOf } from "../../../domain/kernel/path.ts";
 import { presentSources } from "../../../projections/documents/source-queries.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { DocumentsHost } from "../host.ts";
 import type { Attachment } from "../ports/extractor.ts";
 import type { ContainerReader } from "../ports/storage.ts";
 import { NESTING_MAX } from "./run.ts";
@@ -26,13 +26,13 @@ const CHANGED: Original = { problem: "The file changed or vanished before it cou
 
 /** Finds a document's bytes. Heddle keeps no copy: an attachment is handed over in memory, or unpacked again. */
 export class Originals {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #handedOver = new LRUCache<string, Uint8Array>({
     maxSize: HANDED_OVER_BYTES_MAX,
     sizeCalculation: (bytes) => bytes.length + 200,
   });
 
-  constructor(host: Host) {
+  constructor(host: DocumentsHost) {
     this.#host = host;
   }
 

@@ -3,8 +3,8 @@ import type { Picture } from "../../../domain/documents/document/picture.ts";
 import type { Document } from "../../../domain/documents/document/state.ts";
 import { hasCode } from "../../../domain/kernel/errors.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
+import type { DocumentsHost } from "../host.ts";
 import type { Run } from "./run.ts";
 
 /** With no network, each further photo of a run would wait for the same download to fail. */
@@ -12,10 +12,10 @@ const FAILURES_IN_A_ROW_MAX = 3;
 
 /** Has pictures without text described. */
 export class Pictures {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #failuresOfRuns = new LRUCache<string, number>({ max: 1_000 });
 
-  constructor(host: Host) {
+  constructor(host: DocumentsHost) {
     this.#host = host;
   }
 

@@ -13,9 +13,9 @@ import { referencesIn } from "../../../domain/documents/document/references.ts";
 import type { Document, Progress } from "../../../domain/documents/document/state.ts";
 import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
+import type { DocumentsHost } from "../host.ts";
 import { labelDocument, labellerOf } from "../learning/labeller.ts";
 import { writeContent } from "../reading/content.ts";
 import { withWindows } from "../reading/embedding.ts";
@@ -25,7 +25,7 @@ import { type DocumentInput, documentInput, INGEST_QUEUE, INGEST_TIMEOUT_MS, NES
 
 /** Takes one document through its stages. Its own state says what is left to do, so a resumed job repeats nothing. */
 class Reading {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #job: JobContext;
   readonly #input: DocumentInput;
   readonly #run: Run;
@@ -33,7 +33,7 @@ class Reading {
   #content: ExtractedContent | undefined;
   #pictureBytes: Uint8Array | undefined;
 
-  constructor(host: Host, job: JobContext, input: DocumentInput, run: Run) {
+  constructor(host: DocumentsHost, job: JobContext, input: DocumentInput, run: Run) {
     this.#host = host;
     this.#job = job;
     this.#input = input;
@@ -211,7 +211,7 @@ class Reading {
 }
 
 /** A few more documents than cores keep the parsers and models busy, and bound the memory that they hold. */
-export const readDocumentJob = (host: Host) =>
+export const readDocumentJob = (host: DocumentsHost) =>
   defineJob("heddle.read-document")
     .input(documentInput)
     .queue(INGEST_QUEUE)

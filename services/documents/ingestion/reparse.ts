@@ -6,15 +6,20 @@ import { jobPath } from "../../../domain/kernel/job/job.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { ADMIN_PARTITION, idOf, namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { secretReference } from "../../../domain/kernel/secret-reference.ts";
-import type { Host } from "../../kernel/host.ts";
 import { SYSTEM } from "../../kernel/identities.ts";
 import { JobHandle } from "../../kernel/jobs/job-handle.ts";
 import { requireUnpaused } from "../../kernel/queues/paused.ts";
+import type { DocumentsHost } from "../host.ts";
 import { serviceFor } from "./provisioning.ts";
 import { attachedBinding, INGEST_QUEUE } from "./run.ts";
 
 /** Has an unread document parsed again, and waits for the outcome. */
-export async function reparse(host: Host, origin: Origin, path: string, password: string | undefined): Promise<void> {
+export async function reparse(
+  host: DocumentsHost,
+  origin: Origin,
+  path: string,
+  password: string | undefined,
+): Promise<void> {
   await host.access.require(origin, "Update", path);
   if (password !== undefined) {
     // A reference reaches into the host's own environment and files.

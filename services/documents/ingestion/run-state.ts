@@ -16,7 +16,7 @@ import { describeBlocker } from "../../../domain/kernel/job/remarks.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { pausedNotice, queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import { approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { DocumentsHost } from "../host.ts";
 import { jobsOfRun, PROVISION_STEP } from "./initialize.ts";
 import { INGEST_QUEUE } from "./run.ts";
 
@@ -30,7 +30,7 @@ export type RunState =
 const failed = ({ failure }: Job): RunState => ({ state: "failed", reason: failure?.message ?? "It was cancelled." });
 
 /** For a run that would go on, were it not for its queue in this partition. */
-function unlessPaused$(host: Host, partition: string, going: RunState): Observable<RunState> {
+function unlessPaused$(host: DocumentsHost, partition: string, going: RunState): Observable<RunState> {
   const reason = pausedNotice(partition, INGEST_QUEUE);
   return host.feed
     .heads$(queueKind, queuePath(partition, INGEST_QUEUE))
@@ -38,7 +38,11 @@ function unlessPaused$(host: Host, partition: string, going: RunState): Observab
 }
 
 /** Without this right, each job of the run is blocked as soon as it spawns another. */
-function unlessRevoked$({ access }: Host, partition: string, going$: Observable<RunState>): Observable<RunState> {
+function unlessRevoked$(
+  { access }: DocumentsHost,
+  partition: string,
+  going$: Observable<RunState>,
+): Observable<RunState> {
   const path = queuePath(partition, INGEST_QUEUE);
   const reason = describeBlocker({ kind: "permission", actor: INGEST_SERVICE, permission: "Execute", path });
   return access.changes$.pipe(
@@ -48,7 +52,7 @@ function unlessRevoked$({ access }: Host, partition: string, going$: Observable<
   );
 }
 
-function beforeIngest$(host: Host, partition: string, job: Job | null): Observable<RunState> {
+function beforeIngest$(host: DocumentsHost, partition: string, job: Job | null): Observable<RunState> {
   if (job && hasEnded(job) && job.status !== "succeeded") return of(failed(job));
   const starting$ = unlessPaused$(host, ADMIN_PARTITION, { state: "starting" });
   if (job?.status === "parked" && job.failure?.blocker?.kind === "permission")
@@ -65,7 +69,12 @@ function beforeIngest$(host: Host, partition: string, job: Job | null): Observab
   );
 }
 
-export function runState$(host: Host, name: string, binding: StorageBinding, run: number): Observable<RunState> {
+export function runState$(
+  host: DocumentsHost,
+  name: string,
+  binding: StorageBinding,
+  run: number,
+): Observable<RunState> {
   const { partition } = binding;
   const { initialize, ingest } = jobsOfRun(name, binding, run);
   return combineLatest([host.feed.heads$(jobKind, initialize), host.feed.heads$(jobKind, ingest)]).pipe(

@@ -12,9 +12,9 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { jobPath } from "../../../domain/kernel/job/job.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
+import type { DocumentsHost } from "../host.ts";
 import type { ContainerReader } from "../ports/storage.ts";
 
 export const INGEST_QUEUE = "builds";
@@ -47,13 +47,13 @@ export const ingestJobId = (binding: string, run: number): string => `_ingest-${
 
 export const prefixOf = (root: string): string => (root === "" ? "" : `${root}/`);
 
-export async function bindingNamed(host: Host, name: string): Promise<StorageBinding> {
+export async function bindingNamed(host: DocumentsHost, name: string): Promise<StorageBinding> {
   const { state } = await host.streams.read(storageBinding, bindingPath(name));
   if (!state) throw new HeddleError("NodeNotFound", `No container is attached as ${name}.`);
   return state;
 }
 
-export async function attachedBinding(host: Host, name: string): Promise<StorageBinding> {
+export async function attachedBinding(host: DocumentsHost, name: string): Promise<StorageBinding> {
   const binding = await bindingNamed(host, name);
   if (binding.detachment) throw new HeddleError("Conflict", detachedNotice(name));
   return binding;
@@ -65,16 +65,16 @@ export class Run {
   readonly collection: string;
   readonly tools: Tools;
   readonly origin: Origin;
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #job: JobContext;
   readonly #spawned = new Set<string>();
   #container: Promise<ContainerReader> | undefined;
 
-  static async open(host: Host, job: JobContext, input: RunInput): Promise<Run> {
+  static async open(host: DocumentsHost, job: JobContext, input: RunInput): Promise<Run> {
     return new Run(host, job, input, (await host.models.inJob(job)).embeddingModel);
   }
 
-  private constructor(host: Host, job: JobContext, input: RunInput, embeddingModel: string) {
+  private constructor(host: DocumentsHost, job: JobContext, input: RunInput, embeddingModel: string) {
     const { binding, pack, referencePattern } = input;
     this.#host = host;
     this.#job = job;

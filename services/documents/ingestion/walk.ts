@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { filesBetween } from "../../../projections/documents/document-queries.ts";
 import { endOf } from "../../../projections/kernel/sql.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { DocumentsHost } from "../host.ts";
 import { type Entry, NoKeysBelowRoot } from "../ports/storage.ts";
 import { reconcile, type Skipped } from "./reconcile.ts";
 import { prefixOf, type Run } from "./run.ts";
@@ -26,10 +26,10 @@ export interface Listings {
 
 /** Compares a run's root with what is known of it, a page at a time. Both come in the same order. */
 export class Walk {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #run: Run;
 
-  constructor(host: Host, run: Run) {
+  constructor(host: DocumentsHost, run: Run) {
     this.#host = host;
     this.#run = run;
   }

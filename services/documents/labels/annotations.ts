@@ -4,8 +4,7 @@ import { document } from "../../../domain/documents/document/document.ts";
 import { partPathOf } from "../../../domain/documents/document/parts.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { type MeshNode, meshNode } from "../../../domain/kernel/node/node.ts";
-import type { Host } from "../../kernel/host.ts";
-import type { Caller } from "../../kernel/nodes/writing.ts";
+import type { Caller, DocumentsHost } from "../host.ts";
 import { writeContent } from "../reading/content.ts";
 
 /** `path` is its own node, and `part` that of the part which it is on. */
@@ -13,7 +12,7 @@ export type AnnotationView = Remark & Readonly<{ path: string; part: string; by:
 
 export const erased = (path: string) => new HeddleError("Conflict", `${path} has been erased.`);
 
-export async function viewOf(host: Host, owner: string, annotation: Annotation): Promise<AnnotationView> {
+export async function viewOf(host: DocumentsHost, owner: string, annotation: Annotation): Promise<AnnotationView> {
   const { part, by, at, content } = annotation;
   const remark = await host.readContent(owner, "remark", content);
   if (!remark) throw erased(owner);

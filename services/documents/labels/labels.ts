@@ -14,11 +14,10 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { idOf, parsePath, partitionOf } from "../../../domain/kernel/path.ts";
 import type { Page } from "../../../projections/kernel/page.ts";
-import type { Host } from "../../kernel/host.ts";
 import { SYSTEM } from "../../kernel/identities.ts";
 import { JobHandle } from "../../kernel/jobs/job-handle.ts";
-import type { Caller } from "../../kernel/nodes/writing.ts";
 import { requireUnpaused } from "../../kernel/queues/paused.ts";
+import type { Caller, DocumentsHost } from "../host.ts";
 import { INGEST_QUEUE } from "../ingestion/run.ts";
 import { instruct } from "../learning/forgetting.ts";
 import { labellerOf, learnerOf, taxonomyOf } from "../learning/labeller.ts";
@@ -48,7 +47,7 @@ const noteText = z.string().trim().min(1).max(10_000);
 export class DocumentLabels {
   readonly #caller: Caller;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: DocumentsHost, origin: Origin) {
     this.#caller = { host, origin };
   }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { correctionRequest } from "../../../domain/documents/annotation/requests.ts";
 import { LABEL_SETS } from "../../../domain/documents/labelling/taxonomy.ts";
-import { call, type Table } from "../../kernel/modules/operation.ts";
+import { call } from "../../kernel/modules/operation.ts";
 import {
   count,
   flag,
@@ -14,8 +14,6 @@ import {
   text,
   texts,
 } from "../../kernel/modules/shapes.ts";
-import type { Taxonomies } from "../taxonomy/taxonomy.ts";
-import type { DocumentLabels } from "./labels.ts";
 
 const scope = { partition, pack: text.optional().describe("Default: that of the partition's last ingest.") };
 const label = { set: z.enum(LABEL_SETS), name: text };
@@ -53,7 +51,7 @@ export const taxonomy = {
     output: whole,
     run: ({ mesh }, { set, name, ...options }) => mesh.taxonomy.reset(set, name, options),
   }),
-} satisfies Table<Taxonomies>;
+};
 
 const sure = { confidence: z.number(), correction: path.optional() };
 const found = { ...sure, spans: z.array(z.tuple([count, count])).describe("In UTF-16 code units of the text.") };
@@ -133,4 +131,4 @@ export const labels = {
     output: heads,
     run: ({ mesh }, options) => mesh.labels.rollBack(options),
   }),
-} satisfies Table<DocumentLabels, "correct">;
+};

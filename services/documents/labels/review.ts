@@ -4,7 +4,7 @@ import type { Located } from "../../../domain/documents/document/location.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
 import { listDoubts } from "../../../projections/documents/labels.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import type { Caller } from "../../kernel/nodes/writing.ts";
+import type { Caller } from "../host.ts";
 import { locate, readerOf } from "../reading/locate.ts";
 
 /** `excerpt` is the text round the fullest mention, or the document's opening, and starts at `excerptStart`. */

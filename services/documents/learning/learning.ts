@@ -6,10 +6,10 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { onEvent } from "../../../domain/kernel/process-manager.ts";
 import { packsOf } from "../../../projections/documents/learning-queries.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import type { DocumentsHost } from "../host.ts";
 import { INGEST_QUEUE, INGEST_TIMEOUT_MS } from "../ingestion/run.ts";
 import { instruct } from "./forgetting.ts";
 import { labellerOf, learnerOf } from "./labeller.ts";
@@ -36,13 +36,13 @@ export class Learning {
   readonly train: JobDefinition<Scope, string>;
   /** Gives the number of documents that it labelled. */
   readonly relabel: JobDefinition<Scope, number>;
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   /** A training that was enqueued with a delay would hold up those behind it in its line, so this job waits for it. */
   readonly #due = defineJob("heddle.learning-due")
     .queue(INGEST_QUEUE)
     .run(async (job) => void (await job.spawn("train", this.train, {})));
 
-  constructor(host: Host) {
+  constructor(host: DocumentsHost) {
     this.#host = host;
     this.train = oneAtATime("heddle.train")
       .concurrency(1)

@@ -1,8 +1,7 @@
 import { from } from "rxjs";
 import { z } from "zod";
-import { call, live, type Table } from "../../kernel/modules/operation.ts";
+import { call, live } from "../../kernel/modules/operation.ts";
 import { partition, path, text, texts } from "../../kernel/modules/shapes.ts";
-import type { PartitionModels } from "./partition-models.ts";
 
 export const models = {
   get: call("GET /models", {
@@ -30,4 +29,4 @@ export const models = {
     isAwaited: true,
     run: ({ mesh }, { job }) => from(mesh.models.awaitEmbedding(job)),
   }),
-} satisfies Table<PartitionModels>;
+};

@@ -5,12 +5,12 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { hasEnded } from "../../../domain/kernel/job/job.ts";
 import { ADMIN_PARTITION, partitionOf } from "../../../domain/kernel/path.ts";
 import { quote } from "../../../domain/kernel/query/terms.ts";
-import type { Host } from "../../kernel/host.ts";
 import { SYSTEM } from "../../kernel/identities.ts";
 import { BlockedError } from "../../kernel/jobs/blocked.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
-import type { JobHandle } from "../../kernel/jobs/job-handle.ts";
+import type { JobApi } from "../../kernel/jobs/jobs.ts";
+import type { DocumentsHost } from "../host.ts";
 
 const FIRST_DELAY_MS = 1_000;
 const DELAY_MAX_MS = 300_000;
@@ -20,7 +20,7 @@ type IsStillDown = (partition: string, model: string, signal: AbortSignal | unde
 
 /** A model's return is no event, so someone must ask. One job does, for all the parked jobs of a partition. */
 export class Outages {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #isStillDown: IsStillDown;
 
   readonly job = defineJob("heddle.await-model")
@@ -36,7 +36,7 @@ export class Outages {
       }
     });
 
-  constructor(host: Host, isStillDown: IsStillDown) {
+  constructor(host: DocumentsHost, isStillDown: IsStillDown) {
     this.#host = host;
     this.#isStillDown = isStillDown;
   }
@@ -71,7 +71,7 @@ export class Outages {
   }
 
   /** Waits for a job to succeed, unless the jobs with `idPart` come to a halt first. Gives the reason if they do. */
-  async haltsBefore(handle: JobHandle, idPart: string): Promise<string | undefined> {
+  async haltsBefore(handle: JobApi, idPart: string): Promise<string | undefined> {
     const partition = partitionOf(handle.path);
     await this.recheck(partition, SYSTEM);
     const ended$ = handle.changes$.pipe(filter((state) => hasEnded(state)));

@@ -9,8 +9,8 @@ import {
 import { causeAt, type Origin } from "../../../domain/kernel/envelope.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { DEFAULT_PARTITION, parseSegment } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
 import { SYSTEM } from "../../kernel/identities.ts";
+import type { DocumentsHost } from "../host.ts";
 import type { RemoteModel } from "../ports/models.ts";
 import { followChange } from "./re-embedding.ts";
 
@@ -33,10 +33,10 @@ const regionsSchema = z.array(regionSchema).max(100);
 
 /** `mesh.models`: which models may see a partition's text. */
 export class PartitionModels {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: DocumentsHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

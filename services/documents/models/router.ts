@@ -8,9 +8,9 @@ import {
 import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import type { Meaning } from "../../../projections/documents/search.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import type { JobDefinition } from "../../kernel/jobs/definition.ts";
+import type { DocumentsHost } from "../host.ts";
 import type { LearnedHeads, LocalModels } from "../ports/learning.ts";
 import { type Ask, type Models, REMOTE_KINDS, type RemoteModel } from "../ports/models.ts";
 import { Outages } from "./outages.ts";
@@ -54,9 +54,9 @@ export class ModelRouter {
   readonly remotes: readonly RemoteModel[];
   readonly outages: Outages;
   readonly reEmbed: JobDefinition;
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
 
-  constructor(host: Host, local: LocalModels, remotes: readonly RemoteModel[]) {
+  constructor(host: DocumentsHost, local: LocalModels, remotes: readonly RemoteModel[]) {
     this.#host = host;
     this.local = local;
     this.remotes = remotes;

@@ -12,8 +12,8 @@ import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { idOf, parseSegment } from "../../../domain/kernel/path.ts";
 import { type DocumentRow, findDocuments, listDocuments } from "../../../projections/documents/document-queries.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { ApprovalView, RequestOptions } from "../../workflow/approvals/approvals.ts";
+import type { DocumentsHost } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
 import { findErasureTarget } from "./erasure-target.ts";
 import { locate, readerOf } from "./locate.ts";
@@ -70,10 +70,10 @@ const viewOf = (origin: Origin, row: DocumentRow): DocumentView => ({
 
 /** `mesh.documents`. */
 export class Documents {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: DocumentsHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

@@ -3,7 +3,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { idOf, namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { listContainedOnly, listCopies } from "../../../projections/documents/erasure-queries.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { DocumentsHost } from "../host.ts";
 import { documentsNamed, type ErasureTarget, filesShown, readableAmong } from "./erasure-target.ts";
 
 const FILES_NAMED_MAX = 20;
@@ -11,7 +11,11 @@ const FILES_NAMED_MAX = 20;
 const counted = (count: number, what: string): string => `${count} ${what}${count === 1 ? "" : "s"}`;
 
 /** Counts by what the requester can read, so a document that also lies out of their sight may be spared after all. */
-async function countContainedOnly(host: Host, requester: Origin, documents: readonly string[]): Promise<number> {
+async function countContainedOnly(
+  host: DocumentsHost,
+  requester: Origin,
+  documents: readonly string[],
+): Promise<number> {
   const found = await host.readModels.query(async (sql) =>
     listContainedOnly(sql, await host.access.documents.sight(requester, sql), documents),
   );
@@ -20,7 +24,7 @@ async function countContainedOnly(host: Host, requester: Origin, documents: read
 }
 
 /** It tells only of what the requester can read. It names files and never quotes them, since it outlives the erasure. */
-export async function previewErasure(host: Host, requester: Origin, target: ErasureTarget): Promise<string> {
+export async function previewErasure(host: DocumentsHost, requester: Origin, target: ErasureTarget): Promise<string> {
   const { document } = target;
   const named = await readableAmong(host, requester, await documentsNamed(host, target));
   const copies = await host.readModels.query((sql) => listCopies(sql, named), "everyHost");

@@ -7,20 +7,24 @@ import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { listBindings } from "../../../projections/documents/binding-queries.ts";
 import { documentsHashed, fileHistory } from "../../../projections/documents/erasure-queries.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { DocumentsHost } from "../host.ts";
 
 /** With `file`, the document is the latest of that file's versions, and all of them are meant. */
 export const erasureTarget = z.object({ document: z.string(), file: z.string().optional() });
 export type ErasureTarget = z.infer<typeof erasureTarget>;
 
-export async function readableAmong({ access }: Host, origin: Origin, paths: readonly string[]): Promise<string[]> {
+export async function readableAmong(
+  { access }: DocumentsHost,
+  origin: Origin,
+  paths: readonly string[],
+): Promise<string[]> {
   const readable: string[] = [];
   for (const path of paths) if (await access.allows(origin, "Read", path)) readable.push(path);
   return readable;
 }
 
 /** The files that have a document's bytes now, as far as the caller is shown them. */
-export const filesShown = (host: Host, origin: Origin, document: string): Promise<readonly string[]> =>
+export const filesShown = (host: DocumentsHost, origin: Origin, document: string): Promise<readonly string[]> =>
   host
     .meshFor(origin)
     .documents.get(document)
@@ -30,7 +34,10 @@ export const filesShown = (host: Host, origin: Origin, document: string): Promis
     );
 
 /** The documents that a request names, the latest first. */
-export async function documentsNamed(host: Host, { document, file }: ErasureTarget): Promise<readonly string[]> {
+export async function documentsNamed(
+  host: DocumentsHost,
+  { document, file }: ErasureTarget,
+): Promise<readonly string[]> {
   if (file === undefined) return [document];
   const versions = await host.readModels.query(
     (sql) => versionsOf(fileHistory(sql, namespaceOf(document)), file),
@@ -42,7 +49,7 @@ export async function documentsNamed(host: Host, { document, file }: ErasureTarg
 type Candidate = Readonly<{ target: ErasureTarget; name: string }>;
 
 /** One for each partition, since an erasure takes all the copies there. */
-async function byHash(host: Host, origin: Origin, name: string): Promise<readonly Candidate[]> {
+async function byHash(host: DocumentsHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const hashed = await host.readModels.query((sql) => documentsHashed(sql, name.slice(-64)));
   const named = hashed.filter((node) => name.length === 64 || node === name);
   const byPartition = new Map((await readableAmong(host, origin, named)).map((node) => [partitionOf(node), node]));
@@ -50,7 +57,7 @@ async function byHash(host: Host, origin: Origin, name: string): Promise<readonl
 }
 
 /** One for each container. A file that is still there comes before any that was deleted. */
-async function byFile(host: Host, origin: Origin, name: string): Promise<readonly Candidate[]> {
+async function byFile(host: DocumentsHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const [present, deleted]: [Candidate[], Candidate[]] = [[], []];
   const isReadable = await host.access.documents.fileTest(origin, "Read");
   for (const binding of await host.readModels.query((sql) => listBindings(sql))) {
@@ -72,7 +79,7 @@ async function byFile(host: Host, origin: Origin, name: string): Promise<readonl
 }
 
 /** By a node, a SHA-256, or the path or place of a file, which may have been deleted. */
-export async function findErasureTarget(host: Host, origin: Origin, name: string): Promise<ErasureTarget> {
+export async function findErasureTarget(host: DocumentsHost, origin: Origin, name: string): Promise<ErasureTarget> {
   const hashed = await byHash(host, origin, name);
   const candidates = hashed.length > 0 ? hashed : await byFile(host, origin, name);
   const [first, second] = candidates;

@@ -3,7 +3,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { idOf } from "../../../domain/kernel/path.ts";
 import type { Reader, Whereabouts } from "../../../projections/documents/document-queries.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
-import type { Caller } from "../../kernel/nodes/writing.ts";
+import type { Caller } from "../host.ts";
 
 export const readerOf = async ({ host, origin }: Caller, sql: Sql): Promise<Reader> => ({
   sight: await host.access.documents.sight(origin, sql),

@@ -2,12 +2,12 @@ import { covers, logVectors, logVectorsPathOf } from "../../../domain/documents/
 import { job } from "../../../domain/kernel/job/decider.ts";
 import { jobLog, logPathOf } from "../../../domain/kernel/job/job-log.ts";
 import { onEvent, onTransition } from "../../../domain/kernel/process-manager.ts";
-import type { Host } from "../../kernel/host.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import type { DocumentsHost } from "../host.ts";
 import { withWindows } from "./embedding.ts";
 
 /** A job that succeeds seals its own log, so that the many which never log cost nothing here. */
-const sealing = (host: Host): Process =>
+const sealing = (host: DocumentsHost): Process =>
   defineProcess(
     {
       name: "log-sealing",
@@ -21,7 +21,7 @@ const sealing = (host: Host): Process =>
   );
 
 /** It has a checkpoint for each model, and starts with the first log, so another model embeds them all again. */
-function embedding({ models: { local: models }, streams }: Host): Process {
+function embedding({ models: { local: models }, streams }: DocumentsHost): Process {
   const model = models.embeddingModel;
   const completed = onEvent(jobLog, ["LineLogged", "TextLogged", "LogSealed"], ({ path, event }) =>
     (event.completes ?? []).map((part) => ({ log: path, part })),
@@ -39,7 +39,7 @@ function embedding({ models: { local: models }, streams }: Host): Process {
   );
 }
 
-export const logProcesses = (host: Host): readonly Process[] => [
+export const logProcesses = (host: DocumentsHost): readonly Process[] => [
   sealing(host),
   ...(host.embedsLogs ? [embedding(host)] : []),
 ];

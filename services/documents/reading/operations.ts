@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { filtersSchema } from "../../../domain/documents/search/filters.ts";
-import { call, download, type Table } from "../../kernel/modules/operation.ts";
+import { call, download } from "../../kernel/modules/operation.ts";
 import {
   approval,
   count,
@@ -16,7 +16,6 @@ import {
   text,
   texts,
 } from "../../kernel/modules/shapes.ts";
-import type { Documents } from "./documents.ts";
 
 const document = z.object({
   ...located,
@@ -106,4 +105,4 @@ export const documents = {
     output: approval,
     run: ({ mesh }, { name, ...options }) => mesh.documents.requestErasure(name, options),
   }),
-} satisfies Table<Documents>;
+};

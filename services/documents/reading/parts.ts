@@ -8,9 +8,8 @@ import { jobLog } from "../../../domain/kernel/job/job-log.ts";
 import { type MeshNode, meshNode } from "../../../domain/kernel/node/node.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
 import { readLogPart } from "../../../projections/documents/logs.ts";
-import type { Host } from "../../kernel/host.ts";
-import type { Caller } from "../../kernel/nodes/writing.ts";
 import { authorshipOf, type Head } from "../../kernel/streams/head.ts";
+import type { Caller, DocumentsHost } from "../host.ts";
 
 export type PartView = Part &
   Readonly<{
@@ -31,7 +30,7 @@ export type PartAnswer = PartView | Readonly<{ found: false; index: number; tota
 type Held = Readonly<{ total: number; part: Part | undefined; indexed: boolean }>;
 
 /** A batch holds its parts' text, so one part of a long document costs no more than one of a short document. */
-async function ofDocument(host: Host, path: string, state: Document | null, index: number): Promise<Held> {
+async function ofDocument(host: DocumentsHost, path: string, state: Document | null, index: number): Promise<Held> {
   const { text, parts: chunking, batches } = state ?? {};
   const total = chunking?.count ?? 0;
   if (!chunking || index < 0 || index >= total) return { total, part: undefined, indexed: false };
@@ -44,7 +43,7 @@ async function ofDocument(host: Host, path: string, state: Document | null, inde
   return { total, part: parts?.[index % chunking.perBatch], indexed: batch !== undefined };
 }
 
-async function ofLog(host: Host, path: string, total: number, index: number): Promise<Held> {
+async function ofLog(host: DocumentsHost, path: string, total: number, index: number): Promise<Held> {
   if (index < 0 || index >= total) return { total, part: undefined, indexed: false };
   return {
     total,
@@ -53,7 +52,11 @@ async function ofLog(host: Host, path: string, total: number, index: number): Pr
   };
 }
 
-async function read(host: Host, owner: string, index: number): Promise<Held & Readonly<{ head: Head<unknown> }>> {
+async function read(
+  host: DocumentsHost,
+  owner: string,
+  index: number,
+): Promise<Held & Readonly<{ head: Head<unknown> }>> {
   if (jobLog.owns(owner)) {
     const head = await host.streams.read(jobLog, owner);
     return { head, ...(await ofLog(host, owner, head.state?.parts ?? 0, index)) };

@@ -14,8 +14,7 @@ import { type Match, searchScope } from "../../../projections/documents/search.t
 import { contentPartitions, type Scope } from "../../../projections/documents/search-scope.ts";
 import { sightingsOf } from "../../../projections/documents/sightings.ts";
 import { checkLimit } from "../../../projections/kernel/page.ts";
-import type { Host } from "../../kernel/host.ts";
-import type { Caller } from "../../kernel/nodes/writing.ts";
+import type { Caller, DocumentsHost } from "../host.ts";
 import { locate } from "./locate.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
 
@@ -58,7 +57,7 @@ const QUERY_LENGTH_MAX = 2_000;
 /** A smaller boost only breaks ties, and the snippet does better to show the nearest passage. */
 const DECISIVE_BONUS = 0.1;
 
-const meaningInLogs = async ({ embedsLogs, models: { local } }: Host, query: string) =>
+const meaningInLogs = async ({ embedsLogs, models: { local } }: DocumentsHost, query: string) =>
   embedsLogs ? [{ vector: await local.embedQuery(query), model: local.embeddingModel }] : [];
 
 async function search({ host, origin }: Caller, query: string, { limit, ...asked }: Search) {

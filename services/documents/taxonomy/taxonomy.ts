@@ -14,7 +14,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { DEFAULT_PARTITION, parseSegment } from "../../../domain/kernel/path.ts";
 import { packsOf } from "../../../projections/documents/learning-queries.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { DocumentsHost } from "../host.ts";
 import { DEFAULT_PACK } from "../ingestion/run.ts";
 import { taxonomyOf, versionOf } from "../learning/labeller.ts";
 
@@ -48,7 +48,7 @@ export const partitionIn = ({ partition = DEFAULT_PARTITION }: PackScope): strin
   parseSegment(partition, "partition");
 
 /** A folder's path would reach into the host's files, so it must be one that an admin has ingested with. */
-export async function packIn(host: Host, scope: PackScope): Promise<string> {
+export async function packIn(host: DocumentsHost, scope: PackScope): Promise<string> {
   const used = await host.readModels.query((sql) => packsOf(sql, partitionIn(scope)));
   const { pack = used[0] ?? DEFAULT_PACK } = scope;
   if (used.includes(pack) || /^[\w-]+$/.test(pack)) return pack;
@@ -57,10 +57,10 @@ export async function packIn(host: Host, scope: PackScope): Promise<string> {
 
 /** `mesh.taxonomy`. A change trains the partition's heads and relabels its documents, in jobs that start by themselves. */
 export class Taxonomies {
-  readonly #host: Host;
+  readonly #host: DocumentsHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: DocumentsHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

@@ -12,12 +12,12 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parsePath, parseSegment } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
 import { asJson } from "../../kernel/jobs/failures.ts";
 import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
 import { requireRunner } from "../../kernel/processes/node-runs.ts";
 import { StateReader } from "../../kernel/processes/state-reader.ts";
 import type { ActivityType } from "./definition.ts";
+import type { ActivitiesHost } from "./host.ts";
 import { type Awaited, SUBSCRIPTION, type Subscription, subscriptionActivity, subscriptionOf } from "./subscription.ts";
 
 /** Starting under an id that is taken gives that activity, so a resend is safe. Default: a new id. */
@@ -25,11 +25,11 @@ type StartOptions = Readonly<{ id?: string | undefined }>;
 
 /** `mesh.activities`. */
 export class Activities {
-  readonly #host: Host;
+  readonly #host: ActivitiesHost;
   readonly #origin: Origin;
   readonly #reader: StateReader<Activity, ActivityEvent>;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: ActivitiesHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
     this.#reader = new StateReader(host, origin, activity);

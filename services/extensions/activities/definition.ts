@@ -7,9 +7,9 @@ import {
 } from "../../../domain/extensions/activity/activity.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
 import { onJobGivenUp } from "../../../domain/kernel/run.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { asJson, copyOf } from "../../kernel/jobs/failures.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import {
   type Feature,
   NodeRuns,
@@ -40,7 +40,7 @@ export const defineActivityType = <Input, Parsed>(
   definition: ActivityType<Input, Parsed>,
 ): ActivityType<Input, Parsed> => ({ ...definition, name: parseSegment(definition.name, "activity's name") });
 
-export function installActivity(host: Host, definition: ActivityType): Feature {
+export function installActivity(host: Kernel, definition: ActivityType): Feature {
   const { name } = definition;
 
   async function work(job: JobContext, { path, run }: RunInput): Promise<void> {

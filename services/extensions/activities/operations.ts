@@ -1,21 +1,21 @@
 import { filter, take } from "rxjs";
 import { z } from "zod";
 import { usersOwn } from "../../kernel/jobs/operations.ts";
-import { call, live, type Table } from "../../kernel/modules/operation.ts";
+import { type Caller, call, live } from "../../kernel/modules/operation.ts";
 import { json, path, text } from "../../kernel/modules/shapes.ts";
-import type { Activities } from "./activities.ts";
+import type { ActivitiesHost } from "./host.ts";
 import type { Awaited } from "./subscription.ts";
-import type { Webhooks } from "./webhooks.ts";
 
 const activity = z.object({ activityType: text, status: text });
 
 export const activities = {
   start: call("POST /activities", {
+    byName: "activityType",
     summary: "Start an activity of a type that the host has loaded, and get its path",
     args: { owner: path, activityType: text, input: json.optional() },
     options: { id: text.optional() },
     output: path,
-    run: ({ mesh, host }, { owner, activityType, input, ...options }) =>
+    run: ({ mesh, host }: Caller<ActivitiesHost>, { owner, activityType, input, ...options }) =>
       mesh.activities.start<unknown>(owner, usersOwn(host.activityTypes, "activity", activityType), input, options),
   }),
   request: call("POST /activity/request", {
@@ -60,7 +60,7 @@ export const activities = {
     output: z.object({ status: text, firedBy: text.optional() }),
     run: ({ mesh }, { path }) => mesh.activities.subscription(path),
   }),
-} satisfies Table<Activities>;
+};
 
 export const webhooks = {
   deliver: call("POST /webhooks", {
@@ -70,4 +70,4 @@ export const webhooks = {
     output: path,
     run: ({ mesh }, { target, ...delivery }) => mesh.webhooks.deliver(target, delivery),
   }),
-} satisfies Table<Webhooks>;
+};

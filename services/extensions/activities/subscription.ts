@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Activity } from "../../../domain/extensions/activity/activity.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { type ActivityType, defineActivityType } from "./definition.ts";
 
 const awaited = z
@@ -33,7 +33,7 @@ export const subscriptionOf = ({ status, result }: Activity): Subscription => ({
 });
 
 /** A subscription is an activity whose job parks, so it costs nothing while it waits, and outlasts a restart. */
-export const subscriptionActivity = (host: Host): ActivityType =>
+export const subscriptionActivity = (host: Kernel): ActivityType =>
   defineActivityType({
     name: SUBSCRIPTION,
     input: awaited,

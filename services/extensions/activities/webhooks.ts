@@ -2,17 +2,16 @@ import { randomUUID } from "node:crypto";
 import { type Delivery, WebhookDelivery, withoutCredentials } from "../../../domain/extensions/activity/webhook.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { ActivitiesHost } from "./host.ts";
 
 /** `mesh.webhooks`. */
 export class Webhooks {
-  readonly #host: Host;
+  readonly #host: ActivitiesHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: ActivitiesHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }
@@ -24,7 +23,7 @@ export class Webhooks {
     const path = `${target}/_Inbox/${randomUUID()}`;
     const { headers, body } = parseArgument(WebhookDelivery.schema, delivery, "A delivery");
     await access.require(this.#origin, "Create", path);
-    if (!webhookTargets.includes(target) || !(await streams.read(kindOf(target), target)).state) {
+    if (!webhookTargets.includes(target) || !(await streams.read(this.#host.kinds.of(target), target)).state) {
       throw new HeddleError("NodeNotFound", `${target} takes no webhooks: it must exist, and be in "webhookTargets".`);
     }
     const node = this.#host.meshFor(this.#origin).node(WebhookDelivery, path);

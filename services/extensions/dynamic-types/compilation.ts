@@ -9,11 +9,11 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { messageOf } from "../../../domain/kernel/errors.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { onJobGivenUp, type Run } from "../../../domain/kernel/run.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
 import { type Feature, NodeRuns } from "../../kernel/processes/node-runs.ts";
 import { defineProcess } from "../../kernel/processes/process.ts";
+import type { TypesHost } from "./host.ts";
 
 const JOB_TYPE = "heddle.compile";
 
@@ -23,7 +23,7 @@ const verdictOn = ({ code, diagnostics }: Release): Verdict => ({
 });
 
 /** The job that compiles dynamic node types. It writes the release first, and the verdict that rests on it second. */
-export function installCompilation(host: Host): Feature {
+export function installCompilation(host: TypesHost): Feature {
   const { compiler } = host;
   const end = ({ path, run }: Run, verdict: Verdict, origin: Origin) =>
     host.streams.execute(dynamicType, path, { type: "End", run, verdict }, origin);

@@ -1,15 +1,14 @@
 import { from } from "rxjs";
 import { z } from "zod";
-import { call, hostOnly, live, type Table } from "../../kernel/modules/operation.ts";
+import { call, hostOnly, live } from "../../kernel/modules/operation.ts";
 import { count, text } from "../../kernel/modules/shapes.ts";
-import type { Types } from "./types.ts";
 
 const name = text.describe("A dynamic type's name.");
 const type = z.object({ status: text });
 
 export const types = {
   // The source runs in the host's process, where it could read every partition and every file.
-  write: hostOnly,
+  write: hostOnly(undefined as never),
   recompile: call("POST /type/recompile", {
     summary: "Compile a dynamic type's source again",
     args: { name },
@@ -46,9 +45,10 @@ export const types = {
     run: ({ mesh }, { name, number }) => mesh.types.release(name, number),
   }),
   load: call("GET /type/loaded", {
+    givesType: true,
     summary: "Check that a dynamic type can be used",
     args: { name },
     output: z.object({ name }),
     run: async ({ mesh }, { name }) => ({ name: (await mesh.types.load(name)).name }),
   }),
-} satisfies Table<Types>;
+};

@@ -4,12 +4,13 @@ import { dynamicType, releaseInForce, TYPES_NAMESPACE } from "../../../domain/ex
 import { release, releasePath } from "../../../domain/extensions/dynamic-type/release.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { isStorableText } from "../../../domain/kernel/json.ts";
-import { isBuiltInName } from "../../../domain/kernel/node/kinds.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { idOf } from "../../../domain/kernel/path.ts";
 import { pathsWithin } from "../../../projections/kernel/nodes.ts";
 import { changesTo } from "../../../projections/kernel/projection.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import type { TypeSource } from "../../kernel/nodes/node-types.ts";
+import type { Compiler } from "./compiler.ts";
 
 /** Types and their releases. */
 const TYPE_NODES_MAX = 1_000_000;
@@ -18,8 +19,9 @@ const TYPE_NODES_MAX = 1_000_000;
 type LiveType = { readonly name: string; schema: z.ZodType; release: number; revision: number };
 
 /** The dynamic types in use on this host. Each is read from the log at first use, and then follows the read models. */
-export class Releases {
-  readonly #host: Host;
+export class Releases implements TypeSource {
+  readonly #host: Kernel;
+  readonly #compiler: Compiler;
   readonly #types = new Map<string, LiveType>();
   readonly #changes = new Subject<string>();
   #following: Subscription | undefined;
@@ -30,7 +32,8 @@ export class Releases {
   /** The name of each type of which this host has taken up a release. */
   readonly changes$ = this.#changes.asObservable();
 
-  constructor(host: Host) {
+  constructor(host: Kernel, compiler: Compiler) {
+    this.#compiler = compiler;
     this.#host = host;
   }
 
@@ -52,7 +55,7 @@ export class Releases {
     // Two loads may finish in either order.
     if (revision > type.revision) Object.assign(type, { schema, release: inForce, revision });
     this.#types.set(name, type);
-    if (!this.#host.nodeTypes.has(name)) this.#host.nodeTypes.set(name, type);
+    if (!this.#host.nodeTypes.get(name)) this.#host.nodeTypes.add([type]);
     if (type.release === before) return type;
     this.#follow();
     // The read models follow the log from their first query on. If that fails, they report it themselves.
@@ -61,17 +64,12 @@ export class Releases {
     return type;
   }
 
-  /** The type by which this host reads nodes of that name when the reader has none, if it has one that it can run. */
-  async known(name: string): Promise<NodeType | undefined> {
-    return this.#host.nodeTypes.get(name) ?? (isBuiltInName(name) ? undefined : this.#loadOrWarn(name));
-  }
-
   /** Resolves once the host has every type that the read models list. Only the first call costs a query. */
   async loadAll(): Promise<void> {
     this.#follow();
     this.#all ??= this.#host.readModels
       .query((sql) => pathsWithin(sql, TYPES_NAMESPACE, TYPE_NODES_MAX))
-      .then((paths) => Promise.all(paths.filter(dynamicType.owns).map((path) => this.#loadOrWarn(idOf(path)))))
+      .then((paths) => Promise.all(paths.filter(dynamicType.owns).map((path) => this.loadOrWarn(idOf(path)))))
       .then(
         () => {},
         (error) => {
@@ -89,7 +87,7 @@ export class Releases {
   }
 
   async #schemaOf(path: string, number: number): Promise<z.ZodType> {
-    const { streams, compiler } = this.#host;
+    const [{ streams }, compiler] = [this.#host, this.#compiler];
     const { state } = await streams.read(release, releasePath(path, number));
     if (state?.code !== undefined && state.platform === compiler.platform) return compiler.load(state.code);
     const why = state ? `was compiled for ${state.platform}, and this host has ${compiler.platform}` : "is missing";
@@ -104,12 +102,12 @@ export class Releases {
       const paths = changes === "unknown" ? [] : changesTo(dynamicType, changes).map(({ path }) => path);
       const names = changes === "unknown" ? [...this.#types.keys()] : paths.map(idOf);
       if (names.length === 0) return;
-      const loaded = Promise.all(names.map((name) => this.#loadOrWarn(name)));
+      const loaded = Promise.all(names.map((name) => this.loadOrWarn(name)));
       this.#updated = Promise.all([this.#updated, loaded]).then(() => {});
     });
   }
 
-  #loadOrWarn(name: string): Promise<NodeType | undefined> {
+  loadOrWarn(name: string): Promise<NodeType | undefined> {
     return this.load(name).catch((error) => {
       if (!this.#isClosed) this.#host.warn("A node type could not be updated", error);
       return undefined;

@@ -11,12 +11,11 @@ import {
 import { type Release, release, releasePath } from "../../../domain/extensions/dynamic-type/release.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { checkNotBuiltIn } from "../../../domain/kernel/node/kinds.ts";
 import { defineNodeType, type NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { ADMIN_PARTITION, parseSegment } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
 import { StateReader } from "../../kernel/processes/state-reader.ts";
+import type { TypesHost } from "./host.ts";
 
 /** In characters. A release holds the source and its output in one append. */
 const sourceSchema = z.string().max(100_000);
@@ -25,11 +24,11 @@ const pathOf = (name: string): string => `${TYPES_NAMESPACE}/${parseSegment(name
 
 /** `mesh.types`. Every change takes the permission Compile at `Admin`. */
 export class Types {
-  readonly #host: Host;
+  readonly #host: TypesHost;
   readonly #origin: Origin;
   readonly #reader: StateReader<DynamicType, TypeEvent>;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: TypesHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
     this.#reader = new StateReader(host, origin, dynamicType);
@@ -38,7 +37,7 @@ export class Types {
   /** Stores TypeScript whose default export is a zod schema. If it has changed, a job compiles it. */
   async write(name: string, source: string): Promise<void> {
     const { nodeTypes, releases } = this.#host;
-    checkNotBuiltIn(defineNodeType(name, z.object({})));
+    this.#host.kinds.checkNotBuiltIn(defineNodeType(name, z.object({})));
     if (nodeTypes.get(name) !== releases.loaded(name)) {
       throw new HeddleError("NodeAlreadyExists", `This host was opened with a type called ${name}.`);
     }

@@ -12,8 +12,8 @@ import { hasCode } from "../../../domain/kernel/errors.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
 import { everyItem } from "../../../projections/kernel/page.ts";
-import type { Host } from "../../kernel/host.ts";
 import { SYSTEM } from "../../kernel/identities.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import type { Mesh } from "../../kernel/mesh.ts";
 
 export type LogonContext = Readonly<{
@@ -45,7 +45,7 @@ export function defineLogonAction(
 }
 
 /** It alone writes as the system, since the user lacks the very right that it gives back. */
-export const restoreOwnGrant = ({ access }: Host): LogonAction => ({
+export const restoreOwnGrant = ({ access }: Kernel): LogonAction => ({
   name: "heddle.own-partition",
   order: Number.NEGATIVE_INFINITY,
   mode: "always",
@@ -72,7 +72,7 @@ async function isPinnable(mesh: Mesh, path: string): Promise<boolean> {
 }
 
 /** The enabled actions that are nodes. Users cannot read those, so the system does. */
-export async function storedActions(host: Host): Promise<readonly LogonAction[]> {
+export async function storedActions(host: Kernel): Promise<readonly LogonAction[]> {
   const system = host.meshFor(SYSTEM);
   const actions: LogonAction[] = [];
   const nodes = everyItem(async (after) => {

@@ -3,7 +3,7 @@ import { hasRun, profilePath, UserProfile } from "../../../domain/extensions/log
 import { isService } from "../../../domain/kernel/access/subjects.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { type LogonAction, type LogonContext, restoreOwnGrant, storedActions } from "./actions.ts";
 
 const BUDGET_MS = 30_000;
@@ -20,7 +20,7 @@ export type LogonReport = Readonly<{
   actions: readonly Ended[];
 }>;
 
-async function perform({ name, mode, run }: LogonAction, context: LogonContext, host: Host): Promise<Outcome> {
+async function perform({ name, mode, run }: LogonAction, context: LogonContext, host: Kernel): Promise<Outcome> {
   const profile = context.mesh.node(UserProfile, profilePath(context.user));
   // Reading a profile that no longer fits its type throws, and so does changing one.
   const before = mode === "once" ? await profile.get() : undefined;
@@ -47,12 +47,12 @@ async function perform({ name, mode, run }: LogonAction, context: LogonContext, 
 
 /** Runs users' logon actions. Nothing that goes wrong in them reaches the caller as an error. */
 export class Logons {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #inCode: ReadonlyMap<string, LogonAction>;
   readonly #begunMs = new LRUCache<string, number>({ maxSize: USERS_REMEMBERED, sizeCalculation: () => 1 });
   readonly #running = new Set<AbortController>();
 
-  constructor(host: Host, inCode: ReadonlyMap<string, LogonAction>) {
+  constructor(host: Kernel, inCode: ReadonlyMap<string, LogonAction>) {
     this.#host = host;
     this.#inCode = inCode;
   }

@@ -1,9 +1,8 @@
 import { filter, take } from "rxjs";
 import { z } from "zod";
 import { isAtRest } from "../../../domain/extensions/thread/thread.ts";
-import { call, live, type Table } from "../../kernel/modules/operation.ts";
+import { call, live } from "../../kernel/modules/operation.ts";
 import { path, text } from "../../kernel/modules/shapes.ts";
-import type { Threads } from "./threads.ts";
 
 const thread = z.object({ status: text, messages: z.array(z.object({ id: text, role: text, text })) });
 
@@ -61,4 +60,4 @@ export const threads = {
     isAwaited: true,
     run: ({ mesh }, { path }) => mesh.threads.changes$(path).pipe(filter(isAtRest), take(1)),
   }),
-} satisfies Table<Threads>;
+};

@@ -8,11 +8,11 @@ import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { onJobGivenUp } from "../../../domain/kernel/run.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
 import { type Feature, NodeRuns, type RunInput, requireLease } from "../../kernel/processes/node-runs.ts";
 import { defineProcess } from "../../kernel/processes/process.ts";
+import type { ThreadsHost } from "./host.ts";
 import { type Responder, roundJobType } from "./responder.ts";
 import { ResponseWriter } from "./response-writer.ts";
 
@@ -30,18 +30,29 @@ async function answerOf(job: JobContext, name: string, delegate: string): Promis
   throw new FinalError(`The delegate ${delegate} gave no answer.`);
 }
 
-async function isUnderWay(host: Host, { path, run }: RunInput): Promise<boolean> {
+async function isUnderWay(host: ThreadsHost, { path, run }: RunInput): Promise<boolean> {
   const { state } = await host.streams.read(thread, path);
   return state?.round === run && state.status === "Executing" && !state.requestedStatus;
 }
 
-async function requireResidency(host: Host, partition: string, name: string, { remote }: Responder): Promise<void> {
+async function requireResidency(
+  host: ThreadsHost,
+  partition: string,
+  name: string,
+  { remote }: Responder,
+): Promise<void> {
   if (!remote || fits(remote.region, await host.models.residencyOf(partition))) return;
   const where = remote.region === undefined ? "declares no region" : `is in the region ${remote.region}`;
   throw new FinalError(`The responder ${name} ${where}, so the residency of ${partition} keeps this thread from it.`);
 }
 
-async function runRound(host: Host, responderName: string, responder: Responder, job: JobContext, input: RunInput) {
+async function runRound(
+  host: ThreadsHost,
+  responderName: string,
+  responder: Responder,
+  job: JobContext,
+  input: RunInput,
+) {
   const { path, run: round } = input;
   const report = (report: RoundReport) =>
     host.streams.execute(thread, path, { type: "Report", round, epoch: job.epoch, report }, job.origin);
@@ -71,7 +82,7 @@ async function runRound(host: Host, responderName: string, responder: Responder,
   await report({ type: "End", end: { ...parseArgument(usageSchema, usage ?? {}, "The usage"), status: "complete" } });
 }
 
-export function installResponder(host: Host, name: string, responder: Responder): Feature {
+export function installResponder(host: ThreadsHost, name: string, responder: Responder): Feature {
   const jobType = roundJobType(name);
   const runs = new NodeRuns(host, {
     ...responder,

@@ -6,7 +6,7 @@ import { isAtRest, type Thread, type ThreadEvent, threadPath } from "../../../do
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
 import { requireRunner } from "../../kernel/processes/node-runs.ts";
 import { StateReader } from "../../kernel/processes/state-reader.ts";
@@ -22,11 +22,11 @@ type SendOptions = Readonly<{ id?: string | undefined }>;
 
 /** `mesh.threads`. Each change is one write, and takes the permission Thread. */
 export class Threads {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #origin: Origin;
   readonly #reader: StateReader<Thread, ThreadEvent>;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: Kernel, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
     this.#reader = new StateReader(host, origin, thread);

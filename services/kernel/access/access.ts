@@ -22,6 +22,7 @@ import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { job } from "../../../domain/kernel/job/decider.ts";
 import type { Job } from "../../../domain/kernel/job/job.ts";
 import { withheld } from "../../../domain/kernel/job/withheld.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import { ADMIN_PARTITION, namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { permissionToCreate } from "../../../domain/kernel/satellite.ts";
 import type { Viewer } from "../../../projections/kernel/read-records.ts";
@@ -54,7 +55,7 @@ export class Access {
   /** Runs changes one at a time, so that each is judged by the rules that the one before it left. */
   readonly inTurn = pLimit(1);
 
-  constructor(log: EventLog, streams: Streams, query: Query) {
+  constructor(log: EventLog, streams: Streams, kinds: Kinds, query: Query) {
     this.#log = log;
     this.#streams = streams;
     this.#follower = new RulesFollower(log);
@@ -64,7 +65,7 @@ export class Access {
       this.#visibilities.clear();
       this.#holes.clear();
     });
-    this.records = new ReadRecords(streams, {
+    this.records = new ReadRecords(streams, kinds, {
       mayRead: (origin, path) =>
         documentAt(path) ? this.documents.allowsContent(origin, path) : this.allowsByRules(origin, "Read", path),
       holesOf: (origin) => this.#holesOf(origin),

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { PERMISSIONS } from "../../../domain/kernel/access/permissions.ts";
-import { call, type Table } from "../modules/operation.ts";
-import { flag, pageOf, paging, path, text } from "../modules/shapes.ts";
-import type { Tokens } from "../sign-in/tokens.ts";
-import type { AccessControl } from "./access-control.ts";
+import { call } from "../modules/operation.ts";
+import { flag, path, text } from "../modules/shapes.ts";
 
 const permissions = z.array(z.enum(PERMISSIONS));
 const policy = { cap: permissions.optional(), breaksInheritance: flag.optional(), publicRead: flag.optional() };
@@ -94,34 +92,4 @@ export const access = {
     output: permissions,
     run: ({ mesh }, { scope, actor }) => mesh.access.permissions(scope, actor),
   }),
-} satisfies Table<AccessControl>;
-
-const token = z.object({
-  id: text,
-  user: text,
-  name: text.optional(),
-  expiresAt: text,
-  status: z.enum(["active", "expired", "revoked"]),
-});
-
-export const tokens = {
-  list: call("GET /tokens", {
-    summary: "List the caller's tokens, or for a global admin everyone's",
-    options: paging,
-    output: pageOf(token),
-    run: ({ mesh }, page) => mesh.tokens.list(page),
-  }),
-  create: call("POST /tokens", {
-    summary: "Create a token for the caller. Its secret is shown only now",
-    options: { name: text.optional(), days: z.number().optional() },
-    output: token.extend({ token: text }),
-    isConfidential: true,
-    run: ({ mesh }, options) => mesh.tokens.create(options),
-  }),
-  revoke: call("DELETE /tokens", {
-    summary: "Revoke a token",
-    args: { id: text },
-    isRepeatable: true,
-    run: ({ mesh }, { id }) => mesh.tokens.revoke(id),
-  }),
-} satisfies Table<Tokens>;
+};

@@ -8,7 +8,7 @@ import {
   withheldMessage,
 } from "../../../domain/kernel/access/reads.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import type { Head } from "../streams/head.ts";
 import type { Streams } from "../streams/streams.ts";
 
@@ -32,9 +32,11 @@ export class WithheldError extends AccessDeniedError {
 /** Says who is shown the content of a job, a question or an approval: its launcher, and whoever can read all that it read. */
 export class ReadRecords {
   readonly #streams: Streams;
+  readonly #kinds: Kinds;
   readonly #verdicts: Verdicts;
 
-  constructor(streams: Streams, verdicts: Verdicts) {
+  constructor(streams: Streams, kinds: Kinds, verdicts: Verdicts) {
+    this.#kinds = kinds;
     this.#streams = streams;
     this.#verdicts = verdicts;
   }
@@ -49,7 +51,7 @@ export class ReadRecords {
 
   /** A record only grows, so it is safe to ask after reading the content. */
   async showsAt(origin: Origin, guardian: string): Promise<boolean> {
-    const { state, created } = (await this.#streams.read(kindOf(guardian), guardian)) as Head<Guardian>;
+    const { state, created } = (await this.#streams.read(this.#kinds.of(guardian), guardian)) as Head<Guardian>;
     return state === null || this.shows(origin, guardian, state, created?.actor);
   }
 

@@ -9,16 +9,15 @@ import type { DomainEvent } from "../../../domain/kernel/decider.ts";
 import { causeAt, type Envelope, type Origin, type Recorded } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Recording } from "../../../domain/kernel/node/guarded.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import type { MeshNode } from "../../../domain/kernel/node/node.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { ADMIN_PARTITION, parsePath } from "../../../domain/kernel/path.ts";
 import { checkLimit, type Page, type PageRequest } from "../../../projections/kernel/page.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
 import { nodeAt } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
-import { decode, PERMANENT_PREFIXES, readLog, readStream, streamOf } from "../streams/records.ts";
+import { decode, readLog, readStream, streamOf } from "../streams/records.ts";
 import { headAt, type Revision, revisions$ } from "./revisions.ts";
 import { type Verification, verify } from "./verify.ts";
 
@@ -46,8 +45,6 @@ export type Moment = Readonly<{ revision: number }> | Readonly<{ time: string }>
 const revisionSchema = z.int().nonnegative();
 const timeSchema = z.iso.datetime({ offset: true, error: "Give it with its zone, such as 2026-03-01T09:30:00Z" });
 
-const streamOfNode = (path: string): string => streamOf(kindOf(path).category, path);
-
 const neverExisted = (path: string) => new HeddleError("NodeNotFound", `There has never been a node at ${path}.`);
 
 const noRevision = (path: string, revision: number) =>
@@ -55,10 +52,10 @@ const noRevision = (path: string, revision: number) =>
 
 /** `mesh.audit`. Whoever may read a node now may read all of its past. */
 export class Audit {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: Kernel, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }
@@ -72,12 +69,12 @@ export class Audit {
   /** Its history, with the values that each event changed. */
   async changes(node: string, request: PageRequest = {}): Promise<Page<ChangeEntry>> {
     const path = parsePath(node);
-    const kind = kindOf(path);
+    const kind = this.#host.kinds.of(path);
     const { items, next } = await this.#events(path, request);
     const bodyOf = (state: unknown) => (state === null ? {} : kind.body(state));
     const entries: ChangeEntry[] = [];
     const revisions = new Set(items.map(({ revision }) => revision));
-    for await (const record of items[0] ? readStream(this.#host.log, streamOfNode(path), items[0].revision) : []) {
+    for await (const record of items[0] ? readStream(this.#host.log, this.#streamOf(path), items[0].revision) : []) {
       if (!revisions.delete(record.revision)) continue;
       const transition = await this.#host.past.at(kind, record);
       const changes = changesBetween(bodyOf(transition.before), bodyOf(transition.after));
@@ -91,7 +88,7 @@ export class Audit {
   async stateAt(node: string, moment: Moment): Promise<MeshNode | null> {
     const path = parsePath(node);
     const record = "time" in moment ? await this.#lastBy(path, moment.time) : await this.#recordAt({ ...moment, path });
-    return record ? nodeAt(kindOf(path), path, await headAt(this.#host, path, record)) : null;
+    return record ? nodeAt(this.#host.kinds.of(path), path, await headAt(this.#host, path, record)) : null;
   }
 
   /** The node after each revision that follows a given one, and then after each new one. Default: from the present. */
@@ -125,7 +122,7 @@ export class Audit {
     const mention = JSON.stringify(id);
     const from = after === undefined ? undefined : (await this.#recordAt(parsePlace(after))).position;
     const items: HistoryEntry[] = [];
-    for await (const records of readLog(this.#host.log, PERMANENT_PREFIXES, from)) {
+    for await (const records of readLog(this.#host.log, this.#host.kinds.prefixes, from)) {
       await this.#host.access.keepUpWith(records);
       for (const record of records) {
         if (!record.metadata.includes(mention)) continue;
@@ -143,7 +140,7 @@ export class Audit {
   /** With an earlier digest, it also shows that nothing up to then has been changed, removed or reordered. */
   async verify(earlierDigest?: string): Promise<Verification> {
     await this.#host.access.require(this.#origin, "All", ADMIN_PARTITION);
-    return verify(this.#host.log, earlierDigest);
+    return verify(this.#host, earlierDigest);
   }
 
   async #entryOf({ path, revision, envelope, event }: Recorded): Promise<HistoryEntry> {
@@ -164,7 +161,7 @@ export class Audit {
   async #events(path: string, { after, limit = 100 }: PageRequest): Promise<Page<Recorded>> {
     const items: Recorded[] = [];
     for (let from = after; ; ) {
-      const page = await readPage(this.#host.log, kindOf(path).category, path, { after: from, limit });
+      const page = await readPage(this.#host.log, this.#host.kinds.of(path).category, path, { after: from, limit });
       await this.#requireRead(path);
       if (page.items.length === 0 && from === undefined) throw neverExisted(path);
       for (const recorded of page.items) {
@@ -194,6 +191,10 @@ export class Audit {
     }
   }
 
+  #streamOf(path: string): string {
+    return streamOf(this.#host.kinds.of(path).category, path);
+  }
+
   async #mayKnowOf(cause: string): Promise<boolean> {
     const path = cause.slice(0, cause.lastIndexOf("@"));
     if (!(await this.#mayRead(path))) return false;
@@ -203,7 +204,7 @@ export class Audit {
   /** Without a revision, the latest. */
   async #recordAt({ path, revision }: Readonly<{ path: string; revision: number | undefined }>): Promise<StoredRecord> {
     const { log } = this.#host;
-    const stream = streamOfNode(path);
+    const stream = this.#streamOf(path);
     const record =
       revision === undefined
         ? await log.readLast(stream)
@@ -218,7 +219,7 @@ export class Audit {
     const untilMs = Date.parse(parseArgument(timeSchema, time, "A time"));
     await this.#recordAt({ path, revision: 0 });
     let last: StoredRecord | undefined;
-    for await (const record of readStream(this.#host.log, streamOfNode(path))) {
+    for await (const record of readStream(this.#host.log, this.#streamOf(path))) {
       if (Date.parse(decode(record).envelope.at) > untilMs) break;
       last = record;
     }

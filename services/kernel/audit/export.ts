@@ -1,6 +1,7 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Core } from "../core.ts";
 import type { EventLog, Position, StoredRecord } from "../ports/event-log.ts";
-import { hashOf, PERMANENT_PREFIXES, readLog } from "../streams/records.ts";
+import { hashOf, readLog } from "../streams/records.ts";
 import { CHECKPOINT_PREFIX, formatLine, type Line, type Placed } from "./archive.ts";
 import { describeFault, Inspector, wasErased } from "./inspector.ts";
 
@@ -47,7 +48,10 @@ class Checkpoints {
  * Writes the log up to some moment, which is all that a crash at that moment would have left. Every event is checked
  * on the way, since a backup that cannot be restored is worse than an error.
  */
-export async function exportLog(log: EventLog, write: (text: string) => Promise<unknown>): Promise<Transfer> {
+export async function exportLog(
+  { log, kinds }: Pick<Core, "log" | "kinds">,
+  write: (text: string) => Promise<unknown>,
+): Promise<Transfer> {
   const checkpoints = new Checkpoints((await latestCheckpoints(log)).values());
   const inspector = new Inspector(log);
   const { digest } = inspector;
@@ -56,7 +60,7 @@ export async function exportLog(log: EventLog, write: (text: string) => Promise<
   // Content may have been erased after the export began. Reading on takes in the event that says so.
   for (let metErasure = true; metErasure; ) {
     metErasure = false;
-    for await (const records of readLog(log, [...PERMANENT_PREFIXES, CHECKPOINT_PREFIX], reached)) {
+    for await (const records of readLog(log, [...kinds.prefixes, CHECKPOINT_PREFIX], reached)) {
       let text = "";
       for (const record of records) {
         reached = record.position;

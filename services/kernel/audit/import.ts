@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { EventLog, NewRecord } from "../ports/event-log.ts";
-import { bareRecord, hashOf, PERMANENT_PREFIXES, readLog, streamOf } from "../streams/records.ts";
+import { bareRecord, hashOf, readLog, streamOf } from "../streams/records.ts";
 import { Appender } from "./appender.ts";
 import type { Line, Placed } from "./archive.ts";
 import { ContentRestorer } from "./content-restorer.ts";
@@ -26,9 +26,9 @@ export async function checkLogIsWhole(log: EventLog): Promise<void> {
 }
 
 /** Also makes the host's checks and queries wait for what it reads, as for writes of its own. */
-async function digestOf({ log, access, streams }: Host): Promise<Digest> {
+async function digestOf({ log, kinds, access, streams }: Kernel): Promise<Digest> {
   const digest = new Digest();
-  for await (const records of readLog(log, PERMANENT_PREFIXES)) {
+  for await (const records of readLog(log, kinds.prefixes)) {
     for (const record of records) digest.add(hashOf(record.stream, record.revision, record));
     await access.keepUpWith(records);
     const last = records.at(-1);
@@ -49,11 +49,11 @@ const checkpointsOf = ({ checkpoints = [], end }: Line): readonly Placed[] => [
 const anew = ({ type, data, metadata }: NewRecord): NewRecord => ({ id: randomUUID(), type, data, metadata });
 
 /** Reads the whole file, and writes nothing. */
-async function survey(archive: Archive, present: Digest, content: ContentRestorer) {
+async function survey({ kinds }: Kernel, archive: Archive, present: Digest, content: ContentRestorer) {
   const processes = new Set<string>();
   let digest = "";
   let beginsWithLog = present.events === 0;
-  for await (const checked of readArchive(archive)) {
+  for await (const checked of readArchive(archive, kinds)) {
     const { line } = checked;
     content.plan(checked);
     for (const { stream } of checkpointsOf(line)) processes.add(stream);
@@ -64,21 +64,21 @@ async function survey(archive: Archive, present: Digest, content: ContentRestore
 }
 
 /** Copies an export into an empty log, or carries on with one that was cut short. */
-export async function importLog(host: Host, archive: Archive): Promise<Transfer> {
+export async function importLog(host: Kernel, archive: Archive): Promise<Transfer> {
   if (host.dispatcher) {
     throw new HeddleError(
       "FolderInUse",
       "A host that runs jobs would run them on half a history. Stop it, or open the mesh with runJobs: false.",
     );
   }
-  const { log } = host;
+  const { log, kinds } = host;
   const unfinished = await unfinishedImport(log);
   const present = await digestOf(host);
   if (present.events > 0 && !unfinished) throw notEmpty("it has events of its own");
 
   const appender = new Appender(log);
   const content = new ContentRestorer(log, appender);
-  const { digest, beginsWithLog, processes } = await survey(archive, present, content);
+  const { digest, beginsWithLog, processes } = await survey(host, archive, present, content);
   if (present.events > 0 && unfinished !== digest) throw notEmpty("it holds part of another export");
   if (!beginsWithLog) throw notEmpty("it has been written to since the import was cut short");
 
@@ -86,7 +86,7 @@ export async function importLog(host: Host, archive: Archive): Promise<Transfer>
   const restoreCheckpoints = async (records: Iterable<NewRecord & { stream: string }> = []) => {
     for (const record of records) await appender.addAtEnd(record.stream, anew(record));
   };
-  for await (const checked of readArchive(archive)) {
+  for await (const checked of readArchive(archive, kinds)) {
     const { line } = checked;
     if (line.number > present.events) {
       await content.restore(checked);

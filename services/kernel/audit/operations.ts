@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { call, live, type Table } from "../modules/operation.ts";
+import { call, live } from "../modules/operation.ts";
 import { count, flag, json, node, pageOf, paging, path, text, texts } from "../modules/shapes.ts";
-import type { Audit, Moment } from "./audit.ts";
+import type { Moment } from "./audit.ts";
 
 const entry = z.object({
   path,
@@ -44,7 +44,7 @@ export const audit = {
     options: { after: count.min(-1).optional().describe("A revision. Default: start from the present one.") },
     output: z.object({ revision: count, node: node.nullable() }),
     run: ({ mesh }, { path, after }) => mesh.audit.revisions$(path, { after }),
-    positionOf: ({ revision }) => revision,
+    position: "revision",
   }),
   stateAt: call("GET /audit/state", {
     summary: "Read a node as it was at a revision or a time",
@@ -73,4 +73,4 @@ export const audit = {
     output: z.object({ ok: flag, events: count, digest: text, problems: texts }),
     run: ({ mesh }, { digest }) => mesh.audit.verify(digest),
   }),
-} satisfies Table<Audit>;
+};

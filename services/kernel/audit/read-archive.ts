@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import { versionOf } from "../../../domain/kernel/upcast.ts";
 import { hashOfContent } from "../../documents/reading/content.ts";
-import { PERMANENT_PREFIXES } from "../streams/records.ts";
 import { isIntact, type Line, lineSchema } from "./archive.ts";
 import { Digest } from "./digest.ts";
 import { type Committed, rangeCommittedBy } from "./inspector.ts";
@@ -28,7 +28,7 @@ function parse(text: string): unknown {
 }
 
 /** Gives what is wrong with the line as text. */
-function check(text: string, digest: Digest): CheckedLine | string {
+function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string {
   const json = parse(text);
   if (json === undefined) return "it is not JSON in UTF-8, or has been cut short";
   const { data: line, error } = lineSchema.safeParse(json);
@@ -36,7 +36,7 @@ function check(text: string, digest: Digest): CheckedLine | string {
   const { stream, content, checkpoints = [], end } = line;
   if (line.number !== digest.events + 1) return `it holds event ${line.number}, where ${digest.events + 1} belongs`;
   if (![line, ...checkpoints, ...(end?.checkpoints ?? [])].every(isIntact)) return "it does not match its hash";
-  const isKnown = PERMANENT_PREFIXES.some((prefix) => stream.startsWith(prefix));
+  const isKnown = kinds.prefixes.some((prefix) => stream.startsWith(prefix));
   if (!isKnown || JSON.parse(line.metadata).schemaVersion > versionOf(line.type)) return NEWER;
 
   const range = rangeCommittedBy(stream, (json as { data: object }).data);
@@ -48,7 +48,7 @@ function check(text: string, digest: Digest): CheckedLine | string {
 }
 
 /** Each line, checked. It throws at the first that is wrong, and at the end if the file is not whole. */
-export async function* readArchive({ name, lines }: Archive): AsyncGenerator<CheckedLine> {
+export async function* readArchive({ name, lines }: Archive, kinds: Kinds): AsyncGenerator<CheckedLine> {
   const digest = new Digest();
   let lineNumber = 0;
   let hasEnded = false;
@@ -56,7 +56,9 @@ export async function* readArchive({ name, lines }: Archive): AsyncGenerator<Che
     lineNumber++;
     const text = raw.trim(); // A byte order mark counts as white space.
     if (text === "") continue;
-    const checked: CheckedLine | string = hasEnded ? "it comes after the end of the export" : check(text, digest);
+    const checked: CheckedLine | string = hasEnded
+      ? "it comes after the end of the export"
+      : check(text, digest, kinds);
     if (typeof checked === "string") throw new HeddleError("Damaged", `Line ${lineNumber} of ${name}: ${checked}.`);
     hasEnded = checked.line.end !== undefined;
     yield checked;

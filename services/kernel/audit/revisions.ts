@@ -1,8 +1,7 @@
 import { concatMap, defer, map, type Observable } from "rxjs";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import type { MeshNode } from "../../../domain/kernel/node/node.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
 import { EMPTY, type Head, nodeAt } from "../streams/head.ts";
 import { readStream, streamOf } from "../streams/records.ts";
@@ -11,14 +10,19 @@ import { readStream, streamOf } from "../streams/records.ts";
 export type Revision = Readonly<{ revision: number; node: MeshNode | null }>;
 
 /** The node's stream just after this event. */
-export async function headAt({ past }: Host, path: string, record: StoredRecord): Promise<Head<unknown>> {
-  const { after, revision, created, envelope } = await past.at(kindOf(path), record);
+export async function headAt({ past, kinds }: Kernel, path: string, record: StoredRecord): Promise<Head<unknown>> {
+  const { after, revision, created, envelope } = await past.at(kinds.of(path), record);
   return { ...EMPTY, state: after, revision, created, modified: envelope };
 }
 
 /** Fills the gap between `after` and the live feed from the node's past. */
-export function revisions$(host: Host, origin: Origin, path: string, after: number | undefined): Observable<Revision> {
-  const kind = kindOf(path);
+export function revisions$(
+  host: Kernel,
+  origin: Origin,
+  path: string,
+  after: number | undefined,
+): Observable<Revision> {
+  const kind = host.kinds.of(path);
   return defer(() => {
     let seen = after;
     return host.feed.heads$(kind, path).pipe(

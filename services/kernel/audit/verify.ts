@@ -1,5 +1,5 @@
-import type { EventLog } from "../ports/event-log.ts";
-import { PERMANENT_PREFIXES, readLog } from "../streams/records.ts";
+import type { Core } from "../core.ts";
+import { readLog } from "../streams/records.ts";
 import { parseDigest } from "./digest.ts";
 import { describeFault, Inspector, wasErased } from "./inspector.ts";
 
@@ -15,14 +15,17 @@ export type Verification = Readonly<{
 const PROBLEMS_MAX = 100;
 
 /** Checks each stream's chain of hashes and the content that events commit, and that the log extends an earlier one. */
-export async function verify(log: EventLog, earlierDigest: string | undefined): Promise<Verification> {
+export async function verify(
+  { log, kinds }: Pick<Core, "log" | "kinds">,
+  earlierDigest: string | undefined,
+): Promise<Verification> {
   const earlier = earlierDigest === undefined ? undefined : parseDigest(earlierDigest);
   const inspector = new Inspector(log);
   const { digest } = inspector;
   const problems: string[] = [];
   let digestAtEarlier = `${digest}`;
 
-  for await (const records of readLog(log, PERMANENT_PREFIXES)) {
+  for await (const records of readLog(log, kinds.prefixes)) {
     for (const record of records) {
       const finding = await inspector.inspect(record);
       const isMissing = finding.content === null && !(await wasErased(log, record));

@@ -1,4 +1,4 @@
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { type Clock, pause } from "../ports/clock.ts";
 import type { Roster } from "./membership.ts";
 import { LOOK_INTERVAL_MS, type Presence } from "./presence.ts";
@@ -11,7 +11,7 @@ export class Duty {
   readonly #clock: Clock;
 
   /** A host without a roster has its log to itself. */
-  constructor({ roster, presence, clock }: Host, name: string) {
+  constructor({ roster, presence, clock }: Kernel, name: string) {
     this.name = name;
     this.#roster = roster;
     this.#presence = presence;

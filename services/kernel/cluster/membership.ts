@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { Subject } from "rxjs";
 import type { Instance } from "../../../domain/kernel/instance/instance.ts";
-import type { Host } from "../host.ts";
+import type { Core } from "../core.ts";
 import { persist, type Surroundings } from "../persist.ts";
 import { APPEND_BYTES_MAX, type NewRecord, NO_STREAM, type StoredRecord, sizeOf } from "../ports/event-log.ts";
 import { bareRecord, streamOf } from "../streams/records.ts";
@@ -50,7 +50,7 @@ export class Roster {
 
   readonly changes$ = this.#changes.asObservable();
 
-  constructor({ id, log, clock, warn, presence }: Host) {
+  constructor({ id, log, clock, warn, presence }: Core & Readonly<{ presence: Presence }>) {
     setMaxListeners(0, this.#stop.signal);
     this.id = id;
     this.#surroundings = { log, clock, warn, signal: this.#stop.signal };

@@ -1,4 +1,4 @@
-import type { Host } from "../host.ts";
+import type { Core } from "../core.ts";
 import { type Cancel, pause } from "../ports/clock.ts";
 import { NO_STREAM } from "../ports/event-log.ts";
 import { bareRecord, streamOf } from "../streams/records.ts";
@@ -18,12 +18,12 @@ export type Vigil = (hosts: ReadonlySet<string>) => Promise<ReadonlySet<string>>
  * otherwise. Others time its silence on their own monotonic clocks.
  */
 export class Presence {
-  readonly #host: Host;
+  readonly #host: Core;
   readonly #reasons = new Set<() => boolean>();
   #cancelBeat: Cancel | undefined;
   #isStopped = false;
 
-  constructor(host: Host) {
+  constructor(host: Core) {
     this.#host = host;
   }
 

@@ -3,8 +3,8 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import type { JobEvent, JobSummary } from "../../../domain/kernel/job/job.ts";
 import { suspicionOf } from "../../../domain/kernel/job/suspicion.ts";
 import type { Vigil } from "../cluster/presence.ts";
-import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Cancel } from "../ports/clock.ts";
 import type { Backlog } from "./backlog.ts";
 
@@ -12,7 +12,7 @@ const SWEEP_INTERVAL_MS = 1_000;
 
 /** Puts jobs back in their queue when the log has them running but nobody runs them. It sleeps while none is running. */
 export class Adoption {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #backlog: Backlog;
   readonly #runsHere: (path: string) => boolean;
   readonly #running = new Map<string, JobSummary>();
@@ -22,7 +22,7 @@ export class Adoption {
   #cancelSweep: Cancel | undefined;
   #phase: "catching up" | "sweeping" | "stopped" = "catching up";
 
-  constructor(host: Host, backlog: Backlog, runsHere: (path: string) => boolean) {
+  constructor(host: Kernel, backlog: Backlog, runsHere: (path: string) => boolean) {
     this.#host = host;
     this.#backlog = backlog;
     this.#lost = host.presence.vigil();

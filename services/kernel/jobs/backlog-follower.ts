@@ -1,10 +1,9 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Chores } from "../chores.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { pause } from "../ports/clock.ts";
 import type { Batch, Position, StoredRecord } from "../ports/event-log.ts";
 import { type Bookmark, bookmarkOf, positionOf } from "../streams/bookmark.ts";
-import { PERMANENT_PREFIXES } from "../streams/records.ts";
 import { loadSnapshot, saveSnapshot } from "../streams/snapshots.ts";
 import { Waiters } from "../streams/waiters.ts";
 import type { Backlog, BacklogSnapshot } from "./backlog.ts";
@@ -17,7 +16,7 @@ const RETRY_DELAY_MS = 1_000;
 
 /** Feeds the backlog from the log, and checkpoints it there, so that a start replays little however long the history. */
 export class BacklogFollower {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #backlog: Backlog;
   readonly #chores: Chores;
   readonly #stop = new AbortController();
@@ -28,7 +27,7 @@ export class BacklogFollower {
   #unsaved = 0;
   #saving: Promise<void> | undefined;
 
-  constructor(host: Host, backlog: Backlog, chores: Chores, onBatch: (batch: Batch) => void) {
+  constructor(host: Kernel, backlog: Backlog, chores: Chores, onBatch: (batch: Batch) => void) {
     this.#host = host;
     this.#backlog = backlog;
     this.#chores = chores;
@@ -54,7 +53,7 @@ export class BacklogFollower {
     while (!signal.aborted) {
       try {
         this.#position ??= await this.#restore();
-        for await (const batch of log.follow({ prefixes: PERMANENT_PREFIXES, after: this.#position, signal })) {
+        for await (const batch of log.follow({ prefixes: this.#host.kinds.prefixes, after: this.#position, signal })) {
           this.#apply(batch);
           onBatch(batch);
           if (!batch.caughtUp) continue;

@@ -1,11 +1,11 @@
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import type { Chores } from "../chores.ts";
-import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Backlog, BacklogListener } from "./backlog.ts";
 
 /** Passes a job's cancellation on to its unfinished children. */
-export function cancelChildren({ streams }: Host, backlog: Backlog, chores: Chores): BacklogListener {
+export function cancelChildren({ streams }: Kernel, backlog: Backlog, chores: Chores): BacklogListener {
   /** History is replayed at each start, so it spares a child that has been retried since, or whose parent has. */
   function cancelWith(parent: string, child: string): void {
     const retries = backlog.job(child)?.retries;

@@ -3,7 +3,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { endOf, hasEnded, type Job, jobPath } from "../../../domain/kernel/job/job.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Head } from "../streams/head.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
@@ -21,11 +21,11 @@ export type SpawnOptions = Omit<EnqueueOptions, "partition">;
 
 /** The jobs that one invocation spawns. */
 export class Children {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #invocation: Invocation;
   readonly #unheard = new Set<string>();
 
-  constructor(host: Host, invocation: Invocation) {
+  constructor(host: Kernel, invocation: Invocation) {
     this.#host = host;
     this.#invocation = invocation;
   }

@@ -5,14 +5,8 @@ import type { LogLevel } from "../../../domain/kernel/job/job-log.ts";
 import { spending } from "../../../domain/kernel/job/spending-schema.ts";
 import { type Condition, type WaitOutcome, withStoredPath } from "../../../domain/kernel/job/wait.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import type { ArtifactEvent } from "../../../domain/workflow/correlation/correlation.ts";
-import type { Activity } from "../../workflow/approvals/activity.ts";
-import type { RequestOptions } from "../../workflow/approvals/approvals.ts";
-import { govern } from "../../workflow/approvals/govern.ts";
-import { nextEvent, type OwnOptions, own } from "../../workflow/correlation/owning.ts";
-import { type AskOptions, ask } from "../../workflow/questions/ask.ts";
 import { derivedId } from "../derived-id.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Mesh } from "../mesh.ts";
 import type { ChildJob, SpawnOptions } from "./children.ts";
 import type { JobDefinition } from "./definition.ts";
@@ -29,12 +23,22 @@ export type StepContext = Readonly<{
 
 /** What a job's handler works with. Steps, waits and children are known by name, so their order may change. */
 export class JobContext {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #invocation: Invocation;
 
-  constructor(host: Host, invocation: Invocation) {
+  constructor(host: Kernel, invocation: Invocation) {
     this.#host = host;
     this.#invocation = invocation;
+  }
+
+  /** Adds a module's method to the contexts of one host, which has a subclass of its own for that. */
+  static offer(name: string, host: Kernel, method: (host: never, invocation: Invocation, ...args: never[]) => unknown) {
+    // biome-ignore lint/complexity/noThisInStatic: it is the subclass that gets the method.
+    Object.assign(this.prototype, {
+      [name](this: JobContext, ...args: never[]) {
+        return method(host as never, this.#invocation, ...args);
+      },
+    });
   }
 
   get path(): string {
@@ -143,33 +147,6 @@ export class JobContext {
   /** Parks until no more than `atMost` children are unfinished. Tells how many have failed or been cancelled. */
   awaitChildren(name: string, atMost = 0): Promise<{ failed: number }> {
     return this.#invocation.children.awaitAllBut(name, atMost);
-  }
-
-  /** Puts a question in a person's inbox, and parks until it is answered. Gives undefined if the time is up first. */
-  ask<Answer>(name: string, options: AskOptions<Answer> & { timeoutMs?: undefined }): Promise<Answer>;
-  ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined>;
-  ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined> {
-    return ask(this.#host, this.#invocation, name, options);
-  }
-
-  /** Requests a governed activity, and parks until it has run. Throws a `FinalError` if it is turned down or fails. */
-  govern<Input, Result>(
-    name: string,
-    activity: Activity<Input, Result>,
-    input: Input,
-    options: RequestOptions = {},
-  ): Promise<Result> {
-    return govern(this.#host, this.#invocation, name, activity, input, options);
-  }
-
-  /** Makes this job the one that gets the events on an outside artifact. */
-  own(artifact: string, options: OwnOptions = {}): Promise<void> {
-    return own(this.#host, this.#invocation, artifact, options);
-  }
-
-  /** Parks until there is an event on an artifact that this job owns, and takes the oldest. */
-  nextEvent(name: string, artifact: string): Promise<ArtifactEvent> {
-    return nextEvent(this.#host, this.#invocation, name, artifact);
   }
 
   /** Parks for this long, across restarts. */

@@ -5,8 +5,8 @@ import { job as jobKind, type Report } from "../../../domain/kernel/job/decider.
 import type { JobEvent, JobSummary, Placement } from "../../../domain/kernel/job/job.ts";
 import { suspicionOf } from "../../../domain/kernel/job/suspicion.ts";
 import { Chores } from "../chores.ts";
-import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+import type { Kernel } from "../kernel.ts";
 import { pause } from "../ports/clock.ts";
 import type { Batch } from "../ports/event-log.ts";
 import { Admission, type Capacity, type Ticket } from "./admission.ts";
@@ -14,6 +14,7 @@ import { Adoption } from "./adoption.ts";
 import { Backlog, type BacklogListener, INSTANCE_PREFIX } from "./backlog.ts";
 import { BacklogFollower } from "./backlog-follower.ts";
 import { cancelChildren } from "./cancel-children.ts";
+import type { JobContext } from "./context.ts";
 import { failureOf } from "./failures.ts";
 import { fits } from "./fit.ts";
 import { Invocation } from "./invocation.ts";
@@ -39,7 +40,7 @@ type Run = {
 
 /** Runs the backlog's jobs on this host. All that it knows comes from following the log. */
 export class Dispatcher {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #runs = new Map<string, Run>();
   readonly #backlog = new Backlog((path, job, event) => this.#changed(path, job, event));
   readonly #stop = new AbortController();
@@ -47,6 +48,7 @@ export class Dispatcher {
   readonly #quarantine: Quarantine;
   readonly #admission: Admission;
   readonly #readiness: Readiness;
+  readonly #Context: typeof JobContext;
   readonly #waker: Waker;
   readonly #router: Router;
   readonly #cancelChildren: BacklogListener;
@@ -56,7 +58,8 @@ export class Dispatcher {
   readonly #follower: BacklogFollower;
   #phase: "catching up" | "admitting" | "stopping" = "catching up";
 
-  constructor(host: Host, capacity: Capacity) {
+  constructor(host: Kernel, capacity: Capacity, Context: typeof JobContext) {
+    this.#Context = Context;
     this.#host = host;
     this.#chores = new Chores(host.clock, host.warn);
     this.#sharing = host.roster && new Sharing(host, host.roster);
@@ -201,7 +204,15 @@ export class Dispatcher {
         run.isWanted = true;
       if (events.length === 0 || !head.state || !head.created) return undefined;
       if (seen?.status === "queued") this.#sharing?.took(path, seen);
-      const invocation = new Invocation(this.#host, definition, path, head.state, head.created, head.revision);
+      const invocation = new Invocation(
+        this.#host,
+        this.#Context,
+        definition,
+        path,
+        head.state,
+        head.created,
+        head.revision,
+      );
       run.invocation = invocation;
       const ending = this.#phase === "stopping" ? ({ type: "Release" } as const) : await invocation.run();
       return ending && { invocation, report: ending };

@@ -9,7 +9,7 @@ import { jobIdAt, jobPath, type Placement } from "../../../domain/kernel/job/job
 import type { Json } from "../../../domain/kernel/json.ts";
 import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
 import { queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
-import type { Host } from "../host.ts";
+import type { Core } from "../core.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson } from "./failures.ts";
 import { isOwnJobType } from "./own-ids.ts";
@@ -49,10 +49,10 @@ const unseenReads = (jobType: string, partition: string): Reads =>
 const ENQUEUES_AT_ONCE = 32;
 
 export class Enqueuer {
-  readonly #host: Host;
+  readonly #host: Core;
   readonly #knownQueues = new LRUCache<string, true>({ max: 10_000 });
 
-  constructor(host: Host) {
+  constructor(host: Core) {
     this.#host = host;
   }
 

@@ -5,11 +5,11 @@ import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.t
 import { job as jobKind, type Report } from "../../../domain/kernel/job/decider.ts";
 import type { Job, JobEvent } from "../../../domain/kernel/job/job.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Outcome } from "../streams/draft.ts";
 import { Calls } from "./calls.ts";
 import { Children } from "./children.ts";
-import { JobContext } from "./context.ts";
+import type { JobContext } from "./context.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson, copyOf, FinalError, failureOf, final, forever, isFinal } from "./failures.ts";
 import { Reporter } from "./reporter.ts";
@@ -30,7 +30,8 @@ export class Invocation {
   readonly job: Job;
   readonly origin: Origin;
   readonly definition: JobDefinition;
-  readonly #host: Host;
+  readonly #host: Kernel;
+  readonly #Context: typeof JobContext;
 
   readonly #reads: ReadSet;
   /** As much of that as the log is known to have. */
@@ -49,7 +50,16 @@ export class Invocation {
   #closing: Report | undefined;
   #end: (report: Report | undefined) => void = () => {};
 
-  constructor(host: Host, definition: JobDefinition, path: string, job: Job, enqueued: Envelope, revision: number) {
+  constructor(
+    host: Kernel,
+    Context: typeof JobContext,
+    definition: JobDefinition,
+    path: string,
+    job: Job,
+    enqueued: Envelope,
+    revision: number,
+  ) {
+    this.#Context = Context;
     this.#host = host;
     this.definition = definition;
     this.path = path;
@@ -219,7 +229,7 @@ export class Invocation {
   async #handle(): Promise<Json | undefined> {
     const { handler, resultSchema } = this.definition;
     const input = final(() => parseInput(this.definition, copyOf(this.job.input)));
-    const returned = await handler(new JobContext(this.#host, this), input);
+    const returned = await handler(new this.#Context(this.#host, this), input);
     const departure = this.#calls?.failures.departure();
     if (departure) throw departure;
     const checked = resultSchema?.safeParse(returned);

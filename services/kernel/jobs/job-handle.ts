@@ -8,7 +8,7 @@ import { jobLog, type LogEvent, type LogLevel, logPathOf } from "../../../domain
 import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
 import { remedyFor } from "../../../domain/workflow/triage/triage.ts";
 import type { Page, PageRequest } from "../../../projections/kernel/page.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Head } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
 import { parseBlocker } from "./blocked.ts";
@@ -20,10 +20,10 @@ export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
 /** One job, as seen from outside. */
 export class JobHandle<Result = unknown> {
   readonly path: string;
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin, path: string) {
+  constructor(host: Kernel, origin: Origin, path: string) {
     this.#host = host;
     this.#origin = origin;
     this.path = path;

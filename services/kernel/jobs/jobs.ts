@@ -5,18 +5,21 @@ import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
 import { type JobFilter, type ListedJob, listJobs } from "../../../projections/kernel/jobs.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
+import type { Surface } from "../mesh.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { JobHandle } from "./job-handle.ts";
 import { isOwnJobType, requireCallersId } from "./own-ids.ts";
 
+export type JobApi<Result = unknown> = Surface<JobHandle<Result>>;
+
 /** `mesh.jobs`. */
 export class Jobs {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: Kernel, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }
@@ -25,7 +28,7 @@ export class Jobs {
   async enqueue<Input, Result>(
     definition: JobDefinition<Input, Result>,
     ...[input, options = {}]: undefined extends Input ? [Input?, EnqueueOptions?] : [Input, EnqueueOptions?]
-  ): Promise<JobHandle<Result>> {
+  ): Promise<JobApi<Result>> {
     return this.#enqueue(definition, input, options);
   }
 
@@ -34,21 +37,21 @@ export class Jobs {
     definition: JobDefinition<Input, Result>,
     inputs: readonly Input[],
     options: EnqueueOptions = {},
-  ): Promise<readonly JobHandle<Result>[]> {
+  ): Promise<readonly JobApi<Result>[]> {
     requireCallersId(options.id);
     const paths = await this.#host.enqueuer.enqueueAll(definition, inputs, options, this.#origin);
     return paths.map((path) => new JobHandle(this.#host, this.#origin, path));
   }
 
   /** For a caller that does not have the job type's code. Heddle's own types are started through their own methods. */
-  async enqueueNamed(jobType: string, input?: unknown, options: EnqueueOptions = {}): Promise<JobHandle> {
+  async enqueueNamed(jobType: string, input?: unknown, options: EnqueueOptions = {}): Promise<JobApi> {
     const definition = isOwnJobType(jobType) ? undefined : this.#host.jobTypes.get(jobType);
     if (!definition)
       throw new HeddleError("InvalidArgument", `This host has no job type ${jobType}. Load it with --module.`);
     return this.#enqueue(definition, input, options);
   }
 
-  at(path: string): JobHandle {
+  at(path: string): JobApi {
     return new JobHandle(this.#host, this.#origin, parsePath(path));
   }
 

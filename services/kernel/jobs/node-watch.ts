@@ -1,9 +1,8 @@
 import { causeAt } from "../../../domain/kernel/envelope.ts";
 import type { Condition } from "../../../domain/kernel/job/wait.ts";
 import { type JsonObject, matches } from "../../../domain/kernel/json.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import { asKnown, plainNode } from "../../../domain/kernel/node/plain-node.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { EMPTY, type Head, replay } from "../streams/head.ts";
 import { readStream, streamOf } from "../streams/records.ts";
 
@@ -11,23 +10,23 @@ import { readStream, streamOf } from "../streams/records.ts";
 export type Match = Readonly<{ cause: string; atMs: number }>;
 
 /** The revisions at which a wait that begins now finds its nodes. */
-export async function beginWatching({ streams }: Host, conditions: readonly Condition[]) {
+export async function beginWatching({ streams, kinds }: Kernel, conditions: readonly Condition[]) {
   const nodes = new Set(conditions.flatMap((condition) => ("node" in condition ? [condition.node] : [])));
   if (nodes.size === 0) return undefined;
-  const revisionOf = async (node: string) => [node, (await streams.read(kindOf(node), node)).revision] as const;
+  const revisionOf = async (node: string) => [node, (await streams.read(kinds.of(node), node)).revision] as const;
   return Object.fromEntries(await Promise.all(Array.from(nodes, revisionOf)));
 }
 
 /** Looks for a state of a node that matches a pattern. With a revision, it misses none that the node has had since. */
 export class NodeWatch {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #node: string;
   readonly #pattern: JsonObject;
   readonly #from: number | undefined;
   /** No state up to this one has matched. */
   #passed: Head<unknown> = EMPTY;
 
-  constructor(host: Host, node: string, pattern: JsonObject, from: number | undefined) {
+  constructor(host: Kernel, node: string, pattern: JsonObject, from: number | undefined) {
     this.#host = host;
     this.#node = node;
     this.#pattern = pattern;
@@ -35,7 +34,7 @@ export class NodeWatch {
   }
 
   async look(): Promise<Match | undefined> {
-    const kind = kindOf(this.#node);
+    const kind = this.#host.kinds.of(this.#node);
     const present = await this.#host.streams.read(kind, this.#node);
     const from = this.#from ?? present.revision;
     let head = this.#passed;
@@ -54,10 +53,10 @@ export class NodeWatch {
 
   async #matchAt({ state, revision, modified }: Head<unknown>): Promise<Match | undefined> {
     if (state === null || !modified) return undefined;
-    const kind = kindOf(this.#node);
+    const kind = this.#host.kinds.of(this.#node);
     const body = kind.body(state);
     // As a read would give it, with the defaults of its schema.
-    const type = kind.category === plainNode.category ? await this.#host.releases.known(body.nodeType) : undefined;
+    const type = kind.category === plainNode.category ? await this.#host.nodeTypes.known(body.nodeType) : undefined;
     if (!matches(asKnown(body, type).content, this.#pattern)) return undefined;
     return { cause: causeAt(this.#node, revision), atMs: revision === this.#from ? 0 : Date.parse(modified.at) };
   }

@@ -4,13 +4,10 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { blockerSchema } from "../../../domain/kernel/job/blocker.ts";
 import { hasEnded, JOB_STATUSES } from "../../../domain/kernel/job/job.ts";
 import { TIERS } from "../../../domain/kernel/queue/tiers.ts";
-import { type Caller, call, composed, live, type Table } from "../modules/operation.ts";
+import { type Caller, call, live } from "../modules/operation.ts";
 import { authorship, count, job, json, pageOf, paging, partition, path, text } from "../modules/shapes.ts";
-import type { Queues } from "../queues/queues.ts";
 import type { JobDefinition } from "./definition.ts";
 import { resultOf } from "./failures.ts";
-import type { JobHandle } from "./job-handle.ts";
-import type { Jobs } from "./jobs.ts";
 
 /** Heddle's own job types and activities are started through their own methods, which check what they are given. */
 export function usersOwn<Named>(
@@ -37,8 +34,6 @@ const definitionOf = ({ host }: Caller, name: string) =>
   usersOwn(host.jobTypes, "job type", name) as JobDefinition<unknown>;
 
 export const jobs = {
-  at: composed,
-  enqueue: composed,
   enqueueNamed: call("POST /jobs", {
     summary: "Enqueue a job of a type that the host has loaded",
     args: { jobType: text, input: json.optional() },
@@ -71,11 +66,9 @@ export const jobs = {
     output: pageOf(job.extend({ path, ...authorship })),
     run: ({ mesh }, input) => mesh.jobs.list(input),
   }),
-} satisfies Table<Jobs>;
+};
 
 export const jobHandle = {
-  path: composed,
-  changes$: composed,
   get: call("GET /job", {
     summary: "Read a job, with its steps and what it waits for",
     args: { path },
@@ -122,7 +115,7 @@ export const jobHandle = {
     args: { path, blocker: blockerSchema },
     run: ({ mesh }, { path, blocker }) => mesh.jobs.at(path).triage(blocker),
   }),
-} satisfies Table<JobHandle, "triage">;
+};
 
 const queue = { name: text, partition };
 
@@ -164,4 +157,4 @@ export const queues = {
     args: { name: text },
     run: ({ mesh }, { name }) => mesh.queues.retireInstance(name),
   }),
-} satisfies Table<Queues>;
+};

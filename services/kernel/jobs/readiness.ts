@@ -1,6 +1,6 @@
 import { awaitsStart, hasEnded, type JobSummary } from "../../../domain/kernel/job/job.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { at, type Cancel } from "../ports/clock.ts";
 import type { Admission } from "./admission.ts";
 import type { Backlog } from "./backlog.ts";
@@ -10,7 +10,7 @@ import type { Sharing } from "./sharing.ts";
 
 /** Puts a job that this host fits in line for admission once its time has come and it is its turn under its concurrency key. */
 export class Readiness {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #backlog: Backlog;
   readonly #admission: Admission;
   readonly #sharing: Sharing | undefined;
@@ -21,7 +21,7 @@ export class Readiness {
   /** The jobs that are ready, and left to another host for now. */
   readonly #deferred = new Map<string, Cancel>();
 
-  constructor(host: Host, backlog: Backlog, admission: Admission, sharing: Sharing | undefined, onDue: () => void) {
+  constructor(host: Kernel, backlog: Backlog, admission: Admission, sharing: Sharing | undefined, onDue: () => void) {
     this.#host = host;
     this.#backlog = backlog;
     this.#admission = admission;

@@ -1,7 +1,7 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Progress } from "../../../domain/kernel/job/job.ts";
 import { type JobLog, jobLog, type LogCommand, type LogLevel, logPathOf } from "../../../domain/kernel/job/job-log.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Invocation } from "./invocation.ts";
 
 const LINE_LENGTH_MAX = 20_000;
@@ -11,13 +11,13 @@ const PROGRESS_INTERVAL_MS = 250;
 
 /** Writes what a job says about itself. The handler never waits for it, but the job does not end before it is written. */
 export class Reporter {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #invocation: Invocation;
   #linesBefore = Promise.resolve();
   #isResting = false;
   #unwritten: Progress | undefined;
 
-  constructor(host: Host, invocation: Invocation) {
+  constructor(host: Kernel, invocation: Invocation) {
     this.#host = host;
     this.#invocation = invocation;
   }

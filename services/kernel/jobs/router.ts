@@ -4,8 +4,8 @@ import type { JobSummary } from "../../../domain/kernel/job/job.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
 import type { Chores } from "../chores.ts";
-import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Backlog } from "./backlog.ts";
 import { capabilities, fits, lacks } from "./fit.ts";
 
@@ -38,11 +38,11 @@ export function describeInstance(machine: Machine, declared: Partial<Instance> =
  * tell the others what this one has, and to park a job that no known instance fits.
  */
 export class Router {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #backlog: Backlog;
   readonly #chores: Chores;
 
-  constructor(host: Host, backlog: Backlog, chores: Chores) {
+  constructor(host: Kernel, backlog: Backlog, chores: Chores) {
     this.#host = host;
     this.#backlog = backlog;
     this.#chores = chores;

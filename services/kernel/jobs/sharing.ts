@@ -1,7 +1,7 @@
 import { fnv } from "../../../domain/kernel/fnv.ts";
 import type { Placement } from "../../../domain/kernel/job/job.ts";
 import type { Member, Roster } from "../cluster/membership.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Cancel, Clock } from "../ports/clock.ts";
 import { fits } from "./fit.ts";
 
@@ -36,7 +36,7 @@ export class Sharing {
   readonly #starting = new Map<string, number>();
   #lagMs = 0;
 
-  constructor({ instance, jobTypes, clock }: Host, roster: Roster) {
+  constructor({ instance, jobTypes, clock }: Kernel, roster: Roster) {
     this.#roster = roster;
     this.#clock = clock;
     this.#self = { instance, jobTypes: [...jobTypes.keys()] };

@@ -1,10 +1,10 @@
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { Condition } from "../../../domain/kernel/job/wait.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** Whether a wait ends tells something about what it waits for, so that must be the caller's to read. */
 export async function requireSightOf(
-  { access }: Host,
+  { access }: Kernel,
   origin: Origin,
   conditions: readonly Condition[],
 ): Promise<void> {

@@ -2,11 +2,10 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded, type JobEvent, type JobSummary } from "../../../domain/kernel/job/job.ts";
 import type { Condition, Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import { ACCESS_PREFIX } from "../access/rules-follower.ts";
 import type { Chores } from "../chores.ts";
-import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+import type { Kernel } from "../kernel.ts";
 import { at, type Cancel } from "../ports/clock.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
 import { streamOf } from "../streams/records.ts";
@@ -26,7 +25,7 @@ const earliestFirst = (a: Ending, b: Ending): number => a.atMs - b.atMs;
  * the job's decider sees to them.
  */
 export class Waker {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #backlog: Backlog;
   readonly #chores: Chores;
   readonly #sharing: Sharing | undefined;
@@ -40,7 +39,7 @@ export class Waker {
   #lastAccessChange: readonly StoredRecord[] = [];
 
   constructor(
-    host: Host,
+    host: Kernel,
     backlog: Backlog,
     chores: Chores,
     sharing: Sharing | undefined,
@@ -85,7 +84,7 @@ export class Waker {
     const streams = waits.flatMap(({ any }) =>
       any.flatMap((condition) => {
         if ("holds" in condition) return [ACCESS_PREFIX];
-        return "node" in condition ? [streamOf(kindOf(condition.node).category, condition.node)] : [];
+        return "node" in condition ? [streamOf(this.#host.kinds.of(condition.node).category, condition.node)] : [];
       }),
     );
     for (const stream of streams) this.#watchers.set(stream, (this.#watchers.get(stream) ?? new Set()).add(path));

@@ -1,38 +1,46 @@
 import type { Observable } from "rxjs";
 import { z } from "zod";
+import type { Right } from "../../../domain/kernel/access/permissions.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
-import type { OriginalFile } from "../../documents/reading/original.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import type { Mesh } from "../mesh.ts";
 
-// Routes, the OpenAPI document and the client all follow from the tables in this folder. The client loads them in a
-// browser, so they import nothing from the host but types.
+// An operation is described here once. Its SDK method, access check, HTTP route, OpenAPI entry, remote method and
+// plain CLI command all follow from that.
 
-/** Whom an operation serves. */
-export type Caller = Readonly<{ mesh: Mesh; host: Host; origin: Origin }>;
+/** Whom an operation serves. `host` is the kernel, with what the operation's module and its needs provide. */
+export type Caller<Host = Kernel> = Readonly<{ host: Host; origin: Origin; mesh: Mesh }>;
+
+export type File = Readonly<{ name: string; bytes: Uint8Array }>;
 
 type Shape = z.ZodRawShape;
+type None = Record<never, never>;
 type Input<Args extends Shape, Options extends Shape> = z.output<z.ZodObject<Args & Options>>;
 type Frozen<Value> = Value extends object ? { readonly [Key in keyof Value]: Frozen<Value[Key]> } : Value;
+// biome-ignore lint/suspicious/noExplicitAny: it is the only type that every list of parameters extends.
+type Method<Result = unknown> = (...args: any[]) => Result;
 
-type Declared<Args extends Shape, Options extends Shape> = Readonly<{
-  summary: string;
-  /** The method's parameters, in their order. */
-  args?: Args;
-  /** The fields of the object that it takes after them. */
-  options?: Options;
-}>;
+/**
+ * The right that a caller needs at a path. An operation whose rule is no single right, or that leaves out what the
+ * caller may not read, checks for itself and says so.
+ */
+export type AccessRule<Given = never> = ((input: Given) => readonly [Right, string]) | "checked inside";
 
-type Signature<Name> = Readonly<{
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-  path: string;
-  summary: string;
-  argNames: readonly string[];
-  /** Arguments and options side by side: the query of a GET, or else the body. */
-  input: z.ZodObject;
-  output?: z.ZodType | undefined;
-  /** Never present: it lets a table check that no option of a method has been left out. */
-  covers?: (name: Name) => void;
+/** A command that makes one call and prints its answer. */
+export type Command<Given = never, Answer = never> = Readonly<{
+  /** Such as `queues pause <name>`. The fields of the input that it does not name become flags. */
+  usage: string;
+  /** It takes `--as USER`. */
+  isPersonal?: boolean;
+  /** For a list or a page, each item. */
+  print(
+    answer: Answer extends { items: readonly (infer Item)[] } | readonly (infer Item)[] ? Item : Answer,
+    input: Given,
+  ): string;
+  /** What a list or a page prints when it has no item. Every page is read. */
+  whenEmpty?: string;
+  /** What `--json` prints. Default: the answer, or `{ "ok": true }` if there is none. */
+  json?(answer: Answer, input: Given): unknown;
 }>;
 
 type Traits = Readonly<{
@@ -42,89 +50,150 @@ type Traits = Readonly<{
   isConfidential?: boolean;
   /** It checks a secret, so few refusals are allowed. */
   isGuessable?: boolean;
+  /** Of a live operation: the method promises its first value. */
+  isAwaited?: boolean;
+  /** Of a live operation: the field of a value to pass as `after`. Without it, each value says all there is to know. */
+  position?: string;
+  /** Of a live operation: its values are `{ progress }` for the option `onProgress`, and then `{ summary }`, the answer. */
+  reportsProgress?: boolean;
+  /** The method takes a definition for this parameter, and the wire carries its name. */
+  byName?: string;
+  /** It answers with a node type, of which the wire carries the name. */
+  givesType?: boolean;
+  /** The method's parameters are not those of the wire, so it checks them, and the caller's right, itself. */
+  isOverloaded?: boolean;
 }>;
 
-export type Call<Name = never, Answer = unknown> = Signature<Name> &
-  Traits &
-  Readonly<{ kind: "call"; run(caller: Caller, input: unknown): Promise<Answer> }>;
-
-export type Live<Name = never, Value = unknown> = Signature<Name> &
+type Declared<Args extends Shape, Options extends Shape> = Traits &
   Readonly<{
-    kind: "live";
-    run(caller: Caller, input: unknown): Observable<Value>;
-    /** It gives one value, which the method promises. */
-    isAwaited?: boolean;
-    /** What to pass as `after`, to go on from this value. Without it, each value says all that there is to know. */
-    positionOf?(value: Value): number;
+    summary: string;
+    /** The method's parameters, in their order. */
+    args?: Args;
+    /** The fields of the object that it takes after them. */
+    options?: Options;
+    /** Stricter schemas for remote callers, who may name no file or setting of the host. */
+    fromAfar?: Shape;
+    access?: AccessRule<Input<Args, Options>>;
   }>;
 
-export type Download<Name = never> = Signature<Name> &
-  Readonly<{ kind: "download"; run(caller: Caller, input: unknown): Promise<OriginalFile> }>;
-
-export type Operation<Name = never> = Call<Name> | Live<Name> | Download<Name>;
-
-/** A method that the client makes from other operations, because it takes or gives code. */
-export const composed = { kind: "composed" } as const;
-
-/** A method that reaches into the host itself, by a path or by code, which no remote caller may. */
-export const hostOnly = { kind: "host only" } as const;
-
-export type Entry<Name = never> = Operation<Name> | typeof composed | typeof hostOnly;
-
-type DataKeys<Value> = Value extends readonly unknown[] | string | number | boolean | ((...args: never) => unknown)
-  ? never
-  : { [Key in keyof Value]-?: NonNullable<Value[Key]> extends (...args: never) => unknown ? never : Key }[keyof Value];
-
-type OptionNames<Method> = Method extends (...args: infer Args) => unknown
-  ? Required<Args> extends [...unknown[], infer Last]
-    ? DataKeys<Last>
-    : never
-  : never;
-
 /**
- * An entry for each member of a facade. A method or an option without one does not compile. The methods in `Whole`
- * end in an object that is sent as one argument.
+ * `method` gives the SDK's method, which serves the wire too. `run` serves the wire alone: it is for what a handle
+ * or the client calls, and for a method that takes or gives code.
  */
-export type Table<Facade, Whole = never> = {
-  readonly [Key in keyof Facade]: Entry<Key extends Whole ? never : OptionNames<Facade[Key]>>;
-} & Readonly<Record<string, Entry>>;
+type Carried<Host, Given, Offered, Result> = Readonly<{
+  method?(caller: Caller<Host>): Offered;
+  run?(caller: Caller<Host>, input: Given): Result;
+}>;
 
-type Route = `${Signature<never>["method"]} /${string}`;
+export type Operation<Offered = unknown> = Traits &
+  Carried<never, unknown, Offered, unknown> &
+  Readonly<{
+    kind: "call" | "live" | "download";
+    verb: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+    path: string;
+    summary: string;
+    argNames: readonly string[];
+    /** Arguments and options side by side: the query of a GET, or else the body. */
+    input: z.ZodObject;
+    /** The same for a caller in the host's process. */
+    ownInput: z.ZodObject;
+    output?: z.ZodType | undefined;
+    access?: AccessRule;
+    command?: Command;
+  }>;
 
-function signatureOf(route: Route, { summary, args = {}, options }: Declared<Shape, Shape>) {
-  const [method, path] = route.split(" ") as [Signature<never>["method"], string];
-  const input = z.strictObject({ ...args, ...options });
-  return { method, path: `/api${path}`, summary, argNames: Object.keys(args), input };
+/** A member of the SDK that has no route of its own. */
+export type Unrouted<Offered = unknown> = Readonly<{
+  kind: "composed" | "host only";
+  method(caller: Caller<never>): Offered;
+}>;
+
+export type Entry<Offered = unknown> = Operation<Offered> | Unrouted<Offered>;
+export type Entries = Readonly<Record<string, Entry>>;
+
+type OfferedBy<One> = One extends Entry<infer Offered> ? Offered : never;
+
+/** The SDK's methods that follow from a table. */
+export type Facade<Table> = {
+  readonly [Name in keyof Table as unknown extends OfferedBy<Table[Name]> ? never : Name]: OfferedBy<Table[Name]>;
+};
+
+type Route = `${Operation["verb"]} /${string}`;
+
+function describe(kind: Operation["kind"], route: Route, declared: object): never {
+  const { args = {}, options, fromAfar } = declared as Declared<Shape, Shape>;
+  const [verb, path] = route.split(" ");
+  const fields = { ...args, ...options };
+  const [input, ownInput] = [z.strictObject({ ...fields, ...fromAfar }), z.object(fields)];
+  return { ...declared, kind, verb, path: `/api${path}`, argNames: Object.keys(args), input, ownInput } as never;
 }
 
-type None = Record<never, never>;
+type AnswerOf<Offered> = Offered extends Method<infer Result> ? Awaited<Result> : never;
+type Inferred<Offered> = [Offered] extends [never] ? unknown : Offered;
 
+/** An operation with one answer. */
 export const call = <
-  Answer extends Frozen<Output>,
+  Host = Kernel,
   Args extends Shape = None,
   Options extends Shape = None,
-  Output = void,
+  Output = unknown,
+  Offered extends Method<Promise<unknown>> = never,
 >(
   route: Route,
   declared: Declared<Args, Options> &
-    Traits & { output?: z.ZodType<Output>; run(caller: Caller, input: Input<Args, Options>): Promise<Answer> },
-): NoInfer<Call<keyof Args | keyof Options, Answer>> => ({
-  kind: "call",
-  ...declared,
-  ...signatureOf(route, declared),
+    Carried<Host, Input<Args, Options>, Offered, Promise<NoInfer<Frozen<Output>>>> &
+    Readonly<{ output?: z.ZodType<Output>; command?: NoInfer<Command<Input<Args, Options>, AnswerOf<Offered>>> }>,
+): NoInfer<Operation<Inferred<Offered>>> => describe("call", route, declared);
+
+type Promised<Offered> = Offered extends (...args: infer Args) => Observable<infer Value>
+  ? (...args: Args) => Promise<Value>
+  : unknown;
+
+type LiveDeclared<Host, Args extends Shape, Options extends Shape, Output, Offered> = Declared<Args, Options> &
+  Carried<Host, Input<Args, Options>, Offered, Observable<NoInfer<Frozen<Output>>>> &
+  Readonly<{ output: z.ZodType<Output> }>;
+
+/** An operation that is followed. Its access rule holds for as long as it is. */
+export const live = <
+  Output,
+  Host = Kernel,
+  Args extends Shape = None,
+  Options extends Shape = None,
+  Offered extends Method = never,
+>(
+  route: Route,
+  declared: LiveDeclared<Host, Args, Options, Output, Offered>,
+): NoInfer<Operation<Inferred<Offered>>> => describe("live", route, declared);
+
+/** A wait of any length. It is followed like a live operation, and the SDK promises its first value. */
+export const awaited = <
+  Output,
+  Host = Kernel,
+  Args extends Shape = None,
+  Options extends Shape = None,
+  Offered extends Method<Observable<unknown>> = never,
+>(
+  route: Route,
+  declared: LiveDeclared<Host, Args, Options, Output, Offered>,
+): NoInfer<Operation<Promised<Inferred<Offered>>>> => describe("live", route, { ...declared, isAwaited: true });
+
+export const download = <Args extends Shape, Host = Kernel, Offered extends Method<Promise<File>> = never>(
+  route: Route,
+  declared: Declared<Args, None> & Carried<Host, Input<Args, None>, Offered, Promise<File>>,
+): NoInfer<Operation<Inferred<Offered>>> => describe("download", route, declared);
+
+/** A member that takes or gives code, and that the client makes from other operations. */
+export const composed = <Offered, Host = Kernel>(
+  method: (caller: Caller<Host>) => Offered,
+): NoInfer<Unrouted<Offered>> => ({
+  kind: "composed",
+  method,
 });
 
-export const live = <Value extends Frozen<Output>, Output, Args extends Shape = None, Options extends Shape = None>(
-  route: Route,
-  declared: Declared<Args, Options> & {
-    output: z.ZodType<Output>;
-    isAwaited?: boolean;
-    run(caller: Caller, input: Input<Args, Options>): Observable<Value>;
-    positionOf?(value: Value): number;
-  },
-): NoInfer<Live<keyof Args | keyof Options, Value>> => ({ kind: "live", ...declared, ...signatureOf(route, declared) });
-
-export const download = <Args extends Shape>(
-  route: Route,
-  declared: Declared<Args, None> & { run(caller: Caller, input: Input<Args, None>): Promise<OriginalFile> },
-): NoInfer<Download<keyof Args>> => ({ kind: "download", ...declared, ...signatureOf(route, declared) });
+/** A method that reaches into the host itself, by a path or by code, which no remote caller may. */
+export const hostOnly = <Offered, Host = Kernel>(
+  method: (caller: Caller<Host>) => Offered,
+): NoInfer<Unrouted<Offered>> => ({
+  kind: "host only",
+  method,
+});

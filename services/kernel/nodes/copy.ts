@@ -1,5 +1,4 @@
 import { notFound } from "../../../domain/kernel/decider.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import { conform } from "../../../domain/kernel/node/node-type.ts";
 import { misfit, plainNode } from "../../../domain/kernel/node/plain-node.ts";
 import { isWithin } from "../../../domain/kernel/path.ts";
@@ -31,15 +30,15 @@ async function copyNode({ host, origin }: Caller, from: string, to: string, forc
 
 export async function copySubtree(caller: Caller, source: string, target: string, force: boolean): Promise<Copied> {
   const { host, origin } = caller;
-  const relocate = relocation(source, target);
-  requirePlain(source);
+  const relocate = relocation(host, source, target);
+  requirePlain(host, source);
   await host.access.require(origin, "Read", source);
   const readable: string[] = [];
   for (const path of await subtreeOf(caller, source)) {
     if (await host.access.allows(origin, "Read", path)) readable.push(path);
   }
   if (readable.length === 0) throw errorOf(notFound(source));
-  const paths = readable.filter((path) => kindOf(path) === plainNode);
+  const paths = readable.filter((path) => host.kinds.of(path) === plainNode);
   await host.access.require(origin, "Create", relocate(source));
   await requireOnEach(caller, "Create", target, paths.map(relocate));
 

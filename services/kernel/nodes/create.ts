@@ -1,24 +1,23 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { checkNotBuiltIn, kindOf } from "../../../domain/kernel/node/kinds.ts";
 import { type PlainNodeCommand, plainNode } from "../../../domain/kernel/node/plain-node.ts";
 import { mainNodeOf } from "../../../domain/kernel/satellite.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { type Caller, requirePlain } from "./writing.ts";
 
 type Creation = Omit<Extract<PlainNodeCommand, { type: "Create" }>, "type">;
 
 /** A late comment on a deleted node would otherwise turn up on the next node at that path. */
-export async function requireOwnerNotDeleted(host: Host, satellite: string): Promise<void> {
+export async function requireOwnerNotDeleted(host: Kernel, satellite: string): Promise<void> {
   const owner = mainNodeOf(satellite);
-  const { state, modified } = await host.streams.read(kindOf(owner), owner);
+  const { state, modified } = await host.streams.read(host.kinds.of(owner), owner);
   if (modified && state === null)
     throw new HeddleError("NodeNotFound", `${owner} has been deleted, and takes no satellite.`);
 }
 
 export async function createNode(caller: Caller, path: string, creation: Creation) {
   const { host, origin } = caller;
-  checkNotBuiltIn(creation.nodeType);
-  requirePlain(path);
+  host.kinds.checkNotBuiltIn(creation.nodeType);
+  requirePlain(host, path);
   await host.access.require(origin, "Create", path);
   if (mainNodeOf(path) !== path) await requireOwnerNotDeleted(host, path);
   return host.streams.execute(plainNode, path, { type: "Create", ...creation }, origin, "likelyNew");

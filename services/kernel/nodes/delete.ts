@@ -1,9 +1,7 @@
 import { notFound } from "../../../domain/kernel/decider.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { isDeletable } from "../../../domain/kernel/node/deletable.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import { type Expectation, notAtRevision, plainNode } from "../../../domain/kernel/node/plain-node.ts";
-import { durableItems } from "../../../domain/workflow/durable-stream/items.ts";
 import { requireOnEach, subtreeOf } from "./subtree.ts";
 import { endGrants, rulesWithin } from "./subtree-rules.ts";
 import { type Caller, eachInTurn, errorOf, requirePlain } from "./writing.ts";
@@ -23,14 +21,12 @@ export type Removal = Readonly<{
 
 const ROUNDS_MAX = 20;
 
-const holdsItems = (path: string): boolean => kindOf(path) === durableItems;
-
-function refusePermanent(root: string, paths: readonly string[]): void {
-  const path = paths.find((one) => kindOf(one) !== plainNode && !isDeletable(kindOf(one)));
+function refusePermanent({ host }: Caller, root: string, paths: readonly string[]): void {
+  const path = paths.find((one) => host.kinds.of(one) !== plainNode && !isDeletable(host.kinds.of(one)));
   if (path === undefined) return;
   throw new HeddleError(
     "InvalidNodeType",
-    `${root} cannot be deleted or moved: it holds ${path}, a built-in ${kindOf(path).nodeType}, which is a permanent record.`,
+    `${root} cannot be deleted or moved: it holds ${path}, a built-in ${host.kinds.of(path).nodeType}, which is a permanent record.`,
   );
 }
 
@@ -39,6 +35,7 @@ function refusePermanent(root: string, paths: readonly string[]): void {
  * those created meanwhile; then grants; and the root last, so that as long as anything is left, the root is too.
  */
 export async function removeSubtree(caller: Caller, root: string, { prepare, remove }: Removal): Promise<Removed> {
+  const goesFirst = (path: string) => caller.host.kinds.of(path).isDeletedFirst === true;
   let nodes = 0;
   const count = (wasThere: boolean) => {
     if (wasThere) nodes++;
@@ -46,10 +43,9 @@ export async function removeSubtree(caller: Caller, root: string, { prepare, rem
   for (let round = 1; ; round++) {
     const paths = await subtreeOf(caller, root);
     await requireOnEach(caller, "Delete", root, paths);
-    refusePermanent(root, paths);
+    refusePermanent(caller, root, paths);
     await prepare?.(paths);
-    // Items go before all else, since any that outlasted their checkpoint would be delivered again.
-    await eachInTurn(paths.filter(holdsItems), remove, count);
+    await eachInTurn(paths.filter(goesFirst), remove, count);
     const descendants = paths.filter((path) => path !== root);
     if (descendants.length === 0) {
       const hadGrants = await endGrants(caller, root);
@@ -61,13 +57,13 @@ export async function removeSubtree(caller: Caller, root: string, { prepare, rem
       throw new HeddleError("Conflict", `Nodes keep being created below ${root}. Stop that, and try again.`);
     }
 
-    await eachInTurn(descendants.filter((path) => !holdsItems(path)).reverse(), remove, count);
+    await eachInTurn(descendants.filter((path) => !goesFirst(path)).reverse(), remove, count);
   }
 }
 
 export async function deleteSubtree(caller: Caller, root: string, { ifRevision }: Expectation): Promise<Removed> {
   const { host, origin } = caller;
-  if (!isDeletable(kindOf(root)) || ifRevision !== undefined) requirePlain(root);
+  if (!isDeletable(host.kinds.of(root)) || ifRevision !== undefined) requirePlain(host, root);
   await host.access.require(origin, "Delete", root);
   return removeSubtree(caller, root, {
     async prepare() {
@@ -76,7 +72,7 @@ export async function deleteSubtree(caller: Caller, root: string, { ifRevision }
       if (revision !== ifRevision) throw errorOf(notAtRevision(root, revision, ifRevision));
     },
     async remove(path) {
-      const kind = kindOf(path);
+      const kind = host.kinds.of(path);
       const command = { type: "Delete", ifRevision: path === root ? ifRevision : undefined } as const;
       const deleted = isDeletable(kind)
         ? host.streams.execute(kind, path, command, origin)

@@ -1,6 +1,5 @@
 import { causeAt } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import type { NodeBody } from "../../../domain/kernel/node/node.ts";
 import {
   alreadyExists,
@@ -91,19 +90,19 @@ class Passage {
 }
 
 /** Their jobs and leases are tied to their paths, and a thread or an activity would come to run as the mover. */
-function refuseSatellites(source: string, paths: readonly string[]): void {
-  const path = paths.find((one) => kindOf(one) !== plainNode);
+function refuseSatellites({ host }: Caller, source: string, paths: readonly string[]): void {
+  const path = paths.find((one) => host.kinds.of(one) !== plainNode);
   if (path === undefined) return;
   throw new HeddleError(
     "InvalidNodeType",
-    `${source} holds ${path}, a built-in ${kindOf(path).nodeType}, which cannot be moved. Delete that first, or copy ${source}, which leaves it behind.`,
+    `${source} holds ${path}, a built-in ${host.kinds.of(path).nodeType}, which cannot be moved. Delete that first, or copy ${source}, which leaves it behind.`,
   );
 }
 
 export async function moveSubtree(caller: Caller, source: string, target: string): Promise<Removed> {
   const { host, origin } = caller;
-  const relocate = relocation(source, target);
-  requirePlain(source);
+  const relocate = relocation(host, source, target);
+  requirePlain(host, source);
   await host.access.require(origin, "Delete", source);
   await host.access.require(origin, "Create", relocate(source));
   const passageOf = (path: string) => new Passage(caller, path, relocate(path));
@@ -111,7 +110,7 @@ export async function moveSubtree(caller: Caller, source: string, target: string
     async prepare(paths) {
       // Whoever may delete a node but not read it could otherwise move it to where they can.
       await requireOnEach(caller, "Read", source, paths);
-      refuseSatellites(source, paths);
+      refuseSatellites(caller, source, paths);
       await requireOnEach(caller, "Create", target, paths.map(relocate));
       const occupied = new Set(await subtreeOf(caller, target));
       await eachInTurn(

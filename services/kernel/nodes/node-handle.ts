@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import { concatMap, map, type Observable, of, shareReplay } from "rxjs";
-import { annotatedBy } from "../../../domain/documents/annotation/annotation.ts";
 import { notFound } from "../../../domain/kernel/decider.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
@@ -13,7 +12,6 @@ import {
   type MergePatch,
   type Recipe,
 } from "../../../domain/kernel/node/edits.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import type { DetailsPatch, MeshNode, NodeDetails, NodeKind, NodeState } from "../../../domain/kernel/node/node.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { opening, openingsOf } from "../../../domain/kernel/node/opening.ts";
@@ -26,9 +24,7 @@ import {
   wrongType,
 } from "../../../domain/kernel/node/plain-node.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
-import { annotationNode } from "../../documents/labels/annotations.ts";
-import { partAt, partNode } from "../../documents/reading/parts.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { type Head, nodeAt } from "../streams/head.ts";
 import { type Copied, copySubtree } from "./copy.ts";
 import { createNode } from "./create.ts";
@@ -48,11 +44,11 @@ export class NodeHandle<Content = unknown, Input = Content> {
   readonly #typeNamed = (name: string) => this.#type ?? this.#caller.host.nodeTypes.get(name);
   #changes$: Observable<MeshNode<Content> | null> | undefined;
 
-  constructor(host: Host, origin: Origin, path: string, type: NodeType<Content, Input> | undefined) {
+  constructor(host: Kernel, origin: Origin, path: string, type: NodeType<Content, Input> | undefined) {
     this.path = path;
     this.#caller = { host, origin };
     this.#type = type;
-    this.#kind = kindOf(path);
+    this.#kind = host.kinds.of(path);
   }
 
   /** The node now, and after each change by anyone. Null while it does not exist. */
@@ -68,17 +64,15 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   async get(): Promise<MeshNode<Content> | null> {
-    const annotated = annotatedBy(this.path);
-    if (annotated) return this.#typed(await annotationNode(this.#caller, annotated, this.path));
-    const part = partAt(this.path);
-    if (part) return this.#typed(await partNode(this.#caller, part.owner, part.index));
+    const derived = this.#caller.host.derivedNodes.get(this.#kind)?.(this.#caller.origin, this.path);
+    if (derived) return this.#typed(await derived);
     const head = await this.#read();
     return this.#nodeAt(this.#lacksType(head) ? await this.#withKnownType(head) : head);
   }
 
   /** Unlike `get`, it tells a node that has been deleted from one that has never been. */
   async state(): Promise<NodeState> {
-    if (partAt(this.path) || annotatedBy(this.path)) return (await this.get())?.state ?? "New";
+    if (this.#caller.host.derivedNodes.has(this.#kind)) return (await this.get())?.state ?? "New";
     const head = await this.#read();
     return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified ? "Deleted" : "New");
   }
@@ -164,7 +158,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
   /** Lets the host take up the node's type, if that is a dynamic one that it has not used yet. */
   async #withKnownType(head: Head<unknown>): Promise<Head<unknown>> {
     const node = nodeAt(this.#kind, this.path, head);
-    if (node) await this.#caller.host.releases.known(node.nodeType);
+    if (node) await this.#caller.host.nodeTypes.known(node.nodeType);
     return head;
   }
 
@@ -184,7 +178,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
 
   async #change(command: PlainNodeCommand): Promise<MeshNode<Content>> {
     const { host, origin } = this.#caller;
-    requirePlain(this.path, this.#kind);
+    requirePlain(this.#caller.host, this.path, this.#kind);
     await host.access.require(origin, "Update", this.path);
     // A recipe sees the content that it changes, and the answer shows it.
     await host.access.require(origin, "Read", this.path);
@@ -192,7 +186,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
     const { head } = await execute().catch(async (error) => {
       // It may be of a dynamic type that this host has not used yet.
       const node = !this.#type && hasCode(error, "InvalidNodeType") && (await this.get());
-      return node && (await host.releases.load(node.nodeType)) ? execute() : Promise.reject(error);
+      return node && (await host.nodeTypes.load(node.nodeType)) ? execute() : Promise.reject(error);
     });
     return this.#existing(head);
   }

@@ -5,7 +5,7 @@ import { isObject } from "../../../domain/kernel/json.ts";
 import type { MeshNode, NodeDetails } from "../../../domain/kernel/node/node.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { type ChangeCounts, changeCounts$ } from "../queries/change-counts.ts";
 import { createNode } from "./create.ts";
 import { NodeHandle } from "./node-handle.ts";
@@ -44,7 +44,7 @@ const DERIVED = new Set(
 export class Nodes {
   readonly #caller: Caller;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: Kernel, origin: Origin) {
     this.#caller = { host, origin };
   }
 
@@ -99,8 +99,8 @@ export class Nodes {
   }
 
   async #typeNamed(name: string): Promise<NodeType> {
-    const { nodeTypes, releases } = this.#caller.host;
-    const type = nodeTypes.get(name) ?? (await releases.load(name));
+    const { nodeTypes } = this.#caller.host;
+    const type = nodeTypes.get(name) ?? (await nodeTypes.load(name));
     if (type) return type;
     throw new HeddleError(
       "InvalidNodeType",

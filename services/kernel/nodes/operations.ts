@@ -3,33 +3,29 @@ import { z } from "zod";
 import { hasCode } from "../../../domain/kernel/errors.ts";
 import type { JsonPatch } from "../../../domain/kernel/node/edits.ts";
 import { detailsSchema, type MeshNode } from "../../../domain/kernel/node/node.ts";
-import { defineNodeType, type NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { type NodeType, openType } from "../../../domain/kernel/node/node-type.ts";
 import { asKnown, asType as readAsType } from "../../../domain/kernel/node/plain-node.ts";
-import { type Caller, call, composed, live, type Table } from "../modules/operation.ts";
+import { type Caller, call, live } from "../modules/operation.ts";
 import { count, flag, json, node, path, text, texts } from "../modules/shapes.ts";
-import type { NodeHandle } from "./node-handle.ts";
-import type { ImportOutcome, NewNode, Nodes } from "./nodes.ts";
+import type { NodeApi } from "./handles.ts";
+import type { ImportOutcome, NewNode } from "./nodes.ts";
 
 export const asType = text
   .optional()
   .describe("The node's type. One that the host does not know takes any object, which the caller has checked.");
 
-const anyObject = z.looseObject({});
-
-export const openType = (name: string): NodeType => defineNodeType(name, anyObject);
-
 export const typeNamed = async ({ host }: Caller, name: string): Promise<NodeType> =>
-  host.nodeTypes.get(name) ?? (await host.releases.load(name)) ?? openType(name);
+  host.nodeTypes.get(name) ?? (await host.nodeTypes.load(name)) ?? openType(name);
 
 const at = { path, nodeType: asType };
 type At = Readonly<{ path: string; nodeType?: string | undefined }>;
 
-const handle = async (caller: Caller, { path, nodeType }: At): Promise<NodeHandle> =>
+const handle = async (caller: Caller, { path, nodeType }: At): Promise<NodeApi> =>
   nodeType === undefined ? caller.mesh.node(path) : caller.mesh.node(await typeNamed(caller, nodeType), path);
 
 const asRead = async (caller: Caller, node: MeshNode, nodeType: string | undefined): Promise<MeshNode> =>
   nodeType === undefined
-    ? asKnown(node, await caller.host.releases.known(node.nodeType))
+    ? asKnown(node, await caller.host.nodeTypes.known(node.nodeType))
     : readAsType(node, await typeNamed(caller, nodeType));
 
 const expectation = { ifRevision: count.optional().describe("Refuses with Conflict at any other revision.") };
@@ -63,8 +59,6 @@ async function patchOnce(caller: Caller, input: Patches, writeId: string): Promi
 }
 
 export const nodeHandle = {
-  path: composed,
-  update: composed,
   get: call("GET /node", {
     summary: "Read a node. Null if there is none",
     args: at,
@@ -77,7 +71,6 @@ export const nodeHandle = {
     output: z.enum(["New", "Transient", "Active", "Rejected", "Deleted"]),
     run: async (caller, input) => (await handle(caller, input)).state(),
   }),
-  changes$: composed,
   revisions$: live("GET /node/revisions", {
     summary: "Follow a node through each of its revisions, as a read gives them",
     args: at,
@@ -89,7 +82,7 @@ export const nodeHandle = {
         .pipe(
           concatMap(async ({ revision, node }) => ({ revision, node: node && (await asRead(caller, node, nodeType)) })),
         ),
-    positionOf: ({ revision }) => revision,
+    position: "revision",
   }),
   open: call("POST /node/open", {
     summary: "Read a node, and put it first among those that the caller has opened",
@@ -170,7 +163,7 @@ export const nodeHandle = {
     output: z.object({ copied: count, skipped: count, builtIn: count }),
     run: async (caller, input) => (await handle(caller, input)).copyTo(input.target, input),
   }),
-} satisfies Table<NodeHandle>;
+};
 
 export const nodes = {
   create: call("POST /nodes", {
@@ -195,4 +188,4 @@ export const nodes = {
     output: z.object({ era: text, counts: z.record(text, count) }),
     run: ({ mesh }) => mesh.nodes.changeCounts$(),
   }),
-} satisfies Table<Nodes>;
+};

@@ -27,13 +27,13 @@ export async function requireOnEach({ host, origin }: Caller, right: Right, root
 }
 
 /** Gives the path to which each node of a subtree goes, and refuses a path that cannot take it. */
-export function relocation(source: string, target: string): (path: string) => string {
+export function relocation(host: Caller["host"], source: string, target: string): (path: string) => string {
   if (isWithin(source, target) || isWithin(target, source)) {
     throw new HeddleError("InvalidPath", `${source} and ${target} overlap. Go by way of a third path.`);
   }
   return (path) => {
     const relocated = parsePath(`${target}${path.slice(source.length)}`);
-    requirePlain(relocated);
+    requirePlain(host, relocated);
     return relocated;
   };
 }

@@ -1,15 +1,14 @@
 import type { Refusal } from "../../../domain/kernel/decider.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
-import { kindOf } from "../../../domain/kernel/node/kinds.ts";
 import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 
-export type Caller = Readonly<{ host: Host; origin: Origin }>;
+export type Caller = Readonly<{ host: Kernel; origin: Origin }>;
 
 export const errorOf = ({ refused, message }: Refusal): HeddleError => new HeddleError(refused, message);
 
-export function requirePlain(path: string, kind = kindOf(path)): void {
+export function requirePlain({ kinds }: Kernel, path: string, kind = kinds.of(path)): void {
   if (kind === plainNode) return;
   throw new HeddleError(
     "InvalidNodeType",

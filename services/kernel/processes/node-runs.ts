@@ -8,15 +8,20 @@ import type { RetryPolicy } from "../../../domain/kernel/job/retry-policy.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import type { Ending, Run, RunCommand } from "../../../domain/kernel/run.ts";
 import { derivedId } from "../derived-id.ts";
-import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { defineJob, type JobDefinition } from "../jobs/definition.ts";
 import { FinalError, failureOf } from "../jobs/failures.ts";
 import { ownJobId } from "../jobs/own-ids.ts";
+import type { Kernel } from "../kernel.ts";
 import { isFinalRefusal, type Process } from "./process.ts";
 
 /** A job type, and the process that gives it work. */
 export type Feature = Readonly<{ job: JobDefinition; process: Process }>;
+
+export const startedWith = (features: readonly Feature[]) => ({
+  jobs: features.map(({ job }) => job),
+  processes: features.map(({ process }) => process),
+});
 
 /** How the jobs of a watcher, an activity or a responder are run. The defaults are those of any job. */
 export type RunPolicy = Readonly<{ retries?: Partial<RetryPolicy>; timeoutMs?: number; queue?: string }>;
@@ -36,7 +41,7 @@ type Behaviour = RunPolicy &
 
 /** Enqueues work about a node, in its partition, if the origin may execute that node. A final refusal is returned. */
 export async function enqueueAbout(
-  host: Host,
+  host: Kernel,
   definition: JobDefinition,
   { path, id, input }: Readonly<{ path: string; id: string; input: unknown }>,
   origin: Origin,
@@ -51,7 +56,7 @@ export async function enqueueAbout(
 }
 
 /** A handler runs on after its job was cancelled or timed out. It must not then tell the node of success. */
-export async function requireLease(host: Host, { path, epoch }: JobContext): Promise<void> {
+export async function requireLease(host: Kernel, { path, epoch }: JobContext): Promise<void> {
   const { state } = await host.streams.read(jobKind, path);
   if (state?.status !== "running" || state.epoch !== epoch) {
     throw new HeddleError("StaleLease", `${path} is no longer running under epoch ${epoch}.`);
@@ -61,10 +66,10 @@ export async function requireLease(host: Host, { path, epoch }: JobContext): Pro
 /** Runs the work that nodes ask for as jobs, one at a time for each node, and sees that every end is published. */
 export class NodeRuns {
   readonly job: JobDefinition;
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #behaviour: Behaviour;
 
-  constructor(host: Host, behaviour: Behaviour) {
+  constructor(host: Kernel, behaviour: Behaviour) {
     const { jobType, retries = {}, timeoutMs, queue, concurrency } = behaviour;
     this.#host = host;
     this.#behaviour = behaviour;
@@ -127,7 +132,7 @@ export class NodeRuns {
 }
 
 /** The only host of a log knows that work which it cannot run would wait for ever. */
-export function requireRunner({ isSoleHost, dispatcher, jobTypes }: Host, jobType: string, what: string): void {
+export function requireRunner({ isSoleHost, dispatcher, jobTypes }: Kernel, jobType: string, what: string): void {
   if (isSoleHost && dispatcher && !jobTypes.has(jobType)) {
     throw new HeddleError("InvalidArgument", `Nothing would run ${what}.`);
   }

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { Duty } from "../cluster/leadership.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 import { persist, type Surroundings } from "../persist.ts";
 import { LOG_START } from "./checkpoint.ts";
 import type { Process } from "./process.ts";
@@ -22,7 +22,7 @@ export class Processes {
    * processes whose names must first be read from the log.
    */
   constructor(
-    host: Host,
+    host: Kernel,
     processes: readonly Process[],
     shouldRun: boolean,
     late = async (): Promise<readonly Process[]> => [],
@@ -52,7 +52,7 @@ export class Processes {
     await Promise.all(this.#all.map((progress) => progress.stopped()));
   }
 
-  #register(host: Host, processes: readonly Process[]): Promise<unknown> {
+  #register(host: Kernel, processes: readonly Process[]): Promise<unknown> {
     const added = processes.map((process) => new Progress(process, new Duty(host, process.name), this.#surroundings));
     this.#all.push(...added);
     return Promise.all(added.map(({ checkpoint }, index) => processes[index]?.backfill || checkpoint.register()));

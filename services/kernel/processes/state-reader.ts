@@ -4,15 +4,15 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { NodeKind } from "../../../domain/kernel/node/node.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** Reads the built-in nodes of one kind for one identity. */
 export class StateReader<State, Event extends DomainEvent> {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #origin: Origin;
   readonly #kind: Fold<State, Event> & Pick<NodeKind, "owns">;
 
-  constructor(host: Host, origin: Origin, kind: Fold<State, Event> & Pick<NodeKind, "owns">) {
+  constructor(host: Kernel, origin: Origin, kind: Fold<State, Event> & Pick<NodeKind, "owns">) {
     this.#host = host;
     this.#origin = origin;
     this.#kind = kind;

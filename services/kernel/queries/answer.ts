@@ -11,9 +11,9 @@ import { wantsContent } from "../../../domain/kernel/query/selection.ts";
 import { nodeOf } from "../../../projections/kernel/nodes.ts";
 import { findMatches, type MatchRow } from "../../../projections/kernel/query.ts";
 import { visibilityOf } from "../../../projections/kernel/visibility.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 
-export type Inquiry = Readonly<{ host: Host; origin: Origin; type: NodeType | undefined }>;
+export type Inquiry = Readonly<{ host: Kernel; origin: Origin; type: NodeType | undefined }>;
 
 /** A doubtful node counts as read only once it has turned out to match. */
 function noted({ reads }: Origin, row: MatchRow & Readonly<{ body: Recording }>): MatchRow {
@@ -58,7 +58,7 @@ async function withDoubts(
   if (!readsContent) return slices;
   // Surveys and dynamic types follow the read models, and so are up to date only once those are.
   await host.readModels.query(async () => undefined);
-  if (!type) await host.releases.loadAll();
+  if (!type) await host.nodeTypes.loadAll();
   return slices.map((slice) => {
     const fields = fieldsJudgedBy(slice.query);
     const types = (type ? [type] : [...host.nodeTypes.values()]).filter(({ name }) => mayFindType(slice.query, name));

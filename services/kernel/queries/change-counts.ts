@@ -8,7 +8,7 @@ import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { approval } from "../../../domain/workflow/approval/decider.ts";
 import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
 import { INGEST_QUEUE } from "../../documents/ingestion/run.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** Each value says all that there is to know, so a slow subscriber may skip some. */
 export type ChangeCounts = Readonly<{
@@ -19,8 +19,8 @@ export type ChangeCounts = Readonly<{
 }>;
 
 /** Two things can be seen without reading their nodes: an approval by its parties, and a run by global admins. */
-async function typesSeen(host: Host, origin: Origin, changes: readonly NodeChange[]): Promise<ReadonlySet<string>> {
-  const { access, ingestion } = host;
+async function typesSeen(host: Kernel, origin: Origin, changes: readonly NodeChange[]): Promise<ReadonlySet<string>> {
+  const { access } = host;
   const types = new Set<string>();
   for (const { path, kind, body } of changes) {
     const type = body?.nodeType ?? kind.nodeType ?? "Deleted";
@@ -37,7 +37,7 @@ async function typesSeen(host: Host, origin: Origin, changes: readonly NodeChang
     changesTo(job, changes).some(
       ({ body }) => body?.content.queue === INGEST_QUEUE && body.content.jobType.startsWith("heddle."),
     ) ||
-    approvals.some(({ activity }) => activity === ingestion.provisioning.name);
+    approvals.some(({ activity }) => activity === "storage.provision-content-table");
   if (movesRun && (await access.allows(origin, "All", ADMIN_PARTITION))) types.add("StorageBinding");
   return types;
 }
@@ -49,7 +49,7 @@ const counting = ({ era, counts }: ChangeCounts, types: ReadonlySet<string>): Ch
   counts: { ...counts, ...Object.fromEntries([...types].map((type) => [type, (counts[type] ?? 0) + 1])) },
 });
 
-export function changeCounts$(host: Host, origin: Origin): Observable<ChangeCounts> {
+export function changeCounts$(host: Kernel, origin: Origin): Observable<ChangeCounts> {
   const { access, readModels } = host;
   // The read models follow the log from their first query on.
   const started$ = defer(() => readModels.query(async () => "unknown" as const));

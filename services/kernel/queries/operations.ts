@@ -1,12 +1,19 @@
-import { from, switchMap } from "rxjs";
+import { from, type Observable, switchMap } from "rxjs";
 import { z } from "zod";
+import { isObject } from "../../../domain/kernel/json.ts";
+import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { fingerprintOf } from "../../../domain/kernel/node/rewrites.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { parseQuery } from "../../../domain/kernel/query/parse.ts";
-import { SYNCED_MATCHES_MAX } from "../../../domain/kernel/query/result.ts";
-import { call, composed, hostOnly, live } from "../modules/operation.ts";
+import { type QueryResult, SYNCED_MATCHES_MAX } from "../../../domain/kernel/query/result.ts";
+import type { Found } from "../../../domain/kernel/query/selection.ts";
+import type { PageRequest } from "../../../projections/kernel/page.ts";
+import { type Caller, call, live } from "../modules/operation.ts";
 import { count, flag, json, pageOf, paging, path, text, texts } from "../modules/shapes.ts";
 import { asType, typeNamed } from "../nodes/operations.ts";
+import { candidatesOf, finderFor } from "./answer.ts";
+import { type QueryPage, queryPage } from "./paged.ts";
+import { syncedQuery } from "./synced.ts";
 
 const match = z.object({ path, content: json.optional() });
 const misfits = z.array(z.object({ path, nodeType: text, fault: text }));
@@ -26,20 +33,43 @@ const slice = z.object({
     .describe("A node is doubtful if it lacks one of these fields. Default: every node is."),
 });
 
+interface Query {
+  <Content, Text extends string>(
+    type: NodeType<Content, unknown>,
+    text: Text,
+    page?: PageRequest,
+  ): Promise<QueryPage<Found<Content, Text>>>;
+  <Text extends string>(text: Text, page?: PageRequest): Promise<QueryPage<Found<unknown, Text>>>;
+}
+
+interface SyncedQuery {
+  <Content, Text extends string>(
+    type: NodeType<Content, unknown>,
+    texts: Text | readonly Text[],
+  ): Observable<QueryResult<Found<Content, Text>>>;
+  <Text extends string>(texts: Text | readonly Text[]): Observable<QueryResult<Found<unknown, Text>>>;
+}
+
+const isTyped = (given: readonly unknown[]): given is [NodeType, ...unknown[]] => isObject(given[0]);
+
+const pageFor = async ({ host, origin }: Caller, type: NodeType | undefined, text: string, page?: PageRequest) =>
+  queryPage(finderFor({ host, origin, type }), parseQuery(text, type?.name), page);
+
 /** The methods of the mesh itself. */
 export const mesh = {
-  node: composed,
-  durableStream: composed,
-  ingest: hostOnly,
+  /** One page of the readable nodes that match. With a type, only nodes of that type match, and content is checked. */
   query: call("GET /query", {
     summary: "Find the readable nodes that match a query",
     args: { query: text, nodeType: asType },
     options: paging,
     output: pageOf(match).extend({ misfits }),
+    access: "checked inside",
+    isOverloaded: true,
+    method: (caller) =>
+      ((...given: [NodeType, string, PageRequest?] | [string, PageRequest?]) =>
+        isTyped(given) ? pageFor(caller, ...given) : pageFor(caller, undefined, ...given)) as Query,
     run: async (caller, { query, nodeType, ...page }) =>
-      nodeType === undefined
-        ? caller.mesh.query(query, page)
-        : caller.mesh.query(await typeNamed(caller, nodeType), query, page),
+      pageFor(caller, nodeType === undefined ? undefined : await typeNamed(caller, nodeType), query, page),
   }),
   hasSchema: call("GET /query/schema", {
     summary:
@@ -57,9 +87,8 @@ export const mesh = {
     isConfidential: true,
     async run(caller, { nodeType, slices }) {
       const type = await typeNamed(caller, nodeType);
-      return caller.host.queryCandidates(
-        caller.origin,
-        type,
+      return candidatesOf(
+        { ...caller, type },
         slices.map(({ query, fields, lacking, ...rest }) => ({
           ...rest,
           query: parseQuery(query, nodeType),
@@ -68,20 +97,22 @@ export const mesh = {
       );
     },
   }),
+  /** All that any of the queries finds: once they have all answered, and again whenever that changes. */
   syncedQuery: live("GET /query/changes", {
     summary: "Follow all that any of several queries finds",
     args: { queries: texts, nodeType: asType },
     output: z.object({ items: z.array(match), misfits }),
+    access: "checked inside",
+    isOverloaded: true,
+    method: ({ host, origin }) =>
+      ((...given: [NodeType, string | readonly string[]] | [string | readonly string[]]) => {
+        const [type, texts] = isTyped(given) ? given : [undefined, ...given];
+        return syncedQuery({ host, origin, type }, texts);
+      }) as SyncedQuery,
     run: (caller, { queries, nodeType }) =>
       nodeType === undefined
-        ? caller.mesh.syncedQuery(queries)
-        : from(typeNamed(caller, nodeType)).pipe(switchMap((type) => caller.mesh.syncedQuery(type, queries))),
-  }),
-  logon: call("POST /logon", {
-    summary: "Run the caller's logon actions",
-    output: z.object({ status: text, actions: z.array(json) }),
-    isRepeatable: true,
-    run: ({ mesh }) => mesh.logon(),
+        ? syncedQuery({ ...caller, type: undefined }, queries)
+        : from(typeNamed(caller, nodeType)).pipe(switchMap((type) => syncedQuery({ ...caller, type }, queries))),
   }),
   whoami: call("GET /me", {
     summary: "Tell who the caller is",

@@ -5,7 +5,7 @@ import { conform, type NodeType } from "../../../domain/kernel/node/node-type.ts
 import { type Doubt, doubtAbout } from "../../../domain/kernel/query/doubt.ts";
 import type { Field } from "../../../domain/kernel/query/query.ts";
 import { findDoubtful } from "../../../projections/kernel/query.ts";
-import type { Host } from "../host.ts";
+import type { Core } from "../core.ts";
 
 const SCHEMAS_MAX = 200;
 const EXCEPTIONS_MAX = 1_000;
@@ -15,7 +15,7 @@ const RETRY_DELAY_MS = 60_000;
 
 /** Finds the nodes of one type that a schema reads otherwise than they are stored, and keeps up with their changes. */
 class Survey {
-  readonly #host: Host;
+  readonly #host: Core;
   readonly #type: NodeType;
   readonly #exceptions = new Set<string>();
   #following: Subscription | undefined;
@@ -23,7 +23,7 @@ class Survey {
   #isWanted = false;
   #notBeforeMs = 0;
 
-  constructor(host: Host, type: NodeType) {
+  constructor(host: Core, type: NodeType) {
     this.#host = host;
     this.#type = type;
   }
@@ -84,7 +84,7 @@ class Survey {
  * What a schema has written it reads unchanged, so a survey usually leaves few nodes in doubt, or none.
  */
 export class Surveys {
-  readonly #host: Host;
+  readonly #host: Core;
   readonly #bySchema = new LRUCache<NodeType["schema"], Map<string, Survey>>({
     max: SCHEMAS_MAX,
     dispose: (byName) => {
@@ -92,7 +92,7 @@ export class Surveys {
     },
   });
 
-  constructor(host: Host) {
+  constructor(host: Core) {
     this.#host = host;
   }
 

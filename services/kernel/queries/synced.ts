@@ -35,7 +35,7 @@ export function syncedQuery(
 ): Observable<QueryResult<SelectedNode>> {
   const queries = [texts].flat().map((text) => parseQuery(text, inquiry.type?.name));
   checkUnion(queries);
-  const { access, readModels, releases, clock, warn } = inquiry.host;
+  const { access, readModels, nodeTypes, clock, warn } = inquiry.host;
   const changes$ = merge(
     access.changes$,
     readModels.changes$.pipe(
@@ -45,7 +45,7 @@ export function syncedQuery(
       ),
       filter(Boolean),
     ),
-    releases.changes$.pipe(filter((nodeType) => queries.some((query) => mayFindType(query, nodeType)))),
+    nodeTypes.changes$.pipe(filter((nodeType) => queries.some((query) => mayFindType(query, nodeType)))),
     of("start"),
   ).pipe(takeUntil(access.changes$.pipe(ignoreElements(), endWith("closed"))));
   return answers$(

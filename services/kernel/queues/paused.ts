@@ -1,9 +1,14 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { pausedNotice, queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** For a caller who is about to wait for a job, which would never start. */
-export async function requireUnpaused({ streams }: Host, partition: string, name: string, work: string): Promise<void> {
+export async function requireUnpaused(
+  { streams }: Kernel,
+  partition: string,
+  name: string,
+  work: string,
+): Promise<void> {
   const { state } = await streams.read(queueKind, queuePath(partition, name));
   if (state?.paused) throw new HeddleError("Parked", `${work} cannot start. ${pausedNotice(partition, name)}`);
 }

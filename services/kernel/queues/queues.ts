@@ -9,7 +9,7 @@ import { type QueueCommand, queue as queueKind, queuePath } from "../../../domai
 import { TIERS, type Tier } from "../../../domain/kernel/queue/tiers.ts";
 import { type ListedQueue, listInstances, listQueues } from "../../../projections/kernel/jobs.ts";
 import { everyItem, PAGE_ITEMS_MAX, type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import type { Host } from "../host.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** Default partition: `default`. */
 export type QueueName = Readonly<{ name: string; partition?: string | undefined }>;
@@ -19,10 +19,10 @@ const pathOf = ({ name, partition = DEFAULT_PARTITION }: QueueName): string =>
 
 /** `mesh.queues`: the queues, and the instances that serve them. */
 export class Queues {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: Kernel, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

@@ -15,7 +15,6 @@ import type { Statement } from "../../../projections/kernel/sql.ts";
 import { pause } from "../ports/clock.ts";
 import type { Position } from "../ports/event-log.ts";
 import { positionOf } from "../streams/bookmark.ts";
-import { PERMANENT_PREFIXES } from "../streams/records.ts";
 import type { ProjectorParts } from "./parts.ts";
 
 const BEAT_INTERVAL_MS = 5_000;
@@ -33,7 +32,7 @@ export class Catalog {
     this.#parts = parts;
     this.isShared = !parts.isSoleHost && parts.database.listen !== undefined;
     // A host would pass over the kinds of node that it does not know, so it cannot project for one that does.
-    this.#version = `${parts.version}-${hash("sha256", PERMANENT_PREFIXES.toSorted().join(), "hex").slice(0, 8)}`;
+    this.#version = `${parts.version}-${hash("sha256", parts.kinds.prefixes.toSorted().join(), "hex").slice(0, 8)}`;
   }
 
   async all(): Promise<readonly Generation[]> {
@@ -112,7 +111,7 @@ export class Catalog {
     if (!(await readGenerations(database))) await database.transaction(createCatalog);
     const created = { id: await nextGenerationId(database), version: this.#version, isLive };
     this.#createdHere.add(created.id);
-    await database.transaction(createGeneration(created));
+    await database.transaction(createGeneration(created, this.#parts.projections));
     return { ...created, position: "-1", bookmark: null, runner: null, beats: 0 };
   }
 

@@ -1,4 +1,6 @@
 import type { ReadContent } from "../../../domain/documents/document/content.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
+import type { Projection } from "../../../projections/kernel/projection.ts";
 import type { Clock } from "../ports/clock.ts";
 import type { Database } from "../ports/database.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
@@ -10,6 +12,8 @@ export type ProjectorParts = Readonly<{
   isSoleHost: boolean;
   /** Of this host's tables and folds. */
   version: number;
+  kinds: Kinds;
+  projections: readonly Projection[];
   log: EventLog;
   database: Database;
   clock: Clock;

@@ -4,9 +4,8 @@ import { isObject } from "../../../domain/kernel/json.ts";
 import type { Generation } from "../../../projections/kernel/generations.ts";
 import { changesIn, changesMadeBy } from "../../../projections/kernel/nodes.ts";
 import type { Logged, NodeChange } from "../../../projections/kernel/projection.ts";
-import { projections } from "../../../projections/kernel/schema.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
-import { decode, PERMANENT_PREFIXES } from "../streams/records.ts";
+import { decode } from "../streams/records.ts";
 import { Waiters } from "../streams/waiters.ts";
 import type { Catalog } from "./catalog.ts";
 import type { ProjectorParts } from "./parts.ts";
@@ -97,7 +96,7 @@ export class Projector {
     await this.reached(undefined);
     let end = this.#position;
     for await (const { records, caughtUp } of log.follow({
-      prefixes: PERMANENT_PREFIXES,
+      prefixes: this.#parts.kinds.prefixes,
       after: end ?? "start",
       signal,
     })) {
@@ -122,7 +121,11 @@ export class Projector {
     await tables.open();
     this.#audience?.next("unknown");
     const after = this.#position ?? "start";
-    for await (const { records, caughtUp } of this.#parts.log.follow({ prefixes: PERMANENT_PREFIXES, after, signal })) {
+    for await (const { records, caughtUp } of this.#parts.log.follow({
+      prefixes: this.#parts.kinds.prefixes,
+      after,
+      signal,
+    })) {
       await this.#take(tables, records);
       if (!caughtUp) continue;
       this.#isCaughtUp = true;
@@ -152,7 +155,8 @@ export class Projector {
 
   /** Announces what another host has projected, and gives the number of records. */
   async #witness(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
-    if (this.#audience?.observed) this.#audience.next(await changesMadeBy(records.map(logged), tables));
+    if (this.#audience?.observed)
+      this.#audience.next(await changesMadeBy(this.#parts.kinds, records.map(logged), tables));
     return records.length;
   }
 
@@ -182,8 +186,10 @@ export class Projector {
     const batch = firstBatchOf(records);
     const last = records[batch.length - 1];
     if (!last) return undefined;
-    const changes = await changesIn(batch, tables, uncommitted);
-    const statements = await Promise.all(projections.map(({ project }) => project(changes, this.#parts.readContent)));
+    const changes = await changesIn(this.#parts.kinds, batch, tables, uncommitted);
+    const statements = await Promise.all(
+      this.#parts.projections.map(({ project }) => project(changes, this.#parts.readContent)),
+    );
     return { count: batch.length, last, changes, statements: statements.flat() };
   }
 }

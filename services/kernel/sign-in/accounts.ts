@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { hasCode } from "../../../domain/kernel/errors.ts";
 import { account, accountPath } from "../../../domain/kernel/sign-in/account.ts";
 import { derivedId } from "../derived-id.ts";
-import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** What an identity provider vouches for. Only `issuer` and `subject` say who it is. */
 export type Person = Readonly<{
@@ -14,7 +14,7 @@ export type Person = Readonly<{
 }>;
 
 /** Gives false if the id is taken, even in another case, or cannot be one. */
-async function tryCreate(host: Host, id: string, name: string | undefined): Promise<boolean> {
+async function tryCreate(host: Kernel, id: string, name: string | undefined): Promise<boolean> {
   const rules = await host.access.rules();
   if ([...rules.identityIds(), ...rules.scopes()].some((taken) => taken.toLowerCase() === id)) return false;
   try {
@@ -27,7 +27,7 @@ async function tryCreate(host: Host, id: string, name: string | undefined): Prom
 }
 
 /** A name of the person's own choosing is never the whole id: it could be that of a partition that is yet to come. */
-async function createUser(host: Host, { name, verifiedEmail }: Person): Promise<string> {
+async function createUser(host: Kernel, { name, verifiedEmail }: Person): Promise<string> {
   const email = verifiedEmail?.normalize().toLowerCase();
   if (email?.includes("@") && (await tryCreate(host, email, name))) return email;
   const words = name?.toLowerCase().match(/[a-z0-9]+/g) ?? ["user"];
@@ -41,7 +41,7 @@ async function createUser(host: Host, { name, verifiedEmail }: Person): Promise<
  * The person's user, made at their first sign-in. An account is linked only to a user that was just made for it, so
  * a crash between the two writes leaves an unused user, and never a way into someone else's.
  */
-export async function userFor(host: Host, person: Person): Promise<string> {
+export async function userFor(host: Kernel, person: Person): Promise<string> {
   const { issuer, subject } = person;
   const path = accountPath(derivedId(issuer, subject));
   const { state } = await host.streams.read(account, path);

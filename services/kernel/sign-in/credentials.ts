@@ -10,7 +10,7 @@ import {
   type Purpose,
   standingOf,
 } from "../../../domain/kernel/sign-in/credential.ts";
-import type { Host } from "../host.ts";
+import type { Core } from "../core.ts";
 import { at } from "../ports/clock.ts";
 
 /** A credential whose secret has been shown to match. It may have expired, or been revoked. */
@@ -25,9 +25,9 @@ const hashOf = (secret: string): string => hash("sha256", secret, "hex");
 
 /** Issues and checks the secrets of tokens, sessions and links. It asks nobody's permission: its callers do. */
 export class Credentials {
-  readonly #host: Host;
+  readonly #host: Core;
 
-  constructor(host: Host) {
+  constructor(host: Core) {
     this.#host = host;
   }
 

@@ -30,7 +30,7 @@ export async function startSession(host: Host, user: string): Promise<Issued> {
   const origin = { actor: user };
   const expiresMs = host.clock.now() + SESSION_LIFE_MS;
   const session = await host.credentials.issue({ purpose: "session", user, expiresMs }, origin);
-  void host.meshFor(origin).logon();
+  host.signedIn(origin);
   return session;
 }
 

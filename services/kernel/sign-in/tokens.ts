@@ -1,24 +1,23 @@
 import { z } from "zod";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { isStorableText } from "../../../domain/kernel/json.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { ADMIN_PARTITION, idOf, parseSegment } from "../../../domain/kernel/path.ts";
 import { quote } from "../../../domain/kernel/query/terms.ts";
 import { CREDENTIALS, type Credential, standingOf } from "../../../domain/kernel/sign-in/credential.ts";
+import { oneLine } from "../../../domain/kernel/wording.ts";
 import type { Page, PageRequest } from "../../../projections/kernel/page.ts";
-import type { Host } from "../host.ts";
 import { SYSTEM } from "../identities.ts";
+import { type Caller, call } from "../modules/operation.ts";
+import { pageOf, paging, text } from "../modules/shapes.ts";
 
 const DAY_MS = 86_400_000;
 
-const tokenOptions = z.object({
+export type TokenOptions = Readonly<{
   /** What it is for. */
-  name: z.string().max(200).refine(isStorableText, "It holds NUL or broken Unicode.").optional(),
-  /** Until it expires. */
-  days: z.number().positive().max(3_650).default(90),
-});
-export type TokenOptions = z.input<typeof tokenOptions>;
+  name?: string | undefined;
+  /** Until it expires. Default: 90. */
+  days?: number | undefined;
+}>;
 
 export type TokenView = Readonly<{
   id: string;
@@ -28,55 +27,89 @@ export type TokenView = Readonly<{
   status: ReturnType<typeof standingOf>;
 }>;
 
+const token = z.object({ id: text, user: text, expiresAt: text, status: text });
+
+const isGlobalAdmin = ({ host, origin }: Caller) => host.access.allows(origin, "All", ADMIN_PARTITION);
+
+function viewOf({ host }: Caller, id: string, credential: Credential): TokenView {
+  const { user, name, expiresMs } = credential;
+  const status = standingOf(credential, host.clock.now());
+  return { id, user, name, expiresAt: new Date(expiresMs).toISOString(), status };
+}
+
 /** `mesh.tokens`. A token stands for its user, and carries no roles of its own. */
-export class Tokens {
-  readonly #host: Host;
-  readonly #origin: Origin;
-
-  constructor(host: Host, origin: Origin) {
-    this.#host = host;
-    this.#origin = origin;
-  }
-
+export const tokens = {
   /** Always for the caller: to make one for another user would be to get their data. The secret is shown only now. */
-  async create(options: TokenOptions = {}): Promise<TokenView & Readonly<{ token: string }>> {
-    const { name, days } = parseArgument(tokenOptions, options, "The token");
-    const { actor: user, token } = this.#origin;
-    // Otherwise a token could renew itself for ever.
-    const expiresMs = Math.min(this.#host.clock.now() + Math.ceil(days * DAY_MS), token?.expiresMs ?? Infinity);
-    const wanted = { purpose: "token", user, name, expiresMs } as const;
-    const { id, secret } = await this.#host.credentials.issue(wanted, this.#origin);
-    return { ...this.#view(id, { ...wanted, secretHash: "", isRevoked: false }), token: secret };
-  }
+  create: call("POST /tokens", {
+    summary: "Make a token for the caller, which is shown only now",
+    options: {
+      name: text
+        .max(200)
+        .refine(isStorableText, "It holds NUL or broken Unicode.")
+        .optional()
+        .describe("What it is for."),
+      days: z.number().positive().max(3_650).optional().describe("Until it expires. Default: 90."),
+    },
+    output: token.extend({ token: text }),
+    access: "checked inside",
+    isConfidential: true,
+    method:
+      (caller) =>
+      async ({ name, days = 90 }: TokenOptions = {}): Promise<TokenView & Readonly<{ token: string }>> => {
+        const { host, origin } = caller;
+        // Otherwise a token could renew itself for ever.
+        const expiresMs = Math.min(host.clock.now() + Math.ceil(days * DAY_MS), origin.token?.expiresMs ?? Infinity);
+        const wanted = { purpose: "token", user: origin.actor, name, expiresMs } as const;
+        const { id, secret } = await host.credentials.issue(wanted, origin);
+        return { ...viewOf(caller, id, { ...wanted, secretHash: "", isRevoked: false }), token: secret };
+      },
+    command: { usage: "tokens create", isPersonal: true, print: ({ token }) => token },
+  }),
 
   /** The caller's own, or for a global admin everyone's. */
-  async list(request: PageRequest = {}): Promise<Page<TokenView>> {
-    const { actor } = this.#origin;
-    const seesAll = await this.#isGlobalAdmin();
-    const query = `namespace:${CREDENTIALS} content.purpose:token ${seesAll ? "" : `content.user:${quote(actor)}`}`;
-    const { items, next } = await this.#host.meshFor(SYSTEM).query(query, request);
-    const tokens = items.map(({ path, content }) => this.#view(idOf(path), content as Credential));
-    // A query ignores case, and ids do not.
-    return { items: tokens.filter(({ user }) => seesAll || user === actor), next };
-  }
+  list: call("GET /tokens", {
+    summary: "List the caller's tokens, or for a global admin everyone's",
+    options: paging,
+    output: pageOf(token),
+    access: "checked inside",
+    method:
+      (caller) =>
+      async (request: PageRequest = {}): Promise<Page<TokenView>> => {
+        const { actor } = caller.origin;
+        const seesAll = await isGlobalAdmin(caller);
+        const query = `namespace:${CREDENTIALS} content.purpose:token ${seesAll ? "" : `content.user:${quote(actor)}`}`;
+        const { items, next } = await caller.host.meshFor(SYSTEM).query(query, request);
+        const all = items.map(({ path, content }) => viewOf(caller, idOf(path), content as Credential));
+        // A query ignores case, and ids do not.
+        return { items: all.filter(({ user }) => seesAll || user === actor), next };
+      },
+    command: {
+      usage: "tokens list",
+      print: ({ id, user, status, expiresAt, name = "" }) =>
+        `${id}  ${user}  ${status}  until ${expiresAt.slice(0, 10)}  ${oneLine(name)}`.trimEnd(),
+      whenEmpty: "There are no tokens.",
+    },
+  }),
 
-  /** One of the caller's own, or for a global admin anyone's. Its live subscriptions end. */
-  async revoke(id: string): Promise<void> {
-    const { credentials } = this.#host;
-    const found = await credentials.read(parseSegment(id, "token id"));
-    if (!found || (found.user !== this.#origin.actor && !(await this.#isGlobalAdmin()))) {
-      throw new HeddleError("NodeNotFound", "You have no token with that id. Run heddle tokens list.");
-    }
-    await credentials.end(id, "Revoke", this.#origin);
-  }
-
-  #isGlobalAdmin(): Promise<boolean> {
-    return this.#host.access.allows(this.#origin, "All", ADMIN_PARTITION);
-  }
-
-  #view(id: string, credential: Credential): TokenView {
-    const { user, name, expiresMs } = credential;
-    const status = standingOf(credential, this.#host.clock.now());
-    return { id, user, name, expiresAt: new Date(expiresMs).toISOString(), status };
-  }
-}
+  /** One of the caller's own, or for a global admin anyone's. */
+  revoke: call("DELETE /token", {
+    summary: "End a token at once, with its live subscriptions",
+    args: { id: text },
+    access: "checked inside",
+    method:
+      (caller) =>
+      async (id: string): Promise<void> => {
+        const { host, origin } = caller;
+        const found = await host.credentials.read(parseSegment(id, "token id"));
+        if (!found || (found.user !== origin.actor && !(await isGlobalAdmin(caller)))) {
+          throw new HeddleError("NodeNotFound", "You have no token with that id. Run heddle tokens list.");
+        }
+        await host.credentials.end(id, "Revoke", origin);
+      },
+    command: {
+      usage: "tokens revoke <id>",
+      print: (_, { id }) => `Revoked ${id}.`,
+      json: (_, { id }) => ({ revoked: id }),
+    },
+  }),
+};

@@ -3,7 +3,7 @@ import type { DomainEvent, Fold } from "../../../domain/kernel/decider.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import { type Head, replay } from "./head.ts";
-import { PERMANENT_PREFIXES, streamOf } from "./records.ts";
+import { streamOf } from "./records.ts";
 import type { Streams } from "./streams.ts";
 
 type Listener = Observer<StoredRecord>;
@@ -11,14 +11,21 @@ type Listener = Observer<StoredRecord>;
 /** Serves all of a host's live observers from one subscription to the log, which starts with the first of them. */
 export class LiveFeed {
   readonly #log: EventLog;
+  readonly #prefixes: readonly string[];
   readonly #streams: Streams;
   readonly #beforeDelivery: (records: readonly StoredRecord[]) => Promise<void>;
   readonly #listeners = new Map<string, Set<Listener>>();
   readonly #stop = new AbortController();
   #subscribed: Promise<void> | undefined;
 
-  constructor(log: EventLog, streams: Streams, beforeDelivery: (records: readonly StoredRecord[]) => Promise<void>) {
+  constructor(
+    log: EventLog,
+    prefixes: readonly string[],
+    streams: Streams,
+    beforeDelivery: (records: readonly StoredRecord[]) => Promise<void>,
+  ) {
     this.#log = log;
+    this.#prefixes = prefixes;
     this.#streams = streams;
     this.#beforeDelivery = beforeDelivery;
   }
@@ -79,7 +86,7 @@ export class LiveFeed {
   }
 
   async #follow(confirm: () => void): Promise<void> {
-    const batches = this.#log.follow({ prefixes: PERMANENT_PREFIXES, after: "end", signal: this.#stop.signal });
+    const batches = this.#log.follow({ prefixes: this.#prefixes, after: "end", signal: this.#stop.signal });
     for await (const { records } of batches) {
       confirm();
       if (this.#listeners.size === 0) continue;

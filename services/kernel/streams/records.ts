@@ -2,12 +2,8 @@ import { hash, randomUUID } from "node:crypto";
 import type { DomainEvent } from "../../../domain/kernel/decider.ts";
 import type { Envelope, Origin, Recorded } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { nodeKinds } from "../../../domain/kernel/node/kinds.ts";
 import { UPCASTS, upcast, versionOf } from "../../../domain/kernel/upcast.ts";
 import type { EventLog, NewRecord, Position, StoredRecord } from "../ports/event-log.ts";
-
-/** The streams that are never truncated, and that the digest covers. */
-export const PERMANENT_PREFIXES: readonly string[] = [...new Set(nodeKinds.map(({ category }) => `${category}-`))];
 
 export const streamOf = (category: string, path: string): string => `${category}-${encodeURI(path)}`;
 

@@ -1,5 +1,4 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { checkNotBuiltIn } from "../../../domain/kernel/node/kinds.ts";
 import { checkImmediate } from "../../../domain/kernel/trigger/immediate.ts";
 import type { NodeTrigger } from "../../../domain/kernel/trigger/node-trigger.ts";
 
@@ -8,6 +7,5 @@ export function checkTrigger(trigger: NodeTrigger, toInput: unknown): void {
   if (typeof trigger?.fires !== "function") {
     throw new HeddleError("InvalidArgument", "A trigger is Type.created(), Type.changed(predicate) or Type.deleted().");
   }
-  checkNotBuiltIn(trigger.type);
   checkImmediate(toInput, "A trigger's input function");
 }

@@ -7,9 +7,9 @@ import type { Reaction } from "../../../domain/kernel/process-manager.ts";
 import { atOnce } from "../../../domain/kernel/trigger/immediate.ts";
 import { type Fault, onNodeChange } from "../../../domain/kernel/trigger/node-change.ts";
 import { derivedId } from "../derived-id.ts";
-import type { Host } from "../host.ts";
 import type { JobDefinition, JobTrigger } from "../jobs/definition.ts";
 import { ownJobId } from "../jobs/own-ids.ts";
+import type { Kernel } from "../kernel.ts";
 import { enqueueAbout } from "../processes/node-runs.ts";
 import { defineProcess, type Process } from "../processes/process.ts";
 import { type Group, lineagesOf, slotName } from "./lineages.ts";
@@ -40,7 +40,7 @@ function together(reactions: readonly Reaction<Fire | Fault>[]): readonly Reacti
  * Gives an id to each input that has no job yet. The triggers of a lineage may have come in another order when this
  * change was last handled, so their jobs are known by their inputs. One whose input has since been edited counts too.
  */
-async function jobsOwed({ streams }: Host, slots: readonly string[], { path, revision, inputs }: Fire) {
+async function jobsOwed({ streams }: Kernel, slots: readonly string[], { path, revision, inputs }: Fire) {
   const ids = slots.map((slot) => ownJobId(slot, path, revision));
   const read = (id: string) => streams.read(jobKind, jobPath(partitionOf(path), id));
   const jobs = ids.length > 1 ? await Promise.all(ids.map(read)) : [];
@@ -55,7 +55,7 @@ async function jobsOwed({ streams }: Host, slots: readonly string[], { path, rev
   return free.slice(0, Math.max(0, owed.length - edited)).map((id, index) => ({ id, input: owed[edited + index] }));
 }
 
-function processOf(host: Host, definition: JobDefinition, slots: readonly string[], triggers: readonly JobTrigger[]) {
+function processOf(host: Kernel, definition: JobDefinition, slots: readonly string[], triggers: readonly JobTrigger[]) {
   const manager = {
     name: `${slots[0]}`,
     backfill: triggers.every(({ backfill }) => backfill),
@@ -75,7 +75,7 @@ function processOf(host: Host, definition: JobDefinition, slots: readonly string
 const groupName = ({ name }: JobDefinition, { trigger }: JobTrigger): string =>
   `trigger/${name}/${trigger.type.name}/${trigger.on}`;
 
-async function processesOf(host: Host, definition: JobDefinition, name: string): Promise<readonly Process[]> {
+async function processesOf(host: Kernel, definition: JobDefinition, name: string): Promise<readonly Process[]> {
   const all = definition.triggers.filter((one) => groupName(definition, one) === name);
   const declared = all.map(({ trigger, toInput, backfill }) => ({
     source: derivedId(`${trigger.predicate}`, `${toInput}`),
@@ -90,7 +90,10 @@ async function processesOf(host: Host, definition: JobDefinition, name: string):
 }
 
 /** Each trigger keeps its checkpoint, whatever is added, removed or moved around it. One that is added begins then. */
-export async function triggerProcesses(host: Host, definitions: readonly JobDefinition[]): Promise<readonly Process[]> {
+export async function triggerProcesses(
+  host: Kernel,
+  definitions: readonly JobDefinition[],
+): Promise<readonly Process[]> {
   const groups = definitions.flatMap((definition) => {
     const names = new Set(definition.triggers.map((one) => groupName(definition, one)));
     return [...names].map((name) => processesOf(host, definition, name));

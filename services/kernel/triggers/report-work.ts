@@ -5,11 +5,11 @@ import type { NodeBody } from "../../../domain/kernel/node/node.ts";
 import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
 import { supersedes, type Work } from "../../../domain/kernel/node/work.ts";
 import type { Fault } from "../../../domain/kernel/trigger/node-change.ts";
-import type { Host } from "../host.ts";
 import { failureOf } from "../jobs/failures.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** Publishes how work stands on its node, unless the node knows better, and gives the node. */
-export async function reportWork(host: Host, path: string, watcher: string, report: Work, origin: Origin) {
+export async function reportWork(host: Kernel, path: string, watcher: string, report: Work, origin: Origin) {
   const failure = report.failure && { ...report.failure, message: storableText(failureOf(report.failure).message) };
   const work = { ...report, failure };
   const decide = ({ nodeType, work: known }: NodeBody) =>
@@ -19,5 +19,5 @@ export async function reportWork(host: Host, path: string, watcher: string, repo
   return head.state;
 }
 
-export const reportFault = (host: Host, watcher: string, { path, revision, failure }: Fault, origin: Origin) =>
+export const reportFault = (host: Kernel, watcher: string, { path, revision, failure }: Fault, origin: Origin) =>
   reportWork(host, path, watcher, { status: "Failed", run: revision, retries: 0, failure }, origin);

@@ -4,9 +4,9 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { schedule, schedulePath, settledMs } from "../../../domain/kernel/trigger/schedule.ts";
 import { Duty } from "../cluster/leadership.ts";
 import { derivedId } from "../derived-id.ts";
-import type { Host } from "../host.ts";
 import { OWNER, SYSTEM } from "../identities.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
+import type { Kernel } from "../kernel.ts";
 import { persist } from "../persist.ts";
 import { pause } from "../ports/clock.ts";
 import { type JobCron, nextFiringMs } from "./cron.ts";
@@ -30,11 +30,11 @@ export class Scheduler {
   readonly duties: readonly string[];
   /** Rejects if a new schedule has no time left to fire at. */
   readonly checked: Promise<unknown>;
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #stop = new AbortController();
   readonly #keeping: Promise<unknown>;
 
-  constructor(host: Host, definitions: readonly JobDefinition[]) {
+  constructor(host: Kernel, definitions: readonly JobDefinition[]) {
     const { signal } = this.#stop;
     setMaxListeners(0, signal);
     this.#host = host;

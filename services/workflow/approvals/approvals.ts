@@ -15,9 +15,9 @@ import {
 } from "../../../domain/workflow/approval/approval.ts";
 import { type ApprovalCommand, approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
 import { WithheldError } from "../../kernel/access/read-records.ts";
-import type { Host } from "../../kernel/host.ts";
 import { asJson, copyOf } from "../../kernel/jobs/failures.ts";
 import type { Activity } from "./activity.ts";
+import type { ApprovalsHost } from "./host.ts";
 import { hashOfProposal, propose, requireNeed } from "./proposal.ts";
 
 /** Configuration, and never a node that someone could edit. */
@@ -39,10 +39,10 @@ export type ApprovalView = Approval & Readonly<{ path: string; candidates: reado
 
 /** `mesh.approvals`. */
 export class Approvals {
-  readonly #host: Host;
+  readonly #host: ApprovalsHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: ApprovalsHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

@@ -9,15 +9,20 @@ import {
   type Findings,
 } from "../../../domain/workflow/approval/decider.ts";
 import { execution } from "../../../domain/workflow/approval/execution.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob, type JobDefinition, parseInput } from "../../kernel/jobs/definition.ts";
 import { asJson, copyOf, FinalError } from "../../kernel/jobs/failures.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
 import type { Activity } from "./activity.ts";
+import type { ApprovalsHost } from "./host.ts";
 import { hashOfProposal, holds, propose } from "./proposal.ts";
 
-async function lookAgain(host: Host, activity: Activity, approval: Approval, { reads }: Origin): Promise<Findings> {
+async function lookAgain(
+  host: ApprovalsHost,
+  activity: Activity,
+  approval: Approval,
+  { reads }: Origin,
+): Promise<Findings> {
   const { requester, requesterNeeds, signerNeeds, signatures, input, round } = approval;
   const requesterHoldsRight = await holds(host, requester, requesterNeeds);
   const eligible: string[] = [];
@@ -35,7 +40,7 @@ async function lookAgain(host: Host, activity: Activity, approval: Approval, { r
 
 /** What its executor has read may be in a new preview, a result or a failure, so the approval inherits it first. */
 async function tellAfterReading(
-  { streams }: Host,
+  { streams }: ApprovalsHost,
   path: string,
   reads: Reads | undefined,
   command: ApprovalCommand,
@@ -45,7 +50,7 @@ async function tellAfterReading(
   return streams.execute(approvalKind, path, command, origin);
 }
 
-async function run(host: Host, activity: Activity, job: JobContext): Promise<void> {
+async function run(host: ApprovalsHost, activity: Activity, job: JobContext): Promise<void> {
   const { streams } = host;
   const path = approvalRunBy(job.path);
   const found = path && (await streams.read(approvalKind, path)).state;
@@ -66,10 +71,10 @@ async function run(host: Host, activity: Activity, job: JobContext): Promise<voi
 }
 
 /** It takes its input from the approval, so a job of this type that nobody signed for can do nothing. */
-export const executorOf = (host: Host, activity: Activity): JobDefinition =>
+export const executorOf = (host: ApprovalsHost, activity: Activity): JobDefinition =>
   defineJob(executorType(activity.name)).run((job) => run(host, activity, job));
 
-export const executionProcess = (host: Host): Process =>
+export const executionProcess = (host: ApprovalsHost): Process =>
   defineProcess(execution, async (command, origin) => {
     if (command.type === "Fail") {
       const { state } = await host.streams.read(jobKind, command.job);

@@ -2,23 +2,23 @@ import { readsOf } from "../../../domain/kernel/access/reads.ts";
 import { isSettled, settlementOf } from "../../../domain/workflow/approval/approval.ts";
 import { approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { Host } from "../../kernel/host.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
 import type { Invocation } from "../../kernel/jobs/invocation.ts";
 import type { Activity } from "./activity.ts";
 import { Approvals, type RequestOptions } from "./approvals.ts";
+import type { ApprovalsHost } from "./host.ts";
 
 /** `retries` is how often the job had been retried when it heard of the refusal. */
 type Verdict<Result> = Readonly<{ result: Result } | { refusal: string; retries: number }>;
 
 /** A refusal stands until a person retries the job, which then asks anew, unless the handler has gone on from it. */
 export async function govern<Input, Result>(
-  host: Host,
+  host: ApprovalsHost,
   invocation: Invocation,
   name: string,
   activity: Activity<Input, Result>,
   input: Input,
-  { approvers, id = derivedId(invocation.path, name) }: RequestOptions,
+  { approvers, id = derivedId(invocation.path, name) }: RequestOptions = {},
 ): Promise<Result> {
   const approvals = new Approvals(host, invocation.origin);
   const { retries } = invocation.job;

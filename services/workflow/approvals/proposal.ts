@@ -4,16 +4,16 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
 import { ADMIN_PARTITION, parsePath, partitionOf } from "../../../domain/kernel/path.ts";
 import type { Need, Proposal } from "../../../domain/workflow/approval/approval.ts";
-import type { Host } from "../../kernel/host.ts";
 import { parseInput } from "../../kernel/jobs/definition.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import type { Activity } from "./activity.ts";
 
 const GLOBAL_ADMIN: Need = { permission: "All", path: ADMIN_PARTITION };
 
-export const holds = (host: Host, actor: string, { permission, path }: Need): Promise<boolean> =>
+export const holds = (host: Kernel, actor: string, { permission, path }: Need): Promise<boolean> =>
   host.access.allows({ actor }, permission, path);
 
-export async function requireNeed({ access }: Host, origin: Origin, { permission, path }: Need): Promise<void> {
+export async function requireNeed({ access }: Kernel, origin: Origin, { permission, path }: Need): Promise<void> {
   if (!(await access.allows(origin, permission, path))) throw new AccessDeniedError(origin.actor, permission, path);
 }
 
@@ -21,7 +21,7 @@ export const hashOfProposal = (proposal: Proposal): string => hash("sha256", JSO
 
 /** The proposal as things stand. Throws `AccessDenied` if the requester may not make it. */
 export async function propose(
-  host: Host,
+  host: Kernel,
   activity: Activity,
   input: Json | undefined,
   requester: Origin,

@@ -6,15 +6,15 @@ import { partitionOf } from "../../../domain/kernel/path.ts";
 import { DEFAULT_QUEUE } from "../../../domain/kernel/queue/queue.ts";
 import { correlation as correlationKind } from "../../../domain/workflow/correlation/decider.ts";
 import { delivery } from "../../../domain/workflow/correlation/delivery.ts";
-import type { Host } from "../../kernel/host.ts";
 import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
 import { ownJobId } from "../../kernel/jobs/own-ids.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
 
 const WATCH = "heddle.watch-owner";
 
 /** A job that parks until an artifact's events are taken, or its owner has ended without them. */
-export const ownerWatch = (host: Host): JobDefinition =>
+export const ownerWatch = (host: Kernel): JobDefinition =>
   defineJob(WATCH)
     .input(z.object({ link: z.string(), owner: z.string() }))
     .run(async (job, { link, owner }) => {
@@ -31,7 +31,7 @@ export const ownerWatch = (host: Host): JobDefinition =>
       }
     });
 
-export const deliveryProcess = (host: Host): Process =>
+export const deliveryProcess = (host: Kernel): Process =>
   defineProcess(delivery, async (command, origin) => {
     const { streams, enqueuer } = host;
     switch (command.type) {

@@ -13,8 +13,8 @@ import {
 import { correlation as correlationKind } from "../../../domain/workflow/correlation/decider.ts";
 import { seenId, seenPath } from "../../../domain/workflow/correlation/seen.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { Host } from "../../kernel/host.ts";
 import { asJson } from "../../kernel/jobs/failures.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 
 const name = z.string().min(1).max(2_000);
 const eventSchema = z.strictObject({ id: name.max(200), type: name, data: z.unknown().optional() });
@@ -29,12 +29,12 @@ export type LinkView = Link & Readonly<{ path: string }>;
 
 /** `mesh.correlations`: which job owns which outside artifact, such as a pull request or a ticket. */
 export class Correlations {
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #origin: Origin;
   /** Publishers that note the same id undo one another's work. */
   readonly #inTurn = pLimit(1);
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: Kernel, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

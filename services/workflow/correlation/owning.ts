@@ -4,9 +4,9 @@ import { parsePath, partitionOf } from "../../../domain/kernel/path.ts";
 import { type ArtifactEvent, deliveryTo } from "../../../domain/workflow/correlation/correlation.ts";
 import { correlation as correlationKind } from "../../../domain/workflow/correlation/decider.ts";
 import { personBehind } from "../../../domain/workflow/flag/flagging.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobDefinition } from "../../kernel/jobs/definition.ts";
 import type { Invocation } from "../../kernel/jobs/invocation.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { linkPath } from "./correlations.ts";
 
 export type OwnOptions = Readonly<{
@@ -17,10 +17,10 @@ export type OwnOptions = Readonly<{
 }>;
 
 export function own(
-  { streams, access }: Host,
+  { streams, access }: Kernel,
   invocation: Invocation,
   artifact: string,
-  options: OwnOptions,
+  options: OwnOptions = {},
 ): Promise<void> {
   const { path: job, origin } = invocation;
   const path = linkPath(partitionOf(job), artifact);
@@ -41,7 +41,12 @@ export function own(
 }
 
 /** The artifact's node hands each event to one step, and gives that step the same event again after a crash. */
-export function nextEvent(host: Host, invocation: Invocation, step: string, artifact: string): Promise<ArtifactEvent> {
+export function nextEvent(
+  host: Kernel,
+  invocation: Invocation,
+  step: string,
+  artifact: string,
+): Promise<ArtifactEvent> {
   const { path: job, origin } = invocation;
   const path = linkPath(partitionOf(job), artifact);
   const look = async () => {

@@ -15,11 +15,11 @@ import {
   UNSUBSCRIBED,
 } from "../../../domain/workflow/durable-stream/subscription.ts";
 import { checkLimit, type Page, type PageRequest } from "../../../projections/kernel/page.ts";
-import type { Host } from "../../kernel/host.ts";
 import { asJson, copyOf, failureOf } from "../../kernel/jobs/failures.ts";
 import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
 import { pause } from "../../kernel/ports/clock.ts";
 import { Consumer } from "./consumer.ts";
+import type { StreamsHost } from "./host.ts";
 import { items$, readItems, type StreamItem } from "./items.ts";
 import type { Appended } from "./producers.ts";
 import type { Delivery } from "./subscribers.ts";
@@ -40,10 +40,10 @@ const receiptSchema = z.object({ epoch: z.int(), sequence: z.int(), attempt: z.i
 /** `mesh.durableStream(owner, family)`. Reading takes Read on the owner; appending and subscribing take Update. */
 export class DurableStream<Value = Json> {
   readonly path: string;
-  readonly #host: Host;
+  readonly #host: StreamsHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin, owner: string, family: string) {
+  constructor(host: StreamsHost, origin: Origin, owner: string, family: string) {
     this.path = parsePath(durableStreamPath(parsePath(owner), parseSegment(family, "family")));
     this.#host = host;
     this.#origin = origin;

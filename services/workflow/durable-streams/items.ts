@@ -2,7 +2,7 @@ import { concatMap, defer, map, type Observable } from "rxjs";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
 import { durableItems, type ItemAppended } from "../../../domain/workflow/durable-stream/items.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import type { StoredRecord } from "../../kernel/ports/event-log.ts";
 import { decode, PAGE_RECORDS, streamOf } from "../../kernel/streams/records.ts";
 
@@ -22,7 +22,7 @@ function itemOf(record: StoredRecord): StreamItem {
 }
 
 export async function readItems(
-  { log, streams }: Host,
+  { log, streams }: Kernel,
   path: string,
   after: number,
   limit: number,
@@ -36,7 +36,7 @@ export async function readItems(
   );
 }
 
-export async function* itemsAfter(host: Host, path: string, after: number): AsyncGenerator<StreamItem> {
+export async function* itemsAfter(host: Kernel, path: string, after: number): AsyncGenerator<StreamItem> {
   for (let from = after; ; from += PAGE_RECORDS) {
     const page = await readItems(host, path, from, PAGE_RECORDS);
     yield* page;
@@ -45,7 +45,7 @@ export async function* itemsAfter(host: Host, path: string, after: number): Asyn
 }
 
 /** It ends with `NodeNotFound` if the stream is deleted. */
-export const lastSequence$ = ({ feed }: Host, path: string): Observable<number> =>
+export const lastSequence$ = ({ feed }: Kernel, path: string): Observable<number> =>
   feed.heads$(durableItems, path).pipe(
     map(({ state }, index) => {
       if (!state && index > 0) throw new HeddleError("NodeNotFound", `${path} has been deleted.`);
@@ -54,7 +54,7 @@ export const lastSequence$ = ({ feed }: Host, path: string): Observable<number> 
   );
 
 /** What is there after a sequence number, and then each new item. */
-export function items$(host: Host, path: string, after: number): Observable<StreamItem> {
+export function items$(host: Kernel, path: string, after: number): Observable<StreamItem> {
   return defer(() => {
     let seen = after;
     return lastSequence$(host, path).pipe(

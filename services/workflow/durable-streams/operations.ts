@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { type Caller, call, composed, live, type Table } from "../../kernel/modules/operation.ts";
+import { type Caller, call, live } from "../../kernel/modules/operation.ts";
 import { count, json, pageOf, paging, path, text } from "../../kernel/modules/shapes.ts";
-import type { DurableStream } from "./durable-stream.ts";
 
 const at = { owner: path, family: text };
 
@@ -12,8 +11,6 @@ const item = z.object({ sequence: count, value: json, key: text.optional(), acto
 const receipt = { epoch: count, sequence: count, attempt: count };
 
 export const durableStream = {
-  path: composed,
-  consume: composed,
   append: call("POST /stream/items", {
     summary: "Append an item to a durable stream",
     args: { ...at, value: json.optional() },
@@ -33,7 +30,7 @@ export const durableStream = {
     args: { ...at, after: count.optional().describe("A sequence number. Default: 0.") },
     output: item,
     run: (caller, input) => stream(caller, input).items$(input.after),
-    positionOf: ({ sequence }) => sequence,
+    position: "sequence",
   }),
   status: call("GET /stream", {
     summary: "Read a durable stream's last sequence number, and how its subscriber stands",
@@ -60,4 +57,4 @@ export const durableStream = {
     options: receipt,
     run: (caller, input) => stream(caller, input).fail(input, input.message),
   }),
-} satisfies Table<DurableStream>;
+};

@@ -10,7 +10,7 @@ import {
   keyNotePath,
   sequenceOfKey,
 } from "../../../domain/workflow/durable-stream/items.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
 import { itemsAfter } from "./items.ts";
 import { type Turn, Turns } from "./turns.ts";
@@ -23,13 +23,13 @@ export type Appended = Readonly<{
 
 /** Appends to durable streams. */
 export class Producers {
-  readonly #host: Host;
+  readonly #host: Kernel;
   /** More at once would push one another's keys out of the state, and each would have to read the others' items. */
   readonly #limitKeyed = pLimit(KEYS_KEPT / 2);
   readonly #checks = new Map<string, Promise<void>>();
   readonly #turns = new Turns();
 
-  constructor(host: Host) {
+  constructor(host: Kernel) {
     this.#host = host;
   }
 

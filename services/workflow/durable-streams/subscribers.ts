@@ -32,7 +32,7 @@ import {
   subscriptionPath,
   UNSUBSCRIBED,
 } from "../../../domain/workflow/durable-stream/subscription.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { pause } from "../../kernel/ports/clock.ts";
 import { Consumers } from "./consumers.ts";
 import { lastSequence$, readItems, type StreamItem } from "./items.ts";
@@ -46,13 +46,13 @@ const PROBE_INTERVAL_MS = 1_000;
 /** This host's subscribers to durable streams. While no item waits, neither a holder nor its rivals do anything. */
 export class Subscribers {
   readonly consumers = new Consumers();
-  readonly #host: Host;
+  readonly #host: Kernel;
   readonly #stopped = new ReplaySubject<void>(1);
   readonly #hasWork = () => this.#holdersWithWork > 0;
   #holdersWithWork = 0;
   #drained: Promise<void> | undefined;
 
-  constructor(host: Host) {
+  constructor(host: Kernel) {
     this.#host = host;
   }
 

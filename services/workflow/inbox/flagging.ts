@@ -2,10 +2,10 @@ import { readsOf } from "../../../domain/kernel/access/reads.ts";
 import { job } from "../../../domain/kernel/job/decider.ts";
 import { flag, flagPath } from "../../../domain/workflow/flag/flag.ts";
 import { noticeOf, retryThenFlag } from "../../../domain/workflow/flag/flagging.ts";
-import type { Host } from "../../kernel/host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
 
-export const flaggingProcess = ({ streams }: Host): Process =>
+export const flaggingProcess = ({ streams }: Kernel): Process =>
   defineProcess(retryThenFlag, async (command, origin) => {
     const path = flagPath(command.subject);
     if (command.type !== "Hold") return void (await streams.execute(flag, path, command, origin));

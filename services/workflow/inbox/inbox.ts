@@ -10,8 +10,8 @@ import { flag as flagKind, flagPath } from "../../../domain/workflow/flag/flag.t
 import { type Question, question as questionKind } from "../../../domain/workflow/question/question.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
 import { type InboxEntry, listInbox } from "../../../projections/workflow/inbox.ts";
-import type { Host } from "../../kernel/host.ts";
 import { asJson, copyOf } from "../../kernel/jobs/failures.ts";
+import type { ApprovalsHost } from "../approvals/host.ts";
 
 export type InboxAction = "answer" | "pick" | "sign" | "reject" | "retry" | "dismiss";
 
@@ -25,10 +25,10 @@ export type InboxItem = InboxEntry &
 
 /** `mesh.inbox`: all that waits for one person. */
 export class Inbox {
-  readonly #host: Host;
+  readonly #host: ApprovalsHost;
   readonly #origin: Origin;
 
-  constructor(host: Host, origin: Origin) {
+  constructor(host: ApprovalsHost, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
   }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { usersOwn } from "../../kernel/jobs/operations.ts";
-import { call, type Table } from "../../kernel/modules/operation.ts";
+import { type Caller, call } from "../../kernel/modules/operation.ts";
 import {
   approval,
   flag,
@@ -13,9 +13,7 @@ import {
   text,
   texts,
 } from "../../kernel/modules/shapes.ts";
-import type { Approvals } from "../approvals/approvals.ts";
-import type { Correlations } from "../correlation/correlations.ts";
-import type { Inbox } from "./inbox.ts";
+import type { ApprovalsHost } from "../approvals/host.ts";
 
 export const inbox = {
   list: call("GET /inbox", {
@@ -41,20 +39,17 @@ export const inbox = {
     args: { path },
     run: ({ mesh }, { path }) => mesh.inbox.dismiss(path),
   }),
-} satisfies Table<Inbox>;
+};
 
 export const approvals = {
   request: call("POST /approvals", {
+    byName: "activity",
     summary: "Request a governed activity that the host has loaded",
     args: { activity: text, input: json.optional() },
     options: requestOptions,
     output: approval,
-    run: ({ mesh, host }, { activity, input, ...options }) =>
-      mesh.approvals.request(
-        usersOwn(host.governedActivities, "activity", activity, host.ingestion.activities),
-        input as never,
-        options,
-      ),
+    run: ({ mesh, host }: Caller<ApprovalsHost>, { activity, input, ...options }) =>
+      mesh.approvals.request(usersOwn(host.requestable, "activity", activity), input as never, options),
   }),
   get: call("GET /approval", {
     summary: "Read an approval, with its preview and candidates",
@@ -87,7 +82,7 @@ export const approvals = {
     output: approval,
     run: ({ mesh }, { path, reason }) => mesh.approvals.reject(path, reason),
   }),
-} satisfies Table<Approvals>;
+};
 
 export const correlations = {
   get: call("GET /correlations", {
@@ -104,4 +99,4 @@ export const correlations = {
     isRepeatable: true,
     run: ({ mesh }, { artifact, event, ...where }) => mesh.correlations.publish(artifact, event, where),
   }),
-} satisfies Table<Correlations>;
+};

@@ -10,9 +10,9 @@ import {
   questionPath,
 } from "../../../domain/workflow/question/question.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { Host } from "../../kernel/host.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
 import type { Invocation } from "../../kernel/jobs/invocation.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 
 export type AskOptions<Answer> = Readonly<{
   /** A user's id. */
@@ -51,7 +51,7 @@ function schemaOf(answer: z.ZodType, name: string): JsonObject {
   }
 }
 
-async function requireAddressee(host: Host, { origin }: Invocation, person: string): Promise<void> {
+async function requireAddressee(host: Kernel, { origin }: Invocation, person: string): Promise<void> {
   const rules = await host.access.rules();
   if (!rules.identity(person) || isService(person)) throw new FinalError(`There is no user ${person} to ask.`);
   // The owner starts without a partition, and one that does not exist is open to every global admin.
@@ -60,7 +60,7 @@ async function requireAddressee(host: Host, { origin }: Invocation, person: stri
 }
 
 export function ask<Answer>(
-  host: Host,
+  host: Kernel,
   invocation: Invocation,
   name: string,
   { to: addressee, question, answer, timeoutMs }: AskOptions<Answer>,

@@ -2,7 +2,6 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
-import { checkNotBuiltIn } from "../../../domain/kernel/node/kinds.ts";
 import type { MeshNode, NodeBody } from "../../../domain/kernel/node/node.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
@@ -22,8 +21,8 @@ import {
 } from "../../../domain/workflow/watcher/control-plane.ts";
 import { onSubmission } from "../../../domain/workflow/watcher/submission.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { Host } from "../../kernel/host.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import {
   type Feature,
   NodeRuns,
@@ -36,7 +35,7 @@ import { reportFault, reportWork } from "../../kernel/triggers/report-work.ts";
 
 /** Pass it to `openMesh` in `watchers`. */
 export type Watcher = Readonly<{
-  install(host: Host): Feature;
+  install(host: Kernel): Feature;
   /** The node type whose requests it takes, if it is a control plane. */
   controls?: string;
 }>;
@@ -61,7 +60,7 @@ type Submission<Content> = Readonly<{
 type Command = RunCommand | Fault | TakeRequest | Abandon;
 
 /** Work that has itself deleted or moved its node, as the consumer of a webhook does, goes on to its end. */
-async function abandon({ streams }: Host, job: string, origin: Origin): Promise<void> {
+async function abandon({ streams }: Kernel, job: string, origin: Origin): Promise<void> {
   const { created } = await streams.read(jobKind, job);
   if (created && created.correlation !== origin.correlation)
     await streams.execute(jobKind, job, { type: "Cancel" }, origin);
@@ -74,9 +73,8 @@ function watch<Content>(
 ): Watcher {
   const { type, backfill } = watching;
   const name = parseSegment(watching.name, "watcher's name");
-  checkNotBuiltIn(type);
 
-  async function work(host: Host, job: JobContext, input: RunInput): Promise<void> {
+  async function work(host: Kernel, job: JobContext, input: RunInput): Promise<void> {
     const { path, run, fingerprint } = input;
     const node = await job.mesh.node(type, path).get();
     // Decided once: the work itself may take the request off the node, and must still resume.
@@ -91,7 +89,7 @@ function watch<Content>(
     await report("Succeeded");
   }
 
-  function install(host: Host): Feature {
+  function install(host: Kernel): Feature {
     const runs: NodeRuns = new NodeRuns(host, {
       ...watching,
       jobType: name,

@@ -5,12 +5,12 @@ import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
 import { createExtractor } from "../../../dist/adapters/documents/extractors/extractor.js";
-import { createStorage } from "../../../dist/adapters/documents/storage/storage.js";
-import { parseStores } from "../../../dist/adapters/documents/storage/store-settings.js";
+import { documentsOn } from "../../../dist/adapters/documents/module.js";
 import { layoutOf } from "../../../dist/adapters/kernel/folder/layout.js";
 import { openPglite } from "../../../dist/adapters/kernel/postgres/pglite.js";
 import { openSqliteLog } from "../../../dist/adapters/kernel/sqlite/sqlite-log.js";
 import { systemClock } from "../../../dist/adapters/kernel/system-clock.js";
+import * as modules from "../../../dist/adapters/modules.js";
 import { document } from "../../../dist/domain/documents/document/document.js";
 import { dot, unitMean } from "../../../dist/domain/documents/labelling/vectors.js";
 import { defineNodeType } from "../../../dist/domain/kernel/node/node-type.js";
@@ -46,7 +46,7 @@ async function writeOrders(mesh, letters, sentences) {
 }
 
 /** For each query, every document's exact cosine as docs/search.md defines it, from the vectors in the log. */
-async function exactCosines(host, documents, queries) {
+async function exactCosines(host.hostOf(documentsModule), documents, queries) {
   const cosines = queries.map(() => []);
   let [parts, windows] = [0, 0];
   for (const { node } of documents) {
@@ -81,24 +81,25 @@ async function fill(folder, letters, { sentences, queries }) {
   const owned = {
     log: await openSqliteLog(layoutOf(data).log),
     database: openPglite(layoutOf(data).readModels),
-    extractor: createExtractor(),
-    models: derivedModels(sentences),
   };
   const ports = {
     ...owned,
-    storage: createStorage(data, parseStores()),
+    data,
     clock: systemClock,
     warn: console.error,
     cores: availableParallelism(),
     machine: { architecture: process.arch, platform: "1.0.0" },
     isSoleHost: true,
   };
-  const host = new Host(ports, { types: [Order], jobs: [ship] });
+  const documentsModule = documentsOn(() => ({ extractor: createExtractor(), models: derivedModels(sentences) }));
+  const others = Object.values(modules).filter(({ name }) => name !== "documents" && name !== "threads");
+  const host = new Host(ports, [...others, documentsModule], { types: [Order], jobs: [ship] });
+  await host.ready;
   const mesh = host.meshFor(OWNER);
   await mesh.ingest(container);
   await writeOrders(mesh, letters, texts);
   const documents = await allItems((after) => mesh.documents.list({ after, limit: 1_000 }));
-  const exact = await exactCosines(host, documents, queries);
+  const exact = await exactCosines(host.hostOf(documentsModule), documents, queries);
   await host.close();
   for (const port of Object.values(owned)) await port.close();
   return { ...exact, documents: documents.map(({ node, paths, date }) => ({ node, file: paths[0], day: date.day })) };

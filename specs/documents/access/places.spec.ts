@@ -2,7 +2,7 @@ import { renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { defineJob, defineNodeType, type Mesh } from "../../../adapters/sdk/index.ts";
-import { OpenMesh } from "../../../adapters/sdk/open-mesh.ts";
+import { hostOf, type OpenMesh } from "../../../adapters/sdk/owners-mesh.ts";
 import { grant } from "../../../domain/kernel/access/kinds.ts";
 import { grantPath } from "../../../domain/kernel/access/subjects.ts";
 import { idOf, namespaceOf } from "../../../domain/kernel/path.ts";
@@ -282,7 +282,7 @@ test("a rule below a document's node holds in queries too, and a synced query fo
 test("a denial that is stored under the folder's own path holds, and can be revoked", async () => {
   const { user, collection, seen } = await given({ "pay/a.txt": "Salaries.", "b.txt": "Minutes." });
   const ruling = { scope: `${collection}/pay`, subject: user, role: "Viewer", standing: "denied" } as const;
-  await OpenMesh.hostOf(owner).access.change(grant, grantPath(ruling.scope, user), ruling, { actor: "owner" });
+  await hostOf(owner).access.change(grant, grantPath(ruling.scope, user), ruling, { actor: "owner" });
   expect(await seen()).toEqual(["b.txt"]);
   await owner.access.revoke(ruling.scope, user, "Viewer");
   expect(await seen()).toEqual(["b.txt", "pay/a.txt"]);

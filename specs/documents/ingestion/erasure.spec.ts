@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { jest } from "@jest/globals";
-import { OpenMesh } from "../../../adapters/sdk/open-mesh.ts";
+import { documentsModule } from "../../../adapters/documents/module.ts";
+import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
 import { contentReader, shredContent, writeContent } from "../../../services/documents/reading/content.ts";
 import { mailOf } from "../../support/documents.ts";
 import { DATABASES, documentsOf, historyOf, install } from "../../support/installation.ts";
@@ -82,7 +83,7 @@ test("on a shared log an erasure takes another's signature, survives a rebuild, 
 test("an attachment that is parsed in the middle of an erasure takes its own attachments with it", async () => {
   const heddle = await install();
   const mesh = await heddle.open();
-  const { extractor, streams } = OpenMesh.hostOf(mesh);
+  const { extractor, streams } = hostOf(mesh).hostOf(documentsModule);
   const [extract, execute] = [extractor.extract.bind(extractor), streams.execute.bind(streams)];
   const [parsing, erasing] = [gate(), gate()];
   let isHeld = false;
@@ -113,7 +114,7 @@ test("an attachment that is parsed in the middle of an erasure takes its own att
 });
 
 test("nothing can be stored for an erased document, even if it had nothing before", async () => {
-  const { log } = OpenMesh.hostOf(await (await install({ database: "unused" })).open());
+  const { log } = hostOf(await (await install({ database: "unused" })).open());
   const range = await writeContent(log, "default/read", "references", ["before"]);
   for (const path of ["default/read", "default/unread"]) {
     await shredContent(log, path);

@@ -1,10 +1,11 @@
 import { join } from "node:path";
+import { documentsModule } from "../../../adapters/documents/module.ts";
 import { openPglite } from "../../../adapters/kernel/postgres/pglite.ts";
 import { insertParts, partTables } from "../../../projections/documents/part-tables.ts";
 import { searchScope } from "../../../projections/documents/search.ts";
 import { hashedTerms } from "../../../projections/documents/terms.ts";
 import { dropVectors, insertVectors, vectorTables } from "../../../projections/documents/vectors.ts";
-import { createSchema } from "../../../projections/kernel/schema.ts";
+import { createSchema, KERNEL_PROJECTIONS } from "../../../projections/kernel/schema.ts";
 import { statement } from "../../../projections/kernel/sql.ts";
 import { visibilityOf } from "../../../projections/kernel/visibility.ts";
 import { Sketches } from "../../../services/documents/reading/sketches.ts";
@@ -36,7 +37,7 @@ beforeAll(async () => {
   database = openPglite(join(dataFolder(), "read-models"));
   afterwards(database.close);
   await database.transaction([
-    ...createSchema,
+    ...createSchema([...KERNEL_PROJECTIONS, ...documentsModule.projections]),
     ...[...partTables("acme"), ...vectorTables("acme")].map((text) => statement(text)),
     ...insertParts("acme", parts),
     ...insertVectors("acme", batchesOf(parts)),

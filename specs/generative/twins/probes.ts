@@ -1,7 +1,7 @@
 // Calls of every read operation in the API's table, with inputs that follow from its schema and point at real data.
 import { firstValueFrom } from "rxjs";
 import { z } from "zod";
-import { OPERATIONS } from "../../../adapters/http/operations/index.ts";
+import * as modules from "../../../adapters/modules.ts";
 import type { World } from "../../simulation/world.ts";
 import { all } from "../../support/installation.ts";
 import { range } from "../../support/scratch.ts";
@@ -9,11 +9,17 @@ import { ADMIN, type Twin } from "./build.ts";
 import { CANARY, collectionOf, FOLDERS, PARTITIONS, type Plan, WORDS } from "./plan.ts";
 import { USER } from "./rights.ts";
 
+const ALL_OPERATIONS = Object.values(modules).flatMap(({ operations = {} }) =>
+  Object.entries(operations).flatMap(([subject, entries]) =>
+    Object.entries<any>(entries).map(([member, entry]) => [`${subject}.${member}`, entry]),
+  ),
+);
+
 export type Probe = { operation: string; input: Record<string, unknown> };
 
 export const RANDOM_ID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=_approved\.\w+\.|_read-[\w-]+-\d+-)\w+/g;
 
-export const READS = [...OPERATIONS].filter(([, { method }]) => method === "GET");
+const READS = ALL_OPERATIONS.filter(([, { verb }]) => verb === "GET");
 
 /** The paths that either twin has, by kind. The jobs of an ingestion are left out, as anyone may learn of those. */
 export async function namesIn(twins: Twin[], plan: Plan) {
@@ -108,7 +114,7 @@ export function probesOf(dice: World, names: Names): Probe[] {
 }
 
 async function answerOf(caller, { operation: name, input }: Probe): Promise<unknown> {
-  const operation: any = OPERATIONS.get(name);
+  const operation: any = caller.host.api.operations.get(name);
   const run = (more = {}) => operation.run(caller, operation.input.parse({ ...input, ...more }));
   if (operation.kind === "live") return firstValueFrom(run(), { defaultValue: "ended" });
   const first = await run();
@@ -121,4 +127,4 @@ async function answerOf(caller, { operation: name, input }: Probe): Promise<unkn
 export const ask = (caller, probe: Probe): Promise<unknown> =>
   answerOf(caller, probe).catch(({ code, message, path }) => ({ error: code, message, path }));
 
-export const isLive = ({ operation }: Probe) => OPERATIONS.get(operation)?.kind === "live";
+export const isLive = ({ operation }: Probe) => READS.some(([name, { kind }]) => name === operation && kind === "live");

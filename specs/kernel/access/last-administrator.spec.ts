@@ -1,4 +1,4 @@
-import { OpenMesh } from "../../../adapters/sdk/open-mesh.ts";
+import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
 import { grant } from "../../../domain/kernel/access/kinds.ts";
 import { grantPath } from "../../../domain/kernel/access/subjects.ts";
 import { install } from "../../support/installation.ts";
@@ -61,7 +61,7 @@ test("of two Admins who step down at once, one stays", async () => {
 test("the owner of a partition whose log has left it with no Admin can name one, and read nothing before", async () => {
   const { mesh, ana, ben } = await company();
   const denial = { scope: "acme", subject: "ana", role: "Admin", standing: "denied" };
-  await OpenMesh.hostOf(mesh).access.change(grant, grantPath("acme", "ana"), denial, { actor: "ana" });
+  await hostOf(mesh).access.change(grant, grantPath("acme", "ana"), denial, { actor: "ana" });
   expect(await ana.permissions("acme")).toEqual([]);
   await expect(ben.grant("acme", "ben", "Admin")).rejects.toMatchObject({ code: "AccessDenied" });
   await ana.grant("acme", "ben", "Admin");

@@ -1,6 +1,7 @@
 import pg from "pg";
 import { connectPostgres } from "../../../adapters/kernel/postgres/postgres.ts";
 import { systemClock } from "../../../adapters/kernel/system-clock.ts";
+import { KERNEL_PROJECTIONS } from "../../../projections/kernel/schema.ts";
 import { statement } from "../../../projections/kernel/sql.ts";
 import { OWNER } from "../../../services/kernel/identities.ts";
 import { ReadModels } from "../../../services/kernel/read-models/read-models.ts";
@@ -31,7 +32,16 @@ async function cluster() {
     const self = { batches: 0, commit: real.transaction, heard: [] };
     const transaction = (statements) =>
       isBatch(statements) ? self.commit(statements).then(() => self.batches++) : real.transaction(statements);
-    const parts = { id: host.id, version, log, clock, warn, database: { ...real, transaction } };
+    const parts = {
+      id: host.id,
+      kinds: host.kinds,
+      projections: KERNEL_PROJECTIONS,
+      version,
+      log,
+      clock,
+      warn,
+      database: { ...real, transaction },
+    };
     const readModels = new ReadModels({ ...parts, beforeProjecting: async () => {} }, host.streams);
     readModels.changes$.subscribe((changes) => {
       if (changes !== "unknown") self.heard.push(...changes.map(({ path, body }) => `${path} ${body?.nodeType}`));

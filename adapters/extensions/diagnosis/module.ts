@@ -1,0 +1,9 @@
+import { passJob } from "../../../services/extensions/diagnosis/pass.ts";
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { diagnosisCommands } from "./commands.ts";
+
+export const diagnosisModule = defineModule({
+  name: "diagnosis",
+  commands: [diagnosisCommands],
+  start: () => ({ jobs: [passJob(async () => (await import("./instruments.ts")).instruments)] }),
+});

@@ -1,0 +1,10 @@
+import { specRunJob } from "../../../services/extensions/spec-kit/run.ts";
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { specCommands } from "./commands.ts";
+import { openForkedStage } from "./forked-stage.ts";
+
+export const specKitModule = defineModule({
+  name: "spec-kit",
+  commands: [specCommands],
+  start: (_, { eventStoreUrl }) => ({ jobs: [specRunJob((scenario) => openForkedStage(scenario, eventStoreUrl))] }),
+});

@@ -1,0 +1,15 @@
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import type { Facade } from "../../../services/kernel/modules/operation.ts";
+import { tokens } from "../../../services/kernel/sign-in/tokens.ts";
+
+declare module "../../../services/kernel/mesh.ts" {
+  interface Mesh {
+    readonly tokens: Facade<typeof tokens>;
+  }
+}
+
+export const signInModule = defineModule({
+  name: "sign-in",
+  operations: { tokens },
+  topics: { tokens: "manage personal tokens for the HTTP API" },
+});

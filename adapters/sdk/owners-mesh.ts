@@ -1,0 +1,80 @@
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import type { Transfer } from "../../services/kernel/audit/export.ts";
+import type { Host } from "../../services/kernel/host.ts";
+import { OWNER, SYSTEM } from "../../services/kernel/identities.ts";
+import type { Mesh } from "../../services/kernel/mesh.ts";
+import type { HostOptions } from "../../services/kernel/modules/options.ts";
+import type { Clock } from "../../services/kernel/ports/clock.ts";
+import type { Warn } from "../../services/kernel/ports/warn.ts";
+import { issueLink } from "../../services/kernel/sign-in/sessions.ts";
+import { expectedUrl, linkAt } from "../http/address.ts";
+import type { ServeOptions, Server } from "../http/server.ts";
+import { exportToFile, importFromFile } from "../kernel/audit-files/audit-files.ts";
+import type { StoreOptions } from "./settings.ts";
+
+declare module "../../services/kernel/modules/options.ts" {
+  interface HostOptions extends StoreOptions {}
+}
+
+export type MeshOptions = HostOptions &
+  Readonly<{
+    /** For specs that skip time. */
+    clock?: Clock;
+    /** Hears of trouble in background work. Default: a line on stderr. */
+    warn?: Warn;
+  }>;
+
+/** The mesh of whoever runs the host, who alone can close it. */
+export interface OpenMesh extends Mesh {
+  /** Aborts if the log was wiped or restored under this host. All that it knows is then wrong, so it closes itself. */
+  readonly halted: AbortSignal;
+  /** Lets running steps finish, hands their jobs back to their queues, and frees the data folder. */
+  close(): Promise<void>;
+  /** The mesh as a user or service sees it. Whoever runs the host vouches for who that is. */
+  as(identity: string): Mesh;
+  /** Offers the HTTP API and the console, until the mesh is closed. */
+  serve(options?: ServeOptions): Promise<Server>;
+  /** Signs a user in to the console, once, within an hour. Whoever runs the host vouches for who gets it. */
+  loginLink(user: string): Promise<string>;
+  /** Writes the whole log to a JSON Lines file, which is a consistent copy even while hosts work. */
+  exportLog(file: string): Promise<Transfer>;
+  /** Fills an empty log from an export. Open the mesh with `runJobs: false`, and with no other host on its log. */
+  importLog(file: string): Promise<Transfer>;
+  /** Drops the read models and replays the log into them. No parser or model runs. */
+  rebuild(): Promise<void>;
+}
+
+const hosts = new WeakMap<OpenMesh, Host>();
+
+/** For the spec kit, which plays the part of a worker. */
+export const hostOf = (mesh: OpenMesh): Host => hosts.get(mesh) as Host;
+
+export function ownersMesh(host: Host, close: () => Promise<void>): OpenMesh {
+  const servers: Server[] = [];
+  const own: Omit<OpenMesh, keyof Mesh> = {
+    halted: host.log.replaced ?? new AbortController().signal,
+    close() {
+      void host.drain(); // Steps and requests finish side by side.
+      return Promise.allSettled(servers.map((server) => server.close())).then(close);
+    },
+    as(identity) {
+      if (identity === SYSTEM.actor) throw new HeddleError("AccessDenied", "No caller can act as the system.");
+      return host.meshFor({ actor: identity?.normalize() ?? "" });
+    },
+    async serve(options = {}) {
+      const server = await (await import("../http/server.ts")).serve(host, options);
+      servers.push(server);
+      return server;
+    },
+    async loginLink(user) {
+      const { secret } = await issueLink(host, user.normalize());
+      return linkAt(servers.at(-1)?.url ?? expectedUrl(), secret);
+    },
+    exportLog: (file) => exportToFile(host, file),
+    importLog: (file) => importFromFile(host, file),
+    rebuild: () => host.readModels.rebuild(),
+  };
+  const mesh = Object.assign(host.meshFor(OWNER), own);
+  hosts.set(mesh, host);
+  return mesh;
+}

@@ -1,0 +1,65 @@
+import { OWNER_ID } from "../../../domain/kernel/access/subjects.ts";
+import { approval } from "../../../domain/workflow/approval/decider.ts";
+import { byName } from "../../../services/kernel/by-name.ts";
+import type { JobDefinition } from "../../../services/kernel/jobs/definition.ts";
+import type { Surface } from "../../../services/kernel/mesh.ts";
+import { defineModule, withServices } from "../../../services/kernel/modules/module.ts";
+import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
+import type { Activity } from "../../../services/workflow/approvals/activity.ts";
+import { Approvals, type Governance, type RequestOptions } from "../../../services/workflow/approvals/approvals.ts";
+import { executionProcess, executorOf } from "../../../services/workflow/approvals/executor.ts";
+import { govern } from "../../../services/workflow/approvals/govern.ts";
+import type { ApprovalsHost } from "../../../services/workflow/approvals/host.ts";
+import { approvals } from "../../../services/workflow/inbox/operations.ts";
+
+declare module "../../../services/kernel/mesh.ts" {
+  interface Mesh {
+    readonly approvals: Surface<Approvals>;
+  }
+}
+
+declare module "../../../services/kernel/modules/options.ts" {
+  interface HostOptions {
+    /** The governed activities that can be requested and run here. */
+    readonly governedActivities?: readonly Activity[];
+    readonly governance?: Partial<Governance>;
+  }
+}
+
+declare module "../../../services/kernel/jobs/context.ts" {
+  interface JobContext {
+    /** Requests a governed activity, and parks until it has run. Throws a `FinalError` if it is turned down or fails. */
+    govern<Input, Result>(
+      name: string,
+      activity: Activity<Input, Result>,
+      input: Input,
+      options?: RequestOptions,
+    ): Promise<Result>;
+  }
+}
+
+export const approvalsModule = defineModule({
+  name: "approvals",
+  kinds: [approval],
+  operations: {
+    mesh: { approvals: composed(({ host, origin }: Caller<ApprovalsHost>) => new Approvals(host, origin)) },
+    approvals,
+  },
+  jobMethods: { govern },
+  start(kernel, { governedActivities: given = [], governance }) {
+    const requestable = byName("governed activities", given);
+    const governedActivities = new Map<string, Activity>();
+    const provides = {
+      governance: { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] },
+      governedActivities,
+      requestable,
+      /** Lets an activity be requested. Gives the job that runs it, which the module that owns it must list. */
+      governed(activity: Activity): JobDefinition {
+        governedActivities.set(activity.name, activity);
+        return executorOf(host, activity);
+      },
+    };
+    const host: ApprovalsHost = withServices(kernel, provides);
+    return { provides, jobs: given.map(provides.governed), processes: [executionProcess(host)] };
+  },
+});

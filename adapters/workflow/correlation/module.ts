@@ -1,0 +1,36 @@
+import type { ArtifactEvent } from "../../../domain/workflow/correlation/correlation.ts";
+import { correlation } from "../../../domain/workflow/correlation/decider.ts";
+import { seenId } from "../../../domain/workflow/correlation/seen.ts";
+import type { Surface } from "../../../services/kernel/mesh.ts";
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
+import { deliveryProcess, ownerWatch } from "../../../services/workflow/correlation/adoption.ts";
+import { Correlations } from "../../../services/workflow/correlation/correlations.ts";
+import { nextEvent, type OwnOptions, own } from "../../../services/workflow/correlation/owning.ts";
+import { correlations } from "../../../services/workflow/inbox/operations.ts";
+
+declare module "../../../services/kernel/mesh.ts" {
+  interface Mesh {
+    readonly correlations: Surface<Correlations>;
+  }
+}
+
+declare module "../../../services/kernel/jobs/context.ts" {
+  interface JobContext {
+    /** Makes this job the one that gets the events on an outside artifact. */
+    own(artifact: string, options?: OwnOptions): Promise<void>;
+    /** Parks until there is an event on an artifact that this job owns, and takes the oldest. */
+    nextEvent(name: string, artifact: string): Promise<ArtifactEvent>;
+  }
+}
+
+export const correlationModule = defineModule({
+  name: "correlation",
+  operations: {
+    mesh: { correlations: composed(({ host, origin }: Caller) => new Correlations(host, origin)) },
+    correlations,
+  },
+  kinds: [correlation, seenId],
+  jobMethods: { own, nextEvent },
+  start: (host) => ({ jobs: [ownerWatch(host)], processes: [deliveryProcess(host)] }),
+});

@@ -1,0 +1,31 @@
+import { flag } from "../../../domain/workflow/flag/flag.ts";
+import { inbox as inboxProjection } from "../../../projections/workflow/inbox.ts";
+import type { Surface } from "../../../services/kernel/mesh.ts";
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
+import type { ApprovalsHost } from "../../../services/workflow/approvals/host.ts";
+import { flaggingProcess } from "../../../services/workflow/inbox/flagging.ts";
+import { Inbox } from "../../../services/workflow/inbox/inbox.ts";
+import { inbox } from "../../../services/workflow/inbox/operations.ts";
+import { approvalsModule } from "../approvals/module.ts";
+import { questionsModule } from "../questions/module.ts";
+import { inboxCommands } from "./commands.ts";
+
+declare module "../../../services/kernel/mesh.ts" {
+  interface Mesh {
+    readonly inbox: Surface<Inbox>;
+  }
+}
+
+export const inboxModule = defineModule({
+  name: "inbox",
+  operations: {
+    mesh: { inbox: composed(({ host, origin }: Caller<ApprovalsHost>) => new Inbox(host, origin)) },
+    inbox,
+  },
+  commands: [inboxCommands],
+  needs: [approvalsModule, questionsModule],
+  kinds: [flag],
+  projections: [inboxProjection],
+  start: (host) => ({ processes: [flaggingProcess(host)] }),
+});

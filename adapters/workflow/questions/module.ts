@@ -1,0 +1,13 @@
+import { question } from "../../../domain/workflow/question/question.ts";
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { type AskOptions, ask } from "../../../services/workflow/questions/ask.ts";
+
+declare module "../../../services/kernel/jobs/context.ts" {
+  interface JobContext {
+    /** Puts a question in a person's inbox, and parks until it is answered. Gives undefined if the time is up first. */
+    ask<Answer>(name: string, options: AskOptions<Answer> & { timeoutMs?: undefined }): Promise<Answer>;
+    ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined>;
+  }
+}
+
+export const questionsModule = defineModule({ name: "questions", kinds: [question], jobMethods: { ask } });

@@ -1,0 +1,14 @@
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { startedWith } from "../../../services/kernel/processes/node-runs.ts";
+import type { Watcher } from "../../../services/workflow/watchers/watchers.ts";
+
+declare module "../../../services/kernel/modules/options.ts" {
+  interface HostOptions {
+    readonly watchers?: readonly Watcher[];
+  }
+}
+
+export const watchersModule = defineModule({
+  name: "watchers",
+  start: (host, { watchers = [] }) => startedWith(watchers.map((watcher) => watcher.install(host))),
+});

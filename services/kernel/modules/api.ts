@@ -1,0 +1,136 @@
+import { defer, firstValueFrom, type Observable, throwIfEmpty } from "rxjs";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { parsePath } from "../../../domain/kernel/path.ts";
+import type { Kernel } from "../kernel.ts";
+import type { Mesh } from "../mesh.ts";
+import type { Caller, Entries, Entry, Operation } from "./operation.ts";
+import { argumentsOf, inputOf, MESH, type Signature } from "./signature.ts";
+
+type Input = Record<string, unknown>;
+type Method = (...args: unknown[]) => unknown;
+type Visitor = Pick<Caller, "origin" | "mesh">;
+
+/** An operation of one host, as the wire calls it. */
+export type Served = Omit<Operation, "run"> & Readonly<{ run(visitor: Visitor, input: unknown): unknown }>;
+
+const isRouted = (entry: Entry): entry is Operation => "verb" in entry;
+
+export function signatureOf(entry: Entry): Signature {
+  if (!isRouted(entry)) return { kind: entry.kind };
+  const { kind, verb, path, argNames, input, isRepeatable, isAwaited, position, reportsProgress, byName, givesType } =
+    entry;
+  const optionNames = Object.keys(input.shape).slice(argNames.length);
+  return {
+    kind,
+    verb,
+    path,
+    argNames,
+    optionNames,
+    isRepeatable,
+    isAwaited,
+    position,
+    reportsProgress,
+    byName,
+    givesType,
+  };
+}
+
+/** Does an operation's work under its access rule. */
+function guarded(
+  { access: rule, kind, reportsProgress }: Operation,
+  { host, origin }: Caller,
+  input: Input,
+  work: () => unknown,
+) {
+  if (typeof rule !== "function") return work();
+  const [right, at] = rule(input as never);
+  const path = parsePath(at);
+  const check = () => host.access.require(origin, right, path);
+  if (kind === "live" && !reportsProgress && right === "Read") {
+    return defer(() => work() as Observable<unknown>).pipe(host.access.guard(origin, path));
+  }
+  // A read is checked again once it has been made, since its partition or its record may have come meanwhile.
+  return check().then(right === "Read" ? () => Promise.resolve().then(work).finally(check) : work);
+}
+
+const closed = () => new HeddleError("Closed", "The mesh was closed before the wait had ended.");
+
+/** The SDK's method: it checks its arguments and the caller's right as the wire does. */
+function methodOf(name: string, operation: Operation, signature: Signature, caller: Caller): Method {
+  const method = operation.method?.(caller as Caller<never>) as Method;
+  if (operation.isOverloaded) return method;
+  const { ownInput, kind, isAwaited, reportsProgress } = operation;
+  function checked(...args: unknown[]) {
+    const input = parseArgument(ownInput, inputOf(signature, args), `The input of ${name}`);
+    return guarded(operation, caller, input, () => method(...args));
+  }
+  if (isAwaited)
+    return async (...args) => firstValueFrom((checked(...args) as Observable<unknown>).pipe(throwIfEmpty(closed)));
+  return kind === "live" && !reportsProgress ? checked : async (...args) => checked(...args);
+}
+
+/** The operations of a host's modules: as a mesh for each caller, and by name for the wire. */
+export class Api {
+  /** By names such as `jobs.list`, which are also their ids in the OpenAPI document. */
+  readonly operations = new Map<string, Served>();
+  readonly signatures: Record<string, Signature> = {};
+
+  /** Members are made at their first use, since a job gets a new mesh each time that it asks. */
+  readonly #Mesh = class {
+    readonly #origin: Origin;
+    readonly #members: Record<string, unknown> = {};
+
+    constructor(origin: Origin) {
+      this.#origin = origin;
+    }
+
+    static offer(name: string, make: (visitor: Visitor) => unknown): void {
+      // biome-ignore lint/complexity/noThisInStatic: each host has a class of its own, which has no name.
+      const { prototype } = this;
+      if (name in prototype) throw new HeddleError("InvalidArgument", `Two modules offer mesh.${name}.`);
+      Object.defineProperty(prototype, name, {
+        get(this: typeof prototype) {
+          this.#members[name] ??= make({ origin: this.#origin, mesh: this as object as Mesh });
+          return this.#members[name];
+        },
+        set(this: typeof prototype, value) {
+          this.#members[name] = value;
+        },
+        configurable: true,
+      });
+    }
+  };
+
+  add(host: Kernel, subject: string, entries: Entries): void {
+    const members = Object.entries(entries).flatMap(([member, entry]) => {
+      const make = this.#addOne(host, `${subject}.${member}`, entry);
+      return make ? [[member, make] as const] : [];
+    });
+    if (subject === MESH) for (const [member, make] of members) this.#Mesh.offer(member, make);
+    else if (members.length > 0) {
+      this.#Mesh.offer(subject, (visitor) => Object.fromEntries(members.map(([name, make]) => [name, make(visitor)])));
+    }
+  }
+
+  meshFor(origin: Origin): Mesh {
+    return new this.#Mesh(origin) as object as Mesh;
+  }
+
+  /** Gives what makes the SDK's member, if the entry has one. */
+  #addOne(host: Kernel, name: string, entry: Entry): ((visitor: Visitor) => unknown) | undefined {
+    const signature = signatureOf(entry);
+    this.signatures[name] = signature;
+    const callerOf = ({ origin, mesh }: Visitor) => ({ host, origin, mesh }) as Caller<never>;
+    if (!isRouted(entry)) return entry.method && ((visitor) => entry.method(callerOf(visitor)));
+
+    function run(visitor: Visitor, given: unknown): unknown {
+      const [operation, caller, input] = [entry as Operation, callerOf(visitor), given as Input];
+      const byMethod = () => (operation.method?.(caller) as Method)(...argumentsOf(signature, input));
+      return guarded(operation, caller, input, () => (operation.run ? operation.run(caller, input) : byMethod()));
+    }
+    this.operations.set(name, { ...entry, run });
+    return entry.method && ((visitor) => methodOf(name, entry, signature, callerOf(visitor)));
+  }
+}

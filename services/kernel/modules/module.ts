@@ -1,0 +1,72 @@
+import type { Observable } from "rxjs";
+import type { Origin } from "../../../domain/kernel/envelope.ts";
+import type { NodeKind } from "../../../domain/kernel/node/node.ts";
+import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
+import type { Projection } from "../../../projections/kernel/projection.ts";
+import type { JobDefinition } from "../jobs/definition.ts";
+import type { Invocation } from "../jobs/invocation.ts";
+import type { Kernel } from "../kernel.ts";
+import type { Process } from "../processes/process.ts";
+import type { Entries } from "./operation.ts";
+import type { HostOptions } from "./options.ts";
+
+/** A histogram among the metrics. Its buckets are in seconds. */
+export type Timing = Readonly<{ name: string; help: string; buckets: readonly number[]; timesMs$: Observable<number> }>;
+
+/** A module on one host. */
+export type Started<Provides = object> = Readonly<{
+  /** Services, which this module's operations and the modules that name it find on their host. */
+  provides?: Provides;
+  types?: readonly NodeType[];
+  jobs?: readonly JobDefinition[];
+  processes?: readonly Process[];
+  timings?: readonly Timing[];
+  /** The mesh opens once this has resolved. */
+  ready?(): Promise<unknown>;
+  /** Hears of each sign-in, which does not wait for it. */
+  signedIn?(origin: Origin): unknown;
+  /** Begins no more work, and resolves once the work in hand has finished or used up its grace. */
+  drain?(graceMs: number): Promise<unknown>;
+  /** Runs while jobs finish their steps. */
+  stop?(): unknown;
+  /** Runs once no job does. */
+  close?(): unknown;
+}>;
+
+/** What a module declares, whatever host it runs on. The interfaces add their own parts, such as commands. */
+export interface Declarations {
+  readonly name: string;
+  /** Its aggregates. */
+  readonly kinds?: readonly NodeKind[];
+  readonly projections?: readonly Projection[];
+  /** By the member of the mesh that offers them. Those under `mesh` are the mesh's own. */
+  readonly operations?: Readonly<Record<string, Entries>>;
+}
+
+export interface Module<Provides = object, Host = never> extends Declarations {
+  /** They start before it, and it gets what they provide. */
+  readonly needs?: readonly Module[];
+  /** Further methods of a job's context. */
+  readonly jobMethods?: Readonly<Record<string, (host: never, invocation: Invocation, ...args: never[]) => unknown>>;
+  start?(host: Host, options: HostOptions): Started<Provides> | Promise<Started<Provides>>;
+}
+
+type ProvidedBy<Needs> = Needs extends readonly [Module<infer Provides>, ...infer Rest]
+  ? Provides & ProvidedBy<Rest>
+  : unknown;
+
+/** Declares a feature. Its code gets the kernel and what the modules in `needs` provide, and nothing else. */
+export const defineModule = <const Needs extends readonly Module[] = [], Provides extends object = object>(
+  module: Module<Provides, Kernel & ProvidedBy<Needs>> & Readonly<{ needs?: Needs }>,
+): Module<Provides> => module;
+
+/** Each after those that it needs, and once. */
+export const inStartOrder = (modules: readonly Module[]): readonly Module[] => [
+  ...new Set(modules.flatMap((module) => [...inStartOrder(module.needs ?? []), module])),
+];
+
+/** A host with further services. It inherits the rest, since a host gains its dispatcher after its modules start. */
+export const withServices = <Host extends Kernel, Services extends object>(
+  host: Host,
+  services: Services,
+): Host & Services => Object.assign(Object.create(host), services);

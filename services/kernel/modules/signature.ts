@@ -1,0 +1,44 @@
+import { isObject } from "../../../domain/kernel/json.ts";
+
+/** What a host tells its clients of an operation. The remote SDK is made from these. */
+export type Signature = Readonly<{
+  kind: "call" | "live" | "download" | "composed" | "host only";
+  verb?: string;
+  path?: string;
+  argNames?: readonly string[];
+  optionNames?: readonly string[];
+  isRepeatable?: boolean | undefined;
+  isAwaited?: boolean | undefined;
+  position?: string | undefined;
+  reportsProgress?: boolean | undefined;
+  byName?: string | undefined;
+  givesType?: boolean | undefined;
+}>;
+
+/** The one operation that a client knows before it has asked. */
+export const SIGNATURES = "api.signatures";
+
+/** The mesh's own members stand under this name. */
+export const MESH = "mesh";
+
+/** A method's arguments as one object. It ignores options that the method does not have. */
+export function inputOf({ argNames = [], optionNames = [], byName }: Signature, args: readonly unknown[]) {
+  const input: Record<string, unknown> = {};
+  for (const [place, name] of argNames.entries()) {
+    const given = args[place];
+    input[name] = name === byName && isObject(given) ? given.name : given;
+  }
+  const options = args[argNames.length];
+  if (isObject(options)) for (const name of optionNames) if (options[name] !== undefined) input[name] = options[name];
+  return input;
+}
+
+/** The other way round. */
+export function argumentsOf({ argNames = [], optionNames = [] }: Signature, input: Record<string, unknown>): unknown[] {
+  const options = Object.fromEntries(optionNames.filter((name) => name in input).map((name) => [name, input[name]]));
+  return [...argNames.map((name) => input[name]), options];
+}
+
+/** What to pass as `after`, to go on from a value of a live operation. */
+export const positionOf = ({ position }: Pick<Signature, "position">, value: unknown): number | undefined =>
+  position !== undefined && isObject(value) ? Number(value[position]) : undefined;

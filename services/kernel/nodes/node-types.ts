@@ -1,0 +1,58 @@
+import { defer, NEVER, type Observable } from "rxjs";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
+import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { byName } from "../by-name.ts";
+
+/** Node types that arrive while a host runs. */
+export interface TypeSource {
+  /** The name of each type that has been loaded, or has changed. */
+  readonly changes$: Observable<string>;
+  load(name: string): Promise<NodeType | undefined>;
+  /** Gives nothing for a type that cannot be loaded. */
+  loadOrWarn(name: string): Promise<NodeType | undefined>;
+  loadAll(): Promise<void>;
+}
+
+/** The node types that a host was opened with, and those that it has loaded since. */
+export class NodeTypes {
+  readonly #kinds: Kinds;
+  #types = new Map<string, NodeType>();
+  #source: TypeSource | undefined;
+
+  readonly changes$ = defer(() => this.#source?.changes$ ?? NEVER);
+
+  constructor(kinds: Kinds) {
+    this.#kinds = kinds;
+  }
+
+  add(types: readonly NodeType[]): void {
+    for (const type of types) this.#kinds.checkNotBuiltIn(type);
+    this.#types = byName("node types", [...this.values(), ...types]);
+  }
+
+  loadFrom(source: TypeSource): void {
+    this.#source = source;
+  }
+
+  get(name: string): NodeType | undefined {
+    return this.#types.get(name);
+  }
+
+  values(): Iterable<NodeType> {
+    return this.#types.values();
+  }
+
+  /** Asks the source afresh. */
+  async load(name: string): Promise<NodeType | undefined> {
+    return this.#source?.load(name);
+  }
+
+  /** The type by which this host reads nodes of that name when the reader has none, if it has one that it can run. */
+  async known(name: string): Promise<NodeType | undefined> {
+    return this.get(name) ?? (this.#kinds.isBuiltInName(name) ? undefined : this.#source?.loadOrWarn(name));
+  }
+
+  async loadAll(): Promise<void> {
+    await this.#source?.loadAll();
+  }
+}
