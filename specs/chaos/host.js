@@ -1,7 +1,7 @@
 // One host's process, on the built package. Clients reach it over HTTP, and the run steers it over IPC.
 import { EventEmitter, once } from "node:events";
 import { register } from "node:module";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 
 const { options, without, heapMegabytesMax, skewMs: firstSkewMs } = JSON.parse(process.argv[2]);
 if (without) register("./sabotage.js", import.meta.url, { data: without });
@@ -17,21 +17,17 @@ const { openMesh } = await import("heddle");
 const { jobs, probeJob, STEP_AFTER_STOP_MS, Tally, Ticket, triggered } = await import("./app.js");
 
 const releases = new EventEmitter();
+// A probe's step ends well within a stop's grace, so the stop must not repeat it.
+const isStopping = new Promise((resolve) => process.once("SIGTERM", resolve)).then(() => sleep(STEP_AFTER_STOP_MS));
 const probe = probeJob(({ path }) => {
   process.send({ holds: path });
-  return once(releases, path);
+  return Promise.race([once(releases, path), isStopping]);
 });
 
 process.on("disconnect", () => process.exit(1));
 const mesh = await openMesh({ ...options, types: [Tally, Ticket], jobs: [...Object.values(jobs), triggered, probe] });
 if (without && !globalThis.isSabotaged) throw new Error(`sabotage.js no longer finds ${without} in the build.`);
-process.on("SIGTERM", () => {
-  // A probe's step ends well within the grace, so the stop must not repeat it.
-  setTimeout(() => {
-    for (const path of releases.eventNames()) releases.emit(path);
-  }, STEP_AFTER_STOP_MS);
-  mesh.close().then(() => process.exit(0));
-});
+process.on("SIGTERM", () => mesh.close().then(() => process.exit(0)));
 
 const requests = {
   serve: async () => (await mesh.serve({ port: 0 })).url,
