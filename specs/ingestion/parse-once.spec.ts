@@ -140,6 +140,7 @@ test("after kill -9 at random moments, a rerun ends with the same documents, eac
   const after = await mesh();
   for (const { node } of documents) expect(await stagesOf(after, node)).toEqual(STAGES);
   const { items: readers } = await after.jobs.list({ jobType: "heddle.read-document" });
-  expect(readers.some(({ attempt }) => attempt > 1)).toBe(true);
+  const histories = await Promise.all(readers.map(({ path }) => eventTypesOf(after, path)));
+  expect(histories.flat()).toContain("JobOrphaned");
   expect((await after.audit.verify()).ok).toBe(true);
 });
