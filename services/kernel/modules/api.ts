@@ -127,7 +127,7 @@ export class Api {
 
     function run(visitor: Visitor, given: unknown): unknown {
       const [operation, caller, input] = [entry as Operation, callerOf(visitor), given as Input];
-      const byMethod = () => (operation.method?.(caller) as Method)(...argumentsOf(signature, input));
+      const byMethod = () => (operation.method?.(caller) as Method | undefined)?.(...argumentsOf(signature, input));
       return guarded(operation, caller, input, () => (operation.run ? operation.run(caller, input) : byMethod()));
     }
     this.operations.set(name, { ...entry, run });

@@ -26,6 +26,12 @@ type Method<Result = unknown> = (...args: any[]) => Result;
  */
 export type AccessRule<Given = never> = ((input: Given) => readonly [Right, string]) | "checked inside";
 
+type Printed<Answer> = Answer extends readonly (infer Item)[]
+  ? Item
+  : Answer extends { items: readonly (infer Item)[] }
+    ? Item
+    : Answer;
+
 /** A command that makes one call and prints its answer. */
 export type Command<Given = never, Answer = never> = Readonly<{
   /** Such as `queues pause <name>`. The fields of the input that it does not name become flags. */
@@ -33,10 +39,7 @@ export type Command<Given = never, Answer = never> = Readonly<{
   /** It takes `--as USER`. */
   isPersonal?: boolean;
   /** For a list or a page, each item. */
-  print(
-    answer: Answer extends { items: readonly (infer Item)[] } | readonly (infer Item)[] ? Item : Answer,
-    input: Given,
-  ): string;
+  print(answer: Printed<Answer>, input: Given): string;
   /** What a list or a page prints when it has no item. Every page is read. */
   whenEmpty?: string;
   /** What `--json` prints. Default: the answer, or `{ "ok": true }` if there is none. */
@@ -142,7 +145,7 @@ export const call = <
   route: Route,
   declared: Declared<Args, Options> &
     Carried<Host, Input<Args, Options>, Offered, Promise<NoInfer<Frozen<Output>>>> &
-    Readonly<{ output?: z.ZodType<Output>; command?: NoInfer<Command<Input<Args, Options>, AnswerOf<Offered>>> }>,
+    Readonly<{ output?: z.ZodType<Output>; command?: Command<Input<Args, Options>, AnswerOf<Offered>> }>,
 ): NoInfer<Operation<Inferred<Offered>>> => describe("call", route, declared);
 
 type Promised<Offered> = Offered extends (...args: infer Args) => Observable<infer Value>

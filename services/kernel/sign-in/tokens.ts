@@ -92,9 +92,10 @@ export const tokens = {
   }),
 
   /** One of the caller's own, or for a global admin anyone's. */
-  revoke: call("DELETE /token", {
+  revoke: call("DELETE /tokens", {
     summary: "End a token at once, with its live subscriptions",
     args: { id: text },
+    isRepeatable: true,
     access: "checked inside",
     method:
       (caller) =>

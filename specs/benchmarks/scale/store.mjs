@@ -46,7 +46,7 @@ async function writeOrders(mesh, letters, sentences) {
 }
 
 /** For each query, every document's exact cosine as docs/search.md defines it, from the vectors in the log. */
-async function exactCosines(host.hostOf(documentsModule), documents, queries) {
+async function exactCosines(host, documents, queries) {
   const cosines = queries.map(() => []);
   let [parts, windows] = [0, 0];
   for (const { node } of documents) {
