@@ -14,8 +14,8 @@ function librariesOf(entry: string): string[] {
   return [...libraries].sort();
 }
 
-test("the CLI loads only what it needs to read a command line and to print", () => {
-  expect(librariesOf("cli/main.js")).toEqual(["cli-progress", "commander"]);
+test("the CLI loads only what it needs to forward a command line and to print", () => {
+  expect(librariesOf("cli/main.js")).toEqual(["cli-progress"]);
 });
 
 test("the SDK shares the installed zod, and loads no model runtime, parser, server or cloud client", () => {
