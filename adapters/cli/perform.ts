@@ -13,7 +13,7 @@ import { firstInterrupt } from "./interrupt.ts";
 import type { Parsed } from "./program.ts";
 import type { Call } from "./task.ts";
 import type { ProcessTerminal } from "./terminal.ts";
-import { forward } from "./visit.ts";
+import { forward } from "./forward.ts";
 
 const interrupted = new AbortController();
 

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { BATCH_PATH, BODY_BYTES_MAX, CALLS_PER_BATCH_MAX, errorOf } from "../http/protocol.ts";
-import { backoffMs, type Line, Outage, pause } from "./line.ts";
+import { backoffMs, type Line, Outage, pause } from "./http-client.ts";
 
 const BATCHES_AT_ONCE = 16;
 

@@ -5,7 +5,7 @@ import { handleFinder } from "../../services/kernel/nodes/handles.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
 import { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
 import { SIGN_OUT_PATH } from "../http/protocol.ts";
-import { Line, pause } from "./line.ts";
+import { Line, pause } from "./http-client.ts";
 import type { MeshApi } from "./mesh-api.ts";
 import { remoteImport } from "./remote-import.ts";
 import { remoteJobs } from "./remote-jobs.ts";

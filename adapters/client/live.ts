@@ -3,7 +3,7 @@ import { HeddleError } from "../../domain/kernel/errors.ts";
 import { positionOf, type Signature } from "../../services/kernel/modules/signature.ts";
 import { errorOf, type Frame, LIVE_PATH } from "../http/protocol.ts";
 import { soon } from "./calls.ts";
-import { backoffMs, type Line, Outage, pause } from "./line.ts";
+import { backoffMs, type Line, Outage, pause } from "./http-client.ts";
 
 /** An unused connection is kept this long, for a caller who subscribes to one thing after another. */
 const LINGER_MS = 1_000;

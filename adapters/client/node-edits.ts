@@ -4,7 +4,7 @@ import type { Edit, JsonPatch } from "../../domain/kernel/node/edits.ts";
 import type { MeshNode } from "../../domain/kernel/node/node.ts";
 import type { NodeType } from "../../domain/kernel/node/node-type.ts";
 import { plainNode } from "../../domain/kernel/node/plain-node.ts";
-import { pause } from "./line.ts";
+import { pause } from "./http-client.ts";
 import type { Wire } from "./wire.ts";
 
 const EDITS_PER_COMMIT_MAX = 500;

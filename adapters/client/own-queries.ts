@@ -11,7 +11,7 @@ import type { PageRequest } from "../../projections/kernel/page.ts";
 import type { ChangeCounts } from "../../services/kernel/queries/change-counts.ts";
 import { type QueryPage, queryPage } from "../../services/kernel/queries/paged.ts";
 import { answers$, RETRY_DELAY_MS } from "../../services/kernel/queries/refreshing.ts";
-import { pause } from "./line.ts";
+import { pause } from "./http-client.ts";
 import type { Wire } from "./wire.ts";
 
 /** Whether the query filters, sorts or selects by something that the type may rewrite. */

@@ -4,7 +4,7 @@ import { failureOf } from "../../services/kernel/jobs/failures.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
 import { Consumer } from "../../services/workflow/durable-streams/consumer.ts";
 import type { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
-import { pause } from "./line.ts";
+import { pause } from "./http-client.ts";
 import type { StreamApi } from "./mesh-api.ts";
 import type { Wire } from "./wire.ts";
 

@@ -7,7 +7,7 @@ import type { File } from "../../services/kernel/modules/operation.ts";
 import { inputOf, type Signature } from "../../services/kernel/modules/signature.ts";
 import { FILE_NAME_HEADER } from "../http/protocol.ts";
 import { Calls } from "./calls.ts";
-import { type Line, Outage } from "./line.ts";
+import { type Line, Outage } from "./http-client.ts";
 import { LiveUpdates } from "./live.ts";
 
 export type Signatures = Readonly<Record<string, Signature>>;

@@ -4,7 +4,7 @@ import type { Served } from "../../services/kernel/modules/api.ts";
 import { positionOf } from "../../services/kernel/modules/signature.ts";
 import { type Invocation, resolve } from "./dispatch.ts";
 import type { EventStream } from "./event-stream.ts";
-import type { Visitor } from "./gate.ts";
+import type { Visitor } from "./authenticator.ts";
 import type { Log } from "./log.ts";
 import { problemOf } from "./problem.ts";
 import type { Frame, Subscriptions } from "./protocol.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import staticFiles from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 import { HeddleError } from "../../domain/kernel/errors.ts";
-import { PUBLIC } from "./gate.ts";
+import { PUBLIC } from "./authenticator.ts";
 
 const PAGE_POLICY = [
   "default-src 'none'",

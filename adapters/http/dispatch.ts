@@ -4,7 +4,7 @@ import { parseArgument } from "../../domain/kernel/parse-argument.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import { Idempotency } from "../../services/kernel/idempotency.ts";
 import type { Served } from "../../services/kernel/modules/api.ts";
-import type { Visitor } from "./gate.ts";
+import type { Visitor } from "./authenticator.ts";
 import { Allowance } from "./limits.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";

@@ -5,7 +5,7 @@ import type { Host } from "../../services/kernel/host.ts";
 import { type Person, userFor } from "../../services/kernel/sign-in/accounts.ts";
 import { startSession } from "../../services/kernel/sign-in/sessions.ts";
 import { OIDC_PATH, type OidcOptions } from "./address.ts";
-import { type Gate, PUBLIC } from "./gate.ts";
+import { type Gate, PUBLIC } from "./authenticator.ts";
 import type { Log } from "./log.ts";
 
 type Parts = Readonly<{ host: Host; gate: Gate; log: Log; url: () => string }>;

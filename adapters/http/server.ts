@@ -10,7 +10,7 @@ import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } fr
 import { apiRoutes, sendProblem } from "./api-routes.ts";
 import { consoleRoutes } from "./console-routes.ts";
 import { Dispatch } from "./dispatch.ts";
-import { Gate } from "./gate.ts";
+import { Gate } from "./authenticator.ts";
 import { createLog, type Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import { problemOf } from "./problem.ts";

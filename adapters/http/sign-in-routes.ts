@@ -4,7 +4,7 @@ import { parseArgument } from "../../domain/kernel/parse-argument.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import { redeemLink } from "../../services/kernel/sign-in/sessions.ts";
 import { LINK_PATH } from "./address.ts";
-import { type Gate, PUBLIC } from "./gate.ts";
+import { type Gate, PUBLIC } from "./authenticator.ts";
 import type { Log } from "./log.ts";
 import { SIGN_OUT_PATH } from "./protocol.ts";
 

@@ -3,7 +3,7 @@ import type { FastifyInstance } from "fastify";
 import { ADMIN_PARTITION } from "../../domain/kernel/path.ts";
 import { statement } from "../../projections/kernel/sql.ts";
 import type { Host } from "../../services/kernel/host.ts";
-import { PUBLIC } from "./gate.ts";
+import { PUBLIC } from "./authenticator.ts";
 import type { Metrics } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";
 

@@ -7,7 +7,7 @@ import { Host } from "../../services/kernel/host.ts";
 import type { Database } from "../../services/kernel/ports/database.ts";
 import type { EventLog } from "../../services/kernel/ports/event-log.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
-import type { HostLine } from "../cli/visit.ts";
+import type { HostLine } from "../cli/forward.ts";
 import { layoutOf } from "../kernel/folder/layout.ts";
 import { tryLock } from "../kernel/folder/lock.ts";
 import { openDoor } from "../kernel/folder/socket.ts";
@@ -76,7 +76,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
     await host.ready;
     const mesh = ownersMesh(host, close);
     const serve = async (line: HostLine) =>
-      (await import("../cli/serve-visitor.ts")).serveVisitor(line, mesh, !!host.dispatcher && !options.onlyJobType);
+      (await import("../cli/serve-forwarded.ts")).serveVisitor(line, mesh, !!host.dispatcher && !options.onlyJobType);
     own(await openDoor(layout.door, serve));
     mesh.halted.addEventListener("abort", () => {
       warn("This host is closing", mesh.halted.reason);

@@ -30,7 +30,7 @@ import type { ReadSecret } from "./ports/secrets.ts";
 import type { Warn } from "./ports/warn.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
-import { Surveys } from "./queries/surveys.ts";
+import { Surveys } from "./queries/schema-scans.ts";
 import { ReadModels } from "./read-models/read-models.ts";
 import { Credentials } from "./sign-in/credentials.ts";
 import { LiveFeed } from "./streams/live-feed.ts";

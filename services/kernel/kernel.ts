@@ -4,7 +4,7 @@ import type { Roster } from "./cluster/membership.ts";
 import type { Presence } from "./cluster/presence.ts";
 import type { Core } from "./core.ts";
 import type { Enqueuer } from "./jobs/enqueue.ts";
-import type { Surveys } from "./queries/surveys.ts";
+import type { Surveys } from "./queries/schema-scans.ts";
 import type { Credentials } from "./sign-in/credentials.ts";
 
 /** All that a module gets from its host, beside what the modules that it names provide. */

@@ -7,7 +7,7 @@ import { closedError } from "../event-log-rules.ts";
 import { createClient, type Server } from "./client.ts";
 import { asRefusal, pauseAfter } from "./failures.ts";
 import { type Patience, readEnd } from "./reads.ts";
-import { Witness } from "./witness.ts";
+import { Witness } from "./replacement-detector.ts";
 
 /** A server takes about 100 calls at once on a connection. The rest is left for subscriptions. */
 const CALLS_AT_ONCE_MAX = 64;

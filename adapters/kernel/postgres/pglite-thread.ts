@@ -7,7 +7,7 @@ import { isObject } from "../../../domain/kernel/json.ts";
 import type { Statement } from "../../../projections/kernel/sql.ts";
 import { emptyDatabase } from "./empty-database.ts";
 import { conditionOf, markClosed, markOpen } from "./seal.ts";
-import { upkeepOf } from "./upkeep.ts";
+import { upkeepOf } from "./maintenance.ts";
 
 export type Request =
   | Readonly<{ type: "query"; statement: Statement }>

@@ -4,7 +4,7 @@ import { partitionOf } from "../../../domain/kernel/path.ts";
 import { type Queue, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import { TIERS } from "../../../domain/kernel/queue/tiers.ts";
 import type { JobDefinition } from "./definition.ts";
-import { PriorityLine } from "./line.ts";
+import { PriorityLine } from "./fifo.ts";
 import type { Quarantine } from "./quarantine.ts";
 
 export type Capacity = Readonly<{

@@ -1,5 +1,5 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import type { Chores } from "../chores.ts";
+import type { Chores } from "../retry-queue.ts";
 import type { Kernel } from "../kernel.ts";
 import { pause } from "../ports/clock.ts";
 import type { Batch, Position, StoredRecord } from "../ports/event-log.ts";

@@ -8,7 +8,7 @@ import type { Invocation } from "./invocation.ts";
 import { AT_ONCE, behindWait, Journal, type Stored } from "./journal.ts";
 import { OpenWaits } from "./open-waits.ts";
 import { SeenFailures } from "./seen-failures.ts";
-import { afterReactions, type Place, Turnstile } from "./turnstile.ts";
+import { afterReactions, type Place, Turnstile } from "./sequencer.ts";
 
 /** An inner call is made by the work of a running step, which cannot finish without it. */
 type Call = Readonly<{ name: string; turn: number; isInner: boolean }>;

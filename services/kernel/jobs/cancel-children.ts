@@ -1,5 +1,5 @@
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
-import type { Chores } from "../chores.ts";
+import type { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Backlog, BacklogListener } from "./backlog.ts";

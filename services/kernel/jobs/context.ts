@@ -13,7 +13,7 @@ import type { JobDefinition } from "./definition.ts";
 import { awaitedLater, FinalError } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
 import { beginWatching } from "./node-watch.ts";
-import { requireSightOf } from "./sight.ts";
+import { requireSightOf } from "./wait-access.ts";
 
 export type StepContext = Readonly<{
   /** The same each time this step of this job runs. Hand it to outside systems, since a crash can repeat a step. */

@@ -4,7 +4,7 @@ import { hasCode } from "../../../domain/kernel/errors.ts";
 import { job as jobKind, type Report } from "../../../domain/kernel/job/decider.ts";
 import type { JobEvent, JobSummary, Placement } from "../../../domain/kernel/job/job.ts";
 import { suspicionOf } from "../../../domain/kernel/job/suspicion.ts";
-import { Chores } from "../chores.ts";
+import { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 import { pause } from "../ports/clock.ts";
@@ -22,7 +22,7 @@ import { Quarantine } from "./quarantine.ts";
 import { Readiness } from "./readiness.ts";
 import { Router } from "./router.ts";
 import { Sharing } from "./sharing.ts";
-import { Waker } from "./waker.ts";
+import { Waker } from "./wait-monitor.ts";
 
 export const STOP_GRACE_MS = 20_000;
 const RETRY_DELAY_MS = 1_000;

@@ -13,7 +13,7 @@ import type { JobContext } from "./context.ts";
 import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson, copyOf, FinalError, failureOf, final, forever, isFinal } from "./failures.ts";
 import { Reporter } from "./reporter.ts";
-import { afterReactions } from "./turnstile.ts";
+import { afterReactions } from "./sequencer.ts";
 
 /** A service manager stops a host's parsers along with it. */
 const isCausedByStop = (error: unknown): boolean => hasCode(error, "Closed") || hasCode(error, "Unavailable");

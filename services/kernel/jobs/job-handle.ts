@@ -13,7 +13,7 @@ import type { Head } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
 import { parseBlocker } from "./blocked.ts";
 import { asJson, resultOf } from "./failures.ts";
-import { requireSightOf } from "./sight.ts";
+import { requireSightOf } from "./wait-access.ts";
 
 export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
 

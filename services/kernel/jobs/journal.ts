@@ -2,7 +2,7 @@ import type { Job } from "../../../domain/kernel/job/job.ts";
 import type { StepFailure } from "../../../domain/kernel/job/step-failure.ts";
 import { isOwnWait, subjectOfWait } from "../../../domain/kernel/job/wait.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
-import type { Place } from "./turnstile.ts";
+import type { Place } from "./sequencer.ts";
 
 export type Stored = Readonly<{ place: Place } & ({ result: Json | undefined } | { failure: StepFailure })>;
 

@@ -2,7 +2,7 @@ import type { Report } from "../../../domain/kernel/job/decider.ts";
 import type { Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Journal } from "./journal.ts";
-import type { Turnstile } from "./turnstile.ts";
+import type { Turnstile } from "./sequencer.ts";
 
 /** `index` is that of the step that keeps the outcome. */
 export type Ended = Readonly<{ outcome: WaitOutcome; index: number }>;

@@ -5,7 +5,7 @@ import { at, type Cancel } from "../ports/clock.ts";
 import type { Admission } from "./admission.ts";
 import type { Backlog } from "./backlog.ts";
 import { fits } from "./fit.ts";
-import { Line } from "./line.ts";
+import { Line } from "./fifo.ts";
 import type { Sharing } from "./sharing.ts";
 
 /** Puts a job that this host fits in line for admission once its time has come and it is its turn under its concurrency key. */

@@ -3,7 +3,7 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import type { JobSummary } from "../../../domain/kernel/job/job.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
-import type { Chores } from "../chores.ts";
+import type { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Backlog } from "./backlog.ts";

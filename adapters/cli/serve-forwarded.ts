@@ -2,7 +2,7 @@ import type { OpenMesh } from "../sdk/owners-mesh.ts";
 import { exitCodeOf } from "./exit.ts";
 import { type Parsed, parse } from "./program.ts";
 import type { Terminal } from "./task.ts";
-import type { HostLine } from "./visit.ts";
+import type { HostLine } from "./forward.ts";
 
 /** Gives nothing for help, the version and bad usage, which the visitor then prints itself. */
 function parseQuietly(argv: readonly string[]): Parsed | undefined {

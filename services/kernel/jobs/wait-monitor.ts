@@ -3,7 +3,7 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded, type JobEvent, type JobSummary } from "../../../domain/kernel/job/job.ts";
 import type { Condition, Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
 import { ACCESS_PREFIX } from "../access/rules-follower.ts";
-import type { Chores } from "../chores.ts";
+import type { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 import { at, type Cancel } from "../ports/clock.ts";
