@@ -1,6 +1,6 @@
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { layoutOf } from "../kernel/folder/layout.ts";
-import { knock, type Line } from "../kernel/folder/socket.ts";
+import { type Connection, connectToHost } from "../kernel/folder/socket.ts";
 import type { Call, Progress, Terminal } from "./task.ts";
 
 // A command whose data folder has a host is carried out by that host, which sends back what to print.
@@ -11,16 +11,16 @@ type Frame =
   | Readonly<{ type: "progress"; progress: Progress }>
   | Readonly<{ type: "exit"; code: number }>;
 
-export type HostLine = Line<Call, Frame>;
-export type VisitorLine = Line<Frame, Call>;
+export type HostConnection = Connection<Call, Frame>;
+export type CallerConnection = Connection<Frame, Call>;
 
 /** The exit code, or how far the call had got when the host went away. Only one that is `unknown` may not be repeated. */
-export type VisitOutcome = number | "not begun" | "begun" | "unknown";
+export type ForwardOutcome = number | "not begun" | "begun" | "unknown";
 
-async function visit(line: VisitorLine, call: Call, terminal: Terminal): Promise<VisitOutcome> {
-  let outcome: VisitOutcome = "not begun";
-  await line.send(call).catch(() => {}); // If the host has gone, no frame follows.
-  for (let frame = await line.receive(); frame; frame = await line.receive()) {
+async function send(connection: CallerConnection, call: Call, terminal: Terminal): Promise<ForwardOutcome> {
+  let outcome: ForwardOutcome = "not begun";
+  await connection.send(call).catch(() => {}); // If the host has gone, no frame follows.
+  for (let frame = await connection.receive(); frame; frame = await connection.receive()) {
     if (frame.type === "exit") outcome = frame.code;
     else if (frame.type === "accepted") outcome = frame.isWrite ? "unknown" : "begun";
     else if (frame.type === "progress") terminal.progress(frame.progress);
@@ -29,14 +29,18 @@ async function visit(line: VisitorLine, call: Call, terminal: Terminal): Promise
       await terminal[frame.type](frame.text);
     }
   }
-  line.hangUp();
+  connection.close();
   return outcome;
 }
 
 /** Sends the call to the data folder's host, if it has one. Throws if the host stops under a call that may not be repeated. */
-export async function forward(data: string, call: Call, terminal: Terminal): Promise<Exclude<VisitOutcome, "unknown">> {
-  const line: VisitorLine | undefined = await knock(layoutOf(data).door);
-  const outcome = line ? await visit(line, call, terminal) : "not begun";
+export async function forward(
+  data: string,
+  call: Call,
+  terminal: Terminal,
+): Promise<Exclude<ForwardOutcome, "unknown">> {
+  const connection: CallerConnection | undefined = await connectToHost(layoutOf(data).socketDirectory);
+  const outcome = connection ? await send(connection, call, terminal) : "not begun";
   if (outcome !== "unknown") return outcome;
   throw new HeddleError("UnknownOutcome", `The host of ${data} stopped before the command had finished.`);
 }

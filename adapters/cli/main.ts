@@ -3,8 +3,8 @@ import { parseArgs } from "node:util";
 import { hasCode } from "../../domain/kernel/errors.ts";
 import { storeSettings } from "../sdk/settings.ts";
 import { EXIT, exitCodeOf } from "./exit.ts";
-import { ProcessTerminal } from "./terminal.ts";
 import { forward } from "./forward.ts";
+import { ProcessTerminal } from "./terminal.ts";
 
 // Compose files and shells often pass a variable that is not set as one that is empty.
 for (const [name, value] of Object.entries(process.env))

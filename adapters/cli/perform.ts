@@ -9,11 +9,11 @@ import { layoutOf } from "../kernel/folder/layout.ts";
 import type { MeshOptions, OpenMesh } from "../sdk/owners-mesh.ts";
 import { storeSettings } from "../sdk/settings.ts";
 import { exitCodeOf } from "./exit.ts";
+import { forward } from "./forward.ts";
 import { firstInterrupt } from "./interrupt.ts";
 import type { Parsed } from "./program.ts";
 import type { Call } from "./task.ts";
 import type { ProcessTerminal } from "./terminal.ts";
-import { forward } from "./forward.ts";
 
 const interrupted = new AbortController();
 

@@ -4,7 +4,7 @@ import type { OpenMesh } from "../sdk/owners-mesh.ts";
 
 export type Progress = Readonly<{ label: string; done: number; total: number; unit: string }>;
 
-/** Where a command's output goes: this process's streams, or those of a visitor at the host's door. */
+/** Where a command's output goes: this process's streams, or those of a process that has forwarded its command. */
 export interface Terminal {
   /** To stdout, as it is. */
   print(text: string): Promise<void>;

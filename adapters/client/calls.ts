@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { BATCH_PATH, BODY_BYTES_MAX, CALLS_PER_BATCH_MAX, errorOf } from "../http/protocol.ts";
-import { backoffMs, type Line, Outage, pause } from "./http-client.ts";
+import { backoffMs, type HttpClient, Outage, pause } from "./http-client.ts";
 
 const BATCHES_AT_ONCE = 16;
 
@@ -20,13 +20,13 @@ type Pending = Readonly<{
 
 /** Calls that are made together share a request, and are sent again until the host has answered each. */
 export class Calls {
-  readonly #line: Line;
+  readonly #http: HttpClient;
   readonly #retryForMs: number;
   readonly #limit = pLimit(BATCHES_AT_ONCE);
   #batch: { calls: Pending[]; length: number } | undefined;
 
-  constructor(line: Line, retryForMs: number) {
-    this.#line = line;
+  constructor(http: HttpClient, retryForMs: number) {
+    this.#http = http;
     this.#retryForMs = retryForMs;
   }
 
@@ -73,7 +73,7 @@ export class Calls {
   async #attempt(unanswered: Set<Pending>): Promise<Outage> {
     const calls = [...unanswered];
     const body = `{"calls":[${calls.map(({ json }) => json).join()}]}`;
-    await this.#line.stream(BATCH_PATH, body, ({ id = -1, value, problem }) => {
+    await this.#http.stream(BATCH_PATH, body, ({ id = -1, value, problem }) => {
       const call = calls[id];
       if (!call || problem?.code === "Closed") return;
       unanswered.delete(call);
@@ -84,7 +84,7 @@ export class Calls {
   }
 
   #gaveUp({ isWrite }: Pending, { message }: Outage): HeddleError {
-    const silence = `${this.#line.url} gave no answer: ${message}`;
+    const silence = `${this.#http.url} gave no answer: ${message}`;
     return isWrite
       ? new HeddleError("UnknownOutcome", `${silence}. The write may have landed.`)
       : new HeddleError("Unavailable", silence);

@@ -5,7 +5,7 @@ import { handleFinder } from "../../services/kernel/nodes/handles.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
 import { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
 import { SIGN_OUT_PATH } from "../http/protocol.ts";
-import { Line, pause } from "./http-client.ts";
+import { HttpClient, pause } from "./http-client.ts";
 import type { MeshApi } from "./mesh-api.ts";
 import { remoteImport } from "./remote-import.ts";
 import { remoteJobs } from "./remote-jobs.ts";
@@ -49,9 +49,9 @@ const warnOnConsole: Warn = (what, error) => console.error(`heddle: ${what}: ${m
 /** Acts on a host as the token's user. Rejects with `Unauthenticated` or `Unavailable` if that cannot be done now. */
 export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> {
   const { url, token, types = [], retryForMs = 30_000, stopGraceMs = 20_000, warn = warnOnConsole } = options;
-  const line = new Line(url, token);
-  const first = new Wire(line, { [SIGNATURES]: { kind: "call", verb: "GET" } }, Math.min(retryForMs, CONNECT_MS_MAX));
-  const wire = new Wire(line, await first.call(SIGNATURES, []), retryForMs);
+  const http = new HttpClient(url, token);
+  const first = new Wire(http, { [SIGNATURES]: { kind: "call", verb: "GET" } }, Math.min(retryForMs, CONNECT_MS_MAX));
+  const wire = new Wire(http, await first.call(SIGNATURES, []), retryForMs);
   const consumers = new Consumers();
   const typesByName = new Map(types.map((type) => [type.name, type]));
   const facades = Object.fromEntries(
@@ -67,7 +67,7 @@ export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> 
     nodes: { ...plain.nodes, import: remoteImport(wire) },
     node: handleFinder((path, type) => remoteNode(wire, typesByName, path, type)),
     durableStream: (owner, family) => remoteStream(wire, warn, consumers, owner, family),
-    signOut: async () => void (await line.request(SIGN_OUT_PATH, "{}")),
+    signOut: async () => void (await http.request(SIGN_OUT_PATH, "{}")),
     close: () => consumers.stop(pause, stopGraceMs).then(() => wire.close()),
   };
 }

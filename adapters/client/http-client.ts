@@ -29,7 +29,7 @@ export class Outage extends Error {}
 export type Answer = Readonly<{ header: Incoming["header"]; chunks: readonly Uint8Array[] }>;
 
 /** HTTP to one host, with one credential. Without a token, that is the browser's session. */
-export class Line {
+export class HttpClient {
   readonly url: string;
   readonly #transport: Transport;
   readonly #authorization: Readonly<Record<string, string>>;

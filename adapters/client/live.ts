@@ -3,7 +3,7 @@ import { HeddleError } from "../../domain/kernel/errors.ts";
 import { positionOf, type Signature } from "../../services/kernel/modules/signature.ts";
 import { errorOf, type Frame, LIVE_PATH } from "../http/protocol.ts";
 import { soon } from "./calls.ts";
-import { backoffMs, type Line, Outage, pause } from "./http-client.ts";
+import { backoffMs, type HttpClient, Outage, pause } from "./http-client.ts";
 
 /** An unused connection is kept this long, for a caller who subscribes to one thing after another. */
 const LINGER_MS = 1_000;
@@ -15,7 +15,7 @@ type Connection = { stop: AbortController; told: Set<number>; channel?: string; 
 
 /** All of a client's subscriptions share one connection. When it breaks, each goes on from its position. */
 export class LiveUpdates {
-  readonly #line: Line;
+  readonly #http: HttpClient;
   readonly #followed = new Map<number, Followed>();
   /** Those that have begun or ended since the host was last told. */
   readonly #changed = new Set<number>();
@@ -25,8 +25,8 @@ export class LiveUpdates {
   #connection: Connection | undefined;
   #linger: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(line: Line) {
-    this.#line = line;
+  constructor(http: HttpClient) {
+    this.#http = http;
   }
 
   follow(name: string, operation: Signature, input: object): Observable<unknown> {
@@ -64,7 +64,7 @@ export class LiveUpdates {
       this.#connection = connection;
       this.#changed.clear();
       const body = JSON.stringify({ subscribe: this.#requestsFor([...connection.told]) });
-      await this.#line
+      await this.#http
         .stream(LIVE_PATH, body, (frame) => this.#receive(connection, frame), connection.stop.signal)
         .catch((error) => error instanceof Outage || this.#failAll(error));
       this.#connection = undefined;
@@ -87,7 +87,7 @@ export class LiveUpdates {
       const subscribe = this.#requestsFor(ids);
       for (const { id } of subscribe) connection.told.add(id);
       if (subscribe.length + unsubscribe.length === 0) break;
-      await this.#line
+      await this.#http
         .request(`${LIVE_PATH}/${connection.channel}`, JSON.stringify({ subscribe, unsubscribe }))
         .catch(() => connection.stop.abort());
     }

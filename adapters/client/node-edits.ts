@@ -13,14 +13,14 @@ const EDITS_PER_COMMIT_MAX = 500;
 const CONFLICTS_MAX = 1_000;
 const CONFLICT_DELAY_MS_MAX = 250;
 
-type Wish = Readonly<{
+type PendingEdit = Readonly<{
   edit: Edit;
   ifRevision: number | undefined;
   resolve(node: MeshNode): void;
   reject(error: unknown): void;
 }>;
 
-type Step = Readonly<{ wish: Wish } & ({ node: MeshNode; patch?: JsonPatch } | { error: unknown })>;
+type Step = Readonly<{ pending: PendingEdit } & ({ node: MeshNode; patch?: JsonPatch } | { error: unknown })>;
 
 type Target = Readonly<{ wire: Wire; path: string; typeName: string | undefined; typeNamed(name: string): NodeType }>;
 
@@ -30,7 +30,7 @@ type Target = Readonly<{ wire: Wire; path: string; typeName: string | undefined;
  */
 export class NodeEdits {
   readonly #target: Target;
-  readonly #waiting: Wish[] = [];
+  readonly #waiting: PendingEdit[] = [];
   #isDraining = false;
   /** What the last commit left. Betting on it saves a read, and a wrong bet costs a conflict. */
   #assumed: MeshNode | undefined;
@@ -54,19 +54,19 @@ export class NodeEdits {
     this.#isDraining = false;
   }
 
-  async #settle(wishes: readonly Wish[]): Promise<void> {
+  async #settle(batch: readonly PendingEdit[]): Promise<void> {
     for (let conflicts = 0; ; conflicts++) {
       try {
-        if (await this.#commit(wishes)) return;
+        if (await this.#commit(batch)) return;
       } catch (error) {
         this.#assumed = undefined;
         // The host may know the type better, and its refusal of one edit must not cost the others.
-        if (wishes.length > 1 && (hasCode(error, "ValidationFailed") || hasCode(error, "TooLarge"))) {
-          for (const wish of wishes) await this.#settle([wish]);
+        if (batch.length > 1 && (hasCode(error, "ValidationFailed") || hasCode(error, "TooLarge"))) {
+          for (const pending of batch) await this.#settle([pending]);
           return;
         }
         if (!hasCode(error, "Conflict") || conflicts === CONFLICTS_MAX) {
-          for (const { reject } of wishes) reject(error);
+          for (const { reject } of batch) reject(error);
           return;
         }
         if (conflicts > 0) await pause(Math.random() * Math.min(2 ** conflicts, CONFLICT_DELAY_MS_MAX));
@@ -75,15 +75,15 @@ export class NodeEdits {
   }
 
   /** Gives false if nothing was sent, so that nothing has tested the assumed state. */
-  async #commit(wishes: readonly Wish[]): Promise<boolean> {
+  async #commit(batch: readonly PendingEdit[]): Promise<boolean> {
     const { wire, path, typeName } = this.#target;
     const assumed = this.#assumed;
     this.#assumed = undefined;
     const start = assumed ?? (await wire.call<MeshNode | null>("node.get", [path, typeName]));
     if (!start) throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
     let node = start;
-    const steps = wishes.map((wish) => {
-      const step = this.#decide(node, wish);
+    const steps = batch.map((pending) => {
+      const step = this.#decide(node, pending);
       if ("node" in step) node = step.node;
       return step;
     });
@@ -97,28 +97,28 @@ export class NodeEdits {
         : await wire.call<MeshNode>("node.commit", [path, typeName, patches, start.revision, uuid()]);
     this.#assumed = last;
     for (const step of steps) {
-      if ("error" in step) step.wish.reject(step.error);
-      else if (step.node === node) step.wish.resolve(last);
-      else if (step.node === start) step.wish.resolve(start);
-      else step.wish.resolve({ ...step.node, modifiedBy: last.modifiedBy, modifiedAt: last.modifiedAt });
+      if ("error" in step) step.pending.reject(step.error);
+      else if (step.node === node) step.pending.resolve(last);
+      else if (step.node === start) step.pending.resolve(start);
+      else step.pending.resolve({ ...step.node, modifiedBy: last.modifiedBy, modifiedAt: last.modifiedAt });
     }
     return true;
   }
 
-  #decide(node: MeshNode, wish: Wish): Step {
+  #decide(node: MeshNode, pending: PendingEdit): Step {
     const { path, typeNamed } = this.#target;
-    const { edit, ifRevision } = wish;
+    const { edit, ifRevision } = pending;
     const { revision } = node;
     try {
       const command = { type: "Change", typeNamed, edit, ifRevision } as const;
       const decision = plainNode.decide(node, command, { path, revision, actor: "", nowMs: 0 });
       if ("refused" in decision) throw new HeddleError(decision.refused, decision.message);
       const [event] = decision.events;
-      if (event?.type !== "NodePatched") return { wish, node };
+      if (event?.type !== "NodePatched") return { pending, node };
       const content = plainNode.evolve(node, event)?.content;
-      return { wish, node: { ...node, content, revision: revision + 1, version: revision + 2 }, patch: event.patch };
+      return { pending, node: { ...node, content, revision: revision + 1, version: revision + 2 }, patch: event.patch };
     } catch (error) {
-      return { wish, error };
+      return { pending, error };
     }
   }
 }

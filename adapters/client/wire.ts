@@ -7,7 +7,7 @@ import type { File } from "../../services/kernel/modules/operation.ts";
 import { inputOf, type Signature } from "../../services/kernel/modules/signature.ts";
 import { FILE_NAME_HEADER } from "../http/protocol.ts";
 import { Calls } from "./calls.ts";
-import { type Line, Outage } from "./http-client.ts";
+import { type HttpClient, Outage } from "./http-client.ts";
 import { LiveUpdates } from "./live.ts";
 
 export type Signatures = Readonly<Record<string, Signature>>;
@@ -20,7 +20,7 @@ export const needsTheHost = (what: string): HeddleError =>
 
 /** Carries operations to a host, by their names. Their arguments are those of the SDK's methods. */
 export class Wire {
-  readonly #line: Line;
+  readonly #http: HttpClient;
   readonly #signatures: Signatures;
   readonly #calls: Calls;
   readonly #live: LiveUpdates;
@@ -28,11 +28,11 @@ export class Wire {
   readonly #underWay = new Set<Promise<unknown>>();
   #isClosed = false;
 
-  constructor(line: Line, signatures: Signatures, retryForMs: number) {
-    this.#line = line;
+  constructor(http: HttpClient, signatures: Signatures, retryForMs: number) {
+    this.#http = http;
     this.#signatures = signatures;
-    this.#calls = new Calls(line, retryForMs);
-    this.#live = new LiveUpdates(line);
+    this.#calls = new Calls(http, retryForMs);
+    this.#live = new LiveUpdates(http);
     for (const [name, { kind }] of Object.entries(signatures)) {
       const [subject = "", member = ""] = name.split(".");
       if (kind !== "composed") this.#members.set(subject, [...(this.#members.get(subject) ?? []), member]);
@@ -119,7 +119,7 @@ export class Wire {
 
   async #download(signature: Signature, args: readonly unknown[]): Promise<File> {
     const query = new URLSearchParams(inputOf(signature, args) as Record<string, string>);
-    const { header, chunks } = await this.#line.request(`${signature.path}?${query}`).catch((error) => {
+    const { header, chunks } = await this.#http.request(`${signature.path}?${query}`).catch((error) => {
       throw error instanceof Outage ? new HeddleError("Unavailable", error.message) : error;
     });
     const name = decodeURIComponent(header(FILE_NAME_HEADER) ?? "");

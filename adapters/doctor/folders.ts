@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } 
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { layoutOf } from "../kernel/folder/layout.ts";
-import { knock } from "../kernel/folder/socket.ts";
+import { connectToHost } from "../kernel/folder/socket.ts";
 import { broken, type Check, check, ok, warning } from "./check.ts";
 
 /** Less than new read models take. */
@@ -27,9 +27,9 @@ export function freeBytesAt(folder: string): number {
 }
 
 export async function hasHost(data: string): Promise<boolean> {
-  const line = await knock(layoutOf(data).door);
-  line?.hangUp();
-  return !!line;
+  const connection = await connectToHost(layoutOf(data).socketDirectory);
+  connection?.close();
+  return !!connection;
 }
 
 export const checkFolders = (data: string, isHosted: boolean): readonly Promise<Check>[] => [

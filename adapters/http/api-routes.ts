@@ -44,13 +44,13 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
   metrics.countConnections(() => channels.size);
 
   function openChannel(reply: FastifyReply) {
-    const { visitor } = reply.request;
-    const own = [...channels.values()].filter((other) => other.visitor.origin.actor === visitor.origin.actor);
+    const { caller } = reply.request;
+    const own = [...channels.values()].filter((other) => other.caller.origin.actor === caller.origin.actor);
     if (own.length >= CHANNELS_PER_IDENTITY_MAX) {
       throw new HeddleError("RateLimited", `An identity may hold ${CHANNELS_PER_IDENTITY_MAX} live connections.`);
     }
     const [id, stream] = [randomUUID(), new EventStream(reply)];
-    const channel = new Channel(visitor, stream, log);
+    const channel = new Channel(caller, stream, log);
     channels.set(id, channel);
     stream.onClose(() => channels.delete(id));
     return { id, stream, channel };
@@ -58,7 +58,7 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
 
   const handlers: Record<Served["kind"], (reply: FastifyReply, invocation: Invocation) => Promise<unknown>> = {
     async call(reply, invocation) {
-      const { value, problem } = await dispatch.call(reply.request.visitor, invocation);
+      const { value, problem } = await dispatch.call(reply.request.caller, invocation);
       if (problem) return sendProblem(reply, problem);
       return value === undefined ? reply.code(204).send() : reply.type("application/json").send(JSON.stringify(value));
     },
@@ -69,7 +69,7 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
     },
     async download(reply, invocation) {
       const { operation, input } = resolve(host, "download", invocation);
-      const { name, bytes } = (await operation.run(reply.request.visitor, input)) as File;
+      const { name, bytes } = (await operation.run(reply.request.caller, input)) as File;
       // Whatever the file holds, a browser saves it. The policy that every answer has would sandbox it even so.
       return reply
         .type("application/octet-stream")
@@ -83,23 +83,23 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
       method: operation.verb,
       url: operation.path,
       async handler(request, reply) {
-        await dispatch.charge(request.visitor, 1);
+        await dispatch.charge(request.caller, 1);
         return handlers[operation.kind](reply, invocationOf(name, operation, request));
       },
     });
   }
 
-  app.post(BATCH_PATH, async ({ visitor, body }, reply) => {
+  app.post(BATCH_PATH, async ({ caller, body }, reply) => {
     const { calls } = parseArgument(batchSchema, body, "The batch");
-    await dispatch.charge(visitor, calls.length);
+    await dispatch.charge(caller, calls.length);
     const stream = new EventStream(reply);
-    await Promise.all(calls.map(async (call, id) => stream.send({ id, ...(await dispatch.call(visitor, call)) })));
+    await Promise.all(calls.map(async (call, id) => stream.send({ id, ...(await dispatch.call(caller, call)) })));
     stream.end();
   });
 
-  async function subscriptionsOf({ visitor, body }: FastifyRequest) {
+  async function subscriptionsOf({ caller, body }: FastifyRequest) {
     const subscriptions = parseArgument(subscriptionsSchema, body, "The subscriptions");
-    await dispatch.charge(visitor, subscriptions.subscribe.length + 1);
+    await dispatch.charge(caller, subscriptions.subscribe.length + 1);
     return subscriptions;
   }
 
@@ -113,7 +113,7 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
   app.post<{ Params: { channel: string } }>(`${LIVE_PATH}/:channel`, async (request, reply) => {
     const subscriptions = await subscriptionsOf(request);
     const channel = channels.get(request.params.channel);
-    if (channel?.visitor.credential.id !== request.visitor.credential.id) {
+    if (channel?.caller.credential.id !== request.caller.credential.id) {
       throw new HeddleError("NodeNotFound", "This host has no such live connection. Open another.");
     }
     channel.change(subscriptions);

@@ -9,7 +9,7 @@ import type { Caller } from "../../services/kernel/modules/operation.ts";
 import type { Issued, Proven } from "../../services/kernel/sign-in/credentials.ts";
 import { Allowance } from "./limits.ts";
 
-export type Visitor = Caller<Host> & Readonly<{ credential: Proven }>;
+export type HttpCaller = Caller<Host> & Readonly<{ credential: Proven }>;
 
 const GUESSES_PER_MINUTE = 20;
 const TOO_MANY_GUESSES = "Too many wrong credentials have come from this address. Wait a minute.";
@@ -17,7 +17,7 @@ const TOO_MANY_GUESSES = "Too many wrong credentials have come from this address
 const hostOf = (url: string | undefined): URL | null => URL.parse(url ?? "");
 
 /** Decides who a request is from. */
-export class Gate {
+export class Authenticator {
   readonly #host: Host;
   readonly #publicUrl: URL | undefined;
   readonly #guesses = new Allowance(GUESSES_PER_MINUTE, 60, TOO_MANY_GUESSES);
@@ -36,7 +36,7 @@ export class Gate {
     throw new HeddleError("AccessDenied", "This host does not go by that name. Start it with --public-url.");
   }
 
-  async admit(request: FastifyRequest): Promise<Visitor> {
+  async admit(request: FastifyRequest): Promise<HttpCaller> {
     const { authorization } = request.headers;
     const secret = authorization?.replace(/^Bearer +/i, "") ?? this.#sessionOf(request);
     if (!secret) throw new HeddleError("Unauthenticated", "Sign in, or send a token: Authorization: Bearer TOKEN.");
@@ -94,7 +94,7 @@ export class Gate {
 declare module "fastify" {
   interface FastifyRequest {
     /** On every route that is not public. */
-    visitor: Visitor;
+    caller: HttpCaller;
   }
   interface FastifyContextConfig {
     /** It answers without a credential. */

@@ -2,9 +2,9 @@ import { defer, type Observable, Subscription } from "rxjs";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import type { Served } from "../../services/kernel/modules/api.ts";
 import { positionOf } from "../../services/kernel/modules/signature.ts";
+import type { HttpCaller } from "./authenticator.ts";
 import { type Invocation, resolve } from "./dispatch.ts";
 import type { EventStream } from "./event-stream.ts";
-import type { Visitor } from "./authenticator.ts";
 import type { Log } from "./log.ts";
 import { problemOf } from "./problem.ts";
 import type { Frame, Subscriptions } from "./protocol.ts";
@@ -19,18 +19,18 @@ type Followed = { operation: Served; input: object; after?: number | undefined; 
  * stream full is dropped, and taken up again from its position once there is room.
  */
 export class Channel {
-  readonly visitor: Visitor;
+  readonly caller: HttpCaller;
   readonly #stream: EventStream;
   readonly #log: Log;
   readonly #followed = new Map<number | undefined, Followed>();
   readonly #paused = new Set<number | undefined>();
   readonly #lapse: Subscription;
 
-  constructor(visitor: Visitor, stream: EventStream, log: Log) {
-    this.visitor = visitor;
+  constructor(caller: HttpCaller, stream: EventStream, log: Log) {
+    this.caller = caller;
     this.#stream = stream;
     this.#log = log;
-    this.#lapse = visitor.host.credentials.lapse$(visitor.credential).subscribe({
+    this.#lapse = caller.host.credentials.lapse$(caller.credential).subscribe({
       error: (error) => this.close({ problem: problemOf(error, log) }),
     });
     stream.onRoom(() => this.#resume());
@@ -52,7 +52,7 @@ export class Channel {
       if (this.#followed.size >= SUBSCRIPTIONS_MAX) {
         throw new HeddleError("TooLarge", `A connection holds at most ${SUBSCRIPTIONS_MAX} subscriptions.`);
       }
-      this.#followed.set(id, resolve(this.visitor.host, "live", invocation));
+      this.#followed.set(id, resolve(this.caller.host, "live", invocation));
       this.#follow(id);
     } catch (error) {
       this.#end(id, { problem: problemOf(error, this.#log) });
@@ -84,7 +84,7 @@ export class Channel {
     };
     subscription.add(
       defer(
-        () => operation.run(this.visitor, after === undefined ? input : { ...input, after }) as Observable<unknown>,
+        () => operation.run(this.caller, after === undefined ? input : { ...input, after }) as Observable<unknown>,
       ).subscribe({
         next,
         error: (error) => this.#end(id, { problem: problemOf(error, this.#log) }),

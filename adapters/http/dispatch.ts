@@ -4,7 +4,7 @@ import { parseArgument } from "../../domain/kernel/parse-argument.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import { Idempotency } from "../../services/kernel/idempotency.ts";
 import type { Served } from "../../services/kernel/modules/api.ts";
-import type { Visitor } from "./authenticator.ts";
+import type { HttpCaller } from "./authenticator.ts";
 import { Allowance } from "./limits.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
@@ -39,32 +39,32 @@ export class Dispatch {
   }
 
   /** Throws `RateLimited`, before any of them has begun. */
-  charge({ origin }: Visitor, calls: number): Promise<void> {
+  charge({ origin }: HttpCaller, calls: number): Promise<void> {
     return this.#calls.spend(origin.actor, calls);
   }
 
   /** It never rejects. */
-  async call(visitor: Visitor, invocation: Invocation): Promise<Frame> {
+  async call(caller: HttpCaller, invocation: Invocation): Promise<Frame> {
     const startMs = performance.now();
-    const outcome: Frame = await this.#run(visitor, invocation).then(
+    const outcome: Frame = await this.#run(caller, invocation).then(
       (value) => ({ value }),
       (error) => ({ problem: problemOf(error, this.#log) }),
     );
     // Nothing that a caller wrote is logged or made a label.
-    const operation = visitor.host.api.operations.has(invocation.operation) ? invocation.operation : "unknown";
+    const operation = caller.host.api.operations.has(invocation.operation) ? invocation.operation : "unknown";
     const code = outcome.problem?.code ?? "OK";
     const ms = performance.now() - startMs;
     this.#metrics.called(operation, code, ms);
     const level = code === "OK" || code === "Conflict" ? "debug" : "info";
-    this.#log[level]({ operation, actor: visitor.origin.actor, code, ms: Math.round(ms) }, "Call");
+    this.#log[level]({ operation, actor: caller.origin.actor, code, ms: Math.round(ms) }, "Call");
     return outcome;
   }
 
-  async #run(visitor: Visitor, invocation: Invocation): Promise<unknown> {
-    const { operation, input } = resolve(visitor.host, "call", invocation);
-    const { actor } = visitor.origin;
+  async #run(caller: HttpCaller, invocation: Invocation): Promise<unknown> {
+    const { operation, input } = resolve(caller.host, "call", invocation);
+    const { actor } = caller.origin;
     const { key } = invocation;
-    const run = async () => operation.run(visitor, input);
+    const run = async () => operation.run(caller, input);
     if (operation.isGuessable) return this.#proofs.attempt(actor, run);
     if (key === undefined || operation.verb === "GET") return run();
     // The key is not stored, and so salts it: a name in the input cannot be guessed from it after an erasure.

@@ -5,10 +5,10 @@ import type { Host } from "../../services/kernel/host.ts";
 import { type Person, userFor } from "../../services/kernel/sign-in/accounts.ts";
 import { startSession } from "../../services/kernel/sign-in/sessions.ts";
 import { OIDC_PATH, type OidcOptions } from "./address.ts";
-import { type Gate, PUBLIC } from "./authenticator.ts";
+import { type Authenticator, PUBLIC } from "./authenticator.ts";
 import type { Log } from "./log.ts";
 
-type Parts = Readonly<{ host: Host; gate: Gate; log: Log; url: () => string }>;
+type Parts = Readonly<{ host: Host; authenticator: Authenticator; log: Log; url: () => string }>;
 
 const CALLBACK_PATH = `${OIDC_PATH}/callback`;
 const SIGN_IN_SECONDS_MAX = 600;
@@ -43,7 +43,7 @@ async function personOf(provider: oidc.Configuration, callback: URL, checks: oid
 }
 
 /** The authorization code flow, with PKCE. What ties its two halves together rests in the browser, in a cookie. */
-export function oidcRoutes(app: FastifyInstance, options: OidcOptions, { host, gate, log, url }: Parts): void {
+export function oidcRoutes(app: FastifyInstance, options: OidcOptions, { host, authenticator, log, url }: Parts): void {
   // A provider that is down must not keep the host from starting.
   let discovered: oidc.Configuration | undefined;
   const provider = async () => (discovered ??= await discover(options));
@@ -58,14 +58,14 @@ export function oidcRoutes(app: FastifyInstance, options: OidcOptions, { host, g
       state,
       nonce,
     });
-    const cookie = { ...gate.cookieOptions, sameSite: "lax", maxAge: SIGN_IN_SECONDS_MAX } as const;
+    const cookie = { ...authenticator.cookieOptions, sameSite: "lax", maxAge: SIGN_IN_SECONDS_MAX } as const;
     return reply
-      .setCookie(gate.cookieName(request, "sign_in"), [verifier, state, nonce].join("."), cookie)
+      .setCookie(authenticator.cookieName(request, "sign_in"), [verifier, state, nonce].join("."), cookie)
       .redirect(target.href, 303);
   });
 
   app.get(CALLBACK_PATH, PUBLIC, async (request, reply) => {
-    const cookie = gate.cookieName(request, "sign_in");
+    const cookie = authenticator.cookieName(request, "sign_in");
     const [pkceCodeVerifier, expectedState, expectedNonce] = request.cookies[cookie]?.split(".") ?? [];
     if (!pkceCodeVerifier || !expectedState || !expectedNonce) {
       throw new HeddleError("Unauthenticated", "This sign-in did not begin in this browser, or took too long.");
@@ -77,6 +77,6 @@ export function oidcRoutes(app: FastifyInstance, options: OidcOptions, { host, g
     const user = await userFor(host, person);
     const session = await startSession(host, user);
     log.info({ actor: user, by: "oidc" }, "Signed in");
-    return gate.setSession(reply.clearCookie(cookie, gate.cookieOptions), session).redirect("/", 303);
+    return authenticator.setSession(reply.clearCookie(cookie, authenticator.cookieOptions), session).redirect("/", 303);
   });
 }

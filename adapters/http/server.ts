@@ -8,9 +8,9 @@ import { issueFirstLink } from "../../services/kernel/sign-in/sessions.ts";
 import { packageFile } from "../kernel/package-files.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";
 import { apiRoutes, sendProblem } from "./api-routes.ts";
+import { Authenticator } from "./authenticator.ts";
 import { consoleRoutes } from "./console-routes.ts";
 import { Dispatch } from "./dispatch.ts";
-import { Gate } from "./authenticator.ts";
 import { createLog, type Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import { problemOf } from "./problem.ts";
@@ -87,17 +87,17 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
       publicUrl?.origin ?? `http://${isIPv6(name) ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`
     );
   };
-  const gate = new Gate(host, publicUrl);
+  const authenticator = new Authenticator(host, publicUrl);
   const metrics = new Metrics(host);
 
   await app.register(cookies);
   // A form on another site can send plain text, and can never send JSON.
   app.removeContentTypeParser("text/plain");
-  app.decorateRequest("visitor");
+  app.decorateRequest("caller");
   app.addHook("onRequest", async (request, reply) => {
     reply.headers(HEADERS);
-    gate.requireOwnName(request);
-    if (!request.routeOptions.config.isPublic) request.visitor = await gate.admit(request);
+    authenticator.requireOwnName(request);
+    if (!request.routeOptions.config.isPublic) request.caller = await authenticator.admit(request);
   });
   app.setErrorHandler((error, { routeOptions, ip }, reply) => {
     const problem = problemOf(error, log);
@@ -112,9 +112,9 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   statusRoutes(app, host, metrics);
   if (!options.statusOnly) {
     apiRoutes(app, host, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
-    signInRoutes(app, host, gate, log);
+    signInRoutes(app, host, authenticator, log);
     for (const module of host.modules) await module.routes?.(app, host.hostOf(module));
-    if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, gate, log, url });
+    if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, authenticator, log, url });
     await consoleRoutes(app, packageFile("dist", "console"));
   }
 

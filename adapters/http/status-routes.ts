@@ -40,8 +40,8 @@ export function statusRoutes(app: FastifyInstance, host: Host, metrics: Metrics)
     return reply.type("application/json").send(described);
   });
 
-  app.get("/metrics", async ({ visitor }, reply) => {
-    await host.access.require(visitor.origin, "Read", ADMIN_PARTITION);
+  app.get("/metrics", async ({ caller }, reply) => {
+    await host.access.require(caller.origin, "Read", ADMIN_PARTITION);
     const { type, text } = await metrics.scrape();
     return reply.type(type).send(text);
   });

@@ -7,10 +7,10 @@ import { Host } from "../../services/kernel/host.ts";
 import type { Database } from "../../services/kernel/ports/database.ts";
 import type { EventLog } from "../../services/kernel/ports/event-log.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
-import type { HostLine } from "../cli/forward.ts";
+import type { HostConnection } from "../cli/forward.ts";
 import { layoutOf } from "../kernel/folder/layout.ts";
 import { tryLock } from "../kernel/folder/lock.ts";
-import { openDoor } from "../kernel/folder/socket.ts";
+import { serveSocket } from "../kernel/folder/socket.ts";
 import { packageVersion } from "../kernel/package-files.ts";
 import { openPglite } from "../kernel/postgres/pglite.ts";
 import { readSecret } from "../kernel/secrets.ts";
@@ -75,9 +75,13 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
     const host = own(new Host(ports, Object.values(modules), { ...options, ...settings }));
     await host.ready;
     const mesh = ownersMesh(host, close);
-    const serve = async (line: HostLine) =>
-      (await import("../cli/serve-forwarded.ts")).serveVisitor(line, mesh, !!host.dispatcher && !options.onlyJobType);
-    own(await openDoor(layout.door, serve));
+    const serve = async (connection: HostConnection) =>
+      (await import("../cli/serve-forwarded.ts")).serveForwarded(
+        connection,
+        mesh,
+        !!host.dispatcher && !options.onlyJobType,
+      );
+    own(await serveSocket(layout.socketDirectory, serve));
     mesh.halted.addEventListener("abort", () => {
       warn("This host is closing", mesh.halted.reason);
       mesh.close().catch((error) => warn("This host could not close", error));

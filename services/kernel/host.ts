@@ -8,7 +8,7 @@ import { KERNEL_PROJECTIONS, READ_MODEL_VERSION } from "../../projections/kernel
 import { contentReader } from "../documents/reading/content.ts";
 import { Access } from "./access/access.ts";
 import { byName } from "./by-name.ts";
-import { Roster } from "./cluster/membership.ts";
+import { Membership } from "./cluster/membership.ts";
 import { Presence } from "./cluster/presence.ts";
 import { DEFAULT_CAPACITY } from "./jobs/admission.ts";
 import { JobContext } from "./jobs/context.ts";
@@ -30,7 +30,7 @@ import type { ReadSecret } from "./ports/secrets.ts";
 import type { Warn } from "./ports/warn.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
-import { Surveys } from "./queries/schema-scans.ts";
+import { SchemaScans } from "./queries/schema-scans.ts";
 import { ReadModels } from "./read-models/read-models.ts";
 import { Credentials } from "./sign-in/credentials.ts";
 import { LiveFeed } from "./streams/live-feed.ts";
@@ -75,10 +75,10 @@ export class Host implements Kernel {
   readonly readModels: ReadModels;
   readonly enqueuer = new Enqueuer(this);
   readonly credentials = new Credentials(this);
-  readonly surveys = new Surveys(this);
+  readonly schemaScans = new SchemaScans(this);
   readonly derivedNodes: Kernel["derivedNodes"] = new Map();
   readonly presence = new Presence(this);
-  readonly roster: Roster | undefined;
+  readonly membership: Membership | undefined;
   readonly api = new Api();
   readonly modules: readonly Module[];
   readonly meshFor = (origin: Origin): Mesh => this.api.meshFor(origin);
@@ -123,7 +123,7 @@ export class Host implements Kernel {
       { id, isSoleHost, log, database, clock, warn, ...projecting, beforeProjecting: keepUp },
       this.streams,
     );
-    this.roster = runJobs && !isSoleHost ? new Roster(this) : undefined;
+    this.membership = runJobs && !isSoleHost ? new Membership(this) : undefined;
     this.ready = this.#start(options);
     this.ready.catch(() => {}); // Whoever opens the host reports it.
   }
@@ -157,9 +157,9 @@ export class Host implements Kernel {
     for (const module of started) await module.stop?.();
     await this.#scheduler?.stop();
     await this.processes?.stop();
-    await Promise.all([this.roster?.leave(), drained]);
+    await Promise.all([this.membership?.leave(), drained]);
     await this.dispatcher?.stop();
-    await this.roster?.stop();
+    await this.membership?.stop();
     this.presence.stop();
     await this.streams.settled();
     for (const module of started) await module.close?.();
@@ -200,8 +200,8 @@ export class Host implements Kernel {
     this.#scheduler = new Scheduler(this, runsAll ? jobs : []);
     this.dispatcher = runJobs ? new Dispatcher(this, { ...DEFAULT_CAPACITY, ...capacity }, Context) : undefined;
     await processes.registered;
-    const duties = [...processes.duties, ...this.#scheduler.duties];
-    this.roster?.join({ id: this.id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
+    const duties = [...processes.names, ...this.#scheduler.names];
+    this.membership?.join({ id: this.id, instance: this.instance, jobTypes: [...this.jobTypes.keys()], duties });
     await this.#scheduler.checked;
     for (const module of started) await module.ready?.();
   }

@@ -7,9 +7,9 @@ const RETRY_DELAY_MS = 1_000;
 
 /**
  * Runs the effects that following the log calls for. Each must be safe to repeat, and is tried until it works.
- * None runs before `start`, so history that has been dealt with is passed over as one chore a key.
+ * None runs before `start`, so history that has been dealt with is passed over as one task a key.
  */
-export class Chores {
+export class RetryQueue {
   readonly #clock: Clock;
   readonly #warn: Warn;
   readonly #limit = pLimit(CONCURRENCY);
@@ -23,10 +23,10 @@ export class Chores {
     this.#warn = warn;
   }
 
-  /** Replaces a chore of the same description that has not begun. A delay gives another host the first go at it. */
-  add(description: string, chore: () => Promise<unknown>, delayMs = 0): void {
+  /** Replaces a task of the same description that has not begun. A delay gives another host the first go at it. */
+  add(description: string, task: () => Promise<unknown>, delayMs = 0): void {
     const isScheduled = this.#notBegun.has(description);
-    this.#notBegun.set(description, chore);
+    this.#notBegun.set(description, task);
     if (this.#started && !isScheduled) this.#schedule(description, delayMs);
   }
 
@@ -35,7 +35,7 @@ export class Chores {
     for (const description of this.#notBegun.keys()) this.#schedule(description, 0);
   }
 
-  /** Waits for the chores added so far, and tells whether they were done, as opposed to cut short by `stop`. */
+  /** Waits for the tasks added so far, and tells whether they were done, as opposed to cut short by `stop`. */
   async done(): Promise<boolean> {
     await Promise.all(this.#unfinished);
     return this.#started && !this.#stop.signal.aborted;
@@ -57,11 +57,11 @@ export class Chores {
   }
 
   async #run(description: string): Promise<void> {
-    const chore = this.#notBegun.get(description);
+    const task = this.#notBegun.get(description);
     this.#notBegun.delete(description);
     while (!this.#stop.signal.aborted) {
       try {
-        return void (await chore?.());
+        return void (await task?.());
       } catch (error) {
         this.#warn(`Could not ${description}`, error);
         await pause(this.#clock, RETRY_DELAY_MS, this.#stop.signal);

@@ -73,9 +73,9 @@ export class MemoryLog implements EventLog {
     let cursor = after === "start" ? 0 : after === "end" ? endAtStart : Number(after);
     let caughtUp = false;
     let wake = () => {};
-    const rouse = () => wake();
-    this.#sleepers.add(rouse);
-    signal.addEventListener("abort", rouse);
+    const wakeUp = () => wake();
+    this.#sleepers.add(wakeUp);
+    signal.addEventListener("abort", wakeUp);
     try {
       while (!this.#isClosed && !signal.aborted) {
         const backlog = new Backlog();
@@ -90,8 +90,8 @@ export class MemoryLog implements EventLog {
         }
       }
     } finally {
-      this.#sleepers.delete(rouse);
-      signal.removeEventListener("abort", rouse);
+      this.#sleepers.delete(wakeUp);
+      signal.removeEventListener("abort", wakeUp);
     }
   }
 
@@ -112,6 +112,6 @@ export class MemoryLog implements EventLog {
   }
 
   #wakeFollowers(): void {
-    for (const rouse of this.#sleepers) rouse();
+    for (const wakeUp of this.#sleepers) wakeUp();
   }
 }

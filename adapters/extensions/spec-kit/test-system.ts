@@ -13,9 +13,9 @@ const CLOSING_TICK_MS = 100;
 
 /** They were killed, and on a clock that stands still their silence would never show it. */
 async function forgetEarlierHosts(mesh: OpenMesh): Promise<void> {
-  const { roster, id: own } = hostOf(mesh);
-  await roster?.refresh();
-  for (const { id } of roster?.members ?? []) if (id !== own) await roster?.strikeOff(id);
+  const { membership, id: own } = hostOf(mesh);
+  await membership?.refresh();
+  for (const { id } of membership?.members ?? []) if (id !== own) await membership?.evict(id);
 }
 
 /** A Heddle on a clock that stands still until it is told to move. */

@@ -7,7 +7,7 @@ import { closedError } from "../event-log-rules.ts";
 import { createClient, type Server } from "./client.ts";
 import { asRefusal, pauseAfter } from "./failures.ts";
 import { type Patience, readEnd } from "./reads.ts";
-import { Witness } from "./replacement-detector.ts";
+import { ReplacementDetector } from "./replacement-detector.ts";
 
 /** A server takes about 100 calls at once on a connection. The rest is left for subscriptions. */
 const CALLS_AT_ONCE_MAX = 64;
@@ -27,7 +27,7 @@ type Link = ReturnType<typeof createClient> & { readonly ready: Promise<unknown>
 /** Keeps a working link to the leader, and tries calls again. The client itself retries nothing. */
 export class Connection {
   readonly timeouts: Timeouts;
-  readonly witness = new Witness();
+  readonly detector = new ReplacementDetector();
   readonly #server: Server;
   readonly #limit = pLimit(CALLS_AT_ONCE_MAX);
   readonly #closed = new AbortController();
@@ -80,7 +80,7 @@ export class Connection {
   /** A server that could not be reached for a moment may have been given other data meanwhile. */
   async endOfSameLog(client: EventStoreDBClient): Promise<Position> {
     const end = await readEnd(client, this.patience);
-    await this.witness.confirm(client, this.patience);
+    await this.detector.confirm(client, this.patience);
     return end;
   }
 
@@ -110,7 +110,7 @@ export class Connection {
   /** Nothing is sent before the leader has answered a read, so a write to a server that is down has a known outcome. */
   async #readyLink(): Promise<Link> {
     this.#closed.signal.throwIfAborted();
-    this.witness.replaced.throwIfAborted();
+    this.detector.replaced.throwIfAborted();
     if (!this.#link) {
       const created = createClient(this.#server, this.#leader);
       this.#link = { ...created, ready: this.endOfSameLog(created.client) };
@@ -127,7 +127,7 @@ export class Connection {
 
   async #use<T>(link: Link, work: Work<T>): Promise<T> {
     this.#closed.signal.throwIfAborted();
-    this.witness.replaced.throwIfAborted();
+    this.detector.replaced.throwIfAborted();
     // Calls that queued behind a failed one move on at once, instead of each waiting out its own timeout.
     if (link !== this.#link) throw link.failure;
     try {

@@ -57,7 +57,7 @@ class EventStoreLog implements EventLog {
   #closing: Promise<void> | undefined;
 
   constructor(connection: Connection, prefix: string) {
-    this.replaced = connection.witness.replaced;
+    this.replaced = connection.detector.replaced;
     this.#connection = connection;
     this.#prefix = prefix;
   }
@@ -114,7 +114,7 @@ class EventStoreLog implements EventLog {
         if (!success) return { conflict: true };
         if (!position) throw new Error("its reply held no position");
         const revision = BigInt(expected + events.length);
-        this.#connection.witness.saw({ streamId: name, revision, id: events.at(-1)?.id ?? "", position });
+        this.#connection.detector.saw({ streamId: name, revision, id: events.at(-1)?.id ?? "", position });
         return { conflict: false, position: position.commit };
       } catch (error) {
         if (error instanceof WrongExpectedVersionError) return { conflict: true };
@@ -124,9 +124,9 @@ class EventStoreLog implements EventLog {
   }
 
   async #read(name: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
-    const { patience, witness } = this.#connection;
+    const { patience, detector } = this.#connection;
     const events = await this.#connection.read((client) => collect(client.readStream(name, options), patience));
-    witness.saw(events.at(-1));
+    detector.saw(events.at(-1));
     return events;
   }
 

@@ -143,7 +143,7 @@ export class Follower {
     });
     subscription.on("data", ({ event }: AllStreamResolvedEvent) => {
       if (event) {
-        this.#connection.witness.saw(event);
+        this.#connection.detector.saw(event);
         this.#backlog.add(toRecord(event, this.#prefix));
         this.#lastEvent = event.position.commit;
         this.#advanceTo(this.#lastEvent);

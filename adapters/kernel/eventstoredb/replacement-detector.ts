@@ -7,7 +7,7 @@ type Seen = Pick<RecordedEvent, "streamId" | "revision" | "id" | "position">;
 const commitOf = (event: Seen | undefined): bigint => event?.position?.commit ?? -1n;
 
 /** The latest event that this process has met. A log that still has it, in its place, has all that came before. */
-export class Witness {
+export class ReplacementDetector {
   readonly #replaced = new AbortController();
   #latest: Seen | undefined;
 

@@ -5,6 +5,6 @@ export const layoutOf = (data: string) => ({
   log: join(data, "log.sqlite"),
   readModels: join(data, "read-models"),
   lock: join(data, "lock"),
-  /** Only its user can open it. It has the host's socket and the note of its address. */
-  door: join(data, "host"),
+  /** Only its user can open it. It has the host's socket and a file with its address. */
+  socketDirectory: join(data, "host"),
 });

@@ -11,25 +11,25 @@ import { unwritable } from "./unwritable.ts";
 // The local socket through which other processes of the same user reach a folder's host. Each message is a line of JSON.
 
 /** The secret stands in for file permissions on Windows, where a named pipe has none. */
-type Note = Readonly<{ address: string; secret: string }>;
+type Endpoint = Readonly<{ address: string; secret: string }>;
 
-export type Line<Incoming, Outgoing> = Readonly<{
+export type Connection<Incoming, Outgoing> = Readonly<{
   /** Gives nothing once the other side has gone. */
   receive(): Promise<Incoming | undefined>;
   /** Resolves when the message has been handed to the system, and rejects if the other side has gone. */
   send(message: Outgoing): Promise<void>;
-  hangUp(): void;
+  close(): void;
 }>;
 
 const SOCKET_PATH_BYTES_MAX = 100;
 const CLOSE_GRACE_MS = 5_000;
 
-const noteIn = (door: string): string => join(door, "address.json");
+const endpointFileIn = (directory: string): string => join(directory, "address.json");
 
-function lineOver<Incoming, Outgoing>(socket: Socket): Line<Incoming, Outgoing> {
+function connectionOver<Incoming, Outgoing>(socket: Socket): Connection<Incoming, Outgoing> {
   const reader = createInterface({ input: socket }).on("error", () => reader.close());
   const lines = reader[Symbol.asyncIterator]();
-  socket.on("close", () => reader.close()).on("error", () => {}); // A break shows as the end of the line.
+  socket.on("close", () => reader.close()).on("error", () => {}); // A break shows as the end of the connection.
   return {
     // The last line of a peer that was killed may be cut short.
     receive: () =>
@@ -40,71 +40,75 @@ function lineOver<Incoming, Outgoing>(socket: Socket): Line<Incoming, Outgoing> 
     send: (message) =>
       new Promise((resolve, reject) => {
         // readline would take these two for line ends.
-        const line = JSON.stringify(message).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
-        socket.write(`${line}\n`, (error) => (error ? reject(error) : resolve()));
+        const json = JSON.stringify(message).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+        socket.write(`${json}\n`, (error) => (error ? reject(error) : resolve()));
       }),
-    hangUp: () => socket.end(),
+    close: () => socket.end(),
   };
 }
 
-async function newAddress(door: string): Promise<string> {
+async function newAddress(directory: string): Promise<string> {
   if (process.platform === "win32") return `\\\\.\\pipe\\heddle-${randomUUID()}`;
-  const beside = join(door, "socket");
+  const beside = join(directory, "socket");
   return Buffer.byteLength(beside) <= SOCKET_PATH_BYTES_MAX
     ? beside
     : join(await mkdtemp(join(tmpdir(), "heddle-")), "socket");
 }
 
-/** The caller holds the folder's lock, so whatever lies in the door is left over from a dead host. */
-async function leaveNote(door: string): Promise<Note> {
+/** The caller holds the folder's lock, so whatever lies in this directory is left over from a dead host. */
+async function publishAddress(directory: string): Promise<Endpoint> {
   // Once `rm` has looked at a socket, Node 20 stops resolving the symbolic links that pnpm installs packages by.
-  await Promise.allSettled([unlink(join(door, "socket"))]);
-  await rm(door, { recursive: true, force: true });
-  await mkdir(door, { mode: 0o700 });
-  const note = { address: await newAddress(door), secret: randomUUID() };
-  await writeFile(noteIn(door), JSON.stringify(note));
-  return note;
+  await Promise.allSettled([unlink(join(directory, "socket"))]);
+  await rm(directory, { recursive: true, force: true });
+  await mkdir(directory, { mode: 0o700 });
+  const endpoint = { address: await newAddress(directory), secret: randomUUID() };
+  await writeFile(endpointFileIn(directory), JSON.stringify(endpoint));
+  return endpoint;
 }
 
-export async function openDoor<Incoming, Outgoing>(
-  door: string,
-  serve: (line: Line<Incoming, Outgoing>) => Promise<void>,
+export async function serveSocket<Incoming, Outgoing>(
+  directory: string,
+  serve: (connection: Connection<Incoming, Outgoing>) => Promise<void>,
 ) {
-  // The note comes first: were it to fail on a full disk, a socket that listened already would keep the process alive.
-  const note = await leaveNote(door).catch((error) => Promise.reject(unwritable(`The folder ${door}`, error)));
-  const visits = new Map<Socket, Promise<unknown>>();
+  // The endpoint comes first: were it to fail on a full disk, a socket that listened already would keep the process alive.
+  const endpoint = await publishAddress(directory).catch((error) =>
+    Promise.reject(unwritable(`The folder ${directory}`, error)),
+  );
+  const open = new Map<Socket, Promise<unknown>>();
   const server = createServer((socket) => {
-    const line = lineOver<Incoming, Outgoing>(socket);
-    const visit = line
+    const connection = connectionOver<Incoming, Outgoing>(socket);
+    const served = connection
       .receive()
-      .then((secret) => (secret === note.secret ? serve(line) : undefined))
-      .then(line.hangUp, () => socket.destroy())
-      .finally(() => visits.delete(socket));
-    visits.set(socket, visit);
+      .then((secret) => (secret === endpoint.secret ? serve(connection) : undefined))
+      .then(connection.close, () => socket.destroy())
+      .finally(() => open.delete(socket));
+    open.set(socket, served);
   });
-  await once(server.listen(note.address), "listening");
+  await once(server.listen(endpoint.address), "listening");
 
   return {
-    /** Lets short visits finish. */
+    /** Lets short commands finish. */
     async close(): Promise<void> {
       server.close();
-      await rm(door, { recursive: true, force: true });
-      if (process.platform !== "win32") await rm(dirname(note.address), { recursive: true, force: true });
-      await Promise.race([Promise.all(visits.values()), sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
-      for (const socket of visits.keys()) socket.destroy();
+      await rm(directory, { recursive: true, force: true });
+      if (process.platform !== "win32") await rm(dirname(endpoint.address), { recursive: true, force: true });
+      await Promise.race([Promise.all(open.values()), sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
+      for (const socket of open.keys()) socket.destroy();
     },
   };
 }
 
 /** Gives nothing if no host answers. */
-export async function knock<Incoming, Outgoing>(door: string): Promise<Line<Incoming, Outgoing> | undefined> {
+export async function connectToHost<Incoming, Outgoing>(
+  directory: string,
+): Promise<Connection<Incoming, Outgoing> | undefined> {
   try {
-    const { address, secret }: Note = JSON.parse(await readFile(noteIn(door), "utf8"));
+    const { address, secret }: Endpoint = JSON.parse(await readFile(endpointFileIn(directory), "utf8"));
     const socket = connect(address);
-    const line = lineOver<Incoming, Outgoing | string>(socket);
+    const connection = connectionOver<Incoming, Outgoing | string>(socket);
     await once(socket, "connect");
-    await line.send(secret);
-    return line;
+    await connection.send(secret);
+    return connection;
   } catch {
     return undefined;
   }

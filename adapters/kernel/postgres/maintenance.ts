@@ -11,7 +11,7 @@ const BLOATED =
  * PGlite has none of PostgreSQL's background processes, so its write-ahead log and its dead rows would pile up for as
  * long as it is open. Call the result after each transaction.
  */
-export async function upkeepOf(database: PGlite): Promise<() => Promise<void>> {
+export async function maintenanceOf(database: PGlite): Promise<() => Promise<void>> {
   const walBytes = async () => {
     const [result] = await database.exec("select (pg_current_wal_insert_lsn() - '0/0')::float8 as bytes");
     return Number(result?.rows[0]?.bytes);

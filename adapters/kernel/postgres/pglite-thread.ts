@@ -6,8 +6,8 @@ import { messageOf } from "../../../domain/kernel/errors.ts";
 import { isObject } from "../../../domain/kernel/json.ts";
 import type { Statement } from "../../../projections/kernel/sql.ts";
 import { emptyDatabase } from "./empty-database.ts";
+import { maintenanceOf } from "./maintenance.ts";
 import { conditionOf, markClosed, markOpen } from "./seal.ts";
-import { upkeepOf } from "./maintenance.ts";
 
 export type Request =
   | Readonly<{ type: "query"; statement: Statement }>
@@ -47,7 +47,7 @@ async function open() {
   const loadDataDir = condition === "unknown" ? await emptyDatabase() : undefined;
   const database = await PGlite.create(folder, { extensions: { vector }, loadDataDir, startParams });
   markOpen(folder);
-  return { database, upkeep: await upkeepOf(database) };
+  return { database, maintenance: await maintenanceOf(database) };
 }
 
 /** `query` would turn bytes into text, and would first ask for the types of parameters and results. */
@@ -66,7 +66,7 @@ let opened: ReturnType<typeof open> | undefined;
 
 async function serve(request: Request): Promise<readonly unknown[]> {
   opened ??= open();
-  const { database, upkeep } = await opened;
+  const { database, maintenance } = await opened;
   switch (request.type) {
     case "query":
       return (await database.query(request.statement.text, [...(request.statement.values ?? [])])).rows;
@@ -74,7 +74,7 @@ async function serve(request: Request): Promise<readonly unknown[]> {
       await database.transaction(async () => {
         for (const statement of request.statements) await execute(database, statement);
       });
-      await upkeep();
+      await maintenance();
       return [];
     case "close":
       await database.close();

@@ -51,14 +51,14 @@ export class Follower {
   /** Records may have been committed without being offered. */
   lookAgain(): void {
     this.#mustLookAgain = true;
-    this.#rouse();
+    this.#startWorking();
   }
 
   readonly stop = (): void => {
     this.#isStopped = true;
     clearInterval(this.#keepAlive);
     this.#signal.removeEventListener("abort", this.stop);
-    this.#rouse();
+    this.#startWorking();
   };
 
   async *batches(): AsyncGenerator<Batch> {
@@ -80,7 +80,7 @@ export class Follower {
     }
   }
 
-  #rouse(): void {
+  #startWorking(): void {
     this.#wake?.();
     this.#wake = undefined;
   }

@@ -49,7 +49,7 @@ const checkpointsOf = ({ checkpoints = [], end }: Line): readonly Placed[] => [
 const anew = ({ type, data, metadata }: NewRecord): NewRecord => ({ id: randomUUID(), type, data, metadata });
 
 /** Reads the whole file, and writes nothing. */
-async function survey({ kinds }: Kernel, archive: Archive, present: Digest, content: ContentRestorer) {
+async function inspect({ kinds }: Kernel, archive: Archive, present: Digest, content: ContentRestorer) {
   const processes = new Set<string>();
   let digest = "";
   let beginsWithLog = present.events === 0;
@@ -78,7 +78,7 @@ export async function importLog(host: Kernel, archive: Archive): Promise<Transfe
 
   const appender = new Appender(log);
   const content = new ContentRestorer(log, appender);
-  const { digest, beginsWithLog, processes } = await survey(host, archive, present, content);
+  const { digest, beginsWithLog, processes } = await inspect(host, archive, present, content);
   if (present.events > 0 && unfinished !== digest) throw notEmpty("it holds part of another export");
   if (!beginsWithLog) throw notEmpty("it has been written to since the import was cut short");
 

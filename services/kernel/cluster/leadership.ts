@@ -1,52 +1,52 @@
 import type { Kernel } from "../kernel.ts";
 import { type Clock, pause } from "../ports/clock.ts";
-import type { Roster } from "./membership.ts";
+import type { Membership } from "./membership.ts";
 import { LOOK_INTERVAL_MS, type Presence } from "./presence.ts";
 
-/** A process manager or a schedule. Of the hosts that have it, the oldest runs it, so a newcomer takes nothing over. */
-export class Duty {
+/** Decides which host runs a process manager or a schedule: the oldest that has it, so a newcomer takes nothing over. */
+export class Leadership {
   readonly name: string;
-  readonly #roster: Roster | undefined;
+  readonly #membership: Membership | undefined;
   readonly #presence: Presence;
   readonly #clock: Clock;
 
-  /** A host without a roster has its log to itself. */
-  constructor({ roster, presence, clock }: Kernel, name: string) {
+  /** A host without a membership list has its log to itself. */
+  constructor({ membership, presence, clock }: Kernel, name: string) {
     this.name = name;
-    this.#roster = roster;
+    this.#membership = membership;
     this.#presence = presence;
     this.#clock = clock;
   }
 
-  get isMine(): boolean {
-    return !this.#roster || this.#runner === this.#roster.id;
+  get isLeader(): boolean {
+    return !this.#membership || this.#leader === this.#membership.id;
   }
 
   /** Asks the log, since a host that was frozen has yet to hear that it was replaced. */
-  async isStillMine(): Promise<boolean> {
-    await this.#roster?.refresh();
-    return this.isMine;
+  async isStillLeader(): Promise<boolean> {
+    await this.#membership?.refresh();
+    return this.isLeader;
   }
 
   /** Keeps the others from taking over while this holds. */
   holdWhile(isBusy: () => boolean): void {
-    if (this.#roster) this.#presence.showWhile(isBusy);
+    if (this.#membership) this.#presence.heartbeatWhile(isBusy);
   }
 
-  /** Gives the runner a moment for work that is due. Called until that is done, it has a silent runner replaced. */
-  async awaitRunner(signal: AbortSignal): Promise<void> {
-    if (!this.#roster || signal.aborted) return;
-    if (this.#runner) this.#roster.doubt(this.#runner);
+  /** Gives the leader a moment for work that is due. Called until that is done, it has a silent leader replaced. */
+  async awaitLeader(signal: AbortSignal): Promise<void> {
+    if (!this.#membership || signal.aborted) return;
+    if (this.#leader) this.#membership.suspect(this.#leader);
     const over = new AbortController();
     const end = () => over.abort();
-    const changes = this.#roster.changes$.subscribe(end);
+    const changes = this.#membership.changes$.subscribe(end);
     signal.addEventListener("abort", end);
     await pause(this.#clock, LOOK_INTERVAL_MS, over.signal);
     signal.removeEventListener("abort", end);
     changes.unsubscribe();
   }
 
-  get #runner(): string | undefined {
-    return this.#roster?.members.find(({ duties }) => duties.includes(this.name))?.id;
+  get #leader(): string | undefined {
+    return this.#membership?.members.find(({ duties }) => duties.includes(this.name))?.id;
   }
 }

@@ -12,13 +12,13 @@ export type Member = Readonly<{
   id: string;
   instance: Instance;
   jobTypes: readonly string[];
-  /** Its process managers and schedules. */
+  /** The names of its process managers and schedules. The log stores them under this field. */
   duties: readonly string[];
 }>;
 
 type Change = (members: readonly Member[]) => readonly Member[];
 
-export const ROSTER_STREAM = streamOf(PRESENCE_CATEGORY, "roster");
+export const MEMBERSHIP_STREAM = streamOf(PRESENCE_CATEGORY, "roster");
 const RECORDS_KEPT = 16;
 
 const without =
@@ -34,15 +34,15 @@ function recordOf(members: readonly Member[]): NewRecord {
 
 /**
  * The hosts of a shared log, oldest first. A dead one stays on it until another finds it silent with work to do, and
- * a live one that is struck off joins again. It decides who goes first, and never what is safe: that is the log's part.
+ * a live one that is evicted joins again. It decides who goes first, and never what is safe: that is the log's part.
  */
-export class Roster {
+export class Membership {
   readonly id: string;
   readonly #presence: Presence;
   readonly #stop = new AbortController();
   readonly #surroundings: Surroundings;
   readonly #changes = new Subject<void>();
-  readonly #doubted = new Set<string>();
+  readonly #suspected = new Set<string>();
   #members: readonly Member[] = [];
   #revision = NO_STREAM;
   #self: Member | undefined;
@@ -62,35 +62,35 @@ export class Roster {
   }
 
   async refresh(): Promise<void> {
-    this.#learn(await this.#surroundings.log.readLast(ROSTER_STREAM));
+    this.#learn(await this.#surroundings.log.readLast(MEMBERSHIP_STREAM));
   }
 
   join(self: Member): void {
     this.#self = self;
     void this.#enlist().then(() => {
-      // All answer a change with a beat, so a newcomer finds those who died idle.
-      for (const { id } of this.#members) this.doubt(id);
-      return persist(this.#surroundings, "follow the roster of hosts", () => this.#follow());
+      // Every host answers a change with a heartbeat, so a newcomer finds those who died idle.
+      for (const { id } of this.#members) this.suspect(id);
+      return persist(this.#surroundings, "follow the membership list", () => this.#follow());
     });
   }
 
-  /** Strikes a host off unless it beats soon. For one that should be at work. */
-  doubt(host: string): void {
-    if (host === this.id || this.#doubted.has(host) || this.#stop.signal.aborted) return;
-    this.#doubted.add(host);
+  /** Evicts a host that should be at work, unless it sends a heartbeat soon. */
+  suspect(host: string): void {
+    if (host === this.id || this.#suspected.has(host) || this.#stop.signal.aborted) return;
+    this.#suspected.add(host);
     void persist(this.#surroundings, "listen for another host", async () => {
-      if (await this.#presence.staysSilent(host, this.#stop.signal)) await this.strikeOff(host);
-    }).then(() => this.#doubted.delete(host));
+      if (await this.#presence.staysSilent(host, this.#stop.signal)) await this.evict(host);
+    }).then(() => this.#suspected.delete(host));
   }
 
-  strikeOff(host: string): Promise<void> {
+  evict(host: string): Promise<void> {
     return this.#change(without(host));
   }
 
   /** Hands this host's share over, while it finishes what it has in hand. */
   async leave(): Promise<void> {
     this.#self = undefined;
-    await this.strikeOff(this.id).catch((error) => this.#surroundings.warn("This host could not sign off", error));
+    await this.evict(this.id).catch((error) => this.#surroundings.warn("This host could not leave the cluster", error));
   }
 
   async stop(): Promise<void> {
@@ -103,17 +103,17 @@ export class Roster {
       !this.#self || members.some(({ id }) => id === this.id) ? members : [...members, this.#self];
     this.#joined = persist(this.#surroundings, "join the other hosts", async () => {
       await this.#change(add);
-      if (!this.#self) await this.strikeOff(this.id); // It has left meanwhile.
+      if (!this.#self) await this.evict(this.id); // It has left meanwhile.
     });
     return this.#joined;
   }
 
   async #follow(): Promise<void> {
     const { log, signal } = this.#surroundings;
-    const last = await log.readLast(ROSTER_STREAM);
+    const last = await log.readLast(MEMBERSHIP_STREAM);
     await this.#heard(last);
     for await (const { records } of log.follow({
-      prefixes: [ROSTER_STREAM],
+      prefixes: [MEMBERSHIP_STREAM],
       after: last?.position ?? "start",
       signal,
     })) {
@@ -125,7 +125,7 @@ export class Roster {
     this.#learn(record);
     if (!this.#self) return;
     if (!this.#members.some(({ id }) => id === this.id)) await this.#enlist();
-    if (this.#members.length > 1) this.#presence.showWhile(() => false);
+    if (this.#members.length > 1) this.#presence.heartbeatWhile(() => false);
   }
 
   #learn(record: StoredRecord | undefined): void {
@@ -142,10 +142,10 @@ export class Roster {
       const [expected, after] = [this.#revision, change(this.#members)];
       if (after.length === this.#members.length) return;
       const record = recordOf(after);
-      const result = await log.append(ROSTER_STREAM, expected, [record]);
+      const result = await log.append(MEMBERSHIP_STREAM, expected, [record]);
       if (result.conflict) continue;
-      this.#learn({ ...record, stream: ROSTER_STREAM, revision: expected + 1, position: result.position });
-      if (expected > 0 && expected % RECORDS_KEPT === 0) await log.truncate(ROSTER_STREAM, expected + 1);
+      this.#learn({ ...record, stream: MEMBERSHIP_STREAM, revision: expected + 1, position: result.position });
+      if (expected > 0 && expected % RECORDS_KEPT === 0) await log.truncate(MEMBERSHIP_STREAM, expected + 1);
       return;
     }
   }

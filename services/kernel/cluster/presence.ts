@@ -11,10 +11,10 @@ const SILENCE_MAX_MS = 6_000;
 const BEATS_KEPT = 100;
 
 /** Gives those of these hosts that are gone. It is asked again and again, with all whose leases its asker watches. */
-export type Vigil = (hosts: ReadonlySet<string>) => Promise<ReadonlySet<string>>;
+export type FailureDetector = (hosts: ReadonlySet<string>) => Promise<ReadonlySet<string>>;
 
 /**
- * How hosts tell whether one another's leases still hold. A host beats in the log while it has work, and never
+ * How hosts tell whether one another's leases still hold. A host writes heartbeats to the log while it has work, and never
  * otherwise. Others time its silence on their own monotonic clocks.
  */
 export class Presence {
@@ -27,21 +27,21 @@ export class Presence {
     this.#host = host;
   }
 
-  /** Beats once, and then for as long as this holds. */
-  showWhile(isBusy: () => boolean): void {
+  /** Sends one heartbeat, and goes on for as long as this holds. */
+  heartbeatWhile(isBusy: () => boolean): void {
     if (this.#host.isSoleHost || this.#isStopped) return;
     this.#reasons.add(isBusy);
     this.#cancelBeat ??= this.#host.clock.after(BEAT_INTERVAL_MS, () => {
       this.#cancelBeat = undefined;
       for (const reason of this.#reasons) {
-        if (reason()) this.showWhile(reason);
+        if (reason()) this.heartbeatWhile(reason);
         else this.#reasons.delete(reason);
       }
       this.#beat().catch((error) => this.#isStopped || this.#host.warn("This host could not show its presence", error));
     });
   }
 
-  vigil(): Vigil {
+  failureDetector(): FailureDetector {
     const { clock, isSoleHost } = this.#host;
     // The lock on the data folder proves that any other host is dead.
     if (isSoleHost) return async (hosts) => hosts;
@@ -65,7 +65,7 @@ export class Presence {
     };
   }
 
-  /** Resolves at the host's next beat, or once it has been silent for too long. */
+  /** Resolves at the host's next heartbeat, or once it has been silent for too long. */
   async staysSilent(host: string, signal: AbortSignal): Promise<boolean> {
     const before = await this.#lastBeat(host);
     for (let silentMs = 0; silentMs < SILENCE_MAX_MS; silentMs += LOOK_INTERVAL_MS) {

@@ -4,7 +4,7 @@ import { partitionOf } from "../../../domain/kernel/path.ts";
 import { type Queue, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import { TIERS } from "../../../domain/kernel/queue/tiers.ts";
 import type { JobDefinition } from "./definition.ts";
-import { PriorityLine } from "./fifo.ts";
+import { PriorityFifo } from "./fifo.ts";
 import type { Quarantine } from "./quarantine.ts";
 
 export type Capacity = Readonly<{
@@ -23,7 +23,7 @@ type Lane = {
   readonly queue: string;
   readonly definition: JobDefinition;
   readonly suspicion: Suspicion;
-  readonly paths: PriorityLine<string>;
+  readonly paths: PriorityFifo<string>;
   lastServed: number;
 };
 
@@ -80,7 +80,7 @@ export class Admission {
         queue: queuePath(partition, queue),
         definition,
         suspicion,
-        paths: new PriorityLine(),
+        paths: new PriorityFifo(),
         lastServed: 0,
       };
       this.#lanes.set(key, lane);
@@ -114,7 +114,7 @@ export class Admission {
     return this.#hold(path, partition, lane.queue, lane.definition);
   }
 
-  /** A slot for a job that is not in line yet. Nobody is overtaken: while a slot is free, no waiting job can use it. */
+  /** A slot for a job that is not queued yet. Nobody is overtaken: while a slot is free, no waiting job can use it. */
   reserve(path: string, { jobType, queue: name }: Placement): Ticket | undefined {
     const definition = this.#definitions.get(jobType);
     const partition = partitionOf(path);

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import type { JobEvent, JobSummary } from "../../../domain/kernel/job/job.ts";
 import { suspicionOf } from "../../../domain/kernel/job/suspicion.ts";
-import type { Vigil } from "../cluster/presence.ts";
+import type { FailureDetector } from "../cluster/presence.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Cancel } from "../ports/clock.ts";
@@ -18,14 +18,14 @@ export class Adoption {
   readonly #running = new Map<string, JobSummary>();
   /** Lost hosts that ran several jobs. The last of those to be adopted must not look as if it had run alone. */
   readonly #crowded = new LRUCache<string, true>({ max: 1_000 });
-  #lost: Vigil;
+  #lost: FailureDetector;
   #cancelSweep: Cancel | undefined;
   #phase: "catching up" | "sweeping" | "stopped" = "catching up";
 
   constructor(host: Kernel, backlog: Backlog, runsHere: (path: string) => boolean) {
     this.#host = host;
     this.#backlog = backlog;
-    this.#lost = host.presence.vigil();
+    this.#lost = host.presence.failureDetector();
     this.#runsHere = runsHere;
   }
 
@@ -56,17 +56,17 @@ export class Adoption {
       });
       this.#cancelSweep = undefined;
       // An idle host does not beat, so the time until the next sweep must not count as silence.
-      if (this.#running.size === 0) this.#lost = this.#host.presence.vigil();
+      if (this.#running.size === 0) this.#lost = this.#host.presence.failureDetector();
       this.#sweepAfter(SWEEP_INTERVAL_MS);
     });
   }
 
   async #sweep(): Promise<void> {
-    const { id, roster } = this.#host;
+    const { id, membership } = this.#host;
     const unattended = [...this.#running].filter(([path, { host }]) => host !== id || !this.#runsHere(path));
     const holders = new Set(unattended.flatMap(([, { host }]) => (host && host !== id ? [host] : [])));
     const lost = await this.#lost(holders);
-    for (const host of lost) await roster?.strikeOff(host);
+    for (const host of lost) await membership?.evict(host);
     // A job of this host's own is orphaned when the write that should have ended its run was lost.
     const orphans = unattended.filter(([, { host = id }]) => host === id || lost.has(host));
     if (orphans.length === 0) return;

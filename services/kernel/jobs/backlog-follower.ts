@@ -1,8 +1,8 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import type { Chores } from "../retry-queue.ts";
 import type { Kernel } from "../kernel.ts";
 import { pause } from "../ports/clock.ts";
 import type { Batch, Position, StoredRecord } from "../ports/event-log.ts";
+import type { RetryQueue } from "../retry-queue.ts";
 import { type Bookmark, bookmarkOf, positionOf } from "../streams/bookmark.ts";
 import { loadSnapshot, saveSnapshot } from "../streams/snapshots.ts";
 import { Waiters } from "../streams/waiters.ts";
@@ -18,7 +18,7 @@ const RETRY_DELAY_MS = 1_000;
 export class BacklogFollower {
   readonly #host: Kernel;
   readonly #backlog: Backlog;
-  readonly #chores: Chores;
+  readonly #retryQueue: RetryQueue;
   readonly #stop = new AbortController();
   readonly #waiters = new Waiters();
   readonly #following: Promise<void>;
@@ -27,10 +27,10 @@ export class BacklogFollower {
   #unsaved = 0;
   #saving: Promise<void> | undefined;
 
-  constructor(host: Kernel, backlog: Backlog, chores: Chores, onBatch: (batch: Batch) => void) {
+  constructor(host: Kernel, backlog: Backlog, retryQueue: RetryQueue, onBatch: (batch: Batch) => void) {
     this.#host = host;
     this.#backlog = backlog;
-    this.#chores = chores;
+    this.#retryQueue = retryQueue;
     this.#following = this.#keepFollowing(onBatch);
   }
 
@@ -42,9 +42,9 @@ export class BacklogFollower {
     this.#stop.abort();
     this.#waiters.fail(new HeddleError("Closed", "The mesh has been closed."));
     await this.#following;
-    const noChoreIsLeft = await this.#chores.stop();
+    const noTaskIsLeft = await this.#retryQueue.stop();
     await this.#saving;
-    if (noChoreIsLeft && this.#unsaved > 100 + this.#backlog.size / 4) await this.#save(async () => true);
+    if (noTaskIsLeft && this.#unsaved > 100 + this.#backlog.size / 4) await this.#save(async () => true);
   }
 
   async #keepFollowing(onBatch: (batch: Batch) => void): Promise<void> {
@@ -88,7 +88,7 @@ export class BacklogFollower {
   /** A larger backlog is saved less often, so that saving stays a fixed share of the work. */
   #saveIfDue(): void {
     if (this.#saving || this.#unsaved < Math.max(EVENTS_PER_CHECKPOINT_MIN, 2 * this.#backlog.size)) return;
-    this.#saving = this.#save(() => this.#chores.done()).finally(() => {
+    this.#saving = this.#save(() => this.#retryQueue.done()).finally(() => {
       this.#saving = undefined;
     });
   }

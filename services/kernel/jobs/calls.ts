@@ -8,7 +8,7 @@ import type { Invocation } from "./invocation.ts";
 import { AT_ONCE, behindWait, Journal, type Stored } from "./journal.ts";
 import { OpenWaits } from "./open-waits.ts";
 import { SeenFailures } from "./seen-failures.ts";
-import { afterReactions, type Place, Turnstile } from "./sequencer.ts";
+import { afterReactions, type Place, Sequencer } from "./sequencer.ts";
 
 /** An inner call is made by the work of a running step, which cannot finish without it. */
 type Call = Readonly<{ name: string; turn: number; isInner: boolean }>;
@@ -40,7 +40,7 @@ export class Calls {
   readonly waits: OpenWaits;
   readonly failures = new SeenFailures();
   readonly #invocation: Invocation;
-  readonly #turnstile = new Turnstile();
+  readonly #sequencer = new Sequencer();
   readonly #names = new Set<string>();
   #turn = 0;
   #runningSteps = 0;
@@ -50,7 +50,7 @@ export class Calls {
   constructor(invocation: Invocation) {
     this.#invocation = invocation;
     this.journal = new Journal(invocation.job);
-    this.waits = new OpenWaits(invocation, this.journal, this.#turnstile);
+    this.waits = new OpenWaits(invocation, this.journal, this.#sequencer);
   }
 
   get hasRunningSteps(): boolean {
@@ -82,7 +82,7 @@ export class Calls {
       const place = waitIndex === undefined ? undefined : behindWait(waitIndex);
       const found = await this.#invocation.keepRunning(() => {
         const looked = this.#look(call, lookup, place);
-        return place ? this.#turnstile.pass(place, looked) : looked;
+        return place ? this.#sequencer.pass(place, looked) : looked;
       });
       if (!("wait" in found)) return this.#give(call, found);
       waitIndex = (await this.waits.open(found.wait, call.turn)).index;
@@ -157,7 +157,7 @@ export class Calls {
     try {
       const returned = await this.#asInner(work);
       const { result, place } = await this.#complete<Result>(call, returned);
-      return this.#turnstile.pass(place, { result });
+      return this.#sequencer.pass(place, { result });
     } catch (error) {
       return this.#failNow(error);
     } finally {
@@ -185,7 +185,7 @@ export class Calls {
 
   #failNow(error: unknown): Promise<Outcome<never>> {
     const place = this.journal.failed();
-    return this.#turnstile.pass(place, { error, after: place.after });
+    return this.#sequencer.pass(place, { error, after: place.after });
   }
 
   /** Without a place that it holds already, the outcome takes its turn like a step's. */
@@ -201,7 +201,7 @@ export class Calls {
         held?.after,
       );
       const outcome = lookup.reread ? found : { result };
-      return held ? outcome : this.#turnstile.pass(place, outcome);
+      return held ? outcome : this.#sequencer.pass(place, outcome);
     } catch (error) {
       if (isOutage(error)) return { mishap: error };
       return held ? { error, after: held.after } : this.#failNow(error);
@@ -215,7 +215,7 @@ export class Calls {
       (result): Outcome<Result> => ({ result }),
       (error) => (hasSucceededBefore || isOutage(error) ? { mishap: error } : { error, after: AT_ONCE.after }),
     );
-    return this.#give(call, await this.#invocation.keepRunning(() => this.#turnstile.pass(AT_ONCE, outcome)));
+    return this.#give(call, await this.#invocation.keepRunning(() => this.#sequencer.pass(AT_ONCE, outcome)));
   }
 
   async #replay<Result>(call: Call, stored: Stored, refresh?: (result: unknown) => Promise<Result>): Promise<Result> {
@@ -226,7 +226,7 @@ export class Calls {
             (result) => ({ result }),
             (mishap) => ({ mishap }),
           ) ?? { result: copyOf<Result>(stored.result) });
-    return this.#give(call, await this.#invocation.keepRunning(() => this.#turnstile.pass(stored.place, outcome)));
+    return this.#give(call, await this.#invocation.keepRunning(() => this.#sequencer.pass(stored.place, outcome)));
   }
 
   #give<Result>({ name, turn, isInner }: Call, outcome: Outcome<Result>): Result | Promise<never> {

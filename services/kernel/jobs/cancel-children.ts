@@ -1,15 +1,15 @@
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
-import type { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
+import type { RetryQueue } from "../retry-queue.ts";
 import type { Backlog, BacklogListener } from "./backlog.ts";
 
 /** Passes a job's cancellation on to its unfinished children. */
-export function cancelChildren({ streams }: Kernel, backlog: Backlog, chores: Chores): BacklogListener {
+export function cancelChildren({ streams }: Kernel, backlog: Backlog, retryQueue: RetryQueue): BacklogListener {
   /** History is replayed at each start, so it spares a child that has been retried since, or whose parent has. */
   function cancelWith(parent: string, child: string): void {
     const retries = backlog.job(child)?.retries;
-    chores.add(`cancel ${child} with its parent`, async () => {
+    retryQueue.add(`cancel ${child} with its parent`, async () => {
       if (backlog.job(child)?.retries !== retries) return;
       const { state } = await streams.read(jobKind, parent);
       if (state?.status === "cancelled") await streams.execute(jobKind, child, { type: "Cancel" }, SYSTEM);

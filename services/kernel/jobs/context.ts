@@ -13,7 +13,7 @@ import type { JobDefinition } from "./definition.ts";
 import { awaitedLater, FinalError } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
 import { beginWatching } from "./node-watch.ts";
-import { requireSightOf } from "./wait-access.ts";
+import { requireReadableTargets } from "./wait-access.ts";
 
 export type StepContext = Readonly<{
   /** The same each time this step of this job runs. Hand it to outside systems, since a crash can repeat a step. */
@@ -166,7 +166,7 @@ export class JobContext {
     }
     const conditions = any.map(withStoredPath);
     return this.#invocation.calls.wait(name, async () => {
-      await requireSightOf(this.#host, this.origin, conditions);
+      await requireReadableTargets(this.#host, this.origin, conditions);
       const deadlineMs = timeoutMs === undefined ? undefined : this.#host.clock.now() + timeoutMs;
       return { name, any: conditions, deadlineMs, from: await beginWatching(this.#host, conditions) };
     });

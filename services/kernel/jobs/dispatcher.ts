@@ -4,11 +4,11 @@ import { hasCode } from "../../../domain/kernel/errors.ts";
 import { job as jobKind, type Report } from "../../../domain/kernel/job/decider.ts";
 import type { JobEvent, JobSummary, Placement } from "../../../domain/kernel/job/job.ts";
 import { suspicionOf } from "../../../domain/kernel/job/suspicion.ts";
-import { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 import { pause } from "../ports/clock.ts";
 import type { Batch } from "../ports/event-log.ts";
+import { RetryQueue } from "../retry-queue.ts";
 import { Admission, type Capacity, type Ticket } from "./admission.ts";
 import { Adoption } from "./adoption.ts";
 import { Backlog, type BacklogListener, INSTANCE_PREFIX } from "./backlog.ts";
@@ -22,7 +22,7 @@ import { Quarantine } from "./quarantine.ts";
 import { Readiness } from "./readiness.ts";
 import { Router } from "./router.ts";
 import { Sharing } from "./sharing.ts";
-import { Waker } from "./wait-monitor.ts";
+import { WaitMonitor } from "./wait-monitor.ts";
 
 export const STOP_GRACE_MS = 20_000;
 const RETRY_DELAY_MS = 1_000;
@@ -44,12 +44,12 @@ export class Dispatcher {
   readonly #runs = new Map<string, Run>();
   readonly #backlog = new Backlog((path, job, event) => this.#changed(path, job, event));
   readonly #stop = new AbortController();
-  readonly #chores: Chores;
+  readonly #retryQueue: RetryQueue;
   readonly #quarantine: Quarantine;
   readonly #admission: Admission;
   readonly #readiness: Readiness;
   readonly #Context: typeof JobContext;
-  readonly #waker: Waker;
+  readonly #waitMonitor: WaitMonitor;
   readonly #router: Router;
   readonly #cancelChildren: BacklogListener;
   readonly #sharing: Sharing | undefined;
@@ -61,23 +61,23 @@ export class Dispatcher {
   constructor(host: Kernel, capacity: Capacity, Context: typeof JobContext) {
     this.#Context = Context;
     this.#host = host;
-    this.#chores = new Chores(host.clock, host.warn);
-    this.#sharing = host.roster && new Sharing(host, host.roster);
+    this.#retryQueue = new RetryQueue(host.clock, host.warn);
+    this.#sharing = host.membership && new Sharing(host, host.membership);
     this.#quarantine = new Quarantine(host.clock, () => this.#admit());
     this.#admission = new Admission(capacity, host.jobTypes, (path) => this.#backlog.queue(path), this.#quarantine);
     this.#readiness = new Readiness(host, this.#backlog, this.#admission, this.#sharing, () => this.#admit());
-    this.#waker = new Waker(
+    this.#waitMonitor = new WaitMonitor(
       host,
       this.#backlog,
-      this.#chores,
+      this.#retryQueue,
       this.#sharing,
       (path) => this.#runs.get(path)?.invocation,
     );
-    this.#router = new Router(host, this.#backlog, this.#chores);
-    this.#cancelChildren = cancelChildren(host, this.#backlog, this.#chores);
+    this.#router = new Router(host, this.#backlog, this.#retryQueue);
+    this.#cancelChildren = cancelChildren(host, this.#backlog, this.#retryQueue);
     this.#adoption = new Adoption(host, this.#backlog, (path) => this.#runs.has(path));
-    this.#follower = new BacklogFollower(host, this.#backlog, this.#chores, (batch) => this.#followed(batch));
-    host.roster?.changes$.subscribe(() => {
+    this.#follower = new BacklogFollower(host, this.#backlog, this.#retryQueue, (batch) => this.#followed(batch));
+    host.membership?.changes$.subscribe(() => {
       if (this.#phase === "stopping") return;
       this.#readiness.hostsChanged();
       this.#admit();
@@ -120,12 +120,12 @@ export class Dispatcher {
   async stop(): Promise<void> {
     await this.#follower.stop();
     this.#readiness.stop();
-    this.#waker.stop();
+    this.#waitMonitor.stop();
   }
 
   #changed(path: string, job: JobSummary, event: JobEvent | undefined): void {
     this.#readiness.changed(path, job);
-    this.#waker.changed(path, job, event);
+    this.#waitMonitor.changed(path, job, event);
     this.#adoption.changed(path, job, event);
     if (suspicionOf(job) === "none") this.#quarantine.release(path);
     this.#router.changed(path, job);
@@ -136,11 +136,11 @@ export class Dispatcher {
   }
 
   #followed({ records, caughtUp }: Batch): void {
-    this.#waker.written(records);
+    this.#waitMonitor.written(records);
     if (records.some(({ stream }) => stream.startsWith(INSTANCE_PREFIX))) this.#router.instancesChanged();
     if (caughtUp && this.#phase === "catching up") {
       this.#phase = "admitting";
-      this.#chores.start();
+      this.#retryQueue.start();
       this.#adoption.start();
     }
     this.#admit();
@@ -167,7 +167,7 @@ export class Dispatcher {
     this.#sharing?.starting(ticket.path);
     const run: Run = { invocation: undefined, isWanted: false, ended: undefined };
     this.#runs.set(ticket.path, run);
-    this.#host.presence.showWhile(this.#isBusy);
+    this.#host.presence.heartbeatWhile(this.#isBusy);
     run.ended = CLEAN_CONTEXT.runInAsyncScope(() => this.#see(run, ticket, origin));
   }
 
@@ -199,7 +199,7 @@ export class Dispatcher {
       const seen = this.#backlog.job(path);
       const start = { type: "Start", jobType: definition.name, host, routing, retries: seen?.retries } as const;
       const { events, head } = await this.#host.streams.execute(jobKind, path, start, origin);
-      // The clock was set back since the job fell due, and no event will come to put it in line again.
+      // The clock was set back since the job fell due, and no event will come to queue it again.
       if (seen?.dueMs !== undefined && head.state?.status === seen.status && head.state.dueMs === seen.dueMs)
         run.isWanted = true;
       if (events.length === 0 || !head.state || !head.created) return undefined;

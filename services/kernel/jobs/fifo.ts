@@ -1,5 +1,5 @@
 /** A first-in, first-out set. Asking a plain `Set` for its first item slows down as items are deleted from its front. */
-export class Line<Item> {
+export class Fifo<Item> {
   readonly #items = new Set<Item>();
   readonly #cursor = this.#items.values();
   #first: Item | undefined;
@@ -9,7 +9,7 @@ export class Line<Item> {
   }
 
   get first(): Item | undefined {
-    // A cursor that has reported the end never moves again, so it is not asked while the line is empty.
+    // A cursor that has reported the end never moves again, so it is not asked while the queue is empty.
     if (this.#first === undefined && this.#items.size > 0) this.#first = this.#cursor.next().value;
     return this.#first;
   }
@@ -25,12 +25,12 @@ export class Line<Item> {
 }
 
 /** The highest priority first, and within one the oldest. */
-export class PriorityLine<Item> {
+export class PriorityFifo<Item> {
   /** In rising order, and none empty. */
-  readonly #levels: Readonly<{ priority: number; line: Line<Item> }>[] = [];
+  readonly #levels: Readonly<{ priority: number; fifo: Fifo<Item> }>[] = [];
 
   get first(): Item | undefined {
-    return this.#levels.at(-1)?.line.first;
+    return this.#levels.at(-1)?.fifo.first;
   }
 
   /** That of the first item. */
@@ -40,15 +40,15 @@ export class PriorityLine<Item> {
 
   add(item: Item, priority: number): void {
     const place = this.#placeOf(priority);
-    if (this.#levels[place]?.priority !== priority) this.#levels.splice(place, 0, { priority, line: new Line() });
-    this.#levels[place]?.line.add(item);
+    if (this.#levels[place]?.priority !== priority) this.#levels.splice(place, 0, { priority, fifo: new Fifo() });
+    this.#levels[place]?.fifo.add(item);
   }
 
   delete(item: Item, priority: number): void {
     const place = this.#placeOf(priority);
-    const line = this.#levels[place]?.line;
-    line?.delete(item);
-    if (line?.size === 0) this.#levels.splice(place, 1);
+    const fifo = this.#levels[place]?.fifo;
+    fifo?.delete(item);
+    if (fifo?.size === 0) this.#levels.splice(place, 1);
   }
 
   #placeOf(priority: number): number {

@@ -13,7 +13,7 @@ import type { Head } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
 import { parseBlocker } from "./blocked.ts";
 import { asJson, resultOf } from "./failures.ts";
-import { requireSightOf } from "./wait-access.ts";
+import { requireReadableTargets } from "./wait-access.ts";
 
 export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
 
@@ -88,7 +88,7 @@ export class JobHandle<Result = unknown> {
   /** Says what a failed job was lacking. It parks on that, and then runs again as after a retry. */
   async triage(given: Blocker): Promise<void> {
     const blocker = parseBlocker(given);
-    await requireSightOf(this.#host, this.#origin, remedyFor(blocker));
+    await requireReadableTargets(this.#host, this.#origin, remedyFor(blocker));
     await this.#send({ type: "Triage", blocker });
   }
 

@@ -2,7 +2,7 @@ import type { Report } from "../../../domain/kernel/job/decider.ts";
 import type { Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Journal } from "./journal.ts";
-import type { Turnstile } from "./sequencer.ts";
+import type { Sequencer } from "./sequencer.ts";
 
 /** `index` is that of the step that keeps the outcome. */
 export type Ended = Readonly<{ outcome: WaitOutcome; index: number }>;
@@ -13,15 +13,15 @@ type Open = Readonly<{ wait: Wait; turn: number; listeners: ((ended: Ended) => v
 export class OpenWaits {
   readonly #invocation: Invocation;
   readonly #journal: Journal;
-  readonly #turnstile: Turnstile;
+  readonly #sequencer: Sequencer;
   readonly #open = new Map<string, Open>();
   readonly #postponedTurns = new Set<number>();
   #hasUnrecorded = false;
 
-  constructor(invocation: Invocation, journal: Journal, turnstile: Turnstile) {
+  constructor(invocation: Invocation, journal: Journal, sequencer: Sequencer) {
     this.#invocation = invocation;
     this.#journal = journal;
-    this.#turnstile = turnstile;
+    this.#sequencer = sequencer;
   }
 
   get size(): number {
@@ -81,7 +81,7 @@ export class OpenWaits {
   async #give(name: string, ended: Ended): Promise<void> {
     const listeners = this.#open.get(name)?.listeners ?? [];
     this.#open.delete(name);
-    await this.#turnstile.pass(this.#journal.recorded(ended.index), undefined);
+    await this.#sequencer.pass(this.#journal.recorded(ended.index), undefined);
     for (const listener of listeners) listener(ended);
   }
 }

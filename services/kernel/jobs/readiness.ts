@@ -4,11 +4,11 @@ import type { Kernel } from "../kernel.ts";
 import { at, type Cancel } from "../ports/clock.ts";
 import type { Admission } from "./admission.ts";
 import type { Backlog } from "./backlog.ts";
+import { Fifo } from "./fifo.ts";
 import { fits } from "./fit.ts";
-import { Line } from "./fifo.ts";
 import type { Sharing } from "./sharing.ts";
 
-/** Puts a job that this host fits in line for admission once its time has come and it is its turn under its concurrency key. */
+/** Puts a job that this host fits in the admission queue once its time has come and it is its turn under its concurrency key. */
 export class Readiness {
   readonly #host: Kernel;
   readonly #backlog: Backlog;
@@ -16,7 +16,7 @@ export class Readiness {
   readonly #sharing: Sharing | undefined;
   readonly #onDue: () => void;
   /** The unfinished jobs of each key in log order, which is why hosts agree on the first without talking. */
-  readonly #turns = new Map<string, Line<string>>();
+  readonly #turns = new Map<string, Fifo<string>>();
   readonly #timers = new Map<string, Cancel>();
   /** The jobs that are ready, and left to another host for now. */
   readonly #deferred = new Map<string, Cancel>();
@@ -32,13 +32,13 @@ export class Readiness {
   changed(path: string, job: JobSummary): void {
     const key = turnKey(path, job);
     if (key !== undefined) {
-      const line = this.#turns.get(key) ?? new Line();
-      this.#turns.set(key, line);
+      const fifo = this.#turns.get(key) ?? new Fifo();
+      this.#turns.set(key, fifo);
       if (hasEnded(job)) {
-        line.delete(path);
-        if (line.first === undefined) this.#turns.delete(key);
-        else this.reconsider(line.first);
-      } else line.add(path);
+        fifo.delete(path);
+        if (fifo.first === undefined) this.#turns.delete(key);
+        else this.reconsider(fifo.first);
+      } else fifo.add(path);
     }
     this.reconsider(path);
   }
@@ -49,7 +49,7 @@ export class Readiness {
     const job = this.#backlog.job(path);
     if (!job || !awaitsStart(job) || !this.#hasTurn(path, job) || !fits(this.#host.instance, job.requires))
       this.#withdraw(path);
-    else if (job.dueMs === undefined || job.dueMs <= this.#host.clock.now()) this.#line(path, job);
+    else if (job.dueMs === undefined || job.dueMs <= this.#host.clock.now()) this.#offer(path, job);
     else {
       const cancel = at(this.#host.clock, job.dueMs, () => {
         this.reconsider(path);
@@ -72,7 +72,7 @@ export class Readiness {
     for (const cancel of [...this.#timers.values(), ...this.#deferred.values()]) cancel();
   }
 
-  #line(path: string, job: JobSummary): void {
+  #offer(path: string, job: JobSummary): void {
     if (this.#deferred.has(path) || !this.#host.jobTypes.has(job.jobType)) return;
     const delayMs = this.#sharing?.delayMs(path, job) ?? 0;
     if (!this.#sharing || delayMs === 0) this.#admission.add(path, job);

@@ -3,9 +3,9 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import type { JobSummary } from "../../../domain/kernel/job/job.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
-import type { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
+import type { RetryQueue } from "../retry-queue.ts";
 import type { Backlog } from "./backlog.ts";
 import { capabilities, fits, lacks } from "./fit.ts";
 
@@ -40,22 +40,22 @@ export function describeInstance(machine: Machine, declared: Partial<Instance> =
 export class Router {
   readonly #host: Kernel;
   readonly #backlog: Backlog;
-  readonly #chores: Chores;
+  readonly #retryQueue: RetryQueue;
 
-  constructor(host: Kernel, backlog: Backlog, chores: Chores) {
+  constructor(host: Kernel, backlog: Backlog, retryQueue: RetryQueue) {
     this.#host = host;
     this.#backlog = backlog;
-    this.#chores = chores;
+    this.#retryQueue = retryQueue;
     const { instance, streams } = host;
     if (instance.name === UNNAMED) return;
-    chores.add("register this instance", () =>
+    retryQueue.add("register this instance", () =>
       streams.execute(instanceKind, instancePath(instance.name), { type: "Register", instance }, SYSTEM),
     );
   }
 
   changed(path: string, { status, requires }: JobSummary): void {
     if (status === "queued" && requires && !fits(this.#host.instance, requires))
-      this.#chores.add(`route ${path}`, () => this.#route(path));
+      this.#retryQueue.add(`route ${path}`, () => this.#route(path));
   }
 
   /** The instance on which some job was counting may be gone, or may have less than it had. */

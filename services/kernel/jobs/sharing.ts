@@ -1,6 +1,6 @@
 import { fnv } from "../../../domain/kernel/fnv.ts";
 import type { Placement } from "../../../domain/kernel/job/job.ts";
-import type { Member, Roster } from "../cluster/membership.ts";
+import type { Member, Membership } from "../cluster/membership.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Cancel, Clock } from "../ports/clock.ts";
 import { fits } from "./fit.ts";
@@ -29,15 +29,15 @@ const canRun = ({ jobTypes, instance }: Pick<Member, "jobTypes" | "instance">, {
  * at once, and each of the others steps in a little later than the one before, if the job is still there.
  */
 export class Sharing {
-  readonly #roster: Roster;
+  readonly #membership: Membership;
   readonly #self: Pick<Member, "jobTypes" | "instance">;
   readonly #clock: Clock;
   /** Since when each start of this host's has been on its way through the log, oldest first. */
   readonly #starting = new Map<string, number>();
   #lagMs = 0;
 
-  constructor({ instance, jobTypes, clock }: Kernel, roster: Roster) {
-    this.#roster = roster;
+  constructor({ instance, jobTypes, clock }: Kernel, membership: Membership) {
+    this.#membership = membership;
     this.#clock = clock;
     this.#self = { instance, jobTypes: [...jobTypes.keys()] };
   }
@@ -62,9 +62,9 @@ export class Sharing {
     return () => cancel();
   }
 
-  /** This host took a job from the line. Those who should have taken it first are full, or gone. */
+  /** This host took a job from the admission queue. Those who should have taken it first are full, or gone. */
   took(path: string, job: Placement): void {
-    for (const { id } of this.#ahead(path, job)) this.#roster.doubt(id);
+    for (const { id } of this.#ahead(path, job)) this.#membership.suspect(id);
   }
 
   starting(path: string): void {
@@ -81,11 +81,11 @@ export class Sharing {
   }
 
   #others(job: Placement): readonly Member[] {
-    return this.#roster.members.filter((member) => member.id !== this.#roster.id && canRun(member, job));
+    return this.#membership.members.filter((member) => member.id !== this.#membership.id && canRun(member, job));
   }
 
   #ahead(path: string, job: Placement): readonly Member[] {
-    const own = canRun(this.#self, job) ? score(this.#roster.id, path) : -1;
+    const own = canRun(this.#self, job) ? score(this.#membership.id, path) : -1;
     return this.#others(job).filter(({ id }) => score(id, path) > own);
   }
 }

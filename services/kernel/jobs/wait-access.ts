@@ -3,7 +3,7 @@ import type { Condition } from "../../../domain/kernel/job/wait.ts";
 import type { Kernel } from "../kernel.ts";
 
 /** Whether a wait ends tells something about what it waits for, so that must be the caller's to read. */
-export async function requireSightOf(
+export async function requireReadableTargets(
   { access }: Kernel,
   origin: Origin,
   conditions: readonly Condition[],

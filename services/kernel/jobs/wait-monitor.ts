@@ -3,11 +3,11 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded, type JobEvent, type JobSummary } from "../../../domain/kernel/job/job.ts";
 import type { Condition, Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
 import { ACCESS_PREFIX } from "../access/rules-follower.ts";
-import type { Chores } from "../retry-queue.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 import { at, type Cancel } from "../ports/clock.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
+import type { RetryQueue } from "../retry-queue.ts";
 import { streamOf } from "../streams/records.ts";
 import type { Backlog } from "./backlog.ts";
 import type { Invocation } from "./invocation.ts";
@@ -24,10 +24,10 @@ const earliestFirst = (a: Ending, b: Ending): number => a.atMs - b.atMs;
  * Ends the waits on nodes, children and deadlines, of parked jobs and of those that run here. Signals need no help:
  * the job's decider sees to them.
  */
-export class Waker {
+export class WaitMonitor {
   readonly #host: Kernel;
   readonly #backlog: Backlog;
-  readonly #chores: Chores;
+  readonly #retryQueue: RetryQueue;
   readonly #sharing: Sharing | undefined;
   readonly #runningHere: (path: string) => Invocation | undefined;
   /** For each waiting job, how far its nodes have been looked at. */
@@ -41,14 +41,14 @@ export class Waker {
   constructor(
     host: Kernel,
     backlog: Backlog,
-    chores: Chores,
+    retryQueue: RetryQueue,
     sharing: Sharing | undefined,
     runningHere: (path: string) => Invocation | undefined,
   ) {
     this.#runningHere = runningHere;
     this.#host = host;
     this.#backlog = backlog;
-    this.#chores = chores;
+    this.#retryQueue = retryQueue;
     this.#sharing = sharing;
   }
 
@@ -121,7 +121,7 @@ export class Waker {
     const job = this.#backlog.job(path);
     const description = `look into the waits of ${path}${reachedMs ? " at its deadline" : ""}`;
     const delayMs = job?.status === "parked" ? this.#sharing?.delayMs(path, job) : 0;
-    this.#chores.add(description, () => this.#endWaits(path, reachedMs), delayMs);
+    this.#retryQueue.add(description, () => this.#endWaits(path, reachedMs), delayMs);
   }
 
   async #endWaits(path: string, reachedMs: number): Promise<void> {

@@ -10,10 +10,10 @@ import { argumentsOf, inputOf, MESH, type Signature } from "./signature.ts";
 
 type Input = Record<string, unknown>;
 type Method = (...args: unknown[]) => unknown;
-type Visitor = Pick<Caller, "origin" | "mesh">;
+type Identity = Pick<Caller, "origin" | "mesh">;
 
 /** An operation of one host, as the wire calls it. */
-export type Served = Omit<Operation, "run"> & Readonly<{ run(visitor: Visitor, input: unknown): unknown }>;
+export type Served = Omit<Operation, "run"> & Readonly<{ run(identity: Identity, input: unknown): unknown }>;
 
 const isRouted = (entry: Entry): entry is Operation => "verb" in entry;
 
@@ -86,7 +86,7 @@ export class Api {
       this.#origin = origin;
     }
 
-    static offer(name: string, make: (visitor: Visitor) => unknown): void {
+    static offer(name: string, make: (identity: Identity) => unknown): void {
       // biome-ignore lint/complexity/noThisInStatic: each host has a class of its own, which has no name.
       const { prototype } = this;
       if (name in prototype) throw new HeddleError("InvalidArgument", `Two modules offer mesh.${name}.`);
@@ -110,7 +110,9 @@ export class Api {
     });
     if (subject === MESH) for (const [member, make] of members) this.#Mesh.offer(member, make);
     else if (members.length > 0) {
-      this.#Mesh.offer(subject, (visitor) => Object.fromEntries(members.map(([name, make]) => [name, make(visitor)])));
+      this.#Mesh.offer(subject, (identity) =>
+        Object.fromEntries(members.map(([name, make]) => [name, make(identity)])),
+      );
     }
   }
 
@@ -119,18 +121,18 @@ export class Api {
   }
 
   /** Gives what makes the SDK's member, if the entry has one. */
-  #addOne(host: Kernel, name: string, entry: Entry): ((visitor: Visitor) => unknown) | undefined {
+  #addOne(host: Kernel, name: string, entry: Entry): ((identity: Identity) => unknown) | undefined {
     const signature = signatureOf(entry);
     this.signatures[name] = signature;
-    const callerOf = ({ origin, mesh }: Visitor) => ({ host, origin, mesh }) as Caller<never>;
-    if (!isRouted(entry)) return entry.method && ((visitor) => entry.method(callerOf(visitor)));
+    const callerOf = ({ origin, mesh }: Identity) => ({ host, origin, mesh }) as Caller<never>;
+    if (!isRouted(entry)) return entry.method && ((identity) => entry.method(callerOf(identity)));
 
-    function run(visitor: Visitor, given: unknown): unknown {
-      const [operation, caller, input] = [entry as Operation, callerOf(visitor), given as Input];
+    function run(identity: Identity, given: unknown): unknown {
+      const [operation, caller, input] = [entry as Operation, callerOf(identity), given as Input];
       const byMethod = () => (operation.method?.(caller) as Method | undefined)?.(...argumentsOf(signature, input));
       return guarded(operation, caller, input, () => (operation.run ? operation.run(caller, input) : byMethod()));
     }
     this.operations.set(name, { ...entry, run });
-    return entry.method && ((visitor) => methodOf(name, entry, signature, callerOf(visitor)));
+    return entry.method && ((identity) => methodOf(name, entry, signature, callerOf(identity)));
   }
 }

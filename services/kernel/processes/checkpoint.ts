@@ -1,5 +1,5 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import type { Duty } from "../cluster/leadership.ts";
+import type { Leadership } from "../cluster/leadership.ts";
 import { type EventLog, NO_STREAM, type Position, type StoredRecord } from "../ports/event-log.ts";
 import { type Bookmark, bookmarkOf, positionOf } from "../streams/bookmark.ts";
 import { bareRecord, streamOf } from "../streams/records.ts";
@@ -40,10 +40,10 @@ export class Checkpoint {
     return this.#positionIn(await this.#log.readLast(this.#stream));
   }
 
-  /** It only ever moves forward. A runner that has been replaced finds so in the roster, or else meets a conflict. */
-  async save(reached: StoredRecord, duty: Duty): Promise<void> {
+  /** It only ever moves forward. A runner that has been replaced finds so in the membership list, or else meets a conflict. */
+  async save(reached: StoredRecord, leadership: Leadership): Promise<void> {
     const last = await this.#log.readLast(this.#stream);
-    if (reached.position <= (await this.#positionIn(last)) || !(await duty.isStillMine())) return;
+    if (reached.position <= (await this.#positionIn(last)) || !(await leadership.isStillLeader())) return;
     const expected = last?.revision ?? NO_STREAM;
     const record = bareRecord("CheckpointReached", { bookmark: bookmarkOf(reached) });
     const { conflict } = await this.#log.append(this.#stream, expected, [record]);

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { Duty } from "../cluster/leadership.ts";
+import { Leadership } from "../cluster/leadership.ts";
 import type { Kernel } from "../kernel.ts";
 import { persist, type Surroundings } from "../persist.ts";
 import { LOG_START } from "./checkpoint.ts";
@@ -36,14 +36,14 @@ export class Processes {
     this.registered = Promise.all([this.#register(host, processes), late().then((more) => this.#register(host, more))]);
     // Whoever opens the host hears of a failure to register.
     this.#following = this.registered.then(
-      () => (this.duties.length > 0 ? this.#follow() : undefined),
+      () => (this.names.length > 0 ? this.#follow() : undefined),
       () => {},
     );
   }
 
   /** Those that this host may come to run. All are there once they are registered. */
-  get duties(): readonly string[] {
-    return this.#shouldRun ? this.#all.map(({ duty }) => duty.name) : [];
+  get names(): readonly string[] {
+    return this.#shouldRun ? this.#all.map(({ leadership }) => leadership.name) : [];
   }
 
   async stop(): Promise<void> {
@@ -53,7 +53,9 @@ export class Processes {
   }
 
   #register(host: Kernel, processes: readonly Process[]): Promise<unknown> {
-    const added = processes.map((process) => new Progress(process, new Duty(host, process.name), this.#surroundings));
+    const added = processes.map(
+      (process) => new Progress(process, new Leadership(host, process.name), this.#surroundings),
+    );
     this.#all.push(...added);
     return Promise.all(added.map(({ checkpoint }, index) => processes[index]?.backfill || checkpoint.register()));
   }

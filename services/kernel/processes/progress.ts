@@ -1,4 +1,4 @@
-import type { Duty } from "../cluster/leadership.ts";
+import type { Leadership } from "../cluster/leadership.ts";
 import { persist, type Surroundings } from "../persist.ts";
 import type { Cancel } from "../ports/clock.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
@@ -22,7 +22,7 @@ export const followingAfter = (position: Position): Position | "start" => (posit
 export class Progress {
   readonly reactor: Reactor;
   readonly checkpoint: Checkpoint;
-  readonly duty: Duty;
+  readonly leadership: Leadership;
   readonly #surroundings: Surroundings;
   #waiting: StoredRecord[] = [];
   #lastOffered: StoredRecord | undefined;
@@ -34,12 +34,12 @@ export class Progress {
   #unsaved = { records: 0, hasReacted: false };
   #cancelSave: Cancel | undefined;
   #saved = Promise.resolve();
-  readonly #isBusy = () => this.duty.isMine && (this.#working !== undefined || this.#unsaved.hasReacted);
+  readonly #isBusy = () => this.leadership.isLeader && (this.#working !== undefined || this.#unsaved.hasReacted);
 
-  constructor(process: Process, duty: Duty, surroundings: Surroundings) {
+  constructor(process: Process, leadership: Leadership, surroundings: Surroundings) {
     this.reactor = new Reactor(process, surroundings);
     this.checkpoint = new Checkpoint(surroundings.log, process.name);
-    this.duty = duty;
+    this.leadership = leadership;
     this.#surroundings = surroundings;
   }
 
@@ -47,7 +47,7 @@ export class Progress {
   begin(position: Position | undefined, sharedPosition: Position): void {
     this.#position = position;
     this.#isBehind = position === undefined || position < sharedPosition;
-    if (this.#isBehind) this.#rouse();
+    if (this.#isBehind) this.#startWorking();
   }
 
   offer(records: readonly StoredRecord[]): void {
@@ -58,7 +58,7 @@ export class Progress {
     }
     this.#lastOffered = records.at(-1) ?? this.#lastOffered;
     this.#unsaved.records += records.length;
-    if (this.#isBehind || this.#waiting.length > 0) this.#rouse();
+    if (this.#isBehind || this.#waiting.length > 0) this.#startWorking();
     else if (!this.#working) this.#advance(this.#lastOffered);
   }
 
@@ -69,7 +69,7 @@ export class Progress {
     await this.#saved;
   }
 
-  #rouse(): void {
+  #startWorking(): void {
     this.#working ??= this.#work();
   }
 
@@ -78,7 +78,7 @@ export class Progress {
     while (!this.#surroundings.signal.aborted) {
       if (this.#isBehind) {
         this.#isBehind = false;
-        await persist(this.#surroundings, `catch ${this.duty.name} up with the log`, () => this.#catchUp());
+        await persist(this.#surroundings, `catch ${this.leadership.name} up with the log`, () => this.#catchUp());
       } else {
         await this.#handle(this.#waiting.splice(0), this.#lastOffered);
         if (!this.#isBehind && this.#waiting.length === 0) break;
@@ -104,22 +104,22 @@ export class Progress {
     const left = () => records.filter(({ position }) => position > (this.#position ?? LOG_START));
     for (let fresh = left(); fresh.length > 0; fresh = left()) {
       if (signal.aborted) return;
-      if (!this.duty.isMine) await this.#standBy();
+      if (!this.leadership.isLeader) await this.#standBy();
       else if (await this.#react(fresh)) break;
     }
     this.#reach(upTo);
   }
 
   async #react(records: readonly StoredRecord[]): Promise<boolean> {
-    this.duty.holdWhile(this.#isBusy);
-    const isDone = await this.reactor.handle(records, this.duty);
+    this.leadership.holdWhile(this.#isBusy);
+    const isDone = await this.reactor.handle(records, this.leadership);
     this.#unsaved.hasReacted ||= isDone;
     return isDone;
   }
 
   async #standBy(): Promise<void> {
-    await this.duty.awaitRunner(this.#surroundings.signal);
-    await persist(this.#surroundings, `read the checkpoint of ${this.duty.name}`, async () => {
+    await this.leadership.awaitLeader(this.#surroundings.signal);
+    await persist(this.#surroundings, `read the checkpoint of ${this.leadership.name}`, async () => {
       const saved = await this.checkpoint.load();
       if (saved > (this.#position ?? LOG_START)) this.#position = saved;
     });
@@ -145,9 +145,9 @@ export class Progress {
     this.#cancelSave?.();
     this.#cancelSave = undefined;
     this.#unsaved = { records: 0, hasReacted: false };
-    if (!reached || !this.duty.isMine) return;
+    if (!reached || !this.leadership.isLeader) return;
     this.#saved = this.#saved
-      .then(() => this.checkpoint.save(reached, this.duty))
-      .catch((error) => this.#surroundings.warn(`The checkpoint of ${this.duty.name} could not be saved`, error));
+      .then(() => this.checkpoint.save(reached, this.leadership))
+      .catch((error) => this.#surroundings.warn(`The checkpoint of ${this.leadership.name} could not be saved`, error));
   }
 }

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { causeAt } from "../../../domain/kernel/envelope.ts";
 import type { Reaction } from "../../../domain/kernel/process-manager.ts";
-import type { Duty } from "../cluster/leadership.ts";
+import type { Leadership } from "../cluster/leadership.ts";
 import { SYSTEM } from "../identities.ts";
 import { persist, type Surroundings } from "../persist.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
@@ -40,7 +40,7 @@ export class Reactor {
   }
 
   /** Tells whether every effect has happened, as opposed to being cut short by the host's stopping or being replaced. */
-  async handle(records: readonly StoredRecord[], duty: Duty): Promise<boolean> {
+  async handle(records: readonly StoredRecord[], leadership: Leadership): Promise<boolean> {
     const byStream = new Map<string, StoredRecord[]>();
     for (const record of records) {
       if (!byStream.get(record.stream)?.push(record)) byStream.set(record.stream, [record]);
@@ -50,7 +50,7 @@ export class Reactor {
         const what = `run ${this.#process.name} on event ${record.revision} of ${record.stream}`;
         let isDone = false;
         await persist(this.#surroundings, what, async () => {
-          if (!duty.isMine) return;
+          if (!leadership.isLeader) return;
           await this.#react(record);
           isDone = true;
         });

@@ -56,7 +56,7 @@ async function withDoubts(
 ): Promise<readonly Slice[]> {
   const readsContent = slices.some(({ query }) => wantsContent(query) || fieldsJudgedBy(query).length > 0);
   if (!readsContent) return slices;
-  // Surveys and dynamic types follow the read models, and so are up to date only once those are.
+  // Schema scans and dynamic types follow the read models, and so are up to date only once those are.
   await host.readModels.query(async () => undefined);
   if (!type) await host.nodeTypes.loadAll();
   return slices.map((slice) => {
@@ -70,14 +70,14 @@ export const finderFor =
   (inquiry: Inquiry): Find =>
   async (slices) => {
     const { host, origin } = inquiry;
-    const doubted = await withDoubts(inquiry, slices, (type, fields) => host.surveys.doubtAbout(type, fields));
+    const doubted = await withDoubts(inquiry, slices, (type, fields) => host.schemaScans.doubtAbout(type, fields));
     const matches = await matchesOf(fetchFor(inquiry), doubted);
     origin.reads?.add(matches.flat().flatMap(({ node, isDoubtful }) => (isDoubtful ? [node.path] : [])));
     return matches;
   };
 
 /**
- * The doubtful nodes are left unjudged. No survey narrows them down: it covers nodes that the caller may not read,
+ * The doubtful nodes are left unjudged. No scan narrows them down: it covers nodes that the caller may not read,
  * and here the caller would see its verdict.
  */
 export const candidatesOf = async (inquiry: Inquiry, slices: readonly Slice[]): ReturnType<Fetch> =>

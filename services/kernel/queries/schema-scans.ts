@@ -10,11 +10,11 @@ import type { Core } from "../core.ts";
 const SCHEMAS_MAX = 200;
 const EXCEPTIONS_MAX = 1_000;
 const NODES_PER_BATCH = 500;
-/** A survey that has found too many exceptions is made again after this long: they may have been migrated. */
+/** A scan that has found too many exceptions is made again after this long: they may have been migrated. */
 const RETRY_DELAY_MS = 60_000;
 
 /** Finds the nodes of one type that a schema reads otherwise than they are stored, and keeps up with their changes. */
-class Survey {
+class SchemaScan {
   readonly #host: Core;
   readonly #type: NodeType;
   readonly #exceptions = new Set<string>();
@@ -28,7 +28,7 @@ class Survey {
     this.#type = type;
   }
 
-  /** It starts at the second call, in the background, so that a program that asks once pays for no survey. */
+  /** It starts at the second call, in the background, so that a program that asks once pays for no scan. */
   exceptions(): readonly string[] | "all" {
     if (this.#isComplete) return [...this.#exceptions];
     if (this.#isWanted && !this.#following && this.#host.clock.monotonicMs() >= this.#notBeforeMs) this.#start();
@@ -81,14 +81,14 @@ class Survey {
 
 /**
  * Only running a transform tells what it makes of a node, so a query on such a field would have to read every node.
- * What a schema has written it reads unchanged, so a survey usually leaves few nodes in doubt, or none.
+ * What a schema has written it reads unchanged, so a scan usually leaves few nodes in doubt, or none.
  */
-export class Surveys {
+export class SchemaScans {
   readonly #host: Core;
-  readonly #bySchema = new LRUCache<NodeType["schema"], Map<string, Survey>>({
+  readonly #bySchema = new LRUCache<NodeType["schema"], Map<string, SchemaScan>>({
     max: SCHEMAS_MAX,
     dispose: (byName) => {
-      for (const survey of byName.values()) survey.stop();
+      for (const scan of byName.values()) scan.stop();
     },
   });
 
@@ -99,15 +99,15 @@ export class Surveys {
   doubtAbout(type: NodeType, fields: readonly Field[]): Doubt | undefined {
     const doubt = doubtAbout(type, fields);
     if (doubt?.paths !== "all") return doubt;
-    const paths = this.#surveyOf(type).exceptions();
+    const paths = this.#scanOf(type).exceptions();
     return paths.length === 0 ? undefined : { ...doubt, paths };
   }
 
-  /** A dynamic type changes its schema, so the survey keeps the present one. */
-  #surveyOf({ name, schema }: NodeType): Survey {
-    const byName = this.#bySchema.get(schema) ?? new Map<string, Survey>();
-    const survey = byName.get(name) ?? new Survey(this.#host, { name, schema });
-    this.#bySchema.set(schema, byName.set(name, survey));
-    return survey;
+  /** A dynamic type changes its schema, so the scan keeps the present one. */
+  #scanOf({ name, schema }: NodeType): SchemaScan {
+    const byName = this.#bySchema.get(schema) ?? new Map<string, SchemaScan>();
+    const scan = byName.get(name) ?? new SchemaScan(this.#host, { name, schema });
+    this.#bySchema.set(schema, byName.set(name, scan));
+    return scan;
   }
 }

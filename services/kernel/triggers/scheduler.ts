@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { causeAt } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { schedule, schedulePath, settledMs } from "../../../domain/kernel/trigger/schedule.ts";
-import { Duty } from "../cluster/leadership.ts";
+import { Leadership } from "../cluster/leadership.ts";
 import { derivedId } from "../derived-id.ts";
 import { OWNER, SYSTEM } from "../identities.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
@@ -27,7 +27,7 @@ const timeOf = (ms: number): string => new Date(ms).toISOString();
 /** Enqueues jobs on their schedules. A runner that was replaced repeats nothing: a job's id is made of the time it was due. */
 export class Scheduler {
   /** The schedules that this host may come to keep. */
-  readonly duties: readonly string[];
+  readonly names: readonly string[];
   /** Rejects if a new schedule has no time left to fire at. */
   readonly checked: Promise<unknown>;
   readonly #host: Kernel;
@@ -40,7 +40,7 @@ export class Scheduler {
     this.#host = host;
     const surroundings = { log: host.log, clock: host.clock, warn: host.warn, signal };
     const all = definitions.flatMap((definition) => definition.crons.map((cron) => scheduleOf(definition, cron)));
-    this.duties = all.map(({ path }) => path);
+    this.names = all.map(({ path }) => path);
     const keep = (one: Kept) =>
       persist(surroundings, `keep the schedule of ${one.definition.name}`, () => this.#keep(one));
     this.checked = Promise.all(all.map((one) => this.#check(one)));
@@ -70,7 +70,7 @@ export class Scheduler {
     const { cron, timetable, path } = kept;
     const { streams, clock } = this.#host;
     const { signal } = this.#stop;
-    const duty = new Duty(this.#host, path);
+    const leadership = new Leadership(this.#host, path);
     await streams.execute(schedule, path, { type: "Register", timetable }, SYSTEM);
     // Since when this host has known the schedule as it is. If that lies ahead of the clock, it counts from then.
     let seen = { revision: -1, sinceMs: 0 };
@@ -82,12 +82,12 @@ export class Scheduler {
       const afterMs = settledMs(nowMs < state.throughMs ? { ...state, throughMs: seen.sinceMs } : state, nowMs);
       const dueMs = nextFiringMs(cron, afterMs) ?? Infinity;
       // Only the runner's clock counts, or hosts that disagree would move the schedule to and fro.
-      const mustRewind = () => dueMs <= state.throughMs && duty.isMine;
+      const mustRewind = () => dueMs <= state.throughMs && leadership.isLeader;
       if (mustRewind()) await this.#rewind(kept, state.throughMs, afterMs);
       else if (nowMs < dueMs) await this.#waitBetween(afterMs, dueMs, mustRewind);
-      else if (!duty.isMine) await duty.awaitRunner(signal);
+      else if (!leadership.isLeader) await leadership.awaitLeader(signal);
       else {
-        duty.holdWhile(() => false);
+        leadership.holdWhile(() => false);
         await this.#fire(kept, dueMs, revision);
       }
     }

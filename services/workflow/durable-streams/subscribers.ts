@@ -99,7 +99,7 @@ export class Subscribers {
   #deliver$(path: string, state: Subscription): Observable<Delivery> {
     const present$ = new Observable<never>(() => {
       this.#holdersWithWork++;
-      this.#host.presence.showWhile(this.#hasWork);
+      this.#host.presence.heartbeatWhile(this.#hasWork);
       return () => this.#holdersWithWork--;
     });
     const due$ = state.failure ? this.#after$(this.#untilRetryMs(state)) : of(undefined);
@@ -128,7 +128,7 @@ export class Subscribers {
     const found = (reason: Abandonment["reason"]) => map(() => ({ reason, of: nextReceipt(state) }));
     const stalled$ = this.#after$(this.#untilRetryMs(state) + holder.stallAfterMs).pipe(found("stalled"));
     if (holder.host === this.#host.id) return stalled$;
-    const lost = this.#host.presence.vigil();
+    const lost = this.#host.presence.failureDetector();
     const died$ = this.#after$(PROBE_INTERVAL_MS).pipe(
       concatMap(() => lost(new Set([holder.host]))),
       repeat(),

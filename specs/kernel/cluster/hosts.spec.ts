@@ -103,7 +103,7 @@ test("others step in for a host that is full or has died idle, and soon stop wai
     await Promise.all(range(20).map((n) => api.enqueue("quick", `q${n}`)));
     await world.pause(10_000);
     expect(runs.filter(({ host, atMs }) => host === "D" && atMs < sinceMs + 1_000)).toHaveLength(20);
-    expect(free.host.roster.members.map(({ id }) => id)).toEqual(["B", "D"]);
+    expect(free.host.membership.members.map(({ id }) => id)).toEqual(["B", "D"]);
   }));
 
 test.each([
