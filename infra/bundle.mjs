@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 
 const read = (path) => readFileSync(path, "utf8");
-const { dependencies } = JSON.parse(read("package.json"));
+const { dependencies, optionalDependencies } = JSON.parse(read("package.json"));
 
 const workers = readdirSync("adapters", { recursive: true })
   .filter((name) => name.endsWith(".ts"))
@@ -34,7 +34,10 @@ const bundles = await Promise.all([
     chunkNames: "parts/[name]-[hash]",
     // Libraries stay in node_modules, where users share and update them. The exceptions are rxjs, which is 223 files,
     // and pdf-lib, which is 32 MB and only mends damaged PDFs.
-    external: ["node:*", ...Object.keys(dependencies).filter((name) => name !== "rxjs")],
+    external: [
+      "node:*",
+      ...Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "rxjs"),
+    ],
     platform: "neutral",
     mainFields: ["module", "main"],
     conditions: ["es2015"],

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs this checkout as a user would, from a packed tarball and from a git URL, and puts both installs to work.
+# Installs this checkout as a user would, from a packed tarball, from a git URL and without its optional packages, and
+# puts each install to work.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -48,5 +49,27 @@ check() {
   echo "The install ${1/_/ } works."
 }
 
+LIGHT_MB_MAX=150
+
+check_light() {
+  mkdir -p "$scratch/light/letters"
+  cd "$scratch/light"
+  echo '{ "type": "module" }' >package.json
+  npm install --omit=optional "$scratch"/from_tarball/heddle-*.tgz
+  local size_mb
+  size_mb=$(du -sm node_modules | cut -f1)
+  [ "$size_mb" -lt $LIGHT_MB_MAX ]
+
+  cp node_modules/heddle/examples/ledger.ts .
+  "$checkout/node_modules/.bin/tsc" --strict --module nodenext ledger.ts
+  node ledger.js
+  npx --no heddle doctor
+
+  echo "Our dog ran away last night." >letters/pet.txt
+  (npx --no heddle ingest letters 2>&1 || true) | grep "Run npm install --include=optional"
+  echo "The light install works, and takes $size_mb MB."
+}
+
 check from_tarball
 check from_git
+check_light

@@ -4,6 +4,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { unfinishedImport } from "../../services/kernel/audit/import.ts";
 import { bareRecord } from "../../services/kernel/streams/records.ts";
 import { layoutOf } from "../kernel/folder/layout.ts";
+import { requirePackages } from "../kernel/optional-packages.ts";
 import { checkFormat } from "../kernel/sqlite/database.ts";
 import { Reader } from "../kernel/sqlite/reader.ts";
 import type { StoreSettings } from "../sdk/settings.ts";
@@ -29,6 +30,7 @@ async function examineSqlite(file: string): Promise<Verdict> {
 }
 
 async function examineEventStore(url: string, namespace: string | undefined): Promise<Verdict> {
+  requirePackages("Connecting to EventStoreDB", "@eventstore/db-client");
   const { parseServer } = await import("../kernel/eventstoredb/client.ts");
   const { openEventStoreLog } = await import("../kernel/eventstoredb/eventstore-log.ts");
   const server = parseServer(url);

@@ -22,6 +22,7 @@ export const STATUSES: Readonly<Record<ErrorCode, number>> = {
   TooLarge: 413,
   KeyReused: 422,
   ValidationFailed: 422,
+  NotInstalled: 501,
   RateLimited: 429,
   Damaged: 500,
   Internal: 500,

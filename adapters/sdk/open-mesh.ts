@@ -11,6 +11,7 @@ import type { HostConnection } from "../cli/forward.ts";
 import { layoutOf } from "../kernel/folder/layout.ts";
 import { tryLock } from "../kernel/folder/lock.ts";
 import { serveSocket } from "../kernel/folder/socket.ts";
+import { requirePackages } from "../kernel/optional-packages.ts";
 import { packageVersion } from "../kernel/package-files.ts";
 import { openPglite } from "../kernel/postgres/pglite.ts";
 import { readSecret } from "../kernel/secrets.ts";
@@ -28,6 +29,7 @@ const warnOnStderr: Warn = (what, error) => console.error(`heddle: ${what}: ${me
 
 async function openLog({ data, eventStoreUrl, eventStoreNamespace }: StoreSettings): Promise<EventLog> {
   if (!eventStoreUrl) return openSqliteLog(layoutOf(data).log);
+  requirePackages("Connecting to EventStoreDB", "@eventstore/db-client");
   const { openEventStoreLog } = await import("../kernel/eventstoredb/eventstore-log.ts");
   return openEventStoreLog({ url: eventStoreUrl, namespace: eventStoreNamespace });
 }

@@ -17,6 +17,8 @@ export type ErrorCode =
   | "KeyReused"
   | "NodeAlreadyExists"
   | "NodeNotFound"
+  /** The work needs an optional package, which this install leaves out. */
+  | "NotInstalled"
   /** The work has to wait for a person, or for a model that is down. It then goes on by itself. */
   | "Parked"
   | "RateLimited"

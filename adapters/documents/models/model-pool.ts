@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { Tinypool } from "tinypool";
 import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
+import { requirePackages } from "../../kernel/optional-packages.ts";
 import { workerFile } from "../../kernel/package-files.ts";
 import { embeddingModel, gistModel, labellingModel, type PinnedModel, pictureModel } from "./catalogue.ts";
 import { defaultSource, ensureModel, type ModelSource } from "./model-cache.ts";
@@ -10,6 +11,8 @@ import type * as worker from "./worker.ts";
 
 type Tasks = typeof worker;
 type OnProgress = (progress: DownloadProgress) => void;
+
+export const MODEL_PACKAGES = ["onnxruntime-node", "protobufjs", "@faker-js/faker"];
 
 function poolOf(workerCount: number): Tinypool {
   const pool = new Tinypool({
@@ -101,7 +104,8 @@ export class ModelPool {
     }
   }
 
-  #folderOf(model: PinnedModel): Promise<string> {
+  async #folderOf(model: PinnedModel): Promise<string> {
+    if (!this.#folders.has(model)) requirePackages("Running local models", ...MODEL_PACKAGES);
     const folder =
       this.#folders.get(model) ??
       ensureModel(model, {

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Compiled, Diagnostic } from "../../../domain/extensions/dynamic-type/release.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { requirePackages } from "../../kernel/optional-packages.ts";
 import { workerFile } from "../../kernel/package-files.ts";
 
 const STAGE_MS_MAX = 60_000;
@@ -17,6 +18,7 @@ const packageFolder = (name: string, from: string): string =>
 
 /** The binary itself, as a time limit would end only the script that wraps it. */
 function compilerFile(): string {
+  requirePackages("Compiling a node type", "typescript");
   const typescript = join(packageFolder("typescript", import.meta.url), "package.json");
   return join(packageFolder(`@typescript/typescript-${process.platform}-${process.arch}`, typescript), "lib", "tsc");
 }

@@ -5,9 +5,13 @@ import { connect, type HostMesh } from "../../../services/extensions/github/conn
 import { triageModule } from "../../../services/extensions/github/module.ts";
 import type { OpenGitHub } from "../../../services/extensions/github/ports.ts";
 import type { Mesh } from "../../../services/public.ts";
+import { requirePackages } from "../../kernel/optional-packages.ts";
 import { readSecret } from "../../kernel/secrets.ts";
 
-const openGitHub: OpenGitHub = async (connection) => (await import("./github.ts")).openGitHub(connection);
+const openGitHub: OpenGitHub = async (connection) => {
+  requirePackages("Connecting to GitHub", "@octokit/core");
+  return (await import("./github.ts")).openGitHub(connection);
+};
 
 export function installTriage(as: (identity: string) => Mesh, data: string) {
   const openWorkshop: OpenWorkshop = async () => (await import("../bug-fix/workshop.ts")).createWorkshop(data);

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { Pool } from "workerpool";
 import { HeddleError, messageOf } from "../../../../domain/kernel/errors.ts";
+import { requirePackages } from "../../../kernel/optional-packages.ts";
 import { mebibytes } from "../limits.ts";
 import { type Budget, verdicts } from "./budget.ts";
 
@@ -33,6 +34,7 @@ export function createPool(script: string, options: PoolOptions) {
   let closed = false;
 
   async function start(): Promise<Pool> {
+    if (!workers) requirePackages("Parsing documents", "workerpool", "pdfjs-dist", "tesseract.js");
     const { default: workerpool } = await import("workerpool");
     refuseIfClosed();
     workers ??= workerpool.pool(script, {

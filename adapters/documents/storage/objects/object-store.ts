@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { HeddleError, hasCode, messageOf } from "../../../../domain/kernel/errors.ts";
+import { requirePackages } from "../../../kernel/optional-packages.ts";
 import { readSecret } from "../../../kernel/secrets.ts";
 import { inByteOrder } from "../paths.ts";
 import type { Store } from "../store.ts";
@@ -24,7 +25,11 @@ const NAMES = {
 
 /** An SDK takes long to load, so that waits until its store is used. */
 async function loadSdk(settings: AzureSettings | S3Settings): Promise<(secret: string) => ObjectService> {
-  if (settings.kind === "azure") return (await import("./azure.ts")).connectAzure.bind(null, settings);
+  if (settings.kind === "azure") {
+    requirePackages("Reading from Azure", "@azure/storage-blob");
+    return (await import("./azure.ts")).connectAzure.bind(null, settings);
+  }
+  requirePackages("Reading from S3", "@aws-sdk/client-s3");
   return (await import("./s3.ts")).connectS3.bind(null, settings);
 }
 
