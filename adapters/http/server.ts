@@ -1,9 +1,8 @@
 import { type AddressInfo, isIPv6 } from "node:net";
 import cookies from "@fastify/cookie";
-import fastify, { type FastifyInstance } from "fastify";
+import fastify from "fastify";
 import { HeddleError, hasCode } from "../../domain/kernel/errors.ts";
 import type { Host } from "../../services/kernel/host.ts";
-import type { Kernel } from "../../services/kernel/kernel.ts";
 import { issueFirstLink } from "../../services/kernel/sign-in/sessions.ts";
 import { packageFile } from "../kernel/package-files.ts";
 import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";
@@ -13,17 +12,11 @@ import { consoleRoutes } from "./console-routes.ts";
 import { Dispatch } from "./dispatch.ts";
 import { createLog, type Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
+import { moduleRoutes } from "./module-routes.ts";
 import { problemOf } from "./problem.ts";
 import { BODY_BYTES_MAX } from "./protocol.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
 import { statusRoutes } from "./status-routes.ts";
-
-declare module "../../services/kernel/modules/module.ts" {
-  interface Declarations {
-    /** Adds routes that are no operations, such as a webhook. */
-    routes?(app: FastifyInstance, host: Kernel): Promise<unknown>;
-  }
-}
 
 export type ServeOptions = Readonly<{
   /** 0 takes any that is free. Default: 7337. */
@@ -113,7 +106,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   if (!options.statusOnly) {
     apiRoutes(app, host, new Dispatch(host, log, metrics, callsPerSecond), log, metrics);
     signInRoutes(app, host, authenticator, log);
-    for (const module of host.modules) await module.routes?.(app, host.hostOf(module));
+    await moduleRoutes(app, host);
     if (oidc) (await import("./oidc-routes.ts")).oidcRoutes(app, oidc, { host, authenticator, log, url });
     await consoleRoutes(app, packageFile("dist", "console"));
   }

@@ -1,0 +1,15 @@
+import type { FastifyInstance } from "fastify";
+import type { Host } from "../../services/kernel/host.ts";
+import type { Kernel } from "../../services/kernel/kernel.ts";
+
+// No public type may lead to this file, since Fastify's types need those of Node.
+declare module "../../services/kernel/modules/module.ts" {
+  interface Declarations {
+    /** Adds routes that are no operations, such as a webhook. */
+    routes?(app: FastifyInstance, host: Kernel): Promise<unknown>;
+  }
+}
+
+export async function moduleRoutes(app: FastifyInstance, host: Host): Promise<void> {
+  for (const module of host.modules) await module.routes?.(app, host.hostOf(module));
+}
