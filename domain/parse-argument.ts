@@ -7,3 +7,11 @@ export function parseArgument<Value>(schema: z.ZodType<Value>, given: unknown, w
   if (parsed.success) return parsed.data;
   throw new HeddleError("InvalidArgument", `${what} is not valid.\n${z.prettifyError(parsed.error)}`);
 }
+
+/** An option that is ignored, such as a misspelt filter, would give a wrong answer in silence. */
+export function refuseUnknownOptions(given: object, known: readonly string[]): void {
+  const unknown = Object.entries(given).find(([key, value]) => value !== undefined && !known.includes(key));
+  if (!unknown) return;
+  const options = [...known].sort().join(", ");
+  throw new HeddleError("InvalidArgument", `There is no option "${unknown[0]}". The options are: ${options}.`);
+}

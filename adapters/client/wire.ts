@@ -2,6 +2,7 @@ import { firstValueFrom, type Observable, throwIfEmpty } from "rxjs";
 import { v4 as uuid } from "uuid";
 import { HeddleError } from "../../domain/errors.ts";
 import { isObject } from "../../domain/json.ts";
+import { refuseUnknownOptions } from "../../domain/parse-argument.ts";
 import type { OriginalFile } from "../../services/documents/original.ts";
 import { asJson } from "../../services/jobs/failures.ts";
 import { type Entries, OPERATIONS } from "../http/operations/index.ts";
@@ -19,9 +20,11 @@ export const needsTheHost = (what: string): HeddleError =>
     `${what} needs the host's own store or files. Do it on the host, and not through a URL.`,
   );
 
-/** Like a facade, it ignores options that the method does not have. */
+/** Like a facade, it refuses options that a list or a search does not have, and ignores those of other methods. */
 function inputOf({ argNames, input }: Operation, args: readonly unknown[]): object {
   const options = args[argNames.length];
+  const known = Object.keys(input.shape).slice(argNames.length);
+  if (isObject(options) && known.includes("limit")) refuseUnknownOptions(options, known);
   return Object.fromEntries(
     Object.keys(input.shape).map((name, place) => [
       name,

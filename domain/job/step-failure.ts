@@ -1,15 +1,37 @@
 import type { Json, JsonObject } from "../json.ts";
 
+/** A class that is neither built in nor Heddle's, with the names of its methods and getters. */
+export type OwnClass = Readonly<{ name: string; members: readonly string[] }>;
+
+export type Lineage = Readonly<{
+  /** The error's class, and then each that it extends, up to `base`. */
+  classes: readonly OwnClass[];
+  /** A class that every process has. */
+  base: string;
+  /** One of the classes was not declared with `extends`, so `instanceof` cannot be answered by its name. */
+  isUntestable?: boolean | undefined;
+}>;
+
+export type ThrownError = Readonly<{
+  className: string;
+  /** Absent for a class that every process has. */
+  lineage?: Lineage | undefined;
+  name: string;
+  message: string;
+  /** What its own `toString` gave. */
+  text?: string | undefined;
+  /** Its own fields that are plain JSON, such as `code`. */
+  fields?: JsonObject | undefined;
+  /** The names of its other fields. */
+  missing?: readonly string[] | undefined;
+  cause?: Thrown | undefined;
+  /** Those of an `AggregateError`. */
+  errors?: readonly Thrown[] | undefined;
+}>;
+
 /** What a step threw, as far as the log can hold it. */
 export type Thrown =
-  | Readonly<{
-      className: string;
-      name: string;
-      message: string;
-      /** Its own fields that are plain JSON, such as `code`. */
-      fields?: JsonObject | undefined;
-      cause?: Thrown | undefined;
-    }>
+  | ThrownError
   /** Plain JSON was thrown in place of an error. */
   | Readonly<{ value?: Json | undefined }>;
 

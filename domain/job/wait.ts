@@ -1,5 +1,5 @@
 import type { Right } from "../access/permissions.ts";
-import type { Json, JsonObject } from "../json.ts";
+import { isObject, type Json, type JsonObject, jsonFault } from "../json.ts";
 import { parsePath } from "../path.ts";
 
 /** Something that can end a wait. It does not matter if it came before the park. */
@@ -28,6 +28,14 @@ export type Wait = Readonly<{
 export type WaitOutcome = Readonly<{ index: number; value?: Json | undefined }> | null;
 
 export type Signal = Readonly<{ name: string; value?: Json | undefined; id?: string | undefined }>;
+
+/** Says why a condition could never hold, for a caller for whom the types may not have held. */
+export function conditionFault(condition: unknown): string | undefined {
+  if (!isObject(condition) || !["signal", "node", "holds", "childrenAtMost"].some((kind) => kind in condition))
+    return "give { signal } or { node, matches }";
+  const fault = "node" in condition ? jsonFault(condition.matches, "matches") : undefined;
+  return fault && `${fault}. Give a pattern of plain JSON, such as { status: "paid" }, or {} for any content`;
+}
 
 /** Under any other spelling of its path, a wait would watch a node that nobody can write. */
 export function withStoredPath(condition: Condition): Condition {

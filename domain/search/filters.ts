@@ -27,6 +27,8 @@ export const filtersSchema = z
 /** A document must pass all that are given. */
 export type DocumentFilters = Readonly<z.infer<typeof filtersSchema>>;
 
+export const DOCUMENT_FILTERS = Object.keys(filtersSchema.shape);
+
 const WILDCARDS: Readonly<Record<string, string>> = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
 /** A regular expression for the paths that a filter takes. A glob without a slash is for names, in any folder. */

@@ -20,6 +20,7 @@ export async function govern<Input, Result>(
   input: Input,
   { approvers, id = derivedId(invocation.path, name) }: RequestOptions,
 ): Promise<Result> {
+  invocation.calls.refuseInsideStep(name);
   const approvals = new Approvals(host, invocation.origin);
   const { retries } = invocation.job;
   for (let round = 1; ; round++) {

@@ -13,7 +13,7 @@ import { kindOf } from "../../domain/node/kinds.ts";
 import type { MeshNode } from "../../domain/node/node.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { ADMIN_PARTITION, parsePath } from "../../domain/path.ts";
-import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
+import { checkLimit, checkPageRequest, type Page, type PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
 import { nodeAt } from "../streams/head.ts";
@@ -101,10 +101,8 @@ export class Audit {
   }
 
   /** An event, by default the node's latest, then its cause, and so on back to the request that began it all. */
-  async why(
-    node: string,
-    { revision, after, limit = 100 }: PageRequest & Readonly<{ revision?: number | undefined }> = {},
-  ): Promise<Causes> {
+  async why(node: string, request: PageRequest & Readonly<{ revision?: number | undefined }> = {}): Promise<Causes> {
+    const { revision, after, limit = 100 } = checkPageRequest(request, ["revision"]);
     checkLimit(limit);
     const items: HistoryEntry[] = [];
     for (let place = after === undefined ? { path: parsePath(node), revision } : parsePlace(after); ; ) {
@@ -119,7 +117,8 @@ export class Audit {
   }
 
   /** What someone did, or had done for them, oldest first. It scans the log, so that writes need keep no index. */
-  async byActor(actor: string, { after, limit = 100 }: PageRequest = {}): Promise<Page<HistoryEntry>> {
+  async byActor(actor: string, request: PageRequest = {}): Promise<Page<HistoryEntry>> {
+    const { after, limit = 100 } = checkPageRequest(request);
     checkLimit(limit);
     const id = parseArgument(z.string().min(1), actor, "An actor").normalize();
     const mention = JSON.stringify(id);
@@ -161,7 +160,8 @@ export class Audit {
     return { ...event, reads: event.reads.filter((_, index) => isReadable[index]) };
   }
 
-  async #events(path: string, { after, limit = 100 }: PageRequest): Promise<Page<Recorded>> {
+  async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {
+    const { after, limit = 100 } = checkPageRequest(request);
     const items: Recorded[] = [];
     for (let from = after; ; ) {
       const page = await readPage(this.#host.log, kindOf(path).category, path, { after: from, limit });

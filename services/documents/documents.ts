@@ -9,7 +9,7 @@ import { HeddleError } from "../../domain/errors.ts";
 import { isStorableText } from "../../domain/json.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { idOf, parseSegment } from "../../domain/path.ts";
-import { type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
+import { DOCUMENT_FILTERS, type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
 import { type DocumentRow, findDocuments, listDocuments } from "../../projections/document-queries.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
 import type { ApprovalView, RequestOptions } from "../approvals/approvals.ts";
@@ -84,7 +84,11 @@ export class Documents {
     const filters = parseArgument(filtersSchema, request, "A filter");
     const { items, next } = await this.#host.readModels.query(async (sql) => {
       const reader = await readerOf({ host: this.#host, origin: this.#origin }, sql);
-      return pageOf(request, (window) => listDocuments(sql, reader, prefix, filters, window));
+      return pageOf(request, (window) => listDocuments(sql, reader, prefix, filters, window), [
+        "partition",
+        "text",
+        ...DOCUMENT_FILTERS,
+      ]);
     });
     return { items: await Promise.all(items.map((row) => this.#view(row, request.text))), next };
   }

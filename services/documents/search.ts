@@ -3,10 +3,10 @@ import type { Located } from "../../domain/document/location.ts";
 import { partPathOf } from "../../domain/document/parts.ts";
 import { foldedText } from "../../domain/document/words.ts";
 import { HeddleError } from "../../domain/errors.ts";
-import { parseArgument } from "../../domain/parse-argument.ts";
+import { parseArgument, refuseUnknownOptions } from "../../domain/parse-argument.ts";
 import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../domain/path.ts";
 import { type Boost, boostsFor, cluesIn } from "../../domain/search/clues.ts";
-import { type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
+import { DOCUMENT_FILTERS, type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
 import { byPlace } from "../../domain/search/sketch.ts";
 import { LOGS_SCHEMA } from "../../projections/logs.ts";
 import { checkLimit } from "../../projections/page.ts";
@@ -128,6 +128,7 @@ const hitOf = ({ origin }: Caller, { match, found }: Readonly<{ match: Match; fo
 });
 
 export async function searchDocuments(caller: Caller, query: string, options: SearchOptions) {
+  refuseUnknownOptions(options, ["limit", "partition", ...DOCUMENT_FILTERS]);
   const { limit = 10, partition, ...filters } = options;
   const root = partition === undefined ? undefined : parseSegment(partition, "partition");
   return (await search(caller, query, { finds: "documents", root, filters, limit })).map((one) => hitOf(caller, one));
@@ -142,6 +143,7 @@ function rootOf(path: string, scope: string): string | undefined {
 }
 
 export async function searchParts(caller: Caller, query: string, options: PartSearchOptions): Promise<PartHits> {
+  refuseUnknownOptions(options, ["limit", "node", "namespace", "scope", ...DOCUMENT_FILTERS]);
   const { limit = 20, node, namespace, scope = "subtree", ...filters } = options;
   const anchor = namespace ?? node;
   if (anchor === undefined) return { hits: [], hint: "Say where to look: give a node, or a namespace." };
@@ -157,6 +159,7 @@ export async function searchParts(caller: Caller, query: string, options: PartSe
 }
 
 export async function searchLogs(caller: Caller, query: string, options: LogSearchOptions): Promise<readonly LogHit[]> {
+  refuseUnknownOptions(options, ["limit", "namespace"]);
   const { limit = 20, namespace } = options;
   const root = namespace === undefined ? undefined : parsePath(namespace);
   const hits = await search(caller, query, { finds: "logs", root, filters: {}, limit });

@@ -14,7 +14,7 @@ import { HeddleError } from "../../domain/errors.ts";
 import type { Json } from "../../domain/json.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
 import { parsePath, parseSegment } from "../../domain/path.ts";
-import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
+import { checkLimit, checkPageRequest, type Page, type PageRequest } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import { asJson, copyOf, failureOf } from "../jobs/failures.ts";
 import { requireOwnerNotDeleted } from "../nodes/create.ts";
@@ -58,7 +58,8 @@ export class DurableStream<Value = Json> {
   }
 
   /** `after` is a sequence number. Reading needs no lease, and moves no checkpoint. */
-  async read({ after = "0", limit = 100 }: PageRequest = {}): Promise<Page<StreamItem<Value>>> {
+  async read(request: PageRequest = {}): Promise<Page<StreamItem<Value>>> {
+    const { after = "0", limit = 100 } = checkPageRequest(request);
     const from = parseArgument(sequenceSchema, Number(after), "A sequence number");
     const found = await readItems(this.#host, this.path, from, checkLimit(limit) + 1);
     await this.#host.access.require(this.#origin, "Read", this.path);

@@ -8,6 +8,7 @@ import type { Invocation } from "./invocation.ts";
 import { AT_ONCE, behindWait, Journal, type Stored } from "./journal.ts";
 import { OpenWaits } from "./open-waits.ts";
 import { SeenFailures } from "./seen-failures.ts";
+import { asWorkOf, enclosingStep } from "./step-work.ts";
 import { afterReactions, type Place, Turnstile } from "./turnstile.ts";
 
 /** An inner call is made by the work of a running step, which cannot finish without it. */
@@ -38,7 +39,7 @@ const isOutage = (error: unknown): boolean =>
 export class Calls {
   readonly journal: Journal;
   readonly waits: OpenWaits;
-  readonly failures = new SeenFailures();
+  readonly failures = new SeenFailures((error) => this.#invocation.fail(error));
   readonly #invocation: Invocation;
   readonly #turnstile = new Turnstile();
   readonly #names = new Set<string>();
@@ -74,6 +75,7 @@ export class Calls {
 
   /** A step whose result lies elsewhere. */
   async stepWhenReady<Result>(name: string, lookup: Lookup<Result>): Promise<Result> {
+    this.refuseInsideStep(name);
     const call = this.#begin(name);
     const stored = this.journal.take(name);
     if (stored) return this.#replay(call, stored, lookup.reread);
@@ -92,6 +94,7 @@ export class Calls {
 
   /** `prepare` runs on every resume, so that it can check the job's rights. */
   async wait(name: string, prepare: () => Promise<Wait>): Promise<WaitOutcome> {
+    this.refuseInsideStep(name);
     const call = this.#begin(name);
     const stored = this.journal.take(name);
     if (stored) return this.#replay(call, stored, (result) => prepare().then(() => result as WaitOutcome));
@@ -105,6 +108,16 @@ export class Calls {
     const call = this.#begin(name);
     const stored = this.journal.take(name);
     return stored && "failure" in stored ? this.#replay(call, stored) : this.#atOnce(call, work);
+  }
+
+  /** A job cannot park while a step runs, so such a wait would hold its slot, and a stop would repeat the step. */
+  refuseInsideStep(wait: string): void {
+    const step = enclosingStep(this);
+    if (step === undefined) return;
+    throw new FinalError(
+      `The step "${step}" waits for "${wait}", but a job cannot wait inside a step. ` +
+        "Wait in the handler, and put the work before and after the wait in steps of their own.",
+    );
   }
 
   /** Records the failures that the handler has seen so far. */
@@ -155,7 +168,7 @@ export class Calls {
   async #run<Result>(call: Call, work: () => Result | Promise<Result>): Promise<Outcome<Result>> {
     this.#runningSteps++;
     try {
-      const returned = await this.#asInner(work);
+      const returned = await asWorkOf(this, call.name, () => this.#asInner(work));
       const { result, place } = await this.#complete<Result>(call, returned);
       return this.#turnstile.pass(place, { result });
     } catch (error) {

@@ -44,14 +44,22 @@ export class Children {
     const path = await this.#invocation.calls.repeatable(name, () => this.#enqueue(name, definition, input, options));
     this.#unheard.add(name);
     let heard: Promise<Result> | undefined;
+    let hasResult = false;
     const hear = () =>
-      this.#resultOf<Result>(name, path).catch((error) => {
-        heard = undefined; // Someone may retry the child, and the handler may ask again.
-        throw error;
-      });
+      this.#resultOf<Result>(name, path).then(
+        (result) => {
+          hasResult = true;
+          return result;
+        },
+        (error) => {
+          heard = undefined; // Someone may retry the child, and the handler may ask again.
+          throw error;
+        },
+      );
     return {
       path,
-      result() {
+      result: () => {
+        if (!hasResult) this.#invocation.calls.refuseInsideStep(name);
         heard ??= awaitedLater(hear());
         return heard;
       },

@@ -4,8 +4,8 @@ import { overrun, type Spending, unpriced } from "../../domain/job/budget.ts";
 import type { Progress } from "../../domain/job/job.ts";
 import type { LogLevel } from "../../domain/job/job-log.ts";
 import { spending } from "../../domain/job/spending-schema.ts";
-import { type Condition, type WaitOutcome, withStoredPath } from "../../domain/job/wait.ts";
-import { parseArgument } from "../../domain/parse-argument.ts";
+import { type Condition, conditionFault, type WaitOutcome, withStoredPath } from "../../domain/job/wait.ts";
+import { parseArgument, refuseUnknownOptions } from "../../domain/parse-argument.ts";
 import type { Activity } from "../approvals/activity.ts";
 import type { RequestOptions } from "../approvals/approvals.ts";
 import { govern } from "../approvals/govern.ts";
@@ -16,7 +16,7 @@ import type { Mesh } from "../mesh.ts";
 import { type AskOptions, ask } from "../questions/ask.ts";
 import type { ChildJob, SpawnOptions } from "./children.ts";
 import type { JobDefinition } from "./definition.ts";
-import { awaitedLater, FinalError } from "./failures.ts";
+import { awaitedLater, FinalError, final } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
 import { beginWatching } from "./node-watch.ts";
 import { requireSightOf } from "./sight.ts";
@@ -183,10 +183,13 @@ export class JobContext {
     any: readonly Condition[],
     options: { timeoutMs?: number } = {},
   ): Promise<WaitOutcome> {
+    final(() => refuseUnknownOptions(options, ["timeoutMs"]));
     const { timeoutMs } = options;
     if (timeoutMs === undefined ? any.length === 0 : !Number.isFinite(timeoutMs)) {
       throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
     }
+    const fault = any.map(conditionFault).find(Boolean);
+    if (fault) throw new FinalError(`The wait "${name}" has a condition that could never hold: ${fault}.`);
     const conditions = any.map(withStoredPath);
     return this.#invocation.calls.wait(name, async () => {
       await requireSightOf(this.#host, this.origin, conditions);

@@ -3,7 +3,7 @@ import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { withoutRecord } from "../../domain/node/guarded.ts";
 import { parsePath } from "../../domain/path.ts";
-import { type JobFilter, type ListedJob, listJobs } from "../../projections/jobs.ts";
+import { JOB_FILTERS, type JobFilter, type ListedJob, listJobs } from "../../projections/jobs.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
 import type { Host } from "../host.ts";
 import type { JobDefinition } from "./definition.ts";
@@ -57,7 +57,7 @@ export class Jobs {
     const { access, readModels } = this.#host;
     const { items, next } = await readModels.query(async (sql) => {
       const viewer = await access.viewer(this.#origin, sql);
-      return pageOf(request, (window) => listJobs(sql, viewer, request, window));
+      return pageOf(request, (window) => listJobs(sql, viewer, request, window), JOB_FILTERS);
     });
     for (const job of items) this.#origin.reads?.add([job.path, ...readsOf(job.path, job)]);
     return { items: items.map(withoutRecord), next };

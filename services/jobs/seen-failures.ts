@@ -2,7 +2,7 @@ import type { Report } from "../../domain/job/decider.ts";
 import type { StepFailure } from "../../domain/job/step-failure.ts";
 import { isObject } from "../../domain/json.ts";
 import { FinalError } from "./failures.ts";
-import { CAUSES_MAX, type Capture, capture, revive } from "./thrown.ts";
+import { CAUSES_MAX, type Capture, capture, missingPart, revive } from "./thrown.ts";
 
 /** Turns count the outcomes that the handler has been given, so calls that run side by side begin in the same one. */
 type Seen = { readonly name: string; readonly begunInTurn: number; readonly turn: number; isFinal: boolean };
@@ -10,12 +10,18 @@ type Open = Readonly<{ seen: Seen; after: number; captured: Capture }>;
 
 /** The failures that one run has thrown into its handler. Each is open until the handler goes on, and then final. */
 export class SeenFailures {
+  readonly #failJob: (error: FinalError) => void;
   readonly #byError = new Map<unknown, Seen>();
   readonly #open: Open[] = [];
   /** The calls that the handler once went on to, from errors that could not be stored whole, with those errors' steps. */
   readonly #expected = new Map<string, string>();
   /** The turn in which the handler was given its latest final failure. */
   #lastFinalTurn = 0;
+
+  /** `failJob` ends the attempt, whatever the handler does with the error. */
+  constructor(failJob: (error: FinalError) => void) {
+    this.#failJob = failJob;
+  }
 
   add(name: string, error: unknown, after: number, begunInTurn: number, turn: number): void {
     const seen = { name, begunInTurn, turn, isFinal: false };
@@ -26,7 +32,11 @@ export class SeenFailures {
 
   /** Gives the error to throw again. */
   addStored({ name, thrown, next }: StepFailure, turn: number): unknown {
-    const error = revive(thrown);
+    const error = revive(thrown, (what) => {
+      const refusal = missingPart(what, name);
+      this.#failJob(refusal);
+      throw refusal;
+    });
     this.#byError.set(error, { name, begunInTurn: turn, turn, isFinal: true });
     this.#lastFinalTurn = turn;
     if (next !== undefined) this.#expected.set(next, name);

@@ -1,87 +1,135 @@
-import { AccessDeniedError } from "../../domain/access/permissions.ts";
-import { HeddleError, messageOf } from "../../domain/errors.ts";
-import type { Thrown } from "../../domain/job/step-failure.ts";
-import { isObject, type Json, type JsonObject, jsonFault } from "../../domain/json.ts";
-import { BlockedError } from "../triage/blocked.ts";
+import { z } from "zod";
+import { messageOf } from "../../domain/errors.ts";
+import type { Thrown, ThrownError } from "../../domain/job/step-failure.ts";
+import { isObject, type Json, type JsonObject, jsonFault, storableText } from "../../domain/json.ts";
+import {
+  lineageOf,
+  markMissing,
+  type OnMissing,
+  restoreClass,
+  restoredLineageOf,
+  STANDARD_MEMBERS,
+} from "./error-classes.ts";
 import { copyOf, FinalError } from "./failures.ts";
 
 const MESSAGE_LENGTH_MAX = 20_000;
 const FIELDS_LENGTH_MAX = 20_000;
+const AGGREGATED_MAX = 100;
+const AGGREGATE_DEPTH_MAX = 2;
 export const CAUSES_MAX = 4;
-
-const KNOWN_CLASSES = new Map<string, object>(
-  Object.entries({
-    Error,
-    RangeError,
-    SyntaxError,
-    TypeError,
-    AccessDeniedError,
-    BlockedError,
-    FinalError,
-    HeddleError,
-  }).map(([name, { prototype }]) => [name, prototype]),
-);
-const KNOWN_NAMES = new Map(Array.from(KNOWN_CLASSES, ([name, prototype]) => [prototype, name]));
-
-/** The other classes that steps have thrown in this process. No log can hold a class. */
-const metClasses = new Map<string, object>();
 
 /** `isWhole` says that any process can make the same error from it. */
 export type Capture = Readonly<{ thrown: Thrown; isWhole: boolean }>;
 
-const isError = (value: unknown): value is Error => isObject(value) && "stack" in value && "message" in value;
+type Source = Readonly<Record<string, unknown>>;
 
-function fieldsOf(error: object): { fields: JsonObject; isWhole: boolean } {
+const isError = (value: Source): boolean => "stack" in value && "message" in value;
+
+/** Those that fit and are plain JSON. */
+function fieldsOf(error: Source, base: string): JsonObject {
+  const own = Object.keys(error).filter((key) => !STANDARD_MEMBERS.includes(key));
   // A class may have its code as a getter. It goes first, so that there is always room for it.
-  const { name, message, stack, cause, ...own } = error as Error;
-  const all = Object.entries({ code: (error as { code?: unknown }).code, ...own }).filter(
-    ([, one]) => one !== undefined,
-  );
+  const all = ["code", ...(base === "ZodError" ? ["issues"] : []), ...own].map((key) => [key, error[key]] as const);
   let room = FIELDS_LENGTH_MAX;
   const kept = all.filter(([key, value]) => {
     const length = jsonFault({ [key]: value }, "it") ? Number.POSITIVE_INFINITY : JSON.stringify([key, value]).length;
-    if (length > room) return false;
+    if (value === undefined || length > room) return false;
     room -= length;
     return true;
   });
-  return { fields: copyOf(Object.fromEntries(kept) as JsonObject), isWhole: kept.length === all.length };
+  return copyOf(Object.fromEntries(kept) as JsonObject);
 }
 
-function classNameOf(error: object): string {
-  const prototype = Object.getPrototypeOf(error);
-  const name = KNOWN_NAMES.get(prototype) ?? String(prototype?.constructor?.name);
-  if (prototype && !KNOWN_CLASSES.has(name)) metClasses.set(name, prototype);
-  return name;
+/** The names of the own fields that have a value and are not stored. No getter is called. */
+function missingFrom(error: Source, stored: readonly string[]): string[] {
+  return Object.entries(Object.getOwnPropertyDescriptors(error))
+    .filter(([key, { value, get }]) => (get || value !== undefined) && ![...STANDARD_MEMBERS, ...stored].includes(key))
+    .map(([key]) => storableText(key));
+}
+
+function aggregatedIn({ errors }: Source, depth: number): readonly Capture[] | undefined {
+  if (!Array.isArray(errors) || errors.length > AGGREGATED_MAX || depth >= AGGREGATE_DEPTH_MAX) return undefined;
+  const captured = errors.map((one) => capture(one, depth + 1));
+  return JSON.stringify(captured).length <= FIELDS_LENGTH_MAX ? captured : undefined;
+}
+
+/** What `String(error)` gives, if the error has its own way to say that. */
+function textOf(error: Source): string | undefined {
+  const text = isError(error) ? String(error) : undefined;
+  const isUsual = text === undefined || text === Error.prototype.toString.call(error);
+  return isUsual ? undefined : storableText(text.slice(0, MESSAGE_LENGTH_MAX));
 }
 
 export function capture(error: unknown, depth = 0): Capture {
   const isPlain = error === undefined || (!jsonFault(error, "it") && JSON.stringify(error).length <= FIELDS_LENGTH_MAX);
   if (isPlain) return { thrown: { value: copyOf(error as Json) }, isWhole: true };
   const source = isObject(error) ? error : {};
-  const className = classNameOf(source);
+  const lineage = restoredLineageOf(source) ?? lineageOf(source);
+  const { base, classes } = lineage;
   const message = messageOf(error);
-  const { fields, isWhole } = fieldsOf(source);
-  const hasCause = isError(error) && error.cause !== undefined;
-  const cause = hasCause && depth < CAUSES_MAX ? capture(error.cause, depth + 1) : undefined;
+  const fields = fieldsOf(source, base);
+  const errors = base === "AggregateError" ? aggregatedIn(source, depth) : undefined;
+  const rebuilt = [
+    ...(errors ? ["errors"] : []),
+    ...(base === "ZodError" && fields.issues ? Object.getOwnPropertyNames(source) : []),
+  ];
+  const missing = missingFrom(source, [...Object.keys(fields), ...rebuilt]);
+  const hasCause = isError(source) && source.cause !== undefined;
+  const cause = hasCause && depth < CAUSES_MAX ? capture(source.cause, depth + 1) : undefined;
+  const hasAllMembers = classes.length === 0 && missing.length === 0 && (source.code === undefined || "code" in fields);
+  const hasAllErrors = (cause?.isWhole ?? !hasCause) && (errors ?? []).every((one) => one.isWhole);
   return {
     thrown: {
-      className,
-      name: isError(error) ? String(error.name) : "Error",
+      className: classes[0]?.name ?? base,
+      lineage: classes.length > 0 ? lineage : undefined,
+      name: isError(source) ? String(source.name) : "Error",
       message: message.slice(0, MESSAGE_LENGTH_MAX),
+      text: textOf(source),
       fields,
+      missing: missing.length > 0 ? missing : undefined,
       cause: cause?.thrown,
+      errors: errors?.map((one) => one.thrown),
     },
-    isWhole:
-      isWhole && KNOWN_CLASSES.has(className) && message.length <= MESSAGE_LENGTH_MAX && (cause?.isWhole ?? !hasCause),
+    isWhole: isError(source) && hasAllMembers && hasAllErrors && message.length <= MESSAGE_LENGTH_MAX,
   };
 }
 
-export function revive(thrown: Thrown): unknown {
+/** These classes keep state that only their constructors can set. */
+function construct(base: string, { name, message, fields }: ThrownError): Error {
+  if (base === "DOMException") return new DOMException(message, name);
+  if (base === "ZodError") return new z.ZodRealError(copyOf(fields?.issues ?? []));
+  return new Error(message);
+}
+
+/** Says what to do about a stored error that lacks what the handler asks of it. */
+export const missingPart = (what: string, step?: string): FinalError =>
+  new FinalError(
+    `The handler asked the stored error${step === undefined ? "" : ` of "${step}"`} for ${what}, which could not be ` +
+      "restored. Change the handler to use the error's name, code, message or plain JSON fields, and retry.",
+  );
+
+function refuse(what: string): never {
+  throw missingPart(what);
+}
+
+export function revive(thrown: Thrown, onMissing: OnMissing = refuse): unknown {
   if (!("message" in thrown)) return copyOf(thrown.value);
-  const { className, name, message, fields = {}, cause } = thrown;
-  const error = new Error(message, cause && { cause: revive(cause) });
-  // The fields come first, since the class may have getters of the same names.
-  Object.assign(error, copyOf<JsonObject>(fields));
-  Object.defineProperty(error, "name", { value: name, writable: true, configurable: true });
-  return Object.setPrototypeOf(error, KNOWN_CLASSES.get(className) ?? metClasses.get(className) ?? Error.prototype);
+  const { className, name, message, text, fields = {}, missing = [], cause, errors } = thrown;
+  const { lineage = { base: className, classes: [] } } = thrown;
+  const error = construct(lineage.base, thrown);
+  const define = (key: string, value: unknown, enumerable = false) =>
+    Reflect.defineProperty(error, key, { value, enumerable, writable: true, configurable: true });
+  for (const [key, value] of Object.entries(copyOf<JsonObject>(fields))) if (!(key in error)) define(key, value, true);
+  define("name", name);
+  define("message", message);
+  if (text !== undefined) define("toString", () => text);
+  if (cause) define("cause", revive(cause, onMissing));
+  if (errors)
+    define(
+      "errors",
+      errors.map((one) => revive(one, onMissing)),
+    );
+  markMissing(error, missing, onMissing);
+  if (lineage.base !== "ZodError") restoreClass(error, lineage, onMissing); // Zod keeps its prototype to itself.
+  return error;
 }

@@ -19,7 +19,7 @@ export async function review({ host, origin }: Caller, request: ReviewRequest): 
   const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
   const { items: rows, next } = await host.readModels.query(async (sql) => {
     const reader = await readerOf({ host, origin }, sql);
-    return pageOf(request, (window) => listDoubts(sql, reader, prefix, window));
+    return pageOf(request, (window) => listDoubts(sql, reader, prefix, window), ["partition"]);
   });
   const items = new Map<string, ReviewItem>();
   // Each text is read once, and only one is held at a time.

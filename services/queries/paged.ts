@@ -4,7 +4,7 @@ import { fnv } from "../../domain/fnv.ts";
 import type { Query } from "../../domain/query/query.ts";
 import { type Find, type QueryResult, resultOf } from "../../domain/query/result.ts";
 import type { SelectedNode } from "../../domain/query/selection.ts";
-import { checkLimit, PAGE_ITEMS_MAX, type Page, type PageRequest } from "../../projections/page.ts";
+import { checkLimit, checkPageRequest, PAGE_ITEMS_MAX, type Page, type PageRequest } from "../../projections/page.ts";
 
 // The client pages by this too, where it alone has the schema, so nothing here may need Node.
 
@@ -38,6 +38,7 @@ function cursorOf(after: string | undefined, query: Query): Cursor {
 }
 
 export async function queryPage(find: Find, query: Query, request: PageRequest = {}): Promise<QueryPage<SelectedNode>> {
+  checkPageRequest(request);
   const cursor = cursorOf(request.after, query);
   const left = (query.limit ?? Infinity) - cursor.given;
   const size = checkLimit(request.limit ?? Math.min(query.limit ?? 100, PAGE_ITEMS_MAX));

@@ -1,7 +1,7 @@
 import type { DomainEvent } from "../../domain/decider.ts";
 import type { Recorded } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
-import { checkLimit, type Page, type PageRequest } from "../../projections/page.ts";
+import { checkLimit, checkPageRequest, type Page, type PageRequest } from "../../projections/page.ts";
 import type { EventLog } from "../ports/event-log.ts";
 import { decode, streamOf } from "./records.ts";
 
@@ -10,8 +10,9 @@ export async function readPage<Event extends DomainEvent>(
   log: EventLog,
   category: string,
   path: string,
-  { after = "-1", limit = 100 }: PageRequest,
+  request: PageRequest,
 ): Promise<Page<Recorded<Event>>> {
+  const { after = "-1", limit = 100 } = checkPageRequest(request);
   const from = Number(after) + 1;
   if (!Number.isSafeInteger(from) || from < 0)
     throw new HeddleError("InvalidArgument", `"${after}" is not a revision.`);

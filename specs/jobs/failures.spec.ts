@@ -66,6 +66,16 @@ describe("a failure that the handler has gone on from", () => {
     expect([charge.runs, seen]).toEqual([1, [seen[0], seen[0], seen[0]]]);
   });
 
+  test("keeps a class that the handler declares anew in each run", async () => {
+    const handler = async (job) => {
+      class Local extends Error {}
+      const error = await job.step("charge", () => Promise.reject(new Local())).catch((caught) => caught);
+      await job.sleep("cool off", 1);
+      return error instanceof Local;
+    };
+    expect(await resultOf(handler)).toBe(true);
+  });
+
   test("fails the job for good if it is thrown, says why in its flag, and stays so after a retry", async () => {
     const { partition, ana } = await team(mesh, { ana: "Editor" });
     const charge = failingOnce();
@@ -142,7 +152,7 @@ describe("a failure that the handler has gone on from", () => {
     const effects = [];
     const order = async (job) => {
       const error = await job.step("charge", charge).catch((caught) => caught);
-      const next = error.isDeclined ? "cancel" : "ship";
+      const next = Object.keys(error).includes("isDeclined") ? "cancel" : "ship";
       await job.step(next, () => effects.push(next));
       await job.sleep("cool off", 1);
     };
@@ -173,6 +183,59 @@ test("a right that is lost after a wait has ended blocks the job, and does not s
   await mesh.access.deny(awaited[0].node, ana.id, "Editor");
   await handle.signal("go");
   expect(await firstInInbox(ana)).toMatchObject({ path: handle.path, trouble: "blocked" });
+});
+
+describe("inside a step's work", () => {
+  const child = (job) =>
+    job.spawn(
+      "child",
+      plain,
+      idOf(() => "done"),
+    );
+
+  test.each([
+    ["a sleep", (job) => job.sleep("nap", 60_000)],
+    ["a wait", go],
+    ["a question", (job) => job.ask("ask", { to: "owner", question: "Well?", answer: z.string() })],
+    ["an approval", (job) => job.govern("purge", purge, null, { approvers: ["owner"] })],
+    ["a wait for children", (job) => job.awaitChildren("all")],
+    ["a child's result", async (job) => (await child(job)).result()],
+  ])("%s is refused", async (_, wait) => {
+    const handle = await launch((job) => job.step("outer", () => sleep(1).then(() => wait(job))));
+    await expect(handle.result()).rejects.toThrow(/"outer" waits for .* cannot wait inside a step/);
+    expect(await handle.get()).toMatchObject({ attempt: 1, steps: [] });
+  });
+
+  test("a step, and a result that the handler has already, are allowed", async () => {
+    const handler = async (job) => {
+      const spawned = await child(job);
+      await spawned.result();
+      return job.step("outer", () => job.step("inner", () => spawned.result()));
+    };
+    expect(await resultOf(handler)).toBe("done");
+  });
+
+  test("a wait that the handler begins meanwhile is not taken for the step's", async () => {
+    let hasSlept = false;
+    const handler = async (job) => {
+      const slow = job.step("slow", () => until(() => hasSlept));
+      await sleep(1);
+      await job.sleep("nap", 1);
+      hasSlept = true;
+      return slow;
+    };
+    expect(await resultOf(handler)).toBe(true);
+  });
+});
+
+test.each([
+  [[{ node: "default/order", matches: () => true }], {}, /matches is of type function/],
+  [[{ node: "default/order", matches: { total: () => true } }], {}, /matches.total is of type function/],
+  [[{ node: "default/order" }], {}, /could never hold/],
+  [[{ name: "go" }], {}, /could never hold/],
+  [[{ signal: "go" }], { timeout: 1 }, /no option "timeout".*timeoutMs/],
+])("a wait for %j with %j is refused", async (any, options, message) => {
+  await expect(resultOf((job) => job.waitForAny("wait", any, options))).rejects.toThrow(message);
 });
 
 describe("under a cost budget", () => {

@@ -1,0 +1,25 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+
+type Work = { readonly run: object; readonly step: string; hasEnded: boolean };
+
+const current = new AsyncLocalStorage<Work>();
+let underWay = 0;
+
+/** Runs a step's work so that the calls which it makes can be told from those that the handler makes meanwhile. */
+export async function asWorkOf<Value>(run: object, step: string, begin: () => Value | Promise<Value>): Promise<Value> {
+  const work = { run, step, hasEnded: false };
+  underWay++;
+  try {
+    return await current.run(work, begin);
+  } finally {
+    work.hasEnded = true;
+    // Before Node 24, a storage that is enabled slows every promise of the process.
+    if (--underWay === 0) current.disable();
+  }
+}
+
+/** The running step of this run whose work is the caller, if any. */
+export function enclosingStep(run: object): string | undefined {
+  const work = current.getStore();
+  return work?.run === run && !work.hasEnded ? work.step : undefined;
+}
