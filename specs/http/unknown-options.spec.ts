@@ -20,6 +20,7 @@ test("each list and search refuses an unknown option in the same words, embedded
     expect([`${call}`, code, message]).toEqual([`${call}`, "InvalidArgument", expect.stringContaining('"status"')]);
     await expect(call(remote)).rejects.toMatchObject({ code, message });
   }
+  expect((await remote.durableStream(path, "items").read({ limit: 1 })).items).toEqual([]);
   await expect(remote.jobs.list({ type: "double" })).rejects.toThrow(/jobType, limit, partition, queue, statuses/);
   expect((await remote.jobs.list({ jobType: "double" })).items).toHaveLength(1);
 });

@@ -26,7 +26,7 @@ export const durableStream = {
     args: at,
     options: paging,
     output: pageOf(item),
-    run: (caller, input) => stream(caller, input).read(input),
+    run: (caller, { after, limit, ...input }) => stream(caller, input).read({ after, limit }),
   }),
   items$: live("GET /stream/items/changes", {
     summary: "Follow a durable stream's items",
