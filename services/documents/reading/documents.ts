@@ -4,7 +4,7 @@ import type { DocumentDate } from "../../../domain/documents/document/dates.ts";
 import type { Located } from "../../../domain/documents/document/location.ts";
 import type { Picture } from "../../../domain/documents/document/picture.ts";
 import type { DocumentStatus } from "../../../domain/documents/document/state.ts";
-import { type DocumentFilters, filtersSchema } from "../../../domain/documents/search/filters.ts";
+import { DOCUMENT_FILTERS, type DocumentFilters, filtersSchema } from "../../../domain/documents/search/filters.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { isStorableText } from "../../../domain/kernel/json.ts";
@@ -84,7 +84,11 @@ export class Documents {
     const filters = parseArgument(filtersSchema, request, "A filter");
     const { items, next } = await this.#host.readModels.query(async (sql) => {
       const reader = await readerOf({ host: this.#host, origin: this.#origin }, sql);
-      return pageOf(request, (window) => listDocuments(sql, reader, prefix, filters, window));
+      return pageOf(request, (window) => listDocuments(sql, reader, prefix, filters, window), [
+        "partition",
+        "text",
+        ...DOCUMENT_FILTERS,
+      ]);
     });
     return { items: await Promise.all(items.map((row) => this.#view(row, request.text))), next };
   }

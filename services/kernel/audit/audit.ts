@@ -12,7 +12,7 @@ import type { Recording } from "../../../domain/kernel/node/guarded.ts";
 import type { MeshNode } from "../../../domain/kernel/node/node.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { ADMIN_PARTITION, parsePath } from "../../../domain/kernel/path.ts";
-import { checkLimit, type Page, type PageRequest } from "../../../projections/kernel/page.ts";
+import { checkLimit, checkPageRequest, type Page, type PageRequest } from "../../../projections/kernel/page.ts";
 import type { Kernel } from "../kernel.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
 import { nodeAt } from "../streams/head.ts";
@@ -98,10 +98,8 @@ export class Audit {
   }
 
   /** An event, by default the node's latest, then its cause, and so on back to the request that began it all. */
-  async why(
-    node: string,
-    { revision, after, limit = 100 }: PageRequest & Readonly<{ revision?: number | undefined }> = {},
-  ): Promise<Causes> {
+  async why(node: string, request: PageRequest & Readonly<{ revision?: number | undefined }> = {}): Promise<Causes> {
+    const { revision, after, limit = 100 } = checkPageRequest(request, ["revision"]);
     checkLimit(limit);
     const items: HistoryEntry[] = [];
     for (let place = after === undefined ? { path: parsePath(node), revision } : parsePlace(after); ; ) {
@@ -116,7 +114,8 @@ export class Audit {
   }
 
   /** What someone did, or had done for them, oldest first. It scans the log, so that writes need keep no index. */
-  async byActor(actor: string, { after, limit = 100 }: PageRequest = {}): Promise<Page<HistoryEntry>> {
+  async byActor(actor: string, request: PageRequest = {}): Promise<Page<HistoryEntry>> {
+    const { after, limit = 100 } = checkPageRequest(request);
     checkLimit(limit);
     const id = parseArgument(z.string().min(1), actor, "An actor").normalize();
     const mention = JSON.stringify(id);
@@ -158,7 +157,8 @@ export class Audit {
     return { ...event, reads: event.reads.filter((_, index) => isReadable[index]) };
   }
 
-  async #events(path: string, { after, limit = 100 }: PageRequest): Promise<Page<Recorded>> {
+  async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {
+    const { after, limit = 100 } = checkPageRequest(request);
     const items: Recorded[] = [];
     for (let from = after; ; ) {
       const page = await readPage(this.#host.log, this.#host.kinds.of(path).category, path, { after: from, limit });

@@ -3,14 +3,14 @@ import { overrun, type Spending, unpriced } from "../../../domain/kernel/job/bud
 import type { Progress } from "../../../domain/kernel/job/job.ts";
 import type { LogLevel } from "../../../domain/kernel/job/job-log.ts";
 import { spending } from "../../../domain/kernel/job/spending-schema.ts";
-import { type Condition, type WaitOutcome, withStoredPath } from "../../../domain/kernel/job/wait.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { type Condition, conditionFault, type WaitOutcome, withStoredPath } from "../../../domain/kernel/job/wait.ts";
+import { parseArgument, refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 import { derivedId } from "../derived-id.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Mesh } from "../mesh.ts";
 import type { ChildJob, SpawnOptions } from "./children.ts";
 import type { JobDefinition } from "./definition.ts";
-import { awaitedLater, FinalError } from "./failures.ts";
+import { awaitedLater, FinalError, final } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
 import { beginWatching } from "./node-watch.ts";
 import { requireReadableTargets } from "./wait-access.ts";
@@ -160,10 +160,13 @@ export class JobContext {
     any: readonly Condition[],
     options: { timeoutMs?: number } = {},
   ): Promise<WaitOutcome> {
+    final(() => refuseUnknownOptions(options, ["timeoutMs"]));
     const { timeoutMs } = options;
     if (timeoutMs === undefined ? any.length === 0 : !Number.isFinite(timeoutMs)) {
       throw new FinalError(`The wait "${name}" could never end: give it a condition, or a finite time.`);
     }
+    const fault = any.map(conditionFault).find(Boolean);
+    if (fault) throw new FinalError(`The wait "${name}" has a condition that could never hold: ${fault}.`);
     const conditions = any.map(withStoredPath);
     return this.#invocation.calls.wait(name, async () => {
       await requireReadableTargets(this.#host, this.origin, conditions);

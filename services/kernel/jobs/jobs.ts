@@ -3,7 +3,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
-import { type JobFilter, type ListedJob, listJobs } from "../../../projections/kernel/jobs.ts";
+import { JOB_FILTERS, type JobFilter, type ListedJob, listJobs } from "../../../projections/kernel/jobs.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Surface } from "../mesh.ts";
@@ -60,7 +60,7 @@ export class Jobs {
     const { access, readModels } = this.#host;
     const { items, next } = await readModels.query(async (sql) => {
       const viewer = await access.viewer(this.#origin, sql);
-      return pageOf(request, (window) => listJobs(sql, viewer, request, window));
+      return pageOf(request, (window) => listJobs(sql, viewer, request, window), JOB_FILTERS);
     });
     for (const job of items) this.#origin.reads?.add([job.path, ...readsOf(job.path, job)]);
     return { items: items.map(withoutRecord), next };

@@ -1,4 +1,5 @@
 import { isObject } from "../../../domain/kernel/json.ts";
+import { refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 
 /** What a host tells its clients of an operation. The remote SDK is made from these. */
 export type Signature = Readonly<{
@@ -21,7 +22,7 @@ export const SIGNATURES = "api.signatures";
 /** The mesh's own members stand under this name. */
 export const MESH = "mesh";
 
-/** A method's arguments as one object. It ignores options that the method does not have. */
+/** A method's arguments as one object. A list or a search refuses options that it does not have. */
 export function inputOf({ argNames = [], optionNames = [], byName }: Signature, args: readonly unknown[]) {
   const input: Record<string, unknown> = {};
   for (const [place, name] of argNames.entries()) {
@@ -29,6 +30,7 @@ export function inputOf({ argNames = [], optionNames = [], byName }: Signature, 
     input[name] = name === byName && isObject(given) ? given.name : given;
   }
   const options = args[argNames.length];
+  if (isObject(options) && optionNames.includes("limit")) refuseUnknownOptions(options, optionNames);
   if (isObject(options)) for (const name of optionNames) if (options[name] !== undefined) input[name] = options[name];
   return input;
 }
