@@ -3,6 +3,7 @@ import { annotatedBy, partAnnotation } from "../../domain/documents/annotation/a
 import { storageBinding } from "../../domain/documents/binding/binding.ts";
 import { document } from "../../domain/documents/document/document.ts";
 import { documentPart } from "../../domain/documents/document/part-kind.ts";
+import { DISCOVERY_JOB } from "../../domain/documents/document/references.ts";
 import { learner } from "../../domain/documents/learning/learner.ts";
 import { embedders } from "../../domain/documents/models/embedders.ts";
 import { outage } from "../../domain/documents/models/outage.ts";
@@ -14,8 +15,10 @@ import { labels as labelsProjection } from "../../projections/documents/labels.t
 import { logs } from "../../projections/documents/logs.ts";
 import { parts } from "../../projections/documents/parts.ts";
 import { places } from "../../projections/documents/places.ts";
+import { DocumentAccess } from "../../services/documents/access/document-access.ts";
 import type { DocumentsHost } from "../../services/documents/host.ts";
 import { Bindings, type FolderOptions } from "../../services/documents/ingestion/bindings.ts";
+import { runsSeen } from "../../services/documents/ingestion/changes-seen.ts";
 import { Ingestion } from "../../services/documents/ingestion/ingestion.ts";
 import { storage } from "../../services/documents/ingestion/operations.ts";
 import type { IngestSummary } from "../../services/documents/ingestion/summary.ts";
@@ -40,6 +43,7 @@ import type { Surface } from "../../services/kernel/mesh.ts";
 import { defineModule, withServices } from "../../services/kernel/modules/module.ts";
 import { type Caller, composed, hostOnly } from "../../services/kernel/modules/operation.ts";
 import { approvalsModule } from "../workflow/approvals/module.ts";
+import { inboxModule } from "../workflow/inbox/module.ts";
 import { createExtractor } from "./extractors/extractor.ts";
 import { ingestCommands } from "./ingestion/commands.ts";
 import { labelCommands } from "./labels/commands.ts";
@@ -89,7 +93,7 @@ async function openRemoteModels(given: RemoteModels | undefined) {
 export const documentsOn = (startWorkers: () => Workers) =>
   defineModule({
     name: "documents",
-    needs: [approvalsModule],
+    needs: [approvalsModule, inboxModule],
     kinds: [
       document,
       documentPart,
@@ -136,6 +140,7 @@ export const documentsOn = (startWorkers: () => Workers) =>
       const storage = createStorage(await realpath(kernel.data), stores);
       const workers = startWorkers();
       const given = {
+        documentAccess: new DocumentAccess(kernel),
         extractor: workers.extractor,
         storage,
         sketches: new Sketches(),
@@ -155,8 +160,12 @@ export const documentsOn = (startWorkers: () => Workers) =>
         const part = partAt(path);
         return part && partNode({ host, origin }, part.owner, part.index);
       });
+      // Ingestion publishes a reader's failure on its document, but has no node on which to publish a search's.
+      kernel.flagAlone(DISCOVERY_JOB);
       return {
         provides: { ...given, ingestion, learning, models },
+        placeRights: given.documentAccess,
+        typesSeen: runsSeen(kernel),
         jobs: [...ingestion.jobs, ...learning.jobs, ...models.jobs, ...ingestion.activities.map(kernel.governed)],
         processes: [...logProcesses(host), learning.process, reEmbedding(host)],
         timings: [

@@ -1,4 +1,5 @@
 import type { ReadContent } from "../../domain/documents/document/content.ts";
+import { typedContent } from "../../domain/documents/document/content.ts";
 import { document } from "../../domain/documents/document/document.ts";
 import { stemOf } from "../../domain/documents/document/references.ts";
 import type { Document, DocumentEvent } from "../../domain/documents/document/state.ts";
@@ -92,7 +93,8 @@ export const documents: Projection = {
     "create index on heddle.citations (collection, id)",
   ],
 
-  async project(all, readContent) {
+  async project(all, readStored) {
+    const readContent = typedContent(readStored);
     const changes = changesTo(document, all);
     const links = changes.flatMap(linksIn);
     const children = await Promise.all(changes.map((change) => childrenIn(change, readContent)));

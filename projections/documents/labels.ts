@@ -1,5 +1,6 @@
 import { readLabels } from "../../domain/documents/annotation/corrected-labels.ts";
 import { type Doubt, doubtsIn } from "../../domain/documents/annotation/doubts.ts";
+import { typedContent } from "../../domain/documents/document/content.ts";
 import { document } from "../../domain/documents/document/document.ts";
 import { foldedText } from "../../domain/documents/document/words.ts";
 import type { Window } from "../kernel/page.ts";
@@ -35,7 +36,8 @@ export const labels: Projection = {
     "create index on heddle.doubts (document)",
   ],
 
-  async project(all, readContent) {
+  async project(all, readStored) {
+    const readContent = typedContent(readStored);
     const changes = changesTo(document, all).filter((change) => CHANGES.some((type) => happened(change, type)));
     const read = changes.map(async ({ path, body }) => {
       const found = body && (await readLabels(path, body.content, readContent));

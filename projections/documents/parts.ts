@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { storageBinding } from "../../domain/documents/binding/binding.ts";
 import type { ReadContent } from "../../domain/documents/document/content.ts";
+import { typedContent } from "../../domain/documents/document/content.ts";
 import { ownDayOf } from "../../domain/documents/document/dates.ts";
 import { document } from "../../domain/documents/document/document.ts";
 import type { Part } from "../../domain/documents/document/parts.ts";
@@ -83,7 +84,8 @@ export const parts: Projection = {
     "create index on heddle.dates (day)",
   ],
 
-  async project(changes, readContent) {
+  async project(changes, readStored) {
+    const readContent = typedContent(readStored);
     const created = changesTo(storageBinding, changes).flatMap(({ events }) =>
       events.flatMap(({ event }) => (event.type === "ContentTableCreated" ? contentTables(event.partition) : [])),
     );

@@ -5,7 +5,7 @@ import { bindings, opaque, type Sql, statement } from "../kernel/sql.ts";
 import { isVisible } from "../kernel/visibility.ts";
 import { passing } from "./document-filters.ts";
 import { isPresent } from "./places.ts";
-import type { Sight } from "./sight.ts";
+import { type Sight, seeing } from "./sight.ts";
 
 /** Where one search looks. */
 export type Scope = Readonly<{
@@ -15,6 +15,7 @@ export type Scope = Readonly<{
   /** Whose schema it is, unless it is that of the logs. */
   partition?: string;
   viewer: Viewer;
+  sight: Sight;
   /** The caller is a job, which keeps a record of what it reads. */
   isRecorded: boolean;
   /** The caller reads all that is in the schema. */
@@ -38,9 +39,10 @@ export const contentPartitions = (sql: Sql, { paths, byPlace }: Sight) =>
   );
 
 /** The pieces of SQL that keep a statement inside a scope. Its text must open with `with ${passed}`. */
-export function within({ finds, partition, viewer, isOpen, root, filters }: Scope) {
+export function within({ finds, partition, viewer, sight, isOpen, root, filters }: Scope) {
   const { bind, values } = bindings();
-  const { reading: sees, isJobShown } = recordsFor(viewer, bind);
+  const sees = seeing(sight, bind);
+  const { isJobShown } = recordsFor(viewer, bind);
   const documents = passing(filters, bind, sees);
   const anchor = root === undefined ? undefined : `${bind(root)}::text`;
   const isInRoot = (column: string) => `(${column} = ${anchor} or ${isBelow(column, `${anchor}`)})`;

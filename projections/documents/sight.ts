@@ -1,6 +1,6 @@
 import { DOCUMENT_PATTERN, PLACES } from "../../domain/kernel/access/places.ts";
 import type { Bind } from "../kernel/query-fields.ts";
-import { isVisible, type Visibility } from "../kernel/visibility.ts";
+import { isVisible, type Readability, type Visibility } from "../kernel/visibility.ts";
 import { hasStay, idOfStay, isGone, isInside, isPresent, markOf } from "./places.ts";
 
 /** Where one caller holds some rights, most often Read. */
@@ -101,3 +101,12 @@ export function readsContent(path: string, reading: Seeing, erasing: Seeing): st
   return `(${reading.node(path)} and (${document} is null
     or (not ${isGone(document)} or ${erasing.node(path)}) and ${reading.isEven ? "true" : seesPlaces()}))`;
 }
+
+export const readabilityOf = (sight: Sight, erasing: Sight): Readability => ({
+  paths: sight.paths,
+  readable: (bind) => seeing(sight, bind).node,
+  contentReadable(bind) {
+    const [reading, deleting] = [seeing(sight, bind), seeing(erasing, bind)];
+    return (path) => readsContent(path, reading, deleting);
+  },
+});

@@ -37,7 +37,7 @@ export async function listJobs(
 ): Promise<readonly (ListedJob & Recording)[]> {
   const { partition, statuses, jobType, queue } = filter;
   const prefix = partition === undefined ? "" : jobPath(partition, "");
-  const { bind, values } = bindings(viewer.sight.paths, after, prefix, endOf(prefix), `${limit}`);
+  const { bind, values } = bindings(viewer.paths, after, prefix, endOf(prefix), `${limit}`);
   const wanted = [
     isVisible("path", "$1"),
     ...(statuses ? [`${bind(json(statuses))}::jsonb ? job_status`] : []),

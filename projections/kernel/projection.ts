@@ -1,6 +1,6 @@
-import type { ReadContent } from "../../domain/documents/document/content.ts";
 import type { DomainEvent } from "../../domain/kernel/decider.ts";
 import type { Recorded } from "../../domain/kernel/envelope.ts";
+import type { ReadStored } from "../../domain/kernel/node/content.ts";
 import type { Authorship, NodeBody, NodeKind } from "../../domain/kernel/node/node.ts";
 import type { Statement } from "./sql.ts";
 
@@ -21,10 +21,7 @@ export type NodeChange<Content = unknown, Event extends DomainEvent = DomainEven
 export type Projection = Readonly<{
   /** Run once, on an empty schema. */
   tables: readonly string[];
-  project(
-    changes: readonly NodeChange[],
-    readContent: ReadContent,
-  ): readonly Statement[] | Promise<readonly Statement[]>;
+  project(changes: readonly NodeChange[], readStored: ReadStored): readonly Statement[] | Promise<readonly Statement[]>;
 }>;
 
 /** The changes to nodes of a built-in kind, whose listed content is its state. */

@@ -3,7 +3,6 @@ import { type Doubt, isInDoubt } from "../../domain/kernel/query/doubt.ts";
 import type { Slice } from "../../domain/kernel/query/matches.ts";
 import { type Filter, isContent, mayFindType, type Query } from "../../domain/kernel/query/query.ts";
 import { wantsContent } from "../../domain/kernel/query/selection.ts";
-import { seeing } from "../documents/sight.ts";
 import { NODE_COLUMNS, type NodeRow } from "./nodes.ts";
 import type { Window } from "./page.ts";
 import {
@@ -140,7 +139,7 @@ function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readabl
 /** One statement answers all of the slices, so that they show the same moment. */
 export function findMatches(sql: Sql, slices: readonly Slice[], asker: Asker): Promise<readonly MatchRow[]> {
   const { values, bind } = bindings();
-  const readable = seeing(asker.sight, bind).node;
+  const readable = asker.readable(bind);
   const united = slices.map((slice, index) => sliceSql(slice, index, asker, bind, readable)).join(" union all ");
   return sql.query({
     text: `select ${NODE_COLUMNS}, slice, keys, "isDoubtful" from (${united}) as united order by slice, place`,

@@ -1,26 +1,24 @@
 import { ALWAYS_SHOWN, BLANKS } from "../../domain/kernel/job/withheld.ts";
-import { readsContent, type Sight, seeing } from "../documents/sight.ts";
 import type { Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
+import type { Readability } from "./visibility.ts";
 
 // SQL for who is shown the content of a job, a question or an approval. `ReadRecords` says the same of a single node.
 
-export type Viewer = Readonly<{
-  actor: string;
-  sight: Sight;
-  /** Where they may both read and delete. */
-  erasing: Sight;
-  /** The scopes at which their reading stops. One that ends in a slash has holes anywhere inside it. */
-  holes: readonly string[];
-}>;
+export type Viewer = Readability &
+  Readonly<{
+    actor: string;
+    /** The scopes at which their reading stops. One that ends in a slash has holes anywhere inside it. */
+    holes: readonly string[];
+  }>;
 
 const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
 
 const shownFields = (row: string) =>
   `jsonb_build_object(${ALWAYS_SHOWN.map((field) => `'${field}', ${row}.body->'content'->'${field}'`).join(", ")})`;
 
-export function recordsFor({ actor, sight, erasing, holes }: Viewer, bind: Bind) {
-  const [reading, deleting] = [seeing(sight, bind), seeing(erasing, bind)];
+export function recordsFor({ actor, contentReadable, holes }: Viewer, bind: Bind) {
+  const readsContent = contentReadable(bind);
   // PostgreSQL refuses a parameter that the text does not name.
   let bound: Readonly<{ actor: string; holes: string }> | undefined;
 
@@ -31,7 +29,7 @@ export function recordsFor({ actor, sight, erasing, holes }: Viewer, bind: Bind)
       or not exists (
         select from jsonb_array_elements_text(
           coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))) as record (entry)
-        where not (${readsContent("rtrim(record.entry, '/')", reading, deleting)}) or right(record.entry, 1) = '/' and exists (
+        where not (${readsContent("rtrim(record.entry, '/')")}) or right(record.entry, 1) = '/' and exists (
           select from json_array_elements_text(${bound.holes}) as hole
           where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)))) is true`;
   }
@@ -42,7 +40,6 @@ export function recordsFor({ actor, sight, erasing, holes }: Viewer, bind: Bind)
       where guardian.path = substring(${path} from '${JOBS_SATELLITE}') collate "C" and not (${isShown("guardian")}))`;
 
   return {
-    reading,
     isShown,
     isJobShown,
     /** Whether the viewer is told of a row at all. They are of any job. */

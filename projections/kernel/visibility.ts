@@ -1,3 +1,5 @@
+import { DEPENDS_ON_PLACES } from "../../domain/kernel/access/places.ts";
+import type { Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
 
 /**
@@ -21,3 +23,25 @@ export function visibilityOf(scopes: readonly string[], mayRead: (path: string) 
 /** SQL for whether the path in a column is visible. `parameter` is such as `$3`. */
 export const isVisible = (column: string, parameter: string): string =>
   `width_bucket(${column} collate "C", array(select json_array_elements_text(${parameter}::json))) % 2 = 1`;
+
+/** SQL for what one caller may read. Each predicate takes the expression for a path, and binds only what it uses. */
+export type Readability = Readonly<{
+  /** By paths alone, so it is for nodes outside collections. */
+  paths: Visibility;
+  /** Of any node. */
+  readable(bind: Bind): (path: string) => string;
+  /** Of a node's content, or of an entry in the record of what a job has read. */
+  contentReadable(bind: Bind): (path: string) => string;
+}>;
+
+/** Admits nothing whose verdict depends on places. */
+export function outsideCollections(paths: Visibility): Readability {
+  const readable = (bind: Bind) => {
+    let bound: string | undefined;
+    return (path: string) => {
+      bound ??= bind(paths);
+      return `(${isVisible(path, bound)} and ${path} !~ '${DEPENDS_ON_PLACES}')`;
+    };
+  };
+  return { paths, readable, contentReadable: readable };
+}

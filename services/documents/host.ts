@@ -1,6 +1,7 @@
 import type { ReadContent } from "../../domain/documents/document/content.ts";
 import type { Origin } from "../../domain/kernel/envelope.ts";
 import type { ApprovalsHost } from "../workflow/approvals/host.ts";
+import type { DocumentAccess } from "./access/document-access.ts";
 import type { Ingestion } from "./ingestion/ingestion.ts";
 import type { Learning } from "./learning/learning.ts";
 import type { ModelRouter } from "./models/router.ts";
@@ -10,6 +11,7 @@ import type { Sketches } from "./reading/sketches.ts";
 
 export type DocumentsHost = ApprovalsHost &
   Readonly<{
+    documentAccess: DocumentAccess;
     extractor: Extractor;
     storage: Storage;
     models: ModelRouter;

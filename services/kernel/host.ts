@@ -5,7 +5,6 @@ import { HeddleError } from "../../domain/kernel/errors.ts";
 import type { Instance } from "../../domain/kernel/instance/instance.ts";
 import { Kinds } from "../../domain/kernel/node/kinds.ts";
 import { KERNEL_PROJECTIONS, READ_MODEL_VERSION } from "../../projections/kernel/schema.ts";
-import { contentReader } from "../documents/reading/content.ts";
 import { Access } from "./access/access.ts";
 import { byName } from "./by-name.ts";
 import { Membership } from "./cluster/membership.ts";
@@ -82,6 +81,8 @@ export class Host implements Kernel {
   readonly api = new Api();
   readonly modules: readonly Module[];
   readonly meshFor = (origin: Origin): Mesh => this.api.meshFor(origin);
+  readonly typesSeen: Kernel["typesSeen"] = async (origin, changes) =>
+    (await Promise.all([...this.#started.values()].map((one) => one.typesSeen?.(origin, changes) ?? []))).flat();
   /** Resolves once every module has started, and the triggers and schedules are on record. */
   readonly ready: Promise<void>;
   dispatcher: Dispatcher | undefined;
@@ -114,11 +115,11 @@ export class Host implements Kernel {
     this.log = log;
     this.streams = new Streams(log, clock, warn);
     this.past = new Transitions(log);
-    this.access = new Access(log, this.streams, kinds, (read) => this.readModels.query(read));
+    this.access = new Access(log, this.streams, kinds);
     const keepUp = this.access.keepUpWith.bind(this.access);
     this.feed = new LiveFeed(log, kinds.prefixes, this.streams, keepUp);
     const projections = [...KERNEL_PROJECTIONS, ...this.modules.flatMap(({ projections = [] }) => projections)];
-    const projecting = { kinds, projections, version: READ_MODEL_VERSION, readContent: contentReader(log) };
+    const projecting = { kinds, projections, version: READ_MODEL_VERSION };
     this.readModels = new ReadModels(
       { id, isSoleHost, log, database, clock, warn, ...projecting, beforeProjecting: keepUp },
       this.streams,
@@ -185,6 +186,9 @@ export class Host implements Kernel {
       for (const [name, method] of Object.entries(module.jobMethods ?? {})) Context.offer(name, host, method);
     }
     const started = [...this.#started.values()];
+    const [placeRights, rival] = started.flatMap((one) => one.placeRights ?? []);
+    if (rival) throw new HeddleError("InvalidArgument", "Only one module can give the rights on places.");
+    if (placeRights) this.access.places = placeRights;
     const { runJobs = true, onlyJobType, capacity } = options;
     const jobs = [...started, options].flatMap((one) => one.jobs ?? []);
     for (const { trigger } of jobs.flatMap(({ triggers }) => triggers)) this.kinds.checkNotBuiltIn(trigger.type);

@@ -1,5 +1,6 @@
 import type { Origin } from "../../domain/kernel/envelope.ts";
 import type { MeshNode, NodeKind } from "../../domain/kernel/node/node.ts";
+import type { NodeChange } from "../../projections/kernel/projection.ts";
 import type { Membership } from "./cluster/membership.ts";
 import type { Presence } from "./cluster/presence.ts";
 import type { Core } from "./core.ts";
@@ -14,6 +15,8 @@ export interface Kernel extends Core {
   readonly schemaScans: SchemaScans;
   /** Modules add the kinds whose nodes have no events of their own. A reader gives nothing for a path that is none. */
   readonly derivedNodes: Map<NodeKind, (origin: Origin, path: string) => Promise<MeshNode | null> | undefined>;
+  /** What `Started.typesSeen` gives, of all modules. */
+  typesSeen(origin: Origin, changes: readonly NodeChange[]): Promise<readonly string[]>;
   readonly presence: Presence;
   /** Absent where this host has the log to itself, or runs no jobs. */
   readonly membership: Membership | undefined;

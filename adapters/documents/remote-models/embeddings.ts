@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { PART_SIZES } from "../../../domain/documents/document/parts.ts";
 import { splitSections } from "../../../domain/documents/labelling/sections.ts";
 import { unitMean } from "../../../domain/documents/labelling/vectors.ts";
+import { PART_SIZES } from "../../../domain/kernel/text-parts.ts";
 import type { EmbeddedWindow } from "../../../services/documents/ports/models.ts";
 import type { Adapter } from "./adapter.ts";
 import { post } from "./endpoint.ts";

@@ -7,6 +7,7 @@ import { defineModule, withServices } from "../../../services/kernel/modules/mod
 import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
 import type { Activity } from "../../../services/workflow/approvals/activity.ts";
 import { Approvals, type Governance, type RequestOptions } from "../../../services/workflow/approvals/approvals.ts";
+import { approvalsSeen } from "../../../services/workflow/approvals/changes-seen.ts";
 import { executionProcess, executorOf } from "../../../services/workflow/approvals/executor.ts";
 import { govern } from "../../../services/workflow/approvals/govern.ts";
 import type { ApprovalsHost } from "../../../services/workflow/approvals/host.ts";
@@ -60,6 +61,11 @@ export const approvalsModule = defineModule({
       },
     };
     const host: ApprovalsHost = withServices(kernel, provides);
-    return { provides, jobs: given.map(provides.governed), processes: [executionProcess(host)] };
+    return {
+      provides,
+      jobs: given.map(provides.governed),
+      processes: [executionProcess(host)],
+      typesSeen: approvalsSeen(host),
+    };
   },
 });

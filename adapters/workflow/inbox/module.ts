@@ -27,5 +27,10 @@ export const inboxModule = defineModule({
   needs: [approvalsModule, questionsModule],
   kinds: [flag],
   projections: [inboxProjection],
-  start: (host) => ({ processes: [flaggingProcess(host)] }),
+  start(host) {
+    const flaggedAlone = new Set<string>();
+    /** A failed job of this type gets a flag of its own, even if it has a parent. */
+    const flagAlone = (jobType: string): void => void flaggedAlone.add(jobType);
+    return { provides: { flagAlone }, processes: [flaggingProcess(host, flaggedAlone)] };
+  },
 });

@@ -1,5 +1,5 @@
 import { includes, type Permissions, type Right } from "../../kernel/access/permissions.ts";
-import { collectionAbove, documentAt, holdsCollections, placeRulesOf } from "../../kernel/access/places.ts";
+import { collectionAbove, documentAt, holdsCollections, isLearned, placeRulesOf } from "../../kernel/access/places.ts";
 import type { Rules } from "../../kernel/access/rules.ts";
 import type { Range, Step } from "../../kernel/access/walk.ts";
 import type { Origin } from "../../kernel/envelope.ts";
@@ -7,12 +7,6 @@ import { isWithin, partitionOf } from "../../kernel/path.ts";
 import { learnerPath } from "../learning/learner.ts";
 
 export const READING: readonly Right[] = ["Read"];
-
-const isLearner = (path: string): boolean =>
-  path.includes("/_Learning") && isWithin(path, learnerPath(partitionOf(path)));
-
-/** Whether an `Outlook` may come to another verdict than the path alone gives. */
-export const drawsOnDocuments = (path: string): boolean => collectionAbove(path) !== undefined || isLearner(path);
 
 const includesAll = (held: Permissions, rights: readonly Right[]): boolean =>
   rights.every((right) => includes(held, right));
@@ -56,7 +50,7 @@ export class Outlook {
    * on the whole collection. What a partition has learned counts and scores all of its documents, and takes Read on them.
    */
   verdict(rights: readonly Right[], path: string): boolean | undefined {
-    if (isLearner(path) && this.#partlyRead.has(partitionOf(path))) return false;
+    if (isLearned(path) && this.#partlyRead.has(partitionOf(path))) return false;
     const collection = collectionAbove(path);
     if (collection && this.#isUneven(collection, rights)) {
       if (documentAt(path)) return undefined;

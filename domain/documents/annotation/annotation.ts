@@ -1,6 +1,6 @@
 import { type Circumstances, type Decision, type DomainEvent, emit, nothing, refuse } from "../../kernel/decider.ts";
+import type { ContentRange } from "../../kernel/node/content.ts";
 import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
-import type { ContentRange } from "../document/content.ts";
 import type { Span } from "../document/labels.ts";
 import { type Chunking, parsePartPath, partPathOf } from "../document/parts.ts";
 import type { EntityKind } from "../labelling/spans.ts";

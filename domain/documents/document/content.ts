@@ -1,14 +1,9 @@
+import type { ContentRange, ReadStored } from "../../kernel/node/content.ts";
 import type { Remark } from "../annotation/annotation.ts";
 import type { LineBox } from "./box.ts";
 import type { Labels, Span } from "./labels.ts";
 import type { PlacedPart } from "./parts.ts";
 import type { Picture } from "./picture.ts";
-
-/**
- * Commits some events of a document's content stream, where all its personal data lies. The hash is salted and
- * the salt lies with the content, so that nothing can be guessed from the hash once the content is erased.
- */
-export type ContentRange = Readonly<{ from: number; count: number; bytes: number; hash: string }>;
 
 export type Child = Readonly<{ name: string; sha256: string }>;
 
@@ -42,3 +37,8 @@ export type ReadContent = <Kind extends keyof Contents>(
   kind: Kind,
   range: ContentRange,
 ) => Promise<Contents[Kind] | undefined>;
+
+export const typedContent =
+  (read: ReadStored): ReadContent =>
+  (document, _kind, range) =>
+    read(document, range);

@@ -97,6 +97,7 @@ const shown = ({ sources: _, ...rest }: Document): ListedDocument => rest;
 
 export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeKind<Document, DocumentEvent> = {
   category: "document",
+  content: { holderOf: (path) => path, erases: ({ type }) => type === "DocumentErased" },
   ...builtIn<ListedDocument, DocumentEvent>({
     nodeType: "Document",
     paths: /^[^/]+\/_Ingest\/[^/]+\/[0-9a-f]{64}$/,

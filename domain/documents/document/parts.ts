@@ -1,28 +1,15 @@
+import { cutParts, type PartSizes, type TextPart } from "../../kernel/text-parts.ts";
 import { type Box, type LineBox, union } from "./box.ts";
 import type { ExtractedContent } from "./content.ts";
 import type { Span } from "./labels.ts";
-
-/** In characters. A document keeps the sizes with which it was chunked. */
-export type PartSizes = Readonly<{ length: number; overlap: number }>;
-
-export const PART_SIZES: PartSizes = { length: 1_000, overlap: 150 };
 
 /** About twenty pages: a few seconds of embedding, and half a megabyte of content. */
 export const PARTS_PER_BATCH = 64;
 
 export type Chunking = PartSizes & Readonly<{ count: number; perBatch: number }>;
 
-/** One window of a text. `page` is the one on which it starts, and `box` holds its lines on that page. */
-export type Part = Readonly<{
-  index: number;
-  start: number;
-  text: string;
-  page?: number | undefined;
-  box?: Box | undefined;
-}>;
-
-/** The end of a text, from `offset` on. */
-export type Tail = Readonly<{ text: string; offset: number }>;
+/** `page` is the one on which it starts, and `box` holds its lines on that page. */
+export type Part = TextPart & Readonly<{ page?: number | undefined; box?: Box | undefined }>;
 
 export const partPathOf = (owner: string, index: number): string =>
   `${owner}/_DocumentPart/${String(index).padStart(6, "0")}`;
@@ -32,20 +19,7 @@ export function parsePartPath(path: string): Readonly<{ owner: string; index: nu
   return owner === undefined ? undefined : { owner, index: Number(digits) };
 }
 
-/** The window that reaches the end is the last, and empty text has none. */
-export const partCount = (characters: number, { length, overlap }: PartSizes): number =>
-  characters === 0 ? 0 : Math.max(1, Math.ceil((characters - overlap) / (length - overlap)));
-
 export const batchCount = ({ count, perBatch }: Chunking): number => Math.max(1, Math.ceil(count / perBatch));
-
-/** Parts `from` up to `to`, none of which splits a character. The tail must hold the character before the first. */
-export function cutParts({ text, offset }: Tail, { length, overlap }: PartSizes, from: number, to: number): Part[] {
-  const whole = (at: number) => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
-  return Array.from({ length: to - from }, (_, step) => {
-    const at = (from + step) * (length - overlap) - offset;
-    return { index: from + step, start: offset + whole(at), text: text.slice(whole(at), whole(at + length)) };
-  });
-}
 
 /** How many of the items start at or before the offset. They are in order, and there may be a hundred thousand. */
 function countUpTo<Item>(items: readonly Item[], startOf: (item: Item) => number, offset: number): number {

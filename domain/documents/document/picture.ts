@@ -1,4 +1,4 @@
-import { PART_SIZES } from "./parts.ts";
+import { PART_SIZES } from "../../kernel/text-parts.ts";
 
 /** What a model sees in a picture that has no text. Search finds it by its caption. */
 export type Picture = Readonly<{

@@ -1,5 +1,5 @@
+import type { ContentRange } from "../../kernel/node/content.ts";
 import { type Annotation, type AnnotationEvent, evolveAnnotations } from "../annotation/annotation.ts";
-import type { ContentRange } from "./content.ts";
 import { batchCount, type Chunking } from "./parts.ts";
 
 export type UnreadStatus = "no-text" | "needs-password" | "unsupported" | "failed";

@@ -1,6 +1,6 @@
 import { type Decider, type Decision, emit, nothing, refuse } from "../../kernel/decider.ts";
+import type { ContentRange } from "../../kernel/node/content.ts";
 import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
-import type { ContentRange } from "../document/content.ts";
 
 /** F1 over all labels of the examples that training did not see, for the heads in use and for the new ones. */
 export type Trial = Readonly<{ pack: Scores; partition?: Scores | undefined; together: Scores }>;
@@ -58,6 +58,8 @@ export type LearnerEvent =
   | { type: "HeadsRolledBack"; pack: string; version: number }
   | { type: "HeadsDeleted"; numbers: readonly number[]; because: "erasure" | "age" | "abandoned" }
   | { type: "HeadsShredded"; numbers: readonly number[] };
+
+type Adopted = Extract<LearnerEvent, { type: "HeadsAdopted" }>;
 
 /** For each pack. */
 const VERSIONS_KEPT = 5;
@@ -134,6 +136,10 @@ function evolve(before: Learner | null, event: LearnerEvent): Learner {
 
 export const learner: Decider<Learner, LearnerCommand, LearnerEvent> & NodeKind<Learner, LearnerEvent> = {
   category: "learner",
+  content: {
+    holderOf: (path, { number }: Adopted) => headsPath(path, number),
+    erases: (later, { number }: Adopted) => later.type === "HeadsDeleted" && later.numbers.includes(number),
+  },
   ...builtIn({ nodeType: "Learner", paths: /^[^/]+\/_Learning$/, evolveListed: evolve }),
   evolve,
 

@@ -2,6 +2,7 @@ import { HeddleError } from "../errors.ts";
 import { parsePath } from "../path.ts";
 
 // A file's place is its collection followed by its path in the container. An attachment lies below its parent's place.
+// The kernel stores the rules of places and reserves their paths. Only a module knows what lies where: see `PlaceRights`.
 
 const COLLECTION = "^[^/]+/_Ingest/[^/]+";
 
@@ -14,6 +15,16 @@ const DOCUMENT = new RegExp(DOCUMENT_PATTERN);
 /** The collection inside which a path or a place lies. */
 export const collectionAbove = (path: string): string | undefined =>
   path.includes("/_Ingest/") ? IN_COLLECTION.exec(path)?.[0] : undefined;
+
+/** What a partition has learned from all of its collections. */
+export const isLearned = (path: string): boolean =>
+  path.includes("/_Learning") && /^[^/]+\/_Learning(?:\/|$)/.test(path);
+
+/** Whether the verdict on a path may be another than the rules above it give. */
+export const dependsOnPlaces = (path: string): boolean => collectionAbove(path) !== undefined || isLearned(path);
+
+/** The same, for SQL. */
+export const DEPENDS_ON_PLACES = `${COLLECTION}/|^[^/]+/_Learning(?:/|$)`;
 
 /** A partition, its `_Ingest`, or one collection. */
 export const holdsCollections = (scope: string): boolean => /^[^/]+(?:\/_Ingest(?:\/[^/]+)?)?$/.test(scope);

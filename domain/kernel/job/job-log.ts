@@ -1,6 +1,6 @@
-import { cutParts, PART_SIZES, type Part, partCount, type Tail } from "../../documents/document/parts.ts";
 import { type Decider, type Decision, emit, nothing, refuse } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
+import { cutParts, PART_SIZES, partCount, type Tail, type TextPart } from "../text-parts.ts";
 
 export type LogLevel = "info" | "warning" | "error";
 
@@ -12,7 +12,7 @@ type Addition =
 type Sealed = Readonly<{ type: "LogSealed"; epoch: number }>;
 
 /** An event carries the parts that it completes, so that those who follow the log need no state. */
-export type LogEvent = (Addition | Sealed) & Readonly<{ completes?: readonly Part[] }>;
+export type LogEvent = (Addition | Sealed) & Readonly<{ completes?: readonly TextPart[] }>;
 
 export type LogCommand =
   | Readonly<{ type: "Line"; epoch: number; level: LogLevel; text: string }>

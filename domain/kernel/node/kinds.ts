@@ -30,17 +30,24 @@ export class Kinds {
   /** Of the streams that are never truncated, and that the digest covers. */
   readonly prefixes: readonly string[];
   readonly #builtIn: readonly NodeKind[];
+  readonly #byCategory: ReadonlyMap<string, NodeKind>;
   readonly #names: ReadonlySet<string | undefined>;
 
   constructor(ofModules: readonly NodeKind[]) {
     this.#builtIn = [...KERNEL_KINDS, ...ofModules];
     this.all = [...this.#builtIn, plainNode];
     this.prefixes = [...new Set(this.all.map(({ category }) => `${category}-`))];
+    this.#byCategory = new Map(this.all.toReversed().map((kind) => [kind.category, kind]));
     this.#names = new Set(this.#builtIn.map(({ nodeType }) => nodeType?.toLowerCase()));
   }
 
   of(path: string): NodeKind {
     return this.#builtIn.find((kind) => kind.owns(path)) ?? plainNode;
+  }
+
+  /** The first kind whose streams are named like this one. Nothing, if this host lacks its module. */
+  ofStream(stream: string): NodeKind | undefined {
+    return this.#byCategory.get(stream.slice(0, stream.indexOf("-")));
   }
 
   isBuiltInName(name: string): boolean {

@@ -3,6 +3,7 @@ import type { DomainEvent, Fold } from "../decider.ts";
 import { isStorableText } from "../json.ts";
 import { idOf, namespaceOf } from "../path.ts";
 import { mainNodeOf } from "../satellite.ts";
+import type { ContentRules } from "./content.ts";
 import type { Work } from "./work.ts";
 
 const text = (lengthMax: number) => z.string().max(lengthMax).refine(isStorableText, "It holds NUL or broken Unicode");
@@ -77,6 +78,8 @@ export interface NodeKind<State = unknown, Event extends DomainEvent = DomainEve
   readonly nodeType?: string;
   /** When a subtree is deleted, its nodes go before all others. */
   readonly isDeletedFirst?: boolean;
+  /** With these, verification, export and import take in the content that its events commit. */
+  readonly content?: ContentRules<Event>;
   owns(path: string): boolean;
   /** The node as a reader sees it. */
   body(state: State): NodeBody;

@@ -1,7 +1,7 @@
 import type { Right } from "../../kernel/access/permissions.ts";
 import type { Reads, ReadsRecorded } from "../../kernel/access/reads.ts";
 import { jobPath } from "../../kernel/job/job.ts";
-import type { Condition } from "../../kernel/job/wait.ts";
+import { APPROVAL_ENDINGS } from "../../kernel/job/remedy.ts";
 import type { Json } from "../../kernel/json.ts";
 import { idOf, partitionOf } from "../../kernel/path.ts";
 
@@ -31,8 +31,7 @@ export type Signature = Readonly<{
 /** Shows that a signer has just proved who they are. Their next signature uses it up. */
 export type Receipt = Readonly<{ signer: string; hash: string; expiresMs: number }>;
 
-const ENDINGS = ["completed", "failed", "rejected", "refused"] as const;
-export type ApprovalStatus = "pending" | "approved" | "running" | (typeof ENDINGS)[number];
+export type ApprovalStatus = "pending" | "approved" | "running" | (typeof APPROVAL_ENDINGS)[number];
 
 export type Approval = Proposal &
   Readonly<{
@@ -82,11 +81,7 @@ export function approvalRunBy(job: string): string | undefined {
 
 export const executorType = (activity: string): string => `heddle.activity:${activity}`;
 
-export const isSettled = ({ status }: Approval): boolean => ENDINGS.some((ending) => ending === status);
-
-/** One of these holds once the activity has run, or never will. */
-export const settlementOf = (path: string): readonly Condition[] =>
-  ENDINGS.map((status) => ({ node: path, matches: { status } }));
+export const isSettled = ({ status }: Approval): boolean => APPROVAL_ENDINGS.some((ending) => ending === status);
 
 const without = <Signed extends { signer: string }>(all: readonly Signed[], ...signers: readonly string[]) =>
   all.filter(({ signer }) => !signers.includes(signer));

@@ -1,4 +1,3 @@
-import { DISCOVERY_JOB } from "../../documents/document/references.ts";
 import { ReadSet, type Reads, readsOf } from "../../kernel/access/reads.ts";
 import { isService, OWNER_ID, SYSTEM_ID } from "../../kernel/access/subjects.ts";
 import type { Origin, Recorded } from "../../kernel/envelope.ts";
@@ -32,9 +31,10 @@ const clear = ({ path, revision }: Recorded): Flagging[] => [{ type: "Clear", su
 
 /**
  * Tells the launcher of a job that cannot go on by itself, and takes the notice back when it does go on. A child's
- * failure is its parent's to deal with, so a fan-out raises one flag at most.
+ * failure is its parent's to deal with, so a fan-out raises one flag at most. The exception is a child whose
+ * type is among `flaggedAlone`.
  */
-export const retryThenFlag: ProcessManager<Flagging> = {
+export const retryThenFlag = (flaggedAlone: ReadonlySet<string>): ProcessManager<Flagging> => ({
   name: "retry-then-flag",
   reactions: [
     onTransition(job, ["JobFailed", "JobBlocked"], (transition): Flagging[] => {
@@ -43,8 +43,7 @@ export const retryThenFlag: ProcessManager<Flagging> = {
       if (type === "JobBlocked" && failure.blocker.kind === "platform-version") return [];
       const person = personBehind(transition.created);
       const parent = transition.after?.parent;
-      // Ingestion publishes a reader's failure on its document, but has no node on which to publish a search's.
-      if (type === "JobFailed" && parent !== undefined && transition.after?.jobType !== DISCOVERY_JOB) {
+      if (type === "JobFailed" && parent !== undefined && !flaggedAlone.has(transition.after?.jobType ?? "")) {
         const child = transition.path;
         const reads = readsOf(child, transition.after ?? {});
         return [{ type: "Hold", subject: parent, person, child, message: failure.message, reads }];
@@ -71,4 +70,4 @@ export const retryThenFlag: ProcessManager<Flagging> = {
     ),
     onEvent(correlation, ["ArtifactOwned", "OwnerResumed", "OwnerSucceeded"], clear),
   ],
-};
+});

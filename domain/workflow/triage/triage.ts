@@ -1,27 +1,8 @@
-import { type Blocker, waitNameOf } from "../../kernel/job/blocker.ts";
+import { waitNameOf } from "../../kernel/job/blocker.ts";
 import type { Verdict } from "../../kernel/job/blocking.ts";
 import { job } from "../../kernel/job/decider.ts";
-import type { Condition } from "../../kernel/job/wait.ts";
+import { remedyFor } from "../../kernel/job/remedy.ts";
 import { onEvent, type ProcessManager } from "../../kernel/process-manager.ts";
-import { settlementOf } from "../approval/approval.ts";
-
-/** What unblocks a job, and nothing else. A platform version is no event to wait for, but a matter of routing. */
-export function remedyFor(blocker: Blocker): readonly Condition[] {
-  switch (blocker.kind) {
-    case "permission":
-      return [{ actor: blocker.actor, holds: blocker.permission, path: blocker.path }];
-    case "content-table":
-      return [{ node: blocker.table, matches: {} }];
-    case "dependency":
-      return [{ node: blocker.node, matches: blocker.green ?? { status: "succeeded" } }];
-    case "model":
-      return [{ node: blocker.node, matches: { status: "over" } }];
-    case "approval":
-      return settlementOf(blocker.approval);
-    case "platform-version":
-      return [];
-  }
-}
 
 /** Parks each blocked job on what unblocks it. */
 export const triageUnblock: ProcessManager<Verdict & Readonly<{ job: string }>> = {

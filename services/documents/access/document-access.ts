@@ -1,10 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { Outlook, READING } from "../../../domain/documents/access/outlook.ts";
-import type { SourceName } from "../../../domain/documents/document/state.ts";
-import type { Right } from "../../../domain/kernel/access/permissions.ts";
-import { PLACES } from "../../../domain/kernel/access/places.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
-import type { Sight } from "../../../projections/documents/sight.ts";
+import { document as documentKind } from "../../../domain/documents/document/document.ts";
+import { type DocumentEvent, sourceIn } from "../../../domain/documents/document/state.ts";
+import { AccessDeniedError, type Right } from "../../../domain/kernel/access/permissions.ts";
+import { documentAt, PLACES } from "../../../domain/kernel/access/places.ts";
+import type { Origin, Recorded } from "../../../domain/kernel/envelope.ts";
+import { namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
+import { readabilityOf, type Sight } from "../../../projections/documents/sight.ts";
 import {
   isContentInSight,
   isInSight,
@@ -14,29 +16,29 @@ import {
   staysRuledBy,
 } from "../../../projections/documents/stay-queries.ts";
 import { type Survey, surveyOf } from "../../../projections/documents/survey.ts";
+import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
-import type { RulesFollower } from "../../kernel/access/rules-follower.ts";
-
-export type Query = <Answer>(read: (sql: Sql) => Promise<Answer>) => Promise<Answer>;
+import type { Readability } from "../../../projections/kernel/visibility.ts";
+import { keyOf } from "../../kernel/access/access.ts";
+import type { PlaceRights } from "../../kernel/access/place-rights.ts";
+import type { Core } from "../../kernel/core.ts";
 
 type Known = Readonly<{ era: number; outlook: Outlook; surveys: Map<string, Survey> }>;
 
 const ERASING: readonly Right[] = ["Read", "Delete"];
 
-export const keyOf = ({ actor, token }: Origin): string => `${token ? "token" : "person"} ${actor}`;
-
 /** Rights on documents, which follow their places. It asks the read models only where the rules leave a verdict open. */
-export class DocumentAccess {
-  readonly #follower: RulesFollower;
-  readonly #query: Query;
+export class DocumentAccess implements PlaceRights {
+  readonly #access: Core["access"];
+  readonly #readModels: Core["readModels"];
   readonly #known = new LRUCache<string, Known>({ max: 1_000 });
   /** Counts the changes of the rules. */
   #era = 0;
 
-  constructor(follower: RulesFollower, query: Query) {
-    this.#follower = follower;
-    this.#query = query;
-    follower.changes$.subscribe(() => {
+  constructor({ access, readModels }: Pick<Core, "access" | "readModels">) {
+    this.#access = access;
+    this.#readModels = readModels;
+    access.changes$.subscribe(() => {
       this.#era++;
       this.#known.clear();
     });
@@ -49,21 +51,44 @@ export class DocumentAccess {
 
   /** A document's text and all that is drawn from it, as against its events. */
   async allowsContent(origin: Origin, path: string): Promise<boolean> {
+    if (!documentAt(path)) return this.allows(origin, "Read", path);
     const { outlook } = await this.#knownOf(origin);
     if (outlook.verdict(ERASING, path)) return true;
     if (outlook.verdict(READING, path) === false) return false;
-    return this.#query(async (sql) =>
+    return this.#readModels.query(async (sql) =>
       isContentInSight(sql, await this.sight(origin, sql), await this.erasingSight(origin, sql), path),
     );
   }
 
-  /** Whether a reader of a document may learn that it was met there. */
-  async showsSource(origin: Origin, document: string, source: SourceName): Promise<boolean> {
+  /** Like `Access.require` for Read, of a document's text and all that is drawn from it. */
+  async requireContent(origin: Origin, path: string): Promise<void> {
+    await this.#access.require(origin, "Read", path);
+    const isGuarded = documentAt(path) && (await this.#access.rules()).partition(partitionOf(path));
+    if (isGuarded && !(await this.allowsContent(origin, path)))
+      throw new AccessDeniedError(origin.actor, "Delete", path);
+  }
+
+  hidesEventsOf(path: string): boolean {
+    return documentKind.owns(path);
+  }
+
+  /** A reader of a document is not shown that it came to, or left, a place that they may not read. */
+  async showsEvent(origin: Origin, { path: document, event }: Recorded): Promise<boolean> {
+    const source = documentKind.owns(document) ? sourceIn(event as DocumentEvent) : undefined;
+    if (!source) return true;
     const isShown = await this.#verdict(origin, READING, document, (sql, sight) =>
       isSourceInSight(sql, sight, document, source),
     );
     if (isShown) origin.reads?.add([`${document}${PLACES}`]);
     return isShown;
+  }
+
+  /** A document that moves takes along the rights on its attachments, and on all below their nodes. */
+  async shiftsRights(origin: Origin, changes: readonly NodeChange[]): Promise<boolean> {
+    const moved = changesTo(documentKind, changes).filter(({ events }) => events.some(({ event }) => sourceIn(event)));
+    if (moved.length === 0) return false;
+    const uneven = await this.unevenFor(origin).catch(() => undefined);
+    return moved.some(({ path }) => uneven?.includes(namespaceOf(path)) ?? true);
   }
 
   /** Whether the caller may read a document and all that is on record inside it, as its original shows all of that. */
@@ -74,12 +99,16 @@ export class DocumentAccess {
 
   /** For files that may hold no document. The rules of the documents that they have held count. */
   async fileTest(origin: Origin, right: Right): Promise<Survey["allowsFile"]> {
-    return (await this.#query((sql) => this.#survey(origin, [right], sql))).allowsFile;
+    return (await this.#readModels.query((sql) => this.#survey(origin, [right], sql))).allowsFile;
   }
 
   /** The collections of which the caller may read some documents and not others. */
   async unevenFor(origin: Origin): Promise<readonly string[]> {
     return (await this.#knownOf(origin)).outlook.unevenIn(READING);
+  }
+
+  async readability(origin: Origin, sql: Sql): Promise<Readability> {
+    return readabilityOf(await this.sight(origin, sql), await this.erasingSight(origin, sql));
   }
 
   async sight(origin: Origin, sql: Sql): Promise<Sight> {
@@ -99,16 +128,16 @@ export class DocumentAccess {
     const { outlook } = await this.#knownOf(origin);
     return (
       outlook.verdict(rights, path) ??
-      this.#query(async (sql) => byPlaces(sql, (await this.#survey(origin, rights, sql)).sight))
+      this.#readModels.query(async (sql) => byPlaces(sql, (await this.#survey(origin, rights, sql)).sight))
     );
   }
 
   async #knownOf(origin: Origin): Promise<Known> {
-    await this.#follower.reached();
+    const rules = await this.#access.rules();
     const key = keyOf(origin);
     const known = this.#known.get(key) ?? {
       era: this.#era,
-      outlook: new Outlook(this.#follower.rules, origin),
+      outlook: new Outlook(rules, origin),
       surveys: new Map(),
     };
     this.#known.set(key, known);

@@ -1,18 +1,12 @@
 import pLimit from "p-limit";
 import type { Contents, ExtractedContent } from "../../../domain/documents/document/content.ts";
 import { type DocumentCommand, document } from "../../../domain/documents/document/document.ts";
-import {
-  batchCount,
-  type Chunking,
-  PART_SIZES,
-  PARTS_PER_BATCH,
-  partCount,
-  partsOfBatch,
-} from "../../../domain/documents/document/parts.ts";
+import { batchCount, type Chunking, PARTS_PER_BATCH, partsOfBatch } from "../../../domain/documents/document/parts.ts";
 import { referencesIn } from "../../../domain/documents/document/references.ts";
 import type { Document, Progress } from "../../../domain/documents/document/state.ts";
 import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
+import { PART_SIZES, partCount } from "../../../domain/kernel/text-parts.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
 import type { DocumentsHost } from "../host.ts";

@@ -32,7 +32,7 @@ export type IngestSummary = Readonly<{
 }>;
 
 async function problemsOf(host: DocumentsHost, origin: Origin, collection: string, root: string, ingest: Job) {
-  const isReadable = await host.access.documents.fileTest(origin, "Read");
+  const isReadable = await host.documentAccess.fileTest(origin, "Read");
   const problems = walkedPages(ingest.steps)
     .flatMap(({ skipped }) => skipped.map((one): Problem => ({ ...one, status: "skipped" })))
     .filter(({ path }) => isReadable(collection, path));

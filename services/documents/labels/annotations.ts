@@ -37,7 +37,7 @@ export async function annotate(
 /** An annotation is served from what its document has committed, under the document's access. */
 export async function annotationNode({ host, origin }: Caller, owner: string, path: string): Promise<MeshNode | null> {
   const { state } = await host.streams.read(document, owner);
-  await host.access.requireContent(origin, owner);
+  await host.documentAccess.requireContent(origin, owner);
   const annotation = state?.annotations?.find((one) => annotationPathOf(owner, one) === path);
   const content = annotation && (await host.readContent(owner, "remark", annotation.content));
   if (!content) return null;

@@ -2,8 +2,8 @@ import { headsPath, type LearnerCommand, learner, learnerPath } from "../../../d
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
+import { shredContent } from "../../kernel/streams/content.ts";
 import type { DocumentsHost } from "../host.ts";
-import { shredContent } from "../reading/content.ts";
 
 /** Stands for a document in the learner's events, which more people may read than the document. */
 export const fingerprintOf = (document: string): string => derivedId(document).slice(0, 16);

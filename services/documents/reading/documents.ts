@@ -97,7 +97,7 @@ export class Documents {
   async get(name: string, { text = false } = {}): Promise<DocumentView> {
     const rows = await this.#host.readModels.query(async (sql) => {
       const reader = await readerOf({ host: this.#host, origin: this.#origin }, sql);
-      const erasing = await this.#host.access.documents.erasingSight(this.#origin, sql);
+      const erasing = await this.#host.documentAccess.erasingSight(this.#origin, sql);
       return findDocuments(sql, { ...reader, erasing }, parseArgument(storableText, name, "The name"));
     });
     const [row, ...others] = rows;

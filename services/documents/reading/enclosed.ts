@@ -43,7 +43,7 @@ export async function objectionTo(
   }
   const withheld = `The original of ${node} is withheld, because it holds`;
   const isReadable =
-    (await host.access.documents.allowsWhole(origin, node)) &&
+    (await host.documentAccess.allowsWhole(origin, node)) &&
     (await readableAmong(host, origin, unpacked)).length === unpacked.length;
   if (!isReadable) {
     const message = `${withheld} something that you may not read.`;

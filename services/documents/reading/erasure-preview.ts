@@ -17,7 +17,7 @@ async function countContainedOnly(
   documents: readonly string[],
 ): Promise<number> {
   const found = await host.readModels.query(async (sql) =>
-    listContainedOnly(sql, await host.access.documents.sight(requester, sql), documents),
+    listContainedOnly(sql, await host.documentAccess.sight(requester, sql), documents),
   );
   requester.reads?.add(found);
   return new Set(found.map(idOf)).size;

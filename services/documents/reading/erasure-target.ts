@@ -59,7 +59,7 @@ async function byHash(host: DocumentsHost, origin: Origin, name: string): Promis
 /** One for each container. A file that is still there comes before any that was deleted. */
 async function byFile(host: DocumentsHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const [present, deleted]: [Candidate[], Candidate[]] = [[], []];
-  const isReadable = await host.access.documents.fileTest(origin, "Read");
+  const isReadable = await host.documentAccess.fileTest(origin, "Read");
   for (const binding of await host.readModels.query((sql) => listBindings(sql))) {
     const collection = collectionPath(binding.partition, binding.name);
     const file = name.startsWith(`${collection}/`) ? name.slice(collection.length + 1) : name;

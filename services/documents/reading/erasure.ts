@@ -5,11 +5,11 @@ import { approval as approvalKind } from "../../../domain/workflow/approval/deci
 import { attachedOnlyTo, listCopies } from "../../../projections/documents/erasure-queries.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
+import { shredContent } from "../../kernel/streams/content.ts";
 import { streamOf } from "../../kernel/streams/records.ts";
 import { defineGovernedActivity } from "../../workflow/approvals/activity.ts";
 import type { DocumentsHost } from "../host.ts";
 import { forget } from "../learning/forgetting.ts";
-import { shredContent } from "./content.ts";
 import { previewErasure } from "./erasure-preview.ts";
 import { documentsNamed, type ErasureTarget, erasureTarget, readableAmong } from "./erasure-target.ts";
 

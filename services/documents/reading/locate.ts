@@ -6,7 +6,7 @@ import type { Sql } from "../../../projections/kernel/sql.ts";
 import type { Caller } from "../host.ts";
 
 export const readerOf = async ({ host, origin }: Caller, sql: Sql): Promise<Reader> => ({
-  sight: await host.access.documents.sight(origin, sql),
+  sight: await host.documentAccess.sight(origin, sql),
   isRecorded: origin.reads !== undefined,
 });
 

@@ -91,7 +91,7 @@ export async function readPart({ host, origin }: Caller, node: string, index: nu
   if (!partAt(partPathOf(owner, 0)))
     throw new HeddleError("InvalidArgument", `${owner} is not the node of a document or a log.`);
   const held = await read(host, owner, index);
-  await host.access.requireContent(origin, owner);
+  await host.documentAccess.requireContent(origin, owner);
   if (!held.head.state && document.owns(owner))
     throw new HeddleError("NodeNotFound", `There is no document at ${owner}.`);
   return answerOf(owner, index, held);
@@ -103,7 +103,7 @@ export const partAt = (path: string) => (documentPart.owns(path) ? parsePartPath
 /** A part has no events of its own. It is served from what its owner has committed, under its owner's access. */
 export async function partNode({ host, origin }: Caller, owner: string, index: number): Promise<MeshNode | null> {
   const held = await read(host, owner, index);
-  await host.access.requireContent(origin, owner);
+  await host.documentAccess.requireContent(origin, owner);
   const answer = answerOf(owner, index, held);
   const { created, modified } = held.head;
   if (!answer.found || !created || !modified) return null;

@@ -65,14 +65,14 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
   if (typeof query !== "string" || query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
     throw new HeddleError("InvalidArgument", `A query has from 1 to ${QUERY_LENGTH_MAX} characters.`);
   }
-  const { models, readModels, access, sketches } = host;
+  const { models, readModels, access, documentAccess, sketches } = host;
   const filters = parseArgument(filtersSchema, asked.filters, "A filter");
   const [words, clues] = [foldedText(query), cluesIn(query)];
   const { finds, root } = asked;
   const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
   const { matches, boosts } = await readModels.query(async (sql) => {
-    const viewer = await access.viewer(origin, sql);
-    const partitions = finds === "logs" ? [] : await contentPartitions(sql, viewer.sight);
+    const [viewer, sight] = [await access.viewer(origin, sql), await documentAccess.sight(origin, sql)];
+    const partitions = finds === "logs" ? [] : await contentPartitions(sql, sight);
     const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
     const places = searched.map((one) => ({ ...one, schema: schemaOf(one.partition) }));
     const scopes = (finds === "logs" ? [{ schema: LOGS_SCHEMA, isOpen: false }] : places).map((place) => {
@@ -83,6 +83,7 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
         finds,
         root: isWhole ? undefined : root,
         viewer,
+        sight,
         isRecorded: origin.reads !== undefined,
         filters,
       };

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { drawsOnDocuments } from "../../../domain/documents/access/outlook.ts";
 import { isLastResort, partitionAbandonedBy } from "../../../domain/kernel/access/administrators.ts";
 import {
   type Grant,
@@ -21,7 +20,7 @@ import {
   PERMISSIONS,
   type Permission,
 } from "../../../domain/kernel/access/permissions.ts";
-import { collectionAbove, documentAt, parseScope } from "../../../domain/kernel/access/places.ts";
+import { collectionAbove, dependsOnPlaces, documentAt, parseScope } from "../../../domain/kernel/access/places.ts";
 import {
   ANONYMOUS,
   grantPath,
@@ -174,8 +173,8 @@ export class AccessControl {
     if (actor !== this.#origin.actor && !(await this.#manages(path)))
       throw new AccessDeniedError(this.#origin.actor, "All", path);
     const whose = actor === this.#origin.actor ? this.#origin : { actor };
-    if (!drawsOnDocuments(path)) return listOf((await this.#access.rules()).permissionsOf(whose, path));
-    const held = await Promise.all(PERMISSIONS.map((one) => this.#access.documents.allows(whose, one, path)));
+    if (!dependsOnPlaces(path)) return listOf((await this.#access.rules()).permissionsOf(whose, path));
+    const held = await Promise.all(PERMISSIONS.map((one) => this.#access.places.allows(whose, one, path)));
     return PERMISSIONS.filter((_, index) => held[index]);
   }
 

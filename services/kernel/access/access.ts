@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, startWith, takeUntil } from "rxjs";
-import { drawsOnDocuments } from "../../../domain/documents/access/outlook.ts";
 import {
   type Assignment,
   grant,
@@ -12,7 +11,12 @@ import {
   type Standing,
 } from "../../../domain/kernel/access/kinds.ts";
 import { AccessDeniedError, includes, type Right } from "../../../domain/kernel/access/permissions.ts";
-import { collectionAbove, collectionOfPlace, documentAt, placeRulesOf } from "../../../domain/kernel/access/places.ts";
+import {
+  collectionAbove,
+  collectionOfPlace,
+  dependsOnPlaces,
+  placeRulesOf,
+} from "../../../domain/kernel/access/places.ts";
 import { subtree } from "../../../domain/kernel/access/reads.ts";
 import type { Rules } from "../../../domain/kernel/access/rules.ts";
 import { ANONYMOUS, grantPath, INGEST_SERVICE, isService, policyPath } from "../../../domain/kernel/access/subjects.ts";
@@ -28,13 +32,16 @@ import { permissionToCreate } from "../../../domain/kernel/satellite.ts";
 import type { Viewer } from "../../../projections/kernel/read-records.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
 import { type Visibility, visibilityOf } from "../../../projections/kernel/visibility.ts";
-import { DocumentAccess, keyOf, type Query } from "../../documents/access/document-access.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import type { Head } from "../streams/head.ts";
 import { streamOf } from "../streams/records.ts";
 import type { Streams } from "../streams/streams.ts";
+import { closedPlaces, type PlaceRights } from "./place-rights.ts";
 import { ReadRecords, WithheldError } from "./read-records.ts";
 import { ACCESS_PREFIX, RulesFollower } from "./rules-follower.ts";
+
+/** Callers with the same key have the same rights. */
+export const keyOf = ({ actor, token }: Origin): string => `${token ? "token" : "person"} ${actor}`;
 
 const neededFor = (right: Right, path: string): Right => (right === "Create" ? permissionToCreate(path) : right);
 
@@ -47,7 +54,8 @@ export class Access {
 
   readonly #holes = new LRUCache<string, readonly string[]>({ max: 1_000 });
   readonly records: ReadRecords;
-  readonly documents: DocumentAccess;
+  /** The host puts those of a module here, before it takes any call. */
+  places: PlaceRights = closedPlaces(this);
 
   /** Emits when any verdict may have changed. */
   readonly changes$: Observable<void>;
@@ -55,11 +63,10 @@ export class Access {
   /** Runs changes one at a time, so that each is judged by the rules that the one before it left. */
   readonly inTurn = pLimit(1);
 
-  constructor(log: EventLog, streams: Streams, kinds: Kinds, query: Query) {
+  constructor(log: EventLog, streams: Streams, kinds: Kinds) {
     this.#log = log;
     this.#streams = streams;
     this.#follower = new RulesFollower(log);
-    this.documents = new DocumentAccess(this.#follower, query);
     this.changes$ = this.#follower.changes$;
     this.changes$.subscribe(() => {
       this.#visibilities.clear();
@@ -67,7 +74,7 @@ export class Access {
     });
     this.records = new ReadRecords(streams, kinds, {
       mayRead: (origin, path) =>
-        documentAt(path) ? this.documents.allowsContent(origin, path) : this.allowsByRules(origin, "Read", path),
+        dependsOnPlaces(path) ? this.places.allowsContent(origin, path) : this.allowsByRules(origin, "Read", path),
       holesOf: (origin) => this.#holesOf(origin),
       everyone: async () => [ANONYMOUS, ...(await this.rules()).identityIds().filter((id) => id !== INGEST_SERVICE)],
     });
@@ -85,7 +92,7 @@ export class Access {
 
   /** Like `allows`, whatever a job has read. */
   async allowsByRules(origin: Origin, right: Right, path: string): Promise<boolean> {
-    if (drawsOnDocuments(path)) return this.documents.allows(origin, neededFor(right, path), path);
+    if (dependsOnPlaces(path)) return this.places.allows(origin, neededFor(right, path), path);
     await this.#follower.reached();
     return this.#holds(origin, right, path);
   }
@@ -113,7 +120,7 @@ export class Access {
   async requireByRules(origin: Origin, right: Right, path: string): Promise<void> {
     await this.#follower.reached();
     const { actor } = origin;
-    if (drawsOnDocuments(path) ? await this.allowsByRules(origin, right, path) : this.#holds(origin, right, path))
+    if (dependsOnPlaces(path) ? await this.allowsByRules(origin, right, path) : this.#holds(origin, right, path))
       return;
     const partition = partitionOf(path);
     if (!this.#follower.rules.partition(partition) && this.#holds(origin, "All", ADMIN_PARTITION)) {
@@ -152,16 +159,7 @@ export class Access {
 
   /** It tells SQL which nodes the caller reads, and whose jobs, questions and approvals they are shown. */
   async viewer(origin: Origin, sql: Sql): Promise<Viewer> {
-    const [sight, erasing] = [await this.documents.sight(origin, sql), await this.documents.erasingSight(origin, sql)];
-    return { actor: origin.actor, sight, erasing, holes: await this.#holesOf(origin) };
-  }
-
-  /** Like `require` for Read, of a document's text and all that is drawn from it. */
-  async requireContent(origin: Origin, path: string): Promise<void> {
-    await this.require(origin, "Read", path);
-    const isGuarded = documentAt(path) && (await this.rules()).partition(partitionOf(path));
-    if (isGuarded && !(await this.documents.allowsContent(origin, path)))
-      throw new AccessDeniedError(origin.actor, "Delete", path);
+    return { ...(await this.places.readability(origin, sql)), actor: origin.actor, holes: await this.#holesOf(origin) };
   }
 
   /** Passes a live stream on while the caller may read the path, and ends it with `AccessDenied` when that stops. */
@@ -240,7 +238,7 @@ export class Access {
       this.#holes.get(keyOf(origin)) ??
       rules.scopes().filter((scope) => !collectionAbove(scope) && mayRead(namespaceOf(scope)) && !mayRead(scope));
     this.#holes.set(keyOf(origin), holes);
-    return [...holes, ...(await this.documents.unevenFor(origin)).map(subtree)];
+    return [...holes, ...(await this.places.unevenFor(origin)).map(subtree)];
   }
 
   #holds(origin: Origin, right: Right, path: string): boolean {

@@ -1,7 +1,5 @@
 import type { Observable } from "rxjs";
 import { z } from "zod";
-import { document } from "../../../domain/documents/document/document.ts";
-import { type DocumentEvent, sourceIn } from "../../../domain/documents/document/state.ts";
 import { guardianOf } from "../../../domain/kernel/access/reads.ts";
 import { causeOf, parsePlace } from "../../../domain/kernel/audit/causes.ts";
 import { type Change, changesBetween } from "../../../domain/kernel/audit/changes.ts";
@@ -169,16 +167,14 @@ export class Audit {
         if (items.length === limit) return { items, next: `${items.at(-1)?.revision}` };
         items.push(recorded);
       }
-      // What follows on a document may all be hidden, and then there is no next page.
-      if (page.next === undefined || !document.owns(path)) return { items, next: page.next };
+      // What follows may all be hidden, and then there is no next page.
+      if (page.next === undefined || !this.#host.access.places.hidesEventsOf(path)) return { items, next: page.next };
       from = page.next;
     }
   }
 
-  /** A reader of a document is not shown that it came to, or left, a place that they may not read. */
-  async #isShown({ path, event }: Recorded): Promise<boolean> {
-    const source = document.owns(path) ? sourceIn(event as DocumentEvent) : undefined;
-    return !source || this.#host.access.documents.showsSource(this.#origin, path, source);
+  #isShown(recorded: Recorded): Promise<boolean> {
+    return this.#host.access.places.showsEvent(this.#origin, recorded);
   }
 
   /** Without a revision, the latest that the caller is shown. */
@@ -198,7 +194,9 @@ export class Audit {
   async #mayKnowOf(cause: string): Promise<boolean> {
     const path = cause.slice(0, cause.lastIndexOf("@"));
     if (!(await this.#mayRead(path))) return false;
-    return !document.owns(path) || this.#isShown(decode(await this.#recordAt(parsePlace(cause))));
+    return (
+      !this.#host.access.places.hidesEventsOf(path) || this.#isShown(decode(await this.#recordAt(parsePlace(cause))))
+    );
   }
 
   /** Without a revision, the latest. */

@@ -1,6 +1,6 @@
-import type { ContentRange } from "../../../domain/documents/document/content.ts";
-import { contentStreamOf } from "../../documents/reading/content.ts";
+import type { ContentRange } from "../../../domain/kernel/node/content.ts";
 import type { EventLog, NewRecord } from "../ports/event-log.ts";
+import { contentStreamOf } from "../streams/content.ts";
 import { bareRecord } from "../streams/records.ts";
 import type { Appender } from "./appender.ts";
 import type { CheckedLine } from "./read-archive.ts";

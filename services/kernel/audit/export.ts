@@ -3,7 +3,7 @@ import type { Core } from "../core.ts";
 import type { EventLog, Position, StoredRecord } from "../ports/event-log.ts";
 import { hashOf, readLog } from "../streams/records.ts";
 import { CHECKPOINT_PREFIX, formatLine, type Line, type Placed } from "./archive.ts";
-import { describeFault, Inspector, wasErased } from "./inspector.ts";
+import { describeFault, Inspector, readHistory, wasErased } from "./inspector.ts";
 
 export type Transfer = Readonly<{ events: number; digest: string }>;
 
@@ -49,18 +49,18 @@ class Checkpoints {
  * on the way, since a backup that cannot be restored is worse than an error.
  */
 export async function exportLog(
-  { log, kinds }: Pick<Core, "log" | "kinds">,
+  host: Pick<Core, "log" | "kinds">,
   write: (text: string) => Promise<unknown>,
 ): Promise<Transfer> {
-  const checkpoints = new Checkpoints((await latestCheckpoints(log)).values());
-  const inspector = new Inspector(log);
+  const checkpoints = new Checkpoints((await latestCheckpoints(host.log)).values());
+  const inspector = new Inspector(host);
   const { digest } = inspector;
   let held: Line | undefined;
   let reached: Position | undefined;
   // Content may have been erased after the export began. Reading on takes in the event that says so.
   for (let metErasure = true; metErasure; ) {
     metErasure = false;
-    for await (const records of readLog(log, [...kinds.prefixes, CHECKPOINT_PREFIX], reached)) {
+    for await (const records of readHistory(host, [CHECKPOINT_PREFIX], reached)) {
       let text = "";
       for (const record of records) {
         reached = record.position;
@@ -71,7 +71,7 @@ export async function exportLog(
         const { hash, fault, content: stored } = await inspector.inspect(record);
         if (fault) throw new HeddleError("Damaged", `${describeFault(record, fault)} Run heddle audit verify.`);
         // An erasure holds from its marker on, even if a crash has put off the truncation.
-        const content = stored && (await wasErased(log, record)) ? null : stored;
+        const content = stored && (await wasErased(host, record)) ? null : stored;
         metErasure ||= content === null;
         if (held) text += formatLine(held);
         if (held?.content) {

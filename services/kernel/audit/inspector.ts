@@ -1,12 +1,11 @@
 import { LRUCache } from "lru-cache";
-import type { ContentRange } from "../../../domain/documents/document/content.ts";
-import { document } from "../../../domain/documents/document/document.ts";
-import type { DocumentEvent } from "../../../domain/documents/document/state.ts";
-import { headsPath, learner } from "../../../domain/documents/learning/learner.ts";
-import { messageOf } from "../../../domain/kernel/errors.ts";
-import { hashOfContent, readRange } from "../../documents/reading/content.ts";
-import { type EventLog, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
-import { decode, hashOf, pathOf, readStream } from "../streams/records.ts";
+import type { DomainEvent } from "../../../domain/kernel/decider.ts";
+import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
+import { isObject } from "../../../domain/kernel/json.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
+import { type EventLog, NO_STREAM, type Position, type StoredRecord } from "../ports/event-log.ts";
+import { hashOfContent, rangeCommittedBy, readRange } from "../streams/content.ts";
+import { decode, eventOf, hashOf, readLog, readStream } from "../streams/records.ts";
 import { Digest } from "./digest.ts";
 
 /** A stream that has dropped out of these costs one more read when it next appears. */
@@ -22,22 +21,23 @@ export type Finding = Readonly<{
   content?: readonly StoredRecord[] | null | undefined;
 }>;
 
-/** `holder` is the document, or the version of learned heads, in whose content stream the range lies. */
-export type Committed = ContentRange & Readonly<{ holder: string }>;
+type History = Readonly<{ log: EventLog; kinds: Kinds }>;
 
-export function rangeCommittedBy(stream: string, event: object): Committed | undefined {
-  if (!("content" in event)) return undefined;
-  const range = event.content as ContentRange;
-  if (stream.startsWith(`${document.category}-`)) return { ...range, holder: pathOf(stream) };
-  const isHeads = stream.startsWith(`${learner.category}-`) && "number" in event;
-  return isHeads ? { ...range, holder: headsPath(pathOf(stream), Number(event.number)) } : undefined;
+/**
+ * Every permanent event in order, and the records with the further prefixes. An event is known by its envelope, so that
+ * a host which lacks some module comes to the same digest.
+ */
+export async function* readHistory({ log, kinds }: History, further: readonly string[] = [], after?: Position) {
+  const isWanted = ({ stream, metadata }: StoredRecord) =>
+    kinds.ofStream(stream) || metadata.includes('"actor":') || further.some((prefix) => stream.startsWith(prefix));
+  for await (const records of readLog(log, [""], after)) yield records.filter(isWanted);
 }
 
 /** Whether a later event has erased what this one commits. */
-export async function wasErased(log: EventLog, committing: StoredRecord): Promise<boolean> {
-  const isDeleted = ({ data }: StoredRecord) => JSON.parse(data).numbers.includes(JSON.parse(committing.data).number);
-  for await (const record of readStream(log, committing.stream, committing.revision)) {
-    if (record.type === "DocumentErased" || (record.type === "HeadsDeleted" && isDeleted(record))) return true;
+export async function wasErased({ log, kinds }: History, committing: StoredRecord): Promise<boolean> {
+  const [rules, event] = [kinds.ofStream(committing.stream)?.content, eventOf(committing)];
+  for await (const later of readStream(log, committing.stream, committing.revision + 1)) {
+    if (rules?.erases(eventOf(later), event)) return true;
   }
   return false;
 }
@@ -45,14 +45,26 @@ export async function wasErased(log: EventLog, committing: StoredRecord): Promis
 export const describeFault = ({ stream, revision }: StoredRecord, fault: string): string =>
   `Event ${revision} of ${stream}: ${fault}.`;
 
+const mayCommitContent = (event: DomainEvent): boolean =>
+  "content" in event && isObject(event.content) && "hash" in event.content && "from" in event.content;
+
+/** Only an event's own module can say where its content lies, and whether that has been erased. */
+const lacksModule = (stream: string) =>
+  new HeddleError(
+    "Unavailable",
+    `This host lacks the module that stores the content of "${stream.split("-")[0]}" nodes, so it cannot verify or export this log. Use a host that has it.`,
+  );
+
 /** Checks permanent events, which it must be given in the log's order. Its memory does not grow with the log. */
 export class Inspector {
   readonly digest = new Digest();
   readonly #log: EventLog;
+  readonly #kinds: Kinds;
   readonly #links = new LRUCache<string, Link>({ max: LINKS_KEPT });
 
-  constructor(log: EventLog) {
+  constructor({ log, kinds }: History) {
     this.#log = log;
+    this.#kinds = kinds;
   }
 
   async inspect(record: StoredRecord): Promise<Finding> {
@@ -62,7 +74,9 @@ export class Inspector {
     this.#links.set(stream, { revision, hash });
     this.digest.add(hash);
 
-    const { fault, range } = examine(record, before);
+    const { fault, event } = examine(record, before);
+    if (event && !this.#kinds.ofStream(stream) && mayCommitContent(event)) throw lacksModule(stream);
+    const range = event && rangeCommittedBy(this.#kinds, stream, event);
     if (!range) return { hash, fault };
     const content = (await readRange(this.#log, range.holder, range)) ?? null;
     const isAltered = content && hashOfContent(content) !== range.hash;
@@ -76,12 +90,12 @@ export class Inspector {
   }
 }
 
-function examine(record: StoredRecord, before: Link): Readonly<{ fault?: string; range?: Committed | undefined }> {
+function examine(record: StoredRecord, before: Link): Readonly<{ fault?: string; event?: DomainEvent }> {
   try {
-    const { envelope, event } = decode<DocumentEvent>(record);
+    const { envelope, event } = decode(record);
     if (record.revision !== before.revision + 1) return { fault: "the event before it is missing or out of place" };
     if (envelope.previous !== before.hash) return { fault: "it does not follow from the event before it" };
-    return { range: rangeCommittedBy(record.stream, event) };
+    return { event };
   } catch (error) {
     return { fault: `it cannot be read (${messageOf(error)})` };
   }

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import { versionOf } from "../../../domain/kernel/upcast.ts";
-import { hashOfContent } from "../../documents/reading/content.ts";
+import { type Committed, hashOfContent, rangeCommittedBy } from "../streams/content.ts";
+import { eventOf } from "../streams/records.ts";
 import { isIntact, type Line, lineSchema } from "./archive.ts";
 import { Digest } from "./digest.ts";
-import { type Committed, rangeCommittedBy } from "./inspector.ts";
 
 /** A file that can be read from its start more than once. */
 export type Archive = Readonly<{ name: string; lines(): AsyncIterable<string> }>;
@@ -36,10 +36,10 @@ function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string
   const { stream, content, checkpoints = [], end } = line;
   if (line.number !== digest.events + 1) return `it holds event ${line.number}, where ${digest.events + 1} belongs`;
   if (![line, ...checkpoints, ...(end?.checkpoints ?? [])].every(isIntact)) return "it does not match its hash";
-  const isKnown = kinds.prefixes.some((prefix) => stream.startsWith(prefix));
-  if (!isKnown || JSON.parse(line.metadata).schemaVersion > versionOf(line.type)) return NEWER;
+  if (!kinds.ofStream(stream)) return `${NEWER}, or add the module that wrote it`;
+  if (JSON.parse(line.metadata).schemaVersion > versionOf(line.type)) return NEWER;
 
-  const range = rangeCommittedBy(stream, (json as { data: object }).data);
+  const range = rangeCommittedBy(kinds, stream, eventOf(line));
   const hasItsContent = range ? content === null || (content && hashOfContent(content) === range.hash) : !content;
   if (!hasItsContent) return "its content is not what its event commits";
   digest.add(line.hash);

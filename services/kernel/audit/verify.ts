@@ -1,7 +1,6 @@
 import type { Core } from "../core.ts";
-import { readLog } from "../streams/records.ts";
 import { parseDigest } from "./digest.ts";
-import { describeFault, Inspector, wasErased } from "./inspector.ts";
+import { describeFault, Inspector, readHistory, wasErased } from "./inspector.ts";
 
 export type Verification = Readonly<{
   ok: boolean;
@@ -16,19 +15,19 @@ const PROBLEMS_MAX = 100;
 
 /** Checks each stream's chain of hashes and the content that events commit, and that the log extends an earlier one. */
 export async function verify(
-  { log, kinds }: Pick<Core, "log" | "kinds">,
+  host: Pick<Core, "log" | "kinds">,
   earlierDigest: string | undefined,
 ): Promise<Verification> {
   const earlier = earlierDigest === undefined ? undefined : parseDigest(earlierDigest);
-  const inspector = new Inspector(log);
+  const inspector = new Inspector(host);
   const { digest } = inspector;
   const problems: string[] = [];
   let digestAtEarlier = `${digest}`;
 
-  for await (const records of readLog(log, kinds.prefixes)) {
+  for await (const records of readHistory(host)) {
     for (const record of records) {
       const finding = await inspector.inspect(record);
-      const isMissing = finding.content === null && !(await wasErased(log, record));
+      const isMissing = finding.content === null && !(await wasErased(host, record));
       const fault = isMissing ? "the content that it commits is missing" : finding.fault;
       if (fault && problems.length < PROBLEMS_MAX) problems.push(describeFault(record, fault));
       if (digest.events === earlier?.events) digestAtEarlier = `${digest}`;

@@ -2,7 +2,8 @@ import type { Observable } from "rxjs";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { NodeKind } from "../../../domain/kernel/node/node.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
-import type { Projection } from "../../../projections/kernel/projection.ts";
+import type { NodeChange, Projection } from "../../../projections/kernel/projection.ts";
+import type { PlaceRights } from "../access/place-rights.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
 import type { Invocation } from "../jobs/invocation.ts";
 import type { Kernel } from "../kernel.ts";
@@ -21,6 +22,10 @@ export type Started<Provides = object> = Readonly<{
   jobs?: readonly JobDefinition[];
   processes?: readonly Process[];
   timings?: readonly Timing[];
+  /** At most one module gives them. Without them, nobody may enter a collection. */
+  placeRights?: PlaceRights;
+  /** For change counts: the node types whose view has changed for a caller who need not be able to read the nodes. */
+  typesSeen?(origin: Origin, changes: readonly NodeChange[]): Promise<readonly string[]>;
   /** The mesh opens once this has resolved. */
   ready?(): Promise<unknown>;
   /** Hears of each sign-in, which does not wait for it. */

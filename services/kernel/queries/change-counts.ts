@@ -1,13 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { concatMap, defer, filter, map, merge, type Observable, scan } from "rxjs";
-import { document } from "../../../domain/documents/document/document.ts";
 import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { job } from "../../../domain/kernel/job/decider.ts";
-import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
-import { approval } from "../../../domain/workflow/approval/decider.ts";
-import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
-import { INGEST_QUEUE } from "../../documents/ingestion/run.ts";
+import type { NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Kernel } from "../kernel.ts";
 
 /** Each value says all that there is to know, so a slow subscriber may skip some. */
@@ -18,27 +13,13 @@ export type ChangeCounts = Readonly<{
   counts: Readonly<Record<string, number>>;
 }>;
 
-/** Two things can be seen without reading their nodes: an approval by its parties, and a run by global admins. */
 async function typesSeen(host: Kernel, origin: Origin, changes: readonly NodeChange[]): Promise<ReadonlySet<string>> {
   const { access } = host;
-  const types = new Set<string>();
+  const types = new Set(await host.typesSeen(origin, changes));
   for (const { path, kind, body } of changes) {
     const type = body?.nodeType ?? kind.nodeType ?? "Deleted";
     if (!types.has(type) && (await access.allowsByRules(origin, "Read", path))) types.add(type);
   }
-  const approvals = changesTo(approval, changes).flatMap(({ body }) => body?.content ?? []);
-  for (const { requester, signerNeeds } of approvals) {
-    const isParty =
-      requester === origin.actor || (await access.allows(origin, signerNeeds.permission, signerNeeds.path));
-    if (isParty) types.add("Approval");
-  }
-  const movesRun =
-    changesTo(document, changes).length > 0 ||
-    changesTo(job, changes).some(
-      ({ body }) => body?.content.queue === INGEST_QUEUE && body.content.jobType.startsWith("heddle."),
-    ) ||
-    approvals.some(({ activity }) => activity === "storage.provision-content-table");
-  if (movesRun && (await access.allows(origin, "All", ADMIN_PARTITION))) types.add("StorageBinding");
   return types;
 }
 

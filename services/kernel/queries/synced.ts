@@ -1,12 +1,9 @@
 import { concatMap, endWith, filter, ignoreElements, merge, type Observable, of, takeUntil } from "rxjs";
-import { document } from "../../../domain/documents/document/document.ts";
-import { sourceIn } from "../../../domain/documents/document/state.ts";
-import { namespaceOf } from "../../../domain/kernel/path.ts";
 import { parseQuery } from "../../../domain/kernel/query/parse.ts";
 import { mayAlter, mayFindType, type Query } from "../../../domain/kernel/query/query.ts";
 import { checkUnion, type QueryResult, wholeResult } from "../../../domain/kernel/query/result.ts";
 import type { SelectedNode } from "../../../domain/kernel/query/selection.ts";
-import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
+import type { NodeChange } from "../../../projections/kernel/projection.ts";
 import { pause } from "../ports/clock.ts";
 import { finderFor, type Inquiry } from "./answer.ts";
 import { answers$, RETRY_DELAY_MS } from "./refreshing.ts";
@@ -15,14 +12,6 @@ function concerns(queries: readonly Query[], { path, body, events }: NodeChange)
   // What was deleted may have had another type than what took its place.
   const nodeType = events.some(({ event }) => event.type === "NodeDeleted") ? undefined : body?.nodeType;
   return queries.some((query) => mayAlter(query, path, nodeType));
-}
-
-/** A document that moves takes along the rights on its attachments, and on all below their nodes. */
-async function shiftsRights({ host, origin }: Inquiry, changes: readonly NodeChange[]): Promise<boolean> {
-  const moved = changesTo(document, changes).filter(({ events }) => events.some(({ event }) => sourceIn(event)));
-  if (moved.length === 0) return false;
-  const uneven = await host.access.documents.unevenFor(origin).catch(() => undefined);
-  return moved.some(({ path }) => uneven?.includes(namespaceOf(path)) ?? true);
 }
 
 /**
@@ -41,7 +30,9 @@ export function syncedQuery(
     readModels.changes$.pipe(
       concatMap(
         async (changes) =>
-          changes === "unknown" || changes.some((one) => concerns(queries, one)) || shiftsRights(inquiry, changes),
+          changes === "unknown" ||
+          changes.some((one) => concerns(queries, one)) ||
+          access.places.shiftsRights(inquiry.origin, changes),
       ),
       filter(Boolean),
     ),

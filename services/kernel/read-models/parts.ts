@@ -1,4 +1,3 @@
-import type { ReadContent } from "../../../domain/documents/document/content.ts";
 import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import type { Projection } from "../../../projections/kernel/projection.ts";
 import type { Clock } from "../ports/clock.ts";
@@ -18,7 +17,6 @@ export type ProjectorParts = Readonly<{
   database: Database;
   clock: Clock;
   warn: Warn;
-  readContent: ReadContent;
   /** Awaited first, so that no query shows what was written after a revocation to those who lost the right. */
   beforeProjecting: (records: readonly StoredRecord[]) => Promise<void>;
 }>;

@@ -1,10 +1,10 @@
-import type { Recorded } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { isObject } from "../../../domain/kernel/json.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import type { Generation } from "../../../projections/kernel/generations.ts";
 import { changesIn, changesMadeBy } from "../../../projections/kernel/nodes.ts";
 import type { Logged, NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
+import { rangeCommittedBy, storedReader } from "../streams/content.ts";
 import { decode } from "../streams/records.ts";
 import { Waiters } from "../streams/waiters.ts";
 import type { Catalog } from "./catalog.ts";
@@ -22,18 +22,15 @@ const GATHER_RECORDS = 500;
 /** Bounds the memory of a batch, which grows with the content that its events commit. */
 const BATCH_BYTES_MAX = 4_000_000;
 
-const contentBytes = ({ event }: Recorded): number =>
-  "content" in event && event.type.startsWith("Document") && isObject(event.content) ? Number(event.content.bytes) : 0;
-
 const logged = (record: StoredRecord): Logged => ({ ...decode(record), position: record.position });
 
-function firstBatchOf(records: readonly StoredRecord[]): readonly Logged[] {
+function firstBatchOf(kinds: Kinds, records: readonly StoredRecord[]): readonly Logged[] {
   const batch: Logged[] = [];
   let bytes = 0;
   for (const record of records) {
     const recorded = logged(record);
     batch.push(recorded);
-    bytes += contentBytes(recorded);
+    bytes += rangeCommittedBy(kinds, record.stream, recorded.event)?.bytes ?? 0;
     if (bytes >= BATCH_BYTES_MAX) break;
   }
   return batch;
@@ -183,12 +180,12 @@ export class Projector {
   }
 
   async #prepare(tables: Tables, records: readonly StoredRecord[], uncommitted: readonly NodeChange[]) {
-    const batch = firstBatchOf(records);
+    const batch = firstBatchOf(this.#parts.kinds, records);
     const last = records[batch.length - 1];
     if (!last) return undefined;
     const changes = await changesIn(this.#parts.kinds, batch, tables, uncommitted);
     const statements = await Promise.all(
-      this.#parts.projections.map(({ project }) => project(changes, this.#parts.readContent)),
+      this.#parts.projections.map(({ project }) => project(changes, storedReader(this.#parts.log))),
     );
     return { count: batch.length, last, changes, statements: statements.flat() };
   }

@@ -1,5 +1,6 @@
 import { readsOf } from "../../../domain/kernel/access/reads.ts";
-import { isSettled, settlementOf } from "../../../domain/workflow/approval/approval.ts";
+import { settlementOf } from "../../../domain/kernel/job/remedy.ts";
+import { isSettled } from "../../../domain/workflow/approval/approval.ts";
 import { approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";

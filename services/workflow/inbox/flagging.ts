@@ -5,8 +5,8 @@ import { noticeOf, retryThenFlag } from "../../../domain/workflow/flag/flagging.
 import type { Kernel } from "../../kernel/kernel.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
 
-export const flaggingProcess = ({ streams }: Kernel): Process =>
-  defineProcess(retryThenFlag, async (command, origin) => {
+export const flaggingProcess = ({ streams }: Kernel, flaggedAlone: ReadonlySet<string>): Process =>
+  defineProcess(retryThenFlag(flaggedAlone), async (command, origin) => {
     const path = flagPath(command.subject);
     if (command.type !== "Hold") return void (await streams.execute(flag, path, command, origin));
     const parent = await streams.read(job, command.subject);

@@ -3,6 +3,7 @@ import { documentsModule } from "../../../adapters/documents/module.ts";
 import { openPglite } from "../../../adapters/kernel/postgres/pglite.ts";
 import { insertParts, partTables } from "../../../projections/documents/part-tables.ts";
 import { searchScope } from "../../../projections/documents/search.ts";
+import { readabilityOf } from "../../../projections/documents/sight.ts";
 import { hashedTerms } from "../../../projections/documents/terms.ts";
 import { dropVectors, insertVectors, vectorTables } from "../../../projections/documents/vectors.ts";
 import { createSchema, KERNEL_PROJECTIONS } from "../../../projections/kernel/schema.ts";
@@ -50,7 +51,12 @@ beforeAll(async () => {
 
 async function found(words: string, limit: number, root?: string) {
   const sight = { paths: visibilityOf(["acme"], () => true) };
-  const caller = { viewer: { actor: "ana", sight, erasing: sight, holes: [] }, isRecorded: false, isOpen: true };
+  const caller = {
+    viewer: { actor: "ana", ...readabilityOf(sight, sight), holes: [] },
+    sight,
+    isRecorded: false,
+    isOpen: true,
+  };
   const scope = { schema: "acme", partition: "acme", finds: "documents", root, filters: {}, ...caller } as const;
   const meaning = { vector: Float32Array.of(1, 0), model: "new" };
   const nearest = await sketches.in(database, scope);

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { ownDayOf } from "../../../domain/documents/document/dates.ts";
 import { document } from "../../../domain/documents/document/document.ts";
-import { cutParts, PART_SIZES, partCount } from "../../../domain/documents/document/parts.ts";
 import { jobLog } from "../../../domain/kernel/job/job-log.ts";
+import { cutParts, PART_SIZES, partCount } from "../../../domain/kernel/text-parts.ts";
 import { specOf } from "../../support/given.ts";
 
 const partsOf = (text: string, sizes = PART_SIZES) =>

@@ -26,7 +26,7 @@ const blockedBy = (blocker, attempt = 1, epoch = 1) => ({
 const red = { kind: "dependency", node: "acme/_Job/0" };
 
 describe("retry-then-flag", () => {
-  const given = reactionsOf(retryThenFlag, job, JOB);
+  const given = reactionsOf(retryThenFlag(new Set()), job, JOB);
   const notice = { person: "ana", trouble: "failed", ...failure };
 
   test("an attempt that will be followed by another tells nobody", () => {
@@ -45,7 +45,12 @@ describe("retry-then-flag", () => {
     [{ actor: "service:ingest", onBehalfOf: "ben" }, "ben"],
     [{ actor: "service:ingest" }, "owner"],
   ])("for a job of %j, %s is told", (created, person) => {
-    const [raise] = reactionsOf(retryThenFlag, job, JOB, created)(...running).when({ type: "JobFailed", failure });
+    const [raise] = reactionsOf(
+      retryThenFlag(new Set()),
+      job,
+      JOB,
+      created,
+    )(...running).when({ type: "JobFailed", failure });
     expect(raise.notice.person).toBe(person);
   });
 
@@ -208,7 +213,7 @@ describe("a question", () => {
 test("a child's failure is held for its parent, unless it is ingestion's search for a cited file", () => {
   const failing = (jobType) =>
     reactionsOf(
-      retryThenFlag,
+      retryThenFlag(new Set()),
       job,
       "acme/_Job/child",
     )({ type: "JobEnqueued", placement: { jobType, queue: "default", parent: "acme/_Job/parent" } }).when({

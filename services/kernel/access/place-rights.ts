@@ -1,0 +1,40 @@
+import type { Right } from "../../../domain/kernel/access/permissions.ts";
+import { collectionAbove } from "../../../domain/kernel/access/places.ts";
+import type { Rules } from "../../../domain/kernel/access/rules.ts";
+import type { Origin, Recorded } from "../../../domain/kernel/envelope.ts";
+import type { NodeChange } from "../../../projections/kernel/projection.ts";
+import type { Sql } from "../../../projections/kernel/sql.ts";
+import { outsideCollections, type Readability, type Visibility } from "../../../projections/kernel/visibility.ts";
+
+/** Verdicts on the nodes whose rights follow their places. The module that knows where those nodes lie gives them. */
+export interface PlaceRights {
+  /** Of a path that `dependsOnPlaces`. */
+  allows(origin: Origin, right: Right, path: string): Promise<boolean>;
+  /** Of such a node's content, as against its events, or of an entry in the record of what a job has read. */
+  allowsContent(origin: Origin, path: string): Promise<boolean>;
+  /** The same two verdicts for SQL, of all paths. */
+  readability(origin: Origin, sql: Sql): Promise<Readability>;
+  /** The collections of which the caller may read some nodes and not others. */
+  unevenFor(origin: Origin): Promise<readonly string[]>;
+  /** Whether a reader of this node may be shown only some of its events. */
+  hidesEventsOf(path: string): boolean;
+  /** Whether a reader of the event's node is shown the event. */
+  showsEvent(origin: Origin, recorded: Recorded): Promise<boolean>;
+  /** Whether these changes may have altered what the caller reads, though no rule has changed. */
+  shiftsRights(origin: Origin, changes: readonly NodeChange[]): Promise<boolean>;
+}
+
+type ByPaths = Readonly<{ rules(): Promise<Rules>; visibility(origin: Origin): Promise<Visibility> }>;
+
+/** A host without such a module may still be opened on a log that has collections. It lets nobody into them. */
+export const closedPlaces = (access: ByPaths): PlaceRights => ({
+  allows: async () => false,
+  allowsContent: async () => false,
+  readability: async (origin) => outsideCollections(await access.visibility(origin)),
+  unevenFor: async ({ actor }) => [
+    ...new Set((await access.rules()).scopesFor(actor).flatMap((scope) => collectionAbove(scope) ?? [])),
+  ],
+  hidesEventsOf: () => false,
+  showsEvent: async () => true,
+  shiftsRights: async () => false,
+});
