@@ -1,6 +1,15 @@
 // The pure part of what "heddle" exports to users. A built-in module's rules import nothing else of the core.
 
 export { ALL as ALL_PERMISSIONS } from "./kernel/access/permissions.ts";
+export { defineAggregate, refuse } from "./kernel/aggregate/define.ts";
+export type {
+  Aggregate,
+  CommandOf,
+  EventOf,
+  EventSelection,
+  RecordedEvent,
+  StateOf,
+} from "./kernel/aggregate/definition.ts";
 export { type ErrorCode, HeddleError, hasCode, messageOf } from "./kernel/errors.ts";
 export type { Job, JobStatus } from "./kernel/job/job.ts";
 export type { Condition, WaitOutcome } from "./kernel/job/wait.ts";

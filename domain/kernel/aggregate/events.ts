@@ -1,0 +1,87 @@
+import { z } from "zod";
+import type { DomainEvent } from "../decider.ts";
+import type { Recorded } from "../envelope.ts";
+import { type ErrorCode, HeddleError, messageOf } from "../errors.ts";
+import { isObject, isSame, jsonFault, memberOf } from "../json.ts";
+import { addressOf } from "./address.ts";
+import type { AnyAggregate, EventSelection, Message, RecordedEvent, Schemas } from "./definition.ts";
+
+/** What Heddle itself notes in an aggregate's stream. `evolve`, processes and projections never see these. */
+export const NOTE_TYPES: readonly string[] = ["CommandRefused", "NodeWorkReported"];
+
+/** An event as it is stored. Fields that start with "$" are Heddle's, and version 1 is not written. */
+export type StoredEvent = DomainEvent & Readonly<{ $version?: number | undefined; $command?: string | undefined }>;
+
+const versionOf = ({ declaration }: AnyAggregate, type: string): number =>
+  1 + ((Object.hasOwn(declaration.upcasts ?? {}, type) && declaration.upcasts?.[type]?.length) || 0);
+
+/** Runs the user's code. What that throws is a fault of the code, whatever it says of itself. */
+export function running<Result>(what: string, code: () => Result): Result {
+  try {
+    return code();
+  } catch (error) {
+    throw new HeddleError("Internal", `${what} threw: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Gives a message with its schema's defaults. `what` starts the sentence that says why it does not fit. */
+export function parseMessage(schemas: Schemas, given: unknown, what: string, code: ErrorCode): Message {
+  const { type, ...fields } = isObject(given) ? given : { type: undefined };
+  const schema = typeof type === "string" && memberOf(schemas, type) ? schemas[type] : undefined;
+  if (!schema) {
+    const known = Object.keys(schemas).join(", ");
+    throw new HeddleError(code, `${what} has the type ${JSON.stringify(type)}, which is not one of ${known}.`);
+  }
+  const parsed = running(`The schema of ${type}`, () => schema.safeParse(fields));
+  if (parsed.success) return { type: `${type}`, ...parsed.data };
+  throw new HeddleError(code, `${what} is not a valid ${type}.\n${z.prettifyError(parsed.error)}`);
+}
+
+/** Refuses an event that would not be read back as it was decided. */
+export function toStored(aggregate: AnyAggregate, decided: unknown): StoredEvent {
+  const { name, declaration } = aggregate;
+  const what = `An event that ${name} decided on`;
+  const event = parseMessage(declaration.events, decided, what, "Internal");
+  const own = Object.keys(event).find((key) => key.startsWith("$"));
+  const fault = own ? `its field ${own} starts with "$"` : jsonFault(event, event.type);
+  if (fault) throw new HeddleError("Internal", `${what} cannot be stored as plain JSON: ${fault}.`);
+  if (!isSame(event, parseMessage(declaration.events, event, `${what}, once stored,`, "Internal"))) {
+    throw new HeddleError("Internal", `The schema of ${event.type} changes its own output. Transform in decide.`);
+  }
+  const version = versionOf(aggregate, event.type);
+  return version > 1 ? { ...event, $version: version } : event;
+}
+
+/** The event as it would be written today. Throws if this definition cannot read it. */
+export function fromStored(aggregate: AnyAggregate, stored: StoredEvent): Message {
+  const { name, declaration } = aggregate;
+  const { type, $version = 1, $command: _, ...fields } = stored;
+  if (!memberOf(declaration.events, type) || $version > versionOf(aggregate, type)) {
+    const problem = `This host's ${name} does not know version ${$version} of the event ${type}.`;
+    throw new HeddleError(
+      "Unavailable",
+      `${problem} Open it with the definition that wrote the event, or a later one.`,
+    );
+  }
+  const steps = $version < versionOf(aggregate, type) ? declaration.upcasts?.[type]?.slice($version - 1) : undefined;
+  const upcast = running(`An upcast of ${type}`, () => (steps ?? []).reduce<object>((old, step) => step(old), fields));
+  return parseMessage(declaration.events, { ...upcast, type }, `A stored event of ${name}`, "ValidationFailed");
+}
+
+export const isSelected = ({ aggregate, types }: EventSelection, { path, event }: Recorded): boolean =>
+  types.includes(event.type) && addressOf(path)?.name === aggregate.name;
+
+/** Gives nothing for an event that is not selected. Throws if the definition cannot read one that is. */
+export function selectedEvent<Event extends RecordedEvent>(
+  selection: EventSelection<Event>,
+  recorded: Recorded,
+): Event | undefined {
+  const { path, revision, event, envelope } = recorded;
+  const address = addressOf(path);
+  if (!address || !isSelected(selection, recorded)) return undefined;
+  const { type, ...data } = fromStored(selection.aggregate, event);
+  const { at, actor, onBehalfOf, correlation } = envelope;
+  const { scope, name: nodeType, id } = address;
+  const read: RecordedEvent = { type, data, nodeType, path, scope, id, revision, at, actor, onBehalfOf, correlation };
+  return read as Event;
+}
