@@ -13,6 +13,7 @@ const workers = readdirSync("adapters", { recursive: true })
 const entries = [
   "cli/main",
   "sdk/index",
+  "sdk/module",
   "sdk/testing",
   "client/index",
   "extensions/spec-kit/complex-flows",

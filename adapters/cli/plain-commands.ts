@@ -8,7 +8,7 @@ import { argumentsOf, MESH } from "../../services/kernel/modules/signature.ts";
 import { paging } from "./answers.ts";
 import { json, wholeNumber } from "./arguments.ts";
 import { show, showEach } from "./format.ts";
-import { type Commands, meshAs, type Session, type Task } from "./task.ts";
+import { AS_OPTION, type Commands, meshAs, type Session, type Task } from "./task.ts";
 
 type Input = Record<string, unknown>;
 type Method = (...args: unknown[]) => Promise<unknown>;
@@ -91,7 +91,7 @@ export const plainCommands =
         const option = new Option(`--${kebab(name)}${value}`, field.description);
         command.addOption(typed(option, field).makeOptionMandatory(required.includes(name)));
       }
-      if (isPersonal) command.option("--as <user>", "act as this user, for whoever has the data folder");
+      if (isPersonal) command.option(...AS_OPTION);
       command.action(() => {
         const args = Object.fromEntries(named.map((name, place) => [name, command.processedArgs[place]]));
         perform(taskOf(subject, member, operation, { ...args, ...command.opts() }));

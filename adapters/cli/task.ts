@@ -33,6 +33,8 @@ export type Session = Output &
     local(): OpenMesh;
   }>;
 
+export const AS_OPTION = ["--as <user>", "act as this user, for whoever has the data folder"] as const;
+
 /** The mesh of whoever `--as` names, or else of the caller. */
 export const meshAs = ({ mesh }: Session, identity: string | undefined): MeshApi =>
   identity === undefined ? mesh : mesh.as(identity);

@@ -9,8 +9,18 @@ export type { Finding } from "../../domain/extensions/finding/finding.ts";
 export type { RepositorySettings } from "../../domain/extensions/github/connection.ts";
 export { LogonActionNode, UserProfile } from "../../domain/extensions/logon/logon.ts";
 export type { Message, Thread } from "../../domain/extensions/thread/thread.ts";
-export { AccessDeniedError, type Permission } from "../../domain/kernel/access/permissions.ts";
+export { AccessDeniedError, ALL as ALL_PERMISSIONS, type Permission } from "../../domain/kernel/access/permissions.ts";
+export { defineAggregate, refuse } from "../../domain/kernel/aggregate/define.ts";
+export type {
+  Aggregate,
+  CommandOf,
+  EventOf,
+  EventSelection,
+  RecordedEvent,
+  StateOf,
+} from "../../domain/kernel/aggregate/definition.ts";
 export type { Blocker } from "../../domain/kernel/job/blocker.ts";
+export type { Condition } from "../../domain/kernel/job/wait.ts";
 export type { JsonPatch, MergePatch, Recipe } from "../../domain/kernel/node/edits.ts";
 export type { MeshNode, NodeDetails, NodeState } from "../../domain/kernel/node/node.ts";
 export type { Work } from "../../domain/kernel/node/work.ts";
@@ -36,15 +46,37 @@ export type { LogonReport } from "../../services/extensions/logon/logons.ts";
 export type { Responder, Round } from "../../services/extensions/threads/responder.ts";
 export type { ChangeEntry, HistoryEntry } from "../../services/kernel/audit/audit.ts";
 export { BlockedError } from "../../services/kernel/jobs/blocked.ts";
+export type { JobBuilder } from "../../services/kernel/jobs/definition.ts";
+export type { JobApi as JobHandle } from "../../services/kernel/jobs/jobs.ts";
 export type { ImportOutcome, ImportSummary, NewNode } from "../../services/kernel/nodes/nodes.ts";
+export {
+  defineJob,
+  defineNodeType,
+  derivedId,
+  type ErrorCode,
+  FinalError,
+  HeddleError,
+  hasCode,
+  type Job,
+  type JobContext,
+  type JobDefinition,
+  type JobStatus,
+  type Mesh,
+  messageOf,
+  type NodeHandle,
+  type NodeType,
+  parseArgument,
+  secretReference,
+  type WaitOutcome,
+} from "../../services/kernel/public.ts";
 export type { QueryPage } from "../../services/kernel/queries/paged.ts";
-export * from "../../services/public.ts";
 export type { ApprovalView } from "../../services/workflow/approvals/approvals.ts";
 export type { Consumer } from "../../services/workflow/durable-streams/consumer.ts";
 export type { DurableStream, StreamStatus } from "../../services/workflow/durable-streams/durable-stream.ts";
 export type { StreamItem } from "../../services/workflow/durable-streams/items.ts";
 export type { Delivery } from "../../services/workflow/durable-streams/subscribers.ts";
-export type { InboxItem } from "../../services/workflow/inbox/inbox.ts";
+export type { InboxItem } from "../../services/workflow/inbox/items.ts";
+export { type Activity, type ArtifactEvent, defineGovernedActivity } from "../../services/workflow/public.ts";
 export { type Watcher, watchControlPlane, watchSubmission } from "../../services/workflow/watchers/watchers.ts";
 export { type ConnectOptions, connectMesh, type RemoteMesh } from "../client/connect-mesh.ts";
 export type { JobApi, MeshApi, NodeApi, StreamApi } from "../client/mesh-api.ts";

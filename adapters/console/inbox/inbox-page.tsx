@@ -1,4 +1,4 @@
-import type { InboxItem } from "../../../services/workflow/inbox/inbox.ts";
+import type { InboxItem } from "../../../services/workflow/inbox/items.ts";
 import { mesh } from "../connection.ts";
 import { PAGE_ITEMS } from "../nodes.ts";
 import { useRoute } from "../route.ts";

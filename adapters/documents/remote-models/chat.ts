@@ -1,6 +1,5 @@
 import type { Response } from "undici";
 import { z } from "zod";
-import type { Usage } from "../../../domain/extensions/thread/thread.ts";
 import { messageOf } from "../../../domain/kernel/errors.ts";
 import { type Endpoint, EndpointError, post } from "./endpoint.ts";
 
@@ -11,6 +10,13 @@ export type Chat = Readonly<{
   temperature?: number;
   max_tokens?: number;
   response_format?: object;
+}>;
+
+/** What a server reports of one answer. */
+type Usage = Readonly<{
+  model?: string | undefined;
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
 }>;
 
 const chunkSchema = z.object({

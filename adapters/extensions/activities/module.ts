@@ -1,21 +1,14 @@
 import { activity } from "../../../domain/extensions/activity/activity.ts";
-import { parsePath } from "../../../domain/kernel/path.ts";
-import { Activities } from "../../../services/extensions/activities/activities.ts";
+import { activities } from "../../../services/extensions/activities/activities.ts";
 import { type ActivityType, installActivity } from "../../../services/extensions/activities/definition.ts";
-import type { ActivitiesHost } from "../../../services/extensions/activities/host.ts";
-import { activities, webhooks } from "../../../services/extensions/activities/operations.ts";
 import { subscriptionActivity } from "../../../services/extensions/activities/subscription.ts";
-import { Webhooks } from "../../../services/extensions/activities/webhooks.ts";
-import { byName } from "../../../services/kernel/by-name.ts";
-import type { Surface } from "../../../services/kernel/mesh.ts";
-import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
-import { startedWith } from "../../../services/kernel/processes/node-runs.ts";
+import { webhooks } from "../../../services/extensions/activities/webhooks.ts";
+import { byName, defineModule, type Facade, parsePath, startedWith } from "../../kernel/public.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    readonly activities: Surface<Activities>;
-    readonly webhooks: Surface<Webhooks>;
+    readonly activities: Facade<typeof activities>;
+    readonly webhooks: Facade<typeof webhooks>;
   }
 }
 
@@ -30,14 +23,7 @@ declare module "../../../services/kernel/modules/options.ts" {
 export const activitiesModule = defineModule({
   name: "activities",
   kinds: [activity],
-  operations: {
-    mesh: {
-      activities: composed(({ host, origin }: Caller<ActivitiesHost>) => new Activities(host, origin)),
-      webhooks: composed(({ host, origin }: Caller<ActivitiesHost>) => new Webhooks(host, origin)),
-    },
-    activities,
-    webhooks,
-  },
+  operations: { activities, webhooks },
   start: (host, { activityTypes = [], webhookTargets = [] }) => ({
     provides: {
       activityTypes: byName("activity types", activityTypes),

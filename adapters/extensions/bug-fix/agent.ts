@@ -4,7 +4,7 @@ import type { Server } from "node:net";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { FinalError, messageOf } from "../../../services/public.ts";
+import { FinalError, messageOf } from "../../kernel/public.ts";
 import type { Command } from "./program.ts";
 
 const OUTPUT_LENGTH_KEPT = 4_000;

@@ -1,4 +1,4 @@
-import { type Check, check, ok, warning } from "../../doctor/check.ts";
+import { type Check, check, ok, warning } from "../../kernel/public.ts";
 import { SANDBOX_MEND, sandboxObstacle } from "./sandbox.ts";
 
 /** A warning, since only a host that has bugs fixed needs it. */

@@ -4,7 +4,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import pRetry from "p-retry";
 import type { Remote } from "../../../services/extensions/github/ports.ts";
-import { HeddleError } from "../../../services/public.ts";
+import { HeddleError } from "../../kernel/public.ts";
 
 const OUTPUT_BYTES_MAX = 64 * 1024 * 1024;
 const COMMAND_MS_MAX = 600_000;

@@ -7,7 +7,7 @@ import { z } from "zod";
 import { type Call, CHARACTERS_PER_TOKEN, spentOn } from "../../../domain/extensions/bug-fix/budget.ts";
 import type { Model } from "../../../domain/extensions/github/connection.ts";
 import type { Charge } from "../../../services/extensions/bug-fix/ports.ts";
-import { EndpointError, post } from "../../documents/remote-models/endpoint.ts";
+import { EndpointError, post } from "../../documents/public.ts";
 
 export const MODEL_MS_MAX = 600_000;
 const REQUEST_BYTES_MAX = 32 * 1024 * 1024;

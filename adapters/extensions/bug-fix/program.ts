@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import { FinalError } from "../../../services/public.ts";
+import { FinalError } from "../../kernel/public.ts";
 
 /** A program and its arguments. */
 export type Command = readonly [string, ...string[]];

@@ -4,9 +4,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Compiled, Diagnostic } from "../../../domain/extensions/dynamic-type/release.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { requirePackages } from "../../kernel/optional-packages.ts";
-import { workerFile } from "../../kernel/package-files.ts";
+import { HeddleError, requirePackages, workerFile } from "../../kernel/public.ts";
 
 const STAGE_MS_MAX = 60_000;
 const TRIAL_HEAP_MB = 256;

@@ -1,12 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
-import type { Report } from "../../../domain/extensions/diagnosis/instance.ts";
-import { everyItem } from "../../../projections/kernel/page.ts";
-import { writing } from "../../cli/answers.ts";
-import { show, showEach } from "../../cli/format.ts";
-import type { Commands, Session } from "../../cli/task.ts";
-
-const connections = () => import("../../../services/extensions/diagnosis/connections.ts");
+import { INSTANCES, Instance, type Report } from "../../../domain/extensions/diagnosis/instance.ts";
+import {
+  connectInstance,
+  diagnoseNow,
+  disconnectInstance,
+} from "../../../services/extensions/diagnosis/connections.ts";
+import {
+  type Commands,
+  everyItem,
+  readJsonc,
+  type Session,
+  show,
+  showEach,
+  withSecretsFrom,
+  writing,
+} from "../../kernel/public.ts";
 
 function describePass({ at, sources, filed, applied, known, overflow }: Report): string {
   return [
@@ -19,19 +28,12 @@ function describePass({ at, sources, filed, applied, known, overflow }: Report):
 }
 
 async function connect(session: Session, name: string, file: string) {
-  const { readJsonc, withSecretsFrom } = await import("../../kernel/text-files.ts");
   const settings = withSecretsFrom(session.workingFolder, readJsonc(resolve(session.workingFolder, file)));
-  await (await connections()).connectInstance(session.local(), name, settings, randomUUID());
-  return { name };
-}
-
-async function disconnect(session: Session, name: string) {
-  await (await connections()).disconnectInstance(session.local(), name);
+  await connectInstance(session.local(), name, settings, randomUUID());
   return { name };
 }
 
 async function list(session: Session): Promise<void> {
-  const { INSTANCES, Instance } = await import("../../../domain/extensions/diagnosis/instance.ts");
   async function* instances() {
     const all = everyItem((after) => session.mesh.query(Instance, `namespace:${INSTANCES}`, { after }));
     for await (const { id, content } of all) {
@@ -66,8 +68,7 @@ export const diagnosisCommands: Commands = (program, perform) => {
     .action((name: string) =>
       perform({
         access: "runs jobs",
-        run: async (session) =>
-          show(session, await (await connections()).diagnoseNow(session.local(), name), describePass),
+        run: async (session) => show(session, await diagnoseNow(session.local(), name), describePass),
       }),
     );
   diagnosis
@@ -80,7 +81,7 @@ export const diagnosisCommands: Commands = (program, perform) => {
     .action((name: string) =>
       perform(
         writing(
-          (session) => disconnect(session, name),
+          (session) => disconnectInstance(session.local(), name).then(() => ({ name })),
           () => `${name} is disconnected.`,
         ),
       ),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Pod, podSchema, symptomsOf } from "../../../domain/extensions/diagnosis/pods.ts";
 import type { Instruments } from "../../../services/extensions/diagnosis/instruments.ts";
-import { HeddleError } from "../../../services/public.ts";
+import { HeddleError } from "../../kernel/public.ts";
 import { askFor } from "./request.ts";
 
 const podList = z.object({ metadata: z.object({ continue: z.string().optional() }), items: z.array(podSchema) });

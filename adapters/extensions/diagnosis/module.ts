@@ -1,5 +1,5 @@
 import { passJob } from "../../../services/extensions/diagnosis/pass.ts";
-import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { defineModule } from "../../kernel/public.ts";
 import { diagnosisCommands } from "./commands.ts";
 
 export const diagnosisModule = defineModule({

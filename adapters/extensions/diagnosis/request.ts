@@ -4,8 +4,7 @@ import { request as overHttps } from "node:https";
 import { TLSSocket } from "node:tls";
 import type { z } from "zod";
 import type { Endpoint } from "../../../domain/extensions/diagnosis/settings.ts";
-import { HeddleError } from "../../../services/public.ts";
-import { readSecret } from "../../kernel/secrets.ts";
+import { HeddleError, readSecret } from "../../kernel/public.ts";
 
 const TIMEOUT_MS = 20_000;
 const BODY_BYTES_MAX = 64e6;

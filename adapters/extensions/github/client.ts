@@ -4,8 +4,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Connection } from "../../../domain/extensions/github/connection.ts";
 import { RateLimit } from "../../../services/extensions/github/ports.ts";
-import { derivedId, HeddleError, messageOf } from "../../../services/public.ts";
-import { readSecret } from "../../kernel/secrets.ts";
+import { derivedId, HeddleError, messageOf, readSecret } from "../../kernel/public.ts";
 
 const PagingOctokit = Octokit.plugin(paginateRest);
 export type Client = InstanceType<typeof PagingOctokit>;

@@ -3,7 +3,7 @@ import type { Issue, Pull } from "../../../domain/extensions/github/facts.ts";
 import { subjectOf } from "../../../domain/extensions/github/notice.ts";
 import { markerOf } from "../../../domain/extensions/github/text.ts";
 import type { GitHub, Post } from "../../../services/extensions/github/ports.ts";
-import { derivedId } from "../../../services/public.ts";
+import { derivedId } from "../../kernel/public.ts";
 import { checksAt, redNamesAt, workflowRun } from "./checks.ts";
 import { clientFor, nullOn, tokenOf } from "./client.ts";
 import { discussionOf, GHOST } from "./discussion.ts";

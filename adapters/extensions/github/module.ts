@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { TRIAGE_SERVICE } from "../../../domain/extensions/github/connection.ts";
 import { catchUp } from "../../../services/extensions/github/inbox.ts";
-import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { approvalsModule } from "../../workflow/approvals/module.ts";
+import { defineModule } from "../../kernel/public.ts";
+import { approvalsModule } from "../../workflow/public.ts";
 import { githubCommands } from "./commands.ts";
 import { installTriage } from "./repositories.ts";
 

@@ -4,9 +4,7 @@ import type { OpenWorkshop } from "../../../services/extensions/bug-fix/ports.ts
 import { connect, type HostMesh } from "../../../services/extensions/github/connections.ts";
 import { triageModule } from "../../../services/extensions/github/module.ts";
 import type { OpenGitHub } from "../../../services/extensions/github/ports.ts";
-import type { Mesh } from "../../../services/public.ts";
-import { requirePackages } from "../../kernel/optional-packages.ts";
-import { readSecret } from "../../kernel/secrets.ts";
+import { type Mesh, readSecret, requirePackages } from "../../kernel/public.ts";
 
 const openGitHub: OpenGitHub = async (connection) => {
   requirePackages("Connecting to GitHub", "@octokit/core");

@@ -3,8 +3,7 @@ import type { Connection } from "../../../domain/extensions/github/connection.ts
 import { noticeOf, payloadSchema } from "../../../domain/extensions/github/notice.ts";
 import { connectionsIn } from "../../../services/extensions/github/connections.ts";
 import { receive } from "../../../services/extensions/github/inbox.ts";
-import { derivedId, HeddleError, type Mesh, parseArgument } from "../../../services/public.ts";
-import { readSecret } from "../../kernel/secrets.ts";
+import { derivedId, HeddleError, type Mesh, parseArgument, readSecret } from "../../kernel/public.ts";
 
 export const WEBHOOK_PATH = "/webhooks/github";
 const SIGNATURE = "x-hub-signature-256";

@@ -1,13 +1,9 @@
-import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { LogonAction } from "../../../services/extensions/logon/actions.ts";
-import { Logons } from "../../../services/extensions/logon/logons.ts";
-import { mesh } from "../../../services/extensions/logon/operations.ts";
-import { byName } from "../../../services/kernel/by-name.ts";
-import { defineModule } from "../../../services/kernel/modules/module.ts";
-import type { Facade } from "../../../services/kernel/modules/operation.ts";
+import { Logons, logonOperations } from "../../../services/extensions/logon/logons.ts";
+import { byName, defineModule, type Facade, type Origin } from "../../kernel/public.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
-  interface Mesh extends Facade<typeof mesh> {}
+  interface Mesh extends Facade<typeof logonOperations> {}
 }
 
 declare module "../../../services/kernel/modules/options.ts" {
@@ -19,7 +15,7 @@ declare module "../../../services/kernel/modules/options.ts" {
 
 export const logonModule = defineModule({
   name: "logon",
-  operations: { mesh },
+  operations: { mesh: logonOperations },
   start(host, { logonActions = [] }) {
     const logons = new Logons(host, byName("logon actions", logonActions));
     return { provides: { logons }, stop: () => logons.stop(), signedIn: (origin: Origin) => logons.logon(origin) };

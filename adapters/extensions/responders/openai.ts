@@ -1,13 +1,8 @@
 import { z } from "zod";
 import type { Message } from "../../../domain/extensions/thread/thread.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import type { Responder } from "../../../services/extensions/threads/responder.ts";
-import { FinalError } from "../../../services/kernel/jobs/failures.ts";
-import type { RunPolicy } from "../../../services/kernel/processes/node-runs.ts";
-import { streamChat } from "../../documents/remote-models/chat.ts";
-import { EndpointError } from "../../documents/remote-models/endpoint.ts";
-import { endpointShape } from "../../documents/remote-models/settings.ts";
+import { EndpointError, endpointShape, streamChat } from "../../documents/public.ts";
+import { FinalError, HeddleError, parseArgument, type RunPolicy } from "../../kernel/public.ts";
 
 export type OpenAiOptions = RunPolicy &
   Readonly<{

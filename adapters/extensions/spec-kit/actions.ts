@@ -1,17 +1,13 @@
 import { z } from "zod";
-import { OWNER_ID } from "../../../domain/kernel/access/subjects.ts";
-import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
-import { hasEnded, jobPath } from "../../../domain/kernel/job/job.ts";
-import type { Wait } from "../../../domain/kernel/job/wait.ts";
-import { DEFAULT_PARTITION, idOf, partitionOf } from "../../../domain/kernel/path.ts";
-import { hostOf } from "../../sdk/owners-mesh.ts";
+import { hasEnded, idOf, OWNER_ID, partitionOf, type Wait } from "../../kernel/public.ts";
+import { reportSuccess } from "../../sdk/test-hooks.ts";
+import { jobNamed } from "./record.ts";
 import type { TestSystem } from "./test-system.ts";
 import { defineAction, Hopeless } from "./vocabulary.ts";
 
 export const text = z.string();
 export const as = text.default(OWNER_ID);
-/** A bare id is one of the default partition's. */
-export const job = text.transform((given) => (given.includes("/") ? given : jobPath(DEFAULT_PARTITION, given)));
+export const job = text.transform(jobNamed);
 const value = z.json().optional();
 const content = z.record(text, z.json());
 
@@ -68,11 +64,7 @@ export const actions = {
 
   cancel: defineAction({ job, as }, ({ mesh }, { job, as }) => mesh.as(as).jobs.at(job).cancel()),
 
-  /** As a worker does whose first report got no reply. */
-  reportSuccess: defineAction({ job, result: value }, async ({ mesh }, { job, result }) => {
-    const { epoch } = await mesh.jobs.at(job).get();
-    await hostOf(mesh).streams.execute(jobKind, job, { type: "Succeed", epoch, result }, { actor: OWNER_ID });
-  }),
+  reportSuccess: defineAction({ job, result: value }, ({ mesh }, { job, result }) => reportSuccess(mesh, job, result)),
 
   answer: defineAction(
     { job, name: text, answer: z.json(), as },

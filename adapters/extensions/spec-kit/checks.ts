@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { hasEnded, type Job } from "../../../domain/kernel/job/job.ts";
-import { type Json, matches } from "../../../domain/kernel/json.ts";
-import { allItems } from "../../../projections/kernel/page.ts";
+import { allItems, hasEnded, type Job, type Json, matches } from "../../kernel/public.ts";
 import { as, job, text } from "./actions.ts";
 import { historyOf } from "./record.ts";
 import { defineCheck, Hopeless } from "./vocabulary.ts";

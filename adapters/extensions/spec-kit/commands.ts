@@ -2,10 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Row } from "../../../domain/extensions/spec-kit/scenario.ts";
 import { SPEC_RUN_JOB } from "../../../services/extensions/spec-kit/job-type.ts";
-import { show } from "../../cli/format.ts";
-import type { Commands, Session } from "../../cli/task.ts";
-import { packAt } from "../../documents/ingestion/commands.ts";
-import { jobIn } from "../../kernel/jobs/commands.ts";
+import { packAt } from "../../documents/public.ts";
+import { type Commands, type Session, show } from "../../kernel/public.ts";
 
 async function run(
   session: Session,
@@ -59,8 +57,8 @@ export const specCommands: Commands = (program, perform) => {
       perform({
         access: "reads",
         async run(session) {
-          const { recordJob } = await import("./record.ts");
-          const scenario = await recordJob(session.local(), jobIn(session, job).path);
+          const { jobNamed, recordJob } = await import("./record.ts");
+          const scenario = await recordJob(session.local(), session.mesh.jobs.at(jobNamed(job)).path);
           await session.terminal.print(`${JSON.stringify(scenario, null, 2)}\n`);
         },
       }),

@@ -1,12 +1,9 @@
+import { hash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
-import { placesOf } from "../../../domain/documents/document/location.ts";
-import { foldedText } from "../../../domain/documents/document/words.ts";
 import { type ExpectedDocument, isAttachment, isOutside } from "../../../domain/extensions/spec-kit/expected.ts";
-import { allItems } from "../../../projections/kernel/page.ts";
-import { sha256Of } from "../../../services/documents/ingestion/originals.ts";
-import type { DocumentView } from "../../../services/documents/reading/documents.ts";
-import type { Mesh } from "../../../services/kernel/mesh.ts";
+import { type DocumentView, foldedText, placesOf } from "../../documents/public.ts";
+import { allItems, type Mesh } from "../../kernel/public.ts";
 import { historyOf } from "./record.ts";
 import type { Sample } from "./sample.ts";
 
@@ -78,7 +75,7 @@ async function contentsOf(folder: string): Promise<readonly string[]> {
   const contents: string[] = [];
   for (const { parentPath, name } of entries.filter((entry) => !entry.isDirectory())) {
     const file = join(parentPath, name);
-    contents.push(`${relative(folder, file).replaceAll(sep, "/")} ${sha256Of(await readFile(file))}`);
+    contents.push(`${relative(folder, file).replaceAll(sep, "/")} ${hash("sha256", await readFile(file))}`);
   }
   return contents;
 }
@@ -123,7 +120,7 @@ const checks = {
       children.filter((child) => child.sha256 === sha256).map(({ name }) => `${path} › ${name}`),
     );
     const file = at.find((place) => !isAttachment(place));
-    const ofFile = file === undefined ? sha256 : sha256Of(await readFile(join(sample.corpus, file)));
+    const ofFile = file === undefined ? sha256 : hash("sha256", await readFile(join(sample.corpus, file)));
     return [
       ...differences("What links to it", holding, at.filter(isAttachment)),
       ...unless(ofFile === sha256, "Its SHA-256 is not that of its file."),

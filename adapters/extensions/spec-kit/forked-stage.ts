@@ -2,12 +2,10 @@ import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { z } from "zod";
 import type { Call, Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import type { Stage } from "../../../services/extensions/spec-kit/stage.ts";
-import { workerFile } from "../../kernel/package-files.ts";
-import type { StageSetup } from "./local-stage.ts";
+import { parseArgument, workerFile } from "../../kernel/public.ts";
 import { removeScratch, scratchStore } from "./scratch-store.ts";
-import type { StageReply, StageRequest } from "./stage-process.ts";
+import type { StageReply, StageRequest, StageSetup } from "./stage-protocol.ts";
 
 const restartCall = z.strictObject({ do: z.string(), platform: z.string().exactOptional() });
 
@@ -77,9 +75,7 @@ class ForkedStage implements Stage {
 /** On an EventStoreDB, it gets a namespace of its own, and on a PostgreSQL server a database. */
 export async function openForkedStage(scenario: Scenario, eventStoreUrl: string | undefined): Promise<Stage> {
   const server = process.env.HEDDLE_SPEC_POSTGRES_URL;
-  const database = server
-    ? await (await import("../../kernel/postgres/scratch-database.ts")).createScratchDatabase(server)
-    : undefined;
+  const database = server ? await (await import("../../sdk/test-hooks.ts")).createScratchDatabase(server) : undefined;
   const store = { ...(await scratchStore(eventStoreUrl)), postgresUrl: database?.url ?? "" };
   return new ForkedStage({ scenario, store }, () => database?.drop());
 }

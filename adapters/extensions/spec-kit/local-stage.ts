@@ -1,25 +1,16 @@
-import type { Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
 import type { Stage } from "../../../services/extensions/spec-kit/stage.ts";
-import { loadUserModule } from "../../cli/user-module.ts";
-import type { MeshOptions } from "../../sdk/owners-mesh.ts";
+import type { MeshOptions } from "../../sdk/index.ts";
+import { loadUserModule } from "../../sdk/test-hooks.ts";
 import { actions } from "./actions.ts";
 import { checks } from "./checks.ts";
 import { replaying } from "./replay.ts";
-import type { Scratch } from "./scratch-store.ts";
+import type { StageSetup } from "./stage-protocol.ts";
 import { storageWords } from "./storage-words.ts";
 import { TestSystem } from "./test-system.ts";
 import { performCall, type Vocabulary } from "./vocabulary.ts";
 
 /** What a scenario's module exports: the system under test, and any words that the scenario adds. */
 export type StageOptions = MeshOptions & Vocabulary;
-
-export type StageSetup = Readonly<{
-  scenario: Scenario;
-  store: Scratch;
-  /** Where the clock stood when the host before this one went. */
-  nowMs?: number | undefined;
-  instance?: MeshOptions["instance"];
-}>;
 
 /** A system under test in this process. */
 export async function openLocalStage(

@@ -1,5 +1,5 @@
 import { specRunJob } from "../../../services/extensions/spec-kit/run.ts";
-import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { defineModule } from "../../kernel/public.ts";
 import { specCommands } from "./commands.ts";
 import { openForkedStage } from "./forked-stage.ts";
 

@@ -1,8 +1,9 @@
 import { CHILDS_RESULT, scenarioOf } from "../../../domain/extensions/spec-kit/recording.ts";
 import type { Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
-import { partitionOf } from "../../../domain/kernel/path.ts";
-import { allItems, everyItem } from "../../../projections/kernel/page.ts";
-import type { Mesh } from "../../../services/kernel/mesh.ts";
+import { allItems, DEFAULT_PARTITION, everyItem, jobPath, type Mesh, partitionOf } from "../../kernel/public.ts";
+
+/** A bare id is one of the default partition's. */
+export const jobNamed = (given: string): string => (given.includes("/") ? given : jobPath(DEFAULT_PARTITION, given));
 
 export const historyOf = (mesh: Mesh, path: string) => allItems((after) => mesh.audit.history(path, { after }));
 

@@ -1,14 +1,14 @@
 import { CHILDS_RESULT, endOfWait } from "../../../domain/extensions/spec-kit/recording.ts";
 import type { Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
-import { jobPath } from "../../../domain/kernel/job/job.ts";
-import type { Thrown } from "../../../domain/kernel/job/step-failure.ts";
-import type { WaitOutcome } from "../../../domain/kernel/job/wait.ts";
-import { partitionOf } from "../../../domain/kernel/path.ts";
-import type { JobContext } from "../../../services/kernel/jobs/context.ts";
-import type { JobDefinition } from "../../../services/kernel/jobs/definition.ts";
-import { FinalError } from "../../../services/kernel/jobs/failures.ts";
-import { ownJobId } from "../../../services/kernel/jobs/own-ids.ts";
-import { revive } from "../../../services/kernel/jobs/thrown.ts";
+import {
+  FinalError,
+  type JobContext,
+  type JobDefinition,
+  jobPath,
+  partitionOf,
+  type WaitOutcome,
+} from "../../kernel/public.ts";
+import { ownJobId, revive, type Thrown } from "../../sdk/test-hooks.ts";
 
 type Recorded = NonNullable<Scenario["recorded"]>;
 

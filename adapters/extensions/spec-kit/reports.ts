@@ -1,7 +1,7 @@
 import junit, { type Builder } from "junit-report-builder";
 import type { Row } from "../../../domain/extensions/spec-kit/scenario.ts";
 import { remarkOn } from "../../../domain/extensions/spec-kit/verdicts.ts";
-import { oneLine } from "../../../domain/kernel/wording.ts";
+import { oneLine } from "../../kernel/public.ts";
 
 export function asTable(rows: readonly Row[]): string {
   const width = Math.max(...rows.map(({ step }) => step.length));

@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Expected, expectedSchema } from "../../../domain/extensions/spec-kit/expected.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import { loadPack } from "../../documents/models/packs.ts";
-import { readJsonc } from "../../kernel/text-files.ts";
+import { loadPack } from "../../documents/public.ts";
+import { HeddleError, parseArgument, readJsonc } from "../../kernel/public.ts";
 
 /** A pack's documents, and what an ingest must find in them. */
 export type Sample = Expected & Readonly<{ corpus: string }>;

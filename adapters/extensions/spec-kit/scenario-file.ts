@@ -1,11 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { type Scenario, scenarioSchema } from "../../../domain/extensions/spec-kit/scenario.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import { shippedPacks } from "../../documents/models/packs.ts";
-import { packageFile } from "../../kernel/package-files.ts";
-import { readJsonc } from "../../kernel/text-files.ts";
+import { shippedPacks } from "../../documents/public.ts";
+import { HeddleError, packageFile, parseArgument, readJsonc } from "../../kernel/public.ts";
 import { readSample } from "./sample.ts";
 
 const shipped = (): readonly string[] =>

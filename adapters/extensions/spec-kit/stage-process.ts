@@ -1,11 +1,8 @@
-import type { Call } from "../../../domain/extensions/spec-kit/scenario.ts";
-import { messageOf } from "../../../domain/kernel/errors.ts";
-import { openLocalStage, type StageSetup } from "./local-stage.ts";
+import { messageOf } from "../../kernel/public.ts";
+import { openLocalStage } from "./local-stage.ts";
+import type { StageReply, StageRequest } from "./stage-protocol.ts";
 
 // The host of a system under test. It is never asked to stop: it is killed.
-
-export type StageRequest = Readonly<{ setup: StageSetup }> | Readonly<{ call: Call }>;
-export type StageReply = Readonly<{ nowMs: number | undefined; fault?: string }>;
 
 let stage: Awaited<ReturnType<typeof openLocalStage>> | undefined;
 

@@ -1,9 +1,7 @@
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { parsePath } from "../../../domain/kernel/path.ts";
-import { allItems } from "../../../projections/kernel/page.ts";
-import type { Mesh } from "../../../services/kernel/mesh.ts";
+import { allItems, type Mesh, parsePath } from "../../kernel/public.ts";
 import { as, text } from "./actions.ts";
 import { expectMatch, pattern } from "./checks.ts";
 import { aspects, faultsIn } from "./findings.ts";

@@ -1,22 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
-import { defineJob } from "../../../services/kernel/jobs/definition.ts";
-import { ManualClock } from "../../kernel/manual-clock.ts";
-import { openMesh } from "../../sdk/open-mesh.ts";
-import { hostOf, type MeshOptions, type OpenMesh } from "../../sdk/owners-mesh.ts";
+import { ADMIN_PARTITION, defineJob } from "../../kernel/public.ts";
+import { type MeshOptions, type OpenMesh, openMesh } from "../../sdk/index.ts";
+import { forgetEarlierHosts, ManualClock } from "../../sdk/test-hooks.ts";
 import { containersBeside, removeScratch, SCRATCH_STORE, type Scratch } from "./scratch-store.ts";
 
 /** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
 const probe = defineJob("heddle.probe").run((job) => job.sleep("round trip", 0));
 
 const CLOSING_TICK_MS = 100;
-
-/** They were killed, and on a clock that stands still their silence would never show it. */
-async function forgetEarlierHosts(mesh: OpenMesh): Promise<void> {
-  const { membership, id: own } = hostOf(mesh);
-  await membership?.refresh();
-  for (const { id } of membership?.members ?? []) if (id !== own) await membership?.evict(id);
-}
 
 /** A Heddle on a clock that stands still until it is told to move. */
 export class TestSystem {

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Call } from "../../../domain/extensions/spec-kit/scenario.ts";
-import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { hasCode, messageOf, parseArgument } from "../../kernel/public.ts";
 import type { TestSystem } from "./test-system.ts";
 
 /** Tries again until the check stops throwing, or the scenario's patience is at an end. */

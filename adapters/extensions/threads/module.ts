@@ -1,17 +1,13 @@
 import { thread } from "../../../domain/extensions/thread/decider.ts";
-import { threads } from "../../../services/extensions/threads/operations.ts";
 import type { Responder } from "../../../services/extensions/threads/responder.ts";
 import { installResponder } from "../../../services/extensions/threads/rounds.ts";
-import { Threads } from "../../../services/extensions/threads/threads.ts";
-import type { Surface } from "../../../services/kernel/mesh.ts";
-import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
-import { startedWith } from "../../../services/kernel/processes/node-runs.ts";
-import { documentsModule } from "../../documents/module.ts";
+import { threads } from "../../../services/extensions/threads/threads.ts";
+import { documentsModule, fitsResidency } from "../../documents/public.ts";
+import { defineModule, type Facade, startedWith, withServices } from "../../kernel/public.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    readonly threads: Surface<Threads>;
+    readonly threads: Facade<typeof threads>;
   }
 }
 
@@ -24,9 +20,14 @@ declare module "../../../services/kernel/modules/options.ts" {
 
 export const threadsModule = defineModule({
   name: "threads",
-  operations: { mesh: { threads: composed(({ host, origin }: Caller) => new Threads(host, origin)) }, threads },
+  operations: { threads },
   needs: [documentsModule],
   kinds: [thread],
-  start: (host, { responders = {} }) =>
-    startedWith(Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder))),
+  start(kernel, { responders = {} }) {
+    const host = withServices(kernel, {
+      allowsRegion: async (partition: string, region: string | undefined) =>
+        fitsResidency(region, await kernel.models.residencyOf(partition)),
+    });
+    return startedWith(Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)));
+  },
 });

@@ -2,20 +2,20 @@ import { OWNER_ID } from "../../../domain/kernel/access/subjects.ts";
 import { approval } from "../../../domain/workflow/approval/decider.ts";
 import { byName } from "../../../services/kernel/by-name.ts";
 import type { JobDefinition } from "../../../services/kernel/jobs/definition.ts";
-import type { Surface } from "../../../services/kernel/mesh.ts";
 import { defineModule, withServices } from "../../../services/kernel/modules/module.ts";
-import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
+import type { Facade } from "../../../services/kernel/modules/operation.ts";
 import type { Activity } from "../../../services/workflow/approvals/activity.ts";
-import { Approvals, type Governance, type RequestOptions } from "../../../services/workflow/approvals/approvals.ts";
+import type { RequestOptions } from "../../../services/workflow/approvals/approvals.ts";
 import { approvalsSeen } from "../../../services/workflow/approvals/changes-seen.ts";
 import { executionProcess, executorOf } from "../../../services/workflow/approvals/executor.ts";
 import { govern } from "../../../services/workflow/approvals/govern.ts";
-import type { ApprovalsHost } from "../../../services/workflow/approvals/host.ts";
-import { approvals } from "../../../services/workflow/inbox/operations.ts";
+import type { ApprovalsHost, Governance } from "../../../services/workflow/approvals/host.ts";
+import { approvals } from "../../../services/workflow/approvals/operations.ts";
+import { approvalCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    readonly approvals: Surface<Approvals>;
+    readonly approvals: Facade<typeof approvals>;
   }
 }
 
@@ -42,10 +42,8 @@ declare module "../../../services/kernel/jobs/context.ts" {
 export const approvalsModule = defineModule({
   name: "approvals",
   kinds: [approval],
-  operations: {
-    mesh: { approvals: composed(({ host, origin }: Caller<ApprovalsHost>) => new Approvals(host, origin)) },
-    approvals,
-  },
+  operations: { approvals },
+  commands: [approvalCommands],
   jobMethods: { govern },
   start(kernel, { governedActivities: given = [], governance }) {
     const requestable = byName("governed activities", given);

@@ -6,8 +6,8 @@ import { defineModule } from "../../../services/kernel/modules/module.ts";
 import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
 import { deliveryProcess, ownerWatch } from "../../../services/workflow/correlation/adoption.ts";
 import { Correlations } from "../../../services/workflow/correlation/correlations.ts";
+import { correlations } from "../../../services/workflow/correlation/operations.ts";
 import { nextEvent, type OwnOptions, own } from "../../../services/workflow/correlation/owning.ts";
-import { correlations } from "../../../services/workflow/inbox/operations.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {

@@ -1,29 +1,23 @@
 import { flag } from "../../../domain/workflow/flag/flag.ts";
 import { inbox as inboxProjection } from "../../../projections/workflow/inbox.ts";
-import type { Surface } from "../../../services/kernel/mesh.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
-import type { ApprovalsHost } from "../../../services/workflow/approvals/host.ts";
+import type { Facade } from "../../../services/kernel/modules/operation.ts";
 import { flaggingProcess } from "../../../services/workflow/inbox/flagging.ts";
-import { Inbox } from "../../../services/workflow/inbox/inbox.ts";
-import { inbox } from "../../../services/workflow/inbox/operations.ts";
+import { inbox } from "../../../services/workflow/inbox/inbox.ts";
 import { approvalsModule } from "../approvals/module.ts";
 import { questionsModule } from "../questions/module.ts";
-import { inboxCommands } from "./commands.ts";
+import { answerCommand } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    readonly inbox: Surface<Inbox>;
+    readonly inbox: Facade<typeof inbox>;
   }
 }
 
 export const inboxModule = defineModule({
   name: "inbox",
-  operations: {
-    mesh: { inbox: composed(({ host, origin }: Caller<ApprovalsHost>) => new Inbox(host, origin)) },
-    inbox,
-  },
-  commands: [inboxCommands],
+  operations: { inbox },
+  commands: [answerCommand],
   needs: [approvalsModule, questionsModule],
   kinds: [flag],
   projections: [inboxProjection],

@@ -1,4 +1,11 @@
+import { job } from "../../../domain/kernel/job/decider.ts";
+import { triageUnblock } from "../../../domain/workflow/triage/triage.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { triageProcess } from "../../../services/workflow/triage/triage.ts";
+import { defineProcess } from "../../../services/kernel/processes/process.ts";
 
-export const triageModule = defineModule({ name: "triage", start: (host) => ({ processes: [triageProcess(host)] }) });
+export const triageModule = defineModule({
+  name: "triage",
+  start: ({ streams }) => ({
+    processes: [defineProcess(triageUnblock, (command, origin) => streams.execute(job, command.job, command, origin))],
+  }),
+});

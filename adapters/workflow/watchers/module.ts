@@ -1,6 +1,6 @@
 import { defineModule } from "../../../services/kernel/modules/module.ts";
 import { startedWith } from "../../../services/kernel/processes/node-runs.ts";
-import type { Watcher } from "../../../services/workflow/watchers/watchers.ts";
+import { checkWatchers, type Watcher } from "../../../services/workflow/watchers/watchers.ts";
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
@@ -10,5 +10,8 @@ declare module "../../../services/kernel/modules/options.ts" {
 
 export const watchersModule = defineModule({
   name: "watchers",
-  start: (host, { watchers = [] }) => startedWith(watchers.map((watcher) => watcher.install(host))),
+  start(host, { watchers = [] }) {
+    checkWatchers(watchers);
+    return startedWith(watchers.map((watcher) => watcher.install(host)));
+  },
 });

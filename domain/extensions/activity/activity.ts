@@ -1,10 +1,18 @@
-import { type Decision, emit, notFound, nothing, refuse } from "../../kernel/decider.ts";
-import type { Failure } from "../../kernel/job/job.ts";
-import type { Json } from "../../kernel/json.ts";
-import { deletable } from "../../kernel/node/deletable.ts";
-import { builtIn } from "../../kernel/node/node.ts";
-import { onTransition, type Reaction } from "../../kernel/process-manager.ts";
-import { creatorOf, type RunCommand } from "../../kernel/run.ts";
+import {
+  builtIn,
+  creatorOf,
+  type Decision,
+  deletable,
+  emit,
+  type Failure,
+  type Json,
+  notFound,
+  nothing,
+  onTransition,
+  type Reaction,
+  type RunCommand,
+  refuse,
+} from "../../kernel/public.ts";
 
 /** From best to worst. */
 const OUTCOMES = ["Succeeded", "Warning", "Failed"] as const;

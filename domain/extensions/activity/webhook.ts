@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineNodeType } from "../../kernel/node/node-type.ts";
+import { defineNodeType } from "../../kernel/public.ts";
 
 /** A request as it arrived. Whoever consumes it verifies it, acts on it idempotently, and then deletes it. */
 export const WebhookDelivery = defineNodeType(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineNodeType } from "../../public.ts";
+import { defineNodeType } from "../../kernel/public.ts";
 import { TRIAGE_PARTITION } from "../github/connection.ts";
 
 export const taskSchema = z.object({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineNodeType } from "../../public.ts";
+import { defineNodeType } from "../../kernel/public.ts";
 
 const outcome = z.object({
   fix: z.string(),

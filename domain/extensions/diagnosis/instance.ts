@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineNodeType } from "../../public.ts";
+import { defineNodeType } from "../../kernel/public.ts";
 import { memorySchema } from "./plan.ts";
 import { SOURCES, settingsSchema } from "./settings.ts";
 

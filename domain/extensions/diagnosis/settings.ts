@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { secretReference } from "../../public.ts";
+import { secretReference } from "../../kernel/public.ts";
 
 export const SOURCES = ["pods", "health", "ingress", "logs"] as const;
 export type Source = (typeof SOURCES)[number];

@@ -1,9 +1,16 @@
-import { SYSTEM_ID } from "../../kernel/access/subjects.ts";
-import { type Decider, emit, notFound, nothing } from "../../kernel/decider.ts";
-import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
-import { ADMIN_PARTITION } from "../../kernel/path.ts";
-import { onEvent, type Reaction } from "../../kernel/process-manager.ts";
-import type { RunCommand } from "../../kernel/run.ts";
+import {
+  ADMIN_PARTITION,
+  builtIn,
+  type Decider,
+  emit,
+  type NodeKind,
+  notFound,
+  nothing,
+  onEvent,
+  type Reaction,
+  type RunCommand,
+  SYSTEM_ID,
+} from "../../kernel/public.ts";
 import type { Diagnostic } from "./release.ts";
 
 /** `Unavailable` means that no verdict was reached. It says nothing against the source. */

@@ -1,5 +1,4 @@
-import { type Decider, emit, nothing } from "../../kernel/decider.ts";
-import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
+import { builtIn, type Decider, emit, type NodeKind, nothing } from "../../kernel/public.ts";
 
 /** Lines and columns count from 1. */
 export type Diagnostic = Readonly<{ message: string; code?: string; line?: number; column?: number }>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineNodeType } from "../../public.ts";
+import { defineNodeType } from "../../kernel/public.ts";
 
 export const findingSchema = z.strictObject({
   /** The same for the same trouble, which is filed once. */

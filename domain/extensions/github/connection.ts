@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineNodeType, secretReference } from "../../public.ts";
+import { defineNodeType, secretReference } from "../../kernel/public.ts";
 
 /** Only this service writes in its partition, so no user can forge a connection, a delivery or a verdict. */
 export const TRIAGE_NAME = "triage";

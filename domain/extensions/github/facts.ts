@@ -1,4 +1,4 @@
-import type { JobStatus } from "../../public.ts";
+import type { JobStatus } from "../../kernel/public.ts";
 
 export const FIX_LABEL = "heddle:fix";
 export const DECISION_LABEL = "needs-decision";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type ArtifactEvent, defineNodeType } from "../../public.ts";
+import { defineNodeType } from "../../kernel/public.ts";
+import type { ArtifactEvent } from "../../workflow/public.ts";
 import type { Task } from "../bug-fix/fix.ts";
 import { type Fault, faultOf, type Policy } from "./checks.ts";
 import {

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { defineNodeType } from "../../kernel/node/node-type.ts";
-import { ADMIN_PARTITION } from "../../kernel/path.ts";
+import { ADMIN_PARTITION, defineNodeType } from "../../kernel/public.ts";
 
 export const profilePath = (user: string): string => `${user}/_Profile`;
 

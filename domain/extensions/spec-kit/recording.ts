@@ -1,9 +1,13 @@
-import { isService, OWNER_ID, SYSTEM_ID } from "../../kernel/access/subjects.ts";
-import { HeddleError } from "../../kernel/errors.ts";
-import type { JobEvent } from "../../kernel/job/job.ts";
-import { isOwnWait } from "../../kernel/job/wait.ts";
-import { partitionOf } from "../../kernel/path.ts";
-import { question } from "../../workflow/question/question.ts";
+import {
+  HeddleError,
+  isOwnWait,
+  isService,
+  type JobEvent,
+  OWNER_ID,
+  partitionOf,
+  SYSTEM_ID,
+} from "../../kernel/public.ts";
+import { isQuestion } from "../../workflow/public.ts";
 import { type Scenario, scenarioSchema } from "./scenario.ts";
 
 /** As `mesh.audit.history` gives it. */
@@ -22,7 +26,7 @@ function addresseesIn(events: readonly JobEvent[]): ReadonlyMap<string, string> 
   const waits = events.flatMap((event) => ("waits" in event ? event.waits : []));
   return new Map(
     waits.flatMap(({ name, any: [first] }) =>
-      first && "node" in first && question.owns(first.node)
+      first && "node" in first && isQuestion(first.node)
         ? [[name.replace(/@\d+$/, ""), partitionOf(first.node)] as const]
         : [],
     ),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineNodeType } from "../../kernel/node/node-type.ts";
+import { defineNodeType } from "../../kernel/public.ts";
 
 const name = z.string().min(1);
 

@@ -1,6 +1,13 @@
-import { type Circumstances, type Decision, emit, notFound, nothing, refuse } from "../../kernel/decider.ts";
-import { deletable } from "../../kernel/node/deletable.ts";
-import { builtIn } from "../../kernel/node/node.ts";
+import {
+  builtIn,
+  type Circumstances,
+  type Decision,
+  deletable,
+  emit,
+  notFound,
+  nothing,
+  refuse,
+} from "../../kernel/public.ts";
 import {
   evolveSummary,
   evolveThread,

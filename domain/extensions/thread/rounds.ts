@@ -1,5 +1,4 @@
-import { onTransition, type Reaction } from "../../kernel/process-manager.ts";
-import { creatorOf, type RunCommand } from "../../kernel/run.ts";
+import { creatorOf, onTransition, type Reaction, type RunCommand } from "../../kernel/public.ts";
 import { thread } from "./decider.ts";
 import { isInRound } from "./thread.ts";
 

@@ -88,3 +88,5 @@ export const question: Decider<State, QuestionCommand, QuestionEvent> & NodeKind
     return emit({ type: "QuestionAnswered", answer: command.answer });
   },
 };
+
+export const isQuestion = (path: string): boolean => question.owns(path);

@@ -3,86 +3,158 @@ import type { Observable } from "rxjs";
 import { z } from "zod";
 import {
   type Activity,
-  type ActivityEvent,
   activity,
   activityPath,
   type RequestedStatus,
 } from "../../../domain/extensions/activity/activity.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import { parsePath, parseSegment } from "../../../domain/kernel/path.ts";
-import { asJson } from "../../kernel/jobs/failures.ts";
-import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
-import { requireRunner } from "../../kernel/processes/node-runs.ts";
-import { StateReader } from "../../kernel/processes/state-reader.ts";
+import {
+  asJson,
+  awaited,
+  type Caller,
+  call,
+  HeddleError,
+  json,
+  type Kernel,
+  live,
+  parseArgument,
+  parsePath,
+  parseSegment,
+  path,
+  requireOwnerNotDeleted,
+  requireRunner,
+  StateReader,
+  text,
+  usersOwn,
+} from "../../kernel/public.ts";
 import type { ActivityType } from "./definition.ts";
-import type { ActivitiesHost } from "./host.ts";
-import { type Awaited, SUBSCRIPTION, type Subscription, subscriptionActivity, subscriptionOf } from "./subscription.ts";
+import {
+  type Awaited,
+  awaitedSchema,
+  SUBSCRIPTION,
+  type Subscription,
+  subscriptionActivity,
+  subscriptionOf,
+} from "./subscription.ts";
+
+type ActivitiesHost = Kernel & Readonly<{ activityTypes: ReadonlyMap<string, ActivityType> }>;
 
 /** Starting under an id that is taken gives that activity, so a resend is safe. Default: a new id. */
 type StartOptions = Readonly<{ id?: string | undefined }>;
 
+const output = z.object({ activityType: text, status: text });
+
+const readerFor = (caller: Caller) => new StateReader(caller, activity);
+
+async function start(
+  caller: Caller,
+  owner: string,
+  { name, input: schema }: ActivityType,
+  input: unknown,
+  { id = randomUUID() }: StartOptions = {},
+): Promise<string> {
+  const { host, origin } = caller;
+  const path = readerFor(caller).parsePath(activityPath(owner, parseSegment(id, "activity's id")));
+  parseArgument(schema, input, `The input of ${name}`);
+  requireRunner(host, name, `the activity ${name}. Pass it to openMesh in "activityTypes"`);
+  await host.access.require(origin, "Create", path);
+  await requireOwnerNotDeleted(host, path);
+  const command = { type: "Start", activityType: name, input: asJson(input, "An activity's input") } as const;
+  await host.streams.execute(activity, path, command, origin, "likelyNew");
+  return path;
+}
+
 /** `mesh.activities`. */
-export class Activities {
-  readonly #host: ActivitiesHost;
-  readonly #origin: Origin;
-  readonly #reader: StateReader<Activity, ActivityEvent>;
-
-  constructor(host: ActivitiesHost, origin: Origin) {
-    this.#host = host;
-    this.#origin = origin;
-    this.#reader = new StateReader(host, origin, activity);
-  }
-
+export const activities = {
   /** Gives its path, which lies under the owner's. */
-  async start<Input>(
-    owner: string,
-    definition: ActivityType<Input>,
-    input: Input,
-    { id = randomUUID() }: StartOptions = {},
-  ): Promise<string> {
-    const { name } = definition;
-    const path = this.#reader.parsePath(activityPath(owner, parseSegment(id, "activity's id")));
-    parseArgument(definition.input, input, `The input of ${name}`);
-    requireRunner(this.#host, name, `the activity ${name}. Pass it to openMesh in "activityTypes"`);
-    await this.#host.access.require(this.#origin, "Create", path);
-    await requireOwnerNotDeleted(this.#host, path);
-    const command = { type: "Start", activityType: name, input: asJson(input, "An activity's input") } as const;
-    await this.#host.streams.execute(activity, path, command, this.#origin, "likelyNew");
-    return path;
-  }
+  start: call("POST /activities", {
+    summary: "Start an activity of a type that the host has loaded, and get its path",
+    args: { owner: path, activityType: text, input: json.optional() },
+    options: { id: text.optional() },
+    output: path,
+    access: "checked inside",
+    byName: "activityType",
+    method:
+      (caller: Caller<ActivitiesHost>) =>
+      <Input>(owner: string, definition: ActivityType<Input>, input: Input, options?: StartOptions): Promise<string> =>
+        start(caller, owner, definition, input, options),
+    run: (caller: Caller<ActivitiesHost>, { owner, activityType, input, ...options }) =>
+      start(caller, owner, usersOwn(caller.host.activityTypes, "activity", activityType), input, options),
+  }),
 
   /** `Cancelled` stops it, and `Running` starts it again once it has ended. Asking twice is asking once. */
-  async request(at: string, requestedStatus: RequestedStatus): Promise<void> {
-    const path = this.#reader.parsePath(at);
-    const status = parseArgument(z.enum(["Running", "Cancelled"]), requestedStatus, "The requested status");
-    await this.#host.access.require(this.#origin, "Update", path);
-    await this.#host.streams.execute(activity, path, { type: "Request", status }, this.#origin);
-  }
+  request: call("POST /activity/request", {
+    summary: "Stop an activity, or start it again",
+    args: { path, status: z.enum(["Running", "Cancelled"]) },
+    access: ({ path }) => ["Update", path],
+    method:
+      (caller) =>
+      async (path: string, status: RequestedStatus): Promise<void> => {
+        const at = readerFor(caller).parsePath(path);
+        await caller.host.streams.execute(activity, at, { type: "Request", status }, caller.origin);
+      },
+  }),
 
-  get(path: string): Promise<Activity> {
-    return this.#reader.get(path);
-  }
+  get: call("GET /activity", {
+    summary: "Read an activity",
+    args: { path },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (path: string): Promise<Activity> =>
+        readerFor(caller).get(path),
+  }),
 
-  changes$(path: string): Observable<Activity> {
-    return this.#reader.changes$(path);
-  }
+  changes$: live("GET /activity/changes", {
+    summary: "Follow an activity",
+    args: { path },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (path: string): Observable<Activity> =>
+        readerFor(caller).changes$(path),
+  }),
 
   /** Waits for its final status. */
-  ended(path: string): Promise<Activity> {
-    return this.#reader.until(path, ({ status }) => status !== "Running");
-  }
+  ended: awaited("GET /activity/end", {
+    summary: "Wait for an activity's final status",
+    args: { path },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (path: string): Observable<Activity> =>
+        readerFor(caller).first$(path, ({ status }) => status !== "Running"),
+  }),
 
   /** Starts an activity that ends when one of the nodes matches, or when the time has come. */
-  async subscribe(owner: string, awaited: Awaited, options: StartOptions = {}): Promise<string> {
-    for (const { node } of awaited.nodes ?? []) await this.#host.access.require(this.#origin, "Read", parsePath(node));
-    return this.start(owner, subscriptionActivity(this.#host), awaited, options);
-  }
+  subscribe: call("POST /activities/subscriptions", {
+    summary: "Start an activity that ends when a node matches, or when the time has come",
+    args: { owner: path, awaited: awaitedSchema },
+    options: { id: text.optional() },
+    output: path,
+    access: "checked inside",
+    method:
+      (caller) =>
+      async (owner: string, awaited: Awaited, options?: StartOptions): Promise<string> => {
+        const { host, origin } = caller;
+        for (const { node } of awaited.nodes ?? []) await host.access.require(origin, "Read", parsePath(node));
+        return start(caller, owner, subscriptionActivity(host), awaited, options);
+      },
+  }),
 
-  async subscription(path: string): Promise<Subscription> {
-    const found = await this.get(path);
-    if (found.activityType === SUBSCRIPTION) return subscriptionOf(found);
-    throw new HeddleError("InvalidNodeType", `${path} is an activity of type ${found.activityType}.`);
-  }
-}
+  subscription: call("GET /activity/subscription", {
+    summary: "Read how such an activity stands",
+    args: { path },
+    output: z.object({ status: text, firedBy: text.optional() }),
+    access: "checked inside",
+    method:
+      (caller) =>
+      async (path: string): Promise<Subscription> => {
+        const found = await readerFor(caller).get(path);
+        if (found.activityType === SUBSCRIPTION) return subscriptionOf(found);
+        throw new HeddleError("InvalidNodeType", `${path} is an activity of type ${found.activityType}.`);
+      },
+  }),
+};

@@ -5,19 +5,19 @@ import {
   onActivityDeleted,
   onActivityRequest,
 } from "../../../domain/extensions/activity/activity.ts";
-import { parseSegment } from "../../../domain/kernel/path.ts";
-import { onJobGivenUp } from "../../../domain/kernel/run.ts";
-import type { JobContext } from "../../kernel/jobs/context.ts";
-import { asJson, copyOf } from "../../kernel/jobs/failures.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
 import {
+  asJson,
+  copyOf,
   type Feature,
+  type JobContext,
+  type Kernel,
   NodeRuns,
+  onJobGivenUp,
+  parseSegment,
   type RunInput,
   type RunPolicy,
   requireLease,
-} from "../../kernel/processes/node-runs.ts";
-import { defineProcess } from "../../kernel/processes/process.ts";
+} from "../../kernel/public.ts";
 
 const MESSAGE_LENGTH_MAX = 4_000;
 
@@ -64,10 +64,9 @@ export function installActivity(host: Kernel, definition: ActivityType): Feature
     end: ({ path, run }, end, origin) => host.streams.execute(activity, path, { type: "End", run, end }, origin),
   });
   // Every start is an explicit request, so none is too old to be served.
-  const manager = {
+  return runs.drivenBy({
     name: `activity/${name}`,
     backfill: true,
     reactions: [onActivityRequest(name), onActivityDeleted(name), onJobGivenUp(name)],
-  };
-  return { job: runs.job, process: defineProcess(manager, (command, origin) => runs.perform(command, origin)) };
+  });
 }

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Activity } from "../../../domain/extensions/activity/activity.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import type { Kernel } from "../../kernel/public.ts";
 import { type ActivityType, defineActivityType } from "./definition.ts";
 
-const awaited = z
+export const awaitedSchema = z
   .strictObject({
     /** Each holds when its node exists, and that node's content has all that `matches` has. */
     nodes: z.array(z.strictObject({ node: z.string(), matches: z.record(z.string(), z.json()) })).default([]),
@@ -12,7 +12,7 @@ const awaited = z
   })
   .refine(({ nodes, at }) => nodes.length > 0 || at !== undefined, "Give nodes or a time to wait for.");
 
-export type Awaited = z.input<typeof awaited>;
+export type Awaited = z.input<typeof awaitedSchema>;
 
 const STATUSES = {
   Running: "Pending",
@@ -36,7 +36,7 @@ export const subscriptionOf = ({ status, result }: Activity): Subscription => ({
 export const subscriptionActivity = (host: Kernel): ActivityType =>
   defineActivityType({
     name: SUBSCRIPTION,
-    input: awaited,
+    input: awaitedSchema,
     async run({ job }, { nodes, at }) {
       const options = at === undefined ? {} : { timeoutMs: Date.parse(at) - host.clock.now() };
       const outcome = await job.waitForAny("wait", nodes, options);

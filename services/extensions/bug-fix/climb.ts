@@ -10,7 +10,7 @@ import {
 import type { Fix, Round } from "../../../domain/extensions/bug-fix/fix.ts";
 import type { Brief } from "../../../domain/extensions/bug-fix/prompts.ts";
 import { secretFilesOf } from "../../../domain/extensions/github/connection.ts";
-import { FinalError, type JobContext, type NodeHandle } from "../../public.ts";
+import { FinalError, type JobContext, type NodeHandle } from "../../kernel/public.ts";
 import { connectionsIn } from "../github/connections.ts";
 import type { Step, Tools } from "../github/steps.ts";
 import type { Change, Charge, OpenWorkshop, Work } from "./ports.ts";

@@ -4,7 +4,7 @@ import { Experience, type Outcome, startingRung, withOutcome } from "../../../do
 import { TRIAGE_PARTITION } from "../../../domain/extensions/github/connection.ts";
 import { artifactOf } from "../../../domain/extensions/github/notice.ts";
 import { asTitle, quoted } from "../../../domain/extensions/github/text.ts";
-import { derivedId, type JobContext } from "../../public.ts";
+import { derivedId, type JobContext } from "../../kernel/public.ts";
 import { SUPERSEDED } from "../github/act.ts";
 import type { Step } from "../github/steps.ts";
 import { type fixInput, lookAt } from "../github/triage-jobs.ts";

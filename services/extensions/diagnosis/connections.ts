@@ -1,7 +1,7 @@
 import { INSTANCES, Instance, type Report, reportSchema } from "../../../domain/extensions/diagnosis/instance.ts";
 import { settingsSchema } from "../../../domain/extensions/diagnosis/settings.ts";
 import { settingsFault } from "../../../domain/extensions/diagnosis/settings-fault.ts";
-import { HeddleError, type Mesh, parseArgument } from "../../public.ts";
+import { HeddleError, type Mesh, parseArgument } from "../../kernel/public.ts";
 import { requirePerson } from "../finding/findings.ts";
 import { placedPass, placeOf, requireGlobalAdmin, sealOf } from "./pass.ts";
 

@@ -14,7 +14,7 @@ import {
   type JobContext,
   type Mesh,
   messageOf,
-} from "../../public.ts";
+} from "../../kernel/public.ts";
 import { fileFinding } from "../finding/findings.ts";
 import type { Instruments, Look } from "./instruments.ts";
 

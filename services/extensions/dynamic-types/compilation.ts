@@ -5,15 +5,19 @@ import {
   type Verdict,
 } from "../../../domain/extensions/dynamic-type/dynamic-type.ts";
 import { type Release, release, releasePath } from "../../../domain/extensions/dynamic-type/release.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { messageOf } from "../../../domain/kernel/errors.ts";
-import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
-import { onJobGivenUp, type Run } from "../../../domain/kernel/run.ts";
-import type { JobContext } from "../../kernel/jobs/context.ts";
-import { FinalError } from "../../kernel/jobs/failures.ts";
-import { type Feature, NodeRuns } from "../../kernel/processes/node-runs.ts";
-import { defineProcess } from "../../kernel/processes/process.ts";
-import type { TypesHost } from "./host.ts";
+import {
+  ADMIN_PARTITION,
+  type Feature,
+  FinalError,
+  type JobContext,
+  type Kernel,
+  messageOf,
+  NodeRuns,
+  type Origin,
+  onJobGivenUp,
+  type Run,
+} from "../../kernel/public.ts";
+import type { Compiler } from "./compiler.ts";
 
 const JOB_TYPE = "heddle.compile";
 
@@ -23,8 +27,7 @@ const verdictOn = ({ code, diagnostics }: Release): Verdict => ({
 });
 
 /** The job that compiles dynamic node types. It writes the release first, and the verdict that rests on it second. */
-export function installCompilation(host: TypesHost): Feature {
-  const { compiler } = host;
+export function installCompilation(host: Kernel, compiler: Compiler): Feature {
   const end = ({ path, run }: Run, verdict: Verdict, origin: Origin) =>
     host.streams.execute(dynamicType, path, { type: "End", run, verdict }, origin);
 
@@ -51,6 +54,6 @@ export function installCompilation(host: TypesHost): Feature {
       return end(run, { status: "Unavailable", diagnostics: [{ message }] }, origin);
     },
   });
-  const manager = { name: "compilation", backfill: true, reactions: [onCompilationRequest, onJobGivenUp(JOB_TYPE)] };
-  return { job: runs.job, process: defineProcess(manager, (command, origin) => runs.perform(command, origin)) };
+  const reactions = [onCompilationRequest, onJobGivenUp(JOB_TYPE)];
+  return runs.drivenBy({ name: "compilation", backfill: true, reactions });
 }

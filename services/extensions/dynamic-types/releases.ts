@@ -2,14 +2,16 @@ import { Subject, type Subscription } from "rxjs";
 import type { z } from "zod";
 import { dynamicType, releaseInForce, TYPES_NAMESPACE } from "../../../domain/extensions/dynamic-type/dynamic-type.ts";
 import { release, releasePath } from "../../../domain/extensions/dynamic-type/release.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { isStorableText } from "../../../domain/kernel/json.ts";
-import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
-import { idOf } from "../../../domain/kernel/path.ts";
-import { pathsWithin } from "../../../projections/kernel/nodes.ts";
-import { changesTo } from "../../../projections/kernel/projection.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
-import type { TypeSource } from "../../kernel/nodes/node-types.ts";
+import {
+  changesTo,
+  HeddleError,
+  idOf,
+  isStorableText,
+  type Kernel,
+  type NodeType,
+  pathsWithin,
+  type TypeSource,
+} from "../../kernel/public.ts";
 import type { Compiler } from "./compiler.ts";
 
 /** Types and their releases. */

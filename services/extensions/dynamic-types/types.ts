@@ -1,4 +1,4 @@
-import type { Observable } from "rxjs";
+import { concatMap, type Observable } from "rxjs";
 import { z } from "zod";
 import {
   type DynamicType,
@@ -6,93 +6,158 @@ import {
   isSettled,
   TYPES_NAMESPACE,
   type TypeCommand,
-  type TypeEvent,
 } from "../../../domain/extensions/dynamic-type/dynamic-type.ts";
 import { type Release, release, releasePath } from "../../../domain/extensions/dynamic-type/release.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { defineNodeType, type NodeType } from "../../../domain/kernel/node/node-type.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import { ADMIN_PARTITION, parseSegment } from "../../../domain/kernel/path.ts";
-import { StateReader } from "../../kernel/processes/state-reader.ts";
-import type { TypesHost } from "./host.ts";
+import {
+  ADMIN_PARTITION,
+  awaited,
+  type Caller,
+  call,
+  count,
+  defineNodeType,
+  HeddleError,
+  hostOnly,
+  type Kernel,
+  live,
+  type NodeType,
+  parseArgument,
+  parseSegment,
+  StateReader,
+  text,
+} from "../../kernel/public.ts";
+import type { Releases } from "./releases.ts";
+
+type TypesCaller = Caller<Kernel & Readonly<{ releases: Releases }>>;
 
 /** In characters. A release holds the source and its output in one append. */
 const sourceSchema = z.string().max(100_000);
 
+const name = text.describe("A dynamic type's name.");
+const output = z.object({ status: text });
+const mayCompile = () => ["Compile", ADMIN_PARTITION] as const;
+
 const pathOf = (name: string): string => `${TYPES_NAMESPACE}/${parseSegment(name, "type's name")}`;
 
-/** `mesh.types`. Every change takes the permission Compile at `Admin`. */
-export class Types {
-  readonly #host: TypesHost;
-  readonly #origin: Origin;
-  readonly #reader: StateReader<DynamicType, TypeEvent>;
+const readRelease = (caller: Caller, name: string, number: number): Promise<Release> =>
+  new StateReader(caller, release).get(releasePath(pathOf(name), number));
 
-  constructor(host: TypesHost, origin: Origin) {
-    this.#host = host;
-    this.#origin = origin;
-    this.#reader = new StateReader(host, origin, dynamicType);
-  }
+async function send({ host, origin }: Caller, name: string, command: TypeCommand): Promise<void> {
+  await host.streams.execute(dynamicType, pathOf(name), command, origin);
+}
 
-  /** Stores TypeScript whose default export is a zod schema. If it has changed, a job compiles it. */
-  async write(name: string, source: string): Promise<void> {
-    const { nodeTypes, releases } = this.#host;
-    this.#host.kinds.checkNotBuiltIn(defineNodeType(name, z.object({})));
+/** Puts the present release in force on this host, if the type is in use here. */
+async function reload({ host }: TypesCaller, name: string): Promise<void> {
+  if (host.releases.loaded(name)) await host.releases.load(name);
+}
+
+async function load({ host }: TypesCaller, name: string): Promise<NodeType> {
+  const type = await host.releases.load(parseSegment(name, "type's name"));
+  if (type) return type;
+  throw new HeddleError("InvalidNodeType", `There is no dynamic type ${name} that has compiled.`);
+}
+
+/** `mesh.types`. */
+export const types = {
+  /**
+   * Stores TypeScript whose default export is a zod schema. If it has changed, a job compiles it. No remote caller
+   * may do this, since the source runs in the host's process, where it could read every partition and every file.
+   */
+  write: hostOnly((caller: TypesCaller) => async (name: string, source: string): Promise<void> => {
+    const { nodeTypes, releases, kinds, access } = caller.host;
+    kinds.checkNotBuiltIn(defineNodeType(name, z.object({})));
     if (nodeTypes.get(name) !== releases.loaded(name)) {
       throw new HeddleError("NodeAlreadyExists", `This host was opened with a type called ${name}.`);
     }
-    await this.#send(name, { type: "WriteSource", source: parseArgument(sourceSchema, source, "The source") });
-  }
+    const command = { type: "WriteSource", source: parseArgument(sourceSchema, source, "The source") } as const;
+    await access.require(caller.origin, ...mayCompile());
+    await send(caller, name, command);
+  }),
 
   /** Compiles the same source again, as after `Unavailable` or an upgrade of zod. */
-  recompile(name: string): Promise<void> {
-    return this.#send(name, { type: "Recompile" });
-  }
+  recompile: call("POST /type/recompile", {
+    summary: "Compile a dynamic type's source again",
+    args: { name },
+    access: mayCompile,
+    method:
+      (caller) =>
+      (name: string): Promise<void> =>
+        send(caller, name, { type: "Recompile" }),
+  }),
 
   /** Keeps one release in force, whatever is compiled later. Without a number, the last good one is in force again. */
-  async pin(name: string, number?: number): Promise<void> {
-    if (
-      number !== undefined &&
-      (await this.release(name, parseArgument(z.int(), number, "A release"))).code === undefined
-    ) {
-      throw new HeddleError("InvalidArgument", `Release ${number} of ${name} did not compile.`);
-    }
-    await this.#send(name, { type: "Pin", release: number });
-    await this.#takeUp(name);
-  }
+  pin: call("POST /type/pin", {
+    summary: "Keep one release in force, or without a number the last good one",
+    args: { name, number: count.optional() },
+    access: mayCompile,
+    method:
+      (caller: TypesCaller) =>
+      async (name: string, number?: number): Promise<void> => {
+        if (number !== undefined && (await readRelease(caller, name, number)).code === undefined) {
+          throw new HeddleError("InvalidArgument", `Release ${number} of ${name} did not compile.`);
+        }
+        await send(caller, name, { type: "Pin", release: number });
+        await reload(caller, name);
+      },
+  }),
 
-  async get(name: string): Promise<DynamicType> {
-    return this.#reader.get(pathOf(name));
-  }
+  get: call("GET /type", {
+    summary: "Read a dynamic type",
+    args: { name },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (name: string): Promise<DynamicType> =>
+        new StateReader(caller, dynamicType).get(pathOf(name)),
+  }),
 
-  changes$(name: string): Observable<DynamicType> {
-    return this.#reader.changes$(pathOf(name));
-  }
+  changes$: live("GET /type/changes", {
+    summary: "Follow a dynamic type",
+    args: { name },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (name: string): Observable<DynamicType> =>
+        new StateReader(caller, dynamicType).changes$(pathOf(name)),
+  }),
 
   /** Waits for the verdict on the latest source. By then its release is in force on this host. */
-  async compiled(name: string): Promise<DynamicType> {
-    const settled = await this.#reader.until(pathOf(name), (type) => type.status !== "Unknown" && isSettled(type));
-    await this.#takeUp(name);
-    return settled;
-  }
+  compiled: awaited("GET /type/verdict", {
+    summary: "Wait for the verdict on the latest source",
+    args: { name },
+    output,
+    access: "checked inside",
+    method:
+      (caller: TypesCaller) =>
+      (name: string): Observable<DynamicType> =>
+        new StateReader(caller, dynamicType)
+          .first$(pathOf(name), (type) => type.status !== "Unknown" && isSettled(type))
+          .pipe(concatMap((settled) => reload(caller, name).then(() => settled))),
+  }),
 
-  async release(name: string, number: number): Promise<Release> {
-    return new StateReader(this.#host, this.#origin, release).get(releasePath(pathOf(name), number));
-  }
+  release: call("GET /type/release", {
+    summary: "Read one of a dynamic type's releases",
+    args: { name, number: count },
+    output: z.object({ source: text, code: text.optional(), diagnostics: z.array(z.object({ message: text })) }),
+    access: "checked inside",
+    method:
+      (caller) =>
+      (name: string, number: number): Promise<Release> =>
+        readRelease(caller, name, number),
+  }),
 
   /** The type to open nodes with. It follows the release in force. Like a type given to `openMesh`, anyone may use it. */
-  async load(name: string): Promise<NodeType> {
-    const type = await this.#host.releases.load(parseSegment(name, "type's name"));
-    if (type) return type;
-    throw new HeddleError("InvalidNodeType", `There is no dynamic type ${name} that has compiled.`);
-  }
-
-  async #takeUp(name: string): Promise<void> {
-    if (this.#host.releases.loaded(name)) await this.#host.releases.load(name);
-  }
-
-  async #send(name: string, command: TypeCommand): Promise<void> {
-    await this.#host.access.require(this.#origin, "Compile", ADMIN_PARTITION);
-    await this.#host.streams.execute(dynamicType, pathOf(name), command, this.#origin);
-  }
-}
+  load: call("GET /type/loaded", {
+    summary: "Check that a dynamic type can be used",
+    args: { name },
+    output: z.object({ name }),
+    access: "checked inside",
+    givesType: true,
+    method:
+      (caller: TypesCaller) =>
+      (name: string): Promise<NodeType> =>
+        load(caller, name),
+    run: async (caller: TypesCaller, { name }) => ({ name: (await load(caller, name)).name }),
+  }),
+};

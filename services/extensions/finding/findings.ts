@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Finding, FindingNode, findingSchema } from "../../../domain/extensions/finding/finding.ts";
-import { defineJob, derivedId, HeddleError, type JobContext, type Mesh } from "../../public.ts";
+import { defineJob, derivedId, HeddleError, type JobContext, type Mesh } from "../../kernel/public.ts";
 
 const routeFinding = defineJob("heddle.finding")
   .input(z.object({ finding: findingSchema, person: z.string() }))

@@ -5,7 +5,7 @@ import type { RedCheck } from "../../../domain/extensions/github/facts.ts";
 import { artifactOf, type Subject } from "../../../domain/extensions/github/notice.ts";
 import { storable } from "../../../domain/extensions/github/text.ts";
 import type { Verdict } from "../../../domain/extensions/github/verdicts.ts";
-import { derivedId, hasCode } from "../../public.ts";
+import { derivedId, hasCode } from "../../kernel/public.ts";
 import { fileFinding } from "../finding/findings.ts";
 import type { Tools } from "./steps.ts";
 import { deciding, fixing, lookAt, start, watching } from "./triage-jobs.ts";

@@ -9,7 +9,7 @@ import {
   TRIAGE_PARTITION,
   TRIAGE_SERVICE,
 } from "../../../domain/extensions/github/connection.ts";
-import { derivedId, HeddleError, hasCode, type Mesh, parseArgument } from "../../public.ts";
+import { derivedId, HeddleError, hasCode, type Mesh, parseArgument } from "../../kernel/public.ts";
 import { requirePerson } from "../finding/findings.ts";
 import { markHeard } from "./heard.ts";
 

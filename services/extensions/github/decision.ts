@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { DECISION_LABEL } from "../../../domain/extensions/github/facts.ts";
 import { artifactOf } from "../../../domain/extensions/github/notice.ts";
-import { defineGovernedActivity, FinalError } from "../../public.ts";
+import { FinalError } from "../../kernel/public.ts";
+import { defineGovernedActivity } from "../../workflow/public.ts";
 import { OPERATED } from "./connections.ts";
 import type { StepsOn } from "./steps.ts";
 import { deciding } from "./triage-jobs.ts";

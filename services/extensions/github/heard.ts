@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { TRIAGE_PARTITION } from "../../../domain/extensions/github/connection.ts";
-import { defineNodeType, type Mesh } from "../../public.ts";
+import { defineNodeType, type Mesh } from "../../kernel/public.ts";
 
 /** Triage has heard of all that happened in the repository before this node was last modified. */
 const Heard = defineNodeType("heddle.Heard", z.object({ delivery: z.string() }));

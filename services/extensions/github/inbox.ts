@@ -1,5 +1,5 @@
 import type { Notice } from "../../../domain/extensions/github/notice.ts";
-import { derivedId, type Mesh } from "../../public.ts";
+import { derivedId, type Mesh } from "../../kernel/public.ts";
 import { connectionsIn } from "./connections.ts";
 import { heardOf, markHeard } from "./heard.ts";
 import { delivery, laneOf, start } from "./triage-jobs.ts";

@@ -2,7 +2,7 @@ import { TRIAGE_PARTITION, TRIAGE_SERVICE } from "../../../domain/extensions/git
 import type { Subject } from "../../../domain/extensions/github/notice.ts";
 import { asTitle, quoted } from "../../../domain/extensions/github/text.ts";
 import { Case, triage } from "../../../domain/extensions/github/verdicts.ts";
-import type { Mesh } from "../../public.ts";
+import type { Mesh } from "../../kernel/public.ts";
 import { FixProcess } from "../bug-fix/fix-process.ts";
 import type { OpenWorkshop } from "../bug-fix/ports.ts";
 import { findingJob } from "../finding/findings.ts";

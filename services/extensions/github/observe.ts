@@ -10,7 +10,7 @@ import {
   type Pull,
 } from "../../../domain/extensions/github/facts.ts";
 import { artifactOf, type Subject } from "../../../domain/extensions/github/notice.ts";
-import type { Mesh } from "../../public.ts";
+import type { Mesh } from "../../kernel/public.ts";
 import { OPERATED } from "./connections.ts";
 import type { Tools } from "./steps.ts";
 

@@ -2,7 +2,7 @@ import type { Connection } from "../../../domain/extensions/github/connection.ts
 import type { Discussion } from "../../../domain/extensions/github/discussion.ts";
 import type { Checks, Head, Issue, Pull } from "../../../domain/extensions/github/facts.ts";
 import type { Subject } from "../../../domain/extensions/github/notice.ts";
-import { HeddleError } from "../../public.ts";
+import { HeddleError } from "../../kernel/public.ts";
 
 export class RateLimit extends HeddleError {
   readonly resetsInMs: number;

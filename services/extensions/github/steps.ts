@@ -1,6 +1,6 @@
 import { type Connection, TRIAGE_SERVICE } from "../../../domain/extensions/github/connection.ts";
 import { storable } from "../../../domain/extensions/github/text.ts";
-import { FinalError, type JobContext, type Mesh } from "../../public.ts";
+import { FinalError, type JobContext, type Mesh } from "../../kernel/public.ts";
 import { connectionIn } from "./connections.ts";
 import { type GitHub, type OpenGitHub, RateLimit } from "./ports.ts";
 

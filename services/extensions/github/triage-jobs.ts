@@ -2,7 +2,7 @@ import { z } from "zod";
 import { taskSchema } from "../../../domain/extensions/bug-fix/fix.ts";
 import { TRIAGE_PARTITION } from "../../../domain/extensions/github/connection.ts";
 import { artifactOf, noticeSchema, type Subject, subjectSchema } from "../../../domain/extensions/github/notice.ts";
-import { defineJob, derivedId, type JobDefinition, type Mesh } from "../../public.ts";
+import { defineJob, derivedId, type JobDefinition, type Mesh } from "../../kernel/public.ts";
 
 // The declarations of triage's jobs, which start each other. Their handlers are given in module.ts.
 

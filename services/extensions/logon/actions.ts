@@ -6,15 +6,15 @@ import {
   repin,
   scheduleShape,
 } from "../../../domain/extensions/logon/logon.ts";
-import { grant, partition } from "../../../domain/kernel/access/kinds.ts";
-import { grantPath } from "../../../domain/kernel/access/subjects.ts";
-import { hasCode } from "../../../domain/kernel/errors.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import { parseSegment } from "../../../domain/kernel/path.ts";
-import { everyItem } from "../../../projections/kernel/page.ts";
-import { SYSTEM } from "../../kernel/identities.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
-import type { Mesh } from "../../kernel/mesh.ts";
+import {
+  everyItem,
+  hasCode,
+  type Kernel,
+  type Mesh,
+  parseArgument,
+  parseSegment,
+  SYSTEM,
+} from "../../kernel/public.ts";
 
 export type LogonContext = Readonly<{
   user: string;
@@ -45,19 +45,17 @@ export function defineLogonAction(
 }
 
 /** It alone writes as the system, since the user lacks the very right that it gives back. */
-export const restoreOwnGrant = ({ access }: Kernel): LogonAction => ({
+export const restoreOwnGrant = (host: Kernel): LogonAction => ({
   name: "heddle.own-partition",
   order: Number.NEGATIVE_INFINITY,
   mode: "always",
   async run({ user }) {
-    const origin = { ...SYSTEM, onBehalfOf: user };
-    const rules = await access.rules();
+    const system = host.meshFor({ ...SYSTEM, onBehalfOf: user });
+    const rules = await host.access.rules();
     const owner = rules.partition(user)?.owner;
-    if (!owner) return access.change(partition, user, { type: "Create", owner: user }, origin);
+    if (!owner) return system.access.createPartition(user, { owner: user });
     const isMentioned = Object.values(rules.rolesAt(user, user) ?? {}).some((standing) => standing !== "revoked");
-    if (owner !== user || isMentioned) return;
-    const assignment = { scope: user, subject: user, role: "Admin", standing: "granted" } as const;
-    await access.change(grant, grantPath(user, user), assignment, origin);
+    if (owner === user && !isMentioned) await system.access.grant(user, user, "Admin");
   },
 });
 

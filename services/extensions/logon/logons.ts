@@ -1,9 +1,17 @@
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import { hasRun, profilePath, UserProfile } from "../../../domain/extensions/logon/logon.ts";
-import { isService } from "../../../domain/kernel/access/subjects.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import {
+  type Caller,
+  call,
+  hasCode,
+  isService,
+  json,
+  type Kernel,
+  messageOf,
+  type Origin,
+  text,
+} from "../../kernel/public.ts";
 import { type LogonAction, type LogonContext, restoreOwnGrant, storedActions } from "./actions.ts";
 
 const BUDGET_MS = 30_000;
@@ -109,3 +117,17 @@ export class Logons {
     yield* [...this.#inCode.values(), ...stored].sort((a, b) => a.order - b.order);
   }
 }
+
+export const logonOperations = {
+  /** Runs this user's logon actions. It never rejects, so a sign-in can go on without waiting for it. */
+  logon: call("POST /logon", {
+    summary: "Run the caller's logon actions",
+    output: z.object({ status: text, actions: z.array(json) }),
+    access: "checked inside",
+    isRepeatable: true,
+    method:
+      ({ host, origin }: Caller<{ logons: Logons }>) =>
+      (): Promise<LogonReport> =>
+        host.logons.logon(origin),
+  }),
+};

@@ -1,6 +1,6 @@
 import type { Row, Scenario, ScenarioStep } from "../../../domain/extensions/spec-kit/scenario.ts";
 import { blocked, failed, passed } from "../../../domain/extensions/spec-kit/verdicts.ts";
-import { messageOf } from "../../../domain/kernel/errors.ts";
+import { messageOf } from "../../kernel/public.ts";
 import type { Stage } from "./stage.ts";
 
 async function attempt(step: ScenarioStep, perform: Stage["perform"]): Promise<Row> {

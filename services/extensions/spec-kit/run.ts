@@ -6,12 +6,17 @@ import {
   SpecRun,
   scenarioSchema,
 } from "../../../domain/extensions/spec-kit/scenario.ts";
-import { hasEnded, type Progress } from "../../../domain/kernel/job/job.ts";
-import { ADMIN_PARTITION, idOf } from "../../../domain/kernel/path.ts";
-import type { JobContext } from "../../kernel/jobs/context.ts";
-import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
-import { lacks } from "../../kernel/jobs/fit.ts";
-import type { Mesh } from "../../kernel/mesh.ts";
+import {
+  ADMIN_PARTITION,
+  defineJob,
+  hasEnded,
+  idOf,
+  type JobContext,
+  type JobDefinition,
+  lacks,
+  type Mesh,
+  type Progress,
+} from "../../kernel/public.ts";
 import { SPEC_RUN_JOB } from "./job-type.ts";
 import { play } from "./play.ts";
 import type { Stage } from "./stage.ts";

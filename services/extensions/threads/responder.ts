@@ -1,6 +1,5 @@
 import type { Message, Usage } from "../../../domain/extensions/thread/thread.ts";
-import type { JobContext } from "../../kernel/jobs/context.ts";
-import type { RunPolicy } from "../../kernel/processes/node-runs.ts";
+import type { JobContext, RunPolicy } from "../../kernel/public.ts";
 
 export type Round = Readonly<{
   thread: string;

@@ -1,5 +1,4 @@
-import { type Clock, pause } from "../../kernel/ports/clock.ts";
-import { slicesOf } from "../../kernel/streams/records.ts";
+import { type Clock, pause, slicesOf } from "../../kernel/public.ts";
 
 const WRITE_INTERVAL_MS = 200;
 

@@ -1,20 +1,31 @@
 import { z } from "zod";
-import { fits } from "../../../domain/documents/models/residency.ts";
 import { type RoundReport, thread } from "../../../domain/extensions/thread/decider.ts";
 import { onRound, onThreadDeleted, type RoundCommand } from "../../../domain/extensions/thread/rounds.ts";
 import { responseId, responseOf } from "../../../domain/extensions/thread/thread.ts";
-import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import { partitionOf } from "../../../domain/kernel/path.ts";
-import { onJobGivenUp } from "../../../domain/kernel/run.ts";
-import { derivedId } from "../../kernel/derived-id.ts";
-import type { JobContext } from "../../kernel/jobs/context.ts";
-import { FinalError } from "../../kernel/jobs/failures.ts";
-import { type Feature, NodeRuns, type RunInput, requireLease } from "../../kernel/processes/node-runs.ts";
-import { defineProcess } from "../../kernel/processes/process.ts";
-import type { ThreadsHost } from "./host.ts";
+import {
+  derivedId,
+  type Feature,
+  FinalError,
+  hasCode,
+  type JobContext,
+  type Kernel,
+  messageOf,
+  NodeRuns,
+  onJobGivenUp,
+  type Process,
+  parseArgument,
+  partitionOf,
+  type RunInput,
+  requireLease,
+} from "../../kernel/public.ts";
 import { type Responder, roundJobType } from "./responder.ts";
 import { ResponseWriter } from "./response-writer.ts";
+
+export type ThreadsHost = Kernel &
+  Readonly<{
+    /** Whether a partition's text may be sent to a region. */
+    allowsRegion(partition: string, region: string | undefined): Promise<boolean>;
+  }>;
 
 const usageSchema = z.object({
   model: z.string().max(500).optional(),
@@ -41,7 +52,7 @@ async function requireResidency(
   name: string,
   { remote }: Responder,
 ): Promise<void> {
-  if (!remote || fits(remote.region, await host.models.residencyOf(partition))) return;
+  if (!remote || (await host.allowsRegion(partition, remote.region))) return;
   const where = remote.region === undefined ? "declares no region" : `is in the region ${remote.region}`;
   throw new FinalError(`The responder ${name} ${where}, so the residency of ${partition} keeps this thread from it.`);
 }
@@ -101,15 +112,14 @@ export function installResponder(host: ThreadsHost, name: string, responder: Res
       return host.streams.execute(thread, path, { type: "Report", round, epoch: undefined, report }, origin);
     },
   });
-  const manager = {
+  const process: Process<RoundCommand> = {
     name: `rounds/${name}`,
     backfill: true,
     reactions: [onRound(name), onThreadDeleted(name), onJobGivenUp(jobType)],
+    perform: (command, origin) =>
+      command.type === "CancelThread"
+        ? host.streams.execute(thread, command.path, { type: "Cancel", round: 1 }, origin)
+        : runs.perform(command, origin),
   };
-  const process = defineProcess<RoundCommand>(manager, (command, origin) =>
-    command.type === "CancelThread"
-      ? host.streams.execute(thread, command.path, { type: "Cancel", round: 1 }, origin)
-      : runs.perform(command, origin),
-  );
   return { job: runs.job, process };
 }

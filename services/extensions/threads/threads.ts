@@ -2,105 +2,153 @@ import { randomUUID } from "node:crypto";
 import type { Observable } from "rxjs";
 import { z } from "zod";
 import { MESSAGE_LENGTH_MAX, type ThreadCommand, thread } from "../../../domain/extensions/thread/decider.ts";
-import { isAtRest, type Thread, type ThreadEvent, threadPath } from "../../../domain/extensions/thread/thread.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
-import { parseSegment } from "../../../domain/kernel/path.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
-import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
-import { requireRunner } from "../../kernel/processes/node-runs.ts";
-import { StateReader } from "../../kernel/processes/state-reader.ts";
+import { isAtRest, type Thread, threadPath } from "../../../domain/extensions/thread/thread.ts";
+import {
+  awaited,
+  type Caller,
+  call,
+  live,
+  parseSegment,
+  path,
+  requireOwnerNotDeleted,
+  requireRunner,
+  StateReader,
+  text,
+} from "../../kernel/public.ts";
 import { DEFAULT_RESPONDER, roundJobType } from "./responder.ts";
-
-const textSchema = z.string().min(1).max(MESSAGE_LENGTH_MAX);
-const idSchema = z.string().regex(/^[^#].{0,199}$/, "Use up to 200 characters, and do not start with #.");
-
-const parseText = (text: string): string => parseArgument(textSchema, text, "A message");
 
 /** Sending under an id that the thread has had does nothing, so a resend is safe. Default: a new id. */
 type SendOptions = Readonly<{ id?: string | undefined }>;
 
-/** `mesh.threads`. Each change is one write, and takes the permission Thread. */
-export class Threads {
-  readonly #host: Kernel;
-  readonly #origin: Origin;
-  readonly #reader: StateReader<Thread, ThreadEvent>;
+type StartOptions = SendOptions & Readonly<{ responder?: string | undefined }>;
 
-  constructor(host: Kernel, origin: Origin) {
-    this.#host = host;
-    this.#origin = origin;
-    this.#reader = new StateReader(host, origin, thread);
-  }
+const message = text.min(1).max(MESSAGE_LENGTH_MAX);
+const output = z.object({ status: text, messages: z.array(z.object({ id: text, role: text, text })) });
+const mayWrite = ({ path }: Readonly<{ path: string }>) => ["Thread", path] as const;
 
+const readerFor = (caller: Caller) => new StateReader(caller, thread);
+
+async function send(caller: Caller, path: string, command: ThreadCommand): Promise<void> {
+  await caller.host.streams.execute(thread, readerFor(caller).parsePath(path), command, caller.origin);
+}
+
+const addingMessage = (type: "Submit" | "RecordFailure", route: string, summary: string) =>
+  call(`POST /thread/${route}`, {
+    summary,
+    args: { path, text: message },
+    options: { id: text.regex(/^[^#].{0,199}$/, "Use up to 200 characters, and do not start with #.").optional() },
+    output: text,
+    access: mayWrite,
+    method:
+      (caller) =>
+      async (path: string, text: string, { id = randomUUID() }: SendOptions = {}): Promise<string> => {
+        await send(caller, path, { type, id, text });
+        return id;
+      },
+  });
+
+const settingStatus = (type: "MarkDone" | "Reopen" | "Cancel", route: string, summary: string) =>
+  call(`POST /thread/${route}`, {
+    summary,
+    args: { path },
+    access: mayWrite,
+    method:
+      (caller) =>
+      (path: string): Promise<void> =>
+        send(caller, path, { type }),
+  });
+
+/** `mesh.threads`. Each change is one write. */
+export const threads = {
   /** Starts a thread about a node with its first message, and gives its path. `id` is the thread's. */
-  async start(
-    owner: string,
-    text: string,
-    { id = randomUUID(), responder = DEFAULT_RESPONDER }: SendOptions & { responder?: string | undefined } = {},
-  ): Promise<string> {
-    const path = this.#reader.parsePath(threadPath(owner, parseSegment(id, "thread's id")));
-    const jobType = roundJobType(parseSegment(responder, "responder"));
-    requireRunner(this.#host, jobType, `the responder ${responder}. Pass it to openMesh in "responders"`);
-    await this.#host.access.require(this.#origin, "Create", path);
-    await requireOwnerNotDeleted(this.#host, path);
-    await this.#send(path, { type: "Start", responder, id: randomUUID(), text: parseText(text) });
-    return path;
-  }
+  start: call("POST /threads", {
+    summary: "Start a thread about a node, and get its path",
+    args: { owner: path, text: message },
+    options: { id: text.optional(), responder: text.optional() },
+    output: path,
+    access: "checked inside",
+    method:
+      (caller) =>
+      async (owner: string, text: string, options: StartOptions = {}): Promise<string> => {
+        const { host, origin } = caller;
+        const { id = randomUUID(), responder = DEFAULT_RESPONDER } = options;
+        const path = readerFor(caller).parsePath(threadPath(owner, parseSegment(id, "thread's id")));
+        const jobType = roundJobType(parseSegment(responder, "responder"));
+        requireRunner(host, jobType, `the responder ${responder}. Pass it to openMesh in "responders"`);
+        await host.access.require(origin, "Create", path);
+        await requireOwnerNotDeleted(host, path);
+        await host.access.require(origin, "Thread", path);
+        await send(caller, path, { type: "Start", responder, id: randomUUID(), text });
+        return path;
+      },
+  }),
 
   /** Gives the message's id. During a round, the message waits for the next one. */
-  submit(path: string, text: string, options: SendOptions = {}): Promise<string> {
-    return this.#add(path, "Submit", text, options);
-  }
+  submit: addingMessage("Submit", "messages", "Add a message, and get its id"),
 
   /** Adds an error message, as when a client could not deliver something. It starts no round. */
-  recordFailure(path: string, text: string, options: SendOptions = {}): Promise<string> {
-    return this.#add(path, "RecordFailure", text, options);
-  }
+  recordFailure: addingMessage("RecordFailure", "failures", "Add an error message, which starts no round"),
 
   /** Cuts off all that follows a user's message, and has it answered again, reworded if a text is given. */
-  async resubmit(path: string, messageId: string, text?: string): Promise<void> {
-    await this.#send(path, { type: "Resubmit", id: messageId, text: text === undefined ? text : parseText(text) });
-  }
+  resubmit: call("POST /thread/resubmit", {
+    summary: "Cut off all that follows a message, and have it answered again",
+    args: { path, messageId: text, text: message.optional() },
+    access: mayWrite,
+    method:
+      (caller) =>
+      (path: string, messageId: string, text?: string): Promise<void> =>
+        send(caller, path, { type: "Resubmit", id: messageId, text }),
+  }),
 
   /** Removes a message and all that follows it. The thread's history keeps them. */
-  deleteFrom(path: string, messageId: string): Promise<void> {
-    return this.#send(path, { type: "DeleteFrom", id: messageId });
-  }
+  deleteFrom: call("DELETE /thread/messages", {
+    summary: "Remove a message and all that follows it",
+    args: { path, messageId: text },
+    access: mayWrite,
+    method:
+      (caller) =>
+      (path: string, messageId: string): Promise<void> =>
+        send(caller, path, { type: "DeleteFrom", id: messageId }),
+  }),
 
-  markDone(path: string): Promise<void> {
-    return this.#send(path, { type: "MarkDone" });
-  }
+  markDone: settingStatus("MarkDone", "done", "Mark a thread as done"),
 
-  reopen(path: string): Promise<void> {
-    return this.#send(path, { type: "Reopen" });
-  }
+  reopen: settingStatus("Reopen", "reopen", "Open a thread that is done"),
 
   /** Sets `requestedStatus`. The round stops, with its delegates, and keeps what it has written. */
-  cancel(path: string): Promise<void> {
-    return this.#send(path, { type: "Cancel" });
-  }
+  cancel: settingStatus("Cancel", "cancel", "Stop the round under way"),
 
-  get(path: string): Promise<Thread> {
-    return this.#reader.get(path);
-  }
+  get: call("GET /thread", {
+    summary: "Read a thread",
+    args: { path },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (path: string): Promise<Thread> =>
+        readerFor(caller).get(path),
+  }),
 
-  changes$(path: string): Observable<Thread> {
-    return this.#reader.changes$(path);
-  }
+  changes$: live("GET /thread/changes", {
+    summary: "Follow a thread",
+    args: { path },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (path: string): Observable<Thread> =>
+        readerFor(caller).changes$(path),
+  }),
 
   /** Waits until no round is under way or owed. */
-  atRest(path: string): Promise<Thread> {
-    return this.#reader.until(path, isAtRest);
-  }
-
-  async #add(path: string, type: "Submit" | "RecordFailure", text: string, { id = randomUUID() }: SendOptions) {
-    await this.#send(path, { type, id: parseArgument(idSchema, id, "A message's id"), text: parseText(text) });
-    return id;
-  }
-
-  async #send(at: string, command: ThreadCommand): Promise<void> {
-    const path = this.#reader.parsePath(at);
-    await this.#host.access.require(this.#origin, "Thread", path);
-    await this.#host.streams.execute(thread, path, command, this.#origin);
-  }
-}
+  atRest: awaited("GET /thread/rest", {
+    summary: "Wait until no round is under way or owed",
+    args: { path },
+    output,
+    access: "checked inside",
+    method:
+      (caller) =>
+      (path: string): Observable<Thread> =>
+        readerFor(caller).first$(path, isAtRest),
+  }),
+};

@@ -76,7 +76,7 @@ type Declared<Args extends Shape, Options extends Shape> = Traits &
     options?: Options;
     /** Stricter schemas for remote callers, who may name no file or setting of the host. */
     fromAfar?: Shape;
-    access?: AccessRule<Input<Args, Options>>;
+    access?: AccessRule<NoInfer<Input<Args, Options>>>;
   }>;
 
 /**

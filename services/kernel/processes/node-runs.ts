@@ -6,6 +6,7 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { type Failure, jobPath } from "../../../domain/kernel/job/job.ts";
 import type { RetryPolicy } from "../../../domain/kernel/job/retry-policy.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
+import type { ProcessManager } from "../../../domain/kernel/process-manager.ts";
 import type { Ending, Run, RunCommand } from "../../../domain/kernel/run.ts";
 import { derivedId } from "../derived-id.ts";
 import type { JobContext } from "../jobs/context.ts";
@@ -88,6 +89,12 @@ export class NodeRuns {
         throw Object.assign(new FinalError(messageOf(error)), { code: "AccessDenied" });
       });
     });
+  }
+
+  /** Its job type, with a process that carries out the manager's commands. */
+  drivenBy(manager: ProcessManager<RunCommand>): Feature {
+    const process: Process<RunCommand> = { ...manager, perform: (command, origin) => this.perform(command, origin) };
+    return { job: this.job, process };
   }
 
   jobOf(run: Run): string {

@@ -1,4 +1,4 @@
-import { filter, firstValueFrom, map, type Observable, throwIfEmpty } from "rxjs";
+import { filter, map, type Observable, take } from "rxjs";
 import { type DomainEvent, type Fold, notFound } from "../../../domain/kernel/decider.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
@@ -6,13 +6,16 @@ import type { NodeKind } from "../../../domain/kernel/node/node.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
 import type { Kernel } from "../kernel.ts";
 
-/** Reads the built-in nodes of one kind for one identity. */
+/** Reads the nodes of one kind for one caller, and checks the right to read them. */
 export class StateReader<State, Event extends DomainEvent> {
   readonly #host: Kernel;
   readonly #origin: Origin;
   readonly #kind: Fold<State, Event> & Pick<NodeKind, "owns">;
 
-  constructor(host: Kernel, origin: Origin, kind: Fold<State, Event> & Pick<NodeKind, "owns">) {
+  constructor(
+    { host, origin }: Readonly<{ host: Kernel; origin: Origin }>,
+    kind: Fold<State, Event> & Pick<NodeKind, "owns">,
+  ) {
     this.#host = host;
     this.#origin = origin;
     this.#kind = kind;
@@ -40,9 +43,8 @@ export class StateReader<State, Event extends DomainEvent> {
   }
 
   /** The first state, from now on, of which something is true. */
-  async until(path: string, holds: (state: State) => boolean): Promise<State> {
-    const closed = () => new HeddleError("Closed", `The mesh was closed before ${path} had come to rest.`);
-    return firstValueFrom(this.changes$(path).pipe(filter(holds), throwIfEmpty(closed)));
+  first$(path: string, holds: (state: State) => boolean): Observable<State> {
+    return this.changes$(path).pipe(filter(holds), take(1));
   }
 }
 

@@ -6,7 +6,7 @@ import { derivedId } from "../../kernel/derived-id.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
 import type { Invocation } from "../../kernel/jobs/invocation.ts";
 import type { Activity } from "./activity.ts";
-import { Approvals, type RequestOptions } from "./approvals.ts";
+import { type RequestOptions, requestApproval } from "./approvals.ts";
 import type { ApprovalsHost } from "./host.ts";
 
 /** `retries` is how often the job had been retried when it heard of the refusal. */
@@ -22,13 +22,13 @@ export async function govern<Input, Result>(
   { approvers, id = derivedId(invocation.path, name) }: RequestOptions = {},
 ): Promise<Result> {
   invocation.calls.refuseInsideStep(name);
-  const approvals = new Approvals(host, invocation.origin);
+  const party = { host, origin: invocation.origin };
   const { retries } = invocation.job;
   for (let round = 1; ; round++) {
     const nth = round === 1 ? "" : `-${round}`;
     const path = await invocation.calls.step(
       `${name}: request${nth}`,
-      async () => (await approvals.request(activity, input, { approvers, id: `${id}${nth}` })).path,
+      async () => (await requestApproval(party, activity, input, { approvers, id: `${id}${nth}` })).path,
     );
     const look = async () => {
       const { state, revision } = await host.streams.read(approvalKind, path);

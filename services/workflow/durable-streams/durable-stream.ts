@@ -16,13 +16,15 @@ import {
 } from "../../../domain/workflow/durable-stream/subscription.ts";
 import { checkLimit, checkPageRequest, type Page, type PageRequest } from "../../../projections/kernel/page.ts";
 import { asJson, copyOf, failureOf } from "../../kernel/jobs/failures.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { requireOwnerNotDeleted } from "../../kernel/nodes/create.ts";
 import { pause } from "../../kernel/ports/clock.ts";
 import { Consumer } from "./consumer.ts";
-import type { StreamsHost } from "./host.ts";
 import { items$, readItems, type StreamItem } from "./items.ts";
-import type { Appended } from "./producers.ts";
-import type { Delivery } from "./subscribers.ts";
+import type { Appended, Producers } from "./producers.ts";
+import type { Delivery, Subscribers } from "./subscribers.ts";
+
+export type StreamsHost = Kernel & Readonly<{ producers: Producers; subscribers: Subscribers }>;
 
 export type StreamStatus = Subscription & Readonly<{ last: number }>;
 

@@ -1,6 +1,9 @@
 import { z } from "zod";
-import { type Caller, call, live } from "../../kernel/modules/operation.ts";
+import type { Json } from "../../../domain/kernel/json.ts";
+import type { Surface } from "../../kernel/mesh.ts";
+import { type Caller, call, composed, live } from "../../kernel/modules/operation.ts";
 import { count, json, pageOf, paging, path, text } from "../../kernel/modules/shapes.ts";
+import { DurableStream, type StreamsHost } from "./durable-stream.ts";
 
 const at = { owner: path, family: text };
 
@@ -10,12 +13,23 @@ const stream = ({ mesh }: Caller, { owner, family }: Readonly<{ owner: string; f
 const item = z.object({ sequence: count, value: json, key: text.optional(), actor: text, at: text });
 const receipt = { epoch: count, sequence: count, attempt: count };
 
-export const durableStream = {
+export const handles = {
+  /** The numbered items of one family that belong to a node. The stream begins with its first item. */
+  durableStream: composed(
+    ({ host, origin }: Caller<StreamsHost>) =>
+      <Value = Json>(owner: string, family: string): Surface<DurableStream<Value>> =>
+        new DurableStream(host, origin, owner, family),
+  ),
+};
+
+/** The methods of a handle, which checks the caller's rights. */
+export const streamOperations = {
   append: call("POST /stream/items", {
     summary: "Append an item to a durable stream",
     args: { ...at, value: json.optional() },
     options: { key: text.optional().describe("However often a key comes again, it adds no second item.") },
     output: z.object({ sequence: count }),
+    access: "checked inside",
     run: (caller, input) => stream(caller, input).append(input.value, input),
   }),
   read: call("GET /stream/items", {
@@ -23,12 +37,14 @@ export const durableStream = {
     args: at,
     options: paging,
     output: pageOf(item),
+    access: "checked inside",
     run: (caller, { after, limit, ...input }) => stream(caller, input).read({ after, limit }),
   }),
   items$: live("GET /stream/items/changes", {
     summary: "Follow a durable stream's items",
     args: { ...at, after: count.optional().describe("A sequence number. Default: 0.") },
     output: item,
+    access: "checked inside",
     run: (caller, input) => stream(caller, input).items$(input.after),
     position: "sequence",
   }),
@@ -36,6 +52,7 @@ export const durableStream = {
     summary: "Read a durable stream's last sequence number, and how its subscriber stands",
     args: at,
     output: z.object({ last: count }),
+    access: "checked inside",
     run: (caller, input) => stream(caller, input).status(),
   }),
   deliveries$: live("POST /stream/deliveries", {
@@ -43,18 +60,21 @@ export const durableStream = {
     args: at,
     options: { stallAfterMs: z.number().optional() },
     output: item.extend(receipt),
+    access: "checked inside",
     run: (caller, input) => stream(caller, input).deliveries$(input),
   }),
   acknowledge: call("POST /stream/acknowledge", {
     summary: "Move the checkpoint past a delivery",
     args: at,
     options: receipt,
+    access: "checked inside",
     run: (caller, input) => stream(caller, input).acknowledge(input),
   }),
   fail: call("POST /stream/fail", {
     summary: "Publish that a delivery failed, so that it comes again",
     args: { ...at, message: text },
     options: receipt,
+    access: "checked inside",
     run: (caller, input) => stream(caller, input).fail(input, input.message),
   }),
 };

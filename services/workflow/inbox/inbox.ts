@@ -1,118 +1,101 @@
+import { z } from "zod";
 import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
-import { type Reads, withheldMessage } from "../../../domain/kernel/access/reads.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded } from "../../../domain/kernel/job/job.ts";
-import { type Recording, withoutRecord } from "../../../domain/kernel/node/guarded.ts";
+import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
 import { flag as flagKind, flagPath } from "../../../domain/workflow/flag/flag.ts";
 import { type Question, question as questionKind } from "../../../domain/workflow/question/question.ts";
-import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import { type InboxEntry, listInbox } from "../../../projections/workflow/inbox.ts";
+import { type Page, type PageRequest, pageOf as readPage } from "../../../projections/kernel/page.ts";
+import { listInbox } from "../../../projections/workflow/inbox.ts";
 import { asJson, copyOf } from "../../kernel/jobs/failures.ts";
-import type { ApprovalsHost } from "../approvals/host.ts";
+import { type Caller, call } from "../../kernel/modules/operation.ts";
+import { json, pageOf, paging, path, text, texts } from "../../kernel/modules/shapes.ts";
+import type { Party } from "../approvals/approvals.ts";
+import { describeItem } from "./describe.ts";
+import { type InboxItem, itemsShown } from "./items.ts";
 
-export type InboxAction = "answer" | "pick" | "sign" | "reject" | "retry" | "dismiss";
-
-/** `offers` is what this person can do about it. */
-export type InboxItem = InboxEntry &
-  Readonly<{
-    offers: readonly InboxAction[];
-    /** It draws on data that this person may not read, and says only that. */
-    isWithheld?: true;
-  }>;
+async function readQuestion({ host, origin }: Caller, question: string): Promise<Question> {
+  const path = parsePath(question);
+  const { state } = await host.streams.read(questionKind, path);
+  await host.access.require(origin, "Read", path);
+  if (!state) throw new HeddleError("NodeNotFound", `There is no question at ${path}.`);
+  return copyOf(withoutRecord(state));
+}
 
 /** `mesh.inbox`: all that waits for one person. */
-export class Inbox {
-  readonly #host: ApprovalsHost;
-  readonly #origin: Origin;
-
-  constructor(host: ApprovalsHost, origin: Origin) {
-    this.#host = host;
-    this.#origin = origin;
-  }
-
+export const inbox = {
   /** Open questions, pending approvals and flags, in the order of their paths. */
-  async list(request: PageRequest = {}): Promise<Page<InboxItem>> {
-    const { access, readModels } = this.#host;
-    const { actor } = this.#origin;
-    if (!(await access.isActive(this.#origin))) throw new AccessDeniedError(actor, "Read", "an inbox");
-    const visibility = await access.visibility(this.#origin);
-    const { items, next } = await readModels.query((sql) =>
-      pageOf(request, (window) => listInbox(sql, actor, visibility, window)),
-    );
-    return { items: (await Promise.all(items.map((item) => this.#shown(item)))).flat(), next };
-  }
+  list: call("GET /inbox", {
+    summary: "List the questions, approvals and failed jobs that wait for you",
+    options: paging,
+    output: pageOf(z.object({ path, kind: z.enum(["question", "approval", "flag"]), since: text, offers: texts })),
+    access: "checked inside",
+    method:
+      (party: Party) =>
+      async (request: PageRequest = {}): Promise<Page<InboxItem>> => {
+        const { host, origin } = party;
+        if (!(await host.access.isActive(origin))) throw new AccessDeniedError(origin.actor, "Read", "an inbox");
+        const visibility = await host.access.visibility(origin);
+        const { items, next } = await host.readModels.query((sql) =>
+          readPage(request, (window) => listInbox(sql, origin.actor, visibility, window)),
+        );
+        return { items: (await Promise.all(items.map((item) => itemsShown(party, item)))).flat(), next };
+      },
+    command: { usage: "inbox", isPersonal: true, print: describeItem, whenEmpty: "Nothing waits for you." },
+  }),
 
-  async question(question: string): Promise<Question> {
-    const path = parsePath(question);
-    const { state } = await this.#host.streams.read(questionKind, path);
-    await this.#host.access.require(this.#origin, "Read", path);
-    if (!state) throw new HeddleError("NodeNotFound", `There is no question at ${path}.`);
-    return copyOf(withoutRecord(state));
-  }
+  question: call("GET /inbox/question", {
+    summary: "Read a question",
+    args: { path },
+    output: z.object({ to: text, job: path, status: text }),
+    access: "checked inside",
+    method:
+      (caller) =>
+      (question: string): Promise<Question> =>
+        readQuestion(caller, question),
+  }),
 
   /** The first answer that fits counts. Sending it again changes nothing. */
-  async answer(question: string, answer: unknown): Promise<void> {
-    const { streams } = this.#host;
-    const { job, status } = await this.question(question);
-    const { state: asker } = await streams.read(jobKind, job);
-    if (status === "open" && asker && hasEnded(asker)) {
-      throw new HeddleError("Conflict", `The job that asked has ended, so nothing awaits an answer.`);
-    }
-    const command = { type: "Answer", answer: asJson(answer, "An answer") ?? null } as const;
-    await streams.execute(questionKind, parsePath(question), command, this.#origin);
-  }
+  answer: call("POST /inbox/answer", {
+    summary: "Answer a question",
+    args: { path, answer: json.optional() },
+    access: "checked inside",
+    isRepeatable: true,
+    method:
+      (caller) =>
+      async (question: string, answer: unknown): Promise<void> => {
+        const { streams } = caller.host;
+        const { job, status } = await readQuestion(caller, question);
+        const { state: asker } = await streams.read(jobKind, job);
+        if (status === "open" && asker && hasEnded(asker)) {
+          throw new HeddleError("Conflict", "The job that asked has ended, so nothing awaits an answer.");
+        }
+        const command = { type: "Answer", answer: asJson(answer, "An answer") ?? null } as const;
+        await streams.execute(questionKind, parsePath(question), command, caller.origin);
+      },
+  }),
 
   /** Takes a flagged job or artifact out of the caller's inbox, until there is new trouble with it. */
-  async dismiss(subject: string): Promise<void> {
-    const path = flagPath(parsePath(subject));
-    const { state } = await this.#host.streams.read(flagKind, path);
-    await this.#host.access.requireByRules(this.#origin, "Read", path);
-    if (state?.person !== this.#origin.actor)
-      throw new HeddleError("NodeNotFound", `${subject} is not flagged for you.`);
-    await this.#host.streams.execute(flagKind, path, { type: "Dismiss" }, this.#origin);
-  }
-
-  /** A withheld question or flag stays in the list, so that no job waits or fails in silence. */
-  async #shown(recorded: InboxEntry & Recording): Promise<readonly InboxItem[]> {
-    const { reads, ...item } = recorded;
-    if (await this.#isShown(item, reads)) {
-      this.#origin.reads?.add([item.path, ...(reads ?? [])]);
-      return [{ ...item, offers: await this.#offers(item) }];
-    }
-    const { path, since } = item;
-    const notice = withheldMessage(path);
-    if (item.kind === "approval") return [];
-    if (item.kind === "flag") {
-      return [{ ...item, message: notice, held: undefined, isWithheld: true, offers: await this.#offers(item) }];
-    }
-    const { kind, job, to, status } = item;
-    return [{ kind, path, since, job, to, status, question: notice, schema: {}, isWithheld: true, offers: [] }];
-  }
-
-  async #isShown(item: InboxEntry, reads: Reads = []): Promise<boolean> {
-    const { records } = this.#host.access;
-    if (item.kind !== "approval") return records.admits(this.#origin, item.path);
-    return item.requester === this.#origin.actor || records.mayReadAll(this.#origin, reads);
-  }
-
-  async #offers(item: InboxEntry): Promise<readonly InboxAction[]> {
-    const { access, governance } = this.#host;
-    const { actor } = this.#origin;
-    if (item.kind === "question") return ["answer"];
-    if (item.kind === "flag") {
-      const mayRetry = item.trouble === "failed" && (await access.allows(this.#origin, "Update", item.path));
-      return mayRetry ? ["retry", "dismiss"] : ["dismiss"];
-    }
-    const { requester, signerNeeds, signatures } = item;
-    const isEligible = await access.allows(this.#origin, signerNeeds.permission, signerNeeds.path);
-    const hasSigned = signatures.some(
-      ({ signer, expiresMs }) => signer === actor && expiresMs > this.#host.clock.now(),
-    );
-    const maySign = isEligible && !hasSigned && (actor !== requester || governance.maintainers.includes(actor));
-    const offers = { pick: actor === requester, sign: maySign, reject: actor === requester || isEligible };
-    return (["pick", "sign", "reject"] as const).filter((action) => offers[action]);
-  }
-}
+  dismiss: call("POST /inbox/dismiss", {
+    summary: "Take a flagged job or artifact out of your inbox",
+    args: { path },
+    access: "checked inside",
+    method:
+      ({ host, origin }) =>
+      async (subject: string): Promise<void> => {
+        const path = flagPath(parsePath(subject));
+        const { state } = await host.streams.read(flagKind, path);
+        await host.access.requireByRules(origin, "Read", path);
+        if (state?.person !== origin.actor) throw new HeddleError("NodeNotFound", `${subject} is not flagged for you.`);
+        await host.streams.execute(flagKind, path, { type: "Dismiss" }, origin);
+      },
+    command: {
+      usage: "dismiss <path>",
+      isPersonal: true,
+      print: (_, { path }) => `Dismissed ${path}.`,
+      json: (_, { path }) => ({ path }),
+    },
+  }),
+};

@@ -6,7 +6,7 @@ import { pino } from "pino";
 import { z } from "zod";
 import { FIXES, FixNode } from "../../../../domain/extensions/bug-fix/fix.ts";
 import { TRIAGE_PARTITION } from "../../../../domain/extensions/github/connection.ts";
-import { workerFile } from "../../../kernel/package-files.ts";
+import { workerFile } from "../../../kernel/public.ts";
 import { connectRepository } from "../../github/repositories.ts";
 import { WEBHOOK_PATH } from "../../github/webhook.ts";
 import { text } from "../actions.ts";

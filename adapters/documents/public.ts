@@ -1,0 +1,14 @@
+// What a module may import of the documents group. "heddle/module" exports it to users.
+
+// Documents and packs.
+export { placesOf } from "../../domain/documents/document/location.ts";
+export { foldedText } from "../../domain/documents/document/words.ts";
+// Models on other machines.
+export { fits as fitsResidency } from "../../domain/documents/models/residency.ts";
+export type { DocumentView } from "../../services/documents/reading/documents.ts";
+export { packAt } from "./ingestion/commands.ts";
+export { loadPack, shippedPacks } from "./models/packs.ts";
+export { documentsModule } from "./module.ts";
+export { streamChat, withoutThoughts } from "./remote-models/chat.ts";
+export { EndpointError, post } from "./remote-models/endpoint.ts";
+export { endpointShape } from "./remote-models/settings.ts";

@@ -1,0 +1,16 @@
+import type { Call, Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
+import type { HostOptions } from "../../kernel/public.ts";
+import type { Scratch } from "./scratch-store.ts";
+
+// The messages between a host that runs a scenario and the process of the system under test.
+
+export type StageSetup = Readonly<{
+  scenario: Scenario;
+  store: Scratch;
+  /** Where the clock stood when the host before this one went. */
+  nowMs?: number | undefined;
+  instance?: HostOptions["instance"];
+}>;
+
+export type StageRequest = Readonly<{ setup: StageSetup }> | Readonly<{ call: Call }>;
+export type StageReply = Readonly<{ nowMs: number | undefined; fault?: string }>;

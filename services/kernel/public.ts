@@ -1,0 +1,40 @@
+// The part of "heddle/module" that needs no I/O of its own: what the services of a module may import of the kernel.
+
+export * from "../../domain/kernel/public.ts";
+// Reading and writing nodes.
+export { pathsWithin } from "../../projections/kernel/nodes.ts";
+export { allItems, everyItem } from "../../projections/kernel/page.ts";
+export { changesTo } from "../../projections/kernel/projection.ts";
+// Modules, and the interfaces that they extend.
+export { byName } from "./by-name.ts";
+export { derivedId } from "./derived-id.ts";
+export { SYSTEM } from "./identities.ts";
+// Jobs and processes.
+export type { JobContext } from "./jobs/context.ts";
+export { defineJob, type JobDefinition } from "./jobs/definition.ts";
+export { asJson, copyOf, FinalError } from "./jobs/failures.ts";
+export { lacks } from "./jobs/fit.ts";
+// Operations, and the schemas of their usual fields.
+export { usersOwn } from "./jobs/operations.ts";
+export type { Kernel } from "./kernel.ts";
+export type { Mesh } from "./mesh.ts";
+export { defineModule, type Module, withServices } from "./modules/module.ts";
+export { awaited, type Caller, call, download, type Facade, hostOnly, live } from "./modules/operation.ts";
+export type { HostOptions } from "./modules/options.ts";
+export { count, json, pageOf, paging, path, text } from "./modules/shapes.ts";
+export { requireOwnerNotDeleted } from "./nodes/create.ts";
+export type { NodeApi as NodeHandle } from "./nodes/handles.ts";
+export type { TypeSource } from "./nodes/node-types.ts";
+export { type Clock, pause } from "./ports/clock.ts";
+export {
+  type Feature,
+  NodeRuns,
+  type RunInput,
+  type RunPolicy,
+  requireLease,
+  requireRunner,
+  startedWith,
+} from "./processes/node-runs.ts";
+export type { Process } from "./processes/process.ts";
+export { StateReader } from "./processes/state-reader.ts";
+export { slicesOf } from "./streams/records.ts";

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { executorPath } from "../../../domain/workflow/approval/approval.ts";
+import { usersOwn } from "../../kernel/jobs/operations.ts";
+import { call } from "../../kernel/modules/operation.ts";
+import { approval, json, path, requestOptions, text, texts } from "../../kernel/modules/shapes.ts";
+import type { Activity } from "./activity.ts";
+import {
+  type ApprovalView,
+  getApproval,
+  type Party,
+  pickApprovers,
+  type RequestOptions,
+  requestApproval,
+  requesterOf,
+  sendToApproval,
+} from "./approvals.ts";
+import { describeApproval } from "./describe.ts";
+import { requireNeed } from "./proposal.ts";
+
+async function getAsSigner(party: Party, approval: string): Promise<ApprovalView> {
+  const { host, origin } = party;
+  if (origin.onBehalfOf || origin.cause) {
+    throw new HeddleError("AccessDenied", "A person signs by themselves, never through a job.");
+  }
+  const found = await getApproval(party, approval);
+  await requireNeed(host, origin, found.signerNeeds);
+  return found;
+}
+
+/** `mesh.approvals`. */
+export const approvals = {
+  /** Prepares the preview. Nothing runs until it has been signed. */
+  request: call("POST /approvals", {
+    summary: "Request a governed activity that the host has loaded",
+    args: { activity: text, input: json.optional() },
+    options: requestOptions,
+    output: approval,
+    access: "checked inside",
+    byName: "activity",
+    method:
+      (party: Party) =>
+      <Input>(activity: Activity<Input>, input: Input, options?: RequestOptions): Promise<ApprovalView> =>
+        requestApproval(party, activity, input, options),
+    run: (party: Party, { activity, input, ...options }) =>
+      requestApproval(party, usersOwn(party.host.requestable, "activity", activity), input, options),
+  }),
+
+  /** For its requester; and for its approvers and whoever can read its partition, if they can read all that went into it. */
+  get: call("GET /approval", {
+    summary: "Read an approval, with its preview and candidates",
+    args: { path },
+    output: approval,
+    access: "checked inside",
+    method: (party: Party) => (approval: string) => getApproval(party, approval),
+  }),
+
+  /** The requester says which candidates are asked to sign, in place of any picked before. */
+  pick: call("POST /approval/pick", {
+    summary: "Say which candidates are asked to sign",
+    args: { path, approvers: texts },
+    output: approval,
+    access: "checked inside",
+    method: (party: Party) => (approval: string, approvers: readonly string[]) =>
+      pickApprovers(party, approval, approvers),
+  }),
+
+  /** Earns a receipt for one signature on this hash, within five minutes. */
+  reauthenticate: call("POST /approval/reauthenticate", {
+    summary: "Prove who you are, for one signature",
+    args: { path, hash: text, proof: text },
+    access: "checked inside",
+    isRepeatable: true,
+    isGuessable: true,
+    method: (party: Party) => async (approval: string, hash: string, proof: string) => {
+      const { path } = await getAsSigner(party, approval);
+      const { actor } = party.origin;
+      const { verifyIdentity } = party.host.governance;
+      if (!verifyIdentity)
+        throw new HeddleError("Unavailable", "This host has no verifyIdentity to check a proof with.");
+      if ((await verifyIdentity(actor, proof)) !== true) {
+        throw new HeddleError("AccessDenied", `That does not prove that you are ${actor}.`);
+      }
+      await sendToApproval(party, path, { type: "Reauthenticate", hash });
+    },
+  }),
+
+  /** `hash` is that of the approval as the signer read it. */
+  sign: call("POST /approval/sign", {
+    summary: "Sign an approval as it was read",
+    args: { path, hash: text },
+    output: approval,
+    access: "checked inside",
+    method: (party: Party) => async (approval: string, hash: string) => {
+      const { path } = await getAsSigner(party, approval);
+      const isMaintainer = party.host.governance.maintainers.includes(party.origin.actor);
+      const job = executorPath(path, randomUUID().slice(-12));
+      return sendToApproval(party, path, { type: "Sign", hash, isMaintainer, job });
+    },
+  }),
+
+  /** An approver turns it down, or the requester withdraws it. */
+  reject: call("POST /approval/reject", {
+    summary: "Turn a governed activity down, or withdraw your request",
+    args: { path, reason: text.max(2_000).optional() },
+    output: approval,
+    access: "checked inside",
+    method:
+      (party: Party) =>
+      async (approval: string, reason = "No reason was given.") => {
+        const { host, origin } = party;
+        const { path, requester, approvers, signerNeeds } = await getApproval(party, approval);
+        if (requester !== requesterOf(party)) {
+          if (!approvers.includes(origin.actor)) throw new AccessDeniedError(origin.actor, "Update", path);
+          await requireNeed(host, origin, signerNeeds);
+        }
+        return sendToApproval(party, path, { type: "Reject", reason });
+      },
+    command: { usage: "reject <path> [reason]", isPersonal: true, print: describeApproval },
+  }),
+};
