@@ -1,6 +1,8 @@
 import type { StorageBinding } from "../domain/binding/binding.ts";
+import { ancestorsOf } from "../domain/path.ts";
 import type { FileRow } from "./document-queries.ts";
-import { endOf, type Sql, statement } from "./sql.ts";
+import { indexed, liesAt } from "./places.ts";
+import { endOf, json, type Sql, statement } from "./sql.ts";
 
 export type NamedBinding = StorageBinding & Readonly<{ name: string }>;
 
@@ -30,3 +32,33 @@ export const someFilesOf = (sql: Sql, collection: string, limit: number) =>
       `${limit}`,
     ),
   );
+
+/** The present files at or below each scope, and those with a scope inside them. `place` is the scope, or that file's. */
+export const filesUnderRules = (sql: Sql, collection: string, scopes: readonly string[]) =>
+  sql.query<FileRow & Readonly<{ place: string }>>(
+    statement(
+      `with ruled as (
+         select given.place, file, document
+         from (select json_array_elements_text($2::json) collate "C" as place) as given, lateral (
+           select * from heddle.places as stay
+           where ${indexed("stay.place")} between ${indexed("given.place || '/'")} and ${indexed("given.place || '0'")}
+             and starts_with(stay.place, given.place || '/') offset 0) as stay
+         where route = '' and standing = 'present'
+         union
+         select given.place, file, document
+         from (select json_array_elements_text($3::json) collate "C" as place) as given, lateral (
+           select * from heddle.places as stay where ${liesAt("stay", "given.place")} offset 0) as stay
+         where route = '' and standing = 'present')
+       select ruled.*, stamp from ruled, lateral (
+         select stamp from heddle.files
+         where collection = $1 and document = ruled.document and file = ruled.file offset 0) as known`,
+      collection,
+      json(scopes),
+      json([...new Set(scopes.flatMap((scope) => [...ancestorsOf(scope), scope]))]),
+    ),
+  );
+
+export async function isFileKnown(sql: Sql, collection: string, file: string, sha256: string): Promise<boolean> {
+  const text = "select true from heddle.files where document = $1 and file = $2";
+  return (await sql.query(statement(text, `${collection}/${sha256}`, file))).length > 0;
+}

@@ -20,6 +20,7 @@ import { Types } from "./dynamic-types/types.ts";
 import type { Host } from "./host.ts";
 import { Inbox } from "./inbox/inbox.ts";
 import { Bindings, type FolderOptions } from "./ingestion/bindings.ts";
+import { checkPlace } from "./ingestion/check-place.ts";
 import type { IngestSummary } from "./ingestion/summary.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { DocumentLabels } from "./labels/labels.ts";
@@ -68,7 +69,7 @@ export class Mesh {
     this.storage = new Bindings(host, origin);
     this.documents = new Documents(host, origin);
     this.audit = new Audit(host, origin);
-    this.access = new AccessControl(host.access, origin);
+    this.access = new AccessControl(host.access, origin, (scope) => checkPlace(host, origin, scope));
     this.tokens = new Tokens(host, origin);
   }
 

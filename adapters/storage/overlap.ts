@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
-import { join } from "node:path";
-import type { Container } from "../../domain/binding/container.ts";
-import { isInside } from "./paths.ts";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { type Container, isSameContainer } from "../../domain/binding/container.ts";
+import { isInside, LITTER } from "./paths.ts";
 import type { Stores } from "./store-settings.ts";
 
 /** What is known of where a container lies. Of one whose store is no longer configured, that is only its name. */
@@ -24,4 +24,30 @@ export async function mayOverlap(first: Container, second: Container, stores: St
   const [a, b] = await Promise.all([placeOf(first, stores), placeOf(second, stores)]);
   if (a.folder && b.folder) return isInside(a.folder, b.folder) || isInside(b.folder, a.folder);
   return a.name === b.name && (!a.service || !b.service || a.service === b.service);
+}
+
+/** What two stores have in common if they are one service under two names. */
+function addressOf(container: Container, stores: Stores): string | undefined {
+  const store = container.kind === "store" && Object.hasOwn(stores, container.store) && stores[container.store];
+  if (!store || store.kind === "folder") return undefined;
+  return `${store.kind === "azure" ? `azure ${store.account}` : "s3"} ${store.endpoint?.replace(/\/+$/, "")}`;
+}
+
+export async function wayInto(outer: Container, inner: Container, stores: Stores): Promise<string | undefined> {
+  if (isSameContainer(outer, inner)) return "";
+  const [a, b] = await Promise.all([placeOf(outer, stores), placeOf(inner, stores)]);
+  if (a.folder && b.folder) {
+    if (!b.folder.startsWith(a.folder) || !isInside(a.folder, b.folder)) return undefined;
+    const segments = relative(a.folder, b.folder).split(sep);
+    // No walk of the outer folder goes there.
+    return segments.some((segment) => LITTER.has(segment)) ? undefined : segments.join("/");
+  }
+  const address = addressOf(outer, stores);
+  return address !== undefined && address === addressOf(inner, stores) && a.name === b.name ? "" : undefined;
+}
+
+export function foldersAround(folder: string, way = ""): readonly Readonly<{ folder: string; way: string }>[] {
+  const name = basename(folder);
+  const above = name === "" || LITTER.has(name) ? [] : foldersAround(dirname(folder), way ? `${name}/${way}` : name);
+  return [{ folder, way }, ...above];
 }

@@ -6,7 +6,7 @@ import { folderStore } from "./folder-store.ts";
 import { findBeside, identityAt } from "./identity.ts";
 import { locate } from "./locate.ts";
 import { objectStore } from "./objects/object-store.ts";
-import { mayOverlap } from "./overlap.ts";
+import { foldersAround, mayOverlap, wayInto } from "./overlap.ts";
 import { type Store, unavailable } from "./store.ts";
 import type { Stores } from "./store-settings.ts";
 
@@ -48,6 +48,8 @@ export function createStorage(dataFolder: string, configured: Stores): Storage {
       else await storeFor(container.store, container.name).check(container.name, container.credential);
     },
     mayOverlap: (a, b) => mayOverlap(a, b, configured),
+    foldersAround,
+    wayInto: (outer, inner) => wayInto(outer, inner, configured),
     open(container) {
       if (container.kind === "folder") return new FolderReader(container.path, dataFolder);
       try {

@@ -26,6 +26,9 @@ export type StorageBinding = Readonly<{
   run: IngestRun | null;
   /** Of a container that is a local folder, when it was last attached. */
   identity?: FolderIdentity | undefined;
+  /** Where its folder lay before, and the folders that lay at its path before. The latest come first. */
+  formerContainers?: readonly Container[];
+  formerIdentities?: readonly FolderIdentity[];
   /** It has begun while files are still being unlinked. */
   detachment?: "begun" | "finished" | undefined;
 }>;
@@ -62,6 +65,11 @@ export const bindingPath = (name: string): string => `${ADMIN_PARTITION}/Storage
 
 export const detachedNotice = (name: string): string => `${name} has been detached. Attach it again first.`;
 
+const FORMER_KEPT = 32;
+
+const latestFirst = <Item>(latest: Item, earlier: readonly Item[] = []): readonly Item[] =>
+  [latest, ...earlier].slice(0, FORMER_KEPT);
+
 function evolve(binding: StorageBinding | null, event: BindingEvent): StorageBinding | null {
   switch (event.type) {
     case "StorageAttached":
@@ -74,10 +82,19 @@ function evolve(binding: StorageBinding | null, event: BindingEvent): StorageBin
         identity: event.identity,
       };
     case "CredentialChanged":
-    case "ContainerMoved":
       return binding && { ...binding, container: event.container };
-    case "FolderIdentified":
-      return binding && { ...binding, identity: event.identity };
+    case "ContainerMoved":
+      return (
+        binding && {
+          ...binding,
+          container: event.container,
+          formerContainers: latestFirst(binding.container, binding.formerContainers),
+        }
+      );
+    case "FolderIdentified": {
+      const former = binding?.identity && { formerIdentities: latestFirst(binding.identity, binding.formerIdentities) };
+      return binding && { ...binding, ...former, identity: event.identity };
+    }
     case "DetachmentBegan":
       return binding && { ...binding, detachment: "begun" };
     case "StorageDetached":

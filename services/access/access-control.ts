@@ -56,8 +56,11 @@ export type ScopeRules = Readonly<{ policy: Policy; grants: readonly Omit<Grant,
 export class AccessControl {
   readonly #access: Access;
   readonly #origin: Origin;
+  readonly #checkScope: (scope: string) => Promise<void>;
 
-  constructor(access: Access, origin: Origin) {
+  /** `checkScope` throws if a new rule at a scope could not do what it is meant to. */
+  constructor(access: Access, origin: Origin, checkScope: (scope: string) => Promise<void>) {
+    this.#checkScope = checkScope;
     this.#access = access;
     this.#origin = origin;
   }
@@ -156,6 +159,7 @@ export class AccessControl {
   async setPolicy(scope: string, wanted: Policy): Promise<void> {
     const managed = await this.#managed(parseScope(scope));
     const parsed = parseArgument(policySchema, wanted, "A policy");
+    if (Object.values(parsed).some(Boolean)) await this.#checkScope(managed);
     if (collectionAbove(managed)) await this.#access.setPolicy(managed, parsed, this.#origin);
     else await this.#change(policy, policyPath(managed), parsed);
   }
@@ -194,6 +198,7 @@ export class AccessControl {
         `Nothing is said of ${subject} as ${roleName} at ${scope}. If it is inherited, deny it.`,
       );
     }
+    if (standing !== "revoked") await this.#checkScope(scope);
     const ruling = { scope, subject, role: roleName, standing };
     if (collectionAbove(scope)) await this.#access.assign(ruling, this.#origin);
     else await this.#change(grant, grantPath(scope, subject), ruling);

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { placeName } from "../../domain/access/places.ts";
-import { collectionPath } from "../../domain/document/document.ts";
+import { placeName, placeOf } from "../../domain/access/places.ts";
 import { versionsOf } from "../../domain/document/versions.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
@@ -8,6 +7,7 @@ import { namespaceOf, partitionOf } from "../../domain/path.ts";
 import { listBindings } from "../../projections/binding-queries.ts";
 import { documentsHashed, fileHistory } from "../../projections/erasure-queries.ts";
 import type { Host } from "../host.ts";
+import { bindingsOf, collectionOf, namesOfFile, pathBelow } from "../ingestion/overlap.ts";
 
 /** With `file`, the document is the latest of that file's versions, and all of them are meant. */
 export const erasureTarget = z.object({ document: z.string(), file: z.string().optional() });
@@ -32,11 +32,18 @@ export const filesShown = (host: Host, origin: Origin, document: string): Promis
 /** The documents that a request names, the latest first. */
 export async function documentsNamed(host: Host, { document, file }: ErasureTarget): Promise<readonly string[]> {
   if (file === undefined) return [document];
-  const versions = await host.readModels.query(
-    (sql) => versionsOf(fileHistory(sql, namespaceOf(document)), file),
-    "everyHost",
-  );
-  return [...new Set([document, ...versions.map((version) => version.document)])];
+  const bindings = await bindingsOf(host, partitionOf(document));
+  const own = bindings.find((binding) => collectionOf(binding) === namespaceOf(document));
+  const names = own ? await namesOfFile(host, own, file, bindings) : [{ collection: namespaceOf(document), file }];
+  const documents = new Set([document]);
+  for (const name of names) {
+    const versions = await host.readModels.query(
+      (sql) => versionsOf(fileHistory(sql, name.collection), name.file),
+      "everyHost",
+    );
+    for (const version of versions) documents.add(version.document);
+  }
+  return [...documents];
 }
 
 type Candidate = Readonly<{ target: ErasureTarget; name: string }>;
@@ -49,26 +56,34 @@ async function byHash(host: Host, origin: Origin, name: string): Promise<readonl
   return Array.from(byPartition.values(), (document) => ({ target: { document }, name: document }));
 }
 
-/** One for each container. A file that is still there comes before any that was deleted. */
-async function byFile(host: Host, origin: Origin, name: string): Promise<readonly Candidate[]> {
-  const [present, deleted]: [Candidate[], Candidate[]] = [[], []];
-  const isReadable = await host.access.documents.fileTest(origin, "Read");
-  for (const binding of await host.readModels.query((sql) => listBindings(sql))) {
-    const collection = collectionPath(binding.partition, binding.name);
-    const file = name.startsWith(`${collection}/`) ? name.slice(collection.length + 1) : name;
-    const place = `${collection}/${placeName(file)}`;
-    const stays = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
-    for (const { document, leftIn } of stays.toSorted((a, b) => b.since - a.since)) {
-      const isShown =
-        leftIn === null
-          ? (await filesShown(host, origin, document)).some((shown) => placeName(shown) === placeName(file))
-          : isReadable(collection, file) && (await host.access.allows(origin, "Read", document));
-      if (!isShown) continue;
-      (leftIn === null ? present : deleted).push({ target: { document, file }, name: place });
-      break;
-    }
+/** The latest version that the caller is shown of a file in one collection. */
+async function latestAt(host: Host, origin: Origin, collection: string, file: string) {
+  const stays = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
+  for (const { document, leftIn } of stays.toSorted((a, b) => b.since - a.since)) {
+    const isShown =
+      leftIn === null
+        ? (await filesShown(host, origin, document)).some((shown) => placeName(shown) === placeName(file))
+        : (await host.access.documents.fileTest(origin, "Read"))(collection, file) &&
+          (await host.access.allows(origin, "Read", document));
+    if (isShown) return [{ target: { document, file }, name: placeOf(collection, file), isPresent: leftIn === null }];
   }
-  return present.length > 0 ? present : deleted;
+  return [];
+}
+
+/** One for each file, even if nested containers have it. A file that is still there comes before any that was deleted. */
+async function byFile(host: Host, origin: Origin, name: string): Promise<readonly Candidate[]> {
+  const bindings = await host.readModels.query((sql) => listBindings(sql));
+  const found = new Map<string, Candidate & Readonly<{ isPresent: boolean }>>();
+  for (const binding of bindings) {
+    const names = await namesOfFile(host, binding, pathBelow(collectionOf(binding), name) || name, bindings);
+    const latest = (
+      await Promise.all(names.map(({ collection, file }) => latestAt(host, origin, collection, file)))
+    ).flat();
+    const best = latest.find(({ isPresent }) => isPresent) ?? latest[0];
+    if (best && !latest.some((one) => found.has(one.name))) found.set(best.name, best);
+  }
+  const present = [...found.values()].filter(({ isPresent }) => isPresent);
+  return present.length > 0 ? present : [...found.values()];
 }
 
 /** By a node, a SHA-256, or the path or place of a file, which may have been deleted. */

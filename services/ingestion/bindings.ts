@@ -10,7 +10,7 @@ import {
   type StorageBinding,
   storageBinding,
 } from "../../domain/binding/binding.ts";
-import type { Container } from "../../domain/binding/container.ts";
+import { type Container, isSameContainer } from "../../domain/binding/container.ts";
 import { collectionPath } from "../../domain/document/document.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode } from "../../domain/errors.ts";
@@ -23,8 +23,12 @@ import { countByStatus } from "../../projections/run-queries.ts";
 import type { Host } from "../host.ts";
 import type { Storage, StoreSummary } from "../ports/storage.ts";
 import { detach } from "./detach.ts";
+import { findEnclosing, movedAlong, requireUnattached } from "./enclosing.ts";
+import { inherit } from "./inherit.ts";
 import { initialize } from "./initialize.ts";
-import { grantService } from "./provisioning.ts";
+import { missingSummary, nestedRuns, withNested } from "./nested-runs.ts";
+import { joined } from "./overlap.ts";
+import { grantService, serviceFor } from "./provisioning.ts";
 import { type Folder, findMoved, recognise } from "./recognise.ts";
 import { attachedBinding, bindingNamed, DEFAULT_PACK } from "./run.ts";
 import { type RunState, runState$ } from "./run-state.ts";
@@ -112,6 +116,8 @@ export class Bindings {
         `${wanted.container} is the folder of ${moved.name}, renamed. ${advice}`,
       );
     }
+    const known = await this.#stored(name);
+    if (!known || known.detachment) await requireUnattached(this.#host, partition, container);
     await this.#attach(name, { container, partition, identity, isRecognised: moved !== undefined });
     return this.status(name);
   }
@@ -129,16 +135,30 @@ export class Bindings {
 
   /** Starts a run unless one is under way, and does not wait for it. Without a right that it needs, the run parks. */
   async initialize(name: string, options: RunOptions = {}): Promise<BindingStatus> {
-    await initialize(this.#host, name, await this.#wanted(name, options), this.#origin);
+    const wanted = await this.#wanted(name, options);
+    await initialize(this.#host, name, wanted, this.#origin);
+    for (const nested of await nestedRuns(this.#host, name, wanted.root))
+      if (!nested.isMissing) await this.initialize(nested.name, { ...options, root: nested.root });
     return this.status(name);
   }
 
   /** Like `initialize`, and waits for the end. Throws `Parked` if the run has to wait for a person. */
   async ingest(name: string, options: IngestOptions = {}): Promise<IngestSummary> {
-    return runToEnd(this.#host, name, await this.#wanted(name, options), this.#origin, options.onProgress);
+    const wanted = await this.#wanted(name, options);
+    let summary = await runToEnd(this.#host, name, wanted, this.#origin, options.onProgress);
+    for (const nested of await nestedRuns(this.#host, name, wanted.root)) {
+      const inner = nested.isMissing
+        ? missingSummary(nested)
+        : await this.ingest(nested.name, { ...options, root: nested.root });
+      summary = withNested(summary, nested, inner);
+    }
+    return summary;
   }
 
-  /** Attaches a folder of the host's own file system, and grants the service what it needs where the caller may. */
+  /**
+   * Attaches a folder of the host's own file system, and grants the service what it needs where the caller may. A folder
+   * inside an attached one is a root of that binding.
+   */
   async attachFolder(folder: string, options: FolderOptions = {}): Promise<Readonly<{ name: string; root: string }>> {
     if (this.#origin.actor !== OWNER_ID) {
       throw new HeddleError("AccessDenied", "Only whoever runs the host attaches a folder by its path. Use a store.");
@@ -148,14 +168,25 @@ export class Bindings {
     const identity = await this.#host.storage.identify(container);
     if (!identity) throw new HeddleError("InvalidArgument", `There is no folder at ${container.path}.`);
     const { name, displaced } = await recognise(this.#host, partition, container.path, identity);
+    const known = await this.#stored(name);
+    const isAttached = (known !== null && !known.detachment) || displaced.some(({ binding }) => !binding.detachment);
+    const enclosing = isAttached ? undefined : await findEnclosing(this.#host, partition, container.path);
+    if (enclosing?.binding.container.kind === "store")
+      return { name: enclosing.binding.name, root: joined(enclosing.way, root) };
+    if (enclosing?.way) return this.attachFolder(enclosing.folder, { ...options, root: joined(enclosing.way, root) });
     // Nothing is written for a pack that is wrong, or while the models cannot be had.
-    await this.#pack(partition, (await this.#host.streams.read(storageBinding, bindingPath(name))).state, options);
+    await this.#pack(partition, known, options);
     await grantService(this.#host.meshFor(this.#origin), partition, name).catch((error) => {
       if (!hasCode(error, "AccessDenied")) throw error;
     });
     for (const { binding, movedTo } of displaced) {
       if (movedTo) await this.#attach(binding.name, { container: movedTo, partition, isRecognised: true });
       await detach(this.#host, binding.name, this.#origin);
+    }
+    if (known && !isSameContainer(known.container, container)) {
+      for (const inner of await movedAlong(this.#host, partition, known.container, container.path))
+        if (inner.name !== name)
+          await this.#attach(inner.name, { container: inner.container, partition, isRecognised: true });
     }
     await this.#attach(name, { container, partition, identity, isRecognised: true });
     return { name, root };
@@ -233,7 +264,15 @@ export class Bindings {
     return findMoved(this.#host, own.length > 0 ? own : bindings.filter(({ detachment }) => !detachment), folder);
   }
 
+  async #stored(name: string): Promise<StorageBinding | null> {
+    return (await this.#host.streams.read(storageBinding, bindingPath(name))).state;
+  }
+
   async #attach(name: string, attach: Omit<Attach, "type">): Promise<void> {
+    if (!(await this.#stored(name))) {
+      const heir = { name, ...attach, readOnly: true, hasContentTable: false, run: null } as const;
+      await inherit(this.#host, heir, serviceFor(this.#origin));
+    }
     await this.#host.streams.execute(storageBinding, bindingPath(name), { type: "Attach", ...attach }, this.#origin);
   }
 

@@ -5,6 +5,7 @@ import { job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded } from "../../domain/job/job.ts";
 import { someFilesOf } from "../../projections/binding-queries.ts";
 import type { Host } from "../host.ts";
+import { bequeath } from "./inherit.ts";
 import { jobsOfRun } from "./initialize.ts";
 import { serviceFor } from "./provisioning.ts";
 import { unlink } from "./reconcile.ts";
@@ -14,6 +15,8 @@ import { PAGE_FILES } from "./walk.ts";
 /** Stops a binding's run and unlinks its files. Its documents keep their content, so attaching it again parses nothing. */
 export async function detach(host: Host, name: string, origin: Origin): Promise<void> {
   const { streams, readModels } = host;
+  const before = await bindingNamed(host, name);
+  if (!before.detachment) await bequeath(host, { name, ...before }, serviceFor(origin));
   await streams.execute(storageBinding, bindingPath(name), { type: "BeginDetaching" }, origin);
   const binding = await bindingNamed(host, name);
   for (const path of binding.run ? Object.values(jobsOfRun(name, binding, binding.run.number)) : []) {

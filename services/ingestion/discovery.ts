@@ -18,7 +18,7 @@ const NO_NAMES: Names = new Map();
 async function namesOutsideRoot(run: Run, pattern: string): Promise<Names> {
   const names = new Map<string, Entry[]>();
   const prefix = prefixOf(run.input.root);
-  for await (const entry of (await run.container()).list("", "")) {
+  for await (const entry of run.list("", "")) {
     const stem = stemOf(entry.path);
     if (entry.path.startsWith(prefix) || referencesIn(stem, pattern)[0] !== stem) continue;
     const key = derivedId(stem);

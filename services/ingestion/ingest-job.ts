@@ -9,7 +9,10 @@ import type { Host } from "../host.ts";
 import { defineJob } from "../jobs/definition.ts";
 import { FinalError } from "../jobs/failures.ts";
 import { followKnownReferences } from "./discovery.ts";
-import { INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run, runInput } from "./run.ts";
+import { followDenials } from "./follow-denials.ts";
+import { handOver } from "./inherit.ts";
+import { cessionsOf, pathBelow } from "./overlap.ts";
+import { bindingNamed, INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run, runInput } from "./run.ts";
 import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
 
 const PAGE_STEP = "page ";
@@ -61,6 +64,24 @@ async function publishFailures(host: Host, run: Run): Promise<void> {
   if (outOfReach !== undefined) throw new FinalError(outOfReach);
 }
 
+/** Sees to it that no file that the walk finds has a second place, or has left its denials behind. */
+async function settlePlaces(host: Host, run: Run): Promise<void> {
+  const { binding: name, root } = run.input;
+  const own = { name, ...(await bindingNamed(host, name)) };
+  const { given, taken } = await cessionsOf(host, own);
+  await followDenials(host, run, own, given);
+  for (const cession of given.filter(
+    ({ folder }) => (pathBelow(root, folder) ?? pathBelow(folder, root)) !== undefined,
+  ))
+    await handOver(
+      host,
+      cession,
+      cession.way === "" ? cession.folder : (pathBelow(cession.way, root) ?? ""),
+      run.origin,
+    );
+  for (const cession of taken) await handOver(host, cession, root, run.origin);
+}
+
 export const ingestJob = (host: Host) =>
   defineJob("heddle.ingest")
     .input(runInput)
@@ -73,7 +94,10 @@ export const ingestJob = (host: Host) =>
       let after: string | null = input.storedOnly ? null : "";
       for (let number = 0; after !== null; number++) {
         const from: string = after;
-        const page: WalkedPage = await job.step(`${PAGE_STEP}${number}`, () => walk.page(from));
+        const page: WalkedPage = await job.step(`${PAGE_STEP}${number}`, async () => {
+          if (from === "") await settlePlaces(host, run);
+          return walk.page(from);
+        });
         after = page.last;
         // Back-pressure: the walk stays at most two pages ahead of the readers.
         if (page.changed > 0 && after !== null) await job.awaitChildren(`room after ${number}`, PAGE_FILES);

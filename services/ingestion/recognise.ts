@@ -17,16 +17,24 @@ const WITNESSES_HASHED = 8;
 
 export type Folder = Readonly<{ container: Container; identity: FolderIdentity }>;
 
-/** Readable, and the same for the same path in the same partition. `nth` counts the folders that lay there before. */
-function nameOfFolder(partition: string, path: string, nth: number): string {
+/** The last segment of a path, as it is spelled in a binding's name. */
+export function wordsOf(path: string): string {
   const words = path
     .split(/[\\/]/)
     .at(-1)
     ?.toLowerCase()
     .match(/[a-z0-9]+/g) ?? ["folder"];
-  const key = `${partition}\n${path}${nth === 0 ? "" : `\n${nth}`}`;
-  return `${words.join("-").slice(0, 40)}-${hash("sha256", key, "hex").slice(0, 10)}`;
+  return words.join("-").slice(0, 40);
 }
+
+/** Readable, and the same for the same path in the same partition. `nth` counts the folders that lay there before. */
+function nameOfFolder(partition: string, path: string, nth: number): string {
+  const key = `${partition}\n${path}${nth === 0 ? "" : `\n${nth}`}`;
+  return `${wordsOf(path)}-${hash("sha256", key, "hex").slice(0, 10)}`;
+}
+
+/** The name of a folder's binding without its suffix. */
+export const plainNameOf = (name: string): string => name.replace(/-[0-9a-f]{10}$/, "");
 
 /** What a binding knows of the files below its last root, beside what a container holds there now. */
 async function compare({ storage, readModels }: Host, { name, partition, run }: NamedBinding, container: Container) {

@@ -10,7 +10,8 @@ import { derivedId } from "../derived-id.ts";
 import type { Host } from "../host.ts";
 import type { JobContext } from "../jobs/context.ts";
 import { FinalError } from "../jobs/failures.ts";
-import type { ContainerReader } from "../ports/storage.ts";
+import type { ContainerReader, Entry } from "../ports/storage.ts";
+import { cessionsOf, holderOf } from "./overlap.ts";
 
 export const INGEST_QUEUE = "builds";
 
@@ -89,6 +90,13 @@ export class Run {
       this.#host.storage.open(container),
     );
     return this.#container;
+  }
+
+  /** Like the container's `list`, without the folders that are left to other bindings. */
+  async *list(root: string, after: string): AsyncGenerator<Entry> {
+    const name = this.input.binding;
+    const { given } = await cessionsOf(this.#host, { name, ...(await bindingNamed(this.#host, name)) });
+    for await (const entry of (await this.container()).list(root, after)) if (!holderOf(given, entry.path)) yield entry;
   }
 
   /**

@@ -35,7 +35,7 @@ export class Walk {
   }
 
   async page(after: string): Promise<WalkedPage> {
-    const listing = await this.#listingAfter(after);
+    const listing = this.#listingAfter(after);
     const entries = await pageFrom(listing).catch(async (error) => {
       const hasLostLastFile = error instanceof NoKeysBelowRoot && (await this.#known(after)).length > 0;
       return hasLostLastFile ? [] : Promise.reject(error);
@@ -56,11 +56,11 @@ export class Walk {
   }
 
   /** A listing is handed out once, so a page that is tried again does not go on from where the failed try ended. */
-  async #listingAfter(after: string): Promise<AsyncIterator<Entry>> {
+  #listingAfter(after: string): AsyncIterator<Entry> {
     const { listings } = this.#host.ingestion;
     const begun = listings.get(this.#keyOf(after));
     listings.delete(this.#keyOf(after));
-    return begun ?? (await this.#run.container()).list(this.#run.input.root, after)[Symbol.asyncIterator]();
+    return begun ?? this.#run.list(this.#run.input.root, after);
   }
 
   #keyOf(after: string): string {

@@ -73,6 +73,10 @@ export interface Storage {
   check(container: Container): Promise<void>;
   /** False only if it is certain that no file lies in both, whatever their stores are called. */
   mayOverlap(a: Container, b: Container): Promise<boolean>;
+  /** A local folder and those above it whose walks reach it, innermost first, each with the way from there to it. */
+  foldersAround(path: string): readonly Readonly<{ folder: string; way: string }>[];
+  /** The folder of one container that is the other, if that is certain. It is empty if the two are the same. */
+  wayInto(outer: Container, inner: Container): Promise<string | undefined>;
   /** Reaches nothing yet. Throws `Unavailable` if this host does not have the container's store. */
   open(container: Container): ContainerReader;
 }

@@ -33,14 +33,14 @@ export function startWorkers() {
  * A real host whose restart takes milliseconds, since its log and database stay open. The database passes for a server's,
  * whose files an erasure does not replace.
  */
-export async function startHost(workers: ReturnType<typeof startWorkers>) {
+export async function startHost(workers: ReturnType<typeof startWorkers>, stores = {}) {
   const data = dataFolder();
   const warnings: string[] = [];
   const ports = {
     ...workers,
     log: await openSqliteLog(join(data, "log.sqlite")),
     database: { ...openPglite(join(data, "read-models")), resetDeletesFiles: false },
-    storage: createStorage(data, {}),
+    storage: createStorage(data, stores),
     clock: systemClock,
     warn: (what: string, error: unknown) => warnings.push(`${what}: ${error}`),
     cores: 2,

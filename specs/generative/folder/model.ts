@@ -23,10 +23,35 @@ export class Shelf {
   /** What lies in a folder that is away stays as it was. */
   run(readable: ReadonlyMap<string, Content>, away?: string): void {
     const now = ++this.#runs;
+    this.#followDenials(readable);
     for (const stay of this.present)
       if (!(away && stay.file.startsWith(away)) && readable.get(stay.file) !== stay.content) stay.left = now;
     for (const [file, content] of readable)
       if (!this.present.some((stay) => stay.file === file)) this.stays.push({ file, content, came: now });
+  }
+
+  /** The denials on a file and inside it are repeated where its bytes turn up, once they are no longer where they were. */
+  #followDenials(readable: ReadonlyMap<string, Content>): void {
+    const isWithin = (place: string, file: string) => `${place}/`.startsWith(`${file}/`);
+    const denials = (file: string) =>
+      Object.values(this.rules).flatMap((rules) =>
+        [...rules]
+          .filter(([place, isGranted]) => !isGranted && isWithin(place, file))
+          .map(([place]) => ({ rules, place })),
+      );
+    const gone = this.present.filter(({ file, content }) => readable.get(file) !== content);
+    for (const [from, to, carried] of gone.flatMap(({ file, content }) =>
+      [...readable]
+        .filter(
+          ([to, found]) => found === content && !this.present.some((one) => one.file === to && one.content === content),
+        )
+        .map(([to]) => [file, to, denials(file)] as const),
+    )) {
+      for (const { rules, place } of carried) {
+        const target = to + place.slice(from.length);
+        if (!rules.has(target)) rules.set(target, false);
+      }
+    }
   }
 
   /** All that was at the path, and under the file's former names back to what belongs to another file. */

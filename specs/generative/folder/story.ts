@@ -108,12 +108,18 @@ export class Story {
       let reports = 0;
       await new Promise((interrupt) => {
         const onProgress = () => ++reports === documents && interrupt(undefined);
-        this.#mesh.storage.ingest(name, { onProgress }).then(interrupt, interrupt);
+        this.#mesh.storage.ingest(name, { root: "", onProgress }).then(interrupt, interrupt);
       });
       await this.#host.restart();
     }
-    const { problems } = await this.#do(`${label}: run`, () => this.#mesh.storage.ingest(name));
+    const { problems } = await this.#do(`${label}: run`, () => this.#mesh.storage.ingest(name, { root: "" }));
     shelf.run(disk.readable, disk.away);
+    const subfolder = this.#pick(FOLDERS.filter((folder) => disk.files.some((file) => file.startsWith(`${folder}/`))));
+    if (subfolder && this.#chance(0.3)) {
+      await this.#do(`${label}: ingest ${subfolder} by itself`, () =>
+        this.#mesh.ingest(join(disk.path, subfolder), { partition }),
+      );
+    }
     const away = shelf.present.some(({ file }) => !disk.reaches(file)) ? [disk.away] : [];
     const unreadable = [...away, ...disk.files.filter((file) => !disk.readable.has(file))];
     expect(sorted(problems.map(({ path }) => path))).toEqual(sorted(unreadable));

@@ -1,0 +1,54 @@
+import { type Container, isSameFolder } from "../../domain/binding/container.ts";
+import { HeddleError } from "../../domain/errors.ts";
+import type { NamedBinding } from "../../projections/binding-queries.ts";
+import type { Host } from "../host.ts";
+import { bindingsOf } from "./overlap.ts";
+
+const attachedTo = async (host: Host, partition: string): Promise<readonly NamedBinding[]> =>
+  (await bindingsOf(host, partition)).filter(({ detachment }) => !detachment);
+
+/** The innermost attached container that holds a local folder, where it lies now, and the way from there to the folder. */
+export async function findEnclosing(host: Host, partition: string, path: string) {
+  const bindings = await attachedTo(host, partition);
+  if (bindings.length === 0) return undefined;
+  for (const { folder, way } of host.storage.foldersAround(path)) {
+    const container = { kind: "folder", path: folder } as const;
+    const identity = await host.storage.identify(container).catch(() => undefined);
+    for (const binding of bindings) {
+      const isRenamed = binding.container.kind === "folder" && isSameFolder(binding.identity, identity);
+      if (isRenamed || (await host.storage.wayInto(binding.container, container)) === "")
+        return { binding, folder, way };
+    }
+  }
+  return undefined;
+}
+
+/** Refuses a further name for files that a partition has already. */
+export async function requireUnattached(host: Host, partition: string, container: Container): Promise<void> {
+  for (const { name, container: outer } of await attachedTo(host, partition)) {
+    const way = await host.storage.wayInto(outer, container);
+    if (way === undefined) continue;
+    const advice = `Ingest ${name} with ${way === "" ? "the root that you want" : `the root ${way}`}, or detach it first.`;
+    throw new HeddleError("NodeAlreadyExists", `${partition} has these files already, through ${name}. ${advice}`);
+  }
+}
+
+/** The attached folders that lay inside a folder before it moved to a path, each with where it lies now. */
+export async function movedAlong(host: Host, partition: string, from: Container, to: string) {
+  const moved: { name: string; container: Container }[] = [];
+  for (const { name, container } of await attachedTo(host, partition)) {
+    const way = container.kind === "folder" && (await host.storage.wayInto(from, container));
+    if (way) moved.push({ name, container: { kind: "folder", path: `${to}/${way}` } });
+  }
+  return moved;
+}
+
+/** The attached folders that no longer lie where they did. Any of them may have been moved into another. */
+export async function strayedIn(host: Host, partition: string): Promise<readonly NamedBinding[]> {
+  const strayed: NamedBinding[] = [];
+  for (const binding of await attachedTo(host, partition)) {
+    const found = binding.identity && (await host.storage.identify(binding.container).catch(() => binding.identity));
+    if (found?.inode !== binding.identity?.inode) strayed.push(binding);
+  }
+  return strayed;
+}

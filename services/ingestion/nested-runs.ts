@@ -1,0 +1,36 @@
+import type { Host } from "../host.ts";
+import { cessionsOf, joined, pathBelow } from "./overlap.ts";
+import { bindingNamed } from "./run.ts";
+import type { IngestSummary } from "./summary.ts";
+
+/** `way` leads to its container. With `isMissing`, that folder is no longer there. */
+type NestedRun = Readonly<{ name: string; root: string; way: string; isMissing: boolean }>;
+
+/** The runs that read what a run of this binding leaves to others. Each of them sees to those inside its own container. */
+export async function nestedRuns(host: Host, name: string, root: string): Promise<readonly NestedRun[]> {
+  const { given } = await cessionsOf(host, { name, ...(await bindingNamed(host, name)) });
+  const runs: NestedRun[] = [];
+  for (const [index, { inner, way, folder }] of given.entries()) {
+    if (given.slice(0, index).some((other) => pathBelow(other.folder, folder) !== undefined)) continue;
+    const deeper = pathBelow(root, folder) === undefined ? pathBelow(folder, root) : "";
+    if (deeper === undefined) continue;
+    const isMissing = way !== "" && !(await host.storage.identify(inner.container));
+    runs.push({ name: inner.name, root: way === "" ? folder : deeper, way, isMissing });
+  }
+  return runs;
+}
+
+export function missingSummary({ name }: NestedRun): IngestSummary {
+  const reason = `This folder is attached as ${name}, and has gone. Its documents stay until you detach it.`;
+  const problems = [{ path: "", status: "skipped", reason }] as const;
+  return { files: 0, documents: 0, parsed: 0, duplicates: 0, unreadable: 1, problems };
+}
+
+export const withNested = (outer: IngestSummary, { way }: NestedRun, inner: IngestSummary): IngestSummary => ({
+  files: outer.files + inner.files,
+  documents: outer.documents + inner.documents,
+  parsed: outer.parsed + inner.parsed,
+  duplicates: outer.duplicates + inner.duplicates,
+  unreadable: outer.unreadable + inner.unreadable,
+  problems: [...outer.problems, ...inner.problems.map((one) => ({ ...one, path: joined(way, one.path) }))],
+});

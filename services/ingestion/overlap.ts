@@ -1,0 +1,79 @@
+import { placeOf } from "../../domain/access/places.ts";
+import { collectionPath } from "../../domain/document/document.ts";
+import { listBindings, type NamedBinding } from "../../projections/binding-queries.ts";
+import type { Host } from "../host.ts";
+
+// Within a partition a file has one place: in the innermost attached container that holds it.
+
+export const collectionOf = ({ partition, name }: Pick<NamedBinding, "partition" | "name">): string =>
+  collectionPath(partition, name);
+
+/** Like `placeOf`, and the collection itself for an empty path. */
+export const placeIn = (binding: Pick<NamedBinding, "partition" | "name">, path: string): string =>
+  path === "" ? collectionOf(binding) : placeOf(collectionOf(binding), path);
+
+export const joined = (...paths: readonly string[]): string => paths.filter((path) => path !== "").join("/");
+
+/** What follows a folder in a path at or below it. The empty folder holds every path. */
+export function pathBelow(folder: string, path: string): string | undefined {
+  if (folder === "") return path;
+  return path === folder || path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+}
+
+export const bindingsOf = (host: Host, partition: string): Promise<readonly NamedBinding[]> =>
+  host.readModels.query((sql) => listBindings(sql, partition), "everyHost");
+
+/** `way` leads from the outer container to the inner one, and is empty if they are the same. */
+export type Nesting = Readonly<{ outer: NamedBinding; inner: NamedBinding; way: string }>;
+
+/** How a binding lies in others of its partition, and they in it. Two of the same container each lie in the other. */
+export async function nestingsOf(host: Host, own: NamedBinding, among: readonly NamedBinding[]) {
+  const nestings: Nesting[] = [];
+  for (const other of among.filter(({ name, partition }) => name !== own.name && partition === own.partition)) {
+    for (const pair of [
+      { outer: own, inner: other },
+      { outer: other, inner: own },
+    ]) {
+      const way = await host.storage.wayInto(pair.outer.container, pair.inner.container);
+      if (way !== undefined) nestings.push({ ...pair, way });
+    }
+  }
+  return nestings;
+}
+
+/** `folder` is the part of the outer container that is left to the inner binding. */
+export type Cession = Nesting & Readonly<{ folder: string }>;
+
+/** Version 0.1.0 let one container be attached twice. There the deeper root has the files, or else the first name. */
+function cessionIn(nesting: Nesting): readonly Cession[] {
+  const { outer, inner, way } = nesting;
+  if (outer.detachment || inner.detachment) return [];
+  if (way !== "") return [{ ...nesting, folder: way }];
+  if (!inner.run) return [];
+  const deeper = pathBelow(outer.run?.root ?? "", inner.run.root);
+  return deeper || (deeper === "" && inner.name < outer.name) ? [{ ...nesting, folder: inner.run.root }] : [];
+}
+
+/** What a binding leaves to others, outermost first, and what others leave to it. */
+export async function cessionsOf(host: Host, own: NamedBinding) {
+  const all = (await nestingsOf(host, own, await bindingsOf(host, own.partition)))
+    .flatMap(cessionIn)
+    .sort((a, b) => a.folder.length - b.folder.length);
+  return { given: all.filter(({ outer }) => outer === own), taken: all.filter(({ inner }) => inner === own) };
+}
+
+/** The binding that holds a path of the outer container in its stead, and the path there. */
+export function holderOf(given: readonly Cession[], path: string) {
+  const cession = given.findLast(({ folder }) => pathBelow(folder, path) !== undefined);
+  return cession && { binding: cession.inner, path: pathBelow(cession.way, path) ?? path };
+}
+
+/** A file's own place, and those that it has or had in containers above and below. */
+export async function namesOfFile(host: Host, own: NamedBinding, file: string, among: readonly NamedBinding[]) {
+  const names = new Map([[collectionOf(own), file]]);
+  for (const { outer, inner, way } of await nestingsOf(host, own, among)) {
+    const [other, path] = outer === own ? [inner, pathBelow(way, file)] : [outer, joined(way, file)];
+    if (path) names.set(collectionOf(other), path);
+  }
+  return Array.from(names, ([collection, path]) => ({ collection, file: path }));
+}
