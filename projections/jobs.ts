@@ -3,10 +3,11 @@ import { type JobStatus, type JobSummary, jobPath } from "../domain/job/job.ts";
 import type { Recording } from "../domain/node/guarded.ts";
 import type { Authorship, NodeBody } from "../domain/node/node.ts";
 import type { Queue } from "../domain/queue/queue.ts";
+import { standsFor } from "./erasures.ts";
 import { isOfType, NODE_COLUMNS } from "./nodes.ts";
 import type { Window } from "./page.ts";
 import type { Projection } from "./projection.ts";
-import { recordsFor, type Viewer } from "./read-records.ts";
+import { keepsNoText, recordOf, recordsFor, type Viewer } from "./read-records.ts";
 import { bindings, endOf, json, opaque, type Sql, statement } from "./sql.ts";
 import { isVisible, type Visibility } from "./visibility.ts";
 
@@ -56,10 +57,22 @@ export async function listJobs(
   const body = recordsFor(viewer, bind).bodyOf("job");
   const rows = await sql.query<Authorship & { path: string; body: NodeBody<JobSummary> & Recording }>({
     text: `select path, ${body} as body, "createdBy", "createdAt", "modifiedBy", "modifiedAt"
-      from (select *, 'Job' as node_type, "createdBy" as created_by from (${text}) as page) as job order by path`,
+      from (select *, 'Job' as node_type, "createdBy" as created_by, "createdAt" as created_at from (${text}) as page) as job order by path`,
     values,
   });
   return rows.map(({ body, ...row }) => ({ ...row, ...body.content, reads: body.reads }));
+}
+
+/** The jobs that are shown to the viewer, and will not be once these documents are erased. */
+export async function jobsThatRead(sql: Sql, viewer: Viewer, documents: readonly string[]): Promise<readonly string[]> {
+  const { bind, values } = bindings(viewer.sight.paths, json(documents));
+  const hasRead = `exists (
+    select from jsonb_array_elements_text(${recordOf("job")}) as held (entry), json_array_elements_text($2::json) as doomed
+    where ${standsFor("held.entry", "doomed")})`;
+  const text = `select path from heddle.nodes as job where ${isOfType("Job")}
+    and case when ${isVisible("path", "$1")} and not ${keepsNoText("job")} and ${hasRead}
+      then ${recordsFor(viewer, bind).isShown("job")} end`;
+  return (await sql.query<{ path: string }>({ text, values })).map(({ path }) => path);
 }
 
 export type ListedQueue = Queue & Readonly<{ path: string; jobs: Partial<Record<JobStatus, number>> }>;

@@ -6,7 +6,7 @@ import { intArray, jsonbArray, textArray } from "./arrays.ts";
 import type { Logged, NodeChange, Projection } from "./projection.ts";
 import { folded } from "./query-fields.ts";
 import { isBelow } from "./query-places.ts";
-import { json, type Sql, type Statement, statement, withRows } from "./sql.ts";
+import { bindings, json, type Sql, type Statement, statement, withRows } from "./sql.ts";
 
 export type NodeRow = Authorship & Readonly<{ path: string; revision: number; body: NodeBody }>;
 
@@ -23,6 +23,16 @@ export const isOfType = (name: string): string => `${folded("node_type")} = '${n
 export async function pathsWithin(sql: Sql, root: string, limit: number): Promise<readonly string[]> {
   const text = `select path from heddle.nodes where path = $1 or ${isBelow("path", "$1::text")} order by path limit $2::int`;
   return (await sql.query<{ path: string }>(statement(text, root, `${limit}`))).map(({ path }) => path);
+}
+
+/** Whether a partition holds a node of one of these types, or without them any node that is not Heddle's own. */
+export async function holdsNodes(sql: Sql, partition: string, types: readonly string[] | undefined): Promise<boolean> {
+  const { bind, values } = bindings(partition);
+  const isWanted = types
+    ? `${folded("node_type")} = any (array(select ${folded("name")} from json_array_elements_text(${bind(json(types))}::json) as name))`
+    : "strpos(path, '/_') = 0";
+  const text = `select path from heddle.nodes where ${isBelow("path", "$1::text")} and ${isWanted} limit 1`;
+  return (await sql.query({ text, values })).length > 0;
 }
 
 type Before = Authorship & Readonly<{ body: NodeBody | null }>;

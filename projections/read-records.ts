@@ -1,7 +1,13 @@
+import { ASKED, SPAN_SEPARATOR } from "../domain/access/asked.ts";
+import { KEEPS_NO_TEXT } from "../domain/access/erased.ts";
+import { SINCE } from "../domain/access/reads.ts";
+import { executorType } from "../domain/approval/approval.ts";
 import { ALWAYS_SHOWN, BLANKS } from "../domain/job/withheld.ts";
+import { holdsErased } from "./erasures.ts";
 import type { Bind } from "./query-fields.ts";
 import { readsContent, type Sight, seeing } from "./sight.ts";
 import { json } from "./sql.ts";
+import { isVisible, type Visibility } from "./visibility.ts";
 
 // SQL for who is shown the content of a job, a question or an approval. `ReadRecords` says the same of a single node.
 
@@ -12,6 +18,8 @@ export type Viewer = Readonly<{
   erasing: Sight;
   /** The scopes at which their reading stops. One that ends in a slash has holes anywhere inside it. */
   holes: readonly string[];
+  /** What the rules let them read, by paths alone. */
+  paths: Visibility;
 }>;
 
 const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
@@ -19,21 +27,45 @@ const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
 const shownFields = (row: string) =>
   `jsonb_build_object(${ALWAYS_SHOWN.map((field) => `'${field}', ${row}.body->'content'->'${field}'`).join(", ")})`;
 
-export function recordsFor({ actor, sight, erasing, holes }: Viewer, bind: Bind) {
+/** SQL for a row's record, as `readsOf` gives it. */
+export const recordOf = (row: string): string =>
+  `coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))`;
+
+/** SQL for `keepsNoText`. */
+export const keepsNoText = (row: string): string =>
+  `(coalesce(${row}.body->'content'->>'jobType', '${executorType("")}' || (${row}.body->'content'->>'activity'), '') ~ '${KEEPS_NO_TEXT}')`;
+
+const quotesErased = (row: string): string =>
+  `case when exists (select from heddle.erasures) and (${row}.node_type = 'Job' or ${row}.body ? 'reads')
+    and not ${keepsNoText(row)} then ${holdsErased(recordOf(row), `${row}.created_at`)} else false end`;
+
+type Bound = Readonly<{ actor: string; holes: string; paths: string }>;
+
+function readsSpan(entry: string, { holes, paths }: Bound): string {
+  const [from, to] = [2, 3].map((part) => `split_part(${entry}, '${SPAN_SEPARATOR}', ${part}) collate "C"`);
+  return `${isVisible(`(${from})`, paths)}
+    and not exists (select from json_array_elements_text(${paths}::json) as turn where turn > ${from} and turn < ${to})
+    and not exists (select from json_array_elements_text(${holes}) as hole
+      where right(hole, 1) = '/' and hole < ${to} and rtrim(hole, '/') || '0' > ${from})`;
+}
+
+export function recordsFor({ actor, sight, erasing, holes, paths }: Viewer, bind: Bind) {
   const [reading, deleting] = [seeing(sight, bind), seeing(erasing, bind)];
   // PostgreSQL refuses a parameter that the text does not name.
-  let bound: Readonly<{ actor: string; holes: string }> | undefined;
+  let bound: Bound | undefined;
 
   function isShown(row: string): string {
-    bound ??= { actor: `${bind(actor)}::text`, holes: `${bind(json(holes))}::json` };
-    return `(${row}.created_by = ${bound.actor} or ${row}.body->'reads' = '[]'
+    bound ??= { actor: `${bind(actor)}::text`, holes: `${bind(json(holes))}::json`, paths: bind(paths) };
+    return `(${row}.body->'reads' = '[]' or (${row}.created_by = ${bound.actor}
       or ${row}.body->'content'->>'requester' = ${bound.actor}
       or not exists (
-        select from jsonb_array_elements_text(
-          coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))) as record (entry)
-        where not (${readsContent("rtrim(record.entry, '/')", reading, deleting)}) or right(record.entry, 1) = '/' and exists (
-          select from json_array_elements_text(${bound.holes}) as hole
-          where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)))) is true`;
+        select from jsonb_array_elements_text(${recordOf(row)}) as record (entry)
+        where case when starts_with(record.entry, '${SINCE}') then false
+          when starts_with(record.entry, '${ASKED}') then not (${readsSpan("record.entry", bound)})
+          else not (${readsContent("rtrim(record.entry, '/')", reading, deleting)}) or right(record.entry, 1) = '/' and exists (
+            select from json_array_elements_text(${bound.holes}) as hole
+            where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)) end))
+      and not ${quotesErased(row)}) is true`;
   }
 
   /** Of the job that a log or a flag belongs to. True of any other path. */

@@ -1,4 +1,5 @@
 import { documents } from "./documents.ts";
+import { erasures } from "./erasures.ts";
 import { inbox } from "./inbox.ts";
 import { jobs } from "./jobs.ts";
 import { labels } from "./labels.ts";
@@ -9,10 +10,20 @@ import { places } from "./places.ts";
 import type { Projection } from "./projection.ts";
 import { type Statement, statement } from "./sql.ts";
 
-export const projections: readonly Projection[] = [nodes, jobs, inbox, documents, places, labels, parts, logs];
+export const projections: readonly Projection[] = [
+  nodes,
+  jobs,
+  inbox,
+  documents,
+  erasures,
+  places,
+  labels,
+  parts,
+  logs,
+];
 
 /** Raise it when a table or a fold changes. Each version has a generation of tables of its own. */
-export const READ_MODEL_VERSION = 11;
+export const READ_MODEL_VERSION = 12;
 
 export const createSchema: readonly Statement[] = [
   "create extension if not exists vector",

@@ -1,3 +1,4 @@
+import { type Span, spansBetween } from "../domain/access/asked.ts";
 import { json } from "./sql.ts";
 
 /**
@@ -17,6 +18,8 @@ export function visibilityOf(scopes: readonly string[], mayRead: (path: string) 
   for (const edge of edges) if (mayRead(edge) !== (turns.length % 2 === 1)) turns.push(edge);
   return json(turns);
 }
+
+export const spansIn = (visibility: Visibility): readonly Span[] => spansBetween(JSON.parse(visibility));
 
 /** SQL for whether the path in a column is visible. `parameter` is such as `$3`. */
 export const isVisible = (column: string, parameter: string): string =>

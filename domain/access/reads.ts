@@ -1,9 +1,11 @@
 import type { Decision } from "../decider.ts";
 import { ancestorsOf, namespaceOf, partitionOf } from "../path.ts";
+import { askedEntry, contains, isAsked, joinNearest, type Span, spanOf } from "./asked.ts";
+import { documentAt, holdsCollections } from "./places.ts";
 
 /**
  * The nodes whose content may have gone into a job, a question or an approval. An entry that ends in a slash stands for
- * that path and everything below it.
+ * that path and everything below it. One that starts with a slash is a span that was searched, or a time.
  */
 export type Reads = readonly string[];
 
@@ -11,6 +13,17 @@ export type ReadsRecorded = { type: "ReadsRecorded"; reads: Reads };
 
 /** Past this many entries, neighbours are replaced by their folder. That shows the content to fewer people, never more. */
 const ENTRIES_MAX = 100;
+
+/** Opens the entry that says how early an inherited record began. Erasures before then took nothing that it holds. */
+export const SINCE = "/since ";
+
+export const isSince = (entry: string): boolean => entry.startsWith(SINCE);
+
+/** Whether an entry names something whose content was read, as against a span or a time. */
+export const isRead = (entry: string): boolean => !entry.startsWith("/");
+
+export const mayHoldDocuments = (entry: string): boolean =>
+  isRead(entry) && (documentAt(entry) !== undefined || (isSubtree(entry) && holdsCollections(rootOf(entry))));
 
 export const subtree = (root: string): string => `${root}/`;
 
@@ -30,19 +43,35 @@ export const guardianOf = (path: string): string | undefined => GUARDED.exec(pat
 /** A record that grows as its owner reads. */
 export class ReadSet {
   readonly #entries: Set<string>;
+  readonly #begunAt: string | undefined;
+  #asked: readonly Span[];
+  #since: string | undefined;
 
-  constructor(reads: Reads = []) {
-    this.#entries = new Set(reads);
+  /** `begunAt` is when its owner was created. */
+  constructor(reads: Reads = [], begunAt?: string) {
+    this.#entries = new Set(reads.filter(isRead));
+    this.#asked = reads.filter(isAsked).map(spanOf);
+    this.#since = reads.filter(isSince).sort()[0];
+    this.#begunAt = begunAt;
   }
 
+  /** For whoever inherits the record, and may be younger than what is in it. */
   get entries(): Reads {
-    return [...this.#entries];
+    const own = this.#own;
+    if (this.#begunAt === undefined || !own.some(mayHoldDocuments)) return own;
+    return new ReadSet(own).add([`${SINCE}${this.#begunAt}`]).#own;
+  }
+
+  get #own(): Reads {
+    return [...this.#entries, ...this.#asked.map(askedEntry), ...(this.#since ? [this.#since] : [])];
   }
 
   add(reads: Iterable<string>): this {
     for (const entry of reads) {
       if (this.covers(entry)) continue;
-      this.#put(entry);
+      if (isSince(entry)) this.#since = entry;
+      else if (isAsked(entry)) this.#ask(spanOf(entry));
+      else this.#put(entry);
       if (this.#entries.size > ENTRIES_MAX) this.#widen();
     }
     return this;
@@ -50,14 +79,26 @@ export class ReadSet {
 
   /** The entries that another record does not cover. */
   beyond(known: Reads): Reads {
-    if (this.#entries.size === 0) return [];
+    const own = this.#own;
+    if (own.length === 0) return [];
     const other = new ReadSet(known);
-    return this.entries.filter((entry) => !other.covers(entry));
+    return own.filter((entry) => !other.covers(entry));
   }
 
   covers(entry: string): boolean {
+    if (isSince(entry)) return this.#since !== undefined && this.#since <= entry;
+    if (isAsked(entry)) {
+      const asked = spanOf(entry);
+      return this.#asked.some((span) => contains(span, asked));
+    }
     const root = rootOf(entry);
     return this.#entries.has(entry) || [root, ...ancestorsOf(root)].some((one) => this.#entries.has(subtree(one)));
+  }
+
+  #ask(span: Span): void {
+    this.#asked = [...this.#asked.filter((one) => !contains(span, one)), span];
+    const joined = this.#asked.length > ENTRIES_MAX && joinNearest(this.#asked);
+    if (joined) this.#ask(joined);
   }
 
   #put(entry: string): void {
@@ -101,4 +142,4 @@ export function afterRecording<Event>(
 
 /** It does not name what was read, since the caller may not know of that. */
 export const withheldMessage = (path: string): string =>
-  `The content of ${path} is withheld, because it draws on data that you may not read.`;
+  `The content of ${path} is withheld, because it draws on data that you may not read, or that has been erased.`;

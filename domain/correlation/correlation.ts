@@ -1,4 +1,6 @@
+import type { Reads } from "../access/reads.ts";
 import type { Json } from "../json.ts";
+import type { Recording } from "../node/guarded.ts";
 
 export type Owner = Readonly<{
   job: string;
@@ -13,18 +15,24 @@ export type Owner = Readonly<{
 /** Something that happened to an artifact. The id is the outside system's, and tells a resend from news. */
 export type ArtifactEvent = Readonly<{ id: string; type: string; data?: Json | undefined }>;
 
+/** An event as it is stored. One that a job has published comes with the record of what that job had read. */
+export type Published = ArtifactEvent & Recording;
+
+/** What anyone who reads the artifact's node may know of an event that has a record. */
+export const withheldEvent = ({ id }: ArtifactEvent) => ({ id, isWithheld: true }) as const;
+
 /** An entry of the correlation map, without its bulk. Events that come before any owner wait for one. */
 export type Link = Readonly<{ artifact: string; owner?: Owner | undefined; hasPending: boolean }>;
 
 /** `step` is the owner's, which records the event as its result. */
-export type Delivery = Readonly<{ job: string; step: string; event: ArtifactEvent }>;
+export type Delivery = Readonly<{ job: string; step: string; event: Published }>;
 
 /** A job may be retried and end again, and each of those ends is dealt with once. */
 export type Death = Readonly<{ job: string; retries: number }>;
 
 export type Correlation = Link &
   Readonly<{
-    pending: readonly ArtifactEvent[];
+    pending: readonly Published[];
     seenIds: readonly string[];
     deliveries: readonly Delivery[];
     lastDeath?: (Death & Readonly<{ wasAdopted: boolean }>) | undefined;
@@ -34,7 +42,7 @@ export type Correlation = Link &
 
 export type CorrelationEvent =
   | { type: "ArtifactOwned"; artifact: string; owner: Owner }
-  | { type: "ArtifactEventRecorded"; artifact: string; event: ArtifactEvent }
+  | { type: "ArtifactEventRecorded"; artifact: string; event: ArtifactEvent; reads?: Reads }
   | { type: "ArtifactEventTaken"; job: string; step: string; hasPending: boolean }
   | { type: "OwnerResumed"; death: Death }
   | { type: "OwnerSucceeded"; death: Death; owner: Owner }
@@ -72,7 +80,7 @@ function bulkChange({ pending, seenIds, deliveries }: Bulk, event: CorrelationEv
       return { isStalled: false };
     case "ArtifactEventRecorded":
       return {
-        pending: [...pending, event.event],
+        pending: [...pending, event.reads ? { ...event.event, reads: event.reads } : event.event],
         seenIds: [...seenIds, event.event.id].slice(-SEEN_IDS_KEPT),
         isStalled: false,
       };
@@ -95,9 +103,18 @@ export function evolveCorrelation(state: Correlation | null, event: CorrelationE
   return link && { ...bulk, ...link, ...bulkChange(bulk, event) };
 }
 
+const shownEvent = (event: Published) => (event.reads ? withheldEvent(event) : event);
+
+/** A node's content is the same for all of its readers. Its history gives each what they may see. */
+export const contentOf = (state: Correlation) => ({
+  ...state,
+  pending: state.pending.map(shownEvent),
+  deliveries: state.deliveries.map((delivery) => ({ ...delivery, event: shownEvent(delivery.event) })),
+});
+
 /** The id that the next event will push out of the state. */
 export const nextForgotten = (state: Correlation | null): string | undefined =>
   state && state.seenIds.length >= SEEN_IDS_KEPT ? state.seenIds[0] : undefined;
 
-export const deliveryTo = (state: Correlation | null, job: string, step: string): ArtifactEvent | undefined =>
+export const deliveryTo = (state: Correlation | null, job: string, step: string): Published | undefined =>
   state?.deliveries.find((delivery) => delivery.job === job && delivery.step === step)?.event;

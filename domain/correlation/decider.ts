@@ -1,3 +1,4 @@
+import type { Reads } from "../access/reads.ts";
 import { type Decider, type Decision, emit, nothing, refuse } from "../decider.ts";
 import type { JobStatus } from "../job/job.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
@@ -5,6 +6,7 @@ import {
   type ArtifactEvent,
   type Correlation,
   type CorrelationEvent,
+  contentOf,
   type Death,
   deliveryTo,
   evolveCorrelation,
@@ -20,7 +22,7 @@ export type CorrelationCommand =
   /** `endedOwner` is the present owner, if it has been seen to have ended. */
   | { type: "Own"; artifact: string; owner: Owner; endedOwner: string | undefined }
   /** The caller has given the id `noted` its node, and has found none for the event's id. */
-  | { type: "Record"; artifact: string; event: ArtifactEvent; noted?: string | undefined }
+  | { type: "Record"; artifact: string; event: ArtifactEvent; reads?: Reads | undefined; noted?: string | undefined }
   | { type: "Take"; job: string; step: string }
   /** `heir` is the path that a successor would get. */
   | { type: "Adopt"; death: Death; status: JobStatus; heir: string };
@@ -43,6 +45,7 @@ export const correlation: Decider<Correlation, CorrelationCommand, CorrelationEv
   NodeKind<Correlation, CorrelationEvent> = {
   category: "correlation",
   ...builtIn({ nodeType: "Correlation", paths: /^[^/]+\/_Correlation\/[^/]+$/, evolveListed: evolveLink }),
+  body: (state) => ({ nodeType: "Correlation", content: contentOf(state) }),
   evolve: evolveCorrelation,
 
   decide(state, command) {
@@ -54,7 +57,7 @@ export const correlation: Decider<Correlation, CorrelationCommand, CorrelationEv
         return refuse("Conflict", `${artifact} belongs to ${state?.owner?.job}, which has not ended.`);
       }
       case "Record": {
-        const { artifact, event } = command;
+        const { artifact, event, reads } = command;
         if (state?.seenIds.includes(event.id)) return nothing;
         if (nextForgotten(state) !== command.noted)
           return refuse("Conflict", `${artifact} has had other events since.`);
@@ -64,7 +67,7 @@ export const correlation: Decider<Correlation, CorrelationCommand, CorrelationEv
         if (state && state.pending.length >= PENDING_MAX) {
           return refuse("TooLarge", `${PENDING_MAX} events on ${artifact} wait for their owner. Send this one later.`);
         }
-        return emit({ type: "ArtifactEventRecorded", artifact, event });
+        return emit({ type: "ArtifactEventRecorded", artifact, event, ...(reads?.length ? { reads } : {}) });
       }
       case "Take": {
         const { job, step } = command;

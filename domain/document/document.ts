@@ -111,7 +111,13 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
     // An attachment may be erased with its holder before any job has claimed it.
     if (command.type === "Erase") {
       if (state?.isErased || (state?.text?.children ?? 0) > command.attachments) return nothing;
-      return emit({ type: "DocumentErased", approvedBy: command.approvedBy });
+      const { approvedBy } = command;
+      // A copy that inherits an erasure has never been read, by a parser or by a job.
+      return emit({
+        type: "DocumentErased",
+        approvedBy,
+        ...(state && approvedBy.length > 0 && { withholdsReaders: true }),
+      });
     }
     if (!state) return notFound(path);
     if (command.type === "Unlink") return emit({ type: "DocumentUnlinked", file: command.file });

@@ -74,7 +74,8 @@ export type DocumentEvent =
   | ({ type: "DocumentClaimed" } & Claim)
   /** With `staysUnread`, it is a picture that lacks only its description or vectors, and is not parsed again. */
   | ({ type: "DocumentReclaimed"; password?: string | undefined; staysUnread?: true } & Claim)
-  | { type: "DocumentErased"; approvedBy: readonly string[] }
+  /** With `withholdsReaders`, the jobs that have read it are no longer shown. Version 0.1.0 left them alone. */
+  | { type: "DocumentErased"; approvedBy: readonly string[]; withholdsReaders?: true }
   | { type: "DocumentLinked"; source: Source }
   | { type: "DocumentUnlinked"; file: string }
   | AnnotationEvent

@@ -81,6 +81,15 @@ const differs = (a: string, b: string): boolean => /^[ -~]*$/.test(a + b) && a.t
 export const excludesType = ({ field, anyOf, negated }: Filter, nodeType: string): boolean =>
   field === "nodeType" && !negated && anyOf.every((test) => test.is === "=" && differs(test.value, nodeType));
 
+/** The only types that a query can find, if it names them. */
+export function typesNamedBy({ nodeType, filters }: Query): readonly string[] | undefined {
+  if (nodeType !== undefined) return [nodeType];
+  const naming = filters.find(
+    ({ field, anyOf, negated }) => field === "nodeType" && !negated && anyOf.every(({ is }) => is === "="),
+  );
+  return naming?.anyOf.flatMap((test) => (test.is === "=" ? [test.value] : []));
+}
+
 export const mayFindType = (query: Query, nodeType: string): boolean =>
   nodeType === (query.nodeType ?? nodeType) && !query.filters.some((filter) => excludesType(filter, nodeType));
 

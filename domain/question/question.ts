@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Reads } from "../access/reads.ts";
+import { type Reads, readsOf, withReads } from "../access/reads.ts";
 import { type Decider, emit, notFound, nothing, refuse } from "../decider.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { guarded, keepingRecord, type Recording } from "../node/guarded.ts";
@@ -25,7 +25,7 @@ export type Question = Asked &
 
 export type QuestionCommand =
   | { type: "Ask"; asked: Asked; reads?: Reads | undefined }
-  | { type: "Answer"; answer: Json }
+  | { type: "Answer"; answer: Json; reads?: Reads | undefined }
   /** Does nothing before the deadline. */
   | { type: "Expire" }
   /** The answer broke a rule that only the job's code can check, such as a refinement. */
@@ -33,7 +33,7 @@ export type QuestionCommand =
 
 export type QuestionEvent =
   | { type: "QuestionAsked"; asked: Asked; reads?: Reads }
-  | { type: "QuestionAnswered"; answer: Json }
+  | { type: "QuestionAnswered"; answer: Json; reads?: Reads }
   | { type: "AnswerDeclined"; fault: string }
   | { type: "QuestionExpired" };
 
@@ -85,6 +85,7 @@ export const question: Decider<State, QuestionCommand, QuestionEvent> & NodeKind
     }
     const fault = answerFault(state.schema, command.answer);
     if (fault) return refuse("ValidationFailed", `That answer does not fit the question.\n${fault}`);
-    return emit({ type: "QuestionAnswered", answer: command.answer });
+    const reads = command.reads?.length ? withReads(readsOf(path, state), command.reads) : undefined;
+    return emit({ type: "QuestionAnswered", answer: command.answer, ...(reads && { reads }) });
   },
 };

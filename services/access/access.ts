@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, startWith, takeUntil } from "rxjs";
+import { below, contains, intersection, type Span } from "../../domain/access/asked.ts";
 import {
   type Assignment,
   grant,
@@ -24,9 +25,10 @@ import type { Job } from "../../domain/job/job.ts";
 import { withheld } from "../../domain/job/withheld.ts";
 import { ADMIN_PARTITION, namespaceOf, partitionOf } from "../../domain/path.ts";
 import { permissionToCreate } from "../../domain/satellite.ts";
+import { isErasedAmong } from "../../projections/erasures.ts";
 import type { Viewer } from "../../projections/read-records.ts";
 import type { Sql } from "../../projections/sql.ts";
-import { type Visibility, visibilityOf } from "../../projections/visibility.ts";
+import { spansIn, type Visibility, visibilityOf } from "../../projections/visibility.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import type { Head } from "../streams/head.ts";
 import { streamOf } from "../streams/records.ts";
@@ -68,6 +70,8 @@ export class Access {
       mayRead: (origin, path) =>
         documentAt(path) ? this.documents.allowsContent(origin, path) : this.allowsByRules(origin, "Read", path),
       holesOf: (origin) => this.#holesOf(origin),
+      mayReadSpans: (origin, spans) => this.#mayReadSpans(origin, spans),
+      isErasedAmong: (reads, begunAt) => query((sql) => isErasedAmong(sql, reads, begunAt)),
       everyone: async () => [ANONYMOUS, ...(await this.rules()).identityIds().filter((id) => id !== INGEST_SERVICE)],
     });
   }
@@ -100,7 +104,7 @@ export class Access {
     if (!job.owns(path)) return this.require(origin, "Read", path).then(() => head);
     await this.requireByRules(origin, "Read", path);
     const { state, created } = head as Head<Job>;
-    const isShown = !state || (await this.records.shows(origin, path, state, created?.actor));
+    const isShown = !state || (await this.records.shows(origin, path, state, created));
     origin.reads?.add([path]);
     return isShown ? head : { ...head, state: withheld(state) as State };
   }
@@ -152,7 +156,18 @@ export class Access {
   /** It tells SQL which nodes the caller reads, and whose jobs, questions and approvals they are shown. */
   async viewer(origin: Origin, sql: Sql): Promise<Viewer> {
     const [sight, erasing] = [await this.documents.sight(origin, sql), await this.documents.erasingSight(origin, sql)];
-    return { actor: origin.actor, sight, erasing, holes: await this.#holesOf(origin) };
+    return {
+      actor: origin.actor,
+      sight,
+      erasing,
+      holes: await this.#holesOf(origin),
+      paths: await this.visibility(origin),
+    };
+  }
+
+  /** All paths at which the caller may be able to read something. */
+  async reachOf(origin: Origin): Promise<readonly Span[]> {
+    return [...(await this.documents.unevenFor(origin)).map(below), ...spansIn(await this.visibility(origin))];
   }
 
   /** Like `require` for Read, of a document's text and all that is drawn from it. */
@@ -240,6 +255,14 @@ export class Access {
       rules.scopes().filter((scope) => !collectionAbove(scope) && mayRead(namespaceOf(scope)) && !mayRead(scope));
     this.#holes.set(keyOf(origin), holes);
     return [...holes, ...(await this.documents.unevenFor(origin)).map(subtree)];
+  }
+
+  async #mayReadSpans(origin: Origin, spans: readonly Span[]): Promise<boolean> {
+    const readable = spansIn(await this.visibility(origin));
+    const uneven = (await this.documents.unevenFor(origin)).map(below);
+    return (
+      spans.every((span) => readable.some((one) => contains(one, span))) && intersection(spans, uneven).length === 0
+    );
   }
 
   #holds(origin: Origin, right: Right, path: string): boolean {

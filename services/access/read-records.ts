@@ -1,16 +1,31 @@
+import { isAsked, type Span, spanOf } from "../../domain/access/asked.ts";
+import { keepsNoText } from "../../domain/access/erased.ts";
 import { AccessDeniedError } from "../../domain/access/permissions.ts";
-import { guardianOf, isSubtree, type Reads, readsOf, rootOf, withheldMessage } from "../../domain/access/reads.ts";
-import type { Origin } from "../../domain/envelope.ts";
+import {
+  guardianOf,
+  isRead,
+  isSubtree,
+  mayHoldDocuments,
+  type Reads,
+  readsOf,
+  rootOf,
+  withheldMessage,
+} from "../../domain/access/reads.ts";
+import type { Envelope, Origin } from "../../domain/envelope.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
 import type { Head } from "../streams/head.ts";
 import type { Streams } from "../streams/streams.ts";
 
 /** A job, a question or an approval. */
-export type Guardian = Readonly<{ reads?: Reads | undefined; requester?: string }>;
+export type Guardian = Readonly<{ reads?: Reads | undefined; requester?: string; jobType?: string; activity?: string }>;
+
+type Creation = Pick<Envelope, "actor" | "at">;
 
 type Verdicts = Readonly<{
   mayRead(origin: Origin, path: string): Promise<boolean>;
   holesOf(origin: Origin): Promise<readonly string[]>;
+  mayReadSpans(origin: Origin, spans: readonly Span[]): Promise<boolean>;
+  isErasedAmong(reads: Reads, begunAt: string): Promise<boolean>;
   /** Every identity, and whoever has none. */
   everyone(): Promise<readonly string[]>;
 }>;
@@ -43,16 +58,24 @@ export class ReadRecords {
   /** A record only grows, so it is safe to ask after reading the content. */
   async showsAt(origin: Origin, guardian: string): Promise<boolean> {
     const { state, created } = (await this.#streams.read(kindOf(guardian), guardian)) as Head<Guardian>;
-    return state === null || this.shows(origin, guardian, state, created?.actor);
+    return state === null || this.shows(origin, guardian, state, created);
   }
 
   /** A job that is shown the content has then read all that went into it. */
-  async shows(origin: Origin, path: string, guardian: Guardian, launcher: string | undefined): Promise<boolean> {
+  async shows(origin: Origin, path: string, guardian: Guardian, created: Creation | undefined): Promise<boolean> {
     const reads = readsOf(path, guardian);
-    const isOwn = origin.actor === launcher || origin.actor === guardian.requester;
+    const isOwn = origin.actor === created?.actor || origin.actor === guardian.requester;
     if (!isOwn && !(await this.mayReadAll(origin, reads))) return false;
+    if (await this.holdsErased(path, guardian, created?.at)) return false;
     origin.reads?.add(reads);
     return true;
+  }
+
+  /** Whether it may quote a document that has been erased since. Then it is shown to nobody. */
+  async holdsErased(path: string, guardian: Guardian, createdAt = ""): Promise<boolean> {
+    // A question or an approval that has no record could never be settled.
+    const reads = guardian.jobType === undefined ? (guardian.reads ?? []) : readsOf(path, guardian);
+    return !keepsNoText(guardian) && reads.some(mayHoldDocuments) && this.#verdicts.isErasedAmong(reads, createdAt);
   }
 
   /** Whether all who can now read a node can also read all that is in a record. */
@@ -65,8 +88,10 @@ export class ReadRecords {
   }
 
   async mayReadAll(origin: Origin, reads: Reads): Promise<boolean> {
-    const { mayRead, holesOf } = this.#verdicts;
-    for (const entry of reads) {
+    const { mayRead, holesOf, mayReadSpans } = this.#verdicts;
+    const asked = reads.filter(isAsked).map(spanOf);
+    if (asked.length > 0 && !(await mayReadSpans(origin, asked))) return false;
+    for (const entry of reads.filter(isRead)) {
       if (!(await mayRead(origin, rootOf(entry)))) return false;
       const touches = (hole: string) => hole.startsWith(entry) || (isSubtree(hole) && entry.startsWith(hole));
       if (isSubtree(entry) && (await holesOf(origin)).some(touches)) return false;

@@ -113,12 +113,13 @@ export class Approvals {
 
   async #read(path: string): Promise<Approval & Recording> {
     const { access, streams } = this.#host;
-    const { state } = await streams.read(approvalKind, path);
+    const { state, created } = await streams.read(approvalKind, path);
     const isRequester = state?.requester === this.#requester;
     const isParty = isRequester || state?.approvers.includes(this.#origin.actor);
     if (!isParty || !(await access.isActive(this.#origin))) await access.require(this.#origin, "Read", path);
     if (!state) throw new HeddleError("NodeNotFound", `There is no approval at ${path}.`);
-    if (!isRequester && !(await access.records.mayReadAll(this.#origin, state.reads ?? []))) {
+    const mayRead = isRequester || (await access.records.mayReadAll(this.#origin, state.reads ?? []));
+    if (!mayRead || (await access.records.holdsErased(path, state, created?.at))) {
       throw new WithheldError(this.#origin.actor, path);
     }
     this.#origin.reads?.add(readsOf(path, state));

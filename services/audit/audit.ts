@@ -1,14 +1,16 @@
 import type { Observable } from "rxjs";
 import { z } from "zod";
-import { guardianOf } from "../../domain/access/reads.ts";
+import { guardianOf, isRead } from "../../domain/access/reads.ts";
 import { causeOf, parsePlace } from "../../domain/audit/causes.ts";
 import { type Change, changesBetween } from "../../domain/audit/changes.ts";
+import { type CorrelationEvent, withheldEvent } from "../../domain/correlation/correlation.ts";
+import { correlation } from "../../domain/correlation/decider.ts";
 import type { DomainEvent } from "../../domain/decider.ts";
 import { document } from "../../domain/document/document.ts";
 import { type DocumentEvent, sourceIn } from "../../domain/document/state.ts";
 import { causeAt, type Envelope, type Origin, type Recorded } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
-import type { Recording } from "../../domain/node/guarded.ts";
+import { type Recording, withoutRecord } from "../../domain/node/guarded.ts";
 import { kindOf } from "../../domain/node/kinds.ts";
 import type { MeshNode } from "../../domain/node/node.ts";
 import { parseArgument } from "../../domain/parse-argument.ts";
@@ -145,19 +147,31 @@ export class Audit {
     return verify(this.#host.log, earlierDigest);
   }
 
-  async #entryOf({ path, revision, envelope, event }: Recorded): Promise<HistoryEntry> {
-    const { type, ...data } = guardianOf(path) === path ? await this.#withReadable(event) : event;
+  async #entryOf(recorded: Recorded): Promise<HistoryEntry> {
+    const { path, revision, envelope } = recorded;
+    const { type, ...data } = await this.#eventShown(recorded);
     const { cause, ...rest } = envelope;
     const isShown = cause === undefined || (await this.#mayKnowOf(cause));
     return { path, revision, type, ...(isShown ? envelope : { ...rest, isCauseWithheld: true }), data };
+  }
+
+  async #eventShown({ path, envelope, event }: Recorded): Promise<DomainEvent> {
+    if (guardianOf(path) === path) return this.#withReadable(event);
+    const published = correlation.owns(path) ? (event as CorrelationEvent) : undefined;
+    if (published?.type !== "ArtifactEventRecorded" || !published.reads) return event;
+    const isShown = await this.#host.access.records.shows(this.#origin, path, { reads: published.reads }, envelope);
+    const shown = { ...withoutRecord(published), event: isShown ? published.event : withheldEvent(published.event) };
+    return shown;
   }
 
   /** A launcher's job may have been sent something by one that read more than the launcher can. */
   async #withReadable(event: DomainEvent & Recording): Promise<DomainEvent & Recording> {
     if (!event.reads) return event;
     const { records } = this.#host.access;
-    const isReadable = await Promise.all(event.reads.map((entry) => records.mayReadAll(this.#origin, [entry])));
-    return { ...event, reads: event.reads.filter((_, index) => isReadable[index]) };
+    // The ends of a span that was searched may name scopes that the reader does not know of.
+    const reads = event.reads.filter(isRead);
+    const isReadable = await Promise.all(reads.map((entry) => records.mayReadAll(this.#origin, [entry])));
+    return { ...event, reads: reads.filter((_, index) => isReadable[index]) };
   }
 
   async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {

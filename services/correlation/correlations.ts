@@ -53,8 +53,9 @@ export class Correlations {
 
   /** Gives false if the event would push another id out of the state than the one that has been noted. */
   async #record(path: string, artifact: string, event: ArtifactEvent, noted?: string): Promise<boolean> {
+    const command = { type: "Record", artifact, event, reads: this.#origin.reads?.entries, noted } as const;
     try {
-      await this.#host.streams.execute(correlationKind, path, { type: "Record", artifact, event, noted }, this.#origin);
+      await this.#host.streams.execute(correlationKind, path, command, this.#origin);
       return true;
     } catch (error) {
       if (hasCode(error, "Conflict")) return false;

@@ -3,6 +3,7 @@ import { correlation as correlationKind } from "../../domain/correlation/decider
 import { personBehind } from "../../domain/flag/flagging.ts";
 import { job as jobKind } from "../../domain/job/decider.ts";
 import { hasEnded } from "../../domain/job/job.ts";
+import { withoutRecord } from "../../domain/node/guarded.ts";
 import { parsePath, partitionOf } from "../../domain/path.ts";
 import type { Host } from "../host.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
@@ -47,8 +48,9 @@ export function nextEvent(host: Host, invocation: Invocation, step: string, arti
   const look = async () => {
     await host.access.require(origin, "Read", path);
     const { head } = await host.streams.execute(correlationKind, path, { type: "Take", job, step }, origin);
-    const result = deliveryTo(head.state, job, step);
-    if (result) return { result };
+    const delivered = deliveryTo(head.state, job, step);
+    origin.reads?.add(delivered?.reads ?? []);
+    if (delivered) return { result: withoutRecord(delivered) };
     return { wait: { name: `${step}@${head.revision}`, any: [{ node: path, matches: { hasPending: true } }] } };
   };
   return invocation.calls.stepWhenReady<ArtifactEvent>(step, { look });

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { documentAt } from "../../domain/access/places.ts";
+import { parsePlace } from "../../domain/audit/causes.ts";
 import type { Child } from "../../domain/document/content.ts";
 import type { DocumentDate } from "../../domain/document/dates.ts";
 import type { Located } from "../../domain/document/location.ts";
@@ -12,6 +14,7 @@ import { idOf, parseSegment } from "../../domain/path.ts";
 import { DOCUMENT_FILTERS, type DocumentFilters, filtersSchema } from "../../domain/search/filters.ts";
 import { type DocumentRow, findDocuments, listDocuments } from "../../projections/document-queries.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
+import { recordAskingForDocuments } from "../access/asking.ts";
 import type { ApprovalView, RequestOptions } from "../approvals/approvals.ts";
 import type { Host } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
@@ -90,6 +93,7 @@ export class Documents {
         ...DOCUMENT_FILTERS,
       ]);
     });
+    await recordAskingForDocuments({ host: this.#host, origin: this.#origin }, request.partition);
     return { items: await Promise.all(items.map((row) => this.#view(row, request.text))), next };
   }
 
@@ -101,6 +105,8 @@ export class Documents {
       return findDocuments(sql, { ...reader, erasing }, parseArgument(storableText, name, "The name"));
     });
     const [row, ...others] = rows;
+    if (!row && documentAt(name) === name) this.#origin.reads?.add([name]);
+    else if (!row) await recordAskingForDocuments({ host: this.#host, origin: this.#origin });
     if (!row) throw new HeddleError("NodeNotFound", `No document that you can read goes by ${name}.`);
     if (others.length === 0) return this.#view(row, text);
     throw new HeddleError(
@@ -127,7 +133,10 @@ export class Documents {
    */
   async requestErasure(name: string, options: RequestOptions = {}): Promise<ApprovalView> {
     const target = await findErasureTarget(this.#host, this.#origin, parseArgument(storableText, name, "The name"));
-    return this.#host.meshFor(this.#origin).approvals.request(this.#host.ingestion.erasure, target, options);
+    const { cause, reads } = this.#origin;
+    const askedBy = reads && cause && parsePlace(cause).path;
+    const input = askedBy ? { ...target, askedBy } : target;
+    return this.#host.meshFor(this.#origin).approvals.request(this.#host.ingestion.erasure, input, options);
   }
 
   /** By meaning and by exact words. Best first, and one hit for each document. */

@@ -3,6 +3,7 @@ import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { idOf, namespaceOf, partitionOf } from "../../domain/path.ts";
 import { listContainedOnly, listCopies } from "../../projections/erasure-queries.ts";
+import { jobsThatRead } from "../../projections/jobs.ts";
 import type { Host } from "../host.ts";
 import { documentsNamed, type ErasureTarget, filesShown, readableAmong } from "./erasure-target.ts";
 
@@ -10,13 +11,26 @@ const FILES_NAMED_MAX = 20;
 
 const counted = (count: number, what: string): string => `${count} ${what}${count === 1 ? "" : "s"}`;
 
-/** Counts by what the requester can read, so a document that also lies out of their sight may be spared after all. */
-async function countContainedOnly(host: Host, requester: Origin, documents: readonly string[]): Promise<number> {
+/** Goes by what the requester can read, so a document that also lies out of their sight may be spared after all. */
+async function containedOnly(host: Host, requester: Origin, documents: readonly string[]): Promise<readonly string[]> {
   const found = await host.readModels.query(async (sql) =>
     listContainedOnly(sql, await host.access.documents.sight(requester, sql), documents),
   );
   requester.reads?.add(found);
-  return new Set(found.map(idOf)).size;
+  return found;
+}
+
+/** The job that asks has read the document too. It counts before its record says so, or the preview would change. */
+async function countReaders(
+  host: Host,
+  requester: Origin,
+  documents: readonly string[],
+  askedBy: string | undefined,
+): Promise<number> {
+  const jobs = await host.readModels.query(async (sql) =>
+    jobsThatRead(sql, await host.access.viewer(requester, sql), documents),
+  );
+  return new Set(askedBy ? [...jobs, askedBy] : jobs).size;
 }
 
 /** It tells only of what the requester can read. It names files and never quotes them, since it outlives the erasure. */
@@ -40,12 +54,16 @@ export async function previewErasure(host: Host, requester: Origin, target: Eras
   const others = files.filter((file) => file !== subject).sort();
   const unnamed = others.length > FILES_NAMED_MAX ? ` and ${others.length - FILES_NAMED_MAX} more` : "";
   const earlier = named.filter((path) => path !== document && doomed.includes(path)).length;
-  const inside = await countContainedOnly(host, requester, doomed);
+  const contained = await containedOnly(host, requester, doomed);
+  const inside = new Set(contained.map(idOf)).size;
+  const readers = await countReaders(host, requester, [...doomed, ...contained], target.askedBy);
   return [
     `Erase the text, labels and vectors of ${subject} for good.`,
     earlier > 0 && `Do the same to ${counted(earlier, "other version")} of that file.`,
     others.length > 0 && `Do the same to the copies at ${others.slice(0, FILES_NAMED_MAX).join(", ")}${unnamed}.`,
     inside > 0 && `Do the same to up to ${counted(inside, "document")} that only it contains.`,
+    readers > 0 &&
+      `Withhold from everyone the content of ${counted(readers, "job")} that may have read it. What a job has copied stays in the log and in exports.`,
     `The original stays in its container. The same bytes are not read again anywhere in ${partitionOf(document)}.`,
   ]
     .filter(Boolean)

@@ -10,7 +10,12 @@ import type { Host } from "../host.ts";
 import { bindingsOf, collectionOf, namesOfFile, pathBelow } from "../ingestion/overlap.ts";
 
 /** With `file`, the document is the latest of that file's versions, and all of them are meant. */
-export const erasureTarget = z.object({ document: z.string(), file: z.string().optional() });
+export const erasureTarget = z.object({
+  document: z.string(),
+  file: z.string().optional(),
+  /** The job that asks, if one does. */
+  askedBy: z.string().optional(),
+});
 export type ErasureTarget = z.infer<typeof erasureTarget>;
 
 export async function readableAmong({ access }: Host, origin: Origin, paths: readonly string[]): Promise<string[]> {

@@ -14,6 +14,7 @@ import { schemaOf } from "../../projections/parts.ts";
 import { type Match, searchScope } from "../../projections/search.ts";
 import { contentPartitions, type Scope } from "../../projections/search-scope.ts";
 import { sightingsOf } from "../../projections/sightings.ts";
+import { recordAskingForDocuments, recordAskingForJobs } from "../access/asking.ts";
 import type { Host } from "../host.ts";
 import type { Caller } from "../nodes/writing.ts";
 import { locate } from "./locate.ts";
@@ -106,6 +107,7 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
     const [boosts, matches] = await Promise.all([boosting, Promise.all(found), meanings]);
     return { matches: matches.flat(), boosts };
   });
+  await (finds === "logs" ? recordAskingForJobs : recordAskingForDocuments)({ host, origin }, root);
   return matches
     .sort((a, b) => b.score - a.score || byPlace(a, b))
     .slice(0, limit)

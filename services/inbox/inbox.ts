@@ -1,5 +1,6 @@
 import { AccessDeniedError } from "../../domain/access/permissions.ts";
 import { type Reads, withheldMessage } from "../../domain/access/reads.ts";
+import { approval as approvalKind } from "../../domain/approval/decider.ts";
 import type { Origin } from "../../domain/envelope.ts";
 import { HeddleError } from "../../domain/errors.ts";
 import { flag as flagKind, flagPath } from "../../domain/flag/flag.ts";
@@ -61,7 +62,11 @@ export class Inbox {
     if (status === "open" && asker && hasEnded(asker)) {
       throw new HeddleError("Conflict", `The job that asked has ended, so nothing awaits an answer.`);
     }
-    const command = { type: "Answer", answer: asJson(answer, "An answer") ?? null } as const;
+    const command = {
+      type: "Answer",
+      answer: asJson(answer, "An answer") ?? null,
+      reads: this.#origin.reads?.entries,
+    } as const;
     await streams.execute(questionKind, parsePath(question), command, this.#origin);
   }
 
@@ -95,6 +100,8 @@ export class Inbox {
   async #isShown(item: InboxEntry, reads: Reads = []): Promise<boolean> {
     const { records } = this.#host.access;
     if (item.kind !== "approval") return records.admits(this.#origin, item.path);
+    const { created } = await this.#host.streams.read(approvalKind, item.path);
+    if (await records.holdsErased(item.path, { ...item, reads }, created?.at)) return false;
     return item.requester === this.#origin.actor || records.mayReadAll(this.#origin, reads);
   }
 

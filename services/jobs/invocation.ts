@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { keepsNoText } from "../../domain/access/erased.ts";
 import { ReadSet, type Reads, readsOf } from "../../domain/access/reads.ts";
 import { causeAt, type Envelope, type Origin } from "../../domain/envelope.ts";
 import { HeddleError, hasCode, messageOf } from "../../domain/errors.ts";
@@ -55,7 +56,7 @@ export class Invocation {
     this.path = path;
     this.job = job;
     this.#recorded = readsOf(path, job);
-    this.#reads = new ReadSet(this.#recorded);
+    this.#reads = new ReadSet(this.#recorded, keepsNoText(job) ? undefined : enqueued.at);
     const { actor, onBehalfOf, correlation } = enqueued;
     this.origin = { actor, onBehalfOf, cause: causeAt(path, revision), correlation, reads: this.#reads };
   }

@@ -5,6 +5,7 @@ import { withoutRecord } from "../../domain/node/guarded.ts";
 import { parsePath } from "../../domain/path.ts";
 import { JOB_FILTERS, type JobFilter, type ListedJob, listJobs } from "../../projections/jobs.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
+import { recordAskingForJobs } from "../access/asking.ts";
 import type { Host } from "../host.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
@@ -59,6 +60,7 @@ export class Jobs {
       const viewer = await access.viewer(this.#origin, sql);
       return pageOf(request, (window) => listJobs(sql, viewer, request, window), JOB_FILTERS);
     });
+    await recordAskingForJobs({ host: this.#host, origin: this.#origin }, request.partition);
     for (const job of items) this.#origin.reads?.add([job.path, ...readsOf(job.path, job)]);
     return { items: items.map(withoutRecord), next };
   }

@@ -4,6 +4,7 @@ import type { Located } from "../../domain/document/location.ts";
 import { parseSegment } from "../../domain/path.ts";
 import { listDoubts } from "../../projections/labels.ts";
 import { type Page, type PageRequest, pageOf } from "../../projections/page.ts";
+import { recordAskingForDocuments } from "../access/asking.ts";
 import { locate, readerOf } from "../documents/locate.ts";
 import type { Caller } from "../nodes/writing.ts";
 
@@ -21,6 +22,7 @@ export async function review({ host, origin }: Caller, request: ReviewRequest): 
     const reader = await readerOf({ host, origin }, sql);
     return pageOf(request, (window) => listDoubts(sql, reader, prefix, window), ["partition"]);
   });
+  await recordAskingForDocuments({ host, origin }, request.partition);
   const items = new Map<string, ReviewItem>();
   // Each text is read once, and only one is held at a time.
   for (const path of new Set(rows.map((row) => row.document))) {

@@ -1,3 +1,4 @@
+import { intersection, spansOfPlace } from "../../domain/access/asked.ts";
 import { includes } from "../../domain/access/permissions.ts";
 import { guardianOf, readsOf } from "../../domain/access/reads.ts";
 import type { Origin } from "../../domain/envelope.ts";
@@ -5,12 +6,13 @@ import { type Recording, withoutRecord } from "../../domain/node/guarded.ts";
 import type { NodeType } from "../../domain/node/node-type.ts";
 import { doubtAbout, fieldsJudgedBy } from "../../domain/query/doubt.ts";
 import { type Fetch, type Match, matchesOf, readAs, type Slice } from "../../domain/query/matches.ts";
-import { mayFindType } from "../../domain/query/query.ts";
+import { mayFindType, type Query, typesNamedBy } from "../../domain/query/query.ts";
 import type { Find } from "../../domain/query/result.ts";
 import { wantsContent } from "../../domain/query/selection.ts";
 import { nodeOf } from "../../projections/nodes.ts";
 import { findMatches, type MatchRow } from "../../projections/query.ts";
 import { visibilityOf } from "../../projections/visibility.ts";
+import { recordAsking } from "../access/asking.ts";
 import type { Host } from "../host.ts";
 
 export type Inquiry = Readonly<{ host: Host; origin: Origin; type: NodeType | undefined }>;
@@ -37,6 +39,12 @@ function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<re
   });
 }
 
+function recordScope(inquiry: Inquiry, query: Query): Promise<void> {
+  const anchored = query.places.filter(({ anchors }) => !anchors.includes("")).map(spansOfPlace);
+  const spans = anchored.length > 0 ? anchored.reduce(intersection) : undefined;
+  return recordAsking(inquiry, { spans, nodeTypes: typesNamedBy(query) });
+}
+
 const fetchFor =
   (inquiry: Inquiry): Fetch =>
   async (slices) => {
@@ -45,6 +53,7 @@ const fetchFor =
       const type = inquiry.type ?? inquiry.host.nodeTypes.get(row.body.nodeType);
       matches[slice]?.push(readAs(type, { node: nodeOf(row), keys, isDoubtful }));
     }
+    if (inquiry.origin.reads) for (const { query } of slices) await recordScope(inquiry, query);
     return matches;
   };
 

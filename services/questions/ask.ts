@@ -79,6 +79,8 @@ export function ask<Answer>(
     let { state, revision } = await send({ type: "Expire" });
     if (state?.status === "expired") return { result: undefined };
     if (state?.status === "answered") {
+      // A job may have given the answer.
+      invocation.origin.reads?.add(state.reads ?? []);
       const parsed = await answer.safeParseAsync(state.answer);
       if (parsed.success) return { result: parsed.data };
       ({ revision } = await send({ type: "Decline", answer: state.answer, fault: z.prettifyError(parsed.error) }));

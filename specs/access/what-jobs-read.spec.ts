@@ -8,8 +8,9 @@ import {
   z,
 } from "../../adapters/sdk/index.ts";
 import { served } from "../http/support.ts";
+import { erase } from "../support/erasure.ts";
 import { historyOf, install } from "../support/installation.ts";
-import { range, until } from "../support/scratch.ts";
+import { range, scratchFolder, until } from "../support/scratch.ts";
 
 const SECRET = "xylophone";
 const PAY = "acme/payroll/ida";
@@ -227,4 +228,141 @@ test("a remote caller is told the same, and one who follows a job sees it close 
   expect([seen[0].isWithheld, seen.at(-1).isWithheld]).toEqual([undefined, true]);
   expect(JSON.stringify(seen) + (await allTold(ben))).not.toContain(SECRET);
   await expect(ben.jobs.at(job.path).result()).rejects.toMatchObject(DENIED);
+});
+
+/** A single read and a query must agree. */
+async function isWithheldFrom(user, { path }) {
+  const [read, found] = [await user.jobs.at(path).get(), (await user.query(`path:${path}`)).items[0].content];
+  expect(found.isWithheld).toBe(read.isWithheld);
+  return read.isWithheld ?? false;
+}
+
+test("a job that finds nothing is shown only to those who can read where it has looked", async () => {
+  const screen = defineJob("screen")
+    .input(z.array(z.string()))
+    .run(async (job, queries) => {
+      for (const query of queries) await job.mesh.query(Note, `${query} text:nobody`);
+      return { listed: false };
+    });
+  const { ana, ben, cy } = await company({ jobs: [screen] });
+  async function withheldFrom(launcher, ...queries: string[]) {
+    const job = await launcher.jobs.enqueue(screen, queries, { partition: "acme" });
+    await job.result();
+    return { ben: await isWithheldFrom(ben, job), cy: await isWithheldFrom(cy, job) };
+  }
+  const [fromBen, fromNobody] = [
+    { ben: true, cy: false },
+    { ben: false, cy: false },
+  ];
+  const dishes = range(120).map((index) => `namespace:acme/canteen/${index}`);
+
+  expect(await withheldFrom(ana, "namespace:acme/payroll")).toEqual(fromBen);
+  expect(await withheldFrom(ana, "path:acme/payroll/nobody")).toEqual(fromBen);
+  expect(await withheldFrom(ana, "namespace:acme scope:descendants")).toEqual(fromBen);
+  expect(await withheldFrom(ana, "")).toEqual(fromBen);
+  expect(await withheldFrom(ana, "namespace:acme/payroll", ...dishes)).toEqual(fromBen);
+  expect(await withheldFrom(ana, ...dishes)).toEqual(fromNobody);
+
+  // What the launcher cannot read was not searched.
+  await ana.access.deny("acme/payroll", "cy", "Admin");
+  expect(await withheldFrom(cy, "")).toEqual(fromNobody);
+  await cy.node(Note, "cy/diary").create({ text: "private" });
+  expect(await withheldFrom(cy, "")).toEqual(fromBen);
+  expect(await withheldFrom(cy, "namespace:acme scope:descendants")).toEqual(fromNobody);
+});
+
+test("an artifact's event and an answer carry the record of the job that gave them", async () => {
+  const tell = defineJob("tell")
+    .input(z.string())
+    .run(async (job, path) => {
+      const event = { id: "1", type: "news", data: await textAt(job, path) };
+      await job.mesh.correlations.publish(path, event, { partition: "acme" });
+    });
+  const hear = defineJob("hear")
+    .input(z.string())
+    .run(async (job, artifact) => {
+      await job.own(artifact);
+      return job.nextEvent("news", artifact);
+    });
+  const ask = defineJob("ask").run((job) => job.ask("pay", { to: "ana", question: "How much?", answer: z.string() }));
+  const reply = defineJob("reply")
+    .input(z.string())
+    .run(async (job, question) => job.mesh.inbox.answer(question, await textAt(job, PAY)));
+  const { ana, ben, cy, start } = await company({ jobs: [tell, hear, ask, reply] });
+  async function toldOf(user, artifact: string) {
+    const { path } = await user.correlations.get(artifact, { partition: "acme" });
+    const reads = [user.node(path).get(), user.audit.changes(path), user.audit.stateAt(path, { revision: 0 })];
+    return JSON.stringify(await Promise.all(reads));
+  }
+  for (const path of [PAY, MENU]) await (await start(tell, path)).result();
+  const [secret, plain, asking] = [await start(hear, PAY), await start(hear, MENU), await start(ask)];
+  await start(reply, (await until(async () => (await ana.inbox.list()).items[0])).path);
+
+  expect(await cy.jobs.at(secret.path).result()).toEqual({ id: "1", type: "news", data: SECRET });
+  expect(await ben.jobs.at(plain.path).result()).toMatchObject({ data: "soup" });
+  expect(await asking.result()).toBe(SECRET);
+  expect((await allTold(ben)) + (await toldOf(ben, PAY))).not.toContain(SECRET);
+  expect(await toldOf(cy, PAY)).toContain(SECRET);
+  expect(await toldOf(ben, MENU)).toContain("soup");
+});
+
+async function archive(jobs) {
+  const all = await company({ jobs });
+  const folder = scratchFolder({ "hr/pay.txt": `The pay is ${SECRET}.`, "menu.txt": "There is soup." });
+  await all.ana.access.grant("acme", "owner", "Admin");
+  const { name } = await all.mesh.storage.attachFolder(folder, { partition: "acme" });
+  await all.mesh.storage.ingest(name);
+  return { ...all, collection: `acme/_Ingest/${name}` };
+}
+
+test("a job that finds no document is withheld from those who are denied some that it has looked through", async () => {
+  const ways = {
+    search: ({ documents }) => documents.search("pay", { person: "Nobody" }),
+    list: ({ documents }) => documents.list({ partition: "acme", path: "hr/nobody" }),
+    get: ({ documents }) => documents.get("hr/nobody.txt").catch(() => null),
+    review: ({ labels }) => labels.review({ partition: "acme" }),
+  };
+  const look = defineJob("look")
+    .input(z.string())
+    .run(async (job, way) => void (await ways[way](job.mesh)));
+  const { ana, ben, cy, start, collection } = await archive([look]);
+  await ana.access.deny(`${collection}/hr`, "cy", "Admin");
+  for (const way of Object.keys(ways)) {
+    const job = await start(look, way);
+    await job.result();
+    expect([way, await isWithheldFrom(ben, job), await isWithheldFrom(cy, job)]).toEqual([way, false, true]);
+  }
+});
+
+test("a job that has read a document is withheld from everyone once that is erased, and so is what it starts later", async () => {
+  const copy = defineJob("copy")
+    .input(z.object({ file: z.string(), waits: z.boolean().optional() }))
+    .run(async (job, { file, waits }) => {
+      const text = await job.step("read", async () => (await job.mesh.documents.get(file, { text: true })).text);
+      job.log(`It says: ${text}`);
+      if (!waits) return text;
+      await job.waitForAny("go", [{ signal: "go" }]);
+      return (await job.spawn("echo", echo, text)).result();
+    });
+  const { mesh, ana, cy, start } = await archive([copy]);
+  const { node } = await ana.documents.get("hr/pay.txt");
+  const [done, plain] = [await start(copy, { file: node }), await start(copy, { file: "menu.txt" })];
+  const parked = await start(copy, { file: node, waits: true });
+  await until(async () => (await statusOf(parked)) === "parked" && (await plain.result()));
+  await until(async () => (await ana.documents.searchLogs(SECRET)).length);
+
+  const { status, preview } = await erase(mesh, node, ana);
+  await parked.signal("go");
+  await until(async () => (await statusOf(parked)) === "succeeded");
+
+  expect(status).toBe("completed");
+  expect(preview).toContain("the content of 2 jobs");
+  await expect(done.result()).rejects.toMatchObject(DENIED);
+  for (const user of [ana, cy]) {
+    expect(await allTold(user)).not.toContain(SECRET);
+    expect(await user.documents.searchLogs(SECRET)).toEqual([]);
+    expect([await isWithheldFrom(user, done), await isWithheldFrom(user, plain)]).toEqual([true, false]);
+  }
+  // It finds only what the erasure has left.
+  expect(await (await start(copy, { file: node })).result()).toBe("");
 });

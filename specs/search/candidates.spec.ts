@@ -49,7 +49,11 @@ beforeAll(async () => {
 
 async function found(words: string, limit: number, root?: string) {
   const sight = { paths: visibilityOf(["acme"], () => true) };
-  const caller = { viewer: { actor: "ana", sight, erasing: sight, holes: [] }, isRecorded: false, isOpen: true };
+  const caller = {
+    viewer: { actor: "ana", sight, erasing: sight, holes: [], paths: sight.paths },
+    isRecorded: false,
+    isOpen: true,
+  };
   const scope = { schema: "acme", partition: "acme", finds: "documents", root, filters: {}, ...caller } as const;
   const meaning = { vector: Float32Array.of(1, 0), model: "new" };
   const nearest = await sketches.in(database, scope);

@@ -13,8 +13,8 @@ export const CANARY = "xylophone";
 /** One value for each twin. Where it is undefined, that twin has nothing at the path. */
 export type Item<Value> = { path: string; twins: [Value, Value | undefined]; isSecret: boolean };
 
-export const JOB_SOURCES = ["node", "query", "wait", "child", "document"] as const;
-export const JOB_OUTLETS = ["result", "log", "failure", "child", "question", "approval", "orphan"] as const;
+export const JOB_SOURCES = ["node", "query", "wait", "child", "document", "absence"] as const;
+export const JOB_OUTLETS = ["result", "log", "failure", "child", "question", "approval", "orphan", "event"] as const;
 
 export const collectionOf = (partition: string) => `${partition}/_Ingest/${partition}-files`;
 

@@ -7,7 +7,7 @@ import {
   quote,
   z,
 } from "../../../adapters/sdk/index.ts";
-import { JOB_OUTLETS, JOB_SOURCES } from "./plan.ts";
+import { CANARY, JOB_OUTLETS, JOB_SOURCES } from "./plan.ts";
 import { USER } from "./rights.ts";
 
 export const Note = defineNodeType("Note", z.object({ text: z.string(), amount: z.number() }));
@@ -37,6 +37,8 @@ export const HELD = "held";
 const SOURCES = {
   node: async (job, path) => (await job.mesh.node(path).get()).content,
   query: async (job, path) => (await job.mesh.query(`path:${quote(path)} select:text`)).items,
+  // It finds a secret node in the first twin, and nothing in the second.
+  absence: async (job, path) => (await job.mesh.query(`path:${quote(path)} ${CANARY}`)).items.length,
   wait: (job, path) => job.waitForAny("wait", [{ node: path, matches: {} }]),
   child: async (job, path) =>
     (await job.spawn("reader", relay, { from: "node", path, to: "result" }, { queue: HELD })).result(),
@@ -52,6 +54,12 @@ const OUTLETS = {
   failure: (_, text) => Promise.reject(new FinalError(text)),
   child: async (job, text) => void (await job.spawn("echo", echo, { text })),
   orphan: async (job, text) => void (await job.spawn("echo", echo, { text, fails: true })),
+  event: (job, text) =>
+    job.mesh.correlations.publish(
+      job.path,
+      { id: "1", type: "news", data: text },
+      { partition: job.path.split("/")[0] },
+    ),
   question: (job, text) => job.ask("ask", { to: USER, question: text, answer: z.string() }),
   approval: (job, text) =>
     job.govern("govern", publish, { text, partition: job.path.split("/")[0] }, { approvers: [USER] }),
