@@ -306,9 +306,12 @@ test("an artifact's event and an answer carry the record of the job that gave th
   expect(await toldOf(ben, MENU)).toContain("soup");
 });
 
+/** Only a document holds this word. */
+const FILED = "marimba";
+
 async function archive(jobs) {
   const all = await company({ jobs });
-  const folder = scratchFolder({ "hr/pay.txt": `The pay is ${SECRET}.`, "menu.txt": "There is soup." });
+  const folder = scratchFolder({ "hr/pay.txt": `The pay is ${FILED}.`, "menu.txt": "There is soup." });
   await all.ana.access.grant("acme", "owner", "Admin");
   const { name } = await all.mesh.storage.attachFolder(folder, { partition: "acme" });
   await all.mesh.storage.ingest(name);
@@ -349,7 +352,7 @@ test("a job that has read a document is withheld from everyone once that is eras
   const [done, plain] = [await start(copy, { file: node }), await start(copy, { file: "menu.txt" })];
   const parked = await start(copy, { file: node, waits: true });
   await until(async () => (await statusOf(parked)) === "parked" && (await plain.result()));
-  await until(async () => (await ana.documents.searchLogs(SECRET)).length);
+  await until(async () => (await ana.documents.searchLogs(FILED)).length);
 
   const { status, preview } = await erase(mesh, node, ana);
   await parked.signal("go");
@@ -359,8 +362,8 @@ test("a job that has read a document is withheld from everyone once that is eras
   expect(preview).toContain("the content of 2 jobs");
   await expect(done.result()).rejects.toMatchObject(DENIED);
   for (const user of [ana, cy]) {
-    expect(await allTold(user)).not.toContain(SECRET);
-    expect(await user.documents.searchLogs(SECRET)).toEqual([]);
+    expect(await allTold(user)).not.toContain(FILED);
+    expect(await user.documents.searchLogs(FILED)).toEqual([]);
     expect([await isWithheldFrom(user, done), await isWithheldFrom(user, plain)]).toEqual([true, false]);
   }
   // It finds only what the erasure has left.
