@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { defineJob, z } from "../../adapters/sdk/index.ts";
 import { OpenMesh } from "../../adapters/sdk/open-mesh.ts";
 import { World } from "../simulation/world.ts";
+import { range } from "../support/scratch.ts";
 import { seeds } from "./seeds.ts";
 import { ADMIN, buildTwin, type Twin } from "./twins/build.ts";
 import { CANARY, planOf } from "./twins/plan.ts";
@@ -119,8 +120,13 @@ test("whichever read operation brings a secret into a job, the job is withheld f
     const telling = paths.filter((_, index) => JSON.stringify(nodes[index]).includes(CANARY));
     if (telling.length > 0) names.kinds[kind] = telling;
   }
+  // These must each meet a secret, so they get enough draws not to leave that to chance.
+  const main = ["node.get", "mesh.query", "job.get", "audit.history", "stream.read", "documents.search"];
+  const drawn = range(8).flatMap((round) =>
+    probesOf(dice, names).filter(({ operation }) => round < 2 || main.includes(operation)),
+  );
   // An answer may repeat a path or a word that the probe itself names.
-  const probes = [1, 2].flatMap(() => probesOf(dice, names)).filter((probe) => !JSON.stringify(probe).includes(CANARY));
+  const probes = drawn.filter((probe) => !JSON.stringify(probe).includes(CANARY));
   const kept = await Promise.all(
     probes.map(async (probe) => {
       const job = await twin.mesh.as(ADMIN).jobs.enqueue(keep, probe, { partition: ADMIN });
@@ -135,7 +141,5 @@ test("whichever read operation brings a secret into a job, the job is withheld f
       expect({ ...job, result }).toEqual(job);
     }
   });
-  expect(secret.map(({ operation }) => operation)).toEqual(
-    expect.arrayContaining(["node.get", "mesh.query", "job.get", "audit.history", "stream.read", "documents.search"]),
-  );
+  expect(secret.map(({ operation }) => operation)).toEqual(expect.arrayContaining(main));
 });
