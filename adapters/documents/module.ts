@@ -11,6 +11,7 @@ import { residency } from "../../domain/documents/models/residency.ts";
 import { logVectors } from "../../domain/documents/search/log-vectors.ts";
 import { termKinds } from "../../domain/documents/taxonomy/term.ts";
 import { documents as documentsProjection } from "../../projections/documents/documents.ts";
+import { erasures } from "../../projections/documents/erasures.ts";
 import { labels as labelsProjection } from "../../projections/documents/labels.ts";
 import { logs } from "../../projections/documents/logs.ts";
 import { parts } from "../../projections/documents/parts.ts";
@@ -19,6 +20,7 @@ import { DocumentAccess } from "../../services/documents/access/document-access.
 import type { DocumentsHost } from "../../services/documents/host.ts";
 import { Bindings, type FolderOptions } from "../../services/documents/ingestion/bindings.ts";
 import { runsSeen } from "../../services/documents/ingestion/changes-seen.ts";
+import { checkPlace } from "../../services/documents/ingestion/check-place.ts";
 import { Ingestion } from "../../services/documents/ingestion/ingestion.ts";
 import { storage } from "../../services/documents/ingestion/operations.ts";
 import type { IngestSummary } from "../../services/documents/ingestion/summary.ts";
@@ -106,7 +108,7 @@ export const documentsOn = (startWorkers: () => Workers) =>
       embedders,
       outage,
     ],
-    projections: [documentsProjection, places, labelsProjection, parts, logs],
+    projections: [documentsProjection, erasures, places, labelsProjection, parts, logs],
     operations: {
       mesh: {
         storage: composed(({ host, origin }: Caller<DocumentsHost>) => new Bindings(host, origin)),
@@ -140,7 +142,7 @@ export const documentsOn = (startWorkers: () => Workers) =>
       const storage = createStorage(await realpath(kernel.data), stores);
       const workers = startWorkers();
       const given = {
-        documentAccess: new DocumentAccess(kernel),
+        documentAccess: new DocumentAccess(kernel, (origin, scope): Promise<void> => checkPlace(host, origin, scope)),
         extractor: workers.extractor,
         storage,
         sketches: new Sketches(),

@@ -1,6 +1,7 @@
 import { DOCUMENT_PATTERN, PLACES } from "../../domain/kernel/access/places.ts";
 import type { Bind } from "../kernel/query-fields.ts";
 import { isVisible, type Readability, type Visibility } from "../kernel/visibility.ts";
+import { quotesErased } from "./erasures.ts";
 import { hasStay, idOfStay, isGone, isInside, isPresent, markOf } from "./places.ts";
 
 /** Where one caller holds some rights, most often Read. */
@@ -104,6 +105,7 @@ export function readsContent(path: string, reading: Seeing, erasing: Seeing): st
 
 export const readabilityOf = (sight: Sight, erasing: Sight): Readability => ({
   paths: sight.paths,
+  quotesErased,
   readable: (bind) => seeing(sight, bind).node,
   contentReadable(bind) {
     const [reading, deleting] = [seeing(sight, bind), seeing(erasing, bind)];

@@ -56,7 +56,7 @@ export async function listJobs(
   const body = recordsFor(viewer, bind).bodyOf("job");
   const rows = await sql.query<Authorship & { path: string; body: NodeBody<JobSummary> & Recording }>({
     text: `select path, ${body} as body, "createdBy", "createdAt", "modifiedBy", "modifiedAt"
-      from (select *, 'Job' as node_type, "createdBy" as created_by from (${text}) as page) as job order by path`,
+      from (select *, 'Job' as node_type, "createdBy" as created_by, "createdAt" as created_at from (${text}) as page) as job order by path`,
     values,
   });
   return rows.map(({ body, ...row }) => ({ ...row, ...body.content, reads: body.reads }));

@@ -1,7 +1,9 @@
+import { ASKED, SPAN_SEPARATOR } from "../../domain/kernel/access/asked.ts";
+import { SINCE } from "../../domain/kernel/access/reads.ts";
 import { ALWAYS_SHOWN, BLANKS } from "../../domain/kernel/job/withheld.ts";
 import type { Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
-import type { Readability } from "./visibility.ts";
+import { isVisible, type Readability } from "./visibility.ts";
 
 // SQL for who is shown the content of a job, a question or an approval. `ReadRecords` says the same of a single node.
 
@@ -17,21 +19,37 @@ const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
 const shownFields = (row: string) =>
   `jsonb_build_object(${ALWAYS_SHOWN.map((field) => `'${field}', ${row}.body->'content'->'${field}'`).join(", ")})`;
 
-export function recordsFor({ actor, contentReadable, holes }: Viewer, bind: Bind) {
+/** SQL for a row's record, as `readsOf` gives it. */
+export const recordOf = (row: string): string =>
+  `coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))`;
+
+type Bound = Readonly<{ actor: string; holes: string; paths: string }>;
+
+function readsSpan(entry: string, { holes, paths }: Bound): string {
+  const [from, to] = [2, 3].map((part) => `split_part(${entry}, '${SPAN_SEPARATOR}', ${part}) collate "C"`);
+  return `${isVisible(`(${from})`, paths)}
+    and not exists (select from json_array_elements_text(${paths}::json) as turn where turn > ${from} and turn < ${to})
+    and not exists (select from json_array_elements_text(${holes}) as hole
+      where right(hole, 1) = '/' and hole < ${to} and rtrim(hole, '/') || '0' > ${from})`;
+}
+
+export function recordsFor({ actor, contentReadable, holes, paths, quotesErased }: Viewer, bind: Bind) {
   const readsContent = contentReadable(bind);
   // PostgreSQL refuses a parameter that the text does not name.
-  let bound: Readonly<{ actor: string; holes: string }> | undefined;
+  let bound: Bound | undefined;
 
   function isShown(row: string): string {
-    bound ??= { actor: `${bind(actor)}::text`, holes: `${bind(json(holes))}::json` };
-    return `(${row}.created_by = ${bound.actor} or ${row}.body->'reads' = '[]'
+    bound ??= { actor: `${bind(actor)}::text`, holes: `${bind(json(holes))}::json`, paths: bind(paths) };
+    return `(${row}.body->'reads' = '[]' or (${row}.created_by = ${bound.actor}
       or ${row}.body->'content'->>'requester' = ${bound.actor}
       or not exists (
-        select from jsonb_array_elements_text(
-          coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))) as record (entry)
-        where not (${readsContent("rtrim(record.entry, '/')")}) or right(record.entry, 1) = '/' and exists (
-          select from json_array_elements_text(${bound.holes}) as hole
-          where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)))) is true`;
+        select from jsonb_array_elements_text(${recordOf(row)}) as record (entry)
+        where case when starts_with(record.entry, '${SINCE}') then false
+          when starts_with(record.entry, '${ASKED}') then not (${readsSpan("record.entry", bound)})
+          else not (${readsContent("rtrim(record.entry, '/')")}) or right(record.entry, 1) = '/' and exists (
+            select from json_array_elements_text(${bound.holes}) as hole
+            where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)) end))
+      and not ${quotesErased(row)}) is true`;
   }
 
   /** Of the job that a log or a flag belongs to. True of any other path. */

@@ -1,3 +1,4 @@
+import { type Span, spansBetween } from "../../domain/kernel/access/asked.ts";
 import { DEPENDS_ON_PLACES } from "../../domain/kernel/access/places.ts";
 import type { Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
@@ -20,6 +21,8 @@ export function visibilityOf(scopes: readonly string[], mayRead: (path: string) 
   return json(turns);
 }
 
+export const spansIn = (visibility: Visibility): readonly Span[] => spansBetween(JSON.parse(visibility));
+
 /** SQL for whether the path in a column is visible. `parameter` is such as `$3`. */
 export const isVisible = (column: string, parameter: string): string =>
   `width_bucket(${column} collate "C", array(select json_array_elements_text(${parameter}::json))) % 2 = 1`;
@@ -32,6 +35,8 @@ export type Readability = Readonly<{
   readable(bind: Bind): (path: string) => string;
   /** Of a node's content, or of an entry in the record of what a job has read. */
   contentReadable(bind: Bind): (path: string) => string;
+  /** SQL for whether a row is a job, question or approval that may quote content which has been erased since. */
+  quotesErased(row: string): string;
 }>;
 
 /** Admits nothing whose verdict depends on places. */
@@ -43,5 +48,5 @@ export function outsideCollections(paths: Visibility): Readability {
       return `(${isVisible(path, bound)} and ${path} !~ '${DEPENDS_ON_PLACES}')`;
     };
   };
-  return { paths, readable, contentReadable: readable };
+  return { paths, readable, contentReadable: readable, quotesErased: () => "false" };
 }

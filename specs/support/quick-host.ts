@@ -34,7 +34,7 @@ export function startWorkers() {
  * A real host whose restart takes milliseconds, since its log and database stay open. The database passes for a server's,
  * whose files an erasure does not replace.
  */
-export async function startHost(workers: ReturnType<typeof startWorkers>) {
+export async function startHost(workers: ReturnType<typeof startWorkers>, stores = {}) {
   const data = dataFolder();
   const warnings: string[] = [];
   const ports = {
@@ -54,7 +54,7 @@ export async function startHost(workers: ReturnType<typeof startWorkers>) {
   );
   const modules = [...others, documents];
   async function open() {
-    const host = new Host(ports, modules, {});
+    const host = new Host(ports, modules, { stores });
     await host.ready;
     return ownersMesh(host, () => host.close());
   }

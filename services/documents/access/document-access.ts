@@ -1,11 +1,14 @@
 import { LRUCache } from "lru-cache";
+import { keepsNoText } from "../../../domain/documents/access/erased.ts";
 import { Outlook, READING } from "../../../domain/documents/access/outlook.ts";
 import { document as documentKind } from "../../../domain/documents/document/document.ts";
 import { type DocumentEvent, sourceIn } from "../../../domain/documents/document/state.ts";
 import { AccessDeniedError, type Right } from "../../../domain/kernel/access/permissions.ts";
 import { documentAt, PLACES } from "../../../domain/kernel/access/places.ts";
+import { type Guardian, mayHoldDocuments, type Reads } from "../../../domain/kernel/access/reads.ts";
 import type { Origin, Recorded } from "../../../domain/kernel/envelope.ts";
 import { namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
+import { isErasedAmong } from "../../../projections/documents/erasures.ts";
 import { readabilityOf, type Sight } from "../../../projections/documents/sight.ts";
 import {
   isContentInSight,
@@ -29,13 +32,15 @@ const ERASING: readonly Right[] = ["Read", "Delete"];
 
 /** Rights on documents, which follow their places. It asks the read models only where the rules leave a verdict open. */
 export class DocumentAccess implements PlaceRights {
+  readonly checkScope: PlaceRights["checkScope"];
   readonly #access: Core["access"];
   readonly #readModels: Core["readModels"];
   readonly #known = new LRUCache<string, Known>({ max: 1_000 });
   /** Counts the changes of the rules. */
   #era = 0;
 
-  constructor({ access, readModels }: Pick<Core, "access" | "readModels">) {
+  constructor({ access, readModels }: Pick<Core, "access" | "readModels">, checkScope: PlaceRights["checkScope"]) {
+    this.checkScope = checkScope;
     this.#access = access;
     this.#readModels = readModels;
     access.changes$.subscribe(() => {
@@ -66,6 +71,11 @@ export class DocumentAccess implements PlaceRights {
     const isGuarded = documentAt(path) && (await this.#access.rules()).partition(partitionOf(path));
     if (isGuarded && !(await this.allowsContent(origin, path)))
       throw new AccessDeniedError(origin.actor, "Delete", path);
+  }
+
+  async quotesErased(guardian: Guardian, reads: Reads, begunAt: string): Promise<boolean> {
+    if (keepsNoText(guardian) || !reads.some(mayHoldDocuments)) return false;
+    return this.#readModels.query((sql) => isErasedAmong(sql, reads, begunAt));
   }
 
   hidesEventsOf(path: string): boolean {

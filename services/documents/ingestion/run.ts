@@ -15,7 +15,8 @@ import { derivedId } from "../../kernel/derived-id.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
 import type { DocumentsHost } from "../host.ts";
-import type { ContainerReader } from "../ports/storage.ts";
+import type { ContainerReader, Entry } from "../ports/storage.ts";
+import { cessionsOf, holderOf } from "./overlap.ts";
 
 export const INGEST_QUEUE = "builds";
 
@@ -94,6 +95,13 @@ export class Run {
       this.#host.storage.open(container),
     );
     return this.#container;
+  }
+
+  /** Like the container's `list`, without the folders that are left to other bindings. */
+  async *list(root: string, after: string): AsyncGenerator<Entry> {
+    const name = this.input.binding;
+    const { given } = await cessionsOf(this.#host, { name, ...(await bindingNamed(this.#host, name)) });
+    for await (const entry of (await this.container()).list(root, after)) if (!holderOf(given, entry.path)) yield entry;
   }
 
   /**

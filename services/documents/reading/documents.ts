@@ -5,6 +5,8 @@ import type { Located } from "../../../domain/documents/document/location.ts";
 import type { Picture } from "../../../domain/documents/document/picture.ts";
 import type { DocumentStatus } from "../../../domain/documents/document/state.ts";
 import { DOCUMENT_FILTERS, type DocumentFilters, filtersSchema } from "../../../domain/documents/search/filters.ts";
+import { documentAt } from "../../../domain/kernel/access/places.ts";
+import { parsePlace } from "../../../domain/kernel/audit/causes.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { isStorableText } from "../../../domain/kernel/json.ts";
@@ -12,6 +14,7 @@ import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { idOf, parseSegment } from "../../../domain/kernel/path.ts";
 import { type DocumentRow, findDocuments, listDocuments } from "../../../projections/documents/document-queries.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
+import { recordAskingForDocuments } from "../../kernel/access/asking.ts";
 import type { ApprovalView, RequestOptions } from "../../workflow/approvals/approvals.ts";
 import type { DocumentsHost } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
@@ -90,6 +93,7 @@ export class Documents {
         ...DOCUMENT_FILTERS,
       ]);
     });
+    await recordAskingForDocuments({ host: this.#host, origin: this.#origin }, request.partition);
     return { items: await Promise.all(items.map((row) => this.#view(row, request.text))), next };
   }
 
@@ -101,6 +105,8 @@ export class Documents {
       return findDocuments(sql, { ...reader, erasing }, parseArgument(storableText, name, "The name"));
     });
     const [row, ...others] = rows;
+    if (!row && documentAt(name) === name) this.#origin.reads?.add([name]);
+    else if (!row) await recordAskingForDocuments({ host: this.#host, origin: this.#origin });
     if (!row) throw new HeddleError("NodeNotFound", `No document that you can read goes by ${name}.`);
     if (others.length === 0) return this.#view(row, text);
     throw new HeddleError(
@@ -127,7 +133,10 @@ export class Documents {
    */
   async requestErasure(name: string, options: RequestOptions = {}): Promise<ApprovalView> {
     const target = await findErasureTarget(this.#host, this.#origin, parseArgument(storableText, name, "The name"));
-    return this.#host.meshFor(this.#origin).approvals.request(this.#host.ingestion.erasure, target, options);
+    const { cause, reads } = this.#origin;
+    const askedBy = reads && cause && parsePlace(cause).path;
+    const input = askedBy ? { ...target, askedBy } : target;
+    return this.#host.meshFor(this.#origin).approvals.request(this.#host.ingestion.erasure, input, options);
   }
 
   /** By meaning and by exact words. Best first, and one hit for each document. */

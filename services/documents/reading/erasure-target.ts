@@ -1,16 +1,21 @@
 import { z } from "zod";
-import { collectionPath } from "../../../domain/documents/document/document.ts";
 import { versionsOf } from "../../../domain/documents/document/versions.ts";
-import { placeName } from "../../../domain/kernel/access/places.ts";
+import { placeName, placeOf } from "../../../domain/kernel/access/places.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { listBindings } from "../../../projections/documents/binding-queries.ts";
 import { documentsHashed, fileHistory } from "../../../projections/documents/erasure-queries.ts";
 import type { DocumentsHost } from "../host.ts";
+import { bindingsOf, collectionOf, namesOfFile, pathBelow } from "../ingestion/overlap.ts";
 
 /** With `file`, the document is the latest of that file's versions, and all of them are meant. */
-export const erasureTarget = z.object({ document: z.string(), file: z.string().optional() });
+export const erasureTarget = z.object({
+  document: z.string(),
+  file: z.string().optional(),
+  /** The job that asks, if one does. */
+  askedBy: z.string().optional(),
+});
 export type ErasureTarget = z.infer<typeof erasureTarget>;
 
 export async function readableAmong(
@@ -39,11 +44,18 @@ export async function documentsNamed(
   { document, file }: ErasureTarget,
 ): Promise<readonly string[]> {
   if (file === undefined) return [document];
-  const versions = await host.readModels.query(
-    (sql) => versionsOf(fileHistory(sql, namespaceOf(document)), file),
-    "everyHost",
-  );
-  return [...new Set([document, ...versions.map((version) => version.document)])];
+  const bindings = await bindingsOf(host, partitionOf(document));
+  const own = bindings.find((binding) => collectionOf(binding) === namespaceOf(document));
+  const names = own ? await namesOfFile(host, own, file, bindings) : [{ collection: namespaceOf(document), file }];
+  const documents = new Set([document]);
+  for (const name of names) {
+    const versions = await host.readModels.query(
+      (sql) => versionsOf(fileHistory(sql, name.collection), name.file),
+      "everyHost",
+    );
+    for (const version of versions) documents.add(version.document);
+  }
+  return [...documents];
 }
 
 type Candidate = Readonly<{ target: ErasureTarget; name: string }>;
@@ -56,26 +68,34 @@ async function byHash(host: DocumentsHost, origin: Origin, name: string): Promis
   return Array.from(byPartition.values(), (document) => ({ target: { document }, name: document }));
 }
 
-/** One for each container. A file that is still there comes before any that was deleted. */
-async function byFile(host: DocumentsHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
-  const [present, deleted]: [Candidate[], Candidate[]] = [[], []];
-  const isReadable = await host.documentAccess.fileTest(origin, "Read");
-  for (const binding of await host.readModels.query((sql) => listBindings(sql))) {
-    const collection = collectionPath(binding.partition, binding.name);
-    const file = name.startsWith(`${collection}/`) ? name.slice(collection.length + 1) : name;
-    const place = `${collection}/${placeName(file)}`;
-    const stays = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
-    for (const { document, leftIn } of stays.toSorted((a, b) => b.since - a.since)) {
-      const isShown =
-        leftIn === null
-          ? (await filesShown(host, origin, document)).some((shown) => placeName(shown) === placeName(file))
-          : isReadable(collection, file) && (await host.access.allows(origin, "Read", document));
-      if (!isShown) continue;
-      (leftIn === null ? present : deleted).push({ target: { document, file }, name: place });
-      break;
-    }
+/** The latest version that the caller is shown of a file in one collection. */
+async function latestAt(host: DocumentsHost, origin: Origin, collection: string, file: string) {
+  const stays = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
+  for (const { document, leftIn } of stays.toSorted((a, b) => b.since - a.since)) {
+    const isShown =
+      leftIn === null
+        ? (await filesShown(host, origin, document)).some((shown) => placeName(shown) === placeName(file))
+        : (await host.documentAccess.fileTest(origin, "Read"))(collection, file) &&
+          (await host.access.allows(origin, "Read", document));
+    if (isShown) return [{ target: { document, file }, name: placeOf(collection, file), isPresent: leftIn === null }];
   }
-  return present.length > 0 ? present : deleted;
+  return [];
+}
+
+/** One for each file, even if nested containers have it. A file that is still there comes before any that was deleted. */
+async function byFile(host: DocumentsHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
+  const bindings = await host.readModels.query((sql) => listBindings(sql));
+  const found = new Map<string, Candidate & Readonly<{ isPresent: boolean }>>();
+  for (const binding of bindings) {
+    const names = await namesOfFile(host, binding, pathBelow(collectionOf(binding), name) || name, bindings);
+    const latest = (
+      await Promise.all(names.map(({ collection, file }) => latestAt(host, origin, collection, file)))
+    ).flat();
+    const best = latest.find(({ isPresent }) => isPresent) ?? latest[0];
+    if (best && !latest.some((one) => found.has(one.name))) found.set(best.name, best);
+  }
+  const present = [...found.values()].filter(({ isPresent }) => isPresent);
+  return present.length > 0 ? present : [...found.values()];
 }
 
 /** By a node, a SHA-256, or the path or place of a file, which may have been deleted. */

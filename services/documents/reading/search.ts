@@ -14,6 +14,7 @@ import { type Match, searchScope } from "../../../projections/documents/search.t
 import { contentPartitions, type Scope } from "../../../projections/documents/search-scope.ts";
 import { sightingsOf } from "../../../projections/documents/sightings.ts";
 import { checkLimit } from "../../../projections/kernel/page.ts";
+import { recordAskingForDocuments, recordAskingForJobs } from "../../kernel/access/asking.ts";
 import type { Caller, DocumentsHost } from "../host.ts";
 import { locate } from "./locate.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
@@ -106,6 +107,7 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
     const [boosts, matches] = await Promise.all([boosting, Promise.all(found), meanings]);
     return { matches: matches.flat(), boosts };
   });
+  await (finds === "logs" ? recordAskingForJobs : recordAskingForDocuments)({ host, origin }, root);
   return matches
     .sort((a, b) => b.score - a.score || byPlace(a, b))
     .slice(0, limit)

@@ -155,6 +155,7 @@ export class AccessControl {
   async setPolicy(scope: string, wanted: Policy): Promise<void> {
     const managed = await this.#managed(parseScope(scope));
     const parsed = parseArgument(policySchema, wanted, "A policy");
+    if (Object.values(parsed).some(Boolean)) await this.#access.places.checkScope(this.#origin, managed);
     if (collectionAbove(managed)) await this.#access.setPolicy(managed, parsed, this.#origin);
     else await this.#change(policy, policyPath(managed), parsed);
   }
@@ -193,6 +194,7 @@ export class AccessControl {
         `Nothing is said of ${subject} as ${roleName} at ${scope}. If it is inherited, deny it.`,
       );
     }
+    if (standing !== "revoked") await this.#access.places.checkScope(this.#origin, scope);
     const ruling = { scope, subject, role: roleName, standing };
     if (collectionAbove(scope)) await this.#access.assign(ruling, this.#origin);
     else await this.#change(grant, grantPath(scope, subject), ruling);

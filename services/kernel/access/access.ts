@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, startWith, takeUntil } from "rxjs";
+import { below, contains, intersection, type Span } from "../../../domain/kernel/access/asked.ts";
 import {
   type Assignment,
   grant,
@@ -31,7 +32,7 @@ import { ADMIN_PARTITION, namespaceOf, partitionOf } from "../../../domain/kerne
 import { permissionToCreate } from "../../../domain/kernel/satellite.ts";
 import type { Viewer } from "../../../projections/kernel/read-records.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
-import { type Visibility, visibilityOf } from "../../../projections/kernel/visibility.ts";
+import { spansIn, type Visibility, visibilityOf } from "../../../projections/kernel/visibility.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import type { Head } from "../streams/head.ts";
 import { streamOf } from "../streams/records.ts";
@@ -76,6 +77,8 @@ export class Access {
       mayRead: (origin, path) =>
         dependsOnPlaces(path) ? this.places.allowsContent(origin, path) : this.allowsByRules(origin, "Read", path),
       holesOf: (origin) => this.#holesOf(origin),
+      mayReadSpans: (origin, spans) => this.#mayReadSpans(origin, spans),
+      quotesErased: (guardian, reads, begunAt) => this.places.quotesErased(guardian, reads, begunAt),
       everyone: async () => [ANONYMOUS, ...(await this.rules()).identityIds().filter((id) => id !== INGEST_SERVICE)],
     });
   }
@@ -108,7 +111,7 @@ export class Access {
     if (!job.owns(path)) return this.require(origin, "Read", path).then(() => head);
     await this.requireByRules(origin, "Read", path);
     const { state, created } = head as Head<Job>;
-    const isShown = !state || (await this.records.shows(origin, path, state, created?.actor));
+    const isShown = !state || (await this.records.shows(origin, path, state, created));
     origin.reads?.add([path]);
     return isShown ? head : { ...head, state: withheld(state) as State };
   }
@@ -160,6 +163,11 @@ export class Access {
   /** It tells SQL which nodes the caller reads, and whose jobs, questions and approvals they are shown. */
   async viewer(origin: Origin, sql: Sql): Promise<Viewer> {
     return { ...(await this.places.readability(origin, sql)), actor: origin.actor, holes: await this.#holesOf(origin) };
+  }
+
+  /** All paths at which the caller may be able to read something. */
+  async reachOf(origin: Origin): Promise<readonly Span[]> {
+    return [...(await this.places.unevenFor(origin)).map(below), ...spansIn(await this.visibility(origin))];
   }
 
   /** Passes a live stream on while the caller may read the path, and ends it with `AccessDenied` when that stops. */
@@ -239,6 +247,14 @@ export class Access {
       rules.scopes().filter((scope) => !collectionAbove(scope) && mayRead(namespaceOf(scope)) && !mayRead(scope));
     this.#holes.set(keyOf(origin), holes);
     return [...holes, ...(await this.places.unevenFor(origin)).map(subtree)];
+  }
+
+  async #mayReadSpans(origin: Origin, spans: readonly Span[]): Promise<boolean> {
+    const readable = spansIn(await this.visibility(origin));
+    const uneven = (await this.places.unevenFor(origin)).map(below);
+    return (
+      spans.every((span) => readable.some((one) => contains(one, span))) && intersection(spans, uneven).length === 0
+    );
   }
 
   #holds(origin: Origin, right: Right, path: string): boolean {

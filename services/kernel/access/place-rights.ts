@@ -1,5 +1,6 @@
 import type { Right } from "../../../domain/kernel/access/permissions.ts";
 import { collectionAbove } from "../../../domain/kernel/access/places.ts";
+import type { Guardian, Reads } from "../../../domain/kernel/access/reads.ts";
 import type { Rules } from "../../../domain/kernel/access/rules.ts";
 import type { Origin, Recorded } from "../../../domain/kernel/envelope.ts";
 import type { NodeChange } from "../../../projections/kernel/projection.ts";
@@ -16,6 +17,10 @@ export interface PlaceRights {
   readability(origin: Origin, sql: Sql): Promise<Readability>;
   /** The collections of which the caller may read some nodes and not others. */
   unevenFor(origin: Origin): Promise<readonly string[]>;
+  /** Whether the record of a job, begun at some time, names content that has been erased since. */
+  quotesErased(guardian: Guardian, reads: Reads, begunAt: string): Promise<boolean>;
+  /** Throws if a new rule at a scope would miss the nodes that it is meant for. */
+  checkScope(origin: Origin, scope: string): Promise<void>;
   /** Whether a reader of this node may be shown only some of its events. */
   hidesEventsOf(path: string): boolean;
   /** Whether a reader of the event's node is shown the event. */
@@ -34,6 +39,8 @@ export const closedPlaces = (access: ByPaths): PlaceRights => ({
   unevenFor: async ({ actor }) => [
     ...new Set((await access.rules()).scopesFor(actor).flatMap((scope) => collectionAbove(scope) ?? [])),
   ],
+  quotesErased: async () => false,
+  checkScope: async () => {},
   hidesEventsOf: () => false,
   showsEvent: async () => true,
   shiftsRights: async () => false,

@@ -62,12 +62,13 @@ async function viewOf(host: ApprovalsHost, path: string, approval: Approval & Re
 async function read(party: Party, path: string): Promise<Approval & Recording> {
   const { origin } = party;
   const { access, streams } = party.host;
-  const { state } = await streams.read(approvalKind, path);
+  const { state, created } = await streams.read(approvalKind, path);
   const isRequester = state?.requester === requesterOf(party);
   const isParty = isRequester || state?.approvers.includes(origin.actor);
   if (!isParty || !(await access.isActive(origin))) await access.require(origin, "Read", path);
   if (!state) throw new HeddleError("NodeNotFound", `There is no approval at ${path}.`);
-  if (!isRequester && !(await access.records.mayReadAll(origin, state.reads ?? []))) {
+  const mayRead = isRequester || (await access.records.mayReadAll(origin, state.reads ?? []));
+  if (!mayRead || (await access.records.holdsErased(path, state, created?.at))) {
     throw new WithheldError(origin.actor, path);
   }
   origin.reads?.add(readsOf(path, state));

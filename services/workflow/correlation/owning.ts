@@ -1,5 +1,6 @@
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded } from "../../../domain/kernel/job/job.ts";
+import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
 import { parsePath, partitionOf } from "../../../domain/kernel/path.ts";
 import { type ArtifactEvent, deliveryTo } from "../../../domain/workflow/correlation/correlation.ts";
 import { correlation as correlationKind } from "../../../domain/workflow/correlation/decider.ts";
@@ -52,8 +53,9 @@ export function nextEvent(
   const look = async () => {
     await host.access.require(origin, "Read", path);
     const { head } = await host.streams.execute(correlationKind, path, { type: "Take", job, step }, origin);
-    const result = deliveryTo(head.state, job, step);
-    if (result) return { result };
+    const delivered = deliveryTo(head.state, job, step);
+    origin.reads?.add(delivered?.reads ?? []);
+    if (delivered) return { result: withoutRecord(delivered) };
     return { wait: { name: `${step}@${head.revision}`, any: [{ node: path, matches: { hasPending: true } }] } };
   };
   return invocation.calls.stepWhenReady<ArtifactEvent>(step, { look });

@@ -72,7 +72,11 @@ export const inbox = {
         if (status === "open" && asker && hasEnded(asker)) {
           throw new HeddleError("Conflict", "The job that asked has ended, so nothing awaits an answer.");
         }
-        const command = { type: "Answer", answer: asJson(answer, "An answer") ?? null } as const;
+        const command = {
+          type: "Answer",
+          answer: asJson(answer, "An answer") ?? null,
+          reads: caller.origin.reads?.entries,
+        } as const;
         await streams.execute(questionKind, parsePath(question), command, caller.origin);
       },
   }),

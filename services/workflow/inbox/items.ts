@@ -1,5 +1,6 @@
 import { type Reads, withheldMessage } from "../../../domain/kernel/access/reads.ts";
 import type { Recording } from "../../../domain/kernel/node/guarded.ts";
+import { approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
 import type { InboxEntry } from "../../../projections/workflow/inbox.ts";
 import type { Party } from "../approvals/approvals.ts";
 
@@ -33,6 +34,8 @@ export async function itemsShown(party: Party, recorded: InboxEntry & Recording)
 async function isShown({ host, origin }: Party, item: InboxEntry, reads: Reads = []): Promise<boolean> {
   const { records } = host.access;
   if (item.kind !== "approval") return records.admits(origin, item.path);
+  const { created } = await host.streams.read(approvalKind, item.path);
+  if (await records.holdsErased(item.path, { ...item, reads }, created?.at)) return false;
   return item.requester === origin.actor || records.mayReadAll(origin, reads);
 }
 
