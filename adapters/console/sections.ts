@@ -1,8 +1,4 @@
 import type { ComponentType } from "preact";
-import { GrantsPage } from "./access/grants-page.tsx";
-import { PartitionsPage } from "./access/partitions-page.tsx";
-import { PeoplePage } from "./access/people-page.tsx";
-import { TokensPage } from "./access/tokens-page.tsx";
 import { DocumentPage } from "./documents/reading/document-page.tsx";
 import { DocumentsPage } from "./documents/reading/documents-page.tsx";
 import { ReviewPage } from "./documents/reading/review-page.tsx";
@@ -10,11 +6,15 @@ import { AttachPage } from "./documents/storage/attach-page.tsx";
 import { StoragePage } from "./documents/storage/storage-page.tsx";
 import { TaxonomyPage } from "./documents/taxonomy/taxonomy-page.tsx";
 import { SpecRunsPage } from "./extensions/spec-runs/spec-runs-page.tsx";
-import { HistoryPage } from "./history/history-page.tsx";
-import { InboxPage } from "./inbox/inbox-page.tsx";
-import { JobPage } from "./jobs/job-page.tsx";
-import { JobsPage } from "./jobs/jobs-page.tsx";
-import { QueuesPage } from "./jobs/queues-page.tsx";
+import { GrantsPage } from "./kernel/access/grants-page.tsx";
+import { PartitionsPage } from "./kernel/access/partitions-page.tsx";
+import { PeoplePage } from "./kernel/access/people-page.tsx";
+import { TokensPage } from "./kernel/access/tokens-page.tsx";
+import { HistoryPage } from "./kernel/history/history-page.tsx";
+import { JobPage } from "./kernel/jobs/job-page.tsx";
+import { JobsPage } from "./kernel/jobs/jobs-page.tsx";
+import { QueuesPage } from "./kernel/jobs/queues-page.tsx";
+import { InboxPage } from "./workflow/inbox/inbox-page.tsx";
 
 /** `pages` are by their addresses. The navigation leads to the first. */
 type Section = Readonly<{ title: string; pages: Readonly<Record<string, ComponentType>>; isForAdmins?: true }>;

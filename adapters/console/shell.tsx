@@ -2,13 +2,13 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Me } from "../client/index.ts";
 import { ChangesContext, useChangeCounts } from "./changes.ts";
 import { mesh } from "./connection.ts";
-import { useInbox } from "./inbox/inbox-page.tsx";
 import { MeContext } from "./me.ts";
 import { hrefOf, RouteContext, useAddressBar } from "./route.ts";
 import { HOME, SECTIONS } from "./sections.ts";
 import { Action } from "./ui/forms.tsx";
 import { Page } from "./ui/page.tsx";
 import { valueIn } from "./use-answer.ts";
+import { useInbox } from "./workflow/inbox/inbox-page.tsx";
 
 function InboxCount() {
   const inbox = valueIn(useInbox());

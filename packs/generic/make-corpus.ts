@@ -1,5 +1,5 @@
 // The generic pack's sample documents. Every person, firm and address in them is invented.
-import { docxOf, mailOf, pdfOf, scanOf } from "../../specs/support/documents.ts";
+import { docxOf, mailOf, pdfOf, scanOf } from "../../specs/documents/support/documents.ts";
 
 const invoice = `Larkspur Office Supplies Ltd
 14 Tanner Street

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { answerFrom, fieldOf } from "../../adapters/console/inbox/answer-schema.ts";
+import { answerFrom, fieldOf } from "../../adapters/console/workflow/inbox/answer-schema.ts";
 
 const answer = (schema: z.ZodType, typed: Record<string, string>) =>
   answerFrom(fieldOf(z.toJSONSchema(schema)), (name) => typed[name] ?? "");

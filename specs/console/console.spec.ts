@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { defineJob, defineNodeType, z } from "../../adapters/sdk/index.ts";
-import { mailOf } from "../support/documents.ts";
+import { mailOf } from "../documents/support/documents.ts";
 import { range, scratchFolder } from "../support/scratch.ts";
 import { card, fill, follow, inChromium, openConsole, openSection, press, sees } from "./browser.ts";
 

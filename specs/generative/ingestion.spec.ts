@@ -1,4 +1,4 @@
-import { startHost, startWorkers } from "../support/quick-host.ts";
+import { startHost, startWorkers } from "../documents/support/quick-host.ts";
 import { Story } from "./folder/story.ts";
 import { seeds } from "./seeds.ts";
 

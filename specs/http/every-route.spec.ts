@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { hostOf } from "../../adapters/sdk/owners-mesh.ts";
 import { approvalsModule } from "../../adapters/workflow/approvals/module.ts";
-import { zipOf } from "../support/documents.ts";
+import { zipOf } from "../documents/support/documents.ts";
 import { scratchFolder, until } from "../support/scratch.ts";
 import { awaitGo, List, type Served, served } from "./support.ts";
 

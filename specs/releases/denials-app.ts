@@ -1,6 +1,6 @@
 // The program and the files of the stored fixture with denials. Its parked jobs resume in it, so it can only grow.
 import { defineJob, defineNodeType, z } from "../../adapters/sdk/index.ts";
-import { mailOf } from "../support/documents.ts";
+import { mailOf } from "../documents/support/documents.ts";
 
 export const Salary = defineNodeType("Salary", z.object({ text: z.string() }));
 

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import fc from "fast-check";
 import iconv from "iconv-lite";
-import { docxFromXml, docxOf, drawnPdf, mailOf, pdfOf, scanOf, zipOf } from "../../support/documents.ts";
+import { docxFromXml, docxOf, drawnPdf, mailOf, pdfOf, scanOf, zipOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
 
 const { extractor, extract, textOf } = useExtractor();

@@ -1,6 +1,6 @@
 import cfb from "cfb";
 import iconv from "iconv-lite";
-import { mailOf, pdfOf } from "../../support/documents.ts";
+import { mailOf, pdfOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
 
 const { extractor, extract, textOf } = useExtractor();

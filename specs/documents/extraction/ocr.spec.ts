@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { createRequire } from "node:module";
 import { degrees } from "@cantoo/pdf-lib";
-import { docxFromXml, drawnPdf, drawScan, scannedPdfOf, scanOf } from "../../support/documents.ts";
+import { docxFromXml, drawnPdf, drawScan, scannedPdfOf, scanOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
 
 const sharp = createRequire(import.meta.url)("sharp");

@@ -1,7 +1,7 @@
 import * as xlsx from "@e965/xlsx";
 import cfb from "cfb";
 import officeCrypto from "officecrypto-tool";
-import { docxFromXml, docxOf, relationshipsOf, wordParagraph, zipOf } from "../../support/documents.ts";
+import { docxFromXml, docxOf, relationshipsOf, wordParagraph, zipOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
 
 const { extract, textOf } = useExtractor();

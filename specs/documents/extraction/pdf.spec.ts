@@ -1,5 +1,5 @@
 import { degrees, PDFName } from "@cantoo/pdf-lib";
-import { drawnPdf, pdfOf } from "../../support/documents.ts";
+import { drawnPdf, pdfOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
 
 const { extractor, extract, textOf } = useExtractor();

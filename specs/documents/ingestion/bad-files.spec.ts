@@ -7,9 +7,9 @@ import { PDFName } from "@cantoo/pdf-lib";
 import { jest } from "@jest/globals";
 import { limits } from "../../../adapters/documents/extractors/limits.ts";
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
-import { docxOf, drawnPdf, mailOf, pdfOf, zipOf } from "../../support/documents.ts";
 import { documentsOf, install } from "../../support/installation.ts";
 import { afterwards, range, scratchFolder } from "../../support/scratch.ts";
+import { docxOf, drawnPdf, mailOf, pdfOf, zipOf } from "../support/documents.ts";
 
 const MiB = 2 ** 20;
 

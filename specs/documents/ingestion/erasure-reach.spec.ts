@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { jest } from "@jest/globals";
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
-import { mailOf, zipOf } from "../../support/documents.ts";
-import { erase, outcomeOf } from "../../support/erasure.ts";
 import { install } from "../../support/installation.ts";
-import { useQuickHost } from "../../support/quick-host.ts";
 import { gate, scratchFolder, writeFiles } from "../../support/scratch.ts";
+import { mailOf, zipOf } from "../support/documents.ts";
+import { erase, outcomeOf } from "../support/erasure.ts";
+import { useQuickHost } from "../support/quick-host.ts";
 
 let mesh;
 let partitions = 0;

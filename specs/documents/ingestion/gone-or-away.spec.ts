@@ -1,10 +1,10 @@
 import { cpSync, mkdirSync, renameSync, rmSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { jest } from "@jest/globals";
-import { mailOf, zipOf } from "../../support/documents.ts";
-import { erase } from "../../support/erasure.ts";
-import { useQuickHost } from "../../support/quick-host.ts";
 import { range, scratchFolder, writeFiles } from "../../support/scratch.ts";
+import { mailOf, zipOf } from "../support/documents.ts";
+import { erase } from "../support/erasure.ts";
+import { useQuickHost } from "../support/quick-host.ts";
 
 let mesh;
 let partitions = 0;

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { defineJob, defineNodeType, FinalError, type OpenMesh, z } from "../../../adapters/sdk/index.ts";
-import { mailOf, pdfOf } from "../../support/documents.ts";
 import { DATABASES, eventTypesOf, inLogFile, install } from "../../support/installation.ts";
 import { gate, range, scratchFolder, until } from "../../support/scratch.ts";
+import { mailOf, pdfOf } from "../support/documents.ts";
 
 const lines = (count: number) =>
   range(count)

@@ -3,7 +3,7 @@ import { withPacks } from "../../../adapters/extensions/spec-kit/scenario-file.t
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
 import { readJsonc } from "../../../adapters/kernel/text-files.ts";
 import { readScenario, runScenario } from "../../../adapters/sdk/testing.ts";
-import { mailOf } from "../../support/documents.ts";
+import { mailOf } from "../../documents/support/documents.ts";
 import { install } from "../../support/installation.ts";
 import { scratchFolder, writeFiles } from "../../support/scratch.ts";
 

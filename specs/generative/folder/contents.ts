@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { mailOf, zipOf } from "../../support/documents.ts";
+import { mailOf, zipOf } from "../../documents/support/documents.ts";
 
 /** `word` is in its own text, and in no other. An archive has none. */
 export type Content = { label: string; word?: string; bytes: Buffer; sha256: string; inside: Record<string, Content> };

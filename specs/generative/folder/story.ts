@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { en, Faker } from "@faker-js/faker";
-import { outcomeOf } from "../../support/erasure.ts";
-import type { startHost } from "../../support/quick-host.ts";
+import { outcomeOf } from "../../documents/support/erasure.ts";
+import type { startHost } from "../../documents/support/quick-host.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { CONTENTS, type Content } from "./contents.ts";
 import { Disk } from "./disk.ts";

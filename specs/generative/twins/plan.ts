@@ -1,6 +1,7 @@
 // What two systems hold, and which of it differs. Nothing here asks Heddle.
+
+import { mailOf } from "../../documents/support/documents.ts";
 import type { World } from "../../simulation/world.ts";
-import { mailOf } from "../../support/documents.ts";
 import { range } from "../../support/scratch.ts";
 
 export const PARTITIONS = ["acme", "zeta"];

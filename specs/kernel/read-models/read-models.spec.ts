@@ -1,7 +1,7 @@
 import { copyFileSync, readdirSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineJob, z } from "../../../adapters/sdk/index.ts";
-import { mailOf, pdfOf } from "../../support/documents.ts";
+import { mailOf, pdfOf } from "../../documents/support/documents.ts";
 import { all, DATABASES, documentsOf, install } from "../../support/installation.ts";
 import { range, scratchFolder } from "../../support/scratch.ts";
 

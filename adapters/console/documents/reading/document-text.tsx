@@ -1,12 +1,12 @@
 import type { CorrectedLabels } from "../../../../domain/documents/annotation/corrected-labels.ts";
 import type { DocumentView } from "../../../../services/documents/reading/documents.ts";
 import { useRoute } from "../../route.ts";
-import { type Mark, Marked } from "../../ui/marked.tsx";
 import { Card } from "../../ui/page.tsx";
 import { Pager } from "../../ui/paged.tsx";
 import { Status } from "../../ui/values.tsx";
 import { inWords } from "../../words.ts";
 import { ENTITY_KINDS, entitiesIn } from "./entities.ts";
+import { type Mark, Marked } from "./marked.tsx";
 
 const PAGE_LENGTH = 30_000;
 const LINE_LENGTH_MAX = 1_000;

@@ -3,7 +3,6 @@ import { mesh } from "../../connection.ts";
 import { useMe } from "../../me.ts";
 import { PAGE_ITEMS } from "../../nodes.ts";
 import { hrefOf, type Params, useRoute } from "../../route.ts";
-import { Marked } from "../../ui/marked.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Paged, sliceOf } from "../../ui/paged.tsx";
 import { Empty } from "../../ui/states.tsx";
@@ -12,6 +11,7 @@ import { Tabs } from "../../ui/tabs.tsx";
 import { Status } from "../../ui/values.tsx";
 import { useAnswer } from "../../use-answer.ts";
 import { inWords } from "../../words.ts";
+import { Marked } from "./marked.tsx";
 import { dayOf, documentHref, fileNameOf, whereIs } from "./names.ts";
 import { SearchForm } from "./search-form.tsx";
 

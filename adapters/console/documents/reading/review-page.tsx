@@ -2,7 +2,6 @@ import type { ReviewItem } from "../../../../services/documents/labels/review.ts
 import { mesh } from "../../connection.ts";
 import { PAGE_ITEMS } from "../../nodes.ts";
 import { useRoute } from "../../route.ts";
-import { type Mark, Marked } from "../../ui/marked.tsx";
 import { Card } from "../../ui/page.tsx";
 import { Paged } from "../../ui/paged.tsx";
 import { Empty } from "../../ui/states.tsx";
@@ -11,6 +10,7 @@ import { useMay } from "../../use-may.ts";
 import { sureness } from "../../words.ts";
 import { CorrectionForm } from "./correction-form.tsx";
 import { DocumentsSection } from "./documents-page.tsx";
+import { type Mark, Marked } from "./marked.tsx";
 import { documentHref, fileNameOf } from "./names.ts";
 
 function questionOf({ about, name }: ReviewItem): string {

@@ -1,7 +1,6 @@
 import { bindingPath } from "../../../../domain/documents/binding/binding.ts";
 import type { BindingStatus } from "../../../../services/documents/ingestion/bindings.ts";
 import { mesh } from "../../connection.ts";
-import { ApproverPicker } from "../../inbox/approver-picker.tsx";
 import { useMe } from "../../me.ts";
 import { Input } from "../../ui/fields.tsx";
 import { Action, type Entered, Form } from "../../ui/forms.tsx";
@@ -9,6 +8,7 @@ import { Card } from "../../ui/page.tsx";
 import { Problem } from "../../ui/states.tsx";
 import { Facts, HistoryButton, Status } from "../../ui/values.tsx";
 import { useAnswer, valueIn } from "../../use-answer.ts";
+import { ApproverPicker } from "../../workflow/inbox/approver-picker.tsx";
 import { IngestProgress } from "./ingest-progress.tsx";
 
 function StartForm({ binding: { name, partition, run } }: Readonly<{ binding: BindingStatus }>) {

@@ -1,19 +1,19 @@
 import type { ComponentChildren } from "preact";
-import { JOB_STATUSES, type JobSummary } from "../../../domain/kernel/job/job.ts";
-import { remarkOn } from "../../../domain/kernel/job/remarks.ts";
-import { quote } from "../../../domain/kernel/query/terms.ts";
-import { findNodes } from "../nodes.ts";
-import { hrefOf, type Params, useRoute } from "../route.ts";
-import { Input, Select } from "../ui/fields.tsx";
-import { Filters } from "../ui/forms.tsx";
-import { Page } from "../ui/page.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Empty } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
-import { Tabs } from "../ui/tabs.tsx";
-import { Status, Time } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
-import { inWords, NOTATION, shortened } from "../words.ts";
+import { JOB_STATUSES, type JobSummary } from "../../../../domain/kernel/job/job.ts";
+import { remarkOn } from "../../../../domain/kernel/job/remarks.ts";
+import { quote } from "../../../../domain/kernel/query/terms.ts";
+import { findNodes } from "../../nodes.ts";
+import { hrefOf, type Params, useRoute } from "../../route.ts";
+import { Input, Select } from "../../ui/fields.tsx";
+import { Filters } from "../../ui/forms.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { Tabs } from "../../ui/tabs.tsx";
+import { Status, Time } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
+import { inWords, NOTATION, shortened } from "../../words.ts";
 
 export const JobsAndQueues = ({ children }: Readonly<{ children: ComponentChildren }>) => (
   <Page title="Jobs and queues" lead="What runs, what waits, and why.">

@@ -1,15 +1,15 @@
-import { BUILT_IN_IDENTITIES } from "../../../domain/kernel/access/subjects.ts";
-import { mesh } from "../connection.ts";
-import { PAGE_ITEMS } from "../nodes.ts";
-import { useRoute } from "../route.ts";
-import { Input } from "../ui/fields.tsx";
-import { Action, Form } from "../ui/forms.tsx";
-import { Card } from "../ui/page.tsx";
-import { Paged, sliceOf } from "../ui/paged.tsx";
-import { Empty } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
-import { Status } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
+import { BUILT_IN_IDENTITIES } from "../../../../domain/kernel/access/subjects.ts";
+import { mesh } from "../../connection.ts";
+import { PAGE_ITEMS } from "../../nodes.ts";
+import { useRoute } from "../../route.ts";
+import { Input } from "../../ui/fields.tsx";
+import { Action, Form } from "../../ui/forms.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Paged, sliceOf } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { Status } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
 import { AccessSection } from "./access-section.tsx";
 
 export function PeoplePage() {

@@ -1,7 +1,7 @@
-import type { ApprovalView } from "../../../services/workflow/approvals/approvals.ts";
-import { mesh } from "../connection.ts";
-import { Checkbox } from "../ui/fields.tsx";
-import { Form } from "../ui/forms.tsx";
+import type { ApprovalView } from "../../../../services/workflow/approvals/approvals.ts";
+import { mesh } from "../../connection.ts";
+import { Checkbox } from "../../ui/fields.tsx";
+import { Form } from "../../ui/forms.tsx";
 
 export function ApproverPicker({ approval: { path, candidates, approvers } }: Readonly<{ approval: ApprovalView }>) {
   if (candidates.length === 0) return <p class="quiet">Nobody holds the right to approve this yet.</p>;

@@ -1,9 +1,9 @@
-import type { InboxItem } from "../../../services/workflow/inbox/items.ts";
-import { mesh } from "../connection.ts";
-import { Action } from "../ui/forms.tsx";
-import { Card } from "../ui/page.tsx";
-import { Facts, NodeLink, Status, Time } from "../ui/values.tsx";
-import { useAnswer, valueIn } from "../use-answer.ts";
+import type { InboxItem } from "../../../../services/workflow/inbox/items.ts";
+import { mesh } from "../../connection.ts";
+import { Action } from "../../ui/forms.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Facts, NodeLink, Status, Time } from "../../ui/values.tsx";
+import { useAnswer, valueIn } from "../../use-answer.ts";
 
 export function FlagCard({ item }: Readonly<{ item: Extract<InboxItem, { kind: "flag" }> }>) {
   const { path, trouble, message, since, offers } = item;

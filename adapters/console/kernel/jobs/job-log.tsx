@@ -1,10 +1,10 @@
-import { logPathOf } from "../../../domain/kernel/job/job-log.ts";
-import { mesh } from "../connection.ts";
-import { useRoute } from "../route.ts";
-import { Card } from "../ui/page.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Time } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
+import { logPathOf } from "../../../../domain/kernel/job/job-log.ts";
+import { mesh } from "../../connection.ts";
+import { useRoute } from "../../route.ts";
+import { Card } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Time } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
 
 export function JobLog({ path }: Readonly<{ path: string }>) {
   const after = useRoute().params.log;

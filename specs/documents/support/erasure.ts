@@ -1,5 +1,5 @@
-import type { Mesh } from "../../adapters/sdk/index.ts";
-import { until } from "./scratch.ts";
+import type { Mesh } from "../../../adapters/sdk/index.ts";
+import { until } from "../../support/scratch.ts";
 
 /** The approval, once its activity has ended or it needs a signature again. */
 export const outcomeOf = (mesh: Mesh, path: string) =>

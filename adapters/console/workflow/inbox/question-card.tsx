@@ -1,8 +1,8 @@
-import type { InboxItem } from "../../../services/workflow/inbox/items.ts";
-import { mesh } from "../connection.ts";
-import { Form } from "../ui/forms.tsx";
-import { Card } from "../ui/page.tsx";
-import { Facts, NodeLink, Status, Time } from "../ui/values.tsx";
+import type { InboxItem } from "../../../../services/workflow/inbox/items.ts";
+import { mesh } from "../../connection.ts";
+import { Form } from "../../ui/forms.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Facts, NodeLink, Status, Time } from "../../ui/values.tsx";
 import { AnswerField } from "./answer-field.tsx";
 import { answerFrom, fieldOf } from "./answer-schema.ts";
 

@@ -1,14 +1,14 @@
-import type { Group } from "../../../domain/kernel/access/kinds.ts";
-import { quote } from "../../../domain/kernel/query/terms.ts";
-import { mesh } from "../connection.ts";
-import { findNodes } from "../nodes.ts";
-import { useRoute } from "../route.ts";
-import { Input } from "../ui/fields.tsx";
-import { Action, type Entered, Form } from "../ui/forms.tsx";
-import { Card } from "../ui/page.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Table } from "../ui/table.tsx";
-import { useAnswer } from "../use-answer.ts";
+import type { Group } from "../../../../domain/kernel/access/kinds.ts";
+import { quote } from "../../../../domain/kernel/query/terms.ts";
+import { mesh } from "../../connection.ts";
+import { findNodes } from "../../nodes.ts";
+import { useRoute } from "../../route.ts";
+import { Input } from "../../ui/fields.tsx";
+import { Action, type Entered, Form } from "../../ui/forms.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Table } from "../../ui/table.tsx";
+import { useAnswer } from "../../use-answer.ts";
 
 export function Groups({ partition }: Readonly<{ partition: string }>) {
   const after = useRoute().params.groups;

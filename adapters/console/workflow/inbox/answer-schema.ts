@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { inWords } from "../words.ts";
+import { inWords } from "../../words.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 

@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { jest } from "@jest/globals";
-import { createExtractor } from "../../adapters/documents/extractors/extractor.ts";
-import { createLocalModels } from "../../adapters/documents/models/local-models.ts";
-import { documentsOn } from "../../adapters/documents/module.ts";
-import { openPglite } from "../../adapters/kernel/postgres/pglite.ts";
-import { openSqliteLog } from "../../adapters/kernel/sqlite/sqlite-log.ts";
-import { systemClock } from "../../adapters/kernel/system-clock.ts";
-import * as all from "../../adapters/modules.ts";
-import { type OpenMesh, ownersMesh } from "../../adapters/sdk/owners-mesh.ts";
-import { Host } from "../../services/kernel/host.ts";
-import { dataFolder } from "./installation.ts";
-import { afterwards } from "./scratch.ts";
+import { createExtractor } from "../../../adapters/documents/extractors/extractor.ts";
+import { createLocalModels } from "../../../adapters/documents/models/local-models.ts";
+import { documentsOn } from "../../../adapters/documents/module.ts";
+import { openPglite } from "../../../adapters/kernel/postgres/pglite.ts";
+import { openSqliteLog } from "../../../adapters/kernel/sqlite/sqlite-log.ts";
+import { systemClock } from "../../../adapters/kernel/system-clock.ts";
+import * as all from "../../../adapters/modules.ts";
+import { type OpenMesh, ownersMesh } from "../../../adapters/sdk/owners-mesh.ts";
+import { Host } from "../../../services/kernel/host.ts";
+import { dataFolder } from "../../support/installation.ts";
+import { afterwards } from "../../support/scratch.ts";
 
 /** A model's answer depends on its text alone, and the same few texts come again and again. */
 function remembering(work: (...args: any[]) => Promise<unknown>) {

@@ -1,12 +1,12 @@
-import type { InboxItem } from "../../../services/workflow/inbox/items.ts";
-import { mesh } from "../connection.ts";
-import { Input } from "../ui/fields.tsx";
-import { Form } from "../ui/forms.tsx";
-import { Card } from "../ui/page.tsx";
-import { Loaded } from "../ui/states.tsx";
-import { Facts, Status, Time } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
-import { inWords } from "../words.ts";
+import type { InboxItem } from "../../../../services/workflow/inbox/items.ts";
+import { mesh } from "../../connection.ts";
+import { Input } from "../../ui/fields.tsx";
+import { Form } from "../../ui/forms.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { Facts, Status, Time } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
+import { inWords } from "../../words.ts";
 import { ApproverPicker } from "./approver-picker.tsx";
 
 type Props = Readonly<{ item: Extract<InboxItem, { kind: "approval" }> }>;

@@ -1,18 +1,18 @@
-import type { Policy } from "../../../domain/kernel/access/kinds.ts";
-import { BUILT_IN_ROLES } from "../../../domain/kernel/access/permissions.ts";
-import type { ScopeRules } from "../../../services/kernel/access/access-control.ts";
-import { mesh } from "../connection.ts";
-import { PAGE_ITEMS } from "../nodes.ts";
-import { hrefOf, useRoute } from "../route.ts";
-import { Input, Select } from "../ui/fields.tsx";
-import { Action, type Entered, Filters, Form } from "../ui/forms.tsx";
-import { Card, Page } from "../ui/page.tsx";
-import { Pager, sliceOf } from "../ui/paged.tsx";
-import { Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
-import { Facts, Status } from "../ui/values.tsx";
-import { useAnswer, valueIn } from "../use-answer.ts";
-import { inWords } from "../words.ts";
+import type { Policy } from "../../../../domain/kernel/access/kinds.ts";
+import { BUILT_IN_ROLES } from "../../../../domain/kernel/access/permissions.ts";
+import type { ScopeRules } from "../../../../services/kernel/access/access-control.ts";
+import { mesh } from "../../connection.ts";
+import { PAGE_ITEMS } from "../../nodes.ts";
+import { hrefOf, useRoute } from "../../route.ts";
+import { Input, Select } from "../../ui/fields.tsx";
+import { Action, type Entered, Filters, Form } from "../../ui/forms.tsx";
+import { Card, Page } from "../../ui/page.tsx";
+import { Pager, sliceOf } from "../../ui/paged.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { Facts, Status } from "../../ui/values.tsx";
+import { useAnswer, valueIn } from "../../use-answer.ts";
+import { inWords } from "../../words.ts";
 import { Groups } from "./groups.tsx";
 
 const PolicyFacts = ({ policy: { cap, breaksInheritance, publicRead } }: Readonly<{ policy: Policy }>) => (

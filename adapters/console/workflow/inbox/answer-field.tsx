@@ -1,4 +1,4 @@
-import { Input, Select, TextArea } from "../ui/fields.tsx";
+import { Input, Select, TextArea } from "../../ui/fields.tsx";
 import type { Field } from "./answer-schema.ts";
 
 function titleOf(value: unknown): string {

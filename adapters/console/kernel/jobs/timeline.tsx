@@ -1,10 +1,10 @@
-import type { JobSummary } from "../../../domain/kernel/job/job.ts";
-import { mesh } from "../connection.ts";
-import { useRoute } from "../route.ts";
-import { Card } from "../ui/page.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Json, Time } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
+import type { JobSummary } from "../../../../domain/kernel/job/job.ts";
+import { mesh } from "../../connection.ts";
+import { useRoute } from "../../route.ts";
+import { Card } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Json, Time } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
 import { timelineOf } from "./timeline-entries.ts";
 
 async function readTimeline(path: string, after: string | undefined) {

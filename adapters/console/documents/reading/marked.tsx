@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Span } from "../../../domain/documents/document/labels.ts";
+import type { Span } from "../../../../domain/documents/document/labels.ts";
 
 export type Mark = Readonly<{ span: Span; kind?: string; title?: string }>;
 

@@ -1,14 +1,14 @@
-import { hasEnded, type Job } from "../../../domain/kernel/job/job.ts";
-import { remarkOn } from "../../../domain/kernel/job/remarks.ts";
-import { mesh } from "../connection.ts";
-import { hrefOf, useRoute } from "../route.ts";
-import { Action } from "../ui/forms.tsx";
-import { Card, Page } from "../ui/page.tsx";
-import { Loaded } from "../ui/states.tsx";
-import { Facts, HistoryButton, Json, NodeLink, Status } from "../ui/values.tsx";
-import { useAnswer, valueIn } from "../use-answer.ts";
-import { useMay } from "../use-may.ts";
-import { NOTATION, shortened } from "../words.ts";
+import { hasEnded, type Job } from "../../../../domain/kernel/job/job.ts";
+import { remarkOn } from "../../../../domain/kernel/job/remarks.ts";
+import { mesh } from "../../connection.ts";
+import { hrefOf, useRoute } from "../../route.ts";
+import { Action } from "../../ui/forms.tsx";
+import { Card, Page } from "../../ui/page.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { Facts, HistoryButton, Json, NodeLink, Status } from "../../ui/values.tsx";
+import { useAnswer, valueIn } from "../../use-answer.ts";
+import { useMay } from "../../use-may.ts";
+import { NOTATION, shortened } from "../../words.ts";
 import { JobLog } from "./job-log.tsx";
 import { Timeline } from "./timeline.tsx";
 

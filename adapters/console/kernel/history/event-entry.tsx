@@ -1,8 +1,8 @@
-import type { Change } from "../../../domain/kernel/audit/changes.ts";
-import type { ChangeEntry } from "../../../services/kernel/audit/audit.ts";
-import { useRoute } from "../route.ts";
-import { Time } from "../ui/values.tsx";
-import { inWords } from "../words.ts";
+import type { Change } from "../../../../domain/kernel/audit/changes.ts";
+import type { ChangeEntry } from "../../../../services/kernel/audit/audit.ts";
+import { useRoute } from "../../route.ts";
+import { Time } from "../../ui/values.tsx";
+import { inWords } from "../../words.ts";
 
 /** With spaces at which a line can break. */
 const inOneLine = (value: unknown): string => JSON.stringify(value, null, 1).replace(/\n */g, " ");

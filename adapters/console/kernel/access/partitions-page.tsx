@@ -1,14 +1,14 @@
-import { mesh } from "../connection.ts";
-import { useMe } from "../me.ts";
-import { PAGE_ITEMS } from "../nodes.ts";
-import { hrefOf, useRoute } from "../route.ts";
-import { Input } from "../ui/fields.tsx";
-import { Form } from "../ui/forms.tsx";
-import { Card } from "../ui/page.tsx";
-import { Paged, sliceOf } from "../ui/paged.tsx";
-import { Empty } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
-import { useAnswer } from "../use-answer.ts";
+import { mesh } from "../../connection.ts";
+import { useMe } from "../../me.ts";
+import { PAGE_ITEMS } from "../../nodes.ts";
+import { hrefOf, useRoute } from "../../route.ts";
+import { Input } from "../../ui/fields.tsx";
+import { Form } from "../../ui/forms.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Paged, sliceOf } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { useAnswer } from "../../use-answer.ts";
 import { AccessSection } from "./access-section.tsx";
 
 export function PartitionsPage() {

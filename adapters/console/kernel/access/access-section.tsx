@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useMe } from "../me.ts";
-import { Page } from "../ui/page.tsx";
-import { Tabs } from "../ui/tabs.tsx";
+import { useMe } from "../../me.ts";
+import { Page } from "../../ui/page.tsx";
+import { Tabs } from "../../ui/tabs.tsx";
 
 export function AccessSection({ children }: Readonly<{ children: ComponentChildren }>) {
   const { isGlobalAdmin } = useMe();

@@ -1,13 +1,13 @@
 import { useEffect, useRef } from "preact/hooks";
-import { mesh } from "../connection.ts";
-import { PAGE_ITEMS } from "../nodes.ts";
-import { hrefOf, useRoute } from "../route.ts";
-import { Card, Page } from "../ui/page.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
-import { Json } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
-import { shortened } from "../words.ts";
+import { mesh } from "../../connection.ts";
+import { PAGE_ITEMS } from "../../nodes.ts";
+import { hrefOf, useRoute } from "../../route.ts";
+import { Card, Page } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { Json } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
+import { shortened } from "../../words.ts";
 import { EventEntry } from "./event-entry.tsx";
 
 function State({ path }: Readonly<{ path: string }>) {

@@ -1,14 +1,14 @@
-import { quote } from "../../../domain/kernel/query/terms.ts";
-import { findNodes } from "../nodes.ts";
-import { useRoute } from "../route.ts";
-import { Input } from "../ui/fields.tsx";
-import { Filters } from "../ui/forms.tsx";
-import { Page } from "../ui/page.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Empty } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
-import { NodeLink, Time } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
+import { quote } from "../../../../domain/kernel/query/terms.ts";
+import { findNodes } from "../../nodes.ts";
+import { useRoute } from "../../route.ts";
+import { Input } from "../../ui/fields.tsx";
+import { Filters } from "../../ui/forms.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { NodeLink, Time } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
 import { NodeHistory } from "./node-history.tsx";
 
 function NodeFinder() {

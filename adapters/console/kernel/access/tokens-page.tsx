@@ -1,15 +1,15 @@
 import { useState } from "preact/hooks";
-import { mesh } from "../connection.ts";
-import { PAGE_ITEMS } from "../nodes.ts";
-import { useRoute } from "../route.ts";
-import { Input } from "../ui/fields.tsx";
-import { Action, type Entered, Form } from "../ui/forms.tsx";
-import { Card } from "../ui/page.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Empty } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
-import { Status, Time } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
+import { mesh } from "../../connection.ts";
+import { PAGE_ITEMS } from "../../nodes.ts";
+import { useRoute } from "../../route.ts";
+import { Input } from "../../ui/fields.tsx";
+import { Action, type Entered, Form } from "../../ui/forms.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { Status, Time } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
 import { AccessSection } from "./access-section.tsx";
 
 export function TokensPage() {

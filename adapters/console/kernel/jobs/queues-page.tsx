@@ -1,16 +1,16 @@
-import type { JobStatus } from "../../../domain/kernel/job/job.ts";
-import { idOf, partitionOf } from "../../../domain/kernel/path.ts";
-import type { ListedQueue } from "../../../projections/kernel/jobs.ts";
-import { mesh } from "../connection.ts";
-import { PAGE_ITEMS } from "../nodes.ts";
-import { hrefOf, useRoute } from "../route.ts";
-import { Action } from "../ui/forms.tsx";
-import { Paged } from "../ui/paged.tsx";
-import { Empty } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
-import { Status } from "../ui/values.tsx";
-import { useAnswer } from "../use-answer.ts";
-import { inWords } from "../words.ts";
+import type { JobStatus } from "../../../../domain/kernel/job/job.ts";
+import { idOf, partitionOf } from "../../../../domain/kernel/path.ts";
+import type { ListedQueue } from "../../../../projections/kernel/jobs.ts";
+import { mesh } from "../../connection.ts";
+import { PAGE_ITEMS } from "../../nodes.ts";
+import { hrefOf, useRoute } from "../../route.ts";
+import { Action } from "../../ui/forms.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { Status } from "../../ui/values.tsx";
+import { useAnswer } from "../../use-answer.ts";
+import { inWords } from "../../words.ts";
 import { JobsAndQueues } from "./jobs-page.tsx";
 
 const jobsHref = (path: string, status?: JobStatus) =>
