@@ -2,10 +2,10 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { OpenMesh } from "../../../adapters/sdk/open-mesh.ts";
 import { bindingPath, storageBinding } from "../../../domain/documents/binding/binding.ts";
-import { mailOf } from "../../support/documents.ts";
-import { erase } from "../../support/erasure.ts";
-import { startHost, startWorkers } from "../../support/quick-host.ts";
 import { afterwards, scratchFolder, writeFiles } from "../../support/scratch.ts";
+import { mailOf } from "../support/documents.ts";
+import { erase } from "../support/erasure.ts";
+import { startHost, startWorkers } from "../support/quick-host.ts";
 
 const workers = startWorkers();
 const store = dirname(scratchFolder());
