@@ -12,7 +12,7 @@ const MODULES = inStartOrder(Object.values(modules));
 const COMMANDS: readonly Commands[] = [
   ...MODULES.flatMap((module) => [...(module.commands ?? []), plainCommands(module)]),
   serveCommands,
-  doctorCommands,
+  doctorCommands(MODULES),
 ];
 
 export type Parsed = Readonly<{

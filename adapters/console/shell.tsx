@@ -4,22 +4,14 @@ import { ChangesContext, useChangeCounts } from "./changes.ts";
 import { mesh } from "./connection.ts";
 import { MeContext } from "./me.ts";
 import { hrefOf, RouteContext, useAddressBar } from "./route.ts";
-import { HOME, SECTIONS } from "./sections.ts";
+import * as groups from "./sections.ts";
 import { Action } from "./ui/forms.tsx";
 import { Page } from "./ui/page.tsx";
-import { valueIn } from "./use-answer.ts";
-import { useInbox } from "./workflow/inbox/inbox-page.tsx";
 
-function InboxCount() {
-  const inbox = valueIn(useInbox());
-  if (!inbox?.items.length) return null;
-  return (
-    <span class="count">
-      {`${inbox.items.length}${inbox.next ? "+" : ""}`}
-      <span class="unseen"> waiting</span>
-    </span>
-  );
-}
+const SECTIONS = Object.values(groups)
+  .flat()
+  .sort((a, b) => a.order - b.order);
+const [HOME = ""] = SECTIONS.flatMap(({ pages }) => Object.keys(pages));
 
 function Sidebar({ me, page }: Readonly<{ me: Me; page: string }>) {
   return (
@@ -29,14 +21,14 @@ function Sidebar({ me, page }: Readonly<{ me: Me; page: string }>) {
         Heddle
       </a>
       <nav aria-label="Sections">
-        {SECTIONS.filter(({ isForAdmins }) => me.isGlobalAdmin || !isForAdmins).map(({ title, pages }) => (
+        {SECTIONS.filter(({ isForAdmins }) => me.isGlobalAdmin || !isForAdmins).map(({ title, pages, Badge }) => (
           <a
             key={title}
             href={hrefOf(Object.keys(pages)[0] ?? HOME)}
             aria-current={Object.hasOwn(pages, page) ? "page" : undefined}
           >
             {title}
-            {"inbox" in pages && <InboxCount />}
+            {Badge && <Badge />}
           </a>
         ))}
       </nav>

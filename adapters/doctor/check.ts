@@ -1,11 +1,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../domain/kernel/errors.ts";
+import type { HostOptions } from "../../services/kernel/modules/options.ts";
 
 /** `broken` keeps a host from starting or from doing its work. `warning` does not, or not yet. */
 export type Verdict =
   Readonly<{ status: "ok"; detail: string }> | Readonly<{ status: "warning" | "broken"; detail: string; mend: string }>;
 
 export type Check = Readonly<{ check: string }> & Verdict;
+
+/** It opens no host, and writes and downloads nothing. `data` is the path of the data folder. */
+export type Checks = (
+  given: Readonly<{ options: HostOptions; data: string }>,
+) => readonly Promise<Check | readonly Check[]>[];
+
+declare module "../../services/kernel/modules/module.ts" {
+  interface Declarations {
+    /** Loads its checks for `heddle doctor`, which loads all code before it times any server. */
+    readonly checks?: () => Promise<Checks>;
+    /** Packages with native code. The doctor checks that those which are installed load. */
+    readonly nativeLibraries?: readonly string[];
+  }
+}
 
 export const ok = (detail: string): Verdict => ({ status: "ok", detail });
 export const warning = (detail: string, mend: string): Verdict => ({ status: "warning", detail, mend });

@@ -1,4 +1,5 @@
 import { HeddleError } from "../../domain/kernel/errors.ts";
+import type { Module } from "../../services/kernel/modules/module.ts";
 import { show } from "../cli/format.ts";
 import type { Commands, Output } from "../cli/task.ts";
 import type { Check } from "./check.ts";
@@ -15,11 +16,15 @@ function describe({ checks }: Readonly<{ checks: readonly Check[] }>): string {
   return checks.map(lineOf).join("\n");
 }
 
-async function run(output: Output, flags: { data?: string; module?: string; url?: string }): Promise<boolean> {
+async function run(
+  modules: readonly Module[],
+  output: Output,
+  flags: { data?: string; module?: string; url?: string },
+): Promise<boolean> {
   const { data, module = process.env.HEDDLE_MODULE, url } = flags;
   if (url) throw new HeddleError("InvalidArgument", "This command takes no URL. Run it where the host runs.");
   const { examine } = await import("./doctor.ts");
-  const checks = await examine({ data, module, workingFolder: output.workingFolder });
+  const checks = await examine(modules, { data, module, workingFolder: output.workingFolder });
   const ok = checks.every(({ status }) => status !== "broken");
   await show(output, { ok, checks }, describe);
   // A client may still be waiting for a server that has been given up.
@@ -27,9 +32,13 @@ async function run(output: Output, flags: { data?: string; module?: string; url?
   return ok;
 }
 
-export const doctorCommands: Commands = (program, perform) => {
-  program
-    .command("doctor")
-    .description("check the settings, servers, rights, models and disk, and say how to mend them; changes nothing")
-    .action((_, command) => perform({ access: "none", run: (output) => run(output, command.optsWithGlobals()) }));
-};
+export const doctorCommands =
+  (modules: readonly Module[]): Commands =>
+  (program, perform) => {
+    program
+      .command("doctor")
+      .description("check the settings, servers, rights, models and disk, and say how to mend them; changes nothing")
+      .action((_, command) =>
+        perform({ access: "none", run: (output) => run(modules, output, command.optsWithGlobals()) }),
+      );
+  };

@@ -136,6 +136,8 @@ export const documentsOn = (startWorkers: () => Workers) =>
       taxonomyCommands,
       modelCommands,
     ],
+    checks: async () => (await import("./checks.ts")).checks,
+    nativeLibraries: ["onnxruntime-node", "sharp", "@napi-rs/canvas"],
     async start(kernel, options) {
       const stores = parseStores(options.stores, process.env.HEDDLE_STORES);
       const remoteModels = await openRemoteModels(options.models);

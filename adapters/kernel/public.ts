@@ -9,7 +9,7 @@ export { show, showEach } from "../cli/format.ts";
 export type { Commands, Session } from "../cli/task.ts";
 
 // Checks for `heddle doctor`.
-export { broken, type Check, check, ok, warning } from "../doctor/check.ts";
+export { broken, type Check, type Checks, check, ok, warning } from "../doctor/check.ts";
 
 // Settings, secrets, optional packages and the files that ship with Heddle.
 export { requirePackages } from "./optional-packages.ts";

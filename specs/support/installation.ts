@@ -101,8 +101,6 @@ export async function all<Item>(
   return items;
 }
 
-export const documentsOf = (mesh: Mesh) => all((after) => mesh.documents.list({ after, text: true }));
-
 export const historyOf = (mesh: Mesh, path: string) => all((after) => mesh.audit.history(path, { after, limit: 1000 }));
 
 export const eventTypesOf = async (mesh: Mesh, path: string) => (await historyOf(mesh, path)).map(({ type }) => type);

@@ -2,15 +2,19 @@ import type { ComponentChildren } from "preact";
 import { hrefOf } from "../route.ts";
 import { inWords, momentOf, shortened } from "../words.ts";
 
-const TONES = {
-  good: ["succeeded", "done", "indexed", "passed", "active", "granted", "completed"],
-  busy: ["running", "starting", "ingesting", "claimed", "extracted", "labelled", "chunked", "question"],
-  wait: ["parked", "paused", "pending", "blocked", "unheard", "needs-password", "approval"],
+/** The statuses that get each colour. */
+export type Tones = Readonly<Partial<Record<"good" | "busy" | "wait" | "bad", readonly string[]>>>;
+
+const TONES: Tones = {
+  good: ["succeeded", "passed", "active", "granted", "completed"],
+  busy: ["running", "question"],
+  wait: ["parked", "paused", "pending", "blocked", "unheard", "approval"],
   bad: ["failed", "denied", "rejected", "refused"],
 };
 
-export function Status({ is }: Readonly<{ is: string }>) {
-  const [tone = ""] = Object.entries(TONES).find(([, statuses]) => statuses.includes(is)) ?? [];
+export function Status({ is, tones = {} }: Readonly<{ is: string; tones?: Tones }>) {
+  const [tone = ""] =
+    [TONES, tones].flatMap((one) => Object.entries(one)).find(([, statuses]) => statuses.includes(is)) ?? [];
   return <span class={`status ${tone}`}>{inWords(is)}</span>;
 }
 

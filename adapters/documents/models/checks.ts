@@ -2,6 +2,7 @@ import { accessSync, constants, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { broken, type Check, check, inTime, ok, type Verdict, warning } from "../../doctor/check.ts";
 import { freeBytesAt, inUnits, requireWritable } from "../../doctor/folders.ts";
+import { isInstalled } from "../../kernel/optional-packages.ts";
 import type { Settings } from "../remote-models/settings.ts";
 import { embeddingModel, gistModel, labellingModel, modelId, pictureModel, sizeInBytes } from "./catalogue.ts";
 import { defaultSource, isBuilt } from "./model-cache.ts";
@@ -12,6 +13,7 @@ const TEXT_MODELS = [embeddingModel, gistModel, labellingModel];
 const FETCH_BYTES = 1.2e9;
 
 function examineLocal(): Verdict {
+  if (!isInstalled("onnxruntime-node")) return ok("This install runs none, since it lacks the optional packages.");
   const { folder } = defaultSource();
   const built = [...TEXT_MODELS, pictureModel].filter((model) => isBuilt(model, join(folder, modelId(model))));
   for (const place of built.map((model) => join(folder, modelId(model)))) {

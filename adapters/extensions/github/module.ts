@@ -10,6 +10,7 @@ export const githubModule = defineModule({
   name: "github",
   needs: [approvalsModule],
   commands: [githubCommands],
+  checks: async () => (await import("../bug-fix/checks.ts")).checks,
   async routes(app, host) {
     const triage = host.meshFor({ actor: TRIAGE_SERVICE });
     await catchUp(triage, randomUUID());

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { firstValueFrom } from "rxjs";
 import { defineNodeType, z } from "../../../adapters/sdk/index.ts";
-import { all, DATABASES, documentsOf, install } from "../../support/installation.ts";
+import { all, DATABASES, install } from "../../support/installation.ts";
 import { scratchFolder } from "../../support/scratch.ts";
+import { documentsOf } from "../support/listing.ts";
 
 const Note = defineNodeType("Note", z.object({}));
 

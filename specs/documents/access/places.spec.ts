@@ -6,9 +6,10 @@ import { hostOf, type OpenMesh } from "../../../adapters/sdk/owners-mesh.ts";
 import { grant } from "../../../domain/kernel/access/kinds.ts";
 import { grantPath } from "../../../domain/kernel/access/subjects.ts";
 import { idOf, namespaceOf } from "../../../domain/kernel/path.ts";
-import { DATABASES, documentsOf, historyOf, install } from "../../support/installation.ts";
+import { DATABASES, historyOf, install } from "../../support/installation.ts";
 import { scratchFolder, until, writeFiles } from "../../support/scratch.ts";
 import { mailOf, zipOf } from "../support/documents.ts";
+import { documentsOf } from "../support/listing.ts";
 
 const lookUp = defineJob("look-up")
   .input(z.object({ name: z.string() }))

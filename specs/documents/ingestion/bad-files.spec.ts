@@ -7,9 +7,10 @@ import { PDFName } from "@cantoo/pdf-lib";
 import { jest } from "@jest/globals";
 import { limits } from "../../../adapters/documents/extractors/limits.ts";
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
-import { documentsOf, install } from "../../support/installation.ts";
+import { install } from "../../support/installation.ts";
 import { afterwards, range, scratchFolder } from "../../support/scratch.ts";
 import { docxOf, drawnPdf, mailOf, pdfOf, zipOf } from "../support/documents.ts";
+import { documentsOf } from "../support/listing.ts";
 
 const MiB = 2 ** 20;
 

@@ -8,9 +8,10 @@ import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import { unzipSync } from "fflate";
 import sharp from "sharp";
 import { limits } from "../../../adapters/documents/extractors/limits.ts";
-import { documentsOf, install } from "../../support/installation.ts";
+import { install } from "../../support/installation.ts";
 import { range, scratchFolder } from "../../support/scratch.ts";
 import { docxFromXml, drawnPdf, mailOf, relationshipsOf, scanOf, wordParagraph, zipOf } from "../support/documents.ts";
+import { documentsOf } from "../support/listing.ts";
 
 const DAMAGED = "The file is damaged or cut short.";
 

@@ -5,9 +5,10 @@ import { documentsModule } from "../../../adapters/documents/module.ts";
 import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
 import { contentReader, writeContent } from "../../../services/documents/reading/content.ts";
 import { shredContent } from "../../../services/kernel/streams/content.ts";
-import { DATABASES, documentsOf, historyOf, install } from "../../support/installation.ts";
+import { DATABASES, historyOf, install } from "../../support/installation.ts";
 import { gate, scratchFolder, until } from "../../support/scratch.ts";
 import { mailOf } from "../support/documents.ts";
+import { documentsOf } from "../support/listing.ts";
 
 const text = (name: string, words: string) => ({ name, bytes: Buffer.from(words) });
 

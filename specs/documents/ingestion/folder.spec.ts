@@ -2,9 +2,10 @@ import { execFileSync } from "node:child_process";
 import { renameSync, rmSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
-import { documentsOf, historyOf, install } from "../../support/installation.ts";
+import { historyOf, install } from "../../support/installation.ts";
 import { range, scratchFolder, writeFiles } from "../../support/scratch.ts";
 import { mailOf, pdfOf } from "../support/documents.ts";
+import { documentsOf } from "../support/listing.ts";
 
 let mesh;
 let partitions = 0;

@@ -7,9 +7,10 @@ import { openSqliteLog } from "../../../adapters/kernel/sqlite/sqlite-log.ts";
 import { systemClock } from "../../../adapters/kernel/system-clock.ts";
 import { document } from "../../../domain/documents/document/document.ts";
 import { Streams } from "../../../services/kernel/streams/streams.ts";
-import { documentsOf, eventTypesOf, inLogFile, install, LOGS } from "../../support/installation.ts";
+import { eventTypesOf, inLogFile, install, LOGS } from "../../support/installation.ts";
 import { afterwards, range, scratchFolder, until } from "../../support/scratch.ts";
 import { docxOf, mailOf, pdfOf } from "../support/documents.ts";
+import { documentsOf } from "../support/listing.ts";
 
 const STAGES = ["DocumentClaimed", "DocumentExtracted", "DocumentLabelled", "DocumentChunked", "DocumentIndexed"];
 

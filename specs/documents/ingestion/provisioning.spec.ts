@@ -1,6 +1,7 @@
 import { filter, firstValueFrom } from "rxjs";
-import { documentsOf, install } from "../../support/installation.ts";
+import { install } from "../../support/installation.ts";
 import { range, scratchFolder } from "../../support/scratch.ts";
+import { documentsOf } from "../support/listing.ts";
 
 const reaches = (mesh, name: string, wanted: string) =>
   firstValueFrom(mesh.storage.status$(name).pipe(filter(({ state }) => state === wanted)));

@@ -1,8 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { documentsOf, historyOf, install } from "../../support/installation.ts";
+import { historyOf, install } from "../../support/installation.ts";
 import { scratchFolder, writeFiles } from "../../support/scratch.ts";
 import { mailOf } from "../support/documents.ts";
+import { documentsOf } from "../support/listing.ts";
 
 test("references lead out of the root through chains and cycles, dangle until their file arrives, and again when it goes", async () => {
   const folder = scratchFolder({

@@ -1,6 +1,7 @@
 import { startModelServer } from "../../doubles/model-server.ts";
-import { documentsOf, inLogFile, install } from "../../support/installation.ts";
+import { inLogFile, install } from "../../support/installation.ts";
 import { scratchFolder, until } from "../../support/scratch.ts";
+import { documentsOf } from "../support/listing.ts";
 
 let heddle, mesh, server;
 

@@ -1,8 +1,9 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { startModelServer } from "../../doubles/model-server.ts";
-import { documentsOf, inLogFile, install } from "../../support/installation.ts";
+import { inLogFile, install } from "../../support/installation.ts";
 import { scratchFolder } from "../../support/scratch.ts";
+import { documentsOf } from "../support/listing.ts";
 import { blankPage, trafficLight } from "./drawings.ts";
 
 test("a photo ends as no-text while its model cannot be had, is labelled and found after a later run, and can be erased", async () => {

@@ -1,6 +1,6 @@
 import { defineLogonAction, defineNodeType, LogonActionNode, UserProfile, z } from "../../../adapters/sdk/index.ts";
 import { fastClock } from "../../support/fast-clock.ts";
-import { historyOf, install } from "../../support/installation.ts";
+import { all, historyOf, install } from "../../support/installation.ts";
 import { gate } from "../../support/scratch.ts";
 
 const Page = defineNodeType("Page", z.object({}));
@@ -133,4 +133,14 @@ test("an action that hangs is given up after 30 s, and those after it do not beg
     actions: [{ id: "heddle.own-partition", outcome: "done" }],
   });
   expect(ran).not.toContain("owner after");
+});
+
+test("what was done on someone's behalf counts as theirs", async () => {
+  const mesh = await (await install({ database: "unused" })).open();
+  await mesh.logon();
+  expect((await all((after) => mesh.audit.byActor("owner", { after }))).at(-1)).toMatchObject({
+    type: "PartitionCreated",
+    actor: "system",
+    onBehalfOf: "owner",
+  });
 });

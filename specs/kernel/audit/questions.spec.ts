@@ -90,15 +90,6 @@ test("all that an actor did is listed in order, a page at a time", async () => {
   expect(await heddle.json("audit", "actor", "ana")).toEqual(done);
 });
 
-test("what was done on someone's behalf counts as theirs", async () => {
-  await mesh.logon();
-  expect((await all((after) => mesh.audit.byActor("owner", { after }))).at(-1)).toMatchObject({
-    type: "PartitionCreated",
-    actor: "system",
-    onBehalfOf: "owner",
-  });
-});
-
 test("every answer holds only what the caller may read", async () => {
   const { audit } = mesh.as("bo");
   expect(new Set((await audit.byActor("ana")).items.map(({ path }) => path))).toEqual(new Set(["default/bank/a"]));

@@ -1,44 +1,15 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { openSqliteLog } from "../../../adapters/kernel/sqlite/sqlite-log.ts";
 import { systemClock } from "../../../adapters/kernel/system-clock.ts";
 import { defineJob, defineNodeType, z } from "../../../adapters/sdk/index.ts";
-import { document } from "../../../domain/documents/document/document.ts";
 import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
-import { contentReader, writeContent } from "../../../services/documents/reading/content.ts";
 import { defineProcess } from "../../../services/kernel/processes/process.ts";
 import { Processes } from "../../../services/kernel/processes/processes.ts";
-import { contentStreamOf } from "../../../services/kernel/streams/content.ts";
-import { Streams } from "../../../services/kernel/streams/streams.ts";
-import { documentsOf, historyOf, inLogFile, install } from "../../support/installation.ts";
+import { historyOf, inLogFile, install } from "../../support/installation.ts";
 import { range, scratchFolder, until } from "../../support/scratch.ts";
+import { copyOf, IDLE, installBare, linesOf, newFile, withLog, withMesh } from "../../support/transfer.ts";
 
 const Note = defineNodeType("Note", z.object({ text: z.string() }));
-const IDLE = { runJobs: false };
-const installBare = () => install({ database: "unused" });
-const newFile = () => join(scratchFolder(), "log.jsonl");
-const linesOf = (file: string) => readFileSync(file, "utf8").trimEnd().split("\n");
-
-async function withMesh(heddle, work) {
-  const mesh = await heddle.open(IDLE);
-  return work(mesh).finally(mesh.close);
-}
-
-async function withLog(heddle, work) {
-  const log = await openSqliteLog(join(heddle.store.data, "log.sqlite"));
-  const streams = new Streams(log, systemClock, () => {});
-  return work(log, (kind, path, command) => streams.execute(kind, path, command, { actor: "owner" })).finally(() =>
-    log.close(),
-  );
-}
-
-async function copyOf(source, target = undefined) {
-  const file = newFile();
-  const copy = target ?? (await installBare());
-  const exported = await withMesh(source, (mesh) => mesh.exportLog(file));
-  expect(await withMesh(copy, (mesh) => mesh.importLog(file))).toEqual(exported);
-  return copy;
-}
 
 test("a log that moves to EventStoreDB and back gives the same answers and digest, and its parked job resumes", async () => {
   let drafts = 0;
@@ -47,13 +18,12 @@ test("a log that moves to EventStoreDB and back gives the same answers and diges
     (await job.waitForAny("go", [{ signal: "go" }])).value,
   ]);
   const first = await (await install()).open({ jobs: [letter] });
-  await first.ingest(scratchFolder({ "will.txt": "Ada Byron leaves the orchard in Kent to her cat." }));
+  await first.node(Note, "default/will").create({ text: "The orchard goes to the cat." });
   const parked = await first.jobs.enqueue(letter);
   await until(async () => (await parked.get()).status === "parked");
   const answersOf = async (mesh) => ({
     verification: await mesh.audit.verify(),
-    documents: await documentsOf(mesh),
-    hits: await mesh.documents.search("who inherits the fruit trees"),
+    hits: (await mesh.query("nodeType:Note orchard")).items,
     jobs: await mesh.jobs.list(),
     history: await historyOf(mesh, parked.path),
   });
@@ -113,46 +83,6 @@ test("after an import, process managers repeat no old effect and miss none", asy
     await processes.stop();
   });
   expect(seen).toEqual({ early: ["handled", "pending", "new"], late: ["pending", "new"], foreign: ["new"] });
-});
-
-test("content that was erased or never committed stays behind, and the rest keeps its place", async () => {
-  const path = `default/_Ingest/inbox/${"a".repeat(64)}`;
-  const source = await installBare();
-  const ranges = await withLog(source, async (log, execute) => {
-    const write = (text: string) => writeContent(log, path, "labels", text);
-    const written = [];
-    for (const text of ["to be erased", "never committed", "slow", "quick"]) written.push(await write(text));
-    const [erased, , slow, quick] = written;
-    await execute(document, path, { type: "Claim", claim: { job: "j", run: 1 }, source: { parent: "p" }, tools: {} });
-    for (const content of [erased, quick, slow]) {
-      const progress = { type: "DocumentLabelled", content, pack: content.hash };
-      await execute(document, path, { type: "Record", lease: { job: "j", epoch: 1 }, progress });
-    }
-    await log.truncate(contentStreamOf(path), 1);
-    return [erased, slow, quick];
-  });
-  const copy = await copyOf(source);
-  expect(JSON.stringify(inLogFile(copy.store.data, "select data from records"))).not.toMatch(/erased|never/);
-  const read = (log) => Promise.all(ranges.map((one) => contentReader(log)(path, "labels", one)));
-  expect(await withLog(copy, read)).toEqual([undefined, "slow", "quick"]);
-});
-
-test("an export leaves out erased content that has yet to be truncated", async () => {
-  const path = `default/_Ingest/inbox/${"a".repeat(64)}`;
-  const source = await installBare();
-  await withLog(source, async (log, execute) => {
-    const progress = {
-      type: "DocumentLabelled",
-      content: await writeContent(log, path, "labels", "private"),
-      pack: "p",
-    };
-    await execute(document, path, { type: "Claim", claim: { job: "j", run: 1 }, source: { parent: "p" }, tools: {} });
-    await execute(document, path, { type: "Record", lease: { job: "j", epoch: 1 }, progress });
-    await execute(document, path, { type: "Erase", approvedBy: [] });
-  });
-  const records = JSON.stringify(inLogFile((await copyOf(source)).store.data, "select type, data from records"));
-  expect(records).toContain("DocumentErased");
-  expect(records).not.toContain("private");
 });
 
 test("an export taken while a host writes is a beginning of its log", async () => {

@@ -1,6 +1,5 @@
 import { defineNodeType, z } from "../../../adapters/sdk/index.ts";
 import { inLogFile, install } from "../../support/installation.ts";
-import { scratchFolder } from "../../support/scratch.ts";
 
 const Account = defineNodeType("Account", z.object({ balance: z.number() }));
 
@@ -49,14 +48,4 @@ test.each([
   const { audit } = await heddle.open({ runJobs: false });
   expect((await audit.verify()).ok).toBe(shownBy === "digest");
   expect((await audit.verify(digest)).ok).toBe(false);
-});
-
-test("changing a document's stored text fails verification, and the command", async () => {
-  const heddle = await install();
-  await heddle.json("ingest", scratchFolder({ "will.txt": "All goes to the cat." }));
-  inLogFile(heddle.store.data, "update records set data = replace(data, 'cat', 'dog') where type = 'TextStored'");
-  expect(await heddle.cli("audit", "verify")).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining("has been altered"),
-  });
 });

@@ -1,9 +1,10 @@
 import { copyFileSync, readdirSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { defineJob, z } from "../../../adapters/sdk/index.ts";
-import { mailOf, pdfOf } from "../../documents/support/documents.ts";
-import { all, DATABASES, documentsOf, install } from "../../support/installation.ts";
+import { defineJob, defineNodeType, z } from "../../../adapters/sdk/index.ts";
+import { all, DATABASES, install } from "../../support/installation.ts";
 import { range, scratchFolder } from "../../support/scratch.ts";
+
+const Note = defineNodeType("Note", z.object({ text: z.string() }));
 
 const echo = defineJob("echo")
   .input(z.string())
@@ -14,25 +15,16 @@ const echo = defineJob("echo")
 
 const jobsOf = (mesh, filter = {}) => all((after) => mesh.jobs.list({ ...filter, after, limit: 7 }));
 
-async function ingested(choice = {}) {
+async function filled(choice = {}) {
   const heddle = await install(choice);
-  const attachments = [{ name: "menu.pdf", bytes: await pdfOf(["Soup of the day, by chef Luca Bianchi."]) }];
-  const folder = scratchFolder({
-    "mail.eml": mailOf({ subject: "Lunch", text: "The menu is attached.", attachments }),
-    "long.txt": "The ferry leaves the harbour at noon, and returns by dusk. ".repeat(60),
-    "empty.txt": "",
-  });
-  const mesh = await heddle.open();
-  await mesh.ingest(folder);
-  // With the originals gone, no parser could run.
-  rmSync(folder, { recursive: true });
+  const mesh = await heddle.open({ jobs: [echo] });
+  await mesh.node(Note, "default/ferry").create({ text: "The ferry leaves at noon." });
+  await (await mesh.jobs.enqueue(echo, "hello")).result();
   return { heddle, mesh };
 }
 
 const answersOf = async (mesh) => ({
-  documents: await documentsOf(mesh),
-  hits: await mesh.documents.search("boat timetable"),
-  exact: await mesh.documents.search("Bianchi"),
+  notes: (await mesh.query("nodeType:Note ferry")).items,
   jobs: await jobsOf(mesh),
   log: await mesh.audit.verify(),
 });
@@ -55,17 +47,13 @@ describe.each(DATABASES)("read models on %s", (database) => {
     expect(await jobsOf(mesh)).toMatchObject([{ failure: { message: "NUL \ufffd and half a pair \ufffd" } }]);
   });
 
-  test("a rebuild gives the same answers, even to queries that run meanwhile, and needs no model", async () => {
-    const { heddle, mesh } = await ingested({ database });
+  test("a rebuild gives the same answers, even to queries that run meanwhile", async () => {
+    const { heddle, mesh } = await filled({ database });
     const before = await answersOf(mesh);
-    expect(before.hits[0].paths).toEqual(["long.txt"]);
-    expect(before.exact[0].attachedTo[0].name).toBe("menu.pdf");
+    expect([before.notes.length, before.jobs.length]).toEqual([1, 1]);
     expect(await Promise.all([answersOf(mesh), mesh.rebuild(), answersOf(mesh)])).toEqual([before, undefined, before]);
     await mesh.close();
-
-    const noModels = scratchFolder();
-    const { code } = await heddle.startCli(["rebuild"], { env: { HEDDLE_MODELS: noModels } }).ended;
-    expect([code, readdirSync(noModels)]).toEqual([0, []]);
+    expect((await heddle.cli("rebuild")).code).toBe(0);
     expect(await answersOf(await heddle.open())).toEqual(before);
   });
 
@@ -106,7 +94,7 @@ if (DATABASES.includes("PostgreSQL")) {
 }
 
 test("a read-model folder that is deleted or damaged is rebuilt unasked", async () => {
-  const { heddle, mesh } = await ingested();
+  const { heddle, mesh } = await filled();
   const before = await answersOf(mesh);
   await mesh.close();
   const folder = join(heddle.store.data, "read-models");

@@ -210,10 +210,10 @@ describe("a question", () => {
   });
 });
 
-test("a child's failure is held for its parent, unless it is ingestion's search for a cited file", () => {
+test("a child's failure is held for its parent, unless its type is flagged alone", () => {
   const failing = (jobType) =>
     reactionsOf(
-      retryThenFlag(new Set()),
+      retryThenFlag(new Set(["heddle.discover"])),
       job,
       "acme/_Job/child",
     )({ type: "JobEnqueued", placement: { jobType, queue: "default", parent: "acme/_Job/parent" } }).when({

@@ -5,6 +5,7 @@ import { Card } from "../../ui/page.tsx";
 import { Pager } from "../../ui/paged.tsx";
 import { Status } from "../../ui/values.tsx";
 import { inWords } from "../../words.ts";
+import { TONES } from "../tones.ts";
 import { ENTITY_KINDS, entitiesIn } from "./entities.ts";
 import { type Mark, Marked } from "./marked.tsx";
 
@@ -47,7 +48,7 @@ export function DocumentText({
   const from = Number(useRoute().params.after) || 0;
   const end = endOfPage(text, from);
   return (
-    <Card title="Text" aside={labels ? <Legend /> : <Status is={status} />}>
+    <Card title="Text" aside={labels ? <Legend /> : <Status is={status} tones={TONES} />}>
       {text === "" ? (
         <p class="quiet">{reason ?? "There is no text to show."}</p>
       ) : (

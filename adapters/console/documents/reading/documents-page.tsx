@@ -11,6 +11,7 @@ import { Tabs } from "../../ui/tabs.tsx";
 import { Status } from "../../ui/values.tsx";
 import { useAnswer } from "../../use-answer.ts";
 import { inWords } from "../../words.ts";
+import { TONES } from "../tones.ts";
 import { Marked } from "./marked.tsx";
 import { dayOf, documentHref, fileNameOf, whereIs } from "./names.ts";
 import { SearchForm } from "./search-form.tsx";
@@ -105,7 +106,7 @@ function Listing() {
               </>
             ),
             Type: ({ status, messageType }) =>
-              status === "indexed" ? inWords(messageType ?? "") : <Status is={status} />,
+              status === "indexed" ? inWords(messageType ?? "") : <Status is={status} tones={TONES} />,
             People: ({ persons }) =>
               persons
                 .slice(0, PEOPLE_SHOWN)

@@ -9,6 +9,7 @@ import { Problem } from "../../ui/states.tsx";
 import { Facts, HistoryButton, Status } from "../../ui/values.tsx";
 import { useAnswer, valueIn } from "../../use-answer.ts";
 import { ApproverPicker } from "../../workflow/inbox/approver-picker.tsx";
+import { TONES } from "../tones.ts";
 import { IngestProgress } from "./ingest-progress.tsx";
 
 function StartForm({ binding: { name, partition, run } }: Readonly<{ binding: BindingStatus }>) {
@@ -58,7 +59,7 @@ export function BindingCard({ binding }: Readonly<{ binding: BindingStatus }>) {
       title={name}
       aside={
         <span role="status">
-          <Status is={state} />
+          <Status is={state} tones={TONES} />
         </span>
       }
     >

@@ -5,12 +5,12 @@ import { useRoute } from "../../route.ts";
 import { Page } from "../../ui/page.tsx";
 import { Paged } from "../../ui/paged.tsx";
 import { Empty } from "../../ui/states.tsx";
-import { useAnswer } from "../../use-answer.ts";
+import { useAnswer, valueIn } from "../../use-answer.ts";
 import { ApprovalCard } from "./approval-card.tsx";
 import { FlagCard } from "./flag-card.tsx";
 import { QuestionCard } from "./question-card.tsx";
 
-export const useInbox = (after?: string) =>
+const useInbox = (after?: string) =>
   useAnswer(() => mesh.inbox.list({ after, limit: PAGE_ITEMS }), [after], ["Question", "Approval", "Flag", "Job"]);
 
 function Item({ item }: Readonly<{ item: InboxItem }>) {
@@ -29,5 +29,16 @@ export function InboxPage() {
         {(items) => items.map((item) => <Item key={item.path} item={item} />)}
       </Paged>
     </Page>
+  );
+}
+
+export function InboxCount() {
+  const inbox = valueIn(useInbox());
+  if (!inbox?.items.length) return null;
+  return (
+    <span class="count">
+      {`${inbox.items.length}${inbox.next ? "+" : ""}`}
+      <span class="unseen"> waiting</span>
+    </span>
   );
 }

@@ -1,0 +1,45 @@
+import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
+import { broken, type Check, type Checks, check, inTime, ok, warning } from "../doctor/check.ts";
+import { checkLocalModels, checkRemoteModel } from "./models/checks.ts";
+import { parseRemoteModels } from "./remote-models/settings.ts";
+import { parseStores, type Stores } from "./storage/store-settings.ts";
+
+const checkStore = (name: string, stores: Stores, data: string): Promise<Check> =>
+  check(`store ${name}`, "Correct its entry in HEDDLE_STORES, or the secret that it names.", async () => {
+    const { createStorage } = await import("./storage/storage.ts");
+    try {
+      return ok(
+        `Its containers can be listed: ${(await inTime(createStorage(data, stores).containers(name))).length}.`,
+      );
+    } catch (error) {
+      if (!hasCode(error, "AccessDenied")) throw error;
+      return warning(messageOf(error), "Nothing, if the credential is meant for single containers. Else replace it.");
+    }
+  });
+
+/** Settings that cannot be read are one broken check, and all else is checked without them. */
+async function checkEach<Settings>(
+  name: string,
+  read: () => Settings,
+  checksOf: (settings: Settings) => readonly Promise<Check>[],
+): Promise<readonly Check[]> {
+  try {
+    return await Promise.all(checksOf(read()));
+  } catch (error) {
+    return [{ check: name, ...broken(messageOf(error), "Correct the setting that this names.") }];
+  }
+}
+
+export const checks: Checks = ({ options, data }) => [
+  checkLocalModels(),
+  checkEach(
+    "remote models",
+    () => parseRemoteModels(options.models, process.env.HEDDLE_REMOTE_MODELS),
+    (models) => models.map(checkRemoteModel),
+  ),
+  checkEach(
+    "stores",
+    () => parseStores(options.stores, process.env.HEDDLE_STORES),
+    (stores) => Object.keys(stores).map((name) => checkStore(name, stores, data)),
+  ),
+];

@@ -1,0 +1,17 @@
+// What this group adds to "heddle".
+
+export type { CorrectionRequest } from "../../domain/documents/annotation/requests.ts";
+export type { Picture } from "../../domain/documents/document/picture.ts";
+export type { DocumentFilters } from "../../domain/documents/search/filters.ts";
+export type { BindingStatus, FolderOptions, IngestOptions } from "../../services/documents/ingestion/bindings.ts";
+export type { IngestProgress } from "../../services/documents/ingestion/run-to-end.ts";
+export type { IngestSummary } from "../../services/documents/ingestion/summary.ts";
+export type { AnnotationView } from "../../services/documents/labels/annotations.ts";
+export type { HeadsView, LabelsView } from "../../services/documents/labels/labels.ts";
+export type { ReviewItem } from "../../services/documents/labels/review.ts";
+export type { DocumentView } from "../../services/documents/reading/documents.ts";
+export type { PartAnswer, PartView } from "../../services/documents/reading/parts.ts";
+export type { LogHit, PartHit, SearchHit } from "../../services/documents/reading/search.ts";
+export type { TaxonomyView, TermView } from "../../services/documents/taxonomy/taxonomy.ts";
+export type { RemoteModels } from "./remote-models/settings.ts";
+export type { Stores } from "./storage/store-settings.ts";
