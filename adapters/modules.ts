@@ -10,6 +10,7 @@ export { specKitModule } from "./extensions/spec-kit/module.ts";
 export { threadsModule } from "./extensions/threads/module.ts";
 export { accessModule } from "./kernel/access/module.ts";
 export { auditModule } from "./kernel/audit/module.ts";
+export { changesModule } from "./kernel/changes/module.ts";
 export { jobsModule } from "./kernel/jobs/module.ts";
 export { nodesModule } from "./kernel/nodes/module.ts";
 export { queriesModule } from "./kernel/queries/module.ts";

@@ -1,5 +1,6 @@
 import { messageOf } from "../../domain/kernel/errors.ts";
 import type { NodeType } from "../../domain/kernel/node/node-type.ts";
+import { followWith } from "../../services/kernel/changes/follow.ts";
 import { MESH, SIGNATURES } from "../../services/kernel/modules/signature.ts";
 import { handleFinder } from "../../services/kernel/nodes/handles.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
@@ -63,6 +64,7 @@ export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> 
   return {
     ...plain,
     ...remoteQueries(wire),
+    changes: { ...plain.changes, follow: followWith(plain.changes) },
     jobs: remoteJobs(wire),
     nodes: { ...plain.nodes, import: remoteImport(wire) },
     node: handleFinder((path, type) => remoteNode(wire, typesByName, path, type)),

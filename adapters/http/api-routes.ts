@@ -34,8 +34,8 @@ function invocationOf(name: string, operation: Served, { query, body, headers }:
   const key = parseArgument(idempotencyKey.optional(), headers["idempotency-key"], "The idempotency key");
   if (operation.verb !== "GET") return { operation: name, input: body, key };
   const position = operation.position && headers["last-event-id"];
-  const input = inputOfQuery(operation.input, query);
-  return { operation: name, input: position ? { ...input, after: Number(position) } : input };
+  const given = position ? { ...(query as object), after: position } : query;
+  return { operation: name, input: inputOfQuery(operation.input, given) };
 }
 
 /** A route for each operation, and the two by which the client sends many at once. */

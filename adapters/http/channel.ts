@@ -12,7 +12,7 @@ import type { Frame, Subscriptions } from "./protocol.ts";
 const SUBSCRIPTIONS_MAX = 50_000;
 
 /** `after` is the position of the last value that was sent. */
-type Followed = { operation: Served; input: object; after?: number | undefined; subscription?: Subscription };
+type Followed = { operation: Served; input: object; after?: number | string | undefined; subscription?: Subscription };
 
 /**
  * The live subscriptions of one connection. Nothing queues up for a slow reader: a subscription that finds the

@@ -45,7 +45,7 @@ export class EventStream {
   }
 
   /** An `EventSource` sends the position back as Last-Event-ID when it reconnects. */
-  send(frame: Frame, position?: number): void {
+  send(frame: Frame, position?: number | string): void {
     this.#write(`${position === undefined ? "" : `id: ${position}\n`}data: ${JSON.stringify(frame)}\n\n`);
   }
 

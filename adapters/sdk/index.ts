@@ -19,6 +19,7 @@ export type { SelectedNode } from "../../domain/kernel/query/selection.ts";
 export { quote } from "../../domain/kernel/query/terms.ts";
 export { everyItem, type Page } from "../../projections/kernel/page.ts";
 export type { ChangeEntry, HistoryEntry } from "../../services/kernel/audit/audit.ts";
+export type { ChangedEvent, ChangesPage, ChangesRequest } from "../../services/kernel/changes/follow.ts";
 export { BlockedError } from "../../services/kernel/jobs/blocked.ts";
 export type { JobBuilder } from "../../services/kernel/jobs/definition.ts";
 export type { JobApi as JobHandle } from "../../services/kernel/jobs/jobs.ts";

@@ -23,7 +23,7 @@ const callerIn = ({ mesh }: Twin, actor: string) => ({
   origin: { actor },
 });
 
-const INCIDENTAL = /Ms$|^(revision|version|era|correlation|previous|host|routing|hash|stamp)$/;
+const INCIDENTAL = /Ms$|^(revision|version|era|correlation|previous|host|routing|hash|stamp|cursor)$/;
 
 /** Takes out what differs between any two runs, and what a caller may learn of data that they cannot read. */
 function comparable({ store }: Twin, probe: Probe, answer: unknown) {
@@ -38,7 +38,7 @@ function comparable({ store }: Twin, probe: Probe, answer: unknown) {
     .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, "TIME");
   const value = JSON.parse(text);
   // Jobs ran side by side, so their events are in no fixed order.
-  if (probe.operation === "audit.byActor")
+  if (probe.operation === "audit.byActor" || probe.operation.startsWith("changes."))
     value.items?.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
   return value;
 }

@@ -1,4 +1,6 @@
 import { accessKinds } from "../access/kinds.ts";
+import { addressOf } from "../aggregate/address.ts";
+import type { Recorded } from "../envelope.ts";
 import { HeddleError } from "../errors.ts";
 import { instance } from "../instance/instance.ts";
 import { job } from "../job/decider.ts";
@@ -48,6 +50,16 @@ export class Kinds {
   /** The first kind whose streams are named like this one. Nothing, if this host lacks its module. */
   ofStream(stream: string): NodeKind | undefined {
     return this.#byCategory.get(stream.slice(0, stream.indexOf("-")));
+  }
+
+  /** The type of the node that an event belongs to. Where a kind has several, each event names its own. */
+  nodeTypeOf({ path, event }: Pick<Recorded, "path" | "event">): string {
+    return addressOf(path)?.name ?? this.of(path).nodeType ?? ("nodeType" in event ? `${event.nodeType}` : "");
+  }
+
+  /** Whether a node's events go to the changes feed and to users' projections. Those of a credential never do. */
+  isPublished(path: string): boolean {
+    return !credential.owns(path);
   }
 
   isBuiltInName(name: string): boolean {

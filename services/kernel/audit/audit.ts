@@ -1,35 +1,23 @@
 import type { Observable } from "rxjs";
 import { z } from "zod";
-import { guardianOf, isRead } from "../../../domain/kernel/access/reads.ts";
 import { causeOf, parsePlace } from "../../../domain/kernel/audit/causes.ts";
 import { type Change, changesBetween } from "../../../domain/kernel/audit/changes.ts";
-import type { DomainEvent } from "../../../domain/kernel/decider.ts";
-import { causeAt, type Envelope, type Origin, type Recorded } from "../../../domain/kernel/envelope.ts";
+import { causeAt, type Origin, type Recorded } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { type Recording, withoutRecord } from "../../../domain/kernel/node/guarded.ts";
 import type { MeshNode } from "../../../domain/kernel/node/node.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { ADMIN_PARTITION, parsePath } from "../../../domain/kernel/path.ts";
-import { type CorrelationEvent, withheldEvent } from "../../../domain/workflow/correlation/correlation.ts";
-import { correlation } from "../../../domain/workflow/correlation/decider.ts";
 import { checkLimit, checkPageRequest, type Page, type PageRequest } from "../../../projections/kernel/page.ts";
 import type { Kernel } from "../kernel.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
 import { nodeAt } from "../streams/head.ts";
 import { readPage } from "../streams/read-page.ts";
 import { decode, readLog, readStream, streamOf } from "../streams/records.ts";
+import { entryOf, type HistoryEntry, isShown, mayKnowOf } from "./entries.ts";
 import { headAt, type Revision, revisions$ } from "./revisions.ts";
 import { type Verification, verify } from "./verify.ts";
 
-export type HistoryEntry = Envelope &
-  Readonly<{
-    path: string;
-    revision: number;
-    type: string;
-    data: object;
-    /** Its cause lies on a node that the caller may not read, and is left out. */
-    isCauseWithheld?: true;
-  }>;
+export type { HistoryEntry };
 
 export type ChangeEntry = HistoryEntry & Readonly<{ changes: readonly Change[] }>;
 
@@ -54,16 +42,18 @@ const noRevision = (path: string, revision: number) =>
 export class Audit {
   readonly #host: Kernel;
   readonly #origin: Origin;
+  readonly #reader: Readonly<{ host: Kernel; origin: Origin }>;
 
   constructor(host: Kernel, origin: Origin) {
     this.#host = host;
     this.#origin = origin;
+    this.#reader = { host, origin };
   }
 
   /** A node's events, oldest first. */
   async history(node: string, request: PageRequest = {}): Promise<Page<HistoryEntry>> {
     const { items, next } = await this.#events(parsePath(node), request);
-    return { items: await Promise.all(items.map((one) => this.#entryOf(one))), next };
+    return { items: await Promise.all(items.map((one) => entryOf(this.#reader, one))), next };
   }
 
   /** Its history, with the values that each event changed. */
@@ -78,7 +68,7 @@ export class Audit {
       if (!revisions.delete(record.revision)) continue;
       const transition = await this.#host.past.at(kind, record);
       const changes = changesBetween(bodyOf(transition.before), bodyOf(transition.after));
-      entries.push({ ...(await this.#entryOf(transition)), changes });
+      entries.push({ ...(await entryOf(this.#reader, transition)), changes });
       if (revisions.size === 0) break;
     }
     return { items: entries, next };
@@ -104,11 +94,11 @@ export class Audit {
     const items: HistoryEntry[] = [];
     for (let place = after === undefined ? { path: parsePath(node), revision } : parsePlace(after); ; ) {
       const recorded = await this.#shownAt(place);
-      items.push(await this.#entryOf(recorded));
+      items.push(await entryOf(this.#reader, recorded));
       const cause = causeOf(recorded);
       if (cause === undefined) return { items, isWithheld: false };
       place = parsePlace(cause);
-      if (!(await this.#mayKnowOf(cause))) return { items, isWithheld: true };
+      if (!(await mayKnowOf(this.#reader, cause))) return { items, isWithheld: true };
       if (items.length === limit) return { items, next: cause, isWithheld: false };
     }
   }
@@ -127,10 +117,10 @@ export class Audit {
         if (!record.metadata.includes(mention)) continue;
         const recorded = decode(record);
         const isTheirs = recorded.envelope.actor === id || recorded.envelope.onBehalfOf === id;
-        if (!isTheirs || !(await this.#mayRead(recorded.path)) || !(await this.#isShown(recorded))) continue;
+        if (!isTheirs || !(await this.#mayRead(recorded.path)) || !(await isShown(this.#reader, recorded))) continue;
         const last = items[limit - 1];
         if (last) return { items, next: causeAt(last.path, last.revision) };
-        items.push(await this.#entryOf(recorded));
+        items.push(await entryOf(this.#reader, recorded));
       }
     }
     return { items };
@@ -142,33 +132,6 @@ export class Audit {
     return verify(this.#host, earlierDigest);
   }
 
-  async #entryOf(recorded: Recorded): Promise<HistoryEntry> {
-    const { path, revision, envelope } = recorded;
-    const { type, ...data } = await this.#eventShown(recorded);
-    const { cause, ...rest } = envelope;
-    const isShown = cause === undefined || (await this.#mayKnowOf(cause));
-    return { path, revision, type, ...(isShown ? envelope : { ...rest, isCauseWithheld: true }), data };
-  }
-
-  async #eventShown({ path, envelope, event }: Recorded): Promise<DomainEvent> {
-    if (guardianOf(path) === path) return this.#withReadable(event);
-    const published = correlation.owns(path) ? (event as CorrelationEvent) : undefined;
-    if (published?.type !== "ArtifactEventRecorded" || !published.reads) return event;
-    const isShown = await this.#host.access.records.shows(this.#origin, path, { reads: published.reads }, envelope);
-    const shown = { ...withoutRecord(published), event: isShown ? published.event : withheldEvent(published.event) };
-    return shown;
-  }
-
-  /** A launcher's job may have been sent something by one that read more than the launcher can. */
-  async #withReadable(event: DomainEvent & Recording): Promise<DomainEvent & Recording> {
-    if (!event.reads) return event;
-    const { records } = this.#host.access;
-    // The ends of a span that was searched may name scopes that the reader does not know of.
-    const reads = event.reads.filter(isRead);
-    const isReadable = await Promise.all(reads.map((entry) => records.mayReadAll(this.#origin, [entry])));
-    return { ...event, reads: reads.filter((_, index) => isReadable[index]) };
-  }
-
   async #events(path: string, request: PageRequest): Promise<Page<Recorded>> {
     const { after, limit = 100 } = checkPageRequest(request);
     const items: Recorded[] = [];
@@ -177,7 +140,7 @@ export class Audit {
       await this.#requireRead(path);
       if (page.items.length === 0 && from === undefined) throw neverExisted(path);
       for (const recorded of page.items) {
-        if (!(await this.#isShown(recorded))) continue;
+        if (!(await isShown(this.#reader, recorded))) continue;
         if (items.length === limit) return { items, next: `${items.at(-1)?.revision}` };
         items.push(recorded);
       }
@@ -187,15 +150,11 @@ export class Audit {
     }
   }
 
-  #isShown(recorded: Recorded): Promise<boolean> {
-    return this.#host.access.places.showsEvent(this.#origin, recorded);
-  }
-
   /** Without a revision, the latest that the caller is shown. */
   async #shownAt(place: Readonly<{ path: string; revision: number | undefined }>): Promise<Recorded> {
     for (let { path, revision } = place; ; ) {
       const recorded = decode(await this.#recordAt({ path, revision }));
-      if (await this.#isShown(recorded)) return recorded;
+      if (await isShown(this.#reader, recorded)) return recorded;
       if (place.revision !== undefined) throw noRevision(path, place.revision);
       revision = recorded.revision - 1;
     }
@@ -203,14 +162,6 @@ export class Audit {
 
   #streamOf(path: string): string {
     return streamOf(this.#host.kinds.of(path).category, path);
-  }
-
-  async #mayKnowOf(cause: string): Promise<boolean> {
-    const path = cause.slice(0, cause.lastIndexOf("@"));
-    if (!(await this.#mayRead(path))) return false;
-    return (
-      !this.#host.access.places.hidesEventsOf(path) || this.#isShown(decode(await this.#recordAt(parsePlace(cause))))
-    );
   }
 
   /** Without a revision, the latest. */

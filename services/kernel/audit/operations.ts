@@ -3,19 +3,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { call, live } from "../modules/operation.ts";
 import { count, flag, json, node, pageOf, paging, path, text, texts } from "../modules/shapes.ts";
 import type { Moment } from "./audit.ts";
-
-const entry = z.object({
-  path,
-  revision: count,
-  type: text,
-  at: text,
-  actor: text,
-  onBehalfOf: text.optional(),
-  cause: text.optional(),
-  isCauseWithheld: flag.optional(),
-  correlation: text,
-  data: json,
-});
+import { entry } from "./entries.ts";
 
 function momentOf(revision: number | undefined, time: string | undefined): Moment {
   if (time !== undefined) return { time };

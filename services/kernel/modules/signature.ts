@@ -42,5 +42,8 @@ export function argumentsOf({ argNames = [], optionNames = [] }: Signature, inpu
 }
 
 /** What to pass as `after`, to go on from a value of a live operation. */
-export const positionOf = ({ position }: Pick<Signature, "position">, value: unknown): number | undefined =>
-  position !== undefined && isObject(value) ? Number(value[position]) : undefined;
+export function positionOf({ position }: Pick<Signature, "position">, value: unknown): number | string | undefined {
+  if (position === undefined || !isObject(value)) return undefined;
+  const found = value[position];
+  return typeof found === "string" ? found : Number(found);
+}

@@ -1,5 +1,5 @@
 // Calls of every read operation in the API's table, with inputs that follow from its schema and point at real data.
-import { firstValueFrom } from "rxjs";
+import { firstValueFrom, takeWhile, toArray } from "rxjs";
 import { z } from "zod";
 import * as modules from "../../../adapters/modules.ts";
 import type { World } from "../../simulation/world.ts";
@@ -69,6 +69,11 @@ function argumentFor(dice: World, names: Names, { operation, field, schema, path
     actor: [ADMIN, USER, "owner", "service:ingest"],
     person: ["Quillfeather", "Okafor", "Finch"],
     nodeType: ["Note"],
+    nodeTypes: [["Note"], ["Document", "Question"]],
+    types: [
+      ["NodeCreated", "NodePatched"],
+      ["JobEnqueued", "JobSucceeded"],
+    ],
     jobType: ["relay", "echo"],
     family: ["feed"],
     store: ["share"],
@@ -116,6 +121,13 @@ export function probesOf(dice: World, names: Names): Probe[] {
 async function answerOf(caller, { operation: name, input }: Probe): Promise<unknown> {
   const operation: any = caller.host.api.operations.get(name);
   const run = (more = {}) => operation.run(caller, operation.input.parse({ ...input, ...more }));
+  if (name === "changes.pages$") {
+    const pages$ = run().pipe(
+      takeWhile(({ next }) => next, true),
+      toArray(),
+    );
+    return { items: (await firstValueFrom<any[]>(pages$)).flatMap(({ items }) => items) };
+  }
   if (operation.kind === "live") return firstValueFrom(run(), { defaultValue: "ended" });
   const first = await run();
   if (operation.kind === "download") return { ...first, bytes: Buffer.from(first.bytes).toString() };

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { guardianOf, isRead } from "../../../domain/kernel/access/reads.ts";
+import { parsePlace } from "../../../domain/kernel/audit/causes.ts";
+import type { DomainEvent } from "../../../domain/kernel/decider.ts";
+import type { Envelope, Recorded } from "../../../domain/kernel/envelope.ts";
+import { type Recording, withoutRecord } from "../../../domain/kernel/node/guarded.ts";
+import { type CorrelationEvent, withheldEvent } from "../../../domain/workflow/correlation/correlation.ts";
+import { correlation } from "../../../domain/workflow/correlation/decider.ts";
+import type { Caller } from "../modules/operation.ts";
+import { count, flag, json, path, text } from "../modules/shapes.ts";
+import { decode, streamOf } from "../streams/records.ts";
+
+// What a caller is shown of an event. A node's history and the changes feed both follow these rules.
+
+type Reader = Pick<Caller, "host" | "origin">;
+
+export type HistoryEntry = Envelope &
+  Readonly<{
+    path: string;
+    revision: number;
+    type: string;
+    data: object;
+    /** Its cause lies on a node that the caller may not read, and is left out. */
+    isCauseWithheld?: true;
+  }>;
+
+export const entry = z.object({
+  path,
+  revision: count,
+  type: text,
+  at: text,
+  actor: text,
+  onBehalfOf: text.optional(),
+  cause: text.optional(),
+  isCauseWithheld: flag.optional(),
+  correlation: text,
+  data: json,
+});
+
+/** Whether a reader of the event's node is shown the event. */
+export const isShown = ({ host, origin }: Reader, recorded: Recorded): Promise<boolean> =>
+  host.access.places.showsEvent(origin, recorded);
+
+/** Whether the caller is shown the event that a cause names. */
+export async function mayKnowOf(reader: Reader, cause: string): Promise<boolean> {
+  const { host, origin } = reader;
+  const path = cause.slice(0, cause.lastIndexOf("@"));
+  if (!(await host.access.allows(origin, "Read", path))) return false;
+  if (!host.access.places.hidesEventsOf(path)) return true;
+  const [record] = await host.log.read(streamOf(host.kinds.of(path).category, path), parsePlace(cause).revision, 1);
+  return record !== undefined && isShown(reader, decode(record));
+}
+
+/** A launcher's job may have been sent something by one that read more than the launcher can. */
+async function withReadable({ host, origin }: Reader, event: DomainEvent & Recording) {
+  if (!event.reads) return event;
+  // The ends of a span that was searched may name scopes that the reader does not know of.
+  const reads = event.reads.filter(isRead);
+  const isReadable = await Promise.all(reads.map((one) => host.access.records.mayReadAll(origin, [one])));
+  return { ...event, reads: reads.filter((_, index) => isReadable[index]) };
+}
+
+async function eventShown(reader: Reader, { path, envelope, event }: Recorded): Promise<DomainEvent> {
+  if (guardianOf(path) === path) return withReadable(reader, event);
+  const published = correlation.owns(path) ? (event as CorrelationEvent) : undefined;
+  if (published?.type !== "ArtifactEventRecorded" || !published.reads) return event;
+  const isWhole = await reader.host.access.records.shows(reader.origin, path, { reads: published.reads }, envelope);
+  const shown = { ...withoutRecord(published), event: isWhole ? published.event : withheldEvent(published.event) };
+  return shown;
+}
+
+/** Of an event that the caller is shown. */
+export async function entryOf(reader: Reader, recorded: Recorded): Promise<HistoryEntry> {
+  const { path, revision, envelope } = recorded;
+  const { type, ...data } = await eventShown(reader, recorded);
+  const { cause, ...rest } = envelope;
+  const isCauseShown = cause === undefined || (await mayKnowOf(reader, cause));
+  return { path, revision, type, ...(isCauseShown ? envelope : { ...rest, isCauseWithheld: true }), data };
+}

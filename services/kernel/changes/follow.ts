@@ -1,0 +1,54 @@
+import { firstValueFrom, fromEvent, NEVER, type Observable, takeUntil } from "rxjs";
+import type { HistoryEntry } from "../audit/entries.ts";
+
+export type ChangesRequest = Readonly<{
+  /** The cursor of an event or of a page. Default: the start of the log. */
+  after?: string | undefined;
+  /** Only the events of this node and of those below it. */
+  path?: string | undefined;
+  /** Only events of these types, such as `NodeCreated`. */
+  types?: readonly string[] | undefined;
+  /** Only the events of nodes of these types, such as `Job` or the name of one of yours. */
+  nodeTypes?: readonly string[] | undefined;
+  /** The most events on a page. Default: 100. At most 1,000. */
+  limit?: number | undefined;
+}>;
+
+/** An event as its node's history shows it, with the cursor from which to go on after it. */
+export type ChangedEvent = HistoryEntry & Readonly<{ nodeType: string; cursor: string }>;
+
+export type ChangesPage = Readonly<{
+  /** It may be empty even though more follows, after a long run of events that were left out. */
+  items: readonly ChangedEvent[];
+  /** Where to go on from, now or later. */
+  cursor: string;
+  /** The same as `cursor`, and absent once the page has reached the end of the log. */
+  next?: string | undefined;
+}>;
+
+type Pages = Readonly<{
+  list(request: ChangesRequest): Promise<ChangesPage>;
+  pages$(request: ChangesRequest): Observable<ChangesPage>;
+}>;
+
+export type Follow = (
+  request?: ChangesRequest & Readonly<{ signal?: AbortSignal | undefined }>,
+) => AsyncGenerator<ChangesPage, void>;
+
+/** Embedded and remote alike, it asks for a page only once the loop has dealt with the one before. */
+export const followWith = (changes: Pages): Follow =>
+  async function* follow({ signal, ...filter } = {}) {
+    const aborted$ = signal ? fromEvent(signal, "abort") : NEVER;
+    for (let after = filter.after, hasBacklog = true; !signal?.aborted; ) {
+      const page: ChangesPage | undefined = hasBacklog
+        ? await changes.list({ ...filter, after })
+        : await firstValueFrom(changes.pages$({ ...filter, after }).pipe(takeUntil(aborted$)), {
+            defaultValue: undefined,
+          });
+      if (!page || signal?.aborted) return;
+      const isNews = !hasBacklog || page.items.length > 0 || page.next !== undefined;
+      after = page.cursor;
+      hasBacklog = page.next !== undefined;
+      if (isNews) yield page;
+    }
+  };
