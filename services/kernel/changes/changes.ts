@@ -53,5 +53,9 @@ export const changes = {
    * Gives page after page, and waits for new events at the end of the log. A page is read only when the loop asks for
    * it. The loop ends when `signal` aborts or the mesh is closed.
    */
-  follow: composed<Follow>(({ mesh }): Follow => followWith(mesh.changes)),
+  follow: composed<Follow>(
+    ({ mesh }): Follow =>
+      (request) =>
+        followWith(mesh.changes)(request),
+  ),
 };
