@@ -11,6 +11,7 @@ import { show, showEach } from "./format.ts";
 import { AS_OPTION, type Commands, meshAs, type Session, type Task } from "./task.ts";
 
 type Input = Record<string, unknown>;
+type Plain = Described<Input, unknown> & Required<Pick<Described<Input, unknown>, "call">>;
 type Method = (...args: unknown[]) => Promise<unknown>;
 type Field = Readonly<{ type?: string; enum?: string[]; description?: string; items?: Field }>;
 
@@ -34,14 +35,15 @@ function typed<Given extends Argument | Option>(given: Given, field: Field): Giv
   return given;
 }
 
-function taskOf(subject: string, member: string, operation: Operation, { as, ...input }: Input): Task {
-  const { print, whenEmpty = "There are none.", json } = operation.command as Described<Input, unknown>;
-  const signature = signatureOf(operation);
-  function call(session: Session, more?: Input): Promise<unknown> {
-    const mesh: object = meshAs(session, as as string | undefined);
-    const facade = subject === MESH ? mesh : Reflect.get(mesh, subject);
-    return (facade[member] as Method)(...argumentsOf(signature, { ...input, ...more }));
-  }
+/** Calls the SDK's method of an operation. */
+const methodCall = (subject: string, member: string, operation: Operation) => (mesh: object, input: Input) => {
+  const facade = subject === MESH ? mesh : Reflect.get(mesh, subject);
+  return (facade[member] as Method)(...argumentsOf(signatureOf(operation), input));
+};
+
+function taskOf(operation: Operation, plain: Plain, input: Input, as: string | undefined): Task {
+  const { print, whenEmpty = "There are none.", json } = plain;
+  const call = (session: Session, more?: Input) => plain.call(meshAs(session, as), { ...input, ...more });
   const describe = (answer: unknown) => print(answer, input);
   if ("after" in operation.input.shape) {
     return paging(
@@ -60,6 +62,34 @@ function taskOf(subject: string, member: string, operation: Operation, { as, ...
   };
 }
 
+/** Gives a command the arguments and flags of an operation's input, and gives what reads that input from it. */
+function addInput(command: Command, { ownInput }: Operation, { usage, names = {}, flags }: Plain): () => Input {
+  const { properties = {}, required = [] } = z.toJSONSchema(ownInput, { io: "input", unrepresentable: "any" });
+  const fields = new Map(Object.entries(properties as Record<string, Field>));
+  const fieldNamed = (word: string) => Object.keys(names).find((name) => names[name] === word) ?? word;
+  const positional = (usage.match(/[<[]\S+/g) ?? []).map((word) => {
+    const name = fieldNamed(new Argument(word).name());
+    const field = fields.get(name) ?? {};
+    command.addArgument(typed(new Argument(word, field.description), field));
+    return name;
+  });
+  const taken = fields.has("after") ? [...positional, "after", "limit"] : positional;
+  const options = (flags ?? [...fields.keys()].filter((name) => !taken.includes(name))).map((name) => {
+    const [field, flag] = [fields.get(name) ?? {}, kebab(names[name] ?? name)];
+    const value = field.type === "boolean" ? "" : ` <${flag}${field.items ? "..." : ""}>`;
+    const option = new Option(`--${flag}${value}`, field.description);
+    command.addOption(typed(option, field).makeOptionMandatory(required.includes(name)));
+    return [name, option.attributeName()] as const;
+  });
+  return () =>
+    Object.fromEntries(
+      [
+        ...positional.map((name, place) => [name, command.processedArgs[place]]),
+        ...options.map(([name, attribute]) => [name, command.getOptionValue(attribute)]),
+      ].filter(([, value]) => value !== undefined),
+    );
+}
+
 /** The commands that follow from the descriptions of a module's operations. */
 export const plainCommands =
   ({ operations = {}, topics = {} }: Declarations): Commands =>
@@ -67,39 +97,20 @@ export const plainCommands =
     const topic = (name: string): Command =>
       program.commands.find((one) => one.name() === name) ?? program.command(name).description(topics[name] ?? "");
 
-    function add(subject: string, member: string, operation: Operation, { usage, isPersonal }: Described): void {
-      const words = usage.split(" ");
-      const [first = "", second] = words.filter((word) => /^\w/.test(word));
+    function add(operation: Operation, plain: Plain): void {
+      const { usage, description = operation.summary, isPersonal } = plain;
+      const [first = "", second] = usage.split(" ").filter((word) => /^\w/.test(word));
       const command = second ? topic(first).command(second) : program.command(first);
-      command.description(operation.summary.replace(/^./, (letter) => letter.toLowerCase()));
-      const { properties = {}, required = [] } = z.toJSONSchema(operation.ownInput, {
-        io: "input",
-        unrepresentable: "any",
-      });
-      const fields = new Map(Object.entries(properties as Record<string, Field>));
-      const named = words
-        .filter((word) => !/^\w/.test(word))
-        .map((word) => {
-          const argument = new Argument(word);
-          command.addArgument(typed(argument, fields.get(argument.name()) ?? {}));
-          return argument.name();
-        });
-      const given = fields.has("after") ? [...named, "after", "limit"] : named;
-      for (const [name, field] of fields) {
-        if (given.includes(name)) continue;
-        const value = field.type === "boolean" ? "" : ` <${kebab(name)}${field.items ? "..." : ""}>`;
-        const option = new Option(`--${kebab(name)}${value}`, field.description);
-        command.addOption(typed(option, field).makeOptionMandatory(required.includes(name)));
-      }
+      command.description(description.replace(/^./, (letter) => letter.toLowerCase()));
+      const input = addInput(command, operation, plain);
       if (isPersonal) command.option(...AS_OPTION);
-      command.action(() => {
-        const args = Object.fromEntries(named.map((name, place) => [name, command.processedArgs[place]]));
-        perform(taskOf(subject, member, operation, { ...args, ...command.opts() }));
-      });
+      command.action(() => perform(taskOf(operation, plain, input(), command.opts().as)));
     }
 
     for (const [subject, entries] of Object.entries(operations)) {
-      for (const [member, entry] of Object.entries(entries))
-        if ("command" in entry && entry.command) add(subject, member, entry, entry.command);
+      for (const [member, entry] of Object.entries(entries)) {
+        if ("command" in entry && entry.command)
+          add(entry, { call: methodCall(subject, member, entry), ...entry.command });
+      }
     }
   };

@@ -1,11 +1,11 @@
+import { type ImportOutcome, type NewNode, type NewNodes, tallied } from "../../domain/kernel/node/import.ts";
 import type { Mesh } from "../../services/kernel/mesh.ts";
-import type { ImportOutcome, NewNode } from "../../services/kernel/nodes/nodes.ts";
 import type { Wire } from "./wire.ts";
 
 const NODES_PER_IMPORT_MAX = 500;
 const IMPORT_LENGTH_MAX = 2_000_000;
 
-async function* chunksOf(all: AsyncIterable<NewNode> | Iterable<NewNode>): AsyncGenerator<readonly NewNode[]> {
+async function* chunksOf(all: NewNodes): AsyncGenerator<readonly NewNode[]> {
   const chunk: NewNode[] = [];
   let length = 0;
   for await (const node of all) {
@@ -20,15 +20,11 @@ async function* chunksOf(all: AsyncIterable<NewNode> | Iterable<NewNode>): Async
 /** `nodes.import` takes an iterator and a callback, so the client sends it in chunks. */
 export const remoteImport =
   (wire: Wire): Mesh["nodes"]["import"] =>
-  async (all, { onOutcome } = {}) => {
-    const summary = { created: 0, skipped: 0, refused: 0 };
-    let index = 0;
-    for await (const chunk of chunksOf(all)) {
-      for (const outcome of await wire.call<ImportOutcome[]>("nodes.import", [chunk])) {
-        summary[outcome.outcome]++;
-        await onOutcome?.({ ...outcome, index });
-        index++;
+  (all, options) =>
+    tallied(options, async (report) => {
+      let index = 0;
+      for await (const chunk of chunksOf(all)) {
+        for (const outcome of await wire.call<ImportOutcome[]>("nodes.import", [chunk]))
+          await report({ ...outcome, index: index++ });
       }
-    }
-    return summary;
-  };
+    });

@@ -3,7 +3,7 @@ import { HeddleError } from "../../domain/kernel/errors.ts";
 import { byJsonPatch, byMergePatch, byRecipe, type Edit } from "../../domain/kernel/node/edits.ts";
 import type { MeshNode, NodeDetails } from "../../domain/kernel/node/node.ts";
 import { conform, type NodeType, openType } from "../../domain/kernel/node/node-type.ts";
-import { asType, type Expectation, storable } from "../../domain/kernel/node/plain-node.ts";
+import { asType, type Expectation, expectedRevision, storable } from "../../domain/kernel/node/plain-node.ts";
 import type { NodeApi } from "./mesh-api.ts";
 import { NodeEdits } from "./node-edits.ts";
 import { hostShares } from "./shared-schema.ts";
@@ -26,7 +26,7 @@ export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: Nod
   }
 
   const edit = async (change: () => Edit, expectation: Expectation | undefined) =>
-    typed(await edits.apply(change(), expectation?.ifRevision));
+    typed(await edits.apply(change(), expectedRevision(expectation)));
 
   function checked(content: unknown): unknown {
     const stored = type && storable(path, type, content);

@@ -1,4 +1,4 @@
-import { filter, firstValueFrom, map, type Observable, tap, throwIfEmpty } from "rxjs";
+import { defer, filter, firstValueFrom, map, type Observable, tap, throwIfEmpty } from "rxjs";
 import { v4 as uuid } from "uuid";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { openType } from "../../domain/kernel/node/node-type.ts";
@@ -69,6 +69,19 @@ export class Wire {
     return Object.fromEntries(methods);
   }
 
+  /** The same for a prototype: each method passes the `path` of the handle on which it is called. */
+  methodsAtPath<Handle extends Readonly<{ path: string }>>(subject: string): Handle {
+    const methods = Object.entries(this.methods<Record<string, (...args: unknown[]) => unknown>>(subject));
+    return Object.fromEntries(
+      methods.map(([member, method]) => [
+        member,
+        function (this: Handle, ...args: unknown[]) {
+          return method(this.path, ...args);
+        },
+      ]),
+    ) as object as Handle;
+  }
+
   /** Has `close` wait for this work. */
   track<Result>(work: Promise<Result>): Promise<Result> {
     const forget = () => this.#underWay.delete(work);
@@ -97,8 +110,8 @@ export class Wire {
     // A type's schema stays on the host, which checks each write against it.
     if (givesType) return this.call<{ name: string }>(operation, args).then(({ name }) => openType(name));
     if (kind === "call") return this.call(operation, args);
-    if (reportsProgress) return this.#await(this.#summary$(operation, args));
-    return isAwaited ? this.#await(this.follow(operation, args)) : this.follow(operation, args);
+    if (reportsProgress) return this.#await(() => this.#summary$(operation, args));
+    return isAwaited ? this.#await(() => this.follow(operation, args)) : this.follow(operation, args);
   }
 
   #summary$(operation: string, args: readonly unknown[]): Observable<unknown> {
@@ -112,9 +125,9 @@ export class Wire {
     );
   }
 
-  #await(values$: Observable<unknown>): Promise<unknown> {
+  #await(follow: () => Observable<unknown>): Promise<unknown> {
     const closed = () => new HeddleError("Closed", "The mesh was closed before the wait had ended.");
-    return firstValueFrom(values$.pipe(throwIfEmpty(closed)));
+    return firstValueFrom(defer(follow).pipe(throwIfEmpty(closed)));
   }
 
   async #download(signature: Signature, args: readonly unknown[]): Promise<File> {

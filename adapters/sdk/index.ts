@@ -12,6 +12,7 @@ export type {
 export type { Blocker } from "../../domain/kernel/job/blocker.ts";
 export type { Condition } from "../../domain/kernel/job/wait.ts";
 export type { JsonPatch, MergePatch, Recipe } from "../../domain/kernel/node/edits.ts";
+export type { ImportOutcome, ImportSummary, NewNode } from "../../domain/kernel/node/import.ts";
 export type { MeshNode, NodeDetails, NodeState } from "../../domain/kernel/node/node.ts";
 export type { Work } from "../../domain/kernel/node/work.ts";
 export type { Misfit, QueryResult } from "../../domain/kernel/query/result.ts";
@@ -23,7 +24,6 @@ export type { ChangedEvent, ChangesPage, ChangesRequest } from "../../services/k
 export { BlockedError } from "../../services/kernel/jobs/blocked.ts";
 export type { JobBuilder } from "../../services/kernel/jobs/definition.ts";
 export type { JobApi as JobHandle } from "../../services/kernel/jobs/jobs.ts";
-export type { ImportOutcome, ImportSummary, NewNode } from "../../services/kernel/nodes/nodes.ts";
 export {
   defineJob,
   defineNodeType,

@@ -9,9 +9,10 @@ export function parseArgument<Value>(schema: z.ZodType<Value>, given: unknown, w
 }
 
 /** An option that is ignored, such as a misspelt filter, would give a wrong answer in silence. */
-export function refuseUnknownOptions(given: object, known: readonly string[]): void {
+export function refuseUnknownOptions(given: object | undefined, known: readonly string[]): void {
+  if (!given) return;
   const unknown = Object.entries(given).find(([key, value]) => value !== undefined && !known.includes(key));
   if (!unknown) return;
-  const options = [...known].sort().join(", ");
-  throw new HeddleError("InvalidArgument", `There is no option "${unknown[0]}". The options are: ${options}.`);
+  const options = known.length > 0 ? `The options are: ${[...known].sort().join(", ")}.` : "The method takes none.";
+  throw new HeddleError("InvalidArgument", `There is no option "${unknown[0]}". ${options}`);
 }

@@ -19,8 +19,6 @@ export type JobFilter = Readonly<{
   queue?: string;
 }>;
 
-export const JOB_FILTERS: readonly (keyof JobFilter)[] = ["partition", "statuses", "jobType", "queue"];
-
 /** Jobs are rows of the nodes table. Most have succeeded, so only the others are worth an index entry. */
 const IS_OPEN = "job_status <> 'succeeded'";
 

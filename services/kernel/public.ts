@@ -15,7 +15,7 @@ export { defineJob, type JobDefinition } from "./jobs/definition.ts";
 export { asJson, copyOf, FinalError } from "./jobs/failures.ts";
 export { lacks } from "./jobs/fit.ts";
 // Operations, and the schemas of their usual fields.
-export { usersOwn } from "./jobs/operations.ts";
+export { usersOwn } from "./jobs/own-ids.ts";
 export type { Kernel } from "./kernel.ts";
 export type { Mesh } from "./mesh.ts";
 export { defineModule, type Module, withServices } from "./modules/module.ts";

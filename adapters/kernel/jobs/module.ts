@@ -1,18 +1,18 @@
-import { Jobs } from "../../../services/kernel/jobs/jobs.ts";
-import { jobHandle, jobs } from "../../../services/kernel/jobs/operations.ts";
-import type { Surface } from "../../../services/kernel/mesh.ts";
+import { jobs } from "../../../services/kernel/jobs/jobs.ts";
+import { jobHandle } from "../../../services/kernel/jobs/operations.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
-import { jobCommands } from "./commands.ts";
+import type { Facade } from "../../../services/kernel/modules/operation.ts";
+import { workCommand } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    readonly jobs: Surface<Jobs>;
+    readonly jobs: Facade<typeof jobs>;
   }
 }
 
 export const jobsModule = defineModule({
   name: "jobs",
-  operations: { mesh: { jobs: composed(({ host, origin }: Caller) => new Jobs(host, origin)) }, jobs, job: jobHandle },
-  commands: [jobCommands],
+  operations: { jobs, job: jobHandle },
+  topics: { jobs: "look at jobs, and enqueue, signal, retry or cancel them" },
+  commands: [workCommand],
 });

@@ -3,18 +3,16 @@ import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
-import type { MeshNode, NodeDetails } from "../../../domain/kernel/node/node.ts";
+import type { ImportOutcome, NewNode } from "../../../domain/kernel/node/import.ts";
+import type { NodeDetails } from "../../../domain/kernel/node/node.ts";
 import type { SelectedNode } from "../../../domain/kernel/query/selection.ts";
 import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
-import type { Removed } from "../../../services/kernel/nodes/delete.ts";
-import type { ImportOutcome, NewNode } from "../../../services/kernel/nodes/nodes.ts";
+import { describeNode } from "../../../services/kernel/nodes/operations.ts";
 import { writing } from "../../cli/answers.ts";
 import { json, wholeNumber } from "../../cli/arguments.ts";
 import { inert, show, showEach } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
-
-const describeNode = (node: MeshNode): string => JSON.stringify(node, null, 2);
 
 function describeMatch({ path, ...match }: SelectedNode): string {
   const isWhole = "content" in match && "mainNode" in match && "createdAt" in match;
@@ -22,14 +20,6 @@ function describeMatch({ path, ...match }: SelectedNode): string {
     [path, ...(isWhole ? [match.nodeType, match.name ?? ""] : [JSON.stringify(match)])].join("  "),
   ).trimEnd();
 }
-
-const describeRemoval =
-  (verb: string) =>
-  ({ nodes, restrictedScopes }: Removed): string =>
-    [
-      `${verb} ${counted(nodes, "node")}.`,
-      ...restrictedScopes.map((scope) => `Access stays restricted at ${scope}, to guard the history there.`),
-    ].join("\n");
 
 async function* linesOf(file: string): AsyncGenerator<string> {
   const text = Readable.toWeb(createReadStream(file)).pipeThrough(new TextDecoderStream("utf-8", { fatal: true }));
@@ -88,8 +78,6 @@ async function showMatches(session: Session, text: string): Promise<void> {
   await showEach(session, matches, describeMatch, "Nothing was found.");
 }
 
-type Expecting = { ifRevision?: number };
-
 export const nodeCommands: Commands = (program, perform) => {
   program
     .command("query")
@@ -98,21 +86,6 @@ export const nodeCommands: Commands = (program, perform) => {
     .action((terms: string[]) => perform({ access: "reads", run: (session) => showMatches(session, terms.join(" ")) }));
 
   const node = program.command("node").description("read and write nodes");
-  node
-    .command("get")
-    .description("show a node")
-    .argument("<path>")
-    .action((path: string) =>
-      perform({
-        access: "reads",
-        async run(session) {
-          const found = await session.mesh.node(path).get();
-          if (!found) throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
-          await show(session, found, describeNode);
-        },
-      }),
-    );
-
   node
     .command("create")
     .description("create a node of a type that the host knows (see --module)")
@@ -131,47 +104,15 @@ export const nodeCommands: Commands = (program, perform) => {
     .argument("<patch>", "a JSON object is a merge patch (RFC 7396), and a list is a JSON patch (RFC 6902)", json)
     .option("--details", "merge it into the name, description and the like")
     .option("--if-revision <n>", "only if the node is at this revision", wholeNumber)
-    .action((path: string, patch: object, options: Expecting & { details?: boolean }) =>
+    .action((path: string, patch: object, { details, ifRevision }: { details?: boolean; ifRevision?: number }) =>
       perform(
         writing(({ mesh }) => {
           const handle = mesh.node(path);
-          if (options.details) return handle.describe(patch, options);
-          return Array.isArray(patch) ? handle.jsonPatch(patch, options) : handle.mergePatch(patch, options);
+          if (details) return handle.describe(patch, { ifRevision });
+          return Array.isArray(patch)
+            ? handle.jsonPatch(patch, { ifRevision })
+            : handle.mergePatch(patch, { ifRevision });
         }, describeNode),
-      ),
-    );
-
-  node
-    .command("delete")
-    .description("delete a node and all below it; their history stays")
-    .argument("<path>")
-    .option("--if-revision <n>", "only if the node is at this revision", wholeNumber)
-    .action((path: string, options: Expecting) =>
-      perform(writing(({ mesh }) => mesh.node(path).delete(options), describeRemoval("Deleted"))),
-    );
-
-  node
-    .command("move")
-    .description("move a node and all below it")
-    .argument("<source>")
-    .argument("<target>")
-    .action((source: string, target: string) =>
-      perform(writing(({ mesh }) => mesh.node(source).moveTo(target), describeRemoval("Moved"))),
-    );
-
-  node
-    .command("copy")
-    .description("copy a node and all below it")
-    .argument("<source>")
-    .argument("<target>")
-    .option("--force", "replace nodes that exist")
-    .action((source: string, target: string, options: { force?: boolean }) =>
-      perform(
-        writing(
-          ({ mesh }) => mesh.node(source).copyTo(target, options),
-          ({ copied, skipped, builtIn }) =>
-            `Copied ${counted(copied, "node")}, and skipped ${skipped} whose target was taken and ${builtIn} built in.`,
-        ),
       ),
     );
 

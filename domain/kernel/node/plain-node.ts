@@ -4,6 +4,7 @@ import { type Decider, type Decision, emit, notFound, nothing, type Refusal, ref
 import { patchBetween, patched } from "../diff/patch.ts";
 import { HeddleError } from "../errors.ts";
 import { isSame } from "../json.ts";
+import { refuseUnknownOptions } from "../parse-argument.ts";
 import { type Edit, type JsonPatch, merged } from "./edits.ts";
 import {
   type DetailsPatch,
@@ -25,6 +26,11 @@ export type Expectation = Readonly<{
   /** Refuses the write, with `Conflict`, unless the node is at this revision. */
   ifRevision?: number | undefined;
 }>;
+
+export function expectedRevision(expectation: Expectation | undefined): number | undefined {
+  refuseUnknownOptions(expectation, ["ifRevision"]);
+  return expectation?.ifRevision;
+}
 
 export type PlainNodeCommand = Expectation &
   (

@@ -7,6 +7,7 @@ import { hasEnded, type Job } from "../../../domain/kernel/job/job.ts";
 import { jobLog, type LogEvent, type LogLevel, logPathOf } from "../../../domain/kernel/job/job-log.ts";
 import { remedyFor } from "../../../domain/kernel/job/remedy.ts";
 import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
+import { refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 import type { Page, PageRequest } from "../../../projections/kernel/page.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Head } from "../streams/head.ts";
@@ -70,8 +71,9 @@ export class JobHandle<Result = unknown> {
   }
 
   /** Ends one wait for a signal of this name, now or when the job comes to it. With an `id`, a resend is safe. */
-  async signal(name: string, value?: unknown, { id }: { id?: string | undefined } = {}): Promise<void> {
-    const signal = { name, value: asJson(value, "A signal's value"), id };
+  async signal(name: string, value?: unknown, options: { id?: string | undefined } = {}): Promise<void> {
+    refuseUnknownOptions(options, ["id"]);
+    const signal = { name, value: asJson(value, "A signal's value"), id: options.id };
     await this.#send({ type: "Signal", signal, reads: this.#origin.reads?.entries });
   }
 

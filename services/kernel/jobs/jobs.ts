@@ -1,76 +1,149 @@
+import { z } from "zod";
 import { readsOf } from "../../../domain/kernel/access/reads.ts";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { JOB_STATUSES } from "../../../domain/kernel/job/job.ts";
 import { withoutRecord } from "../../../domain/kernel/node/guarded.ts";
+import { refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
-import { JOB_FILTERS, type JobFilter, type ListedJob, listJobs } from "../../../projections/kernel/jobs.ts";
+import { type JobFilter, type ListedJob, listJobs } from "../../../projections/kernel/jobs.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
 import { recordAskingForJobs } from "../access/asking.ts";
-import type { Kernel } from "../kernel.ts";
 import type { Surface } from "../mesh.ts";
+import { type Caller, call, composed } from "../modules/operation.ts";
+import { authorship, count, job, json, pageOf as pageShape, paging, partition, path, text } from "../modules/shapes.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { JobHandle } from "./job-handle.ts";
-import { isOwnJobType, requireCallersId } from "./own-ids.ts";
+import { type Summary, summaryOf } from "./operations.ts";
+import { requireCallersId, usersOwn } from "./own-ids.ts";
+import { describeListed } from "./wording.ts";
 
 export type JobApi<Result = unknown> = Surface<JobHandle<Result>>;
 
+const enqueueOptions = {
+  partition,
+  id: text.optional().describe("Enqueueing under an id that is taken gives that job."),
+  queue: text.optional(),
+  priority: count.optional(),
+  delayMs: z.number().optional(),
+};
+const ENQUEUE_OPTIONS = Object.keys(enqueueOptions);
+
+const definitionOf = ({ host }: Caller, name: string) => usersOwn(host.jobTypes, "job type", name);
+
+async function enqueue<Result>(
+  { host, origin }: Caller,
+  definition: JobDefinition,
+  input: unknown,
+  options: EnqueueOptions = {},
+): Promise<JobApi<Result>> {
+  refuseUnknownOptions(options, ENQUEUE_OPTIONS);
+  requireCallersId(options.id);
+  return new JobHandle(host, origin, await host.enqueuer.enqueue(definition, input, options, origin));
+}
+
+async function enqueueAll<Result>(
+  { host, origin }: Caller,
+  definition: JobDefinition,
+  inputs: readonly unknown[],
+  options: EnqueueOptions = {},
+): Promise<readonly JobApi<Result>[]> {
+  refuseUnknownOptions(options, ENQUEUE_OPTIONS);
+  requireCallersId(options.id);
+  const paths = await host.enqueuer.enqueueAll(definition, inputs, options, origin);
+  return paths.map((path) => new JobHandle(host, origin, path));
+}
+
 /** `mesh.jobs`. */
-export class Jobs {
-  readonly #host: Kernel;
-  readonly #origin: Origin;
-
-  constructor(host: Kernel, origin: Origin) {
-    this.#host = host;
-    this.#origin = origin;
-  }
-
+export const jobs = {
   /** Resolves once the job is durable. */
-  async enqueue<Input, Result>(
-    definition: JobDefinition<Input, Result>,
-    ...[input, options = {}]: undefined extends Input ? [Input?, EnqueueOptions?] : [Input, EnqueueOptions?]
-  ): Promise<JobApi<Result>> {
-    return this.#enqueue(definition, input, options);
-  }
-
-  /** Many jobs of one type. Each is durable by itself, so pass an `id` to make it safe to repeat a call that broke off. */
-  async enqueueAll<Input, Result>(
-    definition: JobDefinition<Input, Result>,
-    inputs: readonly Input[],
-    options: EnqueueOptions = {},
-  ): Promise<readonly JobApi<Result>[]> {
-    requireCallersId(options.id);
-    const paths = await this.#host.enqueuer.enqueueAll(definition, inputs, options, this.#origin);
-    return paths.map((path) => new JobHandle(this.#host, this.#origin, path));
-  }
+  enqueue: composed(
+    (caller) =>
+      <Input, Result>(
+        definition: JobDefinition<Input, Result>,
+        ...[input, options]: undefined extends Input ? [Input?, EnqueueOptions?] : [Input, EnqueueOptions?]
+      ) =>
+        enqueue<Result>(caller, definition, input, options),
+  ),
 
   /** For a caller that does not have the job type's code. Heddle's own types are started through their own methods. */
-  async enqueueNamed(jobType: string, input?: unknown, options: EnqueueOptions = {}): Promise<JobApi> {
-    const definition = isOwnJobType(jobType) ? undefined : this.#host.jobTypes.get(jobType);
-    if (!definition)
-      throw new HeddleError("InvalidArgument", `This host has no job type ${jobType}. Load it with --module.`);
-    return this.#enqueue(definition, input, options);
-  }
+  enqueueNamed: call("POST /jobs", {
+    summary: "Enqueue a job of a type that the host has loaded",
+    args: { jobType: text, input: json.optional() },
+    options: enqueueOptions,
+    output: z.object({ path }),
+    access: "checked inside",
+    method:
+      (caller) =>
+      (jobType: string, input?: unknown, options?: EnqueueOptions): Promise<JobApi> =>
+        enqueue(caller, definitionOf(caller, jobType), input, options),
+    run: async (caller, { jobType, input, ...options }) => ({
+      path: (await enqueue(caller, definitionOf(caller, jobType), input, options)).path,
+    }),
+    command: {
+      usage: "jobs enqueue <type> [input]",
+      call: async (mesh, { jobType, input, ...options }): Promise<Summary> =>
+        summaryOf(await mesh.jobs.enqueueNamed(jobType, input, options)),
+      names: { jobType: "type" },
+      flags: ["partition", "id"],
+      print: describeListed,
+    },
+  }),
 
-  at(path: string): JobApi {
-    return new JobHandle(this.#host, this.#origin, parsePath(path));
-  }
+  /** Many jobs of one type. Each is durable by itself, so pass an `id` to make it safe to repeat a call that broke off. */
+  enqueueAll: call("POST /jobs/many", {
+    summary: "Enqueue many jobs of one type, and none unless every input fits",
+    args: { jobType: text, jobs: z.array(z.strictObject({ input: json.optional() })).max(100_000) },
+    options: enqueueOptions,
+    output: z.array(z.object({ path })),
+    access: "checked inside",
+    isOverloaded: true,
+    method:
+      (caller) =>
+      <Input, Result>(definition: JobDefinition<Input, Result>, inputs: readonly Input[], options?: EnqueueOptions) =>
+        enqueueAll<Result>(caller, definition, inputs, options),
+    async run(caller, { jobType, jobs, ...options }) {
+      const inputs = jobs.map(({ input }) => input);
+      const handles = await enqueueAll(caller, definitionOf(caller, jobType), inputs, options);
+      return handles.map(({ path }) => ({ path }));
+    },
+  }),
+
+  at: composed(
+    ({ host, origin }) =>
+      (path: string): JobApi =>
+        new JobHandle(host, origin, parsePath(path)),
+  ),
 
   /** In the order of their paths: by partition, and then oldest first unless they were given ids. */
-  async list(request: JobFilter & PageRequest = {}): Promise<Page<ListedJob>> {
-    const { access, readModels } = this.#host;
-    const { items, next } = await readModels.query(async (sql) => {
-      const viewer = await access.viewer(this.#origin, sql);
-      return pageOf(request, (window) => listJobs(sql, viewer, request, window), JOB_FILTERS);
-    });
-    await recordAskingForJobs({ host: this.#host, origin: this.#origin }, request.partition);
-    for (const job of items) this.#origin.reads?.add([job.path, ...readsOf(job.path, job)]);
-    return { items: items.map(withoutRecord), next };
-  }
-
-  async #enqueue<Result>(definition: JobDefinition, input: unknown, options: EnqueueOptions) {
-    requireCallersId(options.id);
-    const path = await this.#host.enqueuer.enqueue(definition, input, options, this.#origin);
-    return new JobHandle<Result>(this.#host, this.#origin, path);
-  }
-}
+  list: call("GET /jobs", {
+    summary: "List jobs, with what each waits for or failed of",
+    options: {
+      statuses: z.array(z.enum(JOB_STATUSES)).optional().describe("Only in these states."),
+      jobType: text.optional().describe("Only of this job type."),
+      queue: text.optional().describe("Only in this queue."),
+      partition,
+      ...paging,
+    },
+    output: pageShape(job.extend({ path, ...authorship })),
+    access: "checked inside",
+    method:
+      ({ host, origin }) =>
+      async (request: JobFilter & PageRequest = {}): Promise<Page<ListedJob>> => {
+        const { items, next } = await host.readModels.query(async (sql) => {
+          const viewer = await host.access.viewer(origin, sql);
+          return pageOf({ after: request.after, limit: request.limit }, (window) =>
+            listJobs(sql, viewer, request, window),
+          );
+        });
+        await recordAskingForJobs({ host, origin }, request.partition);
+        for (const job of items) origin.reads?.add([job.path, ...readsOf(job.path, job)]);
+        return { items: items.map(withoutRecord), next };
+      },
+    command: {
+      usage: "jobs list",
+      names: { statuses: "status", jobType: "type" },
+      print: describeListed,
+      whenEmpty: "There are no such jobs.",
+    },
+  }),
+};

@@ -12,3 +12,15 @@ export function requireCallersId(id: string | undefined): void {
   if (typeof id !== "string" || !id.startsWith("_")) return;
   throw new HeddleError("InvalidArgument", `Job ids that start with "_" are Heddle's own. Give "${id}" another start.`);
 }
+
+/** Heddle's own job types and activities are started through their own methods, which check what they are given. */
+export function usersOwn<Named>(
+  known: ReadonlyMap<string, Named>,
+  what: string,
+  name: string,
+  heddles: readonly Named[] = [],
+): Named {
+  const found = known.get(name);
+  if (found && !isOwnJobType(name) && !heddles.includes(found)) return found;
+  throw new HeddleError("InvalidArgument", `This host has no ${what} ${name}. Load it with --module.`);
+}

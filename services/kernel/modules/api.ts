@@ -28,6 +28,7 @@ export function signatureOf(entry: Entry): Signature {
     path,
     argNames,
     optionNames,
+    unsentOptions: reportsProgress ? ["onProgress", ...(entry.unsentOptions ?? [])] : entry.unsentOptions,
     isRepeatable,
     isAwaited,
     position,

@@ -32,18 +32,26 @@ type Printed<Answer> = Answer extends readonly (infer Item)[]
     ? Item
     : Answer;
 
-/** A command that makes one call and prints its answer. */
+/** A command that makes one call and prints its answer. Its arguments and flags follow from the operation's input. */
 export type Command<Given = never, Answer = never> = Readonly<{
   /** Such as `queues pause <name>`. The fields of the input that it does not name become flags. */
   usage: string;
+  /** For the help. Default: the operation's summary. */
+  description?: string;
+  /** The arguments and flags that are not named after their fields, as in `{ jobType: "type" }`. */
+  names?: Readonly<Record<string, string>>;
+  /** The only fields that become flags. */
+  flags?: readonly string[];
   /** It takes `--as USER`. */
   isPersonal?: boolean;
+  /** In place of the operation's method, as for a handle's. If it uses its own table, write out its return type. */
+  call?(mesh: Mesh, input: Given): Promise<Answer>;
   /** For a list or a page, each item. */
-  print(answer: Printed<Answer>, input: Given): string;
+  print(answer: Printed<NoInfer<Answer>>, input: Given): string;
   /** What a list or a page prints when it has no item. Every page is read. */
   whenEmpty?: string;
   /** What `--json` prints. Default: the answer, or `{ "ok": true }` if there is none. */
-  json?(answer: Answer, input: Given): unknown;
+  json?(answer: NoInfer<Answer>, input: Given): unknown;
 }>;
 
 type Traits = Readonly<{
@@ -59,6 +67,8 @@ type Traits = Readonly<{
   position?: string;
   /** Of a live operation: its values are `{ progress }` for the option `onProgress`, and then `{ summary }`, the answer. */
   reportsProgress?: boolean;
+  /** Options that the method takes and the wire does not carry: code, or further fields of a value that is passed whole. */
+  unsentOptions?: readonly string[];
   /** The method takes a definition for this parameter, and the wire carries its name. */
   byName?: string;
   /** It answers with a node type, of which the wire carries the name. */
@@ -102,7 +112,7 @@ export type Operation<Offered = unknown> = Traits &
     ownInput: z.ZodObject;
     output?: z.ZodType | undefined;
     access?: AccessRule;
-    command?: Command;
+    command?: Command<never, unknown>;
   }>;
 
 /** A member of the SDK that has no route of its own. */
@@ -141,11 +151,15 @@ export const call = <
   Options extends Shape = None,
   Output = unknown,
   Offered extends Method<Promise<unknown>> = never,
+  Shown = AnswerOf<Offered>,
 >(
   route: Route,
   declared: Declared<Args, Options> &
     Carried<Host, Input<Args, Options>, Offered, Promise<NoInfer<Frozen<Output>>>> &
-    Readonly<{ output?: z.ZodType<Output>; command?: Command<Input<Args, Options>, AnswerOf<Offered>> }>,
+    Readonly<{
+      output?: z.ZodType<Output>;
+      command?: Command<Input<Args, Options>, Shown>;
+    }>,
 ): NoInfer<Operation<Inferred<Offered>>> => describe("call", route, declared);
 
 type Promised<Offered> = Offered extends (...args: infer Args) => Observable<infer Value>

@@ -8,6 +8,7 @@ export type Signature = Readonly<{
   path?: string;
   argNames?: readonly string[];
   optionNames?: readonly string[];
+  unsentOptions?: readonly string[] | undefined;
   isRepeatable?: boolean | undefined;
   isAwaited?: boolean | undefined;
   position?: string | undefined;
@@ -22,21 +23,26 @@ export const SIGNATURES = "api.signatures";
 /** The mesh's own members stand under this name. */
 export const MESH = "mesh";
 
-/** A method's arguments as one object. A list or a search refuses options that it does not have. */
-export function inputOf({ argNames = [], optionNames = [], byName }: Signature, args: readonly unknown[]) {
+/** A method's arguments as one object. It refuses an option that the method does not have. */
+export function inputOf(signature: Signature, args: readonly unknown[]) {
+  const { argNames = [], optionNames = [], unsentOptions = [], byName } = signature;
   const input: Record<string, unknown> = {};
   for (const [place, name] of argNames.entries()) {
     const given = args[place];
     input[name] = name === byName && isObject(given) ? given.name : given;
   }
   const options = args[argNames.length];
-  if (isObject(options) && optionNames.includes("limit")) refuseUnknownOptions(options, optionNames);
-  if (isObject(options)) for (const name of optionNames) if (options[name] !== undefined) input[name] = options[name];
+  if (!isObject(options)) return input;
+  refuseUnknownOptions(options, [...optionNames, ...unsentOptions]);
+  for (const name of optionNames) if (options[name] !== undefined) input[name] = options[name];
   return input;
 }
 
 /** The other way round. */
-export function argumentsOf({ argNames = [], optionNames = [] }: Signature, input: Record<string, unknown>): unknown[] {
+export function argumentsOf(
+  { argNames = [], optionNames = [] }: Pick<Signature, "argNames" | "optionNames">,
+  input: Record<string, unknown>,
+): unknown[] {
   const options = Object.fromEntries(optionNames.filter((name) => name in input).map((name) => [name, input[name]]));
   return [...argNames.map((name) => input[name]), options];
 }

@@ -19,10 +19,12 @@ import {
   asKnown,
   asType,
   type Expectation,
+  expectedRevision,
   type PlainNodeCommand,
   plainNode,
   wrongType,
 } from "../../../domain/kernel/node/plain-node.ts";
+import { refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
 import type { Kernel } from "../kernel.ts";
 import { type Head, nodeAt } from "../streams/head.ts";
@@ -103,34 +105,37 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return { node: this.#existing(head), created };
   }
 
-  update(recipe: Recipe<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
-    return this.#edit(byRecipe(recipe), expectation);
+  async update(recipe: Recipe<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
+    return this.#edit(byRecipe(recipe), expectedRevision(expectation));
   }
 
   async mergePatch(patch: MergePatch<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
-    return this.#edit(byMergePatch(patch), expectation);
+    return this.#edit(byMergePatch(patch), expectedRevision(expectation));
   }
 
   /** All of its operations, or none. A `test` that fails is a `Conflict`. */
   async jsonPatch(patch: JsonPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
-    return this.#edit(byJsonPatch(patch), expectation);
+    return this.#edit(byJsonPatch(patch), expectedRevision(expectation));
   }
 
   /** A revision for each patch, and none unless all apply. */
-  async jsonPatches(patches: readonly JsonPatch[], { ifRevision }: Expectation = {}): Promise<MeshNode<Content>> {
+  async jsonPatches(patches: readonly JsonPatch[], expectation?: Expectation): Promise<MeshNode<Content>> {
+    const ifRevision = expectedRevision(expectation);
     const edits = patches.map(byJsonPatch);
     return this.#change({ type: "ChangeInTurn", typeNamed: this.#typeNamed, edits, ifRevision });
   }
 
   /** Changes the name, description and the like. Details that are not mentioned stay. */
-  describe(details: DetailsPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
-    return this.#change({ type: "Describe", nodeType: this.#type, details, ifRevision: expectation?.ifRevision });
+  async describe(details: DetailsPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
+    const ifRevision = expectedRevision(expectation);
+    return this.#change({ type: "Describe", nodeType: this.#type, details, ifRevision });
   }
 
   /** Deletes the node and all below it. If that is cut short, the same call finishes it. */
-  async delete(expectation: Expectation = {}): Promise<Removed> {
+  async delete(expectation?: Expectation): Promise<Removed> {
+    const ifRevision = expectedRevision(expectation);
     await this.#requireOwnType();
-    return deleteSubtree(this.#caller, this.path, expectation);
+    return deleteSubtree(this.#caller, this.path, { ifRevision });
   }
 
   /** Moves the node and all below it, with their access rules. If that is cut short, the same call finishes it. */
@@ -140,9 +145,10 @@ export class NodeHandle<Content = unknown, Input = Content> {
   }
 
   /** Copies what the caller can read of the node and all below it. Nodes that exist are skipped, unless forced. */
-  async copyTo(target: string, { force = false }: Readonly<{ force?: boolean | undefined }> = {}): Promise<Copied> {
+  async copyTo(target: string, options: Readonly<{ force?: boolean | undefined }> = {}): Promise<Copied> {
+    refuseUnknownOptions(options, ["force"]);
     await this.#requireOwnType();
-    return copySubtree(this.#caller, this.path, parsePath(target), force);
+    return copySubtree(this.#caller, this.path, parsePath(target), options.force ?? false);
   }
 
   async #read(): Promise<Head<unknown>> {
@@ -172,8 +178,8 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return createNode(this.#caller, this.path, { nodeType: this.#type, content, details, ifAbsent });
   }
 
-  #edit(edit: Edit, expectation: Expectation | undefined): Promise<MeshNode<Content>> {
-    return this.#change({ type: "Change", typeNamed: this.#typeNamed, edit, ifRevision: expectation?.ifRevision });
+  #edit(edit: Edit, ifRevision: number | undefined): Promise<MeshNode<Content>> {
+    return this.#change({ type: "Change", typeNamed: this.#typeNamed, edit, ifRevision });
   }
 
   async #change(command: PlainNodeCommand): Promise<MeshNode<Content>> {

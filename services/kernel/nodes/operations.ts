@@ -1,14 +1,16 @@
 import { concatMap } from "rxjs";
 import { z } from "zod";
-import { hasCode } from "../../../domain/kernel/errors.ts";
+import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import type { JsonPatch } from "../../../domain/kernel/node/edits.ts";
 import { detailsSchema, type MeshNode } from "../../../domain/kernel/node/node.ts";
 import { type NodeType, openType } from "../../../domain/kernel/node/node-type.ts";
 import { asKnown, asType as readAsType } from "../../../domain/kernel/node/plain-node.ts";
+import { counted } from "../../../domain/kernel/wording.ts";
+import { onHandle } from "../modules/handle.ts";
 import { type Caller, call, live } from "../modules/operation.ts";
 import { count, flag, json, node, path, text, texts } from "../modules/shapes.ts";
+import type { Removed } from "./delete.ts";
 import type { NodeApi } from "./handles.ts";
-import type { ImportOutcome, NewNode } from "./nodes.ts";
 
 export const asType = text
   .optional()
@@ -37,7 +39,15 @@ const jsonPatch = z
   .array(z.looseObject({ op: text, path: text }))
   .transform((operations) => operations as unknown as JsonPatch);
 
-const newNode = { path, nodeType: text, content: json, ...details };
+export const describeNode = (node: MeshNode): string => JSON.stringify(node, null, 2);
+
+const describeRemoval =
+  (verb: string) =>
+  ({ nodes, restrictedScopes }: Removed): string =>
+    [
+      `${verb} ${counted(nodes, "node")}.`,
+      ...restrictedScopes.map((scope) => `Access stays restricted at ${scope}, to guard the history there.`),
+    ].join("\n");
 
 type Patches = At & Readonly<{ patches: readonly JsonPatch[]; ifRevision?: number | undefined }>;
 
@@ -47,7 +57,7 @@ async function patchOnce(caller: Caller, input: Patches, writeId: string): Promi
   const correlation = `${caller.origin.actor}:${writeId}`;
   const mesh = caller.host.meshFor({ ...caller.origin, correlation });
   try {
-    return await (await handle({ ...caller, mesh }, input)).jsonPatches(patches, input);
+    return await (await handle({ ...caller, mesh }, input)).jsonPatches(patches, { ifRevision });
   } catch (error) {
     if (!hasCode(error, "Conflict") || ifRevision === undefined) throw error;
     const { items } = await mesh.audit.history(path, { after: `${ifRevision}`, limit: 1 });
@@ -58,18 +68,28 @@ async function patchOnce(caller: Caller, input: Patches, writeId: string): Promi
   }
 }
 
-export const nodeHandle = {
+/** The operations on one node. */
+export const nodeHandle = onHandle(at, handle, {
   get: call("GET /node", {
     summary: "Read a node. Null if there is none",
     args: at,
     output: node.nullable(),
-    run: async (caller, input) => (await handle(caller, input)).get(),
+    command: {
+      usage: "node get <path>",
+      call: async (mesh, { path }) => {
+        const found = await mesh.node(path).get();
+        if (!found) throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
+        return found;
+      },
+      description: "Show a node",
+      flags: [],
+      print: describeNode,
+    },
   }),
   state: call("GET /node/state", {
     summary: "Tell a node that has been deleted from one that has never been",
     args: at,
     output: z.enum(["New", "Transient", "Active", "Rejected", "Deleted"]),
-    run: async (caller, input) => (await handle(caller, input)).state(),
   }),
   revisions$: live("GET /node/revisions", {
     summary: "Follow a node through each of its revisions, as a read gives them",
@@ -90,44 +110,36 @@ export const nodeHandle = {
     output: node.nullable(),
     isRepeatable: true,
     isConfidential: true,
-    run: async (caller, input) => (await handle(caller, input)).open(),
   }),
   create: call("POST /node", {
     summary: "Create a node",
     args: { ...at, content: json },
     options: details,
     output: node,
-    run: async (caller, { path, nodeType, content, ...rest }) =>
-      (await handle(caller, { path, nodeType })).create(content, rest),
   }),
   createIfAbsent: call("PUT /node", {
     summary: "Create a node unless its path is taken",
     args: { ...at, content: json },
     options: details,
     output: z.object({ node, created: flag }),
-    run: async (caller, { path, nodeType, content, ...rest }) =>
-      (await handle(caller, { path, nodeType })).createIfAbsent(content, rest),
   }),
   mergePatch: call("PATCH /node", {
     summary: "Change a node's content by an RFC 7396 merge patch",
     args: { ...at, patch: json },
     options: expectation,
     output: node,
-    run: async (caller, input) => (await handle(caller, input)).mergePatch(input.patch, input),
   }),
   jsonPatch: call("POST /node/patch", {
     summary: "Change a node's content by an RFC 6902 patch",
     args: { ...at, patch: jsonPatch },
     options: expectation,
     output: node,
-    run: async (caller, input) => (await handle(caller, input)).jsonPatch(input.patch, input),
   }),
   jsonPatches: call("POST /node/patches", {
     summary: "Apply several RFC 6902 patches as a revision each, or none",
     args: { ...at, patches: z.array(jsonPatch).min(1).max(1_000) },
     options: expectation,
     output: node,
-    run: async (caller, input) => (await handle(caller, input)).jsonPatches(input.patches, input),
   }),
   commit: call("POST /node/commit", {
     summary: "Apply patches that were made for one revision. A resend gets the first one's answer",
@@ -141,51 +153,43 @@ export const nodeHandle = {
     args: { ...at, details: detailsPatch },
     options: expectation,
     output: node,
-    run: async (caller, input) => (await handle(caller, input)).describe(input.details, input),
   }),
   delete: call("DELETE /node", {
-    summary: "Delete a node and all below it",
+    summary: "Delete a node and all below it. Their history stays",
     args: at,
     options: expectation,
     output: removed,
-    run: async (caller, input) => (await handle(caller, input)).delete({ ifRevision: input.ifRevision }),
+    command: {
+      usage: "node delete <path>",
+      call: (mesh, { path, ifRevision }) => mesh.node(path).delete({ ifRevision }),
+      flags: ["ifRevision"],
+      print: describeRemoval("Deleted"),
+    },
   }),
   moveTo: call("POST /node/move", {
     summary: "Move a node and all below it",
     args: { ...at, target: path },
     output: removed,
-    run: async (caller, input) => (await handle(caller, input)).moveTo(input.target),
+    command: {
+      usage: "node move <source> <target>",
+      call: (mesh, { path, target }) => mesh.node(path).moveTo(target),
+      names: { path: "source" },
+      flags: [],
+      print: describeRemoval("Moved"),
+    },
   }),
   copyTo: call("POST /node/copy", {
     summary: "Copy what the caller can read of a node and all below it",
     args: { ...at, target: path },
-    options: { force: flag.optional() },
+    options: { force: flag.optional().describe("Replaces nodes that exist.") },
     output: z.object({ copied: count, skipped: count, builtIn: count }),
-    run: async (caller, input) => (await handle(caller, input)).copyTo(input.target, input),
-  }),
-};
-
-export const nodes = {
-  create: call("POST /nodes", {
-    summary: "Create a node of a type that the host knows",
-    options: newNode,
-    output: node,
-    run: ({ mesh }, input) => mesh.nodes.create(input),
-  }),
-  import: call("POST /nodes/import", {
-    summary: "Create many nodes, and skip those whose paths are taken",
-    args: { nodes: z.array(json).max(1_000) },
-    output: z.array(z.object({ index: count, path: text, outcome: z.enum(["created", "skipped", "refused"]) })),
-    async run({ mesh }, input) {
-      const outcomes: ImportOutcome[] = [];
-      // The facade checks each node by itself, so that a bad one costs only itself.
-      await mesh.nodes.import(input.nodes as NewNode[], { onOutcome: (outcome) => outcomes.push(outcome) });
-      return outcomes;
+    command: {
+      usage: "node copy <source> <target>",
+      call: (mesh, { path, target, force }) => mesh.node(path).copyTo(target, { force }),
+      names: { path: "source" },
+      flags: ["force"],
+      print: ({ copied, skipped, builtIn }) =>
+        `Copied ${counted(copied, "node")}, and skipped ${skipped} whose target was taken and ${builtIn} built in.`,
     },
   }),
-  changeCounts$: live("GET /nodes/change-counts", {
-    summary: "Follow how often the nodes that the caller sees have changed, by type",
-    output: z.object({ era: text, counts: z.record(text, count) }),
-    run: ({ mesh }) => mesh.nodes.changeCounts$(),
-  }),
-};
+});

@@ -1,15 +1,16 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { type Instance, instance as instanceKind, instancePath } from "../../../domain/kernel/instance/instance.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { JOB_STATUSES } from "../../../domain/kernel/job/job.ts";
 import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
 import { type QueueCommand, queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import { TIERS, type Tier } from "../../../domain/kernel/queue/tiers.ts";
+import { counted } from "../../../domain/kernel/wording.ts";
 import { type ListedQueue, listInstances, listQueues } from "../../../projections/kernel/jobs.ts";
 import { everyItem, PAGE_ITEMS_MAX, type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import type { Kernel } from "../kernel.ts";
+import { type Caller, call } from "../modules/operation.ts";
+import { count, pageOf as pageShape, paging, partition, path, text } from "../modules/shapes.ts";
 
 /** Default partition: `default`. */
 export type QueueName = Readonly<{ name: string; partition?: string | undefined }>;
@@ -17,84 +18,123 @@ export type QueueName = Readonly<{ name: string; partition?: string | undefined 
 const pathOf = ({ name, partition = DEFAULT_PARTITION }: QueueName): string =>
   queuePath(parseSegment(partition, "partition"), parseSegment(name, "queue name"));
 
+const queueName = { name: text, partition };
+
+async function send({ host, origin }: Caller, queue: QueueName, command: QueueCommand): Promise<void> {
+  await host.streams.execute(queueKind, pathOf(queue), command, origin);
+  await host.dispatcher?.caughtUp();
+}
+
+async function cancelJobsOf({ mesh: { jobs } }: Caller, queue: QueueName): Promise<number> {
+  const { name, partition = DEFAULT_PARTITION } = queue;
+  const filter = { partition, queue: name, statuses: ["queued", "running", "parked"], limit: PAGE_ITEMS_MAX } as const;
+  const paths: string[] = [];
+  for await (const { path } of everyItem((after) => jobs.list({ ...filter, after }))) paths.push(path);
+  await pLimit(PAGE_ITEMS_MAX).map(paths, (path) => jobs.at(path).cancel());
+  return paths.length;
+}
+
+function describeQueue({ path, tier, paused, jobs }: ListedQueue): string {
+  const counts = Object.entries(jobs).map(([status, count]) => `${count} ${status}`);
+  return `${path}  ${tier}${paused ? ", paused" : ""}  ${counts.join(", ")}`.trimEnd();
+}
+
 /** `mesh.queues`: the queues, and the instances that serve them. */
-export class Queues {
-  readonly #host: Kernel;
-  readonly #origin: Origin;
-
-  constructor(host: Kernel, origin: Origin) {
-    this.#host = host;
-    this.#origin = origin;
-  }
-
+export const queues = {
   /** With the number of their unfinished and failed jobs. */
-  async list(request: PageRequest = {}): Promise<Page<ListedQueue>> {
-    const visibility = await this.#host.access.visibility(this.#origin);
-    return this.#host.readModels.query((sql) => pageOf(request, (window) => listQueues(sql, visibility, window)));
-  }
+  list: call("GET /queues", {
+    summary: "List queues, with the number of their unfinished and failed jobs",
+    options: paging,
+    output: pageShape(z.object({ path, tier: z.enum(TIERS), jobs: z.partialRecord(z.enum(JOB_STATUSES), count) })),
+    access: "checked inside",
+    method:
+      ({ host, origin }) =>
+      async (request: PageRequest = {}): Promise<Page<ListedQueue>> => {
+        const visibility = await host.access.visibility(origin);
+        return host.readModels.query((sql) => pageOf(request, (window) => listQueues(sql, visibility, window)));
+      },
+    command: { usage: "queues list", print: describeQueue },
+  }),
 
   /** Running jobs go on, and no other starts. */
-  pause(queue: QueueName): Promise<void> {
-    return this.#command(queue, { type: "Pause" });
-  }
+  pause: call("POST /queues/pause", {
+    summary: "Let no further job of a queue start",
+    options: queueName,
+    access: (queue) => ["Update", pathOf(queue)],
+    method: (caller) => (queue: QueueName) => send(caller, queue, { type: "Pause" }),
+    command: { usage: "queues pause <name>", print: (_, { name }) => `${name} is paused.` },
+  }),
 
-  resume(queue: QueueName): Promise<void> {
-    return this.#command(queue, { type: "Resume" });
-  }
+  resume: call("POST /queues/resume", {
+    summary: "Let a paused queue go on",
+    options: queueName,
+    access: (queue) => ["Update", pathOf(queue)],
+    method: (caller) => (queue: QueueName) => send(caller, queue, { type: "Resume" }),
+    command: { usage: "queues resume <name>", print: (_, { name }) => `${name} is running.` },
+  }),
 
   /** For global admins, since a higher tier goes ahead of every other partition. They need no right in this one. */
-  async setTier(queue: QueueName, tier: Tier): Promise<void> {
-    const { access } = this.#host;
-    const command = { type: "SetTier", tier: parseArgument(z.enum(TIERS), tier, "The tier") } as const;
-    const path = pathOf(queue);
-    await access.require(this.#origin, "All", ADMIN_PARTITION);
-    if (!(await access.rules()).partition(partitionOf(path))) {
-      throw new HeddleError("NodeNotFound", `There is no partition ${partitionOf(path)}.`);
-    }
-    await this.#send(path, command);
-  }
+  setTier: call("POST /queues/tier", {
+    summary: "Move a queue to another tier",
+    args: { queue: z.strictObject(queueName), tier: z.enum(TIERS) },
+    access: () => ["All", ADMIN_PARTITION],
+    method:
+      (caller) =>
+      async (queue: QueueName, tier: Tier): Promise<void> => {
+        const name = partitionOf(pathOf(queue));
+        const rules = await caller.host.access.rules();
+        if (!rules.partition(name)) throw new HeddleError("NodeNotFound", `There is no partition ${name}.`);
+        await send(caller, queue, { type: "SetTier", tier });
+      },
+  }),
 
   /** Cancels the queue's unfinished jobs, and tells how many there were. */
-  async cancel(queue: QueueName): Promise<number> {
-    await this.#host.access.require(this.#origin, "Update", pathOf(queue));
-    const { jobs } = this.#host.meshFor(this.#origin);
-    const filter = {
-      partition: queue.partition ?? DEFAULT_PARTITION,
-      queue: queue.name,
-      statuses: ["queued", "running", "parked"],
-    } as const;
-    const paths: string[] = [];
-    for await (const { path } of everyItem((after) => jobs.list({ ...filter, after, limit: PAGE_ITEMS_MAX })))
-      paths.push(path);
-    await pLimit(PAGE_ITEMS_MAX).map(paths, (path) => jobs.at(path).cancel());
-    return paths.length;
-  }
+  cancel: call("POST /queues/cancel", {
+    summary: "Cancel a queue's unfinished jobs, and count them",
+    options: queueName,
+    output: count,
+    access: (queue) => ["Update", pathOf(queue)],
+    method: (caller) => (queue: QueueName) => cancelJobsOf(caller, queue),
+    command: {
+      usage: "queues cancel <name>",
+      print: (cancelled) => `Cancelled ${counted(cancelled, "job")}.`,
+      json: (cancelled) => ({ cancelled }),
+    },
+  }),
 
   /** Those that hosts have registered by taking a name. */
-  async instances(): Promise<readonly Instance[]> {
-    const visibility = await this.#host.access.visibility(this.#origin);
-    return this.#host.readModels.query((sql) => listInstances(sql, visibility));
-  }
+  instances: call("GET /instances", {
+    summary: "List the instances that hosts have registered",
+    output: z.array(z.object({ name: text.optional() })),
+    access: "checked inside",
+    method:
+      ({ host, origin }) =>
+      async (): Promise<readonly Instance[]> => {
+        const visibility = await host.access.visibility(origin);
+        return host.readModels.query((sql) => listInstances(sql, visibility));
+      },
+    command: {
+      usage: "queues instances",
+      print: ({ name, ...has }) => `${name}  ${JSON.stringify(has)}`,
+      whenEmpty: "No host has taken a name.",
+    },
+  }),
 
   /** For one that will not come back: jobs that only it would fit are parked, and say what they lack. */
-  async retireInstance(name: string): Promise<void> {
-    await this.#host.access.require(this.#origin, "All", ADMIN_PARTITION);
-    await this.#host.streams.execute(
-      instanceKind,
-      instancePath(parseSegment(name, "instance name")),
-      { type: "Retire" },
-      this.#origin,
-    );
-  }
-
-  async #command(queue: QueueName, command: QueueCommand): Promise<void> {
-    const path = pathOf(queue);
-    await this.#host.access.require(this.#origin, "Update", path);
-    await this.#send(path, command);
-  }
-
-  async #send(path: string, command: QueueCommand): Promise<void> {
-    await this.#host.streams.execute(queueKind, path, command, this.#origin);
-    await this.#host.dispatcher?.caughtUp();
-  }
-}
+  retireInstance: call("POST /instances/retire", {
+    summary: "Retire an instance that will not come back",
+    args: { name: text },
+    access: () => ["All", ADMIN_PARTITION],
+    method:
+      ({ host, origin }) =>
+      async (name: string): Promise<void> => {
+        const path = instancePath(parseSegment(name, "instance name"));
+        await host.streams.execute(instanceKind, path, { type: "Retire" }, origin);
+      },
+    command: {
+      usage: "queues retire <instance>",
+      names: { name: "instance" },
+      print: (_, { name }) => `${name} is retired.`,
+    },
+  }),
+};

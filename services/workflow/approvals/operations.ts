@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { executorPath } from "../../../domain/workflow/approval/approval.ts";
-import { usersOwn } from "../../kernel/jobs/operations.ts";
+import { usersOwn } from "../../kernel/jobs/own-ids.ts";
 import { call } from "../../kernel/modules/operation.ts";
 import { approval, json, path, requestOptions, text, texts } from "../../kernel/modules/shapes.ts";
 import type { Activity } from "./activity.ts";

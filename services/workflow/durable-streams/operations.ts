@@ -12,6 +12,8 @@ const stream = ({ mesh }: Caller, { owner, family }: Readonly<{ owner: string; f
 
 const item = z.object({ sequence: count, value: json, key: text.optional(), actor: text, at: text });
 const receipt = { epoch: count, sequence: count, attempt: count };
+/** A whole delivery may stand for its receipt. */
+const unsentOptions = Object.keys(item.shape);
 
 export const handles = {
   /** The numbered items of one family that belong to a node. The stream begins with its first item. */
@@ -68,6 +70,7 @@ export const streamOperations = {
     args: at,
     options: receipt,
     access: "checked inside",
+    unsentOptions,
     run: (caller, input) => stream(caller, input).acknowledge(input),
   }),
   fail: call("POST /stream/fail", {
@@ -75,6 +78,7 @@ export const streamOperations = {
     args: { ...at, message: text },
     options: receipt,
     access: "checked inside",
+    unsentOptions,
     run: (caller, input) => stream(caller, input).fail(input, input.message),
   }),
 };

@@ -1,0 +1,26 @@
+import type { Caller, Entries, Operation } from "./operation.ts";
+import { argumentsOf } from "./signature.ts";
+
+type Input = Record<string, unknown>;
+
+/**
+ * The wire's operations on a handle, such as a node's. Their first arguments, `at`, say which handle is meant. One
+ * that has no `run` of its own calls the handle's method of the same name with the other arguments.
+ */
+export function onHandle<At, Host>(
+  at: Readonly<Record<keyof At, unknown>>,
+  find: (caller: Caller<Host>, input: At) => object | Promise<object>,
+  table: Readonly<Record<string, Operation>>,
+): Entries {
+  const leading = Object.keys(at).length;
+  function served(member: string, operation: Operation): Operation {
+    const { argNames, input } = operation;
+    const own = { argNames: argNames.slice(leading), optionNames: Object.keys(input.shape).slice(argNames.length) };
+    async function run(caller: Caller<Host>, given: At & Input) {
+      const handle = await find(caller, given);
+      return Reflect.apply(Reflect.get(handle, member), handle, argumentsOf(own, given));
+    }
+    return { run, ...operation };
+  }
+  return Object.fromEntries(Object.entries(table).map(([member, operation]) => [member, served(member, operation)]));
+}
