@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Assignment, Change, Work } from "../../../services/extensions/bug-fix/ports.ts";
-import { removeFolder } from "./bench.ts";
 import { cleanRepository, git } from "./git.ts";
+import { removeFolder } from "./workspace.ts";
 
 /** More than a reviewer can take in, and well under what a step can store. */
 const PATCH_BYTES_MAX = 300_000;

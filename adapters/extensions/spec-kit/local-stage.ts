@@ -5,7 +5,7 @@ import { actions } from "./actions.ts";
 import { checks } from "./checks.ts";
 import { replaying } from "./replay.ts";
 import type { StageSetup } from "./stage-protocol.ts";
-import { storageWords } from "./storage-words.ts";
+import { storageWords } from "./storage-vocabulary.ts";
 import { TestSystem } from "./test-system.ts";
 import { performCall, type Vocabulary } from "./vocabulary.ts";
 

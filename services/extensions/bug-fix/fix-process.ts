@@ -8,7 +8,7 @@ import { derivedId, type JobContext } from "../../kernel/public.ts";
 import { SUPERSEDED } from "../github/act.ts";
 import type { Step } from "../github/steps.ts";
 import { type fixInput, lookAt } from "../github/triage-jobs.ts";
-import { type Attempt, Climb, fixingOf } from "./climb.ts";
+import { type Attempt, Climb, fixingOf } from "./escalation.ts";
 import type { OpenWorkshop } from "./ports.ts";
 
 type Input = z.output<typeof fixInput>;

@@ -11,7 +11,7 @@ import {
 } from "../../../domain/extensions/github/connection.ts";
 import { derivedId, HeddleError, hasCode, type Mesh, parseArgument } from "../../kernel/public.ts";
 import { requirePerson } from "../finding/findings.ts";
-import { markHeard } from "./heard.ts";
+import { markHeard } from "./checkpoint.ts";
 
 /** That of whoever runs the host. No remote caller has it, so none can name a command or a secret. */
 export type HostMesh = Mesh & Readonly<{ as(identity: string): Mesh }>;

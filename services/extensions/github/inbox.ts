@@ -1,7 +1,7 @@
 import type { Notice } from "../../../domain/extensions/github/notice.ts";
 import { derivedId, type Mesh } from "../../kernel/public.ts";
+import { heardOf, markHeard } from "./checkpoint.ts";
 import { connectionsIn } from "./connections.ts";
-import { heardOf, markHeard } from "./heard.ts";
 import { delivery, laneOf, start } from "./triage-jobs.ts";
 
 const HOUR_MS = 3_600_000;

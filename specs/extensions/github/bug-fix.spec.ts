@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createWorkshop } from "../../../adapters/extensions/bug-fix/workshop.ts";
+import { createWorkshop } from "../../../adapters/extensions/bug-fix/fix-runner.ts";
 import { openGitHub } from "../../../adapters/extensions/github/github.ts";
 import {
   CONNECTIONS_PATH,

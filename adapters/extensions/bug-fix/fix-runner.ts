@@ -6,11 +6,11 @@ import type { Assignment, Work, Workshop } from "../../../services/extensions/bu
 import { streamChat, withoutThoughts } from "../../documents/public.ts";
 import { messageOf } from "../../kernel/public.ts";
 import { runAgent } from "./agent.ts";
-import { onBench } from "./bench.ts";
 import { changeIn, legibleDiff } from "./change.ts";
 import { cleanRepository, fetchInto, git, gitLine } from "./git.ts";
 import { MODEL_MS_MAX, openMeter } from "./meter.ts";
 import { runConfined } from "./sandbox.ts";
+import { onBench } from "./workspace.ts";
 
 async function implementIn(bench: string, assignment: Assignment, data: string): Promise<Work> {
   const { brief, parent, remote, model, agent, secretFiles, charge, signal } = assignment;
