@@ -27,13 +27,13 @@ export type { NodeApi as NodeHandle } from "./nodes/handles.ts";
 export type { TypeSource } from "./nodes/node-types.ts";
 export { type Clock, pause } from "./ports/clock.ts";
 export {
-  type Feature,
+  type DrivenJob,
   NodeRuns,
   type RunInput,
   type RunPolicy,
   requireLease,
   requireRunner,
-  startedWith,
+  jobsAndProcesses,
 } from "./processes/node-runs.ts";
 export type { Process } from "./processes/process.ts";
 export { StateReader } from "./processes/state-reader.ts";

@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { NOTHING, spentOn } from "../../../domain/extensions/bug-fix/budget.ts";
 import { agentPrompt, assessmentIn, reviewMessages } from "../../../domain/extensions/bug-fix/prompts.ts";
-import type { Assignment, Work, Workshop } from "../../../services/extensions/bug-fix/ports.ts";
+import type { Assignment, Work, FixRunner } from "../../../services/extensions/bug-fix/ports.ts";
 import { streamChat, withoutThoughts } from "../../documents/public.ts";
 import { messageOf } from "../../kernel/public.ts";
 import { runAgent } from "./agent.ts";
@@ -10,11 +10,11 @@ import { changeIn, legibleDiff } from "./change.ts";
 import { cleanRepository, fetchInto, git, gitLine } from "./git.ts";
 import { MODEL_MS_MAX, openMeter } from "./meter.ts";
 import { runConfined } from "./sandbox.ts";
-import { onBench } from "./workspace.ts";
+import { inWorkspace } from "./workspace.ts";
 
-async function implementIn(bench: string, assignment: Assignment, data: string): Promise<Work> {
+async function implementIn(workspace: string, assignment: Assignment, data: string): Promise<Work> {
   const { brief, parent, remote, model, agent, secretFiles, charge, signal } = assignment;
-  const [worktree, home] = [join(bench, "worktree"), join(bench, "home")];
+  const [worktree, home] = [join(workspace, "worktree"), join(workspace, "home")];
   await Promise.all([mkdir(worktree), mkdir(home)]);
   await fetchInto(worktree, remote, parent);
   await git(worktree, ["checkout", "--quiet", "-b", "fix", "FETCH_HEAD"]);
@@ -54,8 +54,8 @@ async function implementIn(bench: string, assignment: Assignment, data: string):
 }
 
 /** `data` is the host's data folder. */
-export const createWorkshop = (data: string): Workshop => ({
-  implement: (assignment) => onBench(assignment.key, (bench) => implementIn(bench, assignment, data)),
+export const createFixRunner = (data: string): FixRunner => ({
+  implement: (assignment) => inWorkspace(assignment.key, (workspace) => implementIn(workspace, assignment, data)),
 
   async review(model, brief, change, signal) {
     const diff = legibleDiff(change);
@@ -76,8 +76,8 @@ export const createWorkshop = (data: string): Workshop => ({
   },
 
   push: ({ key, remote, branch, change: { parent, patch, madeAt }, message }) =>
-    onBench(key, async (bench) => {
-      const folder = await cleanRepository(bench, remote, parent);
+    inWorkspace(key, async (workspace) => {
+      const folder = await cleanRepository(workspace, remote, parent);
       await git(folder, ["apply", "--cached", "--whitespace=nowarn"], { input: Buffer.from(patch, "base64") });
       const env = Object.fromEntries(
         ["GIT_AUTHOR", "GIT_COMMITTER"].flatMap((who) => [

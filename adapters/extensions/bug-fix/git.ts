@@ -63,8 +63,8 @@ export async function fetchInto(folder: string, remote: Remote, sha: string): Pr
 }
 
 /** A new repository whose index is that commit. No agent has had it in hand, so its configuration is safe to obey. */
-export async function cleanRepository(bench: string, remote: Remote, sha: string): Promise<string> {
-  const folder = await mkdtemp(join(bench, "git-"));
+export async function cleanRepository(workspace: string, remote: Remote, sha: string): Promise<string> {
+  const folder = await mkdtemp(join(workspace, "git-"));
   await fetchInto(folder, remote, sha);
   await git(folder, ["read-tree", "FETCH_HEAD"]);
   return folder;

@@ -15,9 +15,9 @@ export async function removeFolder(folder: string): Promise<void> {
 }
 
 /** A private folder for one step. What a killed host has left is removed when that step runs again. */
-export async function onBench<Result>(key: string, work: (bench: string) => Promise<Result>): Promise<Result> {
+export async function inWorkspace<Result>(key: string, work: (workspace: string) => Promise<Result>): Promise<Result> {
   const place = join(tmpdir(), `heddle-fix-${key}`);
   await removeFolder(place);
   await mkdir(place, { mode: 0o700 });
-  return work(await mkdtemp(join(place, "bench-"))).finally(() => removeFolder(place));
+  return work(await mkdtemp(join(place, "workspace-"))).finally(() => removeFolder(place));
 }

@@ -3,7 +3,7 @@ import { release } from "../../../domain/extensions/dynamic-type/release.ts";
 import { installCompilation } from "../../../services/extensions/dynamic-types/compilation.ts";
 import { Releases } from "../../../services/extensions/dynamic-types/releases.ts";
 import { types } from "../../../services/extensions/dynamic-types/types.ts";
-import { defineModule, type Facade, startedWith } from "../../kernel/public.ts";
+import { defineModule, type Facade, jobsAndProcesses } from "../../kernel/public.ts";
 import { typeScriptCompiler as compiler } from "../compiler/typescript.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
@@ -21,7 +21,7 @@ export const dynamicTypesModule = defineModule({
     host.nodeTypes.loadFrom(releases);
     return {
       provides: { releases },
-      ...startedWith([installCompilation(host, compiler)]),
+      ...jobsAndProcesses([installCompilation(host, compiler)]),
       close: () => releases.close(),
     };
   },

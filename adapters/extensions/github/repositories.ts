@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type Connection, type RepositorySettings, secretsOf } from "../../../domain/extensions/github/connection.ts";
-import type { OpenWorkshop } from "../../../services/extensions/bug-fix/ports.ts";
+import type { OpenFixRunner } from "../../../services/extensions/bug-fix/ports.ts";
 import { connect, type HostMesh } from "../../../services/extensions/github/connections.ts";
-import { triageModule } from "../../../services/extensions/github/jobs.ts";
+import { triageJobs } from "../../../services/extensions/github/jobs.ts";
 import type { OpenGitHub } from "../../../services/extensions/github/ports.ts";
 import { type Mesh, readSecret, requirePackages } from "../../kernel/public.ts";
 
@@ -12,8 +12,8 @@ const openGitHub: OpenGitHub = async (connection) => {
 };
 
 export function installTriage(as: (identity: string) => Mesh, data: string) {
-  const openWorkshop: OpenWorkshop = async () => (await import("../bug-fix/fix-runner.ts")).createWorkshop(data);
-  return triageModule(as, openGitHub, openWorkshop);
+  const openFixRunner: OpenFixRunner = async () => (await import("../bug-fix/fix-runner.ts")).createFixRunner(data);
+  return triageJobs(as, openGitHub, openFixRunner);
 }
 
 async function check(connection: Connection): Promise<void> {

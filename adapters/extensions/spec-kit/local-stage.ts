@@ -5,7 +5,7 @@ import { actions } from "./actions.ts";
 import { checks } from "./checks.ts";
 import { replaying } from "./replay.ts";
 import type { StageSetup } from "./stage-protocol.ts";
-import { storageWords } from "./storage-vocabulary.ts";
+import { storageVocabulary } from "./storage-vocabulary.ts";
 import { TestSystem } from "./test-system.ts";
 import { performCall, type Vocabulary } from "./vocabulary.ts";
 
@@ -25,7 +25,7 @@ export async function openLocalStage(
     nowMs,
   );
   return {
-    perform: (call) => performCall(system, [{ actions, checks }, storageWords(pack), options], call, patienceMs),
+    perform: (call) => performCall(system, [{ actions, checks }, storageVocabulary(pack), options], call, patienceMs),
     close: () => system.close(),
     now: () => system.clock.now(),
   };

@@ -23,7 +23,7 @@ async function parkedOn(mesh: Mesh, binding: string) {
 }
 
 /** The words for containers and their documents. Every run labels with the scenario's pack. */
-export const storageWords = (pack: string | undefined): Vocabulary => ({
+export const storageVocabulary = (pack: string | undefined): Vocabulary => ({
   actions: {
     writeFile: defineAction({ path: text, text }, async (system, { path, text }) => {
       const file = inStore(system, path);

@@ -3,7 +3,7 @@ import type { Responder } from "../../../services/extensions/threads/responder.t
 import { installResponder } from "../../../services/extensions/threads/rounds.ts";
 import { threads } from "../../../services/extensions/threads/threads.ts";
 import { documentsModule, fitsResidency } from "../../documents/public.ts";
-import { defineModule, type Facade, startedWith, withServices } from "../../kernel/public.ts";
+import { defineModule, type Facade, jobsAndProcesses, withServices } from "../../kernel/public.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
@@ -28,6 +28,6 @@ export const threadsModule = defineModule({
       allowsRegion: async (partition: string, region: string | undefined) =>
         fitsResidency(region, await kernel.models.residencyOf(partition)),
     });
-    return startedWith(Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)));
+    return jobsAndProcesses(Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)));
   },
 });

@@ -1,5 +1,5 @@
 import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { startedWith } from "../../../services/kernel/processes/node-runs.ts";
+import { jobsAndProcesses } from "../../../services/kernel/processes/node-runs.ts";
 import { checkWatchers, type Watcher } from "../../../services/workflow/watchers/watchers.ts";
 
 declare module "../../../services/kernel/modules/options.ts" {
@@ -12,6 +12,6 @@ export const watchersModule = defineModule({
   name: "watchers",
   start(host, { watchers = [] }) {
     checkWatchers(watchers);
-    return startedWith(watchers.map((watcher) => watcher.install(host)));
+    return jobsAndProcesses(watchers.map((watcher) => watcher.install(host)));
   },
 });

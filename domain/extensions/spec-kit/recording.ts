@@ -19,7 +19,7 @@ export const CHILDS_RESULT = "child's result";
 /** The signal that brings a replay the outcome of a wait on a node, a right or children. */
 export const endOfWait = (name: string): string => `the end of ${name}`;
 
-type Beat = Readonly<{ title: string; script: readonly object[] }>;
+type DraftStep = Readonly<{ title: string; script: readonly object[] }>;
 
 /** For each step that asked a question, whom it asked. */
 function addresseesIn(events: readonly JobEvent[]): ReadonlyMap<string, string> {
@@ -38,7 +38,7 @@ function launch(
   { placement, input }: Extract<JobEvent, { type: "JobEnqueued" }>,
   actor: string,
   asked: Iterable<string>,
-): Beat {
+): DraftStep {
   const as = actor === SYSTEM_ID || isService(actor) ? OWNER_ID : actor;
   const users = [...new Set([as, ...asked])].filter((id) => id !== OWNER_ID);
   const scope = partitionOf(job);
@@ -54,7 +54,7 @@ function launch(
   };
 }
 
-function beatOf(job: string, event: JobEvent, addressees: ReadonlyMap<string, string>): Beat | undefined {
+function draftOf(job: string, event: JobEvent, addressees: ReadonlyMap<string, string>): DraftStep | undefined {
   switch (event.type) {
     case "JobSignalled":
       return { title: `The signal ${event.signal.name} comes`, script: [{ do: "signal", job, ...event.signal }] };
@@ -86,14 +86,14 @@ export function scenarioOf(job: string, history: readonly PastEvent[], childResu
   if (events[0]?.type !== "JobEnqueued")
     throw new HeddleError("InvalidArgument", `That is not the whole history of a job.`);
   const addressees = addresseesIn(events);
-  const beats = past.flatMap(({ revision, actor, event }) => {
-    const beat =
-      event.type === "JobEnqueued" ? launch(job, event, actor, addressees.values()) : beatOf(job, event, addressees);
-    return beat ? [{ id: `R${revision}`, ...beat, missing: `what happened at revision ${revision} of ${job}` }] : [];
+  const drafts = past.flatMap(({ revision, actor, event }) => {
+    const draft =
+      event.type === "JobEnqueued" ? launch(job, event, actor, addressees.values()) : draftOf(job, event, addressees);
+    return draft ? [{ id: `R${revision}`, ...draft, missing: `what happened at revision ${revision} of ${job}` }] : [];
   });
-  const steps = beats.map((beat, index) => ({
-    ...beat,
-    needs: beats.slice(Math.max(0, index - 1), index).map(({ id }) => id),
+  const steps = drafts.map((draft, index) => ({
+    ...draft,
+    needs: drafts.slice(Math.max(0, index - 1), index).map(({ id }) => id),
   }));
   const recorded = events.flatMap((event): object[] => {
     if (event.type === "JobStepFailed") return [{ job, name: event.failure.name, thrown: event.failure.thrown }];

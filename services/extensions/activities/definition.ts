@@ -8,7 +8,7 @@ import {
 import {
   asJson,
   copyOf,
-  type Feature,
+  type DrivenJob,
   type JobContext,
   type Kernel,
   NodeRuns,
@@ -40,7 +40,7 @@ export const defineActivityType = <Input, Parsed>(
   definition: ActivityType<Input, Parsed>,
 ): ActivityType<Input, Parsed> => ({ ...definition, name: parseSegment(definition.name, "activity's name") });
 
-export function installActivity(host: Kernel, definition: ActivityType): Feature {
+export function installActivity(host: Kernel, definition: ActivityType): DrivenJob {
   const { name } = definition;
 
   async function work(job: JobContext, { path, run }: RunInput): Promise<void> {

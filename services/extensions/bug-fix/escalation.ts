@@ -13,7 +13,7 @@ import { secretFilesOf } from "../../../domain/extensions/github/connection.ts";
 import { FinalError, type JobContext, type NodeHandle } from "../../kernel/public.ts";
 import { connectionsIn } from "../github/connections.ts";
 import type { Step, Tools } from "../github/steps.ts";
-import type { Change, Charge, OpenWorkshop, Work } from "./ports.ts";
+import type { Change, Charge, OpenFixRunner, Work } from "./ports.ts";
 
 /** Fixed when the process begins, so that a resumed one takes the same turns. Rungs count from 0. */
 export type Plan = Readonly<{ rung: number; models: readonly string[]; budget: Budget }>;
@@ -28,20 +28,20 @@ export function fixingOf({ connection: { repository, fixing } }: Tools) {
 export type Attempt = Readonly<{ outcome: Round["outcome"]; summary: string; reasons: string; change?: Change }>;
 
 /** A process's place on the ladder, and what it has spent. A resumed job rebuilds both from its steps. */
-export class Climb {
+export class Escalation {
   readonly rounds: Round[] = [];
   readonly plan: Plan;
   rung: number;
   spent = NOTHING;
   readonly #job: JobContext;
   readonly #step: Step;
-  readonly #openWorkshop: OpenWorkshop;
+  readonly #openFixRunner: OpenFixRunner;
   readonly #record: NodeHandle<Fix>;
 
-  constructor(job: JobContext, step: Step, openWorkshop: OpenWorkshop, record: NodeHandle<Fix>, plan: Plan) {
+  constructor(job: JobContext, step: Step, openFixRunner: OpenFixRunner, record: NodeHandle<Fix>, plan: Plan) {
     this.#job = job;
     this.#step = step;
-    this.#openWorkshop = openWorkshop;
+    this.#openFixRunner = openFixRunner;
     this.#record = record;
     this.plan = plan;
     this.rung = plan.rung;
@@ -72,7 +72,7 @@ export class Climb {
     const assessment = await this.#paid(`${round}: review`, async (tools) => {
       const { ladder, reviewer } = fixingOf(tools);
       const stronger = ladder[this.rung + 1] ?? reviewer ?? this.#model(tools);
-      const { spent, ...verdict } = await (await this.#openWorkshop()).review(
+      const { spent, ...verdict } = await (await this.#openFixRunner()).review(
         stronger,
         brief,
         change,
@@ -87,7 +87,7 @@ export class Climb {
   }
 
   async #implement(tools: Tools, brief: Brief, parent: string): Promise<Work> {
-    return (await this.#openWorkshop()).implement({
+    return (await this.#openFixRunner()).implement({
       key: tools.stepKey,
       brief,
       parent,

@@ -8,15 +8,15 @@ import { derivedId, type JobContext } from "../../kernel/public.ts";
 import { SUPERSEDED } from "../github/act.ts";
 import type { Step } from "../github/steps.ts";
 import { type fixInput, lookAt } from "../github/triage-jobs.ts";
-import { type Attempt, Climb, fixingOf } from "./escalation.ts";
-import type { OpenWorkshop } from "./ports.ts";
+import { type Attempt, Escalation, fixingOf } from "./escalation.ts";
+import type { OpenFixRunner } from "./ports.ts";
 
 type Input = z.output<typeof fixInput>;
 
 /** Why the work cannot go on. All but the first go to a person. */
 const STOPS = {
   superseded: "The problem has gone by other means.",
-  exhausted: "The top rung of the ladder has not mended it.",
+  exhausted: "The top rung of the ladder has not fixed it.",
   "over budget": "Its budget is used up.",
   overtaken: "Someone else has pushed to its branch.",
 } as const;
@@ -30,7 +30,7 @@ const findingEvent = z.object({ text: z.string(), place: z.string().optional(), 
 export class FixProcess {
   readonly #job: JobContext;
   readonly #step: Step;
-  readonly #openWorkshop: OpenWorkshop;
+  readonly #openFixRunner: OpenFixRunner;
   readonly #input: Input;
   readonly #record;
   readonly #experience;
@@ -38,11 +38,11 @@ export class FixProcess {
   #pull: number | undefined;
   #findings = 0;
 
-  constructor(job: JobContext, step: Step, openWorkshop: OpenWorkshop, input: Input) {
+  constructor(job: JobContext, step: Step, openFixRunner: OpenFixRunner, input: Input) {
     const { id, repository, task } = input;
     this.#job = job;
     this.#step = step;
-    this.#openWorkshop = openWorkshop;
+    this.#openFixRunner = openFixRunner;
     this.#input = input;
     this.#head = task.base.sha;
     this.#record = job.mesh.node(FixNode, fixPath(id));
@@ -58,22 +58,22 @@ export class FixProcess {
       const outcomes = (await this.#experience.get())?.content.outcomes ?? [];
       return { rung: startingRung(outcomes, ladder.length), models: ladder.map(({ model }) => model), budget };
     });
-    const climb = new Climb(this.#job, this.#step, this.#openWorkshop, this.#record, plan);
-    const first = await this.#mend(climb, []);
-    const ending = typeof first === "string" ? first : await this.#tend(climb, await this.#propose(first));
-    await this.#conclude(climb, ending);
+    const escalation = new Escalation(this.#job, this.#step, this.#openFixRunner, this.#record, plan);
+    const first = await this.#attemptFix(escalation, []);
+    const ending = typeof first === "string" ? first : await this.#followPull(escalation, await this.#propose(first));
+    await this.#conclude(escalation, ending);
     return ending;
   }
 
   /** Climbs until a change has passed review and is pushed. A rejected one is dropped, and only its reasons go on. */
-  async #mend(climb: Climb, given: readonly string[], mayBeAnswered = false): Promise<Attempt | Stop> {
+  async #attemptFix(escalation: Escalation, given: readonly string[], mayBeAnswered = false): Promise<Attempt | Stop> {
     const { id, task } = this.#input;
     const objections = [...given];
     do {
-      const round = `round ${climb.rounds.length + 1}`;
+      const round = `round ${escalation.rounds.length + 1}`;
       if (await this.#isSuperseded(round)) return "superseded";
-      const attempt = await climb.attempt({ task, objections }, this.#head, mayBeAnswered);
-      await this.#note(round, { rounds: climb.rounds });
+      const attempt = await escalation.attempt({ task, objections }, this.#head, mayBeAnswered);
+      await this.#note(round, { rounds: escalation.rounds });
       const { outcome, change, reasons } = attempt;
       if (outcome === "over budget") return outcome;
       if (outcome === "answered") return attempt;
@@ -82,7 +82,7 @@ export class FixProcess {
         if (await this.#isSuperseded(`${round}: push`)) return "superseded";
         const commit = { branch: fixBranch(id), change, message: `Fix ${asTitle(task.title)}` };
         const pushed = await this.#step(`${round}: push`, async ({ github, stepKey: key }) =>
-          (await this.#openWorkshop()).push({ ...commit, key, remote: await github.remote() }),
+          (await this.#openFixRunner()).push({ ...commit, key, remote: await github.remote() }),
         );
         if (pushed === null) return "overtaken";
         this.#head = pushed;
@@ -90,7 +90,7 @@ export class FixProcess {
         return attempt;
       }
       objections.push(reasons);
-    } while (climb.goUp());
+    } while (escalation.goUp());
     return "exhausted";
   }
 
@@ -105,7 +105,7 @@ export class FixProcess {
     return pull;
   }
 
-  async #tend(climb: Climb, pull: number): Promise<Ending> {
+  async #followPull(escalation: Escalation, pull: number): Promise<Ending> {
     const { repository } = this.#input;
     const subject = { kind: "pull", number: pull } as const;
     const artifact = artifactOf(repository, subject);
@@ -121,22 +121,22 @@ export class FixProcess {
       if (type === "closed") return (await this.#isSuperseded("closing")) ? "superseded" : type;
       const stop =
         type === "red"
-          ? await this.#onRed(climb, data)
-          : type === "finding" && (await this.#onFinding(climb, pull, id, data));
+          ? await this.#onRed(escalation, data)
+          : type === "finding" && (await this.#onFinding(escalation, pull, id, data));
       if (stop) return stop;
       if (type === "red") await report(`event ${nth}`);
     }
   }
 
   /** A red check is a rejection, unless it is of an earlier commit. */
-  async #onRed(climb: Climb, data: unknown): Promise<Stop | undefined> {
+  async #onRed(escalation: Escalation, data: unknown): Promise<Stop | undefined> {
     const { sha, text } = redEvent.parse(data);
     if (sha !== this.#head) return undefined;
-    const mended = climb.goUp() ? await this.#mend(climb, [text]) : "exhausted";
-    return typeof mended === "string" ? mended : undefined;
+    const fixed = escalation.goUp() ? await this.#attemptFix(escalation, [text]) : "exhausted";
+    return typeof fixed === "string" ? fixed : undefined;
   }
 
-  async #onFinding(climb: Climb, pull: number, id: string, data: unknown): Promise<Stop | undefined> {
+  async #onFinding(escalation: Escalation, pull: number, id: string, data: unknown): Promise<Stop | undefined> {
     const { text, place = "the whole change", thread } = findingEvent.parse(data);
     this.#findings++;
     // People push to the branch too, as when they take a suggestion.
@@ -146,28 +146,28 @@ export class FixProcess {
     });
     if (head === null) return undefined;
     this.#head = head;
-    const mended = await this.#mend(climb, [`A reviewer says of ${place}: ${text}`], true);
-    if (typeof mended === "string") return mended;
-    const done = mended.change ? `Changed in ${this.#head}.` : "Nothing was changed.";
-    const reply = { key: id, text: `${done} The model says:${quoted(mended.summary)}` };
+    const fixed = await this.#attemptFix(escalation, [`A reviewer says of ${place}: ${text}`], true);
+    if (typeof fixed === "string") return fixed;
+    const done = fixed.change ? `Changed in ${this.#head}.` : "Nothing was changed.";
+    const reply = { key: id, text: `${done} The model says:${quoted(fixed.summary)}` };
     await this.#step(`${id}: reply`, ({ github }) => github.comment(pull, reply, thread));
     return undefined;
   }
 
-  async #conclude(climb: Climb, ending: Ending): Promise<void> {
+  async #conclude(escalation: Escalation, ending: Ending): Promise<void> {
     if (ending === "merged" || ending === "closed" || ending === "exhausted") {
       const { id: fix } = this.#input;
-      await this.#learn({ fix, began: climb.plan.rung, reached: climb.rung, ending, findings: this.#findings });
+      await this.#learn({ fix, began: escalation.plan.rung, reached: escalation.rung, ending, findings: this.#findings });
     }
     if (ending === "merged" || ending === "closed") return this.#note("end", { status: ending });
-    if (ending !== "superseded") return this.#handOver(climb, STOPS[ending]);
+    if (ending !== "superseded") return this.#handOver(escalation, STOPS[ending]);
     const pull = this.#pull;
     if (pull !== undefined) await this.#step("close", ({ github }) => github.close(pull, SUPERSEDED));
     await this.#note("end", { status: "closed" });
   }
 
   /** Until the person has answered, triage begins no other fix for the same subject. */
-  async #handOver({ rounds, spent }: Climb, why: string): Promise<void> {
+  async #handOver({ rounds, spent }: Escalation, why: string): Promise<void> {
     const { repository, task } = this.#input;
     await this.#note("end", { status: "handed over" });
     const to = await this.#step("hand over", async ({ github, connection }) => {

@@ -28,11 +28,11 @@ export type Assignment = Readonly<{
 
 export type Push = Readonly<{ key: string; remote: Remote; branch: string; change: Change; message: string }>;
 
-export interface Workshop {
+export interface FixRunner {
   implement(assignment: Assignment): Promise<Work>;
   review(model: Model, brief: Brief, change: Change, signal: AbortSignal): Promise<Assessment & { spent: Spent }>;
   /** One change always gives the same commit, which is pushed once. Gives null if someone else has moved the branch. */
   push(push: Push): Promise<string | null>;
 }
 
-export type OpenWorkshop = () => Promise<Workshop>;
+export type OpenFixRunner = () => Promise<FixRunner>;

@@ -7,7 +7,7 @@ import {
 import { type Release, release, releasePath } from "../../../domain/extensions/dynamic-type/release.ts";
 import {
   ADMIN_PARTITION,
-  type Feature,
+  type DrivenJob,
   FinalError,
   type JobContext,
   type Kernel,
@@ -27,7 +27,7 @@ const verdictOn = ({ code, diagnostics }: Release): Verdict => ({
 });
 
 /** The job that compiles dynamic node types. It writes the release first, and the verdict that rests on it second. */
-export function installCompilation(host: Kernel, compiler: Compiler): Feature {
+export function installCompilation(host: Kernel, compiler: Compiler): DrivenJob {
   const end = ({ path, run }: Run, verdict: Verdict, origin: Origin) =>
     host.streams.execute(dynamicType, path, { type: "End", run, verdict }, origin);
 

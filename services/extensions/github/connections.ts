@@ -11,7 +11,7 @@ import {
 } from "../../../domain/extensions/github/connection.ts";
 import { derivedId, HeddleError, hasCode, type Mesh, parseArgument } from "../../kernel/public.ts";
 import { requirePerson } from "../finding/findings.ts";
-import { markHeard } from "./checkpoint.ts";
+import { advanceCheckpoint } from "./checkpoint.ts";
 
 /** That of whoever runs the host. No remote caller has it, so none can name a command or a secret. */
 export type HostMesh = Mesh & Readonly<{ as(identity: string): Mesh }>;
@@ -81,7 +81,7 @@ export async function connect(
   const connection: Connection = JSON.parse(JSON.stringify({ ...settings, salt: before?.salt ?? newSalt }));
   await check(connection);
   await setUp(admin, connection);
-  if (!before) await markHeard(triage, connection.repository, derivedId(newSalt));
+  if (!before) await advanceCheckpoint(triage, connection.repository, derivedId(newSalt));
   await replace(triage, before, connection);
 }
 

@@ -1,6 +1,6 @@
 import type { Notice } from "../../../domain/extensions/github/notice.ts";
 import { derivedId, type Mesh } from "../../kernel/public.ts";
-import { heardOf, markHeard } from "./checkpoint.ts";
+import { checkpointOf, advanceCheckpoint } from "./checkpoint.ts";
 import { connectionsIn } from "./connections.ts";
 import { delivery, laneOf, start } from "./triage-jobs.ts";
 
@@ -22,20 +22,20 @@ const enqueue = (triage: Mesh, id: string, repository: string, notice: Notice): 
 async function lookBack(triage: Mesh, id: string, repository: string, heardAt: string): Promise<void> {
   const since = new Date(Date.parse(heardAt) - CHECK_MS_MAX).toISOString();
   await enqueue(triage, id, repository, { subjects: [{ kind: "main" }], since });
-  await markHeard(triage, repository, id);
+  await advanceCheckpoint(triage, repository, id);
 }
 
 /** Resolves once the delivery is durable. Earlier ones may have been lost on the way, so once an hour it looks back. */
 export async function receive(triage: Mesh, id: string, repository: string, notice: Notice, nowMs: number) {
   await enqueue(triage, id, repository, notice);
-  const { modifiedAt } = (await heardOf(triage, repository).createIfAbsent({ delivery: id })).node;
+  const { modifiedAt } = (await checkpointOf(triage, repository).createIfAbsent({ delivery: id })).node;
   if (nowMs - Date.parse(modifiedAt) >= HOUR_MS) await lookBack(triage, `since ${modifiedAt}`, repository, modifiedAt);
 }
 
 /** Before a host listens, it looks back on the time in which it was down. */
 export async function catchUp(triage: Mesh, newId: string): Promise<void> {
   for (const { repository } of await connectionsIn(triage)) {
-    const heard = await heardOf(triage, repository).get();
+    const heard = await checkpointOf(triage, repository).get();
     if (heard) await lookBack(triage, newId, repository, heard.modifiedAt);
   }
 }

@@ -4,7 +4,7 @@ import { asTitle, quoted } from "../../../domain/extensions/github/text.ts";
 import { Case, triage } from "../../../domain/extensions/github/verdicts.ts";
 import type { Mesh } from "../../kernel/public.ts";
 import { FixProcess } from "../bug-fix/fix-process.ts";
-import type { OpenWorkshop } from "../bug-fix/ports.ts";
+import type { OpenFixRunner } from "../bug-fix/ports.ts";
 import { findingJob } from "../finding/findings.ts";
 import { act } from "./act.ts";
 import { connectionIn } from "./connections.ts";
@@ -82,10 +82,10 @@ const findingsAsIssues = (stepsOn: StepsOn, triageMesh: () => Mesh) =>
   });
 
 /** Triage, findings and the bug-fix process. No port is opened before a repository is connected. */
-export function triageModule(as: (identity: string) => Mesh, openGitHub: OpenGitHub, openWorkshop: OpenWorkshop) {
+export function triageJobs(as: (identity: string) => Mesh, openGitHub: OpenGitHub, openFixRunner: OpenFixRunner) {
   const stepsOn = stepsThrough(openGitHub);
   const fixJobs = (["express", "babysitter"] as const).map((lane) =>
-    fixing(lane).run((job, input) => new FixProcess(job, stepsOn(job, input.repository), openWorkshop, input).run()),
+    fixing(lane).run((job, input) => new FixProcess(job, stepsOn(job, input.repository), openFixRunner, input).run()),
   );
   return {
     governedActivities: [decision],

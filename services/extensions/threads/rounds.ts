@@ -4,7 +4,7 @@ import { onRound, onThreadDeleted, type RoundCommand } from "../../../domain/ext
 import { responseId, responseOf } from "../../../domain/extensions/thread/thread.ts";
 import {
   derivedId,
-  type Feature,
+  type DrivenJob,
   FinalError,
   hasCode,
   type JobContext,
@@ -93,7 +93,7 @@ async function runRound(
   await report({ type: "End", end: { ...parseArgument(usageSchema, usage ?? {}, "The usage"), status: "complete" } });
 }
 
-export function installResponder(host: ThreadsHost, name: string, responder: Responder): Feature {
+export function installResponder(host: ThreadsHost, name: string, responder: Responder): DrivenJob {
   const jobType = roundJobType(name);
   const runs = new NodeRuns(host, {
     ...responder,

@@ -17,11 +17,11 @@ import type { Kernel } from "../kernel.ts";
 import { isFinalRefusal, type Process } from "./process.ts";
 
 /** A job type, and the process that gives it work. */
-export type Feature = Readonly<{ job: JobDefinition; process: Process }>;
+export type DrivenJob = Readonly<{ job: JobDefinition; process: Process }>;
 
-export const startedWith = (features: readonly Feature[]) => ({
-  jobs: features.map(({ job }) => job),
-  processes: features.map(({ process }) => process),
+export const jobsAndProcesses = (driven: readonly DrivenJob[]) => ({
+  jobs: driven.map(({ job }) => job),
+  processes: driven.map(({ process }) => process),
 });
 
 /** How the jobs of a watcher, an activity or a responder are run. The defaults are those of any job. */
@@ -92,7 +92,7 @@ export class NodeRuns {
   }
 
   /** Its job type, with a process that carries out the manager's commands. */
-  drivenBy(manager: ProcessManager<RunCommand>): Feature {
+  drivenBy(manager: ProcessManager<RunCommand>): DrivenJob {
     const process: Process<RunCommand> = { ...manager, perform: (command, origin) => this.perform(command, origin) };
     return { job: this.job, process };
   }

@@ -24,7 +24,7 @@ import { derivedId } from "../../kernel/derived-id.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import {
-  type Feature,
+  type DrivenJob,
   NodeRuns,
   type RunInput,
   type RunPolicy,
@@ -35,7 +35,7 @@ import { reportFault, reportWork } from "../../kernel/triggers/report-work.ts";
 
 /** Pass it to `openMesh` in `watchers`. */
 export type Watcher = Readonly<{
-  install(host: Kernel): Feature;
+  install(host: Kernel): DrivenJob;
   /** The node type whose requests it takes, if it is a control plane. */
   controls?: string;
 }>;
@@ -89,7 +89,7 @@ function watch<Content>(
     await report("Succeeded");
   }
 
-  function install(host: Kernel): Feature {
+  function install(host: Kernel): DrivenJob {
     const runs: NodeRuns = new NodeRuns(host, {
       ...watching,
       jobType: name,
