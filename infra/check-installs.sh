@@ -42,7 +42,7 @@ check() {
 
   # The compiler also fails if one of the mistakes in misuse.ts goes unnoticed.
   cp "$checkout/specs/docs/misuse.ts" node_modules/heddle/examples/who-changed-what.ts .
-  echo 'export * as client from "heddle/client"; export * as testing from "heddle/testing";' >entries.ts
+  echo 'export * as client from "heddle/client"; export * as forModules from "heddle/module"; export * as testing from "heddle/testing";' >entries.ts
   npx --no -- tsc --strict --module nodenext ./*.ts
   node entries.js
   node who-changed-what.js | grep "The history is intact"

@@ -28,12 +28,12 @@ export type { TypeSource } from "./nodes/node-types.ts";
 export { type Clock, pause } from "./ports/clock.ts";
 export {
   type DrivenJob,
+  jobsAndProcesses,
   NodeRuns,
   type RunInput,
   type RunPolicy,
   requireLease,
   requireRunner,
-  jobsAndProcesses,
 } from "./processes/node-runs.ts";
 export type { Process } from "./processes/process.ts";
 export { StateReader } from "./processes/state-reader.ts";

@@ -3,7 +3,7 @@ import { activities } from "../../../services/extensions/activities/activities.t
 import { type ActivityType, installActivity } from "../../../services/extensions/activities/definition.ts";
 import { subscriptionActivity } from "../../../services/extensions/activities/subscription.ts";
 import { webhooks } from "../../../services/extensions/activities/webhooks.ts";
-import { byName, defineModule, type Facade, parsePath, jobsAndProcesses } from "../../kernel/public.ts";
+import { byName, defineModule, type Facade, jobsAndProcesses, parsePath } from "../../kernel/public.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {

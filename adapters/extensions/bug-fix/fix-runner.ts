@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { NOTHING, spentOn } from "../../../domain/extensions/bug-fix/budget.ts";
 import { agentPrompt, assessmentIn, reviewMessages } from "../../../domain/extensions/bug-fix/prompts.ts";
-import type { Assignment, Work, FixRunner } from "../../../services/extensions/bug-fix/ports.ts";
+import type { Assignment, FixRunner, Work } from "../../../services/extensions/bug-fix/ports.ts";
 import { streamChat, withoutThoughts } from "../../documents/public.ts";
 import { messageOf } from "../../kernel/public.ts";
 import { runAgent } from "./agent.ts";

@@ -28,6 +28,8 @@ export const threadsModule = defineModule({
       allowsRegion: async (partition: string, region: string | undefined) =>
         fitsResidency(region, await kernel.models.residencyOf(partition)),
     });
-    return jobsAndProcesses(Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)));
+    return jobsAndProcesses(
+      Object.entries(responders).map(([name, responder]) => installResponder(host, name, responder)),
+    );
   },
 });

@@ -1,17 +1,16 @@
 import type { ArtifactEvent } from "../../../domain/workflow/correlation/correlation.ts";
 import { correlation } from "../../../domain/workflow/correlation/decider.ts";
 import { seenId } from "../../../domain/workflow/correlation/seen.ts";
-import type { Surface } from "../../../services/kernel/mesh.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
+import type { Facade } from "../../../services/kernel/modules/operation.ts";
 import { deliveryProcess, ownerWatch } from "../../../services/workflow/correlation/adoption.ts";
-import { Correlations } from "../../../services/workflow/correlation/correlations.ts";
-import { correlations } from "../../../services/workflow/correlation/operations.ts";
+import { correlations } from "../../../services/workflow/correlation/correlations.ts";
 import { nextEvent, type OwnOptions, own } from "../../../services/workflow/correlation/owning.ts";
+import { Publisher } from "../../../services/workflow/correlation/publisher.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    readonly correlations: Surface<Correlations>;
+    readonly correlations: Facade<typeof correlations>;
   }
 }
 
@@ -26,11 +25,12 @@ declare module "../../../services/kernel/jobs/context.ts" {
 
 export const correlationModule = defineModule({
   name: "correlation",
-  operations: {
-    mesh: { correlations: composed(({ host, origin }: Caller) => new Correlations(host, origin)) },
-    correlations,
-  },
+  operations: { correlations },
   kinds: [correlation, seenId],
   jobMethods: { own, nextEvent },
-  start: (host) => ({ jobs: [ownerWatch(host)], processes: [deliveryProcess(host)] }),
+  start: (host) => ({
+    provides: { publisher: new Publisher(host) },
+    jobs: [ownerWatch(host)],
+    processes: [deliveryProcess(host)],
+  }),
 });

@@ -157,7 +157,13 @@ export class FixProcess {
   async #conclude(escalation: Escalation, ending: Ending): Promise<void> {
     if (ending === "merged" || ending === "closed" || ending === "exhausted") {
       const { id: fix } = this.#input;
-      await this.#learn({ fix, began: escalation.plan.rung, reached: escalation.rung, ending, findings: this.#findings });
+      await this.#learn({
+        fix,
+        began: escalation.plan.rung,
+        reached: escalation.rung,
+        ending,
+        findings: this.#findings,
+      });
     }
     if (ending === "merged" || ending === "closed") return this.#note("end", { status: ending });
     if (ending !== "superseded") return this.#handOver(escalation, STOPS[ending]);

@@ -1,6 +1,6 @@
 import type { Notice } from "../../../domain/extensions/github/notice.ts";
 import { derivedId, type Mesh } from "../../kernel/public.ts";
-import { checkpointOf, advanceCheckpoint } from "./checkpoint.ts";
+import { advanceCheckpoint, checkpointOf } from "./checkpoint.ts";
 import { connectionsIn } from "./connections.ts";
 import { delivery, laneOf, start } from "./triage-jobs.ts";
 

@@ -3,8 +3,8 @@ import { type RoundReport, thread } from "../../../domain/extensions/thread/deci
 import { onRound, onThreadDeleted, type RoundCommand } from "../../../domain/extensions/thread/rounds.ts";
 import { responseId, responseOf } from "../../../domain/extensions/thread/thread.ts";
 import {
-  derivedId,
   type DrivenJob,
+  derivedId,
   FinalError,
   hasCode,
   type JobContext,

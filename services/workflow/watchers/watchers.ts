@@ -90,6 +90,7 @@ function watch<Content>(
   }
 
   function install(host: Kernel): DrivenJob {
+    host.kinds.checkNotBuiltIn(type);
     const runs: NodeRuns = new NodeRuns(host, {
       ...watching,
       jobType: name,

@@ -10,18 +10,16 @@ import { install } from "../../support/installation.ts";
 import { until } from "../../support/scratch.ts";
 
 const Claim = defineNodeType("Claim", z.object({ requestedStatus }));
-const Document = defineNodeType("Document", z.object({}));
+const BuiltIn = defineNodeType("Job", z.object({}));
 const dispatch = () => {};
 const submission = { name: "w", type: Claim, fingerprint: () => 1, needsDispatch: () => true, dispatch };
 const controlling = (schema) => watchControlPlane({ name: "w", type: defineNodeType("Order", schema), dispatch });
 
 test.each([
-  ["a trigger on a built-in type", () => defineJob("j").on(Document.created(), () => undefined), /built-in/],
   ["a trigger that was not called", () => defineJob("j").on(Claim.created, () => undefined), /A trigger is/],
   ["a trigger without a predicate", () => Claim.changed(), /must be a function/],
   ["an async predicate", () => Claim.changed(async () => true), /not async/],
   ["an async input function", () => defineJob("j").on(Claim.created(), async () => undefined), /not async/],
-  ["a watcher on a built-in type", () => watchSubmission({ ...submission, type: Document }), /built-in/],
   ["an async fingerprint", () => watchSubmission({ ...submission, fingerprint: async () => 1 }), /not async/],
   ["a control plane whose type holds no request", () => controlling(z.strictObject({})), /cannot take requests/],
   [
@@ -31,6 +29,14 @@ test.each([
   ],
 ])("%s is refused at its declaration", (_, declare, message) => {
   expect(declare).toThrow(message);
+});
+
+test("a host refuses a trigger or a watcher on the name of a built-in type", async () => {
+  const heddle = await install({ database: "unused" });
+  const job = defineJob("j").on(BuiltIn.created(), () => undefined);
+  await expect(heddle.open({ jobs: [job.run(dispatch)] })).rejects.toThrow(/built-in/);
+  const watcher = watchSubmission({ ...submission, type: BuiltIn });
+  await expect(heddle.open({ watchers: [watcher] })).rejects.toThrow(/built-in/);
 });
 
 test("a host refuses two control planes for one type, and a new schedule whose only time is past", async () => {
