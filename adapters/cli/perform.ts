@@ -60,7 +60,7 @@ export async function perform(
     ...(module && (await (await import("./user-module.ts")).loadUserModule(resolve(call.workingFolder, module)))),
     ...settings,
     runJobs: (task.access === "runs jobs" || mustHost) && !task.leavesJobsToOthers,
-    embedLogs: task.access === "serves",
+    isServing: task.access === "serves",
     warn: log && ((what, error) => log.warn({ error }, what)),
     onlyJobType: task.onlyJobType,
   });

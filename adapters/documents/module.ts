@@ -149,7 +149,7 @@ export const documentsOn = (startWorkers: () => Workers) =>
         storage,
         sketches: new Sketches(),
         readContent: contentReader(kernel.log),
-        embedsLogs: options.embedLogs ?? false,
+        embedsLogs: options.isServing ?? options.embedLogs ?? false,
       };
       const host = withServices(kernel, given) as unknown as DocumentsHost;
       Object.assign(host, { models: new ModelRouter(host, workers.models, remoteModels) });

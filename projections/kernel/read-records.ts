@@ -49,7 +49,7 @@ export function recordsFor({ actor, contentReadable, holes, paths, quotesErased 
           else not (${readsContent("rtrim(record.entry, '/')")}) or right(record.entry, 1) = '/' and exists (
             select from json_array_elements_text(${bound.holes}) as hole
             where starts_with(hole, record.entry) or right(hole, 1) = '/' and starts_with(record.entry, hole)) end))
-      and not ${quotesErased(row)}) is true`;
+      and not ${quotesErased(row, bind)}) is true`;
   }
 
   /** Of the job that a log or a flag belongs to. True of any other path. */

@@ -1,5 +1,4 @@
 import { type Span, spansBetween } from "../../domain/kernel/access/asked.ts";
-import { DEPENDS_ON_PLACES } from "../../domain/kernel/access/places.ts";
 import type { Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
 
@@ -36,17 +35,5 @@ export type Readability = Readonly<{
   /** Of a node's content, or of an entry in the record of what a job has read. */
   contentReadable(bind: Bind): (path: string) => string;
   /** SQL for whether a row is a job, question or approval that may quote content which has been erased since. */
-  quotesErased(row: string): string;
+  quotesErased(row: string, bind: Bind): string;
 }>;
-
-/** Admits nothing whose verdict depends on places. */
-export function outsideCollections(paths: Visibility): Readability {
-  const readable = (bind: Bind) => {
-    let bound: string | undefined;
-    return (path: string) => {
-      bound ??= bind(paths);
-      return `(${isVisible(path, bound)} and ${path} !~ '${DEPENDS_ON_PLACES}')`;
-    };
-  };
-  return { paths, readable, contentReadable: readable, quotesErased: () => "false" };
-}

@@ -26,8 +26,12 @@ export const dependsOnPlaces = (path: string): boolean => collectionAbove(path) 
 /** The same, for SQL. */
 export const DEPENDS_ON_PLACES = `${COLLECTION}/|^[^/]+/_Learning(?:/|$)`;
 
-/** A partition, its `_Ingest`, or one collection. */
-export const holdsCollections = (scope: string): boolean => /^[^/]+(?:\/_Ingest(?:\/[^/]+)?)?$/.test(scope);
+/** A partition, its `_Ingest`, or one collection. SQL reads this pattern too. */
+export const HOLDS_COLLECTIONS = "^[^/]+(?:/_Ingest(?:/[^/]+)?)?";
+
+const HOLDER = new RegExp(`${HOLDS_COLLECTIONS}$`);
+
+export const holdsCollections = (scope: string): boolean => HOLDER.test(scope);
 
 /** The document that a path names, or lies below. */
 export const documentAt = (path: string): string | undefined => DOCUMENT.exec(path)?.[0];

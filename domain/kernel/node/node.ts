@@ -81,6 +81,8 @@ export interface NodeKind<State = unknown, Event extends DomainEvent = DomainEve
   /** With these, verification, export and import take in the content that its events commit. */
   readonly content?: ContentRules<Event>;
   owns(path: string): boolean;
+  /** With this, an event that carries a record of reads is whole only for those who can read all of that. Others get this. */
+  withheld?(event: Event): DomainEvent;
   /** The node as a reader sees it. */
   body(state: State): NodeBody;
   /** Folds the body that queries return, which may leave out what is bulky. */

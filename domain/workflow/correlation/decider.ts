@@ -13,6 +13,7 @@ import {
   evolveLink,
   nextForgotten,
   type Owner,
+  withheldEvent,
 } from "./correlation.ts";
 
 const PENDING_MAX = 1_000;
@@ -47,6 +48,8 @@ export const correlation: Decider<Correlation, CorrelationCommand, CorrelationEv
   ...builtIn({ nodeType: "Correlation", paths: /^[^/]+\/_Correlation\/[^/]+$/, evolveListed: evolveLink }),
   body: (state) => ({ nodeType: "Correlation", content: contentOf(state) }),
   evolve: evolveCorrelation,
+  withheld: (stored) =>
+    stored.type === "ArtifactEventRecorded" ? { ...stored, event: withheldEvent(stored.event) } : stored,
 
   decide(state, command) {
     switch (command.type) {

@@ -73,6 +73,10 @@ export class DocumentAccess implements PlaceRights {
       throw new AccessDeniedError(origin.actor, "Delete", path);
   }
 
+  mayQuote(guardian: Guardian): boolean {
+    return !keepsNoText(guardian);
+  }
+
   async quotesErased(guardian: Guardian, reads: Reads, begunAt: string): Promise<boolean> {
     if (keepsNoText(guardian) || !reads.some(mayHoldDocuments)) return false;
     return this.#readModels.query((sql) => isErasedAmong(sql, reads, begunAt));

@@ -4,8 +4,6 @@ import { parsePlace } from "../../../domain/kernel/audit/causes.ts";
 import type { DomainEvent } from "../../../domain/kernel/decider.ts";
 import type { Envelope, Recorded } from "../../../domain/kernel/envelope.ts";
 import { type Recording, withoutRecord } from "../../../domain/kernel/node/guarded.ts";
-import { type CorrelationEvent, withheldEvent } from "../../../domain/workflow/correlation/correlation.ts";
-import { correlation } from "../../../domain/workflow/correlation/decider.ts";
 import type { Caller } from "../modules/operation.ts";
 import { count, flag, json, path, text } from "../modules/shapes.ts";
 import { decode, streamOf } from "../streams/records.ts";
@@ -61,12 +59,13 @@ async function withReadable({ host, origin }: Reader, event: DomainEvent & Recor
 }
 
 async function eventShown(reader: Reader, { path, envelope, event }: Recorded): Promise<DomainEvent> {
+  const { host, origin } = reader;
   if (guardianOf(path) === path) return withReadable(reader, event);
-  const published = correlation.owns(path) ? (event as CorrelationEvent) : undefined;
-  if (published?.type !== "ArtifactEventRecorded" || !published.reads) return event;
-  const isWhole = await reader.host.access.records.shows(reader.origin, path, { reads: published.reads }, envelope);
-  const shown = { ...withoutRecord(published), event: isWhole ? published.event : withheldEvent(published.event) };
-  return shown;
+  const { reads } = event as Recording;
+  const withheld = reads && host.kinds.of(path).withheld?.(event);
+  if (!withheld) return event;
+  const isWhole = await host.access.records.shows(origin, path, { reads }, envelope);
+  return withoutRecord<DomainEvent & Recording>(isWhole ? event : withheld);
 }
 
 /** Of an event that the caller is shown. */

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { keepsNoText } from "../../../domain/documents/access/erased.ts";
 import { ReadSet, type Reads, readsOf } from "../../../domain/kernel/access/reads.ts";
 import { causeAt, type Envelope, type Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.ts";
@@ -66,7 +65,7 @@ export class Invocation {
     this.path = path;
     this.job = job;
     this.#recorded = readsOf(path, job);
-    this.#reads = new ReadSet(this.#recorded, keepsNoText(job) ? undefined : enqueued.at);
+    this.#reads = new ReadSet(this.#recorded, host.access.places.mayQuote(job) ? enqueued.at : undefined);
     const { actor, onBehalfOf, correlation } = enqueued;
     this.origin = { actor, onBehalfOf, cause: causeAt(path, revision), correlation, reads: this.#reads };
   }

@@ -13,6 +13,8 @@ export interface HostOptions {
   readonly runJobs?: boolean;
   /** Leaves all other jobs, and the process managers, to another host or a later one. */
   readonly onlyJobType?: string | undefined;
+  /** Set by the CLI: true for `heddle serve`, and false for a command that passes. Modules may suit their work to it. */
+  readonly isServing?: boolean;
   readonly capacity?: Partial<Capacity>;
   /** How long running steps get to finish when this host is closed, before their `signal` aborts. Default: 20 seconds. */
   readonly stopGraceMs?: number;
