@@ -1,21 +1,21 @@
-import { AccessControl } from "../../../services/kernel/access/access-control.ts";
-import { access } from "../../../services/kernel/access/operations.ts";
-import type { Surface } from "../../../services/kernel/mesh.ts";
+import { access } from "../../../services/kernel/access/access-control.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { type Caller, composed } from "../../../services/kernel/modules/operation.ts";
-import { accessCommands } from "./commands.ts";
+import type { Facade } from "../../../services/kernel/modules/operation.ts";
+import { userCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    readonly access: Surface<AccessControl>;
+    readonly access: Facade<typeof access>;
   }
 }
 
 export const accessModule = defineModule({
   name: "access",
-  operations: {
-    mesh: { access: composed(({ host, origin }: Caller) => new AccessControl(host.access, origin)) },
-    access,
+  operations: { access },
+  topics: {
+    partitions: "manage partitions",
+    groups: "manage groups, which are named by their paths",
+    access: "manage roles, grants and policies",
   },
-  commands: [accessCommands],
+  commands: [userCommands],
 });

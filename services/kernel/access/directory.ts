@@ -1,0 +1,174 @@
+import { z } from "zod";
+import { group, type Identity, identity, partition } from "../../../domain/kernel/access/kinds.ts";
+import { includes } from "../../../domain/kernel/access/permissions.ts";
+import {
+  ANONYMOUS,
+  groupPath,
+  identityPath,
+  PUBLIC,
+  SYSTEM_ID,
+  serviceId,
+} from "../../../domain/kernel/access/subjects.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { ADMIN_PARTITION, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
+import { oneLine } from "../../../domain/kernel/wording.ts";
+import { type Caller, call } from "../modules/operation.ts";
+import { flag, path, text } from "../modules/shapes.ts";
+import { changeMember, knownSubject, managed } from "./management.ts";
+
+const identityName = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}@.+_-]{0,199}$/u, "Use letters, digits and @ . + _ -");
+
+export const parseName = (name: string, what: string): string => parseArgument(identityName, name, what).normalize();
+
+const globalAdmin = () => ["All", ADMIN_PARTITION] as const;
+const ok = () => ({ ok: true });
+
+async function unusedId({ host }: Caller, id: string): Promise<string> {
+  const isTaken = [PUBLIC, ANONYMOUS, SYSTEM_ID].includes(id) || (await host.access.rules()).identity(id);
+  if (isTaken) throw new HeddleError("NodeAlreadyExists", `The id ${id} is taken.`);
+  return id;
+}
+
+async function createPartition({ host: { access }, origin }: Caller, name: string, owner: string): Promise<void> {
+  const existing = (await access.rules()).partition(name);
+  if (!existing) await access.change(partition, name, { type: "Create", owner }, origin);
+  else if (existing.owner !== owner)
+    throw new HeddleError("NodeAlreadyExists", `The partition ${name} belongs to someone else.`);
+}
+
+/** The part of `mesh.access` for identities and partitions, which global admins create, and for groups. */
+export const directory = {
+  identities: call("GET /access/identities", {
+    summary: "List users and services",
+    output: z.array(z.object({ id: text, name: text.optional(), disabled: flag.optional() })),
+    access: "checked inside",
+    method:
+      ({ host, origin }) =>
+      async (): Promise<readonly (Partial<Identity> & { id: string })[]> => {
+        await host.access.require(origin, "Read", identityPath("*"));
+        const rules = await host.access.rules();
+        return rules.identityIds().map((id) => ({ id, ...rules.identity(id) }));
+      },
+    command: {
+      usage: "users list",
+      print: ({ id, name = id, disabled }) =>
+        oneLine(`${id}${name === id ? "" : ` (${name})`}${disabled ? ", disabled" : ""}`),
+    },
+  }),
+
+  /** The user gets a partition of the same name, and is its Admin. */
+  createUser: call("POST /access/users", {
+    summary: "Create a user, with a partition of the same name",
+    args: { id: text },
+    options: { name: text.optional().describe("The name to show.") },
+    access: globalAdmin,
+    method:
+      (caller) =>
+      async (userId: string, { name = userId }: { name?: string | undefined } = {}): Promise<void> => {
+        const id = await unusedId(caller, parseName(userId, "A user's id"));
+        // The partition comes first: it refuses a name that would make the user Admin of somebody else's data.
+        await createPartition(caller, id, id);
+        await caller.host.access.change(identity, identityPath(id), { type: "Create", name }, caller.origin);
+      },
+    command: { usage: "users add <id>", print: (_, { id }) => `Created ${id}.` },
+  }),
+
+  /** Gives its id, which is `service:` and the name. It may do nothing until it is granted a role. */
+  createService: call("POST /access/services", {
+    summary: "Create an identity for a program, whose id is service:NAME",
+    args: { name: text },
+    output: text,
+    access: globalAdmin,
+    method:
+      (caller) =>
+      async (name: string): Promise<string> => {
+        const id = await unusedId(caller, serviceId(parseName(name, "A service's name")));
+        await caller.host.access.change(identity, identityPath(id), { type: "Create", name }, caller.origin);
+        return id;
+      },
+    command: { usage: "users add-service <name>", print: (id) => `Created ${id}.`, json: ok },
+  }),
+
+  /** A disabled identity may do nothing. Its grants stay, for when it is enabled again. */
+  setDisabled: call("POST /access/disabled", {
+    summary: "Disable or enable an identity",
+    args: { id: text, disabled: flag },
+    access: globalAdmin,
+    method:
+      ({ host, origin }) =>
+      async (id: string, disabled: boolean): Promise<void> => {
+        const path = identityPath(parseSegment(id, "identity"));
+        await host.access.change(identity, path, { type: disabled ? "Disable" : "Enable" }, origin);
+      },
+  }),
+
+  /** All of them for a global admin, and otherwise those that the caller can read. */
+  partitions: call("GET /access/partitions", {
+    summary: "List partitions, with their owners",
+    output: z.array(z.object({ name: text, owner: text })),
+    access: "checked inside",
+    method:
+      ({ host, origin }) =>
+      async (): Promise<readonly Readonly<{ name: string; owner: string }>[]> => {
+        const rules = await host.access.rules();
+        const seesAll = await host.access.allows(origin, "All", ADMIN_PARTITION);
+        return rules.scopes().flatMap((name) => {
+          const found = name === partitionOf(name) && rules.partition(name);
+          return found && (seesAll || includes(rules.permissionsOf(origin, name), "Read")) ? [{ name, ...found }] : [];
+        });
+      },
+    command: { usage: "partitions list", print: ({ name, owner }) => `${name} (${owner})` },
+  }),
+
+  /** Only the owner has any right in it: a global admin who names another has none. Default: the caller. */
+  createPartition: call("POST /access/partitions", {
+    summary: "Create a partition",
+    args: { name: text },
+    options: { owner: text.optional().describe("Its first Admin. Default: the caller.") },
+    access: globalAdmin,
+    method:
+      (caller) =>
+      async (name: string, { owner = caller.origin.actor }: { owner?: string | undefined } = {}): Promise<void> =>
+        createPartition(caller, parseSegment(name, "partition"), await knownSubject(caller, owner)),
+    command: { usage: "partitions add <name>", print: (_, { name }) => `Created ${name}.` },
+  }),
+
+  /** Gives its path, by which grants and other groups name it. */
+  createGroup: call("POST /access/groups", {
+    summary: "Create a group, whose path is PARTITION/_Group/NAME",
+    args: { partition: text, name: text },
+    output: path,
+    access: "checked inside",
+    method:
+      (caller) =>
+      async (partitionName: string, name: string): Promise<string> => {
+        const scope = await managed(caller, parseSegment(partitionName, "partition"));
+        const path = groupPath(scope, parseSegment(name, "group name"));
+        if (!group.owns(path))
+          throw new HeddleError("InvalidPath", `The name ${name} is kept for a policy. Take another.`);
+        await caller.host.access.change(group, path, { type: "Create" }, caller.origin);
+        return path;
+      },
+    command: { usage: "groups add <partition> <name>", print: (path) => `Created ${path}.`, json: ok },
+  }),
+
+  addMember: call("POST /access/members", {
+    summary: "Add an identity or a group to a group",
+    args: { group: path, member: text },
+    access: "checked inside",
+    method: (caller) => (groupAt: string, member: string) => changeMember(caller, groupAt, "Add", member),
+    command: { usage: "groups join <group> <member>", print: (_, { group, member }) => `${member} is in ${group}.` },
+  }),
+
+  removeMember: call("DELETE /access/members", {
+    summary: "Take a member out of a group",
+    args: { group: path, member: text },
+    access: "checked inside",
+    method: (caller) => (groupAt: string, member: string) => changeMember(caller, groupAt, "Remove", member),
+    command: {
+      usage: "groups leave <group> <member>",
+      print: (_, { group, member }) => `${member} is not in ${group}.`,
+    },
+  }),
+};
