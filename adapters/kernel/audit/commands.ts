@@ -1,35 +1,15 @@
 import { resolve } from "node:path";
 import { Option } from "commander";
-import type { Change } from "../../../domain/kernel/audit/changes.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { counted, oneLine } from "../../../domain/kernel/wording.ts";
-import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
-import type { ChangeEntry, HistoryEntry } from "../../../services/kernel/audit/audit.ts";
+import { counted } from "../../../domain/kernel/wording.ts";
+import { everyItem } from "../../../projections/kernel/page.ts";
 import type { Transfer } from "../../../services/kernel/audit/export.ts";
 import type { Verification } from "../../../services/kernel/audit/verify.ts";
-import { paging, reading, writing } from "../../cli/answers.ts";
+import { describeEvent } from "../../../services/kernel/audit/wording.ts";
+import { reading, writing } from "../../cli/answers.ts";
 import { wholeNumber } from "../../cli/arguments.ts";
 import { show, showEach } from "../../cli/format.ts";
 import type { Commands } from "../../cli/task.ts";
-
-function headline({ at, type, actor, onBehalfOf }: HistoryEntry): string {
-  return `${at}  ${type}  by ${onBehalfOf ? `${actor} for ${onBehalfOf}` : actor}`;
-}
-
-function describeChange({ at, before, after }: Change): string {
-  const [was, is] = [before, after].map((value) => JSON.stringify(value));
-  if (was && is) return `~ ${oneLine(at)}: ${was} → ${is}`;
-  return `${is ? "+" : "-"} ${oneLine(at)}: ${is ?? was}`;
-}
-
-function describeChanges(entry: ChangeEntry): string {
-  const { revision, changes, data } = entry;
-  const isPatch = "patch" in data || entry.type === "NodeCreated";
-  const details = [...(isPatch ? [] : [JSON.stringify(data)]), ...changes.map(describeChange)];
-  return [`${String(revision).padStart(4)}  ${headline(entry)}`, ...details].join("\n      ");
-}
-
-const describeEvent = (entry: HistoryEntry): string => `${headline(entry)}  ${entry.path}@${entry.revision}`;
 
 const describeVerification = ({ ok, events, digest, problems }: Verification): string =>
   ok
@@ -42,20 +22,6 @@ const describeTransfer =
     `${done} ${counted(events, "event")}.\nDigest: ${digest}`;
 
 export const auditCommands: Commands = (program, perform) => {
-  program
-    .command("history")
-    .description("show a node's events and what each changed, oldest first")
-    .argument("<node>")
-    .action((node: string) =>
-      perform(
-        paging(
-          ({ mesh }, after) => mesh.audit.changes(node, { after, limit: PAGE_ITEMS_MAX }),
-          describeChanges,
-          "It has no events.",
-        ),
-      ),
-    );
-
   program
     .command("rebuild")
     .description("drop the read models, and replay the log into them")
@@ -123,20 +89,6 @@ export const auditCommands: Commands = (program, perform) => {
           if (isWithheld) await session.terminal.complain("The chain goes on, to a node that you may not read.");
         },
       }),
-    );
-
-  audit
-    .command("actor")
-    .description("show all that a user or service did, or had done for them, oldest first")
-    .argument("<id>")
-    .action((id: string) =>
-      perform(
-        paging(
-          ({ mesh }, after) => mesh.audit.byActor(id, { after, limit: PAGE_ITEMS_MAX }),
-          describeEvent,
-          "They did nothing that you may read.",
-        ),
-      ),
     );
 
   audit

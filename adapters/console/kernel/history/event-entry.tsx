@@ -1,5 +1,5 @@
 import type { Change } from "../../../../domain/kernel/audit/changes.ts";
-import type { ChangeEntry } from "../../../../services/kernel/audit/audit.ts";
+import type { ChangeEntry } from "../../../../services/kernel/audit/history.ts";
 import { useRoute } from "../../route.ts";
 import { Time } from "../../ui/values.tsx";
 import { inWords } from "../../words.ts";

@@ -2,7 +2,7 @@ import { evolveSummary, type JobEvent, type JobSummary } from "../../../../domai
 import { describeWaits } from "../../../../domain/kernel/job/remarks.ts";
 import { messageOfThrown } from "../../../../domain/kernel/job/step-failure.ts";
 import { isOwnWait } from "../../../../domain/kernel/job/wait.ts";
-import type { HistoryEntry } from "../../../../services/kernel/audit/audit.ts";
+import type { HistoryEntry } from "../../../../services/kernel/audit/entries.ts";
 import { momentOf, NOTATION } from "../../words.ts";
 
 type Told = Readonly<{ title: string; detail?: string | undefined; result?: unknown; tone?: "good" | "wait" | "bad" }>;
