@@ -8,8 +8,9 @@ export { type Circumstances, type Decider, type Decision, emit, notFound, nothin
 export type { Origin } from "./envelope.ts";
 // Input, errors and messages.
 export { type ErrorCode, HeddleError, hasCode, messageOf } from "./errors.ts";
+export type { Failure } from "./job/failure.ts";
 // Jobs, as their state and history show them.
-export { type Failure, hasEnded, type Job, type JobEvent, type JobStatus, jobPath, type Progress } from "./job/job.ts";
+export { hasEnded, type Job, type JobEvent, type JobStatus, jobPath, type Progress } from "./job/job.ts";
 export { isOwnWait, type Wait, type WaitOutcome } from "./job/wait.ts";
 export { isStorableText, type Json, matches } from "./json.ts";
 export { deletable } from "./node/deletable.ts";

@@ -1,6 +1,6 @@
 import type { Origin } from "./envelope.ts";
 import { job } from "./job/decider.ts";
-import type { Failure } from "./job/job.ts";
+import type { Failure } from "./job/failure.ts";
 import { isObject } from "./json.ts";
 import { onTransition, type Reaction } from "./process-manager.ts";
 

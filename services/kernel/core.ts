@@ -3,7 +3,7 @@ import type { Instance } from "../../domain/kernel/instance/instance.ts";
 import type { Placement } from "../../domain/kernel/job/job.ts";
 import type { Kinds } from "../../domain/kernel/node/kinds.ts";
 import type { Access } from "./access/access.ts";
-import type { JobDefinition } from "./jobs/definition.ts";
+import type { JobType } from "./jobs/job-type.ts";
 import type { Mesh } from "./mesh.ts";
 import type { NodeTypes } from "./nodes/node-types.ts";
 import type { Clock } from "./ports/clock.ts";
@@ -38,7 +38,7 @@ export interface Core {
 
   readonly kinds: Kinds;
   readonly nodeTypes: NodeTypes;
-  readonly jobTypes: ReadonlyMap<string, JobDefinition>;
+  readonly jobTypes: ReadonlyMap<string, JobType>;
 
   readonly log: EventLog;
   readonly streams: Streams;

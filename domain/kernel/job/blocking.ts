@@ -1,6 +1,7 @@
 import { type Decision, emit, nothing, refuse } from "../decider.ts";
 import { type Blocker, waitNameOf } from "./blocker.ts";
-import { type Failure, type Job, type JobEvent, placementOf } from "./job.ts";
+import type { Failure } from "./failure.ts";
+import { type Job, type JobEvent, placementOf } from "./job.ts";
 import { describeBlocker } from "./remarks.ts";
 import type { RetryPolicy } from "./retry-policy.ts";
 import type { Wait } from "./wait.ts";

@@ -7,11 +7,11 @@ import type { NodeKind } from "../node/node.ts";
 import type { Blocker } from "./blocker.ts";
 import { block, blockFailed, follow, type Verdict } from "./blocking.ts";
 import type { Spending } from "./budget.ts";
+import type { Failure } from "./failure.ts";
 import {
   awaitsStart,
   evolveJob,
   evolveSummary,
-  type Failure,
   hasEnded,
   type Job,
   type JobEvent,

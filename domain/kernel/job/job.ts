@@ -3,6 +3,7 @@ import type { Requirements, Routing } from "../instance/instance.ts";
 import type { Json } from "../json.ts";
 import type { Blocker } from "./blocker.ts";
 import { type Spending, sumOf } from "./budget.ts";
+import type { Failure } from "./failure.ts";
 import type { StepFailure } from "./step-failure.ts";
 import { CLEARED } from "./suspicion.ts";
 import type { Condition, Signal, Wait, WaitOutcome } from "./wait.ts";
@@ -23,8 +24,6 @@ export type Placement = Readonly<{
   /** The job that spawned it. */
   parent?: string | undefined;
 }>;
-
-export type Failure = Readonly<{ message: string; code?: string | undefined; blocker?: Blocker | undefined }>;
 
 export type Progress = Readonly<{ done: number; total?: number | undefined; message?: string | undefined }>;
 

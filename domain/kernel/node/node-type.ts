@@ -1,12 +1,10 @@
 import { z } from "zod";
 import { HeddleError, messageOf } from "../errors.ts";
 import { type NodeTriggers, withTriggers } from "../trigger/node-trigger.ts";
+import type { NodeType } from "./named-schema.ts";
 import { overlay } from "./overlay.ts";
 
-export type NodeType<Content = unknown, Input = Content> = Readonly<{
-  name: string;
-  schema: z.ZodType<Content, Input>;
-}>;
+export type { NodeType };
 
 export function defineNodeType<Content extends object, Input>(
   name: string,

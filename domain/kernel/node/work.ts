@@ -1,4 +1,4 @@
-import type { Failure } from "../job/job.ts";
+import type { Failure } from "../job/failure.ts";
 
 /** How the latest request to one watcher stands. Only Heddle writes it. */
 export type Work = Readonly<{

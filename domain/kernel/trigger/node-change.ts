@@ -1,6 +1,6 @@
 import type { Origin } from "../envelope.ts";
 import { HeddleError, messageOf } from "../errors.ts";
-import type { Failure } from "../job/job.ts";
+import type { Failure } from "../job/failure.ts";
 import { type MeshNode, meshNode, type NodeBody } from "../node/node.ts";
 import { conform, type NodeType } from "../node/node-type.ts";
 import { misfit, plainNode } from "../node/plain-node.ts";

@@ -1,4 +1,4 @@
-import type { NodeType } from "../node/node-type.ts";
+import type { NodeType } from "../node/named-schema.ts";
 import { atOnce, checkImmediate } from "./immediate.ts";
 
 /** A change in a node of one type, for a job's `on`. */

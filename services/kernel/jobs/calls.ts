@@ -4,9 +4,9 @@ import type { StepFailure } from "../../../domain/kernel/job/step-failure.ts";
 import type { Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
 import { asJson, copyOf, FinalError, final, forever } from "./failures.ts";
-import type { Invocation } from "./invocation.ts";
 import { AT_ONCE, behindWait, Journal, type Stored } from "./journal.ts";
 import { OpenWaits } from "./open-waits.ts";
+import type { RunningJob } from "./running-job.ts";
 import { SeenFailures } from "./seen-failures.ts";
 import { afterReactions, type Place, Sequencer } from "./sequencer.ts";
 import { asWorkOf, enclosingStep } from "./step-work.ts";
@@ -40,7 +40,7 @@ export class Calls {
   readonly journal: Journal;
   readonly waits: OpenWaits;
   readonly failures = new SeenFailures((error) => this.#invocation.fail(error));
-  readonly #invocation: Invocation;
+  readonly #invocation: RunningJob;
   readonly #sequencer = new Sequencer();
   readonly #names = new Set<string>();
   #turn = 0;
@@ -48,7 +48,7 @@ export class Calls {
   #isHandlersTurn = false;
   #finalizing: Promise<unknown> | undefined;
 
-  constructor(invocation: Invocation) {
+  constructor(invocation: RunningJob) {
     this.#invocation = invocation;
     this.journal = new Journal(invocation.job);
     this.waits = new OpenWaits(invocation, this.journal, this.#sequencer);

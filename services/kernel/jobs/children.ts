@@ -5,11 +5,12 @@ import { endOf, hasEnded, type Job, jobPath } from "../../../domain/kernel/job/j
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Head } from "../streams/head.ts";
-import type { JobDefinition } from "./definition.ts";
+import type { Calls } from "./calls.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { awaitedLater, resultOf } from "./failures.ts";
-import type { Invocation } from "./invocation.ts";
+import type { JobType } from "./job-type.ts";
 import { isOwnJobType, ownJobId, requireCallersId } from "./own-ids.ts";
+import type { RunningJob } from "./running-job.ts";
 
 export type ChildJob<Result> = Readonly<{
   path: string;
@@ -19,13 +20,15 @@ export type ChildJob<Result> = Readonly<{
 
 export type SpawnOptions = Omit<EnqueueOptions, "partition">;
 
+type Parent = RunningJob & Readonly<{ calls: Calls }>;
+
 /** The jobs that one invocation spawns. */
 export class Children {
   readonly #host: Kernel;
-  readonly #invocation: Invocation;
+  readonly #invocation: Parent;
   readonly #unheard = new Set<string>();
 
-  constructor(host: Kernel, invocation: Invocation) {
+  constructor(host: Kernel, invocation: Parent) {
     this.#host = host;
     this.#invocation = invocation;
   }
@@ -37,7 +40,7 @@ export class Children {
 
   async spawn<Result>(
     name: string,
-    definition: JobDefinition,
+    definition: JobType,
     input: unknown,
     options: SpawnOptions,
   ): Promise<ChildJob<Result>> {
@@ -66,7 +69,7 @@ export class Children {
     };
   }
 
-  async spawnAll(name: string, definition: JobDefinition, inputs: readonly unknown[], options: SpawnOptions) {
+  async spawnAll(name: string, definition: JobType, inputs: readonly unknown[], options: SpawnOptions) {
     const invocation = this.#invocation;
     await invocation.calls.step(name, async () => {
       await this.#host.enqueuer.enqueueAll(
@@ -85,7 +88,7 @@ export class Children {
     return { failed: Number(outcome?.value) };
   }
 
-  async #enqueue(name: string, definition: JobDefinition, input: unknown, options: SpawnOptions): Promise<string> {
+  async #enqueue(name: string, definition: JobType, input: unknown, options: SpawnOptions): Promise<string> {
     const { enqueuer, streams } = this.#host;
     const child = this.#asChild(name, definition, options);
     try {
@@ -99,7 +102,7 @@ export class Children {
     }
   }
 
-  #asChild(name: string, definition: JobDefinition, options: SpawnOptions) {
+  #asChild(name: string, definition: JobType, options: SpawnOptions) {
     if (!isOwnJobType(definition.name)) requireCallersId(options.id);
     const parent = this.#invocation.path;
     return { ...options, id: options.id ?? ownJobId(parent, name), parent, partition: partitionOf(parent) };

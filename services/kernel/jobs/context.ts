@@ -9,9 +9,9 @@ import { derivedId } from "../derived-id.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Mesh } from "../mesh.ts";
 import type { ChildJob, SpawnOptions } from "./children.ts";
-import type { JobDefinition } from "./definition.ts";
 import { awaitedLater, FinalError, final } from "./failures.ts";
 import type { Invocation } from "./invocation.ts";
+import type { JobType } from "./job-type.ts";
 import { beginWatching } from "./node-watch.ts";
 import { requireReadableTargets } from "./wait-access.ts";
 
@@ -127,7 +127,7 @@ export class JobContext {
   /** Enqueues a child in the same partition, once for this name. With an `id`, once for all who use that id. */
   spawn<Input, Result>(
     name: string,
-    definition: JobDefinition<Input, Result>,
+    definition: JobType<Input, Result>,
     input: Input,
     options: SpawnOptions = {},
   ): Promise<ChildJob<Result>> {
@@ -137,7 +137,7 @@ export class JobContext {
   /** Enqueues a child for each input, as one step however many they are. Follow it with `awaitChildren`. */
   spawnAll<Input>(
     name: string,
-    definition: JobDefinition<Input>,
+    definition: JobType<Input>,
     inputs: readonly Input[],
     options: SpawnOptions = {},
   ): Promise<void> {

@@ -9,45 +9,17 @@ import { DEFAULT_PARTITION, parseSegment } from "../../../domain/kernel/path.ts"
 import { DEFAULT_QUEUE } from "../../../domain/kernel/queue/queue.ts";
 import type { NodeTrigger } from "../../../domain/kernel/trigger/node-trigger.ts";
 import { checkTrigger } from "../triggers/check-trigger.ts";
-import { type JobCron, nextFiringMs } from "../triggers/cron.ts";
+import { nextFiringMs } from "../triggers/cron.ts";
 import type { JobContext } from "./context.ts";
 import { asJson } from "./failures.ts";
 import { capabilities } from "./fit.ts";
-
-export interface JobTrigger<Content = unknown> {
-  readonly trigger: NodeTrigger<Content>;
-  readonly backfill: boolean;
-  toInput(node: MeshNode<Content>): unknown;
-}
+import { type JobSettings, type JobType, parseInput } from "./job-type.ts";
 
 type CronOptions<Input> = Readonly<{ timeZone?: string; partition?: string }> &
   Readonly<undefined extends Input ? { input?: Input } : { input: Input }>;
 
-export type JobSettings = Readonly<{
-  name: string;
-  inputSchema: z.ZodType;
-  resultSchema: z.ZodType | undefined;
-  queue: string;
-  priority: number;
-  retryPolicy: RetryPolicy;
-  timeoutMs: number;
-  concurrency: number;
-  requires: Requirements | undefined;
-  modelLadder: readonly string[];
-  budget: Spending;
-  concurrencyKey: ((input: never) => string) | undefined;
-  triggers: readonly JobTrigger[];
-  crons: readonly JobCron[];
-}>;
-
-declare const types: unique symbol;
-
-export type JobDefinition<Input = never, Result = unknown> = JobSettings &
-  Readonly<{
-    handler: (job: JobContext, input: never) => unknown;
-    /** Never present: it carries the types to `enqueue` and `spawn`. */
-    [types]?: (input: Input) => Result;
-  }>;
+export type JobDefinition<Input = never, Result = unknown> = JobType<Input, Result> &
+  Readonly<{ handler: (job: JobContext, input: never) => unknown }>;
 
 const HOUR_MS = 3_600_000;
 
@@ -213,9 +185,3 @@ export const defineJob = (name: string): JobBuilder<undefined, undefined, unknow
     triggers: [],
     crons: [],
   });
-
-export function parseInput({ name, inputSchema }: Pick<JobSettings, "name" | "inputSchema">, input: unknown): never {
-  const parsed = inputSchema.safeParse(input);
-  if (parsed.success) return parsed.data as never;
-  throw new HeddleError("ValidationFailed", `The input does not fit ${name}.\n${z.prettifyError(parsed.error)}`);
-}

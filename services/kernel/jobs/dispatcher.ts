@@ -15,6 +15,7 @@ import { Backlog, type BacklogListener, INSTANCE_PREFIX } from "./backlog.ts";
 import { BacklogFollower } from "./backlog-follower.ts";
 import { cancelChildren } from "./cancel-children.ts";
 import type { JobContext } from "./context.ts";
+import type { JobDefinition } from "./definition.ts";
 import { failureOf } from "./failures.ts";
 import { fits } from "./fit.ts";
 import { Invocation } from "./invocation.ts";
@@ -38,6 +39,11 @@ type Run = {
   ended: Promise<void> | undefined;
 };
 
+/** A host with the handlers of its job types. */
+interface Worker extends Kernel {
+  readonly jobTypes: ReadonlyMap<string, JobDefinition>;
+}
+
 /** Runs the backlog's jobs on this host. All that it knows comes from following the log. */
 export class Dispatcher {
   readonly #host: Kernel;
@@ -58,7 +64,7 @@ export class Dispatcher {
   readonly #follower: BacklogFollower;
   #phase: "catching up" | "admitting" | "stopping" = "catching up";
 
-  constructor(host: Kernel, capacity: Capacity, Context: typeof JobContext) {
+  constructor(host: Worker, capacity: Capacity, Context: typeof JobContext) {
     this.#Context = Context;
     this.#host = host;
     this.#retryQueue = new RetryQueue(host.clock, host.warn);
@@ -206,7 +212,7 @@ export class Dispatcher {
       if (seen?.status === "queued") this.#sharing?.took(path, seen);
       const invocation = new Invocation(
         this.#host,
-        this.#Context,
+        (running, input) => definition.handler(new this.#Context(this.#host, running), input),
         definition,
         path,
         head.state,

@@ -10,8 +10,8 @@ import type { Json } from "../../../domain/kernel/json.ts";
 import { ADMIN_PARTITION, DEFAULT_PARTITION, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
 import { queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import type { Core } from "../core.ts";
-import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson } from "./failures.ts";
+import { type JobType, parseInput } from "./job-type.ts";
 import { isOwnJobType } from "./own-ids.ts";
 
 export type EnqueueOptions = Readonly<{
@@ -30,7 +30,7 @@ export type EnqueueOptions = Readonly<{
 const correlated = (origin: Origin): Origin => (origin.correlation ? origin : correlatedBy(origin, randomUUID()));
 
 /** Checks the input too. What the declaration's own code throws at it is as much a fault of that input. */
-function concurrencyKeyOf(definition: JobDefinition, input: unknown): string | undefined {
+function concurrencyKeyOf(definition: JobType, input: unknown): string | undefined {
   try {
     const parsed = parseInput(definition, input);
     return definition.concurrencyKey?.(parsed);
@@ -58,7 +58,7 @@ export class Enqueuer {
 
   /** Resolves with the job's path once it is durable. It takes Execute on the queue, or on the node that it is `about`. */
   async enqueue(
-    definition: JobDefinition,
+    definition: JobType,
     input: unknown,
     options: EnqueueOptions & Readonly<{ parent?: string }>,
     caller: Origin,
@@ -92,7 +92,7 @@ export class Enqueuer {
 
   /** With an `id`, the nth job's is that and `-n`. No job is enqueued unless every input fits. */
   async enqueueAll(
-    definition: JobDefinition,
+    definition: JobType,
     inputs: readonly unknown[],
     options: EnqueueOptions & Readonly<{ parent?: string }>,
     caller: Origin,
@@ -118,7 +118,7 @@ export class Enqueuer {
     this.#knownQueues.set(queue, true);
   }
 
-  #place(definition: JobDefinition, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {
+  #place(definition: JobType, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {
     const { isSoleHost, dispatcher, jobTypes } = this.#host;
     if (isSoleHost && dispatcher && !jobTypes.has(definition.name)) {
       throw new HeddleError("InvalidArgument", `Nothing would run ${definition.name}. Pass it to openMesh in "jobs".`);

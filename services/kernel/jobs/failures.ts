@@ -1,6 +1,7 @@
 import { withheldMessage } from "../../../domain/kernel/access/reads.ts";
 import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
-import type { Failure, Job } from "../../../domain/kernel/job/job.ts";
+import type { Failure } from "../../../domain/kernel/job/failure.ts";
+import type { Job } from "../../../domain/kernel/job/job.ts";
 import { isObject, type Json, jsonFault } from "../../../domain/kernel/json.ts";
 import { blockerOf } from "./blocked.ts";
 

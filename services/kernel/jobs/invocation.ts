@@ -9,10 +9,10 @@ import type { Kernel } from "../kernel.ts";
 import type { Outcome } from "../streams/draft.ts";
 import { Calls } from "./calls.ts";
 import { Children } from "./children.ts";
-import type { JobContext } from "./context.ts";
-import { type JobDefinition, parseInput } from "./definition.ts";
 import { asJson, copyOf, FinalError, failureOf, final, forever, isFinal } from "./failures.ts";
+import { type JobType, parseInput } from "./job-type.ts";
 import { Reporter } from "./reporter.ts";
+import type { RunningJob } from "./running-job.ts";
 import { afterReactions } from "./sequencer.ts";
 
 /** A service manager stops a host's parsers along with it. */
@@ -24,14 +24,16 @@ function finalFailure(error: unknown, name: string): Report {
   return { type: "Fail", failure: { message: `${message}\n${why}`, code }, policy: undefined };
 }
 
+type Handler = (invocation: Invocation, input: never) => unknown;
+
 /** One run of a job's handler under one epoch, from the top until it returns, throws or parks. */
-export class Invocation {
+export class Invocation implements RunningJob {
   readonly path: string;
   readonly job: Job;
   readonly origin: Origin;
-  readonly definition: JobDefinition;
+  readonly definition: JobType;
   readonly #host: Kernel;
-  readonly #Context: typeof JobContext;
+  readonly #handler: Handler;
 
   readonly #reads: ReadSet;
   /** As much of that as the log is known to have. */
@@ -52,14 +54,14 @@ export class Invocation {
 
   constructor(
     host: Kernel,
-    Context: typeof JobContext,
-    definition: JobDefinition,
+    handler: Handler,
+    definition: JobType,
     path: string,
     job: Job,
     enqueued: Envelope,
     revision: number,
   ) {
-    this.#Context = Context;
+    this.#handler = handler;
     this.#host = host;
     this.definition = definition;
     this.path = path;
@@ -227,9 +229,9 @@ export class Invocation {
   }
 
   async #handle(): Promise<Json | undefined> {
-    const { handler, resultSchema } = this.definition;
+    const { resultSchema } = this.definition;
     const input = final(() => parseInput(this.definition, copyOf(this.job.input)));
-    const returned = await handler(new this.#Context(this.#host, this), input);
+    const returned = await this.#handler(this, input);
     const departure = this.#calls?.failures.departure();
     if (departure) throw departure;
     const checked = resultSchema?.safeParse(returned);

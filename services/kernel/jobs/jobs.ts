@@ -13,6 +13,7 @@ import { authorship, count, job, json, pageOf as pageShape, paging, partition, p
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { JobHandle } from "./job-handle.ts";
+import type { JobType } from "./job-type.ts";
 import { type Summary, summaryOf } from "./operations.ts";
 import { requireCallersId, usersOwn } from "./own-ids.ts";
 import { describeListed } from "./wording.ts";
@@ -32,7 +33,7 @@ const definitionOf = ({ host }: Caller, name: string) => usersOwn(host.jobTypes,
 
 async function enqueue<Result>(
   { host, origin }: Caller,
-  definition: JobDefinition,
+  definition: JobType,
   input: unknown,
   options: EnqueueOptions = {},
 ): Promise<JobApi<Result>> {
@@ -43,7 +44,7 @@ async function enqueue<Result>(
 
 async function enqueueAll<Result>(
   { host, origin }: Caller,
-  definition: JobDefinition,
+  definition: JobType,
   inputs: readonly unknown[],
   options: EnqueueOptions = {},
 ): Promise<readonly JobApi<Result>[]> {

@@ -1,7 +1,7 @@
 import type { Report } from "../../../domain/kernel/job/decider.ts";
 import type { Wait, WaitOutcome } from "../../../domain/kernel/job/wait.ts";
-import type { Invocation } from "./invocation.ts";
 import type { Journal } from "./journal.ts";
+import type { RunningJob } from "./running-job.ts";
 import type { Sequencer } from "./sequencer.ts";
 
 /** `index` is that of the step that keeps the outcome. */
@@ -11,14 +11,14 @@ type Open = Readonly<{ wait: Wait; turn: number; listeners: ((ended: Ended) => v
 
 /** The waits that one run has begun. The job parks on them, unless they end while its steps keep it running. */
 export class OpenWaits {
-  readonly #invocation: Invocation;
+  readonly #invocation: RunningJob;
   readonly #journal: Journal;
   readonly #sequencer: Sequencer;
   readonly #open = new Map<string, Open>();
   readonly #postponedTurns = new Set<number>();
   #hasUnrecorded = false;
 
-  constructor(invocation: Invocation, journal: Journal, sequencer: Sequencer) {
+  constructor(invocation: RunningJob, journal: Journal, sequencer: Sequencer) {
     this.#invocation = invocation;
     this.#journal = journal;
     this.#sequencer = sequencer;

@@ -2,7 +2,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Progress } from "../../../domain/kernel/job/job.ts";
 import { type JobLog, jobLog, type LogCommand, type LogLevel, logPathOf } from "../../../domain/kernel/job/job-log.ts";
 import type { Kernel } from "../kernel.ts";
-import type { Invocation } from "./invocation.ts";
+import type { RunningJob } from "./running-job.ts";
 
 const LINE_LENGTH_MAX = 20_000;
 /** With the parts that it completes, it fits one event whatever its characters. */
@@ -12,12 +12,12 @@ const PROGRESS_INTERVAL_MS = 250;
 /** Writes what a job says about itself. The handler never waits for it, but the job does not end before it is written. */
 export class Reporter {
   readonly #host: Kernel;
-  readonly #invocation: Invocation;
+  readonly #invocation: RunningJob;
   #linesBefore = Promise.resolve();
   #isResting = false;
   #unwritten: Progress | undefined;
 
-  constructor(host: Kernel, invocation: Invocation) {
+  constructor(host: Kernel, invocation: RunningJob) {
     this.#host = host;
     this.#invocation = invocation;
   }

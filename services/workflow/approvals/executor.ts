@@ -10,8 +10,9 @@ import {
 } from "../../../domain/workflow/approval/decider.ts";
 import { execution } from "../../../domain/workflow/approval/execution.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
-import { defineJob, type JobDefinition, parseInput } from "../../kernel/jobs/definition.ts";
+import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
 import { asJson, copyOf, FinalError } from "../../kernel/jobs/failures.ts";
+import { parseInput } from "../../kernel/jobs/job-type.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
 import type { Activity } from "./activity.ts";
 import type { ApprovalsHost } from "./host.ts";

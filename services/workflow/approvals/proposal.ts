@@ -4,7 +4,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
 import { ADMIN_PARTITION, parsePath, partitionOf } from "../../../domain/kernel/path.ts";
 import type { Need, Proposal } from "../../../domain/workflow/approval/approval.ts";
-import { parseInput } from "../../kernel/jobs/definition.ts";
+import { parseInput } from "../../kernel/jobs/job-type.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { Activity } from "./activity.ts";
 
