@@ -8,9 +8,9 @@ import {
   z,
 } from "../../../adapters/sdk/index.ts";
 import { served } from "../../http/support.ts";
-import { erase } from "../../support/erasure.ts";
 import { historyOf, install } from "../../support/installation.ts";
 import { range, scratchFolder, until } from "../../support/scratch.ts";
+import { erase } from "../support/erasure.ts";
 
 const SECRET = "xylophone";
 const PAY = "acme/payroll/ida";
