@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createWorkshop } from "../../../adapters/extensions/bug-fix/fix-runner.ts";
+import { createFixRunner } from "../../../adapters/extensions/bug-fix/fix-runner.ts";
 import { openGitHub } from "../../../adapters/extensions/github/github.ts";
 import {
   CONNECTIONS_PATH,
@@ -181,7 +181,7 @@ test("an agent's work is kept when GitHub's token expires meanwhile", async () =
   const github = await host.repository(fixingBy);
   github.script = [writes("small", { a: "1" })];
   const { fixing } = settingsSchema.parse(github.connection);
-  const work = await createWorkshop(scratchFolder()).implement({
+  const work = await createFixRunner(scratchFolder()).implement({
     key: github.hooks.secret,
     brief: { task: { title: "", text: "" }, objections: [] },
     parent: github.shaOf("main"),
