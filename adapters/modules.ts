@@ -9,6 +9,7 @@ export { logonModule } from "./extensions/logon/module.ts";
 export { specKitModule } from "./extensions/spec-kit/module.ts";
 export { threadsModule } from "./extensions/threads/module.ts";
 export { accessModule } from "./kernel/access/module.ts";
+export { aggregatesModule } from "./kernel/aggregates/module.ts";
 export { auditModule } from "./kernel/audit/module.ts";
 export { changesModule } from "./kernel/changes/module.ts";
 export { jobsModule } from "./kernel/jobs/module.ts";

@@ -6,6 +6,8 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export const integer = (text: string): number => (/^-\d+$/.test(text) ? Number(text) : wholeNumber(text));
+
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
   return Number(text);

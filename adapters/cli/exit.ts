@@ -1,3 +1,4 @@
+import { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
 import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
 import { inert } from "./format.ts";
 import type { Terminal } from "./task.ts";
@@ -9,7 +10,8 @@ export async function exitCodeOf(work: () => Promise<unknown>, terminal: Termina
   try {
     return (await work()) === false ? EXIT.failure : EXIT.success;
   } catch (error) {
-    await terminal.complain(`heddle: ${inert(messageOf(error))}`);
+    const reason = error instanceof CommandRefusedError ? `${error.reason}: ` : "";
+    await terminal.complain(`heddle: ${inert(reason + messageOf(error))}`);
     return ["InvalidArgument", "InvalidPath", "InvalidQuery"].some((code) => hasCode(error, code))
       ? EXIT.usage
       : EXIT.failure;

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { hasCode } from "../../domain/kernel/errors.ts";
 import { storeSettings } from "../sdk/settings.ts";
@@ -20,16 +21,27 @@ const isOwnScript =
   process.env.npm_package_name === "heddle" && ["heddle", "start"].includes(process.env.npm_lifecycle_event ?? "");
 const call = { argv: process.argv.slice(2), workingFolder: (isOwnScript && process.env.INIT_CWD) || process.cwd() };
 
+/** For their commands. A file that does not load is reported by whatever needs it: the host, or the doctor. */
+async function modulesIn(file: string) {
+  const { loadUserModule } = await import("./user-module.ts");
+  const options = await loadUserModule(resolve(call.workingFolder, file)).catch(() => undefined);
+  return options?.modules ?? [];
+}
+
 /** A running host reads the command line itself, which spares this process the loading of every module. */
 async function run(): Promise<number> {
-  const options = { data: { type: "string" }, url: { type: "string" } } as const;
-  const { data, url } = parseArgs({ args: call.argv, options, strict: false }).values;
+  const options = { data: { type: "string" }, url: { type: "string" }, module: { type: "string" } } as const;
+  const {
+    data,
+    url,
+    module = process.env.HEDDLE_MODULE,
+  } = parseArgs({ args: call.argv, options, strict: false }).values;
   if (data !== true && url === undefined && (data !== undefined || !process.env.HEDDLE_URL)) {
     const outcome = await forward(storeSettings({ data: data || undefined }, call.workingFolder).data, call, terminal);
     if (typeof outcome === "number") return outcome;
   }
   const [{ parse }, { perform }] = await Promise.all([import("./program.ts"), import("./perform.ts")]);
-  return perform(parse(call.argv), call, terminal);
+  return perform(parse(call.argv, {}, typeof module === "string" ? await modulesIn(module) : []), call, terminal);
 }
 
 process.exitCode = await run().catch(async (error) => {

@@ -6,7 +6,7 @@ import type { Declarations } from "../../services/kernel/modules/module.ts";
 import type { Command as Described, Operation } from "../../services/kernel/modules/operation.ts";
 import { argumentsOf, MESH } from "../../services/kernel/modules/signature.ts";
 import { paging } from "./answers.ts";
-import { json, wholeNumber } from "./arguments.ts";
+import { integer, json } from "./arguments.ts";
 import { show, showEach } from "./format.ts";
 import { AS_OPTION, type Commands, meshAs, type Session, type Task } from "./task.ts";
 
@@ -17,7 +17,7 @@ type Field = Readonly<{ type?: string; enum?: string[]; description?: string; it
 
 const PARSERS: Readonly<Record<string, (text: string) => unknown>> = {
   string: String,
-  integer: wholeNumber,
+  integer,
   number: Number,
 };
 

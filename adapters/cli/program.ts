@@ -1,5 +1,5 @@
 import { Command, type OutputConfiguration } from "commander";
-import { inStartOrder } from "../../services/kernel/modules/module.ts";
+import { inStartOrder, type Module } from "../../services/kernel/modules/module.ts";
 import { doctorCommands } from "../doctor/commands.ts";
 import { packageVersion } from "../kernel/package-files.ts";
 import * as modules from "../modules.ts";
@@ -7,12 +7,10 @@ import { plainCommands } from "./plain-commands.ts";
 import { serveCommands } from "./serve.ts";
 import type { Commands, Task } from "./task.ts";
 
-const MODULES = inStartOrder(Object.values(modules));
-
-const COMMANDS: readonly Commands[] = [
-  ...MODULES.flatMap((module) => [...(module.commands ?? []), plainCommands(module)]),
+const commandsOf = (all: readonly Module[]): readonly Commands[] => [
+  ...all.flatMap((module) => [...(module.commands ?? []), plainCommands(module)]),
   serveCommands,
-  doctorCommands(MODULES),
+  doctorCommands(all),
 ];
 
 export type Parsed = Readonly<{
@@ -25,12 +23,19 @@ export type Parsed = Readonly<{
 }>;
 
 /** Throws a `CommanderError` once it has printed help, the version or what is wrong. */
-export function parse(argv: readonly string[], output: OutputConfiguration = {}): Parsed {
+export function parse(
+  argv: readonly string[],
+  output: OutputConfiguration = {},
+  further: readonly Module[] = [],
+): Parsed {
   const program = new Command("heddle")
     .description("Parse documents once, label them, search them, and audit every change.")
     .version(packageVersion())
     .option("--data <folder>", "the data folder (default: HEDDLE_DATA, else .heddle)")
-    .option("--module <file>", "your job and node types, if this command is the host (default: HEDDLE_MODULE)")
+    .option(
+      "--module <file>",
+      "your module: its commands, and its code if this command is the host (default: HEDDLE_MODULE)",
+    )
     .option("--url <url>", "manage the host at this address, in place of a data folder (default: HEDDLE_URL)")
     .option("--token <token>", "for that host (default: HEDDLE_TOKEN, which other users cannot see)")
     .option("--json", "print one JSON value")
@@ -39,7 +44,8 @@ export function parse(argv: readonly string[], output: OutputConfiguration = {})
     .showHelpAfterError("Run heddle --help to see what it takes.")
     .exitOverride();
   const tasks: Task[] = [];
-  for (const addTo of COMMANDS) addTo(program, (task) => tasks.push(task));
+  for (const addTo of commandsOf(inStartOrder([...Object.values(modules), ...further])))
+    addTo(program, (task) => tasks.push(task));
   const {
     data,
     module = process.env.HEDDLE_MODULE,

@@ -1,13 +1,13 @@
-import type { OpenMesh } from "../sdk/owners-mesh.ts";
+import { hostOf, type OpenMesh } from "../sdk/owners-mesh.ts";
 import { exitCodeOf } from "./exit.ts";
 import type { HostConnection } from "./forward.ts";
 import { type Parsed, parse } from "./program.ts";
 import type { Terminal } from "./task.ts";
 
 /** Gives nothing for help, the version and bad usage, which the caller then prints itself. */
-function parseQuietly(argv: readonly string[]): Parsed | undefined {
+function parseQuietly(argv: readonly string[], mesh: OpenMesh): Parsed | undefined {
   try {
-    return parse(argv, { writeOut() {}, writeErr() {} });
+    return parse(argv, { writeOut() {}, writeErr() {} }, hostOf(mesh).modules);
   } catch {
     return undefined;
   }
@@ -17,7 +17,7 @@ function parseQuietly(argv: readonly string[]): Parsed | undefined {
 export async function serveForwarded(connection: HostConnection, mesh: OpenMesh, runsJobs: boolean): Promise<void> {
   const call = await connection.receive();
   if (!call) return;
-  const { task, json } = parseQuietly(call.argv) ?? {};
+  const { task, json } = parseQuietly(call.argv, mesh) ?? {};
   if (!task || task.access === "none" || task.access === "hosts" || task.access === "serves") return;
   // A host that runs no jobs is a passing command, and the caller does better to wait for its lock.
   if (task.access === "runs jobs" && !runsJobs) return;

@@ -1,7 +1,9 @@
 import { messageOf } from "../../domain/kernel/errors.ts";
 import type { NodeType } from "../../domain/kernel/node/node-type.ts";
+import { aggregateFinder } from "../../services/kernel/aggregates/handle.ts";
 import { followWith } from "../../services/kernel/changes/follow.ts";
 import { MESH, SIGNATURES } from "../../services/kernel/modules/signature.ts";
+import { moduleFinder } from "../../services/kernel/modules/typed-access.ts";
 import { handleFinder } from "../../services/kernel/nodes/handles.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
 import { Consumers } from "../../services/workflow/durable-streams/consumers.ts";
@@ -65,6 +67,8 @@ export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> 
     ...plain,
     ...remoteQueries(wire),
     changes: { ...plain.changes, follow: followWith(plain.changes) },
+    aggregate: aggregateFinder(plain.aggregates),
+    module: moduleFinder(plain),
     jobs: remoteJobs(wire),
     nodes: { ...plain.nodes, import: remoteImport(wire) },
     node: handleFinder((path, type) => remoteNode(wire, typesByName, path, type)),

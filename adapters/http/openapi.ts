@@ -16,6 +16,7 @@ const problem = z.object({
   detail: z.string(),
   permission: z.string().optional(),
   path: z.string().optional(),
+  reason: z.string().optional().describe("The code with which an aggregate has refused a command."),
 });
 
 const content = (mediaType: string, type: z.ZodType) => ({ content: { [mediaType]: { schema: schemaOf(type) } } });

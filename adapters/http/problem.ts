@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { AccessDeniedError } from "../../domain/kernel/access/permissions.ts";
+import { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
 import { type ErrorCode, HeddleError, messageOf } from "../../domain/kernel/errors.ts";
 import { isObject } from "../../domain/kernel/json.ts";
 import type { Log } from "./log.ts";
@@ -13,6 +14,7 @@ export const STATUSES: Readonly<Record<ErrorCode, number>> = {
   Unauthenticated: 401,
   AccessDenied: 403,
   NodeNotFound: 404,
+  CommandRefused: 409,
   Conflict: 409,
   FolderInUse: 409,
   JobFailed: 409,
@@ -44,6 +46,7 @@ export function problemOf(error: unknown, log: Log): Problem {
     const { actor, permission, path } = error;
     return { ...problem(error.code, error.message), actor, permission, path };
   }
+  if (error instanceof CommandRefusedError) return { ...problem(error.code, error.message), reason: error.reason };
   if (error instanceof HeddleError) return problem(error.code, error.message);
   // Fastify's own refusals, of a body that is too large or is not JSON.
   const status = isObject(error) && `${error.code}`.startsWith("FST_") ? Number(error.statusCode) : 500;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AccessDeniedError, type Right } from "../../domain/kernel/access/permissions.ts";
+import { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
 import { type ErrorCode, HeddleError } from "../../domain/kernel/errors.ts";
 
 // What the host and its client say to each other, beside the operations themselves.
@@ -40,6 +41,8 @@ export type Problem = Readonly<{
   actor?: string;
   permission?: Right;
   path?: string;
+  /** The code with which an aggregate has refused a command. */
+  reason?: string;
   /** Where a browser can sign in, if the host has an identity provider. */
   signIn?: string | undefined;
 }>;
@@ -57,7 +60,8 @@ export class UnauthenticatedError extends HeddleError {
   }
 }
 
-export function errorOf({ code, detail, actor = "", permission, path, signIn }: Problem): HeddleError {
+export function errorOf({ code, detail, actor = "", permission, path, reason, signIn }: Problem): HeddleError {
+  if (reason !== undefined) return new CommandRefusedError(reason, detail);
   if (code === "Unauthenticated") return new UnauthenticatedError(detail, signIn);
   return permission && path ? new AccessDeniedError(actor, permission, path) : new HeddleError(code, detail);
 }

@@ -9,6 +9,7 @@ export type {
   RecordedEvent,
   StateOf,
 } from "../../domain/kernel/aggregate/definition.ts";
+export { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
 export type { Blocker } from "../../domain/kernel/job/blocker.ts";
 export type { Condition } from "../../domain/kernel/job/wait.ts";
 export type { JsonPatch, MergePatch, Recipe } from "../../domain/kernel/node/edits.ts";
@@ -19,12 +20,28 @@ export type { Misfit, QueryResult } from "../../domain/kernel/query/result.ts";
 export type { SelectedNode } from "../../domain/kernel/query/selection.ts";
 export { quote } from "../../domain/kernel/query/terms.ts";
 export { everyItem, type Page } from "../../projections/kernel/page.ts";
+export type {
+  AggregateHandle,
+  AggregateView,
+  CommandResult,
+  SendOptions,
+} from "../../services/kernel/aggregates/handle.ts";
 export type { HistoryEntry } from "../../services/kernel/audit/entries.ts";
 export type { ChangeEntry } from "../../services/kernel/audit/history.ts";
 export type { ChangedEvent, ChangesPage, ChangesRequest } from "../../services/kernel/changes/follow.ts";
 export { BlockedError } from "../../services/kernel/jobs/blocked.ts";
 export type { JobBuilder } from "../../services/kernel/jobs/definition.ts";
 export type { JobApi as JobHandle } from "../../services/kernel/jobs/jobs.ts";
+export { defineModule, type Module } from "../../services/kernel/modules/module.ts";
+export { awaited, type Caller, call, live } from "../../services/kernel/modules/operation.ts";
+export type { ModuleApi } from "../../services/kernel/modules/typed-access.ts";
+export { defineProcess, type ProcessDefinition } from "../../services/kernel/process-definitions/definition.ts";
+export {
+  type Effect,
+  type EffectRefusal,
+  enqueueJob,
+  sendCommand,
+} from "../../services/kernel/process-definitions/effects.ts";
 export {
   defineJob,
   defineNodeType,

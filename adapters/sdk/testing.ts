@@ -1,2 +1,3 @@
 export * from "../extensions/spec-kit/exports.ts";
 export { ManualClock } from "../kernel/manual-clock.ts";
+export { given } from "../kernel/testing/aggregate-spec.ts";

@@ -17,6 +17,10 @@ export interface Fold<State, Event extends DomainEvent> {
   evolve(state: State | null, event: Event): State | null;
   /** True for a state that will hardly be written to again, and so is not worth a place in a cache. */
   isAtRest?(state: State): boolean;
+  /** True for a state that only remembers something, while the node does not exist yet. */
+  isAbsent?(state: State): boolean;
+  /** False for a snapshot that other code has folded. */
+  trustsSnapshot?(state: State): boolean;
 }
 
 export interface Decider<State, Command, Event extends DomainEvent> extends Fold<State, Event> {
@@ -30,3 +34,7 @@ export const nothing: Decision<never> = { events: [] };
 export const refuse = (refused: ErrorCode, message: string): Refusal => ({ refused, message });
 
 export const notFound = (path: string): Refusal => refuse("NodeNotFound", `There is no node at ${path}.`);
+
+/** The state, or null while the node does not exist. */
+export const present = <State>(fold: Pick<Fold<State, never>, "isAbsent">, state: State | null): State | null =>
+  state !== null && fold.isAbsent?.(state) ? null : state;

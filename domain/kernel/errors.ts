@@ -2,6 +2,8 @@
 export type ErrorCode =
   | "AccessDenied"
   | "Closed"
+  /** An aggregate has turned a command down. The error's `reason` is the aggregate's own code. */
+  | "CommandRefused"
   | "Conflict"
   /** Stored data is not what was written. */
   | "Damaged"

@@ -13,6 +13,8 @@ export type Transition<State, Event extends DomainEvent> = Recorded<Event> &
 /** Picks events by their stream's category and their type, so that all others are passed over unread. */
 export interface Reaction<Command> {
   readonly fold: Fold<unknown, DomainEvent>;
+  /** Narrows the category down to some paths. */
+  readonly owns?: (path: string) => boolean;
   /** Absent means all. */
   readonly eventTypes: readonly string[] | undefined;
   /** Text that an event's JSON must hold. It only saves work: `react` must not rely on it. */
@@ -32,6 +34,8 @@ export type ProcessManager<Command> = Readonly<{
   reactions: readonly Reaction<Command>[];
   /** Begin with the log's first event. Default: begin where the log ended when a host first had this manager. */
   backfill?: boolean;
+  /** Carry out all commands in the log's order. Default: those of different nodes side by side. */
+  isSequential?: boolean;
 }>;
 
 type Picked<Event, Type> = Extract<Event, { type: Type }>;

@@ -83,8 +83,10 @@ function conditionsOf(
   if (context === "create") others.push(isVisible("node.path", bind(asker.creatable())));
   others.push(
     ...filters.filter((one) => !mayUseIndex(one) && !isContent(one.field)).map((filter) => filterSql(filter, bind)),
-    ...contentConditions(slice, isDoubtful, bind),
   );
+  // An aggregate whose state this host cannot tell might match. It is handed over, so that the caller hears of it.
+  const onContent = contentConditions(slice, isDoubtful, bind);
+  if (onContent.length > 0) others.push(`(${onContent.join(" and ")} or node.body -> 'stateFault' is not null)`);
   return [...indexed, opaque(others)];
 }
 

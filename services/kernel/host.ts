@@ -27,6 +27,7 @@ import type { Database } from "./ports/database.ts";
 import type { EventLog } from "./ports/event-log.ts";
 import type { ReadSecret } from "./ports/secrets.ts";
 import type { Warn } from "./ports/warn.ts";
+import { startProcess } from "./process-definitions/start.ts";
 import { Processes } from "./processes/processes.ts";
 import { Transitions } from "./processes/transitions.ts";
 import { SchemaScans } from "./queries/schema-scans.ts";
@@ -51,7 +52,13 @@ export type Ports = Pick<Kernel, "data" | "cores" | "isSoleHost"> &
 
 const STOP_GRACE_MS = 20_000;
 
-export const kindsOf = (modules: readonly Module[]): Kinds => new Kinds(modules.flatMap(({ kinds = [] }) => kinds));
+export function kindsOf(modules: readonly Module[], options: HostOptions = {}): Kinds {
+  const aggregates = [...modules, options].flatMap((one) => one.aggregates ?? []);
+  return new Kinds(
+    modules.flatMap(({ kinds = [] }) => kinds),
+    [...byName("aggregates", aggregates).values()],
+  );
+}
 
 /** One running Heddle: the kernel and some modules, over one set of ports. It leaves the ports open. */
 export class Host implements Kernel {
@@ -100,7 +107,7 @@ export class Host implements Kernel {
     }
     const { log, database, clock, warn, isSoleHost, hostId: id = randomUUID().slice(-12) } = ports;
     this.#stopGraceMs = stopGraceMs;
-    this.modules = [...byName("modules", inStartOrder(modules)).values()];
+    this.modules = [...byName("modules", inStartOrder([...modules, ...(options.modules ?? [])])).values()];
     this.id = id;
     this.data = ports.data;
     this.cores = ports.cores;
@@ -109,7 +116,7 @@ export class Host implements Kernel {
     this.clock = clock;
     this.warn = warn;
     this.readSecret = ports.readSecret;
-    const kinds = kindsOf(this.modules);
+    const kinds = kindsOf(this.modules, options);
     this.kinds = kinds;
     this.nodeTypes = new NodeTypes(kinds);
     this.log = log;
@@ -190,14 +197,20 @@ export class Host implements Kernel {
     if (rival) throw new HeddleError("InvalidArgument", "Only one module can give the rights on places.");
     if (placeRights) this.access.places = placeRights;
     const { runJobs = true, onlyJobType, capacity } = options;
-    const jobs = [...started, options].flatMap((one) => one.jobs ?? []);
-    for (const { trigger } of jobs.flatMap(({ triggers }) => triggers)) this.kinds.checkNotBuiltIn(trigger.type);
-    this.nodeTypes.add([...started, options].flatMap((one) => one.types ?? []));
+    const declared = [...this.modules, options];
+    const defined = byName(
+      "processes",
+      declared.flatMap((one) => one.processes ?? []),
+    );
+    const ofUsers = Array.from(defined.values(), (process) => startProcess(this, process));
+    const jobs = [...new Set([...started, ...declared, ...ofUsers].flatMap((one) => one.jobs ?? []))];
+    for (const { trigger } of jobs.flatMap(({ triggers }) => triggers)) this.kinds.checkFollowable(trigger.type);
+    this.nodeTypes.add([...started, ...declared].flatMap((one) => one.types ?? []));
     for (const [name, job] of byName("job types", jobs))
       if (name === (onlyJobType ?? name)) this.jobTypes.set(name, job);
 
     const runsAll = runJobs && !onlyJobType;
-    const own = started.flatMap((one) => one.processes ?? []);
+    const own = [...started, ...ofUsers].flatMap((one) => one.processes ?? []);
     const processes = new Processes(this, own, runsAll, () => triggerProcesses(this, jobs));
     this.processes = processes;
     this.streams.holdWritesUntil(processes.registered);

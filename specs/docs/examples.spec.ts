@@ -90,3 +90,12 @@ test("who-changed-what names each editor, with the values before and after", asy
     "The history is intact",
   ]);
 });
+
+test("ledger moves money once, and refunds a transfer that is refused", async () => {
+  expect(await outputOf("ledger")).toEqual([
+    "InsufficientFunds: ana has only 10000 cents.",
+    "Opened, Deposited, Sent, Sent, Refunded",
+    "ana has 7000 cents",
+    "ben has 3000 cents",
+  ]);
+});

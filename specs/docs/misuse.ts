@@ -1,5 +1,16 @@
 // Compiled against the built package, and never run. The compiler fails on a marked line that is no error.
-import { defineJob, defineNodeType, openMesh, z } from "heddle";
+import {
+  call,
+  defineAggregate,
+  defineJob,
+  defineModule,
+  defineNodeType,
+  defineProcess,
+  enqueueJob,
+  openMesh,
+  sendCommand,
+  z,
+} from "heddle";
 
 const Claim = defineNodeType("Claim", z.object({ amount: z.number(), notes: z.array(z.string()).default([]) }));
 const settle = defineJob("settle")
@@ -39,3 +50,46 @@ await mesh.jobs.enqueue(settle, { claim: claim.path });
 await mesh.jobs.enqueue(settle, { claim: 1 });
 // @ts-expect-error: the input is missing.
 await mesh.jobs.enqueue(settle);
+
+const Counter = defineAggregate({
+  name: "Counter",
+  commands: { Add: z.object({ amount: z.number() }), Reset: z.object({}) },
+  events: { Added: z.object({ amount: z.number() }), WasReset: z.object({}) },
+  initial: { total: 0 },
+  // @ts-expect-error: Added has an amount.
+  decide: (_, command) => (command.type === "Add" ? [{ type: "Added" }] : [{ type: "WasReset" }]),
+  evolve: (state, event) => ({ total: event.type === "Added" ? state.total + event.amount : 0 }),
+});
+const counter = mesh.aggregate(Counter, "acme", "1");
+(await counter.send({ type: "Reset" })).state.total.toFixed();
+// @ts-expect-error: there is no such command.
+await counter.send({ type: "Subtract", amount: 1 });
+// @ts-expect-error: the amount is a number.
+await counter.send({ type: "Add", amount: "1" });
+// @ts-expect-error: there is no such event.
+Counter.events("Add");
+
+defineProcess("mirror")
+  .on(Counter.events("Added"), {
+    react: ({ scope, data }) => [sendCommand(Counter, scope, "2", { type: "Add", amount: data.amount })],
+  })
+  // @ts-expect-error: WasReset has no amount.
+  .on(Counter.events("WasReset"), { react: ({ data }) => [enqueueJob(settle, { claim: data.amount.toFixed() })] })
+  // @ts-expect-error: the claim is a path.
+  .on(Claim.created(), { react: ({ data }) => [enqueueJob(settle, { claim: data.amount })] });
+
+const greeter = defineModule({
+  name: "greeter",
+  operations: {
+    greetings: {
+      make: call("GET /greetings", {
+        summary: "Greet someone",
+        args: { name: z.string() },
+        method: () => async (name: string) => `Hello, ${name}`,
+      }),
+    },
+  },
+});
+(await mesh.module(greeter).greetings.make("Ana")).toUpperCase();
+// @ts-expect-error: the name is a text.
+await mesh.module(greeter).greetings.make(1);

@@ -39,7 +39,9 @@ export const actions = {
   createNode: defineAction(
     { path: text, type: text, content, as },
     ({ mesh, options }, { path, type, content, as }) => {
-      const nodeType = options.types?.find(({ name }) => name === type);
+      const nodeType = [options, ...(options.modules ?? [])]
+        .flatMap(({ types = [] }) => types)
+        .find(({ name }) => name === type);
       if (!nodeType) throw new Error(`The scenario's module has no node type ${type}.`);
       return mesh.as(as).node(nodeType, path).create(content);
     },

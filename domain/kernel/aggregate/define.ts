@@ -46,11 +46,10 @@ export function defineAggregate<
   const aggregate: AnyAggregate = { name, declaration };
   const [fault] = faultsOf(aggregate);
   if (fault) throw new HeddleError("InvalidArgument", `The aggregate ${name} cannot be defined: ${fault}.`);
-  const asNodeType = { name, schema: z.custom<State>(), isAggregate: true };
+  const asNodeType = { name, declaration, schema: z.custom<State>() };
   const { created, changed } = withTriggers(asNodeType);
   return {
-    name,
-    declaration,
+    ...asNodeType,
     created,
     changed,
     pathOf: (scope, id) => aggregatePath({ scope, name, id }),

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Envelope } from "../envelope.ts";
+import type { NodeType } from "../node/node-type.ts";
 import type { NodeTriggers } from "../trigger/node-trigger.ts";
 
 /** The fields of each command or event, by its type. */
@@ -55,7 +56,7 @@ export interface AggregateDeclaration<State, Commands extends Schemas, Events ex
 }
 
 /** A stored event, as a process or a projection is given it. `type` narrows `data`. */
-export type RecordedEvent<Type extends string = string, Data = unknown, NodeType extends string = string> = Pick<
+export type RecordedEvent<Type extends string = string, Data = unknown, Name extends string = string> = Pick<
   Envelope,
   "at" | "actor" | "onBehalfOf" | "correlation"
 > &
@@ -64,7 +65,7 @@ export type RecordedEvent<Type extends string = string, Data = unknown, NodeType
     /** The event's fields, upcast to the present version. */
     data: Data;
     /** The name of the aggregate, or of the node's type. */
-    nodeType: NodeType;
+    nodeType: Name;
     path: string;
     /** The scope of an aggregate, or the parent of a node. */
     scope: string;
@@ -87,7 +88,8 @@ export type EventSelection<Event extends RecordedEvent = RecordedEvent> = Readon
 }>;
 
 export interface Aggregate<State, Commands extends Schemas, Events extends Schemas, Name extends string = string>
-  extends Pick<NodeTriggers<State>, "created" | "changed"> {
+  extends NodeType<State>,
+    Pick<NodeTriggers<State>, "created" | "changed"> {
   readonly name: Name;
   readonly declaration: AggregateDeclaration<State, Commands, Events, Name>;
   /** The path of its node, for access rules, history and waits. */
@@ -117,3 +119,6 @@ export type AnyAggregate = Readonly<{
 export type StateOf<One extends AnyAggregate> = One["declaration"]["initial"];
 export type CommandOf<One extends AnyAggregate> = Written<One["declaration"]["commands"]>;
 export type EventOf<One extends AnyAggregate> = Parsed<One["declaration"]["events"]>;
+
+/** An aggregate is also a node type, for reads, queries and triggers. */
+export const isAggregate = (type: object): type is AnyAggregate => "declaration" in type;

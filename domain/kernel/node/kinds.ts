@@ -1,5 +1,7 @@
 import { accessKinds } from "../access/kinds.ts";
-import { addressOf } from "../aggregate/address.ts";
+import { AGGREGATE_CATEGORY, addressOf } from "../aggregate/address.ts";
+import { type AnyAggregate, isAggregate } from "../aggregate/definition.ts";
+import { type AggregateKind, aggregateKind, undefinedKind } from "../aggregate/kind.ts";
 import type { Recorded } from "../envelope.ts";
 import { HeddleError } from "../errors.ts";
 import { instance } from "../instance/instance.ts";
@@ -26,25 +28,35 @@ const KERNEL_KINDS: readonly NodeKind[] = [
   account,
 ];
 
-/** The kinds of node that a host knows: the kernel's, its modules', and the plain node. */
+/** The kinds of node that a host knows: the kernel's, its modules', users' aggregates and the plain node. */
 export class Kinds {
   readonly all: readonly NodeKind[];
   /** Of the streams that are never truncated, and that the digest covers. */
   readonly prefixes: readonly string[];
+  /** Those of users, by name. */
+  readonly aggregates: readonly AggregateKind[] = [];
   readonly #builtIn: readonly NodeKind[];
   readonly #byCategory: ReadonlyMap<string, NodeKind>;
   readonly #names: ReadonlySet<string | undefined>;
 
-  constructor(ofModules: readonly NodeKind[]) {
+  constructor(ofModules: readonly NodeKind[], aggregates: readonly AnyAggregate[] = []) {
     this.#builtIn = [...KERNEL_KINDS, ...ofModules];
-    this.all = [...this.#builtIn, plainNode];
+    this.all = [...this.#builtIn, undefinedKind(AGGREGATE_CATEGORY), plainNode];
     this.prefixes = [...new Set(this.all.map(({ category }) => `${category}-`))];
     this.#byCategory = new Map(this.all.toReversed().map((kind) => [kind.category, kind]));
     this.#names = new Set(this.#builtIn.map(({ nodeType }) => nodeType?.toLowerCase()));
+    for (const { name } of aggregates) this.checkNotBuiltIn({ name });
+    this.aggregates = aggregates.map(aggregateKind).sort((a, b) => (a.nodeType < b.nodeType ? -1 : 1));
   }
 
   of(path: string): NodeKind {
-    return this.#builtIn.find((kind) => kind.owns(path)) ?? plainNode;
+    const address = addressOf(path);
+    return address ? this.aggregateNamed(address.name) : (this.#builtIn.find((kind) => kind.owns(path)) ?? plainNode);
+  }
+
+  /** Without its module, an aggregate still has a kind, which gives its events and refuses to give a state. */
+  aggregateNamed(name: string): AggregateKind {
+    return this.aggregates.find(({ nodeType }) => nodeType === name) ?? undefinedKind(name);
   }
 
   /** The first kind whose streams are named like this one. Nothing, if this host lacks its module. */
@@ -67,8 +79,18 @@ export class Kinds {
   }
 
   /** A user's node must not pass for a job or a grant, not even in a query, where case is ignored. */
-  checkNotBuiltIn({ name }: Pick<NodeType, "name">): void {
+  checkNotBuiltIn(type: Pick<NodeType, "name">): void {
+    const { name } = type;
+    if (isAggregate(type) || this.aggregates.some(({ nodeType }) => nodeType.toLowerCase() === name.toLowerCase())) {
+      throw new HeddleError("InvalidNodeType", `${name} names an aggregate, which changes only through its commands.`);
+    }
     if (!this.isBuiltInName(name)) return;
     throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Give yours another.`);
+  }
+
+  /** Refuses a trigger or a process that follows what this host could never give it. */
+  checkFollowable(type: Pick<NodeType, "name">): void {
+    if (isAggregate(type)) this.aggregateNamed(type.name).definition();
+    else this.checkNotBuiltIn(type);
   }
 }

@@ -1,10 +1,14 @@
+import { isAggregate } from "../aggregate/definition.ts";
+import { NOTE_TYPES } from "../aggregate/events.ts";
+import { type AggregateBody, aggregateKind } from "../aggregate/kind.ts";
+import type { DomainEvent } from "../decider.ts";
 import type { Origin } from "../envelope.ts";
 import { HeddleError, messageOf } from "../errors.ts";
 import type { Failure } from "../job/failure.ts";
 import { type MeshNode, meshNode, type NodeBody } from "../node/node.ts";
 import { conform, type NodeType } from "../node/node-type.ts";
 import { misfit, plainNode } from "../node/plain-node.ts";
-import { onTransition, type Reaction } from "../process-manager.ts";
+import { onTransition, type Reaction, type Transition } from "../process-manager.ts";
 import { creatorOf } from "../run.ts";
 
 /** One change to the content of a node, or to whether it exists. */
@@ -27,8 +31,9 @@ export function onNodeChange<Content, Command>(
   type: NodeType<Content, unknown>,
   react: (change: NodeChange<Content>) => readonly Command[],
 ): Reaction<Command | Fault> {
-  const reaction = onTransition(plainNode, undefined, (transition): readonly (Command | Fault)[] => {
+  function changed(transition: Transition<AggregateBody, DomainEvent>): readonly (Command | Fault)[] {
     const { path, revision, event, before, after, created, envelope } = transition;
+    if (after?.stateFault) return [{ type: "Fault", path, revision, failure: after.stateFault }];
     if ((after ?? before)?.nodeType !== type.name || before?.content === after?.content) return [];
     const authorship = {
       createdBy: created.actor,
@@ -43,12 +48,22 @@ export function onNodeChange<Content, Command>(
       if (body === before) return null;
       throw new HeddleError("ValidationFailed", misfit(path, type.name, conformed.fault).message);
     };
-    const isMove = "movedFrom" in event || "movedTo" in event;
+    const isMove = !isAggregate(type) && ("movedFrom" in event || "movedTo" in event);
     try {
       return react({ path, revision, isMove, creator: creatorOf(created), before: typed(before), after: typed(after) });
     } catch (error) {
       return [{ type: "Fault", path, revision, failure: { message: messageOf(error) } }];
     }
-  });
-  return { ...reaction, mentions: `"nodeType":${JSON.stringify(type.name)}` };
+  }
+
+  if (!isAggregate(type)) {
+    return { ...onTransition(plainNode, undefined, changed), mentions: `"nodeType":${JSON.stringify(type.name)}` };
+  }
+  const kind = aggregateKind(type);
+  const reaction = onTransition(kind, undefined, ({ before, after, ...rest }) =>
+    NOTE_TYPES.includes(rest.event.type)
+      ? []
+      : changed({ ...rest, before: before?.body ?? null, after: after?.body ?? null }),
+  );
+  return { ...reaction, owns: kind.owns };
 }

@@ -1,3 +1,4 @@
+import { present } from "../../../domain/kernel/decider.ts";
 import { causeAt } from "../../../domain/kernel/envelope.ts";
 import type { Condition } from "../../../domain/kernel/job/wait.ts";
 import { type JsonObject, matches } from "../../../domain/kernel/json.ts";
@@ -35,25 +36,25 @@ export class NodeWatch {
 
   async look(): Promise<Match | undefined> {
     const kind = this.#host.kinds.of(this.#node);
-    const present = await this.#host.streams.read(kind, this.#node);
-    const from = this.#from ?? present.revision;
+    const current = await this.#host.streams.read(kind, this.#node);
+    const from = this.#from ?? current.revision;
     let head = this.#passed;
-    if (present.revision > Math.max(from, head.revision + 1)) {
+    if (current.revision > Math.max(from, head.revision + 1)) {
       for await (const record of readStream(this.#host.log, streamOf(kind.category, this.#node), head.revision + 1)) {
-        if (record.revision >= present.revision) break;
+        if (record.revision >= current.revision) break;
         head = replay(kind, head, record);
         const match = head.revision >= from && (await this.#matchAt(head));
         if (match) return match;
       }
     }
-    const match = await this.#matchAt(present);
-    if (!match && this.#from !== undefined) this.#passed = present;
+    const match = await this.#matchAt(current);
+    if (!match && this.#from !== undefined) this.#passed = current;
     return match;
   }
 
   async #matchAt({ state, revision, modified }: Head<unknown>): Promise<Match | undefined> {
-    if (state === null || !modified) return undefined;
     const kind = this.#host.kinds.of(this.#node);
+    if (present(kind, state) === null || !modified) return undefined;
     const body = kind.body(state);
     // As a read would give it, with the defaults of its schema.
     const type = kind.category === plainNode.category ? await this.#host.nodeTypes.known(body.nodeType) : undefined;

@@ -8,6 +8,7 @@ import type { JobDefinition } from "../jobs/definition.ts";
 import type { Invocation } from "../jobs/invocation.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Process } from "../processes/process.ts";
+import type { Definitions } from "./definitions.ts";
 import type { Entries } from "./operation.ts";
 import type { HostOptions } from "./options.ts";
 
@@ -39,9 +40,9 @@ export type Started<Provides = object> = Readonly<{
 }>;
 
 /** What a module declares, whatever host it runs on. The interfaces add their own parts, such as commands. */
-export interface Declarations {
+export interface Declarations extends Definitions {
   readonly name: string;
-  /** Its aggregates. */
+  /** Kinds of node with streams, paths and deciders of their own. `aggregates` is the plain way to one. */
   readonly kinds?: readonly NodeKind[];
   readonly projections?: readonly Projection[];
   /** By the member of the mesh that offers them. Those under `mesh` are the mesh's own. */
@@ -56,14 +57,33 @@ export interface Module<Provides = object, Host = never> extends Declarations {
   start?(host: Host, options: HostOptions): Started<Provides> | Promise<Started<Provides>>;
 }
 
+declare module "./options.ts" {
+  interface HostOptions {
+    /** They start after the built-in ones. */
+    readonly modules?: readonly Module[];
+  }
+}
+
 type ProvidedBy<Needs> = Needs extends readonly [Module<infer Provides>, ...infer Rest]
   ? Provides & ProvidedBy<Rest>
   : unknown;
 
+/** It keeps the types of its operations, for `mesh.module`. */
+export interface DefinedModule<Provides, Operations extends Readonly<Record<string, Entries>>>
+  extends Module<Provides> {
+  /** Tells a file that exports a module from one that exports the options of a mesh. */
+  readonly isModule: true;
+  readonly operations?: Operations;
+}
+
 /** Declares a feature. Its code gets the kernel and what the modules in `needs` provide, and nothing else. */
-export const defineModule = <const Needs extends readonly Module[] = [], Provides extends object = object>(
-  module: Module<Provides, Kernel & ProvidedBy<Needs>> & Readonly<{ needs?: Needs }>,
-): Module<Provides> => module;
+export const defineModule = <
+  const Needs extends readonly Module[] = [],
+  Provides extends object = object,
+  Operations extends Readonly<Record<string, Entries>> = Record<never, never>,
+>(
+  module: Module<Provides, Kernel & ProvidedBy<Needs>> & Readonly<{ needs?: Needs; operations?: Operations }>,
+): DefinedModule<Provides, Operations> => ({ ...module, isModule: true });
 
 /** Each after those that it needs, and once. */
 export const inStartOrder = (modules: readonly Module[]): readonly Module[] => [

@@ -1,14 +1,9 @@
 import type { Instance } from "../../../domain/kernel/instance/instance.ts";
-import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import type { Capacity } from "../jobs/admission.ts";
-import type { JobDefinition } from "../jobs/definition.ts";
+import type { Definitions } from "./definitions.ts";
 
 /** What a host is opened with. Each module adds its own options. */
-export interface HostOptions {
-  /** Node types that untyped handles may write. */
-  readonly types?: readonly NodeType[];
-  /** The job types that this host runs. Pass the same ones after a restart, and their jobs resume. */
-  readonly jobs?: readonly JobDefinition[];
+export interface HostOptions extends Definitions {
   /** False for a host that only reads and enqueues. Default: true. */
   readonly runJobs?: boolean;
   /** Leaves all other jobs, and the process managers, to another host or a later one. */

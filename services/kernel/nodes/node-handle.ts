@@ -76,7 +76,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
   async state(): Promise<NodeState> {
     if (this.#caller.host.derivedNodes.has(this.#kind)) return (await this.get())?.state ?? "New";
     const head = await this.#read();
-    return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified ? "Deleted" : "New");
+    return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified && head.state === null ? "Deleted" : "New");
   }
 
   /** Like `get`, and puts the node first in the caller's `source:accessed`. */

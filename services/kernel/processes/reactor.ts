@@ -5,7 +5,7 @@ import type { Leadership } from "../cluster/leadership.ts";
 import { SYSTEM } from "../identities.ts";
 import { persist, type Surroundings } from "../persist.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
-import { decode } from "../streams/records.ts";
+import { decode, pathOf } from "../streams/records.ts";
 import { isFinalRefusal, type Process } from "./process.ts";
 import { Transitions } from "./transitions.ts";
 
@@ -16,6 +16,7 @@ type Concern = Readonly<{ prefix: string; reaction: Reaction<unknown> }>;
 const concerns = ({ prefix, reaction }: Concern, { stream, type, data }: StoredRecord): boolean =>
   (reaction.eventTypes?.includes(type) ?? true) &&
   stream.startsWith(prefix) &&
+  (reaction.owns?.(pathOf(stream)) ?? true) &&
   (reaction.mentions === undefined || data.includes(reaction.mentions));
 
 /** Carries out what one process makes of records. */
@@ -43,7 +44,8 @@ export class Reactor {
   async handle(records: readonly StoredRecord[], leadership: Leadership): Promise<boolean> {
     const byStream = new Map<string, StoredRecord[]>();
     for (const record of records) {
-      if (!byStream.get(record.stream)?.push(record)) byStream.set(record.stream, [record]);
+      const stream = this.#process.isSequential ? "" : record.stream;
+      if (!byStream.get(stream)?.push(record)) byStream.set(stream, [record]);
     }
     const handled = await this.#limit.map(byStream.values(), async (ofStream) => {
       for (const record of ofStream) {

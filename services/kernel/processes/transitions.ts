@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { DomainEvent, Fold } from "../../../domain/kernel/decider.ts";
+import { type DomainEvent, type Fold, present } from "../../../domain/kernel/decider.ts";
 import type { Transition } from "../../../domain/kernel/process-manager.ts";
 import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import { advance, EMPTY, type Head, replay } from "../streams/head.ts";
@@ -26,7 +26,8 @@ export class Transitions {
     const before = await this.#headBefore(fold, record);
     const after = advance(fold, before, record.stream, record, recorded.envelope);
     this.#heads.set(record.stream, after);
-    return { ...recorded, before: before.state, after: after.state, created: after.created ?? recorded.envelope };
+    const states = { before: present(fold, before.state), after: present(fold, after.state) };
+    return { ...recorded, ...states, created: after.created ?? recorded.envelope };
   }
 
   async #headBefore(fold: Fold<unknown, DomainEvent>, { stream, revision }: StoredRecord): Promise<Head<unknown>> {

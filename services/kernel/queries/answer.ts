@@ -1,7 +1,9 @@
 import { intersection, spansOfPlace } from "../../../domain/kernel/access/asked.ts";
 import { includes } from "../../../domain/kernel/access/permissions.ts";
 import { guardianOf, readsOf } from "../../../domain/kernel/access/reads.ts";
+import type { AggregateBody } from "../../../domain/kernel/aggregate/kind.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { type Recording, withoutRecord } from "../../../domain/kernel/node/guarded.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { doubtAbout, fieldsJudgedBy } from "../../../domain/kernel/query/doubt.ts";
@@ -45,13 +47,21 @@ function recordScope(inquiry: Inquiry, query: Query): Promise<void> {
   return recordAsking(inquiry, { spans, nodeTypes: typesNamedBy(query) });
 }
 
+/** An aggregate without a state is listed as a misfit, unless its state would decide whether or where it is listed. */
+function stateFaultOf({ path, body }: Readonly<{ path: string; body: AggregateBody }>, slice: Slice | undefined) {
+  const { stateFault } = body;
+  if (!stateFault || !slice || fieldsJudgedBy(slice.query).length === 0) return stateFault?.message;
+  throw new HeddleError(stateFault.code, `This query depends on the state of ${path}. ${stateFault.message}`);
+}
+
 const fetchFor =
   (inquiry: Inquiry): Fetch =>
   async (slices) => {
     const matches = slices.map((): Match[] => []);
     for (const { slice, keys, isDoubtful, ...row } of await rowsOf(inquiry, slices)) {
       const type = inquiry.type ?? inquiry.host.nodeTypes.get(row.body.nodeType);
-      matches[slice]?.push(readAs(type, { node: nodeOf(row), keys, isDoubtful }));
+      const fault = stateFaultOf(row, slices[slice]);
+      matches[slice]?.push(readAs(type, { node: nodeOf(row), keys, isDoubtful, fault }));
     }
     if (inquiry.origin.reads) for (const { query } of slices) await recordScope(inquiry, query);
     return matches;

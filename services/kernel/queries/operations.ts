@@ -33,7 +33,7 @@ const slice = z.object({
     .describe("A node is doubtful if it lacks one of these fields. Default: every node is."),
 });
 
-interface Query {
+export interface Query {
   <Content, Text extends string>(
     type: NodeType<Content, unknown>,
     text: Text,
@@ -42,7 +42,7 @@ interface Query {
   <Text extends string>(text: Text, page?: PageRequest): Promise<QueryPage<Found<unknown, Text>>>;
 }
 
-interface SyncedQuery {
+export interface SyncedQuery {
   <Content, Text extends string>(
     type: NodeType<Content, unknown>,
     texts: Text | readonly Text[],

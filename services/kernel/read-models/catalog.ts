@@ -32,7 +32,9 @@ export class Catalog {
     this.#parts = parts;
     this.isShared = !parts.isSoleHost && parts.database.listen !== undefined;
     // A host would pass over the kinds of node that it does not know, so it cannot project for one that does.
-    this.#version = `${parts.version}-${hash("sha256", parts.kinds.prefixes.toSorted().join(), "hex").slice(0, 8)}`;
+    // Nor can one that folds an aggregate's events in another way.
+    const known = [...parts.kinds.prefixes.toSorted(), ...parts.kinds.aggregates.map(({ edition }) => edition)];
+    this.#version = `${parts.version}-${hash("sha256", known.join(), "hex").slice(0, 8)}`;
   }
 
   async all(): Promise<readonly Generation[]> {

@@ -1,4 +1,4 @@
-import type { DomainEvent, Fold } from "../../../domain/kernel/decider.ts";
+import { type DomainEvent, type Fold, present } from "../../../domain/kernel/decider.ts";
 import type { Envelope } from "../../../domain/kernel/envelope.ts";
 import { type Authorship, type MeshNode, meshNode, type NodeKind } from "../../../domain/kernel/node/node.ts";
 import { type NewRecord, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
@@ -39,7 +39,7 @@ export function advance<State, Event extends DomainEvent>(
     state: fold.evolve(head.state, eventOf(record)),
     revision,
     hash: hashOf(stream, revision, record),
-    created: head.state === null ? envelope : head.created,
+    created: present(fold, head.state) === null ? envelope : head.created,
     modified: envelope,
     weight: head.weight + record.data.length,
   };
@@ -60,6 +60,6 @@ export const authorshipOf = (created: Envelope, modified: Envelope): Authorship 
 
 export function nodeAt(kind: NodeKind, path: string, head: Head<unknown>): MeshNode | null {
   const { state, revision, created, modified } = head;
-  if (state === null || !created || !modified) return null;
+  if (present(kind, state) === null || !created || !modified) return null;
   return meshNode(path, revision, kind.body(state), authorshipOf(created, modified));
 }

@@ -51,7 +51,7 @@ export class Heads {
       }
       if (page.length < PAGE_RECORDS) break;
       // Most streams fit one page, and never pay for this look.
-      if (pages === 1) head = await this.#skipAhead(stream, head);
+      if (pages === 1) head = await this.#skipAhead(fold, stream, head);
     }
     this.#keep(stream, head);
     return head;
@@ -77,9 +77,10 @@ export class Heads {
     if (head.revision > (this.#cache.peek(stream) ?? EMPTY).revision) this.#cache.set(stream, head);
   }
 
-  async #skipAhead<State>(stream: string, head: Head<State>): Promise<Head<State>> {
+  async #skipAhead<State>(fold: Fold<State, never>, stream: string, head: Head<State>): Promise<Head<State>> {
     const snapshot = await loadSnapshot<Head<State>>(this.#log, stream);
     if (!snapshot || snapshot.revision <= head.revision) return head;
+    if (snapshot.state !== null && fold.trustsSnapshot?.(snapshot.state) === false) return head;
     const [record] = await this.#log.read(stream, snapshot.revision, 1);
     return record && hashOf(stream, record.revision, record) === snapshot.hash ? snapshot : head;
   }

@@ -1,3 +1,5 @@
+import { addressOf } from "../../../domain/kernel/aggregate/address.ts";
+import { deciderOf } from "../../../domain/kernel/aggregate/decider.ts";
 import { emit, nothing } from "../../../domain/kernel/decider.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { storableText } from "../../../domain/kernel/json.ts";
@@ -12,6 +14,12 @@ import type { Kernel } from "../kernel.ts";
 export async function reportWork(host: Kernel, path: string, watcher: string, report: Work, origin: Origin) {
   const failure = report.failure && { ...report.failure, message: storableText(failureOf(report.failure).message) };
   const work = { ...report, failure };
+  const address = addressOf(path);
+  if (address) {
+    const decider = deciderOf(host.kinds.aggregateNamed(address.name));
+    const { head } = await host.streams.execute(decider, path, { type: "NodeWorkReported", watcher, work }, origin);
+    return head.state?.body ?? null;
+  }
   const decide = ({ nodeType, work: known }: NodeBody) =>
     supersedes(work, known?.[watcher]) ? emit({ type: "NodeWorkReported", nodeType, watcher, work }) : nothing;
   const { head } = await host.streams.execute(plainNode, path, { type: "Watch", decide }, origin);

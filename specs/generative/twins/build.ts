@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { all, install } from "../../support/installation.ts";
 import { scratchFolder, until, writeFiles } from "../../support/scratch.ts";
+import { copyEntries, Diary } from "./diary.ts";
 import { collectionOf, PARTITIONS, type Plan } from "./plan.ts";
 import { documentAt, echo, HELD, Note, onAmount, publish, relay } from "./relay.ts";
 import { GROUP, USER } from "./rights.ts";
@@ -16,6 +17,7 @@ async function addNodes(admin, { nodes }: Plan, twin: number) {
     await node.create({ ...content, amount: twins[1] && path.endsWith("note") ? 0 : 10 }, { name: content.text });
     await node.mergePatch({ amount: content.amount });
     await admin.durableStream(path, "feed").append(content.text);
+    await admin.aggregate(Diary, path, "diary").send({ type: "Write", text: content.text }, { key: "first" });
   }
 }
 
@@ -68,6 +70,8 @@ export async function buildTwin(plan: Plan, twin: number, moreJobs: any[] = []) 
   const store = scratchFolder();
   const mesh = await (await install()).open({
     types: [Note],
+    aggregates: [Diary],
+    processes: [copyEntries],
     jobs: [relay, echo, onAmount, ...moreJobs],
     governedActivities: [publish],
     stores: { share: { kind: "folder", path: store } },

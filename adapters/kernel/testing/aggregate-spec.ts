@@ -1,0 +1,76 @@
+import { AssertionError } from "node:assert";
+import { aggregatePath } from "../../../domain/kernel/aggregate/address.ts";
+import { deciderOf } from "../../../domain/kernel/aggregate/decider.ts";
+import type { AnyAggregate, CommandOf, StateOf, Written } from "../../../domain/kernel/aggregate/definition.ts";
+import { fromStored, type StoredEvent, toStored } from "../../../domain/kernel/aggregate/events.ts";
+import { type AggregateState, aggregateKind } from "../../../domain/kernel/aggregate/kind.ts";
+import { CommandRefusedError } from "../../../domain/kernel/aggregate/refusal.ts";
+import { isSame } from "../../../domain/kernel/json.ts";
+import { asJson } from "../../../services/kernel/jobs/failures.ts";
+
+type WrittenEvent<One extends AnyAggregate> = Written<One["declaration"]["events"]>;
+
+/** An event as an earlier version of the aggregate stored it. It goes through the upcasts. */
+export type OldEvent = Readonly<{ type: string; $version: number; [field: string]: unknown }>;
+
+/** Default: the actor `owner` sends it to the id `1` in the scope `default`, at the start of 2030. */
+export type SpecContext = Partial<Readonly<{ scope: string; id: string; actor: string; now: string }>>;
+
+/** Each check compares the whole outcome, in its order, and throws an `AssertionError` if that differs. */
+export type AggregateOutcome<One extends AnyAggregate> = Readonly<{
+  /** Without arguments, it checks that the command was accepted and nothing happened. */
+  thenEvents(...events: readonly WrittenEvent<One>[]): AggregateOutcome<One>;
+  thenState(state: StateOf<One>): AggregateOutcome<One>;
+  thenRefused(code: string): void;
+}>;
+
+export function expectSame(actual: unknown, expected: unknown): void {
+  if (!isSame(actual, expected)) throw new AssertionError({ actual, expected, operator: "deepStrictEqual" });
+}
+
+/** Past events, a command, and its outcome. It makes every check that a host makes, and needs no host. */
+export function given<One extends AnyAggregate>(
+  aggregate: One,
+  ...past: readonly (WrittenEvent<NoInfer<One>> | OldEvent)[]
+) {
+  const kind = aggregateKind(aggregate);
+  const after = (start: AggregateState | null, events: readonly StoredEvent[]) => events.reduce(kind.evolve, start);
+  const before = after(
+    null,
+    past.map((event) => ("$version" in event ? (event as OldEvent) : toStored(aggregate, event))),
+  );
+  const shown = (events: readonly StoredEvent[]) => events.map((event) => fromStored(aggregate, event));
+
+  function decide(command: unknown, context: SpecContext) {
+    const { scope = "default", id = "1", actor = "owner", now = "2030-01-01T00:00:00Z" } = context;
+    const path = aggregatePath({ scope, name: aggregate.name, id });
+    const may = { Create: true, Update: true };
+    const send = { type: "Send", command, may, isFromProcess: true, isRefusalFinal: false } as const;
+    try {
+      return deciderOf(kind).decide(before, send, { path, revision: past.length - 1, actor, nowMs: Date.parse(now) });
+    } catch (error) {
+      if (error instanceof CommandRefusedError) return { refused: error.reason };
+      throw error;
+    }
+  }
+
+  return {
+    when(command: CommandOf<One>, context: SpecContext = {}): AggregateOutcome<One> {
+      const decision = decide(asJson(command, "A command"), context);
+      const actual = "events" in decision ? { events: shown(decision.events) } : { refused: decision.refused };
+      const outcome: AggregateOutcome<One> = {
+        thenEvents(...events) {
+          expectSame(actual, { events: shown(events.map((event) => toStored(aggregate, event))) });
+          return outcome;
+        },
+        thenState(state) {
+          const reached = "events" in decision && { state: kind.stateOf(after(before, decision.events)?.body ?? null) };
+          expectSame(reached || actual, { state });
+          return outcome;
+        },
+        thenRefused: (code) => expectSame(actual, { refused: code }),
+      };
+      return outcome;
+    },
+  };
+}

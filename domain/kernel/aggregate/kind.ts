@@ -1,0 +1,117 @@
+import { freeze } from "immer";
+import { type ErrorCode, HeddleError } from "../errors.ts";
+import { isObject, jsonFault, storableText } from "../json.ts";
+import type { NodeBody, NodeKind } from "../node/node.ts";
+import type { Work } from "../node/work.ts";
+import { AGGREGATE_CATEGORY, addressOf } from "./address.ts";
+import type { AnyAggregate } from "./definition.ts";
+import { editionOf } from "./edition.ts";
+import { fromStored, NOTE_TYPES, running, type StoredEvent } from "./events.ts";
+import { type SpentKeys, withSpent } from "./keys.ts";
+
+/** Why this host cannot tell an aggregate's state. It stays in place of the state, so that no follower stalls on it. */
+export type StateFault = Readonly<{ code: ErrorCode; message: string }>;
+
+export type AggregateBody = NodeBody & Readonly<{ stateFault?: StateFault | undefined }>;
+
+/** What an aggregate's stream adds up to. */
+export type AggregateState = Readonly<{
+  edition: string;
+  /** Null while the stream holds only Heddle's notes. */
+  body: AggregateBody | null;
+  revision: number;
+  /** That of its latest event that is no note. */
+  changedAt: number;
+  keys: SpentKeys;
+}>;
+
+export type WorkReported = Readonly<{ type: "NodeWorkReported"; watcher: string; work: Work }>;
+
+export interface AggregateKind extends NodeKind<AggregateState, StoredEvent> {
+  readonly nodeType: string;
+  readonly edition: string;
+  /** Throws on a host that lacks its module. */
+  definition(): AnyAggregate;
+  /** The user's state, frozen. Throws if it cannot be told. */
+  stateOf(body: AggregateBody | null): unknown;
+}
+
+export const isWorkReport = (event: StoredEvent): event is WorkReported => event.type === "NodeWorkReported";
+
+const undefinedAggregate = (name: string): HeddleError =>
+  new HeddleError(
+    "InvalidNodeType",
+    `This host does not know the aggregate ${name}. Pass its module to openMesh, or to the CLI with --module.`,
+  );
+
+/** Frozen, since one state is shared by the cache and all its readers. */
+function evolved(aggregate: AnyAggregate, state: unknown, stored: StoredEvent): unknown {
+  const what = `The evolve of ${aggregate.name}, given ${stored.type},`;
+  const event = fromStored(aggregate, stored);
+  const next = running(what, () => aggregate.declaration.evolve(state as never, event as never));
+  const fault = isObject(next) ? jsonFault(next, "state") : "it is not an object";
+  if (fault) throw new HeddleError("Internal", `${what} returned a state that is not a plain JSON object: ${fault}.`);
+  return freeze(next, true);
+}
+
+function makeKind(name: string, known: AnyAggregate | undefined): AggregateKind {
+  const edition = known ? `${name}.${editionOf(known)}` : "";
+  const initial = known && JSON.parse(JSON.stringify(known.declaration.initial));
+
+  function definition(): AnyAggregate {
+    if (known) return known;
+    throw undefinedAggregate(name);
+  }
+
+  function stateOf(body: AggregateBody | null): unknown {
+    if (!known) throw undefinedAggregate(name);
+    if (body?.stateFault) throw new HeddleError(body.stateFault.code, body.stateFault.message);
+    return freeze(body ? body.content : initial, true);
+  }
+
+  function evolveListed(body: AggregateBody | null, event: StoredEvent): AggregateBody | null {
+    if (isWorkReport(event)) return body && { ...body, work: { ...body.work, [event.watcher]: event.work } };
+    if (NOTE_TYPES.includes(event.type) || body?.stateFault) return body;
+    try {
+      return { ...body, nodeType: name, content: evolved(definition(), stateOf(body), event) };
+    } catch (error) {
+      if (!(error instanceof HeddleError)) throw error;
+      const stateFault = { code: error.code, message: storableText(error.message) };
+      return { ...body, nodeType: name, content: null, stateFault };
+    }
+  }
+
+  return {
+    category: AGGREGATE_CATEGORY,
+    nodeType: name,
+    edition,
+    definition,
+    stateOf,
+    owns: (path) => addressOf(path)?.name === name,
+    isAbsent: ({ body }) => body === null,
+    trustsSnapshot: (state) => state.edition === edition && !state.body?.stateFault,
+    body: ({ body }) => ({ ...body, nodeType: name, content: stateOf(body) }),
+    evolveListed,
+    evolve(before, event) {
+      const { body = null, revision = -1, changedAt = -1, keys = [] } = before ?? {};
+      return {
+        edition,
+        body: evolveListed(body, event),
+        revision: revision + 1,
+        changedAt: NOTE_TYPES.includes(event.type) ? changedAt : revision + 1,
+        keys: event.$command ? withSpent(keys, event.$command, revision + 1) : keys,
+      };
+    },
+  };
+}
+
+const kinds = new WeakMap<object, AggregateKind>();
+
+export function aggregateKind(aggregate: AnyAggregate): AggregateKind {
+  const kind = kinds.get(aggregate.declaration) ?? makeKind(aggregate.name, aggregate);
+  kinds.set(aggregate.declaration, kind);
+  return kind;
+}
+
+/** For an aggregate whose definition this host lacks. Its events can be read, and its state cannot. */
+export const undefinedKind = (name: string): AggregateKind => makeKind(name, undefined);

@@ -1,0 +1,35 @@
+import { given } from "../../../adapters/kernel/testing/aggregate-spec.ts";
+import { Account, accountWith } from "./ledger.ts";
+
+const funded = given(Account, { type: "Opened" }, { type: "Deposited", cents: 5 });
+const sent = { type: "Sent", peer: "ben", cents: 2 };
+const transfer = (cents: number) => funded.when({ type: "Transfer", peer: "ben", cents });
+
+test("a spec passes on the exact outcome", () => {
+  expect(() => {
+    transfer(2).thenEvents(sent).thenState({ isOpen: true, cents: 3 });
+    transfer(6).thenRefused("InsufficientFunds");
+    funded.when({ type: "Open" }).thenEvents();
+  }).not.toThrow();
+});
+
+test.each([
+  ["another field", () => transfer(3).thenEvents(sent)],
+  ["an event more", () => transfer(2).thenEvents()],
+  ["an event less", () => transfer(2).thenEvents(sent, sent)],
+  ["another state", () => transfer(2).thenState({ isOpen: true, cents: 5 })],
+  ["a refusal in place of nothing", () => transfer(6).thenEvents()],
+  ["a refusal in place of a state", () => transfer(6).thenState({ isOpen: true, cents: 5 })],
+  ["another refusal", () => transfer(6).thenRefused("NotOpen")],
+  ["no refusal", () => transfer(2).thenRefused("InsufficientFunds")],
+])("a spec fails on %s", (_, check) => {
+  expect(check).toThrow(expect.objectContaining({ code: "ERR_ASSERTION" }));
+});
+
+test("an event of an earlier version goes through the upcasts", () => {
+  const Upgraded = accountWith({ upcasts: { Deposited: [({ euros }) => ({ cents: euros * 100 })] } });
+  const outcome = given(Upgraded, { type: "Opened" }, { type: "Deposited", $version: 1, euros: 2 }).when({
+    type: "Open",
+  });
+  expect(() => outcome.thenState({ isOpen: true, cents: 200 })).not.toThrow();
+});

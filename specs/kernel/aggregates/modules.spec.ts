@@ -1,0 +1,63 @@
+import { packageFile } from "../../../adapters/kernel/package-files.ts";
+import { defineModule } from "../../../adapters/sdk/index.ts";
+import { served } from "../../http/support.ts";
+import { install } from "../../support/installation.ts";
+import { addUsers, codeOf } from "./ledger.ts";
+import counting, { Counter } from "./user-module.ts";
+
+const FILE = packageFile("specs/kernel/aggregates/user-module.ts");
+const path = Counter.pathOf("acme", "c");
+
+test("a module's operation is an SDK method, a remote method, a route and a command, under one access rule", async () => {
+  const host = await served({ database: "unused", mesh: { modules: [counting] } });
+  await addUsers(host.mesh);
+  const token = await host.tokenOf("ana");
+  const [remote, stranger] = [await host.connect(token), await host.connect(await host.tokenOf("ben"))];
+  expect(await host.mesh.module(counting).counters.bump("acme", "c")).toBe(1);
+  expect(await remote.module(counting).counters.bump("acme", "c", { by: 10 })).toBe(11);
+  const response = await host.send("POST /api/counters/bump", { token, body: { partition: "acme", id: "c" } });
+  expect(await response.json()).toBe(12);
+  expect((await host.heddle.cli("counters", "bump", "acme", "c", "--by", "2")).stdout).toBe("c is at 14.\n");
+  const afar = ["--url", host.url, "--token", token, "--module", FILE];
+  expect(await host.heddle.json("counters", "bump", "acme", "c", ...afar)).toBe(15);
+  expect((await (await host.send("GET /openapi.json")).json()).paths).toHaveProperty(["/api/counters/bump", "post"]);
+
+  const refused = [
+    stranger.module(counting).counters.bump("acme", "c"),
+    host.mesh.as("ben").module(counting).counters.bump("acme", "c"),
+    remote.module(counting).counters.bump("acme", "c", { by: 0.5 }),
+  ];
+  expect(await Promise.all(refused.map(codeOf))).toEqual(["AccessDenied", "AccessDenied", "InvalidArgument"]);
+});
+
+test("a module brings its jobs and node types", async () => {
+  const mesh = await (await install({ database: "unused" })).open({ modules: [counting] });
+  expect(await (await mesh.jobs.enqueueNamed("tick")).result()).toBe("tock");
+  const label = (text: unknown) =>
+    codeOf(mesh.nodes.create({ path: "default/l", nodeType: "Label", content: { text } }));
+  expect([await label(1), await label("One")]).toEqual(["ValidationFailed", "accepted"]);
+});
+
+test("a mesh says which module it lacks, and refuses one that clashes with another", async () => {
+  const heddle = await install({ database: "unused" });
+  const clash = (changes) => heddle.open({ modules: [counting, defineModule({ name: "other", ...changes })] });
+  await expect(clash({ name: "jobs" })).rejects.toThrow("Two modules are called jobs");
+  await expect(clash({ operations: counting.operations })).rejects.toThrow("Two modules offer mesh.counters");
+  const mesh = await heddle.open();
+  expect(() => mesh.module(counting)).toThrow("The host lacks the module counting");
+});
+
+test("the CLI sends commands with --module, and reads the history without it", async () => {
+  const heddle = await install({ database: "unused" });
+  const add = (amount: number, ...more: string[]) =>
+    heddle.cli("aggregates", "send", path, JSON.stringify({ type: "Add", amount }), "--module", FILE, ...more);
+  const added = { code: 0, stdout: `Added: ${path} is at revision 0.\n` };
+  expect([await add(2, "--key", "k", "--if-revision", "-1"), await add(2, "--key", "k")]).toMatchObject([added, added]);
+  expect(await add(-1)).toMatchObject({ code: 1, stderr: "heddle: Negative: It only counts up.\n" });
+  expect(await heddle.json("counters", "bump", "acme", "c", "--module", FILE)).toBe(3);
+  expect(await heddle.json("history", path)).toMatchObject([{ data: { amount: 2 } }, { data: { amount: 1 } }]);
+  expect(await heddle.cli("aggregates", "get", path)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Pass its module to openMesh, or to the CLI with --module"),
+  });
+});
