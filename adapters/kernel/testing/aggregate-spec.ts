@@ -24,6 +24,9 @@ export type AggregateOutcome<One extends AnyAggregate> = Readonly<{
   thenRefused(code: string): void;
 }>;
 
+export const SPEC_ACTOR = "owner";
+export const SPEC_TIME = "2030-01-01T00:00:00.000Z";
+
 export function expectSame(actual: unknown, expected: unknown): void {
   if (!isSame(actual, expected)) throw new AssertionError({ actual, expected, operator: "deepStrictEqual" });
 }
@@ -42,7 +45,7 @@ export function given<One extends AnyAggregate>(
   const shown = (events: readonly StoredEvent[]) => events.map((event) => fromStored(aggregate, event));
 
   function decide(command: unknown, context: SpecContext) {
-    const { scope = "default", id = "1", actor = "owner", now = "2030-01-01T00:00:00Z" } = context;
+    const { scope = "default", id = "1", actor = SPEC_ACTOR, now = SPEC_TIME } = context;
     const path = aggregatePath({ scope, name: aggregate.name, id });
     const may = { Create: true, Update: true };
     const send = { type: "Send", command, may, isFromProcess: true, isRefusalFinal: false } as const;

@@ -12,6 +12,9 @@ export const NOTE_TYPES: readonly string[] = ["CommandRefused", "NodeWorkReporte
 /** An event as it is stored. Fields that start with "$" are Heddle's, and version 1 is not written. */
 export type StoredEvent = DomainEvent & Readonly<{ $version?: number | undefined; $command?: string | undefined }>;
 
+/** The hash of an idempotency key tells a reader nothing. */
+export const withoutKey = ({ $command: _, ...event }: StoredEvent): StoredEvent => event;
+
 const versionOf = ({ declaration }: AnyAggregate, type: string): number =>
   1 + ((Object.hasOwn(declaration.upcasts ?? {}, type) && declaration.upcasts?.[type]?.length) || 0);
 
@@ -55,7 +58,7 @@ export function toStored(aggregate: AnyAggregate, decided: unknown): StoredEvent
 /** The event as it would be written today. Throws if this definition cannot read it. */
 export function fromStored(aggregate: AnyAggregate, stored: StoredEvent): Message {
   const { name, declaration } = aggregate;
-  const { type, $version = 1, $command: _, ...fields } = stored;
+  const { type, $version = 1, ...fields } = withoutKey(stored);
   if (!memberOf(declaration.events, type) || $version > versionOf(aggregate, type)) {
     const problem = `This host's ${name} does not know version ${$version} of the event ${type}.`;
     throw new HeddleError(

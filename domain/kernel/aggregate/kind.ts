@@ -91,6 +91,7 @@ function makeKind(name: string, known: AnyAggregate | undefined): AggregateKind 
     isAbsent: ({ body }) => body === null,
     trustsSnapshot: (state) => state.edition === edition && !state.body?.stateFault,
     body: ({ body }) => ({ ...body, nodeType: name, content: stateOf(body) }),
+    faultOf: ({ body }) => body?.stateFault?.message,
     evolveListed,
     evolve(before, event) {
       const { body = null, revision = -1, changedAt = -1, keys = [] } = before ?? {};

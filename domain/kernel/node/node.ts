@@ -85,6 +85,8 @@ export interface NodeKind<State = unknown, Event extends DomainEvent = DomainEve
   withheld?(event: Event): DomainEvent;
   /** The node as a reader sees it. */
   body(state: State): NodeBody;
+  /** Why `body` would throw, as it does for an aggregate whose definition is missing. */
+  faultOf?(state: State): string | undefined;
   /** Folds the body that queries return, which may leave out what is bulky. */
   evolveListed(body: NodeBody | null, event: Event): NodeBody | null;
 }

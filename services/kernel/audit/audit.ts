@@ -29,7 +29,7 @@ export const audit = {
     summary: "List a node's events, with the values that each changed",
     args: { path },
     options: paging,
-    output: pageOf(entry.extend({ changes: z.array(json) })),
+    output: pageOf(entry.extend({ changes: z.array(json), stateFault: z.string().optional() })),
     access: "checked inside",
     method:
       (caller) =>

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { guardianOf, isRead } from "../../../domain/kernel/access/reads.ts";
+import { addressOf } from "../../../domain/kernel/aggregate/address.ts";
+import { withoutKey } from "../../../domain/kernel/aggregate/events.ts";
 import { parsePlace } from "../../../domain/kernel/audit/causes.ts";
 import type { DomainEvent } from "../../../domain/kernel/decider.ts";
 import type { Envelope, Recorded } from "../../../domain/kernel/envelope.ts";
@@ -61,6 +63,7 @@ async function withReadable({ host, origin }: Reader, event: DomainEvent & Recor
 async function eventShown(reader: Reader, { path, envelope, event }: Recorded): Promise<DomainEvent> {
   const { host, origin } = reader;
   if (guardianOf(path) === path) return withReadable(reader, event);
+  if (addressOf(path)) return withoutKey(event);
   const { reads } = event as Recording;
   const withheld = reads && host.kinds.of(path).withheld?.(event);
   if (!withheld) return event;

@@ -16,7 +16,12 @@ import { headAt } from "./revisions.ts";
 
 // Questions about the past. Whoever may read a node now may read all of its past.
 
-export type ChangeEntry = HistoryEntry & Readonly<{ changes: readonly Change[] }>;
+export type ChangeEntry = HistoryEntry &
+  Readonly<{
+    changes: readonly Change[];
+    /** Why this host cannot tell an aggregate's state, and so lists no changes. */
+    stateFault?: string;
+  }>;
 
 export type Causes = Page<HistoryEntry> &
   Readonly<{
@@ -109,8 +114,9 @@ export async function changesOf(caller: Caller, path: string, request: PageReque
   for await (const record of items[0] ? readStream(log, streamAt(caller, path), items[0].revision) : []) {
     if (!revisions.delete(record.revision)) continue;
     const transition = await past.at(kind, record);
-    const changes = changesBetween(bodyOf(transition.before), bodyOf(transition.after));
-    entries.push({ ...(await entryOf(caller, transition)), changes });
+    const stateFault = transition.after === null ? undefined : kind.faultOf?.(transition.after);
+    const changes = stateFault ? [] : changesBetween(bodyOf(transition.before), bodyOf(transition.after));
+    entries.push({ ...(await entryOf(caller, transition)), changes, ...(stateFault && { stateFault }) });
     if (revisions.size === 0) break;
   }
   return { items: entries, next };

@@ -16,9 +16,10 @@ function describeChange({ at, before, after }: Change): string {
 }
 
 export function describeChanges(entry: ChangeEntry): string {
-  const { revision, changes, data } = entry;
+  const { revision, changes, data, stateFault } = entry;
   const isPatch = "patch" in data || entry.type === "NodeCreated";
   const details = [...(isPatch ? [] : [JSON.stringify(data)]), ...changes.map(describeChange)];
+  if (stateFault) details.push(`Its changes are not shown. ${oneLine(stateFault)}`);
   return [`${String(revision).padStart(4)}  ${headline(entry)}`, ...details].join("\n      ");
 }
 

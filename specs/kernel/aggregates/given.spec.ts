@@ -1,5 +1,7 @@
 import { given } from "../../../adapters/kernel/testing/aggregate-spec.ts";
-import { Account, accountWith } from "./ledger.ts";
+import { givenProcess, happened } from "../../../adapters/kernel/testing/process-spec.ts";
+import { sendCommand } from "../../../adapters/sdk/index.ts";
+import { Account, accountWith, transfersWith } from "./ledger.ts";
 
 const funded = given(Account, { type: "Opened" }, { type: "Deposited", cents: 5 });
 const sent = { type: "Sent", peer: "ben", cents: 2 };
@@ -32,4 +34,12 @@ test("an event of an earlier version goes through the upcasts", () => {
     type: "Open",
   });
   expect(() => outcome.thenState({ isOpen: true, cents: 200 })).not.toThrow();
+});
+
+test("a process's spec compares its effects, and those that follow a refusal", () => {
+  const outcome = givenProcess(transfersWith()).when(happened(Account, "acme", "ana", sent));
+  const receive = sendCommand(Account, "acme", "ben", { type: "Receive", cents: 2 });
+  const refund = sendCommand(Account, "acme", "ana", { type: "Refund", cents: 2 });
+  expect(() => outcome.thenEffects(receive).whenRefused("NotOpen").thenEffects(refund)).not.toThrow();
+  for (const wrong of [[], [refund], [receive, receive]]) expect(() => outcome.thenEffects(...wrong)).toThrow();
 });

@@ -55,7 +55,9 @@ test("the CLI sends commands with --module, and reads the history without it", a
   expect([await add(2, "--key", "k", "--if-revision", "-1"), await add(2, "--key", "k")]).toMatchObject([added, added]);
   expect(await add(-1)).toMatchObject({ code: 1, stderr: "heddle: Negative: It only counts up.\n" });
   expect(await heddle.json("counters", "bump", "acme", "c", "--module", FILE)).toBe(3);
-  expect(await heddle.json("history", path)).toMatchObject([{ data: { amount: 2 } }, { data: { amount: 1 } }]);
+  const history = await heddle.json("history", path);
+  expect(history.map(({ data }) => data)).toEqual([{ amount: 2 }, { amount: 1 }]);
+  expect(history[0]).toMatchObject({ changes: [], stateFault: expect.stringContaining("--module") });
   expect(await heddle.cli("aggregates", "get", path)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("Pass its module to openMesh, or to the CLI with --module"),

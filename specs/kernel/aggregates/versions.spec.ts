@@ -26,7 +26,7 @@ describe("a long stream", () => {
     await Promise.all(range(1_500).map((key) => account.send(deposit(1), { key: `${key}` })));
     expect((await first.query(Account, ALL)).items).toMatchObject([{ content: { cents: 1_500 } }]);
     await first.close();
-    expect(inLogFile(heddle.store.data, "select 1 from events where stream like 'snapshot-aggregate%'")).not.toEqual(
+    expect(inLogFile(heddle.store.data, "select 1 from records where stream like 'snapshot-aggregate%'")).not.toEqual(
       [],
     );
 
