@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { hasCode } from "../../domain/kernel/errors.ts";
+import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
 import { storeSettings } from "../sdk/settings.ts";
 import { EXIT, exitCodeOf } from "./exit.ts";
+import { inert } from "./format.ts";
 import { forward } from "./forward.ts";
 import { ProcessTerminal } from "./terminal.ts";
 
@@ -21,11 +22,18 @@ const isOwnScript =
   process.env.npm_package_name === "heddle" && ["heddle", "start"].includes(process.env.npm_lifecycle_event ?? "");
 const call = { argv: process.argv.slice(2), workingFolder: (isOwnScript && process.env.INIT_CWD) || process.cwd() };
 
-/** For their commands. A file that does not load is reported by whatever needs it: the host, or the doctor. */
-async function modulesIn(file: string) {
+/** A user's file is loaded for its commands only if the built-in ones do not answer the command line. */
+async function parseWith(file: string | undefined) {
+  const { parse, parseQuietly } = await import("./program.ts");
+  if (!file) return parse(call.argv);
+  const builtIn = parseQuietly(call.argv);
+  if (builtIn) return builtIn;
   const { loadUserModule } = await import("./user-module.ts");
-  const options = await loadUserModule(resolve(call.workingFolder, file)).catch(() => undefined);
-  return options?.modules ?? [];
+  const options = await loadUserModule(resolve(call.workingFolder, file)).catch(async (error) => {
+    await terminal.complain(`heddle: ${inert(messageOf(error))}`);
+    return undefined;
+  });
+  return parse(call.argv, {}, options?.modules);
 }
 
 /** A running host reads the command line itself, which spares this process the loading of every module. */
@@ -40,8 +48,9 @@ async function run(): Promise<number> {
     const outcome = await forward(storeSettings({ data: data || undefined }, call.workingFolder).data, call, terminal);
     if (typeof outcome === "number") return outcome;
   }
-  const [{ parse }, { perform }] = await Promise.all([import("./program.ts"), import("./perform.ts")]);
-  return perform(parse(call.argv, {}, typeof module === "string" ? await modulesIn(module) : []), call, terminal);
+  const file = typeof module === "string" ? module : undefined;
+  const [parsed, { perform }] = await Promise.all([parseWith(file), import("./perform.ts")]);
+  return perform(parsed, call, terminal);
 }
 
 process.exitCode = await run().catch(async (error) => {

@@ -58,3 +58,12 @@ export function parse(
     .opts<{ data?: string; module?: string; url?: string; token?: string; json?: boolean }>();
   return { task: tasks[0] ?? program.help({ error: true }), data, module, url, token, json };
 }
+
+/** Gives nothing for help, the version and bad usage, and prints none of them. */
+export function parseQuietly(argv: readonly string[], further: readonly Module[] = []): Parsed | undefined {
+  try {
+    return parse(argv, { writeOut() {}, writeErr() {} }, further);
+  } catch {
+    return undefined;
+  }
+}

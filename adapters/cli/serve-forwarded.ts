@@ -1,23 +1,14 @@
 import { hostOf, type OpenMesh } from "../sdk/owners-mesh.ts";
 import { exitCodeOf } from "./exit.ts";
 import type { HostConnection } from "./forward.ts";
-import { type Parsed, parse } from "./program.ts";
+import { parseQuietly } from "./program.ts";
 import type { Terminal } from "./task.ts";
-
-/** Gives nothing for help, the version and bad usage, which the caller then prints itself. */
-function parseQuietly(argv: readonly string[], mesh: OpenMesh): Parsed | undefined {
-  try {
-    return parse(argv, { writeOut() {}, writeErr() {} }, hostOf(mesh).modules);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Carries out a command that another process has sent, unless it is one for that process itself. */
 export async function serveForwarded(connection: HostConnection, mesh: OpenMesh, runsJobs: boolean): Promise<void> {
   const call = await connection.receive();
   if (!call) return;
-  const { task, json } = parseQuietly(call.argv, mesh) ?? {};
+  const { task, json } = parseQuietly(call.argv, hostOf(mesh).modules) ?? {};
   if (!task || task.access === "none" || task.access === "hosts" || task.access === "serves") return;
   // A host that runs no jobs is a passing command, and the caller does better to wait for its lock.
   if (task.access === "runs jobs" && !runsJobs) return;

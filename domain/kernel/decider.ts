@@ -19,8 +19,8 @@ export interface Fold<State, Event extends DomainEvent> {
   isAtRest?(state: State): boolean;
   /** True for a state that only remembers something, while the node does not exist yet. */
   isAbsent?(state: State): boolean;
-  /** False for a snapshot that other code has folded. */
-  trustsSnapshot?(state: State): boolean;
+  /** False for a snapshot that other code has folded. `reached` is the state after the stream's first events. */
+  trustsSnapshot?(snapshot: State, reached: State | null): boolean;
 }
 
 export interface Decider<State, Command, Event extends DomainEvent> extends Fold<State, Event> {

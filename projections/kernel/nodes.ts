@@ -35,6 +35,13 @@ export async function holdsNodes(sql: Sql, partition: string, types: readonly st
   return (await sql.query({ text, values })).length > 0;
 }
 
+/** The first few and the last few nodes of a type, by their paths. */
+export function sampleOfType(sql: Sql, nodeType: string, perEnd: number): Promise<readonly NodeRow[]> {
+  const end = (direction: string) => `(select ${NODE_COLUMNS} from heddle.nodes
+    where ${folded("node_type")} = ${folded("$1::text")} order by path ${direction} limit $2::int)`;
+  return sql.query(statement(`${end("asc")} union ${end("desc")}`, nodeType, `${perEnd}`));
+}
+
 type Before = Authorship & Readonly<{ body: NodeBody | null }>;
 
 function fold(kinds: Kinds, path: string, events: readonly Logged[], before: Before | undefined): NodeChange {

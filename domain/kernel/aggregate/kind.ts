@@ -1,5 +1,6 @@
 import { freeze } from "immer";
 import { type ErrorCode, HeddleError } from "../errors.ts";
+import { fnv } from "../fnv.ts";
 import { isObject, jsonFault, storableText } from "../json.ts";
 import type { NodeBody, NodeKind } from "../node/node.ts";
 import type { Work } from "../node/work.ts";
@@ -23,6 +24,8 @@ export type AggregateState = Readonly<{
   /** That of its latest event that is no note. */
   changedAt: number;
   keys: SpentKeys;
+  /** A hash of the state at `WITNESS_REVISION`. */
+  witness: number | undefined;
 }>;
 
 export type WorkReported = Readonly<{ type: "NodeWorkReported"; watcher: string; work: Work }>;
@@ -35,6 +38,9 @@ export interface AggregateKind extends NodeKind<AggregateState, StoredEvent> {
   /** The user's state, frozen. Throws if it cannot be told. */
   stateOf(body: AggregateBody | null): unknown;
 }
+
+/** A reader folds this far before it looks for a snapshot, and so can tell one that was folded differently. */
+const WITNESS_REVISION = 255;
 
 export const isWorkReport = (event: StoredEvent): event is WorkReported => event.type === "NodeWorkReported";
 
@@ -89,15 +95,18 @@ function makeKind(name: string, known: AnyAggregate | undefined): AggregateKind 
     stateOf,
     owns: (path) => addressOf(path)?.name === name,
     isAbsent: ({ body }) => body === null,
-    trustsSnapshot: (state) => state.edition === edition && !state.body?.stateFault,
+    trustsSnapshot: (snapshot, reached) =>
+      snapshot.edition === edition && snapshot.witness === reached?.witness && !snapshot.body?.stateFault,
     body: ({ body }) => ({ ...body, nodeType: name, content: stateOf(body) }),
     faultOf: ({ body }) => body?.stateFault?.message,
     evolveListed,
     evolve(before, event) {
-      const { body = null, revision = -1, changedAt = -1, keys = [] } = before ?? {};
+      const { body = null, revision = -1, changedAt = -1, keys = [], witness } = before ?? {};
+      const after = evolveListed(body, event);
       return {
         edition,
-        body: evolveListed(body, event),
+        body: after,
+        witness: revision + 1 === WITNESS_REVISION ? fnv(JSON.stringify(after)) : witness,
         revision: revision + 1,
         changedAt: NOTE_TYPES.includes(event.type) ? changedAt : revision + 1,
         keys: event.$command ? withSpent(keys, event.$command, revision + 1) : keys,

@@ -1,6 +1,7 @@
 import { defer, firstValueFrom, type Observable, throwIfEmpty } from "rxjs";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { rewritesOf } from "../../../domain/kernel/node/rewrites.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
 import type { Kernel } from "../kernel.ts";
@@ -58,14 +59,23 @@ function guarded(
 
 const closed = () => new HeddleError("Closed", "The mesh was closed before the wait had ended.");
 
+/** The arguments with their schemas' defaults and transforms, which a remote caller's get too. */
+function withParsed(signature: Signature, args: readonly unknown[], input: Input): unknown[] {
+  const parsed = argumentsOf(signature, input);
+  return [...parsed.slice(0, -1), Object.assign({}, args[parsed.length - 1], parsed.at(-1))];
+}
+
 /** The SDK's method: it checks its arguments and the caller's right as the wire does. */
 function methodOf(name: string, operation: Operation, signature: Signature, caller: Caller): Method {
   const method = operation.method?.(caller as Caller<never>) as Method;
   if (operation.isOverloaded) return method;
   const { ownInput, kind, isAwaited, reportsProgress } = operation;
+  const isRewritten = !operation.run && !operation.byName && rewritesOf(ownInput).length > 0;
   function checked(...args: unknown[]) {
     const input = parseArgument(ownInput, inputOf(signature, args), `The input of ${name}`);
-    return guarded(operation, caller, input, () => method(...args));
+    return guarded(operation, caller, input, () =>
+      method(...(isRewritten ? withParsed(signature, args, input) : args)),
+    );
   }
   if (isAwaited)
     return async (...args) => firstValueFrom((checked(...args) as Observable<unknown>).pipe(throwIfEmpty(closed)));

@@ -4,7 +4,7 @@ import { isDeletable } from "../../../domain/kernel/node/deletable.ts";
 import { type Expectation, notAtRevision, plainNode } from "../../../domain/kernel/node/plain-node.ts";
 import { requireOnEach, subtreeOf } from "./subtree.ts";
 import { endGrants, rulesWithin } from "./subtree-rules.ts";
-import { type Caller, eachInTurn, errorOf, requirePlain } from "./writing.ts";
+import { type Caller, describeKind, eachInTurn, errorOf, requirePlain } from "./writing.ts";
 
 export type Removed = Readonly<{
   nodes: number;
@@ -26,7 +26,7 @@ function refusePermanent({ host }: Caller, root: string, paths: readonly string[
   if (path === undefined) return;
   throw new HeddleError(
     "InvalidNodeType",
-    `${root} cannot be deleted or moved: it holds ${path}, a built-in ${host.kinds.of(path).nodeType}, which is a permanent record.`,
+    `${root} cannot be deleted or moved: it holds ${path}, ${describeKind(host.kinds.of(path))}, which is a permanent record.`,
   );
 }
 

@@ -12,7 +12,7 @@ import { eventOf, readStream, streamOf } from "../streams/records.ts";
 import { type Removed, removeSubtree } from "./delete.ts";
 import { relocation, requireOnEach, subtreeOf } from "./subtree.ts";
 import { carryRules, rulesWithin } from "./subtree-rules.ts";
-import { type Caller, despiteConflicts, eachInTurn, errorOf, requirePlain } from "./writing.ts";
+import { type Caller, describeKind, despiteConflicts, eachInTurn, errorOf, requirePlain } from "./writing.ts";
 
 /** Whether a node has had no write since it was created. */
 const isUntouched = ({ created, modified }: Head<unknown>): boolean => created?.previous === modified?.previous;
@@ -95,7 +95,7 @@ function refuseSatellites({ host }: Caller, source: string, paths: readonly stri
   if (path === undefined) return;
   throw new HeddleError(
     "InvalidNodeType",
-    `${source} holds ${path}, a built-in ${host.kinds.of(path).nodeType}, which cannot be moved. Delete that first, or copy ${source}, which leaves it behind.`,
+    `${source} holds ${path}, ${describeKind(host.kinds.of(path))}, which cannot be moved. Delete that first, or copy ${source}, which leaves it behind.`,
   );
 }
 

@@ -1,6 +1,8 @@
+import { AGGREGATE_CATEGORY } from "../../../domain/kernel/aggregate/address.ts";
 import type { Refusal } from "../../../domain/kernel/decider.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
+import type { NodeKind } from "../../../domain/kernel/node/node.ts";
 import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
 import type { Kernel } from "../kernel.ts";
 
@@ -8,11 +10,14 @@ export type Caller = Readonly<{ host: Kernel; origin: Origin }>;
 
 export const errorOf = ({ refused, message }: Refusal): HeddleError => new HeddleError(refused, message);
 
+export const describeKind = ({ category, nodeType }: NodeKind): string =>
+  category === AGGREGATE_CATEGORY ? `an aggregate of the type ${nodeType}` : `a built-in ${nodeType}`;
+
 export function requirePlain({ kinds }: Kernel, path: string, kind = kinds.of(path)): void {
   if (kind === plainNode) return;
   throw new HeddleError(
     "InvalidNodeType",
-    `${path} is the place of a built-in ${kind.nodeType}, which changes only through its own commands.`,
+    `${path} is the place of ${describeKind(kind)}, which changes only through its own commands.`,
   );
 }
 

@@ -15,6 +15,7 @@ import { nodeOf } from "../../../projections/kernel/nodes.ts";
 import { findMatches, type MatchRow } from "../../../projections/kernel/query.ts";
 import { visibilityOf } from "../../../projections/kernel/visibility.ts";
 import { recordAsking } from "../access/asking.ts";
+import { spotCheckStates } from "../aggregates/spot-check.ts";
 import type { Kernel } from "../kernel.ts";
 
 export type Inquiry = Readonly<{ host: Kernel; origin: Origin; type: NodeType | undefined }>;
@@ -28,8 +29,9 @@ function noted({ reads }: Origin, row: MatchRow & Readonly<{ body: Recording }>)
 }
 
 /** Asks again if rights change meanwhile, so that no answer rests on a grant that has been revoked. */
-function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
+async function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
   const { access, readModels } = host;
+  await spotCheckStates(host);
   return readModels.query(async (sql) => {
     for (;;) {
       const [rules, readable] = [await access.rules(), await access.visibility(origin)];

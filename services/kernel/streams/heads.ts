@@ -80,7 +80,7 @@ export class Heads {
   async #skipAhead<State>(fold: Fold<State, never>, stream: string, head: Head<State>): Promise<Head<State>> {
     const snapshot = await loadSnapshot<Head<State>>(this.#log, stream);
     if (!snapshot || snapshot.revision <= head.revision) return head;
-    if (snapshot.state !== null && fold.trustsSnapshot?.(snapshot.state) === false) return head;
+    if (snapshot.state !== null && fold.trustsSnapshot?.(snapshot.state, head.state) === false) return head;
     const [record] = await this.#log.read(stream, snapshot.revision, 1);
     return record && hashOf(stream, record.revision, record) === snapshot.hash ? snapshot : head;
   }

@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
 import { defineModule } from "../../../adapters/sdk/index.ts";
 import { served } from "../../http/support.ts";
 import { install } from "../../support/installation.ts";
+import { scratchFolder } from "../../support/scratch.ts";
 import { addUsers, codeOf } from "./ledger.ts";
 import counting, { Counter } from "./user-module.ts";
 
@@ -62,4 +64,26 @@ test("the CLI sends commands with --module, and reads the history without it", a
     code: 1,
     stderr: expect.stringContaining("Pass its module to openMesh, or to the CLI with --module"),
   });
+});
+
+test("the CLI runs a module's file once, and not at all for a built-in command on a remote host", async () => {
+  const host = await served({ database: "unused" });
+  const source = `import counting from ${JSON.stringify(FILE)};\nconsole.error("Loaded");\nexport default { modules: [counting] };`;
+  const file = join(scratchFolder({ "app.ts": source }), "app.ts");
+  const remotely = await host.heddle.cli(
+    "aggregates",
+    "types",
+    "--url",
+    host.url,
+    "--token",
+    await host.tokenOf(),
+    "--module",
+    file,
+  );
+  await host.mesh.close();
+  const locally = await host.heddle.cli("counters", "bump", "acme", "c", "--module", file);
+  expect([remotely, locally]).toMatchObject([
+    { code: 0, stderr: "" },
+    { stdout: "c is at 1.\n", stderr: "Loaded\n" },
+  ]);
 });

@@ -20,12 +20,12 @@ export default defineModule({
       bump: call("POST /counters/bump", {
         summary: "Add to a counter",
         args: { partition: z.string(), id: z.string() },
-        options: { by: z.int().optional() },
+        options: { by: z.int().default(1) },
         output: z.number(),
         access: ({ partition }) => ["Execute", partition],
         method:
           ({ mesh }) =>
-          async (partition: string, id: string, { by = 1 }: { by?: number } = {}) =>
+          async (partition: string, id: string, { by }: { by?: number } = {}) =>
             (await mesh.aggregate(Counter, partition, id).send({ type: "Add", amount: by })).state.total,
         command: { usage: "counters bump <partition> <id>", print: (total, { id }) => `${id} is at ${total}.` },
       }),

@@ -44,6 +44,21 @@ describe("a long stream", () => {
   });
 });
 
+test("a change to evolve that shows only for stored values outdates snapshots and read models too", async () => {
+  const withBonus = (bonuses: Record<number, number>) =>
+    accountWith({ evolve: ({ cents }, event) => ({ isOpen: true, cents: cents + (bonuses[event.cents] ?? 0) }) });
+  const heddle = await install();
+  const first = await heddle.open({ aggregates: [withBonus({ 33: 1 })] });
+  const account = await opened(first, "acme", "ana");
+  await Promise.all(range(600).map(() => account.send(deposit(33))));
+  expect((await first.query(Account, ALL)).items).toMatchObject([{ content: { cents: 600 } }]);
+  await first.close();
+
+  const changed = await heddle.open({ aggregates: [withBonus({ 33: 2 })] });
+  expect(await centsOf(changed.aggregate(Account, "acme", "ana"))).toBe(1_200);
+  expect((await changed.query(Account, ALL)).items).toMatchObject([{ content: { cents: 1_200 } }]);
+});
+
 test("an older event is upcast, and a host that lacks a version says so and stores nothing", async () => {
   const heddle = await install({ database: "unused" });
   const old = await heddle.open({ aggregates: [Account] });
