@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { defineJob, defineNodeType, defineProcess, enqueueJob, sendCommand, z } from "../../../adapters/sdk/index.ts";
+import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
+import { sendForProcess, targetAt } from "../../../services/kernel/aggregates/send.ts";
 import { eventTypesOf, install } from "../../support/installation.ts";
 import { range, scratchFolder, until } from "../../support/scratch.ts";
 import { Account, addUsers, centsOf, codeOf, opened, transfersWith } from "./ledger.ts";
@@ -70,6 +72,19 @@ test("the refusal that a process acts on is on record, and makes no aggregate wh
   await late.send({ type: "Open" }, { ifRevision: -1 });
   expect(await eventTypesOf(mesh, late.path)).toEqual(["CommandRefused", "Opened"]);
   expect(await mesh.node(late.path).get()).toMatchObject({ createdBy: "owner", content: { cents: 0 } });
+});
+
+test("a process's command keeps its outcome when it is sent again, whatever has changed since", async () => {
+  const { mesh } = await start();
+  // As a host does that resumes the process's job, or has lost it and does not know that yet.
+  const target = targetAt(hostOf(mesh), { actor: "ana" }, Account.pathOf("acme", "cy"));
+  const receive = (key: string) => codeOf(sendForProcess(target, { type: "Receive", cents: 1 }, key, true));
+  expect(await receive("early")).toBe("NotOpen");
+  const account = await opened(mesh, "acme", "cy");
+  expect([await receive("early"), await receive("in time")]).toEqual(["NotOpen", "accepted"]);
+  await mesh.access.revoke("acme", "ana", "Editor");
+  expect([await receive("in time"), await receive("late")]).toEqual(["accepted", "AccessDenied"]);
+  expect(await centsOf(account)).toBe(1);
 });
 
 test("a process has the rights of the event's actor, and never leaves the event's partition", async () => {
