@@ -1,6 +1,6 @@
 // The composition root: the modules that every host has. No other file knows them all.
 
-export { documentsModule } from "./documents/module.ts";
+export * from "./documents/modules.ts";
 export { activitiesModule } from "./extensions/activities/module.ts";
 export { diagnosisModule } from "./extensions/diagnosis/module.ts";
 export { dynamicTypesModule } from "./extensions/dynamic-types/module.ts";

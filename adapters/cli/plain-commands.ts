@@ -21,7 +21,7 @@ const PARSERS: Readonly<Record<string, (text: string) => unknown>> = {
   number: Number,
 };
 
-const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+export const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
 /** Gives an argument or a flag the choices or the parser that its field's schema calls for. */
 function typed<Given extends Argument | Option>(given: Given, field: Field): Given {
@@ -70,7 +70,11 @@ function addInput(command: Command, { ownInput }: Operation, { usage, names = {}
   const positional = (usage.match(/[<[]\S+/g) ?? []).map((word) => {
     const name = fieldNamed(new Argument(word).name());
     const field = fields.get(name) ?? {};
-    command.addArgument(typed(new Argument(word, field.description), field));
+    const argument = typed(new Argument(word, field.description), field);
+    // A text may be given as several words, without quotes.
+    if (argument.variadic && field.type === "string")
+      argument.argParser((text, before?: string) => (before === undefined ? text : `${before} ${text}`));
+    command.addArgument(argument);
     return name;
   });
   const taken = fields.has("after") ? [...positional, "after", "limit"] : positional;

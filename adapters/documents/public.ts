@@ -8,7 +8,7 @@ export { fits as fitsResidency } from "../../domain/documents/models/residency.t
 export type { DocumentView } from "../../services/documents/reading/documents.ts";
 export { packAt } from "./ingestion/commands.ts";
 export { loadPack, shippedPacks } from "./models/packs.ts";
-export { documentsModule } from "./module.ts";
+export { modelRouterModule } from "./models/router-module.ts";
 export { streamChat, withoutThoughts } from "./remote-models/chat.ts";
 export { EndpointError, post } from "./remote-models/endpoint.ts";
 export { endpointShape } from "./remote-models/settings.ts";

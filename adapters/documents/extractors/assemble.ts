@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { LineBox } from "../../../domain/documents/document/box.ts";
-import { type Content, enforce, type Line } from "./reader.ts";
+import type { Content, Line } from "./reader.ts";
+import { enforce } from "./unreadable.ts";
 
 type Assembled = Readonly<{ text: string; pageStarts: readonly number[]; lineBoxes?: readonly LineBox[] }>;
 

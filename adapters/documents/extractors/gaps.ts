@@ -1,7 +1,10 @@
 import { reportPage } from "./pool/serve.ts";
-import { enforce, type Source, Unreadable, unreadable } from "./reader.ts";
+import { enforce, Unreadable, unreadable } from "./unreadable.ts";
 
 const PARTS_NAMED_MAX = 10;
+
+/** The pages that hung or killed the parser on an earlier try, by number, with how they did. */
+export type FatalPages = Readonly<Record<number, string>>;
 
 /** The parts of one file that could not be read. They go by number, since a reason never quotes the document. */
 export class Gaps {
@@ -39,7 +42,7 @@ export class Gaps {
 
 /** Reads each page, counted from 1. One that fails stays as an empty page, so that the others keep their numbers. */
 export async function readPages<Line>(
-  { gaps, fatalPages }: Pick<Source, "gaps" | "fatalPages">,
+  { gaps, fatalPages }: Readonly<{ gaps: Gaps; fatalPages: FatalPages }>,
   count: number,
   read: (number: number) => Line[] | Promise<Line[]>,
 ): Promise<Line[][]> {

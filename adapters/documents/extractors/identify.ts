@@ -1,5 +1,6 @@
-import { load, locked, type Source, Unreadable } from "./reader.ts";
+import { load, locked, type Source } from "./reader.ts";
 import { asStandIn, unreadableFor } from "./stand-in.ts";
+import { Unreadable } from "./unreadable.ts";
 
 const office = "application/vnd.openxmlformats-officedocument";
 const openDocument = "application/vnd.oasis.opendocument";

@@ -1,12 +1,9 @@
 import type { Box } from "../../../domain/documents/document/box.ts";
 import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
 import type { Attachment } from "../../../services/documents/ports/extractor.ts";
-import type { Gaps } from "./gaps.ts";
-import { limits, mebibytes } from "./limits.ts";
+import type { FatalPages, Gaps } from "./gaps.ts";
 import type { SetAside } from "./stand-in.ts";
-
-/** The pages that hung or killed the parser on an earlier try, by number, with how they did. */
-export type FatalPages = Readonly<Record<number, string>>;
+import { ENCRYPTED, Unreadable } from "./unreadable.ts";
 
 export type Source = Readonly<{ bytes: Buffer; password: string | undefined; fatalPages: FatalPages; gaps: Gaps }>;
 
@@ -30,27 +27,6 @@ export type Reader = Readonly<{
   unpack?(source: Source): Files | Promise<Files>;
 }>;
 
-/** Ends the reading of a file with a known cause. The message never quotes the document. */
-export class Unreadable extends Error {
-  readonly status: "no-text" | "needs-password" | "unsupported" | "failed";
-
-  constructor(status: Unreadable["status"], reason: string) {
-    super(reason);
-    this.status = status;
-  }
-}
-
-export const ENCRYPTED = "The file is encrypted, and needs its password.";
-export const DAMAGED = "The file is damaged or cut short.";
-
-/** Throws what is not the file's fault. A parser's own message is dropped, since it may quote the document. */
-export function unreadable(error: unknown): Unreadable {
-  if (error instanceof HeddleError) throw error;
-  if (error instanceof Unreadable) return error;
-  const exhausted = /call stack|allocation failed|invalid string length/i.test(messageOf(error));
-  return new Unreadable("failed", exhausted ? "The file is too large or too deeply nested for its parser." : DAMAGED);
-}
-
 /** Wraps a lazy import, so that a broken installation is never taken for a damaged file. */
 export const load = <Module>(importing: Promise<Module>): Promise<Module> =>
   importing.catch((error) => {
@@ -59,18 +35,6 @@ export const load = <Module>(importing: Promise<Module>): Promise<Module> =>
 
 export const locked = ({ password }: Source): Unreadable =>
   new Unreadable("needs-password", password ? "The password does not open the file." : ENCRYPTED);
-
-const units = { pages: "pages", pixels: "pixels", textCharacters: "characters", archiveEntries: "entries" };
-
-export function enforce(limit: keyof typeof units | "expandedBytes", amount: number): void {
-  if (amount <= limits[limit]) return;
-  throw new Unreadable(
-    "failed",
-    limit === "expandedBytes"
-      ? `The file expands to more than ${mebibytes(limits[limit])}.`
-      : `The file has more than ${limits[limit].toLocaleString("en")} ${units[limit]}.`,
-  );
-}
 
 export const paragraphs = (parts: readonly (string | undefined)[]): string =>
   parts.filter((part) => part?.trim()).join("\n\n");

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Attachment } from "../../../services/documents/ports/extractor.ts";
 import { limits, mebibytes, TOO_LARGE } from "./limits.ts";
-import { DAMAGED, ENCRYPTED, type Source, Unreadable } from "./reader.ts";
+import { DAMAGED, ENCRYPTED, Unreadable } from "./unreadable.ts";
 
 // A file that cannot be taken out of its holder is given a few bytes that say why. So it is a document like any
 // other, which has a name, a place and rights, and is reported, erased and opened with a password in the same way.
@@ -35,7 +35,9 @@ export function withStandIns(holder: Uint8Array, files: readonly (Attachment | S
 
 export const unreadableFor = (fault: Fault): Unreadable => new Unreadable(faults[fault][0], faults[fault][1]);
 
-export function asStandIn({ bytes }: Source): Readonly<{ fault: Fault; packed: Buffer }> | undefined {
+export function asStandIn({
+  bytes,
+}: Readonly<{ bytes: Buffer }>): Readonly<{ fault: Fault; packed: Buffer }> | undefined {
   if (bytes.toString("latin1", 0, OPENING.length) !== OPENING) return undefined;
   const end = bytes.indexOf("\n");
   const [fault = ""] = bytes.toString("latin1", OPENING.length, end).split(" ");

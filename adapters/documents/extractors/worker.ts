@@ -1,11 +1,12 @@
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Attachment, Extraction } from "../../../services/documents/ports/extractor.ts";
 import { assemble } from "./assemble.ts";
-import { Gaps } from "./gaps.ts";
+import { type FatalPages, Gaps } from "./gaps.ts";
 import { type Format, identify } from "./identify.ts";
 import { serve } from "./pool/serve.ts";
-import { type FatalPages, load, type Reader, type Source, Unreadable, unreadable } from "./reader.ts";
+import { load, type Reader, type Source } from "./reader.ts";
 import { withStandIns } from "./stand-in.ts";
+import { Unreadable, unreadable } from "./unreadable.ts";
 
 const readers: Record<Format, () => Promise<Reader>> = {
   doc: () => import("./formats/doc.ts"),

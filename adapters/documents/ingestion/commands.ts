@@ -2,11 +2,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { counted, oneLine } from "../../../domain/kernel/wording.ts";
-import type { BindingStatus, IngestOptions, RunOptions } from "../../../services/documents/ingestion/bindings.ts";
 import type { IngestProgress } from "../../../services/documents/ingestion/run-to-end.ts";
+import type { IngestOptions, RunOptions } from "../../../services/documents/ingestion/start-run.ts";
 import type { IngestSummary } from "../../../services/documents/ingestion/summary.ts";
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
-import { paging, writing } from "../../cli/answers.ts";
 import { show, showEach } from "../../cli/format.ts";
 import type { Commands, Progress, Session } from "../../cli/task.ts";
 import { packageFile } from "../../kernel/package-files.ts";
@@ -33,7 +32,6 @@ function describe({ files, documents, parsed, duplicates, unreadable, problems }
   ].join("\n");
 }
 
-type AttachFlags = { partition: string; create?: boolean; credential?: string };
 type RunFlags = RunOptions & { watch?: boolean };
 
 const withRunFlags = (command: Command): Command =>
@@ -43,9 +41,11 @@ const withRunFlags = (command: Command): Command =>
     .option("--approver <user>", "who is asked, should the content table need an approval")
     .option("--watch", "keep following a local folder until interrupted");
 
-const optionsOf = ({ workingFolder, terminal }: Session, flags: RunFlags): IngestOptions => ({
-  ...flags,
-  pack: flags.pack === undefined ? undefined : packAt(flags.pack, workingFolder),
+const optionsOf = ({ workingFolder, terminal }: Session, { root, pack, approver, owner }: RunFlags): IngestOptions => ({
+  root,
+  approver,
+  owner,
+  pack: pack === undefined ? undefined : packAt(pack, workingFolder),
   onProgress: (progress) => terminal.progress(progressOf(progress)),
 });
 
@@ -58,12 +58,6 @@ async function ingest(session: Session, name: string, flags: RunFlags): Promise<
   for await (const summary of summaries) await show(session, summary, describe);
 }
 
-function describeBinding(binding: BindingStatus): string {
-  const { name, container, partition, state } = binding;
-  const where = container.kind === "folder" ? container.path : `${container.store}/${container.name}`;
-  return oneLine(`${name}  ${where} → ${partition}  ${state}  ${"reason" in binding ? binding.reason : ""}`).trimEnd();
-}
-
 export const ingestCommands: Commands = (program, perform) => {
   withRunFlags(program.command("ingest <folder>"))
     .description("attach a folder, read each of its documents once, and wait until they are searchable")
@@ -72,21 +66,16 @@ export const ingestCommands: Commands = (program, perform) => {
       perform({
         access: "runs jobs",
         async run(session) {
-          const { name, root } = await session
-            .local()
-            .storage.attachFolder(resolve(session.workingFolder, folder), optionsOf(session, flags));
+          const { name, root } = await session.local().storage.attachFolder(resolve(session.workingFolder, folder), {
+            ...optionsOf(session, flags),
+            partition: flags.partition,
+          });
           await ingest(session, name, { ...flags, root });
         },
       }),
     );
 
   const storage = program.command("storage").description("attach, ingest and detach containers");
-  storage
-    .command("list")
-    .description("list what is attached, and how its last run stands")
-    .action(() =>
-      perform(paging(({ mesh }, after) => mesh.storage.list({ after }), describeBinding, "Nothing is attached.")),
-    );
   storage
     .command("containers")
     .description("list the containers of each store in HEDDLE_STORES")
@@ -107,19 +96,6 @@ export const ingestCommands: Commands = (program, perform) => {
         },
       }),
     );
-  storage
-    .command("attach <name> <store> <container>")
-    .description("name a container, and give it to a partition")
-    .requiredOption("--partition <name>", "the partition that owns its documents")
-    .option("--create", "create the container if it is missing")
-    .option("--credential <reference>", "env:NAME or file:PATH, in place of the store's own")
-    .action((name: string, store: string, container: string, flags: AttachFlags) =>
-      perform(writing(({ mesh }) => mesh.storage.attach({ name, store, container, ...flags }), describeBinding)),
-    );
-  storage
-    .command("detach <name>")
-    .description("stop reading a container or folder, and take its documents out of lists and search")
-    .action((name: string) => perform(writing(({ mesh }) => mesh.storage.detach(name), describeBinding)));
   withRunFlags(storage.command("ingest <name>"))
     .description("start or join a run, and wait for it")
     .option("--owner <user>", "who owns the partition, should it have to be created (default: you)")

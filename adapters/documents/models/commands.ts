@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
-import type { ModelsView } from "../../../services/documents/models/partition-models.ts";
+import { describeModels } from "../../../services/documents/models/operations.ts";
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
-import { reading } from "../../cli/answers.ts";
 import { show } from "../../cli/format.ts";
 import { firstInterrupt } from "../../cli/interrupt.ts";
 import { portNumber } from "../../cli/serve.ts";
@@ -9,15 +8,6 @@ import type { Commands, Output } from "../../cli/task.ts";
 import { downloading } from "../ingestion/commands.ts";
 
 const DEFAULT_PORT = 7420;
-
-function describe({ partition, regions, embeddingModel, remote, outage }: ModelsView): string {
-  return [
-    `The residency of ${partition}: ${regions.join(", ") || "local models only"}`,
-    `Vectors: ${embeddingModel}`,
-    ...remote.map(({ name, kind, region = "no region", use }) => `  ${name}  ${kind}  ${region}  ${use}`),
-    ...(outage ? [outage] : []),
-  ].join("\n");
-}
 
 type ServeFlags = { host: string; port: number; token?: string; pack?: string[] };
 
@@ -59,13 +49,6 @@ export const modelCommands: Commands = (program, perform) => {
     .command("models")
     .description("choose which models may see a partition, fetch them, or serve them");
   models
-    .command("list")
-    .description("show a partition's residency, and the remote models that serve it")
-    .option("--partition <name>", "whose", "default")
-    .action(({ partition }: { partition: string }) =>
-      perform(reading(({ mesh }) => mesh.models.get(partition), describe)),
-    );
-  models
     .command("residency <regions...>")
     .description(
       'set the regions whose models may see a partition, or "none"; waits while its documents are embedded anew',
@@ -78,7 +61,7 @@ export const modelCommands: Commands = (program, perform) => {
           const { mesh } = session;
           const { job } = await mesh.models.setResidency(partition, regions.join() === "none" ? [] : regions);
           const { outage } = job === null ? { outage: undefined } : await mesh.models.awaitEmbedding(job);
-          await show(session, await mesh.models.get(partition), describe);
+          await show(session, await mesh.models.get(partition), describeModels);
           return outage === undefined;
         },
       }),

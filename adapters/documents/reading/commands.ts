@@ -1,49 +1,40 @@
 import { resolve } from "node:path";
-import { placesOf } from "../../../domain/documents/document/location.ts";
-import { oneLine } from "../../../domain/kernel/wording.ts";
-import type { DocumentView } from "../../../services/documents/reading/documents.ts";
-import { paging } from "../../cli/answers.ts";
-import { show } from "../../cli/format.ts";
+import { Option } from "commander";
+import { filtersSchema } from "../../../domain/documents/search/filters.ts";
+import {
+  describeDocument,
+  describeHit,
+  NOTHING_FOUND,
+  placeOfHit,
+} from "../../../services/documents/reading/describe.ts";
+import type { PartHit, PartSearchOptions } from "../../../services/documents/reading/search.ts";
+import { positiveInteger } from "../../cli/arguments.ts";
+import { show, showEach } from "../../cli/format.ts";
+import { kebab } from "../../cli/plain-commands.ts";
 import type { Commands, Session } from "../../cli/task.ts";
-import { type FilterFlags, withFilters } from "./search-commands.ts";
 
-function describeDocument(document: DocumentView): string {
-  const { status, reason, messageType, persons, organisations, addresses, references, dangling, node, text } = document;
-  const [place = node, ...elsewhere] = placesOf(document);
-  const facts = {
-    reason,
-    "also at": elsewhere.join("; "),
-    picture: document.picture?.caption,
-    type: messageType,
-    persons: persons.map(({ name, role }) => `${name} (${role})`).join("; "),
-    organisations: organisations.join("; "),
-    addresses: addresses.map((address) => address.text).join("; "),
-    references: references.join("; "),
-    dangling: dangling.join("; "),
-    node,
-  };
-  const lines = Object.entries(facts).flatMap(([label, value]) =>
-    value ? [`  ${label.padEnd(14)}${oneLine(value)}`] : [],
-  );
-  return [`${oneLine(place)} (${status})`, ...lines, ...(text ? ["", text.replace(/^(?=.)/gm, "    ")] : []), ""].join(
-    "\n",
-  );
+async function searchParts(session: Session, query: string, options: PartSearchOptions): Promise<void> {
+  const { hits, hint } = await session.mesh.documents.searchParts(query, options);
+  if (hint) await session.terminal.complain("Say where to look, with --node or --namespace.");
+  const describe = (hit: PartHit) => describeHit(`${placeOfHit(hit)}, part ${hit.index}`, hit);
+  await showEach(session, hits, describe, NOTHING_FOUND);
 }
 
 export const documentCommands: Commands = (program, perform) => {
-  withFilters(program.command("documents"))
-    .description("list the documents, with their labels")
-    .option("--text", "include each document's text")
-    .option("--partition <name>", "only this partition's")
-    .action((flags: FilterFlags & { text?: boolean }) =>
-      perform(
-        paging(
-          ({ mesh }, after) => mesh.documents.list({ ...flags, after }),
-          describeDocument,
-          "There are no documents.",
-        ),
-      ),
+  const search = program
+    .command("parts")
+    .description("read and search the parts of documents and logs")
+    .command("search <query...>")
+    .description("find every matching part of the documents in one place")
+    .option("--node <path>", "look at this node and its ancestors")
+    .option("--namespace <path>", "look in this partition, collection or document")
+    .addOption(new Option("--scope <scope>", "how far from the namespace").choices(["subtree", "exact", "ancestors"]))
+    .option("--limit <n>", "how many parts to show", positiveInteger, 20)
+    .action((words: string[], options: PartSearchOptions) =>
+      perform({ access: "reads", run: (session) => searchParts(session, words.join(" "), options) }),
     );
+  for (const [name, filter] of Object.entries(filtersSchema.shape))
+    search.option(`--${kebab(name)} <${kebab(name)}>`, filter.unwrap().description);
 
   program
     .command("reparse <document>")

@@ -2,7 +2,7 @@ import { thread } from "../../../domain/extensions/thread/decider.ts";
 import type { Responder } from "../../../services/extensions/threads/responder.ts";
 import { installResponder } from "../../../services/extensions/threads/rounds.ts";
 import { threads } from "../../../services/extensions/threads/threads.ts";
-import { documentsModule, fitsResidency } from "../../documents/public.ts";
+import { fitsResidency, modelRouterModule } from "../../documents/public.ts";
 import { defineModule, type Facade, jobsAndProcesses, withServices } from "../../kernel/public.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
@@ -21,7 +21,7 @@ declare module "../../../services/kernel/modules/options.ts" {
 export const threadsModule = defineModule({
   name: "threads",
   operations: { threads },
-  needs: [documentsModule],
+  needs: [modelRouterModule],
   kinds: [thread],
   start(kernel, { responders = {} }) {
     const host = withServices(kernel, {

@@ -1,18 +1,12 @@
 import type { ContentRange, ReadStored } from "../../kernel/node/content.ts";
 import type { Remark } from "../annotation/annotation.ts";
-import type { LineBox } from "./box.ts";
 import type { Labels, Span } from "./labels.ts";
-import type { PlacedPart } from "./parts.ts";
+import type { PagedText, PlacedPart } from "./parts.ts";
 import type { Picture } from "./picture.ts";
 
 export type Child = Readonly<{ name: string; sha256: string }>;
 
-export type ExtractedContent = Readonly<{
-  text: string;
-  pageStarts: readonly number[];
-  lineBoxes?: readonly LineBox[] | undefined;
-  children: readonly Child[];
-}>;
+export type ExtractedContent = PagedText & Readonly<{ children: readonly Child[] }>;
 
 /** The span is in the document's text. The vector is little-endian float32, in base64. */
 export type StoredWindow = Readonly<{ span: Span; vector: string }>;

@@ -1,12 +1,18 @@
 import { cutParts, type PartSizes, type TextPart } from "../../kernel/text-parts.ts";
 import { type Box, type LineBox, union } from "./box.ts";
-import type { ExtractedContent } from "./content.ts";
 import type { Span } from "./labels.ts";
 
 /** About twenty pages: a few seconds of embedding, and half a megabyte of content. */
 export const PARTS_PER_BATCH = 64;
 
 export type Chunking = PartSizes & Readonly<{ count: number; perBatch: number }>;
+
+/** A document's text, with the offset at which each page starts and, for a PDF, the box of each line. */
+export type PagedText = Readonly<{
+  text: string;
+  pageStarts: readonly number[];
+  lineBoxes?: readonly LineBox[] | undefined;
+}>;
 
 /** `page` is the one on which it starts, and `box` holds its lines on that page. */
 export type Part = TextPart & Readonly<{ page?: number | undefined; box?: Box | undefined }>;
@@ -48,7 +54,7 @@ function boxOf(lines: readonly LineBox[], [start, end]: Span, pageStart: number)
 /** `pageStarts` are those that fall inside the part, so that it can tell the page of each of its words. */
 export type PlacedPart = Part & Readonly<{ pageStarts: readonly number[] }>;
 
-export function partsOfBatch(content: ExtractedContent, chunking: Chunking, batch: number): readonly PlacedPart[] {
+export function partsOfBatch(content: PagedText, chunking: Chunking, batch: number): readonly PlacedPart[] {
   const { text, pageStarts, lineBoxes = [] } = content;
   const from = batch * chunking.perBatch;
   const to = Math.min(chunking.count, from + chunking.perBatch);

@@ -4,30 +4,31 @@ import { wordsOf } from "../document/words.ts";
 
 const text = z.string().min(1).max(1_000).refine(isStorableText, "It holds NUL or broken Unicode");
 
-const period = z.union([z.iso.date(), z.string().regex(/^\d{4}(?:-(?:0[1-9]|1[0-2]))?$/)], {
-  error: "Give a day, month or year, such as 2027-03-31, 2027-03 or 2027",
-});
+const isPeriod = (given: string): boolean =>
+  /^\d{4}(?:-(?:0[1-9]|1[0-2]))?$/.test(given) || z.iso.date().safeParse(given).success;
+
+const period = z.string().refine(isPeriod, "Give a day, month or year, such as 2027-03-31, 2027-03 or 2027");
 
 export const filtersSchema = z
   .object({
     /** Some or all of the words of a name, in any order. */
-    person: text.refine((name) => wordsOf(name).length > 0, "A name has a letter in it"),
+    person: text
+      .refine((name) => wordsOf(name).length > 0, "A name has a letter in it")
+      .describe("Only documents that name this person."),
     /** With `person`, that person has this role. Alone, someone has it. */
-    role: text,
-    messageType: text,
+    role: text.describe("Only those in which that person, or else anyone, has this role."),
+    messageType: text.describe("Only those of this type."),
     /** The document's date is in this day, month or year, or later. */
-    since: period,
+    since: period.describe("Only those of this day, month or year (2027-03-31, 2027-03, 2027), or later."),
     /** The document's date is in this day, month or year, or earlier. */
-    until: period,
+    until: period.describe("Only those of this day, month or year, or earlier."),
     /** The start of a file's path, or a glob. What such a file contains matches too. */
-    path: text,
+    path: text.describe("Only those at a path with this prefix or glob, or inside a file that is."),
   })
   .partial();
 
 /** A document must pass all that are given. */
 export type DocumentFilters = Readonly<z.infer<typeof filtersSchema>>;
-
-export const DOCUMENT_FILTERS = Object.keys(filtersSchema.shape);
 
 const WILDCARDS: Readonly<Record<string, string>> = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 

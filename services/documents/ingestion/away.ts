@@ -2,7 +2,7 @@ import { factsOf } from "../../../domain/documents/binding/stamp.ts";
 import { document } from "../../../domain/documents/document/document.ts";
 import { namespaceOf } from "../../../domain/kernel/path.ts";
 import type { FileRow } from "../../../projections/documents/document-queries.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import type { ContainerReader, NearestFolder } from "../ports/storage.ts";
 
 /** Some file systems keep times in steps of two seconds. */
@@ -15,7 +15,7 @@ const UNMOUNTED =
 export type Away = Readonly<{ path: string; reason: string }>;
 
 /** Removing a file changes its folder. One that has not changed since before the file was there is a bare mount point. */
-async function hides({ streams }: DocumentsHost, folder: Exclude<NearestFolder, { problem: string }>, file: FileRow) {
+async function hides({ streams }: Kernel, folder: Exclude<NearestFolder, { problem: string }>, file: FileRow) {
   const facts = factsOf(file.stamp);
   if (!facts || !(folder.isEmpty || (facts.isOnMount && !folder.isOnMount))) return false;
   if (folder.mtimeNs < facts.ctimeNs) return true;
@@ -24,7 +24,7 @@ async function hides({ streams }: DocumentsHost, folder: Exclude<NearestFolder, 
 }
 
 /** The folders that explain why some of these known files were not found, although nobody has deleted them. */
-export async function foldersAway(host: DocumentsHost, container: ContainerReader, missing: readonly FileRow[]) {
+export async function foldersAway(host: Kernel, container: ContainerReader, missing: readonly FileRow[]) {
   const nearest = new Map<string, NearestFolder | undefined>();
   const away: Away[] = [];
   for (const row of missing) {

@@ -5,7 +5,7 @@ import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { approval } from "../../../domain/workflow/approval/decider.ts";
 import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Core } from "../../kernel/core.ts";
-import { INGEST_QUEUE } from "./run.ts";
+import { INGEST_QUEUE } from "../queue.ts";
 
 /** Global admins see a run advance, although they cannot read its documents, jobs or approval. */
 export const runsSeen =

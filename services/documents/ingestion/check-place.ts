@@ -3,12 +3,12 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { idOf, partitionOf } from "../../../domain/kernel/path.ts";
 import type { NamedBinding } from "../../../projections/documents/binding-queries.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { StoresHost } from "../host.ts";
 import { bindingsOf, cessionsOf, collectionOf, holderOf, placeIn } from "./overlap.ts";
 import { plainNameOf, wordsOf } from "./recognise.ts";
 
 /** The places that a scope must be meant for, since no file will come to it. */
-async function placesMeantBy(host: DocumentsHost, scope: string, collection: string) {
+async function placesMeantBy(host: StoresHost, scope: string, collection: string) {
   const path = scope.slice(collection.length + 1);
   const bindings = await bindingsOf(host, partitionOf(scope));
   const named = bindings.find(({ name }) => name === idOf(collection));
@@ -30,7 +30,7 @@ async function placesMeantBy(host: DocumentsHost, scope: string, collection: str
 }
 
 /** Refuses a scope at which a rule would miss the files that it is meant for. It tells only of what the caller reads. */
-export async function checkPlace(host: DocumentsHost, origin: Origin, scope: string): Promise<void> {
+export async function checkPlace(host: StoresHost, origin: Origin, scope: string): Promise<void> {
   const collection = collectionAbove(`${scope}/`);
   if (!collection) return;
   const meant: string[] = [];

@@ -4,7 +4,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded } from "../../../domain/kernel/job/job.ts";
 import { someFilesOf } from "../../../projections/documents/binding-queries.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { StoresHost } from "../host.ts";
 import { bequeath } from "./inherit.ts";
 import { jobsOfRun } from "./initialize.ts";
 import { serviceFor } from "./provisioning.ts";
@@ -13,7 +13,7 @@ import { bindingNamed } from "./run.ts";
 import { PAGE_FILES } from "./walk.ts";
 
 /** Stops a binding's run and unlinks its files. Its documents keep their content, so attaching it again parses nothing. */
-export async function detach(host: DocumentsHost, name: string, origin: Origin): Promise<void> {
+export async function detach(host: StoresHost, name: string, origin: Origin): Promise<void> {
   const { streams, readModels } = host;
   const before = await bindingNamed(host, name);
   if (!before.detachment) await bequeath(host, { name, ...before }, serviceFor(origin));

@@ -1,14 +1,13 @@
 import { LRUCache } from "lru-cache";
-import { z } from "zod";
-import { DISCOVERY_JOB, referencesIn, stemOf } from "../../../domain/documents/document/references.ts";
+import { referencesIn, stemOf } from "../../../domain/documents/document/references.ts";
 import { filesNamed, listReferenced } from "../../../projections/documents/reference-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../../projections/kernel/page.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import { defineJob } from "../../kernel/jobs/definition.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { IngestionHost } from "../host.ts";
 import type { Entry } from "../ports/storage.ts";
+import { discoveryType } from "./job-types.ts";
 import { reconcile } from "./reconcile.ts";
-import { INGEST_QUEUE, INGEST_TIMEOUT_MS, prefixOf, Run, runInput } from "./run.ts";
+import { prefixOf, Run } from "./run.ts";
 
 /** By the hash of an id. */
 type Names = ReadonlyMap<string, readonly Entry[]>;
@@ -48,11 +47,8 @@ export class Directory {
   }
 }
 
-/** An id is part of a document's text, and a job's input outlives an erasure. */
-export const discoveryInput = runInput.extend({ referenceHash: z.string() });
-
 async function reconcileNamed(
-  host: DocumentsHost,
+  host: IngestionHost,
   run: Run,
   reference: string,
   entries: readonly Entry[],
@@ -63,22 +59,18 @@ async function reconcileNamed(
 }
 
 /** A cycle of references ends, since a document is claimed once and only its own job follows what it cites. */
-export const discoveryJob = (host: DocumentsHost) =>
-  defineJob(DISCOVERY_JOB)
-    .input(discoveryInput)
-    .queue(INGEST_QUEUE)
-    .timeout(INGEST_TIMEOUT_MS)
-    .run(async (job, { referenceHash, ...input }) => {
-      const run = await Run.open(host, job, input);
-      await job.step("find", async () => {
-        const entries = await host.ingestion.directory.lookUpHash(run, referenceHash);
-        if (entries[0]) await reconcileNamed(host, run, stemOf(entries[0].path), entries);
-      });
-      await job.awaitChildren("read");
+export const discoveryJob = (host: IngestionHost, directory: Directory) =>
+  discoveryType.run(async (job, { referenceHash, ...input }) => {
+    const run = await Run.open(host, job, input);
+    await job.step("find", async () => {
+      const entries = await directory.lookUpHash(run, referenceHash);
+      if (entries[0]) await reconcileNamed(host, run, stemOf(entries[0].path), entries);
     });
+    await job.awaitChildren("read");
+  });
 
 /** Looks again at all that earlier runs found cited: its file may have arrived, changed or gone since. */
-export async function followKnownReferences(host: DocumentsHost, run: Run): Promise<void> {
+export async function followKnownReferences(host: IngestionHost, directory: Directory, run: Run): Promise<void> {
   if (run.input.root === "") return;
   const cited = everyItem((after) =>
     host.readModels.query((sql) =>
@@ -88,7 +80,7 @@ export async function followKnownReferences(host: DocumentsHost, run: Run): Prom
     ),
   );
   for await (const { path: reference, stamps } of cited) {
-    const entries = await host.ingestion.directory.lookUp(run, reference);
+    const entries = await directory.lookUp(run, reference);
     const readable = entries.filter((entry) => "stamp" in entry);
     const isAsKnown = readable.every(({ path, stamp }) => stamps[path] === stamp);
     if (isAsKnown && readable.length === Object.keys(stamps).length) continue;

@@ -1,14 +1,14 @@
 import { type Container, isSameFolder } from "../../../domain/documents/binding/container.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { NamedBinding } from "../../../projections/documents/binding-queries.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { StoresHost } from "../host.ts";
 import { bindingsOf } from "./overlap.ts";
 
-const attachedTo = async (host: DocumentsHost, partition: string): Promise<readonly NamedBinding[]> =>
+const attachedTo = async (host: StoresHost, partition: string): Promise<readonly NamedBinding[]> =>
   (await bindingsOf(host, partition)).filter(({ detachment }) => !detachment);
 
 /** The innermost attached container that holds a local folder, where it lies now, and the way from there to the folder. */
-export async function findEnclosing(host: DocumentsHost, partition: string, path: string) {
+export async function findEnclosing(host: StoresHost, partition: string, path: string) {
   const bindings = await attachedTo(host, partition);
   if (bindings.length === 0) return undefined;
   for (const { folder, way } of host.storage.foldersAround(path)) {
@@ -24,7 +24,7 @@ export async function findEnclosing(host: DocumentsHost, partition: string, path
 }
 
 /** Refuses a further name for files that a partition has already. */
-export async function requireUnattached(host: DocumentsHost, partition: string, container: Container): Promise<void> {
+export async function requireUnattached(host: StoresHost, partition: string, container: Container): Promise<void> {
   for (const { name, container: outer } of await attachedTo(host, partition)) {
     const way = await host.storage.wayInto(outer, container);
     if (way === undefined) continue;
@@ -34,7 +34,7 @@ export async function requireUnattached(host: DocumentsHost, partition: string, 
 }
 
 /** The attached folders that lay inside a folder before it moved to a path, each with where it lies now. */
-export async function movedAlong(host: DocumentsHost, partition: string, from: Container, to: string) {
+export async function movedAlong(host: StoresHost, partition: string, from: Container, to: string) {
   const moved: { name: string; container: Container }[] = [];
   for (const { name, container } of await attachedTo(host, partition)) {
     const way = container.kind === "folder" && (await host.storage.wayInto(from, container));
@@ -44,7 +44,7 @@ export async function movedAlong(host: DocumentsHost, partition: string, from: C
 }
 
 /** The attached folders that no longer lie where they did. Any of them may have been moved into another. */
-export async function strayedIn(host: DocumentsHost, partition: string): Promise<readonly NamedBinding[]> {
+export async function strayedIn(host: StoresHost, partition: string): Promise<readonly NamedBinding[]> {
   const strayed: NamedBinding[] = [];
   for (const binding of await attachedTo(host, partition)) {
     const found = binding.identity && (await host.storage.identify(binding.container).catch(() => binding.identity));

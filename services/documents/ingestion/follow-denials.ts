@@ -6,7 +6,7 @@ import { filesUnderRules, isFileKnown, type NamedBinding } from "../../../projec
 import { filesBetween } from "../../../projections/documents/document-queries.ts";
 import { endOf } from "../../../projections/kernel/sql.ts";
 import { carryNodeRestrictions, carryRestrictions, type Move, restrictedWithin } from "../access/carry.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { IngestionHost } from "../host.ts";
 import type { ContainerReader } from "../ports/storage.ts";
 import { strayedIn } from "./enclosing.ts";
 import { sha256OfFile } from "./originals.ts";
@@ -21,7 +21,7 @@ type Guarded = Readonly<{ place: string; files: readonly Known[] }>;
 
 /** A denial on a node follows its bytes within a collection, but not out of it. So another binding is guarded whole. */
 async function guardedIn(
-  host: DocumentsHost,
+  host: IngestionHost,
   binding: NamedBinding,
   way: string,
   whose: "own" | "other",
@@ -77,7 +77,7 @@ function originOf(path: string, rest: string): string | undefined {
 
 /** By their marks, the files of what is restricted and has left its place. */
 async function filesSought(
-  host: DocumentsHost,
+  host: IngestionHost,
   container: ContainerReader,
   own: NamedBinding,
   given: readonly Cession[],
@@ -102,7 +102,7 @@ async function filesSought(
 type Holding = Readonly<{ binding: NamedBinding; path: string }>;
 
 /** A folder that still has files from before is not another one under a new name, whatever was moved into it. */
-async function hasStood(host: DocumentsHost, container: ContainerReader, folder: string, { binding, path }: Holding) {
+async function hasStood(host: IngestionHost, container: ContainerReader, folder: string, { binding, path }: Holding) {
   const prefix = prefixOf(path);
   const rows = await host.readModels.query((sql) => filesBetween(sql, collectionOf(binding), prefix, endOf(prefix)));
   const files = rows.map(({ file, stamp, document }) => {
@@ -116,7 +116,7 @@ async function hasStood(host: DocumentsHost, container: ContainerReader, folder:
  * Repeats the denials of each file or folder that was renamed or moved at its new place. It comes before the walk, so
  * that nothing is readable there in between. The old place keeps its rules, for whatever comes to it next.
  */
-export async function followDenials(host: DocumentsHost, run: Run, own: NamedBinding, given: readonly Cession[]) {
+export async function followDenials(host: IngestionHost, run: Run, own: NamedBinding, given: readonly Cession[]) {
   const container = await run.container();
   const sought = await filesSought(host, container, own, given);
   if (sought.size === 0) return;

@@ -5,14 +5,15 @@ import { idOf } from "../../../domain/kernel/path.ts";
 import { listOutdated } from "../../../projections/documents/document-queries.ts";
 import { presentSources } from "../../../projections/documents/source-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../../projections/kernel/page.ts";
-import { defineJob } from "../../kernel/jobs/definition.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
-import type { DocumentsHost } from "../host.ts";
-import { followKnownReferences } from "./discovery.ts";
+import type { IngestionHost } from "../host.ts";
+import { relabelFor, trainFor } from "../learning/learning.ts";
+import { type Directory, followKnownReferences } from "./discovery.ts";
 import { followDenials } from "./follow-denials.ts";
 import { handOver } from "./inherit.ts";
+import { ingestType } from "./job-types.ts";
 import { cessionsOf, pathBelow } from "./overlap.ts";
-import { bindingNamed, INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run, runInput } from "./run.ts";
+import { bindingNamed, NESTING_MAX, Run } from "./run.ts";
 import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
 
 const PAGE_STEP = "page ";
@@ -21,7 +22,7 @@ const PAGE_STEP = "page ";
 export const walkedPages = (steps: readonly Step[]): readonly WalkedPage[] =>
   steps.filter(({ name }) => name.startsWith(PAGE_STEP)).map(({ result }) => result as WalkedPage);
 
-async function* outdated(host: DocumentsHost, { collection, tools, input }: Run) {
+async function* outdated(host: IngestionHost, { collection, tools, input }: Run) {
   const rows = everyItem((after) =>
     host.readModels.query((sql) =>
       pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listOutdated(sql, collection, tools, window)),
@@ -35,7 +36,7 @@ async function* outdated(host: DocumentsHost, { collection, tools, input }: Run)
 }
 
 /** Claims what earlier runs left unfinished, or made with other tools. */
-async function claimOutdated(host: DocumentsHost, run: Run): Promise<void> {
+async function claimOutdated(host: IngestionHost, run: Run): Promise<void> {
   for await (const { path, state, source } of outdated(host, run)) {
     const [nearest] = state.unread ? await host.readModels.query((sql) => presentSources(sql, path)) : [];
     if ((nearest?.depth ?? 0) <= NESTING_MAX) await run.meet(idOf(path), source, 0);
@@ -46,7 +47,7 @@ async function claimOutdated(host: DocumentsHost, run: Run): Promise<void> {
  * A document whose job has used up its attempts says so itself, and is tried again by the next run. If the container
  * or a model was out of reach, the fault is not the document's alone, and the run fails.
  */
-async function publishFailures(host: DocumentsHost, run: Run): Promise<void> {
+async function publishFailures(host: IngestionHost, run: Run): Promise<void> {
   let outOfReach: string | undefined;
   for await (const { path, state } of outdated(host, run)) {
     const { state: reader } = await host.streams.read(jobKind, state.job);
@@ -65,7 +66,7 @@ async function publishFailures(host: DocumentsHost, run: Run): Promise<void> {
 }
 
 /** Sees to it that no file that the walk finds has a second place, or has left its denials behind. */
-async function settlePlaces(host: DocumentsHost, run: Run): Promise<void> {
+async function settlePlaces(host: IngestionHost, run: Run): Promise<void> {
   const { binding: name, root } = run.input;
   const own = { name, ...(await bindingNamed(host, name)) };
   const { given, taken } = await cessionsOf(host, own);
@@ -82,32 +83,28 @@ async function settlePlaces(host: DocumentsHost, run: Run): Promise<void> {
   for (const cession of taken) await handOver(host, cession, root, run.origin);
 }
 
-export const ingestJob = (host: DocumentsHost) =>
-  defineJob("heddle.ingest")
-    .input(runInput)
-    .queue(INGEST_QUEUE)
-    .timeout(INGEST_TIMEOUT_MS)
-    .run(async (job, input) => {
-      const run = await Run.open(host, job, input);
-      await host.learning.trainFor(job, input.pack);
-      const walk = new Walk(host, run);
-      let after: string | null = input.storedOnly ? null : "";
-      for (let number = 0; after !== null; number++) {
-        const from: string = after;
-        const page: WalkedPage = await job.step(`${PAGE_STEP}${number}`, async () => {
-          if (from === "") await settlePlaces(host, run);
-          return walk.page(from);
-        });
-        after = page.last;
-        // Back-pressure: the walk stays at most two pages ahead of the readers.
-        if (page.changed > 0 && after !== null) await job.awaitChildren(`room after ${number}`, PAGE_FILES);
-      }
-      await job.awaitChildren("files");
-      await job.step("catch up", async () => {
-        if (!input.storedOnly) await followKnownReferences(host, run);
-        await claimOutdated(host, run);
+export const ingestJob = (host: IngestionHost, directory: Directory) =>
+  ingestType.run(async (job, input) => {
+    const run = await Run.open(host, job, input);
+    await trainFor(host, job, input.pack);
+    const walk = new Walk(host, run);
+    let after: string | null = input.storedOnly ? null : "";
+    for (let number = 0; after !== null; number++) {
+      const from: string = after;
+      const page: WalkedPage = await job.step(`${PAGE_STEP}${number}`, async () => {
+        if (from === "") await settlePlaces(host, run);
+        return walk.page(from);
       });
-      await job.awaitChildren("caught up");
-      await job.step("publish failures", () => publishFailures(host, run));
-      await host.learning.relabelFor(job, input.pack);
+      after = page.last;
+      // Back-pressure: the walk stays at most two pages ahead of the readers.
+      if (page.changed > 0 && after !== null) await job.awaitChildren(`room after ${number}`, PAGE_FILES);
+    }
+    await job.awaitChildren("files");
+    await job.step("catch up", async () => {
+      if (!input.storedOnly) await followKnownReferences(host, directory, run);
+      await claimOutdated(host, run);
     });
+    await job.awaitChildren("caught up");
+    await job.step("publish failures", () => publishFailures(host, run));
+    await relabelFor(host, job, input.pack);
+  });

@@ -5,7 +5,7 @@ import type { NamedBinding } from "../../../projections/documents/binding-querie
 import { filesBetween } from "../../../projections/documents/document-queries.ts";
 import { endOf } from "../../../projections/kernel/sql.ts";
 import { carryNodeRestrictions, carryRestrictions, copyRestrictions } from "../access/carry.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { StoresHost } from "../host.ts";
 import { bindingsOf, type Cession, collectionOf, joined, type Nesting, nestingsOf, placeIn } from "./overlap.ts";
 import { plainNameOf } from "./recognise.ts";
 import { unlink } from "./reconcile.ts";
@@ -16,7 +16,7 @@ import { prefixOf } from "./run.ts";
 type Named = Pick<NamedBinding, "partition" | "name">;
 
 async function pass(
-  { access }: DocumentsHost,
+  { access }: StoresHost,
   from: Named,
   to: Named,
   origin: Origin,
@@ -26,17 +26,17 @@ async function pass(
   await carryNodeRestrictions(access, { from: collectionOf(from), to: collectionOf(to) }, origin);
 }
 
-const passOutwards = (host: DocumentsHost, { outer, inner, way }: Nesting, origin: Origin): Promise<void> =>
+const passOutwards = (host: StoresHost, { outer, inner, way }: Nesting, origin: Origin): Promise<void> =>
   pass(host, inner, outer, origin, { toPath: way });
 
-const passInwards = (host: DocumentsHost, { outer, inner, way }: Nesting, origin: Origin): Promise<void> =>
+const passInwards = (host: StoresHost, { outer, inner, way }: Nesting, origin: Origin): Promise<void> =>
   pass(host, outer, inner, origin, { fromPath: way });
 
 /**
  * For a binding that is about to be made. It inherits from those that had its path or its folder, from detached ones
  * that had some of its files, and from rules that were set on the folder's plain name before it had a binding.
  */
-export async function inherit(host: DocumentsHost, heir: NamedBinding, origin: Origin): Promise<void> {
+export async function inherit(host: StoresHost, heir: NamedBinding, origin: Origin): Promise<void> {
   const bindings = await bindingsOf(host, heir.partition);
   for (const other of bindings) {
     const hadPath = other.formerContainers?.some((former) => isSameContainer(former, heir.container));
@@ -59,13 +59,13 @@ export async function inherit(host: DocumentsHost, heir: NamedBinding, origin: O
 }
 
 /** For a binding that is about to be detached. The containers around it will read its files. */
-export async function bequeath(host: DocumentsHost, leaver: NamedBinding, origin: Origin): Promise<void> {
+export async function bequeath(host: StoresHost, leaver: NamedBinding, origin: Origin): Promise<void> {
   for (const nesting of await nestingsOf(host, leaver, await bindingsOf(host, leaver.partition)))
     if (nesting.inner === leaver) await passOutwards(host, nesting, origin);
 }
 
 /** Takes from the outer binding the files below a root of the inner one, which both have if 0.1.0 attached them. */
-export async function handOver(host: DocumentsHost, cession: Cession, root: string, origin: Origin): Promise<void> {
+export async function handOver(host: StoresHost, cession: Cession, root: string, origin: Origin): Promise<void> {
   const prefix = prefixOf(joined(cession.way, root));
   const files = await host.readModels.query((sql) =>
     filesBetween(sql, collectionOf(cession.outer), prefix, endOf(prefix)),

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
 import {
   bindingPath,
   type IngestRun,
@@ -11,24 +10,14 @@ import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded, jobPath } from "../../../domain/kernel/job/job.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
-import { defineJob } from "../../kernel/jobs/definition.ts";
-import type { DocumentsHost } from "../host.ts";
-import { createContentTable, serviceFor } from "./provisioning.ts";
-import { bindingNamed, INGEST_QUEUE, INGEST_TIMEOUT_MS, ingestJobId } from "./run.ts";
+import type { Activity } from "../../workflow/approvals/activity.ts";
+import type { IngestionHost } from "../host.ts";
+import { initializeType, JOBS } from "./job-types.ts";
+import { createContentTable, type ProvisionInput, serviceFor } from "./provisioning.ts";
+import { bindingNamed, ingestJobId } from "./run.ts";
 
 // A run is two jobs. The first is the platform's, since the partition may not exist or let anyone in yet. It sees to
 // the preconditions, and then enqueues the second in the partition, as the service identity.
-
-const initializeInput = z.object({
-  binding: z.string(),
-  number: z.int(),
-  root: z.string(),
-  pack: z.string(),
-  storedOnly: z.boolean().optional(),
-  approver: z.string().optional(),
-  owner: z.string().optional(),
-});
-export type InitializeInput = z.infer<typeof initializeInput>;
 
 export const PROVISION_STEP = "provision";
 
@@ -39,32 +28,28 @@ export const jobsOfRun = (binding: string, { partition }: StorageBinding, run: n
   ingest: jobPath(partition, ingestJobId(binding, run)),
 });
 
-export const initializeJob = (host: DocumentsHost) =>
-  defineJob("heddle.initialize")
-    .input(initializeInput)
-    .queue(INGEST_QUEUE)
-    .timeout(INGEST_TIMEOUT_MS)
-    .run(async (job, { binding, number, root, pack, storedOnly, approver, owner = job.origin.actor }) => {
-      const { partition } = await bindingNamed(host, binding);
-      const hasTable = await job.step("create the table", () =>
-        createContentTable(host, binding, job.origin).then(
-          () => true,
-          (error) => (hasCode(error, "AccessDenied") ? false : Promise.reject(error)),
-        ),
-      );
-      if (!hasTable) {
-        const approvers = approver === undefined ? undefined : [approver];
-        await job.govern(PROVISION_STEP, host.ingestion.provisioning, { binding, partition, owner }, { approvers });
-      }
-      await job.step("start", async () => {
-        const { referencePattern } = await (await host.models.inJob(job, partition)).prepare(pack, () => {});
-        const input = { binding, run: number, root, pack, storedOnly, referencePattern, salt: randomUUID() };
-        const options = { partition, id: ingestJobId(binding, number) };
-        await host.enqueuer.enqueue(host.ingestion.ingest, input, options, serviceFor(job.origin));
-      });
+export const initializeJob = (host: IngestionHost, provisioning: Activity<ProvisionInput>) =>
+  initializeType.run(async (job, { binding, number, root, pack, storedOnly, approver, owner = job.origin.actor }) => {
+    const { partition } = await bindingNamed(host, binding);
+    const hasTable = await job.step("create the table", () =>
+      createContentTable(host, binding, job.origin).then(
+        () => true,
+        (error) => (hasCode(error, "AccessDenied") ? false : Promise.reject(error)),
+      ),
+    );
+    if (!hasTable) {
+      const approvers = approver === undefined ? undefined : [approver];
+      await job.govern(PROVISION_STEP, provisioning, { binding, partition, owner }, { approvers });
+    }
+    await job.step("start", async () => {
+      const { referencePattern } = await (await host.models.inJob(job, partition)).prepare(pack, () => {});
+      const input = { binding, run: number, root, pack, storedOnly, referencePattern, salt: randomUUID() };
+      const options = { partition, id: ingestJobId(binding, number) };
+      await host.enqueuer.enqueue(JOBS.ingest, input, options, serviceFor(job.origin));
     });
+  });
 
-async function isUnderWay(host: DocumentsHost, name: string, binding: StorageBinding, run: number): Promise<boolean> {
+async function isUnderWay(host: IngestionHost, name: string, binding: StorageBinding, run: number): Promise<boolean> {
   const paths = jobsOfRun(name, binding, run);
   const { state: first } = await host.streams.read(jobKind, paths.initialize);
   if (!first || !hasEnded(first)) return true;
@@ -74,7 +59,7 @@ async function isUnderWay(host: DocumentsHost, name: string, binding: StorageBin
 
 /** Starts a run unless one is under way, and gives that run. Callers who come at once all ask for the same number. */
 export async function initialize(
-  host: DocumentsHost,
+  host: IngestionHost,
   name: string,
   wanted: Omit<IngestRun, "number">,
   origin: Origin,
@@ -99,6 +84,6 @@ export async function initialize(
     causeAt(path, revision),
   );
   const options = { partition: ADMIN_PARTITION, id: initializeJobId(name, state.run.number) };
-  await host.enqueuer.enqueue(host.ingestion.initialize, { binding: name, ...state.run }, options, requester);
+  await host.enqueuer.enqueue(JOBS.initialize, { binding: name, ...state.run }, options, requester);
   return state.run;
 }

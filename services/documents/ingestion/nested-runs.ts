@@ -1,4 +1,4 @@
-import type { DocumentsHost } from "../host.ts";
+import type { StoresHost } from "../host.ts";
 import { cessionsOf, joined, pathBelow } from "./overlap.ts";
 import { bindingNamed } from "./run.ts";
 import type { IngestSummary } from "./summary.ts";
@@ -7,7 +7,7 @@ import type { IngestSummary } from "./summary.ts";
 type NestedRun = Readonly<{ name: string; root: string; way: string; isMissing: boolean }>;
 
 /** The runs that read what a run of this binding leaves to others. Each of them sees to those inside its own container. */
-export async function nestedRuns(host: DocumentsHost, name: string, root: string): Promise<readonly NestedRun[]> {
+export async function nestedRuns(host: StoresHost, name: string, root: string): Promise<readonly NestedRun[]> {
   const { given } = await cessionsOf(host, { name, ...(await bindingNamed(host, name)) });
   const runs: NestedRun[] = [];
   for (const [index, { inner, way, folder }] of given.entries()) {

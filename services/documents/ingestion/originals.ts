@@ -5,8 +5,8 @@ import type { Document, Source } from "../../../domain/documents/document/state.
 import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import { idOf, namespaceOf } from "../../../domain/kernel/path.ts";
 import { presentSources } from "../../../projections/documents/source-queries.ts";
-import type { DocumentsHost } from "../host.ts";
-import type { Attachment } from "../ports/extractor.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import type { Attachment, Extractor } from "../ports/extractor.ts";
 import type { ContainerReader } from "../ports/storage.ts";
 import { NESTING_MAX } from "./run.ts";
 
@@ -22,17 +22,19 @@ export async function sha256OfFile(container: ContainerReader, file: string): Pr
 
 export type Original = Readonly<{ bytes: Uint8Array }> | Readonly<{ problem: string }>;
 
+type ExtractorHost = Kernel & Readonly<{ extractor: Extractor }>;
+
 const CHANGED: Original = { problem: "The file changed or vanished before it could be read." };
 
 /** Finds a document's bytes. Heddle keeps no copy: an attachment is handed over in memory, or unpacked again. */
 export class Originals {
-  readonly #host: DocumentsHost;
+  readonly #host: ExtractorHost;
   readonly #handedOver = new LRUCache<string, Uint8Array>({
     maxSize: HANDED_OVER_BYTES_MAX,
     sizeCalculation: (bytes) => bytes.length + 200,
   });
 
-  constructor(host: DocumentsHost) {
+  constructor(host: ExtractorHost) {
     this.#host = host;
   }
 

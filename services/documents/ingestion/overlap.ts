@@ -1,7 +1,7 @@
 import { collectionPath } from "../../../domain/documents/document/document.ts";
 import { placeOf } from "../../../domain/kernel/access/places.ts";
 import { listBindings, type NamedBinding } from "../../../projections/documents/binding-queries.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { StoresHost } from "../host.ts";
 
 // Within a partition a file has one place: in the innermost attached container that holds it.
 
@@ -20,14 +20,14 @@ export function pathBelow(folder: string, path: string): string | undefined {
   return path === folder || path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
 }
 
-export const bindingsOf = (host: DocumentsHost, partition: string): Promise<readonly NamedBinding[]> =>
+export const bindingsOf = (host: StoresHost, partition: string): Promise<readonly NamedBinding[]> =>
   host.readModels.query((sql) => listBindings(sql, partition), "everyHost");
 
 /** `way` leads from the outer container to the inner one, and is empty if they are the same. */
 export type Nesting = Readonly<{ outer: NamedBinding; inner: NamedBinding; way: string }>;
 
 /** How a binding lies in others of its partition, and they in it. Two of the same container each lie in the other. */
-export async function nestingsOf(host: DocumentsHost, own: NamedBinding, among: readonly NamedBinding[]) {
+export async function nestingsOf(host: StoresHost, own: NamedBinding, among: readonly NamedBinding[]) {
   const nestings: Nesting[] = [];
   for (const other of among.filter(({ name, partition }) => name !== own.name && partition === own.partition)) {
     for (const pair of [
@@ -55,7 +55,7 @@ function cessionIn(nesting: Nesting): readonly Cession[] {
 }
 
 /** What a binding leaves to others, outermost first, and what others leave to it. */
-export async function cessionsOf(host: DocumentsHost, own: NamedBinding) {
+export async function cessionsOf(host: StoresHost, own: NamedBinding) {
   const all = (await nestingsOf(host, own, await bindingsOf(host, own.partition)))
     .flatMap(cessionIn)
     .sort((a, b) => a.folder.length - b.folder.length);
@@ -69,12 +69,7 @@ export function holderOf(given: readonly Cession[], path: string) {
 }
 
 /** A file's own place, and those that it has or had in containers above and below. */
-export async function namesOfFile(
-  host: DocumentsHost,
-  own: NamedBinding,
-  file: string,
-  among: readonly NamedBinding[],
-) {
+export async function namesOfFile(host: StoresHost, own: NamedBinding, file: string, among: readonly NamedBinding[]) {
   const names = new Map([[collectionOf(own), file]]);
   for (const { outer, inner, way } of await nestingsOf(host, own, among)) {
     const [other, path] = outer === own ? [inner, pathBelow(way, file)] : [outer, joined(way, file)];

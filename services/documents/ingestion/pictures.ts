@@ -4,7 +4,8 @@ import type { Document } from "../../../domain/documents/document/state.ts";
 import { hasCode } from "../../../domain/kernel/errors.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { IngestionHost } from "../host.ts";
+import type { Originals } from "./originals.ts";
 import type { Run } from "./run.ts";
 
 /** With no network, each further photo of a run would wait for the same download to fail. */
@@ -12,11 +13,13 @@ const FAILURES_IN_A_ROW_MAX = 3;
 
 /** Has pictures without text described. */
 export class Pictures {
-  readonly #host: DocumentsHost;
+  readonly #host: IngestionHost;
+  readonly #originals: Originals;
   readonly #failuresOfRuns = new LRUCache<string, number>({ max: 1_000 });
 
-  constructor(host: DocumentsHost) {
+  constructor(host: IngestionHost, originals: Originals) {
     this.#host = host;
+    this.#originals = originals;
   }
 
   /** Gives nothing if the model or the file cannot be had now. The next run then tries again. */
@@ -27,11 +30,11 @@ export class Pictures {
     state: Document,
     bytes: Uint8Array | undefined,
   ): Promise<Picture | undefined> {
-    const { extractor, ingestion, models, warn } = this.#host;
+    const { extractor, models, warn } = this.#host;
     const key = `${run.input.binding}/${run.input.run}`;
     const failures = () => this.#failuresOfRuns.get(key) ?? 0;
     if (failures() >= FAILURES_IN_A_ROW_MAX) return undefined;
-    const original = bytes ? { bytes } : await ingestion.originals.find(await run.container(), path, state);
+    const original = bytes ? { bytes } : await this.#originals.find(await run.container(), path, state);
     if ("problem" in original) return undefined;
     const jpeg = await extractor.thumbnail(original.bytes);
     if (!jpeg) return undefined;

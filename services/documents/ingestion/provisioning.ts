@@ -5,10 +5,11 @@ import { INGEST_SERVICE } from "../../../domain/kernel/access/subjects.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { queuePath } from "../../../domain/kernel/queue/queue.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import type { Mesh } from "../../kernel/mesh.ts";
 import { defineGovernedActivity } from "../../workflow/approvals/activity.ts";
-import type { DocumentsHost } from "../host.ts";
-import { bindingNamed, INGEST_QUEUE } from "./run.ts";
+import { INGEST_QUEUE } from "../queue.ts";
+import { bindingNamed } from "./run.ts";
 
 /** All that the service needs: to create the binding's documents, and to run the jobs that read them. */
 const needsOf = (partition: string, binding: string) =>
@@ -29,7 +30,7 @@ export async function grantService({ access }: Mesh, partition: string, binding:
 }
 
 /** As the service identity. Throws `AccessDenied` if that lacks a right, even though the table exists. */
-export async function createContentTable(host: DocumentsHost, binding: string, origin: Origin): Promise<void> {
+export async function createContentTable(host: Kernel, binding: string, origin: Origin): Promise<void> {
   const service = serviceFor(origin);
   const { partition } = await bindingNamed(host, binding);
   for (const { scope, permission } of needsOf(partition, binding))
@@ -40,7 +41,7 @@ export async function createContentTable(host: DocumentsHost, binding: string, o
 const provisionInput = z.object({ binding: z.string(), partition: z.string(), owner: z.string() });
 export type ProvisionInput = z.infer<typeof provisionInput>;
 
-export const provisioning = (host: DocumentsHost) =>
+export const provisioning = (host: Kernel) =>
   defineGovernedActivity("storage.provision-content-table", {
     input: provisionInput,
     signerNeeds: ({ partition }) => ({ permission: "Create", path: partition }),

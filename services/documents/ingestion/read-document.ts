@@ -8,18 +8,24 @@ import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { PART_SIZES, partCount } from "../../../domain/kernel/text-parts.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
-import { defineJob } from "../../kernel/jobs/definition.ts";
-import type { DocumentsHost } from "../host.ts";
+import { withServices } from "../../kernel/modules/module.ts";
+import type { IngestionHost } from "../host.ts";
 import { labelDocument, labellerOf } from "../learning/labeller.ts";
 import { writeContent } from "../reading/content.ts";
 import { withWindows } from "../reading/embedding.ts";
 import { inheritErasure } from "../reading/erasure.ts";
-import { sha256Of } from "./originals.ts";
-import { type DocumentInput, documentInput, INGEST_QUEUE, INGEST_TIMEOUT_MS, NESTING_MAX, Run } from "./run.ts";
+import type { Directory } from "./discovery.ts";
+import { type DocumentInput, readDocumentType } from "./job-types.ts";
+import { Originals, sha256Of } from "./originals.ts";
+import { Pictures } from "./pictures.ts";
+import { NESTING_MAX, Run } from "./run.ts";
+
+/** With what the readers on one host share. */
+type ReaderHost = IngestionHost & Readonly<{ directory: Directory; originals: Originals; pictures: Pictures }>;
 
 /** Takes one document through its stages. Its own state says what is left to do, so a resumed job repeats nothing. */
 class Reading {
-  readonly #host: DocumentsHost;
+  readonly #host: ReaderHost;
   readonly #job: JobContext;
   readonly #input: DocumentInput;
   readonly #run: Run;
@@ -27,7 +33,7 @@ class Reading {
   #content: ExtractedContent | undefined;
   #pictureBytes: Uint8Array | undefined;
 
-  constructor(host: DocumentsHost, job: JobContext, input: DocumentInput, run: Run) {
+  constructor(host: ReaderHost, job: JobContext, input: DocumentInput, run: Run) {
     this.#host = host;
     this.#job = job;
     this.#input = input;
@@ -81,7 +87,7 @@ class Reading {
   async #follow(references: readonly string[]): Promise<number> {
     let found = 0;
     for (const reference of references) {
-      if ((await this.#host.ingestion.directory.lookUp(this.#run, reference)).length === 0) continue;
+      if ((await this.#host.directory.lookUp(this.#run, reference)).length === 0) continue;
       await this.#run.discover(reference);
       found++;
     }
@@ -89,17 +95,17 @@ class Reading {
   }
 
   async #extract(state: Document): Promise<Progress> {
-    const { extractor, ingestion } = this.#host;
+    const { extractor, ingestion, originals } = this.#host;
     const { binding, sha256, depth } = this.#input;
     if (depth > NESTING_MAX) {
       const reason = `It lies inside more than ${NESTING_MAX} other files.`;
       // The fault is its place's, so it is tried again when it turns up less deep.
       return { type: "DocumentUnread", status: "failed", reason };
     }
-    const original = await ingestion.originals.find(await this.#run.container(), this.#path, state);
+    const original = await originals.find(await this.#run.container(), this.#path, state);
     if ("problem" in original) return { type: "DocumentUnread", status: "failed", reason: original.problem };
 
-    ingestion.note({ type: "parsing", binding, sha256 });
+    ingestion.notes$.next({ type: "parsing", binding, sha256 });
     const startMs = this.#host.clock.monotonicMs();
     const extraction = await extractor.extract(
       original.bytes,
@@ -123,7 +129,7 @@ class Reading {
     }
     const { text, pageStarts, lineBoxes, mediaType, method, gaps } = extraction;
     const attachments = confined.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
-    ingestion.originals.handOver(this.#run.collection, attachments);
+    originals.handOver(this.#run.collection, attachments);
     this.#content = {
       text,
       pageStarts,
@@ -153,7 +159,7 @@ class Reading {
   async #indexPicture(state: Document): Promise<void> {
     const picture = state.picture
       ? await this.#host.readContent(this.#path, "picture", state.picture.content)
-      : await this.#host.ingestion.pictures.describe(this.#job, this.#run, this.#path, state, this.#pictureBytes);
+      : await this.#host.pictures.describe(this.#job, this.#run, this.#path, state, this.#pictureBytes);
     if (!picture) return;
     if (!state.picture)
       await this.#record({ type: "DocumentDescribed", content: await this.#store("picture", picture) });
@@ -205,14 +211,12 @@ class Reading {
 }
 
 /** A few more documents than cores keep the parsers and models busy, and bound the memory that they hold. */
-export const readDocumentJob = (host: DocumentsHost) =>
-  defineJob("heddle.read-document")
-    .input(documentInput)
-    .queue(INGEST_QUEUE)
-    .concurrency(2 * host.cores + 2)
-    .timeout(INGEST_TIMEOUT_MS)
-    .run(async (job, input) => {
-      const hasChildren = await new Reading(host, job, input, await Run.open(host, job, input)).finish();
-      host.ingestion.note({ type: "done", binding: input.binding, sha256: input.sha256 });
-      if (hasChildren) await job.awaitChildren("children");
-    });
+export function readDocumentJob(host: IngestionHost, directory: Directory) {
+  const originals = new Originals(host);
+  const readerHost = withServices(host, { directory, originals, pictures: new Pictures(host, originals) });
+  return readDocumentType.concurrency(2 * host.cores + 2).run(async (job, input) => {
+    const hasChildren = await new Reading(readerHost, job, input, await Run.open(host, job, input)).finish();
+    host.ingestion.notes$.next({ type: "done", binding: input.binding, sha256: input.sha256 });
+    if (hasChildren) await job.awaitChildren("children");
+  });
+}

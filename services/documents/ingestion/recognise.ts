@@ -19,7 +19,7 @@ import { idOf } from "../../../domain/kernel/path.ts";
 import { listBindings, type NamedBinding } from "../../../projections/documents/binding-queries.ts";
 import { filesBetween } from "../../../projections/documents/document-queries.ts";
 import { endOf } from "../../../projections/kernel/sql.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { StoresHost } from "../host.ts";
 import { sha256OfFile } from "./originals.ts";
 import { prefixOf } from "./run.ts";
 
@@ -48,7 +48,7 @@ export const plainNameOf = (name: string): string => name.replace(/-[0-9a-f]{10}
 
 /** What a binding knows of the files below its last root, beside what a container holds there now. */
 async function compare(
-  { storage, readModels }: DocumentsHost,
+  { storage, readModels }: StoresHost,
   { name, partition, run }: NamedBinding,
   container: Container,
 ) {
@@ -78,11 +78,7 @@ async function compare(
 }
 
 /** Whether a binding's folder has left its place for this one. While it may still be where it was, this is a copy. */
-async function hasMovedTo(
-  host: DocumentsHost,
-  binding: NamedBinding,
-  { container, identity }: Folder,
-): Promise<boolean> {
+async function hasMovedTo(host: StoresHost, binding: NamedBinding, { container, identity }: Folder): Promise<boolean> {
   const atOldPlace = await host.storage.identify(binding.container).catch(() => "unknown" as const);
   if (atOldPlace === "unknown" || isSameFolder(binding.identity, atOldPlace)) return false;
   if (isSameFolder(binding.identity, identity)) return true;
@@ -98,7 +94,7 @@ async function hasMovedTo(
 }
 
 /** The binding whose folder this is, although it was attached somewhere else. */
-export async function findMoved(host: DocumentsHost, bindings: readonly NamedBinding[], folder: Folder) {
+export async function findMoved(host: StoresHost, bindings: readonly NamedBinding[], folder: Folder) {
   const elsewhere = bindings.filter(({ container }) => !isSameContainer(container, folder.container));
   const certain = elsewhere.filter(({ identity }) => isSameFolder(identity, folder.identity));
   for (const binding of certain.length > 0 ? certain : elsewhere) {
@@ -117,7 +113,7 @@ export type Recognition = Readonly<{
  * Where a binding's folder lies now, if it was renamed to make room for one with other files. A folder that brings the
  * same files, or whose predecessor is gone, replaces it: the rights that were set on its paths go on holding.
  */
-async function renamedAside(host: DocumentsHost, binding: NamedBinding, path: string): Promise<Container | undefined> {
+async function renamedAside(host: StoresHost, binding: NamedBinding, path: string): Promise<Container | undefined> {
   const beside = binding.identity && (await host.storage.findBeside(path, binding.identity));
   if (beside === undefined || beside === path) return undefined;
   const { known, found } = await compare(host, binding, binding.container);
@@ -126,7 +122,7 @@ async function renamedAside(host: DocumentsHost, binding: NamedBinding, path: st
 
 /** The name under which a local folder is attached to a partition, or is to be. It writes nothing. */
 export async function recognise(
-  host: DocumentsHost,
+  host: StoresHost,
   partition: string,
   path: string,
   identity: FolderIdentity,

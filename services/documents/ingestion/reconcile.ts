@@ -5,7 +5,8 @@ import { hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import { idOf } from "../../../domain/kernel/path.ts";
 import type { FileRow } from "../../../projections/documents/document-queries.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import type { IngestionHost } from "../host.ts";
 import type { Entry } from "../ports/storage.ts";
 import { foldersAway } from "./away.ts";
 import { sha256OfFile } from "./originals.ts";
@@ -17,7 +18,7 @@ export type Skipped = Readonly<{ path: string; reason: string }>;
 
 const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
 
-async function hashOf(host: DocumentsHost, run: Run, path: string, bytes: number): Promise<string | Skipped> {
+async function hashOf(host: IngestionHost, run: Run, path: string, bytes: number): Promise<string | Skipped> {
   const { fileBytesMax } = host.extractor;
   if (bytes > fileBytesMax)
     return { path, reason: `It has ${mebibytes(bytes)}; the limit is ${mebibytes(fileBytesMax)}.` };
@@ -29,7 +30,7 @@ async function hashOf(host: DocumentsHost, run: Run, path: string, bytes: number
   }
 }
 
-export async function unlink({ streams }: DocumentsHost, origin: Origin, files: readonly FileRow[]): Promise<void> {
+export async function unlink({ streams }: Kernel, origin: Origin, files: readonly FileRow[]): Promise<void> {
   await pLimit(FILES_AT_ONCE).map(files, ({ document: path, file }) =>
     streams.execute(document, path, { type: "Unlink", file }, origin),
   );
@@ -42,7 +43,7 @@ const covers = ({ path }: Readonly<{ path: string }>, file: string): boolean =>
  * Given what is in a stretch of the container and what was known of it, meets what is new, and unlinks what is gone or
  * can no longer be read. What lies in a folder that is only away stays as it was.
  */
-export async function reconcile(host: DocumentsHost, run: Run, entries: readonly Entry[], known: readonly FileRow[]) {
+export async function reconcile(host: IngestionHost, run: Run, entries: readonly Entry[], known: readonly FileRow[]) {
   const unchanged = new Map(known.map(({ file, stamp, document }) => [`${stamp}\0${file}`, idOf(document)]));
   const contents = new Map<string, string>();
   const skipped: Skipped[] = [];

@@ -9,13 +9,16 @@ import { secretReference } from "../../../domain/kernel/secret-reference.ts";
 import { SYSTEM } from "../../kernel/identities.ts";
 import { JobHandle } from "../../kernel/jobs/job-handle.ts";
 import { requireUnpaused } from "../../kernel/queues/paused.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { ModelsHost } from "../host.ts";
+import { INGEST_QUEUE } from "../queue.ts";
+import { JOBS } from "./job-types.ts";
 import { serviceFor } from "./provisioning.ts";
-import { attachedBinding, INGEST_QUEUE } from "./run.ts";
+import { attachedBinding } from "./run.ts";
+import { stallsBefore } from "./stalls.ts";
 
 /** Has an unread document parsed again, and waits for the outcome. */
 export async function reparse(
-  host: DocumentsHost,
+  host: ModelsHost,
   origin: Origin,
   path: string,
   password: string | undefined,
@@ -51,7 +54,7 @@ export async function reparse(
     cause: causeAt(path, head.revision),
     correlation: head.modified?.correlation,
   });
-  const job = await host.enqueuer.enqueue(host.ingestion.readDocument, input, { partition, id }, service);
-  const outage = await host.models.outages.haltsBefore(new JobHandle(host, SYSTEM, job), id);
+  const job = await host.enqueuer.enqueue(JOBS.readDocument, input, { partition, id }, service);
+  const outage = await stallsBefore(host, new JobHandle(host, SYSTEM, job), id);
   if (outage) throw new HeddleError("Parked", `Reading ${path} is parked. ${outage}`);
 }

@@ -16,9 +16,10 @@ import { describeBlocker } from "../../../domain/kernel/job/remarks.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
 import { pausedNotice, queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import { approval as approvalKind } from "../../../domain/workflow/approval/decider.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import { INGEST_QUEUE } from "../queue.ts";
 import { jobsOfRun, PROVISION_STEP } from "./initialize.ts";
-import { INGEST_QUEUE } from "./run.ts";
+import { stalled$ } from "./stalls.ts";
 
 /** How a run stands. It tells nothing of the documents, so an admin without rights in the partition may see it. */
 export type RunState =
@@ -30,7 +31,7 @@ export type RunState =
 const failed = ({ failure }: Job): RunState => ({ state: "failed", reason: failure?.message ?? "It was cancelled." });
 
 /** For a run that would go on, were it not for its queue in this partition. */
-function unlessPaused$(host: DocumentsHost, partition: string, going: RunState): Observable<RunState> {
+function unlessPaused$(host: Kernel, partition: string, going: RunState): Observable<RunState> {
   const reason = pausedNotice(partition, INGEST_QUEUE);
   return host.feed
     .heads$(queueKind, queuePath(partition, INGEST_QUEUE))
@@ -38,11 +39,7 @@ function unlessPaused$(host: DocumentsHost, partition: string, going: RunState):
 }
 
 /** Without this right, each job of the run is blocked as soon as it spawns another. */
-function unlessRevoked$(
-  { access }: DocumentsHost,
-  partition: string,
-  going$: Observable<RunState>,
-): Observable<RunState> {
+function unlessRevoked$({ access }: Kernel, partition: string, going$: Observable<RunState>): Observable<RunState> {
   const path = queuePath(partition, INGEST_QUEUE);
   const reason = describeBlocker({ kind: "permission", actor: INGEST_SERVICE, permission: "Execute", path });
   return access.changes$.pipe(
@@ -52,7 +49,7 @@ function unlessRevoked$(
   );
 }
 
-function beforeIngest$(host: DocumentsHost, partition: string, job: Job | null): Observable<RunState> {
+function beforeIngest$(host: Kernel, partition: string, job: Job | null): Observable<RunState> {
   if (job && hasEnded(job) && job.status !== "succeeded") return of(failed(job));
   const starting$ = unlessPaused$(host, ADMIN_PARTITION, { state: "starting" });
   if (job?.status === "parked" && job.failure?.blocker?.kind === "permission")
@@ -69,12 +66,7 @@ function beforeIngest$(host: DocumentsHost, partition: string, job: Job | null):
   );
 }
 
-export function runState$(
-  host: DocumentsHost,
-  name: string,
-  binding: StorageBinding,
-  run: number,
-): Observable<RunState> {
+export function runState$(host: Kernel, name: string, binding: StorageBinding, run: number): Observable<RunState> {
   const { partition } = binding;
   const { initialize, ingest } = jobsOfRun(name, binding, run);
   return combineLatest([host.feed.heads$(jobKind, initialize), host.feed.heads$(jobKind, ingest)]).pipe(
@@ -86,7 +78,7 @@ export function runState$(
       if (!first || !hasEnded(first)) return unlessPaused$(host, ADMIN_PARTITION, { state: "ingesting" });
       return of<RunState>(second.status === "succeeded" ? { state: "done" } : failed(second));
     }),
-    combineLatestWith(host.models.outages.halting$(partition, `-${name}-${run}`)),
+    combineLatestWith(stalled$(host, partition, `-${name}-${run}`)),
     map(
       ([own, outage]): RunState =>
         outage !== undefined && (own.state === "starting" || own.state === "ingesting")

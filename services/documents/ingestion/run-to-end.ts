@@ -4,7 +4,7 @@ import { collectionPath } from "../../../domain/documents/document/document.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { IngestionHost } from "../host.ts";
 import type { DownloadProgress } from "../ports/models.ts";
 import { initialize, jobsOfRun } from "./initialize.ts";
 import { attachedBinding } from "./run.ts";
@@ -18,7 +18,7 @@ export type IngestProgress =
 
 export type OnProgress = ((progress: IngestProgress) => void) | undefined;
 
-function tally(host: DocumentsHost, binding: string, onProgress: OnProgress) {
+function tally(host: IngestionHost, binding: string, onProgress: OnProgress) {
   const unfinished = new Set<string>();
   const counts = { parsed: 0, done: 0 };
   const subscription = host.ingestion.notes$.subscribe(({ type, binding: of, sha256 }) => {
@@ -36,7 +36,7 @@ function tally(host: DocumentsHost, binding: string, onProgress: OnProgress) {
  * earlier process, which may have walked past files that have changed since.
  */
 export async function runToEnd(
-  host: DocumentsHost,
+  host: IngestionHost,
   name: string,
   wanted: Omit<IngestRun, "number">,
   origin: Origin,

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import {
   bindingPath,
   detachedNotice,
@@ -14,47 +13,26 @@ import { partitionOf } from "../../../domain/kernel/path.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { FinalError } from "../../kernel/jobs/failures.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import type { IngestionHost } from "../host.ts";
 import type { ContainerReader, Entry } from "../ports/storage.ts";
+import { JOBS, type RunInput, runInput } from "./job-types.ts";
 import { cessionsOf, holderOf } from "./overlap.ts";
-
-export const INGEST_QUEUE = "builds";
 
 /** Attachments are read down to this many levels. */
 export const NESTING_MAX = 10;
-
-export const DEFAULT_PACK = "generic";
-
-/** A stretch of work may be a scan of thousands of pages. Parsers and models have time limits of their own. */
-export const INGEST_TIMEOUT_MS = 86_400_000;
-
-/** What every job of one ingest run is told. It holds no document's content. */
-export const runInput = z.object({
-  binding: z.string(),
-  run: z.int(),
-  root: z.string(),
-  pack: z.string(),
-  storedOnly: z.boolean().optional(),
-  referencePattern: z.string().optional(),
-  /** Random. It goes into the ids of the run's jobs, which more people may see than may read the documents. */
-  salt: z.string().optional(),
-});
-export type RunInput = z.infer<typeof runInput>;
-
-export const documentInput = runInput.extend({ sha256: z.string(), depth: z.int() });
-export type DocumentInput = z.infer<typeof documentInput>;
 
 export const ingestJobId = (binding: string, run: number): string => `_ingest-${binding}-${run}`;
 
 export const prefixOf = (root: string): string => (root === "" ? "" : `${root}/`);
 
-export async function bindingNamed(host: DocumentsHost, name: string): Promise<StorageBinding> {
+export async function bindingNamed(host: Kernel, name: string): Promise<StorageBinding> {
   const { state } = await host.streams.read(storageBinding, bindingPath(name));
   if (!state) throw new HeddleError("NodeNotFound", `No container is attached as ${name}.`);
   return state;
 }
 
-export async function attachedBinding(host: DocumentsHost, name: string): Promise<StorageBinding> {
+export async function attachedBinding(host: Kernel, name: string): Promise<StorageBinding> {
   const binding = await bindingNamed(host, name);
   if (binding.detachment) throw new HeddleError("Conflict", detachedNotice(name));
   return binding;
@@ -66,16 +44,16 @@ export class Run {
   readonly collection: string;
   readonly tools: Tools;
   readonly origin: Origin;
-  readonly #host: DocumentsHost;
+  readonly #host: IngestionHost;
   readonly #job: JobContext;
   readonly #spawned = new Set<string>();
   #container: Promise<ContainerReader> | undefined;
 
-  static async open(host: DocumentsHost, job: JobContext, input: RunInput): Promise<Run> {
+  static async open(host: IngestionHost, job: JobContext, input: RunInput): Promise<Run> {
     return new Run(host, job, input, (await host.models.inJob(job)).embeddingModel);
   }
 
-  private constructor(host: DocumentsHost, job: JobContext, input: RunInput, embeddingModel: string) {
+  private constructor(host: IngestionHost, job: JobContext, input: RunInput, embeddingModel: string) {
     const { binding, pack, referencePattern } = input;
     this.#host = host;
     this.#job = job;
@@ -122,16 +100,15 @@ export class Run {
       throw new FinalError(detachedNotice(binding));
     }
     if (head.state?.job !== claim.job || !needsWork(head.state, this.tools) || !this.#isFirst(id)) return;
-    ingestion.note({ type: "found", binding, sha256 });
-    await this.#job.spawn(id, ingestion.readDocument, { ...this.input, sha256, depth }, { id });
+    ingestion.notes$.next({ type: "found", binding, sha256 });
+    await this.#job.spawn(id, JOBS.readDocument, { ...this.input, sha256, depth }, { id });
   }
 
   /** Sends a job after the files outside the root that have this id as their name. A run does so once for each id. */
   async discover(reference: string): Promise<void> {
     const referenceHash = derivedId(reference);
     const id = this.#jobId("find", referenceHash);
-    if (this.#isFirst(id))
-      await this.#job.spawn(id, this.#host.ingestion.discover, { ...this.input, referenceHash }, { id });
+    if (this.#isFirst(id)) await this.#job.spawn(id, JOBS.discover, { ...this.input, referenceHash }, { id });
   }
 
   #jobId(task: "read" | "find", subject: string): string {

@@ -5,7 +5,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { Job } from "../../../domain/kernel/job/job.ts";
 import { countCovered, listUnread } from "../../../projections/documents/run-queries.ts";
 import { everyItem, PAGE_ITEMS_MAX, pageOf } from "../../../projections/kernel/page.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { ContentHost } from "../host.ts";
 import { locate, readerOf } from "../reading/locate.ts";
 import { walkedPages } from "./ingest-job.ts";
 import { prefixOf } from "./run.ts";
@@ -31,7 +31,7 @@ export type IngestSummary = Readonly<{
   problems: readonly Problem[];
 }>;
 
-async function problemsOf(host: DocumentsHost, origin: Origin, collection: string, root: string, ingest: Job) {
+async function problemsOf(host: ContentHost, origin: Origin, collection: string, root: string, ingest: Job) {
   const isReadable = await host.documentAccess.fileTest(origin, "Read");
   const problems = walkedPages(ingest.steps)
     .flatMap(({ skipped }) => skipped.map((one): Problem => ({ ...one, status: "skipped" })))
@@ -54,7 +54,7 @@ async function problemsOf(host: DocumentsHost, origin: Origin, collection: strin
 }
 
 export async function summarise(
-  host: DocumentsHost,
+  host: ContentHost,
   origin: Origin,
   collection: string,
   root: string,

@@ -1,7 +1,6 @@
-import { LRUCache } from "lru-cache";
 import { filesBetween } from "../../../projections/documents/document-queries.ts";
 import { endOf } from "../../../projections/kernel/sql.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { IngestionHost } from "../host.ts";
 import { type Entry, NoKeysBelowRoot } from "../ports/storage.ts";
 import { reconcile, type Skipped } from "./reconcile.ts";
 import { prefixOf, type Run } from "./run.ts";
@@ -11,25 +10,12 @@ export const PAGE_FILES = 500;
 /** `last` is null on the final page. */
 export type WalkedPage = Readonly<{ last: string | null; files: number; changed: number; skipped: readonly Skipped[] }>;
 
-/**
- * Where each walk has got to. Its job parks between pages, and to list a large folder anew after each would take
- * quadratic time. A job that resumes on another host does list anew.
- */
-export const createListings = (): Listings => new LRUCache<string, AsyncIterator<Entry>>({ max: 8, ttl: 3_600_000 });
-
-/** Spelled out, since the cache's own type would make a user's compiler ask for Node's. */
-export interface Listings {
-  get(key: string): AsyncIterator<Entry> | undefined;
-  set(key: string, listing: AsyncIterator<Entry>): void;
-  delete(key: string): void;
-}
-
 /** Compares a run's root with what is known of it, a page at a time. Both come in the same order. */
 export class Walk {
-  readonly #host: DocumentsHost;
+  readonly #host: IngestionHost;
   readonly #run: Run;
 
-  constructor(host: DocumentsHost, run: Run) {
+  constructor(host: IngestionHost, run: Run) {
     this.#host = host;
     this.#run = run;
   }

@@ -4,7 +4,7 @@ import { document } from "../../../domain/documents/document/document.ts";
 import { partPathOf } from "../../../domain/documents/document/parts.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { type MeshNode, meshNode } from "../../../domain/kernel/node/node.ts";
-import type { Caller, DocumentsHost } from "../host.ts";
+import type { Caller, ContentHost } from "../host.ts";
 import { writeContent } from "../reading/content.ts";
 
 /** `path` is its own node, and `part` that of the part which it is on. */
@@ -12,7 +12,7 @@ export type AnnotationView = Remark & Readonly<{ path: string; part: string; by:
 
 export const erased = (path: string) => new HeddleError("Conflict", `${path} has been erased.`);
 
-export async function viewOf(host: DocumentsHost, owner: string, annotation: Annotation): Promise<AnnotationView> {
+export async function viewOf(host: ContentHost, owner: string, annotation: Annotation): Promise<AnnotationView> {
   const { part, by, at, content } = annotation;
   const remark = await host.readContent(owner, "remark", content);
   if (!remark) throw erased(owner);
@@ -21,7 +21,7 @@ export async function viewOf(host: DocumentsHost, owner: string, annotation: Ann
 
 /** The caller has checked access. */
 export async function annotate(
-  { host, origin }: Caller,
+  { host, origin }: Caller<ContentHost>,
   owner: string,
   part: number,
   remark: Remark,
@@ -35,7 +35,11 @@ export async function annotate(
 }
 
 /** An annotation is served from what its document has committed, under the document's access. */
-export async function annotationNode({ host, origin }: Caller, owner: string, path: string): Promise<MeshNode | null> {
+export async function annotationNode(
+  { host, origin }: Caller<ContentHost>,
+  owner: string,
+  path: string,
+): Promise<MeshNode | null> {
   const { state } = await host.streams.read(document, owner);
   await host.documentAccess.requireContent(origin, owner);
   const annotation = state?.annotations?.find((one) => annotationPathOf(owner, one) === path);

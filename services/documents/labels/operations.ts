@@ -1,57 +1,25 @@
 import { z } from "zod";
-import { correctionRequest } from "../../../domain/documents/annotation/requests.ts";
-import { LABEL_SETS } from "../../../domain/documents/labelling/taxonomy.ts";
+import { annotatedBy } from "../../../domain/documents/annotation/annotation.ts";
+import { type CorrectionRequest, correctionRequest } from "../../../domain/documents/annotation/requests.ts";
+import { document } from "../../../domain/documents/document/document.ts";
+import { learnerPath } from "../../../domain/documents/learning/learner.ts";
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { idOf, parsePath } from "../../../domain/kernel/path.ts";
+import type { Page } from "../../../projections/kernel/page.ts";
 import { call } from "../../kernel/modules/operation.ts";
-import {
-  count,
-  flag,
-  located,
-  documentName as name,
-  pageOf,
-  paging,
-  partition,
-  path,
-  text,
-  texts,
-} from "../../kernel/modules/shapes.ts";
+import { count, flag, pageOf, paging, partition, path, text } from "../../kernel/modules/shapes.ts";
+import type { Caller as CallerOn, LabelsHost } from "../host.ts";
+import { instruct } from "../learning/forgetting.ts";
+import { located, documentName as name } from "../shapes.ts";
+import { type PackScope, packIn, packScope, partitionIn } from "../taxonomy/pack-scope.ts";
+import { type AnnotationView, annotate, viewOf } from "./annotations.ts";
+import { describeAnnotation, describeHeads, describeLabels } from "./describe.ts";
+import { type HeadsView, headsOf, learnNow } from "./heads.ts";
+import { correct, documentFor, type LabelsView, labelledFor } from "./labels.ts";
+import { type ReviewItem, type ReviewRequest, review } from "./review.ts";
 
-const scope = { partition, pack: text.optional().describe("Default: that of the partition's last ingest.") };
-const label = { set: z.enum(LABEL_SETS), name: text };
-
-const terms = z.array(
-  z.object({ name: text, description: text, examples: texts, from: z.enum(["pack", "partition"]) }),
-);
-const whole = z.object({ pack: text, version: text, roles: terms, messageTypes: terms, addressKinds: terms });
-
-export const taxonomy = {
-  get: call("GET /taxonomy", {
-    summary: "Read a partition's roles, message types and address kinds",
-    options: scope,
-    output: whole,
-    run: ({ mesh }, options) => mesh.taxonomy.get(options),
-  }),
-  define: call("PUT /taxonomy/label", {
-    summary: "Add or change a role, message type or address kind",
-    args: { ...label, change: z.strictObject({ description: text.optional(), examples: texts.optional() }) },
-    options: scope,
-    output: whole,
-    run: ({ mesh }, { set, name, change, ...options }) => mesh.taxonomy.define(set, name, change, options),
-  }),
-  remove: call("DELETE /taxonomy/label", {
-    summary: "Remove a role, message type or address kind",
-    args: label,
-    options: scope,
-    output: whole,
-    run: ({ mesh }, { set, name, ...options }) => mesh.taxonomy.remove(set, name, options),
-  }),
-  reset: call("POST /taxonomy/label/reset", {
-    summary: "Go back to the pack's word on a label",
-    args: label,
-    options: scope,
-    output: whole,
-    run: ({ mesh }, { set, name, ...options }) => mesh.taxonomy.reset(set, name, options),
-  }),
-};
+type Caller = CallerOn<LabelsHost>;
 
 const sure = { confidence: z.number(), correction: path.optional() };
 const found = { ...sure, spans: z.array(z.tuple([count, count])).describe("In UTF-16 code units of the text.") };
@@ -65,7 +33,21 @@ const heads = z.object({
   versions: z.array(z.object({ number: count, taxonomy: text, documents: count })),
 });
 
+const noteText = z.string().trim().min(1).max(10_000);
+
+const names = { name: "document" };
+
+const mayTrain = (scope: PackScope) => ["Update", learnerPath(partitionIn(scope))] as const;
+
+function ownerOf(annotation: string): string {
+  const owner = annotatedBy(parsePath(annotation));
+  if (!owner) throw new HeddleError("InvalidArgument", `${annotation} is not the node of an annotation.`);
+  return owner;
+}
+
+/** `mesh.labels`. A document goes by its node, its SHA-256, or the path of one of its files. */
 export const labels = {
+  /** With confidences and spans, and with all corrections applied. */
   get: call("GET /document/labels", {
     summary: "Read a document's labels, with confidences and spans",
     args: { name },
@@ -78,57 +60,146 @@ export const labels = {
       organisations: z.array(z.object({ name: text, ...found })),
       addresses: z.array(z.object({ text, kind: text, ...found })),
     }),
-    run: ({ mesh }, { name }) => mesh.labels.get(name),
+    access: "checked inside",
+    method:
+      (caller: Caller) =>
+      async (name: string): Promise<LabelsView> => {
+        const { node, labels, labelling } = await labelledFor(caller, name, "Read");
+        return { node, taxonomy: labelling.taxonomy, ...labels };
+      },
+    command: { usage: "labels show <document>", names, print: describeLabels },
   }),
+
+  /** Says what is right, which may be what the model said. It wins at once, and trains the partition's heads later. */
   correct: call("POST /document/corrections", {
     summary: "Correct or confirm a label",
     args: { name, correction: correctionRequest },
     output: annotation,
+    access: "checked inside",
     isConfidential: true,
-    run: ({ mesh }, { name, correction }) => mesh.labels.correct(name, correction),
+    method:
+      (caller: Caller) =>
+      (name: string, request: CorrectionRequest): Promise<AnnotationView> =>
+        correct(caller, name, request),
   }),
+
+  /** A note on one part, counted from 0. */
   note: call("POST /document/notes", {
     summary: "Put a note on a part of a document",
     args: { name, text },
-    options: { part: count.optional() },
+    options: { part: count.optional().describe("Counted from 0. Default: 0.") },
     output: annotation,
+    access: "checked inside",
     isConfidential: true,
-    run: ({ mesh }, { name, text, ...options }) => mesh.labels.note(name, text, options),
+    method:
+      (caller: Caller) =>
+      async (
+        name: string,
+        text: string,
+        { part = 0 }: Readonly<{ part?: number | undefined }> = {},
+      ): Promise<AnnotationView> => {
+        const note = parseArgument(noteText, text, "The note");
+        const { node, parts } = await labelledFor(caller, name, "Update");
+        return annotate(caller, node, parseArgument(z.int().min(0).lt(parts.count), part, "The part"), { note });
+      },
+    command: { usage: "labels note <document> <text>", names, print: describeAnnotation },
   }),
+
+  /** A document's notes and corrections, oldest first. */
   annotations: call("GET /document/annotations", {
     summary: "List a document's notes and corrections",
     args: { name },
     output: z.array(annotation),
-    run: ({ mesh }, { name }) => mesh.labels.annotations(name),
+    access: "checked inside",
+    method:
+      (caller: Caller) =>
+      async (name: string): Promise<readonly AnnotationView[]> => {
+        const { node, state } = await documentFor(caller, name, "Read");
+        return Promise.all((state?.annotations ?? []).map((one) => viewOf(caller.host, node, one)));
+      },
+    command: { usage: "labels annotations <document>", names, print: describeAnnotation, whenEmpty: "It has none." },
   }),
+
+  /** By the annotation's node. What a correction hid shows again. */
   withdraw: call("DELETE /annotation", {
     summary: "Withdraw a note or a correction",
     args: { annotation: path },
-    run: ({ mesh }, { annotation }) => mesh.labels.withdraw(annotation),
+    access: ({ annotation }) => ["Update", ownerOf(annotation)],
+    method:
+      ({ host, origin }) =>
+      async (annotation: string): Promise<void> => {
+        const command = { type: "Withdraw", id: idOf(annotation) } as const;
+        const { events } = await host.streams.execute(document, ownerOf(annotation), command, origin);
+        if (events.length === 0) throw new HeddleError("NodeNotFound", `There is no annotation at ${annotation}.`);
+      },
+    command: {
+      usage: "labels withdraw <annotation>",
+      print: (_, { annotation }) => `Withdrew ${annotation}.`,
+      json: (_, { annotation }) => ({ withdrawn: annotation }),
+    },
   }),
+
+  /** The labels of which the model is unsure, most useful first. `correct` takes one off the list. */
   review: call("GET /labels/review", {
     summary: "List the labels of which the model is unsure, most useful first",
     options: { partition, ...paging },
     output: pageOf(z.object({ ...located, about: text, confidence: z.number(), excerpt: text })),
-    run: ({ mesh }, request) => mesh.labels.review(request),
+    access: "checked inside",
+    method:
+      (caller: Caller) =>
+      (request: ReviewRequest = {}): Promise<Page<ReviewItem>> =>
+        review(caller, request),
   }),
+
+  /** Trains now on what has changed, and resolves when all of the partition's documents have the resulting labels. */
   learn: call("POST /labels/learn", {
     summary: "Train on what has changed, and wait until the documents are relabelled",
-    options: scope,
+    options: packScope,
     output: heads.extend({ relabelled: count }),
+    access: mayTrain,
     isRepeatable: true,
-    run: ({ mesh }, options) => mesh.labels.learn(options),
+    method:
+      (caller: Caller) =>
+      async (scope: PackScope = {}): Promise<HeadsView & Readonly<{ relabelled: number }>> => {
+        const relabelled = await learnNow(caller, scope);
+        return { ...(await headsOf(caller, scope)), relabelled };
+      },
   }),
+
+  /** The versions of the heads that the partition has learned. */
   heads: call("GET /labels/heads", {
     summary: "List the versions of the heads that a partition has learned",
-    options: scope,
+    options: packScope,
     output: heads,
-    run: ({ mesh }, options) => mesh.labels.heads(options),
+    access: "checked inside",
+    method:
+      (caller: Caller) =>
+      (scope: PackScope = {}): Promise<HeadsView> =>
+        headsOf(caller, scope),
+    command: { usage: "labels heads", print: describeHeads },
   }),
+
+  /** Goes back to the version before, or `to` any that is kept, until the next change or correction is learned. */
   rollBack: call("POST /labels/heads/rollback", {
     summary: "Go back to an earlier version of the heads",
-    options: { ...scope, to: count.optional() },
+    options: {
+      ...packScope,
+      to: count.optional().describe("A version, where 0 is the pack's own. Default: the one before."),
+    },
     output: heads,
-    run: ({ mesh }, options) => mesh.labels.rollBack(options),
+    access: mayTrain,
+    method:
+      (caller: Caller) =>
+      async ({ to, ...scope }: PackScope & Readonly<{ to?: number | undefined }> = {}): Promise<HeadsView> => {
+        const { host, origin } = caller;
+        const pack = await packIn(host, scope);
+        const { version: base } = await host.models.local.describe(pack);
+        await instruct(host, partitionIn(scope), { type: "RollBack", pack, base, to }, origin);
+        return headsOf(caller, scope);
+      },
+    command: {
+      usage: "labels rollback",
+      print: (heads) => `${describeHeads(heads)}\nA running host relabels now. Without one, run heddle labels learn.`,
+    },
   }),
 };

@@ -5,7 +5,7 @@ import { parseSegment } from "../../../domain/kernel/path.ts";
 import { listDoubts } from "../../../projections/documents/labels.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
 import { recordAskingForDocuments } from "../../kernel/access/asking.ts";
-import type { Caller } from "../host.ts";
+import type { Caller, ContentHost } from "../host.ts";
 import { locate, readerOf } from "../reading/locate.ts";
 
 /** `excerpt` is the text round the fullest mention, or the document's opening, and starts at `excerptStart`. */
@@ -16,7 +16,7 @@ export type ReviewRequest = PageRequest & Readonly<{ partition?: string | undefi
 
 const CONTEXT_LENGTH = 120;
 
-export async function review({ host, origin }: Caller, request: ReviewRequest): Promise<Page<ReviewItem>> {
+export async function review({ host, origin }: Caller<ContentHost>, request: ReviewRequest): Promise<Page<ReviewItem>> {
   const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
   const { items: rows, next } = await host.readModels.query(async (sql) => {
     const reader = await readerOf({ host, origin }, sql);

@@ -2,14 +2,14 @@ import { headsPath, type LearnerCommand, learner, learnerPath } from "../../../d
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { shredContent } from "../../kernel/streams/content.ts";
-import type { DocumentsHost } from "../host.ts";
 
 /** Stands for a document in the learner's events, which more people may read than the document. */
 export const fingerprintOf = (document: string): string => derivedId(document).slice(0, 16);
 
 /** Commands a partition's learner, and shreds every version that this, or a command cut short, has deleted. */
-export async function instruct(host: DocumentsHost, partition: string, command: LearnerCommand, origin: Origin) {
+export async function instruct(host: Kernel, partition: string, command: LearnerCommand, origin: Origin) {
   const path = learnerPath(partition);
   const { state } = (await host.streams.execute(learner, path, command, origin)).head;
   const numbers = state?.unshredded ?? [];
@@ -19,5 +19,5 @@ export async function instruct(host: DocumentsHost, partition: string, command: 
 }
 
 /** Deletes all heads that have learned from an erased document, or are learning from it. */
-export const forget = (host: DocumentsHost, document: string, origin: Origin) =>
+export const forget = (host: Kernel, document: string, origin: Origin) =>
   instruct(host, partitionOf(document), { type: "Forget", documents: [fingerprintOf(document)] }, origin);

@@ -15,23 +15,24 @@ import { partitionOf } from "../../../domain/kernel/path.ts";
 import { termsOf } from "../../../projections/documents/learning-queries.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import type { LabelsHost, ModelsHost } from "../host.ts";
 import { writeContent } from "../reading/content.ts";
 
 export const versionOf = (taxonomy: Taxonomy): string =>
   derivedId(JSON.stringify(LABEL_SETS.map((set) => taxonomy[set]))).slice(0, 12);
 
-export async function taxonomyOf(host: DocumentsHost, partition: string, pack: string) {
+export async function taxonomyOf(host: ModelsHost, partition: string, pack: string) {
   const { taxonomy: ofPack } = await host.models.local.describe(pack);
   const terms = await host.readModels.query((sql) => termsOf(sql, partition));
   return { ofPack, terms, whole: withTerms(ofPack, terms) };
 }
 
-export const learnerOf = async (host: DocumentsHost, partition: string): Promise<Learner> =>
+export const learnerOf = async (host: Kernel, partition: string): Promise<Learner> =>
   (await host.streams.read(learner, learnerPath(partition))).state ?? UNTAUGHT;
 
 export async function readHeads(
-  host: DocumentsHost,
+  host: LabelsHost,
   partition: string,
   { number, content }: HeadsVersion,
 ): Promise<string> {
@@ -44,7 +45,7 @@ export async function readHeads(
 }
 
 /** What labels a partition's documents now: the heads that it has learned, or else the pack's. */
-export async function labellerOf(host: DocumentsHost, partition: string, pack: string) {
+export async function labellerOf(host: ModelsHost, partition: string, pack: string) {
   const { version: base, taxonomy } = await host.models.local.describe(pack);
   const learned = versionInUse(await learnerOf(host, partition), pack, base);
   return {
@@ -56,7 +57,7 @@ export async function labellerOf(host: DocumentsHost, partition: string, pack: s
 
 /** Labels a document's text with its partition's heads, and stores the labels for an event to commit. */
 export async function labelDocument(
-  host: DocumentsHost,
+  host: LabelsHost,
   job: JobContext,
   path: string,
   text: string,

@@ -3,18 +3,18 @@ import { document } from "../../../domain/documents/document/document.ts";
 import { hasCode } from "../../../domain/kernel/errors.ts";
 import { staleDocuments } from "../../../projections/documents/learning-queries.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { LabelsHost } from "../host.ts";
 import { labelDocument, labellerOf } from "./labeller.ts";
 
 const PAGE_DOCUMENTS = 50;
 
-export const stalePage = (host: DocumentsHost, partition: string, pack: string, heads: string, after = "") =>
+export const stalePage = (host: LabelsHost, partition: string, pack: string, heads: string, after = "") =>
   host.readModels.query(
     (sql) => staleDocuments(sql, partition, pack, heads, { after, limit: PAGE_DOCUMENTS }),
     "everyHost",
   );
 
-async function relabelOne(host: DocumentsHost, job: JobContext, path: string, pack: string): Promise<boolean> {
+async function relabelOne(host: LabelsHost, job: JobContext, path: string, pack: string): Promise<boolean> {
   job.signal.throwIfAborted();
   const { state } = await host.streams.read(document, path);
   if (!state?.text || state.labels?.pack !== pack) return false;
@@ -34,7 +34,7 @@ async function relabelOne(host: DocumentsHost, job: JobContext, path: string, pa
  * Labels again, from stored text, every document that other heads labelled, and tells how many those were. The
  * documents' own state says what is left, so a resumed pass repeats nothing. If the heads change, it starts over.
  */
-export async function relabel(host: DocumentsHost, job: JobContext, partition: string, pack: string): Promise<number> {
+export async function relabel(host: LabelsHost, job: JobContext, partition: string, pack: string): Promise<number> {
   let [done, after, pass] = [0, "", ""];
   for (;;) {
     const { heads } = await labellerOf(host, partition, pack);

@@ -9,7 +9,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { hasCode } from "../../../domain/kernel/errors.ts";
 import { correctedDocuments, termsOf } from "../../../projections/documents/learning-queries.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { LabelsHost } from "../host.ts";
 import { writeContent } from "../reading/content.ts";
 import { fingerprintOf, instruct } from "./forgetting.ts";
 import { learnerOf, readHeads, versionOf } from "./labeller.ts";
@@ -34,7 +34,7 @@ function divide(corrected: readonly Readonly<{ path: string; corrections: readon
 }
 
 /** What the partition has to learn with this pack. Nothing if it has considered just that before. */
-export async function planTraining(host: DocumentsHost, partition: string, pack: string) {
+export async function planTraining(host: LabelsHost, partition: string, pack: string) {
   const { version: base, taxonomy: ofPack } = await host.models.local.describe(pack);
   const [terms, corrected] = await host.readModels.query(
     (sql) => Promise.all([termsOf(sql, partition), correctedDocuments(sql, partition, pack)]),
@@ -58,7 +58,7 @@ export async function planTraining(host: DocumentsHost, partition: string, pack:
   return { lesson, terms, taught, keptOut, incumbent: mayStay ? inUse : undefined };
 }
 
-async function examplesIn(host: DocumentsHost, paths: readonly string[]) {
+async function examplesIn(host: LabelsHost, paths: readonly string[]) {
   const found = [];
   for (const path of paths) {
     const { state } = await host.streams.read(document, path);
@@ -76,7 +76,7 @@ async function examplesIn(host: DocumentsHost, paths: readonly string[]) {
  * A version names its documents before it reads them. So an erasure either finds the version and deletes it, or has
  * taken the document away already.
  */
-export async function train(host: DocumentsHost, partition: string, pack: string, origin: Origin): Promise<void> {
+export async function train(host: LabelsHost, partition: string, pack: string, origin: Origin): Promise<void> {
   for (;;) {
     const plan = await planTraining(host, partition, pack);
     if (!plan) return;

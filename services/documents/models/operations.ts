@@ -1,9 +1,52 @@
-import { from } from "rxjs";
+import { defer, type Observable } from "rxjs";
 import { z } from "zod";
-import { call, live } from "../../kernel/modules/operation.ts";
+import {
+  fits,
+  type Residency,
+  regionSchema,
+  residency,
+  residencyPath,
+} from "../../../domain/documents/models/residency.ts";
+import { causeAt } from "../../../domain/kernel/envelope.ts";
+import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { DEFAULT_PARTITION, parseSegment } from "../../../domain/kernel/path.ts";
+import { SYSTEM } from "../../kernel/identities.ts";
+import { awaited, type Caller, call } from "../../kernel/modules/operation.ts";
 import { partition, path, text, texts } from "../../kernel/modules/shapes.ts";
+import type { ModelsHost } from "../host.ts";
+import { stallsBefore } from "../ingestion/stalls.ts";
+import type { RemoteModel } from "../ports/models.ts";
+import { followChange } from "./re-embedding.ts";
 
+export type RemoteModelView = Pick<RemoteModel, "name" | "kind" | "region"> &
+  Readonly<{
+    /** `spare` fits the residency, but an earlier one of its kind serves. */
+    use: "serves" | "spare" | "excluded";
+  }>;
+
+export type ModelsView = Residency &
+  Readonly<{
+    partition: string;
+    embeddingModel: string;
+    remote: readonly RemoteModelView[];
+    /** Why the partition's jobs are parked, while a model is down. */
+    outage?: string | undefined;
+  }>;
+
+const regionsSchema = z.array(regionSchema).max(100);
+
+export function describeModels({ partition, regions, embeddingModel, remote, outage }: ModelsView): string {
+  return [
+    `The residency of ${partition}: ${regions.join(", ") || "local models only"}`,
+    `Vectors: ${embeddingModel}`,
+    ...remote.map(({ name, kind, region = "no region", use }) => `  ${name}  ${kind}  ${region}  ${use}`),
+    ...(outage ? [outage] : []),
+  ].join("\n");
+}
+
+/** `mesh.models`: which models may see a partition's text. */
 export const models = {
+  /** A partition's residency, and what follows from it for this host's models. */
   get: call("GET /models", {
     summary: "Read a partition's residency, and which remote models serve it",
     args: { partition },
@@ -14,19 +57,64 @@ export const models = {
       remote: z.array(z.object({ name: text, kind: text, region: text.optional(), use: text })),
       outage: text.optional(),
     }),
-    run: ({ mesh }, { partition }) => mesh.models.get(partition),
+    access: ({ partition = DEFAULT_PARTITION }) => ["Read", residencyPath(parseSegment(partition, "partition"))],
+    method:
+      ({ host: { models: router } }: Caller<ModelsHost>) =>
+      async (partition: string = DEFAULT_PARTITION): Promise<ModelsView> => {
+        const allowed = await router.residencyOf(partition);
+        const serving = await router.remotesOf(partition);
+        const useOf = (one: RemoteModel) =>
+          serving.includes(one) ? "serves" : fits(one.region, allowed) ? "spare" : "excluded";
+        return {
+          partition,
+          ...allowed,
+          embeddingModel: (await router.of(partition)).embeddingModel,
+          remote: router.remotes.map((one) => ({
+            name: one.name,
+            kind: one.kind,
+            region: one.region,
+            use: useOf(one),
+          })),
+          outage: (await router.outages.current(partition))?.reason,
+        };
+      },
+    command: { usage: "models list", print: describeModels },
   }),
+
+  /**
+   * For the partition's Admins. No regions means local models only. Gives the job that embeds the documents anew
+   * where that is needed, or null if nothing has changed.
+   */
   setResidency: call("PUT /models/residency", {
     summary: "Set the regions whose models may see a partition",
     args: { partition: text, regions: texts },
     output: z.object({ job: path.nullable() }),
-    run: ({ mesh }, { partition, regions }) => mesh.models.setResidency(partition, regions),
+    access: ({ partition }) => ["All", parseSegment(partition, "partition")],
+    method:
+      ({ host, origin }) =>
+      async (partition: string, regions: readonly string[]): Promise<Readonly<{ job: string | null }>> => {
+        const wanted = { regions: parseArgument(regionsSchema, regions, "The list of regions") };
+        const path = residencyPath(partition);
+        const { head, events } = await host.streams.execute(residency, path, wanted, origin);
+        if (events.length === 0) return { job: null };
+        const system = { ...SYSTEM, cause: causeAt(path, head.revision), correlation: head.modified?.correlation };
+        return { job: await followChange(host, { path, revision: head.revision }, system) };
+      },
   }),
-  awaitEmbedding: live("GET /models/embedding", {
+
+  /** Waits for the job that `setResidency` gave, or until nothing is left to do but wait for a model that is down. */
+  awaitEmbedding: awaited("GET /models/embedding", {
     summary: "Wait for the job that follows from a change of residency",
     args: { job: path },
     output: z.object({ outage: text.optional() }),
-    isAwaited: true,
-    run: ({ mesh }, { job }) => from(mesh.models.awaitEmbedding(job)),
+    access: "checked inside",
+    method:
+      ({ host, mesh }: Caller<ModelsHost>) =>
+      (job: string): Observable<Readonly<{ outage?: string | undefined }>> =>
+        defer(async () => {
+          const handle = mesh.jobs.at(job);
+          await handle.get();
+          return { outage: await stallsBefore(host, handle, "") };
+        }),
   }),
 };

@@ -1,16 +1,12 @@
-import { combineLatest, filter, firstValueFrom, map, merge, type Observable, of, switchMap } from "rxjs";
 import { z } from "zod";
 import { type Outage, outage, outagePath } from "../../../domain/documents/models/outage.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
-import { hasEnded } from "../../../domain/kernel/job/job.ts";
-import { ADMIN_PARTITION, partitionOf } from "../../../domain/kernel/path.ts";
-import { quote } from "../../../domain/kernel/query/terms.ts";
+import { partitionOf } from "../../../domain/kernel/path.ts";
 import { SYSTEM } from "../../kernel/identities.ts";
 import { BlockedError } from "../../kernel/jobs/blocked.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
-import type { JobApi } from "../../kernel/jobs/jobs.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 
 const FIRST_DELAY_MS = 1_000;
 const DELAY_MAX_MS = 300_000;
@@ -20,7 +16,7 @@ type IsStillDown = (partition: string, model: string, signal: AbortSignal | unde
 
 /** A model's return is no event, so someone must ask. One job does, for all the parked jobs of a partition. */
 export class Outages {
-  readonly #host: DocumentsHost;
+  readonly #host: Kernel;
   readonly #isStillDown: IsStillDown;
 
   readonly job = defineJob("heddle.await-model")
@@ -36,7 +32,7 @@ export class Outages {
       }
     });
 
-  constructor(host: DocumentsHost, isStillDown: IsStillDown) {
+  constructor(host: Kernel, isStillDown: IsStillDown) {
     this.#host = host;
     this.#isStillDown = isStillDown;
   }
@@ -44,42 +40,6 @@ export class Outages {
   async current(partition: string): Promise<Outage | undefined> {
     const { state } = await this.#host.streams.read(outage, outagePath(partition));
     return state?.status === "down" ? state : undefined;
-  }
-
-  /** The reason, while some jobs of ingestion wait for a model and no other can go on. Only ids with `idPart` count. */
-  halting$(partition: string, idPart: string): Observable<string | undefined> {
-    const { ingestion, learning } = this.#host;
-    const places = [partition, ADMIN_PARTITION].map((one) => quote(`${one}/_Job`)).join("|");
-    const own = `jobType:${ingestion.jobs.map(({ name }) => name).join("|")} ${idPart && `id:*${idPart}*`}`;
-    const some$ = (...alternatives: string[]) =>
-      this.#host
-        .meshFor(SYSTEM)
-        .syncedQuery(alternatives.map((terms) => `namespace:${places} nodeType:Job ${terms} limit:1 select:id`))
-        .pipe(map(({ items }) => items.length > 0));
-    const path = outagePath(partition);
-    return this.#host.feed.heads$(outage, path).pipe(
-      switchMap(({ state }) => {
-        if (state?.status !== "down") return of(undefined);
-        const waiting = `status:parked failure.blocker.node:${quote(path)}`;
-        // An ingest ends with a pass of relabelling, which may have to wait too.
-        const someWait$ = some$(`${own} ${waiting}`, `jobType:${learning.relabel.name} ${waiting}`);
-        return combineLatest([someWait$, some$(`${own} status:queued|running`)]).pipe(
-          map(([someWait, someGoOn]) => (someWait && !someGoOn ? state.reason : undefined)),
-        );
-      }),
-    );
-  }
-
-  /** Waits for a job to succeed, unless the jobs with `idPart` come to a halt first. Gives the reason if they do. */
-  async haltsBefore(handle: JobApi, idPart: string): Promise<string | undefined> {
-    const partition = partitionOf(handle.path);
-    await this.recheck(partition, SYSTEM);
-    const ended$ = handle.changes$.pipe(filter((state) => hasEnded(state)));
-    const halted$ = this.halting$(partition, idPart).pipe(filter((reason) => reason !== undefined));
-    const first = await firstValueFrom(merge(ended$, halted$), { defaultValue: undefined });
-    if (typeof first === "string") return first;
-    await handle.result();
-    return undefined;
   }
 
   /** Gives the error that parks the job. */

@@ -10,8 +10,9 @@ import { SYSTEM } from "../../kernel/identities.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
 import { resultOf } from "../../kernel/jobs/failures.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { IngestionHost, ModelsHost } from "../host.ts";
 import { initialize, jobsOfRun } from "../ingestion/initialize.ts";
 import { bindingNamed } from "../ingestion/run.ts";
 
@@ -27,7 +28,7 @@ async function bindingsOf(job: JobContext, only: string | undefined): Promise<re
 }
 
 /** Starts a run over what is stored, unless another is under way. Gives the jobs of whichever it is. */
-async function startRun(host: DocumentsHost, name: string, origin: Origin) {
+async function startRun(host: IngestionHost, name: string, origin: Origin) {
   const binding = await bindingNamed(host, name);
   if (!binding.run || binding.detachment) return { jobs: [], isNew: true };
   await host.models.outages.recheck(binding.partition, origin);
@@ -36,7 +37,7 @@ async function startRun(host: DocumentsHost, name: string, origin: Origin) {
 }
 
 /** A run that began before the change may be using the old model, so it is seen to its end first. */
-async function bringUpToDate(host: DocumentsHost, job: JobContext, name: string): Promise<void> {
+async function bringUpToDate(host: IngestionHost, job: JobContext, name: string): Promise<void> {
   for (let round = 0; ; round++) {
     const { jobs, isNew } = await job.step(`start ${name} ${round}`, () => startRun(host, name, job.origin));
     for (const path of jobs) {
@@ -50,27 +51,27 @@ async function bringUpToDate(host: DocumentsHost, job: JobContext, name: string)
   }
 }
 
-export const reEmbedJob = (host: DocumentsHost) =>
-  defineJob("heddle.re-embed")
-    .input(z.object({ partition: z.string().optional() }))
-    .run(async (job, { partition }) => {
-      if (partition !== undefined) {
-        // A model that is down may no longer serve the partition.
-        await job.step("recheck", async () => void (await host.models.outages.recheck(partition, job.origin)));
-      }
-      const names = await job.step("list", () => bindingsOf(job, partition));
-      await Promise.all(names.map((name) => bringUpToDate(host, job, name)));
-    });
+const reEmbedType = defineJob("heddle.re-embed").input(z.object({ partition: z.string().optional() }));
+
+export const reEmbedJob = (host: IngestionHost) =>
+  reEmbedType.run(async (job, { partition }) => {
+    if (partition !== undefined) {
+      // A model that is down may no longer serve the partition.
+      await job.step("recheck", async () => void (await host.models.outages.recheck(partition, job.origin)));
+    }
+    const names = await job.step("list", () => bindingsOf(job, partition));
+    await Promise.all(names.map((name) => bringUpToDate(host, job, name)));
+  });
 
 /** Gives the job that follows from a change, which is the same for all who ask. */
-export function followChange(host: DocumentsHost, { path, revision }: Change, origin: Origin): Promise<string> {
+export function followChange(host: Kernel, { path, revision }: Change, origin: Origin): Promise<string> {
   const partition = partitionOf(path);
   const isForAll = path === EMBEDDERS_PATH;
   const options = { partition, id: `_re-embed-${isForAll ? "all-" : ""}${revision}` };
-  return host.enqueuer.enqueue(host.models.reEmbed, isForAll ? {} : { partition }, options, origin);
+  return host.enqueuer.enqueue(reEmbedType.runElsewhere(), isForAll ? {} : { partition }, options, origin);
 }
 
-export const reEmbedding = (host: DocumentsHost): Process =>
+export const reEmbedding = (host: Kernel): Process =>
   defineProcess<Change>(
     {
       name: "re-embedding",
@@ -83,7 +84,7 @@ export const reEmbedding = (host: DocumentsHost): Process =>
   );
 
 /** For a host that has just started. One that does not run every job changes nothing, and only warns. */
-export async function declareEmbedders({ models, streams, warn }: DocumentsHost, runsAllJobs: boolean): Promise<void> {
+export async function declareEmbedders({ models, streams, warn }: ModelsHost, runsAllJobs: boolean): Promise<void> {
   const own = { models: models.embedders };
   if (areSame((await streams.read(embedders, EMBEDDERS_PATH)).state, own)) return;
   if (runsAllJobs) await streams.execute(embedders, EMBEDDERS_PATH, own, SYSTEM);

@@ -9,12 +9,10 @@ import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.t
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import type { Meaning } from "../../../projections/documents/search.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
-import type { JobDefinition } from "../../kernel/jobs/definition.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import type { LearnedHeads, LocalModels } from "../ports/learning.ts";
 import { type Ask, type Models, REMOTE_KINDS, type RemoteModel } from "../ports/models.ts";
 import { Outages } from "./outages.ts";
-import { reEmbedJob } from "./re-embedding.ts";
 
 /** Why a model cannot serve, or nothing if it can. */
 const faultOf = (remote: RemoteModel, signal?: AbortSignal): Promise<string | undefined> =>
@@ -53,22 +51,16 @@ export class ModelRouter {
   readonly local: LocalModels;
   readonly remotes: readonly RemoteModel[];
   readonly outages: Outages;
-  readonly reEmbed: JobDefinition;
-  readonly #host: DocumentsHost;
+  readonly #host: Kernel;
 
-  constructor(host: DocumentsHost, local: LocalModels, remotes: readonly RemoteModel[]) {
+  constructor(host: Kernel, local: LocalModels, remotes: readonly RemoteModel[]) {
     this.#host = host;
     this.local = local;
     this.remotes = remotes;
-    this.reEmbed = reEmbedJob(host);
     this.outages = new Outages(host, async (partition, model, signal) => {
       const remote = (await this.remotesOf(partition)).find(({ name }) => name === model);
       return remote !== undefined && (await faultOf(remote, signal)) !== undefined;
     });
-  }
-
-  get jobs(): readonly JobDefinition[] {
-    return [this.outages.job, this.reEmbed];
   }
 
   /** All that decides, beside its residency, which model embeds a partition. */

@@ -7,6 +7,8 @@ export type EmbeddedWindow = Readonly<{ span: Span; vector: Float32Array }>;
 
 export type DownloadProgress = Readonly<{ model: string; receivedBytes: number; totalBytes: number }>;
 
+export const DEFAULT_PACK = "generic";
+
 export type PackFacts = Readonly<{
   /** The shape of the ids by which documents refer to one another. */
   referencePattern?: string | undefined;

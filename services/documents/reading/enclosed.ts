@@ -3,14 +3,14 @@ import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts"
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { namespaceOf } from "../../../domain/kernel/path.ts";
 import { listEnclosed, listErasedAmong } from "../../../projections/documents/erasure-queries.ts";
-import type { Caller, DocumentsHost } from "../host.ts";
+import type { Caller, IngestionHost } from "../host.ts";
 import { sha256Of } from "../ingestion/originals.ts";
 import { NESTING_MAX } from "../ingestion/run.ts";
 import type { Attachment } from "../ports/extractor.ts";
 import { readableAmong } from "./erasure-target.ts";
 
 /** The SHA-256 of all that can be unpacked from these bytes. A file that expands too far is opened one level deep. */
-async function unpackAll({ extractor }: DocumentsHost, bytes: Uint8Array, password: string | undefined) {
+async function unpackAll({ extractor }: IngestionHost, bytes: Uint8Array, password: string | undefined) {
   const hashes = new Set<string>();
   const isNew = (one: Attachment) => hashes.size < hashes.add(sha256Of(one.bytes)).size;
   let level = (await extractor.unpack(bytes, password)).filter(isNew);
@@ -30,7 +30,7 @@ async function unpackAll({ extractor }: DocumentsHost, bytes: Uint8Array, passwo
  * contains is on record only once it has been read, so anything else is unpacked to find out.
  */
 export async function objectionTo(
-  { host, origin }: Caller,
+  { host, origin }: Caller<IngestionHost>,
   node: string,
   bytes: Uint8Array,
 ): Promise<HeddleError | undefined> {

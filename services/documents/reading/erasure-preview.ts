@@ -4,7 +4,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { idOf, namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { listContainedOnly, listCopies } from "../../../projections/documents/erasure-queries.ts";
 import { jobsThatRead } from "../../../projections/documents/erasures.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { ErasureHost } from "../host.ts";
 import { documentsNamed, type ErasureTarget, filesShown, readableAmong } from "./erasure-target.ts";
 
 const FILES_NAMED_MAX = 20;
@@ -13,7 +13,7 @@ const counted = (count: number, what: string): string => `${count} ${what}${coun
 
 /** Goes by what the requester can read, so a document that also lies out of their sight may be spared after all. */
 async function containedOnly(
-  host: DocumentsHost,
+  host: ErasureHost,
   requester: Origin,
   documents: readonly string[],
 ): Promise<readonly string[]> {
@@ -26,7 +26,7 @@ async function containedOnly(
 
 /** The job that asks has read the document too. It counts before its record says so, or the preview would change. */
 async function countReaders(
-  host: DocumentsHost,
+  host: ErasureHost,
   requester: Origin,
   documents: readonly string[],
   askedBy: string | undefined,
@@ -38,7 +38,7 @@ async function countReaders(
 }
 
 /** It tells only of what the requester can read. It names files and never quotes them, since it outlives the erasure. */
-export async function previewErasure(host: DocumentsHost, requester: Origin, target: ErasureTarget): Promise<string> {
+export async function previewErasure(host: ErasureHost, requester: Origin, target: ErasureTarget): Promise<string> {
   const { document } = target;
   const named = await readableAmong(host, requester, await documentsNamed(host, target));
   const copies = await host.readModels.query((sql) => listCopies(sql, named), "everyHost");

@@ -6,8 +6,10 @@ import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { listBindings } from "../../../projections/documents/binding-queries.ts";
 import { documentsHashed, fileHistory } from "../../../projections/documents/erasure-queries.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import type { ErasureHost } from "../host.ts";
 import { bindingsOf, collectionOf, namesOfFile, pathBelow } from "../ingestion/overlap.ts";
+import { getDocument } from "./documents.ts";
 
 /** With `file`, the document is the latest of that file's versions, and all of them are meant. */
 export const erasureTarget = z.object({
@@ -18,31 +20,21 @@ export const erasureTarget = z.object({
 });
 export type ErasureTarget = z.infer<typeof erasureTarget>;
 
-export async function readableAmong(
-  { access }: DocumentsHost,
-  origin: Origin,
-  paths: readonly string[],
-): Promise<string[]> {
+export async function readableAmong({ access }: Kernel, origin: Origin, paths: readonly string[]): Promise<string[]> {
   const readable: string[] = [];
   for (const path of paths) if (await access.allows(origin, "Read", path)) readable.push(path);
   return readable;
 }
 
 /** The files that have a document's bytes now, as far as the caller is shown them. */
-export const filesShown = (host: DocumentsHost, origin: Origin, document: string): Promise<readonly string[]> =>
-  host
-    .meshFor(origin)
-    .documents.get(document)
-    .then(
-      ({ paths }) => paths,
-      (error) => (hasCode(error, "NodeNotFound") ? [] : Promise.reject(error)),
-    );
+export const filesShown = (host: ErasureHost, origin: Origin, document: string): Promise<readonly string[]> =>
+  getDocument({ host, origin }, document).then(
+    ({ paths }) => paths,
+    (error) => (hasCode(error, "NodeNotFound") ? [] : Promise.reject(error)),
+  );
 
 /** The documents that a request names, the latest first. */
-export async function documentsNamed(
-  host: DocumentsHost,
-  { document, file }: ErasureTarget,
-): Promise<readonly string[]> {
+export async function documentsNamed(host: ErasureHost, { document, file }: ErasureTarget): Promise<readonly string[]> {
   if (file === undefined) return [document];
   const bindings = await bindingsOf(host, partitionOf(document));
   const own = bindings.find((binding) => collectionOf(binding) === namespaceOf(document));
@@ -61,7 +53,7 @@ export async function documentsNamed(
 type Candidate = Readonly<{ target: ErasureTarget; name: string }>;
 
 /** One for each partition, since an erasure takes all the copies there. */
-async function byHash(host: DocumentsHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
+async function byHash(host: ErasureHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const hashed = await host.readModels.query((sql) => documentsHashed(sql, name.slice(-64)));
   const named = hashed.filter((node) => name.length === 64 || node === name);
   const byPartition = new Map((await readableAmong(host, origin, named)).map((node) => [partitionOf(node), node]));
@@ -69,7 +61,7 @@ async function byHash(host: DocumentsHost, origin: Origin, name: string): Promis
 }
 
 /** The latest version that the caller is shown of a file in one collection. */
-async function latestAt(host: DocumentsHost, origin: Origin, collection: string, file: string) {
+async function latestAt(host: ErasureHost, origin: Origin, collection: string, file: string) {
   const stays = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
   for (const { document, leftIn } of stays.toSorted((a, b) => b.since - a.since)) {
     const isShown =
@@ -83,7 +75,7 @@ async function latestAt(host: DocumentsHost, origin: Origin, collection: string,
 }
 
 /** One for each file, even if nested containers have it. A file that is still there comes before any that was deleted. */
-async function byFile(host: DocumentsHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
+async function byFile(host: ErasureHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const bindings = await host.readModels.query((sql) => listBindings(sql));
   const found = new Map<string, Candidate & Readonly<{ isPresent: boolean }>>();
   for (const binding of bindings) {
@@ -99,7 +91,7 @@ async function byFile(host: DocumentsHost, origin: Origin, name: string): Promis
 }
 
 /** By a node, a SHA-256, or the path or place of a file, which may have been deleted. */
-export async function findErasureTarget(host: DocumentsHost, origin: Origin, name: string): Promise<ErasureTarget> {
+export async function findErasureTarget(host: ErasureHost, origin: Origin, name: string): Promise<ErasureTarget> {
   const hashed = await byHash(host, origin, name);
   const candidates = hashed.length > 0 ? hashed : await byFile(host, origin, name);
   const [first, second] = candidates;

@@ -8,7 +8,7 @@ import { FinalError } from "../../kernel/jobs/failures.ts";
 import { shredContent } from "../../kernel/streams/content.ts";
 import { streamOf } from "../../kernel/streams/records.ts";
 import { defineGovernedActivity } from "../../workflow/approvals/activity.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { ErasureHost } from "../host.ts";
 import { forget } from "../learning/forgetting.ts";
 import { previewErasure } from "./erasure-preview.ts";
 import { documentsNamed, type ErasureTarget, erasureTarget, readableAmong } from "./erasure-target.ts";
@@ -25,12 +25,12 @@ class Eraser {
   /** Each comes after what it contained. */
   readonly erased: string[] = [];
   readonly #begun = new Set<string>();
-  readonly #host: DocumentsHost;
+  readonly #host: ErasureHost;
   readonly #origin: Origin;
   readonly #approvedBy: readonly string[];
   readonly #named: readonly string[];
 
-  constructor(host: DocumentsHost, origin: Origin, approvedBy: readonly string[], named: readonly string[]) {
+  constructor(host: ErasureHost, origin: Origin, approvedBy: readonly string[], named: readonly string[]) {
     this.#host = host;
     this.#origin = origin;
     this.#approvedBy = approvedBy;
@@ -64,7 +64,7 @@ class Eraser {
 }
 
 /** Marks a claimed document as erased if its bytes have been, in any container of the partition. Tells whether it did. */
-export async function inheritErasure(host: DocumentsHost, path: string, origin: Origin): Promise<boolean> {
+export async function inheritErasure(host: ErasureHost, path: string, origin: Origin): Promise<boolean> {
   // An erasure that comes after the claim finds this copy by itself, so there is no need to wait for later events.
   const claimed = await host.log.readLast(streamOf(document.category, path));
   const copies = await host.readModels.query((sql) => listCopies(sql, [path]), claimed?.position);
@@ -74,7 +74,7 @@ export async function inheritErasure(host: DocumentsHost, path: string, origin: 
   return true;
 }
 
-async function eraseApproved(host: DocumentsHost, job: JobContext, target: ErasureTarget): Promise<readonly string[]> {
+async function eraseApproved(host: ErasureHost, job: JobContext, target: ErasureTarget): Promise<readonly string[]> {
   const { state: approval } = await host.streams.read(approvalKind, approvalRunBy(job.path) ?? "");
   const approvedBy = approval?.signatures.map(({ signer }) => signer) ?? [];
   const origin = { ...job.origin, actor: approval?.requester ?? job.origin.actor, onBehalfOf: undefined };
@@ -90,7 +90,7 @@ async function eraseApproved(host: DocumentsHost, job: JobContext, target: Erasu
   return readableAmong(host, origin, eraser.erased);
 }
 
-export const erasure = (host: DocumentsHost) =>
+export const erasure = (host: ErasureHost) =>
   defineGovernedActivity("documents.erase", {
     input: erasureTarget,
     signerNeeds: ({ document: path }) => ({ permission: "Delete", path }),

@@ -3,9 +3,9 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { idOf } from "../../../domain/kernel/path.ts";
 import type { Reader, Whereabouts } from "../../../projections/documents/document-queries.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
-import type { Caller } from "../host.ts";
+import type { Caller, ContentHost } from "../host.ts";
 
-export const readerOf = async ({ host, origin }: Caller, sql: Sql): Promise<Reader> => ({
+export const readerOf = async ({ host, origin }: Caller<ContentHost>, sql: Sql): Promise<Reader> => ({
   sight: await host.documentAccess.sight(origin, sql),
   isRecorded: origin.reads !== undefined,
 });

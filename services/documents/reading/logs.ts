@@ -3,11 +3,11 @@ import { job } from "../../../domain/kernel/job/decider.ts";
 import { jobLog, logPathOf } from "../../../domain/kernel/job/job-log.ts";
 import { onEvent, onTransition } from "../../../domain/kernel/process-manager.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { SearchHost } from "../host.ts";
 import { withWindows } from "./embedding.ts";
 
 /** A job that succeeds seals its own log, so that the many which never log cost nothing here. */
-const sealing = (host: DocumentsHost): Process =>
+const sealing = (host: SearchHost): Process =>
   defineProcess(
     {
       name: "log-sealing",
@@ -21,7 +21,7 @@ const sealing = (host: DocumentsHost): Process =>
   );
 
 /** It has a checkpoint for each model, and starts with the first log, so another model embeds them all again. */
-function embedding({ models: { local: models }, streams }: DocumentsHost): Process {
+function embedding({ models: { local: models }, streams }: SearchHost): Process {
   const model = models.embeddingModel;
   const completed = onEvent(jobLog, ["LineLogged", "TextLogged", "LogSealed"], ({ path, event }) =>
     (event.completes ?? []).map((part) => ({ log: path, part })),
@@ -39,7 +39,7 @@ function embedding({ models: { local: models }, streams }: DocumentsHost): Proce
   );
 }
 
-export const logProcesses = (host: DocumentsHost): readonly Process[] => [
+export const logProcesses = (host: SearchHost): readonly Process[] => [
   sealing(host),
   ...(host.embedsLogs ? [embedding(host)] : []),
 ];

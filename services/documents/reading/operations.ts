@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { filtersSchema } from "../../../domain/documents/search/filters.ts";
-import { call, download } from "../../kernel/modules/operation.ts";
+import { parsePlace } from "../../../domain/kernel/audit/causes.ts";
+import type { Page } from "../../../projections/kernel/page.ts";
+import { call, download, type Caller as KernelCaller } from "../../kernel/modules/operation.ts";
 import {
   approval,
   count,
   flag,
-  located,
-  documentName as name,
   pageOf,
   paging,
   partition,
@@ -16,6 +16,29 @@ import {
   text,
   texts,
 } from "../../kernel/modules/shapes.ts";
+import type { Activity } from "../../workflow/approvals/activity.ts";
+import type { ApprovalView, RequestOptions } from "../../workflow/approvals/approvals.ts";
+import type { Caller, ContentHost, ErasureHost, IngestionHost, SearchHost } from "../host.ts";
+import { reparse } from "../ingestion/reparse.ts";
+import { located, documentName as name } from "../shapes.ts";
+import { describeDocument, describeHit, describePart, NOTHING_FOUND, placeOfHit } from "./describe.ts";
+import { type DocumentsRequest, type DocumentView, getDocument, pageOfDocuments } from "./documents.ts";
+import { type ErasureTarget, findErasureTarget } from "./erasure-target.ts";
+import { type OriginalFile, readOriginal } from "./original.ts";
+import { type PartAnswer, readPart } from "./parts.ts";
+import {
+  type LogHit,
+  type LogSearchOptions,
+  type PartHits,
+  type PartSearchOptions,
+  type SearchHit,
+  type SearchOptions,
+  searchDocuments,
+  searchLogs,
+  searchParts,
+} from "./search.ts";
+
+type ErasureCaller = KernelCaller<ErasureHost & Readonly<{ erasure: Activity<ErasureTarget> }>>;
 
 const document = z.object({
   ...located,
@@ -38,71 +61,157 @@ const filters = filtersSchema.shape;
 
 const hit = z.object({ part: path, index: count, page: count.optional(), snippet: text, score: z.number() });
 
+const withText = { text: flag.optional().describe("Include the document's text.") };
+
+const limitOf = (usual: number) => z.number().optional().describe(`From 1 to 1,000. Default: ${usual}.`);
+
+/** `mesh.documents`. Each answer leaves out what the caller may not read. */
 export const documents = {
+  /** The documents that are still in their containers, in the order of their nodes' paths. */
   list: call("GET /documents", {
     summary: "List documents, with their labels",
-    options: { partition, text: flag.optional(), ...filters, ...paging },
+    options: { partition, ...withText, ...filters, ...paging },
     output: pageOf(document),
-    run: ({ mesh }, request) => mesh.documents.list(request),
+    access: "checked inside",
+    method:
+      (caller: Caller<ContentHost>) =>
+      (request: DocumentsRequest = {}): Promise<Page<DocumentView>> =>
+        pageOfDocuments(caller, request),
+    command: {
+      usage: "documents",
+      // A page may hold whole texts, so the command does not ask for the longest.
+      call: (mesh, { limit, ...request }): Promise<Page<DocumentView>> => mesh.documents.list(request),
+      print: describeDocument,
+      whenEmpty: "There are no documents.",
+    },
   }),
+
+  /** By its node, its SHA-256, or the path of one of its files. */
   get: call("GET /document", {
     summary: "Read a document",
     args: { name },
-    options: { text: flag.optional() },
+    options: withText,
     output: document,
-    run: ({ mesh }, { name, ...options }) => mesh.documents.get(name, options),
+    access: "checked inside",
+    method:
+      (caller: Caller<ContentHost>) =>
+      (name: string, { text }: Readonly<{ text?: boolean | undefined }> = {}): Promise<DocumentView> =>
+        getDocument(caller, name, text),
   }),
+
+  /** The file's bytes, read from its container now. Whoever may read the document may have them, until it is erased. */
   original: download("GET /document/original", {
     summary: "Download a document's file",
     args: { name },
-    run: ({ mesh }, { name }) => mesh.documents.original(name),
+    access: "checked inside",
+    method:
+      (caller: Caller<IngestionHost>) =>
+      async (name: string): Promise<OriginalFile> =>
+        readOriginal(caller.host, caller.origin, await getDocument(caller, name)),
   }),
+
+  /** By meaning and by exact words. Best first, and one hit for each document. */
   search: call("GET /documents/search", {
     summary: "Find documents by meaning and by exact words",
     args: { query: text },
-    options: { limit: paging.limit, partition, ...filters },
+    options: { limit: limitOf(10), partition, ...filters },
     output: z.array(hit.extend(located)),
-    run: ({ mesh }, { query, ...options }) => mesh.documents.search(query, options),
+    access: "checked inside",
+    method:
+      (caller: Caller<SearchHost>) =>
+      (query: string, options: SearchOptions = {}): Promise<readonly SearchHit[]> =>
+        searchDocuments(caller, query, options),
+    command: {
+      usage: "search <query...>",
+      print: (hit) => describeHit(placeOfHit(hit), hit),
+      whenEmpty: NOTHING_FOUND,
+    },
   }),
+
+  /** Like `search`, with a hit for every part, in the place that `node` or `namespace` names. */
   searchParts: call("GET /parts/search", {
     summary: "Find the parts of documents, in one place",
     args: { query: text },
     options: {
-      limit: paging.limit,
+      limit: limitOf(20),
       node: path.optional(),
       namespace: path.optional(),
       scope: z.enum(["subtree", "exact", "ancestors"]).optional(),
       ...filters,
     },
     output: z.object({ hits: z.array(hit.extend({ ...located, rank: count })), hint: text.optional() }),
-    run: ({ mesh }, { query, ...options }) => mesh.documents.searchParts(query, options),
+    access: "checked inside",
+    method:
+      (caller: Caller<SearchHost>) =>
+      (query: string, options: PartSearchOptions = {}): Promise<PartHits> =>
+        searchParts(caller, query, options),
   }),
+
+  /** The parts of jobs' logs, by their words. A host that embeds logs finds them by meaning too. */
   searchLogs: call("GET /logs/search", {
     summary: "Find the parts of jobs' logs",
     args: { query: text },
-    options: { limit: paging.limit, namespace: path.optional() },
+    options: { limit: limitOf(20), namespace: text.optional().describe("Only in this partition or job.") },
     output: z.array(hit.extend({ job: path })),
-    run: ({ mesh }, { query, ...options }) => mesh.documents.searchLogs(query, options),
+    access: "checked inside",
+    method:
+      (caller: Caller<SearchHost>) =>
+      (query: string, options: LogSearchOptions = {}): Promise<readonly LogHit[]> =>
+        searchLogs(caller, query, options),
+    command: {
+      usage: "parts search-logs <query...>",
+      print: (hit) => describeHit(hit.part, hit),
+      whenEmpty: NOTHING_FOUND,
+    },
   }),
+
+  /** One part of a document or of a job's log, counted from 0. Out of range, the answer is not `found`. */
   part: call("GET /part", {
     summary: "Read one part of a document or of a job's log",
     args: { node: path, index: count },
     output: z.object({ found: flag, index: count, total: count, text: text.optional() }),
-    run: ({ mesh }, { node, index }) => mesh.documents.part(node, index),
+    access: "checked inside",
+    method:
+      (caller: Caller<ContentHost>) =>
+      (node: string, index: number): Promise<PartAnswer> =>
+        readPart(caller, node, index),
+    command: { usage: "parts show <node> <index>", print: describePart },
   }),
+
+  /** Parses a document again that could not be read, and gives the outcome. `password` is `env:NAME` or `file:PATH`. */
   reparse: call("POST /document/reparse", {
     summary: "Parse a document again that could not be read",
     args: { name },
-    options: { password: sharedSecret.optional() },
+    options: { password: text.optional() },
+    fromAfar: { password: sharedSecret.optional() },
     output: document,
+    access: "checked inside",
     isConfidential: true,
-    run: ({ mesh }, { name, ...options }) => mesh.documents.reparse(name, options),
+    method:
+      (caller: Caller<IngestionHost>) =>
+      async (name: string, { password }: { password?: string | undefined } = {}): Promise<DocumentView> => {
+        const { node } = await getDocument(caller, name);
+        await reparse(caller.host, caller.origin, node, password);
+        return getDocument(caller, node);
+      },
   }),
+
+  /**
+   * Asks for a document to be erased in its whole partition, with what only it contains. A file's path or place means
+   * all its versions. Someone who holds Delete on them must approve.
+   */
   requestErasure: call("POST /document/erasure", {
     summary: "Ask for a document to be erased",
     args: { name },
     options: requestOptions,
     output: approval,
-    run: ({ mesh }, { name, ...options }) => mesh.documents.requestErasure(name, options),
+    access: "checked inside",
+    method:
+      ({ host, origin, mesh }: ErasureCaller) =>
+      async (name: string, options: RequestOptions = {}): Promise<ApprovalView> => {
+        const target = await findErasureTarget(host, origin, name);
+        const askedBy = origin.reads && origin.cause && parsePlace(origin.cause).path;
+        return mesh.approvals.request(host.erasure, askedBy ? { ...target, askedBy } : target, options);
+      },
   }),
 };

@@ -3,14 +3,14 @@ import type { Located } from "../../../domain/documents/document/location.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { idOf, namespaceOf } from "../../../domain/kernel/path.ts";
-import type { DocumentsHost } from "../host.ts";
+import type { IngestionHost } from "../host.ts";
 import { Originals } from "../ingestion/originals.ts";
 import { bindingNamed } from "../ingestion/run.ts";
 import { objectionTo } from "./enclosed.ts";
 
 export type OriginalFile = Readonly<{ name: string; bytes: Uint8Array }>;
 
-export async function readOriginal(host: DocumentsHost, origin: Origin, located: Located): Promise<OriginalFile> {
+export async function readOriginal(host: IngestionHost, origin: Origin, located: Located): Promise<OriginalFile> {
   const { node, sha256, paths, attachedTo } = located;
   const { state } = await host.streams.read(document, node);
   await host.access.require(origin, "Read", node);

@@ -9,7 +9,7 @@ import { type MeshNode, meshNode } from "../../../domain/kernel/node/node.ts";
 import { parsePath } from "../../../domain/kernel/path.ts";
 import { readLogPart } from "../../../projections/documents/logs.ts";
 import { authorshipOf, type Head } from "../../kernel/streams/head.ts";
-import type { Caller, DocumentsHost } from "../host.ts";
+import type { Caller, ContentHost } from "../host.ts";
 
 export type PartView = Part &
   Readonly<{
@@ -30,7 +30,7 @@ export type PartAnswer = PartView | Readonly<{ found: false; index: number; tota
 type Held = Readonly<{ total: number; part: Part | undefined; indexed: boolean }>;
 
 /** A batch holds its parts' text, so one part of a long document costs no more than one of a short document. */
-async function ofDocument(host: DocumentsHost, path: string, state: Document | null, index: number): Promise<Held> {
+async function ofDocument(host: ContentHost, path: string, state: Document | null, index: number): Promise<Held> {
   const { text, parts: chunking, batches } = state ?? {};
   const total = chunking?.count ?? 0;
   if (!chunking || index < 0 || index >= total) return { total, part: undefined, indexed: false };
@@ -43,7 +43,7 @@ async function ofDocument(host: DocumentsHost, path: string, state: Document | n
   return { total, part: parts?.[index % chunking.perBatch], indexed: batch !== undefined };
 }
 
-async function ofLog(host: DocumentsHost, path: string, total: number, index: number): Promise<Held> {
+async function ofLog(host: ContentHost, path: string, total: number, index: number): Promise<Held> {
   if (index < 0 || index >= total) return { total, part: undefined, indexed: false };
   return {
     total,
@@ -53,7 +53,7 @@ async function ofLog(host: DocumentsHost, path: string, total: number, index: nu
 }
 
 async function read(
-  host: DocumentsHost,
+  host: ContentHost,
   owner: string,
   index: number,
 ): Promise<Held & Readonly<{ head: Head<unknown> }>> {
@@ -85,9 +85,12 @@ function answerOf(owner: string, index: number, { total, part, indexed }: Held):
   };
 }
 
-export async function readPart({ host, origin }: Caller, node: string, index: number): Promise<PartAnswer> {
+export async function readPart(
+  { host, origin }: Caller<ContentHost>,
+  node: string,
+  index: number,
+): Promise<PartAnswer> {
   const owner = parsePath(node);
-  if (!Number.isInteger(index)) throw new HeddleError("InvalidArgument", `A part has a whole number, not ${index}.`);
   if (!partAt(partPathOf(owner, 0)))
     throw new HeddleError("InvalidArgument", `${owner} is not the node of a document or a log.`);
   const held = await read(host, owner, index);
@@ -101,7 +104,11 @@ export async function readPart({ host, origin }: Caller, node: string, index: nu
 export const partAt = (path: string) => (documentPart.owns(path) ? parsePartPath(path) : undefined);
 
 /** A part has no events of its own. It is served from what its owner has committed, under its owner's access. */
-export async function partNode({ host, origin }: Caller, owner: string, index: number): Promise<MeshNode | null> {
+export async function partNode(
+  { host, origin }: Caller<ContentHost>,
+  owner: string,
+  index: number,
+): Promise<MeshNode | null> {
   const held = await read(host, owner, index);
   await host.documentAccess.requireContent(origin, owner);
   const answer = answerOf(owner, index, held);

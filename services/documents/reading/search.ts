@@ -3,10 +3,9 @@ import type { Located } from "../../../domain/documents/document/location.ts";
 import { partPathOf } from "../../../domain/documents/document/parts.ts";
 import { foldedText } from "../../../domain/documents/document/words.ts";
 import { type Boost, boostsFor, cluesIn } from "../../../domain/documents/search/clues.ts";
-import { DOCUMENT_FILTERS, type DocumentFilters, filtersSchema } from "../../../domain/documents/search/filters.ts";
+import type { DocumentFilters } from "../../../domain/documents/search/filters.ts";
 import { byPlace } from "../../../domain/documents/search/sketch.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { parseArgument, refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
 import { LOGS_SCHEMA } from "../../../projections/documents/logs.ts";
 import { schemaOf } from "../../../projections/documents/parts.ts";
@@ -15,7 +14,7 @@ import { contentPartitions, type Scope } from "../../../projections/documents/se
 import { sightingsOf } from "../../../projections/documents/sightings.ts";
 import { checkLimit } from "../../../projections/kernel/page.ts";
 import { recordAskingForDocuments, recordAskingForJobs } from "../../kernel/access/asking.ts";
-import type { Caller, DocumentsHost } from "../host.ts";
+import type { Caller, SearchHost } from "../host.ts";
 import { locate } from "./locate.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
 
@@ -58,18 +57,16 @@ const QUERY_LENGTH_MAX = 2_000;
 /** A smaller boost only breaks ties, and the snippet does better to show the nearest passage. */
 const DECISIVE_BONUS = 0.1;
 
-const meaningInLogs = async ({ embedsLogs, models: { local } }: DocumentsHost, query: string) =>
+const meaningInLogs = async ({ embedsLogs, models: { local } }: SearchHost, query: string) =>
   embedsLogs ? [{ vector: await local.embedQuery(query), model: local.embeddingModel }] : [];
 
-async function search({ host, origin }: Caller, query: string, { limit, ...asked }: Search) {
+async function search({ host, origin }: Caller<SearchHost>, query: string, { finds, root, filters, limit }: Search) {
   checkLimit(limit);
-  if (typeof query !== "string" || query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
+  if (query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
     throw new HeddleError("InvalidArgument", `A query has from 1 to ${QUERY_LENGTH_MAX} characters.`);
   }
   const { models, readModels, access, documentAccess, sketches } = host;
-  const filters = parseArgument(filtersSchema, asked.filters, "A filter");
   const [words, clues] = [foldedText(query), cluesIn(query)];
-  const { finds, root } = asked;
   const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
   const { matches, boosts } = await readModels.query(async (sql) => {
     const [viewer, sight] = [await access.viewer(origin, sql), await documentAccess.sight(origin, sql)];
@@ -123,29 +120,32 @@ async function search({ host, origin }: Caller, query: string, { limit, ...asked
 const pageOf = ({ page, pageStarts }: Match, offset: number): number | undefined =>
   page === null ? undefined : page + (pageStarts ?? []).filter((start) => start <= offset).length;
 
-const hitOf = ({ origin }: Caller, { match, found }: Readonly<{ match: Match; found: Found & InPart }>): SearchHit => ({
+const hitOf = (
+  { origin }: Caller<SearchHost>,
+  { match, found }: Readonly<{ match: Match; found: Found & InPart }>,
+): SearchHit => ({
   ...locate(origin, match.document, match),
   date: match.date,
   ...found,
 });
 
-export async function searchDocuments(caller: Caller, query: string, options: SearchOptions) {
-  refuseUnknownOptions(options, ["limit", "partition", ...DOCUMENT_FILTERS]);
+export async function searchDocuments(caller: Caller<SearchHost>, query: string, options: SearchOptions) {
   const { limit = 10, partition, ...filters } = options;
   const root = partition === undefined ? undefined : parseSegment(partition, "partition");
   return (await search(caller, query, { finds: "documents", root, filters, limit })).map((one) => hitOf(caller, one));
 }
 
 /** A document is at its own node, at its collection and at the partition that owns the collection. */
-function rootOf(path: string, scope: string): string | undefined {
+function rootOf(path: string, scope: PartSearchOptions["scope"]): string | undefined {
   if (scope === "ancestors") return partitionOf(path);
-  if (scope === "exact") return ancestorsOf(path).length === 1 ? undefined : path;
-  if (scope === "subtree") return path;
-  throw new HeddleError("InvalidArgument", `A scope is subtree, exact or ancestors, not ${scope}.`);
+  return scope === "exact" && ancestorsOf(path).length === 1 ? undefined : path;
 }
 
-export async function searchParts(caller: Caller, query: string, options: PartSearchOptions): Promise<PartHits> {
-  refuseUnknownOptions(options, ["limit", "node", "namespace", "scope", ...DOCUMENT_FILTERS]);
+export async function searchParts(
+  caller: Caller<SearchHost>,
+  query: string,
+  options: PartSearchOptions,
+): Promise<PartHits> {
   const { limit = 20, node, namespace, scope = "subtree", ...filters } = options;
   const anchor = namespace ?? node;
   if (anchor === undefined) return { hits: [], hint: "Say where to look: give a node, or a namespace." };
@@ -160,8 +160,11 @@ export async function searchParts(caller: Caller, query: string, options: PartSe
   };
 }
 
-export async function searchLogs(caller: Caller, query: string, options: LogSearchOptions): Promise<readonly LogHit[]> {
-  refuseUnknownOptions(options, ["limit", "namespace"]);
+export async function searchLogs(
+  caller: Caller<SearchHost>,
+  query: string,
+  options: LogSearchOptions,
+): Promise<readonly LogHit[]> {
   const { limit = 20, namespace } = options;
   const root = namespace === undefined ? undefined : parsePath(namespace);
   const hits = await search(caller, query, { finds: "logs", root, filters: {}, limit });

@@ -59,9 +59,3 @@ export const sharedSecret = text.regex(
   /^env:HEDDLE_SECRET_\w+$/,
   "From afar, a secret is env:HEDDLE_SECRET_NAME, and never a file or the secret itself.",
 );
-
-export const documentName = text.describe(
-  "The document's node, its SHA-256, or the path of one of its files in its container.",
-);
-
-export const located = { sha256: text, node: path, paths: texts };

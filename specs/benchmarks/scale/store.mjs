@@ -4,8 +4,6 @@ import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { createExtractor } from "../../../dist/adapters/documents/extractors/extractor.js";
-import { documentsOn } from "../../../dist/adapters/documents/module.js";
 import { layoutOf } from "../../../dist/adapters/kernel/folder/layout.js";
 import { openPglite } from "../../../dist/adapters/kernel/postgres/pglite.js";
 import { openSqliteLog } from "../../../dist/adapters/kernel/sqlite/sqlite-log.js";
@@ -91,16 +89,16 @@ async function fill(folder, letters, { sentences, queries }) {
     machine: { architecture: process.arch, platform: "1.0.0" },
     isSoleHost: true,
   };
-  const documentsModule = documentsOn(() => ({ extractor: createExtractor(), models: derivedModels(sentences) }));
-  const others = Object.values(modules).filter(({ name }) => name !== "documents" && name !== "threads");
-  const host = new Host(ports, [...others, documentsModule], { types: [Order], jobs: [ship] });
+  const localModels = derivedModels(sentences);
+  const host = new Host(ports, Object.values(modules), { types: [Order], jobs: [ship], localModels });
   await host.ready;
   const mesh = host.meshFor(OWNER);
   await mesh.ingest(container);
   await writeOrders(mesh, letters, texts);
   const documents = await allItems((after) => mesh.documents.list({ after, limit: 1_000 }));
-  const exact = await exactCosines(host.hostOf(documentsModule), documents, queries);
+  const exact = await exactCosines(host.hostOf(modules.contentModule), documents, queries);
   await host.close();
+  await localModels.close();
   for (const port of Object.values(owned)) await port.close();
   return { ...exact, documents: documents.map(({ node, paths, date }) => ({ node, file: paths[0], day: date.day })) };
 }

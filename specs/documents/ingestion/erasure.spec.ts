@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { jest } from "@jest/globals";
-import { documentsModule } from "../../../adapters/documents/module.ts";
+import { storageModule } from "../../../adapters/documents/modules.ts";
 import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
 import { contentReader, writeContent } from "../../../services/documents/reading/content.ts";
 import { shredContent } from "../../../services/kernel/streams/content.ts";
@@ -85,7 +85,7 @@ test("on a shared log an erasure takes another's signature, survives a rebuild, 
 test("an attachment that is parsed in the middle of an erasure takes its own attachments with it", async () => {
   const heddle = await install();
   const mesh = await heddle.open();
-  const { extractor, streams } = hostOf(mesh).hostOf(documentsModule);
+  const { extractor, streams } = hostOf(mesh).hostOf(storageModule);
   const [extract, execute] = [extractor.extract.bind(extractor), streams.execute.bind(streams)];
   const [parsing, erasing] = [gate(), gate()];
   let isHeld = false;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { documentsModule } from "../../../adapters/documents/module.ts";
+import { contentModule } from "../../../adapters/documents/modules.ts";
 import { openPglite } from "../../../adapters/kernel/postgres/pglite.ts";
 import { insertParts, partTables } from "../../../projections/documents/part-tables.ts";
 import { searchScope } from "../../../projections/documents/search.ts";
@@ -38,7 +38,7 @@ beforeAll(async () => {
   database = openPglite(join(dataFolder(), "read-models"));
   afterwards(database.close);
   await database.transaction([
-    ...createSchema([...KERNEL_PROJECTIONS, ...documentsModule.projections]),
+    ...createSchema([...KERNEL_PROJECTIONS, ...contentModule.projections]),
     ...[...partTables("acme"), ...vectorTables("acme")].map((text) => statement(text)),
     ...insertParts("acme", parts),
     ...insertVectors("acme", batchesOf(parts)),

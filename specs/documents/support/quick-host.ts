@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { jest } from "@jest/globals";
 import { createExtractor } from "../../../adapters/documents/extractors/extractor.ts";
 import { createLocalModels } from "../../../adapters/documents/models/local-models.ts";
-import { documentsOn } from "../../../adapters/documents/module.ts";
 import { openPglite } from "../../../adapters/kernel/postgres/pglite.ts";
 import { openSqliteLog } from "../../../adapters/kernel/sqlite/sqlite-log.ts";
 import { systemClock } from "../../../adapters/kernel/system-clock.ts";
@@ -47,14 +46,12 @@ export async function startHost(workers: ReturnType<typeof startWorkers>, stores
     machine: { architecture: "x64", platform: "1.0.0" },
     isSoleHost: true,
   };
-  const lasting = (worker: object) => Object.assign(Object.create(worker), { close() {} });
-  const documents = documentsOn(() => ({ extractor: lasting(workers.extractor), models: lasting(workers.models) }));
-  const others = Object.values(all).filter(
-    (one) => one !== all.documentsModule && !one.needs?.includes(all.documentsModule),
-  );
-  const modules = [...others, documents];
   async function open() {
-    const host = new Host(ports, modules, { stores });
+    const host = new Host(ports, Object.values(all), {
+      stores,
+      extractor: workers.extractor,
+      localModels: workers.models,
+    });
     await host.ready;
     return ownersMesh(host, () => host.close());
   }

@@ -1,5 +1,5 @@
 import { bindingPath } from "../../../../domain/documents/binding/binding.ts";
-import type { BindingStatus } from "../../../../services/documents/ingestion/bindings.ts";
+import type { BindingStatus } from "../../../../services/documents/ingestion/binding-status.ts";
 import { mesh } from "../../connection.ts";
 import { useMe } from "../../me.ts";
 import { Input } from "../../ui/fields.tsx";

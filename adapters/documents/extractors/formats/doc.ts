@@ -1,5 +1,6 @@
 import WordExtractor from "word-extractor";
-import { type Content, paragraphs, type Source, Unreadable } from "../reader.ts";
+import { type Content, paragraphs, type Source } from "../reader.ts";
+import { Unreadable } from "../unreadable.ts";
 
 // By default the library turns typographic quotes and dashes into ASCII.
 const verbatim = { filterUnicode: false };

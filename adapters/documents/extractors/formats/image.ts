@@ -3,7 +3,8 @@ import { HeddleError } from "../../../../domain/kernel/errors.ts";
 import { readPages } from "../gaps.ts";
 import { type Bitmap, ocrPixelsMax, toBitmap } from "../ocr/bitmap.ts";
 import { createOcr, type Ocr } from "../ocr/ocr.ts";
-import { type Content, DAMAGED, enforce, type Line, load, paragraphs, type Source, Unreadable } from "../reader.ts";
+import { type Content, type Line, load, paragraphs, type Source } from "../reader.ts";
+import { DAMAGED, enforce, Unreadable } from "../unreadable.ts";
 import { upToBrokenLink } from "./tiff.ts";
 
 /** Letters in a smaller picture, such as a screenshot, are too few pixels high for Tesseract. */

@@ -1,6 +1,7 @@
 import type { Attachment } from "../../../../services/documents/ports/extractor.ts";
 import { envelopeLine } from "../identify.ts";
-import { type Content, enforce, type Source } from "../reader.ts";
+import type { Content, Source } from "../reader.ts";
+import { enforce } from "../unreadable.ts";
 import * as mail from "./mail.ts";
 import { withLineFeeds } from "./message.ts";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
-import { DAMAGED, enforce, Unreadable } from "../reader.ts";
+import { DAMAGED, enforce, Unreadable } from "../unreadable.ts";
 
 export type OfficePackage = ReturnType<typeof openPackage>;
 type Relationship = Readonly<{ id: string; kind: string; path: string }>;

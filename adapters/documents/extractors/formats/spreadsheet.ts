@@ -2,7 +2,8 @@ import { type CellObject, read as readWorkbook, SSF, set_cptable, type WorkSheet
 import * as codePages from "@e965/xlsx/dist/cpexcel.full.mjs";
 import { zipSync } from "fflate";
 import { reportProgress } from "../pool/serve.ts";
-import { type Content, DAMAGED, load, paragraphs, type Source, Unreadable } from "../reader.ts";
+import { type Content, load, paragraphs, type Source } from "../reader.ts";
+import { DAMAGED, Unreadable } from "../unreadable.ts";
 import { isWholeXml, openWithinLimits } from "./office-package.ts";
 
 set_cptable(codePages);

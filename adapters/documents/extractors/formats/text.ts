@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import chardet from "chardet";
 import { decodeBuffer } from "encoding-sniffer";
-import { type Content, type Source, Unreadable } from "../reader.ts";
+import type { Content, Source } from "../reader.ts";
+import { Unreadable } from "../unreadable.ts";
 
 /** Out of 100. Below it, chardet has had too few words to go by. */
 const confidenceMin = 25;

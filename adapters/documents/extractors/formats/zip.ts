@@ -12,8 +12,9 @@ import { messageOf } from "../../../../domain/kernel/errors.ts";
 import type { Attachment } from "../../../../services/documents/ports/extractor.ts";
 import { limits } from "../limits.ts";
 import { reportProgress } from "../pool/serve.ts";
-import { type Content, enforce, type Files, locked, type Source } from "../reader.ts";
+import { type Content, type Files, locked, type Source } from "../reader.ts";
 import { type SetAside, unreadableFor } from "../stand-in.ts";
+import { enforce } from "../unreadable.ts";
 
 /** What macOS and Windows put in an archive unasked. */
 const litter = /(?:^|\/)(?:__MACOSX\/|\.DS_Store$|Thumbs\.db$)/;

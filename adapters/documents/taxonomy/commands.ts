@@ -1,19 +1,24 @@
 import { resolve } from "node:path";
-import { Argument } from "commander";
+import { Argument, type Command } from "commander";
 import { alternativesIn } from "../../../domain/documents/labelling/example-files.ts";
 import type { LabelSet } from "../../../domain/documents/labelling/taxonomy.ts";
 import { counted, oneLine } from "../../../domain/kernel/wording.ts";
-import type { PackScope, TaxonomyView } from "../../../services/documents/taxonomy/taxonomy.ts";
+import type { PackScope } from "../../../services/documents/taxonomy/pack-scope.ts";
+import type { TaxonomyView } from "../../../services/documents/taxonomy/taxonomy.ts";
 import { reading } from "../../cli/answers.ts";
 import { show } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 import { readText } from "../../kernel/text-files.ts";
-import { withScope } from "./commands.ts";
 
 const SETS = { role: "roles", type: "messageTypes", kind: "addressKinds" } as const satisfies Record<string, LabelSet>;
 const HEADINGS = { roles: "Roles", messageTypes: "Message types", addressKinds: "Address kinds" };
 
 type Flags = PackScope & { later?: boolean; description?: string; example?: string[]; examples?: string };
+
+export const withScope = (command: Command): Command =>
+  command
+    .option("--partition <name>", "default: default")
+    .option("--pack <name>", "default: that of the partition's last ingest");
 
 const describe = (taxonomy: TaxonomyView): string =>
   [
@@ -44,7 +49,7 @@ export const taxonomyCommands: Commands = (program, perform) => {
 
   const change = (
     verb: string,
-    apply: (session: Session, set: LabelSet, name: string, flags: Flags) => Promise<TaxonomyView>,
+    apply: (session: Session, set: LabelSet, name: string, scope: PackScope, flags: Flags) => Promise<TaxonomyView>,
   ) =>
     withScope(taxonomy.command(verb))
       .addArgument(new Argument("<set>", "a role, a message type or an address kind").choices(Object.keys(SETS)))
@@ -57,28 +62,31 @@ export const taxonomyCommands: Commands = (program, perform) => {
         perform({
           access: flags.later ? "writes" : "runs jobs",
           async run(session: Session) {
-            const changed = await apply(session, SETS[set], name, flags);
-            const learned = flags.later ? undefined : await session.mesh.labels.learn({ partition: flags.partition });
+            const { partition, pack } = flags;
+            const changed = await apply(session, SETS[set], name, { partition, pack }, flags);
+            const learned = flags.later ? undefined : await session.mesh.labels.learn({ partition });
             if (learned) await session.terminal.complain(`Relabelled ${counted(learned.relabelled, "document")}.`);
             await show(session, changed, describe);
           },
         }),
       );
 
-  change("define", (session, set, name, flags) =>
+  change("define", (session, set, name, scope, flags) =>
     session.mesh.taxonomy.define(
       set,
       name,
       { description: flags.description, examples: examplesOf(session, flags) },
-      flags,
+      scope,
     ),
   )
     .description("add a label, or change its description or examples")
     .option("--description <text>", "what it means")
     .option("--example <text...>", 'such as "Translated by {interpreter}"')
     .option("--examples <file>", "one a line, or parted by --- lines");
-  change("remove", ({ mesh }, ...label) => mesh.taxonomy.remove(...label)).description("remove a label");
-  change("reset", ({ mesh }, ...label) => mesh.taxonomy.reset(...label)).description(
-    "go back to the pack's word on a label",
+  change("remove", ({ mesh }, set, name, scope) => mesh.taxonomy.remove(set, name, scope)).description(
+    "remove a label",
+  );
+  change("reset", ({ mesh }, set, name, scope) => mesh.taxonomy.reset(set, name, scope)).description(
+    "restore the pack's default for a label",
   );
 };

@@ -1,0 +1,35 @@
+import { outage } from "../../../domain/documents/models/outage.ts";
+import { residency } from "../../../domain/documents/models/residency.ts";
+import { ModelRouter } from "../../../services/documents/models/router.ts";
+import type { LocalModels } from "../../../services/documents/ports/learning.ts";
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { parseRemoteModels, type RemoteModels } from "../remote-models/settings.ts";
+import { createLocalModels } from "./local-models.ts";
+
+declare module "../../../services/kernel/modules/options.ts" {
+  interface HostOptions {
+    /** Models in other processes, by name. `HEDDLE_REMOTE_MODELS`, as JSON. Default: only local ones. */
+    readonly models?: RemoteModels;
+    /** For specs whose models outlast a host. Whoever gives them closes them. */
+    readonly localModels?: LocalModels;
+  }
+}
+
+async function openRemoteModels(given: RemoteModels | undefined) {
+  const settings = parseRemoteModels(given, process.env.HEDDLE_REMOTE_MODELS);
+  return settings.length === 0
+    ? []
+    : settings.map((await import("../remote-models/remote-models.ts")).createRemoteModel);
+}
+
+/** Gives each partition the local and remote models that its residency allows. */
+export const modelRouterModule = defineModule({
+  name: "model-router",
+  kinds: [residency, outage],
+  nativeLibraries: ["onnxruntime-node"],
+  async start(kernel, { models: remote, localModels: given }) {
+    const remoteModels = await openRemoteModels(remote);
+    const models = new ModelRouter(kernel, given ?? createLocalModels(), remoteModels);
+    return { provides: { models }, jobs: [models.outages.job], close: () => given ?? models.local.close() };
+  },
+});

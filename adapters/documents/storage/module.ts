@@ -1,0 +1,21 @@
+import { realpath } from "node:fs/promises";
+import { defineModule } from "../../../services/kernel/modules/module.ts";
+import { createStorage } from "./storage.ts";
+import { parseStores, type Stores } from "./store-settings.ts";
+
+declare module "../../../services/kernel/modules/options.ts" {
+  interface HostOptions {
+    /** Where containers can be attached from, by name. `HEDDLE_STORES`, as JSON. */
+    readonly stores?: Stores;
+  }
+}
+
+/** Reads local folders, and the containers of the stores that the host is configured with. */
+export const storesModule = defineModule({
+  name: "stores",
+  async start({ data }, { stores }) {
+    return {
+      provides: { storage: createStorage(await realpath(data), parseStores(stores, process.env.HEDDLE_STORES)) },
+    };
+  },
+});

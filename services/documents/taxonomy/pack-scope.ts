@@ -1,0 +1,26 @@
+import { HeddleError } from "../../../domain/kernel/errors.ts";
+import { DEFAULT_PARTITION, parseSegment } from "../../../domain/kernel/path.ts";
+import { packsOf } from "../../../projections/documents/learning-queries.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import { partition, text } from "../../kernel/modules/shapes.ts";
+import { DEFAULT_PACK } from "../ports/models.ts";
+
+export type PackScope = Readonly<{
+  /** Default: `default`. */
+  partition?: string | undefined;
+  /** One that ships with Heddle, or that the partition uses. Default: that of its last ingest, else `generic`. */
+  pack?: string | undefined;
+}>;
+
+export const packScope = { partition, pack: text.optional().describe("Default: that of the partition's last ingest.") };
+
+export const partitionIn = ({ partition = DEFAULT_PARTITION }: PackScope): string =>
+  parseSegment(partition, "partition");
+
+/** A folder's path would reach into the host's files, so it must be one that an admin has ingested with. */
+export async function packIn(host: Kernel, scope: PackScope): Promise<string> {
+  const used = await host.readModels.query((sql) => packsOf(sql, partitionIn(scope)));
+  const { pack = used[0] ?? DEFAULT_PACK } = scope;
+  if (used.includes(pack) || /^[\w-]+$/.test(pack)) return pack;
+  throw new HeddleError("InvalidArgument", `${partitionIn(scope)} has not been ingested with the pack ${pack}.`);
+}
