@@ -2,7 +2,7 @@ import { wordsOf } from "../../domain/documents/document/words.ts";
 import { type DocumentFilters, pathPattern } from "../../domain/documents/search/filters.ts";
 import { type Bind, folded } from "../kernel/query-fields.ts";
 import { endOf } from "../kernel/sql.ts";
-import type { Seeing } from "./sight.ts";
+import type { Seeing } from "./access-filter.ts";
 
 /** SQL for whether a folded word is part of the name of a person in a document. */
 export const namesPerson = (document: string, word: string): string =>

@@ -8,9 +8,9 @@ import { documentAt, PLACES } from "../../domain/kernel/access/places.ts";
 import { isOfType } from "../kernel/nodes.ts";
 import type { Window } from "../kernel/page.ts";
 import { bindings, endOf, json, opaque, type Sql, statement } from "../kernel/sql.ts";
+import { readsContent, type Seeing, type Sight, seeing } from "./access-filter.ts";
 import { dateOf, passing } from "./document-filters.ts";
 import { isPresent, markOf } from "./places.ts";
-import { readsContent, type Seeing, type Sight, seeing } from "./sight.ts";
 
 /** A document that another contains. */
 export type Containment = Readonly<{ name: string; document: string }>;

@@ -3,9 +3,9 @@ import type { FileHistory, FileStay } from "../../domain/documents/document/vers
 import { placeName } from "../../domain/kernel/access/places.ts";
 import { idOf } from "../../domain/kernel/path.ts";
 import { bindings, json, opaque, type Sql, statement } from "../kernel/sql.ts";
+import { type Sight, seeing } from "./access-filter.ts";
 import { insideOf } from "./document-queries.ts";
 import { liesAt } from "./places.ts";
-import { type Sight, seeing } from "./sight.ts";
 
 const LISTED = `select json_array_elements_text($1::json) collate "C"`;
 

@@ -1,5 +1,5 @@
 import { readLabels } from "../../domain/documents/annotation/corrected-labels.ts";
-import { type Doubt, doubtsIn } from "../../domain/documents/annotation/doubts.ts";
+import { type Doubt, doubtsIn } from "../../domain/documents/annotation/uncertain-labels.ts";
 import { typedContent } from "../../domain/documents/document/content.ts";
 import { document } from "../../domain/documents/document/document.ts";
 import { foldedText } from "../../domain/documents/document/words.ts";
@@ -7,9 +7,9 @@ import type { Window } from "../kernel/page.ts";
 import { changesTo, type Projection } from "../kernel/projection.ts";
 import { folded } from "../kernel/query-fields.ts";
 import { bindings, endOf, type Sql } from "../kernel/sql.ts";
+import { seeing } from "./access-filter.ts";
 import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
 import { dropRows, happened, insertRows } from "./documents.ts";
-import { seeing } from "./sight.ts";
 import { indexOn } from "./terms.ts";
 
 const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"] as const;

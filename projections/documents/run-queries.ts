@@ -1,8 +1,8 @@
 import type { ListedDocument } from "../../domain/documents/document/document.ts";
 import type { Window } from "../kernel/page.ts";
 import { bindings, type Sql, statement } from "../kernel/sql.ts";
+import { seeing } from "./access-filter.ts";
 import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
-import { seeing } from "./sight.ts";
 
 /** The documents that a run covers: those of the files below its root, and all that they contain or cite, in turn. */
 const COVERED = `with recursive covered (path) as (

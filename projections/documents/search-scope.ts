@@ -3,9 +3,9 @@ import { isBelow } from "../kernel/query-places.ts";
 import { recordsFor, type Viewer } from "../kernel/read-records.ts";
 import { bindings, opaque, type Sql, statement } from "../kernel/sql.ts";
 import { isVisible } from "../kernel/visibility.ts";
+import { type Sight, seeing } from "./access-filter.ts";
 import { passing } from "./document-filters.ts";
 import { isPresent } from "./places.ts";
-import { type Sight, seeing } from "./sight.ts";
 
 /** Where one search looks. */
 export type Scope = Readonly<{

@@ -9,7 +9,7 @@ import { LABEL_SETS } from "../../../domain/documents/labelling/taxonomy.ts";
 import { trainHeads } from "../../../domain/documents/labelling/training.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { readText } from "../../kernel/text-files.ts";
-import { createInventor } from "./inventor.ts";
+import { createInventor } from "./fake-values.ts";
 import { ENCODERS, exampleFilesIn, HEADS_FILE, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
 
 export type Trained = Readonly<{ examples: number; headsFile: string }>;

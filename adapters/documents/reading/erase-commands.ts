@@ -4,7 +4,7 @@ import { partitionOf } from "../../../domain/kernel/path.ts";
 import { DEFAULT_QUEUE, pausedNotice, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import { counted } from "../../../domain/kernel/wording.ts";
 import type { Approval } from "../../../domain/workflow/approval/approval.ts";
-import type { Erased } from "../../../services/documents/reading/erasure.ts";
+import type { Erased } from "../../../services/documents/erasure/erasure.ts";
 import { show } from "../../cli/format.ts";
 import type { Session } from "../../cli/task.ts";
 

@@ -1,7 +1,7 @@
 import { documentPart } from "../../../domain/documents/document/part-kind.ts";
 import { logVectors } from "../../../domain/documents/search/log-vectors.ts";
 import { logs } from "../../../projections/documents/logs.ts";
-import { erasure } from "../../../services/documents/reading/erasure.ts";
+import { erasure } from "../../../services/documents/erasure/erasure.ts";
 import { logProcesses } from "../../../services/documents/reading/logs.ts";
 import { documents } from "../../../services/documents/reading/operations.ts";
 import { partAt, partNode } from "../../../services/documents/reading/parts.ts";

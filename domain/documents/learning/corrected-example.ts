@@ -1,7 +1,7 @@
 import type { Correction } from "../annotation/annotation.ts";
 import type { Applied, CorrectedLabels } from "../annotation/corrected-labels.ts";
-import { SURE_FROM } from "../annotation/doubts.ts";
 import { SET_OF } from "../annotation/requests.ts";
+import { SURE_FROM } from "../annotation/uncertain-labels.ts";
 import { liesWithin, type Span } from "../document/labels.ts";
 import type { Example, LabelledEntity } from "../labelling/examples.ts";
 import type { HeadName } from "../labelling/heads-file.ts";

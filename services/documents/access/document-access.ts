@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
+import { Outlook, READING } from "../../../domain/documents/access/caller-rules.ts";
 import { keepsNoText } from "../../../domain/documents/access/erased.ts";
-import { Outlook, READING } from "../../../domain/documents/access/outlook.ts";
 import { document as documentKind } from "../../../domain/documents/document/document.ts";
 import { type DocumentEvent, sourceIn } from "../../../domain/documents/document/state.ts";
 import { AccessDeniedError, type Right } from "../../../domain/kernel/access/permissions.ts";
@@ -8,8 +8,9 @@ import { documentAt, PLACES } from "../../../domain/kernel/access/places.ts";
 import { type Guardian, mayHoldDocuments, type Reads } from "../../../domain/kernel/access/reads.ts";
 import type { Origin, Recorded } from "../../../domain/kernel/envelope.ts";
 import { namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
+import { readabilityOf, type Sight } from "../../../projections/documents/access-filter.ts";
+import { type Survey, surveyOf } from "../../../projections/documents/compile-access.ts";
 import { isErasedAmong } from "../../../projections/documents/erasures.ts";
-import { readabilityOf, type Sight } from "../../../projections/documents/sight.ts";
 import {
   isContentInSight,
   isInSight,
@@ -17,8 +18,7 @@ import {
   isWholeInSight,
   placesVersion,
   staysRuledBy,
-} from "../../../projections/documents/stay-queries.ts";
-import { type Survey, surveyOf } from "../../../projections/documents/survey.ts";
+} from "../../../projections/documents/occurrence-queries.ts";
 import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
 import type { Readability } from "../../../projections/kernel/visibility.ts";

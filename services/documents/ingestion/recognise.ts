@@ -11,7 +11,7 @@ import {
   sharesMostPaths,
   witnessesOfRename,
   witnessesOfTransfer,
-} from "../../../domain/documents/binding/likeness.ts";
+} from "../../../domain/documents/binding/move-evidence.ts";
 import { factsOf } from "../../../domain/documents/binding/stamp.ts";
 import { collectionPath } from "../../../domain/documents/document/document.ts";
 import { hasCode } from "../../../domain/kernel/errors.ts";

@@ -8,9 +8,9 @@ import { FinalError } from "../../kernel/jobs/failures.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { IngestionHost } from "../host.ts";
 import type { Entry } from "../ports/storage.ts";
-import { foldersAway } from "./away.ts";
 import { sha256OfFile } from "./originals.ts";
 import { prefixOf, type Run } from "./run.ts";
+import { foldersAway } from "./unreachable.ts";
 
 const FILES_AT_ONCE = 16;
 

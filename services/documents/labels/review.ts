@@ -1,4 +1,4 @@
-import type { Doubt } from "../../../domain/documents/annotation/doubts.ts";
+import type { Doubt } from "../../../domain/documents/annotation/uncertain-labels.ts";
 import { document } from "../../../domain/documents/document/document.ts";
 import type { Located } from "../../../domain/documents/document/location.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";

@@ -3,11 +3,11 @@ import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts"
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { namespaceOf } from "../../../domain/kernel/path.ts";
 import { listEnclosed, listErasedAmong } from "../../../projections/documents/erasure-queries.ts";
+import { readableAmong } from "../erasure/target.ts";
 import type { Caller, IngestionHost } from "../host.ts";
 import { sha256Of } from "../ingestion/originals.ts";
 import { NESTING_MAX } from "../ingestion/run.ts";
 import type { Attachment } from "../ports/extractor.ts";
-import { readableAmong } from "./erasure-target.ts";
 
 /** The SHA-256 of all that can be unpacked from these bytes. A file that expands too far is opened one level deep. */
 async function unpackAll({ extractor }: IngestionHost, bytes: Uint8Array, password: string | undefined) {

@@ -18,12 +18,12 @@ import {
 } from "../../kernel/modules/shapes.ts";
 import type { Activity } from "../../workflow/approvals/activity.ts";
 import type { ApprovalView, RequestOptions } from "../../workflow/approvals/approvals.ts";
+import { type ErasureTarget, findErasureTarget } from "../erasure/target.ts";
 import type { Caller, ContentHost, ErasureHost, IngestionHost, SearchHost } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
 import { located, documentName as name } from "../shapes.ts";
 import { describeDocument, describeHit, describePart, NOTHING_FOUND, placeOfHit } from "./describe.ts";
 import { type DocumentsRequest, type DocumentView, getDocument, pageOfDocuments } from "./documents.ts";
-import { type ErasureTarget, findErasureTarget } from "./erasure-target.ts";
 import { type OriginalFile, readOriginal } from "./original.ts";
 import { type PartAnswer, readPart } from "./parts.ts";
 import {

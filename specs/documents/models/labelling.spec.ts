@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { createInventor } from "../../../adapters/documents/models/inventor.ts";
+import { createInventor } from "../../../adapters/documents/models/fake-values.ts";
 import { loadPack } from "../../../adapters/documents/models/packs.ts";
 import { parseExamples, parsePhrases } from "../../../domain/documents/labelling/example-files.ts";
 import { renderExample } from "../../../domain/documents/labelling/examples.ts";

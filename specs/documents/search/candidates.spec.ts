@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { contentModule } from "../../../adapters/documents/modules.ts";
 import { openPglite } from "../../../adapters/kernel/postgres/pglite.ts";
+import { readabilityOf } from "../../../projections/documents/access-filter.ts";
 import { insertParts, partTables } from "../../../projections/documents/part-tables.ts";
 import { searchScope } from "../../../projections/documents/search.ts";
-import { readabilityOf } from "../../../projections/documents/sight.ts";
 import { hashedTerms } from "../../../projections/documents/terms.ts";
 import { dropVectors, insertVectors, vectorTables } from "../../../projections/documents/vectors.ts";
 import { createSchema, KERNEL_PROJECTIONS } from "../../../projections/kernel/schema.ts";

@@ -9,7 +9,7 @@ import { documentsHashed, fileHistory } from "../../../projections/documents/era
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { ErasureHost } from "../host.ts";
 import { bindingsOf, collectionOf, namesOfFile, pathBelow } from "../ingestion/overlap.ts";
-import { getDocument } from "./documents.ts";
+import { getDocument } from "../reading/documents.ts";
 
 /** With `file`, the document is the latest of that file's versions, and all of them are meant. */
 export const erasureTarget = z.object({

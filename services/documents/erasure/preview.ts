@@ -5,7 +5,7 @@ import { idOf, namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
 import { listContainedOnly, listCopies } from "../../../projections/documents/erasure-queries.ts";
 import { jobsThatRead } from "../../../projections/documents/erasures.ts";
 import type { ErasureHost } from "../host.ts";
-import { documentsNamed, type ErasureTarget, filesShown, readableAmong } from "./erasure-target.ts";
+import { documentsNamed, type ErasureTarget, filesShown, readableAmong } from "./target.ts";
 
 const FILES_NAMED_MAX = 20;
 

@@ -10,8 +10,8 @@ import { streamOf } from "../../kernel/streams/records.ts";
 import { defineGovernedActivity } from "../../workflow/approvals/activity.ts";
 import type { ErasureHost } from "../host.ts";
 import { forget } from "../learning/forgetting.ts";
-import { previewErasure } from "./erasure-preview.ts";
-import { documentsNamed, type ErasureTarget, erasureTarget, readableAmong } from "./erasure-target.ts";
+import { previewErasure } from "./preview.ts";
+import { documentsNamed, type ErasureTarget, erasureTarget, readableAmong } from "./target.ts";
 
 export type Erased = Readonly<{
   /** The nodes of the versions, their copies, and what only they contained, as far as the requester can read them. */

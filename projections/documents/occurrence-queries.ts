@@ -1,9 +1,9 @@
-import type { Stay } from "../../domain/documents/access/stays.ts";
+import type { Stay } from "../../domain/documents/access/occurrences.ts";
 import type { SourceName } from "../../domain/documents/document/state.ts";
 import { bindings, json, type Sql, statement } from "../kernel/sql.ts";
+import { readsContent, type Sight, seeing } from "./access-filter.ts";
 import { insideOf } from "./document-queries.ts";
 import { hasStay, idOfStay, indexed, isInside, keyOf, liesAt } from "./places.ts";
-import { readsContent, type Sight, seeing } from "./sight.ts";
 
 /** It changes whenever a place does. */
 export async function placesVersion(sql: Sql): Promise<string> {

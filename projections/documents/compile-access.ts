@@ -1,12 +1,12 @@
-import type { Outlook } from "../../domain/documents/access/outlook.ts";
-import { placeIn, Succession, stepsDown } from "../../domain/documents/access/stays.ts";
+import type { Outlook } from "../../domain/documents/access/caller-rules.ts";
+import { placeIn, Succession, stepsDown } from "../../domain/documents/access/occurrences.ts";
 import type { Right } from "../../domain/kernel/access/permissions.ts";
 import { documentAt, placeOf, placeRulesOf } from "../../domain/kernel/access/places.ts";
 import { ancestorsOf } from "../../domain/kernel/path.ts";
 import { json } from "../kernel/sql.ts";
 import { visibilityOf } from "../kernel/visibility.ts";
-import type { Sight } from "./sight.ts";
-import type { StayRow } from "./stay-queries.ts";
+import type { Sight } from "./access-filter.ts";
+import type { StayRow } from "./occurrence-queries.ts";
 
 /** A sight, and the verdict on a file that need not hold a document. */
 export type Survey = Readonly<{
