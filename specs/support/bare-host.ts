@@ -1,13 +1,15 @@
 import * as modules from "../../adapters/modules.ts";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { Host, type Ports } from "../../services/kernel/host.ts";
+import { inStartOrder } from "../../services/kernel/modules/module.ts";
 import type { HostOptions } from "../../services/kernel/modules/options.ts";
 
 const unavailable = () => Promise.reject(new HeddleError("Unavailable", "This host has no read models."));
 
 /** They start at once and need no data folder. */
 const BARE = Object.values(modules).filter(
-  ({ name }) => !["documents", "threads", "github", "spec-kit"].includes(name),
+  (module) =>
+    !inStartOrder([module]).some(({ name }) => ["stores", "model-router", "github", "spec-kit"].includes(name)),
 );
 
 /** A real host for nodes and jobs alone, which need neither read models, parsers nor models. */
