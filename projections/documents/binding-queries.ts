@@ -40,14 +40,14 @@ export const filesUnderRules = (sql: Sql, collection: string, scopes: readonly s
       `with ruled as (
          select given.place, file, document
          from (select json_array_elements_text($2::json) collate "C" as place) as given, lateral (
-           select * from heddle.places as stay
-           where ${indexed("stay.place")} between ${indexed("given.place || '/'")} and ${indexed("given.place || '0'")}
-             and starts_with(stay.place, given.place || '/') offset 0) as stay
+           select * from heddle.places as occurrence
+           where ${indexed("occurrence.place")} between ${indexed("given.place || '/'")} and ${indexed("given.place || '0'")}
+             and starts_with(occurrence.place, given.place || '/') offset 0) as occurrence
          where route = '' and standing = 'present'
          union
          select given.place, file, document
          from (select json_array_elements_text($3::json) collate "C" as place) as given, lateral (
-           select * from heddle.places as stay where ${liesAt("stay", "given.place")} offset 0) as stay
+           select * from heddle.places as occurrence where ${liesAt("occurrence", "given.place")} offset 0) as occurrence
          where route = '' and standing = 'present')
        select ruled.*, stamp from ruled, lateral (
          select stamp from heddle.files

@@ -1,61 +1,64 @@
-import type { Outlook } from "../../domain/documents/access/caller-rules.ts";
-import { placeIn, Succession, stepsDown } from "../../domain/documents/access/occurrences.ts";
+import type { CallerRules } from "../../domain/documents/access/caller-rules.ts";
+import { PlaceHistory, placeIn, stepsDown } from "../../domain/documents/access/occurrences.ts";
 import type { Right } from "../../domain/kernel/access/permissions.ts";
 import { documentAt, placeOf, placeRulesOf } from "../../domain/kernel/access/places.ts";
 import { ancestorsOf } from "../../domain/kernel/path.ts";
 import { json } from "../kernel/sql.ts";
 import { visibilityOf } from "../kernel/visibility.ts";
-import type { Sight } from "./access-filter.ts";
-import type { StayRow } from "./occurrence-queries.ts";
+import type { AccessFilter } from "./access-filter.ts";
+import type { OccurrenceRow } from "./occurrence-queries.ts";
 
-/** A sight, and the verdict on a file that need not hold a document. */
-export type Survey = Readonly<{
-  sight: Sight;
+/** An access filter, and the verdict on a file that need not hold a document. */
+export type CompiledAccess = Readonly<{
+  accessFilter: AccessFilter;
   allowsFile: (collection: string, file: string) => boolean;
   /** Of the places, if it depends on them. */
   version: string | undefined;
 }>;
 
-/** Draws a caller's sight by the access rule itself. `stays` are those on which rules at documents' nodes may bear. */
-export function surveyOf(
-  outlook: Outlook,
+/**
+ * Builds a caller's access filter from the access rule itself. `occurrences` are those on which rules at documents'
+ * nodes may bear.
+ */
+export function compileAccess(
+  callerRules: CallerRules,
   rights: readonly Right[],
-  stays: readonly StayRow[],
+  occurrences: readonly OccurrenceRow[],
   version: string | undefined,
-): Survey {
-  const ruled = outlook.ruledDocuments(rights);
-  const succession = new Succession(stays.filter(({ document }) => ruled.has(document)));
+): CompiledAccess {
+  const ruled = callerRules.ruledDocuments(rights);
+  const history = new PlaceHistory(occurrences.filter(({ document }) => ruled.has(document)));
   const allowsFile = (collection: string, file: string) =>
-    outlook.holdsAlong(rights, succession.stepsToFile(placeOf(collection, file), file));
-  const plain = outlook.scopes.filter((scope) => !documentAt(scope));
-  const uneven = outlook.unevenIn(rights);
-  const outside = [...plain, ...outlook.withheld(rights)];
-  const holdsOutside = (path: string) => outlook.verdict(rights, outsideDocuments(path)) ?? false;
-  if (uneven.length === 0) return { sight: { paths: visibilityOf(outside, holdsOutside) }, allowsFile, version };
+    callerRules.holdsAlong(rights, history.stepsToFile(placeOf(collection, file), file));
+  const plain = callerRules.scopes.filter((scope) => !documentAt(scope));
+  const uneven = callerRules.unevenIn(rights);
+  const outside = [...plain, ...callerRules.withheld(rights)];
+  const holdsOutside = (path: string) => callerRules.verdict(rights, outsideDocuments(path)) ?? false;
+  if (uneven.length === 0) return { accessFilter: { paths: visibilityOf(outside, holdsOutside) }, allowsFile, version };
 
   // Below a rule that lies inside a document's node, such as on its comments, verdicts go by the path again.
-  const deep = new Set(outlook.scopes.filter((scope) => ruled.has(documentAt(scope) ?? "") && !ruled.has(scope)));
+  const deep = new Set(callerRules.scopes.filter((scope) => ruled.has(documentAt(scope) ?? "") && !ruled.has(scope)));
   const isDeep = (path: string) => [...ancestorsOf(path), path].some((scope) => deep.has(scope));
   const holdsBelowDocument = (path: string) =>
-    stays.some(
-      (stay) =>
-        stay.standing !== "past" &&
-        path.startsWith(`${stay.document}/`) &&
-        outlook.holdsAlong(rights, [...succession.stepsTo(stay), ...stepsDown(stay.document, path)]),
+    occurrences.some(
+      (occurrence) =>
+        occurrence.standing !== "past" &&
+        path.startsWith(`${occurrence.document}/`) &&
+        callerRules.holdsAlong(rights, [...history.stepsTo(occurrence), ...stepsDown(occurrence.document, path)]),
     );
   const paths = visibilityOf([...outside, ...uneven.map(placeRulesOf), ...deep], (path) =>
     isDeep(path) ? holdsBelowDocument(path) : holdsOutside(path),
   );
   const isInUneven = (path: string) => uneven.some((collection) => path.startsWith(`${collection}/`));
   const decides = visibilityOf([...uneven, ...deep], (path) => isInUneven(path) && !isDeep(path));
-  const holdsAtPlace = (place: string) => outlook.holdsAt(rights, outsideDocuments(place));
+  const holdsAtPlace = (place: string) => callerRules.holdsAt(rights, outsideDocuments(place));
   const places = visibilityOf(plain, holdsAtPlace);
-  const exceptions = stays.flatMap((stay) => {
-    const holds = outlook.holdsAlong(rights, succession.stepsTo(stay));
-    return holds === holdsAtPlace(placeIn(stay)) ? [] : [[stay.id, holds]];
+  const exceptions = occurrences.flatMap((occurrence) => {
+    const holds = callerRules.holdsAlong(rights, history.stepsTo(occurrence));
+    return holds === holdsAtPlace(placeIn(occurrence)) ? [] : [[occurrence.id, holds]];
   });
   const byPlace = { decides, places, exceptions: json(Object.fromEntries(exceptions)), asOf: version };
-  return { sight: { paths, byPlace }, allowsFile, version };
+  return { accessFilter: { paths, byPlace }, allowsFile, version };
 }
 
 /** A path beside a document's node, in place of one at or below it. The rules there are left to the exceptions. */

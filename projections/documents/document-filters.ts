@@ -2,7 +2,7 @@ import { wordsOf } from "../../domain/documents/document/words.ts";
 import { type DocumentFilters, pathPattern } from "../../domain/documents/search/filters.ts";
 import { type Bind, folded } from "../kernel/query-fields.ts";
 import { endOf } from "../kernel/sql.ts";
-import type { Seeing } from "./access-filter.ts";
+import type { AccessPredicates } from "./access-filter.ts";
 
 /** SQL for whether a folded word is part of the name of a person in a document. */
 export const namesPerson = (document: string, word: string): string =>
@@ -36,7 +36,7 @@ const normalized = (text: string): string =>
   `(case octet_length(${text}) when length(${text}) then ${text} else normalize(${text}) end)`;
 
 /** What a holder contains, and under which names, is its content: one that the caller cannot read leads nowhere. */
-function placed({ path }: DocumentFilters, bind: Bind, sees: Seeing): readonly string[] {
+function placed({ path }: DocumentFilters, bind: Bind, sees: AccessPredicates): readonly string[] {
   if (!path) return [];
   const pattern = bind(pathPattern(path));
   const byName = /[*?]/.test(path) && !path.includes("/");
@@ -52,7 +52,7 @@ function placed({ path }: DocumentFilters, bind: Bind, sees: Seeing): readonly s
 }
 
 /** SQL for the documents that pass the filters, if any is given. */
-export function passing(filters: DocumentFilters, bind: Bind, sees: Seeing): string | undefined {
+export function passing(filters: DocumentFilters, bind: Bind, sees: AccessPredicates): string | undefined {
   const sets = [...labelled(filters, bind), ...dated(filters, bind), ...placed(filters, bind, sees)];
   return sets.length === 0 ? undefined : sets.map((set) => `(${set})`).join(" intersect ");
 }

@@ -8,14 +8,14 @@ import { documentAt, PLACES } from "../../domain/kernel/access/places.ts";
 import { isOfType } from "../kernel/nodes.ts";
 import type { Window } from "../kernel/page.ts";
 import { bindings, endOf, json, opaque, type Sql, statement } from "../kernel/sql.ts";
-import { readsContent, type Seeing, type Sight, seeing } from "./access-filter.ts";
+import { type AccessFilter, type AccessPredicates, predicatesOf, readsContent } from "./access-filter.ts";
 import { dateOf, passing } from "./document-filters.ts";
 import { isPresent, markOf } from "./places.ts";
 
 /** A document that another contains. */
 export type Containment = Readonly<{ name: string; document: string }>;
 
-export type Whereabouts = Readonly<{
+export type Locations = Readonly<{
   /** The files of the container that have its bytes. */
   files: readonly string[];
   /** The present documents that contain it, with their own files and its name there. */
@@ -25,9 +25,9 @@ export type Whereabouts = Readonly<{
 }>;
 
 /** `isRecorded` for a job, which keeps a record of what it reads. */
-export type Reader = Readonly<{ sight: Sight; isRecorded: boolean }>;
+export type Reader = Readonly<{ accessFilter: AccessFilter; isRecorded: boolean }>;
 
-export type DocumentRow = Whereabouts &
+export type DocumentRow = Locations &
   Readonly<{
     path: string;
     state: ListedDocument;
@@ -48,13 +48,13 @@ export const insideOf = (documents: string): string => `inside (path) as (
   union select child from inside, lateral (select child from heddle.attachments where parent = inside.path offset 0) as held)`;
 
 /** SQL for the entries, in a job's record, of the places that the caller is told of among the rows that match. */
-const marksWhere = (condition: string, { named }: Seeing): string =>
-  `array(select stay.document || '${PLACES}/' || ${markOf("stay")} from heddle.places as stay
-     where ${condition} and ${opaque(["stay.standing = 'present'", named("stay")])})`;
+const marksWhere = (condition: string, { named }: AccessPredicates): string =>
+  `array(select occurrence.document || '${PLACES}/' || ${markOf("occurrence")} from heddle.places as occurrence
+     where ${condition} and ${opaque(["occurrence.standing = 'present'", named("occurrence")])})`;
 
-/** SQL for the columns of `Whereabouts`, of a document that is admitted. */
-export function whereaboutsOf(document: string, sees: Seeing, isRecorded: boolean): string {
-  const marks = marksWhere(`stay.document = ${document}`, sees);
+/** SQL for the columns of `Locations`, of a document that is admitted. */
+export function locationsOf(document: string, sees: AccessPredicates, isRecorded: boolean): string {
+  const marks = marksWhere(`occurrence.document = ${document}`, sees);
   return `to_jsonb(array(
       select file from heddle.files where files.document = ${document} and ${sees.file("files")} order by file)) as files,
     to_jsonb(array(
@@ -67,7 +67,7 @@ export function whereaboutsOf(document: string, sees: Seeing, isRecorded: boolea
 }
 
 /** SQL for whether an id names a file or attachment in a collection. `which` narrows them down, as `named.document`. */
-const names = (id: string, collection: string, sees: Seeing, which = "true"): string => `exists (
+const names = (id: string, collection: string, sees: AccessPredicates, which = "true"): string => `exists (
   select from (
     select document from heddle.files where stem = ${id} and ${opaque([`collection = ${collection}`, sees.file("files")])}
     union all
@@ -77,18 +77,18 @@ const names = (id: string, collection: string, sees: Seeing, which = "true"): st
 
 /** The first documents in the order of their paths. An index serves `indexed`, and `others` are checked row by row. */
 const documentsWhere = (
-  sees: Seeing,
+  sees: AccessPredicates,
   isRecorded: boolean,
   indexed: string,
   limit: string,
   ...others: readonly string[]
 ): string => `
-  select path, body->'content' as state, ${whereaboutsOf("nodes.path", sees, isRecorded)}, ${dateOf("nodes.path")} as date,
+  select path, body->'content' as state, ${locationsOf("nodes.path", sees, isRecorded)}, ${dateOf("nodes.path")} as date,
     (select labels from heddle.labels where document = path),
     to_jsonb(array(
       select jsonb_build_object('name', name, 'document', child)
       from heddle.attachments where parent = path and ${sees.attachment("attachments", "or gone")} order by place)) as children,
-    ${isRecorded ? `to_jsonb(${marksWhere("stay.parent = nodes.path", sees)})` : "null"} as "childReads",
+    ${isRecorded ? `to_jsonb(${marksWhere("occurrence.parent = nodes.path", sees)})` : "null"} as "childReads",
     to_jsonb(array(
       select jsonb_build_object('id', id, 'resolves', ${names("cited.id", "cited.collection", sees)})
       from heddle.citations as cited
@@ -100,13 +100,13 @@ const documentsWhere = (
 /** The documents whose paths start with the prefix, unless they are gone from their container, or erased. */
 export function listDocuments(
   sql: Sql,
-  { sight, isRecorded }: Reader,
+  { accessFilter, isRecorded }: Reader,
   prefix: string,
   filters: DocumentFilters,
   { after, limit }: Window,
 ) {
   const { bind, values } = bindings(after, prefix, endOf(prefix), `${limit}`);
-  const sees = seeing(sight, bind);
+  const sees = predicatesOf(accessFilter, bind);
   const passed = passing(filters, bind, sees);
   const isInRange = `path > greatest($1::text collate "C", $2) and path < $3`;
   const text = documentsWhere(
@@ -125,13 +125,13 @@ export function listDocuments(
 /** The first few documents that go by a name: their node's path, their SHA-256, or the path of a file. */
 export async function findDocuments(
   sql: Sql,
-  reader: Reader & Readonly<{ erasing: Sight }>,
+  reader: Reader & Readonly<{ erasing: AccessFilter }>,
   name: string,
 ): Promise<readonly DocumentRow[]> {
-  function find(named: (sees: Seeing, bind: (value: string) => string) => string) {
+  function find(named: (sees: AccessPredicates, bind: (value: string) => string) => string) {
     const { bind, values } = bindings(name);
-    const sees = seeing(reader.sight, bind);
-    const isReadable = readsContent("nodes.path", sees, seeing(reader.erasing, bind));
+    const sees = predicatesOf(reader.accessFilter, bind);
+    const isReadable = readsContent("nodes.path", sees, predicatesOf(reader.erasing, bind));
     return sql.query<DocumentRow>({
       text: documentsWhere(sees, reader.isRecorded, named(sees, bind), "10", isReadable),
       values,

@@ -1,9 +1,9 @@
 import type { DocumentStatus } from "../../domain/documents/document/state.ts";
-import type { FileHistory, FileStay } from "../../domain/documents/document/versions.ts";
+import type { FileHistory, FileOccurrence } from "../../domain/documents/document/versions.ts";
 import { placeName } from "../../domain/kernel/access/places.ts";
 import { idOf } from "../../domain/kernel/path.ts";
 import { bindings, json, opaque, type Sql, statement } from "../kernel/sql.ts";
-import { type Sight, seeing } from "./access-filter.ts";
+import { type AccessFilter, predicatesOf } from "./access-filter.ts";
 import { insideOf } from "./document-queries.ts";
 import { liesAt } from "./places.ts";
 
@@ -42,23 +42,23 @@ const INSIDE = insideOf(`any (array(${LISTED}))`);
 
 /** SQL for the present places of a document's bytes in its partition, other than inside the bytes that `$2` lists. */
 const placesElsewhere = (path: string): string => `
-  select stay.* from (${copiesOf(path)}) as copies, lateral (
+  select occurrence.* from (${copiesOf(path)}) as copies, lateral (
     select * from heddle.places where document = copies.path and standing = 'present' and not exists (
       select from jsonb_array_elements(holders) as holder where $2::jsonb ? right(holder->>'document', 64))
-    offset 0) as stay`;
+    offset 0) as occurrence`;
 
-/** The attachments of a document that would be nowhere in the partition without the `doomed` ones. */
+/** The attachments of a document that would be nowhere in the partition without those in `toErase`. */
 export async function attachedOnlyTo(
   sql: Sql,
   document: string,
-  doomed: readonly string[],
+  toErase: readonly string[],
 ): Promise<readonly string[]> {
   const rows = await sql.query<{ child: string }>(
     statement(
       `select distinct child from heddle.attachments as own
        where parent = $1 and (select true from (${placesElsewhere("own.child")}) as elsewhere limit 1) is null order by child`,
       document,
-      json(doomed.map(idOf)),
+      json(toErase.map(idOf)),
     ),
   );
   return rows.map(({ child }) => child);
@@ -67,15 +67,15 @@ export async function attachedOnlyTo(
 /** What the caller reads inside the documents, and at no place outside them. It leaves out what is erased already. */
 export async function listContainedOnly(
   sql: Sql,
-  sight: Sight,
+  accessFilter: AccessFilter,
   documents: readonly string[],
 ): Promise<readonly string[]> {
   const { bind, values } = bindings(json(documents), json(documents.map(idOf)));
-  const { node, stay } = seeing(sight, bind);
+  const { node, occurrence } = predicatesOf(accessFilter, bind);
   const text = `with recursive ${INSIDE}
     select path from inside where not $2::jsonb ? right(path, 64) and ${node("inside.path")}
       and not exists (select from (${copiesOf("inside.path")}) as copies where path = inside.path and status = 'erased')
-      and (select true from (${placesElsewhere("inside.path")}) as elsewhere where ${stay("elsewhere")} limit 1) is null`;
+      and (select true from (${placesElsewhere("inside.path")}) as elsewhere where ${occurrence("elsewhere")} limit 1) is null`;
   return (await sql.query<{ path: string }>({ text, values })).map(({ path }) => path);
 }
 
@@ -103,17 +103,17 @@ export const listErasedAmong = (sql: Sql, documents: readonly string[]) =>
     ),
   );
 
-const STAY = `select file, document, since::float8 as since, arrival as "cameIn",
-  case when until is not null then coalesce(occasion, '') end as "leftIn" from heddle.places as stay`;
+const OCCURRENCE = `select file, document, since::float8 as since, arrival as "cameIn",
+  case when until is not null then coalesce(occasion, '') end as "leftIn" from heddle.places as occurrence`;
 
 export const fileHistory = (sql: Sql, collection: string): FileHistory => ({
   at: (file) =>
-    sql.query<FileStay>(
+    sql.query<FileOccurrence>(
       statement(
-        `${STAY} where ${liesAt("stay", `$1::text collate "C"`)} and ${opaque(["route = ''"])}`,
+        `${OCCURRENCE} where ${liesAt("occurrence", `$1::text collate "C"`)} and ${opaque(["route = ''"])}`,
         `${collection}/${placeName(file)}`,
       ),
     ),
   of: (document) =>
-    sql.query<FileStay>(statement(`${STAY} where document = $1 and ${opaque(["route = ''"])}`, document)),
+    sql.query<FileOccurrence>(statement(`${OCCURRENCE} where document = $1 and ${opaque(["route = ''"])}`, document)),
 });

@@ -56,8 +56,8 @@ export const quotesErased = (row: string): string =>
 export async function jobsThatRead(sql: Sql, viewer: Viewer, documents: readonly string[]): Promise<readonly string[]> {
   const { bind, values } = bindings(viewer.paths, json(documents));
   const hasRead = `exists (
-    select from jsonb_array_elements_text(${recordOf("job")}) as held (entry), json_array_elements_text($2::json) as doomed
-    where ${standsFor("held.entry", "doomed")})`;
+    select from jsonb_array_elements_text(${recordOf("job")}) as held (entry), json_array_elements_text($2::json) as toErase
+    where ${standsFor("held.entry", "toErase")})`;
   const text = `select path from heddle.nodes as job where ${isOfType("Job")}
     and case when ${isVisible("path", "$1")} and not ${keepsNoText("job")} and ${hasRead}
       then ${recordsFor(viewer, bind).isShown("job")} end`;

@@ -1,5 +1,5 @@
 import { readLabels } from "../../domain/documents/annotation/corrected-labels.ts";
-import { type Doubt, doubtsIn } from "../../domain/documents/annotation/uncertain-labels.ts";
+import { type UncertainLabel, uncertainLabelsIn } from "../../domain/documents/annotation/uncertain-labels.ts";
 import { typedContent } from "../../domain/documents/document/content.ts";
 import { document } from "../../domain/documents/document/document.ts";
 import { foldedText } from "../../domain/documents/document/words.ts";
@@ -7,8 +7,8 @@ import type { Window } from "../kernel/page.ts";
 import { changesTo, type Projection } from "../kernel/projection.ts";
 import { folded } from "../kernel/query-fields.ts";
 import { bindings, endOf, type Sql } from "../kernel/sql.ts";
-import { seeing } from "./access-filter.ts";
-import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { predicatesOf } from "./access-filter.ts";
+import { type Locations, locationsOf, type Reader } from "./document-queries.ts";
 import { dropRows, happened, insertRows } from "./documents.ts";
 import { indexOn } from "./terms.ts";
 
@@ -21,7 +21,7 @@ const wordsOfName = (name: string): readonly string[] =>
   (name.match(NAME_WORD) ?? []).map((word) => foldedText(word).replaceAll(" ", ""));
 
 /** Sorts the most useful first, and serves as the cursor of a page. */
-const rankOf = (document: string, { usefulness }: Doubt, place: number): string =>
+const rankOf = (document: string, { usefulness }: UncertainLabel, place: number): string =>
   `${(1 - usefulness).toFixed(3)} ${place} ${document}`;
 
 /** Each document's labels with its corrections applied, and those of which the model is unsure. */
@@ -32,8 +32,8 @@ export const labels: Projection = {
     `create table heddle.persons (document text collate "C" not null, role text not null, words text[] collate "C" not null)`,
     "create index on heddle.persons (document)",
     `create index on heddle.persons ${indexOn("words")}`,
-    `create table heddle.doubts (rank text collate "C" primary key, document text collate "C" not null, doubt jsonb not null)`,
-    "create index on heddle.doubts (document)",
+    `create table heddle.uncertain_labels (rank text collate "C" primary key, document text collate "C" not null, label jsonb not null)`,
+    "create index on heddle.uncertain_labels (document)",
   ],
 
   async project(all, readStored) {
@@ -44,8 +44,8 @@ export const labels: Projection = {
       return found ? [{ document: path, message_type: found.labels.messageType?.name, labels: found.labels }] : [];
     });
     const rows = (await Promise.all(read)).flat();
-    const doubts = rows.flatMap(({ document, labels }) =>
-      doubtsIn(labels).map((doubt, place) => ({ rank: rankOf(document, doubt, place), document, doubt })),
+    const uncertain = rows.flatMap(({ document, labels }) =>
+      uncertainLabelsIn(labels).map((label, place) => ({ rank: rankOf(document, label, place), document, label })),
     );
     const persons = rows.flatMap(({ document, labels }) =>
       labels.persons.map(({ name, role }) => ({ document, role, words: wordsOfName(name) })),
@@ -55,17 +55,22 @@ export const labels: Projection = {
       ...insertRows("heddle.persons", persons),
       ...dropRows(changes, "heddle.labels", "document", ...CHANGES),
       ...insertRows("heddle.labels", rows),
-      ...dropRows(changes, "heddle.doubts", "document", ...CHANGES),
-      ...insertRows("heddle.doubts", doubts),
+      ...dropRows(changes, "heddle.uncertain_labels", "document", ...CHANGES),
+      ...insertRows("heddle.uncertain_labels", uncertain),
     ];
   },
 };
 
-/** The doubts in present documents whose paths start with the prefix. `path` is the rank. */
-export function listDoubts(sql: Sql, { sight, isRecorded }: Reader, prefix: string, { after, limit }: Window) {
+/** The uncertain labels of present documents whose paths start with the prefix. `path` is the rank. */
+export function listUncertainLabels(
+  sql: Sql,
+  { accessFilter, isRecorded }: Reader,
+  prefix: string,
+  { after, limit }: Window,
+) {
   const { bind, values } = bindings(after, prefix, endOf(prefix), `${limit}`);
-  const sees = seeing(sight, bind);
-  const text = `select rank as path, document, doubt, ${whereaboutsOf("doubts.document", sees, isRecorded)} from heddle.doubts
-    where rank > $1 and document > $2 and document < $3 and ${sees.present("doubts.document")} order by rank limit $4::int`;
-  return sql.query<Whereabouts & { path: string; document: string; doubt: Doubt }>({ text, values });
+  const sees = predicatesOf(accessFilter, bind);
+  const text = `select rank as path, document, label, ${locationsOf("uncertain_labels.document", sees, isRecorded)} from heddle.uncertain_labels
+    where rank > $1 and document > $2 and document < $3 and ${sees.present("uncertain_labels.document")} order by rank limit $4::int`;
+  return sql.query<Locations & { path: string; document: string; label: UncertainLabel }>({ text, values });
 }

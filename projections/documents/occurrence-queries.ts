@@ -1,9 +1,9 @@
-import type { Stay } from "../../domain/documents/access/occurrences.ts";
+import type { Occurrence } from "../../domain/documents/access/occurrences.ts";
 import type { SourceName } from "../../domain/documents/document/state.ts";
 import { bindings, json, type Sql, statement } from "../kernel/sql.ts";
-import { readsContent, type Sight, seeing } from "./access-filter.ts";
+import { type AccessFilter, predicatesOf, readsContent } from "./access-filter.ts";
 import { insideOf } from "./document-queries.ts";
-import { hasStay, idOfStay, indexed, isInside, keyOf, liesAt } from "./places.ts";
+import { hasOccurrence, idOfOccurrence, indexed, isInside, keyOf, liesAt } from "./places.ts";
 
 /** It changes whenever a place does. */
 export async function placesVersion(sql: Sql): Promise<string> {
@@ -13,14 +13,15 @@ export async function placesVersion(sql: Sql): Promise<string> {
   return row?.version ?? "-1";
 }
 
-export type StayRow = Stay & Readonly<{ id: string }>;
+export type OccurrenceRow = Occurrence & Readonly<{ id: string }>;
 
 /**
- * The stays on which rules at these documents' nodes may bear: their own, those of later versions, and all inside them.
+ * The occurrences on which rules at these documents' nodes may bear: their own, those of later versions, and all
+ * inside them.
  * A file or folder may also have the very name of such a node.
  */
-export async function staysRuledBy(sql: Sql, documents: readonly string[]): Promise<readonly StayRow[]> {
-  const rows = await sql.query<Omit<StayRow, "since" | "until"> & { since: string; until: string | null }>(
+export async function occurrencesRuledBy(sql: Sql, documents: readonly string[]): Promise<readonly OccurrenceRow[]> {
+  const rows = await sql.query<Omit<OccurrenceRow, "since" | "until"> & { since: string; until: string | null }>(
     statement(
       `with nodes as (select json_array_elements_text($1::json) collate "C" as node),
          heirs as (
@@ -32,10 +33,10 @@ export async function staysRuledBy(sql: Sql, documents: readonly string[]): Prom
            select since, route from nodes, lateral (
              select since, route from heddle.places
              where ${indexed("place")} between ${indexed("node")} and ${indexed("node || '0'")} offset 0) as namesakes)
-       select distinct on (id) ${idOfStay("stay")} as id, ${keyOf("stay")} as key, document, file, holders,
-         stay.since::text, until::text, standing
+       select distinct on (id) ${idOfOccurrence("occurrence")} as id, ${keyOf("occurrence")} as key, document, file, holders,
+         occurrence.since::text, until::text, standing
        from heirs, lateral (
-         select * from heddle.places as inside where ${isInside("inside", "heirs")} offset 0) as stay`,
+         select * from heddle.places as inside where ${isInside("inside", "heirs")} offset 0) as occurrence`,
       json(documents),
     ),
   );
@@ -52,28 +53,42 @@ async function ask(sql: Sql, path: string, question: (path: string, bind: (value
   return (await sql.query<{ answer: boolean }>({ text, values }))[0]?.answer === true;
 }
 
-export const isInSight = (sql: Sql, sight: Sight, path: string): Promise<boolean> =>
-  ask(sql, path, (asked, bind) => seeing(sight, bind).node(asked));
+export const isNodeVisible = (sql: Sql, accessFilter: AccessFilter, path: string): Promise<boolean> =>
+  ask(sql, path, (asked, bind) => predicatesOf(accessFilter, bind).node(asked));
 
-export const isContentInSight = (sql: Sql, reading: Sight, erasing: Sight, path: string): Promise<boolean> =>
-  ask(sql, path, (asked, bind) => readsContent(asked, seeing(reading, bind), seeing(erasing, bind)));
+export const isContentVisible = (
+  sql: Sql,
+  reading: AccessFilter,
+  erasing: AccessFilter,
+  path: string,
+): Promise<boolean> =>
+  ask(sql, path, (asked, bind) => readsContent(asked, predicatesOf(reading, bind), predicatesOf(erasing, bind)));
 
 /** Whether the caller sees that a document lies, or lay, in this file or inside this other document. */
-export const isSourceInSight = (sql: Sql, sight: Sight, document: string, source: SourceName): Promise<boolean> =>
+export const isSourceVisible = (
+  sql: Sql,
+  accessFilter: AccessFilter,
+  document: string,
+  source: SourceName,
+): Promise<boolean> =>
   ask(sql, document, (asked, bind) => {
-    const { stay, named } = seeing(sight, bind);
+    const { occurrence, named } = predicatesOf(accessFilter, bind);
     return "file" in source
-      ? hasStay(asked, `stay.route = '' and stay.file = ${bind(source.file)}`, stay("stay"))
-      : hasStay(asked, `right(stay.parent, 64) = ${bind(source.parent)}`, named("stay"));
+      ? hasOccurrence(
+          asked,
+          `occurrence.route = '' and occurrence.file = ${bind(source.file)}`,
+          occurrence("occurrence"),
+        )
+      : hasOccurrence(asked, `right(occurrence.parent, 64) = ${bind(source.parent)}`, named("occurrence"));
   });
 
 /**
  * Whether the document has a present or last place at which the caller sees all that lies inside it. Not every copy of
  * a holder has rows inside it, so each document in there is judged by itself too.
  */
-export const isWholeInSight = (sql: Sql, sight: Sight, document: string): Promise<boolean> =>
+export const isWhollyVisible = (sql: Sql, accessFilter: AccessFilter, document: string): Promise<boolean> =>
   ask(sql, document, (asked, bind) => {
-    const { node, hidesPartOf } = seeing(sight, bind);
-    return `${hasStay(asked, "stay.standing <> 'past'", `not ${hidesPartOf("stay")}`)} and not exists (
+    const { node, hidesPartOf } = predicatesOf(accessFilter, bind);
+    return `${hasOccurrence(asked, "occurrence.standing <> 'past'", `not ${hidesPartOf("occurrence")}`)} and not exists (
       with recursive ${insideOf(asked)} select from inside where not ${node("inside.path")})`;
   });

@@ -16,20 +16,20 @@ export const liesAt = (row: string, place: string): string =>
   `${indexed(`${row}.place`)} = ${indexed(place)} and ${row}.place = ${place}`;
 
 /** SQL for what tells a row from all others, and sorts it below its place. No place has an empty segment. */
-export const keyOf = (row: string): string => `(${row}.place || '//' || ${idOfStay(row)})`;
+export const keyOf = (row: string): string => `(${row}.place || '//' || ${idOfOccurrence(row)})`;
 
-export const idOfStay = (row: string): string => `(${row}.since || ${row}.route)`;
+export const idOfOccurrence = (row: string): string => `(${row}.since || ${row}.route)`;
 
 /** SQL for what stands for a row's place where no file is to be named. Unlike a position, it holds after an import. */
 export const markOf = (row: string): string => `left(encode(sha256(convert_to(${row}.place, 'utf8')), 'hex'), 16)`;
 
-/** SQL for whether a document has a row, as `stay`, that meets the conditions. It probes the index for each document. */
-export const hasStay = (document: string, ...conditions: readonly string[]): string =>
-  `(select true from heddle.places as stay where stay.document = ${document} and ${conditions.join(" and ")} limit 1) is true`;
+/** SQL for whether a document has a row, as `occurrence`, that meets the conditions. It probes the index for each document. */
+export const hasOccurrence = (document: string, ...conditions: readonly string[]): string =>
+  `(select true from heddle.places as occurrence where occurrence.document = ${document} and ${conditions.join(" and ")} limit 1) is true`;
 
 /** SQL for whether a document is still in its container: as a file, or inside a document that is. */
 export const isPresent = (document: string, ...conditions: readonly string[]): string =>
-  hasStay(document, "stay.standing = 'present'", ...conditions);
+  hasOccurrence(document, "occurrence.standing = 'present'", ...conditions);
 
 /** SQL for whether a row is the other one, or lies inside it. */
 export const isInside = (row: string, outer: string): string =>
@@ -63,9 +63,9 @@ function movesIn({ path, events }: Change) {
 const MOVES = `jsonb_to_recordset($1::jsonb)
   as moves (document text, file text, place text, position bigint, may_be_there boolean, occasion text)`;
 
-const OPEN_STAY = `select since from heddle.places as stay
-  where ${liesAt("stay", "moves.place")} and (
-    route = '' and until is null and since < moves.position and stay.document = moves.document and stay.file = moves.file) is true
+const OPEN_OCCURRENCE = `select since from heddle.places as occurrence
+  where ${liesAt("occurrence", "moves.place")} and (
+    route = '' and until is null and since < moves.position and occurrence.document = moves.document and occurrence.file = moves.file) is true
   order by since + 0 desc limit 1`;
 
 /** A document that is present again has no last places. */
@@ -76,11 +76,11 @@ const adding = (rows: string): string => `
 
 const ARRIVE = `with ${adding(`
   select position, '', place, document, file, null, null, '[]', false, null, null, 'present', position, occasion from ${MOVES}
-  where not (may_be_there and (${OPEN_STAY}) is not null)`)}`;
+  where not (may_be_there and (${OPEN_OCCURRENCE}) is not null)`)}`;
 
 const LEAVE = `update heddle.places set until = closed.position, occasion = closed.occasion, standing = 'left'
-  from (select (${OPEN_STAY}) as since, position, occasion from ${MOVES} offset 0) as closed
-  where places.since = closed.since and places.since = any (array(select (${OPEN_STAY}) from ${MOVES}))`;
+  from (select (${OPEN_OCCURRENCE}) as since, position, occasion from ${MOVES} offset 0) as closed
+  where places.since = closed.since and places.since = any (array(select (${OPEN_OCCURRENCE}) from ${MOVES}))`;
 
 const DROP_BELOW = `delete from heddle.places where ctid = any (array(
   select below.ctid from heddle.places as erased, lateral (
@@ -136,15 +136,15 @@ const GROW = `with recursive
 const SETTLE = `with
   leavers as materialized (
     select document, (
-      select true from heddle.places as other where other.document = leaver.document and standing = 'present' limit 1) as stays
+      select true from heddle.places as other where other.document = leaver.document and standing = 'present' limit 1) as is_present
     from (select distinct document from heddle.places where standing = 'left') as leaver),
   settled as materialized (
     select ctid as tid, 'past' as standing from heddle.places
-    where standing = 'left' and document = any (array(select document from leavers where stays))
+    where standing = 'left' and document = any (array(select document from leavers where is_present))
     union all
     select ctid, case when occasion is not distinct from
       first_value(occasion) over (partition by document order by until desc nulls first) then 'last' else 'past' end
-    from heddle.places where document = any (array(select document from leavers where stays is null)))
+    from heddle.places where document = any (array(select document from leavers where is_present is null)))
   update heddle.places set standing = settled.standing from settled
   where places.ctid = settled.tid and places.ctid = any (array(select tid from settled))`;
 
@@ -185,8 +185,8 @@ function statementsFor(changes: readonly Change[]): readonly Statement[] {
 }
 
 /**
- * Every place that a document has or had. One stay of some bytes in a file has a row, and so has each attachment
- * inside them, at any depth. `since` and `until` are the positions in the log at which that stay began and ended.
+ * Every place that a document has or had. One occurrence of some bytes in a file has a row, and so has each attachment
+ * inside them, at any depth. `since` and `until` are the positions in the log at which that occurrence began and ended.
  */
 export const places: Projection = {
   tables: [
@@ -201,10 +201,10 @@ export const places: Projection = {
       holders jsonb not null, -- The key and document of each row above this one, outermost first.
       is_cut boolean not null, -- It is an attachment, and it or one of its holders is erased.
       until bigint,
-      occasion text, -- The job or request that ended the stay.
+      occasion text, -- The job or request that ended the occurrence.
       standing text collate "C" not null, -- present, last or past; and left, until the batch is settled.
       added bigint not null,
-      arrival text, -- For a file, the job or request that began the stay.
+      arrival text, -- For a file, the job or request that began the occurrence.
       primary key (since, route))`,
     "create index on heddle.places (document, standing)",
     `create index on heddle.places (${indexed("place")})`,

@@ -1,4 +1,4 @@
-import { type Clue, digitGrams, type Sighting } from "../../domain/documents/search/clues.ts";
+import { type Clue, digitGrams, type Posting } from "../../domain/documents/search/clues.ts";
 import { json, opaque, type Sql } from "../kernel/sql.ts";
 import { namesPerson } from "./document-filters.ts";
 import { isGone } from "./places.ts";
@@ -6,7 +6,7 @@ import { type Scope, within } from "./search-scope.ts";
 import { hashedTerms } from "./terms.ts";
 
 /** A clue that more parts hold tells documents apart too little to be worth reading them all. */
-const SIGHTINGS_MAX = 100;
+const POSTINGS_MAX = 100;
 
 /** Counting stops where more would change nothing. */
 const DOCUMENTS_COUNTED_MAX = 5_000;
@@ -17,29 +17,29 @@ const termsOf = ({ kind, text }: Clue) =>
     : { sought: hashedTerms(digitGrams(text)), pattern: ` ${[...text].join(" ?")} ` };
 
 /** Where each rare clue is, and how many documents there are to choose from. Only what is in the scope counts. */
-export async function sightingsOf(sql: Sql, scope: Scope, clues: readonly Clue[]) {
+export async function postingsOf(sql: Sql, scope: Scope, clues: readonly Clue[]) {
   const { bind, values, passed, admits, sees, fileNames, exists } = within(scope);
-  const isName = scope.finds === "logs" ? "false" : namesPerson("sighted.document", "clues.word");
+  const isName = scope.finds === "logs" ? "false" : namesPerson("found.document", "clues.word");
   // A materialized query is planned for all its rows, and so on the index, but is read only as far as the limit.
-  const sighted = (table: string) => `
+  const found = (table: string) => `
     select clue, document, part, ${isName} as "isName" from clues, lateral (
       with holding as materialized (
         select document, part from (select * from ${table}) as held
         where terms @> sought and coalesce(strpos(words, ' ' || word || ' ') > 0, words ~ pattern)
           and ${opaque([admits("held.document"), `not ${isGone("held.document")}`])})
-      select *, count(*) over () from (table holding limit ${SIGHTINGS_MAX + 1}) as few) as sighted
-    where count <= ${SIGHTINGS_MAX}`;
+      select *, count(*) over () from (table holding limit ${POSTINGS_MAX + 1}) as few) as found
+    where count <= ${POSTINGS_MAX}`;
   const text = `with ${passed},
     clues as (
       select * from jsonb_to_recordset(${bind(json(clues.map((one, clue) => ({ clue, ...termsOf(one) }))))}::jsonb)
         as clues (clue int, sought int[], word text, pattern text)),
-    sightings as materialized (
-      ${sighted(`${scope.schema}.parts`)}
-      ${scope.finds === "documents" ? `union all ${sighted(fileNames())}` : ""})
-    select to_jsonb(array(select to_jsonb(sightings) from sightings where ${exists("sightings.document")})) as sightings,
+    postings as materialized (
+      ${found(`${scope.schema}.parts`)}
+      ${scope.finds === "documents" ? `union all ${found(fileNames())}` : ""})
+    select to_jsonb(array(select to_jsonb(postings) from postings where ${exists("postings.document")})) as postings,
       (select count(*)::int from (
         select from heddle.labels where ${opaque([sees.admits("labels.document"), `not ${isGone("labels.document")}`])}
         limit ${DOCUMENTS_COUNTED_MAX}) as counted) as documents`;
-  const [row] = await sql.query<{ sightings: readonly Sighting[]; documents: number }>({ text, values });
-  return row ?? { sightings: [], documents: 0 };
+  const [row] = await sql.query<{ postings: readonly Posting[]; documents: number }>({ text, values });
+  return row ?? { postings: [], documents: 0 };
 }

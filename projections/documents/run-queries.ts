@@ -1,8 +1,8 @@
 import type { ListedDocument } from "../../domain/documents/document/document.ts";
 import type { Window } from "../kernel/page.ts";
 import { bindings, type Sql, statement } from "../kernel/sql.ts";
-import { seeing } from "./access-filter.ts";
-import { type Reader, type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { predicatesOf } from "./access-filter.ts";
+import { type Locations, locationsOf, type Reader } from "./document-queries.ts";
 
 /** The documents that a run covers: those of the files below its root, and all that they contain or cite, in turn. */
 const COVERED = `with recursive covered (path) as (
@@ -14,9 +14,9 @@ const COVERED = `with recursive covered (path) as (
     select files.document from heddle.citations join heddle.files on files.collection = $1 and stem = id
     where citations.document = covered.path) as next (path))`;
 
-/** `sightings` counts each time that one of the documents was met, and `cited` the files outside the root among those. */
+/** `occurrences` counts each time that one of the documents was met, and `cited` the files outside the root among those. */
 export async function countCovered(sql: Sql, collection: string, rootPrefix: string) {
-  const [counts] = await sql.query<{ documents: number; sightings: number; cited: number }>(
+  const [counts] = await sql.query<{ documents: number; occurrences: number; cited: number }>(
     statement(
       `${COVERED},
        kept as (select path from covered join heddle.nodes using (path) where body->'content'->>'status' <> 'erased'),
@@ -26,28 +26,28 @@ export async function countCovered(sql: Sql, collection: string, rootPrefix: str
        select (select count(*) from kept)::int as documents,
          (select count(*) from met where not is_below)::int as cited,
          ((select count(*) from met) + (
-           select count(*) from heddle.attachments where parent in (table kept) and child in (table kept)))::int as sightings`,
+           select count(*) from heddle.attachments where parent in (table kept) and child in (table kept)))::int as occurrences`,
       collection,
       rootPrefix,
     ),
   );
-  return counts ?? { documents: 0, sightings: 0, cited: 0 };
+  return counts ?? { documents: 0, occurrences: 0, cited: 0 };
 }
 
 export function listUnread(
   sql: Sql,
-  { sight, isRecorded }: Reader,
+  { accessFilter, isRecorded }: Reader,
   collection: string,
   rootPrefix: string,
   { after, limit }: Window,
 ) {
   const { bind, values } = bindings(collection, rootPrefix, after, `${limit}`);
-  const sees = seeing(sight, bind);
+  const sees = predicatesOf(accessFilter, bind);
   const text = `${COVERED}
-    select path, body->'content' as state, ${whereaboutsOf("nodes.path", sees, isRecorded)} from covered join heddle.nodes using (path)
+    select path, body->'content' as state, ${locationsOf("nodes.path", sees, isRecorded)} from covered join heddle.nodes using (path)
     where (body->'content' ? 'unread' or body->'content'->'text' ? 'gaps')
       and path > $3 and ${sees.present("nodes.path")} order by path limit $4::int`;
-  return sql.query<Whereabouts & { path: string; state: ListedDocument }>({ text, values });
+  return sql.query<Locations & { path: string; state: ListedDocument }>({ text, values });
 }
 
 /** How many of the documents that are still in a collection's container are in each status. */

@@ -3,7 +3,7 @@ import { isBelow } from "../kernel/query-places.ts";
 import { recordsFor, type Viewer } from "../kernel/read-records.ts";
 import { bindings, opaque, type Sql, statement } from "../kernel/sql.ts";
 import { isVisible } from "../kernel/visibility.ts";
-import { type Sight, seeing } from "./access-filter.ts";
+import { type AccessFilter, predicatesOf } from "./access-filter.ts";
 import { passing } from "./document-filters.ts";
 import { isPresent } from "./places.ts";
 
@@ -15,7 +15,7 @@ export type Scope = Readonly<{
   /** Whose schema it is, unless it is that of the logs. */
   partition?: string;
   viewer: Viewer;
-  sight: Sight;
+  accessFilter: AccessFilter;
   /** The caller is a job, which keeps a record of what it reads. */
   isRecorded: boolean;
   /** The caller reads all that is in the schema. */
@@ -26,7 +26,7 @@ export type Scope = Readonly<{
 }>;
 
 /** The partitions that have content tables, and in which the caller can read something. */
-export const contentPartitions = (sql: Sql, { paths, byPlace }: Sight) =>
+export const contentPartitions = (sql: Sql, { paths, byPlace }: AccessFilter) =>
   sql.query<Readonly<{ partition: string; isOpen: boolean }>>(
     statement(
       `select partition, not varies as "isOpen" from heddle.content_partitions, lateral (
@@ -39,9 +39,9 @@ export const contentPartitions = (sql: Sql, { paths, byPlace }: Sight) =>
   );
 
 /** The pieces of SQL that keep a statement inside a scope. Its text must open with `with ${passed}`. */
-export function within({ finds, partition, viewer, sight, isOpen, root, filters }: Scope) {
+export function within({ finds, partition, viewer, accessFilter, isOpen, root, filters }: Scope) {
   const { bind, values } = bindings();
-  const sees = seeing(sight, bind);
+  const sees = predicatesOf(accessFilter, bind);
   const { isJobShown } = recordsFor(viewer, bind);
   const documents = passing(filters, bind, sees);
   const anchor = root === undefined ? undefined : `${bind(root)}::text`;

@@ -4,7 +4,7 @@ import type { Boost } from "../../domain/documents/search/clues.ts";
 import { MEAN_SHARE, type PartOf } from "../../domain/documents/search/sketch.ts";
 import { json, opaque, type Sql } from "../kernel/sql.ts";
 import { dateOf } from "./document-filters.ts";
-import { type Whereabouts, whereaboutsOf } from "./document-queries.ts";
+import { type Locations, locationsOf } from "./document-queries.ts";
 import { type Scope, within } from "./search-scope.ts";
 import { hashedTerms } from "./terms.ts";
 
@@ -25,7 +25,7 @@ export type SearchQuery = Readonly<{
 }>;
 
 /** One part. A document that has none, and was found by its name, has an empty one. */
-export type Match = Whereabouts &
+export type Match = Locations &
   Readonly<{
     document: string;
     part: number;
@@ -115,7 +115,7 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
     best as (select * from ranked where ${exists("ranked.document")} limit ${query.limit}),
     matches as (
       select best.*, coalesce(start, 0) as start, coalesce(text, '') as text, page, page_starts as "pageStarts",
-        ${dateOf("best.document")} as date, ${whereaboutsOf("best.document", sees, scope.isRecorded)}
+        ${dateOf("best.document")} as date, ${locationsOf("best.document", sees, scope.isRecorded)}
       from best left join lateral (
         select * from ${schema}.parts where parts.document = best.document and parts.part = best.part limit 1) as held on true)
     select to_jsonb(array(select to_jsonb(matches) from matches)) as matches,

@@ -6,7 +6,7 @@ import { type Statement, statement } from "./sql.ts";
 export const KERNEL_PROJECTIONS: readonly Projection[] = [nodes, jobs];
 
 /** Raise it when a table or a fold changes. Each version has a generation of tables of its own. */
-export const READ_MODEL_VERSION = 12;
+export const READ_MODEL_VERSION = 13;
 
 export const createSchema = (projections: readonly Projection[]): readonly Statement[] =>
   ["create extension if not exists vector", "create schema heddle", ...projections.flatMap(({ tables }) => tables)].map(

@@ -10,7 +10,7 @@ import { show } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 import { withScope } from "../taxonomy/commands.ts";
 
-function describeDoubt(item: ReviewItem): string {
+function describeReviewItem(item: ReviewItem): string {
   const guess = [item.name, item.class].filter(Boolean).join(": ");
   const [place = item.node] = placesOf(item);
   return `${oneLine(place)}\n  ${item.about}? ${oneLine(guess)} (${item.confidence.toFixed(2)})\n  …${oneLine(item.excerpt)}…\n`;
@@ -36,7 +36,11 @@ export const labelCommands: Commands = (program, perform) => {
     .option("--limit <count>", "how many", positiveInteger, 20)
     .action((flags: { partition?: string; limit: number }) =>
       perform(
-        listing(async ({ mesh }) => (await mesh.labels.review(flags)).items, describeDoubt, "No label is in doubt."),
+        listing(
+          async ({ mesh }) => (await mesh.labels.review(flags)).items,
+          describeReviewItem,
+          "No label is in doubt.",
+        ),
       ),
     );
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { allFakers, type Faker } from "@faker-js/faker";
 import type { Language } from "../../../domain/documents/labelling/example-files.ts";
-import type { Inventor } from "../../../domain/documents/labelling/examples.ts";
+import type { FakeValues } from "../../../domain/documents/labelling/examples.ts";
 
 type Locale = keyof typeof allFakers;
 
@@ -18,7 +18,7 @@ const NAME_LOCALES: readonly Locale[] = [
 ];
 
 /** Invents the people, places and numbers of one example. The same seed gives the same ones. */
-export function createInventor(language: Language, seed: string): Inventor {
+export function createFakeValues(language: Language, seed: string): FakeValues {
   const dice = allFakers.base;
   dice.seed(createHash("sha256").update(seed).digest().readUInt32LE());
   const fakerOf = (locales: readonly Locale[]): Faker => {

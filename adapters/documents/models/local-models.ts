@@ -42,7 +42,7 @@ export function createLocalModels(options: Partial<ModelSource> = {}): LocalMode
     return version;
   };
 
-  const taught = (heads?: LearnedHeads): Models => ({
+  const withHeads = (heads?: LearnedHeads): Models => ({
     embeddingModel: modelId(embeddingModel),
 
     async prepare(pack, onProgress) {
@@ -94,8 +94,8 @@ export function createLocalModels(options: Partial<ModelSource> = {}): LocalMode
   });
 
   return {
-    ...taught(),
-    taught,
+    ...withHeads(),
+    withHeads,
     async describe(pack) {
       const { model, taxonomy } = packs.get(pack) ?? (await checkPack(pack));
       return { version: model, taxonomy };

@@ -9,7 +9,7 @@ import { LABEL_SETS } from "../../../domain/documents/labelling/taxonomy.ts";
 import { trainHeads } from "../../../domain/documents/labelling/training.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { readText } from "../../kernel/text-files.ts";
-import { createInventor } from "./fake-values.ts";
+import { createFakeValues } from "./fake-values.ts";
 import { ENCODERS, exampleFilesIn, HEADS_FILE, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
 
 export type Trained = Readonly<{ examples: number; headsFile: string }>;
@@ -66,7 +66,7 @@ export function draw(templates: readonly Template[], pack: Pack, times: number):
   const phrases = new Map(phrasesOf(pack));
   return templates.flatMap((template) => {
     const drawn = Array.from({ length: times }, (_, index) =>
-      renderExample(template, phrases, pack.taxonomy, createInventor(template.language, `${index} ${template.body}`)),
+      renderExample(template, phrases, pack.taxonomy, createFakeValues(template.language, `${index} ${template.body}`)),
     );
     return [...new Map(drawn.map((example) => [example.text, example])).values()];
   });

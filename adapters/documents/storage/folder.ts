@@ -144,7 +144,7 @@ export class FolderReader implements ContainerReader {
       return {
         path,
         problem: problemWith(path, error),
-        ...(faultOf(error).code === "Unavailable" && { isAway: true }),
+        ...(faultOf(error).code === "Unavailable" && { isUnreachable: true }),
       };
     }
   }

@@ -15,7 +15,7 @@ const includesAll = (held: Permissions, rights: readonly Right[]): boolean =>
  * What the rules alone tell of one caller's rights on documents. In most collections these are the same everywhere,
  * and then no verdict needs to know where a document lies. It holds until the rules change.
  */
-export class Outlook {
+export class CallerRules {
   /** Those that bear on the caller. */
   readonly scopes: readonly string[];
   readonly #rules: Rules;

@@ -1,15 +1,15 @@
 import type { Step } from "../../kernel/access/walk.ts";
 import { ancestorsOf } from "../../kernel/path.ts";
 
-/** `key` is the place, two slashes, and what tells this stay from others there. */
+/** `key` is the place, two slashes, and what tells this occurrence from others there. */
 type Level = Readonly<{ key: string; document: string }>;
 
-/** One stay of a document at a place. `since` and `until` are positions in the log. */
-export type Stay = Level &
+/** One occurrence of a document at a place. `since` and `until` are positions in the log. */
+export type Occurrence = Level &
   Readonly<{
     /** The outermost file, as its container spells it. */
     file: string;
-    /** The stays that contain this one, outermost first. */
+    /** The occurrences that contain this one, outermost first. */
     holders: readonly Level[];
     since: bigint;
     until: bigint | undefined;
@@ -28,14 +28,14 @@ export const stepsDown = (above: string, path: string): readonly Step[] =>
 const ONLY_DENIALS = -1n;
 
 /** Knows where some documents have been, and so which of their rules bear on what came there later. */
-export class Succession {
-  readonly #byPlace = new Map<string, Stay[]>();
+export class PlaceHistory {
+  readonly #byPlace = new Map<string, Occurrence[]>();
 
-  constructor(stays: readonly Stay[]) {
-    for (const stay of stays.toSorted((a, b) => Number(a.since - b.since))) {
-      const others = this.#byPlace.get(placeIn(stay));
-      if (others) others.push(stay);
-      else this.#byPlace.set(placeIn(stay), [stay]);
+  constructor(occurrences: readonly Occurrence[]) {
+    for (const occurrence of occurrences.toSorted((a, b) => Number(a.since - b.since))) {
+      const others = this.#byPlace.get(placeIn(occurrence));
+      if (others) others.push(occurrence);
+      else this.#byPlace.set(placeIn(occurrence), [occurrence]);
     }
   }
 
@@ -43,30 +43,30 @@ export class Succession {
    * At the file, and again at each attachment on the way: the place, the nodes of earlier versions, and the document's
    * own node. A node stands beside its place, so a denial on either beats a grant on the other.
    */
-  stepsTo(stay: Stay): readonly Step[] {
+  stepsTo(occurrence: Occurrence): readonly Step[] {
     let above = "";
-    return [...stay.holders, stay].flatMap((level) => {
+    return [...occurrence.holders, occurrence].flatMap((level) => {
       const place = placeIn(level);
       const down = stepsDown(above, place);
       above = place;
-      const earlier = this.#staysAt(place, stay.file).filter(({ since }) => since < stay.since);
-      return [...down, ...earlier.map(bequest), { scope: level.document }, { scope: place, until: ONLY_DENIALS }];
+      const earlier = this.#occurrencesAt(place, occurrence.file).filter(({ since }) => since < occurrence.since);
+      return [...down, ...earlier.map(inheritedStep), { scope: level.document }, { scope: place, until: ONLY_DENIALS }];
     });
   }
 
   /** The way to whatever lies in a file now, or comes to it next. */
   stepsToFile(place: string, file: string): readonly Step[] {
-    const versions = this.#staysAt(place, file).map(bequest);
+    const versions = this.#occurrencesAt(place, file).map(inheritedStep);
     return [...stepsDown("", place), ...versions, { scope: place, until: ONLY_DENIALS }];
   }
 
-  #staysAt(place: string, file: string): readonly Stay[] {
-    return this.#byPlace.get(place)?.filter((stay) => stay.file === file) ?? [];
+  #occurrencesAt(place: string, file: string): readonly Occurrence[] {
+    return this.#byPlace.get(place)?.filter((occurrence) => occurrence.file === file) ?? [];
   }
 }
 
 /** A grant that is made after its document has moved on must not open what came to the old place. */
-const bequest = ({ document, until, standing }: Stay): Step => ({
+const inheritedStep = ({ document, until, standing }: Occurrence): Step => ({
   scope: document,
   until: standing === "last" ? undefined : until,
 });

@@ -1,8 +1,8 @@
 import { fullest, type Span } from "../document/labels.ts";
 import type { CorrectedLabels } from "./corrected-labels.ts";
 
-/** A label of which the model is unsure. A `role` is in doubt where the person is not. */
-export type Doubt = Readonly<{
+/** A label of which the model is unsure. A `role` is uncertain where the person is not. */
+export type UncertainLabel = Readonly<{
   about: "messageType" | "role" | "person" | "organisation" | "address";
   /** Of the person, organisation or address. */
   name?: string;
@@ -16,17 +16,28 @@ export type Doubt = Readonly<{
 }>;
 
 export const SURE_FROM = 0.8;
-const DOUBTS_PER_DOCUMENT = 10;
+const LABELS_PER_DOCUMENT = 10;
 
 /** Roles and types differ most from one office to the next, and their heads have the fewest examples. */
-const WORTH: Record<Doubt["about"], number> = { role: 1, messageType: 1, person: 0.8, address: 0.5, organisation: 0.5 };
+const WORTH: Record<UncertainLabel["about"], number> = {
+  role: 1,
+  messageType: 1,
+  person: 0.8,
+  address: 0.5,
+  organisation: 0.5,
+};
 
 /** Each further answer about one document teaches less than the first about another. */
 const REPEAT_FACTOR = 0.8;
 
 /** Most useful first. */
-export function doubtsIn({ messageType, persons, organisations, addresses }: CorrectedLabels): readonly Doubt[] {
-  const all: Omit<Doubt, "usefulness">[] = [
+export function uncertainLabelsIn({
+  messageType,
+  persons,
+  organisations,
+  addresses,
+}: CorrectedLabels): readonly UncertainLabel[] {
+  const all: Omit<UncertainLabel, "usefulness">[] = [
     ...(messageType
       ? [{ about: "messageType", class: messageType.name, confidence: messageType.confidence } as const]
       : []),
@@ -45,8 +56,8 @@ export function doubtsIn({ messageType, persons, organisations, addresses }: Cor
   ];
   return all
     .filter(({ confidence }) => confidence < SURE_FROM)
-    .map((doubt) => ({ ...doubt, usefulness: WORTH[doubt.about] * (1 - doubt.confidence) }))
+    .map((label) => ({ ...label, usefulness: WORTH[label.about] * (1 - label.confidence) }))
     .sort((a, b) => b.usefulness - a.usefulness)
-    .slice(0, DOUBTS_PER_DOCUMENT)
-    .map((doubt, rank) => ({ ...doubt, usefulness: Math.round(1e3 * doubt.usefulness * REPEAT_FACTOR ** rank) / 1e3 }));
+    .slice(0, LABELS_PER_DOCUMENT)
+    .map((label, rank) => ({ ...label, usefulness: Math.round(1e3 * label.usefulness * REPEAT_FACTOR ** rank) / 1e3 }));
 }

@@ -22,13 +22,13 @@ export const sharesMostPaths = (known: Stamps, found: Stamps): boolean =>
   2 * pairsOf(known, found).length > Math.min(known.size, found.size);
 
 /** The files which show that a folder was renamed. That leaves their times of change alone, which no copy can do. */
-export const witnessesOfRename = (known: Stamps, found: Stamps): readonly string[] =>
+export const evidenceOfRename = (known: Stamps, found: Stamps): readonly string[] =>
   (sharesMostPaths(known, found) ? pairsOf(known, found) : [])
     .filter(({ was, is }) => was.size === is.size && was.mtimeNs === is.mtimeNs && was.ctimeNs === is.ctimeNs)
     .map(({ path }) => path);
 
 /** The files which show that a folder was moved to another disk: most of both sides, copied later with their times. */
-export function witnessesOfTransfer(known: Stamps, found: Stamps, { bornNs }: FolderIdentity): readonly string[] {
+export function evidenceOfTransfer(known: Stamps, found: Stamps, { bornNs }: FolderIdentity): readonly string[] {
   const copies = pairsOf(known, found).filter(
     (pair) =>
       pair.was.size === pair.is.size && keepsTime(pair) && (bornNs === "0" || BigInt(bornNs) > pair.was.ctimeNs),

@@ -1,34 +1,34 @@
-/** One stay of a document in a file. `cameIn` and `leftIn` name the runs that found it there, and found it gone. */
-export type FileStay = Readonly<{
+/** One occurrence of a document in a file. `cameIn` and `leftIn` name the runs that found it there, and found it gone. */
+export type FileOccurrence = Readonly<{
   file: string;
   document: string;
-  /** Orders the stays. */
+  /** Orders the occurrences. */
   since: number;
   cameIn: string | null;
   leftIn: string | null;
 }>;
 
 export type FileHistory = Readonly<{
-  at(file: string): Promise<readonly FileStay[]>;
-  of(document: string): Promise<readonly FileStay[]>;
+  at(file: string): Promise<readonly FileOccurrence[]>;
+  of(document: string): Promise<readonly FileOccurrence[]>;
 }>;
 
 /**
  * All that has lain at a path, and what the file held under its former names, newest first. A file was renamed if one
  * run found its bytes gone from one path and new at another.
  */
-export async function versionsOf(history: FileHistory, file: string): Promise<readonly FileStay[]> {
+export async function versionsOf(history: FileHistory, file: string): Promise<readonly FileOccurrence[]> {
   const versions = [...(await history.at(file))];
-  const isKnown = ({ since }: FileStay) => versions.some((version) => version.since === since);
+  const isKnown = ({ since }: FileOccurrence) => versions.some((version) => version.since === since);
 
   /** A name may be used again and again, as a scanner's is. What went on from there to elsewhere is another file. */
-  async function addBefore(renamed: FileStay): Promise<void> {
+  async function addBefore(renamed: FileOccurrence): Promise<void> {
     const earlier = (await history.at(renamed.file)).filter(({ since }) => since < renamed.since);
-    for (const stay of earlier.toSorted(newestFirst)) {
-      const others = (await history.of(stay.document)).filter((other) => other.file !== stay.file);
-      const livesOn = others.some(({ since, leftIn }) => leftIn === null || since > stay.since);
-      if (livesOn || isKnown(stay)) return;
-      versions.push(stay);
+    for (const occurrence of earlier.toSorted(newestFirst)) {
+      const others = (await history.of(occurrence.document)).filter((other) => other.file !== occurrence.file);
+      const livesOn = others.some(({ since, leftIn }) => leftIn === null || since > occurrence.since);
+      if (livesOn || isKnown(occurrence)) return;
+      versions.push(occurrence);
     }
   }
 
@@ -43,4 +43,4 @@ export async function versionsOf(history: FileHistory, file: string): Promise<re
   return versions.sort(newestFirst);
 }
 
-const newestFirst = (a: FileStay, b: FileStay): number => b.since - a.since;
+const newestFirst = (a: FileOccurrence, b: FileOccurrence): number => b.since - a.since;

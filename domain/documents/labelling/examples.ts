@@ -12,7 +12,7 @@ export type Example = Readonly<{ text: string; messageType: string | undefined; 
 
 type InventedPerson = Readonly<{ given: string; surname: string; female: boolean }>;
 
-export interface Inventor {
+export interface FakeValues {
   random(): number;
   person(): InventedPerson;
   /** A town, date, amount or the like; undefined for a name that is no filler. */
@@ -41,10 +41,10 @@ export function renderExample(
   template: Template,
   phrases: ReadonlyMap<string, readonly string[]>,
   taxonomy: Taxonomy,
-  inventor: Inventor,
+  fakeValues: FakeValues,
 ): Example {
   const { source, language, messageType } = template;
-  const pick = (options: readonly string[]) => options[Math.floor(inventor.random() * options.length)] ?? "";
+  const pick = (options: readonly string[]) => options[Math.floor(fakeValues.random() * options.length)] ?? "";
   const check = (set: LabelSet, name: string) => {
     if (!Object.hasOwn(taxonomy[set], name)) throw exampleError(source, `"${name}" is not among the pack's ${set}`);
   };
@@ -73,7 +73,7 @@ export function renderExample(
       if (inner === "subject") return expand(subject, depth + 1);
       if (inner === "body") return expand(bodyLines.join("\n"), depth + 1);
       if (inner.startsWith(">")) return expand(pick(alternativesOf(inner.slice(1))), depth + 1);
-      return /^\d(?::|$)/.test(inner) ? `{${party(inner[0])}${inner.slice(1)}}` : (inventor.filler(inner) ?? slot);
+      return /^\d(?::|$)/.test(inner) ? `{${party(inner[0])}${inner.slice(1)}}` : (fakeValues.filler(inner) ?? slot);
     });
   };
 
@@ -84,7 +84,7 @@ export function renderExample(
     if (kind === "person") {
       const [first] = persons.values();
       const person = persons.get(key) ?? {
-        ...inventor.person(),
+        ...fakeValues.person(),
         ...(form === "kin" && first && { surname: first.surname }),
       };
       persons.set(key, person);
@@ -102,7 +102,7 @@ export function renderExample(
   const hasBlanks = template.frame !== undefined || /\{[^{}=]+\}/.test(template.body);
   const expanded = expand(template.frame ? `{>${template.frame}}` : template.body);
   let text = "";
-  for (const [index, part] of (hasBlanks ? respaced(expanded, inventor) : expanded).split(SLOT).entries()) {
+  for (const [index, part] of (hasBlanks ? respaced(expanded, fakeValues) : expanded).split(SLOT).entries()) {
     const slot = index % 2 === 1 ? ENTITY_SLOT.exec(part) : null;
     if (!slot) {
       if (index % 2 === 1 && isMistypedMark(part, taxonomy)) {
@@ -125,7 +125,7 @@ export function renderExample(
     if (labelled) entity.spans.push([text.length - labelled.length, text.length]);
   }
   const found = [...entities.values()].filter((entity) => entity.spans.length > 0);
-  return { text: hasBlanks ? worn(text, inventor) : text, messageType, entities: found };
+  return { text: hasBlanks ? worn(text, fakeValues) : text, messageType, entities: found };
 }
 
 /** Other text in braces is plain text. `{Doctor = Ann Lee}` would be too, and would teach that she is nobody. */
@@ -155,8 +155,8 @@ function personForm({ given, surname, female }: InventedPerson, form: string, ti
 }
 
 /** PDFs often lose their blank lines, and in Word files every line is a paragraph. */
-function respaced(text: string, inventor: Inventor): string {
-  const roll = inventor.random();
+function respaced(text: string, fakeValues: FakeValues): string {
+  const roll = fakeValues.random();
   return roll < 0.3
     ? text.replace(/\n+/g, "\n")
     : text.replace(/\n{2,}|\n/g, (gap) => (roll < 0.4 || gap.length > 1 ? "\n\n" : gap));
@@ -175,10 +175,10 @@ const MISREADINGS: Record<string, string> = {
 };
 
 /** Wraps lines and misreads letters, as PDFs and scans do. No character moves, so the spans hold. */
-function worn(text: string, inventor: Inventor): string {
-  const width = 64 + Math.floor(inventor.random() * 36);
+function worn(text: string, fakeValues: FakeValues): string {
+  const width = 64 + Math.floor(fakeValues.random() * 36);
   const wrapped =
-    inventor.random() < 0.4 ? text.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, "g"), "$1\n") : text;
-  if (inventor.random() >= 0.12) return wrapped;
-  return wrapped.replace(/./g, (letter) => (inventor.random() < 0.04 ? (MISREADINGS[letter] ?? letter) : letter));
+    fakeValues.random() < 0.4 ? text.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, "g"), "$1\n") : text;
+  if (fakeValues.random() >= 0.12) return wrapped;
+  return wrapped.replace(/./g, (letter) => (fakeValues.random() < 0.04 ? (MISREADINGS[letter] ?? letter) : letter));
 }

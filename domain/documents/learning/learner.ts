@@ -64,7 +64,7 @@ type Adopted = Extract<LearnerEvent, { type: "HeadsAdopted" }>;
 /** For each pack. */
 const VERSIONS_KEPT = 5;
 
-export const UNTAUGHT: Learner = { dueMs: 0, begun: 0, versions: [], packs: {}, unshredded: [] };
+export const EMPTY_LEARNER: Learner = { dueMs: 0, begun: 0, versions: [], packs: {}, unshredded: [] };
 
 export const learnerPath = (partition: string): string => `${partition}/_Learning`;
 
@@ -97,7 +97,7 @@ function rollBack(
 }
 
 function evolve(before: Learner | null, event: LearnerEvent): Learner {
-  const state = before ?? UNTAUGHT;
+  const state = before ?? EMPTY_LEARNER;
   const { versions, packs, unshredded } = state;
   switch (event.type) {
     case "LearningRequested":
@@ -144,7 +144,7 @@ export const learner: Decider<Learner, LearnerCommand, LearnerEvent> & NodeKind<
   evolve,
 
   decide(before, command, { nowMs }) {
-    const state = before ?? UNTAUGHT;
+    const state = before ?? EMPTY_LEARNER;
     switch (command.type) {
       case "Request": {
         const dueMs = nowMs + command.delayMs;

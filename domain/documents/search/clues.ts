@@ -8,7 +8,7 @@ import { type Word, wordsOf } from "../document/words.ts";
 export type Clue = Readonly<{ kind: "word" | "code"; text: string; emphasis: number }>;
 
 /** `isName` if the word is part of the name of a person in that document. */
-export type Sighting = Readonly<{ clue: number; document: string; part: number; isName: boolean }>;
+export type Posting = Readonly<{ clue: number; document: string; part: number; isName: boolean }>;
 
 /** What a part gains for the clues that it holds, and the one that counts most. */
 export type Boost = Readonly<{ document: string; part: number; bonus: number; clue: Clue }>;
@@ -72,7 +72,7 @@ const WEIGHTS = { code: 1.5, name: 0.35, emphasis: 0.45, word: 0.03 };
 /** Among fewer documents than this, many an ordinary word is in only one. */
 const DOCUMENTS_FOR_RARITY = 5_000;
 
-function weightOf({ kind, text, emphasis }: Clue, places: readonly Sighting[], isName: boolean, documents: number) {
+function weightOf({ kind, text, emphasis }: Clue, places: readonly Posting[], isName: boolean, documents: number) {
   if (kind === "code" || (text.length >= 5 && hasDigit(text) && /\D/.test(text))) return WEIGHTS.code;
   const rarity = Math.min(1, Math.log1p(documents) / Math.log1p(DOCUMENTS_FOR_RARITY)) ** 3;
   if (!isName) return WEIGHTS.word + WEIGHTS.emphasis * emphasis * rarity;
@@ -85,9 +85,9 @@ function weightOf({ kind, text, emphasis }: Clue, places: readonly Sighting[], i
  * No vector captures a number or a surname, so these outweigh meaning, and the more the fewer documents hold them.
  * Other words only break near ties: a paraphrase shares few with its document, and rank fusion would spoil it.
  */
-export function boostsFor(clues: readonly Clue[], sightings: readonly Sighting[], documents: number): readonly Boost[] {
+export function boostsFor(clues: readonly Clue[], postings: readonly Posting[], documents: number): readonly Boost[] {
   const seen = clues
-    .map((clue, index) => ({ clue, places: sightings.filter((sighting) => sighting.clue === index) }))
+    .map((clue, index) => ({ clue, places: postings.filter((posting) => posting.clue === index) }))
     .filter(({ places }) => places.length > 0);
   const codes = seen.flatMap(({ clue }) => (clue.kind === "code" ? [clue] : []));
   // Once a whole number has been found, its pieces say nothing more.

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { Outlook, READING } from "../../../domain/documents/access/caller-rules.ts";
+import { CallerRules, READING } from "../../../domain/documents/access/caller-rules.ts";
 import { keepsNoText } from "../../../domain/documents/access/erased.ts";
 import { document as documentKind } from "../../../domain/documents/document/document.ts";
 import { type DocumentEvent, sourceIn } from "../../../domain/documents/document/state.ts";
@@ -8,16 +8,16 @@ import { documentAt, PLACES } from "../../../domain/kernel/access/places.ts";
 import { type Guardian, mayHoldDocuments, type Reads } from "../../../domain/kernel/access/reads.ts";
 import type { Origin, Recorded } from "../../../domain/kernel/envelope.ts";
 import { namespaceOf, partitionOf } from "../../../domain/kernel/path.ts";
-import { readabilityOf, type Sight } from "../../../projections/documents/access-filter.ts";
-import { type Survey, surveyOf } from "../../../projections/documents/compile-access.ts";
+import { type AccessFilter, readabilityOf } from "../../../projections/documents/access-filter.ts";
+import { type CompiledAccess, compileAccess } from "../../../projections/documents/compile-access.ts";
 import { isErasedAmong } from "../../../projections/documents/erasures.ts";
 import {
-  isContentInSight,
-  isInSight,
-  isSourceInSight,
-  isWholeInSight,
+  isContentVisible,
+  isNodeVisible,
+  isSourceVisible,
+  isWhollyVisible,
+  occurrencesRuledBy,
   placesVersion,
-  staysRuledBy,
 } from "../../../projections/documents/occurrence-queries.ts";
 import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
@@ -26,7 +26,7 @@ import { keyOf } from "../../kernel/access/access.ts";
 import type { PlaceRights } from "../../kernel/access/place-rights.ts";
 import type { Core } from "../../kernel/core.ts";
 
-type Known = Readonly<{ era: number; outlook: Outlook; surveys: Map<string, Survey> }>;
+type Known = Readonly<{ era: number; callerRules: CallerRules; compiledByRights: Map<string, CompiledAccess> }>;
 
 const ERASING: readonly Right[] = ["Read", "Delete"];
 
@@ -51,17 +51,17 @@ export class DocumentAccess implements PlaceRights {
 
   /** Of any path that draws on documents. A document that nobody has met takes the right on the whole collection. */
   allows(origin: Origin, right: Right, path: string): Promise<boolean> {
-    return this.#verdict(origin, [right], path, (sql, sight) => isInSight(sql, sight, path));
+    return this.#verdict(origin, [right], path, (sql, accessFilter) => isNodeVisible(sql, accessFilter, path));
   }
 
   /** A document's text and all that is drawn from it, as against its events. */
   async allowsContent(origin: Origin, path: string): Promise<boolean> {
     if (!documentAt(path)) return this.allows(origin, "Read", path);
-    const { outlook } = await this.#knownOf(origin);
-    if (outlook.verdict(ERASING, path)) return true;
-    if (outlook.verdict(READING, path) === false) return false;
+    const { callerRules } = await this.#knownOf(origin);
+    if (callerRules.verdict(ERASING, path)) return true;
+    if (callerRules.verdict(READING, path) === false) return false;
     return this.#readModels.query(async (sql) =>
-      isContentInSight(sql, await this.sight(origin, sql), await this.erasingSight(origin, sql), path),
+      isContentVisible(sql, await this.accessFilter(origin, sql), await this.erasingFilter(origin, sql), path),
     );
   }
 
@@ -90,8 +90,8 @@ export class DocumentAccess implements PlaceRights {
   async showsEvent(origin: Origin, { path: document, event }: Recorded): Promise<boolean> {
     const source = documentKind.owns(document) ? sourceIn(event as DocumentEvent) : undefined;
     if (!source) return true;
-    const isShown = await this.#verdict(origin, READING, document, (sql, sight) =>
-      isSourceInSight(sql, sight, document, source),
+    const isShown = await this.#verdict(origin, READING, document, (sql, accessFilter) =>
+      isSourceVisible(sql, accessFilter, document, source),
     );
     if (isShown) origin.reads?.add([`${document}${PLACES}`]);
     return isShown;
@@ -108,41 +108,43 @@ export class DocumentAccess implements PlaceRights {
   /** Whether the caller may read a document and all that is on record inside it, as its original shows all of that. */
   allowsWhole(origin: Origin, document: string): Promise<boolean> {
     origin.reads?.add([`${document}${PLACES}`]);
-    return this.#verdict(origin, READING, document, (sql, sight) => isWholeInSight(sql, sight, document));
+    return this.#verdict(origin, READING, document, (sql, accessFilter) =>
+      isWhollyVisible(sql, accessFilter, document),
+    );
   }
 
   /** For files that may hold no document. The rules of the documents that they have held count. */
-  async fileTest(origin: Origin, right: Right): Promise<Survey["allowsFile"]> {
-    return (await this.#readModels.query((sql) => this.#survey(origin, [right], sql))).allowsFile;
+  async fileTest(origin: Origin, right: Right): Promise<CompiledAccess["allowsFile"]> {
+    return (await this.#readModels.query((sql) => this.#compiled(origin, [right], sql))).allowsFile;
   }
 
   /** The collections of which the caller may read some documents and not others. */
   async unevenFor(origin: Origin): Promise<readonly string[]> {
-    return (await this.#knownOf(origin)).outlook.unevenIn(READING);
+    return (await this.#knownOf(origin)).callerRules.unevenIn(READING);
   }
 
   async readability(origin: Origin, sql: Sql): Promise<Readability> {
-    return readabilityOf(await this.sight(origin, sql), await this.erasingSight(origin, sql));
+    return readabilityOf(await this.accessFilter(origin, sql), await this.erasingFilter(origin, sql));
   }
 
-  async sight(origin: Origin, sql: Sql): Promise<Sight> {
-    return (await this.#survey(origin, READING, sql)).sight;
+  async accessFilter(origin: Origin, sql: Sql): Promise<AccessFilter> {
+    return (await this.#compiled(origin, READING, sql)).accessFilter;
   }
 
-  async erasingSight(origin: Origin, sql: Sql): Promise<Sight> {
-    return (await this.#survey(origin, ERASING, sql)).sight;
+  async erasingFilter(origin: Origin, sql: Sql): Promise<AccessFilter> {
+    return (await this.#compiled(origin, ERASING, sql)).accessFilter;
   }
 
   async #verdict(
     origin: Origin,
     rights: readonly Right[],
     path: string,
-    byPlaces: (sql: Sql, sight: Sight) => Promise<boolean>,
+    byPlaces: (sql: Sql, accessFilter: AccessFilter) => Promise<boolean>,
   ): Promise<boolean> {
-    const { outlook } = await this.#knownOf(origin);
+    const { callerRules } = await this.#knownOf(origin);
     return (
-      outlook.verdict(rights, path) ??
-      this.#readModels.query(async (sql) => byPlaces(sql, (await this.#survey(origin, rights, sql)).sight))
+      callerRules.verdict(rights, path) ??
+      this.#readModels.query(async (sql) => byPlaces(sql, (await this.#compiled(origin, rights, sql)).accessFilter))
     );
   }
 
@@ -151,26 +153,26 @@ export class DocumentAccess implements PlaceRights {
     const key = keyOf(origin);
     const known = this.#known.get(key) ?? {
       era: this.#era,
-      outlook: new Outlook(rules, origin),
-      surveys: new Map(),
+      callerRules: new CallerRules(rules, origin),
+      compiledByRights: new Map(),
     };
     this.#known.set(key, known);
     return known;
   }
 
-  async #survey(origin: Origin, rights: readonly Right[], sql: Sql): Promise<Survey> {
+  async #compiled(origin: Origin, rights: readonly Right[], sql: Sql): Promise<CompiledAccess> {
     for (;;) {
       const known = await this.#knownOf(origin);
-      const kept = known.surveys.get(rights.join());
+      const kept = known.compiledByRights.get(rights.join());
       if (kept && (kept.version === undefined || kept.version === (await placesVersion(sql)))) return kept;
-      const ruled = known.outlook.ruledDocuments(rights);
+      const ruled = known.callerRules.ruledDocuments(rights);
       const version = ruled.size > 0 ? await placesVersion(sql) : undefined;
-      const stays = ruled.size > 0 ? await staysRuledBy(sql, [...ruled]) : [];
-      // Rules that changed meanwhile may name documents whose stays are not among these.
+      const occurrences = ruled.size > 0 ? await occurrencesRuledBy(sql, [...ruled]) : [];
+      // Rules that changed meanwhile may name documents whose occurrences are not among these.
       if (known.era !== this.#era) continue;
-      const survey = surveyOf(known.outlook, rights, stays, version);
-      known.surveys.set(rights.join(), survey);
-      return survey;
+      const compiled = compileAccess(known.callerRules, rights, occurrences, version);
+      known.compiledByRights.set(rights.join(), compiled);
+      return compiled;
     }
   }
 }

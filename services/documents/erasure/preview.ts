@@ -11,14 +11,14 @@ const FILES_NAMED_MAX = 20;
 
 const counted = (count: number, what: string): string => `${count} ${what}${count === 1 ? "" : "s"}`;
 
-/** Goes by what the requester can read, so a document that also lies out of their sight may be spared after all. */
+/** Goes by what the requester can read, so a document that also lies where they cannot read may be spared after all. */
 async function containedOnly(
   host: ErasureHost,
   requester: Origin,
   documents: readonly string[],
 ): Promise<readonly string[]> {
   const found = await host.readModels.query(async (sql) =>
-    listContainedOnly(sql, await host.documentAccess.sight(requester, sql), documents),
+    listContainedOnly(sql, await host.documentAccess.accessFilter(requester, sql), documents),
   );
   requester.reads?.add(found);
   return found;
@@ -45,11 +45,11 @@ export async function previewErasure(host: ErasureHost, requester: Origin, targe
   if (!copies.some(({ path }) => path === document))
     throw new HeddleError("NodeNotFound", `There is no document at ${document}.`);
   const stored = copies.filter(({ status }) => status !== "erased").map(({ path }) => path);
-  const doomed = await readableAmong(host, requester, stored);
-  if (doomed.length === 0) throw new HeddleError("Conflict", `${target.file ?? document} has been erased already.`);
+  const toErase = await readableAmong(host, requester, stored);
+  if (toErase.length === 0) throw new HeddleError("Conflict", `${target.file ?? document} has been erased already.`);
 
   const files: string[] = [];
-  for (const path of doomed) {
+  for (const path of toErase) {
     const collection = namespaceOf(path);
     for (const file of await filesShown(host, requester, path))
       files.push(collection === namespaceOf(document) ? file : `${collection}/${placeName(file)}`);
@@ -57,10 +57,10 @@ export async function previewErasure(host: ErasureHost, requester: Origin, targe
   const subject = target.file ?? (await filesShown(host, requester, document))[0] ?? document;
   const others = files.filter((file) => file !== subject).sort();
   const unnamed = others.length > FILES_NAMED_MAX ? ` and ${others.length - FILES_NAMED_MAX} more` : "";
-  const earlier = named.filter((path) => path !== document && doomed.includes(path)).length;
-  const contained = await containedOnly(host, requester, doomed);
+  const earlier = named.filter((path) => path !== document && toErase.includes(path)).length;
+  const contained = await containedOnly(host, requester, toErase);
   const inside = new Set(contained.map(idOf)).size;
-  const readers = await countReaders(host, requester, [...doomed, ...contained], target.askedBy);
+  const readers = await countReaders(host, requester, [...toErase, ...contained], target.askedBy);
   return [
     `Erase the text, labels and vectors of ${subject} for good.`,
     earlier > 0 && `Do the same to ${counted(earlier, "other version")} of that file.`,

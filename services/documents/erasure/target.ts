@@ -62,8 +62,8 @@ async function byHash(host: ErasureHost, origin: Origin, name: string): Promise<
 
 /** The latest version that the caller is shown of a file in one collection. */
 async function latestAt(host: ErasureHost, origin: Origin, collection: string, file: string) {
-  const stays = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
-  for (const { document, leftIn } of stays.toSorted((a, b) => b.since - a.since)) {
+  const occurrences = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
+  for (const { document, leftIn } of occurrences.toSorted((a, b) => b.since - a.since)) {
     const isShown =
       leftIn === null
         ? (await filesShown(host, origin, document)).some((shown) => placeName(shown) === placeName(file))

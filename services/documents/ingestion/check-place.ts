@@ -4,7 +4,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { idOf, partitionOf } from "../../../domain/kernel/path.ts";
 import type { NamedBinding } from "../../../projections/documents/binding-queries.ts";
 import type { StoresHost } from "../host.ts";
-import { bindingsOf, cessionsOf, collectionOf, holderOf, placeIn } from "./overlap.ts";
+import { bindingsOf, collectionOf, delegationsOf, holderOf, placeIn } from "./overlap.ts";
 import { plainNameOf, wordsOf } from "./recognise.ts";
 
 /** The places that a scope must be meant for, since no file will come to it. */
@@ -19,7 +19,7 @@ async function placesMeantBy(host: StoresHost, scope: string, collection: string
     return bindings.filter(isMeant).map((binding) => ({ binding, path }));
   }
   if (path === "" || documentAt(scope)) return [];
-  const { given } = await cessionsOf(host, named);
+  const { given } = await delegationsOf(host, named);
   const asPlaces = given.map((one) => ({
     ...one,
     way: one.way && placeName(one.way),

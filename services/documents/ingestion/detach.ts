@@ -5,7 +5,7 @@ import { job as jobKind } from "../../../domain/kernel/job/decider.ts";
 import { hasEnded } from "../../../domain/kernel/job/job.ts";
 import { someFilesOf } from "../../../projections/documents/binding-queries.ts";
 import type { StoresHost } from "../host.ts";
-import { bequeath } from "./inherit.ts";
+import { passRestrictionsOn } from "./inherit.ts";
 import { jobsOfRun } from "./initialize.ts";
 import { serviceFor } from "./provisioning.ts";
 import { unlink } from "./reconcile.ts";
@@ -16,7 +16,7 @@ import { PAGE_FILES } from "./walk.ts";
 export async function detach(host: StoresHost, name: string, origin: Origin): Promise<void> {
   const { streams, readModels } = host;
   const before = await bindingNamed(host, name);
-  if (!before.detachment) await bequeath(host, { name, ...before }, serviceFor(origin));
+  if (!before.detachment) await passRestrictionsOn(host, { name, ...before }, serviceFor(origin));
   await streams.execute(storageBinding, bindingPath(name), { type: "BeginDetaching" }, origin);
   const binding = await bindingNamed(host, name);
   for (const path of binding.run ? Object.values(jobsOfRun(name, binding, binding.run.number)) : []) {

@@ -44,7 +44,7 @@ export async function movedAlong(host: StoresHost, partition: string, from: Cont
 }
 
 /** The attached folders that no longer lie where they did. Any of them may have been moved into another. */
-export async function strayedIn(host: StoresHost, partition: string): Promise<readonly NamedBinding[]> {
+export async function displacedIn(host: StoresHost, partition: string): Promise<readonly NamedBinding[]> {
   const strayed: NamedBinding[] = [];
   for (const binding of await attachedTo(host, partition)) {
     const found = binding.identity && (await host.storage.identify(binding.container).catch(() => binding.identity));

@@ -8,9 +8,9 @@ import { endOf } from "../../../projections/kernel/sql.ts";
 import { carryNodeRestrictions, carryRestrictions, type Move, restrictedWithin } from "../access/carry.ts";
 import type { IngestionHost } from "../host.ts";
 import type { ContainerReader } from "../ports/storage.ts";
-import { strayedIn } from "./enclosing.ts";
+import { displacedIn } from "./enclosing.ts";
 import { sha256OfFile } from "./originals.ts";
-import { type Cession, collectionOf, holderOf, joined, pathBelow, placeIn } from "./overlap.ts";
+import { collectionOf, type Delegation, holderOf, joined, pathBelow, placeIn } from "./overlap.ts";
 import { prefixOf, type Run } from "./run.ts";
 
 /** `path` is in the run's container. `rest` is what follows the restricted folder in it, and is empty for a file. */
@@ -80,13 +80,13 @@ async function filesSought(
   host: IngestionHost,
   container: ContainerReader,
   own: NamedBinding,
-  given: readonly Cession[],
+  given: readonly Delegation[],
 ) {
   const guarded = [...(await guardedIn(host, own, "", "own"))];
   for (const { inner, way } of given) guarded.push(...(await guardedIn(host, inner, way, "other")));
   const gone = guarded.length > 0 ? [...(await departed(container, guarded))] : [];
   const seen = [own, ...given.map(({ inner }) => inner)].map(({ name }) => name);
-  for (const strayed of await strayedIn(host, own.partition))
+  for (const strayed of await displacedIn(host, own.partition))
     if (!seen.includes(strayed.name)) gone.push(...(await guardedIn(host, strayed, "", "other")));
 
   const sought = new Map<string, (Known & Pick<Guarded, "place">)[]>();
@@ -116,7 +116,7 @@ async function hasStood(host: IngestionHost, container: ContainerReader, folder:
  * Repeats the denials of each file or folder that was renamed or moved at its new place. It comes before the walk, so
  * that nothing is readable there in between. The old place keeps its rules, for whatever comes to it next.
  */
-export async function followDenials(host: IngestionHost, run: Run, own: NamedBinding, given: readonly Cession[]) {
+export async function followDenials(host: IngestionHost, run: Run, own: NamedBinding, given: readonly Delegation[]) {
   const container = await run.container();
   const sought = await filesSought(host, container, own, given);
   if (sought.size === 0) return;

@@ -12,7 +12,7 @@ import { type Directory, followKnownReferences } from "./discovery.ts";
 import { followDenials } from "./follow-denials.ts";
 import { handOver } from "./inherit.ts";
 import { ingestType } from "./job-types.ts";
-import { cessionsOf, pathBelow } from "./overlap.ts";
+import { delegationsOf, pathBelow } from "./overlap.ts";
 import { bindingNamed, NESTING_MAX, Run } from "./run.ts";
 import { PAGE_FILES, Walk, type WalkedPage } from "./walk.ts";
 
@@ -69,18 +69,18 @@ async function publishFailures(host: IngestionHost, run: Run): Promise<void> {
 async function settlePlaces(host: IngestionHost, run: Run): Promise<void> {
   const { binding: name, root } = run.input;
   const own = { name, ...(await bindingNamed(host, name)) };
-  const { given, taken } = await cessionsOf(host, own);
+  const { given, taken } = await delegationsOf(host, own);
   await followDenials(host, run, own, given);
-  for (const cession of given.filter(
+  for (const delegation of given.filter(
     ({ folder }) => (pathBelow(root, folder) ?? pathBelow(folder, root)) !== undefined,
   ))
     await handOver(
       host,
-      cession,
-      cession.way === "" ? cession.folder : (pathBelow(cession.way, root) ?? ""),
+      delegation,
+      delegation.way === "" ? delegation.folder : (pathBelow(delegation.way, root) ?? ""),
       run.origin,
     );
-  for (const cession of taken) await handOver(host, cession, root, run.origin);
+  for (const delegation of taken) await handOver(host, delegation, root, run.origin);
 }
 
 export const ingestJob = (host: IngestionHost, directory: Directory) =>

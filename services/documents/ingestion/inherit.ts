@@ -6,7 +6,7 @@ import { filesBetween } from "../../../projections/documents/document-queries.ts
 import { endOf } from "../../../projections/kernel/sql.ts";
 import { carryNodeRestrictions, carryRestrictions, copyRestrictions } from "../access/carry.ts";
 import type { StoresHost } from "../host.ts";
-import { bindingsOf, type Cession, collectionOf, joined, type Nesting, nestingsOf, placeIn } from "./overlap.ts";
+import { bindingsOf, collectionOf, type Delegation, joined, type Nesting, nestingsOf, placeIn } from "./overlap.ts";
 import { plainNameOf } from "./recognise.ts";
 import { unlink } from "./reconcile.ts";
 import { prefixOf } from "./run.ts";
@@ -59,18 +59,18 @@ export async function inherit(host: StoresHost, heir: NamedBinding, origin: Orig
 }
 
 /** For a binding that is about to be detached. The containers around it will read its files. */
-export async function bequeath(host: StoresHost, leaver: NamedBinding, origin: Origin): Promise<void> {
+export async function passRestrictionsOn(host: StoresHost, leaver: NamedBinding, origin: Origin): Promise<void> {
   for (const nesting of await nestingsOf(host, leaver, await bindingsOf(host, leaver.partition)))
     if (nesting.inner === leaver) await passOutwards(host, nesting, origin);
 }
 
 /** Takes from the outer binding the files below a root of the inner one, which both have if 0.1.0 attached them. */
-export async function handOver(host: StoresHost, cession: Cession, root: string, origin: Origin): Promise<void> {
-  const prefix = prefixOf(joined(cession.way, root));
+export async function handOver(host: StoresHost, delegation: Delegation, root: string, origin: Origin): Promise<void> {
+  const prefix = prefixOf(joined(delegation.way, root));
   const files = await host.readModels.query((sql) =>
-    filesBetween(sql, collectionOf(cession.outer), prefix, endOf(prefix)),
+    filesBetween(sql, collectionOf(delegation.outer), prefix, endOf(prefix)),
   );
   if (files.length === 0) return;
-  await passInwards(host, cession, origin);
+  await passInwards(host, delegation, origin);
   await unlink(host, origin, files);
 }

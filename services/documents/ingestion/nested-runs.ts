@@ -1,5 +1,5 @@
 import type { StoresHost } from "../host.ts";
-import { cessionsOf, joined, pathBelow } from "./overlap.ts";
+import { delegationsOf, joined, pathBelow } from "./overlap.ts";
 import { bindingNamed } from "./run.ts";
 import type { IngestSummary } from "./summary.ts";
 
@@ -8,7 +8,7 @@ type NestedRun = Readonly<{ name: string; root: string; way: string; isMissing: 
 
 /** The runs that read what a run of this binding leaves to others. Each of them sees to those inside its own container. */
 export async function nestedRuns(host: StoresHost, name: string, root: string): Promise<readonly NestedRun[]> {
-  const { given } = await cessionsOf(host, { name, ...(await bindingNamed(host, name)) });
+  const { given } = await delegationsOf(host, { name, ...(await bindingNamed(host, name)) });
   const runs: NestedRun[] = [];
   for (const [index, { inner, way, folder }] of given.entries()) {
     if (given.slice(0, index).some((other) => pathBelow(other.folder, folder) !== undefined)) continue;

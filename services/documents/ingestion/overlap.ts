@@ -42,10 +42,10 @@ export async function nestingsOf(host: StoresHost, own: NamedBinding, among: rea
 }
 
 /** `folder` is the part of the outer container that is left to the inner binding. */
-export type Cession = Nesting & Readonly<{ folder: string }>;
+export type Delegation = Nesting & Readonly<{ folder: string }>;
 
 /** Version 0.1.0 let one container be attached twice. There the deeper root has the files, or else the first name. */
-function cessionIn(nesting: Nesting): readonly Cession[] {
+function delegationIn(nesting: Nesting): readonly Delegation[] {
   const { outer, inner, way } = nesting;
   if (outer.detachment || inner.detachment) return [];
   if (way !== "") return [{ ...nesting, folder: way }];
@@ -55,17 +55,17 @@ function cessionIn(nesting: Nesting): readonly Cession[] {
 }
 
 /** What a binding leaves to others, outermost first, and what others leave to it. */
-export async function cessionsOf(host: StoresHost, own: NamedBinding) {
+export async function delegationsOf(host: StoresHost, own: NamedBinding) {
   const all = (await nestingsOf(host, own, await bindingsOf(host, own.partition)))
-    .flatMap(cessionIn)
+    .flatMap(delegationIn)
     .sort((a, b) => a.folder.length - b.folder.length);
   return { given: all.filter(({ outer }) => outer === own), taken: all.filter(({ inner }) => inner === own) };
 }
 
 /** The binding that holds a path of the outer container in its stead, and the path there. */
-export function holderOf(given: readonly Cession[], path: string) {
-  const cession = given.findLast(({ folder }) => pathBelow(folder, path) !== undefined);
-  return cession && { binding: cession.inner, path: pathBelow(cession.way, path) ?? path };
+export function holderOf(given: readonly Delegation[], path: string) {
+  const delegation = given.findLast(({ folder }) => pathBelow(folder, path) !== undefined);
+  return delegation && { binding: delegation.inner, path: pathBelow(delegation.way, path) ?? path };
 }
 
 /** A file's own place, and those that it has or had in containers above and below. */

@@ -7,10 +7,10 @@ import {
   isSameFolder,
 } from "../../../domain/documents/binding/container.ts";
 import {
+  evidenceOfRename,
+  evidenceOfTransfer,
   type Stamps,
   sharesMostPaths,
-  witnessesOfRename,
-  witnessesOfTransfer,
 } from "../../../domain/documents/binding/move-evidence.ts";
 import { factsOf } from "../../../domain/documents/binding/stamp.ts";
 import { collectionPath } from "../../../domain/documents/document/document.ts";
@@ -23,7 +23,7 @@ import type { StoresHost } from "../host.ts";
 import { sha256OfFile } from "./originals.ts";
 import { prefixOf } from "./run.ts";
 
-const WITNESSES_HASHED = 8;
+const EVIDENCE_FILES_HASHED = 8;
 
 export type Folder = Readonly<{ container: Container; identity: FolderIdentity }>;
 
@@ -67,8 +67,8 @@ async function compare(
     if (!hasCode(error, "Unavailable")) throw error; // It has no such root.
   }
   /** Files that were made in the same instant have the same times, so their bytes have the last word. */
-  async function confirms(witnesses: readonly string[]): Promise<boolean> {
-    const some = witnesses.slice(0, WITNESSES_HASHED);
+  async function confirms(evidence: readonly string[]): Promise<boolean> {
+    const some = evidence.slice(0, EVIDENCE_FILES_HASHED);
     for (const { file, document } of rows.filter(({ file }) => some.includes(file))) {
       if ((await sha256OfFile(reader, file).catch(() => undefined)) !== idOf(document)) return false;
     }
@@ -85,12 +85,10 @@ async function hasMovedTo(host: StoresHost, binding: NamedBinding, { container, 
   const mayBeRenamed = (binding.identity ?? identity).inode === identity.inode;
   if (atOldPlace && !mayBeRenamed) return false;
   const { known, found, confirms } = await compare(host, binding, container);
-  if (mayBeRenamed && (await confirms(witnessesOfRename(known, found)))) {
-    return (
-      !atOldPlace || witnessesOfRename(known, (await compare(host, binding, binding.container)).found).length === 0
-    );
+  if (mayBeRenamed && (await confirms(evidenceOfRename(known, found)))) {
+    return !atOldPlace || evidenceOfRename(known, (await compare(host, binding, binding.container)).found).length === 0;
   }
-  return !atOldPlace && confirms(witnessesOfTransfer(known, found, identity));
+  return !atOldPlace && confirms(evidenceOfTransfer(known, found, identity));
 }
 
 /** The binding whose folder this is, although it was attached somewhere else. */

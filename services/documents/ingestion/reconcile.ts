@@ -10,7 +10,7 @@ import type { IngestionHost } from "../host.ts";
 import type { Entry } from "../ports/storage.ts";
 import { sha256OfFile } from "./originals.ts";
 import { prefixOf, type Run } from "./run.ts";
-import { foldersAway } from "./unreachable.ts";
+import { unreachableFolders } from "./unreachable.ts";
 
 const FILES_AT_ONCE = 16;
 
@@ -41,7 +41,7 @@ const covers = ({ path }: Readonly<{ path: string }>, file: string): boolean =>
 
 /**
  * Given what is in a stretch of the container and what was known of it, meets what is new, and unlinks what is gone or
- * can no longer be read. What lies in a folder that is only away stays as it was.
+ * can no longer be read. What lies in a folder that is only unreachable stays as it was.
  */
 export async function reconcile(host: IngestionHost, run: Run, entries: readonly Entry[], known: readonly FileRow[]) {
   const unchanged = new Map(known.map(({ file, stamp, document }) => [`${stamp}\0${file}`, idOf(document)]));
@@ -59,14 +59,14 @@ export async function reconcile(host: IngestionHost, run: Run, entries: readonly
     changed++;
     await run.meet(hashed, { file: path, stamp: entry.stamp }, 0);
   });
-  const unlisted = entries.filter((entry) => entry.path.endsWith("/") || "isAway" in entry);
+  const unlisted = entries.filter((entry) => entry.path.endsWith("/") || "isUnreachable" in entry);
   const missing = known.filter(({ file }) => !contents.has(file) && !unlisted.some((entry) => covers(entry, file)));
-  const away = await foldersAway(host, await run.container(), missing);
-  const awayRoot = away.find(({ path }) => prefixOf(run.input.root).startsWith(path));
-  if (awayRoot) throw new FinalError(`The root cannot be read. ${awayRoot.reason}`);
+  const unreachable = await unreachableFolders(host, await run.container(), missing);
+  const unreachableRoot = unreachable.find(({ path }) => prefixOf(run.input.root).startsWith(path));
+  if (unreachableRoot) throw new FinalError(`The root cannot be read. ${unreachableRoot.reason}`);
   await unlink(host, run.origin, [
     ...known.filter(({ file, document }) => contents.has(file) && contents.get(file) !== idOf(document)),
-    ...missing.filter(({ file }) => !away.some((folder) => covers(folder, file))),
+    ...missing.filter(({ file }) => !unreachable.some((folder) => covers(folder, file))),
   ]);
-  return { changed, skipped: [...skipped, ...away] };
+  return { changed, skipped: [...skipped, ...unreachable] };
 }

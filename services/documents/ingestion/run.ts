@@ -17,7 +17,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import type { IngestionHost } from "../host.ts";
 import type { ContainerReader, Entry } from "../ports/storage.ts";
 import { JOBS, type RunInput, runInput } from "./job-types.ts";
-import { cessionsOf, holderOf } from "./overlap.ts";
+import { delegationsOf, holderOf } from "./overlap.ts";
 
 /** Attachments are read down to this many levels. */
 export const NESTING_MAX = 10;
@@ -78,7 +78,7 @@ export class Run {
   /** Like the container's `list`, without the folders that are left to other bindings. */
   async *list(root: string, after: string): AsyncGenerator<Entry> {
     const name = this.input.binding;
-    const { given } = await cessionsOf(this.#host, { name, ...(await bindingNamed(this.#host, name)) });
+    const { given } = await delegationsOf(this.#host, { name, ...(await bindingNamed(this.#host, name)) });
     for await (const entry of (await this.container()).list(root, after)) if (!holderOf(given, entry.path)) yield entry;
   }
 

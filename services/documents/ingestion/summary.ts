@@ -62,14 +62,14 @@ export async function summarise(
   parsed: number,
 ): Promise<IngestSummary> {
   const problems = await problemsOf(host, origin, collection, root, ingest);
-  const { documents, sightings, cited } = await host.readModels.query((sql) =>
+  const { documents, occurrences, cited } = await host.readModels.query((sql) =>
     countCovered(sql, collection, prefixOf(root)),
   );
   return {
     files: walkedPages(ingest.steps).reduce((sum, { files }) => sum + files, cited),
     documents,
     parsed,
-    duplicates: sightings - documents,
+    duplicates: occurrences - documents,
     unreadable: problems.filter(({ status }) => status !== "no-text").length,
     problems,
   };

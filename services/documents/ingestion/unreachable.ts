@@ -11,8 +11,8 @@ const FILE_TIME_STEP_MS = 2_000;
 const UNMOUNTED =
   "It is not the folder that held the files. Is its disk mounted? If they are gone for good, touch the folder.";
 
-/** A folder whose files are out of sight for now. `path` ends in a slash, or is empty for the container itself. */
-export type Away = Readonly<{ path: string; reason: string }>;
+/** A folder whose files cannot be reached for now. `path` ends in a slash, or is empty for the container itself. */
+export type UnreachableFolder = Readonly<{ path: string; reason: string }>;
 
 /** Removing a file changes its folder. One that has not changed since before the file was there is a bare mount point. */
 async function hides({ streams }: Kernel, folder: Exclude<NearestFolder, { problem: string }>, file: FileRow) {
@@ -24,17 +24,17 @@ async function hides({ streams }: Kernel, folder: Exclude<NearestFolder, { probl
 }
 
 /** The folders that explain why some of these known files were not found, although nobody has deleted them. */
-export async function foldersAway(host: Kernel, container: ContainerReader, missing: readonly FileRow[]) {
+export async function unreachableFolders(host: Kernel, container: ContainerReader, missing: readonly FileRow[]) {
   const nearest = new Map<string, NearestFolder | undefined>();
-  const away: Away[] = [];
+  const unreachable: UnreachableFolder[] = [];
   for (const row of missing) {
-    if (away.some(({ path }) => row.file.startsWith(path))) continue;
+    if (unreachable.some(({ path }) => row.file.startsWith(path))) continue;
     const parent = namespaceOf(row.file);
     if (!nearest.has(parent)) nearest.set(parent, await container.nearestFolder?.(parent));
     const folder = nearest.get(parent);
     if (!folder) continue;
-    if ("problem" in folder) away.push({ path: folder.path, reason: folder.problem });
-    else if (await hides(host, folder, row)) away.push({ path: folder.path, reason: UNMOUNTED });
+    if ("problem" in folder) unreachable.push({ path: folder.path, reason: folder.problem });
+    else if (await hides(host, folder, row)) unreachable.push({ path: folder.path, reason: UNMOUNTED });
   }
-  return away;
+  return unreachable;
 }

@@ -10,7 +10,7 @@ import type { Page } from "../../../projections/kernel/page.ts";
 import { call } from "../../kernel/modules/operation.ts";
 import { count, flag, pageOf, paging, partition, path, text } from "../../kernel/modules/shapes.ts";
 import type { Caller as CallerOn, LabelsHost } from "../host.ts";
-import { instruct } from "../learning/forgetting.ts";
+import { commandLearner } from "../learning/forgetting.ts";
 import { located, documentName as name } from "../shapes.ts";
 import { type PackScope, packIn, packScope, partitionIn } from "../taxonomy/pack-scope.ts";
 import { type AnnotationView, annotate, viewOf } from "./annotations.ts";
@@ -194,7 +194,7 @@ export const labels = {
         const { host, origin } = caller;
         const pack = await packIn(host, scope);
         const { version: base } = await host.models.local.describe(pack);
-        await instruct(host, partitionIn(scope), { type: "RollBack", pack, base, to }, origin);
+        await commandLearner(host, partitionIn(scope), { type: "RollBack", pack, base, to }, origin);
         return headsOf(caller, scope);
       },
     command: {

@@ -1,15 +1,15 @@
-import type { Doubt } from "../../../domain/documents/annotation/uncertain-labels.ts";
+import type { UncertainLabel } from "../../../domain/documents/annotation/uncertain-labels.ts";
 import { document } from "../../../domain/documents/document/document.ts";
 import type { Located } from "../../../domain/documents/document/location.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
-import { listDoubts } from "../../../projections/documents/labels.ts";
+import { listUncertainLabels } from "../../../projections/documents/labels.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
 import { recordAskingForDocuments } from "../../kernel/access/asking.ts";
 import type { Caller, ContentHost } from "../host.ts";
 import { locate, readerOf } from "../reading/locate.ts";
 
 /** `excerpt` is the text round the fullest mention, or the document's opening, and starts at `excerptStart`. */
-export type ReviewItem = Located & Doubt & Readonly<{ excerpt: string; excerptStart: number }>;
+export type ReviewItem = Located & UncertainLabel & Readonly<{ excerpt: string; excerptStart: number }>;
 
 /** Default: every partition that the caller can read. */
 export type ReviewRequest = PageRequest & Readonly<{ partition?: string | undefined }>;
@@ -20,7 +20,7 @@ export async function review({ host, origin }: Caller<ContentHost>, request: Rev
   const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
   const { items: rows, next } = await host.readModels.query(async (sql) => {
     const reader = await readerOf({ host, origin }, sql);
-    return pageOf(request, (window) => listDoubts(sql, reader, prefix, window), ["partition"]);
+    return pageOf(request, (window) => listUncertainLabels(sql, reader, prefix, window), ["partition"]);
   });
   await recordAskingForDocuments({ host, origin }, request.partition);
   const items = new Map<string, ReviewItem>();
@@ -30,10 +30,10 @@ export async function review({ host, origin }: Caller<ContentHost>, request: Rev
     const content = state?.text && (await host.readContent(path, "text", state.text.content));
     if (!content) continue;
     for (const row of rows.filter((one) => one.document === path)) {
-      const [start, end] = row.doubt.span ?? [0, CONTEXT_LENGTH];
+      const [start, end] = row.label.span ?? [0, CONTEXT_LENGTH];
       const excerptStart = Math.max(0, start - CONTEXT_LENGTH);
       const excerpt = content.text.slice(excerptStart, end + CONTEXT_LENGTH);
-      items.set(row.path, { ...locate(origin, path, row), ...row.doubt, excerpt, excerptStart });
+      items.set(row.path, { ...locate(origin, path, row), ...row.label, excerpt, excerptStart });
     }
   }
   return { items: rows.flatMap((row) => items.get(row.path) ?? []), next };

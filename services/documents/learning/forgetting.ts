@@ -9,7 +9,7 @@ import { shredContent } from "../../kernel/streams/content.ts";
 export const fingerprintOf = (document: string): string => derivedId(document).slice(0, 16);
 
 /** Commands a partition's learner, and shreds every version that this, or a command cut short, has deleted. */
-export async function instruct(host: Kernel, partition: string, command: LearnerCommand, origin: Origin) {
+export async function commandLearner(host: Kernel, partition: string, command: LearnerCommand, origin: Origin) {
   const path = learnerPath(partition);
   const { state } = (await host.streams.execute(learner, path, command, origin)).head;
   const numbers = state?.unshredded ?? [];
@@ -20,4 +20,4 @@ export async function instruct(host: Kernel, partition: string, command: Learner
 
 /** Deletes all heads that have learned from an erased document, or are learning from it. */
 export const forget = (host: Kernel, document: string, origin: Origin) =>
-  instruct(host, partitionOf(document), { type: "Forget", documents: [fingerprintOf(document)] }, origin);
+  commandLearner(host, partitionOf(document), { type: "Forget", documents: [fingerprintOf(document)] }, origin);

@@ -1,12 +1,12 @@
 import type { Labelling } from "../../../domain/documents/document/state.ts";
 import { describeRoles, LABEL_SETS, type Taxonomy } from "../../../domain/documents/labelling/taxonomy.ts";
 import {
+  EMPTY_LEARNER,
   type HeadsVersion,
   headsPath,
   type Learner,
   learner,
   learnerPath,
-  UNTAUGHT,
   versionInUse,
 } from "../../../domain/documents/learning/learner.ts";
 import { withTerms } from "../../../domain/documents/taxonomy/term.ts";
@@ -29,7 +29,7 @@ export async function taxonomyOf(host: ModelsHost, partition: string, pack: stri
 }
 
 export const learnerOf = async (host: Kernel, partition: string): Promise<Learner> =>
-  (await host.streams.read(learner, learnerPath(partition))).state ?? UNTAUGHT;
+  (await host.streams.read(learner, learnerPath(partition))).state ?? EMPTY_LEARNER;
 
 export async function readHeads(
   host: LabelsHost,

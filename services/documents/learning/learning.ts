@@ -11,7 +11,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { defineProcess, type Process } from "../../kernel/processes/process.ts";
 import type { LabelsHost } from "../host.ts";
 import { defineIngestJob, INGEST_QUEUE } from "../queue.ts";
-import { instruct } from "./forgetting.ts";
+import { commandLearner } from "./forgetting.ts";
 import { labellerOf, learnerOf } from "./labeller.ts";
 import { relabel, stalePage } from "./relabelling.ts";
 import { planTraining, train } from "./training.ts";
@@ -76,7 +76,7 @@ export function learningProcess(host: Kernel): Process {
     ),
   ];
   return defineProcess({ name: "learning", reactions }, async ({ partition, delayMs }, origin) => {
-    const dueMs = (await instruct(host, partition, { type: "Request", delayMs }, origin))?.dueMs ?? 0;
+    const dueMs = (await commandLearner(host, partition, { type: "Request", delayMs }, origin))?.dueMs ?? 0;
     const options = { partition, id: `_learning-due-${dueMs}`, delayMs: dueMs - host.clock.now() };
     await host.enqueuer.enqueue(due, undefined, options, origin);
   });

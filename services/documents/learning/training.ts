@@ -11,7 +11,7 @@ import { correctedDocuments, termsOf } from "../../../projections/documents/lear
 import { derivedId } from "../../kernel/derived-id.ts";
 import type { LabelsHost } from "../host.ts";
 import { writeContent } from "../reading/content.ts";
-import { fingerprintOf, instruct } from "./forgetting.ts";
+import { commandLearner, fingerprintOf } from "./forgetting.ts";
 import { learnerOf, readHeads, versionOf } from "./labeller.ts";
 
 /** The most recently corrected. It keeps a training within seconds, however long a partition has been at it. */
@@ -30,7 +30,7 @@ function divide(corrected: readonly Readonly<{ path: string; corrections: readon
     inOrder
       .filter((one, place) => recent.has(one) && (place % KEPT_OUT_ONE_IN === 2) === areKeptOut)
       .map(({ path }) => path);
-  return { taught: those(false), keptOut: those(true) };
+  return { trainingSet: those(false), keptOut: those(true) };
 }
 
 /** What the partition has to learn with this pack. Nothing if it has considered just that before. */
@@ -49,13 +49,13 @@ export async function planTraining(host: LabelsHost, partition: string, pack: st
   );
   if (digest === (state.packs[pack]?.digest ?? derivedId(base, versionOf(ofPack), ""))) return undefined;
 
-  const { taught, keptOut } = divide(corrected);
-  const lesson: Lesson = { pack, base, taxonomy, digest, learnedFrom: [...taught, ...keptOut].map(fingerprintOf) };
+  const { trainingSet, keptOut } = divide(corrected);
+  const lesson: Lesson = { pack, base, taxonomy, digest, learnedFrom: [...trainingSet, ...keptOut].map(fingerprintOf) };
   // Heads for another taxonomy, or that learned from what has been withdrawn, must go however well they do.
   const inUse = versionInUse(state, pack, base);
   const standing = new Set(corrected.map(({ path }) => fingerprintOf(path)));
   const mayStay = inUse?.taxonomy === taxonomy && inUse.learnedFrom.every((one) => standing.has(one));
-  return { lesson, terms, taught, keptOut, incumbent: mayStay ? inUse : undefined };
+  return { lesson, terms, trainingSet, keptOut, incumbent: mayStay ? inUse : undefined };
 }
 
 async function examplesIn(host: LabelsHost, paths: readonly string[]) {
@@ -80,12 +80,12 @@ export async function train(host: LabelsHost, partition: string, pack: string, o
   for (;;) {
     const plan = await planTraining(host, partition, pack);
     if (!plan) return;
-    const { lesson, terms, taught, keptOut, incumbent } = plan;
-    const number = (await instruct(host, partition, { type: "Begin", lesson }, origin))?.begun ?? 0;
+    const { lesson, terms, trainingSet, keptOut, incumbent } = plan;
+    const number = (await commandLearner(host, partition, { type: "Begin", lesson }, origin))?.begun ?? 0;
     const { heads, trial } = await host.models.local.train({
       pack,
       terms,
-      corrected: await examplesIn(host, taught),
+      corrected: await examplesIn(host, trainingSet),
       keptOut: (await examplesIn(host, keptOut)).examples,
       incumbent: incumbent && (await readHeads(host, partition, incumbent)),
     });
@@ -94,7 +94,7 @@ export async function train(host: LabelsHost, partition: string, pack: string, o
       const outcome = heads
         ? ({ type: "Adopt", content: await writeContent(host.log, path, "heads", heads) } as const)
         : ({ type: "Decline", keepsIncumbent: incumbent !== undefined } as const);
-      return void (await instruct(host, partition, { ...outcome, number, trial }, origin));
+      return void (await commandLearner(host, partition, { ...outcome, number, trial }, origin));
     } catch (error) {
       // An erasure has deleted this version, so the training starts over without that document.
       if (!hasCode(error, "StaleLease")) throw error;

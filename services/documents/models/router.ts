@@ -96,7 +96,7 @@ export class ModelRouter {
           return ask(request);
         };
       },
-      learned && this.local.taught(learned),
+      learned && this.local.withHeads(learned),
     );
   }
 

@@ -26,7 +26,7 @@ export type Trained = Readonly<{ heads?: string | undefined; trial?: Trial | und
 /** Only the host's own models learn, so nothing learned leaves it. */
 export interface LocalModels extends Models {
   /** The same models, labelling with these heads in place of the pack's. */
-  taught(heads: LearnedHeads): Models;
+  withHeads(heads: LearnedHeads): Models;
 
   /** `version` changes with the pack's heads and taxonomy. No model is fetched for it. */
   describe(pack: string): Promise<Readonly<{ version: string; taxonomy: Taxonomy }>>;

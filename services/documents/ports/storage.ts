@@ -6,10 +6,10 @@ export type Entry =
   /** The stamp changes whenever the content may have. */
   | Readonly<{ path: string; bytes: number; stamp: string }>
   /**
-   * Something that is there but cannot be read. A folder's path ends in `/`. With `isAway` the fault is not the file's,
+   * Something that is there but cannot be read. A folder's path ends in `/`. With `isUnreachable` the fault is not the file's,
    * as when a share does not answer.
    */
-  | Readonly<{ path: string; problem: string; isAway?: true }>;
+  | Readonly<{ path: string; problem: string; isUnreachable?: true }>;
 
 /** `path` ends in `/`, or is empty for the container itself. `isOnMount` is for a file system mounted below that. */
 export type NearestFolder =

@@ -84,7 +84,7 @@ export async function getDocument(caller: Caller<ContentHost>, name: string, wit
   const { host, origin } = caller;
   const rows = await host.readModels.query(async (sql) => {
     const reader = await readerOf(caller, sql);
-    const erasing = await host.documentAccess.erasingSight(origin, sql);
+    const erasing = await host.documentAccess.erasingFilter(origin, sql);
     return findDocuments(sql, { ...reader, erasing }, name);
   });
   const [row, ...others] = rows;

@@ -29,7 +29,7 @@ async function unpackAll({ extractor }: IngestionHost, bytes: Uint8Array, passwo
  * Why the caller may not have an original, if it holds erased bytes or denied ones at any depth. What a document
  * contains is on record only once it has been read, so anything else is unpacked to find out.
  */
-export async function objectionTo(
+export async function refusalOf(
   { host, origin }: Caller<IngestionHost>,
   node: string,
   bytes: Uint8Array,

@@ -1,17 +1,17 @@
 import type { Located } from "../../../domain/documents/document/location.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { idOf } from "../../../domain/kernel/path.ts";
-import type { Reader, Whereabouts } from "../../../projections/documents/document-queries.ts";
+import type { Locations, Reader } from "../../../projections/documents/document-queries.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
 import type { Caller, ContentHost } from "../host.ts";
 
 export const readerOf = async ({ host, origin }: Caller<ContentHost>, sql: Sql): Promise<Reader> => ({
-  sight: await host.documentAccess.sight(origin, sql),
+  accessFilter: await host.documentAccess.accessFilter(origin, sql),
   isRecorded: origin.reads !== undefined,
 });
 
 /** A job that is told of a document has then read it, at each of the places that it is told of. */
-export function locate(origin: Origin, node: string, { files, parents, reads }: Whereabouts): Located {
+export function locate(origin: Origin, node: string, { files, parents, reads }: Locations): Located {
   origin.reads?.add(reads?.length ? reads : [node]);
   return {
     sha256: idOf(node),

@@ -6,7 +6,7 @@ import { idOf, namespaceOf } from "../../../domain/kernel/path.ts";
 import type { IngestionHost } from "../host.ts";
 import { Originals } from "../ingestion/originals.ts";
 import { bindingNamed } from "../ingestion/run.ts";
-import { objectionTo } from "./enclosed.ts";
+import { refusalOf } from "./enclosed.ts";
 
 export type OriginalFile = Readonly<{ name: string; bytes: Uint8Array }>;
 
@@ -19,7 +19,7 @@ export async function readOriginal(host: IngestionHost, origin: Origin, located:
   // Not the ingestion's own, whose attachments wait in memory for their jobs.
   const original = await new Originals(host).find(await host.storage.open(container), node, state);
   if ("problem" in original) throw new HeddleError("NodeNotFound", "The original has changed, or left its container.");
-  const objection = await objectionTo({ host, origin }, node, original.bytes);
-  if (objection) throw objection;
+  const refusal = await refusalOf({ host, origin }, node, original.bytes);
+  if (refusal) throw refusal;
   return { name: idOf(paths[0] ?? attachedTo[0]?.name ?? sha256), bytes: original.bytes };
 }

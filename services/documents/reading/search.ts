@@ -9,7 +9,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
 import { LOGS_SCHEMA } from "../../../projections/documents/logs.ts";
 import { schemaOf } from "../../../projections/documents/parts.ts";
-import { sightingsOf } from "../../../projections/documents/postings.ts";
+import { postingsOf } from "../../../projections/documents/postings.ts";
 import { type Match, searchScope } from "../../../projections/documents/search.ts";
 import { contentPartitions, type Scope } from "../../../projections/documents/search-scope.ts";
 import { checkLimit } from "../../../projections/kernel/page.ts";
@@ -69,8 +69,8 @@ async function search({ host, origin }: Caller<SearchHost>, query: string, { fin
   const [words, clues] = [foldedText(query), cluesIn(query)];
   const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
   const { matches, boosts } = await readModels.query(async (sql) => {
-    const [viewer, sight] = [await access.viewer(origin, sql), await documentAccess.sight(origin, sql)];
-    const partitions = finds === "logs" ? [] : await contentPartitions(sql, sight);
+    const [viewer, accessFilter] = [await access.viewer(origin, sql), await documentAccess.accessFilter(origin, sql)];
+    const partitions = finds === "logs" ? [] : await contentPartitions(sql, accessFilter);
     const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
     const places = searched.map((one) => ({ ...one, schema: schemaOf(one.partition) }));
     const scopes = (finds === "logs" ? [{ schema: LOGS_SCHEMA, isOpen: false }] : places).map((place) => {
@@ -81,7 +81,7 @@ async function search({ host, origin }: Caller<SearchHost>, query: string, { fin
         finds,
         root: isWhole ? undefined : root,
         viewer,
-        sight,
+        accessFilter,
         isRecorded: origin.reads !== undefined,
         filters,
       };
@@ -94,10 +94,10 @@ async function search({ host, origin }: Caller<SearchHost>, query: string, { fin
       const boosts = async () => (await boosting).filter(isOwn);
       return searchScope(sql, scope, { meaning, nearest, words, boosts, limit });
     });
-    const boosting = Promise.all(scopes.map((scope) => sightingsOf(sql, scope, clues))).then((seen) =>
+    const boosting = Promise.all(scopes.map((scope) => postingsOf(sql, scope, clues))).then((seen) =>
       boostsFor(
         clues,
-        seen.flatMap((one) => one.sightings),
+        seen.flatMap((one) => one.postings),
         seen[0]?.documents ?? 0,
       ),
     );

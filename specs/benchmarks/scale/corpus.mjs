@@ -148,7 +148,7 @@ export function derivedModels(sentences) {
     ...createLocalModels(),
     embed: async (texts) => texts.map(windowsOf),
     label: async (text) => labelsOf(text),
-    taught: () => models,
+    withHeads: () => models,
   };
   return models;
 }

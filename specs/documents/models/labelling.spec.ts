@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { createInventor } from "../../../adapters/documents/models/fake-values.ts";
+import { createFakeValues } from "../../../adapters/documents/models/fake-values.ts";
 import { loadPack } from "../../../adapters/documents/models/packs.ts";
 import { parseExamples, parsePhrases } from "../../../domain/documents/labelling/example-files.ts";
 import { renderExample } from "../../../domain/documents/labelling/examples.ts";
@@ -65,7 +65,12 @@ test("sections are bounded, lose nothing but white space, and split no character
 describe("examples", () => {
   const phrases = new Map(parsePhrases("=== any note\n{subject}\n{body}\n{1:last}\n---", "phrases.txt"));
   const render = (file) =>
-    renderExample(parseExamples(file, "a.txt")[0], phrases, loadPack("generic").taxonomy, createInventor("en", "seed"));
+    renderExample(
+      parseExamples(file, "a.txt")[0],
+      phrases,
+      loadPack("generic").taxonomy,
+      createFakeValues("en", "seed"),
+    );
 
   test("labels written out keep the text as it is, and a number joins one person's mentions", () => {
     expect(render("=== en report\n{sender1=Ann Lee} of {org=Acme}, {@site=4 Mill Lane}.\n\n\n{sender1=Ann}")).toEqual({

@@ -50,10 +50,10 @@ beforeAll(async () => {
 });
 
 async function found(words: string, limit: number, root?: string) {
-  const sight = { paths: visibilityOf(["acme"], () => true) };
+  const accessFilter = { paths: visibilityOf(["acme"], () => true) };
   const caller = {
-    viewer: { actor: "ana", ...readabilityOf(sight, sight), holes: [] },
-    sight,
+    viewer: { actor: "ana", ...readabilityOf(accessFilter, accessFilter), holes: [] },
+    accessFilter,
     isRecorded: false,
     isOpen: true,
   };

@@ -169,6 +169,11 @@ describe("search", () => {
     expect(await heddle.json("parts", "show", hit.node, "0")).toMatchObject({ found: true, total: 1 });
   });
 
+  test("the command line takes a query as several words, without quotes", async () => {
+    const hits = await heddle.json("search", "the", "dog", "barked", "--limit", "3");
+    expect(hits).toEqual(await mesh.documents.search("the dog barked", { limit: 3 }));
+  });
+
   test("search, chunk search and a part's read give the verdict of a document's read", async () => {
     const nodes = (await mesh.documents.list()).items.map(({ node }) => node);
     const one = await nodeOf("letters/hund.txt");

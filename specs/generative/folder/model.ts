@@ -2,21 +2,28 @@
 import type { Content } from "./contents.ts";
 
 /** Some bytes in a file, from one run to another. */
-type Stay = { file: string; content: Content; came: number; left?: number };
+type FileVersion = { file: string; content: Content; came: number; left?: number };
 
-/** A file, or an attachment at any depth. `above` has the sightings that hold it, outermost first. */
-export type Sighting = { shelf: Shelf; stay: Stay; place: string; name: string; content: Content; above: Sighting[] };
+/** A file, or an attachment at any depth. `above` has the occurrences that hold it, outermost first. */
+export type Occurrence = {
+  shelf: Shelf;
+  stay: FileVersion;
+  place: string;
+  name: string;
+  content: Content;
+  above: Occurrence[];
+};
 
 /** One container. */
 export class Shelf {
-  readonly stays: Stay[] = [];
+  readonly stays: FileVersion[] = [];
   /** By user, then by place: whether they were granted or denied there. */
   readonly rules: Record<string, Map<string, boolean>> = {};
   /** By user: the documents on whose own node they were denied. */
   readonly deniedNodes: Record<string, Set<Content>> = {};
   #runs = 0;
 
-  get present(): Stay[] {
+  get present(): FileVersion[] {
     return this.stays.filter(({ left }) => left === undefined);
   }
 
@@ -57,7 +64,7 @@ export class Shelf {
   /** All that was at the path, and under the file's former names back to what belongs to another file. */
   versionsOf(file: string): Content[] {
     const found = new Set(this.stays.filter((stay) => stay.file === file));
-    const belongsElsewhere = (stay: Stay) =>
+    const belongsElsewhere = (stay: FileVersion) =>
       this.stays.some(
         (other) =>
           other.content === stay.content &&
@@ -75,8 +82,8 @@ export class Shelf {
   }
 }
 
-function sightingsIn(shelf: Shelf, stay: Stay): Sighting[] {
-  const down = (one: Sighting): Sighting[] => [
+function occurrencesIn(shelf: Shelf, stay: FileVersion): Occurrence[] {
+  const down = (one: Occurrence): Occurrence[] => [
     one,
     ...Object.entries(one.content.inside).flatMap(([name, content]) =>
       down({ shelf, stay, place: `${one.place}/${name}`, name, content, above: [...one.above, one] }),
@@ -89,14 +96,14 @@ export class Partition {
   readonly shelves: Shelf[] = [];
   readonly erased = new Set<Content>();
 
-  get sightings(): Sighting[] {
+  get occurrences(): Occurrence[] {
     return this.shelves
-      .flatMap((shelf) => shelf.present.flatMap((stay) => sightingsIn(shelf, stay)))
+      .flatMap((shelf) => shelf.present.flatMap((stay) => occurrencesIn(shelf, stay)))
       .filter((one) => [...one.above, one].every(({ content }) => !this.erased.has(content)));
   }
 
   erase(named: readonly Content[]): void {
-    const outside = this.sightings.filter(({ above }) => above.every(({ content }) => !named.includes(content)));
+    const outside = this.occurrences.filter(({ above }) => above.every(({ content }) => !named.includes(content)));
     const doomed = new Set(named.filter((content) => !this.erased.has(content)));
     for (const content of doomed) {
       this.erased.add(content);
@@ -110,18 +117,23 @@ export class Partition {
  * The nearest rule on the way down decides. A denial on a node passes to later versions at the same place, unless the
  * name of that place was erased with its holder.
  */
-export function mayRead(user: string, isViewer: boolean, sighting: Sighting, erased: ReadonlySet<Content>): boolean {
-  const { shelf, stay } = sighting;
+export function mayRead(
+  user: string,
+  isViewer: boolean,
+  occurrence: Occurrence,
+  erased: ReadonlySet<Content>,
+): boolean {
+  const { shelf, stay } = occurrence;
   const earlier = shelf.stays
     .filter(({ file, came }) => file === stay.file && came < stay.came)
-    .flatMap((one) => sightingsIn(shelf, one))
+    .flatMap((one) => occurrencesIn(shelf, one))
     .filter(({ above }) => above.every(({ content }) => !erased.has(content)));
-  const isNodeDenied = [...sighting.above, sighting].some((level) =>
+  const isNodeDenied = [...occurrence.above, occurrence].some((level) =>
     [level, ...earlier.filter(({ place }) => place === level.place)].some(({ content }) =>
       shelf.deniedNodes[user]?.has(content),
     ),
   );
-  const segments = sighting.place.split("/");
+  const segments = occurrence.place.split("/");
   const rules = segments.map((_, index) => shelf.rules[user]?.get(segments.slice(0, index + 1).join("/")));
   return !isNodeDenied && (rules.findLast((rule) => rule !== undefined) ?? isViewer);
 }

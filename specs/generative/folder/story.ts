@@ -5,7 +5,7 @@ import type { startHost } from "../../documents/support/quick-host.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { CONTENTS, type Content } from "./contents.ts";
 import { Disk } from "./disk.ts";
-import { mayRead, Partition, Shelf, type Sighting } from "./model.ts";
+import { mayRead, type Occurrence, Partition, Shelf } from "./model.ts";
 
 const FILES = ["a.txt", "b.eml", "hr/a.txt", "hr/c d.eml", "hr/old/é.txt", "hr-2/a.txt"];
 const FOLDERS = ["hr", "hr/old", "hr-2"];
@@ -132,19 +132,19 @@ export class Story {
 
   async #changeRight(container: Container): Promise<void> {
     const { label, shelf } = container;
-    const [user, sighting] = [this.#pick(["ana", "ben"]), this.#pick(this.#sightingsIn(container))];
+    const [user, occurrence] = [this.#pick(["ana", "ben"]), this.#pick(this.#occurrencesIn(container))];
     const set = (verb: string, scope: string, what = scope) =>
       this.#do(`${label}: ${verb} ${user} at ${what}`, () =>
         this.#mesh.access[verb](`${collectionOf(container)}/${scope}`, this.#idOf(user), "Viewer"),
       );
-    if (user === "ana" && sighting && this.#chance(0.3)) {
-      await set("deny", sighting.content.sha256, `the node of ${sighting.content.label}`);
-      shelf.deniedNodes.ana = new Set([...(shelf.deniedNodes.ana ?? []), sighting.content]);
+    if (user === "ana" && occurrence && this.#chance(0.3)) {
+      await set("deny", occurrence.content.sha256, `the node of ${occurrence.content.label}`);
+      shelf.deniedNodes.ana = new Set([...(shelf.deniedNodes.ana ?? []), occurrence.content]);
       return;
     }
     shelf.rules[user] ??= new Map();
     const rules = shelf.rules[user];
-    const place = this.#pick([sighting?.place ?? "a.txt", this.#pick(FOLDERS), this.#pick(FILES)]);
+    const place = this.#pick([occurrence?.place ?? "a.txt", this.#pick(FOLDERS), this.#pick(FILES)]);
     const verb = rules.has(place) ? "revoke" : user === "ben" && this.#chance(0.7) ? "grant" : "deny";
     await set(verb, place);
     if (verb === "revoke") rules.delete(place);
@@ -153,15 +153,15 @@ export class Story {
 
   async #erase(container: Container): Promise<void> {
     const { label, model, shelf } = container;
-    const [stay, sighting] = [this.#pick(shelf.stays), this.#pick(this.#sightingsIn(container))];
+    const [stay, occurrence] = [this.#pick(shelf.stays), this.#pick(this.#occurrencesIn(container))];
     if (!stay) return;
-    const isByNode = sighting && this.#chance(0.4);
+    const isByNode = occurrence && this.#chance(0.4);
     const isUnique = this.#containers.every(
       (one) => one === container || one.shelf.stays.every(({ file }) => file !== stay.file),
     );
-    const named = isByNode ? [sighting.content] : shelf.versionsOf(stay.file);
-    const name = isByNode ? sighting.content.sha256 : stay.file;
-    const request = this.#do(`${label}: erase ${isByNode ? `the node of ${sighting.content.label}` : name}`, () =>
+    const named = isByNode ? [occurrence.content] : shelf.versionsOf(stay.file);
+    const name = isByNode ? occurrence.content.sha256 : stay.file;
+    const request = this.#do(`${label}: erase ${isByNode ? `the node of ${occurrence.content.label}` : name}`, () =>
       this.#as("keeper").documents.requestErasure(isByNode || !isUnique ? `${collectionOf(container)}/${name}` : name, {
         approvers: ["owner"],
       }),
@@ -176,14 +176,14 @@ export class Story {
     model.erase(named);
   }
 
-  #sightingsIn({ model, shelf }: Container): Sighting[] {
-    return model.sightings.filter((one) => one.shelf === shelf);
+  #occurrencesIn({ model, shelf }: Container): Occurrence[] {
+    return model.occurrences.filter((one) => one.shelf === shelf);
   }
 
-  /** What a user should see: each document, with the sightings of it that they may read. */
+  /** What a user should see: each document, with the occurrences of it that they may read. */
   #shownTo(user: string) {
     return this.#containers.flatMap((container) => {
-      const seen = this.#sightingsIn(container).filter((one) =>
+      const seen = this.#occurrencesIn(container).filter((one) =>
         mayRead(user, ROLES[user] !== undefined, one, container.model.erased),
       );
       const at = (content: Content) => seen.filter((one) => one.content === content);
@@ -235,8 +235,8 @@ export class Story {
             (other) => other.container === container && other.content === holder && other.children.includes(name),
           ) && isWhole(inner),
       );
-    const isOnDisk = this.#sightingsIn(container).some(
-      (sighting) => sighting.content === content && container.disk.reaches(sighting.stay.file),
+    const isOnDisk = this.#occurrencesIn(container).some(
+      (occurrence) => occurrence.content === content && container.disk.reaches(occurrence.stay.file),
     );
     const served = await this.#as(user)
       .documents.original(node)

@@ -19,7 +19,7 @@ function questionOf({ about, name }: ReviewItem): string {
   return `Is “${name}” ${about === "person" ? "a" : "an"} ${about}?`;
 }
 
-function DoubtCard({ item }: Readonly<{ item: ReviewItem }>) {
+function ReviewCard({ item }: Readonly<{ item: ReviewItem }>) {
   const { node, span, name = "", excerpt, excerptStart, confidence } = item;
   const about = item.about === "role" ? "person" : item.about;
   const marks: Mark[] = span ? [{ span: [span[0] - excerptStart, span[1] - excerptStart], kind: about }] : [];
@@ -42,16 +42,16 @@ function DoubtCard({ item }: Readonly<{ item: ReviewItem }>) {
 
 export function ReviewPage() {
   const { after } = useRoute().params;
-  const doubts = useAnswer(() => mesh.labels.review({ after, limit: PAGE_ITEMS }), [after], ["Document"]);
+  const uncertain = useAnswer(() => mesh.labels.review({ after, limit: PAGE_ITEMS }), [after], ["Document"]);
   return (
     <DocumentsSection>
       <Paged
-        answer={doubts}
+        answer={uncertain}
         empty={
           <Empty title="Nothing to review">Labels of which the model is unsure appear here, most useful first.</Empty>
         }
       >
-        {(items) => items.map((item) => <DoubtCard key={`${item.node} ${item.about} ${item.span}`} item={item} />)}
+        {(items) => items.map((item) => <ReviewCard key={`${item.node} ${item.about} ${item.span}`} item={item} />)}
       </Paged>
     </DocumentsSection>
   );
