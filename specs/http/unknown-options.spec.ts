@@ -14,6 +14,9 @@ test("each list and search refuses an unknown option in the same words, embedded
     (mesh) => mesh.query("nodeType:Job", wrong),
     (mesh) => mesh.jobs.at(path).log(wrong),
     (mesh) => mesh.durableStream(path, "items").read(wrong),
+    (mesh) => mesh.durableStream(path, "items").append(1, wrong),
+    (mesh) => mesh.threads.submit(`${path}/_Thread/t`, "Hello", wrong),
+    (mesh) => mesh.correlations.get("ticket", wrong),
   ];
   for (const call of calls) {
     const { code, message } = await call(host.mesh).catch((error) => error);

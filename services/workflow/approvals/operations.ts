@@ -117,6 +117,11 @@ export const approvals = {
         }
         return sendToApproval(party, path, { type: "Reject", reason });
       },
-    command: { usage: "reject <path> [reason]", isPersonal: true, print: describeApproval },
+    command: {
+      usage: "reject <approval> [reason]",
+      names: { path: "approval" },
+      isPersonal: true,
+      print: describeApproval,
+    },
   }),
 };

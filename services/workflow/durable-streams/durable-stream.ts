@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Json } from "../../../domain/kernel/json.ts";
-import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
+import { parseArgument, refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 import { parsePath, parseSegment } from "../../../domain/kernel/path.ts";
 import { durableItems, durableStreamPath } from "../../../domain/workflow/durable-stream/items.ts";
 import {
@@ -52,7 +52,9 @@ export class DurableStream<Value = Json> {
   }
 
   /** Resolves once the item is durable. However often and late a key is used again, it adds no second item. */
-  async append(value: Value, { key }: { key?: string | undefined } = {}): Promise<Appended> {
+  async append(value: Value, options: { key?: string | undefined } = {}): Promise<Appended> {
+    refuseUnknownOptions(options, ["key"]);
+    const { key } = options;
     const stored = copyOf<Json>(asJson(value, "An item") ?? null);
     parseArgument(keySchema, key, "An item's key");
     await this.#requireUpdate();
@@ -89,7 +91,9 @@ export class DurableStream<Value = Json> {
    * Waits for the lease, and then emits the item after the checkpoint: the next once it is acknowledged, the same
    * again if it fails. It ends with `StaleLease` if a rival takes over. Unsubscribing gives up the lease.
    */
-  deliveries$({ stallAfterMs = STALL_AFTER_MS }: SubscribeOptions = {}): Observable<Delivery<Value>> {
+  deliveries$(options: SubscribeOptions = {}): Observable<Delivery<Value>> {
+    refuseUnknownOptions(options, ["stallAfterMs"]);
+    const { stallAfterMs = STALL_AFTER_MS } = options;
     const { access, subscribers } = this.#host;
     parseArgument(z.int().positive(), stallAfterMs, "stallAfterMs");
     const mayClaim = async () => {

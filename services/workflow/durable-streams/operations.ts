@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Json } from "../../../domain/kernel/json.ts";
 import type { Surface } from "../../kernel/mesh.ts";
+import { onHandle } from "../../kernel/modules/handle.ts";
 import { type Caller, call, composed, live } from "../../kernel/modules/operation.ts";
 import { count, json, pageOf, paging, path, text } from "../../kernel/modules/shapes.ts";
 import { DurableStream, type StreamsHost } from "./durable-stream.ts";
@@ -25,14 +26,13 @@ export const handles = {
 };
 
 /** The methods of a handle, which checks the caller's rights. */
-export const streamOperations = {
+export const streamOperations = onHandle(at, stream, {
   append: call("POST /stream/items", {
     summary: "Append an item to a durable stream",
     args: { ...at, value: json.optional() },
     options: { key: text.optional().describe("However often a key comes again, it adds no second item.") },
     output: z.object({ sequence: count }),
     access: "checked inside",
-    run: (caller, input) => stream(caller, input).append(input.value, input),
   }),
   read: call("GET /stream/items", {
     summary: "Read a durable stream's items",
@@ -40,14 +40,12 @@ export const streamOperations = {
     options: paging,
     output: pageOf(item),
     access: "checked inside",
-    run: (caller, { after, limit, ...input }) => stream(caller, input).read({ after, limit }),
   }),
   items$: live("GET /stream/items/changes", {
     summary: "Follow a durable stream's items",
     args: { ...at, after: count.optional().describe("A sequence number. Default: 0.") },
     output: item,
     access: "checked inside",
-    run: (caller, input) => stream(caller, input).items$(input.after),
     position: "sequence",
   }),
   status: call("GET /stream", {
@@ -55,7 +53,6 @@ export const streamOperations = {
     args: at,
     output: z.object({ last: count }),
     access: "checked inside",
-    run: (caller, input) => stream(caller, input).status(),
   }),
   deliveries$: live("POST /stream/deliveries", {
     summary: "Take a durable stream's lease, and get its items one at a time",
@@ -63,7 +60,6 @@ export const streamOperations = {
     options: { stallAfterMs: z.number().optional() },
     output: item.extend(receipt),
     access: "checked inside",
-    run: (caller, input) => stream(caller, input).deliveries$(input),
   }),
   acknowledge: call("POST /stream/acknowledge", {
     summary: "Move the checkpoint past a delivery",
@@ -71,7 +67,6 @@ export const streamOperations = {
     options: receipt,
     access: "checked inside",
     unsentOptions,
-    run: (caller, input) => stream(caller, input).acknowledge(input),
   }),
   fail: call("POST /stream/fail", {
     summary: "Publish that a delivery failed, so that it comes again",
@@ -81,4 +76,4 @@ export const streamOperations = {
     unsentOptions,
     run: (caller, input) => stream(caller, input).fail(input, input.message),
   }),
-};
+});

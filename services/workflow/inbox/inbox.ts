@@ -96,7 +96,8 @@ export const inbox = {
         await host.streams.execute(flagKind, path, { type: "Dismiss" }, origin);
       },
     command: {
-      usage: "dismiss <path>",
+      usage: "dismiss <node>",
+      names: { path: "node" },
       isPersonal: true,
       print: (_, { path }) => `Dismissed ${path}.`,
       json: (_, { path }) => ({ path }),
