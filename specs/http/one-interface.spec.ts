@@ -139,6 +139,8 @@ describe.each(["embedded", "remote"])("the %s mesh", (variant) => {
     await until(() => handled.length === 2);
     await consumer.stop();
     expect([handled, (await stream.status()).last]).toEqual([["a", "b"], 2]);
+    const later = collect(stream.items$(1));
+    expect(await until(() => later.values[0])).toMatchObject({ sequence: 2, value: "b" });
   });
 
   test("writes as its caller, names a missing permission, and ends a subscription when a grant goes", async () => {

@@ -1,3 +1,4 @@
+import { defer, type Observable, switchMap } from "rxjs";
 import type { Caller, Entries, Operation } from "./operation.ts";
 import { argumentsOf } from "./signature.ts";
 
@@ -16,9 +17,11 @@ export function onHandle<At, Host>(
   function served(member: string, operation: Operation): Operation {
     const { argNames, input } = operation;
     const own = { argNames: argNames.slice(leading), optionNames: Object.keys(input.shape).slice(argNames.length) };
-    async function run(caller: Caller<Host>, given: At & Input) {
-      const handle = await find(caller, given);
-      return Reflect.apply(Reflect.get(handle, member), handle, argumentsOf(own, given));
+    function run(caller: Caller<Host>, given: At & Input) {
+      const found = async () => find(caller, given);
+      const apply = <Result>(handle: object): Result =>
+        Reflect.apply(Reflect.get(handle, member), handle, argumentsOf(own, given));
+      return operation.kind === "live" ? defer(found).pipe(switchMap(apply<Observable<unknown>>)) : found().then(apply);
     }
     return { run, ...operation };
   }
