@@ -21,21 +21,16 @@ export function checkLimit(limit: number): number {
   throw new HeddleError("InvalidArgument", `A limit is a whole number from 1 to ${PAGE_ITEMS_MAX}, not ${limit}.`);
 }
 
-/** `others` names the options that a listing has beside those for paging. */
-export function checkPageRequest<Request extends PageRequest>(
-  request: Request,
-  others: readonly string[] = [],
-): Request {
-  refuseUnknownOptions(request, ["after", "limit", ...others]);
+/** For a handle's method. An operation's own method has had its options checked. */
+export function checkPageRequest(request: PageRequest): PageRequest {
+  refuseUnknownOptions(request, ["after", "limit"]);
   return request;
 }
 
 export async function pageOf<Item extends { path: string }>(
-  request: PageRequest,
+  { after = "", limit = 100 }: PageRequest,
   read: (window: Window) => Promise<readonly Item[]>,
-  filters: readonly string[] = [],
 ): Promise<Page<Item>> {
-  const { after = "", limit = 100 } = checkPageRequest(request, filters);
   const rows = await read({ after, limit: checkLimit(limit) + 1 });
   const items = rows.slice(0, limit);
   return { items, next: rows.length > limit ? items.at(-1)?.path : undefined };

@@ -1,4 +1,4 @@
-import { double, served } from "./support.ts";
+import { double, List, served } from "./support.ts";
 
 test("each list and search refuses an unknown option in the same words, embedded and remote", async () => {
   const host = await served();
@@ -26,4 +26,47 @@ test("each list and search refuses an unknown option in the same words, embedded
   expect((await remote.durableStream(path, "items").read({ limit: 1 })).items).toEqual([]);
   await expect(remote.jobs.list({ type: "double" })).rejects.toThrow(/jobType, limit, partition, queue, statuses/);
   expect((await remote.jobs.list({ jobType: "double" })).items).toHaveLength(1);
+});
+
+test("a write with an unknown option is refused before it changes anything, embedded and remote", async () => {
+  const host = await served({ mesh: { types: [List] } });
+  const remote = await host.connect();
+  const { path } = await host.mesh.node(List, "default/list").create({});
+  const job = await host.mesh.jobs.enqueue(double, 1);
+  await job.result();
+  const wrong = { ifRevison: 7 };
+  const calls = [
+    (mesh) => mesh.node(List, path).update((draft) => void draft.items.push(1), wrong),
+    (mesh) => mesh.node(path).mergePatch({ note: "n" }, wrong),
+    (mesh) => mesh.node(path).jsonPatches([[]], wrong),
+    (mesh) => mesh.node(path).describe({ name: "n" }, wrong),
+    (mesh) => mesh.node(path).copyTo("default/copy", wrong),
+    (mesh) => mesh.node(path).delete(wrong),
+    (mesh) => mesh.nodes.import([], wrong),
+    (mesh) => mesh.jobs.enqueue(double, 2, wrong),
+    (mesh) => mesh.jobs.enqueueAll(double, [2], wrong),
+    (mesh) => mesh.jobs.enqueueNamed("double", 2, wrong),
+    (mesh) => mesh.jobs.at(job.path).signal("go", 1, wrong),
+    (mesh) => mesh.queues.pause({ name: "default", ...wrong }),
+    (mesh) => mesh.access.createUser("ana", wrong),
+    (mesh) => mesh.access.setPolicy(path, wrong),
+    (mesh) => mesh.durableStream(path, "items").append(1, wrong),
+  ];
+  for (const call of calls) {
+    const { code, message } = await call(host.mesh).catch((error) => error);
+    const refusal = expect.stringMatching(/no option "ifRevison". The options are: \w/);
+    expect([`${call}`, code, message]).toEqual([`${call}`, "InvalidArgument", refusal]);
+    await expect(call(remote)).rejects.toMatchObject({ code, message });
+  }
+  expect(await host.mesh.node(path).get()).toMatchObject({ revision: 0 });
+  expect((await host.mesh.jobs.list()).items).toHaveLength(1);
+});
+
+test("a node that was read can be passed whole to nodes.create, embedded and remote", async () => {
+  const host = await served({ mesh: { types: [List] } });
+  const node = await host.mesh.node(List, "default/list").create({ items: [1] }, { name: "One" });
+  for (const [index, mesh] of [host.mesh, await host.connect()].entries()) {
+    const copy = await mesh.nodes.create({ ...node, path: `default/copy-${index}` });
+    expect(copy).toMatchObject({ id: `copy-${index}`, name: "One", content: { items: [1] } });
+  }
 });

@@ -20,7 +20,7 @@ export async function review({ host, origin }: Caller<ContentHost>, request: Rev
   const prefix = request.partition === undefined ? "" : `${parseSegment(request.partition, "partition")}/_Ingest/`;
   const { items: rows, next } = await host.readModels.query(async (sql) => {
     const reader = await readerOf({ host, origin }, sql);
-    return pageOf(request, (window) => listUncertainLabels(sql, reader, prefix, window), ["partition"]);
+    return pageOf(request, (window) => listUncertainLabels(sql, reader, prefix, window));
   });
   await recordAskingForDocuments({ host, origin }, request.partition);
   const items = new Map<string, ReviewItem>();

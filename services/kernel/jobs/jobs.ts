@@ -132,9 +132,7 @@ export const jobs = {
       async (request: JobFilter & PageRequest = {}): Promise<Page<ListedJob>> => {
         const { items, next } = await host.readModels.query(async (sql) => {
           const viewer = await host.access.viewer(origin, sql);
-          return pageOf({ after: request.after, limit: request.limit }, (window) =>
-            listJobs(sql, viewer, request, window),
-          );
+          return pageOf(request, (window) => listJobs(sql, viewer, request, window));
         });
         await recordAskingForJobs({ host, origin }, request.partition);
         for (const job of items) origin.reads?.add([job.path, ...readsOf(job.path, job)]);
