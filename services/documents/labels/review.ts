@@ -4,7 +4,7 @@ import type { Located } from "../../../domain/documents/document/location.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
 import { listUncertainLabels } from "../../../projections/documents/labels.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import { recordAskingForDocuments } from "../../kernel/access/asking.ts";
+import { recordAskingForDocuments } from "../access/asking.ts";
 import type { Caller, ContentHost } from "../host.ts";
 import { locate, readerOf } from "../reading/locate.ts";
 

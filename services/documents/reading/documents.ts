@@ -10,7 +10,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { idOf, parseSegment } from "../../../domain/kernel/path.ts";
 import { type DocumentRow, findDocuments, listDocuments } from "../../../projections/documents/document-queries.ts";
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
-import { recordAskingForDocuments } from "../../kernel/access/asking.ts";
+import { recordAskingForDocuments } from "../access/asking.ts";
 import type { Caller, ContentHost } from "../host.ts";
 import { locate, readerOf } from "./locate.ts";
 

@@ -49,12 +49,8 @@ export async function recordAsking({ host, origin }: Caller, { spans, folder, no
   origin.reads.add(asked.filter((span) => !unused.includes(partitionOfSpan(span))).map(askedEntry));
 }
 
-const spansAround = (root: string | undefined): readonly Span[] | undefined =>
+export const spansAround = (root: string | undefined): readonly Span[] | undefined =>
   root === undefined ? undefined : [only(root), below(root)];
-
-/** Among the documents at or below a path, or else among all. */
-export const recordAskingForDocuments = (caller: Caller, root?: string): Promise<void> =>
-  recordAsking(caller, { spans: spansAround(root), folder: "_Ingest", nodeTypes: ["Document"] });
 
 /** Among the jobs, or their logs, at or below a path, or else among all. */
 export const recordAskingForJobs = (caller: Caller, root?: string): Promise<void> =>

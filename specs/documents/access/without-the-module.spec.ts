@@ -31,7 +31,7 @@ async function kernelOn({ store: { data } }) {
   return ownersMesh(host, async () => {});
 }
 
-describe("a host without the documents module, on a log with documents", () => {
+describe("a host without the modules of documents, on a log with documents", () => {
   let kernel;
   let comment: string;
   let collection: string;

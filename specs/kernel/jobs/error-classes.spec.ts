@@ -5,7 +5,7 @@ import { dataFolder } from "../../support/installation.ts";
 
 test("after a restart, a caught error gives the same answers, or the job fails and says what it lacks", async () => {
   const env = { ...process.env, HEDDLE_DATA: dataFolder() };
-  const host = packageFile("specs/jobs/catching-host.js");
+  const host = packageFile("specs/kernel/jobs/catching-host.js");
   const run = async (life) => JSON.parse((await promisify(execFile)(process.execPath, [host, life], { env })).stdout);
   const first = await run("first");
   expect(first).toMatchObject({ own: [false, true, true, 100, "Try another card."], aggregate: [true, true] });

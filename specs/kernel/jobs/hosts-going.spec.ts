@@ -123,10 +123,11 @@ describe("a job that kills its host", () => {
     inSimulatedTime(async (site) => expect((await supervise(site, plan)).endings).toEqual(ENDINGS)),
   );
 
-  test("costs two hosts more than its attempts, and once it is known the others run together again", () =>
+  test("costs two or three hosts more than its attempts, and once it is known the others run together again", () =>
     inSimulatedTime(async (site) => {
       const { lives, crowds } = await supervise(site, [poison(300), ...healthy(20, 3_000)]);
-      expect(lives).toBe(1 + 2 + 5);
+      // The third is lost if another suspect happens to run first, and so clears the rest to run beside it.
+      expect([1 + 2 + 5, 1 + 3 + 5]).toContain(lives);
       expect(Math.max(...crowds)).toBeGreaterThan(1);
     }));
 });
