@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { satisfies } from "compare-versions";
 import type { Module } from "../../services/kernel/modules/module.ts";
+import { inStartOrder } from "../../services/kernel/modules/module.ts";
 import { isInstalled } from "../kernel/optional-packages.ts";
 import { nodeVersions, packageVersion } from "../kernel/package-files.ts";
 import type { MeshOptions } from "../sdk/owners-mesh.ts";
@@ -57,7 +58,8 @@ export async function examine(
         return ok(`${module} loads.`);
       })
     : [];
-  const ofModules = await Promise.all(modules.map(({ checks }) => checks?.()));
+  const all = inStartOrder([...modules, ...(options.modules ?? [])]);
+  const ofModules = await Promise.all(all.map(({ checks }) => checks?.()));
   const postgres = settings.postgresUrl
     ? (await import("./postgres.ts")).checkPostgres(settings.postgresUrl)
     : { check: "read models", ...ok("PGlite, in the data folder. A host rebuilds them if they are damaged.") };

@@ -53,6 +53,14 @@ function endOf(url: string) {
 }
 
 describe("embedded", () => {
+  test("it runs the checks that a user's module declares", async () => {
+    const source = `const checks = () => [Promise.resolve({ check: "printer", status: "broken", detail: "No ink.", mend: "Buy some." })];
+      export default { modules: [{ name: "printing", checks: async () => checks }] };`;
+    const module = join(scratchFolder({ "app.mjs": source }), "app.mjs");
+    const { code, broken } = await doctor(await install({ database: "unused" }), { HEDDLE_MODULE: module });
+    expect([code, broken]).toEqual([1, ["printer"]]);
+  });
+
   test("on a new machine nothing is broken or made, and the missing models are a warning", async () => {
     const heddle = await install({ database: "unused" });
     const data = join(heddle.store.data, "new");
