@@ -66,10 +66,10 @@ export const ingestCommands: Commands = (program, perform) => {
       perform({
         access: "runs jobs",
         async run(session) {
-          const { name, root } = await session.local().storage.attachFolder(resolve(session.workingFolder, folder), {
-            ...optionsOf(session, flags),
-            partition: flags.partition,
-          });
+          const path = resolve(session.workingFolder, folder);
+          const options = { ...optionsOf(session, flags), partition: flags.partition };
+          if (!flags.watch) return show(session, await session.local().ingest(path, options), describe);
+          const { name, root } = await session.local().storage.attachFolder(path, options);
           await ingest(session, name, { ...flags, root });
         },
       }),

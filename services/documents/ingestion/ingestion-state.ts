@@ -20,6 +20,8 @@ export class IngestionState {
   readonly listings: Listings = new LRUCache<string, AsyncIterator<Entry>>({ max: 8, ttl: 3_600_000 });
   /** For each binding, the last run that was asked for since this host started. */
   readonly begunHere = new Map<string, number>();
+  /** How many parses this host has begun, by binding. */
+  readonly parseCounts = new Map<string, number>();
   /** The progress of the jobs on this host. */
   readonly notes$ = new Subject<Note>();
   /** How long each parse on this host took. */

@@ -215,8 +215,10 @@ export const onMesh = {
   ingest: hostOnly(
     (caller: Caller<IngestionHost>) =>
       async (folder: string, options: FolderOptions = {}): Promise<IngestSummary> => {
+        // An interrupted ingest goes on as soon as the host is open, while the folder is still being recognised.
+        const before = new Map(caller.host.ingestion.parseCounts);
         const { name, root } = await attachFolder(caller, folder, options);
-        return ingest(caller, name, { ...options, root });
+        return ingest(caller, name, { ...options, root }, before);
       },
   ),
 };

@@ -105,6 +105,7 @@ class Reading {
     const original = await originals.find(await this.#run.container(), this.#path, state);
     if ("problem" in original) return { type: "DocumentUnread", status: "failed", reason: original.problem };
 
+    ingestion.parseCounts.set(binding, (ingestion.parseCounts.get(binding) ?? 0) + 1);
     ingestion.notes$.next({ type: "parsing", binding, sha256 });
     const startMs = this.#host.clock.monotonicMs();
     const extraction = await extractor.extract(

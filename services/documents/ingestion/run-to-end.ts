@@ -18,17 +18,15 @@ export type IngestProgress =
 
 export type OnProgress = ((progress: IngestProgress) => void) | undefined;
 
-function tally(host: IngestionHost, binding: string, onProgress: OnProgress) {
+function reportProgress(host: IngestionHost, binding: string, onProgress: OnProgress) {
   const unfinished = new Set<string>();
-  const counts = { parsed: 0, done: 0 };
-  const subscription = host.ingestion.notes$.subscribe(({ type, binding: of, sha256 }) => {
+  let done = 0;
+  return host.ingestion.notes$.subscribe(({ type, binding: of, sha256 }) => {
     if (of !== binding) return;
-    if (type === "parsing") counts.parsed++;
     if (type !== "done") unfinished.add(sha256);
-    else if (unfinished.delete(sha256)) counts.done++;
-    onProgress?.({ phase: "reading", done: counts.done, found: counts.done + unfinished.size });
+    else if (unfinished.delete(sha256)) done++;
+    onProgress?.({ phase: "reading", done, found: done + unfinished.size });
   });
-  return { counts, stop: () => subscription.unsubscribe() };
 }
 
 /**
@@ -41,10 +39,11 @@ export async function runToEnd(
   wanted: Omit<IngestRun, "number">,
   origin: Origin,
   onProgress: OnProgress,
+  parsedBefore: number,
 ): Promise<IngestSummary> {
   const binding = await attachedBinding(host, name);
   await host.models.outages.recheck(binding.partition, origin);
-  const { counts, stop } = tally(host, name, onProgress);
+  const reporting = reportProgress(host, name, onProgress);
   try {
     for (;;) {
       const { number, root, pack, storedOnly } = await initialize(host, name, wanted, origin);
@@ -65,10 +64,10 @@ export async function runToEnd(
       if (ending.state === "failed")
         throw new HeddleError("JobFailed", `The ingest of ${name} failed: ${ending.reason}`);
       const { state: ingest } = await host.streams.read(jobKind, jobsOfRun(name, binding, number).ingest);
-      if (ingest)
-        return await summarise(host, origin, collectionPath(binding.partition, name), root, ingest, counts.parsed);
+      const parsed = (host.ingestion.parseCounts.get(name) ?? 0) - parsedBefore;
+      if (ingest) return await summarise(host, origin, collectionPath(binding.partition, name), root, ingest, parsed);
     }
   } finally {
-    stop();
+    reporting.unsubscribe();
   }
 }

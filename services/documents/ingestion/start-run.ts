@@ -76,19 +76,20 @@ export async function startRuns(caller: Caller<IngestionHost>, name: string, opt
     if (!nested.isMissing) await startRuns(caller, nested.name, { ...options, root: nested.root });
 }
 
-/** Like `startRuns`, and waits for the end of each. */
+/** Like `startRuns`, and waits for the end of each. The parses since `before` count as its own. */
 export async function ingest(
   caller: Caller<IngestionHost>,
   name: string,
   options: IngestOptions,
+  before = new Map(caller.host.ingestion.parseCounts),
 ): Promise<IngestSummary> {
   const { host, origin } = caller;
   const wanted = await runFor(caller, name, options);
-  let summary = await runToEnd(host, name, wanted, origin, options.onProgress);
+  let summary = await runToEnd(host, name, wanted, origin, options.onProgress, before.get(name) ?? 0);
   for (const nested of await nestedRuns(host, name, wanted.root)) {
     const inner = nested.isMissing
       ? missingSummary(nested)
-      : await ingest(caller, nested.name, { ...options, root: nested.root });
+      : await ingest(caller, nested.name, { ...options, root: nested.root }, before);
     summary = withNested(summary, nested, inner);
   }
   return summary;
