@@ -1,11 +1,11 @@
 import { job } from "../../../domain/kernel/job/decider.ts";
 import { triageUnblock } from "../../../domain/workflow/triage/triage.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
-import { defineProcess } from "../../../services/kernel/processes/process.ts";
+import { asProcess } from "../../../services/kernel/processes/process.ts";
 
 export const triageModule = defineModule({
   name: "triage",
   start: ({ streams }) => ({
-    processes: [defineProcess(triageUnblock, (command, origin) => streams.execute(job, command.job, command, origin))],
+    processes: [asProcess(triageUnblock, (command, origin) => streams.execute(job, command.job, command, origin))],
   }),
 });

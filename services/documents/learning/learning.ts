@@ -8,7 +8,7 @@ import { packsOf } from "../../../projections/documents/learning-queries.ts";
 import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import { asProcess, type Process } from "../../kernel/processes/process.ts";
 import type { LabelsHost } from "../host.ts";
 import { defineIngestJob, INGEST_QUEUE } from "../queue.ts";
 import { commandLearner } from "./forgetting.ts";
@@ -75,7 +75,7 @@ export function learningProcess(host: Kernel): Process {
       after(GATHER_MS.edits, path, event.type === "HeadsRolledBack" || event.because === "erasure"),
     ),
   ];
-  return defineProcess({ name: "learning", reactions }, async ({ partition, delayMs }, origin) => {
+  return asProcess({ name: "learning", reactions }, async ({ partition, delayMs }, origin) => {
     const dueMs = (await commandLearner(host, partition, { type: "Request", delayMs }, origin))?.dueMs ?? 0;
     const options = { partition, id: `_learning-due-${dueMs}`, delayMs: dueMs - host.clock.now() };
     await host.enqueuer.enqueue(due, undefined, options, origin);

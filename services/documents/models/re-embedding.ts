@@ -11,7 +11,7 @@ import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob } from "../../kernel/jobs/definition.ts";
 import { resultOf } from "../../kernel/jobs/failures.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import { asProcess, type Process } from "../../kernel/processes/process.ts";
 import type { IngestionHost, ModelsHost } from "../host.ts";
 import { initialize, jobsOfRun } from "../ingestion/initialize.ts";
 import { bindingNamed } from "../ingestion/run.ts";
@@ -72,7 +72,7 @@ export function followChange(host: Kernel, { path, revision }: Change, origin: O
 }
 
 export const reEmbedding = (host: Kernel): Process =>
-  defineProcess<Change>(
+  asProcess<Change>(
     {
       name: "re-embedding",
       reactions: [

@@ -2,13 +2,13 @@ import { covers, logVectors, logVectorsPathOf } from "../../../domain/documents/
 import { job } from "../../../domain/kernel/job/decider.ts";
 import { jobLog, logPathOf } from "../../../domain/kernel/job/job-log.ts";
 import { onEvent, onTransition } from "../../../domain/kernel/process-manager.ts";
-import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import { asProcess, type Process } from "../../kernel/processes/process.ts";
 import type { SearchHost } from "../host.ts";
 import { withWindows } from "./embedding.ts";
 
 /** A job that succeeds seals its own log, so that the many which never log cost nothing here. */
 const sealing = (host: SearchHost): Process =>
-  defineProcess(
+  asProcess(
     {
       name: "log-sealing",
       reactions: [
@@ -26,7 +26,7 @@ function embedding({ models: { local: models }, streams }: SearchHost): Process 
   const completed = onEvent(jobLog, ["LineLogged", "TextLogged", "LogSealed"], ({ path, event }) =>
     (event.completes ?? []).map((part) => ({ log: path, part })),
   );
-  return defineProcess(
+  return asProcess(
     { name: `log-embedding-${model}`, backfill: true, reactions: [{ ...completed, mentions: '"completes"' }] },
     async ({ log, part }, origin) => {
       const path = logVectorsPathOf(log, part.index);

@@ -12,7 +12,7 @@ export interface Process<Command = unknown> extends ProcessManager<Command> {
   perform(command: Command, origin: Origin): Promise<unknown>;
 }
 
-export const defineProcess = <Command>(
+export const asProcess = <Command>(
   manager: ProcessManager<Command>,
   perform: (command: Command, origin: Origin) => Promise<unknown>,
 ): Process => ({ ...manager, perform });

@@ -12,7 +12,7 @@ import type { JobTrigger } from "../jobs/job-type.ts";
 import { ownJobId } from "../jobs/own-ids.ts";
 import type { Kernel } from "../kernel.ts";
 import { enqueueAbout } from "../processes/node-runs.ts";
-import { defineProcess, type Process } from "../processes/process.ts";
+import { asProcess, type Process } from "../processes/process.ts";
 import { type Group, lineagesOf, slotName } from "./lineages.ts";
 import { reportFault } from "./report-work.ts";
 
@@ -62,7 +62,7 @@ function processOf(host: Kernel, definition: JobDefinition, slots: readonly stri
     backfill: triggers.every(({ backfill }) => backfill),
     reactions: together(triggers.map(reactionOf)),
   };
-  return defineProcess<Fire | Fault>(manager, async (command, origin) => {
+  return asProcess<Fire | Fault>(manager, async (command, origin) => {
     if (command.type === "Fault") return reportFault(host, definition.name, command, origin);
     const { path, revision, creator } = command;
     for (const job of await jobsOwed(host, slots, command)) {

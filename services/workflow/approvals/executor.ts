@@ -13,7 +13,7 @@ import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
 import { asJson, copyOf, FinalError } from "../../kernel/jobs/failures.ts";
 import { parseInput } from "../../kernel/jobs/job-type.ts";
-import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import { asProcess, type Process } from "../../kernel/processes/process.ts";
 import type { Activity } from "./activity.ts";
 import type { ApprovalsHost } from "./host.ts";
 import { hashOfProposal, holds, propose } from "./proposal.ts";
@@ -76,7 +76,7 @@ export const executorOf = (host: ApprovalsHost, activity: Activity): JobDefiniti
   defineJob(executorType(activity.name)).run((job) => run(host, activity, job));
 
 export const executionProcess = (host: ApprovalsHost): Process =>
-  defineProcess(execution, async (command, origin) => {
+  asProcess(execution, async (command, origin) => {
     if (command.type === "Fail") {
       const { state } = await host.streams.read(jobKind, command.job);
       return tellAfterReading(host, command.approval, state?.reads, command, origin);

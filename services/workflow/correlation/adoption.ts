@@ -9,7 +9,7 @@ import { delivery } from "../../../domain/workflow/correlation/delivery.ts";
 import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
 import { ownJobId } from "../../kernel/jobs/own-ids.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import { asProcess, type Process } from "../../kernel/processes/process.ts";
 
 const WATCH = "heddle.watch-owner";
 
@@ -32,7 +32,7 @@ export const ownerWatch = (host: Kernel): JobDefinition =>
     });
 
 export const deliveryProcess = (host: Kernel): Process =>
-  defineProcess(delivery, async (command, origin) => {
+  asProcess(delivery, async (command, origin) => {
     const { streams, enqueuer } = host;
     switch (command.type) {
       case "Watch": {

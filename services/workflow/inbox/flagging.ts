@@ -3,10 +3,10 @@ import { job } from "../../../domain/kernel/job/decider.ts";
 import { flag, flagPath } from "../../../domain/workflow/flag/flag.ts";
 import { noticeOf, retryThenFlag } from "../../../domain/workflow/flag/flagging.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { defineProcess, type Process } from "../../kernel/processes/process.ts";
+import { asProcess, type Process } from "../../kernel/processes/process.ts";
 
 export const flaggingProcess = ({ streams }: Kernel, flaggedAlone: ReadonlySet<string>): Process =>
-  defineProcess(retryThenFlag(flaggedAlone), async (command, origin) => {
+  asProcess(retryThenFlag(flaggedAlone), async (command, origin) => {
     const path = flagPath(command.subject);
     if (command.type !== "Hold") return void (await streams.execute(flag, path, command, origin));
     const parent = await streams.read(job, command.subject);

@@ -30,7 +30,7 @@ import {
   type RunPolicy,
   requireLease,
 } from "../../kernel/processes/node-runs.ts";
-import { defineProcess } from "../../kernel/processes/process.ts";
+import { asProcess } from "../../kernel/processes/process.ts";
 import { reportFault, reportWork } from "../../kernel/triggers/report-work.ts";
 
 /** Pass it to `openMesh` in `watchers`. */
@@ -103,7 +103,7 @@ function watch<Content>(
       backfill,
       reactions: [...reactions, onNodeGone(name, type.name), onJobGivenUp(name)],
     };
-    const process = defineProcess<Command>(manager, async (command, origin) => {
+    const process = asProcess<Command>(manager, async (command, origin) => {
       if (command.type === "Fault") return reportFault(host, name, command, origin);
       if (command.type === "Abandon") return abandon(host, command.job, origin);
       if (command.type !== "TakeRequest") return runs.perform(command, origin);

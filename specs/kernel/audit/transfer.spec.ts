@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { systemClock } from "../../../adapters/kernel/system-clock.ts";
 import { defineJob, defineNodeType, z } from "../../../adapters/sdk/index.ts";
 import { plainNode } from "../../../domain/kernel/node/plain-node.ts";
-import { defineProcess } from "../../../services/kernel/processes/process.ts";
+import { asProcess } from "../../../services/kernel/processes/process.ts";
 import { Processes } from "../../../services/kernel/processes/processes.ts";
 import { historyOf, inLogFile, install } from "../../support/installation.ts";
 import { range, scratchFolder, until } from "../../support/scratch.ts";
@@ -58,7 +58,7 @@ test("after an import, process managers repeat no old effect and miss none", asy
   const seen = { early: [], late: [], foreign: [] };
   const start = async (log, names: string[], runs: boolean) => {
     const reactions = [{ fold: plainNode, react: ({ path }) => [path.slice("default/".length)] }];
-    const all = names.map((name) => defineProcess({ name, reactions }, async (id) => seen[name].push(id)));
+    const all = names.map((name) => asProcess({ name, reactions }, async (id) => seen[name].push(id)));
     const processes = new Processes({ log, clock: systemClock, warn: () => {} }, all, runs);
     await processes.registered;
     return processes;

@@ -5,7 +5,7 @@ import { systemClock as clock } from "../../../adapters/kernel/system-clock.ts";
 import { emit } from "../../../domain/kernel/decider.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { onEvent, onTransition } from "../../../domain/kernel/process-manager.ts";
-import { defineProcess } from "../../../services/kernel/processes/process.ts";
+import { asProcess } from "../../../services/kernel/processes/process.ts";
 import { Processes } from "../../../services/kernel/processes/processes.ts";
 import { readLog } from "../../../services/kernel/streams/records.ts";
 import { Streams } from "../../../services/kernel/streams/streams.ts";
@@ -45,7 +45,7 @@ async function bench(kind = "SQLite") {
 function recorder(name, { before = async () => {}, backfill = false } = {}) {
   const seen = [];
   const reactions = [onEvent(counter, ["Added"], ({ event }) => [event.by])];
-  const process = defineProcess({ name, reactions, backfill }, async (by) => {
+  const process = asProcess({ name, reactions, backfill }, async (by) => {
     await before(by);
     seen.push(by);
   });
@@ -78,9 +78,7 @@ describe.each(LOGS)("a process manager on %s", (kind) => {
     const seen = [];
     const reactions = [onTransition(counter, ["Added"], ({ before, after }) => [[before, after]])];
     await Promise.all([add(1), add(10, "a", "Ignored"), add(100)]);
-    await run([
-      defineProcess({ name: "sums", reactions, backfill: true }, async (sums, by) => seen.push([...sums, by])),
-    ]);
+    await run([asProcess({ name: "sums", reactions, backfill: true }, async (sums, by) => seen.push([...sums, by]))]);
     await until(() => seen.length === 2);
     expect(seen).toMatchObject([
       [null, 1, { actor: "system", cause: "a@0" }],
