@@ -19,7 +19,7 @@ import { detach } from "./detach.ts";
 import { findEnclosing, movedAlong, requireUnattached } from "./enclosing.ts";
 import { inherit } from "./inherit.ts";
 import { joined } from "./overlap.ts";
-import { grantService, serviceFor } from "./provisioning.ts";
+import { grantService, isServiceGranted, serviceFor } from "./provisioning.ts";
 import { type Folder, findMoved, recognise } from "./recognise.ts";
 import { type IngestOptions, preparePack } from "./start-run.ts";
 
@@ -124,9 +124,12 @@ export async function attachFolder(
   if (enclosing?.way) return attachFolder(caller, enclosing.folder, { ...options, root: joined(enclosing.way, root) });
   // Nothing is written for a pack that is wrong, or while the models cannot be had.
   await preparePack(host, partition, known, options);
-  await grantService(host.meshFor(origin), partition, name).catch((error) => {
-    if (!hasCode(error, "AccessDenied")) throw error;
-  });
+  // A grant waits for the read models. Meanwhile an interrupted run would resume, with nobody to follow its progress.
+  if (!isServiceGranted(await host.access.rules(), partition, name)) {
+    await grantService(host.meshFor(origin), partition, name).catch((error) => {
+      if (!hasCode(error, "AccessDenied")) throw error;
+    });
+  }
   for (const { binding, movedTo } of displaced) {
     if (movedTo) await record(caller, binding.name, { container: movedTo, partition, isRecognised: true });
     await detach(host, binding.name, origin);

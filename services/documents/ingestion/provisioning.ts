@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bindingPath, storageBinding } from "../../../domain/documents/binding/binding.ts";
 import { collectionPath } from "../../../domain/documents/document/document.ts";
+import type { Rules } from "../../../domain/kernel/access/rules.ts";
 import { INGEST_SERVICE } from "../../../domain/kernel/access/subjects.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { ADMIN_PARTITION } from "../../../domain/kernel/path.ts";
@@ -24,6 +25,9 @@ export const serviceFor = ({ actor, onBehalfOf = actor, cause, correlation }: Or
   cause,
   correlation,
 });
+
+export const isServiceGranted = (rules: Rules, partition: string, binding: string): boolean =>
+  needsOf(partition, binding).every(({ scope, role }) => rules.rolesAt(scope, INGEST_SERVICE)?.[role] === "granted");
 
 export async function grantService({ access }: Mesh, partition: string, binding: string): Promise<void> {
   for (const { scope, role } of needsOf(partition, binding)) await access.grant(scope, INGEST_SERVICE, role);
