@@ -43,6 +43,7 @@ async function openDatabase({ data, postgresUrl }: StoreSettings, warn: Warn): P
 export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | undefined> {
   const { warn = warnOnStderr, clock = systemClock } = options;
   const settings = storeSettings(options, process.cwd());
+  for (const module of [...Object.values(modules), ...(options.modules ?? [])]) module.checkOptions?.(options);
   const layout = layoutOf(settings.data);
   await mkdir(settings.data, { recursive: true, mode: 0o700 });
   const lock = tryLock(layout.lock);

@@ -3,6 +3,7 @@ import { residency } from "../../../domain/documents/models/residency.ts";
 import { ModelRouter } from "../../../services/documents/models/router.ts";
 import type { LocalModels } from "../../../services/documents/ports/learning.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
+import type { HostOptions } from "../../../services/kernel/modules/options.ts";
 import { parseRemoteModels, type RemoteModels } from "../remote-models/settings.ts";
 import { createLocalModels } from "./local-models.ts";
 
@@ -15,8 +16,10 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
-async function openRemoteModels(given: RemoteModels | undefined) {
-  const settings = parseRemoteModels(given, process.env.HEDDLE_REMOTE_MODELS);
+const settingsOf = ({ models }: HostOptions) => parseRemoteModels(models, process.env.HEDDLE_REMOTE_MODELS);
+
+async function openRemoteModels(options: HostOptions) {
+  const settings = settingsOf(options);
   return settings.length === 0
     ? []
     : settings.map((await import("../remote-models/remote-models.ts")).createRemoteModel);
@@ -27,8 +30,10 @@ export const modelRouterModule = defineModule({
   name: "model-router",
   kinds: [residency, outage],
   nativeLibraries: ["onnxruntime-node"],
-  async start(kernel, { models: remote, localModels: given }) {
-    const remoteModels = await openRemoteModels(remote);
+  checkOptions: settingsOf,
+  async start(kernel, options) {
+    const given = options.localModels;
+    const remoteModels = await openRemoteModels(options);
     const models = new ModelRouter(kernel, given ?? createLocalModels(), remoteModels);
     return { provides: { models }, jobs: [models.outages.job], close: () => given ?? models.local.close() };
   },

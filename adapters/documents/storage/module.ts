@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
+import type { HostOptions } from "../../../services/kernel/modules/options.ts";
 import { createStorage } from "./storage.ts";
 import { parseStores, type Stores } from "./store-settings.ts";
 
@@ -10,12 +11,13 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
+const storesOf = ({ stores }: HostOptions) => parseStores(stores, process.env.HEDDLE_STORES);
+
 /** Reads local folders, and the containers of the stores that the host is configured with. */
 export const storesModule = defineModule({
   name: "stores",
-  async start({ data }, { stores }) {
-    return {
-      provides: { storage: createStorage(await realpath(data), parseStores(stores, process.env.HEDDLE_STORES)) },
-    };
-  },
+  checkOptions: storesOf,
+  start: async ({ data }, options) => ({
+    provides: { storage: createStorage(await realpath(data), storesOf(options)) },
+  }),
 });

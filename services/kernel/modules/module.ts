@@ -54,6 +54,8 @@ export interface Module<Provides = object, Host = never> extends Declarations {
   readonly needs?: readonly Module[];
   /** Further methods of a job's context. */
   readonly jobMethods?: Readonly<Record<string, (host: never, invocation: Invocation, ...args: never[]) => unknown>>;
+  /** Throws if its settings are wrong. `openMesh` calls it before it creates or locks a data folder. */
+  checkOptions?(options: HostOptions): unknown;
   start?(host: Host, options: HostOptions): Started<Provides> | Promise<Started<Provides>>;
 }
 

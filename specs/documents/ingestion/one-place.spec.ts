@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { OpenMesh } from "../../../adapters/sdk/open-mesh.ts";
+import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
 import { bindingPath, storageBinding } from "../../../domain/documents/binding/binding.ts";
 import { afterwards, scratchFolder, writeFiles } from "../../support/scratch.ts";
 import { mailOf } from "../support/documents.ts";
@@ -137,7 +137,7 @@ describe("overlapping folders", () => {
       await deny("post", "hr/pay.txt");
       const [name, container] = [`a-${partition}`, { kind: "folder", path: at(second) } as const];
       const attach = { type: "Attach", container, partition } as const;
-      await OpenMesh.hostOf(mesh).streams.execute(storageBinding, bindingPath(name), attach, { actor: "owner" });
+      await hostOf(mesh).streams.execute(storageBinding, bindingPath(name), attach, { actor: "owner" });
       await mesh.access.grant(`${partition}/_Ingest/${name}`, "service:ingest", "Editor");
       if (second === "post") await mesh.storage.ingest(name);
       await ingest(folder);
