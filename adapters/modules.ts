@@ -14,6 +14,7 @@ export { auditModule } from "./kernel/audit/module.ts";
 export { changesModule } from "./kernel/changes/module.ts";
 export { jobsModule } from "./kernel/jobs/module.ts";
 export { nodesModule } from "./kernel/nodes/module.ts";
+export { projectionsModule } from "./kernel/projections/module.ts";
 export { queriesModule } from "./kernel/queries/module.ts";
 export { queuesModule } from "./kernel/queues/module.ts";
 export { signInModule } from "./kernel/sign-in/module.ts";

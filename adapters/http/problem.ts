@@ -20,6 +20,7 @@ export const STATUSES: Readonly<Record<ErrorCode, number>> = {
   JobFailed: 409,
   NodeAlreadyExists: 409,
   Parked: 409,
+  ProjectionStopped: 409,
   StaleLease: 409,
   TooLarge: 413,
   KeyReused: 422,

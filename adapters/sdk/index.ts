@@ -16,6 +16,10 @@ export type { JsonPatch, MergePatch, Recipe } from "../../domain/kernel/node/edi
 export type { ImportOutcome, ImportSummary, NewNode } from "../../domain/kernel/node/import.ts";
 export type { MeshNode, NodeDetails, NodeState } from "../../domain/kernel/node/node.ts";
 export type { Work } from "../../domain/kernel/node/work.ts";
+export { defineProjection } from "../../domain/kernel/projection/define.ts";
+export type { NodeEvent, ProjectionDefinition } from "../../domain/kernel/projection/definition.ts";
+export { type QueryText, sql } from "../../domain/kernel/projection/query-text.ts";
+export type { RowChange } from "../../domain/kernel/projection/tables.ts";
 export type { Misfit, QueryResult } from "../../domain/kernel/query/result.ts";
 export type { SelectedNode } from "../../domain/kernel/query/selection.ts";
 export { quote } from "../../domain/kernel/query/terms.ts";

@@ -4,7 +4,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
 import { checkLogIsWhole } from "../../services/kernel/audit/import.ts";
 import { Host } from "../../services/kernel/host.ts";
-import type { Database } from "../../services/kernel/ports/database.ts";
 import type { EventLog } from "../../services/kernel/ports/event-log.ts";
 import type { Warn } from "../../services/kernel/ports/warn.ts";
 import type { HostConnection } from "../cli/forward.ts";
@@ -13,7 +12,7 @@ import { tryLock } from "../kernel/folder/lock.ts";
 import { serveSocket } from "../kernel/folder/socket.ts";
 import { requirePackages } from "../kernel/optional-packages.ts";
 import { packageVersion } from "../kernel/package-files.ts";
-import { openPglite } from "../kernel/postgres/pglite.ts";
+import { openDatabase } from "../kernel/postgres/open-database.ts";
 import { readSecret } from "../kernel/secrets.ts";
 import { openSqliteLog } from "../kernel/sqlite/sqlite-log.ts";
 import { systemClock } from "../kernel/system-clock.ts";
@@ -32,11 +31,6 @@ async function openLog({ data, eventStoreUrl, eventStoreNamespace }: StoreSettin
   requirePackages("Connecting to EventStoreDB", "@eventstore/db-client");
   const { openEventStoreLog } = await import("../kernel/eventstoredb/eventstore-log.ts");
   return openEventStoreLog({ url: eventStoreUrl, namespace: eventStoreNamespace });
-}
-
-async function openDatabase({ data, postgresUrl }: StoreSettings, warn: Warn): Promise<Database> {
-  if (!postgresUrl) return openPglite(layoutOf(data).readModels);
-  return (await import("../kernel/postgres/postgres.ts")).connectPostgres(postgresUrl, warn);
 }
 
 /** Gives nothing if the data folder has a host already. */
@@ -62,7 +56,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
   try {
     const ports = {
       log: own(await openLog(settings)),
-      database: own(await openDatabase(settings, warn)),
+      database: own(await openDatabase(settings.postgresUrl, layout.readModels, warn)),
       data: settings.data,
       clock,
       warn,

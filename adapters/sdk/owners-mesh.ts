@@ -40,7 +40,7 @@ export interface OpenMesh extends Mesh {
   exportLog(file: string): Promise<Transfer>;
   /** Fills an empty log from an export. Open the mesh with `runJobs: false`, and with no other host on its log. */
   importLog(file: string): Promise<Transfer>;
-  /** Drops the read models and replays the log into them. No parser or model runs. */
+  /** Drops the read models and this host's projections, and replays the log into them. No parser or model runs. */
   rebuild(): Promise<void>;
 }
 
@@ -72,7 +72,7 @@ export function ownersMesh(host: Host, close: () => Promise<void>): OpenMesh {
     },
     exportLog: (file) => exportToFile(host, file),
     importLog: (file) => importFromFile(host, file),
-    rebuild: () => host.readModels.rebuild(),
+    rebuild: () => host.rebuild(),
   };
   const mesh = Object.assign(host.meshFor(OWNER), own);
   hosts.set(mesh, host);

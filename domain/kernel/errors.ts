@@ -23,6 +23,8 @@ export type ErrorCode =
   | "NotInstalled"
   /** The work has to wait for a person, or for a model that is down. It then goes on by itself. */
   | "Parked"
+  /** A projection has met an event that it cannot take, and answers no query until it is corrected. */
+  | "ProjectionStopped"
   | "RateLimited"
   | "StaleLease"
   | "TooLarge"

@@ -1,6 +1,6 @@
 import type { Projection } from "./projection.ts";
 import { createSchema } from "./schema.ts";
-import { type Sql, type Statement, statement } from "./sql.ts";
+import { mustChange, type Sql, type Statement, statement } from "./sql.ts";
 
 /** One whole set of read models, in schemas of its own. Each version has one that is live, and may have more being built. */
 export type Generation = Readonly<{
@@ -79,10 +79,6 @@ export const createGeneration = (
   ...createSchema(projections).map((one) => inGeneration(id, one)),
   tell({ type: "CatalogChanged" }),
 ];
-
-/** Fails its whole transaction, by dividing by zero, unless the statement changes a row. */
-const mustChange = (text: string, ...values: string[]): Statement =>
-  statement(`with changed as (${text} returning 1) select 1 / count(*) from changed`, ...values);
 
 /** The fence: it fails if another host has moved the generation, or has taken it away. */
 export const moveCheckpoint = (id: number, from: string, to: string, bookmark: string, runner: string): Statement =>

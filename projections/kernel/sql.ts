@@ -19,6 +19,10 @@ export const json = (value: unknown): string =>
 export const withRows = (rows: readonly unknown[], text: string): readonly Statement[] =>
   rows.length === 0 ? [] : [statement(text, json(rows))];
 
+/** Fails its whole transaction, by dividing by zero, unless the statement changes a row. */
+export const mustChange = (text: string, ...values: string[]): Statement =>
+  statement(`with changed as (${text} returning 1) select 1 / count(*) from changed`, ...values);
+
 /** Sorts after every text that starts with the prefix, under the C collation. */
 export const endOf = (prefix: string): string => `${prefix}\u{10ffff}`;
 

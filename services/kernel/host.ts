@@ -125,7 +125,7 @@ export class Host implements Kernel {
     this.access = new Access(log, this.streams, kinds);
     const keepUp = this.access.keepUpWith.bind(this.access);
     this.feed = new LiveFeed(log, kinds.prefixes, this.streams, keepUp);
-    const projections = [...KERNEL_PROJECTIONS, ...this.modules.flatMap(({ projections = [] }) => projections)];
+    const projections = [...KERNEL_PROJECTIONS, ...this.modules.flatMap(({ readModels = [] }) => readModels)];
     const projecting = { kinds, projections, version: READ_MODEL_VERSION };
     this.readModels = new ReadModels(
       { id, isSoleHost, log, database, clock, warn, ...projecting, beforeProjecting: keepUp },
@@ -138,6 +138,12 @@ export class Host implements Kernel {
 
   get timings(): readonly Timing[] {
     return [...this.#started.values()].flatMap(({ timings = [] }) => timings);
+  }
+
+  /** Replays the log into the read models, and then into whatever the modules derive from it. */
+  async rebuild(): Promise<void> {
+    await this.readModels.rebuild();
+    for (const module of this.#started.values()) await module.rebuild?.();
   }
 
   /** Tells the modules that a person has signed in. */
@@ -184,8 +190,10 @@ export class Host implements Kernel {
     });
     this.api.add(this, "api", { signatures });
     const Context = class extends JobContext {};
+    const declared = [...this.modules, options];
+    const projections = [...new Set(declared.flatMap((one) => one.projections ?? []))];
     for (const module of this.modules) {
-      const starting = module.start?.(this.hostOf(module) as never, options) ?? {};
+      const starting = module.start?.(this.hostOf(module) as never, { ...options, projections }) ?? {};
       // Modules that start at once leave the host usable as soon as it is made.
       this.#started.set(module, starting instanceof Promise ? await starting : starting);
       const host = this.hostOf(module);
@@ -197,7 +205,6 @@ export class Host implements Kernel {
     if (rival) throw new HeddleError("InvalidArgument", "Only one module can give the rights on places.");
     if (placeRights) this.access.places = placeRights;
     const { runJobs = true, onlyJobType, capacity } = options;
-    const declared = [...this.modules, options];
     const defined = byName(
       "processes",
       declared.flatMap((one) => one.processes ?? []),

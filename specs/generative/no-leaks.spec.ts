@@ -121,7 +121,16 @@ test("whichever read operation brings a secret into a job, the job is withheld f
     if (telling.length > 0) names.kinds[kind] = telling;
   }
   // These must each meet a secret, so they get enough draws not to leave that to chance.
-  const main = ["node.get", "mesh.query", "job.get", "audit.history", "stream.read", "documents.search"];
+  const main = [
+    "node.get",
+    "mesh.query",
+    "job.get",
+    "audit.history",
+    "changes.list",
+    "projections.query",
+    "stream.read",
+    "documents.search",
+  ];
   const drawn = range(8).flatMap((round) =>
     probesOf(dice, names).filter(({ operation }) => round < 2 || main.includes(operation)),
   );

@@ -16,7 +16,7 @@ export const contentModule = defineModule({
   name: "document-content",
   needs: [storesModule],
   kinds: [document, storageBinding],
-  projections: [documents, erasures, places, labels, parts],
+  readModels: [documents, erasures, places, labels, parts],
   start(kernel) {
     const documentAccess = new DocumentAccess(kernel, (origin, scope) => checkPlace(kernel, origin, scope));
     return { provides: { documentAccess, readContent: contentReader(kernel.log) }, placeRights: documentAccess };

@@ -33,7 +33,7 @@ export const documentsModule = defineModule({
   name: "documents",
   needs: [approvalsModule, modelRouterModule, storesModule, contentModule, storageModule],
   kinds: [documentPart, logVectors],
-  projections: [logs],
+  readModels: [logs],
   operations: { documents },
   commands: [documentCommands],
   start(kernel, { isServing, embedLogs = false }) {

@@ -11,7 +11,7 @@ import { conditionOf, markClosed, markOpen } from "./seal.ts";
 
 export type Request =
   | Readonly<{ type: "query"; statement: Statement }>
-  | Readonly<{ type: "transaction"; statements: readonly Statement[] }>
+  | Readonly<{ type: "transaction" | "read"; statements: readonly Statement[] }>
   | Readonly<{ type: "close" }>;
 
 /** An error is a value, since its code would not survive being thrown to another thread. */
@@ -50,13 +50,15 @@ async function open() {
   return { database, maintenance: await maintenanceOf(database) };
 }
 
-/** `query` would turn bytes into text, and would first ask for the types of parameters and results. */
-async function execute(database: PGlite, { text, values = [] }: Statement): Promise<void> {
+/** `query` would turn bytes into text, and would first ask for the types of parameters and results. It gives the first row, as text. */
+async function execute(database: PGlite, { text, values = [] }: Statement): Promise<readonly unknown[]> {
   const { parse, bind, execute, sync } = protocol.serialize;
   try {
-    for (const message of [() => parse({ text }), () => bind({ values: [...values] }), execute]) {
-      await database.execProtocol(message(), { syncToFs: false });
-    }
+    await database.execProtocol(parse({ text }), { syncToFs: false });
+    await database.execProtocol(bind({ values: [...values] }), { syncToFs: false });
+    const { messages } = await database.execProtocol(execute(), { syncToFs: false });
+    const row = messages.find(({ name }) => name === "dataRow");
+    return row && "fields" in row && Array.isArray(row.fields) ? row.fields : [];
   } finally {
     await database.execProtocol(sync(), { syncToFs: false });
   }
@@ -76,6 +78,12 @@ async function serve(request: Request): Promise<readonly unknown[]> {
       });
       await maintenance();
       return [];
+    case "read":
+      return database.transaction(async () => {
+        let row = await execute(database, { text: "set transaction read only" });
+        for (const statement of request.statements) row = await execute(database, statement);
+        return row;
+      });
     case "close":
       await database.close();
       await markClosed(folder, unsyncedSinceMs);

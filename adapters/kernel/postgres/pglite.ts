@@ -63,6 +63,7 @@ export function openPglite(folder: string): Database {
     resetDeletesFiles: true,
     query: <Row>(statement: Statement) => inTurn(ask, { type: "query", statement }) as Promise<readonly Row[]>,
     transaction: async (statements) => void (await inTurn(ask, { type: "transaction", statements })),
+    readValue: async (statements) => `${(await inTurn(ask, { type: "read", statements }))[0]}`,
     reset: () => inTurn(() => stopThread().then(() => rm(folder, { recursive: true, force: true }))),
     close: () =>
       inTurn(async () => {

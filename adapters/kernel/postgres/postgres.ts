@@ -45,13 +45,16 @@ export function connectPostgres(url: string, warn: Warn): Database {
   // A connection that breaks in use fails its query too, which is where that is reported.
   pool.on("connect", (client) => client.on("error", () => {}));
 
-  async function transaction(statements: readonly Statement[]): Promise<void> {
+  /** Gives the first row of the last statement. */
+  async function transaction(statements: readonly Statement[], begin = "begin"): Promise<object | undefined> {
     const client = await pool.connect();
     const watchdog = setInterval(() => pool.query(END_STALLED).catch(() => {}), STALL_CHECK_MS);
     try {
-      for (const statement of [{ text: "begin" }, ...statements, { text: "commit" }])
-        await client.query(queryOf(statement));
+      let row: object | undefined;
+      for (const statement of [{ text: begin }, ...statements]) [row] = (await client.query(queryOf(statement))).rows;
+      await client.query("commit");
       client.release();
+      return row;
     } catch (error) {
       client.release(true); // Closing the connection rolls back, even if it is broken.
       throw error;
@@ -78,9 +81,11 @@ export function connectPostgres(url: string, warn: Warn): Database {
   return {
     resetDeletesFiles: false,
     query: (statement) => pool.query(queryOf(statement)).then(({ rows }) => rows, rethrow),
-    transaction: (statements) => transaction(statements).catch(rethrow),
+    transaction: (statements) => transaction(statements).then(() => {}, rethrow),
+    readValue: (statements) =>
+      transaction(statements, "begin read only").then((row) => Object.values(row ?? {})[0], rethrow),
     listen: (channel, listener) => listen(channel, listener).catch(rethrow),
-    reset: () => transaction([{ text: DROP_SCHEMAS }]).catch(rethrow),
+    reset: () => transaction([{ text: DROP_SCHEMAS }]).then(() => {}, rethrow),
     close: () => pool.end(),
   };
 }

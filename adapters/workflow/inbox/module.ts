@@ -20,7 +20,7 @@ export const inboxModule = defineModule({
   commands: [answerCommand],
   needs: [approvalsModule, questionsModule],
   kinds: [flag],
-  projections: [inboxProjection],
+  readModels: [inboxProjection],
   start(host) {
     const flaggedAlone = new Set<string>();
     /** A failed job of this type gets a flag of its own, even if it has a parent. */

@@ -86,6 +86,10 @@ export class DocumentAccess implements PlaceRights {
     return documentKind.owns(path);
   }
 
+  mayHide({ path, event }: Recorded): boolean {
+    return documentKind.owns(path) && sourceIn(event as DocumentEvent) !== undefined;
+  }
+
   /** A reader of a document is not shown that it came to, or left, a place that they may not read. */
   async showsEvent(origin: Origin, { path: document, event }: Recorded): Promise<boolean> {
     const source = documentKind.owns(document) ? sourceIn(event as DocumentEvent) : undefined;

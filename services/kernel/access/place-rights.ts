@@ -28,6 +28,8 @@ export interface PlaceRights {
   checkScope(origin: Origin, scope: string): Promise<void>;
   /** Whether a reader of this node may be shown only some of its events. */
   hidesEventsOf(path: string): boolean;
+  /** Whether this is such an event. */
+  mayHide(recorded: Recorded): boolean;
   /** Whether a reader of the event's node is shown the event. */
   showsEvent(origin: Origin, recorded: Recorded): Promise<boolean>;
   /** Whether these changes may have altered what the caller reads, though no rule has changed. */
@@ -61,6 +63,7 @@ export const closedPlaces = (access: ByPaths): PlaceRights => ({
   },
   checkScope: async () => {},
   hidesEventsOf: () => false,
+  mayHide: () => false,
   showsEvent: async () => true,
   shiftsRights: async () => false,
 });

@@ -6,6 +6,7 @@ import { parsePlace } from "../../../domain/kernel/audit/causes.ts";
 import type { DomainEvent } from "../../../domain/kernel/decider.ts";
 import type { Envelope, Recorded } from "../../../domain/kernel/envelope.ts";
 import { type Recording, withoutRecord } from "../../../domain/kernel/node/guarded.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import type { Caller } from "../modules/operation.ts";
 import { count, flag, json, path, text } from "../modules/shapes.ts";
 import { decode, streamOf } from "../streams/records.ts";
@@ -58,6 +59,13 @@ async function withReadable({ host, origin }: Reader, event: DomainEvent & Recor
   const reads = event.reads.filter(isRead);
   const isReadable = await Promise.all(reads.map((one) => host.access.records.mayReadAll(origin, [one])));
   return { ...event, reads: reads.filter((_, index) => isReadable[index]) };
+}
+
+/** What is left of an event for the reader of its node who may read nothing else. */
+export function shownToAll(kinds: Kinds, { path, event }: Recorded): DomainEvent {
+  if (addressOf(path)) return withoutKey(event);
+  const withheld = (event as Recording).reads && kinds.of(path).withheld?.(event);
+  return withheld || guardianOf(path) === path ? withoutRecord<DomainEvent & Recording>(withheld || event) : event;
 }
 
 async function eventShown(reader: Reader, { path, envelope, event }: Recorded): Promise<DomainEvent> {

@@ -2,6 +2,7 @@ import { Observable } from "rxjs";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { isWithin, parsePath } from "../../../domain/kernel/path.ts";
 import { checkLimit } from "../../../projections/kernel/page.ts";
+import { recordAsking, spansAround } from "../access/asking.ts";
 import { entryOf, isShown } from "../audit/entries.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Caller } from "../modules/operation.ts";
@@ -57,6 +58,8 @@ async function* pagesOf(
   }
 
   const after = await cursors.locate(cursor);
+  const root = request.path === undefined ? undefined : parsePath(request.path);
+  await recordAsking(reader, { spans: spansAround(root), nodeTypes: request.nodeTypes });
   for await (const { records, caughtUp } of log.follow({ prefixes: kinds.prefixes, after, signal })) {
     // Nothing that was written after a revocation is judged by the rules before it.
     await access.keepUpWith(records);

@@ -1,5 +1,6 @@
 import type { AnyAggregate } from "../../../domain/kernel/aggregate/definition.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
+import type { AnyProjection } from "../../../domain/kernel/projection/definition.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
 import type { ProcessDefinition } from "../process-definitions/definition.ts";
 
@@ -11,4 +12,5 @@ export interface Definitions {
   readonly jobs?: readonly JobDefinition[];
   readonly aggregates?: readonly AnyAggregate[];
   readonly processes?: readonly ProcessDefinition[];
+  readonly projections?: readonly AnyProjection[];
 }

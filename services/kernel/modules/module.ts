@@ -29,6 +29,8 @@ export type Started<Provides = object> = Readonly<{
   typesSeen?(origin: Origin, changes: readonly NodeChange[]): Promise<readonly string[]>;
   /** The mesh opens once this has resolved. */
   ready?(): Promise<unknown>;
+  /** Drops what it has derived from the log, and resolves once that has been replayed. */
+  rebuild?(): Promise<unknown>;
   /** Hears of each sign-in, which does not wait for it. */
   signedIn?(origin: Origin): unknown;
   /** Begins no more work, and resolves once the work in hand has finished or used up its grace. */
@@ -44,7 +46,8 @@ export interface Declarations extends Definitions {
   readonly name: string;
   /** Kinds of node with streams, paths and deciders of their own. `aggregates` is the plain way to one. */
   readonly kinds?: readonly NodeKind[];
-  readonly projections?: readonly Projection[];
+  /** Tables among the built-in read models, which check no access themselves. `projections` is the plain way to one. */
+  readonly readModels?: readonly Projection[];
   /** By the member of the mesh that offers them. Those under `mesh` are the mesh's own. */
   readonly operations?: Readonly<Record<string, Entries>>;
 }

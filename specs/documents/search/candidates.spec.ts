@@ -38,7 +38,7 @@ beforeAll(async () => {
   database = openPglite(join(dataFolder(), "read-models"));
   afterwards(database.close);
   await database.transaction([
-    ...createSchema([...KERNEL_PROJECTIONS, ...contentModule.projections]),
+    ...createSchema([...KERNEL_PROJECTIONS, ...contentModule.readModels]),
     ...[...partTables("acme"), ...vectorTables("acme")].map((text) => statement(text)),
     ...insertParts("acme", parts),
     ...insertVectors("acme", batchesOf(parts)),

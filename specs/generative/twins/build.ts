@@ -5,6 +5,7 @@ import { copyEntries, Diary } from "./diary.ts";
 import { collectionOf, PARTITIONS, type Plan } from "./plan.ts";
 import { documentAt, echo, HELD, Note, onAmount, publish, relay } from "./relay.ts";
 import { GROUP, USER } from "./rights.ts";
+import { tally } from "./tally.ts";
 
 export const ADMIN = "ana";
 
@@ -72,6 +73,7 @@ export async function buildTwin(plan: Plan, twin: number, moreJobs: any[] = []) 
     types: [Note],
     aggregates: [Diary],
     processes: [copyEntries],
+    projections: [tally],
     jobs: [relay, echo, onAmount, ...moreJobs],
     governedActivities: [publish],
     stores: { share: { kind: "folder", path: store } },

@@ -8,6 +8,7 @@ import { range } from "../../support/scratch.ts";
 import { ADMIN, type Twin } from "./build.ts";
 import { CANARY, collectionOf, FOLDERS, PARTITIONS, type Plan, WORDS } from "./plan.ts";
 import { USER } from "./rights.ts";
+import { tally } from "./tally.ts";
 
 const ALL_OPERATIONS = Object.values(modules).flatMap(({ operations = {} }) =>
   Object.entries(operations).flatMap(([subject, entries]) =>
@@ -83,6 +84,9 @@ function argumentFor(dice: World, names: Names, { operation, field, schema, path
     time: ["2100-01-01T00:00:00Z"],
     text: [true],
   };
+  if (operation === "projections.query") {
+    return { projection: tally.name, query: dice.pick(Object.keys(tally.queries)), input: undefined }[field];
+  }
   if (field in choices) return dice.pick(choices[field]);
   if (schema.enum) return dice.pick(schema.enum);
   if (schema.type === "array") return [argumentFor(dice, names, { operation, field, schema: schema.items, path })];
@@ -100,7 +104,7 @@ export function probesOf(dice: World, names: Names): Probe[] {
     const anyKind = () => dice.pick(Object.values(names.kinds));
     const kinds = takesPath
       ? Object.values(names.kinds)
-      : range(/query|documents/i.test(operation) ? 6 : 3).map(anyKind);
+      : range(/query|documents|changes/i.test(operation) ? 6 : 3).map(anyKind);
     const probes = kinds.map((paths) => {
       const path = dice.pick(paths);
       const fields = Object.keys(properties).filter(

@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { type Json, jsonFault } from "../json.ts";
+
+type Values = {
+  text: string;
+  integer: number;
+  bigint: number;
+  /** A string keeps digits that a number would lose. */
+  numeric: number | string;
+  boolean: boolean;
+  /** Such as `2026-03-01`. */
+  date: string;
+  /** ISO 8601, with its zone. */
+  timestamptz: string;
+  jsonb: NonNullable<Json>;
+};
+
+export type BaseType = keyof Values;
+
+/** A PostgreSQL type. With ` null` after it, the column may be left out. */
+export type ColumnType = BaseType | `${BaseType} null`;
+
+export type TableDeclaration = Readonly<{
+  /** Beside these, every table has the column `path`, which says whose row it is. */
+  columns: Readonly<Record<string, ColumnType>>;
+  /** The columns that tell apart the rows of one path. Without them, each path has at most one row. */
+  key?: readonly string[];
+  indexes?: readonly (readonly string[])[];
+  /**
+   * Whose rows an event changes: its node's, or those shared by all the nodes in its scope or partition. A shared row
+   * is shown only to those who may read everything there. Default: `node`.
+   */
+  per?: "node" | "scope" | "partition";
+}>;
+
+export type Tables = Readonly<Record<string, TableDeclaration>>;
+
+type ValueOf<Type> = Type extends `${infer Base extends BaseType} null`
+  ? Values[Base] | null | undefined
+  : Values[Type & BaseType];
+
+type RowOf<Columns> = Readonly<
+  { [Name in keyof Columns as Columns[Name] extends BaseType ? Name : never]: ValueOf<Columns[Name]> } & {
+    [Name in keyof Columns as Columns[Name] extends BaseType ? never : Name]?: ValueOf<Columns[Name]>;
+  }
+>;
+
+type KeyOf<Table extends TableDeclaration> =
+  Table extends Readonly<{ key: readonly (infer Name)[] }>
+    ? { readonly [One in Name & keyof Table["columns"]]?: ValueOf<Table["columns"][One]> }
+    : never;
+
+export type RowValues = Readonly<Record<string, unknown>>;
+
+/** What a handler returns. It names no path, so an event can change no row but those of its own node or scope. */
+export type RowChange = Readonly<{ table: string; action: "put" | "add" | "remove"; values: RowValues }>;
+
+export interface TableWriter<Table extends TableDeclaration> {
+  /** Inserts the row, or replaces the one with its key. */
+  put(row: RowOf<Table["columns"]>): RowChange;
+  /** Like `put`, except that the numbers outside the key are added to those that the row has. */
+  add(row: RowOf<Table["columns"]>): RowChange;
+  /** Removes the rows that have these values in their key. Without any, it removes all rows of the path. */
+  remove(key?: KeyOf<Table>): RowChange;
+}
+
+export type Writers<All extends Tables> = { readonly [Name in keyof All]: TableWriter<All[Name]> };
+
+export function writersOf<All extends Tables>(tables: All): Writers<All> {
+  const writerOf = (table: string): TableWriter<never> => ({
+    put: (values) => ({ table, action: "put", values }),
+    add: (values) => ({ table, action: "add", values }),
+    remove: (values) => ({ table, action: "remove", values: values ?? {} }),
+  });
+  return Object.fromEntries(Object.keys(tables).map((name) => [name, writerOf(name)])) as Writers<All>;
+}
+
+const SCHEMAS: Readonly<Record<BaseType, z.ZodType>> = {
+  text: z.string(),
+  integer: z.int32(),
+  bigint: z.int(),
+  numeric: z.union([z.number(), z.string().regex(/^-?\d+(\.\d+)?$/)]),
+  boolean: z.boolean(),
+  date: z.iso.date(),
+  timestamptz: z.iso.datetime({ offset: true }),
+  jsonb: z.custom((value) => value !== null && !jsonFault(value, "It"), "Give plain JSON other than null"),
+};
+
+/** Each of their values has one spelling, so that the host and the database agree on which keys are equal. */
+const KEY_TYPES: readonly string[] = ["text", "integer", "bigint", "boolean", "date"];
+
+const NAME = /^[a-z][a-z0-9_]{0,49}$/;
+
+export const baseOf = (type: ColumnType): BaseType => type.replace(/ null$/, "") as BaseType;
+
+/** For the values of each kind of change. */
+export function schemasOf({ columns, key = [] }: TableDeclaration): Record<RowChange["action"], z.ZodType<RowValues>> {
+  const fields = Object.entries(columns).map(([name, type]) => {
+    const schema = SCHEMAS[baseOf(type)];
+    return [name, type === baseOf(type) ? schema : schema.nullish()] as const;
+  });
+  const row = z.strictObject(Object.fromEntries(fields));
+  // A key that is undefined by mistake would remove every row.
+  const given = fields.filter(([name]) => key.includes(name)).map(([name, schema]) => [name, schema.exactOptional()]);
+  return { put: row, add: row, remove: z.strictObject(Object.fromEntries(given)) };
+}
+
+export function* faultsOfTable(name: string, table: TableDeclaration): Generator<string> {
+  const { columns = {}, key = [], indexes = [], per = "node" } = table;
+  for (const one of [name, ...Object.keys(columns)]) {
+    if (!NAME.test(one)) yield `"${one}" is not a small letter followed by up to 49 small letters, digits and _`;
+  }
+  for (const [column, type] of Object.entries(columns)) {
+    if (column === "path") yield `${name} has the column path already`;
+    if (typeof type === "string" && Object.hasOwn(SCHEMAS, baseOf(type))) continue;
+    yield `the type of ${name}.${column} is not one of ${Object.keys(SCHEMAS).join(", ")}`;
+  }
+  for (const [place, column] of key.entries()) {
+    if (key.indexOf(column) !== place) yield `the key of ${name} has ${column} twice`;
+    if (KEY_TYPES.includes(columns[column] ?? "")) continue;
+    yield `the key of ${name} has ${column}, which is no column of the type ${KEY_TYPES.join(", ")}`;
+  }
+  for (const index of indexes) {
+    const isKnown = index.length > 0 && index.every((column) => column === "path" || Object.hasOwn(columns, column));
+    if (!isKnown) yield `an index of ${name} is no list of its columns`;
+  }
+  if (!["node", "scope", "partition"].includes(per)) yield `the rows of ${name} are not per node, scope or partition`;
+}

@@ -1,0 +1,83 @@
+import { hash, randomUUID } from "node:crypto";
+import type { AnyProjection } from "../../../domain/kernel/projection/definition.ts";
+import {
+  type Build,
+  buildsNamed,
+  createBuild,
+  createCatalog,
+  dropBuild,
+} from "../../../projections/kernel/custom/builds.ts";
+import type { Core } from "../core.ts";
+import type { Database } from "../ports/database.ts";
+import { positionOf } from "../streams/bookmark.ts";
+
+/** Raise it when the way in which tables are made or filled changes. */
+const FORMAT = 1;
+
+/** The builds of one projection. A host never touches those of a projection that it does not know. */
+export class Builds {
+  /** Whether other hosts may be using the database now. */
+  readonly isShared: boolean;
+  readonly #host: Core;
+  readonly #database: Database;
+  readonly #projection: AnyProjection;
+  readonly #shape: string;
+
+  constructor(host: Core, database: Database, projection: AnyProjection) {
+    this.#host = host;
+    this.#database = database;
+    this.#projection = projection;
+    this.isShared = !host.isSoleHost && database.listen !== undefined;
+    this.#shape = `${projection.version}-${hash("sha256", JSON.stringify([FORMAT, projection.tables]), "hex")}`;
+  }
+
+  /** The build of this host's version, as it is now. */
+  async current(): Promise<Build | undefined> {
+    return (await this.#all()).find(({ shape }) => shape === this.#shape);
+  }
+
+  /** Like `current`, but it makes an empty one where there is none, or where that is of another log or ahead of this. */
+  async open(): Promise<Build> {
+    await this.#database.transaction(createCatalog);
+    for (;;) {
+      const build = await this.current();
+      if (!build) await this.#create();
+      else if (await this.#fitsLog(build)) return build;
+      else await this.drop(build);
+    }
+  }
+
+  drop({ id }: Build): Promise<void> {
+    return this.#database.transaction(dropBuild(id));
+  }
+
+  async dropCurrent(): Promise<void> {
+    await this.#database.transaction(createCatalog);
+    const build = await this.current();
+    if (build) await this.drop(build);
+  }
+
+  /** During an upgrade, other hosts still serve from theirs. One that loses its build makes it again. */
+  async dropOtherVersions(): Promise<void> {
+    for (const build of await this.#all()) {
+      if (build.shape !== this.#shape && (build.isIdle || !this.isShared)) await this.drop(build);
+    }
+  }
+
+  #all() {
+    return this.#database.query<Build & Readonly<{ isIdle: boolean }>>(buildsNamed(this.#projection.name));
+  }
+
+  async #fitsLog({ position, bookmark }: Build): Promise<boolean> {
+    return bookmark === null || `${await positionOf(this.#host.log, JSON.parse(bookmark))}` === position;
+  }
+
+  async #create(): Promise<void> {
+    const { name, tables } = this.#projection;
+    const build = { id: randomUUID().replaceAll("-", ""), name, shape: this.#shape, position: "-1", bookmark: null };
+    await this.#database.transaction(createBuild(build, tables)).catch(async (error) => {
+      const anotherWasFirst = await this.current();
+      if (!anotherWasFirst) throw error;
+    });
+  }
+}
