@@ -93,3 +93,23 @@ const greeter = defineModule({
 (await mesh.module(greeter).greetings.make("Ana")).toUpperCase();
 // @ts-expect-error: the name is a text.
 await mesh.module(greeter).greetings.make(1);
+
+const amounts = defineProjection("amounts", { version: 1, tables: { claims: { columns: { amount: "numeric" } } } })
+  // @ts-expect-error A deleted node has no state.
+  .on(Claim, ({ state }, { claims }) => [claims.put({ amount: state.amount })])
+  // @ts-expect-error The table has no such column.
+  .on(Claim, ({ data }, { claims }) => [claims.put({ amount: 1, notes: data.notes })])
+  .query("above", {
+    input: z.object({ least: z.number() }),
+    row: z.object({ amount: z.number() }),
+    sql: ({ least }) => sql`select amount from claims where amount >= ${least}`,
+  });
+// @ts-expect-error A query is made by the tag, and is no string.
+amounts.query("text", { row: z.object({}), sql: () => "select 1" });
+(await mesh.projections.query(amounts, "above", { least: 1 }))[0]?.amount.toFixed();
+// @ts-expect-error The projection has no such query.
+await mesh.projections.query(amounts, "below", { least: 1 });
+// @ts-expect-error The query needs its input.
+await mesh.projections.query(amounts, "above");
+// @ts-expect-error Its rows have no such field.
+(await mesh.projections.query(amounts, "above", { least: 1 }))[0]?.path;

@@ -87,7 +87,9 @@ function specOf<One extends AnyProjection>(projection: One, steps: readonly Step
       async function write(mesh: OpenMesh) {
         const node = mesh.node(type, path);
         if (content === null) return node.delete();
-        return (await node.get()) ? node.patch([{ op: "replace", path: "", value: content }]) : node.create(content);
+        return (await node.get())
+          ? node.jsonPatch([{ op: "replace", path: "", value: content }])
+          : node.create(content);
       }
       return specOf(projection, [...steps, write]);
     },

@@ -31,4 +31,4 @@ const sqlStateOf = (error: unknown): string =>
 export const isTableMissing = (error: unknown): boolean => /^(42P01|3F000)/.test(sqlStateOf(error));
 
 /** Whether the database refused the text or the values of a statement, so that sending it again cannot help. */
-export const isStatementAtFault = (error: unknown): boolean => /^(0A|2[0-5]|42|54|P0)/.test(sqlStateOf(error));
+export const isStatementAtFault = (error: unknown): boolean => /^(0A|2[0-3]|42(?!501)|54|P0)/.test(sqlStateOf(error));

@@ -26,14 +26,13 @@ type Reader = Pick<Caller, "host" | "origin">;
 async function sightOf({ host: { access, readModels }, origin }: Reader, asked: readonly Owner[]): Promise<Sight> {
   const nodes = asked.flatMap(({ rule, path }) => (rule === "node" ? [path] : []));
   const readable =
-    nodes.length > 0 &&
-    (await readModels.query(async (sql) => readableAmong(sql, await access.viewer(origin, sql), nodes)));
+    nodes.length > 0
+      ? await readModels.query(async (sql) => readableAmong(sql, await access.viewer(origin, sql), nodes))
+      : new Set<string>();
   const owners: Owner[] = [];
   for (const owner of asked) {
     const isShown =
-      owner.rule === "node"
-        ? readable && readable.has(owner.path)
-        : await access.records.mayReadAll(origin, [subtree(owner.path)]);
+      owner.rule === "node" ? readable.has(owner.path) : await access.records.mayReadAll(origin, [subtree(owner.path)]);
     if (isShown) owners.push(owner);
   }
   return { paths: await access.visibility(origin), owners };

@@ -10,7 +10,7 @@ import type { Supervisor } from "./supervisor.ts";
 
 type Reader = Caller<Kernel & Readonly<{ projections: ReadonlyMap<string, Supervisor> }>>;
 
-interface RunQuery {
+export interface RunQuery {
   <One extends AnyProjection, Name extends QueryName<One>>(
     projection: One,
     query: Name,
