@@ -6,9 +6,11 @@ import {
   defineAggregate,
   defineModule,
   defineProcess,
+  defineProjection,
   openMesh,
   refuse,
   sendCommand,
+  sql,
   z,
 } from "heddle";
 
@@ -48,7 +50,18 @@ const transfers = defineProcess("transfers", { runAs: "service:ledger" }).on(Acc
   refused: ({ scope, id, data }) => [sendCommand(Account, scope, id, { ...data, type: "Refund" })],
 });
 
-const ledger = defineModule({ name: "ledger", aggregates: [Account], processes: [transfers] });
+// A query sees only the rows of the accounts that its caller may read.
+const balances = defineProjection("balances", {
+  version: 1,
+  tables: { accounts: { columns: { id: "text", cents: "bigint" } } },
+})
+  .on(Account, ({ id, state }, { accounts }) => [accounts.put({ id, cents: state.cents })])
+  .query("all", {
+    row: z.object({ id: z.string(), cents: z.int() }),
+    sql: () => sql`select id, cents from accounts order by id`,
+  });
+
+const ledger = defineModule({ name: "ledger", aggregates: [Account], processes: [transfers], projections: [balances] });
 
 const mesh = await openMesh({ data: `.heddle-examples/ledger-${Date.now()}`, modules: [ledger] });
 await mesh.access.createPartition("bank");
@@ -77,7 +90,6 @@ await new Promise<void>((resolve) => {
 });
 
 console.log((await mesh.audit.history(ana.path)).items.map(({ type }) => type).join(", "));
-for (const { id, content } of (await mesh.query(Account, "namespace:bank scope:descendants")).items)
-  console.log(`${id} has ${content.cents} cents`);
+for (const { id, cents } of await mesh.projections.query(balances, "all")) console.log(`${id} has ${cents} cents`);
 
 await mesh.close();

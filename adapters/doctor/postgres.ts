@@ -39,7 +39,7 @@ const MEND_BY_CODE: Readonly<Record<string, string>> = {
   "28000": "Correct the user in HEDDLE_POSTGRES_URL, or let it in from this machine in pg_hba.conf.",
   "3D000": "Create the database, or correct its name in HEDDLE_POSTGRES_URL.",
   "42501": "Grant this user CONNECT on the database.",
-  "53300": "Raise max_connections: each host takes up to 11.",
+  "53300": "Raise max_connections: each host takes up to 11, and 10 more if it has projections.",
 };
 
 /** An unescaped sign in a password makes the rest of it a host or a database, which errors would then quote. */

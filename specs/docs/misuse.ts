@@ -6,9 +6,11 @@ import {
   defineModule,
   defineNodeType,
   defineProcess,
+  defineProjection,
   enqueueJob,
   openMesh,
   sendCommand,
+  sql,
   z,
 } from "heddle";
 
