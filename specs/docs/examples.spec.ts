@@ -4,18 +4,16 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { packageFile } from "../../adapters/kernel/package-files.ts";
 import { install } from "../support/installation.ts";
+import { manualPages } from "../support/manual.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-const pages = [
-  ...readdirSync(packageFile(".")).filter((name) => name === "README.md"),
-  ...readdirSync(packageFile("docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
-];
+const pages = ["README.md", ...manualPages];
 
 /** Each is named after its page and line, so that a compiler's message leads back to it. */
 const examples = pages.flatMap((page) => {
   const text = readFileSync(packageFile(page), "utf8");
   return Array.from(text.matchAll(/^ *```(?:ts|typescript)\n([\s\S]*?)^ *```/gm), ({ 1: code, index }) => ({
-    name: `${page.replace("/", "-")}-line-${text.slice(0, index).split("\n").length}`,
+    name: `${page.replaceAll("/", "-")}-line-${text.slice(0, index).split("\n").length}`,
     code,
   }));
 });

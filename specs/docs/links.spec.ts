@@ -1,10 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { packageFile } from "../../adapters/kernel/package-files.ts";
+import { manualPages } from "../support/manual.ts";
 
-const manual = readdirSync(packageFile("docs")).flatMap((name) =>
-  name.endsWith(".md") ? packageFile("docs", name) : [],
-);
+const manual = manualPages.map((page) => packageFile(page));
 const pages = [packageFile("README.md"), packageFile("CHANGELOG.md"), ...manual];
 
 const proseOf = (page: string) => readFileSync(page, "utf8").replace(/^ *```[\s\S]*?^ *```/gm, "");
