@@ -1,9 +1,20 @@
 import { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
-import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
+import { type ErrorCode, hasCode, messageOf } from "../../domain/kernel/errors.ts";
 import { inert } from "./format.ts";
 import type { Terminal } from "./task.ts";
 
 export const EXIT = { success: 0, failure: 1, usage: 2 } as const;
+
+/** The exit codes, as the help and the reference describe them. */
+export const EXIT_MEANINGS = [
+  [`${EXIT.success}`, "the command succeeded"],
+  [`${EXIT.failure}`, "the command failed, or a check that it ran did not pass"],
+  [`${EXIT.usage}`, "the command line was wrong, or an argument, path or query was invalid"],
+  ["128+N", "signal N stopped the command: 130 for Ctrl-C, and 143 for SIGTERM"],
+] as const;
+
+/** The error codes that count as bad usage. */
+export const USAGE_ERRORS: readonly ErrorCode[] = ["InvalidArgument", "InvalidPath", "InvalidQuery"];
 
 /** Gives the exit code. A failure is one message, without a stack. */
 export async function exitCodeOf(work: () => Promise<unknown>, terminal: Terminal): Promise<number> {
@@ -12,8 +23,6 @@ export async function exitCodeOf(work: () => Promise<unknown>, terminal: Termina
   } catch (error) {
     const reason = error instanceof CommandRefusedError ? `${error.reason}: ` : "";
     await terminal.complain(`heddle: ${inert(reason + messageOf(error))}`);
-    return ["InvalidArgument", "InvalidPath", "InvalidQuery"].some((code) => hasCode(error, code))
-      ? EXIT.usage
-      : EXIT.failure;
+    return USAGE_ERRORS.some((code) => hasCode(error, code)) ? EXIT.usage : EXIT.failure;
   }
 }

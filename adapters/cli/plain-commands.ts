@@ -8,6 +8,7 @@ import { argumentsOf, MESH } from "../../services/kernel/modules/signature.ts";
 import { paging } from "./answers.ts";
 import { integer, json } from "./arguments.ts";
 import { show, showEach } from "./format.ts";
+import { asHelp } from "./help.ts";
 import { AS_OPTION, type Commands, meshAs, type Session, type Task } from "./task.ts";
 
 type Input = Record<string, unknown>;
@@ -70,7 +71,7 @@ function addInput(command: Command, { ownInput }: Operation, { usage, names = {}
   const positional = (usage.match(/[<[]\S+/g) ?? []).map((word) => {
     const name = fieldNamed(new Argument(word).name());
     const field = fields.get(name) ?? {};
-    const argument = typed(new Argument(word, field.description), field);
+    const argument = typed(new Argument(word, asHelp(field.description)), field);
     // A text may be given as several words, without quotes.
     if (argument.variadic && field.type === "string")
       argument.argParser((text, before?: string) => (before === undefined ? text : `${before} ${text}`));
@@ -81,7 +82,7 @@ function addInput(command: Command, { ownInput }: Operation, { usage, names = {}
   const options = (flags ?? [...fields.keys()].filter((name) => !taken.includes(name))).map((name) => {
     const [field, flag] = [fields.get(name) ?? {}, kebab(names[name] ?? name)];
     const value = field.type === "boolean" ? "" : ` <${flag}${field.items ? "..." : ""}>`;
-    const option = new Option(`--${flag}${value}`, field.description);
+    const option = new Option(`--${flag}${value}`, asHelp(field.description));
     command.addOption(typed(option, field).makeOptionMandatory(required.includes(name)));
     return [name, option.attributeName()] as const;
   });
@@ -105,7 +106,7 @@ export const plainCommands =
       const { usage, description = operation.summary, isPersonal } = plain;
       const [first = "", second] = usage.split(" ").filter((word) => /^\w/.test(word));
       const command = second ? topic(first).command(second) : program.command(first);
-      command.description(description.replace(/^./, (letter) => letter.toLowerCase()));
+      command.description(asHelp(description));
       const input = addInput(command, operation, plain);
       if (isPersonal) command.option(...AS_OPTION);
       command.action(() => perform(taskOf(operation, plain, input(), command.opts().as)));

@@ -3,6 +3,7 @@ import { inStartOrder, type Module } from "../../services/kernel/modules/module.
 import { doctorCommands } from "../doctor/commands.ts";
 import { packageVersion } from "../kernel/package-files.ts";
 import * as modules from "../modules.ts";
+import { arrangeHelp } from "./help.ts";
 import { plainCommands } from "./plain-commands.ts";
 import { serveCommands } from "./serve.ts";
 import type { Commands, Task } from "./task.ts";
@@ -22,30 +23,45 @@ export type Parsed = Readonly<{
   json: boolean;
 }>;
 
-/** Throws a `CommanderError` once it has printed help, the version or what is wrong. */
+/** Builds the command tree. The action of the command that is chosen passes its task to `perform`. */
+export function createProgram(
+  perform: (task: Task) => void,
+  output: OutputConfiguration = {},
+  further: readonly Module[] = [],
+): Command {
+  const program = new Command("heddle")
+    .description("Ingest and search documents, run durable jobs, and audit every change.")
+    .version(packageVersion(), "-V, --version", "print the version of Heddle")
+    .helpOption("-h, --help", "show this help")
+    .option("--data <folder>", "the data folder (default: HEDDLE_DATA, or .heddle)")
+    .option(
+      "--module <file>",
+      "a module whose commands to add, and whose code to run if this command starts the host (default: HEDDLE_MODULE)",
+    )
+    .option("--url <url>", "use the host at this URL instead of a data folder (default: HEDDLE_URL)")
+    .option("--token <token>", "the token for --url; prefer HEDDLE_TOKEN, since other users can see a command line")
+    .option("--json", "print the result as one JSON value")
+    .configureOutput(output)
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help to see the command's arguments and options.")
+    .exitOverride();
+  const all = inStartOrder([...Object.values(modules), ...further]);
+  for (const addTo of commandsOf(all)) addTo(program, perform);
+  arrangeHelp(
+    program,
+    all.flatMap(({ helpGroup }) => helpGroup ?? []),
+  );
+  return program;
+}
+
+/** Throws a `CommanderError` after it has printed the help, the version or a usage error. */
 export function parse(
   argv: readonly string[],
   output: OutputConfiguration = {},
   further: readonly Module[] = [],
 ): Parsed {
-  const program = new Command("heddle")
-    .description("Parse documents once, label them, search them, and audit every change.")
-    .version(packageVersion())
-    .option("--data <folder>", "the data folder (default: HEDDLE_DATA, else .heddle)")
-    .option(
-      "--module <file>",
-      "your module: its commands, and its code if this command is the host (default: HEDDLE_MODULE)",
-    )
-    .option("--url <url>", "manage the host at this address, in place of a data folder (default: HEDDLE_URL)")
-    .option("--token <token>", "for that host (default: HEDDLE_TOKEN, which other users cannot see)")
-    .option("--json", "print one JSON value")
-    .configureOutput(output)
-    .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("Run heddle --help to see what it takes.")
-    .exitOverride();
   const tasks: Task[] = [];
-  for (const addTo of commandsOf(inStartOrder([...Object.values(modules), ...further])))
-    addTo(program, (task) => tasks.push(task));
+  const program = createProgram((task) => tasks.push(task), output, further);
   const {
     data,
     module = process.env.HEDDLE_MODULE,

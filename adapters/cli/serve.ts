@@ -35,19 +35,41 @@ export const serveCommands: Commands = (program, perform) => {
   const option = (flags: string, description: string, variable: string) => new Option(flags, description).env(variable);
   program
     .command("serve")
-    .description("run a host: the HTTP API, the console and the jobs")
+    .description("run a host that serves the HTTP API and the console, and runs jobs")
     .addOption(
-      option("--port <n>", "0 takes any that is free", "HEDDLE_PORT").argParser(portNumber).default(DEFAULT_PORT),
+      option("--port <n>", "the port to listen on; 0 picks a free port", "HEDDLE_PORT")
+        .argParser(portNumber)
+        .default(DEFAULT_PORT),
     )
-    .addOption(option("--address <ip>", "0.0.0.0 lets other machines in", "HEDDLE_ADDRESS").default(DEFAULT_ADDRESS))
-    .addOption(option("--public-url <url>", "where people reach it, if by a name", "HEDDLE_PUBLIC_URL"))
-    .addOption(option("--trust-proxy <addresses>", "whose X-Forwarded-For is believed", "HEDDLE_TRUST_PROXY"))
     .addOption(
-      option("--role <role>", "api runs no jobs; worker answers only /health and /metrics", "HEDDLE_ROLE")
+      option("--address <ip>", "the address to listen on; 0.0.0.0 accepts other machines", "HEDDLE_ADDRESS").default(
+        DEFAULT_ADDRESS,
+      ),
+    )
+    .addOption(
+      option(
+        "--public-url <url>",
+        "the URL that users open, if it has a host name or goes through a proxy",
+        "HEDDLE_PUBLIC_URL",
+      ),
+    )
+    .addOption(
+      option(
+        "--trust-proxy <addresses>",
+        "the proxies whose X-Forwarded-For header is trusted, separated by commas",
+        "HEDDLE_TRUST_PROXY",
+      ),
+    )
+    .addOption(
+      option(
+        "--role <role>",
+        "this host's role in a cluster: api runs no jobs, and worker serves only /health and /metrics",
+        "HEDDLE_ROLE",
+      )
         .choices(ROLES)
         .default("both"),
     )
-    .option("--login", "print a link for owner, as the first start does")
+    .option("--login", "print a sign-in link for the user owner, as the first start does")
     .action(({ login, role, ...flags }: Flags) =>
       perform({
         access: "serves",
@@ -65,8 +87,8 @@ export const serveCommands: Commands = (program, perform) => {
 
   program
     .command("login")
-    .description("print a one-time link to the console, for whoever has the data folder")
-    .argument("[user]", "who it signs in", OWNER_ID)
+    .description("print a one-time sign-in link for the console; needs access to the data folder")
+    .argument("[user]", "the user to sign in", OWNER_ID)
     .action((user: string) =>
       perform({
         access: "writes",

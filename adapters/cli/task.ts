@@ -33,7 +33,7 @@ export type Session = Output &
     local(): OpenMesh;
   }>;
 
-export const AS_OPTION = ["--as <user>", "act as this user, for whoever has the data folder"] as const;
+export const AS_OPTION = ["--as <user>", "act as this user; needs access to the data folder"] as const;
 
 /** The mesh of whoever `--as` names, or else of the caller. */
 export const meshAs = ({ mesh }: Session, identity: string | undefined): MeshApi =>
@@ -64,7 +64,7 @@ declare module "../../services/kernel/modules/module.ts" {
   interface Declarations {
     /** Those that do more than make one call and print its answer. */
     readonly commands?: readonly Commands[];
-    /** What each first word of its plain commands is for, such as `queues`. */
+    /** The help text for each first word that its operations' commands share, such as `queues`. */
     readonly topics?: Readonly<Record<string, string>>;
   }
 }

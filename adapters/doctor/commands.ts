@@ -37,7 +37,7 @@ export const doctorCommands =
   (program, perform) => {
     program
       .command("doctor")
-      .description("check the settings, servers, rights, models and disk, and say how to mend them; changes nothing")
+      .description("check the settings, servers, file permissions, models and disk, and suggest fixes; changes nothing")
       .action((_, command) =>
         perform({ access: "none", run: (output) => run(modules, output, command.optsWithGlobals()) }),
       );

@@ -77,11 +77,16 @@ const status = (summary: string, security?: []) => ({
 
 export function openApiDocument(operations: ReadonlyMap<string, Served>): object {
   const paths: Record<string, object> = {
-    "/health": status("Tell whether the host is live, and whether it is ready", []),
-    "/health/live": status("Answer while the process does", []),
-    "/health/ready": status("Answer 503 unless the log and the read models do", []),
-    "/metrics": status("Give metrics in Prometheus's text format"),
-    [BATCH_PATH]: transport("batch", "Make several calls, each answered as it ends", batchSchema, events()),
+    "/health": status("Report whether the host is live, and whether it is ready", []),
+    "/health/live": status("Check that the host's process is responding", []),
+    "/health/ready": status("Check that the event log and the read models respond, and return 503 if they do not", []),
+    "/metrics": status("Read metrics in the Prometheus text format"),
+    [BATCH_PATH]: transport(
+      "batch",
+      "Make several calls in one request, and receive each result as soon as it is ready",
+      batchSchema,
+      events(),
+    ),
     [LIVE_PATH]: transport("live", "Open one connection for many subscriptions", subscriptionsSchema, events()),
     [`${LIVE_PATH}/{channel}`]: transport(
       "live.change",

@@ -184,7 +184,7 @@ export class Host implements Kernel {
 
   async #start(options: HostOptions): Promise<void> {
     const signatures = call("GET /operations", {
-      summary: "List the operations of this host. The remote SDK makes its methods from them",
+      summary: "List this host's operations, from which the remote SDK builds its methods",
       output: z.record(z.string(), z.object({ kind: z.string() })),
       run: async () => this.api.signatures,
     });

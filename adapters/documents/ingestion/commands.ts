@@ -36,10 +36,13 @@ type RunFlags = RunOptions & { watch?: boolean };
 
 const withRunFlags = (command: Command): Command =>
   command
-    .option("--root <subfolder>", "walk only this part, and what its documents refer to")
-    .option("--pack <name|folder>", "the taxonomy to label with (default: the last run's, else generic)")
-    .option("--approver <user>", "who is asked, should the content table need an approval")
-    .option("--watch", "keep following a local folder until interrupted");
+    .option("--root <subfolder>", "ingest only this subfolder, and the files that its documents refer to")
+    .option(
+      "--pack <name|folder>",
+      "the pack to label documents with (default: the pack of the last ingestion, or generic)",
+    )
+    .option("--approver <user>", "the user to ask if creating the partition's content table needs an approval")
+    .option("--watch", "keep ingesting changes to a local folder until interrupted");
 
 const optionsOf = ({ workingFolder, terminal }: Session, { root, pack, approver, owner }: RunFlags): IngestOptions => ({
   root,
@@ -59,8 +62,8 @@ async function ingest(session: Session, name: string, flags: RunFlags): Promise<
 }
 
 export const ingestCommands: Commands = (program, perform) => {
-  withRunFlags(program.command("ingest <folder>"))
-    .description("attach a folder, read each of its documents once, and wait until they are searchable")
+  withRunFlags(program.command("ingest").argument("<folder>", "the local folder to ingest"))
+    .description("attach a folder, parse and label its documents, and wait until they are searchable")
     .option("--partition <name>", 'the partition that owns the documents (default: "default")')
     .action((folder: string, flags: RunFlags & { partition?: string }) =>
       perform({
@@ -96,9 +99,9 @@ export const ingestCommands: Commands = (program, perform) => {
         },
       }),
     );
-  withRunFlags(storage.command("ingest <name>"))
-    .description("start or join a run, and wait for it")
-    .option("--owner <user>", "who owns the partition, should it have to be created (default: you)")
+  withRunFlags(storage.command("ingest").argument("<name>", "the name under which the container is attached"))
+    .description("ingest an attached container, or join the ingestion in progress, and wait until it ends")
+    .option("--owner <user>", "the owner of the partition, if it has to be created (default: you)")
     .action((name: string, flags: RunFlags) =>
       perform({ access: "runs jobs", run: (session) => ingest(session, name, flags) }),
     );

@@ -31,9 +31,9 @@ export const labelCommands: Commands = (program, perform) => {
 
   labels
     .command("review")
-    .description("the labels of which the model is unsure, most useful first")
-    .option("--partition <name>", "only this partition's")
-    .option("--limit <count>", "how many", positiveInteger, 20)
+    .description("list the labels that the model is unsure of, with the most useful to review first")
+    .option("--partition <name>", "list only the labels in this partition")
+    .option("--limit <count>", "the number of labels to list", positiveInteger, 20)
     .action((flags: { partition?: string; limit: number }) =>
       perform(
         listing(
@@ -45,22 +45,23 @@ export const labelCommands: Commands = (program, perform) => {
     );
 
   labels
-    .command("correct <document>")
-    .description("correct or confirm one label")
-    .option("--message-type <type>", "the document's type")
-    .option("--person <name>", "a person, with --role")
-    .option("--role <role>", "that person's role")
-    .option("--organisation <name>", "an organisation")
-    .option("--address <text>", "an address, with --kind")
-    .option("--kind <kind>", "that address's kind")
-    .option("--not-person <name>", "what was wrongly taken for a person")
-    .option("--not-organisation <name>", "what was wrongly taken for an organisation")
-    .option("--not-address <text>", "what was wrongly taken for an address")
+    .command("correct")
+    .argument("<document>", "the document's node path, its SHA-256, or the path of its file in the container")
+    .description("correct or confirm one label of a document")
+    .option("--message-type <type>", "the document's correct message type")
+    .option("--person <name>", "a person whom the document names; use it with --role")
+    .option("--role <role>", "the correct role of the person in --person")
+    .option("--organisation <name>", "an organisation that the document names")
+    .option("--address <text>", "an address in the document; use it with --kind")
+    .option("--kind <kind>", "the correct kind of the address in --address")
+    .option("--not-person <name>", "text that was wrongly labelled as a person")
+    .option("--not-organisation <name>", "text that was wrongly labelled as an organisation")
+    .option("--not-address <text>", "text that was wrongly labelled as an address")
     .action((name: string, request: CorrectionRequest) =>
       perform(writing(({ mesh }) => mesh.labels.correct(name, request), describeAnnotation)),
     );
 
   withScope(labels.command("learn"))
-    .description("train on the corrections and the taxonomy now, and relabel")
+    .description("train on the corrections and the taxonomy now, and relabel the documents")
     .action((scope: PackScope) => perform({ access: "runs jobs", run: (session) => learn(session, scope) }));
 };

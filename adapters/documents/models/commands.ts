@@ -47,13 +47,14 @@ async function fetchInto(output: Output, given: string | undefined, withPictures
 export const modelCommands: Commands = (program, perform) => {
   const models = program
     .command("models")
-    .description("choose which models may see a partition, fetch them, or serve them");
+    .description("download or serve the local models, and choose which remote models a partition may use");
   models
-    .command("residency <regions...>")
+    .command("residency")
+    .argument("<regions...>", 'the allowed regions, or "none" to allow only local models')
     .description(
-      'set the regions whose models may see a partition, or "none"; waits while its documents are embedded anew',
+      "set the regions whose remote models may process a partition, and wait until its documents are embedded again",
     )
-    .option("--partition <name>", "whose", "default")
+    .option("--partition <name>", "the partition to change", "default")
     .action((regions: string[], { partition }: { partition: string }) =>
       perform({
         access: "runs jobs",
@@ -67,18 +68,19 @@ export const modelCommands: Commands = (program, perform) => {
       }),
     );
   models
-    .command("fetch [folder]")
-    .description("download and build the local models, as for a machine with no network (default: the usual folder)")
-    .option("--no-pictures", "leave out the picture model")
+    .command("fetch")
+    .argument("[folder]", "the folder to put the models in (default: HEDDLE_MODELS, or your cache folder)")
+    .description("download and build the local models, for example to copy them to a machine with no network")
+    .option("--no-pictures", "skip the model that labels pictures")
     .action((folder: string | undefined, { pictures }: { pictures: boolean }) =>
       perform({ access: "none", run: (output) => fetchInto(output, folder, pictures) }),
     );
   models
     .command("serve")
-    .description("offer the local models to other hosts, until interrupted")
-    .option("--host <address>", "where to listen; anything but loopback needs a token", "127.0.0.1")
-    .option("--port <number>", "0 picks a free one", portNumber, DEFAULT_PORT)
-    .option("--token <reference>", "env:NAME or file:PATH")
-    .option("--pack <folder...>", "your own packs, at the paths by which the hosts know them")
+    .description("serve the local models to other hosts until interrupted")
+    .option("--host <address>", "the address to listen on; any address other than loopback needs --token", "127.0.0.1")
+    .option("--port <number>", "the port to listen on; 0 picks a free port", portNumber, DEFAULT_PORT)
+    .option("--token <reference>", "the token that hosts must send, as env:NAME or file:PATH")
+    .option("--pack <folder...>", "your own packs to serve, at the same paths as on the hosts")
     .action((flags: ServeFlags) => perform({ access: "none", run: (output) => serve(output, flags) }));
 };

@@ -25,9 +25,12 @@ function describeEvaluation({ documents, labels }: Evaluation): string {
 }
 
 export const packCommands: Commands = (program, perform) => {
-  const packs = program.command("pack").description("train a pack's heads, and measure them");
+  const packs = program
+    .command("pack")
+    .description("train a pack's heads (its classifiers), and measure their accuracy");
   packs
-    .command("train <pack>")
+    .command("train")
+    .argument("<pack>", "the pack's name or folder")
     .description("train the heads from the pack's examples, and write them to its folder")
     .action((pack: string) =>
       perform({
@@ -45,8 +48,10 @@ export const packCommands: Commands = (program, perform) => {
       }),
     );
   packs
-    .command("evaluate <pack> [folder]")
-    .description("print precision and recall for each label, on a labelled folder or the examples kept out")
+    .command("evaluate")
+    .argument("<pack>", "the pack's name or folder")
+    .argument("[folder]", "a folder of labelled examples (default: the pack's examples that are held out of training)")
+    .description("print the precision and recall of each label")
     .action((pack: string, folder: string | undefined) =>
       perform({
         access: "none",

@@ -10,6 +10,7 @@ import {
 import type { PartHit, PartSearchOptions } from "../../../services/documents/reading/search.ts";
 import { positiveInteger } from "../../cli/arguments.ts";
 import { show, showEach } from "../../cli/format.ts";
+import { asHelp } from "../../cli/help.ts";
 import { kebab } from "../../cli/plain-commands.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 
@@ -23,23 +24,30 @@ async function searchParts(session: Session, query: string, options: PartSearchO
 export const documentCommands: Commands = (program, perform) => {
   const search = program
     .command("parts")
-    .description("read and search the parts of documents and logs")
-    .command("search <query...>")
-    .description("find every matching part of the documents in one place")
-    .option("--node <path>", "look at this node and its ancestors")
-    .option("--namespace <path>", "look in this partition, collection or document")
-    .addOption(new Option("--scope <scope>", "how far from the namespace").choices(["subtree", "exact", "ancestors"]))
-    .option("--limit <n>", "how many parts to show", positiveInteger, 20)
+    .description("read and search the parts (passages) of documents and job logs")
+    .command("search")
+    .argument("<query...>", "the text to search for")
+    .description("find the matching parts of documents, within a node or a namespace")
+    .option("--node <path>", "search this node and its ancestors")
+    .option("--namespace <path>", "search this partition, collection or document")
+    .addOption(
+      new Option(
+        "--scope <scope>",
+        "search the namespace and everything below it, the namespace alone, or the namespace and its ancestors",
+      ).choices(["subtree", "exact", "ancestors"]),
+    )
+    .option("--limit <n>", "the number of parts to show", positiveInteger, 20)
     .action((words: string[], options: PartSearchOptions) =>
       perform({ access: "reads", run: (session) => searchParts(session, words.join(" "), options) }),
     );
   for (const [name, filter] of Object.entries(filtersSchema.shape))
-    search.option(`--${kebab(name)} <${kebab(name)}>`, filter.unwrap().description);
+    search.option(`--${kebab(name)} <${kebab(name)}>`, asHelp(filter.unwrap().description));
 
   program
-    .command("reparse <document>")
-    .description("parse a document again that could not be read; name it by its path, SHA-256 or node")
-    .option("--password <reference>", "env:NAME or file:PATH, as the host sees them")
+    .command("reparse")
+    .argument("<document>", "the document's node path, its SHA-256, or the path of its file in the container")
+    .description("parse an unreadable document again, for example with its password")
+    .option("--password <reference>", "the document's password, as env:NAME or file:PATH on the host")
     .action((name: string, flags: { password?: string }) =>
       perform({
         access: "runs jobs",
@@ -53,10 +61,11 @@ export const documentCommands: Commands = (program, perform) => {
     );
 
   program
-    .command("erase <document>")
-    .description("ask for a document, or every version of a file, to be erased for good")
-    .option("--approver <user...>", "who is asked to sign")
-    .option("--yes", "sign it yourself, and wait until it is done")
+    .command("erase")
+    .argument("<document>", "the document's node path or SHA-256, or a file's path to erase every version of that file")
+    .description("request the permanent erasure of a document, which needs an approval")
+    .option("--approver <user...>", "the users to ask for approval")
+    .option("--yes", "approve the erasure yourself, and wait until it is done")
     .action((name: string, flags: { approver?: string[]; yes?: boolean }) =>
       perform({
         access: flags.yes ? "runs jobs" : "writes",

@@ -17,8 +17,8 @@ type Flags = PackScope & { later?: boolean; description?: string; example?: stri
 
 export const withScope = (command: Command): Command =>
   command
-    .option("--partition <name>", "default: default")
-    .option("--pack <name>", "default: that of the partition's last ingest");
+    .option("--partition <name>", 'the partition (default: "default")')
+    .option("--pack <name>", "the pack (default: the pack of the partition's last ingestion)");
 
 const describe = (taxonomy: TaxonomyView): string =>
   [
@@ -44,7 +44,7 @@ export const taxonomyCommands: Commands = (program, perform) => {
     .description("show or change a partition's roles, message types and address kinds");
 
   withScope(taxonomy.command("show", { isDefault: true }))
-    .description("list them")
+    .description("list a partition's roles, message types and address kinds")
     .action((scope: PackScope) => perform(reading(({ mesh }) => mesh.taxonomy.get(scope), describe)));
 
   const change = (
@@ -52,12 +52,13 @@ export const taxonomyCommands: Commands = (program, perform) => {
     apply: (session: Session, set: LabelSet, name: string, scope: PackScope, flags: Flags) => Promise<TaxonomyView>,
   ) =>
     withScope(taxonomy.command(verb))
-      .addArgument(new Argument("<set>", "a role, a message type or an address kind").choices(Object.keys(SETS)))
-      .argument("<name>", "lower-case words joined by hyphens")
-      .option(
-        "--later",
-        "do not train and relabel now: leave it to a running host, heddle labels learn, or the next ingest",
+      .addArgument(
+        new Argument("<set>", "whether the label is a role, a message type or an address kind").choices(
+          Object.keys(SETS),
+        ),
       )
+      .argument("<name>", "the label's name, in lower-case words joined by hyphens")
+      .option("--later", "leave training and relabelling to a running host, heddle labels learn, or the next ingestion")
       .action((set: keyof typeof SETS, name: string, flags: Flags) =>
         perform({
           access: flags.later ? "writes" : "runs jobs",
@@ -80,9 +81,9 @@ export const taxonomyCommands: Commands = (program, perform) => {
     ),
   )
     .description("add a label, or change its description or examples")
-    .option("--description <text>", "what it means")
-    .option("--example <text...>", 'such as "Translated by {interpreter}"')
-    .option("--examples <file>", "one a line, or parted by --- lines");
+    .option("--description <text>", "what the label means")
+    .option("--example <text...>", 'example texts, such as "Translated by {interpreter}"')
+    .option("--examples <file>", "a file with one example on each line, or with examples separated by --- lines");
   change("remove", ({ mesh }, set, name, scope) => mesh.taxonomy.remove(set, name, scope)).description(
     "remove a label",
   );

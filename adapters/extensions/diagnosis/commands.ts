@@ -50,10 +50,14 @@ async function list(session: Session): Promise<void> {
 }
 
 export const diagnosisCommands: Commands = (program, perform) => {
-  const diagnosis = program.command("diagnosis").description("have running instances watched, and their faults filed");
+  const diagnosis = program
+    .command("diagnosis")
+    .description("monitor running instances, and file issues for their faults");
   diagnosis
-    .command("connect <name> <file>")
-    .description("start to watch an instance, or change how; the file holds its settings in JSONC")
+    .command("connect")
+    .argument("<name>", "a name for the instance")
+    .argument("<file>", "a JSONC file with the instance's settings")
+    .description("start monitoring an instance, or replace its settings")
     .action((name: string, file: string) =>
       perform(
         writing(
@@ -63,8 +67,9 @@ export const diagnosisCommands: Commands = (program, perform) => {
       ),
     );
   diagnosis
-    .command("run <name>")
-    .description("run the next pass now, and print what it found")
+    .command("run")
+    .argument("<name>", "the instance's name")
+    .description("run an instance's next diagnosis pass now, and print its findings")
     .action((name: string) =>
       perform({
         access: "runs jobs",
@@ -76,8 +81,9 @@ export const diagnosisCommands: Commands = (program, perform) => {
     .description("list the connected instances, each with its last pass")
     .action(() => perform({ access: "reads", run: list }));
   diagnosis
-    .command("disconnect <name>")
-    .description("stop watching an instance")
+    .command("disconnect")
+    .argument("<name>", "the instance's name")
+    .description("stop monitoring an instance")
     .action((name: string) =>
       perform(
         writing(

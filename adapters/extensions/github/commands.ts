@@ -36,21 +36,32 @@ async function connect(session: Session, repository: string, flags: Flags) {
 }
 
 export const githubCommands: Commands = (program, perform) => {
-  const github = program.command("github").description("connect repositories, for triage and fixes");
+  const github = program
+    .command("github")
+    .description("connect GitHub repositories, for issue triage and automatic bug fixes");
   github
     .command("connect")
-    .description("connect a repository, or replace its settings. A secret is env:NAME or file:PATH")
-    .argument("<repository>", "OWNER/NAME")
-    .requiredOption("--webhook-secret <secret>", "signs its webhooks")
-    .option("--access-token <secret>", "a classic token with the scope repo")
-    .option("--app-id <n>", "a GitHub App, in place of a token", positiveInteger)
-    .option("--installation-id <n>", "that app's installation", positiveInteger)
-    .option("--private-key <secret>", "that app's key")
-    .option("--api-url <url>", "for GitHub Enterprise Server, such as https://github.example/api/v3")
-    .option("--maintainer <user>", "who decides, and gets what triage cannot mend (default: owner)")
-    .option("--partition <name>", "where your own jobs own its issues and pull requests")
-    .option("--settings <file>", "JSON with the agent, the ladder and the rest")
-    .option("--confinement <kind>", "own, if the agent is a script that confines it (default: bubblewrap)")
+    .description("connect a repository, or replace its settings; give each secret as env:NAME or file:PATH")
+    .argument("<repository>", "the repository, as OWNER/NAME")
+    .requiredOption("--webhook-secret <secret>", "the secret with which GitHub signs the repository's webhooks")
+    .option("--access-token <secret>", "a classic personal access token with the repo scope")
+    .option("--app-id <n>", "the id of a GitHub App to use instead of a token", positiveInteger)
+    .option("--installation-id <n>", "the GitHub App's installation id", positiveInteger)
+    .option("--private-key <secret>", "the GitHub App's private key")
+    .option("--api-url <url>", "the API URL of a GitHub Enterprise Server, such as https://github.example/api/v3")
+    .option(
+      "--maintainer <user>",
+      "the user who makes decisions, and is told of what triage cannot resolve (default: owner)",
+    )
+    .option(
+      "--partition <name>",
+      "the partition in which your own jobs can own the repository's issues and pull requests",
+    )
+    .option("--settings <file>", "a JSON file with further settings, such as the agent and the ladder of models")
+    .option(
+      "--confinement <kind>",
+      "how the agent is sandboxed: bubblewrap, or own if its script provides a sandbox (default: bubblewrap)",
+    )
     .action((repository: string, flags: Flags) =>
       perform(
         writing(
@@ -60,8 +71,9 @@ export const githubCommands: Commands = (program, perform) => {
       ),
     );
   github
-    .command("disconnect <repository>")
-    .description("stop all work on a repository")
+    .command("disconnect")
+    .argument("<repository>", "the repository, as OWNER/NAME")
+    .description("disconnect a repository, and stop all work on it")
     .action((repository: string) =>
       perform(
         writing(
@@ -85,7 +97,7 @@ export const githubCommands: Commands = (program, perform) => {
     );
   github
     .command("fixes")
-    .description("list bug-fix processes, with their tokens and cost")
+    .description("list bug fixes, with the model tokens that each has used and its cost")
     .action(() =>
       perform(
         listingPages(

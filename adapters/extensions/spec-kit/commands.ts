@@ -36,13 +36,13 @@ async function run(
 }
 
 export const specCommands: Commands = (program, perform) => {
-  const spec = program.command("spec").description("play scenarios against a throwaway Heddle");
+  const spec = program.command("spec").description("run test scenarios against a temporary host, and record new ones");
   spec
     .command("run")
-    .description("play a scenario, and print one row for each step")
-    .argument("<scenario>", "complex-flows, ingestion, bug-fix, or a JSONC file")
-    .option("--pack <name|folder>", "the pack whose corpus is ingested (default: each that ships with Heddle)")
-    .option("--junit <file>", "also write the rows as JUnit XML")
+    .description("run a scenario, and print the result of each step")
+    .argument("<scenario>", "a built-in scenario (complex-flows, ingestion or bug-fix), or a JSONC file")
+    .option("--pack <name|folder>", "the pack whose corpus is ingested (default: every built-in pack)")
+    .option("--junit <file>", "also write the results to this file as JUnit XML")
     .action((scenario: string, _, command) =>
       perform({
         access: "runs jobs",
@@ -51,7 +51,8 @@ export const specCommands: Commands = (program, perform) => {
       }),
     );
   spec
-    .command("record <job>")
+    .command("record")
+    .argument("<job>", "the job's path")
     .description("print a job's history as a scenario")
     .action((job: string) =>
       perform({

@@ -5,7 +5,8 @@ export const userCommands: Commands = (program, perform) => {
   const users = program.command("users").description("manage users and service identities");
   for (const verb of ["disable", "enable"]) {
     users
-      .command(`${verb} <id>`)
+      .command(verb)
+      .argument("<id>", "the id of the user or service")
       .description(`${verb} a user or service`)
       .action((id: string) =>
         perform({

@@ -13,9 +13,9 @@ export const accessModule = defineModule({
   name: "access",
   operations: { access },
   topics: {
-    partitions: "manage partitions",
-    groups: "manage groups, which are named by their paths",
-    access: "manage roles, grants and policies",
+    partitions: "list and create partitions",
+    groups: "create groups, and add or remove their members",
+    access: "grant and deny roles, set policies, and check permissions",
   },
   commands: [userCommands],
 });

@@ -24,7 +24,7 @@ const describeTransfer =
 export const auditCommands: Commands = (program, perform) => {
   program
     .command("rebuild")
-    .description("drop the read models, and replay the log into them")
+    .description("drop the read models, and rebuild them from the event log")
     .action(() =>
       perform({
         access: "reads",
@@ -35,11 +35,11 @@ export const auditCommands: Commands = (program, perform) => {
       }),
     );
 
-  const audit = program.command("audit").description("question, check, export and import the history");
+  const audit = program.command("audit").description("inspect, verify, export and import the event log");
   audit
     .command("verify")
     .description("check that no event has been changed, and print the log's digest")
-    .option("--digest <earlier>", "also check that the log still starts with what this digest covers")
+    .option("--digest <earlier>", "also check that the events covered by this earlier digest are unchanged")
     .action(({ digest }: { digest?: string }) =>
       perform({
         access: "reads",
@@ -54,9 +54,9 @@ export const auditCommands: Commands = (program, perform) => {
   audit
     .command("state")
     .description("show a node as it was at a revision or a time")
-    .argument("<node>")
-    .addOption(new Option("--revision <n>", "after this event").argParser(wholeNumber).conflicts("time"))
-    .option("--time <iso>", "at this time, such as 2026-03-01T09:30:00Z")
+    .argument("<node>", "the node's path")
+    .addOption(new Option("--revision <n>", "show the node at this revision").argParser(wholeNumber).conflicts("time"))
+    .option("--time <iso>", "show the node at this time, such as 2026-03-01T09:30:00Z")
     .action((node: string, { revision, time }: { revision?: number; time?: string }) =>
       perform({
         access: "reads",
@@ -72,9 +72,9 @@ export const auditCommands: Commands = (program, perform) => {
 
   audit
     .command("why")
-    .description("show an event, its cause, and so on back to the request that began it")
-    .argument("<node>")
-    .option("--revision <n>", "the event to explain (default: the latest)", wholeNumber)
+    .description("show an event and its chain of causes, back to the original request")
+    .argument("<node>", "the node's path")
+    .option("--revision <n>", "the revision of the event to explain (default: the latest)", wholeNumber)
     .action((node: string, { revision }: { revision?: number }) =>
       perform({
         access: "reads",
@@ -93,8 +93,8 @@ export const auditCommands: Commands = (program, perform) => {
 
   audit
     .command("export")
-    .description("write the whole log to a JSON Lines file")
-    .argument("<file>")
+    .description("write the whole event log to a JSON Lines file")
+    .argument("<file>", "the file to write")
     .action((file: string) =>
       perform(
         reading(
@@ -106,8 +106,8 @@ export const auditCommands: Commands = (program, perform) => {
 
   audit
     .command("import")
-    .description("fill an empty log from an export")
-    .argument("<file>")
+    .description("load an export into an empty event log")
+    .argument("<file>", "a file that heddle audit export has written")
     .action((file: string) =>
       perform(
         writing(

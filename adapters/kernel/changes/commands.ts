@@ -1,7 +1,7 @@
 import { everyItem, PAGE_ITEMS_MAX } from "../../../projections/kernel/page.ts";
 import type { ChangedEvent, ChangesRequest } from "../../../services/kernel/changes/follow.ts";
 import { show, showEach } from "../../cli/format.ts";
-import { type Commands, meshAs, type Session } from "../../cli/task.ts";
+import { AS_OPTION, type Commands, meshAs, type Session } from "../../cli/task.ts";
 
 type Flags = Pick<ChangesRequest, "after" | "path"> &
   Readonly<{ type?: string[]; nodeType?: string[]; follow?: boolean; as?: string }>;
@@ -24,12 +24,12 @@ async function run(session: Session, { after: first, path, type, nodeType, follo
 export const changesCommands: Commands = (program, perform) => {
   program
     .command("changes")
-    .description("list every event that you may read, in order; with --json each has its cursor")
-    .option("--after <cursor>", "go on after this event or page")
-    .option("--path <path>", "only the events of this node and of those below it")
-    .option("--type <type...>", "only events of these types")
-    .option("--node-type <type...>", "only the events of nodes of these types")
-    .option("--follow", "wait for new events until interrupted; with --json, print one event a line")
-    .option("--as <user>", "act as this user, for whoever has the data folder")
+    .description("list the events that you can read, in the order of the log")
+    .option("--after <cursor>", "continue after this cursor; --json prints the cursor of each event")
+    .option("--path <path>", "list only the events of this node and the nodes below it")
+    .option("--type <type...>", "list only events of these types")
+    .option("--node-type <type...>", "list only the events of nodes of these types")
+    .option("--follow", "wait for new events until interrupted; with --json, print one event on each line")
+    .option(...AS_OPTION)
     .action((flags: Flags) => perform({ access: "reads", run: (session) => run(session, flags) }));
 };

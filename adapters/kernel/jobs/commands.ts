@@ -4,7 +4,7 @@ import type { Commands } from "../../cli/task.ts";
 export const workCommand: Commands = (program, perform) => {
   program
     .command("work")
-    .description("host the data folder and run jobs, those of --module too, until interrupted")
+    .description("run a host that runs jobs, including those of --module, without serving HTTP")
     .action(() =>
       perform({
         access: "hosts",

@@ -13,6 +13,6 @@ declare module "../../../services/kernel/mesh.ts" {
 export const jobsModule = defineModule({
   name: "jobs",
   operations: { jobs, job: jobHandle },
-  topics: { jobs: "look at jobs, and enqueue, signal, retry or cancel them" },
+  topics: { jobs: "inspect, enqueue, signal, retry and cancel jobs" },
   commands: [workCommand],
 });

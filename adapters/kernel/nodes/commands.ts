@@ -81,18 +81,21 @@ async function showMatches(session: Session, text: string): Promise<void> {
 export const nodeCommands: Commands = (program, perform) => {
   program
     .command("query")
-    .description("find nodes, as in: heddle query 'namespace:acme/claims status:open sort:name'")
-    .argument("<terms...>", "put -- before a first term that starts with -")
+    .description("find the nodes that match a query")
+    .argument(
+      "<terms...>",
+      "the query, such as 'namespace:acme/claims status:open sort:name'; put -- before a query that starts with -",
+    )
     .action((terms: string[]) => perform({ access: "reads", run: (session) => showMatches(session, terms.join(" ")) }));
 
   const node = program.command("node").description("read and write nodes");
   node
     .command("create")
-    .description("create a node of a type that the host knows (see --module)")
-    .argument("<path>")
-    .argument("<type>")
-    .argument("<content>", "a JSON object", json)
-    .option("--details <json>", 'such as {"name": "Roof damage"}', json)
+    .description("create a node of a type that the host has loaded (see --module)")
+    .argument("<path>", "the node's path, such as acme/claims/42")
+    .argument("<type>", "the name of the node type")
+    .argument("<content>", "the node's content, as a JSON object", json)
+    .option("--details <json>", 'details of the node, such as {"name": "Roof damage"}', json)
     .action((path: string, nodeType: string, content: unknown, { details }: { details?: NodeDetails }) =>
       perform(writing(({ mesh }) => mesh.nodes.create({ ...details, path, nodeType, content }), describeNode)),
     );
@@ -100,10 +103,10 @@ export const nodeCommands: Commands = (program, perform) => {
   node
     .command("patch")
     .description("change a node's content, or its details")
-    .argument("<path>")
-    .argument("<patch>", "a JSON object is a merge patch (RFC 7396), and a list is a JSON patch (RFC 6902)", json)
-    .option("--details", "merge it into the name, description and the like")
-    .option("--if-revision <n>", "only if the node is at this revision", wholeNumber)
+    .argument("<path>", "the node's path, such as acme/claims/42")
+    .argument("<patch>", "a merge patch (RFC 7396) as a JSON object, or a JSON patch (RFC 6902) as an array", json)
+    .option("--details", "patch the node's details, such as its name and description, instead of its content")
+    .option("--if-revision <n>", "fail with Conflict unless the node is at this revision", wholeNumber)
     .action((path: string, patch: object, { details, ifRevision }: { details?: boolean; ifRevision?: number }) =>
       perform(
         writing(({ mesh }) => {
@@ -118,7 +121,10 @@ export const nodeCommands: Commands = (program, perform) => {
 
   node
     .command("import")
-    .description("create the nodes of a JSON Lines file, and skip those that exist")
-    .argument("<file>", 'each line such as {"path": "acme/claims/1", "nodeType": "Claim", "content": {}}')
+    .description("create nodes from a JSON Lines file, and skip those that already exist")
+    .argument(
+      "<file>",
+      'a file with one node on each line, such as {"path": "acme/claims/1", "nodeType": "Claim", "content": {}}',
+    )
     .action((file: string) => perform({ access: "writes", run: (session) => importFile(session, file) }));
 };

@@ -6,11 +6,12 @@ import type { Commands } from "../../cli/task.ts";
 export const queueCommands: Commands = (program, perform) => {
   program
     .command("queues")
-    .description("look at queues and instances, and pause, resume or cancel a queue")
-    .command("tier <name>")
+    .description("list, pause, resume and cancel queues, and manage the instances that run their jobs")
+    .command("tier")
+    .argument("<name>", "the queue's name")
     .description("move a queue to another tier")
-    .addArgument(new Argument("<tier>").choices(TIERS))
-    .option("--partition <name>", 'default: "default"')
+    .addArgument(new Argument("<tier>", "the new tier; jobs in an earlier tier start first").choices(TIERS))
+    .option("--partition <name>", `the queue's partition (default: "default")`)
     .action((name: string, tier: Tier, { partition }: { partition?: string }) =>
       perform({
         access: "writes",

@@ -21,17 +21,20 @@ export const approvalCommands: Commands = (program, perform) => {
   const decide = ({ as }: Flags, act: (mesh: Mesh) => Promise<ApprovalView>) =>
     perform(writing((session) => act(meshAs(session, as)), describeApproval));
   program
-    .command("pick <approval> [users...]")
-    .description("pick who approves your request, or with no users, see the candidates")
+    .command("pick")
+    .argument("<approval>", "the approval's path")
+    .argument("[users...]", "the users to ask; omit them to list the candidates")
+    .description("choose who is asked to approve your request")
     .option(...AS_OPTION)
     .action((path: string, users: string[], flags: Flags) =>
       decide(flags, ({ approvals }) => (users.length > 0 ? approvals.pick(path, users) : approvals.get(path))),
     );
   program
-    .command("approve <approval>")
-    .description("sign a governed activity")
+    .command("approve")
+    .argument("<approval>", "the approval's path")
+    .description("sign an approval, so that its governed activity can run")
     .option(...AS_OPTION)
-    .option("--hash <hash>", "sign only if this is still its hash")
-    .option("--proof <code>", "for an activity that needs re-authentication")
+    .option("--hash <hash>", "sign only if the approval still has this hash")
+    .option("--proof <code>", "proof of your identity, for an activity that needs re-authentication")
     .action((path: string, flags: Flags) => decide(flags, (mesh) => approve(mesh, path, flags)));
 };

@@ -23,8 +23,10 @@ async function answer(session: Session, path: string, text: string, as: string |
 
 export const answerCommand: Commands = (program, perform) => {
   program
-    .command("answer <question> <answer>")
-    .description("answer a job's question, in text or JSON")
+    .command("answer")
+    .argument("<question>", "the question's path, as heddle inbox shows it")
+    .argument("<answer>", "your answer, as text or JSON")
+    .description("answer a job's question")
     .option(...AS_OPTION)
     .action((path: string, text: string, { as }: { as?: string }) =>
       perform(

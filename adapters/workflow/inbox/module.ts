@@ -17,6 +17,11 @@ declare module "../../../services/kernel/mesh.ts" {
 export const inboxModule = defineModule({
   name: "inbox",
   operations: { inbox },
+  helpGroup: {
+    title: "Questions and approvals",
+    rank: 40,
+    commands: ["inbox", "answer", "approve", "reject", "pick", "dismiss"],
+  },
   commands: [answerCommand],
   needs: [approvalsModule, questionsModule],
   kinds: [flag],

@@ -16,14 +16,18 @@ export const filtersSchema = z
       .refine((name) => wordsOf(name).length > 0, "A name has a letter in it")
       .describe("Only documents that name this person."),
     /** With `person`, that person has this role. Alone, someone has it. */
-    role: text.describe("Only those in which that person, or else anyone, has this role."),
-    messageType: text.describe("Only those of this type."),
+    role: text.describe(
+      "Only documents in which someone has this role. If a person is given, that person must have it.",
+    ),
+    messageType: text.describe("Only documents of this message type."),
     /** The document's date is in this day, month or year, or later. */
-    since: period.describe("Only those of this day, month or year (2027-03-31, 2027-03, 2027), or later."),
+    since: period.describe(
+      "Only documents dated in or after this day, month or year, such as 2027-03-31, 2027-03 or 2027.",
+    ),
     /** The document's date is in this day, month or year, or earlier. */
-    until: period.describe("Only those of this day, month or year, or earlier."),
+    until: period.describe("Only documents dated in or before this day, month or year."),
     /** The start of a file's path, or a glob. What such a file contains matches too. */
-    path: text.describe("Only those at a path with this prefix or glob, or inside a file that is."),
+    path: text.describe("Only documents whose path matches this prefix or glob, and their attachments."),
   })
   .partial();
 

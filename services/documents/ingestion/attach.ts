@@ -28,14 +28,15 @@ export const attachment = z.object({
     .string()
     .regex(/^[a-z0-9][a-z0-9-]{0,62}$/, "Use lower-case letters, digits and hyphens.")
     .describe("The name under which to attach the container."),
-  /** One that the host is configured with. */
-  store: z.string(),
-  container: z.string(),
-  partition: z.string().describe("The partition that owns its documents."),
+  store: z.string().describe("The name of a store that the host is configured with."),
+  container: z.string().describe("The name of the folder, bucket or container in that store."),
+  partition: z.string().describe("The partition that owns the container's documents."),
   /** Creates the container if it is missing. */
   create: z.boolean().optional().describe("Create the container if it is missing."),
-  /** In place of the store's own. */
-  credential: secretReference.optional().describe("env:NAME or file:PATH, in place of the store's own."),
+  /** A secret reference to use instead of the store's credential. */
+  credential: secretReference
+    .optional()
+    .describe("A credential to use instead of the store's, as env:NAME or file:PATH."),
 });
 export type Attachment = z.input<typeof attachment>;
 

@@ -22,7 +22,7 @@ import type { IngestProgress } from "./run-to-end.ts";
 import { type IngestOptions, ingest, type RunOptions, startRuns, watch } from "./start-run.ts";
 import type { IngestSummary } from "./summary.ts";
 
-const name = text.describe("The name under which a container is attached.");
+const name = text.describe("The name under which the container is attached.");
 
 const binding = z.object({ name, partition: text, state: text });
 
@@ -64,7 +64,7 @@ export const storage = {
 
   /** What is attached. */
   list: call("GET /storage", {
-    summary: "List what is attached",
+    summary: "List the attached containers",
     options: paging,
     output: pageOf(binding),
     access: "checked inside",
@@ -82,7 +82,7 @@ export const storage = {
 
   /** Names a container of a store, and gives it to a partition. Nothing is read until `initialize`. */
   attach: call("POST /storage", {
-    summary: "Name a container, and give it to a partition",
+    summary: "Attach a container to a partition under a name",
     options: attachment.shape,
     fromAfar: { credential: sharedSecret.optional() },
     output: binding,
@@ -111,7 +111,7 @@ export const storage = {
    * kept, and hold again if the same container is attached later. Nothing in the container is touched.
    */
   detach: call("POST /storage/detach", {
-    summary: "Stop reading a container, and take its documents out of lists and search",
+    summary: "Detach a container, and remove its documents from lists and search",
     args: { name },
     output: binding,
     access: globalAdmin,
@@ -126,7 +126,7 @@ export const storage = {
 
   /** Starts a run unless one is under way, and does not wait for it. Without a right that it needs, the run parks. */
   initialize: call("POST /storage/initialize", {
-    summary: "Start a run unless one is under way",
+    summary: "Start ingesting a container, unless an ingestion is in progress",
     ...runInput,
     output: binding,
     access: "checked inside",
@@ -140,7 +140,7 @@ export const storage = {
 
   /** Like `initialize`, and waits for the end. Throws `Parked` if the run has to wait for a person. */
   ingest: live("POST /storage/ingest", {
-    summary: "Start or join a run, and follow it to its summary",
+    summary: "Start or join an ingestion, and follow its progress until its summary",
     ...runInput,
     output: z.object({
       progress: z.object({ phase: text }).optional(),
@@ -174,7 +174,7 @@ export const storage = {
   ),
 
   status: call("GET /storage/status", {
-    summary: "Read how a container's last run stands",
+    summary: "Read the status of a container's last ingestion",
     args: { name },
     output: binding,
     access: "checked inside",
@@ -185,7 +185,7 @@ export const storage = {
   }),
 
   status$: live("GET /storage/status/changes", {
-    summary: "Follow how a container's last run stands",
+    summary: "Follow the status of a container's last ingestion",
     args: { name },
     output: binding,
     access: "checked inside",

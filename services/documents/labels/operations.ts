@@ -22,7 +22,10 @@ import { type ReviewItem, type ReviewRequest, review } from "./review.ts";
 type Caller = CallerOn<LabelsHost>;
 
 const sure = { confidence: z.number(), correction: path.optional() };
-const found = { ...sure, spans: z.array(z.tuple([count, count])).describe("In UTF-16 code units of the text.") };
+const found = {
+  ...sure,
+  spans: z.array(z.tuple([count, count])).describe("Start and end offsets in the text, in UTF-16 code units."),
+};
 
 const annotation = z.object({ path, part: path, by: text, at: text });
 
@@ -85,9 +88,9 @@ export const labels = {
 
   /** A note on one part, counted from 0. */
   note: call("POST /document/notes", {
-    summary: "Put a note on a part of a document",
-    args: { name, text },
-    options: { part: count.optional().describe("Counted from 0. Default: 0.") },
+    summary: "Add a note to a part of a document",
+    args: { name, text: text.describe("The text of the note.") },
+    options: { part: count.optional().describe("The index of the part, counted from 0. Default: 0.") },
     output: annotation,
     access: "checked inside",
     isConfidential: true,
@@ -123,7 +126,7 @@ export const labels = {
   /** By the annotation's node. What a correction hid shows again. */
   withdraw: call("DELETE /annotation", {
     summary: "Withdraw a note or a correction",
-    args: { annotation: path },
+    args: { annotation: path.describe("The path of the note or correction.") },
     access: ({ annotation }) => ["Update", ownerOf(annotation)],
     method:
       ({ host, origin }) =>
@@ -141,7 +144,7 @@ export const labels = {
 
   /** The labels of which the model is unsure, most useful first. `correct` takes one off the list. */
   review: call("GET /labels/review", {
-    summary: "List the labels of which the model is unsure, most useful first",
+    summary: "List the labels that the model is unsure of, with the most useful to review first",
     options: { partition, ...paging },
     output: pageOf(z.object({ ...located, about: text, confidence: z.number(), excerpt: text })),
     access: "checked inside",
@@ -153,7 +156,7 @@ export const labels = {
 
   /** Trains now on what has changed, and resolves when all of the partition's documents have the resulting labels. */
   learn: call("POST /labels/learn", {
-    summary: "Train on what has changed, and wait until the documents are relabelled",
+    summary: "Train on new corrections and taxonomy changes, and wait until the documents are relabelled",
     options: packScope,
     output: heads.extend({ relabelled: count }),
     access: mayTrain,
@@ -168,7 +171,7 @@ export const labels = {
 
   /** The versions of the heads that the partition has learned. */
   heads: call("GET /labels/heads", {
-    summary: "List the versions of the heads that a partition has learned",
+    summary: "List the versions of the heads (classifiers) that a partition has trained",
     options: packScope,
     output: heads,
     access: "checked inside",
@@ -181,10 +184,12 @@ export const labels = {
 
   /** Goes back to the version before, or `to` any that is kept, until the next change or correction is learned. */
   rollBack: call("POST /labels/heads/rollback", {
-    summary: "Go back to an earlier version of the heads",
+    summary: "Roll back to an earlier version of a partition's heads",
     options: {
       ...packScope,
-      to: count.optional().describe("A version, where 0 is the pack's own. Default: the one before."),
+      to: count
+        .optional()
+        .describe("The version to use, where 0 is the pack's original. Default: the previous version."),
     },
     output: heads,
     access: mayTrain,

@@ -48,7 +48,7 @@ export function describeModels({ partition, regions, embeddingModel, remote, out
 export const models = {
   /** A partition's residency, and what follows from it for this host's models. */
   get: call("GET /models", {
-    summary: "Read a partition's residency, and which remote models serve it",
+    summary: "Show a partition's allowed regions, and the remote models that it uses",
     args: { partition },
     output: z.object({
       partition: text,
@@ -86,7 +86,7 @@ export const models = {
    * where that is needed, or null if nothing has changed.
    */
   setResidency: call("PUT /models/residency", {
-    summary: "Set the regions whose models may see a partition",
+    summary: "Set the regions whose remote models may process a partition",
     args: { partition: text, regions: texts },
     output: z.object({ job: path.nullable() }),
     access: ({ partition }) => ["All", parseSegment(partition, "partition")],
@@ -104,7 +104,7 @@ export const models = {
 
   /** Waits for the job that `setResidency` gave, or until nothing is left to do but wait for a model that is down. */
   awaitEmbedding: awaited("GET /models/embedding", {
-    summary: "Wait for the job that follows from a change of residency",
+    summary: "Wait for the job that embeds documents again after a change of regions",
     args: { job: path },
     output: z.object({ outage: text.optional() }),
     access: "checked inside",

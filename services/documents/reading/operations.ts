@@ -63,7 +63,8 @@ const hit = z.object({ part: path, index: count, page: count.optional(), snippet
 
 const withText = { text: flag.optional().describe("Include the document's text.") };
 
-const limitOf = (usual: number) => z.number().optional().describe(`From 1 to 1,000. Default: ${usual}.`);
+const limitOf = (usual: number) =>
+  z.number().optional().describe(`The maximum number of results, from 1 to 1,000. Default: ${usual}.`);
 
 /** `mesh.documents`. Each answer leaves out what the caller may not read. */
 export const documents = {
@@ -112,8 +113,8 @@ export const documents = {
 
   /** By meaning and by exact words. Best first, and one hit for each document. */
   search: call("GET /documents/search", {
-    summary: "Find documents by meaning and by exact words",
-    args: { query: text },
+    summary: "Search documents by meaning and by exact words",
+    args: { query: text.describe("The text to search for.") },
     options: { limit: limitOf(10), partition, ...filters },
     output: z.array(hit.extend(located)),
     access: "checked inside",
@@ -130,8 +131,8 @@ export const documents = {
 
   /** Like `search`, with a hit for every part, in the place that `node` or `namespace` names. */
   searchParts: call("GET /parts/search", {
-    summary: "Find the parts of documents, in one place",
-    args: { query: text },
+    summary: "Find the matching parts of documents, within a node or a namespace",
+    args: { query: text.describe("The text to search for.") },
     options: {
       limit: limitOf(20),
       node: path.optional(),
@@ -149,9 +150,9 @@ export const documents = {
 
   /** The parts of jobs' logs, by their words. A host that embeds logs finds them by meaning too. */
   searchLogs: call("GET /logs/search", {
-    summary: "Find the parts of jobs' logs",
-    args: { query: text },
-    options: { limit: limitOf(20), namespace: text.optional().describe("Only in this partition or job.") },
+    summary: "Find the matching parts of job logs",
+    args: { query: text.describe("The text to search for.") },
+    options: { limit: limitOf(20), namespace: text.optional().describe("Search only this partition or job.") },
     output: z.array(hit.extend({ job: path })),
     access: "checked inside",
     method:
@@ -168,7 +169,10 @@ export const documents = {
   /** One part of a document or of a job's log, counted from 0. Out of range, the answer is not `found`. */
   part: call("GET /part", {
     summary: "Read one part of a document or of a job's log",
-    args: { node: path, index: count },
+    args: {
+      node: path.describe("The path of the document or job log."),
+      index: count.describe("The index of the part, counted from 0."),
+    },
     output: z.object({ found: flag, index: count, total: count, text: text.optional() }),
     access: "checked inside",
     method:
@@ -180,7 +184,7 @@ export const documents = {
 
   /** Parses a document again that could not be read, and gives the outcome. `password` is `env:NAME` or `file:PATH`. */
   reparse: call("POST /document/reparse", {
-    summary: "Parse a document again that could not be read",
+    summary: "Parse an unreadable document again",
     args: { name },
     options: { password: text.optional() },
     fromAfar: { password: sharedSecret.optional() },
@@ -201,7 +205,7 @@ export const documents = {
    * all its versions. Someone who holds Delete on them must approve.
    */
   requestErasure: call("POST /document/erasure", {
-    summary: "Ask for a document to be erased",
+    summary: "Request the permanent erasure of a document, which needs an approval",
     args: { name },
     options: requestOptions,
     output: approval,

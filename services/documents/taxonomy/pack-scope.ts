@@ -12,7 +12,10 @@ export type PackScope = Readonly<{
   pack?: string | undefined;
 }>;
 
-export const packScope = { partition, pack: text.optional().describe("Default: that of the partition's last ingest.") };
+export const packScope = {
+  partition,
+  pack: text.optional().describe("The pack. Default: the pack of the partition's last ingestion."),
+};
 
 export const partitionIn = ({ partition = DEFAULT_PARTITION }: PackScope): string =>
   parseSegment(partition, "partition");

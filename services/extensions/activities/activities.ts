@@ -67,7 +67,7 @@ async function start(
 export const activities = {
   /** Gives its path, which lies under the owner's. */
   start: call("POST /activities", {
-    summary: "Start an activity of a type that the host has loaded, and get its path",
+    summary: "Start an activity of a type that the host has loaded, and return its path",
     args: { owner: path, activityType: text, input: json.optional() },
     options: { id: text.optional() },
     output: path,
@@ -130,7 +130,7 @@ export const activities = {
 
   /** Starts an activity that ends when one of the nodes matches, or when the time has come. */
   subscribe: call("POST /activities/subscriptions", {
-    summary: "Start an activity that ends when a node matches, or when the time has come",
+    summary: "Start a subscription: an activity that ends when a node matches a condition, or at a given time",
     args: { owner: path, awaited: awaitedSchema },
     options: { id: text.optional() },
     output: path,
@@ -145,7 +145,7 @@ export const activities = {
   }),
 
   subscription: call("GET /activity/subscription", {
-    summary: "Read how such an activity stands",
+    summary: "Read the status of a subscription",
     args: { path },
     output: z.object({ status: text, firedBy: text.optional() }),
     access: "checked inside",

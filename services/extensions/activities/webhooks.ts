@@ -18,7 +18,7 @@ type WebhooksHost = Kernel & Readonly<{ webhookTargets: readonly string[] }>;
 export const webhooks = {
   /** Stores a request under `{target}/_Inbox`, less its credentials, and gives its path. */
   deliver: call("POST /webhooks", {
-    summary: "Store a request in a node's inbox, and get its path",
+    summary: "Store a webhook request in a node's inbox, and return the request's path",
     args: { target: path },
     options: { headers: z.record(text, text), body: text },
     output: path,

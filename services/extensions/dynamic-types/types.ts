@@ -86,7 +86,7 @@ export const types = {
 
   /** Keeps one release in force, whatever is compiled later. Without a number, the last good one is in force again. */
   pin: call("POST /type/pin", {
-    summary: "Keep one release in force, or without a number the last good one",
+    summary: "Pin a dynamic type to a release, or omit the number to use the latest release that compiled",
     args: { name, number: count.optional() },
     access: mayCompile,
     method:
@@ -124,7 +124,7 @@ export const types = {
 
   /** Waits for the verdict on the latest source. By then its release is in force on this host. */
   compiled: awaited("GET /type/verdict", {
-    summary: "Wait for the verdict on the latest source",
+    summary: "Wait until a dynamic type's latest source has compiled or failed",
     args: { name },
     output,
     access: "checked inside",

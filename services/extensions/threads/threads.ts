@@ -62,7 +62,7 @@ const settingStatus = (type: "MarkDone" | "Reopen" | "Cancel", route: string, su
 export const threads = {
   /** Starts a thread about a node with its first message, and gives its path. `id` is the thread's. */
   start: call("POST /threads", {
-    summary: "Start a thread about a node, and get its path",
+    summary: "Start a thread about a node, and return its path",
     args: { owner: path, text: message },
     options: { id: text.optional(), responder: text.optional() },
     output: path,
@@ -84,14 +84,18 @@ export const threads = {
   }),
 
   /** Gives the message's id. During a round, the message waits for the next one. */
-  submit: addingMessage("Submit", "messages", "Add a message, and get its id"),
+  submit: addingMessage("Submit", "messages", "Add a message to a thread, and return its id"),
 
   /** Adds an error message, as when a client could not deliver something. It starts no round. */
-  recordFailure: addingMessage("RecordFailure", "failures", "Add an error message, which starts no round"),
+  recordFailure: addingMessage(
+    "RecordFailure",
+    "failures",
+    "Add an error message to a thread, without asking for a response",
+  ),
 
   /** Cuts off all that follows a user's message, and has it answered again, reworded if a text is given. */
   resubmit: call("POST /thread/resubmit", {
-    summary: "Cut off all that follows a message, and have it answered again",
+    summary: "Remove everything after a message, and ask for a new response to it",
     args: { path, messageId: text, text: message.optional() },
     access: mayWrite,
     method:
@@ -102,7 +106,7 @@ export const threads = {
 
   /** Removes a message and all that follows it. The thread's history keeps them. */
   deleteFrom: call("DELETE /thread/messages", {
-    summary: "Remove a message and all that follows it",
+    summary: "Remove a message and everything after it",
     args: { path, messageId: text },
     access: mayWrite,
     method:
@@ -113,10 +117,10 @@ export const threads = {
 
   markDone: settingStatus("MarkDone", "done", "Mark a thread as done"),
 
-  reopen: settingStatus("Reopen", "reopen", "Open a thread that is done"),
+  reopen: settingStatus("Reopen", "reopen", "Reopen a thread that is marked as done"),
 
   /** Sets `requestedStatus`. The round stops, with its delegates, and keeps what it has written. */
-  cancel: settingStatus("Cancel", "cancel", "Stop the round under way"),
+  cancel: settingStatus("Cancel", "cancel", "Cancel the response that is in progress"),
 
   get: call("GET /thread", {
     summary: "Read a thread",
@@ -142,7 +146,7 @@ export const threads = {
 
   /** Waits until no round is under way or owed. */
   atRest: awaited("GET /thread/rest", {
-    summary: "Wait until no round is under way or owed",
+    summary: "Wait until a thread has no response in progress or pending",
     args: { path },
     output,
     access: "checked inside",

@@ -20,11 +20,12 @@ import { assign, changeSafely, managed, manages } from "./management.ts";
 /** What is said at exactly one scope. */
 export type ScopeRules = Readonly<{ policy: Policy; grants: readonly Omit<Grant, "scope">[] }>;
 
+const scope = path.describe("The path at which the rule applies, such as acme/claims.");
 const permissions = z.array(z.enum(PERMISSIONS));
 const policyFields = {
-  cap: permissions.optional().describe("Nobody has more than these."),
-  breaksInheritance: flag.optional().describe("Drops roles and caps from above."),
-  publicRead: flag.optional().describe("Lets everyone read."),
+  cap: permissions.optional().describe("The maximum permissions that anyone can have at this path and below it."),
+  breaksInheritance: flag.optional().describe("Ignore the roles and caps that are set above this path."),
+  publicRead: flag.optional().describe("Let everyone read at this path and below it, regardless of the cap."),
 };
 const policySchema = z.object(policyFields);
 
@@ -39,7 +40,11 @@ function describeRules({ policy, grants }: ScopeRules): string {
 const assignment = (verb: string, standing: Standing, outcome: string, summary: string) =>
   call(`POST /access/${verb}`, {
     summary,
-    args: { scope: path, subject: text, role: text },
+    args: {
+      scope,
+      subject: text.describe("A user's id, a service's id or a group's path."),
+      role: text.describe("The role's name, such as Viewer, Editor or Admin."),
+    },
     access: "checked inside",
     method: (caller) => (scope: string, subject: string, roleName: string) =>
       assign(caller, scope, subject, roleName, standing),
@@ -53,23 +58,27 @@ const assignment = (verb: string, standing: Standing, outcome: string, summary: 
 export const access = {
   ...directory,
 
-  grant: assignment("grant", "granted", "has", "Give a subject a role at and below a scope"),
+  grant: assignment("grant", "granted", "has", "Grant a role at a path and below it"),
 
   /** Takes the role away at and below the scope, wherever it came from. The subject's other roles stay. */
-  deny: assignment("deny", "denied", "is denied", "Take a role away at and below a scope"),
+  deny: assignment("deny", "denied", "is denied", "Deny a role at a path and below it"),
 
   /** Undoes a grant or a denial that was made at exactly this scope. */
   revoke: assignment(
     "revoke",
     "revoked",
     "is no longer granted or denied",
-    "Undo a grant or a denial that was made at exactly this scope",
+    "Remove a grant or a denial that was made at exactly this path",
   ),
 
   /** Defines or redefines a role for the grants of one partition. */
   defineRole: call("PUT /access/roles", {
     summary: "Define a role for one partition",
-    args: { partition: text, name: text, permissions },
+    args: {
+      partition: text.describe("The partition in which the role can be granted."),
+      name: text.describe("The role's name."),
+      permissions: permissions.describe("The permissions that the role gives."),
+    },
     access: "checked inside",
     method:
       (caller) =>
@@ -84,8 +93,8 @@ export const access = {
 
   /** Replaces the scope's policy. An empty one has no effect. */
   setPolicy: call("PUT /access/policy", {
-    summary: "Replace a scope's policy. An empty one removes it",
-    args: { scope: path },
+    summary: "Replace the policy at a path; an empty policy removes it",
+    args: { scope },
     options: policyFields,
     access: "checked inside",
     method:
@@ -101,8 +110,8 @@ export const access = {
   }),
 
   rulesAt: call("GET /access/rules", {
-    summary: "Read what is said at exactly one scope",
-    args: { scope: path },
+    summary: "Show the grants, denials and policy that are set at exactly one path",
+    args: { scope },
     output: z.object({
       policy: policySchema,
       grants: z.array(z.object({ subject: text, roles: z.record(text, z.enum(["granted", "denied", "revoked"])) })),
@@ -125,8 +134,11 @@ export const access = {
 
   /** The caller's own. Those who manage a scope may ask for anyone's. */
   permissions: call("GET /access/permissions", {
-    summary: "Read what the caller, or someone else, may do at a scope",
-    args: { scope: path, actor: text.optional() },
+    summary: "Show the permissions that you or another identity have at a path",
+    args: {
+      scope: path.describe("The path to check."),
+      actor: text.optional().describe("The user or service to check. Default: you."),
+    },
     output: permissions,
     access: "checked inside",
     method:

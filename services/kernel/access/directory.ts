@@ -37,6 +37,11 @@ async function createPartition({ host: { access }, origin }: Caller, name: strin
     throw new HeddleError("NodeAlreadyExists", `The partition ${name} belongs to someone else.`);
 }
 
+const membership = {
+  group: path.describe("The group's path, such as acme/_Group/adjusters."),
+  member: text.describe("A user's id, a service's id or a group's path."),
+};
+
 /** The part of `mesh.access` for identities and partitions, which global admins create, and for groups. */
 export const directory = {
   identities: call("GET /access/identities", {
@@ -60,8 +65,8 @@ export const directory = {
   /** The user gets a partition of the same name, and is its Admin. */
   createUser: call("POST /access/users", {
     summary: "Create a user, with a partition of the same name",
-    args: { id: text },
-    options: { name: text.optional().describe("The name to show.") },
+    args: { id: text.describe("The new user's id.") },
+    options: { name: text.optional().describe("The user's display name.") },
     access: globalAdmin,
     method:
       (caller) =>
@@ -76,8 +81,8 @@ export const directory = {
 
   /** Gives its id, which is `service:` and the name. It may do nothing until it is granted a role. */
   createService: call("POST /access/services", {
-    summary: "Create an identity for a program, whose id is service:NAME",
-    args: { name: text },
+    summary: "Create a service identity for a program",
+    args: { name: text.describe("The service's name. Its id will be service:NAME.") },
     output: text,
     access: globalAdmin,
     method:
@@ -124,8 +129,8 @@ export const directory = {
   /** Only the owner has any right in it: a global admin who names another has none. Default: the caller. */
   createPartition: call("POST /access/partitions", {
     summary: "Create a partition",
-    args: { name: text },
-    options: { owner: text.optional().describe("Its first Admin. Default: the caller.") },
+    args: { name: text.describe("The new partition's name.") },
+    options: { owner: text.optional().describe("The partition's first Admin. Default: you.") },
     access: globalAdmin,
     method:
       (caller) =>
@@ -137,7 +142,7 @@ export const directory = {
   /** Gives its path, by which grants and other groups name it. */
   createGroup: call("POST /access/groups", {
     summary: "Create a group, whose path is PARTITION/_Group/NAME",
-    args: { partition: text, name: text },
+    args: { partition: text.describe("The partition that holds the group."), name: text.describe("The group's name.") },
     output: path,
     access: "checked inside",
     method:
@@ -154,16 +159,16 @@ export const directory = {
   }),
 
   addMember: call("POST /access/members", {
-    summary: "Add an identity or a group to a group",
-    args: { group: path, member: text },
+    summary: "Add a user, a service or another group to a group",
+    args: membership,
     access: "checked inside",
     method: (caller) => (groupAt: string, member: string) => changeMember(caller, groupAt, "Add", member),
     command: { usage: "groups join <group> <member>", print: (_, { group, member }) => `${member} is in ${group}.` },
   }),
 
   removeMember: call("DELETE /access/members", {
-    summary: "Take a member out of a group",
-    args: { group: path, member: text },
+    summary: "Remove a member from a group",
+    args: membership,
     access: "checked inside",
     method: (caller) => (groupAt: string, member: string) => changeMember(caller, groupAt, "Remove", member),
     command: {

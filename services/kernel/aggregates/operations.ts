@@ -10,7 +10,7 @@ import { send, type Target, targetAt } from "./send.ts";
 /** `commands` and `events` hold the JSON Schema of each type's fields. */
 export type AggregateType = Readonly<{ name: string } & Record<"commands" | "events", Record<string, unknown>>>;
 
-const path = text.describe("An aggregate's path, such as acme/_Aggregate/Account/alice.");
+const path = text.describe("The aggregate's path, such as acme/_Aggregate/Account/alice.");
 const message = z.looseObject({ type: text });
 const view = z.object({ path, revision: count, state: json });
 
@@ -38,13 +38,20 @@ export const aggregates = {
   /** It takes Read, and Create for an aggregate's first event or Update for a later one. */
   send: call("POST /aggregates/send", {
     summary: "Send a command to an aggregate",
-    args: { path, command: message.describe("Its type and its fields. GET /api/aggregates/types gives the schemas.") },
+    args: {
+      path,
+      command: message.describe("The command, as a JSON object with a type and the fields that its schema requires."),
+    },
     options: {
-      key: text.min(1).max(200).optional().describe("The same command under this key takes effect once."),
+      key: text
+        .min(1)
+        .max(200)
+        .optional()
+        .describe("An idempotency key. Sending the same command with this key again has no further effect."),
       ifRevision: count
         .min(-1)
         .optional()
-        .describe("Refuses with Conflict after any later change. A new one is at -1."),
+        .describe("Fail with Conflict if the aggregate has changed since this revision. A new aggregate is at -1."),
     },
     output: view.extend({ events: z.array(message) }),
     access: "checked inside",

@@ -47,7 +47,9 @@ export const audit = {
   revisions$: live("GET /audit/revisions", {
     summary: "Follow a node, or a job, through each of its revisions",
     args: { path },
-    options: { after: count.min(-1).optional().describe("A revision. Default: start from the present one.") },
+    options: {
+      after: count.min(-1).optional().describe("Start after this revision. Default: start at the current revision."),
+    },
     output: z.object({ revision: count, node: node.nullable() }),
     access: "checked inside",
     position: "revision",
@@ -82,8 +84,8 @@ export const audit = {
 
   /** What someone did, or had done for them, oldest first. It scans the log, so that writes need keep no index. */
   byActor: call("GET /audit/actor", {
-    summary: "List what someone did, or had done for them, oldest first",
-    args: { actor: text.min(1) },
+    summary: "List the events that were written by an identity or on its behalf, oldest first",
+    args: { actor: text.min(1).describe("The id of the user or service.") },
     options: paging,
     output: pageOf(entry),
     access: "checked inside",
@@ -101,7 +103,7 @@ export const audit = {
 
   /** With an earlier digest, it also shows that nothing up to then has been changed, removed or reordered. */
   verify: call("GET /audit/verification", {
-    summary: "Check the whole log, and against an earlier digest",
+    summary: "Verify the whole event log, optionally against an earlier digest",
     args: { digest: text.optional() },
     output: z.object({ ok: flag, events: count, digest: text, problems: texts }),
     access: () => ["All", ADMIN_PARTITION],

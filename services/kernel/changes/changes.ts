@@ -9,7 +9,7 @@ import { firstPage, pages$, type Reader } from "./pages.ts";
 const names = z.array(text.min(1)).min(1).readonly().optional();
 
 const options = {
-  after: text.optional().describe("The cursor of an event or of a page. Default: the start of the log."),
+  after: text.optional().describe("Continue after this cursor of an event or a page. Default: the start of the log."),
   path: text.optional().describe("Only the events of this node and of those below it."),
   types: names.describe("Only events of these types."),
   nodeTypes: names.describe("Only the events of nodes of these types."),
@@ -18,8 +18,8 @@ const options = {
 
 const page = z.object({
   items: z.array(entry.extend({ nodeType: text, cursor: text })),
-  cursor: text.describe("Where to go on from, now or later."),
-  next: text.optional().describe("The same as the cursor, and absent at the end of the log."),
+  cursor: text.describe("Pass this as `after` to continue, now or later."),
+  next: text.optional().describe("Equal to the cursor, but absent at the end of the log."),
 });
 
 /** `mesh.changes`. */

@@ -22,10 +22,12 @@ export type JobApi<Result = unknown> = Surface<JobHandle<Result>>;
 
 const enqueueOptions = {
   partition,
-  id: text.optional().describe("Enqueueing under an id that is taken gives that job."),
-  queue: text.optional(),
-  priority: count.optional(),
-  delayMs: z.number().optional(),
+  id: text
+    .optional()
+    .describe("The job's id. If a job with this id exists, it is returned and no new job is enqueued."),
+  queue: text.optional().describe("The queue to put the job in."),
+  priority: count.optional().describe("Jobs with a higher priority start first."),
+  delayMs: z.number().optional().describe("How long to wait before the job can start, in milliseconds."),
 };
 const ENQUEUE_OPTIONS = Object.keys(enqueueOptions);
 
@@ -69,7 +71,10 @@ export const jobs = {
   /** For a caller that does not have the job type's code. Heddle's own types are started through their own methods. */
   enqueueNamed: call("POST /jobs", {
     summary: "Enqueue a job of a type that the host has loaded",
-    args: { jobType: text, input: json.optional() },
+    args: {
+      jobType: text.describe("The name of the job type."),
+      input: json.optional().describe("The job's input, as JSON."),
+    },
     options: enqueueOptions,
     output: z.object({ path }),
     access: "checked inside",
@@ -92,7 +97,7 @@ export const jobs = {
 
   /** Many jobs of one type. Each is durable by itself, so pass an `id` to make it safe to repeat a call that broke off. */
   enqueueAll: call("POST /jobs/many", {
-    summary: "Enqueue many jobs of one type, and none unless every input fits",
+    summary: "Enqueue many jobs of one type; if any input is invalid, none is enqueued",
     args: { jobType: text, jobs: z.array(z.strictObject({ input: json.optional() })).max(100_000) },
     options: enqueueOptions,
     output: z.array(z.object({ path })),
@@ -117,11 +122,11 @@ export const jobs = {
 
   /** In the order of their paths: by partition, and then oldest first unless they were given ids. */
   list: call("GET /jobs", {
-    summary: "List jobs, with what each waits for or failed of",
+    summary: "List jobs, with what each is waiting for or why it failed",
     options: {
-      statuses: z.array(z.enum(JOB_STATUSES)).optional().describe("Only in these states."),
-      jobType: text.optional().describe("Only of this job type."),
-      queue: text.optional().describe("Only in this queue."),
+      statuses: z.array(z.enum(JOB_STATUSES)).optional().describe("Only jobs with one of these statuses."),
+      jobType: text.optional().describe("Only jobs of this type."),
+      queue: text.optional().describe("Only jobs in this queue."),
       partition,
       ...paging,
     },

@@ -6,7 +6,7 @@ import { DEFAULT_PARTITION } from "../../../domain/kernel/path.ts";
 import type { Mesh, Surface } from "../mesh.ts";
 import { onHandle } from "../modules/handle.ts";
 import { type Caller, call, live } from "../modules/operation.ts";
-import { job, json, pageOf, paging, path, text } from "../modules/shapes.ts";
+import { job, json, pageOf, paging, text } from "../modules/shapes.ts";
 import { resultOf } from "./failures.ts";
 import type { JobHandle } from "./job-handle.ts";
 import { describeJob, describeListed } from "./wording.ts";
@@ -24,6 +24,7 @@ export async function summaryOf(handle: Handle): Promise<Summary> {
   return { path: handle.path, ...summary };
 }
 
+const path = text.describe("The job's path.");
 const names = { path: "job" };
 
 /** The commands that change a job print how it then stands. */
@@ -53,7 +54,7 @@ export const jobHandle = onHandle({ path }, ({ mesh }: Caller, { path }: At) => 
     },
   }),
   result: live("GET /job/result", {
-    summary: "Wait for a job to end. It fails with JobFailed unless the job succeeded",
+    summary: "Wait for a job's result; fails with JobFailed if the job failed or was cancelled",
     args: { path },
     output: json,
     isAwaited: true,
@@ -65,7 +66,7 @@ export const jobHandle = onHandle({ path }, ({ mesh }: Caller, { path }: At) => 
       ),
   }),
   log: call("GET /job/log", {
-    summary: "Read what a job has logged",
+    summary: "Read a job's log",
     args: { path },
     options: paging,
     output: pageOf(z.object({ at: text, level: text, text })),
@@ -78,9 +79,13 @@ export const jobHandle = onHandle({ path }, ({ mesh }: Caller, { path }: At) => 
     },
   }),
   signal: call("POST /job/signal", {
-    summary: "End one of a job's waits for a signal",
-    args: { path, name: text, value: json.optional() },
-    options: { id: text.optional() },
+    summary: "Send a signal to a job",
+    args: {
+      path,
+      name: text.describe("The signal's name."),
+      value: json.optional().describe("The value that the job receives, as JSON."),
+    },
+    options: { id: text.optional().describe("An id for the signal, so that sending it again has no further effect.") },
     command: {
       ...summarised,
       usage: "jobs signal <job> <name> [value]",
@@ -97,7 +102,7 @@ export const jobHandle = onHandle({ path }, ({ mesh }: Caller, { path }: At) => 
     },
   }),
   retry: call("POST /job/retry", {
-    summary: "Run a failed or cancelled job again, from its completed steps",
+    summary: "Retry a failed or cancelled job, keeping its completed steps",
     args: { path },
     command: {
       ...summarised,
@@ -106,7 +111,7 @@ export const jobHandle = onHandle({ path }, ({ mesh }: Caller, { path }: At) => 
     },
   }),
   triage: call("POST /job/triage", {
-    summary: "Say what a failed job was lacking",
+    summary: "Report the blocker that made a job fail",
     args: { path, blocker: blockerSchema },
   }),
 });

@@ -10,16 +10,19 @@ export const flag = z.boolean();
 export const count = z.int();
 export const json = z.unknown();
 
-export const path = text.describe("A node's path, such as acme/claims/42.");
-export const partition = text.optional().describe("A partition's name.");
+export const path = text.describe("The node's path, such as acme/claims/42.");
+export const partition = text.optional().describe("The partition's name.");
 
 export const paging = {
-  after: text.optional().describe("The `next` of the page before."),
-  limit: z.number().optional().describe("From 1 to 1,000."),
+  after: text.optional().describe("The `next` value of the previous page."),
+  limit: z.number().optional().describe("The maximum number of items, from 1 to 1,000."),
 };
 
 export const pageOf = <Item extends z.ZodType>(item: Item) =>
-  z.object({ items: z.array(item), next: text.optional().describe("Absent on the last page.") });
+  z.object({
+    items: z.array(item),
+    next: text.optional().describe("Pass this as `after` to get the next page. The last page has none."),
+  });
 
 export const authorship = { createdBy: text, createdAt: text, modifiedBy: text, modifiedAt: text };
 
@@ -40,19 +43,24 @@ export const job = z.object({
   queue: text,
   status: z.enum(JOB_STATUSES),
   failure: z.object({ message: text, code: text.optional() }).optional(),
-  isWithheld: flag.optional().describe("The caller cannot read all that it has read, and is shown no more of it."),
+  isWithheld: flag
+    .optional()
+    .describe("True if the job's content is hidden, because the caller cannot read everything that the job has read."),
 });
 
 export const approval = z.object({
   path,
   status: text,
   requester: text,
-  hash: text.describe("What a signer signs."),
+  hash: text.describe("The hash of the request, which an approver passes when signing."),
   approvers: texts,
   candidates: texts,
 });
 
-export const requestOptions = { approvers: texts.optional(), id: text.optional() };
+export const requestOptions = {
+  approvers: texts.optional().describe("The users to ask for approval."),
+  id: text.optional(),
+};
 
 /** Any other reference would reach into the host's files, or into its own settings. */
 export const sharedSecret = text.regex(

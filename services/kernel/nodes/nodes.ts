@@ -73,7 +73,7 @@ function importAll(caller: Caller, all: NewNodes, report: (outcome: ImportOutcom
 /** `mesh.nodes`: for nodes that come as data, with their types by name. */
 export const nodes = {
   create: call("POST /nodes", {
-    summary: "Create a node of a type that the host knows",
+    summary: "Create a node of a type that the host has loaded",
     options: { path, nodeType: text, content: json, ...detailsSchema.shape },
     unsentOptions: DERIVED,
     output: node,
@@ -108,7 +108,7 @@ export const nodes = {
 
   /** Says when to ask again for what no query gives, such as an inbox, a search or one page of a long list. */
   changeCounts$: live("GET /nodes/change-counts", {
-    summary: "Follow how often the nodes that the caller sees have changed, by type",
+    summary: "Follow the number of changes to readable nodes, by node type",
     output: z.object({ era: text, counts: z.record(text, count) }),
     access: "checked inside",
     method:

@@ -14,7 +14,9 @@ import type { NodeApi } from "./handles.ts";
 
 export const asType = text
   .optional()
-  .describe("The node's type. One that the host does not know takes any object, which the caller has checked.");
+  .describe(
+    "The node's type. If the host has not loaded this type, it accepts any object and the caller must validate it.",
+  );
 
 export const typeNamed = async ({ host }: Caller, name: string): Promise<NodeType> =>
   host.nodeTypes.get(name) ?? (await host.nodeTypes.load(name)) ?? openType(name);
@@ -30,9 +32,13 @@ const asRead = async (caller: Caller, node: MeshNode, nodeType: string | undefin
     ? asKnown(node, await caller.host.nodeTypes.known(node.nodeType))
     : readAsType(node, await typeNamed(caller, nodeType));
 
-const expectation = { ifRevision: count.optional().describe("Refuses with Conflict at any other revision.") };
+const expectation = {
+  ifRevision: count.optional().describe("Fail with Conflict unless the node is at this revision."),
+};
 const details = detailsSchema.shape;
-const detailsPatch = z.record(text, json).describe("Name, description and the like. Null removes one.");
+const detailsPatch = z
+  .record(text, json)
+  .describe("The details to change, such as the name and description. Null removes a detail.");
 const removed = z.object({ nodes: count, restrictedScopes: texts });
 
 const jsonPatch = z
@@ -71,7 +77,7 @@ async function patchOnce(caller: Caller, input: Patches, writeId: string): Promi
 /** The operations on one node. */
 export const nodeHandle = onHandle(at, handle, {
   get: call("GET /node", {
-    summary: "Read a node. Null if there is none",
+    summary: "Read a node, or return null if it does not exist",
     args: at,
     output: node.nullable(),
     command: {
@@ -87,14 +93,16 @@ export const nodeHandle = onHandle(at, handle, {
     },
   }),
   state: call("GET /node/state", {
-    summary: "Tell a node that has been deleted from one that has never been",
+    summary: "Check whether a node exists, has been deleted, or never existed",
     args: at,
     output: z.enum(["New", "Transient", "Active", "Rejected", "Deleted"]),
   }),
   revisions$: live("GET /node/revisions", {
-    summary: "Follow a node through each of its revisions, as a read gives them",
+    summary: "Follow a node, and receive it at each revision",
     args: at,
-    options: { after: count.min(-1).optional().describe("A revision. Default: start from the present one.") },
+    options: {
+      after: count.min(-1).optional().describe("Start after this revision. Default: start at the current revision."),
+    },
     output: z.object({ revision: count, node: node.nullable() }),
     run: (caller, { path, nodeType, after }) =>
       caller.mesh.audit
@@ -105,7 +113,7 @@ export const nodeHandle = onHandle(at, handle, {
     position: "revision",
   }),
   open: call("POST /node/open", {
-    summary: "Read a node, and put it first among those that the caller has opened",
+    summary: "Read a node, and add it to the caller's recently opened nodes",
     args: at,
     output: node.nullable(),
     isRepeatable: true,
@@ -136,26 +144,26 @@ export const nodeHandle = onHandle(at, handle, {
     output: node,
   }),
   jsonPatches: call("POST /node/patches", {
-    summary: "Apply several RFC 6902 patches as a revision each, or none",
+    summary: "Apply several RFC 6902 patches atomically, each as its own revision",
     args: { ...at, patches: z.array(jsonPatch).min(1).max(1_000) },
     options: expectation,
     output: node,
   }),
   commit: call("POST /node/commit", {
-    summary: "Apply patches that were made for one revision. A resend gets the first one's answer",
+    summary: "Apply patches at an expected revision; a resend with the same writeId returns the original result",
     args: { ...at, patches: z.array(jsonPatch).min(1).max(1_000), ifRevision: count.min(0), writeId: z.uuid() },
     output: node,
     isRepeatable: true,
     run: (caller, input) => patchOnce(caller, input, input.writeId),
   }),
   describe: call("PATCH /node/details", {
-    summary: "Change a node's name, description and the like",
+    summary: "Change a node's details, such as its name and description",
     args: { ...at, details: detailsPatch },
     options: expectation,
     output: node,
   }),
   delete: call("DELETE /node", {
-    summary: "Delete a node and all below it. Their history stays",
+    summary: "Delete a node and everything below it, keeping their history",
     args: at,
     options: expectation,
     output: removed,
@@ -167,8 +175,8 @@ export const nodeHandle = onHandle(at, handle, {
     },
   }),
   moveTo: call("POST /node/move", {
-    summary: "Move a node and all below it",
-    args: { ...at, target: path },
+    summary: "Move a node and everything below it",
+    args: { ...at, target: path.describe("The destination path.") },
     output: removed,
     command: {
       usage: "node move <source> <target>",
@@ -179,9 +187,9 @@ export const nodeHandle = onHandle(at, handle, {
     },
   }),
   copyTo: call("POST /node/copy", {
-    summary: "Copy what the caller can read of a node and all below it",
-    args: { ...at, target: path },
-    options: { force: flag.optional().describe("Replaces nodes that exist.") },
+    summary: "Copy a node and everything below it that you can read",
+    args: { ...at, target: path.describe("The destination path.") },
+    options: { force: flag.optional().describe("Replace nodes that already exist at the destination.") },
     output: z.object({ copied: count, skipped: count, builtIn: count }),
     command: {
       usage: "node copy <source> <target>",

@@ -40,14 +40,14 @@ async function runQuery(reader: Reader, projection: AnyProjection | string, quer
 export const projections = {
   /** Runs one of a projection's queries, over the rows that the caller may read. It sees the caller's own writes. */
   query: call("GET /projections/rows", {
-    summary: "Run a query of a projection, over the rows that the caller may read",
+    summary: "Run one of a projection's queries over the rows that you can read",
     args: {
       projection: text.describe("The projection's name."),
       query: text.describe("The name of one of its queries."),
       input: z
         .union([z.record(text, json), text])
         .optional()
-        .describe("The query's input. In a URL it is JSON text."),
+        .describe("The query's input, as JSON."),
     },
     byName: "projection",
     output: z.array(json),

@@ -25,12 +25,20 @@ const slice = z.object({
   limit: count.min(1).max(SYNCED_MATCHES_MAX + 1),
   after: texts.optional(),
   takes: z.enum(["certain", "doubtful"]).optional(),
-  fields: z.array(texts).max(600).default([]).describe("The fields in doubt, each as its keys. No keys mean all text."),
+  fields: z
+    .array(texts)
+    .max(600)
+    .default([])
+    .describe(
+      "The fields whose values the caller's schema may change, each as a list of keys. An empty list stands for all text.",
+    ),
   lacking: z
     .array(z.array(step).min(1).max(100))
     .max(5_000)
     .optional()
-    .describe("A node is doubtful if it lacks one of these fields. Default: every node is."),
+    .describe(
+      "A node is doubtful, and the caller must check it, if it lacks one of these fields. Default: every node is doubtful.",
+    ),
 });
 
 export interface Query {
@@ -72,15 +80,14 @@ export const mesh = {
       pageFor(caller, nodeType === undefined ? undefined : await typeNamed(caller, nodeType), query, page),
   }),
   hasSchema: call("GET /query/schema", {
-    summary:
-      "Tell whether the host's schema of a node type has this fingerprint. The SDK asks before it applies its own",
+    summary: "Check whether the host's schema for a node type has this fingerprint; used by the SDK",
     args: { nodeType: text, fingerprint: count },
     output: flag,
     run: async (caller, { nodeType, fingerprint }) =>
       fingerprintOf((await typeNamed(caller, nodeType)).schema) === fingerprint,
   }),
   queryCandidates: call("POST /query/candidates", {
-    summary: "Find the nodes that may match by a schema that only the caller has. The SDK judges the doubtful ones",
+    summary: "Find the nodes that may match a query under a schema that only the caller has; used by the SDK",
     args: { nodeType: text, slices: z.array(slice).min(1).max(200) },
     output: z.array(z.array(z.object({ node: match, keys: texts, isDoubtful: flag, fault: text.optional() }))),
     isRepeatable: true,
@@ -99,7 +106,7 @@ export const mesh = {
   }),
   /** All that any of the queries finds: once they have all answered, and again whenever that changes. */
   syncedQuery: live("GET /query/changes", {
-    summary: "Follow all that any of several queries finds",
+    summary: "Follow the combined results of several queries",
     args: { queries: texts, nodeType: asType },
     output: z.object({ items: z.array(match), misfits }),
     access: "checked inside",
@@ -115,7 +122,7 @@ export const mesh = {
         : from(typeNamed(caller, nodeType)).pipe(switchMap((type) => syncedQuery({ ...caller, type }, queries))),
   }),
   whoami: call("GET /me", {
-    summary: "Tell who the caller is",
+    summary: "Read the caller's identity",
     output: z.object({ id: text, name: text, isGlobalAdmin: flag }),
     run: async ({ host: { access }, origin }) => ({
       id: origin.actor,

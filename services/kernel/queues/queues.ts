@@ -18,7 +18,7 @@ export type QueueName = Readonly<{ name: string; partition?: string | undefined 
 const pathOf = ({ name, partition = DEFAULT_PARTITION }: QueueName): string =>
   queuePath(parseSegment(partition, "partition"), parseSegment(name, "queue name"));
 
-const queueName = { name: text, partition };
+const queueName = { name: text.describe("The queue's name."), partition };
 
 async function send({ host, origin }: Caller, queue: QueueName, command: QueueCommand): Promise<void> {
   await host.streams.execute(queueKind, pathOf(queue), command, origin);
@@ -58,7 +58,7 @@ export const queues = {
 
   /** Running jobs go on, and no other starts. */
   pause: call("POST /queues/pause", {
-    summary: "Let no further job of a queue start",
+    summary: "Pause a queue, so that no more of its jobs start",
     options: queueName,
     access: (queue) => ["Update", pathOf(queue)],
     method: (caller) => (queue: QueueName) => send(caller, queue, { type: "Pause" }),
@@ -66,7 +66,7 @@ export const queues = {
   }),
 
   resume: call("POST /queues/resume", {
-    summary: "Let a paused queue go on",
+    summary: "Resume a paused queue",
     options: queueName,
     access: (queue) => ["Update", pathOf(queue)],
     method: (caller) => (queue: QueueName) => send(caller, queue, { type: "Resume" }),
@@ -122,8 +122,8 @@ export const queues = {
 
   /** For one that will not come back: jobs that only it would fit are parked, and say what they lack. */
   retireInstance: call("POST /instances/retire", {
-    summary: "Retire an instance that will not come back",
-    args: { name: text },
+    summary: "Retire an instance that is permanently gone",
+    args: { name: text.describe("The instance's name.") },
     access: () => ["All", ADMIN_PARTITION],
     method:
       ({ host, origin }) =>

@@ -41,14 +41,19 @@ function viewOf({ host }: Caller, id: string, credential: Credential): TokenView
 export const tokens = {
   /** Always for the caller: to make one for another user would be to get their data. The secret is shown only now. */
   create: call("POST /tokens", {
-    summary: "Make a token for the caller, which is shown only now",
+    summary: "Create a personal token, which is shown only once",
     options: {
       name: text
         .max(200)
         .refine(isStorableText, "It holds NUL or broken Unicode.")
         .optional()
-        .describe("What it is for."),
-      days: z.number().positive().max(3_650).optional().describe("Until it expires. Default: 90."),
+        .describe("A name that says what the token is for."),
+      days: z
+        .number()
+        .positive()
+        .max(3_650)
+        .optional()
+        .describe("The number of days until the token expires. Default: 90."),
     },
     output: token.extend({ token: text }),
     access: "checked inside",
@@ -68,7 +73,7 @@ export const tokens = {
 
   /** The caller's own, or for a global admin everyone's. */
   list: call("GET /tokens", {
-    summary: "List the caller's tokens, or for a global admin everyone's",
+    summary: "List your tokens, or everyone's if you are a global admin",
     options: paging,
     output: pageOf(token),
     access: "checked inside",
@@ -93,8 +98,8 @@ export const tokens = {
 
   /** One of the caller's own, or for a global admin anyone's. */
   revoke: call("DELETE /tokens", {
-    summary: "End a token at once, with its live subscriptions",
-    args: { id: text },
+    summary: "Revoke a token, and end its live subscriptions",
+    args: { id: text.describe("The token's id.") },
     isRepeatable: true,
     access: "checked inside",
     method:

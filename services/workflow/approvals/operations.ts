@@ -58,7 +58,7 @@ export const approvals = {
 
   /** The requester says which candidates are asked to sign, in place of any picked before. */
   pick: call("POST /approval/pick", {
-    summary: "Say which candidates are asked to sign",
+    summary: "Choose which candidates are asked to sign",
     args: { path, approvers: texts },
     output: approval,
     access: "checked inside",
@@ -68,7 +68,7 @@ export const approvals = {
 
   /** Earns a receipt for one signature on this hash, within five minutes. */
   reauthenticate: call("POST /approval/reauthenticate", {
-    summary: "Prove who you are, for one signature",
+    summary: "Re-authenticate for one signature",
     args: { path, hash: text, proof: text },
     access: "checked inside",
     isRepeatable: true,
@@ -88,7 +88,7 @@ export const approvals = {
 
   /** `hash` is that of the approval as the signer read it. */
   sign: call("POST /approval/sign", {
-    summary: "Sign an approval as it was read",
+    summary: "Sign an approval, if it still has the given hash",
     args: { path, hash: text },
     output: approval,
     access: "checked inside",
@@ -102,8 +102,11 @@ export const approvals = {
 
   /** An approver turns it down, or the requester withdraws it. */
   reject: call("POST /approval/reject", {
-    summary: "Turn a governed activity down, or withdraw your request",
-    args: { path, reason: text.max(2_000).optional() },
+    summary: "Reject an approval, or withdraw your own request",
+    args: {
+      path: path.describe("The approval's path."),
+      reason: text.max(2_000).optional().describe("The reason to record."),
+    },
     output: approval,
     access: "checked inside",
     method:

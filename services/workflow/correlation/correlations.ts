@@ -22,7 +22,7 @@ export type LinkView = Link & Readonly<{ path: string }>;
 /** `mesh.correlations`: which job owns which outside artifact, such as a pull request or a ticket. */
 export const correlations = {
   get: call("GET /correlations", {
-    summary: "Find the job that owns an outside artifact",
+    summary: "Find the job that owns an external artifact, such as a pull request",
     args: { artifact: name },
     options: { partition },
     output: z.object({ path, artifact: text, hasPending: flag }).nullable(),
@@ -38,7 +38,7 @@ export const correlations = {
 
   /** Resolves once the event is durable. Its owner gets it once, however often it is sent. */
   publish: call("POST /correlations/events", {
-    summary: "Pass an artifact's event to its owner",
+    summary: "Deliver an external artifact's event to the job that owns the artifact",
     args: { artifact: name, event: z.strictObject({ id: name.max(200), type: name, data: json.optional() }) },
     options: { partition },
     access: ({ artifact, partition = DEFAULT_PARTITION }) => ["Create", linkPath(partition, artifact)],

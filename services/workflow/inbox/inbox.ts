@@ -28,7 +28,7 @@ async function readQuestion({ host, origin }: Caller, question: string): Promise
 export const inbox = {
   /** Open questions, pending approvals and flags, in the order of their paths. */
   list: call("GET /inbox", {
-    summary: "List the questions, approvals and failed jobs that wait for you",
+    summary: "List the questions, approvals and flagged jobs that are waiting for you",
     options: paging,
     output: pageOf(z.object({ path, kind: z.enum(["question", "approval", "flag"]), since: text, offers: texts })),
     access: "checked inside",
@@ -83,7 +83,7 @@ export const inbox = {
 
   /** Takes a flagged job or artifact out of the caller's inbox, until there is new trouble with it. */
   dismiss: call("POST /inbox/dismiss", {
-    summary: "Take a flagged job or artifact out of your inbox",
+    summary: "Remove a flagged job or artifact from your inbox",
     args: { path },
     access: "checked inside",
     method:
