@@ -1,4 +1,4 @@
-// What it costs three hosts on the EventStoreDB double to share jobs that a fourth enqueues. See docs/cluster.md.
+// What it costs three hosts on the EventStoreDB double to share jobs that a fourth enqueues. See docs/performance.md.
 import { register } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 
