@@ -1,4 +1,4 @@
-// What every event log refuses, bounds or releases in the same way.
+// The checks, limits and cleanup that all event log adapters share.
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import {
   APPEND_BYTES_MAX,
@@ -13,7 +13,7 @@ import {
 const BATCH_RECORDS_MAX = 2_048;
 const BATCH_CHARACTERS_MAX = 4_000_000;
 
-/** The records that wait for a follower's next turn. Whoever fills it stops once it is full. */
+/** The records for a follower's next batch. The caller must stop adding once `isFull` is true. */
 export class Backlog {
   #records: StoredRecord[] = [];
   #characters = 0;
@@ -39,7 +39,7 @@ export class Backlog {
   }
 }
 
-/** Keeps a follower among the active ones until its loop is left, however that happens. */
+/** Keeps a follower in the set `active` until its loop ends, for whatever reason. */
 export async function* runFollower<Follower extends { batches(): AsyncIterable<Batch>; stop(): void }>(
   follower: Follower,
   active: Set<Follower>,
@@ -60,7 +60,8 @@ function checkInteger(name: string, value: number, min: number): void {
 
 export function checkAppend(stream: string, expectedRevision: number, records: readonly NewRecord[]): void {
   checkInteger("The expected revision", expectedRevision, NO_STREAM);
-  if (records.length === 0) throw new HeddleError("InvalidArgument", `An append to ${stream} holds no records.`);
+  if (records.length === 0)
+    throw new HeddleError("InvalidArgument", `An append to ${stream} holds no records. Pass at least one.`);
   let bytes = 0;
   for (const record of records) bytes += sizeOf(record);
   if (bytes <= APPEND_BYTES_MAX) return;
@@ -80,7 +81,7 @@ export function checkTruncate(stream: string, beforeRevision: number, last: Stor
   if (beforeRevision <= (last?.revision ?? 0)) return;
   throw new HeddleError(
     "InvalidArgument",
-    `${stream} cannot be truncated before revision ${beforeRevision}, which it has not reached. Its last record stays.`,
+    `${stream} cannot be truncated before revision ${beforeRevision}, which it has not reached. A stream always keeps its last record.`,
   );
 }
 
@@ -88,7 +89,7 @@ export function checkPrefixes(prefixes: readonly string[]): void {
   if (prefixes.length === 0) throw new HeddleError("InvalidArgument", "Following needs at least one stream prefix.");
 }
 
-/** Following from beyond the end would silently skip records until the log got there. */
+/** Following from beyond the end would silently skip records until the log reached that position. */
 export function checkPosition(after: Position, end: Position): void {
   if (after <= end) return;
   throw new HeddleError(

@@ -1,8 +1,8 @@
-// What the adapters of a module may import of the kernel. "heddle/module" exports it to users.
+// What a module's adapters may import from the kernel. "heddle/module" exports it to users.
 
 export * from "../../services/kernel/public.ts";
 
-// Commands that do more than make one call and print its answer.
+// Helpers for CLI commands that do more than make one call and print its result.
 export { listing, paging as listingPages, reading, writing } from "../cli/answers.ts";
 export { positiveInteger } from "../cli/arguments.ts";
 export { show, showEach } from "../cli/format.ts";

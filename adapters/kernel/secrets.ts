@@ -3,7 +3,10 @@ import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
 import { parseArgument } from "../../domain/kernel/parse-argument.ts";
 import { secretReference } from "../../domain/kernel/secret-reference.ts";
 
-/** Reads afresh each time, so that a rotated secret needs no restart. White space around it is dropped. */
+/**
+ * Reads the secret that an `env:NAME` or `file:PATH` reference names, and trims it. Nothing is cached, so a rotated
+ * secret needs no restart.
+ */
 export async function readSecret(reference: string): Promise<string> {
   parseArgument(secretReference, reference, "The credential");
   const place = reference.slice(reference.indexOf(":") + 1);

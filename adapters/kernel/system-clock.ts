@@ -1,6 +1,6 @@
 import type { Clock } from "../../services/kernel/ports/clock.ts";
 
-/** Node fires a longer timer at once. */
+/** Node fires a timer at once if its delay is longer than this. */
 const TIMER_MS_MAX = 2 ** 31 - 1;
 
 export const systemClock: Clock = {

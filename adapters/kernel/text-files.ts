@@ -4,13 +4,14 @@ import { resolve } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 
-/** Editors on Windows add a byte-order mark and carriage returns. */
+/** Reads UTF-8 text, without the byte-order mark and carriage returns that editors on Windows add. */
 export function readText(path: string): string {
   const bytes = readFileSync(path);
   if (!isUtf8(bytes)) throw new HeddleError("InvalidArgument", `${path} is not UTF-8 text. Save it as UTF-8.`);
   return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 }
 
+/** Reads a JSON file that may have comments and trailing commas. A syntax error is reported with its line. */
 export function readJsonc(file: string): unknown {
   if (!existsSync(file)) throw new HeddleError("InvalidArgument", `There is no file ${file}.`);
   const text = readText(file);

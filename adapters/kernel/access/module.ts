@@ -5,6 +5,7 @@ import { userCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Manages users, groups, partitions, grants and denials. */
     readonly access: Facade<typeof access>;
   }
 }

@@ -6,15 +6,16 @@ import { type ModuleFinder, moduleFinder } from "../../../services/kernel/module
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
-    /** The typed handle of one aggregate. Its scope is a partition, or any path in one. */
+    /** Returns the typed handle of one aggregate. The scope is a partition, or any path in one. */
     readonly aggregate: AggregateFinder;
+    /** Sends commands to aggregates and reads their state, by name and without their types. */
     readonly aggregates: Facade<typeof aggregates>;
-    /** The operations of one of the host's modules, with their types. */
+    /** Returns the typed operations of one of the host's modules. */
     readonly module: ModuleFinder;
   }
 }
 
-/** Opens users' own aggregates and modules to callers. */
+/** Lets callers reach the aggregates and modules that users define. */
 export const aggregatesModule = defineModule({
   name: "aggregates",
   operations: {

@@ -9,7 +9,7 @@ import { exportLog, type Transfer } from "../../../services/kernel/audit/export.
 import { checkLogIsWhole, importLog } from "../../../services/kernel/audit/import.ts";
 import type { Kernel } from "../../../services/kernel/kernel.ts";
 
-/** A slip of the hand must not cost a file, least of all the log's own. */
+/** Only an empty file or an earlier export may be overwritten, so that a mistyped name cannot destroy the event log. */
 async function checkReplaceable(file: string): Promise<void> {
   const found = await stat(file).catch((error) => (hasCode(error, "ENOENT") ? undefined : Promise.reject(error)));
   if (!found) return;
@@ -18,7 +18,7 @@ async function checkReplaceable(file: string): Promise<void> {
   throw new HeddleError("InvalidArgument", `${file} exists, and is not an earlier export. Choose another name.`);
 }
 
-/** The file appears whole or not at all, and only its owner can read it. */
+/** Writes the file atomically. Only its owner can read it. */
 export async function exportToFile(host: Kernel, file: string): Promise<Transfer> {
   await checkLogIsWhole(host.log);
   await checkReplaceable(file);
@@ -51,6 +51,7 @@ export async function importFromFile(host: Kernel, file: string): Promise<Transf
   const found = await stat(file).catch((error) => {
     throw new HeddleError("InvalidArgument", `${file} cannot be read: ${messageOf(error)}`);
   });
-  if (!found.isFile()) throw new HeddleError("InvalidArgument", `${file} must be a plain file: it is read twice.`);
+  if (!found.isFile())
+    throw new HeddleError("InvalidArgument", `${file} must be a regular file, because an import reads it twice.`);
   return importLog(host, { name: file, lines: () => linesOf(file) });
 }

@@ -14,7 +14,7 @@ import type { Commands } from "../../cli/task.ts";
 const describeVerification = ({ ok, events, digest, problems }: Verification): string =>
   ok
     ? `The history is intact: ${counted(events, "event")}.\nDigest: ${digest}`
-    : ["The history does not verify.", ...problems.map((problem) => `  ${problem}`)].join("\n");
+    : ["The history failed verification.", ...problems.map((problem) => `  ${problem}`)].join("\n");
 
 const describeTransfer =
   (done: string) =>
@@ -62,9 +62,10 @@ export const auditCommands: Commands = (program, perform) => {
         access: "reads",
         async run(session) {
           const moment = revision === undefined ? time && { time } : { revision };
-          if (!moment) throw new HeddleError("InvalidArgument", "Say when, with --revision or --time.");
+          if (!moment)
+            throw new HeddleError("InvalidArgument", "Pass --revision or --time to choose which state to show.");
           await show(session, await session.mesh.audit.stateAt(node, moment), (state) =>
-            state ? JSON.stringify(state, null, 2) : "It did not exist then.",
+            state ? JSON.stringify(state, null, 2) : "The node did not exist at that point.",
           );
         },
       }),
@@ -85,8 +86,8 @@ export const auditCommands: Commands = (program, perform) => {
             isWithheld = page.isWithheld;
             return page;
           });
-          await showEach(session, causes, describeEvent, "It has no events.");
-          if (isWithheld) await session.terminal.complain("The chain goes on, to a node that you may not read.");
+          await showEach(session, causes, describeEvent, "The node has no events.");
+          if (isWithheld) await session.terminal.complain("The chain continues at a node that you may not read.");
         },
       }),
     );

@@ -5,6 +5,7 @@ import { auditCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Reads the history of nodes, and verifies the event log. */
     readonly audit: Facade<typeof audit>;
   }
 }

@@ -6,6 +6,7 @@ import { changesCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Lists and follows the events that you can read, in the order of the log. */
     readonly changes: Facade<typeof changes>;
   }
 }

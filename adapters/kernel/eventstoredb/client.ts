@@ -1,7 +1,7 @@
 import { type BaseOptions, type Credentials, EventStoreDBClient } from "@eventstore/db-client";
 import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
 
-/** A connection string, with the credentials taken out of it: the client prints its string in warnings and errors. */
+/** A connection string with its credentials split off, because the client prints the string in warnings and errors. */
 export type Server = Readonly<{ url: string; credentials: Credentials | undefined }>;
 
 /** The protected members of the client that are replaced or used below. Its version is pinned exactly. */
@@ -35,8 +35,8 @@ export function parseServer(connectionString: string): Server {
 }
 
 /**
- * A client that keeps one channel for life, and whose every call carries the credentials and requires the leader.
- * It connects to `leader` (host:port) if that is given, else to what the URL names or discovers.
+ * Creates a client that never replaces its channel. Every call carries the credentials and requires the leader. It
+ * connects to `leader` (host:port) if that is given, and otherwise to the server that the URL names or discovers.
  */
 export function createClient(
   { url, credentials }: Server,
@@ -45,14 +45,14 @@ export function createClient(
   const client = clientFor(url);
   const internals = client as unknown as Internals;
 
-  // Without BatchAppend, appends use the Append call. The client's BatchAppend has no timer, shares its pending appends
-  // with every client in the process, and raises unhandled rejections when a connection is lost.
+  // Turns off BatchAppend, so that appends use the Append call. The client's BatchAppend has no timeout, shares its
+  // pending appends with every client in the process, and raises unhandled rejections when a connection is lost.
   internals.supports = async () => false;
-  // The client's own reconnection closes the channel under calls that are just starting, and awaits discovery where
-  // nobody catches. Both end in unhandled rejections, so we replace the whole client instead.
+  // The client's own reconnection closes the channel while calls are starting, and does not catch a failed discovery.
+  // Both cause unhandled rejections, so we replace the whole client instead.
   internals.handleError = async () => {};
   if (leader) internals.resolveUri = async () => leader;
-  // A follower would serve stale reads to decisions.
+  // A follower node could return stale data, and decisions must not be based on that.
   const { callArguments } = internals;
   internals.callArguments = (options, callOptions) =>
     callArguments({ ...options, credentials, requiresLeader: true }, callOptions);
@@ -67,7 +67,7 @@ function clientFor(url: string): EventStoreDBClient {
   try {
     return EventStoreDBClient.connectionString(url);
   } catch (error) {
-    // A parse error quotes the string, which in a mistyped one may still hold the password.
+    // A parse error quotes the connection string, and a mistyped string may still hold the password.
     if (typeof error === "object" && error !== null && "connectionString" in error) throw malformedUrl();
     throw new HeddleError("InvalidArgument", `The EventStoreDB URL cannot be used: ${messageOf(error)}`);
   }

@@ -6,16 +6,16 @@ import type { Position } from "../../../services/kernel/ports/event-log.ts";
 import { closedError } from "../event-log-rules.ts";
 import { createClient, type Server } from "./client.ts";
 import { asRefusal, pauseAfter } from "./failures.ts";
-import { type Patience, readEnd } from "./reads.ts";
+import { type ReadLimits, readEnd } from "./reads.ts";
 import { ReplacementDetector } from "./replacement-detector.ts";
 
-/** A server takes about 100 calls at once on a connection. The rest is left for subscriptions. */
+/** A server accepts about 100 concurrent calls on a connection. The remainder is reserved for subscriptions. */
 const CALLS_AT_ONCE_MAX = 64;
 
 export type Timeouts = Readonly<{
-  /** How long the server may stay silent on one call before it is sent again. Default 10 s. */
+  /** How long to wait for the server to answer a call before resending it. Default: 10 seconds. */
   callTimeoutMs: number;
-  /** How long a call is tried again after its first failure. Default 30 s. `follow` never gives up. */
+  /** How long to retry a call after its first failure. `follow` retries forever. Default: 30 seconds. */
   retryForMs: number;
 }>;
 
@@ -24,7 +24,7 @@ type Work<T> = (client: EventStoreDBClient) => Promise<T>;
 /** One client, from its first contact with the leader to its first failure. */
 type Link = ReturnType<typeof createClient> & { readonly ready: Promise<unknown>; failure?: unknown };
 
-/** Keeps a working link to the leader, and tries calls again. The client itself retries nothing. */
+/** Keeps a working link to the leader, and retries calls. The client itself retries nothing. */
 export class Connection {
   readonly timeouts: Timeouts;
   readonly detector = new ReplacementDetector();
@@ -32,7 +32,7 @@ export class Connection {
   readonly #limit = pLimit(CALLS_AT_ONCE_MAX);
   readonly #closed = new AbortController();
   #link: Link | undefined;
-  /** Where the last link was told to go. */
+  /** The leader's address, if the last link was redirected to it. */
   #leader: string | undefined;
 
   constructor(server: Server, timeouts: Timeouts) {
@@ -41,11 +41,11 @@ export class Connection {
     setMaxListeners(0, this.#closed.signal);
   }
 
-  get patience(): Patience {
+  get readLimits(): ReadLimits {
     return { timeoutMs: this.timeouts.callTimeoutMs, signal: this.#closed.signal };
   }
 
-  /** Gives up sooner than a call does, since a server that has never answered is most likely misnamed. */
+  /** Gives up sooner than a call does, because a server that has never answered probably has a wrong address. */
   async open(): Promise<void> {
     const { callTimeoutMs, retryForMs } = this.timeouts;
     await this.#retry(async () => {}, Math.min(callTimeoutMs, retryForMs));
@@ -67,24 +67,24 @@ export class Connection {
       );
     } catch (cause) {
       if (!isInDoubt) throw cause;
-      const message = `A write to ${stream} got no answer: it may have landed, or may still land. ${messageOf(cause)}`;
+      const message = `A write to ${stream} got no answer: it may have been stored, or may still be stored. ${messageOf(cause)}`;
       throw new HeddleError("UnknownOutcome", message, { cause });
     }
   }
 
-  /** One try, for work that lasts, and so takes no place among the calls. */
+  /** Runs long-lived work, such as a subscription, without retries and outside the limit on concurrent calls. */
   async hold<T>(work: Work<T>): Promise<T> {
     return this.#use(await this.#readyLink(), work);
   }
 
-  /** A server that could not be reached for a moment may have been given other data meanwhile. */
+  /** Returns the end of the log, after checking that the server's data was not replaced while it was unreachable. */
   async endOfSameLog(client: EventStoreDBClient): Promise<Position> {
-    const end = await readEnd(client, this.patience);
-    await this.detector.confirm(client, this.patience);
+    const end = await readEnd(client, this.readLimits);
+    await this.detector.confirm(client, this.readLimits);
     return end;
   }
 
-  /** Fails what is still under way with `Closed`. */
+  /** Pending calls fail with `Closed`. */
   close(): void {
     this.#closed.abort(closedError());
     this.#link?.close();
@@ -107,7 +107,9 @@ export class Connection {
     }
   }
 
-  /** Nothing is sent before the leader has answered a read, so a write to a server that is down has a known outcome. */
+  /**
+   * Waits until the leader has answered a read, so that a write to a server that is down fails with a known outcome.
+   */
   async #readyLink(): Promise<Link> {
     this.#closed.signal.throwIfAborted();
     this.detector.replaced.throwIfAborted();
@@ -138,7 +140,7 @@ export class Connection {
     }
   }
 
-  /** Calls and subscriptions that the link has under way run on. */
+  /** Stops using a link. Its pending calls and its subscriptions continue. */
   #retire(link: Link, failure: unknown): void {
     if (link !== this.#link) return;
     link.failure = failure;

@@ -29,7 +29,7 @@ export type EventStoreOptions = Partial<Timeouts> &
   Readonly<{
     /** A connection string, such as esdb://localhost:2113?tls=false. */
     url: string;
-    /** Keeps this log's streams apart from all others on the server. Default "heddle". */
+    /** Separates this log's streams from all others on the server. Default: "heddle". */
     namespace?: string;
   }>;
 
@@ -124,8 +124,8 @@ class EventStoreLog implements EventLog {
   }
 
   async #read(name: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
-    const { patience, detector } = this.#connection;
-    const events = await this.#connection.read((client) => collect(client.readStream(name, options), patience));
+    const { readLimits, detector } = this.#connection;
+    const events = await this.#connection.read((client) => collect(client.readStream(name, options), readLimits));
     detector.saw(events.at(-1));
     return events;
   }
@@ -136,8 +136,9 @@ class EventStoreLog implements EventLog {
   }
 
   /**
-   * The newest metadata replaces all earlier, so this writes with an expectation, never lowers `$tb`, and keeps the other
-   * keys. It reads the metastream itself because the client's `getStreamMetadata` gives a position as the revision.
+   * New stream metadata replaces the old, so this writes with an expected revision, never lowers `$tb`, and keeps the
+   * other keys. It reads the metastream directly, because the client's `getStreamMetadata` returns a position as the
+   * revision.
    */
   async #truncate(stream: string, beforeRevision: number): Promise<void> {
     checkTruncate(stream, beforeRevision, await this.readLast(stream));

@@ -6,16 +6,16 @@ const GRPC_INVALID_ARGUMENT = 3;
 const FIRST_PAUSE_MS = 20;
 const PAUSE_MS_MAX = 1_000;
 
-/** The error to report if trying again cannot help. Everything else is taken to pass. */
+/** Returns the error to report if a retry cannot help. Any other error is treated as transient. */
 export function asRefusal(error: unknown): HeddleError | undefined {
   if (error instanceof HeddleError) return error;
   const options = { cause: error };
   if (error instanceof AccessDeniedError) {
-    const advice = "Check the user and password in its URL. Following $all takes a member of $admins by default.";
+    const advice = "Check the user and password in its URL. By default, only members of $admins can follow $all.";
     return new HeddleError("AccessDenied", `EventStoreDB denied access. ${advice}`, options);
   }
   if (error instanceof MaxAppendSizeExceededError) {
-    const message = `EventStoreDB takes ${error.maxAppendSize} bytes an append. Set its MaxAppendSize to 1 MiB or more.`;
+    const message = `EventStoreDB accepts at most ${error.maxAppendSize} bytes in an append. Set its MaxAppendSize to 1 MiB or more.`;
     return new HeddleError("TooLarge", message, options);
   }
   if (error instanceof StreamDeletedError) {
@@ -28,9 +28,9 @@ export function asRefusal(error: unknown): HeddleError | undefined {
   return undefined;
 }
 
-export const silence = (timeoutMs: number): Error => new Error(`no answer within ${timeoutMs} ms`);
+export const timeoutError = (timeoutMs: number): Error => new Error(`no answer within ${timeoutMs} ms`);
 
-/** Waits longer after each failure, with jitter so that callers do not return all at once. A signal cuts it short. */
+/** Waits longer after each failure, with jitter so that callers do not retry together. The signal ends the wait. */
 export async function pauseAfter(failures: number, signal?: AbortSignal): Promise<void> {
   const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** failures, PAUSE_MS_MAX);
   await sleep(pauseMs * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});

@@ -10,13 +10,15 @@ import type { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Batch, FollowOptions, Position } from "../../../services/kernel/ports/event-log.ts";
 import { Backlog, checkPosition, checkPrefixes } from "../event-log-rules.ts";
 import type { Connection } from "./connection.ts";
-import { asRefusal, pauseAfter, silence } from "./failures.ts";
+import { asRefusal, pauseAfter, timeoutError } from "./failures.ts";
 import { toRecord } from "./records.ts";
 
 /** The server reports its progress after this many windows of 32 events. */
 const WINDOWS_PER_CHECKPOINT = 32;
 
-/** One `follow`: a filtered subscription to $all that is renewed whenever it ends, and fills a backlog. */
+/**
+ * Serves one call of `follow`. It fills a backlog from a filtered subscription to $all, which it renews when it ends.
+ */
 export class Follower {
   readonly #connection: Connection;
   readonly #prefix: string;
@@ -25,7 +27,7 @@ export class Follower {
   readonly #stopped = new AbortController();
   /** Every match up to this position has been delivered, or is in the backlog. */
   #cursor = 0n;
-  /** The latest position known to be that of an event, which a checkpoint need not be. */
+  /** The position of the latest known event. The cursor may instead be at a checkpoint, which need not be an event. */
   #lastEvent = 0n;
   #endAtStart: Position | undefined;
   #isCaughtUp = false;
@@ -82,7 +84,7 @@ export class Follower {
     }
   }
 
-  /** Pins "end" to a position, from which a renewed subscription misses nothing. */
+  /** Resolves "end" to a fixed position, so that a renewed subscription misses nothing. */
   async #locate(client: EventStoreDBClient): Promise<void> {
     const end = await this.#connection.endOfSameLog(client);
     if (this.#endAtStart === undefined) {
@@ -96,7 +98,7 @@ export class Follower {
     }
   }
 
-  /** Lasts as long as the subscription does. */
+  /** Resolves when the subscription ends. */
   async #subscribe(client: EventStoreDBClient): Promise<void> {
     const { signal } = this.#stopped;
     if (signal.aborted) return;
@@ -105,7 +107,8 @@ export class Follower {
       filter: streamNameFilter({
         prefixes: this.#options.prefixes.map((prefix) => this.#prefix + prefix),
         checkpointInterval: WINDOWS_PER_CHECKPOINT,
-        // A checkpoint overtakes the events in the client's buffer, which a failure would lose. Another will come.
+        // A checkpoint can arrive before buffered events, which a failure would then lose. In that case, wait for the
+        // next.
         checkpointReached: (_, { commit }) => {
           if (this.#subscription === subscription && subscription.readableLength === 0) this.#advanceTo(commit);
         },
@@ -117,7 +120,7 @@ export class Follower {
     const ended = new AbortController();
     try {
       await new Promise<void>((resolve, reject) => {
-        watchdog = setTimeout(() => reject(silence(callTimeoutMs)), callTimeoutMs);
+        watchdog = setTimeout(() => reject(timeoutError(callTimeoutMs)), callTimeoutMs);
         signal.addEventListener("abort", () => resolve(), { signal: ended.signal });
         subscription.on("confirmation", () => clearTimeout(watchdog));
         subscription.on("error", reject).on("end", resolve);
@@ -134,7 +137,7 @@ export class Follower {
   }
 
   #listenTo(subscription: AllStreamSubscription): void {
-    // `caughtUp` overtakes buffered events too, so it counts only once those have come through.
+    // `caughtUp` can also arrive before buffered events, so it takes effect only after they have been delivered.
     let eventsUntilCaughtUp = Number.POSITIVE_INFINITY;
     subscription.once("caughtUp", () => {
       this.#failures = 0;
@@ -159,7 +162,7 @@ export class Follower {
       this.#cursor = position;
       this.#failures = 0;
     }
-    // Under writes that never pause, the server may never say that it has caught up.
+    // Under continuous writes, the server may never report that it has caught up.
     if (this.#endAtStart !== undefined && this.#cursor >= this.#endAtStart) this.#catchUp();
   }
 

@@ -7,21 +7,22 @@ import {
   StreamNotFoundError,
 } from "@eventstore/db-client";
 import type { Position } from "../../../services/kernel/ports/event-log.ts";
-import { silence } from "./failures.ts";
+import { timeoutError } from "./failures.ts";
 
-export type Patience = Readonly<{ timeoutMs: number; signal: AbortSignal }>;
+export type ReadLimits = Readonly<{ timeoutMs: number; signal: AbortSignal }>;
 
 /**
- * All events of a read, or an error: never a part of them. The client gives reads no deadline, and ends a cancelled one
- * as if it were complete. Call this in the tick that started the read, or its failure is an uncaught exception.
+ * Returns all events of a read or rejects, and never returns only some. The client gives reads no deadline, and ends a
+ * cancelled read as if it were complete. Call this in the tick that started the read, or a failure becomes an uncaught
+ * exception.
  */
 export function collect(
   read: StreamingRead<{ event?: RecordedEvent }>,
-  { timeoutMs, signal }: Patience,
+  { timeoutMs, signal }: ReadLimits,
 ): Promise<RecordedEvent[]> {
   const events: RecordedEvent[] = [];
   return new Promise((resolve, reject) => {
-    const watchdog = setTimeout(() => fail(silence(timeoutMs)), timeoutMs);
+    const watchdog = setTimeout(() => fail(timeoutError(timeoutMs)), timeoutMs);
     const abort = () => fail(signal.reason);
     const release = () => {
       clearTimeout(watchdog);
@@ -50,7 +51,7 @@ export function collect(
 export const LAST_ONLY = { direction: BACKWARDS, maxCount: 1 } as const;
 
 /** The position of the last event on the server, in any namespace, or 0. */
-export async function readEnd(client: EventStoreDBClient, patience: Patience): Promise<Position> {
-  const [last] = await collect(client.readAll({ ...LAST_ONLY, fromPosition: END }), patience);
+export async function readEnd(client: EventStoreDBClient, readLimits: ReadLimits): Promise<Position> {
+  const [last] = await collect(client.readAll({ ...LAST_ONLY, fromPosition: END }), readLimits);
   return last?.position?.commit ?? 0n;
 }

@@ -3,16 +3,16 @@ import { NIL, validate } from "uuid";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { NewRecord, StoredRecord } from "../../../services/kernel/ports/event-log.ts";
 
-/** What every stream name starts with on the server. No namespace holds the colon, so none is a prefix of another. */
+/** The prefix of every stream name on the server. A namespace cannot hold a colon, so no prefix starts with another. */
 export function prefixOf(namespace: string): string {
   if (/^[\w.-]+$/.test(namespace)) return `${namespace}:`;
   throw new HeddleError(
     "InvalidArgument",
-    `A namespace holds only letters, digits, "_", "." and "-", not "${namespace}".`,
+    `A namespace can hold only letters, digits, "_", "." and "-", not "${namespace}".`,
   );
 }
 
-/** Refuses here what the client would not check, and the server would refuse with an error that looks like a passing one. */
+/** Validates the record here, because the client does not, and the server's error for it looks like a transient one. */
 export function toEvent({ id, type, data, metadata }: NewRecord): JSONEventData {
   if (!validate(id) || id === NIL || type === "") {
     throw new HeddleError("InvalidArgument", `A record needs a UUID and a type, not "${id}" and "${type}".`);
@@ -29,12 +29,12 @@ export function toRecord(event: RecordedEvent, prefix: string): StoredRecord {
     metadata: JSON.stringify(event.metadata ?? {}),
     stream: event.streamId.slice(prefix.length),
     revision: Number(event.revision),
-    // For events appended over gRPC, the commit and prepare positions are one.
+    // For events appended over gRPC, the commit and prepare positions are equal.
     position: event.position.commit,
   };
 }
 
-/** The client takes and gives JSON only as values, so only text that survives the round trip can be stored. */
+/** The client accepts and returns JSON only as values, so only text that survives that round trip can be stored. */
 function parseExactly(text: string, id: string): Record<string, unknown> {
   try {
     const value = JSON.parse(text);

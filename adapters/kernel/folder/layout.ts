@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-/** What a data folder holds. Only the log matters: the rest is made again when it is missing. */
+/** The contents of a data folder. Only the log is essential, and the rest is recreated if it is missing. */
 export const layoutOf = (data: string) => ({
   log: join(data, "log.sqlite"),
   readModels: join(data, "read-models"),
@@ -9,6 +9,6 @@ export const layoutOf = (data: string) => ({
   /** A file for each projection that has stopped, which says why. */
   stoppedProjections: join(data, "stopped-projections"),
   lock: join(data, "lock"),
-  /** Only its user can open it. It has the host's socket and a file with its address. */
+  /** Holds the host's socket and a file with its address. Only the host's user can open it. */
   socketDirectory: join(data, "host"),
 });

@@ -4,7 +4,7 @@ import { messageOf } from "../../../domain/kernel/errors.ts";
 export type Lock = Readonly<{ release(): void }>;
 
 /**
- * Gives nothing if another holds it. Node has no file locks of its own, so this borrows SQLite's, which the
+ * Returns undefined if another process holds the lock. Node has no file locks, so this uses SQLite's, which the
  * operating system releases however the process ends.
  */
 export function tryLock(file: string): Lock | undefined {

@@ -10,13 +10,13 @@ import { unwritable } from "./unwritable.ts";
 
 // The local socket through which other processes of the same user reach a folder's host. Each message is a line of JSON.
 
-/** The secret stands in for file permissions on Windows, where a named pipe has none. */
+/** The secret replaces file permissions on Windows, where a named pipe has none. */
 type Endpoint = Readonly<{ address: string; secret: string }>;
 
 export type Connection<Incoming, Outgoing> = Readonly<{
-  /** Gives nothing once the other side has gone. */
+  /** Resolves to undefined once the other side has disconnected. */
   receive(): Promise<Incoming | undefined>;
-  /** Resolves when the message has been handed to the system, and rejects if the other side has gone. */
+  /** Resolves when the operating system has the message, and rejects if the other side has disconnected. */
   send(message: Outgoing): Promise<void>;
   close(): void;
 }>;
@@ -29,7 +29,7 @@ const endpointFileIn = (directory: string): string => join(directory, "address.j
 function connectionOver<Incoming, Outgoing>(socket: Socket): Connection<Incoming, Outgoing> {
   const reader = createInterface({ input: socket }).on("error", () => reader.close());
   const lines = reader[Symbol.asyncIterator]();
-  socket.on("close", () => reader.close()).on("error", () => {}); // A break shows as the end of the connection.
+  socket.on("close", () => reader.close()).on("error", () => {}); // An error shows up as the end of the connection.
   return {
     // The last line of a peer that was killed may be cut short.
     receive: () =>
@@ -39,7 +39,7 @@ function connectionOver<Incoming, Outgoing>(socket: Socket): Connection<Incoming
         .catch(() => undefined),
     send: (message) =>
       new Promise((resolve, reject) => {
-        // readline would take these two for line ends.
+        // readline would treat these two characters as line ends.
         const json = JSON.stringify(message).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
         socket.write(`${json}\n`, (error) => (error ? reject(error) : resolve()));
       }),
@@ -55,9 +55,9 @@ async function newAddress(directory: string): Promise<string> {
     : join(await mkdtemp(join(tmpdir(), "heddle-")), "socket");
 }
 
-/** The caller holds the folder's lock, so whatever lies in this directory is left over from a dead host. */
+/** The caller holds the folder's lock, so anything in this directory is left over from a host that has died. */
 async function publishAddress(directory: string): Promise<Endpoint> {
-  // Once `rm` has looked at a socket, Node 20 stops resolving the symbolic links that pnpm installs packages by.
+  // Unlinks the socket first: after `rm` has examined a socket, Node 20 stops resolving pnpm's symbolic links.
   await Promise.allSettled([unlink(join(directory, "socket"))]);
   await rm(directory, { recursive: true, force: true });
   await mkdir(directory, { mode: 0o700 });
@@ -70,7 +70,7 @@ export async function serveSocket<Incoming, Outgoing>(
   directory: string,
   serve: (connection: Connection<Incoming, Outgoing>) => Promise<void>,
 ) {
-  // The endpoint comes first: were it to fail on a full disk, a socket that listened already would keep the process alive.
+  // Publishes before listening. If this fails on a full disk, a listening socket would keep the process alive.
   const endpoint = await publishAddress(directory).catch((error) =>
     Promise.reject(unwritable(`The folder ${directory}`, error)),
   );
@@ -87,7 +87,7 @@ export async function serveSocket<Incoming, Outgoing>(
   await once(server.listen(endpoint.address), "listening");
 
   return {
-    /** Lets short commands finish. */
+    /** Gives running commands a few seconds to finish. */
     async close(): Promise<void> {
       server.close();
       await rm(directory, { recursive: true, force: true });
@@ -98,7 +98,7 @@ export async function serveSocket<Incoming, Outgoing>(
   };
 }
 
-/** Gives nothing if no host answers. */
+/** Resolves to undefined if no host answers. */
 export async function connectToHost<Incoming, Outgoing>(
   directory: string,
 ): Promise<Connection<Incoming, Outgoing> | undefined> {

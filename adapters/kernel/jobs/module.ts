@@ -6,6 +6,7 @@ import { workCommand } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Enqueues, finds and controls durable jobs. */
     readonly jobs: Facade<typeof jobs>;
   }
 }

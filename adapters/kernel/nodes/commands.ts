@@ -46,7 +46,7 @@ async function importFile(session: Session, file: string): Promise<boolean> {
         refusals.push({
           line,
           code: "ValidationFailed",
-          message: `Each line holds one JSON object: ${messageOf(error)}`,
+          message: `Each line must hold one JSON object: ${messageOf(error)}`,
         });
       }
     }
@@ -61,7 +61,7 @@ async function importFile(session: Session, file: string): Promise<boolean> {
   await show(session, { created, skipped, refused: refusals.length, refusals }, () =>
     [
       ...refusals.map(({ line, message }) => `Line ${line}: ${message}`),
-      `Created ${counted(created, "node")}, skipped ${skipped} whose path was taken, and refused ${refusals.length}.`,
+      `Created ${counted(created, "node")}, skipped ${skipped} that already existed, and refused ${refusals.length}.`,
     ].join("\n"),
   );
   return refusals.length === 0;

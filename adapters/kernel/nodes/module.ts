@@ -8,8 +8,9 @@ import { nodeCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Creates and imports nodes by the name of their type. */
     readonly nodes: Facade<typeof nodes>;
-    /** The shared handle for a path. With a type, its content is typed and checked. */
+    /** Returns the shared handle of the node at a path. If you pass a type, the content is typed and validated. */
     readonly node: HandleFinder;
   }
 }

@@ -3,9 +3,9 @@ import { readFile, rename, writeFile } from "node:fs/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { packageFile } from "../package-files.ts";
 
-// Initialising a database takes seconds and unpacking one does not, so the build does it once for every data folder.
+// Initialising a database takes seconds, so the build does it once, and each new data folder unpacks the result.
 
-/** The name has PGlite's version, since only that one can open it. */
+/** The file name includes PGlite's version, because only that version can open the database. */
 async function archivePath(): Promise<string> {
   const { dependencies } = JSON.parse(await readFile(packageFile("package.json"), "utf8"));
   return packageFile("dist", `empty-database-${dependencies["@electric-sql/pglite"]}.tgz`);

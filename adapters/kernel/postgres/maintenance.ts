@@ -1,9 +1,9 @@
 import type { PGlite } from "@electric-sql/pglite";
 
-/** What a start after a kill replays at most. */
+/** The most write-ahead log that has to be replayed after the process is killed. */
 const WAL_BYTES_PER_ROUND = 64 * 2 ** 20;
 
-/** Much like autovacuum's rule, so that the work stays a fixed share of the writes. */
+/** Finds the tables to vacuum. As with autovacuum's rule, the work stays proportional to the writes. */
 const BLOATED =
   "select relid::regclass::text as name from pg_stat_user_tables where n_dead_tup > 10000 + n_live_tup / 5";
 

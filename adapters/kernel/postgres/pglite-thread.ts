@@ -14,28 +14,29 @@ export type Request =
   | Readonly<{ type: "transaction" | "read"; statements: readonly Statement[] }>
   | Readonly<{ type: "close" }>;
 
-/** An error is a value, since its code would not survive being thrown to another thread. */
+/** An error is returned as a value, because its code would be lost if it were thrown across threads. */
 export type Reply = Readonly<{ rows: readonly unknown[] }> | Readonly<{ error: string; sqlState: string }>;
 
-// The pool puts data of its own first.
+// Tinypool puts its own data first.
 const [, folder]: [unknown, string] = workerData;
 
 /** Some file systems keep times in steps of two seconds. */
 const FILE_TIME_STEP_MS = 2_000;
 
 const SETTINGS = [
-  // The write-ahead log serves only to go on after a kill, since the seal refuses what a power cut leaves. A page that
-  // a kill has torn fails its checksum.
+  // The write-ahead log is needed only to recover from a killed process, because the seal rejects the files after a
+  // power cut. A page that was partly written fails its checksum.
   "wal_level=minimal",
   "max_wal_senders=0",
   "full_page_writes=off",
   "wal_init_zero=off",
-  // The files are in the system's cache. At the price of a disk's seek, a page would be sorted out of all its matches.
+  // The files are in the OS cache. With the default cost, the planner would sort all matches to return one page of
+  // rows.
   "random_page_cost=1",
 ];
 const startParams = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ["-c", setting])];
 
-/** After a kill, the files may be newer than the disk, however old they are. */
+/** Starts at 0, because after a kill any file may have unsynced changes, however old it is. */
 let unsyncedSinceMs = 0;
 
 async function open() {
@@ -50,7 +51,10 @@ async function open() {
   return { database, maintenance: await maintenanceOf(database) };
 }
 
-/** `query` would turn bytes into text, and would first ask for the types of parameters and results. It gives the first row, as text. */
+/**
+ * Returns the first row, as text. It avoids `query`, which would turn bytes into text, and would first ask for the
+ * types of parameters and results.
+ */
 async function execute(database: PGlite, { text, values = [] }: Statement): Promise<readonly unknown[]> {
   const { parse, bind, execute, sync } = protocol.serialize;
   try {
@@ -95,7 +99,7 @@ export default async function reply(request: Request): Promise<Reply> {
   try {
     return { rows: await serve(request) };
   } catch (error) {
-    // Whatever is not an error of SQL has brought the database down, which is how it meets a broken file.
+    // Any error other than an SQL error means that PGlite has crashed, which is what it does on a damaged file.
     const isSqlError = isObject(error) && typeof error.code === "string" && "severity" in error;
     return { error: messageOf(error), sqlState: isSqlError ? `${error.code}` : "XX000" };
   }

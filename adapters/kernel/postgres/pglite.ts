@@ -9,17 +9,17 @@ import { workerFile } from "../package-files.ts";
 import { databaseError } from "./errors.ts";
 import type { Reply, Request } from "./pglite-thread.ts";
 
-/** SQLSTATEs for a full disk, for failed I/O, and for whatever brings the database down. */
-const TROUBLE_WITH_FILES = /^(53100|58|XX)/;
+/** The SQLSTATEs for a full disk, failed I/O and a crash of the database. */
+const FILE_ERRORS = /^(53100|58|XX)/;
 
-/** A segment of the write-ahead log, which is the most that PostgreSQL asks for at once. */
-const ROOM_BYTES = 16 * 2 ** 20;
+/** The size of a write-ahead log segment, which is the most space that PostgreSQL allocates at once. */
+const PROBE_BYTES = 16 * 2 ** 20;
 
-/** PGlite reports a full disk in many ways, and most look like damage. So this asks the disk itself. */
-async function lackOfRoom(folder: string): Promise<HeddleError | undefined> {
+/** PGlite reports a full disk in many ways, and most look like damage. So this tests the disk with a write. */
+async function diskFullError(folder: string): Promise<HeddleError | undefined> {
   const trial = `${folder}.room`;
   try {
-    await writeFile(trial, Buffer.alloc(ROOM_BYTES));
+    await writeFile(trial, Buffer.alloc(PROBE_BYTES));
     return undefined;
   } catch (cause) {
     return unwritable(`The read models in ${folder}`, cause);
@@ -30,7 +30,7 @@ async function lackOfRoom(folder: string): Promise<HeddleError | undefined> {
 
 /** Read models in a folder, on PostgreSQL compiled to WebAssembly, in a thread of its own. */
 export function openPglite(folder: string): Database {
-  const inTurn = pLimit(1);
+  const oneAtATime = pLimit(1);
   let thread: Tinypool | undefined;
   let isClosed = false;
 
@@ -42,14 +42,14 @@ export function openPglite(folder: string): Database {
       minThreads: 1,
       maxThreads: 1,
       execArgv: [],
-    }).on("error", () => {}); // A crash also fails the request in hand, and is reported there.
+    }).on("error", () => {}); // A crash also fails the current request, and is reported there.
     const reply: Reply = await thread
       .run(request)
       .catch((error): Reply => ({ error: messageOf(error), sqlState: "XX000" }));
     if (!("error" in reply)) return reply.rows;
-    const failure = TROUBLE_WITH_FILES.test(reply.sqlState) ? await lackOfRoom(folder) : undefined;
+    const failure = FILE_ERRORS.test(reply.sqlState) ? await diskFullError(folder) : undefined;
     if (failure === undefined) throw databaseError(reply.error, reply.sqlState);
-    // It may have gone down, and recovers when it is next opened.
+    // The database may have crashed. It recovers when it is next opened.
     await stopThread();
     throw failure;
   }
@@ -61,13 +61,13 @@ export function openPglite(folder: string): Database {
 
   return {
     resetDeletesFiles: true,
-    query: <Row>(statement: Statement) => inTurn(ask, { type: "query", statement }) as Promise<readonly Row[]>,
-    transaction: async (statements) => void (await inTurn(ask, { type: "transaction", statements })),
-    readValue: async (statements) => `${(await inTurn(ask, { type: "read", statements }))[0]}`,
-    reset: () => inTurn(() => stopThread().then(() => rm(folder, { recursive: true, force: true }))),
+    query: <Row>(statement: Statement) => oneAtATime(ask, { type: "query", statement }) as Promise<readonly Row[]>,
+    transaction: async (statements) => void (await oneAtATime(ask, { type: "transaction", statements })),
+    readValue: async (statements) => `${(await oneAtATime(ask, { type: "read", statements }))[0]}`,
+    reset: () => oneAtATime(() => stopThread().then(() => rm(folder, { recursive: true, force: true }))),
     close: () =>
-      inTurn(async () => {
-        // Files that could not be closed stay unsealed, and the next host sees to them.
+      oneAtATime(async () => {
+        // If closing fails, the files stay marked as open, and the next host recovers them.
         if (thread) await ask({ type: "close" }).catch(() => {});
         isClosed = true;
         await stopThread();

@@ -14,7 +14,7 @@ const APPLICATION = "heddle";
 const STALL_CHECK_MS = 1_000;
 
 /**
- * Ends each session that holds up one of Heddle's while it waits for a frozen host. PostgreSQL's own
+ * Ends each session that is waiting for a frozen host while it blocks another of Heddle's sessions. PostgreSQL's
  * idle_in_transaction_session_timeout would miss a host that froze halfway through sending a statement.
  */
 const END_STALLED = `select pg_terminate_backend(pid) from pg_stat_activity
@@ -30,22 +30,22 @@ function rethrow(error: unknown): never {
   throw databaseError(message, error instanceof pg.DatabaseError ? error.code : undefined);
 }
 
-/** Read models on a PostgreSQL server that has pgvector. Heddle keeps to schemas of its own. */
+/** Read models on a PostgreSQL server that has pgvector. Heddle uses only its own schemas. */
 export function connectPostgres(url: string, warn: Warn): Database {
   const settings = {
     connectionString: url,
     connectionTimeoutMillis: 10_000,
     application_name: APPLICATION,
-    // A connection that was cut in silence would otherwise wait for ever.
+    // Without this, a connection that was dropped silently would wait forever.
     keepAlive: true,
     keepAliveInitialDelayMillis: 5_000,
   };
   const pool = new pg.Pool({ ...settings, options: "-c jit=off" });
   pool.on("error", (error) => warn("An idle connection to PostgreSQL broke", error));
-  // A connection that breaks in use fails its query too, which is where that is reported.
+  // A connection that breaks while in use also fails its query, and the error is reported there.
   pool.on("connect", (client) => client.on("error", () => {}));
 
-  /** Gives the first row of the last statement. */
+  /** Returns the first row of the last statement. */
   async function transaction(statements: readonly Statement[], begin = "begin"): Promise<object | undefined> {
     const client = await pool.connect();
     const watchdog = setInterval(() => pool.query(END_STALLED).catch(() => {}), STALL_CHECK_MS);

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import pg from "pg";
 
+/** A temporary database. `drop` deletes it. */
 export type ScratchDatabase = Readonly<{ url: string; drop(): Promise<void> }>;
 
-/** A new database on a server, so that a test never drops read models that are in use. */
+/** Creates a new database on a server, so that a test never drops read models that are in use. */
 export async function createScratchDatabase(serverUrl: string): Promise<ScratchDatabase> {
   const name = `spec_${randomUUID().replaceAll("-", "")}`;
   async function run(text: string): Promise<void> {

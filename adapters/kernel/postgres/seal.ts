@@ -5,12 +5,13 @@ import { uptime } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 
-// PGlite never syncs, and PostgreSQL takes a file that was cut short for a smaller table. So a seal beside the files
-// says how they were left: closed, with each file's size and time, or open, which a killed process may leave behind.
+// PGlite never syncs its files, and PostgreSQL reads a truncated file as a smaller table. So a marker file, the seal,
+// records how the files were left. It says "closed", with a hash of each file's size and time, or "open", which is what
+// a killed process leaves behind.
 
 const SEAL = "heddle.seal";
 const BOOT_TIME_TOLERANCE_S = 10;
-/** A new database is a thousand files, and syncs that overlap share the disk's flushes. */
+/** A new database has a thousand files, and concurrent syncs share the disk's flushes. */
 const SYNCS_AT_ONCE = 16;
 
 const bootTimeSeconds = (): number => Math.round(Date.now() / 1000 - uptime());

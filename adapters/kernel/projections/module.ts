@@ -9,6 +9,7 @@ import { checkProjections, faultNotesIn } from "./fault-notes.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Queries the projections that you have defined. */
     readonly projections: Facade<typeof projections>;
   }
 }
@@ -28,14 +29,15 @@ export const projectionsModule = defineModule({
     if (definitions.length === 0) return { provides };
     definitions.forEach(checkComplete);
     return import("../postgres/open-database.ts").then(async ({ openDatabase }) => {
-      // With files or connections of their own, users' SQL cannot hold up the built-in read models, nor be reset with them.
+      // Users' SQL gets its own files or connections, so it cannot block the built-in read models or be reset with
+      // them.
       const database = await openDatabase(postgresUrl, layoutOf(host.data).projections, host.warn);
       const notes = faultNotesIn(host.data);
       for (const one of definitions) supervisors.set(one.name, new Supervisor(host, database, one, notes));
       const all = [...supervisors.values()];
       return {
         provides,
-        // A passing command starts only those that it queries.
+        // A short-lived command starts only the projections that it queries.
         ready: async () => runJobs && !onlyJobType && all.map((one) => one.running()),
         rebuild: () => allDone(all.map((one) => one.rebuild())),
         close: () => allDone(all.map((one) => one.close())).finally(() => database.close()),

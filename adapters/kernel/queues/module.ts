@@ -5,6 +5,7 @@ import { queueCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Lists, pauses, resumes and cancels queues, and manages the instances that run their jobs. */
     readonly queues: Facade<typeof queues>;
   }
 }

@@ -4,6 +4,7 @@ import { tokens } from "../../../services/kernel/sign-in/tokens.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Creates, lists and revokes personal tokens for the HTTP API. */
     readonly tokens: Facade<typeof tokens>;
   }
 }

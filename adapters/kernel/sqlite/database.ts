@@ -6,7 +6,7 @@ export type Database = DatabaseSyncInstance;
 
 const FORMAT_VERSION = 1;
 const LOCK_WAIT_MS = 5_000;
-const DISK_TROUBLE = /disk is full|disk I\/O error/;
+const DISK_ERRORS = /disk is full|disk I\/O error/;
 
 // A new row gets the highest position plus one. Truncation keeps each stream's last record, and with it the highest
 // position, so none is used twice.
@@ -36,7 +36,7 @@ export function openDatabase(file: string): Database {
     database?.close();
     if (error instanceof HeddleError) throw error;
     // Even to read the log, SQLite must write an index beside it.
-    throw DISK_TROUBLE.test(messageOf(error)) ? unwritable(`The event log ${file}`, error) : unreadable(file, error);
+    throw DISK_ERRORS.test(messageOf(error)) ? unwritable(`The event log ${file}`, error) : unreadable(file, error);
   }
 }
 
@@ -53,6 +53,6 @@ export function checkFormat(database: Database, file: string): "new" | "current"
     "InvalidArgument",
     version > FORMAT_VERSION
       ? `The event log ${file} has format ${version}, and this Heddle reads format ${FORMAT_VERSION}. Upgrade Heddle.`
-      : `${file} is a database of some other program. Choose another data folder.`,
+      : `${file} is another program's database. Choose another data folder.`,
   );
 }

@@ -1,5 +1,5 @@
-// An exiting process stops its threads wherever they are, and the SQLite add-on aborts the process if that is inside one
-// of its calls. A gate in shared memory makes the exit wait for the commit under way, and keeps the next from starting.
+// An exiting process stops its threads at any point, and the SQLite add-on aborts the process if a thread is inside one
+// of its calls. A flag in shared memory, the gate, makes the exit wait for the current commit and blocks the next.
 
 export type Gate = Int32Array;
 
@@ -18,7 +18,7 @@ function shutAll(): void {
   }
 }
 
-/** For the host. The gate starts busy, since a new thread loads the add-on. */
+/** Called by the host. The gate starts as busy, because a new thread first loads the add-on. */
 export function addGate(): Gate {
   const gate = new Int32Array(new SharedArrayBuffer(4));
   if (gates.size === 0) process.on("exit", shutAll);
@@ -31,7 +31,7 @@ export function removeGate(gate: Gate): void {
   if (gates.size === 0) process.off("exit", shutAll);
 }
 
-/** For the thread. False means that the process is exiting. */
+/** Called by the thread. Returns false if the process is exiting. */
 export const enter = (gate: Gate): boolean => Atomics.compareExchange(gate, 0, IDLE, BUSY) === IDLE;
 
 export function leave(gate: Gate): void {

@@ -5,7 +5,10 @@ import type { Reader, Scan } from "./reader.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** One `follow`. It is handed records as they are committed, and reads from the table whatever it had no room for. */
+/**
+ * Serves one call of `follow`. It receives records as they are committed, and reads from the table those that did not
+ * fit its backlog.
+ */
 export class Follower {
   readonly #prefixes: readonly string[];
   readonly #signal: AbortSignal;
@@ -19,7 +22,7 @@ export class Follower {
   #mustLookAgain = false;
   #isStopped = false;
   #wake: (() => void) | undefined;
-  // Waiting for records is work under way, but no socket or thread tells Node so.
+  // Keeps the process alive while waiting for records, because no socket or thread does.
   readonly #keepAlive: NodeJS.Timeout;
 
   constructor(reader: Reader, { prefixes, after, signal }: FollowOptions) {
@@ -43,12 +46,12 @@ export class Follower {
     }
     if (position > this.#end) this.#end = position;
     if (!this.#wake || (this.#backlog.isEmpty && this.#cursor >= this.#end)) return;
-    // Whoever waits for this append goes first.
+    // Deferred, so that the caller of the append resumes first.
     setImmediate(this.#wake);
     this.#wake = undefined;
   }
 
-  /** Records may have been committed without being offered. */
+  /** Call this when records may have been committed without a call of `offer`. */
   lookAgain(): void {
     this.#mustLookAgain = true;
     this.#startWorking();

@@ -13,7 +13,7 @@ type Row = [
   data: string,
 ];
 
-/** Adds matches until the backlog is full or the event loop is due a turn, and gives the position it got to. */
+/** Adds matching records until the backlog is full or it is time to yield, and returns the position that it reached. */
 export type Scan = (after: number, end: number, backlog: Backlog) => number;
 
 const SELECT = "SELECT position, stream, revision, id, type, metadata, data FROM records";
@@ -60,12 +60,15 @@ export class Reader {
     return this.#reading(() => this.#selectEnd.all()[0][0]);
   }
 
-  /** Walks the table, unless so few records match that the stream index finds them all sooner, however long the log. */
+  /**
+   * Scans the table in order. If only a few records match, it uses the stream index, which is fast in a log of any
+   * length.
+   */
   scanner(prefixes: readonly string[]): Scan {
     const bounds = prefixes.flatMap((prefix) => [prefix, prefix + HIGHEST_CHARACTER]);
     const matches = (column: string) => prefixes.map(() => `${column} BETWEEN ? AND ?`).join(" OR ");
     const fromIndex = `SELECT position FROM records WHERE ${matches("stream")}`;
-    // A plus keeps SQLite from searching by that column.
+    // A unary plus stops SQLite from using an index on that column.
     const walk = this.#database.prepare(
       `${SELECT} WHERE position > ? AND position <= ? AND (${matches("+stream")}) ORDER BY position`,
     );

@@ -28,13 +28,13 @@ class SqliteLog implements EventLog {
     this.#reader = new Reader(file);
     this.#writer = new Writer(file, {
       stored: (stream, firstRevision, records, last) => this.#publish(stream, firstRevision, records, last),
-      lostTrack: () => {
+      threadDied: () => {
         for (const follower of this.#followers) follower.lookAgain();
       },
     });
   }
 
-  // Not async: handing on the writer's promise saves each append a promise and two turns of the microtask queue.
+  // Not async, because returning the writer's promise saves each append a promise and two microtasks.
   append(stream: string, expectedRevision: number, records: readonly NewRecord[]): Promise<AppendResult> {
     try {
       this.#checkOpen();

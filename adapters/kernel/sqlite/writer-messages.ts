@@ -13,11 +13,11 @@ export const FIELDS_PER_RECORD = 4;
 export type Request = Write[] | "close";
 
 /**
- * For an append, the position of its last record: negated if an earlier append had stored it. `NO_POSITION` for a
- * conflict, and for a truncation.
+ * For an append, the position of its last record, negated if an earlier append had already stored it. It is
+ * `NO_POSITION` for a conflict and for a truncation.
  */
 export type Outcome = number;
 export const NO_POSITION = 0;
 
-/** Answers the oldest writes that have no answer yet, which shared a transaction. */
+/** The result of the oldest unanswered writes, which shared one transaction. */
 export type Reply = Outcome[] | Readonly<{ failed: number; reason: string; mayHaveLanded: boolean }>;

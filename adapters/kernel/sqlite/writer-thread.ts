@@ -15,9 +15,12 @@ import {
   type Write,
 } from "./writer-messages.ts";
 
-/** Callers that never pause must not put off the commit for ever. */
+/** Limits a group, so that continuous writes cannot delay its commit forever. */
 const WRITES_PER_COMMIT_MAX = 1_024;
-/** SQLite's own checkpoint delays a reply. A light load gets this one first, after a reply, and so reuses a short file. */
+/**
+ * SQLite's automatic checkpoint delays a reply. Under light load this one comes first, after a reply, and keeps the
+ * write-ahead log short.
+ */
 const COMMITS_PER_CHECKPOINT = 256;
 const SQLITE_IOERR_FSYNC = 1_034;
 
@@ -32,7 +35,7 @@ database.exec("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4096");
 
 const begin = database.prepare("BEGIN IMMEDIATE");
 const commit = database.prepare("COMMIT");
-// One statement checks and writes: off the expected revision, the new one is NULL, and the row is ignored.
+// One statement checks and writes. If the expected revision is wrong, the new revision is NULL and the row is ignored.
 const insertFirst = database.prepare(`
   INSERT OR IGNORE INTO records (stream, revision, id, type, metadata, data)
   VALUES (?1, (SELECT iif(coalesce(max(revision), -1) + 1 = ?2, ?2, NULL) FROM records WHERE stream = ?1), ?3, ?4, ?5, ?6)`);
@@ -89,7 +92,7 @@ function commitGroup(first: Write[]): Reply {
     return outcomes;
   } catch (error) {
     if (database.isTransaction) database.exec("ROLLBACK");
-    // After a failed sync the transaction is whole in the write-ahead log, where recovery from a crash may find it.
+    // After a failed sync, the whole transaction is in the write-ahead log, so crash recovery may still commit it.
     const mayHaveLanded = error instanceof Error && "errcode" in error && error.errcode === SQLITE_IOERR_FSYNC;
     return { failed: taken, reason: messageOf(error), mayHaveLanded };
   }
@@ -101,15 +104,16 @@ function checkpoint(mode: "PASSIVE" | "TRUNCATE"): void {
     database.exec(`PRAGMA wal_checkpoint(${mode})`);
     if (mode === "TRUNCATE") mustShred = false;
   } catch {
-    // The next commit that cannot be written reports the disk's trouble.
+    // The next commit that fails will report the disk error.
   }
 }
 
-// The host asks to close only when every write has its answer, so a group never meets that request.
+// The host sends "close" only after every write has been answered, so `commitGroup` never receives it.
 port.on("message", (request: Request) => {
   if (!enter(gate)) return;
   if (request === "close") {
-    // Closing would do this only for the last connection, and the add-on keeps the reader's until garbage collection.
+    // SQLite checkpoints only when the last connection closes, and the add-on keeps the reader's open until garbage
+    // collection.
     checkpoint("TRUNCATE");
     database.close();
     port.close();

@@ -6,16 +6,16 @@ import { workerFile } from "../package-files.ts";
 import { addGate, removeGate } from "./exit-gate.ts";
 import { NO_POSITION, type Outcome, type Reply, type Request, type ThreadData, type Write } from "./writer-messages.ts";
 
-/** A burst goes over in parts, so that the thread writes one while the callers prepare the next. */
+/** A burst is sent in parts, so that the thread writes one part while the callers prepare the next. */
 export const WRITES_PER_MESSAGE_MAX = 32;
 
 const CONFLICT: AppendResult = { conflict: true };
 
 export type WriterListener = Readonly<{
-  /** Records are durable, at consecutive positions that end with this one. */
+  /** Called when records are durable. They have consecutive positions that end with `lastPosition`. */
   stored(stream: string, firstRevision: number, records: readonly NewRecord[], lastPosition: number): void;
-  /** The thread died, perhaps between a commit and its reply. */
-  lostTrack(): void;
+  /** Called when the thread has died, perhaps between a commit and its reply. */
+  threadDied(): void;
 }>;
 
 type Waiting = Readonly<{
@@ -65,7 +65,7 @@ export class Writer {
       if (this.#waiting.push({ write, records, resolve, reject }) === 1) worker.ref();
       const unsent = this.#unsent.push(write);
       if (unsent === WRITES_PER_MESSAGE_MAX) this.#send();
-      // The next tick comes when the promises that are ready have run, so their writes go along.
+      // Waits until the promise callbacks that are ready have run, so that their writes join this message.
       else if (unsent === 1) process.nextTick(this.#send);
     });
   }
@@ -78,14 +78,14 @@ export class Writer {
 
   #start(): Worker {
     const workerData: ThreadData = { file: this.#file, gate: addGate() };
-    // The host's own flags, such as --input-type, may be ones that a worker refuses.
+    // A worker may reject the host's own flags, such as --input-type.
     const worker = new Worker(workerFile("kernel/sqlite/writer-thread.js"), { workerData, execArgv: [] });
     let cause: unknown = "it was stopped";
     worker.on("message", (reply: Reply) => this.#receive(reply));
     worker.on("error", (error) => (cause = error));
     worker.on("exit", () => {
       removeGate(workerData.gate);
-      this.#bury(cause);
+      this.#handleExit(cause);
     });
     this.#worker = worker;
     return worker;
@@ -107,13 +107,13 @@ export class Writer {
     if (outcome > 0) this.#listener.stored(write[0], write[1] + 1, records, outcome);
   }
 
-  #bury(cause: unknown): void {
+  #handleExit(cause: unknown): void {
     this.#worker = undefined;
     this.#unsent = [];
     if (this.#waiting.length === 0) return;
     const message = `The thread that writes ${this.#file} died (${messageOf(cause)}). Resend the same records.`;
     this.#reject(this.#waiting.length, new HeddleError("UnknownOutcome", message, { cause }));
-    this.#listener.lostTrack();
+    this.#listener.threadDied();
   }
 
   #reject(count: number, error: HeddleError): void {

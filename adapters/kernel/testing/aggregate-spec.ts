@@ -10,17 +10,26 @@ import { asJson } from "../../../services/kernel/jobs/failures.ts";
 
 type WrittenEvent<One extends AnyAggregate> = Written<One["declaration"]["events"]>;
 
-/** An event as an earlier version of the aggregate stored it. It goes through the upcasts. */
+/** An event as an earlier version of the aggregate stored it. It is upcast before use. */
 export type OldEvent = Readonly<{ type: string; $version: number; [field: string]: unknown }>;
 
-/** Default: the actor `owner` sends it to the id `1` in the scope `default`, at the start of 2030. */
+/**
+ * Who sends the command, where and when. Default: `owner`, to the id `1` in the scope `default`, at the start of 2030.
+ */
 export type SpecContext = Partial<Readonly<{ scope: string; id: string; actor: string; now: string }>>;
 
-/** Each check compares the whole outcome, in its order, and throws an `AssertionError` if that differs. */
+/**
+ * Assertions about a command's outcome. Each compares all of it, in order, and throws an `AssertionError` if it
+ * differs.
+ */
 export type AggregateOutcome<One extends AnyAggregate> = Readonly<{
-  /** Without arguments, it checks that the command was accepted and nothing happened. */
+  /**
+   * Checks the events that the command produced. Without arguments, it checks that it was accepted and produced none.
+   */
   thenEvents(...events: readonly WrittenEvent<One>[]): AggregateOutcome<One>;
+  /** Checks the aggregate's state after the command. */
   thenState(state: StateOf<One>): AggregateOutcome<One>;
+  /** Checks that the command was refused with this code. */
   thenRefused(code: string): void;
 }>;
 
@@ -31,7 +40,10 @@ export function expectSame(actual: unknown, expected: unknown): void {
   if (!isSame(actual, expected)) throw new AssertionError({ actual, expected, operator: "deepStrictEqual" });
 }
 
-/** Past events, a command, and its outcome. It makes every check that a host makes, and needs no host. */
+/**
+ * Tests an aggregate without a host: `given(aggregate, ...past).when(command).thenEvents(...)`. It validates everything
+ * that a host validates.
+ */
 export function given<One extends AnyAggregate>(
   aggregate: One,
   ...past: readonly (WrittenEvent<NoInfer<One>> | OldEvent)[]
@@ -58,6 +70,7 @@ export function given<One extends AnyAggregate>(
   }
 
   return {
+    /** Sends the command, and returns assertions about its outcome. */
     when(command: CommandOf<One>, context: SpecContext = {}): AggregateOutcome<One> {
       const decision = decide(asJson(command, "A command"), context);
       const actual = "events" in decision ? { events: shown(decision.events) } : { refused: decision.refused };

@@ -11,7 +11,7 @@ import type { Effect } from "../../../services/kernel/process-definitions/effect
 import { laneOf } from "../../../services/kernel/process-definitions/reaction-job.ts";
 import { expectSame, SPEC_ACTOR, SPEC_TIME } from "./aggregate-spec.ts";
 
-/** An event of one aggregate, for `givenProcess`. */
+/** Describes an event of one aggregate, for use with `givenProcess`. */
 export const happened = <One extends AnyAggregate>(
   aggregate: One,
   scope: string,
@@ -24,10 +24,11 @@ export const happened = <One extends AnyAggregate>(
   envelope: { actor: SPEC_ACTOR, at: SPEC_TIME, correlation: "spec", schemaVersion: 1 },
 });
 
+/** Assertions about how a process reacts to an event. */
 export type ProcessOutcome = Readonly<{
-  /** Without arguments, it checks that the process does nothing. */
+  /** Checks the effects that the process asks for. Without arguments, it checks that there are none. */
   thenEffects(...effects: readonly Effect[]): ProcessOutcome;
-  /** What the process does when its first command is refused with this code. */
+  /** Refuses the process's first command with this code, so that you can check its reaction. */
   whenRefused(code: string, message?: string): Pick<ProcessOutcome, "thenEffects">;
 }>;
 
@@ -43,10 +44,12 @@ function outcomeOf(effects: readonly Effect[], whenRefused: ProcessOutcome["when
 }
 
 function noRefusal(): never {
-  throw new AssertionError({ message: "The process has sent no command whose refusal it handles." });
+  throw new AssertionError({
+    message: "whenRefused needs a process that sent a command and has a `refused` handler for it.",
+  });
 }
 
-/** Past events of aggregates, one more, and the effects that a process asks for. It needs no host. */
+/** Tests a process without a host: `givenProcess(process, ...past).when(event).thenEffects(...)`. */
 export function givenProcess(process: ProcessDefinition, ...past: readonly Recorded[]) {
   function react(states: Map<string, Json>, recorded: Recorded): ProcessOutcome {
     for (const subscription of process.subscriptions.filter(({ isSelection }) => isSelection)) {
@@ -67,9 +70,13 @@ export function givenProcess(process: ProcessDefinition, ...past: readonly Recor
   }
 
   if (!process.subscriptions.every(({ isSelection }) => isSelection)) {
-    throw new HeddleError("InvalidArgument", `${process.name} follows changes to nodes. Test it on a mesh.`);
+    throw new HeddleError(
+      "InvalidArgument",
+      `${process.name} follows changes to nodes, which givenProcess cannot simulate. Test it on a mesh.`,
+    );
   }
   return {
+    /** Delivers the event, and returns assertions about the reaction. */
     when(event: Recorded): ProcessOutcome {
       const states = new Map<string, Json>();
       for (const recorded of past) react(states, recorded);

@@ -17,17 +17,18 @@ import { expectSame, type OldEvent, SPEC_TIME } from "./aggregate-spec.ts";
 
 type Step = (mesh: OpenMesh) => Promise<unknown>;
 
+/** A test of a projection. Add history with `events` and `node`, and then check a query with `thenRows`. */
 export interface ProjectionSpec<One extends AnyProjection> {
-  /** These happened to one aggregate. They are stored as they are, without a command. */
+  /** Adds events to one aggregate. They are stored as they are, without a command. */
   events<Of extends AnyAggregate>(
     aggregate: Of,
     scope: string,
     id: string,
     ...events: readonly (Written<NoInfer<Of>["declaration"]["events"]> | OldEvent)[]
   ): ProjectionSpec<One>;
-  /** The node was created or changed to have this content or, with null, deleted. */
+  /** Creates or changes a node so that it has this content. With null, it deletes the node. */
   node<Input>(type: NodeType<object, Input>, path: string, content: NoInfer<Input> | null): ProjectionSpec<One>;
-  /** Compares all the rows of a query, in their order. It rejects with an `AssertionError`, or with a handler's fault. */
+  /** Checks all rows of a query, in order. Rejects with an `AssertionError`, or with the error that a handler threw. */
   thenRows<Name extends QueryName<One>>(
     query: Name,
     rows: Readonly<RowsOf<One, Name>>,
@@ -47,7 +48,7 @@ async function rowsAfter(projection: AnyProjection, steps: readonly Step[], quer
   try {
     const mesh = await openMesh({
       data,
-      // Whatever the environment names, a spec never writes to a server.
+      // A test must never write to a server, even if the environment names one.
       eventStoreUrl: "",
       postgresUrl: "",
       runJobs: false,
@@ -97,6 +98,9 @@ function specOf<One extends AnyProjection>(projection: One, steps: readonly Step
   };
 }
 
-/** Past events, and what a query then gives to someone who may read them all. It runs on PGlite in a temporary folder. */
+/**
+ * Tests a projection: `givenProjection(projection).events(...).thenRows(...)`. The query runs as a user who can read
+ * everything, on PGlite in a temporary folder.
+ */
 export const givenProjection = <One extends AnyProjection>(projection: One): ProjectionSpec<One> =>
   specOf(projection, []);

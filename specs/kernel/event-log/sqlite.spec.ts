@@ -39,7 +39,7 @@ test("a log of a newer format is refused, with the remedy", async () => {
 });
 
 test.each([
-  ["another program's database", () => execute("CREATE TABLE notes (text)"), /some other program/],
+  ["another program's database", () => execute("CREATE TABLE notes (text)"), /another program's database/],
   ["a file that is no database", () => writeFile(file, "Dear diary,\n".repeat(100)), /not a database/],
 ])("%s is refused and left as it was", async (_, prepare, message) => {
   await prepare();
