@@ -5,10 +5,10 @@ import { backoffMs, type HttpClient, Outage, pause } from "./http-client.ts";
 
 const BATCHES_AT_ONCE = 16;
 
-/** In characters, each of which may take three bytes. A longer call goes alone. */
+/** In characters, each of which may take three bytes. A call that is longer gets a batch of its own. */
 const BATCH_LENGTH_MAX = BODY_BYTES_MAX / 4;
 
-/** Runs the callback once all that is due in this turn of the event loop has run. */
+/** Runs the callback after the rest of the work in this turn of the event loop. */
 export const soon: (callback: () => void) => unknown = globalThis.setImmediate ?? queueMicrotask.bind(globalThis);
 
 type Pending = Readonly<{
@@ -18,7 +18,7 @@ type Pending = Readonly<{
   reject(error: unknown): void;
 }>;
 
-/** Calls that are made together share a request, and are sent again until the host has answered each. */
+/** Sends the calls that are made together in one request, and resends them until the host has answered each one. */
 export class Calls {
   readonly #http: HttpClient;
   readonly #retryForMs: number;
@@ -35,7 +35,10 @@ export class Calls {
     return new Promise((resolve, reject) => {
       const json = JSON.stringify(call);
       if (json.length > BODY_BYTES_MAX)
-        throw new HeddleError("TooLarge", `A call takes at most ${BODY_BYTES_MAX} bytes.`);
+        throw new HeddleError(
+          "TooLarge",
+          `A call can hold at most ${BODY_BYTES_MAX} bytes. Send less data in each call.`,
+        );
       const open = this.#batch;
       const fits = open && open.calls.length < CALLS_PER_BATCH_MAX && open.length + json.length <= BATCH_LENGTH_MAX;
       const batch = fits ? open : this.#begin();
@@ -59,11 +62,11 @@ export class Calls {
   async #deliver(unanswered: Set<Pending>): Promise<void> {
     let deadlineMs: number | undefined;
     for (let failures = 0; ; failures++) {
-      const trouble = await this.#attempt(unanswered).catch((error) => error);
+      const failure = await this.#attempt(unanswered).catch((error) => error);
       if (unanswered.size === 0) return;
       deadlineMs ??= performance.now() + this.#retryForMs;
-      if (!(trouble instanceof Outage) || performance.now() >= deadlineMs) {
-        for (const call of unanswered) call.reject(trouble instanceof Outage ? this.#gaveUp(call, trouble) : trouble);
+      if (!(failure instanceof Outage) || performance.now() >= deadlineMs) {
+        for (const call of unanswered) call.reject(failure instanceof Outage ? this.#gaveUp(call, failure) : failure);
         return;
       }
       await pause(backoffMs(failures));
@@ -80,13 +83,13 @@ export class Calls {
       if (problem) call.reject(errorOf(problem));
       else call.resolve(value);
     });
-    return new Outage("it stopped midway");
+    return new Outage("the response ended early");
   }
 
   #gaveUp({ isWrite }: Pending, { message }: Outage): HeddleError {
-    const silence = `${this.#http.url} gave no answer: ${message}`;
+    const problem = `${this.#http.url} did not answer: ${message}`;
     return isWrite
-      ? new HeddleError("UnknownOutcome", `${silence}. The write may have landed.`)
-      : new HeddleError("Unavailable", silence);
+      ? new HeddleError("UnknownOutcome", `${problem}. The write may have been stored, so check before you repeat it.`)
+      : new HeddleError("Unavailable", problem);
   }
 }

@@ -17,39 +17,47 @@ import { remoteQueries } from "./remote-queries.ts";
 import { remoteStream } from "./remote-stream.ts";
 import { Wire } from "./wire.ts";
 
+/** The options of `connectMesh`. */
 export type ConnectOptions = Readonly<{
+  /** The host's address, such as `http://127.0.0.1:7337`. */
   url: string;
-  /** From `heddle tokens create`. A page of the host's own needs none, as it has a session. */
+  /** A token from `heddle tokens create`. A page that the host itself serves uses the browser's session instead. */
   token?: string | undefined;
-  /** Node types that untyped handles check their edits against. */
+  /** The node types against which handles without a type check their edits. */
   types?: readonly NodeType[];
-  /** How long a call is sent again while the host is away. Subscriptions wait for ever. Default: 30 seconds. */
+  /** How long to retry a call while the host is unreachable. Subscriptions retry forever. Default: 30 seconds. */
   retryForMs?: number;
-  /** How long `close` lets a consumer finish the item in hand. Default: 20 seconds. */
+  /** How long `close` lets a consumer finish its current item. Default: 20 seconds. */
   stopGraceMs?: number;
-  /** Hears of trouble in a consumer. Default: a line on the console. */
+  /** Receives the errors that occur in consumers. Default: prints them with `console.error`. */
   warn?: Warn;
 }>;
 
+/** The identity that a client acts as. */
 export type Me = Readonly<{ id: string; name: string; isGlobalAdmin: boolean }>;
 
+/** A mesh that reaches its host over HTTP. `connectMesh` returns one. */
 export interface RemoteMesh extends MeshApi {
+  /** Returns the identity that the token or session belongs to. */
   whoami(): Promise<Me>;
   /** Ends a browser's session. */
   signOut(): Promise<void>;
-  /** Ends subscriptions, and lets consumers and calls under way finish. */
+  /** Ends all subscriptions, and waits for consumers and pending calls to finish. */
   close(): Promise<void>;
 }
 
-/** Their operations are those of the mesh itself, of a handle, or of the client. */
+/** These subjects get no property on the mesh. Their operations belong to the mesh itself, a handle or the client. */
 const NO_FACADES = [MESH, "api", "node", "job", "stream"];
 
-/** A wrong address should not take as long to find out as a restart may take. */
+/** The first call gives up sooner than later ones, so that a wrong address is reported quickly. */
 const CONNECT_MS_MAX = 2_000;
 
 const warnOnConsole: Warn = (what, error) => console.error(`heddle: ${what}: ${messageOf(error)}`);
 
-/** Acts on a host as the token's user. Rejects with `Unauthenticated` or `Unavailable` if that cannot be done now. */
+/**
+ * Connects to a host over HTTP, and acts as the token's user. Rejects with `Unauthenticated` if the token is not valid,
+ * and with `Unavailable` if the host cannot be reached.
+ */
 export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> {
   const { url, token, types = [], retryForMs = 30_000, stopGraceMs = 20_000, warn = warnOnConsole } = options;
   const http = new HttpClient(url, token);
@@ -62,7 +70,7 @@ export async function connectMesh(options: ConnectOptions): Promise<RemoteMesh> 
   );
   const plain = { ...facades, ...wire.methods<RemoteMesh>(MESH) };
 
-  // Most methods follow from the host's operations. These take or give code: a definition, a handle, a callback.
+  // Most methods are generated from the host's operations. These take or return a definition, handle or callback.
   return {
     ...plain,
     ...remoteQueries(wire),

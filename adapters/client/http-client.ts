@@ -6,7 +6,7 @@ import { type Incoming, type Transport, transportTo } from "./transport.ts";
 const DELAY_MS_MAX = 2_000;
 const SILENCE_MS_MAX = 3 * HEARTBEAT_MS;
 
-/** Random, so that clients that failed together do not come back together. */
+/** The delay is random, so that clients that failed together do not all retry together. */
 export const backoffMs = (failures: number): number => Math.random() * Math.min(DELAY_MS_MAX, 25 * 2 ** failures);
 
 /** Resolves after the delay, or as soon as the signal aborts. */
@@ -22,13 +22,13 @@ export function pause(delayMs: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
-/** The host could not be reached, is stopping, or asks for patience. It is worth trying again. */
+/** The host is unreachable, stopping or limiting the rate of calls. A retry may succeed. */
 export class Outage extends Error {}
 
-/** An answer that has been read to its end. */
+/** A response whose body has been read completely. */
 export type Answer = Readonly<{ header: Incoming["header"]; chunks: readonly Uint8Array[] }>;
 
-/** HTTP to one host, with one credential. Without a token, that is the browser's session. */
+/** Sends requests to one host with one credential: the token, or else the browser's session. */
 export class HttpClient {
   readonly url: string;
   readonly #transport: Transport;
@@ -36,36 +36,36 @@ export class HttpClient {
 
   constructor(url: string, token: string | undefined) {
     if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
-      throw new HeddleError("InvalidArgument", "A host's URL is such as http://127.0.0.1:7337.");
+      throw new HeddleError("InvalidArgument", "The host's URL is not valid. Use one such as http://127.0.0.1:7337.");
     }
-    // `fetch` would quote a token that it cannot send.
+    // Checked here, because the error that `fetch` gives for an invalid header would quote the token.
     if (token && !/^[\w-]+$/.test(token.trim()))
-      throw new HeddleError("Unauthenticated", "That is not a Heddle token.");
+      throw new HeddleError("Unauthenticated", "That is not a Heddle token. Create one with heddle tokens create.");
     this.url = new URL(url).origin;
     this.#transport = transportTo(new URL(this.url));
     this.#authorization = token ? { authorization: `Bearer ${token.trim()}` } : {};
   }
 
-  /** A POST if it has a body. Throws an `Outage`, or the host's refusal. */
+  /** Sends a POST if there is a body, and otherwise a GET. Throws an `Outage`, or the error that the host returned. */
   async request(path: string, body?: string): Promise<Answer> {
     const chunks: Uint8Array[] = [];
     const header = await this.#exchange(path, body, (chunk) => chunks.push(chunk));
     return { header, chunks };
   }
 
-  /** Posts, and passes on each event of the answer until that ends. */
+  /** Sends a POST, and passes each server-sent event to `onFrame` until the response ends. */
   async stream(path: string, body: string, onFrame: (frame: Frame) => void, signal?: AbortSignal): Promise<void> {
     const [parser, decoder] = [createParser({ onEvent: ({ data }) => onFrame(JSON.parse(data)) }), new TextDecoder()];
     await this.#exchange(path, body, (chunk) => parser.feed(decoder.decode(chunk, { stream: true })), signal);
   }
 
-  /** A host that falls silent is an `Outage`. */
+  /** Throws an `Outage` if the host sends nothing for too long. */
   async #exchange(path: string, body: string | undefined, onChunk: (chunk: Uint8Array) => void, signal?: AbortSignal) {
     const headers = body ? { ...this.#authorization, "content-type": "application/json" } : this.#authorization;
-    const { answer, breakOff } = this.#transport(path, { headers, body });
-    const arm = () => setTimeout(breakOff, SILENCE_MS_MAX);
+    const { answer, abort } = this.#transport(path, { headers, body });
+    const arm = () => setTimeout(abort, SILENCE_MS_MAX);
     let watchdog = arm();
-    signal?.addEventListener("abort", breakOff);
+    signal?.addEventListener("abort", abort);
     try {
       const incoming = await answer.catch(asOutage);
       if (incoming.status < 200 || incoming.status > 299) throw await this.#refusalIn(incoming);
@@ -77,7 +77,7 @@ export class HttpClient {
       return incoming.header;
     } finally {
       clearTimeout(watchdog);
-      signal?.removeEventListener("abort", breakOff);
+      signal?.removeEventListener("abort", abort);
     }
   }
 
@@ -90,7 +90,9 @@ export class HttpClient {
     const problem: Problem | undefined = isOurs ? JSON.parse(text) : undefined;
     const why = problem?.detail ?? `it answered with status ${status}`;
     if ([429, 502, 503, 504].includes(status)) return new Outage(why);
-    return problem ? errorOf(problem) : new HeddleError("Unavailable", `${this.url} is no Heddle host: ${why}.`);
+    return problem
+      ? errorOf(problem)
+      : new HeddleError("Unavailable", `${this.url} is not a Heddle host: ${why}. Check the URL.`);
   }
 }
 

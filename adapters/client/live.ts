@@ -5,19 +5,19 @@ import { errorOf, type Frame, LIVE_PATH } from "../http/protocol.ts";
 import { soon } from "./calls.ts";
 import { backoffMs, type HttpClient, Outage, pause } from "./http-client.ts";
 
-/** An unused connection is kept this long, for a caller who subscribes to one thing after another. */
+/** An unused connection stays open this long, in case the caller subscribes to something else next. */
 const LINGER_MS = 1_000;
 
 type Followed = { name: string; operation: Signature; input: object; subscriber: Subscriber<unknown> };
 
-/** One request. `told` holds the subscriptions that the host knows of. */
-type Connection = { stop: AbortController; told: Set<number>; channel?: string; isTelling?: boolean };
+/** One streaming request. `registered` holds the ids of the subscriptions that the host knows about. */
+type Connection = { stop: AbortController; registered: Set<number>; channel?: string; isSendingChanges?: boolean };
 
-/** All of a client's subscriptions share one connection. When it breaks, each goes on from its position. */
+/** Runs all of a client's subscriptions over one connection. After a reconnect, each resumes from its position. */
 export class LiveUpdates {
   readonly #http: HttpClient;
   readonly #followed = new Map<number, Followed>();
-  /** Those that have begun or ended since the host was last told. */
+  /** The subscriptions that have started or ended since the last request to the host. */
   readonly #changed = new Set<number>();
   readonly #closed = new AbortController();
   #lastId = 0;
@@ -34,10 +34,10 @@ export class LiveUpdates {
       if (this.#closed.signal.aborted) throw new HeddleError("Closed", "The mesh has been closed.");
       const id = ++this.#lastId;
       this.#followed.set(id, { name, operation, input, subscriber });
-      this.#note(id);
+      this.#markChanged(id);
       return () => {
         this.#followed.delete(id);
-        this.#note(id);
+        this.#markChanged(id);
       };
     });
   }
@@ -49,21 +49,21 @@ export class LiveUpdates {
     this.#connection?.stop.abort();
   }
 
-  #note(id: number): void {
+  #markChanged(id: number): void {
     if (this.#closed.signal.aborted) return;
     clearTimeout(this.#linger);
     if (this.#followed.size === 0) this.#linger = setTimeout(() => this.#connection?.stop.abort(), LINGER_MS);
-    if (this.#changed.size === 0) soon(() => (this.#isRunning ? this.#tell() : this.#run()));
+    if (this.#changed.size === 0) soon(() => (this.#isRunning ? this.#sendChanges() : this.#run()));
     this.#changed.add(id);
   }
 
   async #run(): Promise<void> {
     this.#isRunning = true;
     for (let failures = 0; this.#followed.size > 0; failures++) {
-      const connection: Connection = { stop: new AbortController(), told: new Set(this.#followed.keys()) };
+      const connection: Connection = { stop: new AbortController(), registered: new Set(this.#followed.keys()) };
       this.#connection = connection;
       this.#changed.clear();
-      const body = JSON.stringify({ subscribe: this.#requestsFor([...connection.told]) });
+      const body = JSON.stringify({ subscribe: this.#requestsFor([...connection.registered]) });
       await this.#http
         .stream(LIVE_PATH, body, (frame) => this.#receive(connection, frame), connection.stop.signal)
         .catch((error) => error instanceof Outage || this.#failAll(error));
@@ -75,23 +75,23 @@ export class LiveUpdates {
     this.#isRunning = false;
   }
 
-  /** One request at a time, so that they arrive in order. If one fails, a new connection starts with a clean slate. */
-  async #tell(): Promise<void> {
+  /** Sends one request at a time, to keep their order. If one fails, the client reconnects and subscribes afresh. */
+  async #sendChanges(): Promise<void> {
     const connection = this.#connection;
-    if (!connection?.channel || connection.isTelling) return;
-    connection.isTelling = true;
+    if (!connection?.channel || connection.isSendingChanges) return;
+    connection.isSendingChanges = true;
     while (this.#changed.size > 0 && connection === this.#connection) {
       const ids = [...this.#changed];
       this.#changed.clear();
-      const unsubscribe = ids.filter((id) => connection.told.delete(id));
+      const unsubscribe = ids.filter((id) => connection.registered.delete(id));
       const subscribe = this.#requestsFor(ids);
-      for (const { id } of subscribe) connection.told.add(id);
+      for (const { id } of subscribe) connection.registered.add(id);
       if (subscribe.length + unsubscribe.length === 0) break;
       await this.#http
         .request(`${LIVE_PATH}/${connection.channel}`, JSON.stringify({ subscribe, unsubscribe }))
         .catch(() => connection.stop.abort());
     }
-    connection.isTelling = false;
+    connection.isSendingChanges = false;
   }
 
   #requestsFor(ids: readonly number[]) {
@@ -105,10 +105,10 @@ export class LiveUpdates {
     if (problem?.code === "Closed" || (id === undefined && problem?.code === "Unavailable")) connection.stop.abort();
     else if (channel) {
       connection.channel = channel;
-      void this.#tell();
+      void this.#sendChanges();
     } else if (id === undefined) this.#failAll(problem && errorOf(problem));
     else if (problem || done) {
-      connection.told.delete(id);
+      connection.registered.delete(id);
       const subscriber = this.#followed.get(id)?.subscriber;
       if (problem) subscriber?.error(errorOf(problem));
       else subscriber?.complete();

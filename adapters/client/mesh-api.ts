@@ -6,4 +6,5 @@ export type { JobApi } from "../../services/kernel/jobs/jobs.ts";
 export type { Mesh as MeshApi } from "../../services/kernel/mesh.ts";
 export type { NodeApi } from "../../services/kernel/nodes/handles.ts";
 
+/** The client's handle of a durable stream. */
 export type StreamApi<Value = Json> = Surface<DurableStream<Value>>;

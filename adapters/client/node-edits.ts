@@ -9,7 +9,7 @@ import type { Wire } from "./wire.ts";
 
 const EDITS_PER_COMMIT_MAX = 500;
 
-/** Each conflict means that another writer's commit landed, so this many rivals can all get through. */
+/** Each conflict means that another writer has committed, so up to this many concurrent writers all succeed. */
 const CONFLICTS_MAX = 1_000;
 const CONFLICT_DELAY_MS_MAX = 250;
 
@@ -25,14 +25,14 @@ type Step = Readonly<{ pending: PendingEdit } & ({ node: MeshNode; patch?: JsonP
 type Target = Readonly<{ wire: Wire; path: string; typeName: string | undefined; typeNamed(name: string): NodeType }>;
 
 /**
- * Runs a handle's edits here, by the same decider as a host, and sends their patches with the revision that they
- * were made for. Edits queue up and share commits, so they conflict only with other clients.
+ * Applies a handle's edits in the client, with the same decider that a host uses, and sends the patches with the
+ * revision that they are based on. Edits are queued and share commits, so they conflict only with other clients.
  */
 export class NodeEdits {
   readonly #target: Target;
   readonly #waiting: PendingEdit[] = [];
   #isDraining = false;
-  /** What the last commit left. Betting on it saves a read, and a wrong bet costs a conflict. */
+  /** The node after the last commit. Assuming that it is current saves a read. If it is not, the commit conflicts. */
   #assumed: MeshNode | undefined;
 
   constructor(target: Target) {
@@ -60,7 +60,7 @@ export class NodeEdits {
         if (await this.#commit(batch)) return;
       } catch (error) {
         this.#assumed = undefined;
-        // The host may know the type better, and its refusal of one edit must not cost the others.
+        // The host may have a stricter schema. Retry the edits one by one, so that only the invalid one fails.
         if (batch.length > 1 && (hasCode(error, "ValidationFailed") || hasCode(error, "TooLarge"))) {
           for (const pending of batch) await this.#settle([pending]);
           return;
@@ -74,7 +74,7 @@ export class NodeEdits {
     }
   }
 
-  /** Gives false if nothing was sent, so that nothing has tested the assumed state. */
+  /** Returns false if nothing was sent, because the assumed state has then not been checked against the host. */
   async #commit(batch: readonly PendingEdit[]): Promise<boolean> {
     const { wire, path, typeName } = this.#target;
     const assumed = this.#assumed;
@@ -88,7 +88,7 @@ export class NodeEdits {
       return step;
     });
     const patches = steps.flatMap((step) => ("patch" in step && step.patch ? [step.patch] : []));
-    // The host's type may have filled in the very value that an edit sets, and an empty patch has it stored.
+    // An edit may set a value that the host's schema only fills in as a default. An empty patch stores that value.
     if (patches.length === 0 && steps.some((step) => "node" in step)) patches.push([]);
     if (patches.length === 0 && assumed) return false;
     const last =

@@ -20,7 +20,10 @@ function needsSchema(type: NodeType, query: Query): boolean {
   return doubtAbout(type, [...fieldsJudgedBy(query), ...picked]) !== undefined;
 }
 
-/** Queries by a schema that the host lacks. The host narrows them down, and the client judges the doubtful nodes. */
+/**
+ * Runs queries for a schema that the host does not have. The host narrows down the candidates, and the client evaluates
+ * the nodes whose match depends on the schema.
+ */
 export class OwnQueries {
   readonly #queries: readonly Query[];
   readonly #wire: Wire;
@@ -40,7 +43,7 @@ export class OwnQueries {
 
   readonly #find: Find = (slices) => {
     const nodeType = this.#type.name;
-    // The host may have doubts of its own, so even a slice about which the client has none must be ready for some.
+    // The host's own schema may also leave nodes undecided, so every slice needs an entry in `doubts`.
     const none = { nodeType, fields: [], lacking: [], paths: [] };
     const doubted = slices.map((one) => ({
       ...one,
@@ -64,7 +67,7 @@ export class OwnQueries {
     return queryPage(this.#find, this.#queries[0] as Query, request);
   }
 
-  /** Asks again whenever a node that may matter changes. */
+  /** Runs the query again whenever a node changes that could affect the result. */
   synced(): Observable<QueryResult<SelectedNode>> {
     checkUnion(this.#queries);
     const dependsOnOthers = this.#queries.some(

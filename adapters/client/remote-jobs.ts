@@ -20,7 +20,7 @@ function jobFinder(wire: Wire): <Result>(path: string) => JobApi<Result> {
         }),
       );
     },
-    // Its id makes a resend harmless without an idempotency key.
+    // The signal's id makes a resend harmless, so the call needs no idempotency key.
     async signal(name, value, options = {}) {
       await wire.call("job.signal", [this.path, name, value, { ...options, id: options.id ?? uuid() }], true);
     },
@@ -31,7 +31,7 @@ function jobFinder(wire: Wire): <Result>(path: string) => JobApi<Result> {
 /** The id is chosen here, which makes a resend harmless without an idempotency key. */
 const withId = (options: EnqueueOptions = {}) => ({ ...options, id: options.id ?? jobIdAt(Date.now(), uuid()) });
 
-/** A definition gives its name and its types. The host's own definition of that name is the one that counts. */
+/** A job definition supplies only its name and types. The host runs its own definition of that name. */
 export function remoteJobs(wire: Wire): MeshApi["jobs"] {
   const jobAt = jobFinder(wire);
   const enqueue = async <Result>(jobType: string, input: unknown, options: EnqueueOptions | undefined) =>

@@ -11,7 +11,7 @@ import type { Wire } from "./wire.ts";
 
 export type NodeTypes = ReadonlyMap<string, NodeType>;
 
-/** The host checks content against the types that it knows, and this handle against those that the client knows. */
+/** The host checks content against the types that it has loaded. This handle also checks it against the client's. */
 export function remoteNode(wire: Wire, types: NodeTypes, path: string, type: NodeType | undefined): NodeApi {
   const typeName = type?.name;
   const methods = wire.methods<NodeApi>("node", path, typeName);

@@ -32,7 +32,7 @@ const rewrites = (type: NodeType | undefined): type is NodeType => !!type && rew
 const isTyped = (given: readonly unknown[]): given is [NodeType, ...unknown[]] => isObject(given[0]);
 
 export function remoteQueries(wire: Wire): Pick<MeshApi, "query" | "syncedQuery"> {
-  /** The types that the host did not share when it was last asked. */
+  /** The types whose schema the host did not have when it was last asked. */
   const unshared = new WeakSet<NodeType>();
 
   async function query(...given: [NodeType, string, PageRequest?] | [string, PageRequest?]) {
@@ -57,7 +57,7 @@ export function remoteQueries(wire: Wire): Pick<MeshApi, "query" | "syncedQuery"
     const hosts$ = wire.follow<Result>("mesh.syncedQuery", [texts, type?.name]);
     const checked$ = hosts$.pipe(map((result) => conformed(type, result)));
     if (!rewrites(type)) return checked$;
-    // Without an answer the client judges for itself, which is right whatever the host has.
+    // If the host does not answer, the client evaluates the query, which is correct whatever schema the host has.
     return defer(() => hostShares(wire, type).catch(() => false)).pipe(
       switchMap((isShared) => {
         if (isShared) return hosts$;
@@ -67,6 +67,6 @@ export function remoteQueries(wire: Wire): Pick<MeshApi, "query" | "syncedQuery"
     );
   }
 
-  // What a query's text selects is known only to the overloads.
+  // Only the overloads can infer the result type from the text of a query.
   return { query, syncedQuery } as Pick<MeshApi, "query" | "syncedQuery">;
 }

@@ -2,6 +2,9 @@ import type { NodeType } from "../../domain/kernel/node/node-type.ts";
 import { fingerprintOf } from "../../domain/kernel/node/rewrites.ts";
 import type { Wire } from "./wire.ts";
 
-/** Whether the host has this very schema. What it sends has then been through the schema, and must not go twice. */
+/**
+ * Whether the host has the same schema. If so, it has already parsed what it sends, and the client must not parse that
+ * again.
+ */
 export const hostShares = (wire: Wire, { name, schema }: NodeType): Promise<boolean> =>
   wire.call("mesh.hasSchema", [name, fingerprintOf(schema)]);

@@ -1,4 +1,5 @@
-// One HTTP exchange: by node:http where there is one, since `fetch` there costs a millisecond a request.
+// Makes one HTTP request. It uses node:http where that exists, because Node's `fetch` adds a millisecond to each
+// request.
 
 export type Outgoing = Readonly<{
   headers: Readonly<Record<string, string>>;
@@ -9,13 +10,13 @@ export type Outgoing = Readonly<{
 export type Incoming = Readonly<{
   status: number;
   header(name: string): string | undefined;
-  /** Throws if the connection breaks, or the exchange is broken off, before the end. */
+  /** Throws if the connection breaks or the request is aborted before the body ends. */
   body: AsyncIterable<Uint8Array>;
 }>;
 
-export type Exchange = Readonly<{ answer: Promise<Incoming>; breakOff(): void }>;
+export type Exchange = Readonly<{ answer: Promise<Incoming>; abort(): void }>;
 
-/** It follows no redirect, which would take the credential elsewhere. */
+/** A transport follows no redirects, because they would send the credential to another address. */
 export type Transport = (path: string, request: Outgoing) => Exchange;
 
 const methodOf = (body: string | undefined) => (body === undefined ? "GET" : "POST");
@@ -36,11 +37,11 @@ function byNode(origin: URL): Transport {
       });
     });
     sent.end(body);
-    return { answer, breakOff: () => sent.destroy() };
+    return { answer, abort: () => sent.destroy() };
   };
 }
 
-/** Not every browser can iterate a stream itself. */
+/** Some browsers cannot iterate over a `ReadableStream` directly. */
 async function* chunksOf(response: Response): AsyncGenerator<Uint8Array> {
   const reader = response.body?.getReader();
   for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) yield chunk.value;
@@ -56,7 +57,7 @@ const byFetch =
       header: (name: string) => response.headers.get(name) ?? undefined,
       body: chunksOf(response),
     }));
-    return { answer, breakOff: () => stop.abort() };
+    return { answer, abort: () => stop.abort() };
   };
 
 export const transportTo = (origin: URL): Transport =>

@@ -15,10 +15,10 @@ export type Signatures = Readonly<Record<string, Signature>>;
 export const needsTheHost = (what: string): HeddleError =>
   new HeddleError(
     "AccessDenied",
-    `${what} needs the host's own store or files. Do it on the host, and not through a URL.`,
+    `${what} needs the host's own store or files. Run it on the host, and not through a URL.`,
   );
 
-/** Carries operations to a host, by their names. Their arguments are those of the SDK's methods. */
+/** Calls a host's operations by name, with the same arguments as the SDK's methods. */
 export class Wire {
   readonly #http: HttpClient;
   readonly #signatures: Signatures;
@@ -39,7 +39,7 @@ export class Wire {
     }
   }
 
-  /** Such as `jobs`, `node` and `mesh`. */
+  /** The first parts of the operations' names, such as `jobs`, `node` and `mesh`. */
   get subjects(): Iterable<string> {
     return this.#members.keys();
   }
@@ -60,7 +60,10 @@ export class Wire {
     return this.#live.follow(operation, signature, inputOf(signature, args)) as Observable<Value>;
   }
 
-  /** The methods that a subject's operations give by themselves. `leading` are the arguments that a handle stands for. */
+  /**
+   * Builds a method for each of a subject's operations. A handle passes its own arguments, such as its path, as
+   * `leading`.
+   */
   methods<Facade>(subject: string, ...leading: readonly unknown[]): Facade {
     const methods = (this.#members.get(subject) ?? []).map((member) => [
       member,
@@ -69,7 +72,7 @@ export class Wire {
     return Object.fromEntries(methods);
   }
 
-  /** The same for a prototype: each method passes the `path` of the handle on which it is called. */
+  /** Like `methods`, but for a prototype: each method passes the `path` of the handle on which it is called. */
   methodsAtPath<Handle extends Readonly<{ path: string }>>(subject: string): Handle {
     const methods = Object.entries(this.methods<Record<string, (...args: unknown[]) => unknown>>(subject));
     return Object.fromEntries(
@@ -82,7 +85,7 @@ export class Wire {
     ) as object as Handle;
   }
 
-  /** Has `close` wait for this work. */
+  /** Makes `close` wait for this work. */
   track<Result>(work: Promise<Result>): Promise<Result> {
     const forget = () => this.#underWay.delete(work);
     this.#underWay.add(work);
@@ -99,7 +102,10 @@ export class Wire {
   #signatureOf(operation: string): Signature {
     const signature = this.#signatures[operation];
     if (signature) return signature;
-    throw new HeddleError("InvalidArgument", `The host has no operation ${operation}. Load its module there.`);
+    throw new HeddleError(
+      "InvalidArgument",
+      `The host has no operation ${operation}. Load the module that defines it on the host.`,
+    );
   }
 
   #invoke(operation: string, args: readonly unknown[]): unknown {

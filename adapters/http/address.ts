@@ -4,10 +4,10 @@ export const DEFAULT_PORT = 7337;
 export const LINK_PATH = "/auth/link";
 export const OIDC_PATH = "/auth/oidc";
 
-/** Heddle's registration with an OpenID Connect provider. Its redirect address is `/auth/oidc/callback`. */
+/** Heddle's registration with an OpenID Connect provider. Register `/auth/oidc/callback` as its redirect URI. */
 export type OidcOptions = Readonly<{ issuer: string; clientId: string; clientSecret?: string | undefined }>;
 
-/** Where a host that is not running now would serve. */
+/** The URL that a host would have if it were started in this environment. */
 export const expectedUrl = (): string =>
   process.env.HEDDLE_PUBLIC_URL || `http://${DEFAULT_ADDRESS}:${process.env.HEDDLE_PORT || DEFAULT_PORT}`;
 

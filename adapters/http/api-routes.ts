@@ -38,7 +38,7 @@ function invocationOf(name: string, operation: Served, { query, body, headers }:
   return { operation: name, input: inputOfQuery(operation.input, given) };
 }
 
-/** A route for each operation, and the two by which the client sends many at once. */
+/** Adds a route for each operation, and the routes for batches of calls and for live connections. */
 export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, log: Log, metrics: Metrics): void {
   const channels = new Map<string, Channel>();
   metrics.countConnections(() => channels.size);
@@ -47,7 +47,10 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
     const { caller } = reply.request;
     const own = [...channels.values()].filter((other) => other.caller.origin.actor === caller.origin.actor);
     if (own.length >= CHANNELS_PER_IDENTITY_MAX) {
-      throw new HeddleError("RateLimited", `An identity may hold ${CHANNELS_PER_IDENTITY_MAX} live connections.`);
+      throw new HeddleError(
+        "RateLimited",
+        `An identity can have at most ${CHANNELS_PER_IDENTITY_MAX} live connections. Close one first.`,
+      );
     }
     const [id, stream] = [randomUUID(), new EventStream(reply)];
     const channel = new Channel(caller, stream, log);
@@ -63,14 +66,14 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
       return value === undefined ? reply.code(204).send() : reply.type("application/json").send(JSON.stringify(value));
     },
     async live(reply, invocation) {
-      resolve(host, "live", invocation); // Bad input is refused while a status can still say so.
+      resolve(host, "live", invocation); // Checks the input first, while the status code can still report an error.
       openChannel(reply).channel.add(undefined, invocation);
       reply.raw.flushHeaders();
     },
     async download(reply, invocation) {
       const { operation, input } = resolve(host, "download", invocation);
       const { name, bytes } = (await operation.run(reply.request.caller, input)) as File;
-      // Whatever the file holds, a browser saves it. The policy that every answer has would sandbox it even so.
+      // Browsers save the file instead of showing it. The content security policy would sandbox it in any case.
       return reply
         .type("application/octet-stream")
         .headers({ "content-disposition": contentDisposition(name), [FILE_NAME_HEADER]: encodeURIComponent(name) })
@@ -114,13 +117,13 @@ export function apiRoutes(app: FastifyInstance, host: Host, dispatch: Dispatch, 
     const subscriptions = await subscriptionsOf(request);
     const channel = channels.get(request.params.channel);
     if (channel?.caller.credential.id !== request.caller.credential.id) {
-      throw new HeddleError("NodeNotFound", "This host has no such live connection. Open another.");
+      throw new HeddleError("NodeNotFound", "This host has no such live connection. Open a new one.");
     }
     channel.change(subscriptions);
     return reply.code(204).send();
   });
 
-  // They end without a last frame, which tells their clients to come back.
+  // Closing a channel without a final frame tells its client to reconnect.
   app.addHook("preClose", async () => {
     for (const channel of channels.values()) channel.close();
   });

@@ -7,7 +7,7 @@ import type { Purpose } from "../../domain/kernel/sign-in/credential.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import type { Caller } from "../../services/kernel/modules/operation.ts";
 import type { Issued, Proven } from "../../services/kernel/sign-in/credentials.ts";
-import { Allowance } from "./limits.ts";
+import { RateLimit } from "./limits.ts";
 
 export type HttpCaller = Caller<Host> & Readonly<{ credential: Proven }>;
 
@@ -16,12 +16,14 @@ const TOO_MANY_GUESSES = "Too many wrong credentials have come from this address
 
 const hostOf = (url: string | undefined): URL | null => URL.parse(url ?? "");
 
-/** Decides who a request is from. */
+/** Decides which identity a request comes from. */
 export class Authenticator {
   readonly #host: Host;
   readonly #publicUrl: URL | undefined;
-  readonly #guesses = new Allowance(GUESSES_PER_MINUTE, 60, TOO_MANY_GUESSES);
-  /** Hashes of secrets that have matched, whose holders go on working while someone at their address is guessing. */
+  readonly #guesses = new RateLimit(GUESSES_PER_MINUTE, 60, TOO_MANY_GUESSES);
+  /**
+   * Hashes of secrets that were accepted before. They keep working while someone at the same address is rate-limited.
+   */
   readonly #matched = new LRUCache<string, true>({ max: 100_000 });
 
   constructor(host: Host, publicUrl: URL | undefined) {
@@ -29,11 +31,14 @@ export class Authenticator {
     this.#publicUrl = publicUrl;
   }
 
-  /** A page on any other name may have pointed that name at us, to pass for our own origin. */
+  /** Prevents DNS rebinding, in which a page points its own domain at this host to pass as the same origin. */
   requireOwnName({ headers }: FastifyRequest): void {
     const name = hostOf(`http://${headers.host}`)?.hostname ?? "";
     if (name === "localhost" || name === this.#publicUrl?.hostname || isIP(name.replace(/^\[|\]$/g, ""))) return;
-    throw new HeddleError("AccessDenied", "This host does not go by that name. Start it with --public-url.");
+    throw new HeddleError(
+      "AccessDenied",
+      "This host does not accept requests for that host name. To allow the name, start the host with --public-url.",
+    );
   }
 
   async admit(request: FastifyRequest): Promise<HttpCaller> {
@@ -52,9 +57,9 @@ export class Authenticator {
     const credential = await this.#host.credentials.find(secret, purpose);
     if (!credential) {
       await this.#guesses.spend(ip);
-      throw new HeddleError("Unauthenticated", `This host has issued no such ${purpose}.`);
+      throw new HeddleError("Unauthenticated", `This ${purpose} is not valid on this host.`);
     }
-    // Past the limit, a lucky guess gets the same answer as a wrong one.
+    // Over the limit, a correct guess gets the same response as a wrong one.
     if (!this.#matched.get(known) && (await this.#guesses.isSpent(ip))) {
       throw new HeddleError("RateLimited", TOO_MANY_GUESSES);
     }
@@ -66,7 +71,7 @@ export class Authenticator {
     return { path: "/", httpOnly: true, secure: this.#publicUrl?.protocol === "https:" };
   }
 
-  /** Cookies ignore ports, and one machine may run several hosts. */
+  /** The name includes the port, because cookies ignore ports and one machine may run several hosts. */
   cookieName({ socket }: FastifyRequest, what: "session" | "sign_in"): string {
     return this.cookieOptions.secure
       ? `__Host-heddle_${what}`
@@ -78,7 +83,7 @@ export class Authenticator {
     return reply.setCookie(this.cookieName(reply.request, "session"), secret, options);
   }
 
-  /** SameSite lets through pages on other ports and sister domains, so the browser is asked where the request began. */
+  /** SameSite allows pages on other ports and sibling domains, so this also checks the request's origin headers. */
   #sessionOf(request: FastifyRequest): string | undefined {
     const session = request.cookies[this.cookieName(request, "session")];
     if (!session) return undefined;
@@ -87,17 +92,20 @@ export class Authenticator {
     const isOurs = from !== undefined && (from === host || from === this.#publicUrl?.host);
     const isPlainRead = origin === undefined && request.method === "GET";
     if ((site === "same-origin" || site === "none") && (isOurs || isPlainRead)) return session;
-    throw new HeddleError("AccessDenied", "A session serves only this host's own pages.");
+    throw new HeddleError(
+      "AccessDenied",
+      "A session works only on this host's own pages. From anywhere else, send a token.",
+    );
   }
 }
 
 declare module "fastify" {
   interface FastifyRequest {
-    /** On every route that is not public. */
+    /** Set on every route that is not public. */
     caller: HttpCaller;
   }
   interface FastifyContextConfig {
-    /** It answers without a credential. */
+    /** The route needs no credential. */
     isPublic?: boolean;
   }
 }

@@ -15,8 +15,8 @@ const SUBSCRIPTIONS_MAX = 50_000;
 type Followed = { operation: Served; input: object; after?: number | string | undefined; subscription?: Subscription };
 
 /**
- * The live subscriptions of one connection. Nothing queues up for a slow reader: a subscription that finds the
- * stream full is dropped, and taken up again from its position once there is room.
+ * The live subscriptions of one connection. Nothing is queued for a slow reader: when the stream is full, a
+ * subscription is paused, and it resumes from its position once the stream has drained.
  */
 export class Channel {
   readonly caller: HttpCaller;
@@ -24,33 +24,40 @@ export class Channel {
   readonly #log: Log;
   readonly #followed = new Map<number | undefined, Followed>();
   readonly #paused = new Set<number | undefined>();
-  readonly #lapse: Subscription;
+  readonly #credentialWatch: Subscription;
 
   constructor(caller: HttpCaller, stream: EventStream, log: Log) {
     this.caller = caller;
     this.#stream = stream;
     this.#log = log;
-    this.#lapse = caller.host.credentials.lapse$(caller.credential).subscribe({
+    this.#credentialWatch = caller.host.credentials.lapse$(caller.credential).subscribe({
       error: (error) => this.close({ problem: problemOf(error, log) }),
     });
-    stream.onRoom(() => this.#resume());
+    stream.onDrain(() => this.#resume());
     stream.onClose(() => this.close());
   }
 
   change({ subscribe, unsubscribe }: Subscriptions): void {
-    // Even refusals would pile up for a reader who takes none.
-    if (this.#stream.isFull) throw new HeddleError("RateLimited", "Read what this connection has sent first.");
+    // Otherwise, error frames would pile up for a client that does not read.
+    if (this.#stream.isFull)
+      throw new HeddleError(
+        "RateLimited",
+        "This connection has too much unread data. Read it before you change the subscriptions.",
+      );
     for (const id of unsubscribe) this.#drop(id);
     for (const { id, ...invocation } of subscribe) this.add(id, invocation);
   }
 
-  /** One without an id has the connection to itself. */
+  /** A subscription without an id is the only one on its connection. */
   add(id: number | undefined, invocation: Invocation): void {
-    if (this.#lapse.closed) return;
+    if (this.#credentialWatch.closed) return;
     this.#drop(id);
     try {
       if (this.#followed.size >= SUBSCRIPTIONS_MAX) {
-        throw new HeddleError("TooLarge", `A connection holds at most ${SUBSCRIPTIONS_MAX} subscriptions.`);
+        throw new HeddleError(
+          "TooLarge",
+          `A connection can have at most ${SUBSCRIPTIONS_MAX} subscriptions. End some, or open another connection.`,
+        );
       }
       this.#followed.set(id, resolve(this.caller.host, "live", invocation));
       this.#follow(id);
@@ -60,7 +67,7 @@ export class Channel {
   }
 
   close(last?: Frame): void {
-    this.#lapse.unsubscribe();
+    this.#credentialWatch.unsubscribe();
     for (const id of this.#followed.keys()) this.#drop(id);
     if (last) this.#stream.send(last);
     this.#stream.end();

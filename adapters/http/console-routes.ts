@@ -17,7 +17,7 @@ const PAGE_POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-/** Serves the console's files, which hold no data. Any other address is one of its pages. */
+/** Serves the console's files, which hold no data. Any other address gets index.html, and the console routes it. */
 export async function consoleRoutes(app: FastifyInstance, folder: string): Promise<void> {
   await app.register(staticFiles, { root: folder, serve: false });
   const isFile = (name: string) => /^[\w-]+(?:[./][\w-]+)*\.\w+$/.test(name) && existsSync(join(folder, name));

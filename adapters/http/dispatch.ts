@@ -5,7 +5,7 @@ import type { Host } from "../../services/kernel/host.ts";
 import { Idempotency } from "../../services/kernel/idempotency.ts";
 import type { Served } from "../../services/kernel/modules/api.ts";
 import type { HttpCaller } from "./authenticator.ts";
-import { Allowance } from "./limits.ts";
+import { RateLimit } from "./limits.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { problemOf } from "./problem.ts";
@@ -15,42 +15,53 @@ export type Invocation = Readonly<{ operation: string; input: unknown; key?: str
 
 const PROOFS_PER_MINUTE = 10;
 
-/** The operation, and its input as it expects it. */
+/** Looks up the operation, and parses its input. */
 export function resolve({ api }: Host, kind: Served["kind"], { operation: name, input = {} }: Invocation) {
   const operation = api.operations.get(name);
   if (operation?.kind !== kind)
-    throw new HeddleError("InvalidArgument", `This host has no ${kind} operation by that name.`);
+    throw new HeddleError(
+      "InvalidArgument",
+      `This host has no ${kind} operation by that name. The API is described at /openapi.json.`,
+    );
   return { operation, input: parseArgument(operation.input, input, `The input of ${name}`) };
 }
 
-/** Carries out calls, whether they come by their own routes or in a batch. */
+/** Runs calls, whether they arrive on their own routes or in a batch. */
 export class Dispatch {
   readonly #idempotency: Idempotency;
   readonly #log: Log;
   readonly #metrics: Metrics;
-  readonly #calls: Allowance;
-  readonly #proofs = new Allowance(PROOFS_PER_MINUTE, 60, "Too many wrong proofs. Wait a minute.");
+  readonly #calls: RateLimit;
+  readonly #proofs = new RateLimit(
+    PROOFS_PER_MINUTE,
+    60,
+    "Too many wrong passwords or codes have been tried. Wait a minute.",
+  );
 
   constructor(host: Host, log: Log, metrics: Metrics, callsPerSecond: number) {
     this.#idempotency = new Idempotency(host.log);
     this.#log = log;
     this.#metrics = metrics;
-    this.#calls = new Allowance(callsPerSecond, 1, `An identity may make ${callsPerSecond} calls a second.`);
+    this.#calls = new RateLimit(
+      callsPerSecond,
+      1,
+      `An identity can make at most ${callsPerSecond} calls a second. Try again shortly.`,
+    );
   }
 
-  /** Throws `RateLimited`, before any of them has begun. */
+  /** Counts calls against the caller's rate limit before any of them starts. Throws `RateLimited` if they exceed it. */
   charge({ origin }: HttpCaller, calls: number): Promise<void> {
     return this.#calls.spend(origin.actor, calls);
   }
 
-  /** It never rejects. */
+  /** Returns a failure as a frame, and never rejects. */
   async call(caller: HttpCaller, invocation: Invocation): Promise<Frame> {
     const startMs = performance.now();
     const outcome: Frame = await this.#run(caller, invocation).then(
       (value) => ({ value }),
       (error) => ({ problem: problemOf(error, this.#log) }),
     );
-    // Nothing that a caller wrote is logged or made a label.
+    // Text from the caller must not reach the log or a metric's label.
     const operation = caller.host.api.operations.has(invocation.operation) ? invocation.operation : "unknown";
     const code = outcome.problem?.code ?? "OK";
     const ms = performance.now() - startMs;
@@ -67,7 +78,7 @@ export class Dispatch {
     const run = async () => operation.run(caller, input);
     if (operation.isGuessable) return this.#proofs.attempt(actor, run);
     if (key === undefined || operation.verb === "GET") return run();
-    // The key is not stored, and so salts it: a name in the input cannot be guessed from it after an erasure.
+    // The key is not stored, so it works as a salt: after an erasure, nobody can confirm a guessed input from the hash.
     const fingerprint = hash("sha256", JSON.stringify([key, invocation.operation, input]), "base64url");
     const { isConfidential = false, isRepeatable = false } = operation;
     return this.#idempotency.once({ actor, key, fingerprint, keepsAnswer: !isConfidential, isRepeatable }, run);

@@ -4,39 +4,39 @@ import { type Frame, HEARTBEAT_MS } from "./protocol.ts";
 
 const BACKLOG_LENGTH_MAX = 256 * 1_024;
 
-/** A reader that has taken nothing for this many heartbeats has vanished. */
-const STALLED_BEATS_MAX = 4;
+/** A reader that has read nothing for this many heartbeats is treated as disconnected. */
+const STALLED_HEARTBEATS_MAX = 4;
 
-/** A response of server-sent events. Those of one turn of the event loop share a write. */
+/** A response that consists of server-sent events. The events of one turn of the event loop share a write. */
 export class EventStream {
   readonly #response: ServerResponse;
   #pending = "";
-  #onRoom: (() => void) | undefined;
+  #onDrain: (() => void) | undefined;
 
   constructor(reply: FastifyReply) {
     const response = reply.hijack().raw;
     for (const [name, value] of Object.entries(reply.getHeaders())) if (value) response.setHeader(name, value);
     response.writeHead(200, { "content-type": "text/event-stream", "x-accel-buffering": "no" });
     this.#response = response;
-    let stalledBeats = 0;
+    let stalledHeartbeats = 0;
     const heartbeat = setInterval(() => {
       if (!response.writableNeedDrain) this.#write(":\n\n");
-      else if (++stalledBeats >= STALLED_BEATS_MAX) response.destroy();
+      else if (++stalledHeartbeats >= STALLED_HEARTBEATS_MAX) response.destroy();
     }, HEARTBEAT_MS);
     response.on("drain", () => {
-      stalledBeats = 0;
+      stalledHeartbeats = 0;
       this.#flush();
     });
     this.onClose(() => clearInterval(heartbeat));
   }
 
-  /** Its reader is behind, and whoever can wait should send no more until there is room. */
+  /** Whether the reader has fallen behind. Senders that can wait should then wait for `onDrain`. */
   get isFull(): boolean {
     return this.#pending.length + this.#response.writableLength > BACKLOG_LENGTH_MAX;
   }
 
-  onRoom(callback: () => void): void {
-    this.#onRoom = callback;
+  onDrain(callback: () => void): void {
+    this.#onDrain = callback;
   }
 
   onClose(callback: () => void): void {
@@ -64,6 +64,6 @@ export class EventStream {
     this.#pending = "";
     if (this.#response.writableEnded || this.#response.destroyed) return;
     if (text !== "") this.#response.write(text);
-    if (!this.#response.writableNeedDrain) this.#onRoom?.();
+    if (!this.#response.writableNeedDrain) this.#onDrain?.();
   }
 }

@@ -1,8 +1,8 @@
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 
-/** So many for each key in a window of time, on this host. */
-export class Allowance {
+/** Allows each key a number of points in a window of time. Each host counts separately. */
+export class RateLimit {
   readonly #limiter: RateLimiterMemory;
   readonly #refusal: string;
 
@@ -11,14 +11,17 @@ export class Allowance {
     this.#refusal = refusal;
   }
 
-  /** Throws `RateLimited` once the allowance is used up. */
+  /** Throws `RateLimited` once the key's points are used up. */
   async spend(key: string, points = 1): Promise<void> {
     await this.#limiter.consume(key, points).catch(() => {
       throw new HeddleError("RateLimited", this.#refusal);
     });
   }
 
-  /** Spends before the attempt, so that many at once cannot outrun the count, and refunds one that succeeds. */
+  /**
+   * Counts only failed attempts. The point is spent first and refunded, so that parallel attempts cannot exceed the
+   * limit.
+   */
   async attempt<Result>(key: string, guess: () => Promise<Result>): Promise<Result> {
     await this.spend(key);
     const result = await guess();

@@ -2,12 +2,15 @@ import { pino, stdTimeFunctions } from "pino";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { isObject } from "../../domain/kernel/json.ts";
 
-/** A pino logger fits. Its own type would make users' compilers load those of Node. */
+/** The part of a pino logger that Heddle uses. Importing pino's own type would force users to have Node's types. */
 export type Log = Readonly<
   Record<"debug" | "info" | "warn" | "error", (fields: object, message: string) => void> & { level: string }
 >;
 
-/** Heddle's own messages hold ids. Anyone else's may quote a document or a secret, so only their frames are kept. */
+/**
+ * Heddle's messages hold only ids. Other errors may quote a document or a secret, so only their stack frames are
+ * logged.
+ */
 function describeError(error: unknown) {
   if (error instanceof HeddleError) return { code: error.code, message: error.message };
   const { name, code, stack, message } = isObject(error) ? error : ({} as Record<string, unknown>);
@@ -15,7 +18,7 @@ function describeError(error: unknown) {
   return { name, code, frames };
 }
 
-/** One JSON object a line. Default: on stderr, at `HEDDLE_LOG_LEVEL` or else `info`. */
+/** Creates a logger that writes one JSON object per line. Default: to stderr, at `HEDDLE_LOG_LEVEL` or else `info`. */
 export const createLog = (
   to: { write(line: string): void } = process.stderr,
   level = process.env.HEDDLE_LOG_LEVEL || "info",

@@ -6,12 +6,12 @@ import { everyItem, PAGE_ITEMS_MAX } from "../../projections/kernel/page.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import { SYSTEM } from "../../services/kernel/identities.ts";
 
-/** A scrape waits no longer for the read models, and then reports this as their lag. */
+/** A scrape waits at most this long for the read models, and then reports this value as their lag. */
 const LAG_MS_MAX = 5_000;
 
 let ofProcess: Registry | undefined;
 
-/** They cannot be stopped, so a process that serves again reuses them. */
+/** The default collectors cannot be stopped, so a process that starts a second server reuses them. */
 function processMetrics(): Registry {
   if (ofProcess) return ofProcess;
   ofProcess = new Registry();
@@ -38,7 +38,7 @@ export class Metrics {
   });
   readonly #lag = new Gauge({
     name: "heddle_projection_lag_seconds",
-    help: "How long a query had to wait for the read models to hold this host's writes, at the scrape.",
+    help: "How long the read models took to catch up with this host's writes, measured at the scrape.",
     registers: [this.#registry],
   });
 

@@ -2,10 +2,10 @@ import type { FastifyInstance } from "fastify";
 import type { Host } from "../../services/kernel/host.ts";
 import type { Kernel } from "../../services/kernel/kernel.ts";
 
-// No public type may lead to this file, since Fastify's types need those of Node.
+// No public type may import this file, because Fastify's types need Node's types.
 declare module "../../services/kernel/modules/module.ts" {
   interface Declarations {
-    /** Adds routes that are no operations, such as a webhook. */
+    /** Adds routes that are not operations, such as a webhook. */
     routes?(app: FastifyInstance, host: Kernel): Promise<unknown>;
   }
 }

@@ -27,7 +27,7 @@ export async function discover({ issuer, clientId, clientSecret }: OidcOptions):
   }
 }
 
-/** Groups and roles among the claims are ignored: rights come from grants alone. */
+/** Group and role claims are ignored, because rights come only from grants. */
 async function personOf(provider: oidc.Configuration, callback: URL, checks: oidc.AuthorizationCodeGrantChecks) {
   const tokens = await oidc.authorizationCodeGrant(provider, callback, checks);
   const identity = tokens.claims();
@@ -42,7 +42,9 @@ async function personOf(provider: oidc.Configuration, callback: URL, checks: oid
   } satisfies Person;
 }
 
-/** The authorization code flow, with PKCE. What ties its two halves together rests in the browser, in a cookie. */
+/**
+ * Adds the authorization code flow with PKCE. A cookie keeps the verifier, state and nonce between its two requests.
+ */
 export function oidcRoutes(app: FastifyInstance, options: OidcOptions, { host, authenticator, log, url }: Parts): void {
   // A provider that is down must not keep the host from starting.
   let discovered: oidc.Configuration | undefined;
@@ -68,11 +70,17 @@ export function oidcRoutes(app: FastifyInstance, options: OidcOptions, { host, a
     const cookie = authenticator.cookieName(request, "sign_in");
     const [pkceCodeVerifier, expectedState, expectedNonce] = request.cookies[cookie]?.split(".") ?? [];
     if (!pkceCodeVerifier || !expectedState || !expectedNonce) {
-      throw new HeddleError("Unauthenticated", "This sign-in did not begin in this browser, or took too long.");
+      throw new HeddleError(
+        "Unauthenticated",
+        "This sign-in did not begin in this browser, or took too long. Sign in again.",
+      );
     }
     const checks = { pkceCodeVerifier, expectedState, expectedNonce };
     const person = await personOf(await provider(), new URL(request.url, url()), checks).catch((error) => {
-      throw new HeddleError("Unauthenticated", `The identity provider did not vouch for you: ${messageOf(error)}`);
+      throw new HeddleError(
+        "Unauthenticated",
+        `The identity provider did not confirm your sign-in: ${messageOf(error)}`,
+      );
     });
     const user = await userFor(host, person);
     const session = await startSession(host, user);

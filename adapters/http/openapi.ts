@@ -25,7 +25,7 @@ const refusal = { default: { $ref: "#/components/responses/Problem" } };
 
 const events = (value: z.ZodType = z.unknown()) => ({
   200: {
-    description: "Server-sent events. The data of each is JSON, with a value, a problem, or done.",
+    description: "Server-sent events. The data of each event is a JSON object with `value`, `problem` or `done`.",
     ...content("text/event-stream", z.object({ id: z.int(), value, problem: z.object(), done: z.boolean() }).partial()),
   },
 });

@@ -41,7 +41,7 @@ const problem = (code: ErrorCode, detail: string, status = STATUSES[code]): Prob
   detail,
 });
 
-/** An error that Heddle did not mean to give is logged, and its message is kept from the caller. */
+/** Converts an error to a response. An unexpected error is logged, and its message is hidden from the caller. */
 export function problemOf(error: unknown, log: Log): Problem {
   if (error instanceof AccessDeniedError) {
     const { actor, permission, path } = error;
@@ -49,9 +49,9 @@ export function problemOf(error: unknown, log: Log): Problem {
   }
   if (error instanceof CommandRefusedError) return { ...problem(error.code, error.message), reason: error.reason };
   if (error instanceof HeddleError) return problem(error.code, error.message);
-  // Fastify's own refusals, of a body that is too large or is not JSON.
+  // Fastify's own errors, for a body that is too large or is not JSON.
   const status = isObject(error) && `${error.code}`.startsWith("FST_") ? Number(error.statusCode) : 500;
   if (status < 500) return problem(status === 413 ? "TooLarge" : "InvalidArgument", messageOf(error), status);
   log.error({ error }, "A request failed");
-  return problem("Internal", "The host has failed. Its log says where.");
+  return problem("Internal", "The request failed with an internal error. See the host's log for details.");
 }

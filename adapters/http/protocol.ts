@@ -3,19 +3,19 @@ import { AccessDeniedError, type Right } from "../../domain/kernel/access/permis
 import { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
 import { type ErrorCode, HeddleError } from "../../domain/kernel/errors.ts";
 
-// What the host and its client say to each other, beside the operations themselves.
+// The parts of the HTTP protocol that the host and the client share, apart from the operations.
 
 export const BATCH_PATH = "/api/batch";
 export const LIVE_PATH = "/api/live";
 export const SIGN_OUT_PATH = "/auth/sign-out";
 
-/** A download's name, percent-encoded, for programs that would rather not parse Content-Disposition. */
+/** Holds a download's file name, percent-encoded, so that programs need not parse Content-Disposition. */
 export const FILE_NAME_HEADER = "heddle-file-name";
 
 export const BODY_BYTES_MAX = 16 * 2 ** 20;
 export const CALLS_PER_BATCH_MAX = 128;
 
-/** A live connection is never silent for longer. */
+/** A live connection sends something at least this often. */
 export const HEARTBEAT_MS = 15_000;
 
 export const idempotencyKey = z.string().min(1).max(200);
@@ -32,7 +32,7 @@ export const subscriptionsSchema = z.strictObject({
 });
 export type Subscriptions = z.output<typeof subscriptionsSchema>;
 
-/** RFC 9457. */
+/** An error response, in the format of RFC 9457. */
 export type Problem = Readonly<{
   title: string;
   status: number;
@@ -47,9 +47,13 @@ export type Problem = Readonly<{
   signIn?: string | undefined;
 }>;
 
-/** `id` is a call's place in its batch, or that of a subscription. A problem without one ends the connection. */
+/**
+ * One server-sent event. `id` is a call's index in its batch, or a subscription's id. A problem without an id ends the
+ * connection.
+ */
 export type Frame = Readonly<{ id?: number; value?: unknown; done?: true; problem?: Problem; channel?: string }>;
 
+/** The token or session is missing, expired or not valid. */
 export class UnauthenticatedError extends HeddleError {
   /** Where a browser can sign in, if the host has an identity provider. */
   readonly signIn: string | undefined;

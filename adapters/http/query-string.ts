@@ -6,7 +6,7 @@ const kindOf = (schema: z.core.$ZodType): string =>
     ? kindOf(schema.unwrap())
     : schema._zod.def.type;
 
-/** What cannot be read as the field's type stays text, for the schema to refuse by name. */
+/** A value that cannot be read as the field's type stays text, so that the schema's error names the field. */
 function decode(schema: z.core.$ZodType | undefined, given: unknown): unknown {
   const kind = schema && kindOf(schema);
   if (kind === "array") return [given].flat();
@@ -14,7 +14,7 @@ function decode(schema: z.core.$ZodType | undefined, given: unknown): unknown {
   return kind === "number" && given !== "" && Number.isFinite(Number(given)) ? Number(given) : given;
 }
 
-/** A query string has only text. A list is a parameter that is given several times. */
+/** Converts a query string's text to the types of the input's fields. A repeated parameter becomes a list. */
 export const inputOfQuery = ({ shape }: z.ZodObject, query: unknown): Record<string, unknown> =>
   Object.fromEntries(
     Object.entries(isObject(query) ? query : {}).map(([name, given]) => [

@@ -18,36 +18,40 @@ import { BODY_BYTES_MAX } from "./protocol.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
 import { statusRoutes } from "./status-routes.ts";
 
+/** The options for serving the HTTP API and the console. */
 export type ServeOptions = Readonly<{
-  /** 0 takes any that is free. Default: 7337. */
+  /** The port to listen on. 0 picks a free one. Default: 7337. */
   port?: number | undefined;
-  /** Default: 127.0.0.1, which only this machine can reach. */
+  /** The address to listen on. Default: 127.0.0.1, which only this machine can reach. */
   address?: string | undefined;
-  /** Where people reach the host, if that is by a name or through a proxy. */
+  /** The origin at which people reach the host. Set it if they use a domain name or a proxy. */
   publicUrl?: string | undefined;
-  /** The addresses of proxies whose X-Forwarded-For is believed, with commas between them. */
+  /** The addresses of the proxies whose X-Forwarded-For header is trusted, separated by commas. */
   trustProxy?: string | undefined;
+  /** Lets people sign in through an OpenID Connect provider. */
   oidc?: OidcOptions | undefined;
-  /** For each identity. Default: 100,000. */
+  /** The rate limit for each identity. Default: 100,000. */
   callsPerSecond?: number | undefined;
-  /** Offers only the health checks and the metrics, as a worker does. */
+  /** Serves only the health checks and the metrics, as a worker does. */
   statusOnly?: boolean | undefined;
   /** A pino logger. Default: JSON lines on stderr. */
   log?: Log | undefined;
 }>;
 
+/** A running HTTP server. */
 export type Server = Readonly<{
+  /** The public URL, or else the address that the server listens on. */
   url: string;
-  /** A one-time link for `owner`, if no host has served this log before. */
+  /** A one-time sign-in link for `owner`. It is set only the first time that any host serves this event log. */
   firstLink: string | undefined;
-  /** Ends live connections, and lets calls under way finish. Closing the mesh does this too. */
+  /** Ends live connections, and waits for pending calls to finish. Closing the mesh also does this. */
   close(): Promise<void>;
 }>;
 
 const STOP_GRACE_MS = 10_000;
 const REQUEST_MS_MAX = 60_000;
 
-/** Nothing that the host sends can act as a page, or be used by another site's. The console's files have their own. */
+/** These keep a response from running as a page or being used by another site. The console has its own policy. */
 const HEADERS = {
   "content-security-policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
   "x-content-type-options": "nosniff",
@@ -59,7 +63,10 @@ const HEADERS = {
 export function parsePublicUrl(text: string): URL {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
-  throw new HeddleError("InvalidArgument", "The public URL is an origin with no path, such as https://heddle.example.");
+  throw new HeddleError(
+    "InvalidArgument",
+    "The public URL must be an origin with no path, such as https://heddle.example.",
+  );
 }
 
 export async function serve(host: Host, options: ServeOptions): Promise<Server> {
@@ -84,7 +91,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   const metrics = new Metrics(host);
 
   await app.register(cookies);
-  // A form on another site can send plain text, and can never send JSON.
+  // A form on another site can send plain text but not JSON, so refusing plain text prevents forged requests.
   app.removeContentTypeParser("text/plain");
   app.decorateRequest("caller");
   app.addHook("onRequest", async (request, reply) => {
@@ -94,7 +101,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
   });
   app.setErrorHandler((error, { routeOptions, ip }, reply) => {
     const problem = problemOf(error, log);
-    // The route, and never the address itself, which may hold a query or a link's secret.
+    // Logs the route and not the URL, which may hold a query or the secret of a sign-in link.
     log.info({ route: routeOptions.url, code: problem.code, ip }, "Refused");
     return sendProblem(reply, { ...problem, signIn: oidc && problem.status === 401 ? OIDC_PATH : undefined });
   });
@@ -118,7 +125,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<Server> 
 
   async function close(): Promise<void> {
     const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS);
-    // Node closes the connections that are idle now, and would keep alive those that fall idle later.
+    // Node closes only the connections that are idle now, and would keep those that become idle later.
     const sweep = setInterval(() => app.server.closeIdleConnections(), 20);
     await app.close().finally(() => {
       clearTimeout(deadline);

@@ -11,7 +11,7 @@ const PROBE_MS_MAX = 2_000;
 
 export function statusRoutes(app: FastifyInstance, host: Host, metrics: Metrics): void {
   let probe: Promise<boolean> | undefined;
-  /** Whether the log and the read models answer. Anyone may ask, so callers share one probe. */
+  /** Whether the log and the read models respond. The route is public, so concurrent callers share one probe. */
   function isReady(): Promise<boolean> {
     probe ??= Promise.all([
       host.log.readLast("health"),
