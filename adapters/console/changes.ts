@@ -24,7 +24,7 @@ const isHidden$ = defer(() =>
   ),
 );
 
-/** A browser opens only six connections to a host, so a hidden tab gives up the one that its subscriptions share. */
+/** A browser opens only six connections to a host, so a hidden tab closes the one that its subscriptions share. */
 const whileVisible = <Value>(follow: () => Observable<Value>): Observable<Value> =>
   isHidden$.pipe(
     switchMap((isHidden) => (isHidden ? EMPTY : follow())),
@@ -35,7 +35,7 @@ const NONE: ChangeCounts = { era: "", counts: {} };
 
 export const ChangesContext = createContext(NONE);
 
-/** It fails when the session ends. */
+/** Calls `onError` when the session ends. */
 export function useChangeCounts(onError: (error: unknown) => void): ChangeCounts {
   const [changes, setChanges] = useState(NONE);
   useEffect(() => {
@@ -48,7 +48,7 @@ export function useChangeCounts(onError: (error: unknown) => void): ChangeCounts
 /** The nodes of some types, those of all types, or one node. */
 export type Followed = readonly string[] | "all" | Readonly<{ node: string }>;
 
-/** A text that differs whenever what is followed may have changed. */
+/** Returns a string that changes whenever the followed nodes may have changed. */
 export function useChanges(followed: Followed): string {
   const { era, counts } = useContext(ChangesContext);
   const node = followed !== "all" && "node" in followed ? followed.node : undefined;
@@ -57,7 +57,7 @@ export function useChanges(followed: Followed): string {
     if (node === undefined) return undefined;
     const subscription = whileVisible(() => mesh.audit.revisions$(node)).subscribe({
       next: (latest) => setRevision(latest.revision),
-      // The page's own question fails for the same reason, and shows it. A new era tries again.
+      // The page's own request fails for the same reason, and shows the error. A new era subscribes again.
       error: () => setRevision(undefined),
     });
     return () => subscription.unsubscribe();

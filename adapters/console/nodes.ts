@@ -4,6 +4,6 @@ import { mesh } from "./connection.ts";
 
 export const PAGE_ITEMS = 25;
 
-/** For built-in nodes, whose content the host vouches for. */
+/** Use this only for built-in nodes. The host validates their content, so the cast is safe. */
 export const findNodes = <Content>(query: string, after?: string) =>
   mesh.query(query, { after, limit: PAGE_ITEMS }) as Promise<Page<MeshNode<Content>>>;

@@ -3,7 +3,7 @@ import { useContext, useLayoutEffect, useState } from "preact/hooks";
 
 export type Params = Readonly<Record<string, string | undefined>>;
 
-/** All that a page shows follows from this, so that its address can be shared. */
+/** Determines everything that a page shows, so that its address can be shared. */
 export type Route = Readonly<{ page: string; params: Params }>;
 
 export function hrefOf(page: string, params: Params = {}): string {
@@ -24,7 +24,7 @@ const currentRoute = (): Route => ({
   params: Object.fromEntries(new URLSearchParams(location.search)),
 });
 
-/** A plain click on a link to a page of the console loads nothing. Any other is left to the browser. */
+/** Handles a plain click on a link within the console without a page load. The browser handles all other clicks. */
 function followLink(event: MouseEvent): void {
   const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
   if (!href?.startsWith("/") || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;

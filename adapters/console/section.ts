@@ -2,11 +2,11 @@ import type { ComponentType } from "preact";
 
 export type Section = Readonly<{
   title: string;
-  /** Its place in the navigation. The first section is the home page. */
+  /** The section's position in the navigation. The first section is the home page. */
   order: number;
-  /** By their addresses. The navigation leads to the first. */
+  /** The pages by their addresses. The navigation links to the first one. */
   pages: Readonly<Record<string, ComponentType>>;
-  /** Shown after its title. */
+  /** Shown after the section's title. */
   Badge?: ComponentType;
   isForAdmins?: true;
 }>;

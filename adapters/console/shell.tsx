@@ -42,15 +42,15 @@ function Sidebar({ me, page }: Readonly<{ me: Me; page: string }>) {
 
 const NoSuchPage = () => <Page title="There is no such page" lead="Check the address, or pick a section." />;
 
-export function Shell({ me, leave }: Readonly<{ me: Me; leave: (error: unknown) => void }>) {
-  const changes = useChangeCounts(leave);
+export function Shell({ me, onError }: Readonly<{ me: Me; onError: (error: unknown) => void }>) {
+  const changes = useChangeCounts(onError);
   const { page: asked, params } = useAddressBar();
   const page = asked || HOME;
   const Shown = SECTIONS.find(({ pages }) => Object.hasOwn(pages, page))?.pages[page] ?? NoSuchPage;
   const main = useRef<HTMLElement>(null);
   const place = [page, params.path, params.after].join();
   const firstPlace = useRef<string | undefined>(place);
-  // As after a real page load, reading and tabbing start from the top of what is new.
+  // Moves the focus and the scroll position to the top of a new page, as a real page load would.
   useLayoutEffect(() => {
     if (place === firstPlace.current) return;
     firstPlace.current = undefined;

@@ -6,11 +6,13 @@ export type Answer<Value> =
   | Readonly<{ status: "ready"; value: Value }>
   | Readonly<{ status: "failed"; error: unknown; askAgain: () => void }>;
 
-/** After an answer, a page rests this many times as long as it took, so that it cannot keep a busy host busier. */
-const REST_FACTOR = 2;
-const REST_MAX_MS = 2_000;
+/**
+ * After a response, a page waits this many times as long as the request took, so that it cannot overload a busy host.
+ */
+const PAUSE_FACTOR = 2;
+const PAUSE_MAX_MS = 2_000;
 
-/** Asks one at a time. Requests that come meanwhile are covered by one further answer. */
+/** Sends one request at a time. All the refreshes that are asked for meanwhile share one more request. */
 function asker<Value>(ask: () => Promise<Value>, deliver: (answer: Answer<Value>) => void) {
   const state = { isStale: false, isAsking: false, isStopped: false };
   async function askAgain(): Promise<void> {
@@ -25,8 +27,8 @@ function asker<Value>(ask: () => Promise<Value>, deliver: (answer: Answer<Value>
         (error): Answer<Value> => ({ status: "failed", error, askAgain }),
       );
       if (!state.isStopped) deliver(answer);
-      const restMs = Math.min((performance.now() - startedMs) * REST_FACTOR, REST_MAX_MS);
-      await new Promise((resolve) => setTimeout(resolve, restMs));
+      const pauseMs = Math.min((performance.now() - startedMs) * PAUSE_FACTOR, PAUSE_MAX_MS);
+      await new Promise((resolve) => setTimeout(resolve, pauseMs));
     }
     state.isAsking = false;
   }
@@ -37,8 +39,8 @@ function asker<Value>(ask: () => Promise<Value>, deliver: (answer: Answer<Value>
 }
 
 /**
- * Asks the host, and again whenever what is followed changes, or rights do. `inputs` is all that the
- * question depends on, as JSON: when it changes, the old answer is no longer shown.
+ * Loads data from the host, and reloads it whenever the followed nodes or the user's rights change. `inputs` lists
+ * everything that the request depends on, as JSON. When it changes, the old result is no longer shown.
  */
 export function useAnswer<Value>(
   ask: () => Promise<Value>,

@@ -2,6 +2,6 @@ import type { Permission } from "../client/index.ts";
 import { mesh } from "./connection.ts";
 import { useAnswer, valueIn } from "./use-answer.ts";
 
-/** For leaving out a control that would only be refused. The host decides all the same. */
+/** Use this to hide a control that the user may not use. The host still checks every call. */
 export const useMay = (permission: Permission, path: string): boolean =>
   valueIn(useAnswer(() => mesh.access.permissions(path), [path]))?.includes(permission) ?? false;

@@ -84,7 +84,7 @@ inChromium("the console", () => {
     // These two are open before anything has happened, and are never reloaded.
     const approver = await signIn("ben");
     await openSection(approver, "Inbox");
-    await sees(approver, "Nothing waits for you");
+    await sees(approver, "Your inbox is empty");
     const member = await signIn("cleo");
     await sees(member, "No documents that you can read");
 
@@ -93,7 +93,7 @@ inChromium("the console", () => {
     await sees(binding, /^Waiting for ben to approve/);
     await sees(approver, /Create the content table of letters in acme/);
     await press(approver, "Approve");
-    await sees(approver, "Nothing waits for you");
+    await sees(approver, "Your inbox is empty");
     await sees(binding, "Done");
     await sees(binding, "3 of 3 documents");
 
@@ -113,9 +113,9 @@ inChromium("the console", () => {
     await labels.getByRole("combobox", { name: "Role" }).selectOption("mentioned");
     await press(labels, "Save");
     await sees(labels, "Mentioned · corrected");
-    await labels.getByText("Add one that was missed").click();
+    await labels.getByText("Add a missing label").click();
     await labels.getByLabel("What it is").selectOption("organisation");
-    await fill(labels, { "As the text spells it": FIRM });
+    await fill(labels, { "Exact text in the document": FIRM });
     await press(labels, "Add");
     await sees(labels, FIRM);
     await text.locator("mark", { hasText: FIRM }).waitFor();
@@ -153,7 +153,7 @@ inChromium("the console", () => {
     await sees(colleague, /The bank does not answer/);
     isBankUp = true;
     await press(colleague, "Retry");
-    await sees(colleague, "Nothing waits for you");
+    await sees(colleague, "Your inbox is empty");
     expect(await job.result()).toEqual({ account: "CH93 0076", amount: 12.5, urgent: true });
 
     await openSection(colleague, "Jobs");
@@ -288,7 +288,7 @@ inChromium("the console", () => {
     const page = await host.signIn("cleo");
     const otherTab = await page.context().newPage();
     await otherTab.goto("/inbox");
-    await sees(otherTab, "Nothing waits for you");
+    await sees(otherTab, "Your inbox is empty");
     await press(page, "Sign out");
     for (const tab of [page, otherTab]) await sees(tab, "You are signed out");
     // The browser reports each refusal.

@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { go, useRoute } from "../route.ts";
 import { Problem } from "./states.tsx";
 
-/** Runs one action at a time, and keeps why the last one failed. */
+/** Runs one action at a time, and keeps the error of the last one. */
 function useAction() {
   const [state, setState] = useState<{ isBusy: boolean; problem?: ComponentChildren }>({ isBusy: false });
   async function run(action: () => unknown): Promise<void> {
@@ -21,10 +21,10 @@ function useAction() {
 
 type ActionProps = Readonly<{
   label: string;
-  /** Tells it from its like in other rows, for those who hear the page. */
+  /** Lets screen readers tell this button from the same button in other rows. */
   subject?: string;
   isPrimary?: boolean;
-  /** Asked first, for what is hard to undo. */
+  /** A confirmation to ask for first, for an action that is hard to undo. */
   question?: string | undefined;
   act: () => unknown;
 }>;
@@ -58,14 +58,14 @@ function enteredIn(form: HTMLFormElement): Entered {
 type FormProps = Readonly<{
   submit: string;
   act: (entered: Entered) => unknown;
-  /** Fields and button stand in one line where there is room. */
+  /** Puts the fields and the button on one line if they fit. */
   isInline?: boolean;
   /** Further buttons. */
   beside?: ComponentChildren;
   children?: ComponentChildren;
 }>;
 
-/** It empties once it has succeeded, and keeps what was typed if it has not. */
+/** A form that is cleared after a success, and keeps what was typed after a failure. */
 export function Form({ submit, act, isInline, beside, children }: FormProps) {
   const { isBusy, problem, run } = useAction();
   async function send(form: HTMLFormElement): Promise<void> {
@@ -92,7 +92,9 @@ export function Form({ submit, act, isInline, beside, children }: FormProps) {
   );
 }
 
-/** Its fields become the parameters of the page's address. Give each its parameter as its `defaultValue`. */
+/**
+ * A form whose fields become the parameters of the page's address. Set each field's `defaultValue` to its parameter.
+ */
 export function Filters({ label, children }: Readonly<{ label: string; children: ComponentChildren }>) {
   const { page } = useRoute();
   return (
@@ -112,7 +114,7 @@ export function Filters({ label, children }: Readonly<{ label: string; children:
   );
 }
 
-/** So that Back and Forward bring back the filters too. */
+/** Resets the form on navigation, so that Back and Forward also restore the filters. */
 function useResetOnNavigation() {
   const { params } = useRoute();
   const form = useRef<HTMLFormElement>(null);

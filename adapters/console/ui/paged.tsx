@@ -4,7 +4,7 @@ import { useRoute } from "../route.ts";
 import type { Answer } from "../use-answer.ts";
 import { Loaded } from "./states.tsx";
 
-/** `param` holds the position in the address. A page with several lists gives each its own. */
+/** `param` names the URL parameter that holds the position. Each list on a page needs its own. */
 type PagerProps = Readonly<{ next: string | undefined; param?: string | undefined }>;
 
 export function Pager({ next, param = "after" }: PagerProps) {
@@ -44,7 +44,7 @@ export const Paged = <Item,>({ answer, empty, param, children }: PagedProps<Item
   </Loaded>
 );
 
-/** One page of a list that the host gives whole. */
+/** Returns one page of a list that the host sends all at once. */
 export function sliceOf<Item>(all: readonly Item[], after: string | undefined, limit: number): Page<Item> {
   const from = Number(after) || 0;
   return { items: all.slice(from, from + limit), next: from + limit < all.length ? `${from + limit}` : undefined };

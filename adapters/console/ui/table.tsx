@@ -4,7 +4,7 @@ type TableProps<Row> = Readonly<{
   label: string;
   rows: readonly Row[];
   keyOf: (row: Row) => string;
-  /** By their headings. That of `Actions` is only read out. */
+  /** The cells by their headings. The heading `Actions` is visible only to screen readers. */
   columns: Readonly<Record<string, (row: Row) => ComponentChildren>>;
 }>;
 

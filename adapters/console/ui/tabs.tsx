@@ -1,6 +1,6 @@
 import { hrefOf, useRoute } from "../route.ts";
 
-/** `pages` gives each tab's title by its page. */
+/** `pages` maps each page to the title of its tab. */
 export function Tabs({ label, pages }: Readonly<{ label: string; pages: Readonly<Record<string, string>> }>) {
   const route = useRoute();
   return (

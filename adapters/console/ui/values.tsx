@@ -18,14 +18,14 @@ export function Status({ is, tones = {} }: Readonly<{ is: string; tones?: Tones 
   return <span class={`status ${tone}`}>{inWords(is)}</span>;
 }
 
-/** With `isClock`, the day is only in its tooltip. */
+/** With `isClock`, it shows only the time of day, and puts the date in a tooltip. */
 export const Time = ({ at, isClock }: Readonly<{ at: string | number; isClock?: boolean }>) => (
   <time dateTime={new Date(at).toISOString()} title={isClock ? momentOf(at) : undefined}>
     {isClock ? new Date(at).toLocaleTimeString() : momentOf(at)}
   </time>
 );
 
-/** Those without a value are left out. */
+/** A list of names and values. Entries without a value are left out. */
 export const Facts = ({ facts }: Readonly<{ facts: Readonly<Record<string, ComponentChildren>> }>) => (
   <dl class="facts">
     {Object.entries(facts)

@@ -13,7 +13,7 @@ type About = EntityKind | "messageType";
 
 const CLASS_TITLES = { person: "Role", address: "Kind", messageType: "Type" };
 
-/** The field `class`, with what the document's partition knows. An organisation has none. */
+/** Selects a role, kind or type from the taxonomy of the document's partition. An organisation has none. */
 export function ClassSelect({
   node,
   about,
@@ -45,7 +45,7 @@ type Props = Readonly<{
 }>;
 
 export function CorrectionForm({ node, about, place, chosen, onDone }: Props) {
-  const denial = about !== "messageType" && (
+  const rejectButton = about !== "messageType" && (
     <Action
       label={about === "person" ? "Not a person" : `Not an ${about}`}
       act={() => mesh.labels.correct(node, denying(about, place)).then(onDone)}
@@ -56,7 +56,7 @@ export function CorrectionForm({ node, about, place, chosen, onDone }: Props) {
       isInline
       submit={about === "organisation" ? "Confirm" : "Save"}
       act={({ text }) => mesh.labels.correct(node, affirming(about, place, text("class"))).then(onDone)}
-      beside={denial}
+      beside={rejectButton}
     >
       <ClassSelect node={node} about={about} chosen={chosen} />
     </Form>

@@ -13,7 +13,7 @@ import { RelationsCard } from "./relations-card.tsx";
 
 const OBJECT_URL_LIFE_MS = 60_000;
 
-/** As bytes of no type, so that no original is ever shown as a page of the console. */
+/** Downloads the file as untyped bytes, so that the browser never runs an original as a page of the console. */
 async function download(node: string): Promise<void> {
   const { name, bytes } = await mesh.documents.original(node);
   const href = URL.createObjectURL(new Blob([bytes.slice()], { type: "application/octet-stream" }));

@@ -12,7 +12,7 @@ import { type Mark, Marked } from "./marked.tsx";
 const PAGE_LENGTH = 30_000;
 const LINE_LENGTH_MAX = 1_000;
 
-/** A page ends with a line, or else with a word, so that it seldom cuts a name. */
+/** A page ends at a line break, or else at a space, so that it seldom splits a name. */
 function endOfPage(text: string, from: number): number {
   const end = from + PAGE_LENGTH;
   if (end >= text.length) return text.length;
@@ -56,7 +56,7 @@ export function DocumentText({
           <Marked text={text.slice(from, end)} marks={labels ? marksOf(labels, from) : []} />
         </div>
       )}
-      {picture && <blockquote>{`A model sees in this picture: ${picture.caption}`}</blockquote>}
+      {picture && <blockquote>{`A model's description of this picture: ${picture.caption}`}</blockquote>}
       <Pager next={end < text.length ? `${end}` : undefined} />
     </Card>
   );

@@ -21,7 +21,7 @@ const HITS_PER_PAGE = 10;
 const PEOPLE_SHOWN = 3;
 
 export const DocumentsSection = ({ children }: Readonly<{ children: ComponentChildren }>) => (
-  <Page title="Documents" lead="Search by meaning or by exact words, in all that you can read.">
+  <Page title="Documents" lead="Search the documents that you can read, by meaning or by exact words.">
     <Tabs label="Documents" pages={{ documents: "Search", review: "Labels to review" }} />
     {children}
   </Page>
@@ -41,7 +41,7 @@ const NO_MATCH = <Empty title="No document matches">Try other words, or fewer fi
 
 function Hits({ query }: Readonly<{ query: string }>) {
   const { params } = useRoute();
-  // One more than the page shows, to learn whether there is another.
+  // Asks for one more hit than the page shows, to learn whether there is a next page.
   const limit = Math.min((Number(params.after) || 0) + HITS_PER_PAGE + 1, HITS_MAX);
   const hits = useAnswer(
     async () =>
@@ -74,7 +74,7 @@ const NoDocuments = () => (
   <Empty title="No documents that you can read">
     {useMe().isGlobalAdmin ? (
       <>
-        <a href={hrefOf("storage")}>Attach a container</a> to bring some in. To read them, you need a role in their
+        <a href={hrefOf("storage")}>Attach a container</a> to ingest some. To read them, you need a role in their
         partition.
       </>
     ) : (

@@ -5,7 +5,7 @@ import type { Span } from "../../../../domain/documents/document/labels.ts";
 export const ENTITY_KINDS = ["person", "organisation", "address"] as const;
 export type EntityKind = (typeof ENTITY_KINDS)[number];
 
-/** A person, organisation or address in one shape. `class` is its role or kind, and `correction` what made it. */
+/** A person, organisation or address. `class` is its role or kind, and `correction` is the correction that set it. */
 export type Entity = Readonly<{
   about: EntityKind;
   name: string;

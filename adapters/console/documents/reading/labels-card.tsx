@@ -9,7 +9,7 @@ import { Action, Form } from "../../ui/forms.tsx";
 import { Card } from "../../ui/page.tsx";
 import { Pager, sliceOf } from "../../ui/paged.tsx";
 import { useMay } from "../../use-may.ts";
-import { inWords, sureness } from "../../words.ts";
+import { confidenceText, inWords } from "../../words.ts";
 import { ClassSelect, CorrectionForm } from "./correction-form.tsx";
 import { affirming, ENTITY_KINDS, type Entity, type EntityKind, entitiesIn } from "./entities.ts";
 
@@ -29,7 +29,7 @@ function LabelRow({ node, label, mayCorrect }: Readonly<{ node: string; label: L
       <div class="spread">
         <div>
           {about === "messageType" ? <strong>{name}</strong> : <mark class={about}>{name}</mark>}
-          <small>{`${what} · ${correction ? "corrected" : sureness(confidence)}`}</small>
+          <small>{`${what} · ${correction ? "corrected" : confidenceText(confidence)}`}</small>
         </div>
         {mayCorrect && (
           <button
@@ -58,7 +58,7 @@ function MissedLabel({ node }: Readonly<{ node: string }>) {
   const [about, setAbout] = useState<EntityKind>("person");
   return (
     <details>
-      <summary>Add one that was missed</summary>
+      <summary>Add a missing label</summary>
       <Form submit="Add" act={({ text }) => mesh.labels.correct(node, affirming(about, text("name"), text("class")))}>
         <Select
           label="What it is"
@@ -68,7 +68,7 @@ function MissedLabel({ node }: Readonly<{ node: string }>) {
           defaultValue={about}
           onPick={(picked) => setAbout(ENTITY_KINDS.find((kind) => kind === picked) ?? about)}
         />
-        <Input label="As the text spells it" name="name" required />
+        <Input label="Exact text in the document" name="name" required />
         <ClassSelect node={node} about={about} />
       </Form>
     </details>

@@ -3,7 +3,7 @@ import type { Span } from "../../../../domain/documents/document/labels.ts";
 
 export type Mark = Readonly<{ span: Span; kind?: string; title?: string }>;
 
-/** Text with stretches marked. Of two that overlap, the one that starts first is shown. */
+/** Text with highlighted spans. If two spans overlap, only the one that starts first is highlighted. */
 export function Marked({ text, marks }: Readonly<{ text: string; marks: readonly Mark[] }>) {
   const pieces: ComponentChildren[] = [];
   let shown = 0;

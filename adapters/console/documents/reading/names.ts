@@ -6,7 +6,7 @@ import { hrefOf } from "../../route.ts";
 export const fileNameOf = ({ paths, attachedTo, sha256 }: Located): string =>
   idOf(paths[0] ?? attachedTo[0]?.name ?? sha256.slice(0, 12));
 
-/** The first place where it lies, and how many others there are. */
+/** Describes the document's first place, and how many other places it has. */
 export function whereIs(document: Located): string {
   const [first = "No longer in its container", ...others] = placesOf(document);
   return others.length > 0 ? `${first}, and ${others.length} more` : first;

@@ -45,7 +45,7 @@ export function RelationsCard({ view }: Readonly<{ view: DocumentView }>) {
       />
       <Relation title="Attachments" param="attachments" all={children.map(({ sha256, name }) => link(sha256, name))} />
       <Relation title="References" param="references" all={references.map(named)} />
-      <Relation title="References that name no file" param="dangling" all={dangling} />
+      <Relation title="References to missing files" param="dangling" all={dangling} />
     </Card>
   );
 }

@@ -7,7 +7,7 @@ import { Paged } from "../../ui/paged.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { useAnswer } from "../../use-answer.ts";
 import { useMay } from "../../use-may.ts";
-import { sureness } from "../../words.ts";
+import { confidenceText } from "../../words.ts";
 import { CorrectionForm } from "./correction-form.tsx";
 import { DocumentsSection } from "./documents-page.tsx";
 import { type Mark, Marked } from "./marked.tsx";
@@ -15,7 +15,7 @@ import { documentHref, fileNameOf } from "./names.ts";
 
 function questionOf({ about, name }: ReviewItem): string {
   if (about === "messageType") return "What type of document is this?";
-  if (about === "role") return `Which role has ${name}?`;
+  if (about === "role") return `Which role does ${name} have?`;
   return `Is “${name}” ${about === "person" ? "a" : "an"} ${about}?`;
 }
 
@@ -25,7 +25,7 @@ function ReviewCard({ item }: Readonly<{ item: ReviewItem }>) {
   const marks: Mark[] = span ? [{ span: [span[0] - excerptStart, span[1] - excerptStart], kind: about }] : [];
   const mayCorrect = useMay("Update", node);
   return (
-    <Card title={questionOf(item)} aside={<small>{sureness(confidence)}</small>}>
+    <Card title={questionOf(item)} aside={<small>{confidenceText(confidence)}</small>}>
       <blockquote>
         <p>
           {excerptStart > 0 && "…"}
@@ -48,7 +48,7 @@ export function ReviewPage() {
       <Paged
         answer={uncertain}
         empty={
-          <Empty title="Nothing to review">Labels of which the model is unsure appear here, most useful first.</Empty>
+          <Empty title="Nothing to review">Labels that the model is unsure about appear here, most useful first.</Empty>
         }
       >
         {(items) => items.map((item) => <ReviewCard key={`${item.node} ${item.about} ${item.span}`} item={item} />)}

@@ -21,7 +21,7 @@ async function attach({ text }: Entered): Promise<void> {
 
 function AttachForm({ stores }: Readonly<{ stores: readonly [StoreSummary, ...StoreSummary[]] }>) {
   const [store, setStore] = useState(stores[0].name);
-  // A credential may allow reading a container and not listing them, so a name can always be typed.
+  // A credential may allow reading a container but not listing containers, so the name can always be typed.
   const containers = valueIn(useAnswer(() => mesh.storage.containers(store), [store]));
   const partitions = valueIn(useAnswer(() => mesh.access.partitions(), []));
   return (
@@ -35,7 +35,7 @@ function AttachForm({ stores }: Readonly<{ stores: readonly [StoreSummary, ...St
         name="partition"
         required
         suggestions={partitions?.map(({ name }) => name)}
-        hint="Whoever can read it can read the documents. A new one is created after an approval."
+        hint="Anyone who can read the partition can read the documents. Creating a new partition needs an approval."
       />
     </Form>
   );
@@ -46,7 +46,7 @@ export function AttachPage() {
   return (
     <Page
       title="Attach a container"
-      lead="Nothing is read until you start it."
+      lead="No files are read until you start the ingestion."
       back={{ href: hrefOf("storage"), label: "Storage" }}
     >
       <Loaded answer={stores}>
@@ -57,7 +57,7 @@ export function AttachPage() {
             </Card>
           ) : (
             <Empty title="This host has no stores">
-              Name a folder, an Azure account or an S3 region in <code>HEDDLE_STORES</code>, and start it again.
+              Name a folder, an Azure account or an S3 region in <code>HEDDLE_STORES</code>, and restart the host.
             </Empty>
           )
         }

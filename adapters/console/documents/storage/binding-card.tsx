@@ -28,7 +28,7 @@ function StartForm({ binding: { name, partition, run } }: Readonly<{ binding: Bi
       act={start}
       beside={<HistoryButton path={bindingPath(name)} />}
     >
-      <Input label="Pack of labels" name="pack" placeholder={run?.pack ?? "generic"} />
+      <Input label="Pack" name="pack" placeholder={run?.pack ?? "generic"} />
       <Input label="Folder" name="root" placeholder="All folders" defaultValue={run?.root} />
       {isNew && <Input label="Owner of the new partition" name="owner" placeholder={me.id} />}
     </Form>
@@ -44,8 +44,8 @@ function Parked({ path, reason }: Readonly<{ path: string | undefined; reason: s
     <>
       <p class="notice wait">
         {approvers.length > 0
-          ? `Waiting for ${approvers.join(" or ")} to approve. It then goes on by itself.`
-          : "This partition has to let the documents in. Pick who is asked to approve."}
+          ? `Waiting for ${approvers.join(" or ")} to approve. The ingestion then continues automatically.`
+          : "Ingesting into this partition needs an approval. Pick who should approve it."}
       </p>
       <ApproverPicker approval={approval} />
     </>
@@ -79,7 +79,7 @@ export function BindingCard({ binding }: Readonly<{ binding: BindingStatus }>) {
         <Action
           label="Detach"
           subject={name}
-          question={`Detach ${name}? Its documents leave lists and search until it is attached again.`}
+          question={`Detach ${name}? Its documents are hidden from lists and search until it is attached again.`}
           act={() => mesh.storage.detach(name)}
         />
       </div>

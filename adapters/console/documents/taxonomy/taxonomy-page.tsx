@@ -20,7 +20,7 @@ function Taxonomy({ partition }: Readonly<{ partition: string }>) {
     <Loaded answer={useTaxonomy(partition)}>
       {(taxonomy) => (
         <>
-          <p class="quiet">{`It starts from the pack ${taxonomy.pack}. A change trains the model and relabels the documents by itself.`}</p>
+          <p class="quiet">{`This taxonomy is based on the pack ${taxonomy.pack}. After a change, Heddle retrains the model and relabels the documents.`}</p>
           {LABEL_SETS.map((set) => (
             <TermsCard key={set} taxonomy={taxonomy} set={set} mayChange={mayChange} />
           ))}
@@ -30,7 +30,7 @@ function Taxonomy({ partition }: Readonly<{ partition: string }>) {
   );
 }
 
-/** `likeliest` is one that has documents. */
+/** `likeliest` is a partition that has documents. */
 async function readPartitions() {
   const [all, { items }] = await Promise.all([mesh.access.partitions(), mesh.documents.list({ limit: 1 })]);
   return { names: all.map(({ name }) => name), likeliest: items[0] && partitionOf(items[0].node) };
@@ -40,7 +40,10 @@ export function TaxonomyPage() {
   const me = useMe();
   const { params } = useRoute();
   return (
-    <Page title="Taxonomy" lead="The roles, types and kinds with which a partition’s documents are labelled.">
+    <Page
+      title="Taxonomy"
+      lead="The roles, document types and address kinds that are used to label a partition’s documents."
+    >
       <Loaded answer={useAnswer(readPartitions, [])}>
         {({ names, likeliest }) => {
           const partition = params.partition ?? likeliest ?? (me.id === OWNER_ID ? DEFAULT_PARTITION : me.id);

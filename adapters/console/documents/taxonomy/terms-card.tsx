@@ -11,17 +11,21 @@ const WORDS = {
   roles: {
     title: "Roles of people",
     one: "role",
-    example: "Write {NAME} where the person stands, with the role’s name.",
+    example: "Write {NAME} in place of the person, where NAME is the role’s name.",
   },
-  messageTypes: { title: "Types of documents", one: "type", example: "Each is a passage of such a document." },
+  messageTypes: {
+    title: "Types of documents",
+    one: "type",
+    example: "Each example is a passage from a document of this type.",
+  },
   addressKinds: {
     title: "Kinds of addresses",
     one: "kind",
-    example: "Write {@NAME} where the address stands, with the kind’s name.",
+    example: "Write {@NAME} in place of the address, where NAME is the kind’s name.",
   },
 };
 
-/** An example may have lines and paragraphs of its own. */
+/** Separates examples, because an example may itself have several lines and paragraphs. */
 const SEPARATOR = "---";
 
 type Scope = Readonly<{ partition: string; set: LabelSet }>;
@@ -55,7 +59,7 @@ function TermForm({ partition, set, term, onDone }: Scope & Readonly<{ term?: Te
         name="examples"
         required
         defaultValue={term?.examples.join(`\n${SEPARATOR}\n`) ?? ""}
-        hint={`Put a line of ${SEPARATOR} between two. ${WORDS[set].example}`}
+        hint={`Put a line of ${SEPARATOR} between examples. ${WORDS[set].example}`}
       />
     </Form>
   );
@@ -67,7 +71,7 @@ function TermRow({ term, mayChange, ...scope }: Scope & Readonly<{ term: TermVie
     <li>
       <div class="spread">
         <div>
-          <strong>{inWords(term.name)}</strong> {term.from === "partition" && <span class="status busy">Own</span>}
+          <strong>{inWords(term.name)}</strong> {term.from === "partition" && <span class="status busy">Custom</span>}
           <small>{term.description}</small>
         </div>
         {mayChange && (

@@ -18,7 +18,7 @@ function RunCard({ run: { scenario, job, rows }, at, isOpen }: Readonly<{ run: R
   return (
     <Card title={scenario} aside={passed < rows.length && <Status is="failed" />}>
       <p class="quiet">
-        <Time at={at} /> · <a href={hrefOf("job", { path: job })}>Its job</a>
+        <Time at={at} /> · <a href={hrefOf("job", { path: job })}>View the job</a>
       </p>
       <details open={isOpen}>
         <summary>{`${passed} of ${counted(rows.length, "step")} passed`}</summary>
@@ -51,7 +51,7 @@ export function SpecRunsPage() {
     </Empty>
   );
   return (
-    <Page title="Spec runs" lead="Scenarios that were played against a throwaway Heddle, newest first.">
+    <Page title="Spec runs" lead="Scenarios that were run against a temporary host, newest first.">
       <Paged answer={runs} empty={empty}>
         {(items) =>
           items.map(({ path, content, createdAt }, index) => (

@@ -18,9 +18,9 @@ import { Groups } from "./groups.tsx";
 const PolicyFacts = ({ policy: { cap, breaksInheritance, publicRead } }: Readonly<{ policy: Policy }>) => (
   <Facts
     facts={{
-      "Roles from above": breaksInheritance ? "End here" : "Apply",
-      "Capped at": cap && (cap.join(", ") || "Nothing"),
-      "Public reading": publicRead ? "On" : "Not set here",
+      "Inherited roles": breaksInheritance ? "Do not apply" : "Apply",
+      "Permissions limited to": cap && (cap.join(", ") || "None"),
+      "Public read access": publicRead ? "On" : "Not set here",
     }}
   />
 );
@@ -33,10 +33,10 @@ function Grants({ scope, rules: { grants, policy } }: Readonly<{ scope: string; 
   const assign = ({ text }: Entered) =>
     mesh.access[text("effect") === "deny" ? "deny" : "grant"](scope, text("subject"), text("role"));
   return (
-    <Card title="Roles given here">
+    <Card title="Grants and denials">
       <PolicyFacts policy={policy} />
       {items.length === 0 ? (
-        <p class="quiet">None at exactly this path.</p>
+        <p class="quiet">There are none at this exact path.</p>
       ) : (
         <Table
           label="Roles"
@@ -46,11 +46,11 @@ function Grants({ scope, rules: { grants, policy } }: Readonly<{ scope: string; 
             Who: ({ subject }) => subject,
             Role: ({ role }) => role,
             Effect: ({ standing }) => <Status is={standing} />,
-            Actions: ({ subject, role }) => (
+            Actions: ({ subject, role, standing }) => (
               <Action
                 label="Remove"
                 subject={`${role} of ${subject}`}
-                question={`Remove what is said of ${subject} as ${role} at ${scope}?`}
+                question={`Remove the ${standing === "denied" ? "denial" : "grant"} of ${role} for ${subject} at ${scope}?`}
                 act={() => mesh.access.revoke(scope, subject, role)}
               />
             ),

@@ -22,7 +22,7 @@ export function Groups({ partition }: Readonly<{ partition: string }>) {
       <Paged
         answer={groups}
         param="groups"
-        empty={<p class="quiet">None yet. A group begins with its first member.</p>}
+        empty={<p class="quiet">There are no groups yet. Add a member to create one.</p>}
       >
         {(items) => (
           <Table

@@ -25,7 +25,7 @@ export function PartitionsPage() {
   );
   return (
     <AccessSection>
-      <Paged answer={partitions} empty={<Empty title="You can read no partition" />}>
+      <Paged answer={partitions} empty={<Empty title="No partitions that you can read" />}>
         {(items) => (
           <Table
             label="Partitions"

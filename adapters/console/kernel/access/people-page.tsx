@@ -17,7 +17,7 @@ export function PeoplePage() {
   const people = useAnswer(async () => sliceOf(await mesh.access.identities(), after, PAGE_ITEMS), [after]);
   return (
     <AccessSection>
-      <Paged answer={people} empty={<Empty title="Nobody else" />}>
+      <Paged answer={people} empty={<Empty title="No more users" />}>
         {(items) => (
           <Table
             label="Users and services"

@@ -14,7 +14,7 @@ import { AccessSection } from "./access-section.tsx";
 
 export function TokensPage() {
   const { after } = useRoute().params;
-  // A user cannot read the nodes of their tokens, so the host tells of no change to them.
+  // Users cannot read the nodes of their tokens, so the host reports no changes to them. Reload after each write.
   const [writes, setWrites] = useState(0);
   const [secret, setSecret] = useState<string>();
   const tokens = useAnswer(() => mesh.tokens.list({ after, limit: PAGE_ITEMS }), [after, writes], ["Credential"]);
@@ -44,7 +44,12 @@ export function TokensPage() {
               Expires: ({ expiresAt }) => <Time at={expiresAt} />,
               Actions: ({ id, name = id, status }) =>
                 status === "active" && (
-                  <Action label="Revoke" subject={name} question={`Revoke ${name} for good?`} act={() => revoke(id)} />
+                  <Action
+                    label="Revoke"
+                    subject={name}
+                    question={`Revoke ${name} permanently?`}
+                    act={() => revoke(id)}
+                  />
                 ),
             }}
           />
@@ -57,7 +62,7 @@ export function TokensPage() {
         </Form>
         {secret && (
           <p class="notice good" role="status">
-            Copy it now, as it is not shown again: <code>{secret}</code>
+            Copy the token now, because it will not be shown again: <code>{secret}</code>
           </p>
         )}
       </Card>

@@ -4,7 +4,7 @@ import { useRoute } from "../../route.ts";
 import { Time } from "../../ui/values.tsx";
 import { inWords } from "../../words.ts";
 
-/** With spaces at which a line can break. */
+/** Keeps spaces in the JSON, so that a long value can wrap. */
 const inOneLine = (value: unknown): string => JSON.stringify(value, null, 1).replace(/\n */g, " ");
 
 const Diff = ({ changes }: Readonly<{ changes: readonly Change[] }>) => (

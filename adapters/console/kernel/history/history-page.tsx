@@ -16,7 +16,7 @@ function NodeFinder() {
   const terms = [find && `path:*${quote(find)}*`, type && `nodeType:${quote(type)}`].filter(Boolean).join(" ");
   const nodes = useAnswer(() => findNodes(`${terms} sort:modifiedAt-desc`, after), [terms, after], "all");
   return (
-    <Page title="History" lead="Every change to every node that you can read: who made it, when, and to what.">
+    <Page title="History" lead="Every change to every node that you can read: who made it, when, and what changed.">
       <Filters label="Nodes">
         <Input label="Path, or a part of it" name="find" type="search" defaultValue={find ?? ""} />
         <Input label="Type" name="type" defaultValue={type ?? ""} />

@@ -18,7 +18,7 @@ function State({ path }: Readonly<{ path: string }>) {
     [path, revision],
     revision ? [] : { node: path },
   );
-  // On a narrow screen it lies below the events.
+  // On a narrow screen, the state is below the events, so scroll to it.
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (revision && state.status === "ready") box.current?.scrollIntoView({ block: "nearest" });
@@ -27,7 +27,7 @@ function State({ path }: Readonly<{ path: string }>) {
     <div ref={box}>
       <Card
         title={revision ? `State at revision ${revision}` : "State now"}
-        aside={revision && <a href={hrefWith({ revision: undefined })}>Show the present</a>}
+        aside={revision && <a href={hrefWith({ revision: undefined })}>Show the current state</a>}
       >
         <Loaded answer={state}>
           {(node) => (node ? <Json value={node.content} /> : <p class="quiet">There is no node at this point.</p>)}

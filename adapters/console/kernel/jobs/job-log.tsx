@@ -11,7 +11,7 @@ export function JobLog({ path }: Readonly<{ path: string }>) {
   const log = useAnswer(() => mesh.jobs.at(path).log({ after }), [path, after], { node: logPathOf(path) });
   return (
     <Card title="Log">
-      <Paged answer={log} param="log" empty={<p class="quiet">It has logged nothing.</p>}>
+      <Paged answer={log} param="log" empty={<p class="quiet">This job has logged nothing.</p>}>
         {(lines) => (
           <ol class="log">
             {lines.map(({ at, level, text }, index) => (

@@ -22,7 +22,11 @@ function Actions({ path, job }: Props) {
     <>
       {mayUpdate && isRetriable && <Action isPrimary label="Retry" act={() => handle.retry()} />}
       {mayUpdate && !hasEnded(job) && (
-        <Action label="Cancel" question="Cancel this job, and those that it has started?" act={() => handle.cancel()} />
+        <Action
+          label="Cancel"
+          question="Cancel this job, and the jobs that it has started?"
+          act={() => handle.cancel()}
+        />
       )}
       {!job.isWithheld && <HistoryButton path={path} />}
     </>

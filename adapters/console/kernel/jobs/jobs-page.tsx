@@ -16,7 +16,7 @@ import { useAnswer } from "../../use-answer.ts";
 import { inWords, NOTATION, shortened } from "../../words.ts";
 
 export const JobsAndQueues = ({ children }: Readonly<{ children: ComponentChildren }>) => (
-  <Page title="Jobs and queues" lead="What runs, what waits, and why.">
+  <Page title="Jobs and queues" lead="See which jobs are running, which are waiting, and why.">
     <Tabs label="Jobs and queues" pages={{ jobs: "Jobs", queues: "Queues" }} />
     {children}
   </Page>

@@ -32,7 +32,7 @@ export function QueuesPage() {
   const queues = useAnswer(() => mesh.queues.list({ after, limit: PAGE_ITEMS }), [after], ["Queue", "Job"]);
   return (
     <JobsAndQueues>
-      <Paged answer={queues} empty={<Empty title="No queues yet">A queue begins with its first job.</Empty>}>
+      <Paged answer={queues} empty={<Empty title="No queues yet">A queue is created with its first job.</Empty>}>
         {(items) => (
           <Table
             label="Queues"

@@ -5,12 +5,17 @@ import { isOwnWait } from "../../../../domain/kernel/job/wait.ts";
 import type { HistoryEntry } from "../../../../services/kernel/audit/entries.ts";
 import { momentOf, NOTATION } from "../../words.ts";
 
-type Told = Readonly<{ title: string; detail?: string | undefined; result?: unknown; tone?: "good" | "wait" | "bad" }>;
+type Description = Readonly<{
+  title: string;
+  detail?: string | undefined;
+  result?: unknown;
+  tone?: "good" | "wait" | "bad";
+}>;
 
-export type TimelineEntry = Told & Readonly<{ revision: number; at: string }>;
+export type TimelineEntry = Description & Readonly<{ revision: number; at: string }>;
 
-/** Nothing for an event that would only be noise. `hasBegun` says that this attempt has run before. */
-function told(event: JobEvent, actor: string, attempt: number, hasBegun: boolean): Told | undefined {
+/** Returns undefined for an event that is not worth showing. `hasBegun` says that this attempt has run before. */
+function describeEvent(event: JobEvent, actor: string, attempt: number, hasBegun: boolean): Description | undefined {
   switch (event.type) {
     case "JobEnqueued":
       return { title: `Enqueued by ${actor}` };
@@ -34,10 +39,10 @@ function told(event: JobEvent, actor: string, attempt: number, hasBegun: boolean
       return { title: `Signal “${event.signal.name}” from ${actor}`, result: event.signal.value };
     case "JobWaitEnded":
       return {
-        title: `${isOwnWait(event.name) ? "The wait" : `Wait “${event.name}”`} ${event.outcome ? "ended" : "reached its time"}`,
+        title: `${isOwnWait(event.name) ? "The wait" : `Wait “${event.name}”`} ${event.outcome ? "ended" : "reached its deadline"}`,
       };
     case "JobReleased":
-      return { title: "Returned to its queue, as its host stopped" };
+      return { title: "Returned to its queue because its host stopped" };
     case "JobOrphaned":
       return { title: `Attempt ${attempt} lost its host`, detail: event.failure.message, tone: "bad" };
     case "JobRetryScheduled":
@@ -67,7 +72,7 @@ export function timelineOf(history: readonly HistoryEntry[], before: JobSummary 
   let begun = job?.status === "queued" ? undefined : attemptOf(job);
   return history.flatMap(({ type, data, revision, at, actor, onBehalfOf }) => {
     const event = { type, ...data } as JobEvent;
-    const entry = told(event, onBehalfOf ?? actor, job?.attempt ?? 1, begun === attemptOf(job));
+    const entry = describeEvent(event, onBehalfOf ?? actor, job?.attempt ?? 1, begun === attemptOf(job));
     if (event.type === "JobStarted") begun = attemptOf(job);
     job = evolveSummary(job, event);
     return entry ? { ...entry, revision, at } : [];

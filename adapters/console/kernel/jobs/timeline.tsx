@@ -19,7 +19,7 @@ export function Timeline({ path }: Readonly<{ path: string }>) {
   const timeline = useAnswer(() => readTimeline(path, after), [path, after], { node: path });
   return (
     <Card title="Timeline">
-      <Paged answer={timeline} empty={<p class="quiet">It only reported progress in this stretch.</p>}>
+      <Paged answer={timeline} empty={<p class="quiet">The events on this page only report progress.</p>}>
         {(entries) => (
           <ol class="timeline">
             {entries.map(({ revision, at, title, detail, result, tone }) => (

@@ -30,9 +30,9 @@ export function AnswerField({ field, isNested }: Readonly<{ field: Field; isNest
     case "number":
       return <Input {...common} type="number" step={field.kind === "integer" ? 1 : "any"} />;
     case "lines":
-      return <TextArea {...common} required={false} hint={`${hint ?? ""} One a line.`} />;
+      return <TextArea {...common} required={false} hint={`${hint ?? ""} Enter one per line.`} />;
     case "json":
-      return <TextArea {...common} hint={`${hint ?? ""} As JSON.`} />;
+      return <TextArea {...common} hint={`${hint ?? ""} Enter it as JSON.`} />;
     default:
       return <Input {...common} type={field.kind} />;
   }

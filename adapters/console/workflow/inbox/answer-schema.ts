@@ -6,10 +6,10 @@ type Schema = z.core.JSONSchema.JSONSchema;
 type Control =
   | Readonly<{ kind: "group"; members: readonly (readonly [key: string, field: Field])[] }>
   | Readonly<{ kind: "choice"; values: readonly unknown[] }>
-  /** `lines` is a list of texts, and `json` whatever has no control of its own. */
+  /** `lines` is a list of strings, and `json` is any value that has no control of its own. */
   | Readonly<{ kind: "text" | "date" | "integer" | "number" | "lines" | "json" }>;
 
-/** A part of the form for an answer. The host checks the answer, so a field only has to make one easy to give. */
+/** A part of the form for an answer. The host validates the answer, so a field only has to make it easy to enter. */
 export type Field = Control & Readonly<{ name: string; label: string; hint: string | undefined; required: boolean }>;
 
 const schemaIn = (value: unknown): Schema => (typeof value === "object" && value !== null ? { ...value } : {});
@@ -22,7 +22,7 @@ function controlOf(schema: Schema, name: string, required: boolean): Control {
   if (type === "integer" || type === "number") return { kind: type };
   if (type === "array" && schemaIn(items).type === "string") return { kind: "lines" };
   if (type !== "object" || !properties) return { kind: "json" };
-  // A stored schema loses the order of its properties, and keeps that of the required ones.
+  // A stored schema loses the order of its properties, but keeps the order of the required ones.
   const needed = schema.required ?? [];
   const members = [...new Set([...needed, ...Object.keys(properties)])].map((key, index) => {
     const field = fieldOf(
@@ -50,11 +50,11 @@ function parsed(text: string, label: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new Error(`${label} is not JSON. A text needs its double quotes.`);
+    throw new Error(`${label} is not JSON. Put text in double quotes.`);
   }
 }
 
-/** What was left empty is left out. */
+/** Builds the answer from the form, and omits the fields that are empty. */
 export function answerFrom(field: Field, textOf: (name: string) => string): unknown {
   if (field.kind === "group") {
     const given = field.members

@@ -16,7 +16,7 @@ function Picker({ item: { path } }: Props) {
   return <Loaded answer={approval}>{(value) => <ApproverPicker approval={value} />}</Loaded>;
 }
 
-/** It signs the hash of the preview that is on the screen. */
+/** Signs the hash of the preview that is on the screen. */
 function SignForm({ item: { path, hash, needsReauthentication } }: Props) {
   async function sign(proof: string): Promise<void> {
     if (needsReauthentication) await mesh.approvals.reauthenticate(path, hash, proof);

@@ -4,7 +4,7 @@ import { Checkbox } from "../../ui/fields.tsx";
 import { Form } from "../../ui/forms.tsx";
 
 export function ApproverPicker({ approval: { path, candidates, approvers } }: Readonly<{ approval: ApprovalView }>) {
-  if (candidates.length === 0) return <p class="quiet">Nobody holds the right to approve this yet.</p>;
+  if (candidates.length === 0) return <p class="quiet">Nobody has the right to approve this yet.</p>;
   async function pick(picked: readonly string[]): Promise<void> {
     if (picked.length === 0) throw new Error("Pick at least one approver.");
     await mesh.approvals.pick(path, picked);

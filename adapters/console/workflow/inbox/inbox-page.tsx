@@ -20,11 +20,9 @@ function Item({ item }: Readonly<{ item: InboxItem }>) {
 
 export function InboxPage() {
   const inbox = useInbox(useRoute().params.after);
-  const empty = (
-    <Empty title="Nothing waits for you">Questions, approvals and failed jobs appear here as they come.</Empty>
-  );
+  const empty = <Empty title="Your inbox is empty">Questions, approvals and failed jobs appear here.</Empty>;
   return (
-    <Page title="Inbox" lead="Work that cannot go on without you.">
+    <Page title="Inbox" lead="Work that is waiting for you.">
       <Paged answer={inbox} empty={empty}>
         {(items) => items.map((item) => <Item key={item.path} item={item} />)}
       </Paged>

@@ -18,7 +18,7 @@ export function QuestionCard({ item }: Readonly<{ item: Extract<InboxItem, { kin
           Deadline: deadlineMs && <Time at={deadlineMs} />,
         }}
       />
-      {fault && <p class="notice wait">{`Your last answer did not fit: ${fault}`}</p>}
+      {fault && <p class="notice wait">{`Your last answer was not valid: ${fault}`}</p>}
       {offers.includes("answer") && (
         <Form submit="Send answer" act={({ text }) => mesh.inbox.answer(path, answerFrom(field, text))}>
           <AnswerField field={field} />

@@ -16,14 +16,14 @@ const SignedOut = ({ signIn }: Readonly<{ signIn: string | undefined }>) => (
       </a>
     )}
     <p>
-      Whoever runs this host can make you a one-time link, with <code>heddle login USER</code>.
+      The person who runs this host can create a one-time sign-in link for you with <code>heddle login USER</code>.
     </p>
   </Page>
 );
 
-/** In place of the console, when there is no session or no host. */
-export const Outside = ({ error }: Readonly<{ error: unknown }>) => (
-  <main class="outside card">
+/** Shown instead of the console when there is no session, or the host cannot be reached. */
+export const ErrorScreen = ({ error }: Readonly<{ error: unknown }>) => (
+  <main class="error-screen card">
     <img src="/icon.svg" alt="Heddle" width="40" height="40" />
     {error instanceof UnauthenticatedError ? (
       <SignedOut signIn={error.signIn} />
