@@ -43,7 +43,7 @@ async function writeOrders(mesh, letters, sentences) {
   }
 }
 
-/** For each query, every document's exact cosine as docs/search.md defines it, from the vectors in the log. */
+/** For each query, every document's exact cosine as docs/internals.md defines it, from the vectors in the log. */
 async function exactCosines(host, documents, queries) {
   const cosines = queries.map(() => []);
   let [parts, windows] = [0, 0];
