@@ -92,25 +92,32 @@ export class Api {
   readonly #Mesh = class {
     readonly #origin: Origin;
     readonly #members: Record<string, unknown> = {};
+    static readonly #descriptors: PropertyDescriptorMap = {};
 
     constructor(origin: Origin) {
       this.#origin = origin;
+      // Spreading a mesh copies only own properties. The prototype serves the members of modules that start later.
+      Object.defineProperties(this, new.target.#descriptors);
     }
 
     static offer(name: string, make: (identity: Identity) => unknown): void {
       // biome-ignore lint/complexity/noThisInStatic: each host has a class of its own, which has no name.
       const { prototype } = this;
       if (name in prototype) throw new HeddleError("InvalidArgument", `Two modules offer mesh.${name}.`);
-      Object.defineProperty(prototype, name, {
+      const descriptor = {
         get(this: typeof prototype) {
           this.#members[name] ??= make({ origin: this.#origin, mesh: this as object as Mesh });
           return this.#members[name];
         },
-        set(this: typeof prototype, value) {
+        set(this: typeof prototype, value: unknown) {
           this.#members[name] = value;
         },
         configurable: true,
-      });
+        enumerable: true,
+      };
+      Object.defineProperty(prototype, name, descriptor);
+      // biome-ignore lint/complexity/noThisInStatic: as above.
+      this.#descriptors[name] = descriptor;
     }
   };
 

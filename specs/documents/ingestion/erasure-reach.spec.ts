@@ -38,7 +38,7 @@ async function newPartition() {
   async function user(name: string, role?: string) {
     await mesh.access.createUser(`${name}-${partition}`);
     if (role) await mesh.access.grant(partition, `${name}-${partition}`, role);
-    return Object.assign(mesh.as(`${name}-${partition}`), { id: `${name}-${partition}` });
+    return { id: `${name}-${partition}`, ...mesh.as(`${name}-${partition}`) };
   }
   const keeper = await user("keeper", "Admin");
   async function container(files) {
