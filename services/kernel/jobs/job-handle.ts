@@ -32,10 +32,7 @@ export class JobHandle<Result = unknown> {
 
   /** The job now, and after each of its events. */
   get changes$(): Observable<Job> {
-    return this.#host.feed.heads$(jobKind, this.path).pipe(
-      this.#host.access.views(this.#origin, this.path),
-      map((head) => this.#jobAt(head)),
-    );
+    return this.#shown(this.#host.feed.heads$(jobKind, this.path));
   }
 
   async get(): Promise<Job> {
@@ -46,15 +43,9 @@ export class JobHandle<Result = unknown> {
   /** Waits for the job to end. Throws `JobFailed` unless it succeeded. */
   async result(): Promise<Result> {
     const closed = () => new HeddleError("Closed", `The mesh was closed before ${this.path} had ended.`);
-    return resultOf(
-      this.path,
-      await firstValueFrom(
-        this.changes$.pipe(
-          filter((job) => hasEnded(job)),
-          throwIfEmpty(closed),
-        ),
-      ),
-    );
+    // Filtered first, so that only the state which is returned costs an access check.
+    const last$ = this.#host.feed.heads$(jobKind, this.path).pipe(filter(({ state }) => !state || hasEnded(state)));
+    return resultOf(this.path, await firstValueFrom(this.#shown(last$).pipe(throwIfEmpty(closed))));
   }
 
   /** What it has written with `job.log` and `job.appendLog`, oldest first. */
@@ -99,6 +90,13 @@ export class JobHandle<Result = unknown> {
     const sent = this.#host.streams.execute(jobKind, this.path, command, this.#origin);
     if (command.type === "Signal") this.#host.dispatcher?.offerParked(this.path);
     await sent;
+  }
+
+  #shown(heads$: Observable<Head<Job>>): Observable<Job> {
+    return heads$.pipe(
+      this.#host.access.views(this.#origin, this.path),
+      map((head) => this.#jobAt(head)),
+    );
   }
 
   #jobAt({ state }: Head<Job>): Job {

@@ -2,7 +2,7 @@ import { type DomainEvent, type Fold, present } from "../../../domain/kernel/dec
 import type { Envelope } from "../../../domain/kernel/envelope.ts";
 import { type Authorship, type MeshNode, meshNode, type NodeKind } from "../../../domain/kernel/node/node.ts";
 import { type NewRecord, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
-import { decode, eventOf, hashOf } from "./records.ts";
+import { eventOf, hashOf } from "./records.ts";
 
 /** What a stream adds up to at one revision. */
 export type Head<State> = Readonly<{
@@ -49,7 +49,7 @@ export const replay = <State, Event extends DomainEvent>(
   fold: Fold<State, Event>,
   head: Head<State>,
   record: StoredRecord,
-): Head<State> => advance(fold, head, record.stream, record, decode(record).envelope);
+): Head<State> => advance(fold, head, record.stream, record, JSON.parse(record.metadata));
 
 export const authorshipOf = (created: Envelope, modified: Envelope): Authorship => ({
   createdBy: created.actor,

@@ -38,7 +38,7 @@ export class LiveFeed {
       const next = (record: StoredRecord) => {
         if (!head) early.push(record);
         else if (record.revision > head.revision) {
-          head = replay(fold, head, record);
+          head = this.#streams.cachedAt<State>(record) ?? replay(fold, head, record);
           subscriber.next(head);
         }
       };

@@ -3,7 +3,7 @@ import type { Decider, DomainEvent, Fold } from "../../../domain/kernel/decider.
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Clock } from "../ports/clock.ts";
-import type { EventLog, Position } from "../ports/event-log.ts";
+import type { EventLog, Position, StoredRecord } from "../ports/event-log.ts";
 import type { Warn } from "../ports/warn.ts";
 import { type Draft, draft, type Outcome, type Request, type Target } from "./draft.ts";
 import { EMPTY, type Head } from "./head.ts";
@@ -49,6 +49,12 @@ export class Streams {
   /** The stream as the log has it now. */
   read<State, Event extends DomainEvent>(fold: Fold<State, Event>, path: string): Promise<Head<State>> {
     return this.#heads.current(fold, streamOf(fold.category, path));
+  }
+
+  /** The head just after this record, if it is cached. It usually is when this process has just written the record. */
+  cachedAt<State>({ stream, revision }: StoredRecord): Head<State> | undefined {
+    const head = this.#heads.cached<State>(stream);
+    return head?.revision === revision ? head : undefined;
   }
 
   /**
