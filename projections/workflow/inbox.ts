@@ -34,7 +34,7 @@ function rowsOf(changes: readonly NodeChange[]) {
   ];
 }
 
-/** Who is awaited by which node. */
+/** Maps each person to the nodes that are waiting for them. */
 export const inbox: Projection = {
   tables: [
     `create table heddle.inbox (
@@ -56,7 +56,7 @@ export const inbox: Projection = {
   },
 };
 
-/** A question's job is looked up here, so that the question is back as soon as that job is retried. */
+/** The job's status is checked at query time, so that its question reappears as soon as the job is retried. */
 export async function listInbox(sql: Sql, person: string, visibility: Visibility, { after, limit }: Window) {
   const rows = await sql.query<{ path: string; since: string; body: NodeBody<object> & Recording }>(
     statement(

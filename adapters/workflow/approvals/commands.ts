@@ -9,9 +9,9 @@ type Flags = Readonly<{ as?: string; hash?: string; proof?: string }>;
 
 async function approve(mesh: Mesh, path: string, { hash, proof }: Flags) {
   const current = await mesh.approvals.get(path);
-  // Until a proposal has been revised, its path alone says what is being signed.
+  // An unrevised proposal has only one version, so its path is enough to identify what is signed.
   if (hash === undefined && current.isRevised) {
-    throw new HeddleError("Conflict", `${path} has changed. Read it in heddle inbox, and pass its --hash.`);
+    throw new HeddleError("Conflict", `${path} has changed since it was requested. Review it with heddle inbox, then approve it with --hash.`);
   }
   if (proof !== undefined) await mesh.approvals.reauthenticate(path, hash ?? current.hash, proof);
   return mesh.approvals.sign(path, hash ?? current.hash);

@@ -15,21 +15,26 @@ import { approvalCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Requests, signs and rejects approvals of governed activities. */
     readonly approvals: Facade<typeof approvals>;
   }
 }
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
-    /** The governed activities that can be requested and run here. */
+    /** The governed activities that this host can request and run. */
     readonly governedActivities?: readonly Activity[];
+    /** Who may approve their own requests, and how signers re-authenticate. */
     readonly governance?: Partial<Governance>;
   }
 }
 
 declare module "../../../services/kernel/jobs/context.ts" {
   interface JobContext {
-    /** Requests a governed activity, and parks until it has run. Throws a `FinalError` if it is turned down or fails. */
+    /**
+     * Requests approval for a governed activity, parks until it has run, and returns its result. Throws a `FinalError`
+     * if the request is rejected or the activity fails.
+     */
     govern<Input, Result>(
       name: string,
       activity: Activity<Input, Result>,
@@ -52,7 +57,7 @@ export const approvalsModule = defineModule({
       governance: { ...governance, maintainers: governance?.maintainers ?? [OWNER_ID] },
       governedActivities,
       requestable,
-      /** Lets an activity be requested. Gives the job that runs it, which the module that owns it must list. */
+      /** Registers an activity. Returns its executor job, which the calling module must list in its `jobs`. */
       governed(activity: Activity): JobDefinition {
         governedActivities.set(activity.name, activity);
         return executorOf(host, activity);

@@ -10,15 +10,16 @@ import { Publisher } from "../../../services/workflow/correlation/publisher.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Routes events about external artifacts, such as pull requests, to the jobs that own them. */
     readonly correlations: Facade<typeof correlations>;
   }
 }
 
 declare module "../../../services/kernel/jobs/context.ts" {
   interface JobContext {
-    /** Makes this job the one that gets the events on an outside artifact. */
+    /** Makes this job the owner of an external artifact, so that it receives the artifact's events. */
     own(artifact: string, options?: OwnOptions): Promise<void>;
-    /** Parks until there is an event on an artifact that this job owns, and takes the oldest. */
+    /** Returns the oldest pending event on an artifact that this job owns. Parks until there is one. */
     nextEvent(name: string, artifact: string): Promise<ArtifactEvent>;
   }
 }

@@ -3,7 +3,10 @@ import { answerFault } from "../../../domain/workflow/question/question.ts";
 import { writing } from "../../cli/answers.ts";
 import { AS_OPTION, type Commands, meshAs, type Session } from "../../cli/task.ts";
 
-/** Text that fits as it is stays text, so that an account number keeps its leading zeros. Anything else is JSON. */
+/**
+ * Keeps the text as a string if the schema accepts it, so that an account number keeps its leading zeros. Otherwise
+ * parses it as JSON.
+ */
 function answerIn(text: string, schema: JsonObject): unknown {
   if (schema.type === "string" || !answerFault(schema, text)) return text;
   try {
@@ -32,7 +35,7 @@ export const answerCommand: Commands = (program, perform) => {
       perform(
         writing(
           (session) => answer(session, path, text, as),
-          ({ job }) => `Answered. ${job} goes on when a host runs its job type.`,
+          ({ job }) => `Answered. ${job} continues when a host runs its job type.`,
         ),
       ),
     );

@@ -10,6 +10,7 @@ import { answerCommand } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** The questions, approvals and flags that are waiting for the caller. */
     readonly inbox: Facade<typeof inbox>;
   }
 }

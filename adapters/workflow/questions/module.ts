@@ -4,8 +4,9 @@ import { type AskOptions, ask } from "../../../services/workflow/questions/ask.t
 
 declare module "../../../services/kernel/jobs/context.ts" {
   interface JobContext {
-    /** Puts a question in a person's inbox, and parks until it is answered. Gives undefined if the time is up first. */
+    /** Puts a question in a person's inbox, parks until it is answered, and returns the answer. */
     ask<Answer>(name: string, options: AskOptions<Answer> & { timeoutMs?: undefined }): Promise<Answer>;
+    /** Asks a question with a time limit. Returns undefined if `timeoutMs` passes without an answer. */
     ask<Answer>(name: string, options: AskOptions<Answer>): Promise<Answer | undefined>;
   }
 }

@@ -4,6 +4,7 @@ import { checkWatchers, type Watcher } from "../../../services/workflow/watchers
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
+    /** The watchers that this host runs. Create them with `watchSubmission` or `watchControlPlane`. */
     readonly watchers?: readonly Watcher[];
   }
 }

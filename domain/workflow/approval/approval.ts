@@ -5,6 +5,7 @@ import { APPROVAL_ENDINGS } from "../../kernel/job/remedy.ts";
 import type { Json } from "../../kernel/json.ts";
 import { idOf, partitionOf } from "../../kernel/path.ts";
 
+/** A permission that someone must hold on a path. */
 export type Need = Readonly<{ permission: Right; path: string }>;
 
 /** What a signer is shown, and what their signature covers. */
@@ -28,7 +29,7 @@ export type Signature = Readonly<{
   isSelfApproval: boolean;
 }>;
 
-/** Shows that a signer has just proved who they are. Their next signature uses it up. */
+/** Records that a signer has just re-authenticated. It is valid for one signature. */
 export type Receipt = Readonly<{ signer: string; hash: string; expiresMs: number }>;
 
 export type ApprovalStatus = "pending" | "approved" | "running" | (typeof APPROVAL_ENDINGS)[number];
@@ -36,19 +37,19 @@ export type ApprovalStatus = "pending" | "approved" | "running" | (typeof APPROV
 export type Approval = Proposal &
   Readonly<{
     status: ApprovalStatus;
-    /** Of the proposal. */
+    /** The hash of the proposal. Pass it to `sign`. */
     hash: string;
-    /** The proposal is not the one that was first requested. */
+    /** True if the proposal has changed since it was first requested. */
     isRevised?: boolean | undefined;
-    /** Those whom the requester has picked. */
+    /** The users whom the requester has asked to sign. */
     approvers: readonly string[];
     signatures: readonly Signature[];
     receipts: readonly Receipt[];
     /** The one job that may use the signatures. */
     job?: string | undefined;
-    /** How often that job had been retried when it last began. */
+    /** The job's retry count when the activity last began. */
     round?: number | undefined;
-    /** Why it ended badly, or went back to pending. */
+    /** Why the request was rejected or refused, failed, or went back to pending. */
     reason?: string | undefined;
     result?: Json | undefined;
   }>;
@@ -70,7 +71,7 @@ export type ApprovalEvent =
 
 export const approvalPath = (partition: string, id: string): string => `${partition}/_Approval/${id}`;
 
-/** The salt is random, so that nobody can take the job's id beforehand. */
+/** The salt is random, so that nobody can predict the job's id and create it first. */
 export const executorPath = (approval: string, salt: string): string =>
   jobPath(partitionOf(approval), `_approved.${idOf(approval)}.${salt}`);
 

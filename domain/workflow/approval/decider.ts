@@ -15,23 +15,23 @@ import { type Approval, type ApprovalEvent, evolveApproval, type Proposal } from
 
 const RECEIPT_LIFE_MS = 300_000;
 
-/** What was found just before the activity runs. */
+/** The results of the checks that are made just before the activity runs. */
 export type Findings = Readonly<{
   requesterHoldsRight: boolean;
-  /** The signers who still hold theirs. */
+  /** The signers who still hold the required permission. */
   eligible: readonly string[];
-  /** The proposal as it would be made now. It is of no concern once the activity has begun. */
+  /** The proposal as it would be made now. It is ignored once the activity has begun. */
   current: Readonly<{ proposal: Proposal; hash: string }> | undefined;
 }>;
 
-/** Whoever sends a command has looked up the rights that it rests on. The signer is always the actor. */
+/** The sender of a command must already have checked the permissions that it needs. The signer is always the actor. */
 export type ApprovalCommand =
   | { type: "Request"; proposal: Proposal; hash: string; reads?: Reads }
-  /** It comes before a command that tells what was read there. */
+  /** Extends the read record. Send it before any command whose content may quote what was read. */
   | { type: "Record"; reads: Reads }
   | { type: "Pick"; approvers: readonly string[] }
   | { type: "Reauthenticate"; hash: string }
-  /** `job` is the job to run it, should this signature be the last one needed. */
+  /** `job` is the job that will run the activity if this is the last signature needed. */
   | { type: "Sign"; hash: string; isMaintainer: boolean; job: string }
   | { type: "Reject"; reason: string }
   | { type: "Begin"; job: string; round: number; findings: Findings }
@@ -43,7 +43,7 @@ type Command<Type> = Extract<ApprovalCommand, { type: Type }>;
 const notPending = (path: string, { status }: Approval) => refuse("Conflict", `${path} is ${status}, not pending.`);
 
 const staleHash = (path: string) =>
-  refuse("Conflict", `That is not the hash of ${path} as it stands. Read it again before you sign.`);
+  refuse("Conflict", `That is not the current hash of ${path}. Read the approval again before you sign.`);
 
 function sign(
   state: Approval,
@@ -63,7 +63,7 @@ function sign(
   }
   const hasReceipt = state.receipts.some((one) => one.signer === actor && one.hash === hash && one.expiresMs > nowMs);
   if (state.needsReauthentication && !hasReceipt) {
-    return refuse("AccessDenied", `Prove who you are again, then sign ${path} within five minutes. It stays pending.`);
+    return refuse("AccessDenied", `Re-authenticate, then sign ${path} within five minutes. The request is still pending.`);
   }
   const signature = { signer: actor, hash, expiresMs: nowMs + state.signatureLifeMs, isSelfApproval };
   const signed = { type: "ApprovalSigned", signature } as const;
@@ -71,7 +71,7 @@ function sign(
   return emit<ApprovalEvent>(signed, { type: "ApprovalGranted", activity, requester, job: command.job });
 }
 
-/** The last look before the signatures are used. A retry by a person looks again; a resumed job does not. */
+/** Makes the final checks before the signatures are used. A manual retry repeats them, but a resumed job does not. */
 function begin(state: Approval, { round, findings }: Command<"Begin">, nowMs: number): Decision<ApprovalEvent> {
   if (round === state.round || !["approved", "running", "failed"].includes(state.status)) return nothing;
   if (!findings.requesterHoldsRight) {
@@ -84,7 +84,7 @@ function begin(state: Approval, { round, findings }: Command<"Begin">, nowMs: nu
   const lapsed = state.signatures.filter((one) => one.expiresMs <= nowMs || !findings.eligible.includes(one.signer));
   if (state.signatures.length - lapsed.length >= state.signaturesNeeded) return emit({ type: "ActivityBegan", round });
   const signers = lapsed.map(({ signer }) => signer);
-  const reason = `The signature of ${signers.join(" and ")} expired, or lost its right, before it was used.`;
+  const reason = `The signature of ${signers.join(" and ")} expired, or the signer lost the right to sign, before it was used.`;
   if (state.round !== undefined) return emit({ type: "ActivityRefused", reason });
   return emit({ type: "SignaturesLapsed", signers, reason });
 }
@@ -103,7 +103,7 @@ export const approval: Decider<State, ApprovalCommand, ApprovalEvent> & NodeKind
       if (!state) return emit({ type: "ApprovalRequested", proposal, hash, reads });
       const request = ({ activity, requester, input }: Proposal) => JSON.stringify([activity, requester, input]);
       if (request(state) === request(proposal)) return nothing;
-      return refuse("NodeAlreadyExists", `The id of ${path} is taken by another request.`);
+      return refuse("NodeAlreadyExists", `The id of ${path} is taken by another request. Choose a different id.`);
     }
     if (!state) return command.type === "Fail" || command.type === "Record" ? nothing : notFound(path);
     switch (command.type) {

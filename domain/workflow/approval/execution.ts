@@ -7,7 +7,7 @@ export type ExecutionCommand =
   | { type: "Enqueue"; job: string; jobType: string; requester: string }
   | { type: "Fail"; approval: string; job: string; round: number; reason: string };
 
-/** Starts the executor of what has been approved, and tells the approval if that job ends without success. */
+/** Starts the executor job of an approved request, and fails the approval if that job fails or is cancelled. */
 export const execution: ProcessManager<ExecutionCommand> = {
   name: "governed-activities",
   reactions: [

@@ -5,38 +5,38 @@ import type { Recording } from "../../kernel/node/guarded.ts";
 export type Owner = Readonly<{
   job: string;
   queue: string;
-  /** The person who answers for the job. */
+  /** The person who is responsible for the job. */
   party: string;
   thread?: string | undefined;
   /** The type of job that takes over when events come after the owner has succeeded or been cancelled. */
   successor?: string | undefined;
 }>;
 
-/** Something that happened to an artifact. The id is the outside system's, and tells a resend from news. */
+/** An event on an external artifact. `id` comes from the external system, and is used to detect duplicates. */
 export type ArtifactEvent = Readonly<{ id: string; type: string; data?: Json | undefined }>;
 
-/** An event as it is stored. One that a job has published comes with the record of what that job had read. */
+/** A stored event. If a job published it, it carries that job's read record. */
 export type Published = ArtifactEvent & Recording;
 
-/** What anyone who reads the artifact's node may know of an event that has a record. */
+/** What every reader of the artifact's node may see of an event that carries a read record. */
 export const withheldEvent = ({ id }: ArtifactEvent) => ({ id, isWithheld: true }) as const;
 
-/** An entry of the correlation map, without its bulk. Events that come before any owner wait for one. */
+/** An artifact and its owner, without the events. Events that arrive before there is an owner are kept for it. */
 export type Link = Readonly<{ artifact: string; owner?: Owner | undefined; hasPending: boolean }>;
 
-/** `step` is the owner's, which records the event as its result. */
+/** `step` is the owner's step that records the event as its result. */
 export type Delivery = Readonly<{ job: string; step: string; event: Published }>;
 
-/** A job may be retried and end again, and each of those ends is dealt with once. */
-export type Death = Readonly<{ job: string; retries: number }>;
+/** Identifies one end of an owner job. A retried job can end again, and each end is handled once. */
+export type OwnerEnd = Readonly<{ job: string; retries: number }>;
 
 export type Correlation = Link &
   Readonly<{
     pending: readonly Published[];
     seenIds: readonly string[];
     deliveries: readonly Delivery[];
-    lastDeath?: (Death & Readonly<{ wasAdopted: boolean }>) | undefined;
-    /** No event has come or been taken since the last adoption, so another would be in vain. */
+    lastDeath?: (OwnerEnd & Readonly<{ wasAdopted: boolean }>) | undefined;
+    /** True if no event has arrived or been taken since the last adoption, so that adopting again would not help. */
     isStalled: boolean;
   }>;
 
@@ -44,11 +44,11 @@ export type CorrelationEvent =
   | { type: "ArtifactOwned"; artifact: string; owner: Owner }
   | { type: "ArtifactEventRecorded"; artifact: string; event: ArtifactEvent; reads?: Reads }
   | { type: "ArtifactEventTaken"; job: string; step: string; hasPending: boolean }
-  | { type: "OwnerResumed"; death: Death }
-  | { type: "OwnerSucceeded"; death: Death; owner: Owner }
-  | { type: "ArtifactAbandoned"; death: Death; party: string; reason: string };
+  | { type: "OwnerResumed"; death: OwnerEnd }
+  | { type: "OwnerSucceeded"; death: OwnerEnd; owner: Owner }
+  | { type: "ArtifactAbandoned"; death: OwnerEnd; party: string; reason: string };
 
-/** Older ids have a node each. */
+/** The state keeps this many event ids. Each older id is stored in a node of its own. */
 const SEEN_IDS_KEPT = 10_000;
 /** A delivery is needed only until its step is recorded. */
 const DELIVERIES_KEPT = 100;
@@ -70,11 +70,11 @@ export function evolveLink(link: Link | null, event: CorrelationEvent): Link | n
   }
 }
 
-type Bulk = Omit<Correlation, keyof Link>;
+type Backlog = Omit<Correlation, keyof Link>;
 
-const NO_BULK: Bulk = { pending: [], seenIds: [], deliveries: [], isStalled: false };
+const NO_BACKLOG: Backlog = { pending: [], seenIds: [], deliveries: [], isStalled: false };
 
-function bulkChange({ pending, seenIds, deliveries }: Bulk, event: CorrelationEvent): Partial<Bulk> {
+function backlogChange({ pending, seenIds, deliveries }: Backlog, event: CorrelationEvent): Partial<Backlog> {
   switch (event.type) {
     case "ArtifactOwned":
       return { isStalled: false };
@@ -99,13 +99,16 @@ function bulkChange({ pending, seenIds, deliveries }: Bulk, event: CorrelationEv
 
 export function evolveCorrelation(state: Correlation | null, event: CorrelationEvent): Correlation | null {
   const link = evolveLink(state, event);
-  const bulk = state ?? NO_BULK;
-  return link && { ...bulk, ...link, ...bulkChange(bulk, event) };
+  const backlog = state ?? NO_BACKLOG;
+  return link && { ...backlog, ...link, ...backlogChange(backlog, event) };
 }
 
 const shownEvent = (event: Published) => (event.reads ? withheldEvent(event) : event);
 
-/** A node's content is the same for all of its readers. Its history gives each what they may see. */
+/**
+ * All readers get the same content, so events with a read record are withheld here. The node's history shows them to
+ * those who may see them.
+ */
 export const contentOf = (state: Correlation) => ({
   ...state,
   pending: state.pending.map(shownEvent),

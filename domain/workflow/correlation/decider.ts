@@ -7,7 +7,7 @@ import {
   type Correlation,
   type CorrelationEvent,
   contentOf,
-  type Death,
+  type OwnerEnd,
   deliveryTo,
   evolveCorrelation,
   evolveLink,
@@ -20,25 +20,25 @@ const PENDING_MAX = 1_000;
 const EVENT_LENGTH_MAX = 100_000;
 
 export type CorrelationCommand =
-  /** `endedOwner` is the present owner, if it has been seen to have ended. */
+  /** `endedOwner` is the current owner, if the caller found that it has ended. */
   | { type: "Own"; artifact: string; owner: Owner; endedOwner: string | undefined }
-  /** The caller has given the id `noted` its node, and has found none for the event's id. */
+  /** The caller has stored the id `noted` in its own node, and has checked that the event's id has no such node. */
   | { type: "Record"; artifact: string; event: ArtifactEvent; reads?: Reads | undefined; noted?: string | undefined }
   | { type: "Take"; job: string; step: string }
-  /** `heir` is the path that a successor would get. */
-  | { type: "Adopt"; death: Death; status: JobStatus; heir: string };
+  /** `successorJob` is the path to use if a successor is started. */
+  | { type: "Adopt"; death: OwnerEnd; status: JobStatus; successorJob: string };
 
 function adopt(
   { artifact, owner, hasPending, lastDeath, isStalled }: Correlation,
-  { death, status, heir }: Extract<CorrelationCommand, { type: "Adopt" }>,
+  { death, status, successorJob }: Extract<CorrelationCommand, { type: "Adopt" }>,
 ): Decision<CorrelationEvent> {
   if (!hasPending || owner?.job !== death.job) return nothing;
-  // An owner that has been given up is worth another look only when there is news for it.
+  // An abandoned artifact is reconsidered only after a new event arrives.
   const isKnown = lastDeath?.job === death.job && lastDeath.retries === death.retries;
   if (isKnown && (isStalled || lastDeath.wasAdopted)) return nothing;
   if (!isStalled && status === "failed") return emit({ type: "OwnerResumed", death });
-  if (!isStalled && owner.successor) return emit({ type: "OwnerSucceeded", death, owner: { ...owner, job: heir } });
-  const reason = `Events on ${artifact} wait for an owner, as ${death.job} has ended.`;
+  if (!isStalled && owner.successor) return emit({ type: "OwnerSucceeded", death, owner: { ...owner, job: successorJob } });
+  const reason = `Events on ${artifact} are waiting for an owner, because ${death.job} has ended.`;
   return emit({ type: "ArtifactAbandoned", death, party: owner.party, reason });
 }
 
@@ -63,12 +63,12 @@ export const correlation: Decider<Correlation, CorrelationCommand, CorrelationEv
         const { artifact, event, reads } = command;
         if (state?.seenIds.includes(event.id)) return nothing;
         if (nextForgotten(state) !== command.noted)
-          return refuse("Conflict", `${artifact} has had other events since.`);
+          return refuse("Conflict", `${artifact} received other events in the meantime. Send this one again.`);
         if (JSON.stringify(event).length > EVENT_LENGTH_MAX) {
-          return refuse("TooLarge", `An event may take ${EVENT_LENGTH_MAX} characters. Send a reference to the rest.`);
+          return refuse("TooLarge", `An event can be at most ${EVENT_LENGTH_MAX} characters long. Send a reference to the data instead.`);
         }
         if (state && state.pending.length >= PENDING_MAX) {
-          return refuse("TooLarge", `${PENDING_MAX} events on ${artifact} wait for their owner. Send this one later.`);
+          return refuse("TooLarge", `${PENDING_MAX} events on ${artifact} are already waiting for their owner. Send this one later.`);
         }
         return emit({ type: "ArtifactEventRecorded", artifact, event, ...(reads?.length ? { reads } : {}) });
       }

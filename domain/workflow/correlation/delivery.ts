@@ -1,14 +1,14 @@
 import { onTransition, type ProcessManager } from "../../kernel/process-manager.ts";
-import type { Death, Owner } from "./correlation.ts";
+import type { OwnerEnd, Owner } from "./correlation.ts";
 import { correlation } from "./decider.ts";
 
 export type DeliveryCommand =
-  /** Until the pending events are taken, or the owner has ended and must be adopted. */
+  /** Watches until the pending events are taken, or until the owner ends and the artifact must be adopted. */
   | { type: "Watch"; link: string; owner: string; revision: number }
-  | { type: "Resume"; death: Death }
+  | { type: "Resume"; death: OwnerEnd }
   | { type: "StartSuccessor"; predecessor: string; owner: Owner; jobType: string; artifact: string };
 
-/** An owner takes its events by itself. This sees to it that there is one alive to do so. */
+/** An owner fetches its own events. This process makes sure that pending events have a live owner. */
 export const delivery: ProcessManager<DeliveryCommand> = {
   name: "correlation",
   reactions: [

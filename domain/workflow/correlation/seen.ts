@@ -8,7 +8,7 @@ export const seenPath = (link: string, idHash: string): string => `${link}/_Seen
 
 const evolve = (_: Seen | null, { id }: SeenEvent): Seen => ({ id });
 
-/** Lets a resend be recognised for ever, although the artifact's state keeps only the latest ids. */
+/** Stores an old event id, so that a duplicate is still detected after the id has left the artifact's state. */
 export const seenId: Decider<Seen, Seen, SeenEvent> & NodeKind<Seen, SeenEvent> = {
   category: "correlation",
   ...builtIn({

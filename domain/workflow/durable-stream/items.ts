@@ -3,14 +3,15 @@ import type { Json } from "../../kernel/json.ts";
 import { deletable } from "../../kernel/node/deletable.ts";
 import { builtIn } from "../../kernel/node/node.ts";
 
-// A durable stream is three kinds of node. Its own events are its items and nothing else until it is deleted, so an
-// item is found without a scan. Its subscription is apart, so producers and the subscriber never conflict.
+// A durable stream uses three kinds of node: items, key notes and a subscription. Until it is deleted, the items node
+// has one event per item and no others, so an item can be found without a scan. The subscription is a separate node, so
+// producers never conflict with the subscriber.
 
 export const DURABLE_CATEGORY = "durable";
 
 export const durableStreamPath = (owner: string, family: string): string => `${owner}/_DurableStream/${family}`;
 
-/** Enough to cover the appends that race with one caller's look for its key. */
+/** Enough to cover the appends that can happen while one caller is searching for its key. */
 export const KEYS_KEPT = 256;
 
 type Keyed = Readonly<{ key: string; sequence: number }>;
@@ -51,7 +52,7 @@ const listed = builtIn({
 
 export const durableItems = deletable<Items, ItemsCommand, ItemAppended>({
   category: DURABLE_CATEGORY,
-  // An item that outlasted its checkpoint would be delivered again.
+  // Items are deleted before the checkpoint, or they would be delivered again.
   isDeletedFirst: true,
   ...listed,
   body: ({ last }) => listed.body({ last }),
@@ -63,12 +64,12 @@ export const durableItems = deletable<Items, ItemsCommand, ItemAppended>({
     if (command.type === "Append") return emit(appended);
     const { key, absentThrough } = command;
     if (sequenceOfKey(state, key) !== undefined) return nothing;
-    if (absentThrough < forgottenThrough) return refuse("Conflict", `${path} has moved on. Look for the key again.`);
+    if (absentThrough < forgottenThrough) return refuse("Conflict", `${path} has received more items in the meantime. Search for the key again.`);
     return emit({ ...appended, key });
   },
 });
 
-/** Written before a keyed item is: if that item exists, it comes after this one. */
+/** Written before a keyed item is appended. If that item exists, its sequence number is greater than `after`. */
 export type KeyNote = Readonly<{ after: number }>;
 type KeyNoted = { type: "KeyNoted" } & KeyNote;
 
@@ -76,7 +77,7 @@ export const keyNotePath = (stream: string, keyHash: string): string => `${strea
 
 const evolveNote = (_: KeyNote | null, { after }: KeyNoted): KeyNote => ({ after });
 
-/** Lets a key be recognised for ever, although the stream's state keeps only the latest. */
+/** Stores a key, so that a duplicate is still detected after the key has left the stream's state. */
 export const keyNote = deletable<KeyNote, { type: "Note" } & KeyNote, KeyNoted>({
   category: DURABLE_CATEGORY,
   ...builtIn({

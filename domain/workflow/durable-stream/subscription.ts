@@ -7,13 +7,13 @@ import { DURABLE_CATEGORY } from "./items.ts";
 /** An item is never skipped, so its attempts never run out. */
 const RETRY: RetryPolicy = { attemptsMax: Number.POSITIVE_INFINITY, firstDelayMs: 1_000, delayMaxMs: 60_000 };
 
-/** `id` tells apart the subscribers of one host. */
+/** `id` distinguishes the subscribers on one host. */
 export type Lease = Readonly<{ id: string; host: string; stallAfterMs: number }>;
 
 export type OrphanReason = "released" | "died" | "stalled";
 
 export type Subscription = Readonly<{
-  /** Rises with each grant. */
+  /** Increases each time the lease is granted. */
   epoch: number;
   /** Who was granted the lease of this epoch. */
   subscriber?: string | undefined;
@@ -22,16 +22,19 @@ export type Subscription = Readonly<{
   /** The last item that has been acknowledged. */
   checkpoint: number;
   checkpointAtMs?: number | undefined;
-  /** Of the item after the checkpoint. */
+  /** The latest failure of the item after the checkpoint. */
   failure?: Readonly<{ attempts: number; message: string; retryAtMs: number }> | undefined;
-  /** The latest time that a subscriber left the stream behind. */
+  /** The last time that a subscriber released or lost the lease. */
   orphaned?: Readonly<{ by: string | undefined; epoch: number; reason: OrphanReason; atMs: number }> | undefined;
 }>;
 
-/** Names one delivery of one item. */
+/** Identifies one delivery of one item. */
 export type Receipt = Readonly<{ epoch: number; sequence: number; attempt: number }>;
 
-/** A rival's finding. It holds only while the delivery that it is about is still the one outstanding. */
+/**
+ * Another subscriber's report that the lease holder died or stalled. It is valid only while the delivery `of` is still
+ * outstanding.
+ */
 export type Abandonment = Readonly<{ reason: "died" | "stalled"; of: Receipt }>;
 
 export type SubscriptionCommand =
@@ -78,11 +81,11 @@ function settle(
 ): Decision<SubscriptionEvent> {
   const { epoch, sequence, attempt } = command.receipt;
   if (epoch !== state.epoch || actor !== state.subscriber) {
-    return refuse("StaleLease", `${path} is at epoch ${state.epoch}, which is not this subscriber's.`);
+    return refuse("StaleLease", `This subscriber does not hold the lease on ${path}, which is at epoch ${state.epoch}. Subscribe again.`);
   }
   const next = nextReceipt(state);
   if (sequence < next.sequence) return nothing;
-  if (sequence !== next.sequence) return refuse("InvalidArgument", `Item ${next.sequence} comes before ${sequence}.`);
+  if (sequence !== next.sequence) return refuse("InvalidArgument", `Item ${next.sequence} comes before ${sequence}. Acknowledge items in order.`);
   if (command.type === "Acknowledge") return emit({ type: "ItemAcknowledged", sequence, atMs: nowMs });
   if (attempt !== next.attempt) return nothing;
   const retryAtMs = nowMs + delayAfter(attempt, RETRY);

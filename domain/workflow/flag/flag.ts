@@ -3,17 +3,22 @@ import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
 
 export type Notice = Readonly<{
   person: string;
-  /** A job has `failed` or is `blocked`, or an artifact's events or a child's failure are `unheard`. */
+  /**
+   * `failed` and `blocked` describe a job. `unheard` means that nobody handled an artifact's events or a child's
+   * failure.
+   */
   trouble: "failed" | "blocked" | "unheard";
   message: string;
 }>;
 
-/** Puts a node in a person's inbox. `asOf` is the revision of that node which it last heard of. */
+/** Puts a node in a person's inbox. `asOf` is the revision of that node when the flag was last updated. */
 export type Flag = Notice &
   Readonly<{
     isRaised: boolean;
     asOf: number;
-    /** Of the first child that failed. It is raised only if the parent succeeds without learning of that. */
+    /**
+     * The notice for the first child that failed. It is raised only if the parent succeeds without seeing the failure.
+     */
     held?: Notice | undefined;
   }>;
 

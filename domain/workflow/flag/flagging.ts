@@ -7,18 +7,20 @@ import { onEvent, onTransition, type ProcessManager } from "../../kernel/process
 import { correlation } from "../correlation/decider.ts";
 import type { FlagCommand, Notice } from "./flag.ts";
 
-/** A child that has failed, and all that its message may quote. */
+/** A failed child job, with the read record of everything that its message may quote. */
 export type FailedChild = Readonly<{ type: "Hold"; person: string; child: string; message: string; reads: Reads }>;
 
 export type Flagging = (Exclude<FlagCommand, { type: "Hold" }> | FailedChild) & Readonly<{ subject: string }>;
 
-/** The flag is shown to the parent's readers, so it quotes the failure only if the child has read nothing more. */
+/**
+ * The parent's readers see the flag, so it quotes the failure only if the child read nothing that the parent did not.
+ */
 export function noticeOf({ person, child, message, reads }: FailedChild, parentsReads: Reads): Notice {
   const why = new ReadSet(reads).beyond(parentsReads).length === 0 ? `: ${message}` : ". That job says why.";
   return { person, trouble: "unheard", message: `It did not wait for ${child}, which failed${why}` };
 }
 
-/** The person who answers for some work. Where a service began it by itself, that is whoever runs the host. */
+/** The person who is responsible for some work. If a service started the work by itself, that is the host's owner. */
 export function personBehind({ actor, onBehalfOf = actor }: Origin): string {
   return onBehalfOf === SYSTEM_ID || isService(onBehalfOf) ? OWNER_ID : onBehalfOf;
 }
@@ -30,16 +32,16 @@ const raise = ({ path, revision }: Recorded, notice: Notice): Flagging[] => [
 const clear = ({ path, revision }: Recorded): Flagging[] => [{ type: "Clear", subject: path, asOf: revision }];
 
 /**
- * Tells the launcher of a job that cannot go on by itself, and takes the notice back when it does go on. A child's
- * failure is its parent's to deal with, so a fan-out raises one flag at most. The exception is a child whose
- * type is among `flaggedAlone`.
+ * Flags a stuck job for its launcher, and clears the flag when the job continues. A parent is expected to handle its
+ * children's failures, so a fan-out raises at most one flag. Children whose type is in `flaggedAlone` are the
+ * exception, and get their own flag.
  */
 export const retryThenFlag = (flaggedAlone: ReadonlySet<string>): ProcessManager<Flagging> => ({
   name: "retry-then-flag",
   reactions: [
     onTransition(job, ["JobFailed", "JobBlocked"], (transition): Flagging[] => {
       const { type, failure } = transition.event;
-      // Routing takes that one over, and says on the job what it lacks.
+      // Routing handles this blocker, and records the required version on the job.
       if (type === "JobBlocked" && failure.blocker.kind === "platform-version") return [];
       const person = personBehind(transition.created);
       const parent = transition.after?.parent;

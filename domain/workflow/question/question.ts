@@ -19,7 +19,7 @@ export type Question = Asked &
   Readonly<{
     status: "open" | "answered" | "expired";
     answer?: Json | undefined;
-    /** What was wrong with the answer before. */
+    /** Why the previous answer was declined. */
     fault?: string | undefined;
   }>;
 
@@ -37,7 +37,7 @@ export type QuestionEvent =
   | { type: "AnswerDeclined"; fault: string }
   | { type: "QuestionExpired" };
 
-/** A question lies in its addressee's own partition, so they need no right where the job is. */
+/** A question is stored in its addressee's own partition, so they need no access to the job's partition. */
 export const questionPath = (person: string, id: string): string => `${person}/_Question/${id}`;
 
 export function answerFault(schema: JsonObject, answer: unknown): string | undefined {
@@ -79,9 +79,9 @@ export const question: Decider<State, QuestionCommand, QuestionEvent> & NodeKind
     if (actor !== state.to) return refuse("AccessDenied", `Only ${state.to} may answer ${path}.`);
     if (isThatAnswer) return nothing;
     if (state.status === "answered")
-      return refuse("Conflict", `${path} has been answered, and the first answer counts.`);
+      return refuse("Conflict", `${path} has already been answered, and the answer cannot be changed.`);
     if (state.status === "expired" || isOverdue) {
-      return refuse("Conflict", `The time to answer ${path} is up.`);
+      return refuse("Conflict", `The deadline for answering ${path} has passed.`);
     }
     const fault = answerFault(state.schema, command.answer);
     if (fault) return refuse("ValidationFailed", `That answer does not fit the question.\n${fault}`);

@@ -4,7 +4,7 @@ import { job } from "../../kernel/job/decider.ts";
 import { remedyFor } from "../../kernel/job/remedy.ts";
 import { onEvent, type ProcessManager } from "../../kernel/process-manager.ts";
 
-/** Parks each blocked job on what unblocks it. */
+/** Parks each blocked job until its blocker is resolved. */
 export const triageUnblock: ProcessManager<Verdict & Readonly<{ job: string }>> = {
   name: "triage-unblock",
   reactions: [

@@ -4,8 +4,8 @@ import { onTransition, type Reaction } from "../../kernel/process-manager.ts";
 export type Abandon = Readonly<{ type: "Abandon"; job: string }>;
 
 /**
- * Stops the work of a node that is deleted or moved. It would otherwise run beside the work at the move's target, or
- * resume on the next node at its path, and hold that one's work up.
+ * Cancels the work of a node that is deleted or moved. Otherwise it would run alongside the work at the node's new
+ * path, or resume on the next node created at the old path and delay that node's work.
  */
 export const onNodeGone = (watcher: string, nodeType: string): Reaction<Abandon> => ({
   ...onTransition(plainNode, ["NodeDeleted"], ({ before }): readonly Abandon[] => {

@@ -15,7 +15,9 @@ export const requestedStatus = z.enum(["Running", "Cancelled"]).optional();
 
 export type Controlled = Readonly<{ requestedStatus?: z.output<typeof requestedStatus> }>;
 
-/** Refuses a type that can hold no request, or whose request could not be cleared. Only a plain object can be told. */
+/**
+ * Rejects a type whose `requestedStatus` cannot be set or cannot be cleared. Only plain object schemas can be checked.
+ */
 export function checkControllable({ name, schema }: NodeType): void {
   if (!(schema instanceof z.ZodObject)) return;
   const field = schema.shape.requestedStatus ?? schema.def.catchall ?? requestedStatus;
@@ -40,12 +42,12 @@ function answerTo(request: unknown, work: Work | undefined, fresh: Work): Work |
   return { status: "Running", run: work.run, job: work.job, retries: work.retries + 1 };
 }
 
-/** Clears the request in the write that acts on it. `fresh` is the work to begin, should new work be called for. */
+/** Acts on the request and clears it in the same write. `fresh` is the work to start if new work is needed. */
 export function takeRequest(node: NodeBody, watcher: string, fresh: Work): Decision<PlainNodeEvent> {
   const { nodeType, content } = node;
   const request = isObject(content) ? content.requestedStatus : undefined;
   const known = node.work?.[watcher];
-  // Another host has been quicker. Any request that is there now will come by as an event of its own.
+  // Another host got there first. Any newer request will arrive as its own event.
   if (!request || (known && known.run > fresh.run)) return nothing;
   const cleared = { type: "NodePatched", nodeType, patch: [{ op: "remove", path: "/requestedStatus" }] } as const;
   const work = answerTo(request, known, fresh);
@@ -53,7 +55,7 @@ export function takeRequest(node: NodeBody, watcher: string, fresh: Work): Decis
   return work ? emit<PlainNodeEvent>(cleared, { type: "NodeWorkReported", nodeType, watcher, work }) : emit(cleared);
 }
 
-/** Makes the job do what the node says. */
+/** Starts, retries or cancels the job to match the status recorded on the node. */
 export const onWorkReported = (watcher: string): Reaction<RunCommand> => ({
   ...onTransition(plainNode, ["NodeWorkReported"], ({ path, event, created }): readonly RunCommand[] => {
     const { status, run, retries } = event.work;

@@ -4,10 +4,10 @@ import type { Reaction } from "../../kernel/process-manager.ts";
 import type { RunCommand } from "../../kernel/run.ts";
 import { type Fault, onNodeChange } from "../../kernel/trigger/node-change.ts";
 
-/** Names the request that a node holds, or gives nothing if it needs no work. */
+/** Returns the fingerprint of a node's request, or undefined if the node needs no work. */
 export type RequestOf<Content> = (node: MeshNode<Content>) => string | undefined;
 
-/** Asks for work whenever a node holds a request that it did not hold just before, here or before a move. */
+/** Enqueues work when a node's request changes. A moved node does not repeat work that succeeded at its old path. */
 export const onSubmission = <Content>(
   watcher: string,
   type: NodeType<Content, unknown>,

@@ -7,20 +7,24 @@ import type { JobContext } from "../../kernel/jobs/context.ts";
 import type { Mesh } from "../../kernel/mesh.ts";
 
 export type ActivitySettings<Input, Parsed, Result> = Readonly<{
+  /** The schema of the activity's input. */
   input: z.ZodType<Parsed, Input>;
-  /** Those who hold this are the candidates. While its partition does not exist, they are the global admins. */
+  /** The permission that a signer needs. If the path's partition does not exist yet, the global admins sign instead. */
   signerNeeds: (input: Parsed) => Need;
-  /** Default: Read on the signer's path. */
+  /** The permission that the requester needs. Default: Read on the path that `signerNeeds` returns. */
   requesterNeeds?: (input: Parsed) => Need;
-  /** What will happen, as the requester's mesh shows it. If it reads differently just before the run, signatures lapse. */
+  /**
+   * Describes what will happen, using a mesh with the requester's rights. It is called again just before the activity
+   * runs, and if the text has changed, the request must be signed again.
+   */
   preview: (input: Parsed, mesh: Mesh, requester: Origin) => string | Promise<string>;
-  /** Runs as a job of the system, on behalf of the requester. */
+  /** Performs the activity. It runs as a system job, on behalf of the requester. */
   execute: (job: JobContext, input: Parsed) => Result | Promise<Result>;
-  /** From distinct people. Default: 1. */
+  /** How many different people must sign. Default: 1. */
   signaturesNeeded?: number;
-  /** Default: a week. */
+  /** How long a signature stays valid. Default: one week. */
   signatureLifeMs?: number;
-  /** Each signer must first prove who they are again. Default: false. */
+  /** Whether each signer must re-authenticate before signing. Default: false. */
   needsReauthentication?: boolean;
 }>;
 
@@ -34,16 +38,20 @@ const gateSchema = z.object({
 
 declare const types: unique symbol;
 
+/** A governed activity, as returned by `defineGovernedActivity`. */
 export type Activity<Input = never, Result = unknown> = Omit<ActivitySettings<unknown, never, unknown>, "input"> &
   Readonly<{
     name: string;
     inputSchema: z.ZodType;
     gate: z.infer<typeof gateSchema>;
-    /** Never present: it carries the types to `request` and `govern`. */
+    /** Exists only in the type system, to pass the input and result types to `request` and `govern`. */
     [types]?: (input: Input) => Result;
   }>;
 
-/** Work that cannot easily be undone, and so runs only once people have signed for exactly what it will do. */
+/**
+ * Defines an action that runs only after people have approved a preview of it. Use it for work that is hard to undo.
+ * Pass the result to `openMesh` in `governedActivities`.
+ */
 export const defineGovernedActivity = <Input, Parsed, Result>(
   name: string,
   { input, ...settings }: ActivitySettings<Input, Parsed, Result>,

@@ -17,18 +17,19 @@ import { hashOfProposal, propose } from "./proposal.ts";
 export type RequestOptions = Readonly<{
   /** The candidates who are asked to sign. They can also be picked later. */
   approvers?: readonly string[] | undefined;
-  /** Requesting under an id that is taken gives that request, so a resend is safe. Default: a new id. */
+  /** An idempotency key. Repeating a request with the same id returns the existing approval. Default: a random id. */
   id?: string | undefined;
 }>;
 
+/** An approval, with its path and the users who could be asked to sign it (`candidates`). */
 export type ApprovalView = Approval & Readonly<{ path: string; candidates: readonly string[] }>;
 
-/** Someone who deals with approvals, in person or through a job. */
+/** The caller of an approval operation: a person, or a job that acts for one. */
 export type Party = Readonly<{ host: ApprovalsHost; origin: Origin }>;
 
 export const requesterOf = ({ origin }: Party): string => origin.onBehalfOf ?? origin.actor;
 
-/** Nobody signs what they are not shown. */
+/** Lists the possible signers. A signer must be able to read everything that the request is based on. */
 async function candidatesFor({ access, governance }: ApprovalsHost, proposal: Proposal, reads: Reads = []) {
   const { signerNeeds, requester } = proposal;
   const candidates: string[] = [];
@@ -45,13 +46,13 @@ async function eligible(host: ApprovalsHost, proposal: Proposal, reads: Reads | 
     ...new Set(parseArgument(z.array(z.string().normalize()).min(1), picked, "The list of approvers")),
   ];
   const candidates = await candidatesFor(host, proposal, reads);
-  const stranger = approvers.find((id) => !candidates.includes(id));
-  if (stranger === undefined) return approvers;
+  const ineligible = approvers.find((id) => !candidates.includes(id));
+  if (ineligible === undefined) return approvers;
   const others =
     candidates.length > 0
       ? `The candidates are ${candidates.join(", ")}.`
-      : "Nobody else holds the right and can read all that the request draws on.";
-  throw new HeddleError("InvalidArgument", `${stranger} cannot approve this. ${others}`);
+      : "Nobody else holds the right and can read everything that the request is based on.";
+  throw new HeddleError("InvalidArgument", `${ineligible} cannot approve this. ${others}`);
 }
 
 async function viewOf(host: ApprovalsHost, path: string, approval: Approval & Recording): Promise<ApprovalView> {
@@ -80,7 +81,7 @@ export async function getApproval(party: Party, given: string): Promise<Approval
   return viewOf(party.host, path, await read(party, path));
 }
 
-/** It checks no right. */
+/** Does not check permissions. The caller must do that. */
 export async function sendToApproval(party: Party, path: string, command: ApprovalCommand): Promise<ApprovalView> {
   const { state } = (await party.host.streams.execute(approvalKind, path, command, party.origin)).head;
   return state ? viewOf(party.host, path, state) : getApproval(party, path);
@@ -94,7 +95,7 @@ export async function requestApproval(
 ): Promise<ApprovalView> {
   const { host, origin } = party;
   const known = host.governedActivities.get(name);
-  if (!known) throw new HeddleError("InvalidArgument", `Pass ${name} to openMesh in "governedActivities".`);
+  if (!known) throw new HeddleError("InvalidArgument", `This host does not know the activity ${name}. Pass it to openMesh in "governedActivities".`);
   const reads = origin.reads ?? new ReadSet();
   const requester = { actor: requesterOf(party), token: origin.token, reads };
   const proposal = await propose(host, known, asJson(input, "An activity's input"), requester);
@@ -112,7 +113,7 @@ export async function pickApprovers(party: Party, given: string, picked: readonl
   const path = parsePath(given);
   const found = await read(party, path);
   if (found.requester !== requesterOf(party)) {
-    throw new HeddleError("AccessDenied", `Only ${found.requester} picks who approves ${path}.`);
+    throw new HeddleError("AccessDenied", `Only ${found.requester}, who made the request, can pick who approves ${path}.`);
   }
   const approvers = await eligible(party.host, found, found.reads, picked);
   return sendToApproval(party, path, { type: "Pick", approvers });

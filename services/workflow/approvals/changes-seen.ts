@@ -3,7 +3,7 @@ import { approval } from "../../../domain/workflow/approval/decider.ts";
 import { changesTo, type NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Core } from "../../kernel/core.ts";
 
-/** The parties to an approval see it change, whether or not they can read its node. */
+/** The requester and the possible signers are notified of changes, even if they cannot read the approval's node. */
 export const approvalsSeen =
   ({ access }: Core) =>
   async (origin: Origin, changes: readonly NodeChange[]): Promise<readonly string[]> => {

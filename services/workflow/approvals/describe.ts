@@ -2,7 +2,7 @@ import { oneLine } from "../../../domain/kernel/wording.ts";
 import type { Approval } from "../../../domain/workflow/approval/approval.ts";
 import type { ApprovalView } from "./approvals.ts";
 
-/** Marks every line of someone else's text, so that none can pass for Heddle's own. */
+/** Prefixes every line of a user's text, so that it cannot be mistaken for Heddle's own output. */
 export const quoted = (text: string): string => text.replace(/^/gm, "  | ");
 
 export const fact = (label: string, value: string | undefined): string[] =>

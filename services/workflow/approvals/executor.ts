@@ -18,7 +18,7 @@ import type { Activity } from "./activity.ts";
 import type { ApprovalsHost } from "./host.ts";
 import { hashOfProposal, holds, propose } from "./proposal.ts";
 
-async function lookAgain(
+async function recheck(
   host: ApprovalsHost,
   activity: Activity,
   approval: Approval,
@@ -31,7 +31,7 @@ async function lookAgain(
     const mayApprove = signer !== requester || host.governance.maintainers.includes(signer);
     if (mayApprove && (await holds(host, signer, signerNeeds))) eligible.push(signer);
   }
-  // Once it has begun, its own work changes the preview.
+  // The preview is not compared once the activity has begun, because the activity's own work changes it.
   const proposal =
     requesterHoldsRight && round === undefined
       ? await propose(host, activity, input, { actor: requester, reads })
@@ -39,8 +39,10 @@ async function lookAgain(
   return { requesterHoldsRight, eligible, current: proposal && { proposal, hash: hashOfProposal(proposal) } };
 }
 
-/** What its executor has read may be in a new preview, a result or a failure, so the approval inherits it first. */
-async function tellAfterReading(
+/**
+ * A new preview, result or failure may quote what the executor read, so its read record is added to the approval first.
+ */
+async function sendWithReads(
   { streams }: ApprovalsHost,
   path: string,
   reads: Reads | undefined,
@@ -59,19 +61,19 @@ async function run(host: ApprovalsHost, activity: Activity, job: JobContext): Pr
   if (found.job !== job.path) return;
 
   job.origin.reads?.add(readsOf(path, found));
-  const tell = (command: ApprovalCommand) =>
-    tellAfterReading(host, path, job.origin.reads?.entries, command, job.origin);
+  const send = (command: ApprovalCommand) =>
+    sendWithReads(host, path, job.origin.reads?.entries, command, job.origin);
 
   const round = (await streams.read(jobKind, job.path)).state?.retries ?? 0;
-  const findings = await lookAgain(host, activity, found, job.origin);
-  const { state } = (await tell({ type: "Begin", job: job.path, round, findings })).head;
+  const findings = await recheck(host, activity, found, job.origin);
+  const { state } = (await send({ type: "Begin", job: job.path, round, findings })).head;
   if (state?.status !== "running" || state.job !== job.path) return;
 
   const result = asJson(await activity.execute(job, parseInput(activity, copyOf(state.input))), "An activity's result");
-  await tell({ type: "Complete", job: job.path, result });
+  await send({ type: "Complete", job: job.path, result });
 }
 
-/** It takes its input from the approval, so a job of this type that nobody signed for can do nothing. */
+/** The executor takes its input from the approval, so a job of this type that was enqueued without one does nothing. */
 export const executorOf = (host: ApprovalsHost, activity: Activity): JobDefinition =>
   defineJob(executorType(activity.name)).run((job) => run(host, activity, job));
 
@@ -79,7 +81,7 @@ export const executionProcess = (host: ApprovalsHost): Process =>
   asProcess(execution, async (command, origin) => {
     if (command.type === "Fail") {
       const { state } = await host.streams.read(jobKind, command.job);
-      return tellAfterReading(host, command.approval, state?.reads, command, origin);
+      return sendWithReads(host, command.approval, state?.reads, command, origin);
     }
     const placement = { jobType: command.jobType, queue: DEFAULT_QUEUE };
     return host.enqueuer.enqueuePlaced(command.job, placement, undefined, { ...origin, onBehalfOf: command.requester });

@@ -9,10 +9,13 @@ import type { Activity } from "./activity.ts";
 import { type RequestOptions, requestApproval } from "./approvals.ts";
 import type { ApprovalsHost } from "./host.ts";
 
-/** `retries` is how often the job had been retried when it heard of the refusal. */
+/** `retries` is the job's retry count when it received the refusal. */
 type Verdict<Result> = Readonly<{ result: Result } | { refusal: string; retries: number }>;
 
-/** A refusal stands until a person retries the job, which then asks anew, unless the handler has gone on from it. */
+/**
+ * Implements `job.govern`. After a refusal, a manual retry of the job makes a new request, unless the handler caught
+ * the refusal and continued.
+ */
 export async function govern<Input, Result>(
   host: ApprovalsHost,
   invocation: Invocation,
@@ -36,7 +39,7 @@ export async function govern<Input, Result>(
       invocation.origin.reads?.add(readsOf(path, state));
       if (state.status === "completed") return { result: { result: state.result as Result } };
       const refusal = `${path} is ${state.status}: ${state.reason}`;
-      // A retry of its executor may yet complete it, so it is no verdict.
+      // A failure is not recorded as the verdict, because retrying the executor may still complete the activity.
       if (state.status === "failed") throw new FinalError(refusal);
       return { result: { refusal, retries } };
     };

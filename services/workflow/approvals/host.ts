@@ -1,9 +1,9 @@
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { Activity } from "./activity.ts";
 
-/** Configuration, and never a node that someone could edit. */
+/** Approval settings. They are host configuration rather than a node, so that no user can edit them. */
 export type Governance = Readonly<{
-  /** They may approve their own requests. Default: `owner`. */
+  /** The users who may approve their own requests. Default: `owner`. */
   maintainers: readonly string[];
   /** Checks a password, a one-time code or the like, for activities that need re-authentication. */
   verifyIdentity?: ((user: string, proof: string) => boolean | Promise<boolean>) | undefined;

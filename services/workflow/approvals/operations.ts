@@ -22,7 +22,7 @@ import { requireNeed } from "./proposal.ts";
 async function getAsSigner(party: Party, approval: string): Promise<ApprovalView> {
   const { host, origin } = party;
   if (origin.onBehalfOf || origin.cause) {
-    throw new HeddleError("AccessDenied", "A person signs by themselves, never through a job.");
+    throw new HeddleError("AccessDenied", "A job cannot sign an approval. A person must sign it directly.");
   }
   const found = await getApproval(party, approval);
   await requireNeed(host, origin, found.signerNeeds);
@@ -31,7 +31,7 @@ async function getAsSigner(party: Party, approval: string): Promise<ApprovalView
 
 /** `mesh.approvals`. */
 export const approvals = {
-  /** Prepares the preview. Nothing runs until it has been signed. */
+  /** Creates an approval request with its preview. The activity does not run until the request has been signed. */
   request: call("POST /approvals", {
     summary: "Request a governed activity that the host has loaded",
     args: { activity: text, input: json.optional() },
@@ -47,7 +47,10 @@ export const approvals = {
       requestApproval(party, usersOwn(party.host.requestable, "activity", activity), input, options),
   }),
 
-  /** For its requester; and for its approvers and whoever can read its partition, if they can read all that went into it. */
+  /**
+   * Returns an approval. The requester can always read it. Approvers and readers of its partition can read it if they
+   * can read everything that it is based on.
+   */
   get: call("GET /approval", {
     summary: "Read an approval, with its preview and candidates",
     args: { path },
@@ -56,7 +59,7 @@ export const approvals = {
     method: (party: Party) => (approval: string) => getApproval(party, approval),
   }),
 
-  /** The requester says which candidates are asked to sign, in place of any picked before. */
+  /** Chooses which candidates are asked to sign, replacing any earlier choice. Only the requester can call it. */
   pick: call("POST /approval/pick", {
     summary: "Choose which candidates are asked to sign",
     args: { path, approvers: texts },
@@ -66,7 +69,7 @@ export const approvals = {
       pickApprovers(party, approval, approvers),
   }),
 
-  /** Earns a receipt for one signature on this hash, within five minutes. */
+  /** Verifies the caller's identity, which lets them sign this hash once within the next five minutes. */
   reauthenticate: call("POST /approval/reauthenticate", {
     summary: "Re-authenticate for one signature",
     args: { path, hash: text, proof: text },
@@ -78,15 +81,15 @@ export const approvals = {
       const { actor } = party.origin;
       const { verifyIdentity } = party.host.governance;
       if (!verifyIdentity)
-        throw new HeddleError("Unavailable", "This host has no verifyIdentity to check a proof with.");
+        throw new HeddleError("Unavailable", "This host cannot re-authenticate anyone. Pass governance.verifyIdentity to openMesh.");
       if ((await verifyIdentity(actor, proof)) !== true) {
-        throw new HeddleError("AccessDenied", `That does not prove that you are ${actor}.`);
+        throw new HeddleError("AccessDenied", `Re-authentication as ${actor} failed. Check your password or code, and try again.`);
       }
       await sendToApproval(party, path, { type: "Reauthenticate", hash });
     },
   }),
 
-  /** `hash` is that of the approval as the signer read it. */
+  /** Signs an approval. Pass the `hash` of the version that you read: the call fails if the approval has changed. */
   sign: call("POST /approval/sign", {
     summary: "Sign an approval, if it still has the given hash",
     args: { path, hash: text },
@@ -100,7 +103,7 @@ export const approvals = {
     },
   }),
 
-  /** An approver turns it down, or the requester withdraws it. */
+  /** Rejects a request as an approver, or withdraws it as the requester. */
   reject: call("POST /approval/reject", {
     summary: "Reject an approval, or withdraw your own request",
     args: {

@@ -19,7 +19,7 @@ export async function requireNeed({ access }: Kernel, origin: Origin, { permissi
 
 export const hashOfProposal = (proposal: Proposal): string => hash("sha256", JSON.stringify(proposal), "hex");
 
-/** The proposal as things stand. Throws `AccessDenied` if the requester may not make it. */
+/** Builds the proposal from the current data. Throws `AccessDenied` if the requester may not make it. */
 export async function propose(
   host: Kernel,
   activity: Activity,

@@ -23,10 +23,10 @@ export const ownerWatch = (host: Kernel): JobDefinition =>
 
       for (let round = 1; (await job.waitForAny(`watch ${round}`, [taken, ...endOf(owner)]))?.index; round++) {
         const { state } = await streams.read(jobKind, owner);
-        if (!state || !hasEnded(state)) continue; // Someone has retried it meanwhile.
+        if (!state || !hasEnded(state)) continue; // The owner was retried in the meantime.
         const death = { job: owner, retries: state.retries };
-        const heir = jobPath(partitionOf(owner), ownJobId(link, owner, job.origin.correlation));
-        await streams.execute(correlationKind, link, { type: "Adopt", death, status: state.status, heir }, job.origin);
+        const successorJob = jobPath(partitionOf(owner), ownJobId(link, owner, job.origin.correlation));
+        await streams.execute(correlationKind, link, { type: "Adopt", death, status: state.status, successorJob }, job.origin);
         return;
       }
     });

@@ -19,8 +19,9 @@ type Where = Readonly<{ /** Default: `default`. */ partition?: string | undefine
 
 export type LinkView = Link & Readonly<{ path: string }>;
 
-/** `mesh.correlations`: which job owns which outside artifact, such as a pull request or a ticket. */
+/** `mesh.correlations`: tracks which job owns each external artifact, such as a pull request or a ticket. */
 export const correlations = {
+  /** Returns an artifact's owner and whether events are pending, or null if the artifact is unknown. */
   get: call("GET /correlations", {
     summary: "Find the job that owns an external artifact, such as a pull request",
     args: { artifact: name },
@@ -36,7 +37,7 @@ export const correlations = {
       },
   }),
 
-  /** Resolves once the event is durable. Its owner gets it once, however often it is sent. */
+  /** Sends an event to the artifact's owner, and resolves once it is durable. An event with a known id is ignored. */
   publish: call("POST /correlations/events", {
     summary: "Deliver an external artifact's event to the job that owns the artifact",
     args: { artifact: name, event: z.strictObject({ id: name.max(200), type: name, data: json.optional() }) },

@@ -13,7 +13,10 @@ import { linkPath } from "./correlations.ts";
 export type OwnOptions = Readonly<{
   /** The path of the thread in which the artifact is discussed. */
   thread?: string | undefined;
-  /** Takes over when an event comes after this job has succeeded or been cancelled. Default: the launcher is told. */
+  /**
+   * The job to start if an event arrives after this job has succeeded or been cancelled. Without one, the launcher gets
+   * a flag in their inbox.
+   */
   successor?: JobDefinition<{ artifact: string }> | undefined;
 }>;
 

@@ -12,7 +12,7 @@ type Publication = Readonly<{ path: string; artifact: string; event: ArtifactEve
 /** Records each event on its artifact's node once, however late it is sent again. */
 export class Publisher {
   readonly #streams: Kernel["streams"];
-  /** By path. Two publications that note the same id at once would undo one another's work. */
+  /** One queue per path. Two publications that noted the same id at the same time would make each other retry. */
   readonly #queues = new Map<string, { inTurn: LimitFunction; waiting: number }>();
 
   constructor({ streams }: Kernel) {
@@ -31,7 +31,7 @@ export class Publisher {
     }
   }
 
-  /** Gives false if the event would push another id out of the state than the one that has been noted. */
+  /** Returns false if the event would push an id other than `noted` out of the state. */
   async #record({ path, artifact, event, origin }: Publication, noted?: string): Promise<boolean> {
     const command = { type: "Record", artifact, event, reads: origin.reads?.entries, noted } as const;
     try {
@@ -43,7 +43,9 @@ export class Publisher {
     }
   }
 
-  /** An id gets its node before it leaves the state, so every id that was ever recorded is in one of the two. */
+  /**
+   * Stores an id in its own node before it leaves the state, so that every recorded id is in one place or the other.
+   */
   async #recordBeyondState(publication: Publication): Promise<void> {
     const [streams, { path, event, origin }] = [this.#streams, publication];
     for (;;) {

@@ -4,19 +4,22 @@ import type { Warn } from "../../kernel/ports/warn.ts";
 
 const RESUBSCRIBE_DELAY_MS = 1_000;
 
-/** What a consumer needs of a host, or of a remote client. */
-export type Surroundings = Readonly<{ warn: Warn; pause: (delayMs: number, signal: AbortSignal) => Promise<void> }>;
+/** What a consumer needs from its host or remote client. */
+export type ConsumerEnvironment = Readonly<{ warn: Warn; pause: (delayMs: number, signal: AbortSignal) => Promise<void> }>;
 
-/** Keeps one handler subscribed, through lost leases and outages, until it is stopped, or loses its rights or its stream. */
+/**
+ * Keeps a handler subscribed to a durable stream, and resubscribes after a lost lease or an outage. It ends when it is
+ * stopped, when it loses access, or when the stream is deleted.
+ */
 export class Consumer<Delivery = unknown> {
-  /** It never rejects: what ended it has been passed to `warn`. */
+  /** Resolves when the consumer has ended. It never rejects: errors are reported as warnings. */
   readonly ended: Promise<void>;
   readonly #stop = new AbortController();
   readonly #unsubscribe = new Subject<void>();
-  #inHand: Promise<unknown> | undefined;
+  #inProgress: Promise<unknown> | undefined;
 
   constructor(
-    surroundings: Surroundings,
+    environment: ConsumerEnvironment,
     deliveries$: Observable<Delivery>,
     stream: Readonly<{
       path: string;
@@ -36,23 +39,23 @@ export class Consumer<Delivery = unknown> {
     const settled$ = deliveries$.pipe(
       concatMap(async (delivery) => {
         if (this.#stop.signal.aborted) return;
-        this.#inHand = settle(delivery);
-        await this.#inHand;
+        this.#inProgress = settle(delivery);
+        await this.#inProgress;
       }),
       takeUntil(this.#unsubscribe),
     );
-    this.ended = this.#run(surroundings, stream.path, settled$);
+    this.ended = this.#run(environment, stream.path, settled$);
   }
 
-  /** Lets the item in hand be finished, and gives up the lease. */
+  /** Waits for the current item to finish, then releases the lease. */
   async stop(): Promise<void> {
     this.#stop.abort();
-    await Promise.allSettled([this.#inHand]);
+    await Promise.allSettled([this.#inProgress]);
     this.#unsubscribe.next();
     await this.ended;
   }
 
-  async #run({ pause, warn }: Surroundings, path: string, settled$: Observable<void>): Promise<void> {
+  async #run({ pause, warn }: ConsumerEnvironment, path: string, settled$: Observable<void>): Promise<void> {
     while (!this.#stop.signal.aborted) {
       try {
         return await lastValueFrom(settled$, { defaultValue: undefined });
@@ -61,8 +64,8 @@ export class Consumer<Delivery = unknown> {
         warn(`The consumer of ${path} was interrupted`, error);
         if (["AccessDenied", "Unauthenticated", "NodeNotFound"].some((code) => hasCode(error, code))) return;
       }
-      // A handler that hangs must not win the lease back.
-      await Promise.allSettled([this.#inHand]);
+      // Wait for the handler first, so that one that hangs cannot take the lease back.
+      await Promise.allSettled([this.#inProgress]);
       await pause(RESUBSCRIBE_DELAY_MS, this.#stop.signal);
     }
   }

@@ -1,4 +1,4 @@
-import type { Consumer, Surroundings } from "./consumer.ts";
+import type { Consumer, ConsumerEnvironment } from "./consumer.ts";
 
 /** The consumers of a host, or of a remote client. */
 export class Consumers {
@@ -10,8 +10,8 @@ export class Consumers {
     return consumer;
   }
 
-  /** Lets each finish and acknowledge the item in hand, so that a planned stop repeats none. */
-  async stop(pause: Surroundings["pause"], graceMs: number): Promise<void> {
+  /** Lets each consumer finish and acknowledge its current item, so that a planned stop repeats no item. */
+  async stop(pause: ConsumerEnvironment["pause"], graceMs: number): Promise<void> {
     const stopped = Promise.all(Array.from(this.#running, (consumer) => consumer.stop()));
     const done = new AbortController();
     await Promise.race([stopped, pause(graceMs, done.signal)]);

@@ -26,10 +26,11 @@ import type { Delivery, Subscribers } from "./subscribers.ts";
 
 export type StreamsHost = Kernel & Readonly<{ producers: Producers; subscribers: Subscribers }>;
 
+/** The state of a stream's subscription. `last` is the sequence number of the newest item, or 0. */
 export type StreamStatus = Subscription & Readonly<{ last: number }>;
 
 export type SubscribeOptions = Readonly<{
-  /** How long this subscriber may sit on one delivery before a rival takes over. Default: five minutes. */
+  /** How long this subscriber may take over one delivery before another may replace it. Default: five minutes. */
   stallAfterMs?: number | undefined;
 }>;
 
@@ -39,8 +40,12 @@ const sequenceSchema = z.int().nonnegative();
 const keySchema = z.string().min(1).max(200).optional();
 const receiptSchema = z.object({ epoch: z.int(), sequence: z.int(), attempt: z.int() });
 
-/** `mesh.durableStream(owner, family)`. Reading takes Read on the owner; appending and subscribing take Update. */
+/**
+ * An ordered, durable list of items with one active subscriber. Get one from `mesh.durableStream(owner, family)`.
+ * Reading needs Read on the owner node. Appending and subscribing need Update.
+ */
 export class DurableStream<Value = Json> {
+  /** The path of the stream's node. */
   readonly path: string;
   readonly #host: StreamsHost;
   readonly #origin: Origin;
@@ -51,7 +56,7 @@ export class DurableStream<Value = Json> {
     this.#origin = origin;
   }
 
-  /** Resolves once the item is durable. However often and late a key is used again, it adds no second item. */
+  /** Appends an item, and resolves once it is durable. A `key` that was ever used before adds no second item. */
   async append(value: Value, options: { key?: string | undefined } = {}): Promise<Appended> {
     refuseUnknownOptions(options, ["key"]);
     const { key } = options;
@@ -61,7 +66,7 @@ export class DurableStream<Value = Json> {
     return this.#host.producers.append(this.path, stored, key, this.#origin);
   }
 
-  /** `after` is a sequence number. Reading needs no lease, and moves no checkpoint. */
+  /** Reads a page of items. `after` is a sequence number. Reading needs no lease and does not move the checkpoint. */
   async read(request: PageRequest = {}): Promise<Page<StreamItem<Value>>> {
     const { after = "0", limit = 100 } = checkPageRequest(request);
     const from = parseArgument(sequenceSchema, Number(after), "A sequence number");
@@ -71,16 +76,17 @@ export class DurableStream<Value = Json> {
     return { items, next: found.length > limit ? `${from + limit}` : undefined };
   }
 
-  /** The items after a sequence number, and then each new one. */
+  /** Emits the items after a sequence number, and then each new item as it is appended. */
   items$(after = 0): Observable<StreamItem<Value>> {
     return items$(this.#host, this.path, parseArgument(sequenceSchema, after, "A sequence number")).pipe(
       this.#host.access.guard(this.#origin, this.path),
     ) as Observable<StreamItem<Value>>;
   }
 
+  /** Returns the last sequence number, the checkpoint, the lease and the current failure, if any. */
   async status(): Promise<StreamStatus> {
     const { streams, access } = this.#host;
-    // In this order, the checkpoint is never beyond the last item.
+    // The subscription is read first, so that the checkpoint is never beyond the last item.
     const { state } = await streams.read(subscription, subscriptionPath(this.path));
     const items = await streams.read(durableItems, this.path);
     await access.require(this.#origin, "Read", this.path);
@@ -88,8 +94,9 @@ export class DurableStream<Value = Json> {
   }
 
   /**
-   * Waits for the lease, and then emits the item after the checkpoint: the next once it is acknowledged, the same
-   * again if it fails. It ends with `StaleLease` if a rival takes over. Unsubscribing gives up the lease.
+   * Waits for the lease, then emits one item at a time, starting after the checkpoint. Acknowledge an item to get the
+   * next, or fail it to get it again. Errors with `StaleLease` if another subscriber takes over. Unsubscribing releases
+   * the lease.
    */
   deliveries$(options: SubscribeOptions = {}): Observable<Delivery<Value>> {
     refuseUnknownOptions(options, ["stallAfterMs"]);
@@ -108,20 +115,24 @@ export class DurableStream<Value = Json> {
     ) as Observable<Delivery<Value>>;
   }
 
+  /** Marks a delivery as handled, which moves the checkpoint past its item. */
   acknowledge(delivery: Receipt): Promise<void> {
     return this.#settle(delivery, (receipt) => ({ type: "Acknowledge", receipt }));
   }
 
-  /** Publishes the failure. The item comes again after 1 s, doubling to 60 s, and is never skipped. */
+  /** Records a failed delivery. The item is delivered again after 1 s, doubling up to 60 s, and is never skipped. */
   fail(delivery: Receipt, error: unknown): Promise<void> {
     return this.#settle(delivery, (receipt) => ({ type: "Fail", receipt, message: failureOf(error).message }));
   }
 
-  /** Hands each item to the handler, and acknowledges or fails it. Having lost the lease, it stands by for it again. */
+  /**
+   * Calls the handler for each item. The item is acknowledged if the handler returns, and failed if it throws. If the
+   * lease is lost, the consumer waits to get it back.
+   */
   consume(handle: (delivery: Delivery<Value>) => unknown, options: SubscribeOptions = {}): Consumer {
     const { clock, warn } = this.#host;
-    const surroundings = { warn, pause: pause.bind(undefined, clock) };
-    return this.#host.subscribers.consumers.add(new Consumer(surroundings, this.deliveries$(options), this, handle));
+    const environment = { warn, pause: pause.bind(undefined, clock) };
+    return this.#host.subscribers.consumers.add(new Consumer(environment, this.deliveries$(options), this, handle));
   }
 
   async #settle(delivery: Receipt, commandFor: (receipt: Receipt) => SubscriptionCommand): Promise<void> {
@@ -133,7 +144,7 @@ export class DurableStream<Value = Json> {
     await this.#host.streams.execute(subscription, subscriptionPath(this.path), command, this.#origin);
   }
 
-  /** To create a satellite is to update its owner. */
+  /** Create on a satellite is checked as Update on its owner. */
   #requireUpdate(): Promise<void> {
     return this.#host.access.require(this.#origin, "Create", this.path);
   }

@@ -6,10 +6,12 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import type { StoredRecord } from "../../kernel/ports/event-log.ts";
 import { decode, PAGE_RECORDS, streamOf } from "../../kernel/streams/records.ts";
 
+/** One item of a durable stream. */
 export type StreamItem<Value = Json> = Readonly<{
-  /** From 1, without gaps. */
+  /** The item's position in the stream, counted from 1 without gaps. */
   sequence: number;
   value: Value;
+  /** The idempotency key that the item was appended with. */
   key?: string | undefined;
   /** Who appended it, and when. */
   actor: string;
@@ -30,7 +32,7 @@ export async function readItems(
   const { state, revision } = await streams.read(durableItems, path);
   const left = (state?.last ?? 0) - after;
   if (left <= 0) return [];
-  // Counted from the end, since the items of a deleted stream may come before.
+  // Count from the end, because the log may start with the items of an earlier, deleted stream at this path.
   return (await log.read(streamOf(durableItems.category, path), revision + 1 - left, Math.min(limit, left))).map(
     itemOf,
   );
@@ -44,7 +46,7 @@ export async function* itemsAfter(host: Kernel, path: string, after: number): As
   }
 }
 
-/** It ends with `NodeNotFound` if the stream is deleted. */
+/** Errors with `NodeNotFound` if the stream is deleted. */
 export const lastSequence$ = ({ feed }: Kernel, path: string): Observable<number> =>
   feed.heads$(durableItems, path).pipe(
     map(({ state }, index) => {
@@ -53,7 +55,7 @@ export const lastSequence$ = ({ feed }: Kernel, path: string): Observable<number
     }),
   );
 
-/** What is there after a sequence number, and then each new item. */
+/** Emits the items after a sequence number, and then each new item. */
 export function items$(host: Kernel, path: string, after: number): Observable<StreamItem> {
   return defer(() => {
     let seen = after;

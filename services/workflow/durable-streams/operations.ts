@@ -13,11 +13,11 @@ const stream = ({ mesh }: Caller, { owner, family }: Readonly<{ owner: string; f
 
 const item = z.object({ sequence: count, value: json, key: text.optional(), actor: text, at: text });
 const receipt = { epoch: count, sequence: count, attempt: count };
-/** A whole delivery may stand for its receipt. */
+/** Callers may pass a whole delivery as its receipt. The item's own fields are not sent. */
 const unsentOptions = Object.keys(item.shape);
 
 export const handles = {
-  /** The numbered items of one family that belong to a node. The stream begins with its first item. */
+  /** Returns the durable stream named `family` that belongs to the node `owner`. The first append creates it. */
   durableStream: composed(
     ({ host, origin }: Caller<StreamsHost>) =>
       <Value = Json>(owner: string, family: string): Surface<DurableStream<Value>> =>

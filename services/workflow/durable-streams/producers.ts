@@ -24,7 +24,7 @@ export type Appended = Readonly<{
 /** Appends to durable streams. */
 export class Producers {
   readonly #host: Kernel;
-  /** More at once would push one another's keys out of the state, and each would have to read the others' items. */
+  /** More concurrent appends would push each other's keys out of the state, forcing each to scan the others' items. */
   readonly #limitKeyed = pLimit(KEYS_KEPT / 2);
   readonly #checks = new Map<string, Promise<void>>();
   readonly #turns = new Turns();
@@ -44,7 +44,7 @@ export class Producers {
     return { sequence: head.state?.last ?? 0, isRepeat: false };
   }
 
-  /** Appends that overlap share one look, which keeps them in the order of their calls. */
+  /** Concurrent appends share one check, which keeps them in the order of their calls. */
   #checkOwner(path: string): Promise<void> {
     const check =
       this.#checks.get(path) ?? requireOwnerNotDeleted(this.#host, path).finally(() => this.#checks.delete(path));

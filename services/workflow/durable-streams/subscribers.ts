@@ -37,13 +37,14 @@ import { pause } from "../../kernel/ports/clock.ts";
 import { Consumers } from "./consumers.ts";
 import { lastSequence$, readItems, type StreamItem } from "./items.ts";
 
+/** An item as delivered to a subscriber. Pass it to `acknowledge` or `fail`. */
 export type Delivery<Value = Json> = StreamItem<Value> & Receipt;
 
-type Standing = Readonly<{ state: Subscription; hasWork: boolean }>;
+type Progress = Readonly<{ state: Subscription; hasWork: boolean }>;
 
 const PROBE_INTERVAL_MS = 1_000;
 
-/** This host's subscribers to durable streams. While no item waits, neither a holder nor its rivals do anything. */
+/** This host's subscribers to durable streams. They are all idle while no item is waiting. */
 export class Subscribers {
   readonly consumers = new Consumers();
   readonly #host: Kernel;
@@ -56,19 +57,19 @@ export class Subscribers {
     this.#host = host;
   }
 
-  /** Waits for the lease, delivers under it, and gives it up when the observer leaves. */
+  /** Waits for the lease, delivers items while holding it, and releases it on unsubscribe. */
   deliveries$(path: string, stallAfterMs: number, origin: Origin): Observable<Delivery> {
     return defer(() => {
       const lease: Lease = { id: randomUUID(), host: this.#host.id, stallAfterMs };
       let hasHeld = false;
-      return this.#standing$(path).pipe(
-        switchMap((standing) => {
-          if (standing.state.lease?.id === lease.id) {
+      return this.#progress$(path).pipe(
+        switchMap((progress) => {
+          if (progress.state.lease?.id === lease.id) {
             hasHeld = true;
-            return standing.hasWork ? this.#deliver$(path, standing.state) : EMPTY;
+            return progress.hasWork ? this.#deliver$(path, progress.state) : EMPTY;
           }
           if (hasHeld) throw new HeddleError("StaleLease", `Another subscriber has adopted ${path}.`);
-          return this.#contend$(path, standing, lease, origin);
+          return this.#contend$(path, progress, lease, origin);
         }),
         takeUntil(this.#stopped),
         finalize(() => this.#release(path, lease, origin)),
@@ -81,13 +82,13 @@ export class Subscribers {
     return this.#drained;
   }
 
-  /** Releases every lease, once the consumers have had their grace. */
+  /** Releases every lease, after the consumers' grace period. */
   async stop(): Promise<void> {
     await this.#drained;
     this.#stopped.next();
   }
 
-  #standing$(path: string): Observable<Standing> {
+  #progress$(path: string): Observable<Progress> {
     const heads$ = this.#host.feed.heads$(subscription, subscriptionPath(path));
     return combineLatest([heads$, lastSequence$(this.#host, path)]).pipe(
       map(([{ state }, last]) => ({ state: state ?? UNSUBSCRIBED, hasWork: last > (state?.checkpoint ?? 0) })),
@@ -95,7 +96,7 @@ export class Subscribers {
     );
   }
 
-  /** Emits once, and then shows this host's presence until the subscription's next event replaces it. */
+  /** Emits one delivery, then keeps this host's heartbeat going until the subscription's next event. */
   #deliver$(path: string, state: Subscription): Observable<Delivery> {
     const present$ = new Observable<never>(() => {
       this.#holdersWithWork++;
@@ -110,7 +111,7 @@ export class Subscribers {
     );
   }
 
-  #contend$(path: string, { state, hasWork }: Standing, lease: Lease, origin: Origin): Observable<never> {
+  #contend$(path: string, { state, hasWork }: Progress, lease: Lease, origin: Origin): Observable<never> {
     if (state.lease && !hasWork) return EMPTY;
     const chance$: Observable<Abandonment | undefined> = state.lease
       ? this.#abandonment$(state, state.lease)
@@ -123,7 +124,7 @@ export class Subscribers {
     );
   }
 
-  /** Any word from the holder starts both timings anew. */
+  /** Emits when the lease holder dies or stalls. Any event from the holder restarts both timers. */
   #abandonment$(state: Subscription, holder: Lease): Observable<Abandonment> {
     const found = (reason: Abandonment["reason"]) => map(() => ({ reason, of: nextReceipt(state) }));
     const stalled$ = this.#after$(this.#untilRetryMs(state) + holder.stallAfterMs).pipe(found("stalled"));
@@ -139,7 +140,7 @@ export class Subscribers {
     return race(died$, stalled$);
   }
 
-  /** It queues behind a claim that is still under way, so no lease outlives its observer. */
+  /** The release is queued behind any claim in progress, so no lease outlives its subscriber. */
   #release(path: string, { id }: Lease, origin: Origin): void {
     this.#host.streams
       .execute(subscription, subscriptionPath(path), { type: "Release", leaseId: id }, origin)

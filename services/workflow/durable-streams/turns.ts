@@ -1,7 +1,9 @@
 export type Turn = Readonly<{
-  /** Starts the write once all earlier ones have started. It need not wait for their end, so they share appends. */
+  /**
+   * Starts the write once all earlier ones have started. It does not wait for them to end, so writes can be batched.
+   */
   take<Result>(write: () => Promise<Result>): Promise<Result>;
-  /** Lets later ones go on without it. */
+  /** Gives up this turn, so that later writes can start. */
   pass(): void;
 }>;
 

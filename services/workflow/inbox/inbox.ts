@@ -24,7 +24,7 @@ async function readQuestion({ host, origin }: Caller, question: string): Promise
   return copyOf(withoutRecord(state));
 }
 
-/** `mesh.inbox`: all that waits for one person. */
+/** `mesh.inbox`: everything that is waiting for the caller. */
 export const inbox = {
   /** Open questions, pending approvals and flags, in the order of their paths. */
   list: call("GET /inbox", {
@@ -46,6 +46,7 @@ export const inbox = {
     command: { usage: "inbox", isPersonal: true, print: describeItem, whenEmpty: "Nothing waits for you." },
   }),
 
+  /** Returns a question, with its status and the JSON Schema of its answer. */
   question: call("GET /inbox/question", {
     summary: "Read a question",
     args: { path },
@@ -57,7 +58,7 @@ export const inbox = {
         readQuestion(caller, question),
   }),
 
-  /** The first answer that fits counts. Sending it again changes nothing. */
+  /** Answers a question. The first valid answer is final, and sending the same answer again has no effect. */
   answer: call("POST /inbox/answer", {
     summary: "Answer a question",
     args: { path, answer: json.optional() },
@@ -70,7 +71,7 @@ export const inbox = {
         const { job, status } = await readQuestion(caller, question);
         const { state: asker } = await streams.read(jobKind, job);
         if (status === "open" && asker && hasEnded(asker)) {
-          throw new HeddleError("Conflict", "The job that asked has ended, so nothing awaits an answer.");
+          throw new HeddleError("Conflict", "The job that asked this question has ended, so it no longer needs an answer.");
         }
         const command = {
           type: "Answer",
@@ -81,7 +82,7 @@ export const inbox = {
       },
   }),
 
-  /** Takes a flagged job or artifact out of the caller's inbox, until there is new trouble with it. */
+  /** Removes a flagged job or artifact from the caller's inbox, until it has a new problem. */
   dismiss: call("POST /inbox/dismiss", {
     summary: "Remove a flagged job or artifact from your inbox",
     args: { path },

@@ -6,15 +6,15 @@ import type { Party } from "../approvals/approvals.ts";
 
 export type InboxAction = "answer" | "pick" | "sign" | "reject" | "retry" | "dismiss";
 
-/** `offers` is what this person can do about it. */
+/** A question, approval or flag in a person's inbox. `offers` lists the actions that they can take on it. */
 export type InboxItem = InboxEntry &
   Readonly<{
     offers: readonly InboxAction[];
-    /** It draws on data that this person may not read, and says only that. */
+    /** True if the item's content is hidden, because it is based on data that this person may not read. */
     isWithheld?: true;
   }>;
 
-/** A withheld question or flag stays in the list, so that no job waits or fails in silence. */
+/** A withheld question or flag stays in the list, so that no job waits or fails unnoticed. */
 export async function itemsShown(party: Party, recorded: InboxEntry & Recording): Promise<readonly InboxItem[]> {
   const { reads, ...item } = recorded;
   if (await isShown(party, item, reads)) {

@@ -15,15 +15,17 @@ import type { Invocation } from "../../kernel/jobs/invocation.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 
 export type AskOptions<Answer> = Readonly<{
-  /** A user's id. */
+  /** The id of the user to ask. */
   to: string;
+  /** The text that the user sees in their inbox. */
   question: string;
+  /** The schema of the answer. It must be expressible as JSON Schema. */
   answer: z.ZodType<Answer>;
-  /** Default: it waits for ever. */
+  /** How long to wait for an answer. Default: no limit. */
   timeoutMs?: number | undefined;
 }>;
 
-/** JSON Schema has neither a pattern's flags nor a step such as `trim`, and without them would refuse good answers. */
+/** JSON Schema cannot express regex flags or transforms such as `trim`, so it would reject some valid answers. */
 function isStricterAsJson({ _zod: { def } }: z.core.$ZodType): boolean {
   return [def, ...(def.checks ?? []).map((check) => check._zod.def)].some(
     (one) =>
@@ -42,7 +44,7 @@ function schemaOf(answer: z.ZodType, name: string): JsonObject {
       },
     });
     const schema = JSON.parse(JSON.stringify(described));
-    answerFault(schema, null); // Throws now, rather than at whoever answers, if the schema cannot be read back.
+    answerFault(schema, null); // If the schema cannot be read back, fail now and not when someone answers.
     return schema;
   } catch (error) {
     throw new FinalError(
@@ -54,7 +56,7 @@ function schemaOf(answer: z.ZodType, name: string): JsonObject {
 async function requireAddressee(host: Kernel, { origin }: Invocation, person: string): Promise<void> {
   const rules = await host.access.rules();
   if (!rules.identity(person) || isService(person)) throw new FinalError(`There is no user ${person} to ask.`);
-  // The owner starts without a partition, and one that does not exist is open to every global admin.
+  // Create the user's partition first. The owner starts without one, and a missing partition is open to global admins.
   if (rules.partition(person)?.owner === person) return;
   await host.access.change(partitionKind, person, { type: "Create", owner: person }, origin);
 }
@@ -66,7 +68,7 @@ export function ask<Answer>(
   { to: addressee, question, answer, timeoutMs }: AskOptions<Answer>,
 ): Promise<Answer | undefined> {
   const look = async () => {
-    if (timeoutMs !== undefined && !Number.isFinite(timeoutMs)) throw new FinalError(`Give "${name}" a finite time.`);
+    if (timeoutMs !== undefined && !Number.isFinite(timeoutMs)) throw new FinalError(`The timeoutMs of "${name}" must be a finite number. Omit it to wait without a limit.`);
     const to = addressee.normalize();
     await requireAddressee(host, invocation, to);
     const path = questionPath(to, derivedId(invocation.path, name).slice(0, 16));

@@ -33,8 +33,9 @@ import {
 import { asProcess } from "../../kernel/processes/process.ts";
 import { reportFault, reportWork } from "../../kernel/triggers/report-work.ts";
 
-/** Pass it to `openMesh` in `watchers`. */
+/** Runs a job when nodes of one type ask for work. Pass it to `openMesh` in `watchers`. */
 export type Watcher = Readonly<{
+  /** Called by the host when it starts. */
   install(host: Kernel): DrivenJob;
   /** The node type whose requests it takes, if it is a control plane. */
   controls?: string;
@@ -42,24 +43,26 @@ export type Watcher = Readonly<{
 
 type Watching<Content> = RunPolicy &
   Readonly<{
-    /** Names its job type, its checkpoint, and its entry in a node's `work`. */
+    /** The name of the watcher's job type, of its checkpoint, and of its entry in a node's `work`. */
     name: string;
+    /** The type of the nodes to watch. */
     type: NodeType<Content, unknown>;
-    /** Also look at what happened before this watcher was first registered. Default: false. */
+    /** Whether to handle changes from before this watcher was first registered. Default: false. */
     backfill?: boolean;
-    /** A job's handler, run as the node's creator. Each time it resumes it is given the node as it is then. */
+    /** Does the work, in a job that runs as the node's creator. Each time the job resumes, it gets the current node. */
     dispatch(node: MeshNode<Content>, job: JobContext): unknown;
   }>;
 
 type Submission<Content> = Readonly<{
-  /** What tells one request from the next. */
+  /** Identifies the node's request. Work is dispatched again when this value changes. */
   fingerprint(node: MeshNode<Content>): Json | undefined;
+  /** Whether the node currently needs work. */
   needsDispatch(node: MeshNode<Content>): boolean;
 }>;
 
 type Command = RunCommand | Fault | TakeRequest | Abandon;
 
-/** Work that has itself deleted or moved its node, as the consumer of a webhook does, goes on to its end. */
+/** Cancels the job, unless it deleted or moved the node itself, as a webhook's consumer does. */
 async function abandon({ streams }: Kernel, job: string, origin: Origin): Promise<void> {
   const { created } = await streams.read(jobKind, job);
   if (created && created.correlation !== origin.correlation)
@@ -77,7 +80,7 @@ function watch<Content>(
   async function work(host: Kernel, job: JobContext, input: RunInput): Promise<void> {
     const { path, run, fingerprint } = input;
     const node = await job.mesh.node(type, path).get();
-    // Decided once: the work itself may take the request off the node, and must still resume.
+    // This is a step because the work may clear the node's request, and must still be able to resume afterwards.
     if (!node || !(await job.step("heddle.claim", () => isStillWanted(node, input)))) return;
     const retries = (await host.streams.read(jobKind, job.path)).state?.retries ?? 0;
     const report = (status: "Running" | "Succeeded") =>
@@ -119,7 +122,10 @@ function watch<Content>(
   return { install };
 }
 
-/** Dispatches once for each fingerprint that needs it, unless a later one has replaced it before its turn. */
+/**
+ * Creates a watcher that runs `dispatch` once for each new fingerprint of a node that needs work. A request is skipped
+ * if a newer one replaces it before its job starts.
+ */
 export function watchSubmission<Content>(watching: Watching<Content> & Submission<Content>): Watcher {
   for (const key of ["needsDispatch", "fingerprint"] as const) checkImmediate(watching[key], `A watcher's ${key}`);
   const ask = (key: keyof Submission<Content>, node: MeshNode<Content>) =>
@@ -130,7 +136,7 @@ export function watchSubmission<Content>(watching: Watching<Content> & Submissio
   return watch(watching, reactions, (node, { fingerprint }) => requestOf(node) === fingerprint);
 }
 
-/** Starts, cancels and retries work as a node's `requestedStatus` says. */
+/** Creates a watcher that starts, cancels and retries a node's work when its `requestedStatus` field is set. */
 export function watchControlPlane<Content extends Controlled>(watching: Watching<Content>): Watcher {
   checkControllable(watching.type);
   const reactions = [onRequest(watching.type), onWorkReported(watching.name)];
@@ -143,5 +149,5 @@ export function checkWatchers(watchers: readonly Watcher[]): void {
   const controlled = watchers.flatMap(({ controls }) => controls ?? []);
   const twice = controlled.find((name, index) => controlled.indexOf(name) !== index);
   if (twice === undefined) return;
-  throw new HeddleError("InvalidArgument", `Two control planes watch ${twice}, and only one would get each request.`);
+  throw new HeddleError("InvalidArgument", `Two control planes watch ${twice}, and only one would get each request. Remove one of them.`);
 }

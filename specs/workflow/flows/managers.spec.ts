@@ -137,7 +137,7 @@ describe("correlation", () => {
   const owned = { type: "ArtifactOwned", artifact: "pr", owner };
   const recorded = (id) => ({ type: "ArtifactEventRecorded", artifact: "pr", event: { id, type: "finding" } });
   const death = { job: JOB, retries: 0 };
-  const adopt = (status, retries = 0) => ({ type: "Adopt", death: { ...death, retries }, status, heir: "acme/_Job/2" });
+  const adopt = (status, retries = 0) => ({ type: "Adopt", death: { ...death, retries }, status, successorJob: "acme/_Job/2" });
   const watch = (revision, job = JOB) => ({ type: "Watch", link: LINK, owner: job, revision });
 
   test("an owner is watched once there is both an owner and an event, in either order", () => {
@@ -175,13 +175,13 @@ describe("correlation", () => {
 
   test("an owner that is done is followed by one successor", () => {
     const past = [{ ...owned, owner: { ...owner, successor: "follow-up" } }, recorded("a")];
-    const heir = { ...owner, successor: "follow-up", job: "acme/_Job/2" };
-    const succeeded = { type: "OwnerSucceeded", death, owner: heir };
+    const successorJob = { ...owner, successor: "follow-up", job: "acme/_Job/2" };
+    const succeeded = { type: "OwnerSucceeded", death, owner: successorJob };
     expect(decided(...past).when(adopt("succeeded"))).toEqual([succeeded]);
     expect(decided(...past, succeeded).when(adopt("succeeded"))).toEqual([]);
     expect(given(...past).when(succeeded)).toEqual([
-      { type: "StartSuccessor", predecessor: JOB, owner: heir, jobType: "follow-up", artifact: "pr" },
-      watch(2, heir.job),
+      { type: "StartSuccessor", predecessor: JOB, owner: successorJob, jobType: "follow-up", artifact: "pr" },
+      watch(2, successorJob.job),
     ]);
   });
 });
