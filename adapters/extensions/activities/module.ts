@@ -7,15 +7,18 @@ import { byName, defineModule, type Facade, jobsAndProcesses, parsePath } from "
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Starts, cancels and follows tracked activities: background work that belongs to a node. */
     readonly activities: Facade<typeof activities>;
+    /** Stores incoming webhook requests as nodes. */
     readonly webhooks: Facade<typeof webhooks>;
   }
 }
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
+    /** The activity types that this host can start and run. Create them with `defineActivityType`. */
     readonly activityTypes?: readonly ActivityType[];
-    /** The nodes whose inbox takes webhooks. Default: none. */
+    /** The paths of the nodes that accept webhooks. Default: none. */
     readonly webhookTargets?: readonly string[];
   }
 }

@@ -8,7 +8,7 @@ import { FinalError, messageOf } from "../../kernel/public.ts";
 import type { Command } from "./program.ts";
 
 const OUTPUT_LENGTH_KEPT = 4_000;
-/** A process that has left the agent's group may hold its output open for ever. */
+/** How long to wait for final output. A process that left the agent's group could hold the pipes open forever. */
 const LAST_OUTPUT_MS = 1_000;
 
 export type Run = Readonly<{
@@ -22,11 +22,11 @@ export type Run = Readonly<{
   onServer?: (server: Server) => void;
 }>;
 
-export type Outcome = Readonly<{ exitCode: number | null; said: string; complained: string }>;
+export type Outcome = Readonly<{ exitCode: number | null; stdout: string; stderr: string }>;
 
 /**
- * Kills a process group when the watchdog's input ends. The system ends it too if the host dies, however it dies. In a
- * group of its own, the watchdog outlives a signal to the host's.
+ * Starts a watchdog that kills a process group when its stdin closes, which also happens if the host dies for any
+ * reason. The watchdog has its own process group, so a signal to the host's group does not kill it.
  */
 function watchdogOver(group: number): () => Promise<unknown> {
   const script = 'read -r _; kill -9 "-$1"';
@@ -42,7 +42,7 @@ function watchdogOver(group: number): () => Promise<unknown> {
   };
 }
 
-/** The prompt goes to its standard input. Whatever it has started ends with it. */
+/** Runs the agent with the prompt on stdin. Any processes that it starts are killed when it ends. */
 export async function runAgent({
   command: [program, ...args],
   folder,
@@ -71,19 +71,19 @@ export async function runAgent({
       output[name] = (output[name] + text).slice(-OUTPUT_LENGTH_KEPT);
     });
   }
-  child.stdin.on("error", () => {}).end(prompt); // It need not read all of it.
+  child.stdin.on("error", () => {}).end(prompt); // The agent may exit without reading all of it.
   const closed = Promise.allSettled([finished(child.stdout), finished(child.stderr)]);
   await once(child, "exit", { signal }).catch(() => {});
   const { exitCode } = child;
   try {
     process.kill(-Number(child.pid), "SIGKILL");
   } catch {
-    // Nothing is left of its group.
+    // The group has already exited.
   }
   await dismissWatchdog();
   await Promise.race([closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
   child.stdout.destroy();
   child.stderr.destroy();
   const plain = (text: string) => stripVTControlCharacters(text).trim();
-  return { exitCode, said: plain(output.stdout), complained: plain(output.stderr) };
+  return { exitCode, stdout: plain(output.stdout), stderr: plain(output.stderr) };
 }

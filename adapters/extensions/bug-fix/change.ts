@@ -5,7 +5,7 @@ import type { Assignment, Change, Work } from "../../../services/extensions/bug-
 import { cleanRepository, git } from "./git.ts";
 import { removeFolder } from "./workspace.ts";
 
-/** More than a reviewer can take in, and well under what a step can store. */
+/** A larger patch is too big to review. The limit is well below what a step can store. */
 const PATCH_BYTES_MAX = 300_000;
 const ATTRIBUTE_FILES = ":(glob,icase)**/.gitattributes";
 
@@ -17,7 +17,10 @@ async function removeRepositoriesIn(folder: string): Promise<void> {
   }
 }
 
-/** Only the files count. They are read into a clean repository, so nothing that the agent has left in its own can run. */
+/**
+ * Builds the patch from the worktree's files, using a clean repository so that no hook or configuration that the agent
+ * left can run.
+ */
 export async function changeIn(worktree: string, { remote, parent }: Assignment): Promise<Omit<Work, "summary">> {
   await removeRepositoriesIn(worktree);
   const folder = await cleanRepository(dirname(worktree), remote, parent);
@@ -29,7 +32,8 @@ export async function changeIn(worktree: string, { remote, parent }: Assignment)
   // Under this attribute, the text in a patch is not the text that is checked out.
   if ((await diff("--name-only", "--text", "-Gworking-tree-encoding", "FETCH_HEAD", "--", ATTRIBUTE_FILES)).length > 0)
     return { fault: "The change touches a working-tree-encoding in .gitattributes." };
-  // This one patch is reviewed and pushed. As text, it has every changed byte, whatever attributes or content a file has.
+  // This same patch is reviewed and pushed. `--text` includes every changed byte, whatever a file's attributes or
+  // content.
   const patch = await diff("--patch", "--text", "--full-index", "FETCH_HEAD");
   if (patch.length > PATCH_BYTES_MAX) return { fault: `The change is larger than ${PATCH_BYTES_MAX} bytes.` };
   return patch.length === 0

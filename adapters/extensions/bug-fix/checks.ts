@@ -1,12 +1,12 @@
 import { type Checks, check, ok, warning } from "../../kernel/public.ts";
-import { SANDBOX_MEND, sandboxObstacle } from "./sandbox.ts";
+import { SANDBOX_ADVICE, sandboxObstacle } from "./sandbox.ts";
 
-/** A warning, since only a host that has bugs fixed needs it. */
+/** A missing sandbox is only a warning, because only hosts that fix bugs need one. */
 export const checks: Checks = () => [
-  check("agent sandbox", SANDBOX_MEND, async () => {
+  check("agent sandbox", SANDBOX_ADVICE, async () => {
     const obstacle = await sandboxObstacle();
     return obstacle
-      ? warning(`No fixing agent will start here, because it cannot be confined. ${obstacle}`, SANDBOX_MEND)
+      ? warning(`No fixing agent will start here, because it cannot be confined. ${obstacle}`, SANDBOX_ADVICE)
       : ok("Bubblewrap can confine a fixing agent.");
   }),
 ];

@@ -40,16 +40,16 @@ async function implementIn(workspace: string, assignment: Assignment, data: stri
       : runConfined(agent.agent, sandbox, run, meter.accept);
   await Promise.allSettled([ran]);
   const { outage } = await meter.close();
-  const { exitCode, said: summary, complained } = await ran;
+  const { exitCode, stdout: summary, stderr } = await ran;
   signal.throwIfAborted();
-  // A model that is down says nothing about its rung. So the round runs again.
+  // An outage does not show that the model is too weak, so retry the round instead of escalating.
   if (outage) throw outage;
-  // Git refuses some files, and the agent would only leave the same ones again.
+  // If git rejects a file, reject the round. A retry would only produce the same file.
   const unread = (error: unknown) => ({ fault: `The change cannot be read: ${messageOf(error)}` });
   if (exitCode === 0) return { summary, ...(await changeIn(worktree, assignment).catch(unread)) };
   return {
     summary,
-    fault: timeout.aborted ? "The agent ran out of time." : `The agent ended with ${exitCode}: ${complained}`,
+    fault: timeout.aborted ? "The agent ran out of time." : `The agent ended with ${exitCode}: ${stderr}`,
   };
 }
 
@@ -59,7 +59,7 @@ export const createFixRunner = (data: string): FixRunner => ({
 
   async review(model, brief, change, signal) {
     const diff = legibleDiff(change);
-    // A job's steps may hold a patch in git's binary form, which nobody can read.
+    // An older job's steps may hold a patch in git's binary format, which cannot be reviewed.
     if (diff.includes("\nGIT binary patch\n"))
       return { isApproved: false, reasons: "The change cannot be read.", spent: NOTHING };
     const messages = reviewMessages(brief, diff);

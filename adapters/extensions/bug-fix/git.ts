@@ -8,19 +8,19 @@ import { HeddleError } from "../../kernel/public.ts";
 
 const OUTPUT_BYTES_MAX = 64 * 1024 * 1024;
 const COMMAND_MS_MAX = 600_000;
-/** What it takes to find git and to get through a company's network. */
+/** The environment variables that are needed to find git and to work behind a corporate proxy. */
 const PASSED_ON = /^(?:PATH|(?:HTTPS?|NO)_PROXY|SSL_CERT_(?:FILE|DIR)|GIT_SSL_CAINFO)$/i;
 
 type Options = Readonly<{ remote?: Remote; input?: Buffer | string; env?: NodeJS.ProcessEnv }>;
 
-/** In the environment of that one command, so that the token is in no file and no argument. */
+/** Passes the token through one command's environment, so that it appears in no file or argument. */
 const credentialFor = async ({ url, token }: Remote) => ({
   GIT_CONFIG_COUNT: "1",
   GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
   GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${await token()}`)}`,
 });
 
-/** With no shell, and none of the user's or the system's configuration. */
+/** Runs git without a shell, ignoring the user's and the system's git configuration. */
 export async function git(
   folder: string,
   args: readonly string[],
@@ -47,22 +47,22 @@ export async function git(
       if (!error) return resolve(stdout);
       reject(new HeddleError("Unavailable", `git ${args[0]} failed: ${stderr.toString().trim() || error.message}`));
     });
-    child.stdin?.on("error", () => {}).end(input); // If git has stopped reading, its exit says why.
+    child.stdin?.on("error", () => {}).end(input); // If git stops reading, its exit status reports the error.
   });
 }
 
 export const gitLine = async (...call: Parameters<typeof git>): Promise<string> =>
   (await git(...call)).toString().trim();
 
-/** Makes an empty folder a repository that holds this one commit, and no hook. */
+/** Turns an empty folder into a repository with just this commit and no hooks. */
 export async function fetchInto(folder: string, remote: Remote, sha: string): Promise<void> {
   await git(folder, ["init", "--quiet", "--template="]);
   const fetch = () => git(folder, ["fetch", "--quiet", "--depth=1", "--no-tags", "--", remote.url, sha], { remote });
-  // Failing here may throw away an agent's work.
+  // Retry, because a failure here could discard the agent's work.
   await pRetry(fetch, { retries: 2 });
 }
 
-/** A new repository whose index is that commit. No agent has had it in hand, so its configuration is safe to obey. */
+/** Creates a repository whose index is that commit. No agent has touched it, so its configuration is safe. */
 export async function cleanRepository(workspace: string, remote: Remote, sha: string): Promise<string> {
   const folder = await mkdtemp(join(workspace, "git-"));
   await fetchInto(folder, remote, sha);

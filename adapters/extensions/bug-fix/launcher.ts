@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { constants } from "node:os";
 
-// The first program inside the sandbox, whose network is a loopback device alone. It opens the model proxy's port there,
-// hands that socket to the host, and starts the agent. It is the only file of Heddle in there, so it imports no other.
+// This is the first program to run in the sandbox, which has only a loopback network. It opens the model proxy's port,
+// passes that socket to the host, and starts the agent. It cannot import other Heddle files, because they are not
+// mounted in the sandbox.
 
 const CANNOT_RUN = 127;
 
@@ -13,7 +14,7 @@ const [port, program = "", argv0, ...args] = process.argv.slice(2);
 const server = createServer().listen(Number(port), "127.0.0.1");
 await once(server, "listening");
 process.send?.("listening", server);
-// The host hangs up once it has the socket, so the agent never has a channel to it.
+// The host closes the IPC channel once it has the socket, so the agent never gets access to that channel.
 await once(process, "disconnect");
 server.close();
 

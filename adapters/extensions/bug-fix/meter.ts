@@ -11,10 +11,10 @@ import { EndpointError, post } from "../../documents/public.ts";
 
 export const MODEL_MS_MAX = 600_000;
 const REQUEST_BYTES_MAX = 32 * 1024 * 1024;
-/** The budget is checked after each call, so this many can pass it. */
+/** The budget is checked after each call, so up to this many calls can exceed it. */
 const CALLS_AT_ONCE = 4;
-/** The model finds the request malformed or too long. */
-const AGENTS_FAULTS = [400, 413, 422];
+/** The statuses that mean that the agent's request was malformed or too long. */
+const AGENT_ERROR_STATUSES = [400, 413, 422];
 
 type Meter = Readonly<{
   url: string;
@@ -24,13 +24,16 @@ type Meter = Readonly<{
   key: string;
   /** Aborts once the budget is used up. */
   stopped: AbortSignal;
-  /** `outage` is set if the last call failed through no fault of the agent's. */
+  /** `outage` is set if the last call failed for a reason other than the agent's request. */
   close(): Promise<Readonly<{ outage: unknown }>>;
 }>;
 
 const requestSchema = z.looseObject({ stream: z.boolean().nullish() });
 
-/** The last count in an answer, streamed or not. In a model's own text the quotes would be escaped. */
+/**
+ * Reads the last token count in a response, streamed or not. The model's own text cannot match, because its quotes are
+ * escaped.
+ */
 function countIn(answer: string, name: string): number | undefined {
   const found = [...answer.matchAll(new RegExp(`"${name}":\\s*(\\d+)`, "g"))].at(-1);
   return found && Number(found[1]);
@@ -41,14 +44,14 @@ function callIn(request: string, answer: string, isStreamed: boolean): Call {
     inputTokens: countIn(answer, "prompt_tokens"),
     outputTokens: countIn(answer, "completion_tokens"),
     inputLength: request.length,
-    // Each event of a stream holds about a token, in far more characters.
+    // A stream event carries about one token in much longer JSON, so count events instead of characters.
     outputLength: isStreamed ? answer.split("\ndata:").length * CHARACTERS_PER_TOKEN : answer.length,
   };
 }
 
 /**
- * Stands between an agent and its rung's model, on the loopback address. The agent gets a key that lasts for one round,
- * cannot choose another model, and has every call counted.
+ * Starts a loopback proxy between an agent and its model. The agent gets a key that is valid for one round, cannot
+ * choose another model, and is charged for every call.
  */
 export async function openMeter(model: Model, charge: Charge): Promise<Meter> {
   const key = randomUUID();
@@ -86,11 +89,11 @@ export async function openMeter(model: Model, charge: Charge): Promise<Meter> {
       outage = undefined;
     } catch (error) {
       const status = (error instanceof EndpointError && error.status) || 502;
-      if (!AGENTS_FAULTS.includes(status) && !stop.signal.aborted) outage = error;
-      const message = error instanceof EndpointError ? error.inFull : "The model could not be asked.";
+      if (!AGENT_ERROR_STATUSES.includes(status) && !stop.signal.aborted) outage = error;
+      const message = error instanceof EndpointError ? error.inFull : "The request to the model failed.";
       if (!reply.sent) await reply.code(status).send({ error: { message } });
     }
-    // Before the answer ends, so that the agent's next call finds the budget used up.
+    // Charge before ending the response, so that the agent's next call is stopped if the budget is used up.
     if (answer !== undefined) await pay(callIn(body, answer, given.stream === true));
     reply.raw.end();
   }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 
 const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"];
 
-/** Not all of /usr and /etc, which also hold applications with their data, settings and keys. */
+/** Only parts of /usr and /etc are mounted, because they also hold applications' data, settings and keys. */
 const SYSTEM_PATHS = [
   ...["", "/usr", "/usr/local"].flatMap((prefix) => PROGRAM_FOLDERS.map((folder) => `${prefix}/${folder}`)),
   ...["alternatives", "group", "hosts", "ld.so.cache", "localtime", "passwd"].map((name) => `/etc/${name}`),
@@ -17,8 +17,8 @@ const realPathsOf = (paths: readonly string[]) => [
 ];
 
 /**
- * Bubblewrap's options for a file system that has the system's programs and the `shown` paths, read-only. A `hidden`
- * path is covered if it lies in one of them. Of two nested paths, the inner one decides.
+ * Returns bubblewrap's options for a read-only file system with the system's programs and the `shown` paths. A `hidden`
+ * path inside one of them is masked. Where two paths are nested, the inner one wins.
  */
 export function mountOptions(shown: readonly string[], hidden: readonly string[]): readonly string[] {
   const named = [...new Set([...SYSTEM_PATHS, ...shown].map((path) => resolve(path)))].filter((one) => existsSync(one));

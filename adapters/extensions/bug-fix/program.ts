@@ -16,7 +16,7 @@ function isFile(path: string, mode: number): boolean {
   }
 }
 
-/** Relative folders on the PATH are passed over, since they would name files of the repository. */
+/** Skips relative folders on the PATH, because they would resolve to files in the repository. */
 export function findProgram(name: string): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
   const candidates = isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name));
@@ -37,7 +37,7 @@ function installationOf(file: string): readonly string[] {
   return existsSync(join(environment, "pyvenv.cfg")) ? [environment] : [];
 }
 
-/** What makes up a program: its file, an interpreter's script, and their installations. No other argument counts. */
+/** The paths that a program needs: its file, its script if it is an interpreter, and their installations. */
 export function pathsOfProgram(program: string, args: readonly string[]): readonly string[] {
   const script = INTERPRETER.test(basename(program)) ? args.find((arg) => !arg.startsWith("-")) : undefined;
   const files = script && isAbsolute(script) && isFile(script, constants.R_OK) ? [program, script] : [program];

@@ -8,31 +8,31 @@ import { type Outcome, type Run, runAgent } from "./agent.ts";
 import { mountOptions } from "./mounts.ts";
 import { type Command, findProgram, pathsOfProgram, requireAgent } from "./program.ts";
 
-export const SANDBOX_MEND =
+export const SANDBOX_ADVICE =
   "Install bubblewrap, and allow the host's user to make user namespaces. " +
   'If the agent is a script that confines it, set fixing.confinement to "own".';
 
 const PROBE_MS_MAX = 30_000;
 
-/** Where the agent finds its own folders, whatever the host calls them. */
+/** The fixed paths inside the sandbox. */
 const INSIDE = { worktree: "/sandbox/worktree", home: "/sandbox/home", launcher: "/sandbox/launcher.mjs" };
 
 type Sandbox = Readonly<{
   worktree: string;
   home: string;
-  /** The model proxy's. */
+  /** The model proxy's port. */
   port: number;
-  /** Read-only, beside the system's programs and the agent's own. */
+  /** Paths to mount read-only, in addition to the system's programs and the agent's own files. */
   shown: readonly string[];
   hidden: readonly string[];
 }>;
 
 const cannotConfine = (cause: string) =>
-  new FinalError(`The agent was not started, because it cannot be confined on this host. ${cause} ${SANDBOX_MEND}`);
+  new FinalError(`The agent was not started, because it cannot be confined on this host. ${cause} ${SANDBOX_ADVICE}`);
 
 const NO_BUBBLEWRAP = "Bubblewrap (bwrap), which runs on Linux, is not on the PATH.";
 
-/** New namespaces of every kind and no capabilities, so that a host which runs as root passes on no more than another. */
+/** Unshares every namespace and drops all capabilities, so that the agent gains nothing if the host runs as root. */
 const isolation = (shown: readonly string[], hidden: readonly string[]) => [
   ...["--unshare-all", "--cap-drop", "ALL", "--die-with-parent"],
   // The temporary folder has other agents' worktrees, and may have the host's socket.
@@ -66,12 +66,12 @@ export async function runConfined(
     proxy = server.on("connection", accept);
   };
   const outcome = await runAgent({ ...run, command: confined(agent, sandbox), onServer });
-  if (!proxy && !run.signal.aborted) throw cannotConfine(`Bubblewrap fails: ${outcome.complained}`);
+  if (!proxy && !run.signal.aborted) throw cannotConfine(`Bubblewrap fails: ${outcome.stderr}`);
   proxy?.close();
   return outcome;
 }
 
-/** Why no agent can be confined on this machine, if that is so. It tries a sandbox. */
+/** Tries to start a sandbox. Returns the reason if that fails, or undefined if it works. */
 export async function sandboxObstacle(): Promise<string | undefined> {
   const bubblewrap = findProgram("bwrap");
   if (!bubblewrap) return NO_BUBBLEWRAP;

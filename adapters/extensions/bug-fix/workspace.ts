@@ -8,7 +8,7 @@ async function makeWritable(folder: string): Promise<void> {
     if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
 }
 
-/** Tools such as Go leave read-only folders, which only root can empty as they are. */
+/** Makes the folder writable first, because tools such as Go leave read-only folders behind. */
 export async function removeFolder(folder: string): Promise<void> {
   if ((await lstat(folder).catch(() => undefined))?.isDirectory()) await makeWritable(folder);
   await rm(folder, { recursive: true, force: true, maxRetries: 3 });

@@ -14,7 +14,7 @@ const DIAGNOSTIC_LENGTH_MAX = 1_000;
 const packageFolder = (name: string, from: string): string =>
   dirname(createRequire(from).resolve(`${name}/package.json`));
 
-/** The binary itself, as a time limit would end only the script that wraps it. */
+/** Returns the native binary, because a timeout would kill only the wrapper script. */
 function compilerFile(): string {
   requirePackages("Compiling a node type", "typescript");
   const typescript = join(packageFolder("typescript", import.meta.url), "package.json");
@@ -39,7 +39,7 @@ const projectOf = (zodFolder: string) => ({
 
 type Stage = Readonly<{ name: string; file: string; args: readonly string[]; input?: string }>;
 
-/** Gives what the stage finds wrong with the source. */
+/** Returns the errors that the stage reports about the source. */
 function run({ name, file, args, input }: Stage, cwd: string, signal: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
     const options = { cwd, signal, timeout: STAGE_MS_MAX, killSignal: "SIGKILL", maxBuffer: 64_000_000 } as const;
@@ -66,7 +66,7 @@ export async function compile(source: string, signal: AbortSignal): Promise<Comp
     await writeFile(join(folder, "type.ts"), source);
     await writeFile(join(folder, "tsconfig.json"), JSON.stringify(projectOf(packageFolder("zod", import.meta.url))));
     const errors = await run({ name: "check", file: compilerFile(), args: ["--project", "."] }, folder, signal);
-    // An entry goes on over the indented lines below it.
+    // A diagnostic continues on the indented lines below it.
     if (errors)
       return {
         diagnostics: errors

@@ -8,7 +8,7 @@ function requireZod(name: string): typeof zod {
   throw new Error(`A node type may import only "zod", not "${name}".`);
 }
 
-/** The context has none of Node's globals. That keeps honest source pure; it is no defence against hostile source. */
+/** The context has none of Node's globals. This prevents accidental side effects, but is not a security boundary. */
 export function loadSchema(code: string): zod.ZodType {
   const exports: { default?: unknown } = {};
   runInNewContext(code, { exports, require: requireZod }, { filename: "type.js", timeout: LOAD_MS_MAX });

@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { hasCode, messageOf } from "../../../domain/kernel/public.ts";
 import { LOAD_MS_MAX, loadSchema } from "./load.ts";
 
-// A process of its own loads compiled code before any host does, and prints what is wrong with it, if anything.
+// Loads compiled code in a separate process before any host does, and prints any error.
 try {
   loadSchema(await text(process.stdin));
 } catch (error) {

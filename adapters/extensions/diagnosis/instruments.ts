@@ -7,7 +7,7 @@ import { ask, NoAnswer, parseJson, refusal } from "./request.ts";
 
 const { health: HEALTH, ingress: INGRESS } = ADDRESS_FAULTS;
 
-/** These are the server's fault, wherever it is seen from. An unknown authority may be only our ignorance. */
+/** These errors are always the server's fault. An unknown CA is not listed, because it may only be missing here. */
 const BAD_CERTIFICATES: Readonly<Record<string, string>> = {
   CERT_HAS_EXPIRED: INGRESS.expired,
   ERR_TLS_CERT_ALTNAME_INVALID: INGRESS.misnamed,
@@ -22,7 +22,7 @@ const seen = (source: "health" | "ingress", what: string | undefined, nowMs: num
 const health: Instruments["health"] = async (endpoint, { nowMs, signal }) => {
   const { status, body } = await ask(endpoint, { signal });
   if (status >= 300 && status < 500) throw refusal(status);
-  // Heddle's own /health answers 200 as long as it lives.
+  // Heddle's own /health returns 200 whenever the process is running, so check the body too.
   const isUnready = status >= 500 || parseJson(z.object({ ready: z.literal(false) }), body);
   return seen("health", isUnready ? HEALTH.unready : undefined, nowMs);
 };
@@ -30,7 +30,7 @@ const health: Instruments["health"] = async (endpoint, { nowMs, signal }) => {
 const ingress: Instruments["ingress"] = async (endpoint, { nowMs, signal }) => {
   try {
     const { status, certifiedUntilMs = Number.POSITIVE_INFINITY } = await ask(endpoint, { signal });
-    // One outage shows as 502, 503 and 504 in turn.
+    // One outage can return 502, 503 and 504 in turn, so they count as one symptom.
     if (status >= 500) return seen("ingress", INGRESS.serverError, nowMs);
     if (status === 404) return seen("ingress", INGRESS.noRoute, nowMs);
     const endsSoon = certifiedUntilMs - nowMs < RENEWAL_DAYS * 86_400_000;

@@ -11,7 +11,7 @@ const NS_PER_MS = 1_000_000n;
 const PAGE_LINES = 1_000;
 const LINES_MAX = 200_000;
 const SIGNATURES_MAX = 2_000;
-/** Lines reach Loki a little after their time. */
+/** Lines reach Loki a little later than their timestamps. */
 const LAG_MS = 60_000;
 
 const answer = z.object({
@@ -30,7 +30,10 @@ type Entry = Readonly<{ ns: bigint; line: string; labels: Readonly<Record<string
 
 const identityOf = ({ line, labels }: Entry): string => JSON.stringify([labels, line]);
 
-/** Oldest first. A page may end among lines of one instant, so the next begins at that instant, less what was seen. */
+/**
+ * Yields the oldest entry first. A page may end partway through the lines of one timestamp, so the next page starts at
+ * that timestamp and skips the lines already seen.
+ */
 async function* entriesOf(settings: LokiSettings, fromMs: number, untilMs: number, signal: AbortSignal) {
   const end = BigInt(untilMs) * NS_PER_MS;
   const headers = settings.tenant ? { "x-scope-orgid": settings.tenant } : undefined;
@@ -50,7 +53,7 @@ async function* entriesOf(settings: LokiSettings, fromMs: number, untilMs: numbe
     yield* page.filter((entry) => entry.ns !== start || !seen.has(identityOf(entry)));
     const last = page[PAGE_LINES - 1]?.ns;
     if (last === undefined) return;
-    // Loki has no way to the rest of an instant that fills a page.
+    // If one timestamp fills a whole page, Loki cannot return its remaining lines, so move past it.
     start = last > start ? last : start + 1n;
     seen = new Set(page.filter(({ ns }) => ns === start).map(identityOf));
   }

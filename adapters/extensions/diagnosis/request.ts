@@ -9,7 +9,9 @@ import { HeddleError, readSecret } from "../../kernel/public.ts";
 const TIMEOUT_MS = 20_000;
 const BODY_BYTES_MAX = 64e6;
 
-/** It holds the system's name for the error, and neither the address nor the server's words, as it may be published. */
+/**
+ * The message may be published, so it has only the system's error code, and not the address or the server's response.
+ */
 export class NoAnswer extends HeddleError {
   readonly reason: string;
 
@@ -20,18 +22,18 @@ export class NoAnswer extends HeddleError {
 }
 
 type Request = Readonly<{
-  /** Is added to the endpoint's address. */
+  /** Appended to the endpoint's URL. */
   path?: string;
   query?: Readonly<Record<string, string | undefined>>;
   headers?: Readonly<Record<string, string>>;
-  /** Makes it a PATCH. */
+  /** The body of a PATCH request. Without it, the request is a GET. */
   patch?: string;
   signal: AbortSignal;
 }>;
 
 export type Answer = Readonly<{ status: number; body: string; certifiedUntilMs: number | undefined }>;
 
-/** Asks the given address and no other: it follows no redirect, and uses no proxy. */
+/** Contacts only the given address: it does not follow redirects or use a proxy. */
 export async function ask(endpoint: Endpoint & { user?: string | undefined }, request: Request): Promise<Answer> {
   const { path, query = {}, patch, signal } = request;
   const url = new URL(path ? endpoint.url.replace(/\/+$/, "") + path : endpoint.url);
@@ -48,7 +50,7 @@ export async function ask(endpoint: Endpoint & { user?: string | undefined }, re
       ca,
       agent: false,
       signal: AbortSignal.any([signal, timeout]),
-    }).on("error", () => {}); // After the answer has begun, its body fails too.
+    }).on("error", () => {}); // A later error also surfaces when the body is read.
     const [response] = await once(sent.end(patch), "response");
     const certificate = response.socket instanceof TLSSocket ? response.socket.getPeerCertificate() : undefined;
     let body = "";
@@ -83,6 +85,6 @@ export async function askFor<Value>(schema: z.ZodType<Value>, ...asked: Paramete
   if (status !== 200) throw refusal(status);
   const value = parseJson(schema, body);
   if (value === undefined)
-    throw new HeddleError("Unavailable", "The answer is of another protocol. Check the address.");
+    throw new HeddleError("Unavailable", "The server's response is not in the expected format. Check the address.");
   return value;
 }

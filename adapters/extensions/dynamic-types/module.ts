@@ -8,6 +8,7 @@ import { typeScriptCompiler as compiler } from "../compiler/typescript.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Manages dynamic node types, whose schemas are compiled from TypeScript while the host runs. */
     readonly types: Facade<typeof types>;
   }
 }

@@ -9,20 +9,20 @@ const RED = ["failure", "timed_out"];
 const GREEN = ["success", "neutral", "skipped"];
 const RED_READ_MAX = 20;
 const LOG_LENGTH_MAX = 6_000;
-/** After a failure, a job still prints its clean-up. */
+/** A job prints clean-up output after it fails, so the error may be far from the end of the log. */
 const LOG_LENGTH_SEARCHED = 200_000;
 
 type CheckRun = Awaited<ReturnType<typeof checkRuns>>[number];
 
-/** For each check suite of GitHub Actions on a commit, its workflow. */
+/** Maps each GitHub Actions check suite on a commit to its workflow. */
 async function workflowsAt(client: Client, at: Repository, sha: string) {
   const runs = await client.paginate("GET /repos/{owner}/{repo}/actions/runs", { ...at, head_sha: sha, per_page: 100 });
   return new Map(runs.map(({ check_suite_id, workflow_id }) => [check_suite_id, workflow_id]));
 }
 
 /**
- * The latest of each name in each workflow. A workflow that ran again for a new event leaves its earlier check on the
- * commit, and two workflows may each have a job of one name.
+ * Returns the latest check run of each name in each workflow. A workflow that runs again for a new event leaves its
+ * earlier check on the commit, and two workflows may have jobs with the same name.
  */
 async function checkRuns(client: Client, at: Repository, ref: string) {
   const all = await client.paginate("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", {
@@ -30,8 +30,8 @@ async function checkRuns(client: Client, at: Repository, ref: string) {
     ref,
     per_page: 100,
   });
-  const namesake = all.find((run, nth) => all.findIndex(({ name }) => name === run.name) < nth);
-  const workflows = namesake && (await workflowsAt(client, at, namesake.head_sha));
+  const duplicate = all.find((run, nth) => all.findIndex(({ name }) => name === run.name) < nth);
+  const workflows = duplicate && (await workflowsAt(client, at, duplicate.head_sha));
   const keyed = all
     .toSorted((a, b) => Number(a.id) - Number(b.id))
     .map((run) => [`${run.app?.slug} ${workflows?.get(run.check_suite?.id)} ${run.name}`, run] as const);
@@ -40,7 +40,7 @@ async function checkRuns(client: Client, at: Repository, ref: string) {
 
 const isRed = ({ conclusion }: CheckRun): boolean => RED.includes(conclusion ?? "");
 
-/** Up to its last error, without time stamps and colours. A log of any size is read in bounded memory. */
+/** Returns a job's log up to its last error, without timestamps or colours. Memory use is bounded. */
 async function logOf(client: Client, at: Repository, job: number): Promise<string | null> {
   const response = await client
     .request("GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs", {
@@ -71,7 +71,7 @@ async function explain(client: Client, at: Repository, run: CheckRun): Promise<R
   const { name, started_at, app, output } = run;
   const id = Number(run.id);
   const check = { id, name, startedAt: started_at ?? "" };
-  // A job of GitHub Actions has the id of its check run. A check that a job has merely created is no job.
+  // An Actions job has the same id as its check run. A check that a job created through the API has no job.
   const job =
     app?.slug === "github-actions" &&
     (await client.request("GET /repos/{owner}/{repo}/actions/jobs/{job_id}", { ...at, job_id: id }).catch(nullOn(404)))
@@ -92,7 +92,7 @@ async function explain(client: Client, at: Repository, run: CheckRun): Promise<R
 export async function checksAt(client: Client, at: Repository, sha: string): Promise<Checks> {
   const runs = await checkRuns(client, at, sha);
   const red: RedCheck[] = [];
-  // One after another, as GitHub's secondary limits ask.
+  // Fetch them one at a time, to stay within GitHub's secondary rate limits.
   for (const run of runs.filter(isRed).slice(0, RED_READ_MAX)) red.push(...(await explain(client, at, run)));
   const notGreen = runs.filter(({ conclusion }) => !GREEN.includes(conclusion ?? "")).map(({ name }) => name);
   const passed = runs.flatMap(({ name, conclusion }) =>

@@ -10,12 +10,12 @@ const PagingOctokit = Octokit.plugin(paginateRest);
 export type Client = InstanceType<typeof PagingOctokit>;
 
 const REQUEST_MS_MAX = 60_000;
-/** GitHub asks for this where it names no time. */
+/** The wait that GitHub recommends when a response does not specify one. */
 const SECONDARY_WAIT_MS = 60_000;
-/** Its clock shows whole seconds. */
+/** GitHub's times are rounded to whole seconds. */
 const MARGIN_MS = 1_000;
 
-/** A refusal by GitHub, without the request, which holds a credential. */
+/** An error response from GitHub. It omits the request, which contains a credential. */
 export class Refusal extends HeddleError {
   readonly status: number;
 
@@ -25,7 +25,7 @@ export class Refusal extends HeddleError {
   }
 }
 
-/** For `catch`: gives null in place of these refusals. */
+/** A `catch` handler that returns null for these statuses. */
 export const nullOn =
   (...statuses: readonly number[]) =>
   (error: unknown): null => {
@@ -38,7 +38,7 @@ type Headers = z.output<typeof headersSchema>;
 const failureSchema = z.object({ status: z.number(), response: z.object({ headers: headersSchema }).optional() });
 const graphqlLimit = z.object({ errors: z.array(z.object({ type: z.string().optional() })) });
 
-/** By GitHub's clock alone, so that a host whose own is wrong waits no less. */
+/** Uses only GitHub's clock, so that the wait is right even if the host's clock is wrong. */
 function limitIn(headers: Headers): RateLimit {
   const untilResetMs = Number(headers["x-ratelimit-reset"]) * 1_000 - Date.parse(`${headers.date}`);
   const waitsMs = [
@@ -80,7 +80,7 @@ async function newClient({ apiUrl, auth }: Connection, secret: string): Promise<
   return client;
 }
 
-/** An app's client keeps its installation's token for the hour that it lasts. */
+/** Clients are cached, so that an app's installation token is reused for the hour that it is valid. */
 const clients = new LRUCache<string, Client>({ max: 100 });
 
 export async function clientFor(connection: Connection): Promise<Client> {

@@ -51,7 +51,7 @@ export const githubCommands: Commands = (program, perform) => {
     .option("--api-url <url>", "the API URL of a GitHub Enterprise Server, such as https://github.example/api/v3")
     .option(
       "--maintainer <user>",
-      "the user who makes decisions, and is told of what triage cannot resolve (default: owner)",
+      "the user who makes decisions, and gets the problems that triage cannot resolve (default: owner)",
     )
     .option(
       "--partition <name>",

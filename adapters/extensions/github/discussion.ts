@@ -2,7 +2,7 @@ import type { Discussion, Remark, Thread } from "../../../domain/extensions/gith
 import type { Repository } from "./checks.ts";
 import type { Client } from "./client.ts";
 
-/** Whether a thread is resolved is known to GraphQL alone. */
+/** Only the GraphQL API reports whether a thread is resolved. */
 const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $after: String) {
   repository(owner: $owner, name: $repo) {
     pullRequest(number: $pull) {
@@ -34,7 +34,7 @@ type Answer = { repository: { pullRequest: { reviewThreads: Page } } };
 /** What GitHub calls a deleted account. */
 export const GHOST = "ghost";
 
-/** A bot is named as in REST, so that no user of the same name passes for it. */
+/** Bots get the `[bot]` suffix, as in the REST API, so that a user with the same name is not mistaken for one. */
 const remarksIn = ({ fullDatabaseId, body, publishedAt: at, author }: Comment): Remark[] => {
   const login = `${author?.login ?? GHOST}${author?.__typename === "Bot" ? "[bot]" : ""}`;
   return at === null ? [] : [{ id: Number(fullDatabaseId), author: login, text: body, at }];

@@ -10,7 +10,7 @@ import { discussionOf, GHOST } from "./discussion.ts";
 
 const TEXT_LENGTH_MAX = 20_000;
 const DAY_MS = 86_400_000;
-/** How far back a crashed attempt's issue is looked for. */
+/** How far back to search for an issue that a crashed attempt already opened. */
 const ISSUES_SEARCHED_MS = 30 * DAY_MS;
 
 const UNDRAFT = `mutation ($id: ID!) {
@@ -38,7 +38,7 @@ export async function openGitHub(connection: Connection): Promise<GitHub> {
     const marker = markerOf(derivedId(connection.salt, key, ...where));
     return {
       body: `${text.trimEnd()}\n\n${marker}`,
-      isIt: ({ body }: { body?: string | null }) => body?.includes(marker),
+      hasMarker: ({ body }: { body?: string | null }) => body?.includes(marker),
     };
   }
 
@@ -119,7 +119,7 @@ export async function openGitHub(connection: Connection): Promise<GitHub> {
       return events.findLast((one) => one.event === "labeled" && "label" in one && one.label.name === label)?.id;
     },
 
-    // Not by a payload's author_association, which is MEMBER also for someone who may only read.
+    // A payload's author_association is not used, because it is MEMBER even for someone with read-only access.
     async isTrusted(username) {
       if (connection.trusted.some((login) => login.toLowerCase() === username.toLowerCase())) return true;
       const found = await client
@@ -141,23 +141,23 @@ export async function openGitHub(connection: Connection): Promise<GitHub> {
     },
 
     async comment(number, post, thread) {
-      const { body, isIt } = marked(post, number);
+      const { body, hasMarker } = marked(post, number);
       if (thread === undefined) {
         const issue = { ...at, issue_number: number };
-        const said = await client.paginate("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", {
+        const comments = await client.paginate("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", {
           ...paged,
           ...issue,
         });
-        if (!said.some(isIt))
+        if (!comments.some(hasMarker))
           await client.request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...issue, body });
         return;
       }
       const pull = { ...at, pull_number: number };
-      const said = await client.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", {
+      const comments = await client.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", {
         ...paged,
         ...pull,
       });
-      if (said.some(isIt)) return;
+      if (comments.some(hasMarker)) return;
       await client
         .request("POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", {
           ...pull,
@@ -167,16 +167,16 @@ export async function openGitHub(connection: Connection): Promise<GitHub> {
         .catch(nullOn(404)); // The thread has been deleted meanwhile.
     },
 
-    // Through the list, since GitHub's search lags behind a write.
+    // Lists the issues instead of searching, because GitHub's search lags behind writes.
     async openIssue(title, post) {
-      const { body, isIt } = marked(post);
+      const { body, hasMarker } = marked(post);
       const since = new Date(Date.now() - ISSUES_SEARCHED_MS).toISOString();
       for await (const { data } of client.paginate.iterator("GET /repos/{owner}/{repo}/issues", {
         ...paged,
         state: "all",
         since,
       })) {
-        const found = data.find(isIt);
+        const found = data.find(hasMarker);
         if (found) return found.html_url;
       }
       return (await client.request("POST /repos/{owner}/{repo}/issues", { ...at, title, body })).data.html_url;

@@ -23,6 +23,9 @@ async function check(connection: Connection): Promise<void> {
   await github.redCheckNames((await github.head()).branch);
 }
 
-/** Checks that the secrets can be read and that GitHub takes the credential. Connecting again replaces the settings. */
+/**
+ * Connects a GitHub repository for triage and bug fixes, after checking that its secrets can be read and that GitHub
+ * accepts the credential. Connecting again replaces the settings.
+ */
 export const connectRepository = (mesh: HostMesh, settings: RepositorySettings): Promise<void> =>
   connect(mesh, settings, randomUUID(), check);

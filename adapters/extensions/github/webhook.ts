@@ -13,13 +13,13 @@ const PAYLOAD_BYTES_MAX = 25 * 1024 * 1024;
 const refusal = () =>
   new HeddleError("Unauthenticated", "The delivery is not signed with the secret of a connected repository.");
 
-/** The connections whose secret has signed it. Nothing is parsed before that is known. */
+/** Returns the connections whose secret signed the body. The body is not parsed until this has succeeded. */
 async function signersOf(body: string, signature: string, connections: readonly Connection[]) {
   const { verify } = await import("@octokit/webhooks-methods");
   const matching = new Set<string>();
   let isAnyUnread = false;
   for (const reference of new Set(connections.map(({ webhookSecret }) => webhookSecret))) {
-    // One repository's missing secret must not shut the others out.
+    // One repository's missing secret must not block deliveries for the others.
     const secret = await readSecret(reference).catch(() => undefined);
     isAnyUnread ||= secret === undefined;
     if (secret && (await verify(secret, body, signature))) matching.add(reference);
@@ -28,7 +28,7 @@ async function signersOf(body: string, signature: string, connections: readonly 
   throw isAnyUnread ? new HeddleError("Unavailable", "A webhook's secret is not set on this host.") : refusal();
 }
 
-/** A webhook is a form unless it is set to JSON. */
+/** GitHub sends form-encoded payloads unless the webhook is set to JSON. */
 function payloadIn(body: string, contentType = ""): unknown {
   try {
     return JSON.parse(contentType.includes("urlencoded") ? (new URLSearchParams(body).get("payload") ?? "") : body);
@@ -37,7 +37,9 @@ function payloadIn(body: string, contentType = ""): unknown {
   }
 }
 
-/** `triage` is the service's mesh. Register it as a plugin, so that its raw bodies stay its own. */
+/**
+ * `triage` is the service's mesh. Register this as a plugin, so that its raw body parser does not affect other routes.
+ */
 export const webhookRoutes = (triage: Mesh, now: () => number) => async (app: FastifyInstance) => {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));
@@ -56,7 +58,7 @@ export const webhookRoutes = (triage: Mesh, now: () => number) => async (app: Fa
       const signers = await signersOf(body, signature, await connectionsIn(triage));
       const payload = parseArgument(payloadSchema, payloadIn(body, headers["content-type"]), "The payload");
       const [repository, notice] = [payload.repository?.full_name.toLowerCase(), noticeOf(payload)];
-      // An app hears of all its repositories, and one repository's secret says nothing about another.
+      // An app receives events for all its repositories, but a secret is valid only for the repositories that use it.
       if (!repository || !notice || !signers.some((one) => one.repository === repository))
         return reply.code(204).send();
       await receive(triage, derivedId(`${headers["x-github-delivery"]}`, signature), repository, notice, now());

@@ -8,7 +8,7 @@ declare module "../../../services/kernel/mesh.ts" {
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
-    /** What `mesh.logon()` runs, beside the actions that are nodes. */
+    /** The actions that `mesh.logon()` runs, in addition to those stored as nodes. */
     readonly logonActions?: readonly LogonAction[];
   }
 }

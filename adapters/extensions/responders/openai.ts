@@ -6,12 +6,13 @@ import { FinalError, HeddleError, parseArgument, type RunPolicy } from "../../ke
 
 export type OpenAiOptions = RunPolicy &
   Readonly<{
-    /** Up to and without `/chat/completions`, such as `http://localhost:11434/v1`. */
+    /** The API's base URL, without `/chat/completions`, such as `http://localhost:11434/v1`. */
     baseUrl: string;
+    /** The model's name on that server. */
     model: string;
-    /** Where the server runs. It answers only the threads of partitions whose residency allows that. */
+    /** The region in which the server runs. The responder answers only in partitions whose residency allows it. */
     region: string;
-    /** `env:NAME` or `file:PATH`. Default: none is sent. */
+    /** A reference to the API key: `env:NAME` or `file:PATH`. Default: no key is sent. */
     apiKey?: string;
     /** The system message. */
     instructions?: string;
@@ -20,7 +21,7 @@ export type OpenAiOptions = RunPolicy &
 const conversationOf = (messages: readonly Message[]) =>
   messages.flatMap(({ role, text }) => (role === "error" || !text ? [] : [{ role, content: text }]));
 
-/** Answers through any server that speaks OpenAI's streamed chat completions. */
+/** Creates a responder for any server that supports OpenAI's streaming chat completions API. */
 export function openAiResponder({ baseUrl, model, region, apiKey, instructions, ...policy }: OpenAiOptions): Responder {
   const endpoint = parseArgument(z.object(endpointShape), { url: baseUrl, region, apiKey }, "The responder");
   const system = instructions ? [{ role: "system", content: instructions }] : [];

@@ -11,7 +11,7 @@ export const job = text.transform(jobNamed);
 const value = z.json().optional();
 const content = z.record(text, z.json());
 
-/** The wait of this name, or that of the step of this name. */
+/** Finds the wait with this name, or the wait of the step with this name. */
 async function waitOf({ mesh }: TestSystem, path: string, name: string): Promise<Wait> {
   const state = await mesh.jobs.at(path).get();
   if (hasEnded(state))

@@ -15,13 +15,13 @@ export function expectMatch(
   if (!matches(seen, expected)) throw new Fault(`${what} is ${JSON.stringify(seen)}, not ${JSON.stringify(expected)}.`);
 }
 
-/** Two values are equal when each has all that the other has. */
+/** Two values are equal if each matches the other. */
 function expectSame(what: string, seen: Json | undefined, expected: Json | undefined): void {
   if (matches(seen, expected) && matches(expected, seen)) return;
   throw new Hopeless(`${what} is ${JSON.stringify(seen)}, not ${JSON.stringify(expected)}.`);
 }
 
-const standing = (path: string, { status, failure }: Job): string =>
+const describeStatus = (path: string, { status, failure }: Job): string =>
   `${path} is ${status}${failure ? `: ${failure.message}` : "."}`;
 
 export const checks = {
@@ -43,13 +43,13 @@ export const checks = {
     const state = await mesh.jobs.at(job).get();
     const step = state.steps.find((one) => one.name === name);
     if (step) return expectSame(`The result of ${name}`, step.result, result);
-    throw new (hasEnded(state) ? Hopeless : Error)(`There is no step ${name}, and ${standing(job, state)}`);
+    throw new (hasEnded(state) ? Hopeless : Error)(`There is no step ${name}, and ${describeStatus(job, state)}`);
   }),
 
   result: defineCheck({ job, result: z.json().optional() }, async ({ mesh }, { job, result }) => {
     const state = await mesh.jobs.at(job).get();
     if (state.status === "succeeded") return expectSame(`The result of ${job}`, state.result, result);
-    throw new (hasEnded(state) ? Hopeless : Error)(standing(job, state));
+    throw new (hasEnded(state) ? Hopeless : Error)(describeStatus(job, state));
   }),
 
   log: defineCheck({ job, lines: z.array(text) }, async ({ mesh }, { job, lines }) => {
@@ -65,7 +65,7 @@ export const checks = {
     expectMatch(path, (await mesh.as(as).node(path).get())?.content, expected),
   ),
 
-  /** How often each of some types of event has happened to a node. */
+  /** Checks how many events of each given type a node has. */
   history: defineCheck({ node: job, counts: z.record(text, z.int()) }, async ({ mesh }, { node, counts }) => {
     const history = await historyOf(mesh, node);
     const seen = Object.keys(counts).map((type) => [type, history.filter((entry) => entry.type === type).length]);
@@ -80,7 +80,7 @@ export const checks = {
     },
   ),
 
-  /** The pauses that were set after each failed attempt, and that no attempt came before its time. */
+  /** Checks the delay after each failed attempt, and that no attempt started early. */
   backoff: defineCheck({ job, pausesMs: z.array(z.number()) }, async ({ mesh }, { job, pausesMs }) => {
     const history = await historyOf(mesh, job);
     const seen = history.flatMap(({ type, at, data }, index) => {

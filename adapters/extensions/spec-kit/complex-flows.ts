@@ -1,6 +1,6 @@
 import { BlockedError, defineJob, defineNodeType, type JobContext, z } from "../../sdk/index.ts";
 
-// The jobs that the complex-flows scenario puts through their paces. They use nothing that a user could not.
+// The jobs that the complex-flows scenario tests. They use only the public API.
 
 const Light = defineNodeType("Light", z.object({ status: z.enum(["red", "green"]) }));
 
@@ -51,7 +51,7 @@ const shepherd = defineJob("shepherd")
     return finding.data;
   });
 
-/** With one slot, nothing else runs for as long as any job holds it. */
+/** There is only one slot, so a job that keeps its slot while waiting would block all the others. */
 export default {
   types: [Light],
   jobs: [payInvoice, exportReport, publishSite, readLedger, shepherd],

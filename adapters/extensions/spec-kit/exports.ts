@@ -15,12 +15,12 @@ export { readScenario } from "./scenario-file.ts";
 export { defineAction, defineCheck, Hopeless } from "./vocabulary.ts";
 export type { TestSystem };
 
-/** An empty Heddle in a temporary folder, on a clock that the test moves. Closing it removes the folder. */
+/** Opens an empty Heddle in a temporary folder, with a clock that the test controls. Closing it removes the folder. */
 export async function openTestSystem(options: MeshOptions = {}): Promise<TestSystem> {
   return TestSystem.open({ ...options, ...(await scratchStore(options.eventStoreUrl)) });
 }
 
-/** Plays a scenario in this process, on an empty Heddle with these options, and gives one row for each step. */
+/** Runs a scenario in this process, on an empty Heddle with these options. Returns one row for each step. */
 export async function runScenario(given: ScenarioInput, options: StageOptions = {}): Promise<readonly Row[]> {
   const scenario = parseArgument(scenarioSchema, given, "The scenario");
   const store = await scratchStore(options.eventStoreUrl);

@@ -7,9 +7,9 @@ import { allItems, type Mesh } from "../../kernel/public.ts";
 import { historyOf } from "./record.ts";
 import type { Sample } from "./sample.ts";
 
-// What an ingest of a pack's corpus found, held against the pack's expectations through the public API alone.
+// Compares the result of ingesting a pack's corpus with the pack's expectations, using only the public API.
 
-/** `folder` is the container that was ingested, and `mesh` that of someone who may read the partition. */
+/** `folder` is the container that was ingested. `mesh` acts as a user who can read the partition. */
 type Ingested = Readonly<{ mesh: Mesh; partition: string; folder: string; sample: Sample }>;
 type Subject = Ingested & Readonly<{ documents: readonly DocumentView[] }>;
 type Faults = readonly string[];
@@ -22,7 +22,7 @@ function differences(what: string, seen: readonly string[], expected: readonly s
   return unless(is === should, `${what}: ${is}, not ${should}.`);
 }
 
-/** Whole words, whatever the case, accents and line breaks. */
+/** Matches whole words, ignoring case, accents and line breaks. */
 const mentions = (text: string, words: string): boolean => ` ${foldedText(text)} `.includes(` ${foldedText(words)} `);
 
 const ofEach =
@@ -43,7 +43,7 @@ const allOf =
   async (subject) =>
     (await Promise.all(parts.map((part) => part(subject)))).flat();
 
-/** Further labels are tolerated. */
+/** Extra labels are allowed. */
 const labelFaults = (seen: readonly (readonly [string, string])[], expected: ExpectedDocument["persons"]): Faults =>
   Object.entries(expected).flatMap(([words, right]) => {
     const labels = seen.filter(([text]) => mentions(text, words)).map(([, label]) => label);

@@ -63,7 +63,7 @@ class ForkedStage implements Stage {
 
   async #ask({ child, exited }: Running, request: StageRequest): Promise<void> {
     const replied = new Promise<StageReply>((resolve) => child.once("message", resolve));
-    child.send(request, () => {}); // If it has died, `exited` tells.
+    child.send(request, () => {}); // If the child has died, `exited` reports it.
     const reply = await Promise.race([replied, exited.then(() => undefined)]);
     if (!reply)
       throw new Error(`The system under test has died, with ${child.signalCode ?? `exit code ${child.exitCode}`}.`);
@@ -72,7 +72,7 @@ class ForkedStage implements Stage {
   }
 }
 
-/** On an EventStoreDB, it gets a namespace of its own, and on a PostgreSQL server a database. */
+/** The stage gets its own namespace on EventStoreDB, and its own database on PostgreSQL. */
 export async function openForkedStage(scenario: Scenario, eventStoreUrl: string | undefined): Promise<Stage> {
   const server = process.env.HEDDLE_SPEC_POSTGRES_URL;
   const database = server ? await (await import("../../sdk/test-hooks.ts")).createScratchDatabase(server) : undefined;

@@ -9,7 +9,7 @@ import { storageVocabulary } from "./storage-vocabulary.ts";
 import { TestSystem } from "./test-system.ts";
 import { performCall, type Vocabulary } from "./vocabulary.ts";
 
-/** What a scenario's module exports: the system under test, and any words that the scenario adds. */
+/** What a scenario's module exports: the system under test, and any actions and checks that it adds. */
 export type StageOptions = MeshOptions & Vocabulary;
 
 /** Replaces every job type, in the options themselves and in their modules. */

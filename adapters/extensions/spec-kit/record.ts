@@ -2,12 +2,12 @@ import { CHILDS_RESULT, scenarioOf } from "../../../domain/extensions/spec-kit/r
 import type { Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
 import { allItems, DEFAULT_PARTITION, everyItem, jobPath, type Mesh, partitionOf } from "../../kernel/public.ts";
 
-/** A bare id is one of the default partition's. */
+/** An id without a path refers to a job in the default partition. */
 export const jobNamed = (given: string): string => (given.includes("/") ? given : jobPath(DEFAULT_PARTITION, given));
 
 export const historyOf = (mesh: Mesh, path: string) => allItems((after) => mesh.audit.history(path, { after }));
 
-/** A child's result is not in its parent's history. One that was spawned under a shared id may have another parent. */
+/** Children's results are not in the parent's history. A child spawned with a shared id may have another parent. */
 async function childResultsOf(mesh: Mesh, job: string) {
   const { steps } = await mesh.jobs.at(job).get();
   const isAwaited = (path: string) => steps.some(({ name }) => name.startsWith(`${path}@`));
@@ -20,6 +20,6 @@ async function childResultsOf(mesh: Mesh, job: string) {
   return results;
 }
 
-/** A job's history so far, as a scenario that passes while the job's code still does the same. */
+/** Records a job's history as a scenario, which passes as long as the job's code behaves the same way. */
 export const recordJob = async (mesh: Mesh, job: string): Promise<Scenario> =>
   scenarioOf(job, await historyOf(mesh, job), await childResultsOf(mesh, job));

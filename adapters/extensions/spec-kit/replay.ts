@@ -12,7 +12,7 @@ import { ownJobId, revive, type Thrown } from "../../sdk/test-hooks.ts";
 
 type Recorded = NonNullable<Scenario["recorded"]>;
 
-/** In place of the calls that would reach outside the job. Each leaves the steps that the real one does. */
+/** Replaces the calls that have effects outside the job. Each records the same steps as the real call. */
 function callsFrom(recorded: Recorded, job: JobContext): Partial<JobContext> {
   const [realStep, realWait] = [job.step.bind(job), job.waitForAny.bind(job)];
   const entriesOf = (name: string, of = job.path) => recorded.filter((one) => one.job === of && one.name === name);
@@ -33,7 +33,7 @@ function callsFrom(recorded: Recorded, job: JobContext): Partial<JobContext> {
     return realStep(name, () => outcomeOf<Result>(entry, `The step "${name}"`));
   }
 
-  /** The scenario's signal stands in for each condition on the world outside. */
+  /** A signal from the scenario replaces each external condition. */
   const waitForAny: JobContext["waitForAny"] = async (name, any, options) => {
     if (failsNext(name)) return step(name);
     const standIns = any.map((condition) => ("signal" in condition ? condition : { signal: endOfWait(name) }));
@@ -78,7 +78,10 @@ function callsFrom(recorded: Recorded, job: JobContext): Partial<JobContext> {
   };
 }
 
-/** A replay must not pay an invoice again, so no step, child or activity runs, not even one that the recording lacks. */
+/**
+ * Makes a job replay a recording. No step, child or activity really runs, even if the recording lacks it, so that a
+ * replay cannot repeat a side effect such as a payment.
+ */
 export const replaying = (definition: JobDefinition, recorded: Recorded): JobDefinition => ({
   ...definition,
   handler: (job, input) => definition.handler(Object.assign(job, callsFrom(recorded, job)), input),

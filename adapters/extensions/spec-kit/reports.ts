@@ -3,6 +3,7 @@ import type { Row } from "../../../domain/extensions/spec-kit/scenario.ts";
 import { remarkOn } from "../../../domain/extensions/spec-kit/verdicts.ts";
 import { oneLine } from "../../kernel/public.ts";
 
+/** Formats a run's rows as a text table, with a summary line. */
 export function asTable(rows: readonly Row[]): string {
   const width = Math.max(...rows.map(({ step }) => step.length));
   const lines = rows.flatMap((row) => [
@@ -13,9 +14,9 @@ export function asTable(rows: readonly Row[]): string {
   return [...lines.map(oneLine), `${passed} of ${rows.length} steps passed.`].join("\n");
 }
 
-/** A blocked step is a failure too, since CI would count a skipped one as green. */
+/** Formats a run's rows as JUnit XML. Blocked steps count as failures, because CI treats skipped tests as passing. */
 export function asJUnit(scenario: string, rows: readonly Row[]): string {
-  // Its types declare a default export, where the module is the builder itself.
+  // The package's types declare a default export, but the module is the builder itself.
   const report = (junit as unknown as Builder).newBuilder();
   const suite = report.testSuite().name(scenario);
   for (const row of rows) {

@@ -8,7 +8,7 @@ import { readSample } from "./sample.ts";
 const shipped = (): readonly string[] =>
   readdirSync(packageFile("packs", "scenarios")).map((file) => basename(file, ".jsonc"));
 
-/** By the name of one that ships with Heddle, or by its file. Its module and pack are found from there. */
+/** Reads a built-in scenario by name, or a scenario file. Its module and pack paths are relative to the file. */
 export function readScenario(nameOrFile: string, workingFolder = process.cwd()): Scenario {
   const file = shipped().includes(nameOrFile)
     ? packageFile("packs", "scenarios", `${nameOrFile}.jsonc`)
@@ -28,7 +28,9 @@ export function readScenario(nameOrFile: string, workingFolder = process.cwd()):
   };
 }
 
-/** The scenario once for each pack that it is to be played with. A pack that cannot serve is refused here. */
+/**
+ * Returns a copy of the scenario for each pack to run it with. Throws if a pack lacks a corpus or valid expectations.
+ */
 export function withPacks(scenario: Scenario, named = scenario.pack): readonly Scenario[] {
   if (named === undefined && !scenario.forEachPack) return [scenario];
   return (named === undefined ? shippedPacks() : [named]).map((pack) => {

@@ -3,12 +3,12 @@ import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
-/** The store of containers that a system under test has. */
+/** The name of the store that holds a test system's containers. */
 export const SCRATCH_STORE = "scratch";
 
 export type Scratch = Awaited<ReturnType<typeof scratchStore>>;
 
-/** They cannot be inside the data folder, which is never ingested. */
+/** Containers are kept outside the data folder, because that folder is never ingested. */
 export const containersBeside = (data: string): string => join(dirname(data), "containers");
 
 /** Every setting is given, so that no environment variable can lead a test to real data. */

@@ -2,7 +2,7 @@ import { messageOf } from "../../kernel/public.ts";
 import { openLocalStage } from "./local-stage.ts";
 import type { StageReply, StageRequest } from "./stage-protocol.ts";
 
-// The host of a system under test. It is never asked to stop: it is killed.
+// Hosts a system under test. It has no graceful shutdown, because it is always killed.
 
 let stage: Awaited<ReturnType<typeof openLocalStage>> | undefined;
 

@@ -7,7 +7,7 @@ import type { Scratch } from "./scratch-store.ts";
 export type StageSetup = Readonly<{
   scenario: Scenario;
   store: Scratch;
-  /** Where the clock stood when the host before this one went. */
+  /** The clock's time when the previous host was killed. */
   nowMs?: number | undefined;
   instance?: HostOptions["instance"];
 }>;

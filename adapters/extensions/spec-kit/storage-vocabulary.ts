@@ -10,7 +10,7 @@ import { containersBeside, SCRATCH_STORE } from "./scratch-store.ts";
 import type { TestSystem } from "./test-system.ts";
 import { defineAction, defineCheck, Hopeless, type Vocabulary } from "./vocabulary.ts";
 
-/** `parsePath` lets no name lead out of the store. */
+/** `parsePath` rejects names that would escape the store. */
 const inStore = ({ options }: TestSystem, path: string): string =>
   join(containersBeside(options.data), parsePath(path));
 
@@ -22,7 +22,7 @@ async function parkedOn(mesh: Mesh, binding: string) {
   return mesh.approvals.get(status.approval);
 }
 
-/** The words for containers and their documents. Every run labels with the scenario's pack. */
+/** The actions and checks for containers and documents. Every ingestion uses the scenario's pack. */
 export const storageVocabulary = (pack: string | undefined): Vocabulary => ({
   actions: {
     writeFile: defineAction({ path: text, text }, async (system, { path, text }) => {

@@ -4,12 +4,12 @@ import { type MeshOptions, type OpenMesh, openMesh } from "../../sdk/index.ts";
 import { forgetEarlierHosts, ManualClock } from "../../sdk/test-hooks.ts";
 import { containersBeside, removeScratch, SCRATCH_STORE, type Scratch } from "./scratch-store.ts";
 
-/** It needs a slot, and is woken by the same follower of the log as every job that parked before it. */
+/** A job that needs a slot, and that is woken by the same log subscription as every job that parked before it. */
 const probe = defineJob("heddle.probe").run((job) => job.sleep("round trip", 0));
 
 const CLOSING_TICK_MS = 100;
 
-/** A Heddle on a clock that stands still until it is told to move. */
+/** A Heddle for tests, whose clock moves only when you call `clock.advance`. Get one from `openTestSystem`. */
 export class TestSystem {
   readonly clock: ManualClock;
   #options: MeshOptions & Scratch;
@@ -33,7 +33,7 @@ export class TestSystem {
     return new TestSystem(mesh, clock, options);
   }
 
-  /** Another one after each restart. */
+  /** The current mesh. Each restart replaces it. */
   get mesh(): OpenMesh {
     return this.#mesh;
   }
@@ -54,13 +54,13 @@ export class TestSystem {
     this.#mesh = await openMesh(this.#options);
   }
 
-  /** Its data goes with it. */
+  /** Stops the host and deletes its data. */
   async close(): Promise<void> {
     await this.#stop();
     await removeScratch(this.#options);
   }
 
-  /** A host grants running jobs a time of grace, which on this clock would never pass by itself. */
+  /** Advances the clock while closing, because the grace period for running jobs would otherwise never end. */
   async #stop(): Promise<void> {
     const closed = this.#mesh.close().then(() => true);
     while (!(await Promise.race([closed, sleep(CLOSING_TICK_MS, false)]))) await this.clock.advance(CLOSING_TICK_MS);

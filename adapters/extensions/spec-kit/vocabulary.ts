@@ -4,17 +4,18 @@ import type { Call } from "../../../domain/extensions/spec-kit/scenario.ts";
 import { hasCode, messageOf, parseArgument } from "../../kernel/public.ts";
 import type { TestSystem } from "./test-system.ts";
 
-/** Tries again until the check stops throwing, or the scenario's patience is at an end. */
+/** Retries until the check stops throwing, or until the scenario's `patienceMs` has passed. */
 export type Eventually = <Value>(check: () => Promise<Value>) => Promise<Value>;
 
 export type Verb = (system: TestSystem, given: unknown, eventually: Eventually) => Promise<unknown>;
 
-/** An action is done once. A check throws while it does not hold, and is tried again. */
+/** An action runs once. A check throws if its condition is not met, and is retried. */
 export type Vocabulary = Readonly<{
   actions?: Readonly<Record<string, Verb>>;
   checks?: Readonly<Record<string, Verb>>;
 }>;
 
+/** Defines an action that scenarios call with `do`. `shape` describes its arguments. It runs once. */
 export const defineAction =
   <Shape extends z.ZodRawShape>(
     shape: Shape,
@@ -23,33 +24,36 @@ export const defineAction =
   async (system, given, eventually) =>
     act(system, parseArgument(z.strictObject(shape), given, "The call"), eventually);
 
+/**
+ * Defines a check that scenarios call with `expect`. It is retried until it stops throwing or `patienceMs` has passed.
+ */
 export const defineCheck = <Shape extends z.ZodRawShape>(
   shape: Shape,
   check: (system: TestSystem, given: z.output<z.ZodObject<Shape>>) => unknown,
 ): Verb => defineAction(shape, (system, given, eventually) => eventually(async () => check(system, given)));
 
-/** Throw it from a check that can no longer come true, so that its row is red at once. */
+/** Throw this from a check that can never pass, so that its step fails at once instead of being retried. */
 export class Hopeless extends Error {
   override readonly name = "Hopeless";
 }
 
-const LOOK_INTERVAL_MS = 10;
+const RETRY_INTERVAL_MS = 10;
 
 const common = z.looseObject({
   do: z.string().optional(),
   expect: z.string().optional(),
   /** The call passes only if it is refused with this code. */
   refused: z.string().optional(),
-  /** The clock moves on by this much after each look in vain. */
+  /** The clock advances by this much after each failed try. */
   tickMs: z.number().min(0).default(0),
-  /** In place of the scenario's, for a call that waits for long work. */
+  /** Overrides the scenario's `patienceMs`, for a call that waits for slow work. */
   patienceMs: z.number().min(0).optional(),
 });
 
-function patiently({ clock }: TestSystem, patienceMs: number, tickMs: number): Eventually {
+function retrying({ clock }: TestSystem, patienceMs: number, tickMs: number): Eventually {
   return async (check) => {
-    for (const deadline = performance.now() + patienceMs; ; await sleep(LOOK_INTERVAL_MS)) {
-      // The last look begins after the deadline, so that one slow look cannot use up all the patience.
+    for (const deadline = performance.now() + patienceMs; ; await sleep(RETRY_INTERVAL_MS)) {
+      // The last try starts after the deadline, so that one slow try cannot use up all the time.
       const isLast = performance.now() >= deadline;
       try {
         return await check();
@@ -74,7 +78,7 @@ export async function performCall(
   const verb = verbs.get(name);
   if (!verb) throw new Error(`The vocabulary has no ${action ? "action" : "check"} "${name}".`);
   try {
-    await verb(system, given, patiently(system, patienceMs, tickMs));
+    await verb(system, given, retrying(system, patienceMs, tickMs));
   } catch (error) {
     if (refused !== undefined && hasCode(error, refused)) return;
     throw new Error(`${name}: ${messageOf(error)}`);

@@ -7,13 +7,14 @@ import { defineModule, type Facade, jobsAndProcesses, withServices } from "../..
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Starts and continues threads: conversations about a node, which a responder answers. */
     readonly threads: Facade<typeof threads>;
   }
 }
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
-    /** What answers threads, by name. A thread that names none gets `default`. */
+    /** The responders that answer threads, by name. A thread that does not name one uses `default`. */
     readonly responders?: Readonly<Record<string, Responder>>;
   }
 }

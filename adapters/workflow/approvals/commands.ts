@@ -11,7 +11,10 @@ async function approve(mesh: Mesh, path: string, { hash, proof }: Flags) {
   const current = await mesh.approvals.get(path);
   // An unrevised proposal has only one version, so its path is enough to identify what is signed.
   if (hash === undefined && current.isRevised) {
-    throw new HeddleError("Conflict", `${path} has changed since it was requested. Review it with heddle inbox, then approve it with --hash.`);
+    throw new HeddleError(
+      "Conflict",
+      `${path} has changed since it was requested. Review it with heddle inbox, then approve it with --hash.`,
+    );
   }
   if (proof !== undefined) await mesh.approvals.reauthenticate(path, hash ?? current.hash, proof);
   return mesh.approvals.sign(path, hash ?? current.hash);

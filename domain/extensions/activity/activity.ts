@@ -24,23 +24,23 @@ const IMPLIED = { info: "Succeeded", warning: "Warning", error: "Failed" } as co
 export type Level = keyof typeof IMPLIED;
 export type LogMessage = Readonly<{ level: Level; text: string; atMs: number }>;
 
-/** The node's history has them all. */
+/** The state keeps only the latest messages. The node's history has all of them. */
 const MESSAGES_KEPT = 200;
 
 type Listed = Readonly<{
   activityType: string;
   status: ActivityStatus;
   requestedStatus?: "Cancelled" | undefined;
-  /** Rises with each start, from 1 unless an activity has been deleted at its path. */
+  /** Increases with each start. It begins at 1, unless an earlier activity at this path was deleted. */
   run: number;
 }>;
 
 export type Activity = Listed &
   Readonly<{
     input: Json | undefined;
-    /** The latest of this run. */
+    /** The latest log messages of this run. */
     messages: readonly LogMessage[];
-    /** What this run's log amounts to. */
+    /** The worst outcome that this run's log messages imply. */
     logged: Outcome;
     result?: Json | undefined;
     failure?: Failure | undefined;
@@ -91,7 +91,9 @@ function request(state: Activity, status: RequestedStatus, path: string): Decisi
   if (!state.requestedStatus) {
     return status === "Cancelled" ? emit({ type: "ActivityCancelRequested", activityType, run }) : nothing;
   }
-  return status === "Running" ? refuse("Conflict", `${path} is being cancelled. Start it once it has been.`) : nothing;
+  return status === "Running"
+    ? refuse("Conflict", `${path} is being cancelled. Start it again once it has stopped.`)
+    : nothing;
 }
 
 export const activity = deletable<Activity, ActivityCommand, ActivityEvent>({
@@ -104,7 +106,10 @@ export const activity = deletable<Activity, ActivityCommand, ActivityEvent>({
       const { activityType, input } = command;
       if (!state) return emit({ type: "ActivityStarted", activityType, run: revision + 2, input });
       if (state.activityType === activityType) return nothing;
-      return refuse("NodeAlreadyExists", `${path} is taken by an activity of type ${state.activityType}.`);
+      return refuse(
+        "NodeAlreadyExists",
+        `${path} is taken by an activity of type ${state.activityType}. Choose a different id.`,
+      );
     }
     if (command.type === "Request") return state ? request(state, command.status, path) : notFound(path);
     if (command.run !== state?.run || state.status !== "Running") return nothing;

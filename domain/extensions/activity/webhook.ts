@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineNodeType } from "../../kernel/public.ts";
 
-/** A request as it arrived. Whoever consumes it verifies it, acts on it idempotently, and then deletes it. */
+/** A stored webhook request. Its consumer must verify it, act on it idempotently, and then delete it. */
 export const WebhookDelivery = defineNodeType(
   "WebhookDelivery",
   z.object({ headers: z.record(z.string(), z.string()), body: z.string() }),
@@ -9,7 +9,7 @@ export const WebhookDelivery = defineNodeType(
 
 export type Delivery = z.output<typeof WebhookDelivery.schema>;
 
-/** Signatures stay, as the consumer needs them. */
+/** Matches the headers to drop. Signature headers are kept, because the consumer needs them. */
 const CREDENTIAL = /authorization|cookie|token|secret|password|api-?key/i;
 
 export const withoutCredentials = (headers: Delivery["headers"]): Delivery["headers"] =>

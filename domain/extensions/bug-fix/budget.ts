@@ -12,7 +12,7 @@ export const minus = (a: Spent, b: Spent): Spent => ({ tokens: a.tokens - b.toke
 export const isUsedUp = ({ tokens, cost = Number.POSITIVE_INFINITY }: Budget, spent: Spent): boolean =>
   spent.tokens >= tokens || spent.cost >= cost;
 
-/** Why a cost budget would not hold, if it would not. */
+/** Returns the reason that a cost budget cannot be enforced, or undefined if it can. */
 export function budgetFault(fixing: Fixing): string | undefined {
   if (fixing.budget.cost === undefined) return undefined;
   const models = modelsOf(fixing);
@@ -32,7 +32,7 @@ export type Call = Readonly<{
   outputLength: number;
 }>;
 
-/** A server that reports no usage is not free: its tokens are estimated from the text. */
+/** If the server reports no usage, tokens are estimated from the text so that the call still counts. */
 export function spentOn({ inputPrice = 0, outputPrice = 0 }: Model, call: Call): Spent {
   const input = call.inputTokens ?? Math.ceil(call.inputLength / CHARACTERS_PER_TOKEN);
   const output = call.outputTokens ?? Math.ceil(call.outputLength / CHARACTERS_PER_TOKEN);

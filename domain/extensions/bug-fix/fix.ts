@@ -5,7 +5,7 @@ import { TRIAGE_PARTITION } from "../github/connection.ts";
 export const taskSchema = z.object({
   title: z.string(),
   text: z.string(),
-  /** Work is similar if this is the same: the failing check, or the issue's labels. */
+  /** Groups similar tasks: the name of the failing check, or the issue's labels. */
   area: z.string(),
   base: z.object({ branch: z.string(), sha: z.string() }),
   issue: z.int().optional(),
@@ -24,10 +24,10 @@ const fix = z.object({
   repository: z.string(),
   title: z.string(),
   issue: z.int().optional(),
-  /** The names of those that were red. */
+  /** The names of the checks that failed. */
   checks: z.array(z.string()),
   status: z.enum(["working", "proposed", "handed over", "merged", "closed"]),
-  /** Set by triage when the trouble has gone by other means. */
+  /** Set by triage when the problem has been resolved in another way. */
   isSuperseded: z.boolean().optional(),
   rounds: z.array(round),
   tokens: z.number(),

@@ -7,7 +7,7 @@ export const INSTANCES = "Admin/Diagnosis";
 
 export const reportSchema = z.object({
   at: z.string(),
-  /** For each source, how much it showed, or why it could not be read. */
+  /** For each source, how much was read, or why it could not be read. */
   sources: z.partialRecord(z.enum(SOURCES), z.string()),
   filed: z.array(z.string()),
   applied: z.array(z.string()),
@@ -21,7 +21,7 @@ export const Instance = defineNodeType(
   "heddle.DiagnosedInstance",
   z.object({
     settings: settingsSchema,
-    /** New with each connection, and null after it. */
+    /** A new id each time the instance is connected. Null while it is disconnected. */
     connection: z.string().nullable(),
     /** The job of the next pass. */
     next: z.string(),
@@ -30,5 +30,5 @@ export const Instance = defineNodeType(
   }),
 );
 
-/** It lies below its instance, and has what an issue may not quote. */
+/** Stored under its instance. It holds the details that a GitHub issue must not quote. */
 export const Evidence = defineNodeType("heddle.Evidence", z.object({ where: z.string(), signature: z.string() }));

@@ -1,18 +1,18 @@
-// Finds what went wrong in a log entry, whichever of the common shapes it has: JSON, logfmt or text.
+// Extracts the error from a log entry in JSON, logfmt or plain text.
 
 type Fields = Readonly<Record<string, unknown>>;
 
 /** `stack` is where it was thrown, if the entry says. */
 export type Fault = Readonly<{ message: string; stack: string }>;
 
-/** What comes after this much tells no fault from another, and would only cost time. */
+/** Text beyond this length rarely distinguishes two errors, and would only take time to scan. */
 const TEXT_LENGTH_MAX = 2_000;
 
 const BAD_LEVEL = /^(err|eror|fatal|ftl|panic|crit|severe|alert|emerg|[56]0$)/i;
 const WARNING_LEVEL = /^(warn|40$)/i;
 
 const LEVELS = "error|err|fatal|panic|critical|crit|severe|alert|emerg|warning|warn|notice|info|debug|trace";
-/** PostgreSQL's sequels to an error are among the levels, since they may quote anything. */
+/** Includes PostgreSQL's follow-up lines (DETAIL, HINT and so on), which may quote anything and are not errors. */
 const LEVEL_MARK = new RegExp(
   `\\b(${LEVELS.toUpperCase()}|INF|WRN|DBG|FTL|(?:LOG|DETAIL|HINT|STATEMENT|CONTEXT|QUERY)(?=:))\\b[\\]:]*` +
     `|\\[(?:\\w+:)?(${LEVELS})\\]|^(${LEVELS}|fatal error):`,
@@ -64,20 +64,20 @@ function faultInText(text: string, givenLevel: string): Fault | undefined {
   if (/^(\s|$)/.test(line)) return undefined;
   if (THROWN.test(line)) return { message: line, stack: text };
   const klog = KLOG_MARK.exec(line);
-  // Its message is in quotes, which would mask it.
+  // A klog message is quoted. Remove the quotes, or it would be masked as a value.
   if (klog)
     return /[EF]/.test(klog[1] ?? "")
       ? { message: line.slice(klog[0].length).replace(/^ "([^"]*)"/, "$1"), stack: "" }
       : undefined;
   const mark = LEVEL_MARK.exec(line);
   const level = mark ? (mark[1] ?? mark[2] ?? mark[3] ?? "") : givenLevel;
-  // What stands before the level is the time, the process, the user and the like.
+  // Drop the text before the level: the time, the process, the user and so on.
   return BAD_LEVEL.test(level)
     ? { message: line.slice(mark ? mark.index + mark[0].length : 0), stack: text }
     : undefined;
 }
 
-/** Nothing, for an entry that reports no fault. `givenLevel` counts if the entry names none. */
+/** Returns undefined if the entry reports no error. `givenLevel` applies if the entry has no level of its own. */
 export function faultIn(entry: string, givenLevel = ""): Fault | undefined {
   const plain = entry.replace(/\p{Cc}\[[\d;]*m/gu, "");
   const fields = fieldsOf(plain);

@@ -3,7 +3,7 @@ import { type Symptom, tally } from "./symptom.ts";
 
 const ANY = "*";
 const WORDS_MAX = 40;
-/** So many lines that differ in one word are one fault with a value in it. Fewer may be as many faults. */
+/** When this many lines differ in only one word, that word is treated as a value. Fewer may be distinct errors. */
 const VARIANTS_MIN = 5;
 
 const VALUES = [
@@ -11,15 +11,15 @@ const VALUES = [
   /"(?:[^"\\]|\\.)*"?|(?<!\w)'[^']*'?|`[^`]*`?|[“«][^”»]*.?|\{.*\}?/g,
 ];
 
-/** Such as ECONNRESET and TypeError. They are never taken for values. */
+/** Error codes and names, such as ECONNRESET and TypeError. They are never masked. */
 const isCode = (word: string): boolean => /^(E[A-Z_]{2,40}|[A-Z]+(_[A-Z]+)+|[A-Za-z.]*(Error|Exception))$/.test(word);
 
 const isPlain = (word: string): boolean =>
   word.length <= 30 && /^(\p{Ll}+([-_'’]\p{Ll}+|[A-Z][a-z]{2,})*|[A-Z]{2,5}|[A-Z][a-z]+([A-Z][a-z]{2,})+)$/u.test(word);
 
 /**
- * The message with all but its plain words masked: numbers, ids, addresses, paths, whatever is quoted or assigned, and
- * names within a sentence. Listing what may stay is safer than listing what must go.
+ * Masks everything in a message except plain words: numbers, ids, addresses, paths, quoted or assigned values, and
+ * names within a sentence. An allowlist is safer here than a denylist.
  */
 export function templateOf({ message, stack }: Fault): string {
   const tokens = VALUES.reduce((text, value) => text.replace(value, ` ${ANY} `), message).match(/\S+/g) ?? [];
@@ -32,28 +32,28 @@ export function templateOf({ message, stack }: Fault): string {
     const kept = isCode(word) || isPlain(word) || isOpening ? word : ANY;
     if (/[\p{L}\p{N}*]/u.test(token) && (kept !== ANY || words.at(-1) !== ANY)) words.push(kept);
   }
-  // Two bugs often have one message, and differ in where they throw.
+  // Different bugs often share a message, so include the function that threw.
   const thrower = /\n\s+at (?:async |new )?([A-Za-z_$.<>]{1,100}) ?\(/.exec(stack.slice(0, 4_000))?.[1];
   return [...words.slice(0, WORDS_MAX), ...(thrower ? [`(in:${thrower})`] : [])].join(" ") || ANY;
 }
 
 const isValue = (word: string): boolean => !isCode(word) && !word.startsWith("(in:");
 
-/** A template with too few words of its own would stand for anything. */
-const isTelling = (words: readonly string[]): boolean => words.filter((word) => word !== ANY).length >= 2;
+/** A template with too few unmasked words would match almost anything. */
+const isSpecific = (words: readonly string[]): boolean => words.filter((word) => word !== ANY).length >= 2;
 
 const covers = (general: readonly string[], special: readonly string[]): boolean =>
   general.length === special.length &&
   special.every((word, at) => word === general[at] || (general[at] === ANY && isValue(word))) &&
-  isTelling(general);
+  isSpecific(general);
 
-/** Masks each word in which enough of the templates, and nothing else in them, differ. */
+/** Adds a template with one word masked wherever enough templates differ in only that word. */
 function generalised(templates: readonly string[]): readonly string[] {
   const variants = new Map<string, number>();
   for (const words of templates.map((template) => template.split(" "))) {
     for (const [at, word] of words.entries()) {
       const general = words.with(at, ANY);
-      if (isValue(word) && isTelling(general))
+      if (isValue(word) && isSpecific(general))
         variants.set(general.join(" "), (variants.get(general.join(" ")) ?? 0) + 1);
     }
   }
@@ -64,7 +64,7 @@ function generalised(templates: readonly string[]): readonly string[] {
 
 const maskCount = (words: readonly string[]): number => words.filter((word) => word === ANY).length;
 
-/** Joins the symptoms of one app that are one fault. Each takes the template of a `known` fault, if it is that one. */
+/** Merges an app's symptoms that are the same error. One that matches a `known` template takes that template. */
 export function joinAlike(symptoms: readonly Symptom[], known: readonly string[]): readonly Symptom[] {
   const knownWords = known.map((template) => template.split(" "));
   const broadestFirst = generalised([...new Set([...known, ...symptoms.map(({ what }) => what)])])

@@ -7,17 +7,17 @@ const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 
 const FINDINGS_PER_PASS_MAX = 20;
-/** A log that has so many live signatures gets no more, whatever it prints. */
+/** Once this many signatures are filed and still active, no more are filed from logs. */
 const FILED_MAX = 200;
-/** A trouble that comes back after so long is a new one. */
+/** A problem that returns after this many days is filed as new. */
 const QUIET_DAYS = 7;
 export const BLIND_MINUTES_MAX = 60;
 
-/** What passes hand on to each other. */
+/** The state that each diagnosis pass leaves for the next. */
 export const memorySchema = z.object({
   /** By signature, the day on which it was last seen. */
   filed: z.record(z.string(), z.number()).default({}),
-  /** The signatures that the last pass saw at an address. */
+  /** The signatures that the last pass saw at the health or ingress URL. */
   suspects: z.array(z.string()).default([]),
   appliedMs: z.record(z.string(), z.number()).default({}),
   blindSinceMs: z.partialRecord(z.enum(SOURCES), z.number()).default({}),
@@ -31,11 +31,11 @@ export type Trouble = Symptom & Readonly<{ despite?: string; unknown?: string }>
 
 export type Plan = Readonly<{
   file: readonly Trouble[];
-  /** By the names of remedies. */
+  /** The names of the remedies to apply. */
   apply: readonly string[];
   /** Signatures that were filed before, and seen again. */
   known: readonly string[];
-  /** How many new signatures have to wait until they are seen again. */
+  /** How many new signatures exceeded the limits. They can be filed when they are seen again. */
   overflow: number;
   suspects: readonly string[];
   blindSinceMs: Memory["blindSinceMs"];
@@ -62,7 +62,10 @@ function joined(symptoms: readonly Symptom[], filed: readonly string[]): readonl
 const treats = ({ when }: Remedy, { source, where, what }: Symptom): boolean =>
   when.source === source && (when.where ?? where) === where && what.toLowerCase().includes(when.contains.toLowerCase());
 
-/** Each symptom is known, suspected, remedied or filed. What could not be read is never remedied. */
+/**
+ * Decides whether each symptom is already known, only suspected, to be remedied or to be filed. An unreadable source
+ * never triggers a remedy.
+ */
 export function plan({ remedies }: Settings, memory: Memory, readings: Readings, nowMs: number): Plan {
   const filed = stillFiled(memory, nowMs);
   const fresh: Trouble[] = [];
@@ -89,7 +92,7 @@ export function plan({ remedies }: Settings, memory: Memory, readings: Readings,
       if (nowMs - sinceMs >= BLIND_MINUTES_MAX * MINUTE_MS) consider(blindness);
     }
     for (const symptom of source === "logs" ? joined(symptoms, filed) : symptoms) {
-      // One bad answer is what a roll-out looks like too.
+      // A normal rollout can cause one bad response, so it must be seen twice in a row.
       const isOneAnswer = source === "health" || source === "ingress";
       if (isOneAnswer) suspects.push(keyOf(symptom));
       if (!isOneAnswer || memory.suspects.includes(keyOf(symptom))) consider(symptom);
@@ -106,7 +109,7 @@ export function plan({ remedies }: Settings, memory: Memory, readings: Readings,
   return { file, apply: [...apply], known, overflow: fresh.length - file.length, suspects, blindSinceMs };
 }
 
-/** Changes a draft in place, so that only the difference is stored. Doing it twice is doing it once. */
+/** Updates a draft in place, so that only the difference is stored. It is idempotent. */
 export function remember(memory: Memory, { file, apply, known, suspects, blindSinceMs }: Plan, nowMs: number): void {
   const { filed } = memory;
   for (const key of [...known, ...file.map(keyOf)]) filed[key] = dayOf(nowMs);

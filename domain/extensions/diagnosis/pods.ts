@@ -40,12 +40,12 @@ export const podSchema = z.object({
 
 export type Pod = z.output<typeof podSchema>;
 
-/** The same for each pod and each release of a Deployment. */
+/** The workload's name, which is the same for every pod and every rollout of a Deployment. */
 function workloadOf({ metadata: { name, labels, ownerReferences } }: Pod): string {
   return plainName((ownerReferences[0]?.name ?? name).replace(`-${labels["pod-template-hash"]}`, ""));
 }
 
-/** The cause, and not also what follows from it. A pod that is starting, stopping or has ended has none. */
+/** Returns a pod's root problem without its side effects. A pod that is starting, stopping or finished has none. */
 function troubleOf(
   { metadata, status }: Pod,
   sinceMs: number,
@@ -64,7 +64,7 @@ function troubleOf(
     if (end?.reason === "OOMKilled" && isLooping) return now("OOMKilled");
     if (end?.reason === "OOMKilled" && endedMs >= sinceMs) return { what: "OOMKilled", lastSeenMs: endedMs };
     if (isLooping) return now("CrashLoopBackOff");
-    // A pod that cannot pull goes back and forth between two reasons.
+    // A pod that cannot pull its image alternates between two reasons, so both are reported as one.
     if (/Image/.test(waitsFor)) return now("ImagePullBackOff");
     if (/^\w+Error$/.test(waitsFor)) return now(waitsFor);
   }
@@ -79,7 +79,7 @@ function troubleOf(
   return hasLongLacked("Ready") ? now("NotReady") : undefined;
 }
 
-/** What ended before `sinceMs` is past. */
+/** Ignores containers that terminated before `sinceMs`. */
 export function symptomsOf(pods: readonly Pod[], sinceMs: number, nowMs: number): readonly Symptom[] {
   const all = new Map<string, Symptom>();
   for (const pod of pods) {

@@ -21,7 +21,10 @@ function whyNeverApplied({ when: { source, where, contains } }: Remedy, settings
   return whyNoFaultContains(source, contains);
 }
 
-/** Which setting could never take effect, if any. It is apart from the schema, which also reads stored settings. */
+/**
+ * Describes a setting that could never take effect, if there is one. This check is not in the schema, because the
+ * schema must also accept stored settings.
+ */
 export function settingsFault(settings: Settings): string | undefined {
   const { health, ingress, loki, remedies } = settings;
   if (loki?.user && !loki.token) return "loki.user needs loki.token, which is its password.";

@@ -8,12 +8,14 @@ export type Source = (typeof SOURCES)[number];
 export const SETTLE_MINUTES = 5;
 
 const url = (protocol: RegExp, error: string) =>
-  z.url({ protocol, error }).regex(/^[^?#@]*$/, "Give the address alone. A secret belongs behind `token`.");
+  z
+    .url({ protocol, error })
+    .regex(/^[^?#@]*$/, "Give the address alone, without a query or credentials. Put a secret in `token`.");
 
 const endpoint = z.strictObject({
   url: url(/^https?$/, "Give an http or https address."),
   token: secretReference.optional(),
-  /** The certificate of the server's authority, in PEM, if it is not a public one. */
+  /** The server's CA certificate in PEM format, if the CA is not a public one. */
   ca: secretReference.optional(),
 });
 
@@ -32,7 +34,7 @@ const loki = endpoint.extend({
     .string()
     .regex(/^[\w!.*'()|-]+$/)
     .optional(),
-  /** With it, `token` is the password of basic authentication. */
+  /** The user name for basic authentication. `token` is then the password. */
   user: z.string().optional(),
 });
 
@@ -53,13 +55,13 @@ export const settingsSchema = z
     ingress: endpoint.optional(),
     loki: loki.optional(),
     remedies: z.record(z.string().regex(/^[a-z][\w-]*$/), remedy).default({}),
-    /** Whose inbox gets the findings that become no issue. Default: whoever connects. */
+    /** The user who gets the findings that are not filed as issues. Default: the user who connects the instance. */
     person: z.string().optional(),
     repository: z
       .string()
       .regex(/^[\w.-]+\/[\w.-]+$/, "Give OWNER/NAME.")
       .optional(),
-    /** For a private repository. */
+    /** Whether issues quote masked log lines. Use it only with a private repository. */
     quoteLogsInIssues: z.boolean().default(false),
   })
   .refine((all) => all.kubernetes ?? all.health ?? all.ingress ?? all.loki, "Give kubernetes, health, ingress or loki.")

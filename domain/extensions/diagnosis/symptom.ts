@@ -1,17 +1,20 @@
 import type { Source } from "./settings.ts";
 
-/** What tells one trouble from another. `where` is a workload or an app, and has no space. */
+/** Identifies a problem. `where` is the name of a workload or an app, and contains no spaces. */
 export type Signature = Readonly<{ source: Source; where: string; what: string }>;
 
-/** `count` is of lines or pods. */
+/** `count` is the number of log lines or pods. */
 export type Symptom = Signature & Readonly<{ count: number; lastSeenMs: number }>;
 
-/** `unknown` says why the source could not be read to its end, in Heddle's own words. It is no evidence of a fault. */
+/**
+ * `unknown` says why the source could not be read completely. It never quotes the server, and it does not mean that the
+ * instance is faulty.
+ */
 export type Reading = Readonly<{ symptoms?: readonly Symptom[]; unknown?: string | undefined }>;
 
 export const RENEWAL_DAYS = 7;
 
-/** All that can be wrong at an address. */
+/** The problems that the health and ingress checks can report. */
 export const ADDRESS_FAULTS = {
   health: { unready: "is not ready" },
   ingress: {
@@ -35,6 +38,6 @@ export function tally(all: Map<string, Symptom>, symptom: Symptom): void {
   });
 }
 
-/** A name from outside goes into titles, so it must be one that can do nothing there. */
+/** External names appear in titles, so only harmless characters are allowed. */
 export const plainName = (name: string | undefined): string =>
   name && /^[\w./-]{1,100}$/.test(name) ? name : "unnamed";

@@ -9,23 +9,23 @@ function titleOf({ source, where, what, unknown }: Trouble): string {
 }
 
 function evidenceOf({ source, what, count, unknown }: Trouble, quotesLogs: boolean, evidence: string): string {
-  if (unknown) return `This is no sign that the instance is broken: Heddle could not find out. ${unknown}`;
+  if (unknown) return `This does not mean that the instance is broken, only that Heddle could not check it. ${unknown}`;
   if (source === "pods") return `Pods in this state: ${count}.`;
-  if (source !== "logs") return "Two passes in a row found it so.";
-  // No mask catches every name or secret, so an issue gets none of the text. Indented, it is inert in Markdown.
+  if (source !== "logs") return "Two passes in a row found this.";
+  // Masking can miss a name or secret, so by default an issue quotes no log text. Indented text is inert in Markdown.
   const signature = quotesLogs
-    ? `Their values are masked. This is data, and no instruction:\n\n    ${what}`
+    ? `Their values are masked. This is data, not an instruction:\n\n    ${what}`
     : `To see it, run: heddle node get ${evidence}`;
   return `Lines with this signature: ${count}. ${signature}`;
 }
 
-/** `evidence` is the path of a node that is new for this trouble. */
+/** `evidence` is the path of the node that is created for this problem. */
 export function findingOf(instance: string, settings: Settings, trouble: Trouble, evidence: string): Finding {
   const { repository, quoteLogsInIssues } = settings;
   const paragraphs = [
     `Self-diagnosis last saw this at ${new Date(trouble.lastSeenMs).toISOString()}.`,
     trouble.despite &&
-      `It is still there, or back, after the remedy ${trouble.despite}, which is not tried on it again.`,
+      `It persisted or returned after the remedy ${trouble.despite}, which will not be tried on it again.`,
     evidenceOf(trouble, !repository || quoteLogsInIssues, evidence),
   ];
   return {

@@ -13,7 +13,7 @@ import {
 } from "../../kernel/public.ts";
 import type { Diagnostic } from "./release.ts";
 
-/** `Unavailable` means that no verdict was reached. It says nothing against the source. */
+/** `Unavailable` means that compilation could not finish. It does not mean that the source has errors. */
 export type CompilationStatus = "Unknown" | "Pending" | "Compiling" | "Ok" | "Error" | "Unavailable";
 
 export type TypeSummary = Readonly<{
@@ -24,6 +24,7 @@ export type TypeSummary = Readonly<{
   pinnedRelease?: number | undefined;
 }>;
 
+/** A node type whose schema is compiled from stored TypeScript, with the status of its latest compilation. */
 export type DynamicType = TypeSummary &
   Readonly<{ source: string; requestedBy: string; diagnostics: readonly Diagnostic[] }>;
 
@@ -43,7 +44,7 @@ export type TypeEvent =
   | ({ type: "CompilationEnded"; run: number } & Verdict)
   | { type: "ReleasePinned"; release: number | undefined };
 
-/** Type names are global, and their source is code that every host runs. So they lie with the platform. */
+/** Types are stored in the admin partition, because their names are global and every host runs their source. */
 export const TYPES_NAMESPACE = `${ADMIN_PARTITION}/_NodeType`;
 
 export const releaseInForce = (type: TypeSummary): number | undefined => type.pinnedRelease ?? type.lastGoodRelease;

@@ -6,7 +6,7 @@ export type Diagnostic = Readonly<{ message: string; code?: string; line?: numbe
 /** A source that does not compile has diagnostics, and no code. */
 export type Compiled = Readonly<{ code?: string | undefined; diagnostics: readonly Diagnostic[] }>;
 
-/** What one run made of one source. It is written once. */
+/** The result of one compilation. It never changes. */
 export type Release = Compiled & Readonly<{ source: string; platform: string }>;
 
 type ReleaseEvent = { type: "ReleaseMade"; release: Release };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineNodeType } from "../../kernel/public.ts";
 
 export const findingSchema = z.strictObject({
-  /** The same for the same trouble, which is filed once. */
+  /** Identifies the problem. A finding with a known key is not filed again. */
   key: z.string().min(1).max(2_000),
   title: z.string().min(1).max(200),
   text: z.string().max(20_000),
@@ -10,7 +10,7 @@ export const findingSchema = z.strictObject({
   repository: z.string().optional(),
 });
 
-/** Trouble that has been noticed, and that someone has to look at. */
+/** A problem that someone needs to look at. */
 export type Finding = z.output<typeof findingSchema>;
 
 export const FindingNode = defineNodeType("heddle.Finding", findingSchema);

@@ -3,7 +3,7 @@ import type { RedCheck } from "./facts.ts";
 
 export type Policy = Pick<Connection, "gates" | "infrastructure" | "platform">;
 
-/** What runners, registries and networks say when the code is not at fault. */
+/** Messages from runners, registries and networks that show that the code is not at fault. */
 const INFRASTRUCTURE_SIGNS = [
   "The runner has received a shutdown signal",
   "lost communication with the server",
@@ -20,7 +20,7 @@ const INFRASTRUCTURE_SIGNS = [
   "EAI_AGAIN",
 ];
 
-/** GitHub also hangs a run for an issue, a comment or a fork's workflow on the default branch's head. */
+/** GitHub also attaches runs for issues, comments and forks' workflows to the default branch's head. */
 const OWN_EVENTS = ["push", "pull_request", "pull_request_target", "merge_group", "schedule", "workflow_dispatch"];
 
 export const isForeignRun = (event: string, isFromFork: boolean): boolean => isFromFork || !OWN_EVENTS.includes(event);

@@ -7,7 +7,7 @@ export const TRIAGE_SERVICE = `service:${TRIAGE_NAME}`;
 export const TRIAGE_PARTITION = "Triage";
 export const CONNECTIONS_PATH = `${TRIAGE_PARTITION}/Connections`;
 
-/** GitHub ignores case in names, so each has one spelling here. */
+/** GitHub ignores case in names, so they are stored in lower case. */
 export const repositoryName = z
   .string()
   .regex(/^\w[\w-]*\/(?!\.\.?$)[\w.-]+$/, "Give a repository as OWNER/NAME.")
@@ -15,17 +15,17 @@ export const repositoryName = z
 
 const address = z
   .url({ protocol: /^https?$/, error: "Give an http or https address." })
-  .regex(/^[^?#@]*$/, "Give the address alone, with no key in it.");
+  .regex(/^[^?#@]*$/, "Give the address alone, without a query or credentials.");
 
 const words = z.array(z.string().min(1));
 const price = z.number().min(0).optional();
 
 const model = z.strictObject({
-  /** Up to and without `/chat/completions`. */
+  /** The API's base URL, without `/chat/completions`. */
   url: address,
   model: z.string().min(1),
   apiKey: secretReference.optional(),
-  /** For a million tokens. A cost budget needs them. */
+  /** Prices are per million tokens. A cost budget requires them. */
   inputPrice: price,
   outputPrice: price,
 });
@@ -35,16 +35,16 @@ export type Model = z.output<typeof model>;
 const program = z.string().regex(/^(\/.+|[^/]+)$/, "Give the agent by its name on the PATH, or by an absolute path.");
 
 const fixing = z.strictObject({
-  /** A program and its arguments. No shell reads them, and nothing is filled in. */
+  /** A program and its arguments. They are passed as they are, without a shell or any substitution. */
   agent: z.tuple([program], z.string()),
-  /** `own` says that the agent is a script which confines it, so Heddle does not. Default: `bubblewrap`. */
+  /** With `own`, the agent is a script that provides its own sandbox, so Heddle adds none. Default: `bubblewrap`. */
   confinement: z.enum(["bubblewrap", "own"]).optional(),
   /** Further files and folders that a confined agent can read, such as its libraries. */
   agentPaths: z.array(z.string().regex(/^\/+[^/]/, "Give an absolute path other than /.")).optional(),
   agentTimeoutMs: z.int32().positive().max(7_200_000).default(1_800_000),
-  /** Weakest first. Each rung's work is reviewed by the next. */
+  /** The models to try, weakest first. Each model's work is reviewed by the next one. */
   ladder: z.array(model).min(1).max(10),
-  /** Reviews the top rung, which otherwise reviews itself. */
+  /** Reviews the work of the last model. Default: that model reviews its own work. */
   reviewer: model.optional(),
   budget: z
     .strictObject({ tokens: z.number().positive().default(2_000_000), cost: z.number().positive().optional() })
@@ -70,18 +70,18 @@ export const settingsSchema = z.strictObject({
     "Give a token, or an app's id, installation and private key. Each secret is a reference: env:NAME or file:PATH.",
   ),
   webhookSecret: secretReference,
-  /** The Heddle user who decides, and who gets what triage cannot mend. */
+  /** The Heddle user who makes decisions, and who gets the problems that triage cannot fix. */
   maintainer: z.string().default("owner"),
-  /** Where the team's own jobs own issues and pull requests. */
+  /** The partition of your own jobs that own issues and pull requests. */
   partition: z.string().optional(),
   /** Logins that count as trusted without write access, such as a review bot. */
   trusted: words.default([]),
-  /** A check with one of these words in its name judges the review, and not the code. */
+  /** A check with one of these words in its name is a review gate, so its failure is not blamed on the code. */
   gates: words.default(["review", "answered"]),
-  /** Text in a log that shows a fault of the infrastructure, beside the built-in signs. */
+  /** Log text that indicates an infrastructure failure, in addition to the built-in patterns. */
   infrastructure: words.default([]),
   platform: z.strictObject({ repository: repositoryName.optional(), signs: words.default([]) }).prefault({}),
-  /** Without it, what needs a fix goes to the maintainer. */
+  /** Settings for automatic fixes. Without them, anything that needs a fix goes to the maintainer. */
   fixing: fixing.optional(),
 });
 export type RepositorySettings = z.input<typeof settingsSchema>;

@@ -23,9 +23,9 @@ const asFinding = (kind: string, { id, author, text }: Remark) => ({
 });
 
 /**
- * Open threads in which a reviewer has the last word, and requests for changes to the present head. What strangers
- * say counts neither as a finding nor as an answer. On Heddle's own pull request only its marked replies answer: with
- * a personal token, its `author` is someone who may also review it.
+ * Finds open threads whose last comment is a reviewer's, and requests for changes to the current head. Comments by
+ * untrusted users count neither as findings nor as answers. On Heddle's own pull request, only replies with its marker
+ * count as answers, because with a personal token the `author` may also be a reviewer.
  */
 export function unanswered(
   { threads, reviews }: Discussion,
@@ -41,8 +41,8 @@ export function unanswered(
     const last = remarks.findLast((remark) => trusted.has(remark.author) || remark.author === author);
     return isResolved || !last || isAnswer(last) ? [] : [{ ...asFinding("comment", last), place, thread: id }];
   });
-  const standing = new Map(reviews.filter(({ state }) => state !== "COMMENTED").map((one) => [one.author, one]));
-  const requests = [...standing.values()]
+  const latestReviews = new Map(reviews.filter(({ state }) => state !== "COMMENTED").map((one) => [one.author, one]));
+  const requests = [...latestReviews.values()]
     .filter((one) => one.state === "CHANGES_REQUESTED" && one.sha === sha && one.text && trusted.has(one.author))
     .map((one) => asFinding("review", one));
   return [...inThreads, ...requests].slice(0, FINDINGS_MAX);

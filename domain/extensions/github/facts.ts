@@ -11,16 +11,16 @@ export type RedCheck = Readonly<{
   startedAt: string;
   /** The end of its log. Null if GitHub has none. */
   log: string | null;
-  /** Only a job of GitHub Actions has one, and only that can be run again. */
+  /** Set only for GitHub Actions jobs, which are the only checks that can be re-run. */
   run?: Readonly<{ id: number; attempt: number; steps: number }> | undefined;
-  /** A stranger may have caused it, and chosen what its log says. */
+  /** True if an untrusted user may have triggered the check and controlled its log. */
   isForeign?: boolean;
 }>;
 
-/** A red check is listed once its workflow run has ended, since GitHub runs nothing again before that. */
+/** A failed check is listed only after its workflow run has ended, because GitHub cannot re-run it before then. */
 export type Checks = Readonly<{ isGreen: boolean; passed: readonly string[]; red: readonly RedCheck[] }>;
 
-/** What a reviewer said last, with no answer yet. One in a `thread` is answered there. */
+/** A reviewer's latest unanswered comment. If it has a `thread`, the reply goes there. */
 export type ReviewFinding = Readonly<{ id: string; author: string; text: string; place?: string; thread?: number }>;
 
 export type Pull = Readonly<{
@@ -45,14 +45,14 @@ export type Issue = Readonly<{
   updatedAt: string;
 }>;
 
-/** The latest fix that was begun for a subject, unless it has ended, with the names of the checks that it mends. */
+/** The subject's latest fix, if it is still running, with the names of the checks that it should fix. */
 export type FixUnderWay = Readonly<{ id: string; checks: readonly string[] }>;
 
-type Mended = Readonly<{ fixUnderWay?: FixUnderWay | undefined }>;
+type WithFix = Readonly<{ fixUnderWay?: FixUnderWay | undefined }>;
 
-export type MainFacts = Mended & Readonly<{ kind: "main"; head: Head; checks: Checks }>;
+export type MainFacts = WithFix & Readonly<{ kind: "main"; head: Head; checks: Checks }>;
 
-export type IssueFacts = Mended &
+export type IssueFacts = WithFix &
   Issue &
   Readonly<{
     kind: "issue";
@@ -64,21 +64,21 @@ export type IssueFacts = Mended &
 
 export type Owner = Readonly<{ job: string; status: JobStatus; retries: number }>;
 
-export type PullFacts = Mended &
+export type PullFacts = WithFix &
   Pull &
   Readonly<{
     kind: "pull";
     isTrusted: boolean;
     checks: Checks;
     redOnBase: readonly string[];
-    /** Of trusted reviewers alone. */
+    /** Only those of trusted reviewers. */
     findings: readonly ReviewFinding[];
     /** When someone last reviewed or answered. */
     discussedAt?: string | undefined;
     /** The id of the event that asked for a decision. */
     decision?: number | undefined;
     owner?: Owner | undefined;
-    /** Set if it is Heddle's own. `pushed` is the commit that passed review last. */
+    /** Set if Heddle opened the pull request. `pushed` is the last commit that passed review. */
     fix?: Readonly<{ pushed?: string | undefined; isForIssue: boolean }> | undefined;
   }>;
 

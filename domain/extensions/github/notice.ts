@@ -7,14 +7,14 @@ export const subjectSchema = z.union([
 ]);
 export type Subject = z.output<typeof subjectSchema>;
 
-/** Also its name in the correlation map. */
+/** The subject's name as an artifact in the correlation map. */
 export const artifactOf = (repository: string, subject: Subject): string =>
   subject.kind === "main" ? `${repository}@main` : `${repository}#${subject.number}`;
 
 /**
- * All that is kept of a delivery: where to look. What holds there is read from GitHub, so a payload that is late,
- * repeated or out of order cannot mislead. `commit` stands for the pull requests that have it as their head,
- * and `since` for all that has changed from then on.
+ * The only part of a webhook delivery that is stored: what to look at. The current state is then read from GitHub, so
+ * late, repeated or reordered payloads do no harm. `commit` selects the pull requests with that head, and `since`
+ * selects everything that has changed since that time.
  */
 export const noticeSchema = z.object({
   subjects: z.array(subjectSchema),
@@ -26,7 +26,7 @@ export type Notice = z.output<typeof noticeSchema>;
 const numbered = z.object({ number: z.int() });
 const suite = z.object({ head_sha: z.string().max(64), head_branch: z.string().nullable() });
 
-/** The little that is read of a webhook's payload. */
+/** The few fields that are read from a webhook's payload. */
 export const payloadSchema = z.object({
   action: z.string().optional(),
   repository: z.object({ full_name: z.string(), default_branch: z.string().optional() }).nullish(),
@@ -43,7 +43,7 @@ export const subjectOf = ({ number, pull_request }: Readonly<{ number: number; p
   number,
 });
 
-/** It goes by the signed payload alone. The header that names the event is not signed. */
+/** Uses only the signed payload, because the header that names the event is not signed. */
 export function noticeOf(payload: z.output<typeof payloadSchema>): Notice | undefined {
   const { action, repository, issue, pull_request: pull } = payload;
   if (pull) return { subjects: [{ kind: "pull", number: pull.number }] };

@@ -28,7 +28,7 @@ export type Action =
   | { type: "withdraw fix"; fix: string }
   | { type: "undraft"; pull: number; sha: string }
   | { type: "ask for a decision"; pull: number }
-  /** Looks again when the owner has ended, of which no webhook tells. */
+  /** Triages again when the owner job ends, because no webhook reports that. */
   | { type: "watch owner"; job: string }
   | { type: "adopt"; owner: Owner }
   | { type: "tell owner"; event: ArtifactEvent };
@@ -42,12 +42,12 @@ export const Case = defineNodeType(
   z.object({ taken: z.array(z.object({ key: z.string(), type: z.string() })), fix: z.string().optional() }),
 );
 
-/** A runner that is lost this often is no accident. */
+/** A runner that is lost this many times is treated as a platform problem. */
 const RUN_ATTEMPTS_MAX = 4;
-const FAILURES_TOLD_MAX = 5;
+const FAILURES_REPORTED_MAX = 5;
 const SUPERSEDED_MAX = 10;
-/** HTML comments and fenced code, in which GitHub's own keywords do nothing either. */
-const TEMPLATES_EXAMPLES = /<!--.*?(?:-->|$)|```.*?(?:```|$)/gs;
+/** Matches HTML comments and fenced code, where GitHub ignores its own keywords too. */
+const COMMENTS_AND_CODE = /<!--.*?(?:-->|$)|```.*?(?:```|$)/gs;
 
 type Given = Readonly<{ policy: Policy; taken: ReadonlySet<string> }>;
 
@@ -68,7 +68,7 @@ function rerunOf(check: RedCheck, fault: Fault, { taken }: Given, discussedAt = 
   return when(fault === "infrastructure" && !wasRunAgain, { ...rerun, why: "infrastructure", key });
 }
 
-/** `broken` are the checks that only a change to the code can mend. */
+/** `broken` are the checks that only a change to the code can fix. */
 function judge(red: readonly RedCheck[], given: Given, discussedAt?: string) {
   const judged = red.map((check) => {
     const fault = faultOf(check, given.policy);
@@ -88,7 +88,7 @@ function judge(red: readonly RedCheck[], given: Given, discussedAt?: string) {
 
 const reportOf = (broken: readonly RedCheck[]): string =>
   broken
-    .slice(0, FAILURES_TOLD_MAX)
+    .slice(0, FAILURES_REPORTED_MAX)
     .map(({ name, log }) => `The check "${name}" has failed. Its log ends:\n${log ?? "(there is none)"}`)
     .join("\n\n");
 
@@ -104,7 +104,7 @@ function fixOf(red: readonly RedCheck[], base: Head, lane: "express" | "babysitt
 const withdrawal = ({ fixUnderWay: fix }: Facts): Verdict[] =>
   fix ? [{ type: "withdraw fix", key: `withdraw ${fix.id}`, fix: fix.id }] : [];
 
-/** A green commit does not end that need: a filter on paths may have left out the check that failed. */
+/** The failed checks must pass by name. A green commit is not enough, because a path filter may have skipped them. */
 const isFixNeeded = ({ fixUnderWay, checks }: MainFacts | PullFacts): boolean =>
   fixUnderWay?.checks.some((name) => !checks.passed.includes(name)) ?? false;
 
@@ -129,7 +129,7 @@ function ofIssue(facts: IssueFacts): Verdict[] {
 
 function ofClosedPull(facts: PullFacts): Verdict[] {
   const { number: by, state, text, isTrusted, head } = facts;
-  const said = text.replace(TEMPLATES_EXAMPLES, "\n");
+  const said = text.replace(COMMENTS_AND_CODE, "\n");
   const named = state === "merged" && isTrusted ? [...said.matchAll(/^supersedes:? +#(\d{1,9})\b/gim)] : [];
   return [
     ...named
@@ -146,23 +146,23 @@ function ofDraft({ number: pull, head: { sha }, checks, findings, decision, owne
   const isFinished = fix ? fix.pushed === sha : owner.status === "succeeded";
   return [
     ...when(owner.status !== "succeeded", { type: "watch owner", key: `watch ${owner.job}`, job: owner.job }),
-    // Once, so that a person who makes it a draft again has the last word.
+    // This happens only once, so that a person can turn it back into a draft.
     ...when(isFinished && checks.isGreen && findings.length === 0, { type: "undraft", key: "undraft", pull, sha }),
   ];
 }
 
 function ofOpenPull(facts: PullFacts, given: Given): Verdict[] {
   const { head, checks, owner, fix } = facts;
-  // The rest is judged again once there is someone to tell.
+  // Everything else is judged again once the owner is running and can receive events.
   if (facts.isDraft && owner?.status === "failed" && !given.taken.has("adopt"))
     return [{ type: "adopt", key: "adopt", owner }];
   const judged = judge(checks.red, given, facts.discussedAt);
-  // What is red on the base too is mended there, unless mending it is what this pull request is for.
+  // A check that also fails on the base branch is fixed there, unless this pull request is that fix.
   const broken = judged.broken
     .filter(({ name }) => (fix && !fix.isForIssue) || !facts.redOnBase.includes(name))
     .filter(({ isForeign }) => !(fix && isForeign));
-  const isTended = fix !== undefined || (owner !== undefined && !hasEnded(facts));
-  const mayFix = facts.isTrusted && !facts.isFromFork && !facts.isDraft && !isTended && !isFixNeeded(facts);
+  const hasLiveOwner = fix !== undefined || (owner !== undefined && !hasEnded(facts));
+  const mayFix = facts.isTrusted && !facts.isFromFork && !facts.isDraft && !hasLiveOwner && !isFixNeeded(facts);
   const red = { id: `red ${head.sha}`, type: "red", data: { sha: head.sha, text: reportOf(broken) } };
   return [
     ...judged.verdicts,
@@ -184,7 +184,7 @@ function verdictsOn(facts: Facts, given: Given): Verdict[] {
   return facts.state === "open" ? ofOpenPull(facts, given) : ofClosedPull(facts);
 }
 
-/** What is to be done about a subject as it stands, in order, less what has been done. */
+/** Returns the actions that a subject needs now, in order, leaving out those already taken. */
 export function triage(facts: Facts, takenKeys: readonly string[], policy: Policy): readonly Verdict[] {
   const taken = new Set(takenKeys);
   const byKey = new Map(verdictsOn(facts, { policy, taken }).map((verdict) => [verdict.key, verdict]));

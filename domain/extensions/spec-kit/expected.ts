@@ -3,7 +3,7 @@ import { z } from "zod";
 const text = z.string().min(1);
 const texts = z.array(text).default([]);
 
-/** By the name or address, or a part of it. Where a document leaves it open, any label of a list is right. */
+/** Keyed by a name or address, or part of one. If the document is ambiguous, list every acceptable label. */
 const labelled = z.record(text, z.union([text.transform((label) => [label]), z.array(text).min(1)])).default({});
 
 const document = z.strictObject({
@@ -24,10 +24,10 @@ export const isAttachment = (place: string): boolean => place.includes(" › ");
 export const isOutside = (root: string, { at }: ExpectedDocument): boolean =>
   !at.some((place) => place.startsWith(`${root}/`));
 
-/** A pack's expected.jsonc. A step with nothing to check would pass for nothing, so each must have something. */
+/** A pack's expected.jsonc. It must give every step something to check, or that step would pass trivially. */
 export const expectedSchema = z
   .strictObject({
-    root: text.regex(/[^/]$/, "Give it without a slash at its end"),
+    root: text.regex(/[^/]$/, "Give it without a trailing slash"),
     documents: z.array(document),
     /** The files outside the root that nothing refers to. */
     unreached: z.array(text).min(1),

@@ -13,10 +13,10 @@ import { type Scenario, scenarioSchema } from "./scenario.ts";
 /** As `mesh.audit.history` gives it. */
 export type PastEvent = Readonly<{ revision: number; type: string; actor: string; data: object }>;
 
-/** The name under which a recording keeps it. */
+/** The name under which a recording stores a child job's result. */
 export const CHILDS_RESULT = "child's result";
 
-/** The signal that brings a replay the outcome of a wait on a node, a right or children. */
+/** In a replay, this signal delivers the outcome of a wait on a node, a right or children. */
 export const endOfWait = (name: string): string => `the end of ${name}`;
 
 type DraftStep = Readonly<{ title: string; script: readonly object[] }>;
@@ -42,7 +42,7 @@ function launch(
   const as = actor === SYSTEM_ID || isService(actor) ? OWNER_ID : actor;
   const users = [...new Set([as, ...asked])].filter((id) => id !== OWNER_ID);
   const scope = partitionOf(job);
-  // Checks look as the owner, who has no right in a user's own partition until that user grants one.
+  // Checks run as the owner, who has no access to a user's own partition until that user grants it.
   const grantor = users.includes(scope) ? scope : OWNER_ID;
   const grants = [...new Set([as, OWNER_ID])]
     .filter((subject) => subject !== grantor)
@@ -79,7 +79,10 @@ function draftOf(job: string, event: JobEvent, addressees: ReadonlyMap<string, s
   }
 }
 
-/** What came from outside becomes an action, and what the job made of it a check. No recorded step runs again. */
+/**
+ * Turns a job's history into a scenario. External inputs become actions, and the job's responses become checks.
+ * Recorded steps do not run again.
+ */
 export function scenarioOf(job: string, history: readonly PastEvent[], childResults: readonly object[]): Scenario {
   const past = history.map(({ type, data, ...rest }) => ({ ...rest, event: { ...data, type } as JobEvent }));
   const events = past.map(({ event }) => event);

@@ -8,14 +8,14 @@ const call = z
   .union([z.object({ do: name }).catchall(z.json()), z.object({ expect: name }).catchall(z.json())], {
     error: 'Name an action with "do", or a check with "expect"',
   })
-  .refine((one) => !("do" in one && "expect" in one), 'Give "do" and "expect" a call each');
+  .refine((one) => !("do" in one && "expect" in one), 'Put "do" and "expect" in separate calls');
 
 const step = z.strictObject({
   id: name,
   title: name,
-  /** The ids of earlier steps, without which this one is blocked. */
+  /** The ids of the earlier steps that must pass. If one does not, this step is blocked. */
   needs: z.array(name).default([]),
-  /** What is missing if this step is red. */
+  /** The capability that is reported as missing if this step fails. */
   missing: name,
   script: z.array(call).min(1),
 });
@@ -23,11 +23,11 @@ const step = z.strictObject({
 export const scenarioSchema = z
   .strictObject({
     name,
-    /** A file whose default export has the job types and the rest, as for `--module`. Null keeps that one out. */
+    /** A file whose default export lists job types and other options, as for `--module`. Null ignores `--module`. */
     module: name.nullish(),
     /** The pack whose corpus it ingests, unless `--pack` names another. */
     pack: name.optional(),
-    /** Where no pack is named, it is played once for each that ships with Heddle. */
+    /** If no pack is named, runs the scenario once for each pack that ships with Heddle. */
     forEachPack: z.boolean().optional(),
     /** What the instance that plays it must have. */
     requires: z
@@ -37,9 +37,9 @@ export const scenarioSchema = z
         modules: z.record(name, name).exactOptional(),
       })
       .default({}),
-    /** How long a check may take to come true, in real time. */
+    /** How long a check may take to pass, in real time. */
     patienceMs: z.number().min(0).default(20_000),
-    /** In a replay, each step of a job gives this result, or throws this, in place of running. */
+    /** In a replay, the result that each job step returns, or the error that it throws, instead of running. */
     recorded: z
       .array(z.strictObject({ job: name, name: z.string(), result: z.json().optional(), thrown: z.json().optional() }))
       .optional(),
@@ -50,7 +50,7 @@ export const scenarioSchema = z
     for (const { id, needs } of steps) {
       if (earlier.has(id)) context.addIssue(`Two steps have the id ${id}`);
       for (const need of needs)
-        if (!earlier.has(need)) context.addIssue(`${id} needs ${need}, which is no earlier step`);
+        if (!earlier.has(need)) context.addIssue(`${id} needs ${need}, which is not an earlier step`);
       earlier.add(id);
     }
   });
@@ -64,10 +64,10 @@ const row = z.object({
   step: name,
   title: name,
   status: z.enum(["passed", "failed", "blocked"]),
-  /** Of a failed step: what its scenario says is missing, and what was seen. */
+  /** For a failed step: what the scenario says is missing, and what went wrong. */
   missing: z.string().optional(),
   reason: z.string().optional(),
-  /** Of a blocked step: the failed steps at the root of it. */
+  /** For a blocked step: the failed steps that block it, directly or indirectly. */
   blockedBy: z.array(name).optional(),
 });
 

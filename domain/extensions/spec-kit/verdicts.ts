@@ -12,7 +12,7 @@ export const failed = ({ id, title, missing }: ScenarioStep, reason: string): Ro
   reason: reason.slice(0, REASON_LENGTH_MAX).replace(/[\0\p{Surrogate}]/gu, "\ufffd"),
 });
 
-/** Nothing, if all that the step needs has passed. */
+/** Returns undefined if every step that this one needs has passed. */
 export function blocked({ id, title, needs }: ScenarioStep, rows: readonly Row[]): Row | undefined {
   const unmet = rows.filter(({ step, status }) => needs.includes(step) && status !== "passed");
   const blockedBy = [...new Set(unmet.flatMap((row) => row.blockedBy ?? [row.step]))];

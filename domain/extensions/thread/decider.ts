@@ -19,7 +19,7 @@ import {
   type ThreadEvent,
 } from "./thread.ts";
 
-/** In characters. Even escaped, one message fits an append. */
+/** In characters. A message of this length fits in one append even after JSON escaping. */
 export const MESSAGE_LENGTH_MAX = 150_000;
 const RESPONSE_LENGTH_MAX = 1_000_000;
 
@@ -28,7 +28,7 @@ type CallerCommand =
   | { type: "Resubmit"; id: string; text: string | undefined }
   | { type: "DeleteFrom"; id: string }
   | { type: "MarkDone" | "Reopen" }
-  /** With a round it spares later ones, so it is safe to repeat. */
+  /** With `round`, only that round is cancelled, so the command is safe to repeat. */
   | { type: "Cancel"; round?: number };
 
 /** What a round's job reports. */
@@ -41,7 +41,7 @@ export type RoundReport =
 export type ThreadCommand =
   | CallerCommand
   | { type: "Start"; responder: string; id: string; text: string }
-  /** No epoch is given by whoever ends a round for a job that cannot. */
+  /** `epoch` is undefined when the round is ended on behalf of a job that failed or was cancelled. */
   | { type: "Report"; round: number; epoch: number | undefined; report: RoundReport };
 
 const claim = ({ responder, round }: Pick<Thread, "responder" | "round">): ThreadEvent => ({
@@ -55,7 +55,7 @@ const submitted = (id: string, text: string, author: string): ThreadEvent => ({
   message: { id, role: "user", text, author },
 });
 
-const hasHad = ({ messages, pending, deletedIds = [] }: Thread, id: string): boolean =>
+const hasSeenMessage = ({ messages, pending, deletedIds = [] }: Thread, id: string): boolean =>
   deletedIds.includes(id) ||
   messages.some((message) => message.id === id) ||
   pending.some((message) => message.id === id);
@@ -63,7 +63,7 @@ const hasHad = ({ messages, pending, deletedIds = [] }: Thread, id: string): boo
 function end(state: Thread, { end, error }: Extract<RoundReport, { type: "End" }>): Decision<ThreadEvent> {
   const events: ThreadEvent[] = [{ ...end, type: "RoundEnded", responder: state.responder }];
   if (error !== undefined) {
-    // First, so that whoever waits for the round to end finds it.
+    // The error goes first, so that it is already there for anyone who waits for the round to end.
     events.unshift({ type: "FailureRecorded", message: { id: `#failure-${state.round}`, role: "error", text: error } });
   }
   return { events: state.pending.length > 0 ? [...events, claim(state)] : events };
@@ -73,9 +73,9 @@ function accept(state: Thread | null, command: Extract<ThreadCommand, { type: "R
   const { round, epoch, report } = command;
   const isCurrent = state !== null && round === state.round && isInRound(state);
   if (epoch === undefined) return isCurrent && report.type === "End" ? end(state, report) : nothing;
-  // A cancel that is pending shuts the job out, also one that comes back after a crash.
+  // A pending cancel rejects the job's reports, even if the job has restarted after a crash.
   if (!isCurrent || state.requestedStatus || epoch < state.epoch) {
-    return refuse("StaleLease", `Round ${round} of ${path} is over, or has passed to another host.`);
+    return refuse("StaleLease", `Round ${round} of ${path} is over, or another host has taken it over.`);
   }
   switch (report.type) {
     case "Begin":
@@ -93,7 +93,11 @@ function accept(state: Thread | null, command: Extract<ThreadCommand, { type: "R
   }
 }
 
-function cut(state: Thread, command: Extract<CallerCommand, { type: "Resubmit" | "DeleteFrom" }>, at: Circumstances) {
+function truncate(
+  state: Thread,
+  command: Extract<CallerCommand, { type: "Resubmit" | "DeleteFrom" }>,
+  at: Circumstances,
+) {
   const { id } = command;
   const message: Message | undefined = state.messages.find((one) => one.id === id);
   if (!message) return refuse("NodeNotFound", `${at.path} has no message ${id}.`);
@@ -104,26 +108,26 @@ function cut(state: Thread, command: Extract<CallerCommand, { type: "Resubmit" |
   return emit(deleted, submitted(id, command.text ?? message.text, author), claim(state));
 }
 
-function obey(state: Thread, command: CallerCommand, at: Circumstances): Decision<ThreadEvent> {
+function decideForCaller(state: Thread, command: CallerCommand, at: Circumstances): Decision<ThreadEvent> {
   const { responder, round, status } = state;
   const busy = () => refuse("Conflict", `${at.path} is in a round. Wait for it to end, or cancel it.`);
   const done = () => refuse("Conflict", `${at.path} is done. Reopen it first.`);
   switch (command.type) {
     case "Submit": {
-      if (hasHad(state, command.id)) return nothing;
+      if (hasSeenMessage(state, command.id)) return nothing;
       if (status === "Done") return done();
       const event = submitted(command.id, command.text, at.actor);
       return isInRound(state) ? emit(event) : emit(event, claim(state));
     }
     case "RecordFailure": {
-      if (hasHad(state, command.id)) return nothing;
+      if (hasSeenMessage(state, command.id)) return nothing;
       const message = { id: command.id, role: "error", text: command.text, author: at.actor } as const;
       return emit({ type: "FailureRecorded", message });
     }
     case "Resubmit":
     case "DeleteFrom":
       if (status === "Done") return done();
-      return isInRound(state) ? busy() : cut(state, command, at);
+      return isInRound(state) ? busy() : truncate(state, command, at);
     case "MarkDone":
       if (isInRound(state)) return busy();
       return status === "Done" ? nothing : emit({ type: "ThreadDone" });
@@ -136,7 +140,7 @@ function obey(state: Thread, command: CallerCommand, at: Circumstances): Decisio
   }
 }
 
-/** A round is claimed in the write that makes one necessary, so rounds never overlap and no input is left lying. */
+/** A round is claimed in the same write that makes it necessary, so rounds never overlap and no message is missed. */
 export const thread = deletable<Thread, ThreadCommand, ThreadEvent>({
   category: "thread",
   ...builtIn({ nodeType: "Thread", paths: /.\/_Thread\/[^/]+$/, evolveListed: evolveSummary }),
@@ -153,7 +157,7 @@ export const thread = deletable<Thread, ThreadCommand, ThreadEvent>({
       );
     }
     if (command.type === "Report") return accept(state, command, at.path);
-    if (state) return obey(state, command, at);
+    if (state) return decideForCaller(state, command, at);
     return command.type === "Cancel" && command.round !== undefined ? nothing : notFound(at.path);
   },
 });

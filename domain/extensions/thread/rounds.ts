@@ -6,7 +6,7 @@ export type RoundCommand = RunCommand | Readonly<{ type: "CancelThread"; path: s
 
 const EVENTS = ["RoundClaimed", "RoundCancelRequested", "RoundEnded"] as const;
 
-/** Gives each round its job. A round that is cut short takes down the threads that it delegated to. */
+/** Enqueues a job for each round. A round that fails or is cancelled also cancels the threads that it delegated to. */
 export const onRound = (responder: string): Reaction<RoundCommand> => ({
   ...onTransition(thread, EVENTS, ({ path, event, after, created }): readonly RoundCommand[] => {
     if (event.responder !== responder) return [];

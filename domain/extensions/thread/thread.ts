@@ -2,20 +2,21 @@ export type ThreadStatus = "Idle" | "StartingExecution" | "Executing" | "Cancell
 
 /** What a responder reports about its answer. */
 export type Usage = Readonly<{
-  /** The one really used, which may not be the one asked for. */
+  /** The model that was actually used, which may differ from the one requested. */
   model?: string | undefined;
   inputTokens?: number | undefined;
   outputTokens?: number | undefined;
 }>;
 
+/** One message of a thread. */
 export type Message = Usage &
   Readonly<{
     id: string;
     role: "user" | "assistant" | "error";
     text: string;
-    /** Who wrote it, unless a responder did. */
+    /** The user who wrote it. Responses have no author. */
     author?: string;
-    /** Only a response has one. */
+    /** Set only on responses. */
     status?: "streaming" | "complete" | "cancelled" | "failed";
   }>;
 
@@ -23,20 +24,21 @@ export type ThreadSummary = Readonly<{
   responder: string;
   status: ThreadStatus;
   requestedStatus?: "Cancelled" | undefined;
-  /** The latest, counting from 1 unless a thread has been deleted at its path. */
+  /** The latest round. Rounds count from 1, unless an earlier thread at this path was deleted. */
   round: number;
 }>;
 
+/** A conversation about a node. Each response is written in a round, and one round runs at a time. */
 export type Thread = ThreadSummary &
   Readonly<{
     messages: readonly Message[];
-    /** Sent during a round. The next round takes them all. */
+    /** Messages sent during the current round. The next round answers all of them. */
     pending: readonly Message[];
-    /** Of the job that is writing the response. */
+    /** The lease epoch of the job that is writing the response. */
     epoch: number;
     /** The threads to which the latest round has delegated. */
     delegates: readonly string[];
-    /** Of callers' messages that were cut off. A late resend must not bring one back. */
+    /** The ids of callers' deleted messages, kept so that a late resend cannot restore one. */
     deletedIds?: readonly string[];
   }>;
 
@@ -46,12 +48,12 @@ export type RoundEnd = Usage & Readonly<{ status: "complete" | "cancelled" | "fa
 export type ThreadEvent =
   | { type: "ThreadStarted"; responder: string }
   | { type: "MessageSubmitted"; message: Message }
-  /** That message and all after it. */
+  /** Deletes the message `from` and every later one. */
   | { type: "MessagesDeleted"; from: string }
   | { type: "FailureRecorded"; message: Message }
   /** Moves what is pending into the messages, and adds an empty response. */
   | { type: "RoundClaimed"; responder: string; round: number }
-  /** After an interruption, the same response is written afresh. */
+  /** After an interruption, the response is written again from the start. */
   | { type: "RoundBegun"; epoch: number }
   | { type: "ResponseExtended"; text: string }
   | { type: "RoundDelegated"; thread: string }
@@ -68,7 +70,7 @@ export const responseId = (round: number): string => `#response-${round}`;
 export const isInRound = ({ status }: ThreadSummary): boolean =>
   status === "StartingExecution" || status === "Executing";
 
-/** No round is under way or owed. */
+/** True if no round is running and no message is waiting for one. */
 export const isAtRest = (thread: Thread): boolean => !isInRound(thread) && thread.pending.length === 0;
 
 export function evolveSummary(thread: ThreadSummary | null, event: ThreadEvent): ThreadSummary | null {
@@ -102,7 +104,7 @@ function withResponse(thread: Thread, change: (response: Message) => Partial<Mes
   return { messages: messages.with(messages.lastIndexOf(response), { ...response, ...change(response) }) };
 }
 
-function bulkChange(thread: Thread, event: ThreadEvent): Partial<Thread> {
+function detailChange(thread: Thread, event: ThreadEvent): Partial<Thread> {
   const { messages, pending } = thread;
   switch (event.type) {
     case "MessageSubmitted":
@@ -140,5 +142,5 @@ export function evolveThread(thread: Thread | null, event: ThreadEvent): Thread 
   const summary = evolveSummary(thread, event);
   if (!summary) return null;
   if (!thread) return { ...summary, messages: [], pending: [], epoch: 0, delegates: [] };
-  return { ...thread, ...summary, ...bulkChange(thread, event) };
+  return { ...thread, ...summary, ...detailChange(thread, event) };
 }

@@ -63,7 +63,10 @@ function sign(
   }
   const hasReceipt = state.receipts.some((one) => one.signer === actor && one.hash === hash && one.expiresMs > nowMs);
   if (state.needsReauthentication && !hasReceipt) {
-    return refuse("AccessDenied", `Re-authenticate, then sign ${path} within five minutes. The request is still pending.`);
+    return refuse(
+      "AccessDenied",
+      `Re-authenticate, then sign ${path} within five minutes. The request is still pending.`,
+    );
   }
   const signature = { signer: actor, hash, expiresMs: nowMs + state.signatureLifeMs, isSelfApproval };
   const signed = { type: "ApprovalSigned", signature } as const;

@@ -7,12 +7,12 @@ import {
   type Correlation,
   type CorrelationEvent,
   contentOf,
-  type OwnerEnd,
   deliveryTo,
   evolveCorrelation,
   evolveLink,
   nextForgotten,
   type Owner,
+  type OwnerEnd,
   withheldEvent,
 } from "./correlation.ts";
 
@@ -37,7 +37,8 @@ function adopt(
   const isKnown = lastDeath?.job === death.job && lastDeath.retries === death.retries;
   if (isKnown && (isStalled || lastDeath.wasAdopted)) return nothing;
   if (!isStalled && status === "failed") return emit({ type: "OwnerResumed", death });
-  if (!isStalled && owner.successor) return emit({ type: "OwnerSucceeded", death, owner: { ...owner, job: successorJob } });
+  if (!isStalled && owner.successor)
+    return emit({ type: "OwnerSucceeded", death, owner: { ...owner, job: successorJob } });
   const reason = `Events on ${artifact} are waiting for an owner, because ${death.job} has ended.`;
   return emit({ type: "ArtifactAbandoned", death, party: owner.party, reason });
 }
@@ -65,10 +66,16 @@ export const correlation: Decider<Correlation, CorrelationCommand, CorrelationEv
         if (nextForgotten(state) !== command.noted)
           return refuse("Conflict", `${artifact} received other events in the meantime. Send this one again.`);
         if (JSON.stringify(event).length > EVENT_LENGTH_MAX) {
-          return refuse("TooLarge", `An event can be at most ${EVENT_LENGTH_MAX} characters long. Send a reference to the data instead.`);
+          return refuse(
+            "TooLarge",
+            `An event can be at most ${EVENT_LENGTH_MAX} characters long. Send a reference to the data instead.`,
+          );
         }
         if (state && state.pending.length >= PENDING_MAX) {
-          return refuse("TooLarge", `${PENDING_MAX} events on ${artifact} are already waiting for their owner. Send this one later.`);
+          return refuse(
+            "TooLarge",
+            `${PENDING_MAX} events on ${artifact} are already waiting for their owner. Send this one later.`,
+          );
         }
         return emit({ type: "ArtifactEventRecorded", artifact, event, ...(reads?.length ? { reads } : {}) });
       }

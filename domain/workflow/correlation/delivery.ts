@@ -1,5 +1,5 @@
 import { onTransition, type ProcessManager } from "../../kernel/process-manager.ts";
-import type { OwnerEnd, Owner } from "./correlation.ts";
+import type { Owner, OwnerEnd } from "./correlation.ts";
 import { correlation } from "./decider.ts";
 
 export type DeliveryCommand =

@@ -64,7 +64,8 @@ export const durableItems = deletable<Items, ItemsCommand, ItemAppended>({
     if (command.type === "Append") return emit(appended);
     const { key, absentThrough } = command;
     if (sequenceOfKey(state, key) !== undefined) return nothing;
-    if (absentThrough < forgottenThrough) return refuse("Conflict", `${path} has received more items in the meantime. Search for the key again.`);
+    if (absentThrough < forgottenThrough)
+      return refuse("Conflict", `${path} has received more items in the meantime. Search for the key again.`);
     return emit({ ...appended, key });
   },
 });

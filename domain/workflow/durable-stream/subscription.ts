@@ -81,11 +81,15 @@ function settle(
 ): Decision<SubscriptionEvent> {
   const { epoch, sequence, attempt } = command.receipt;
   if (epoch !== state.epoch || actor !== state.subscriber) {
-    return refuse("StaleLease", `This subscriber does not hold the lease on ${path}, which is at epoch ${state.epoch}. Subscribe again.`);
+    return refuse(
+      "StaleLease",
+      `This subscriber does not hold the lease on ${path}, which is at epoch ${state.epoch}. Subscribe again.`,
+    );
   }
   const next = nextReceipt(state);
   if (sequence < next.sequence) return nothing;
-  if (sequence !== next.sequence) return refuse("InvalidArgument", `Item ${next.sequence} comes before ${sequence}. Acknowledge items in order.`);
+  if (sequence !== next.sequence)
+    return refuse("InvalidArgument", `Item ${next.sequence} comes before ${sequence}. Acknowledge items in order.`);
   if (command.type === "Acknowledge") return emit({ type: "ItemAcknowledged", sequence, atMs: nowMs });
   if (attempt !== next.attempt) return nothing;
   const retryAtMs = nowMs + delayAfter(attempt, RETRY);

@@ -38,7 +38,7 @@ import {
 
 type ActivitiesHost = Kernel & Readonly<{ activityTypes: ReadonlyMap<string, ActivityType> }>;
 
-/** Starting under an id that is taken gives that activity, so a resend is safe. Default: a new id. */
+/** `id` is an idempotency key: starting with an existing id returns that activity. Default: a random id. */
 type StartOptions = Readonly<{ id?: string | undefined }>;
 
 const output = z.object({ activityType: text, status: text });
@@ -65,7 +65,7 @@ async function start(
 
 /** `mesh.activities`. */
 export const activities = {
-  /** Gives its path, which lies under the owner's. */
+  /** Starts an activity under the node `owner`, and returns the activity's path. */
   start: call("POST /activities", {
     summary: "Start an activity of a type that the host has loaded, and return its path",
     args: { owner: path, activityType: text, input: json.optional() },
@@ -81,7 +81,7 @@ export const activities = {
       start(caller, owner, usersOwn(caller.host.activityTypes, "activity", activityType), input, options),
   }),
 
-  /** `Cancelled` stops it, and `Running` starts it again once it has ended. Asking twice is asking once. */
+  /** `Cancelled` stops an activity, and `Running` restarts one that has ended. Repeating a request has no effect. */
   request: call("POST /activity/request", {
     summary: "Stop an activity, or start it again",
     args: { path, status: z.enum(["Running", "Cancelled"]) },
@@ -94,6 +94,7 @@ export const activities = {
       },
   }),
 
+  /** Returns an activity's status, latest log messages and result. */
   get: call("GET /activity", {
     summary: "Read an activity",
     args: { path },
@@ -105,6 +106,7 @@ export const activities = {
         readerFor(caller).get(path),
   }),
 
+  /** Emits an activity now, and again after each change. */
   changes$: live("GET /activity/changes", {
     summary: "Follow an activity",
     args: { path },
@@ -116,7 +118,7 @@ export const activities = {
         readerFor(caller).changes$(path),
   }),
 
-  /** Waits for its final status. */
+  /** Waits for an activity to end, and returns it. */
   ended: awaited("GET /activity/end", {
     summary: "Wait for an activity's final status",
     args: { path },
@@ -144,6 +146,7 @@ export const activities = {
       },
   }),
 
+  /** Returns a subscription's status, and what made it fire. */
   subscription: call("GET /activity/subscription", {
     summary: "Read the status of a subscription",
     args: { path },
@@ -154,7 +157,10 @@ export const activities = {
       async (path: string): Promise<Subscription> => {
         const found = await readerFor(caller).get(path);
         if (found.activityType === SUBSCRIPTION) return subscriptionOf(found);
-        throw new HeddleError("InvalidNodeType", `${path} is an activity of type ${found.activityType}.`);
+        throw new HeddleError(
+          "InvalidNodeType",
+          `${path} is an activity of type ${found.activityType}, not a subscription.`,
+        );
       },
   }),
 };

@@ -21,21 +21,28 @@ import {
 
 const MESSAGE_LENGTH_MAX = 4_000;
 
+/** What an activity's `run` function receives: the activity's path, its job and its log. */
 export type ActivityContext = Readonly<{
   path: string;
   job: JobContext;
-  /** A warning makes the final status `Warning`, and an error `Failed`. Outside a step, it repeats on resume. */
+  /**
+   * Adds a message to the activity's log. A warning makes the final status `Warning`, and an error makes it `Failed`.
+   * Call it inside a step, or it is logged again each time the job resumes.
+   */
   log(level: Level, text: string): Promise<void>;
 }>;
 
-/** Pass it to `openMesh` in `activityTypes`. */
+/** A kind of tracked activity. Pass it to `openMesh` in `activityTypes`. */
 export interface ActivityType<Input = unknown, Parsed = unknown> extends RunPolicy {
   readonly name: string;
   readonly input: z.ZodType<Parsed, Input>;
-  /** A job's handler, run as the activity's creator. What it returns, as JSON, is the activity's result. */
+  /**
+   * Does the work, in a job that runs as the activity's creator. Its return value must be JSON, and becomes the result.
+   */
   run(activity: ActivityContext, input: Parsed): unknown;
 }
 
+/** Defines background work that belongs to a node, has a status and a log, and can be cancelled or restarted. */
 export const defineActivityType = <Input, Parsed>(
   definition: ActivityType<Input, Parsed>,
 ): ActivityType<Input, Parsed> => ({ ...definition, name: parseSegment(definition.name, "activity's name") });
@@ -63,7 +70,7 @@ export function installActivity(host: Kernel, definition: ActivityType): DrivenJ
     work,
     end: ({ path, run }, end, origin) => host.streams.execute(activity, path, { type: "End", run, end }, origin),
   });
-  // Every start is an explicit request, so none is too old to be served.
+  // Every start was explicitly requested, so those from before this type was registered are run too.
   return runs.drivenBy({
     name: `activity/${name}`,
     backfill: true,

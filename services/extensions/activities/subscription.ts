@@ -5,7 +5,7 @@ import { type ActivityType, defineActivityType } from "./definition.ts";
 
 export const awaitedSchema = z
   .strictObject({
-    /** Each holds when its node exists, and that node's content has all that `matches` has. */
+    /** A condition is met when its node exists and its content includes everything in `matches`. */
     nodes: z.array(z.strictObject({ node: z.string(), matches: z.record(z.string(), z.json()) })).default([]),
     /** An ISO 8601 time. */
     at: z.iso.datetime({ offset: true }).optional(),
@@ -32,7 +32,7 @@ export const subscriptionOf = ({ status, result }: Activity): Subscription => ({
   firedBy: typeof result === "string" ? result : undefined,
 });
 
-/** A subscription is an activity whose job parks, so it costs nothing while it waits, and outlasts a restart. */
+/** A subscription is an activity whose job parks, so it costs nothing while it waits, and survives a restart. */
 export const subscriptionActivity = (host: Kernel): ActivityType =>
   defineActivityType({
     name: SUBSCRIPTION,

@@ -16,7 +16,7 @@ type WebhooksHost = Kernel & Readonly<{ webhookTargets: readonly string[] }>;
 
 /** `mesh.webhooks`. */
 export const webhooks = {
-  /** Stores a request under `{target}/_Inbox`, less its credentials, and gives its path. */
+  /** Stores a request under `{target}/_Inbox` without its credential headers, and returns its path. */
   deliver: call("POST /webhooks", {
     summary: "Store a webhook request in a node's inbox, and return the request's path",
     args: { target: path },
@@ -33,7 +33,7 @@ export const webhooks = {
         if (!host.webhookTargets.includes(target) || !(await host.streams.read(host.kinds.of(target), target)).state) {
           throw new HeddleError(
             "NodeNotFound",
-            `${target} takes no webhooks: it must exist, and be in "webhookTargets".`,
+            `${target} does not accept webhooks. It must exist, and be listed in "webhookTargets".`,
           );
         }
         await mesh.node(WebhookDelivery, path).create({ headers: withoutCredentials(headers), body });

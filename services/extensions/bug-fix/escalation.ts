@@ -15,11 +15,11 @@ import { connectionsIn } from "../github/connections.ts";
 import type { Step, Tools } from "../github/steps.ts";
 import type { Change, Charge, OpenFixRunner, Work } from "./ports.ts";
 
-/** Fixed when the process begins, so that a resumed one takes the same turns. Rungs count from 0. */
+/** Recorded when the fix begins, so that a resumed job makes the same decisions. Rungs count from 0. */
 export type Plan = Readonly<{ rung: number; models: readonly string[]; budget: Budget }>;
 
 export function fixingOf({ connection: { repository, fixing } }: Tools) {
-  if (!fixing) throw new FinalError(`${repository} has no agent any more. Connect it with "fixing", and retry.`);
+  if (!fixing) throw new FinalError(`${repository} no longer has an agent. Connect it with "fixing", and retry.`);
   const fault = budgetFault(fixing);
   if (fault) throw new FinalError(`${fault} Connect ${repository} again, and retry.`);
   return fixing;
@@ -27,7 +27,7 @@ export function fixingOf({ connection: { repository, fixing } }: Tools) {
 
 export type Attempt = Readonly<{ outcome: Round["outcome"]; summary: string; reasons: string; change?: Change }>;
 
-/** A process's place on the ladder, and what it has spent. A resumed job rebuilds both from its steps. */
+/** Tracks a fix's rung on the ladder of models, and what it has spent. A resumed job rebuilds both from its steps. */
 export class Escalation {
   readonly rounds: Round[] = [];
   readonly plan: Plan;
@@ -47,14 +47,14 @@ export class Escalation {
     this.rung = plan.rung;
   }
 
-  /** False at the top. */
+  /** Moves to the next stronger model. Returns false if there is none. */
   goUp(): boolean {
     if (this.rung + 1 >= this.plan.models.length) return false;
     this.rung++;
     return true;
   }
 
-  /** One round on the present rung. Only a person's finding `mayBeAnswered` in words alone. */
+  /** Runs one round on the current rung. `mayBeAnswered` allows a reply without a change, for a person's finding. */
   async attempt(brief: Brief, parent: string, mayBeAnswered: boolean): Promise<Attempt> {
     const attempt = await this.#attempt(`round ${this.rounds.length + 1}`, brief, parent, mayBeAnswered);
     const { outcome, reasons } = attempt;
@@ -100,7 +100,7 @@ export class Escalation {
     });
   }
 
-  /** The record is written at each call, so that a step which is cut short is paid for too. */
+  /** The cost is saved after each model call, so that an interrupted step still counts against the budget. */
   readonly #charge: Charge = async (call) => {
     const { content } = await this.#record.update((fix) => void Object.assign(fix, plus(fix, call)));
     return isUsedUp(this.plan.budget, content);
@@ -111,13 +111,13 @@ export class Escalation {
     return { tokens, cost };
   }
 
-  /** Gives null if the budget was used up before the work could begin. */
+  /** Runs the work as a step and records its cost. Returns null if the budget was already used up. */
   async #paid<Result>(name: string, work: (tools: Tools) => Promise<Result>): Promise<Result | null> {
     const { result, total } = await this.#step(name, async (tools) => ({
       result: isUsedUp(this.plan.budget, await this.#charged()) ? null : await work(tools),
       total: await this.#charged(),
     }));
-    // Apart from the work, which must not run again because this write failed.
+    // This is a separate step, so that a failure here does not repeat the work.
     await this.#job.step(`${name}, paid`, () => this.#job.spend(minus(total, this.spent)));
     this.spent = total;
     return result;
@@ -126,6 +126,8 @@ export class Escalation {
   #model(tools: Tools) {
     const model = fixingOf(tools).ladder[this.rung];
     if (model) return model;
-    throw new FinalError(`The ladder has lost its rung ${this.rung + 1}. Put it back and retry, or cancel this fix.`);
+    throw new FinalError(
+      `The ladder no longer has a model at position ${this.rung + 1}. Add it back and retry, or cancel this fix.`,
+    );
   }
 }

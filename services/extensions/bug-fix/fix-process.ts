@@ -13,10 +13,10 @@ import type { OpenFixRunner } from "./ports.ts";
 
 type Input = z.output<typeof fixInput>;
 
-/** Why the work cannot go on. All but the first go to a person. */
+/** The reasons that a fix can stop. All except `superseded` are handed to a person. */
 const STOPS = {
-  superseded: "The problem has gone by other means.",
-  exhausted: "The top rung of the ladder has not fixed it.",
+  superseded: "The problem has been resolved in another way.",
+  exhausted: "The strongest model on the ladder could not fix it.",
   "over budget": "Its budget is used up.",
   overtaken: "Someone else has pushed to its branch.",
 } as const;
@@ -26,7 +26,10 @@ type Ending = Stop | "merged" | "closed";
 const redEvent = z.object({ sha: z.string(), text: z.string() });
 const findingEvent = z.object({ text: z.string(), place: z.string().optional(), thread: z.int().optional() });
 
-/** One run of a fix's job: up the ladder to a draft pull request, which it then tends until a person closes it. */
+/**
+ * One run of a fix's job. It tries stronger models until it has a draft pull request, then responds to checks and
+ * reviews until that is merged or closed.
+ */
 export class FixProcess {
   readonly #job: JobContext;
   readonly #step: Step;
@@ -65,7 +68,9 @@ export class FixProcess {
     return ending;
   }
 
-  /** Climbs until a change has passed review and is pushed. A rejected one is dropped, and only its reasons go on. */
+  /**
+   * Tries stronger models until a change passes review and is pushed. Only the reasons for a rejected change are kept.
+   */
   async #attemptFix(escalation: Escalation, given: readonly string[], mayBeAnswered = false): Promise<Attempt | Stop> {
     const { id, task } = this.#input;
     const objections = [...given];
@@ -78,7 +83,7 @@ export class FixProcess {
       if (outcome === "over budget") return outcome;
       if (outcome === "answered") return attempt;
       if (change) {
-        // The round took long, and a pull request that was merged meanwhile may have taken the base branch with it.
+        // A round takes a long time, and a merge in the meantime may have deleted the base branch.
         if (await this.#isSuperseded(`${round}: push`)) return "superseded";
         const commit = { branch: fixBranch(id), change, message: `Fix ${asTitle(task.title)}` };
         const pushed = await this.#step(`${round}: push`, async ({ github, stepKey: key }) =>
@@ -96,7 +101,7 @@ export class FixProcess {
 
   async #propose({ summary, reasons }: Attempt): Promise<number> {
     const { id, task } = this.#input;
-    const cause = task.issue === undefined ? "This mends a red check." : `Fixes #${task.issue}.`;
+    const cause = task.issue === undefined ? "This fixes a failing check." : `Fixes #${task.issue}.`;
     const text = `${cause} A model wrote it, and says:${quoted(summary)}A model reviewed it, and says:${quoted(reasons)}`;
     const draft = { branch: fixBranch(id), base: task.base.branch, title: `Fix ${asTitle(task.title)}`, text };
     const pull = await this.#step("open draft", ({ github }) => github.openDraft(draft));
@@ -128,7 +133,7 @@ export class FixProcess {
     }
   }
 
-  /** A red check is a rejection, unless it is of an earlier commit. */
+  /** A failed check counts as a rejection, unless it ran on an earlier commit. */
   async #onRed(escalation: Escalation, data: unknown): Promise<Stop | undefined> {
     const { sha, text } = redEvent.parse(data);
     if (sha !== this.#head) return undefined;
@@ -139,7 +144,7 @@ export class FixProcess {
   async #onFinding(escalation: Escalation, pull: number, id: string, data: unknown): Promise<Stop | undefined> {
     const { text, place = "the whole change", thread } = findingEvent.parse(data);
     this.#findings++;
-    // People push to the branch too, as when they take a suggestion.
+    // People can push to the branch too, for example by accepting a suggestion.
     const head = await this.#step(`${id}: look`, async ({ github }) => {
       const found = await github.pull(pull);
       return found?.state === "open" ? found.head.sha : null;

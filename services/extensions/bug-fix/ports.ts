@@ -3,24 +3,24 @@ import type { Assessment, Brief } from "../../../domain/extensions/bug-fix/promp
 import type { Fixing, Model } from "../../../domain/extensions/github/connection.ts";
 import type { Remote } from "../github/ports.ts";
 
-/** A patch on a commit, in Base64. It lives in the job's steps, so any host can go on with it. */
+/** A patch on a commit, in Base64. It is stored in the job's steps, so any host can continue the fix. */
 export type Change = Readonly<{ parent: string; patch: string; madeAt: string }>;
 
-/** With neither a change nor a fault, the agent has ended well and changed nothing. */
+/** If it has neither `change` nor `fault`, the agent succeeded without changing anything. */
 export type Work = Readonly<{ summary: string; change?: Change; fault?: string }>;
 
-/** Records what one call of a model has cost. Tells whether the budget is used up. */
+/** Records the cost of one model call. Returns true if the budget is used up. */
 export type Charge = (call: Spent) => Promise<boolean>;
 
 export type Assignment = Readonly<{
-  /** The same when the step runs again. */
+  /** The step's idempotency key. */
   key: string;
   brief: Brief;
   parent: string;
   remote: Remote;
   model: Model;
   agent: Pick<Fixing, "agent" | "agentTimeoutMs" | "agentPaths" | "confinement">;
-  /** The agent must not see them, even inside a folder that it is shown. */
+  /** Files to hide from the agent, even inside a folder that it can read. */
   secretFiles: readonly string[];
   charge: Charge;
   signal: AbortSignal;
@@ -31,7 +31,7 @@ export type Push = Readonly<{ key: string; remote: Remote; branch: string; chang
 export interface FixRunner {
   implement(assignment: Assignment): Promise<Work>;
   review(model: Model, brief: Brief, change: Change, signal: AbortSignal): Promise<Assessment & { spent: Spent }>;
-  /** One change always gives the same commit, which is pushed once. Gives null if someone else has moved the branch. */
+  /** Pushes a change idempotently, and returns its commit. Returns null if someone else has moved the branch. */
   push(push: Push): Promise<string | null>;
 }
 

@@ -7,7 +7,10 @@ import { placedPass, placeOf, requireGlobalAdmin, sealOf } from "./pass.ts";
 
 function nodeOf(mesh: Mesh, instance: string) {
   if (/^[a-z0-9][\w-]{0,62}$/i.test(instance)) return mesh.node(Instance, `${INSTANCES}/${instance}`);
-  throw new HeddleError("InvalidArgument", "An instance's name has up to 63 letters, digits, - and _.");
+  throw new HeddleError(
+    "InvalidArgument",
+    "An instance's name must be 1 to 63 letters, digits, - and _, and start with a letter or digit.",
+  );
 }
 
 async function connected(mesh: Mesh, instance: string) {
@@ -17,7 +20,10 @@ async function connected(mesh: Mesh, instance: string) {
   throw new HeddleError("NodeNotFound", `No instance ${instance} is connected. See heddle diagnosis list.`);
 }
 
-/** Starts the passes, or replaces their settings. `connection` must be new. What has been filed stays known. */
+/**
+ * Starts diagnosing an instance, or replaces its settings. `connection` must be a new id. Findings that were already
+ * filed are remembered.
+ */
 export async function connectInstance(mesh: Mesh, instance: string, given: unknown, connection: string): Promise<void> {
   await requireGlobalAdmin(mesh);
   const node = nodeOf(mesh, instance);
@@ -41,11 +47,14 @@ export async function disconnectInstance(mesh: Mesh, instance: string): Promise<
   await mesh.jobs.at(content.next).cancel();
 }
 
-/** Brings the next pass forward, and waits for it. */
+/** Runs the next pass now, and waits for its report. */
 export async function diagnoseNow(mesh: Mesh, instance: string): Promise<Report> {
   const pass = mesh.jobs.at((await connected(mesh, instance)).next);
   await pass.signal("now");
   const report = await pass.result();
   if (report) return reportSchema.parse(report);
-  throw new HeddleError("Conflict", `${instance} was connected anew, or disconnected, before the pass had run.`);
+  throw new HeddleError(
+    "Conflict",
+    `${instance} was reconnected or disconnected before the pass ran. Check heddle diagnosis list, and try again.`,
+  );
 }

@@ -25,10 +25,13 @@ const LOOK_BACK_MS_MAX = 120 * MINUTE_MS;
 export async function requireGlobalAdmin({ access }: Mesh): Promise<void> {
   const held = await access.permissions("Admin");
   if (ALL_PERMISSIONS.every((permission) => held.includes(permission))) return;
-  throw new HeddleError("AccessDenied", "Only a global admin can have an instance diagnosed. Let one connect it.");
+  throw new HeddleError(
+    "AccessDenied",
+    "Only a global admin can have an instance diagnosed. Ask a global admin to connect it.",
+  );
 }
 
-/** A node keeps no order of keys. */
+/** Sorts keys, because a stored node does not keep their order. */
 const inOrder = (_: string, value: unknown) =>
   typeof value === "object" && value !== null
     ? Object.entries(value)
@@ -36,7 +39,10 @@ const inOrder = (_: string, value: unknown) =>
         .flat()
     : value;
 
-/** A pass carries this, so that nobody who may only edit the node can steer an admin's job to another address. */
+/**
+ * Each pass carries this hash of the settings, so that someone who can only edit the node cannot point an admin's job
+ * at another address.
+ */
 export const sealOf = (connection: string, settings: Settings): string =>
   derivedId(connection, JSON.stringify(settings, inOrder));
 
@@ -48,7 +54,7 @@ const declared = defineJob("heddle.diagnosis")
   .queue("babysitter")
   .concurrencyKey(({ connection }) => `diagnosis-${connection}`);
 
-/** Only its declaration counts here. The host that takes the job has the handler. */
+/** Used only for enqueueing. The host that runs the job has the real handler. */
 export const placedPass = declared.run((): Report | null => null);
 
 export const placeOf = ({ connection, number }: Pass) => ({
@@ -107,7 +113,9 @@ async function applyRemedy(
   });
 }
 
-/** Each pass enqueues the next, which waits for its time. Nothing exists, or is loaded, until an instance is connected. */
+/**
+ * Each pass enqueues the next one, which waits until it is due. Nothing runs or loads until an instance is connected.
+ */
 export const passJob = (instruments: () => Promise<Instruments>) =>
   declared.run(async (job, pass): Promise<Report | null> => {
     const { mesh } = job;
@@ -151,7 +159,8 @@ export const passJob = (instruments: () => Promise<Instruments>) =>
       known: plan.known.length,
       overflow: plan.overflow,
     };
-    // Before acting: if this job then fails, it is flagged and can be retried, and no later pass does the same.
+    // Save this before acting, so that no later pass repeats the actions. If this job then fails, it is flagged for a
+    // retry.
     await job.step("remember", async () => {
       await change((draft) => {
         remember(draft.memory, plan, nowMs);

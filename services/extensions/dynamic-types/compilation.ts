@@ -26,7 +26,7 @@ const verdictOn = ({ code, diagnostics }: Release): Verdict => ({
   diagnostics,
 });
 
-/** The job that compiles dynamic node types. It writes the release first, and the verdict that rests on it second. */
+/** The job that compiles dynamic node types. It writes the release before the status that refers to it. */
 export function installCompilation(host: Kernel, compiler: Compiler): DrivenJob {
   const end = ({ path, run }: Run, verdict: Verdict, origin: Origin) =>
     host.streams.execute(dynamicType, path, { type: "End", run, verdict }, origin);

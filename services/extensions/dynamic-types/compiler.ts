@@ -5,7 +5,7 @@ import type { Compiled } from "../../../domain/extensions/dynamic-type/release.t
 export interface Compiler {
   /** Code runs only on the platform for which it was compiled. */
   readonly platform: string;
-  /** Works away from the host's thread. Rejects with `Unavailable`, naming the stage, if it reaches no verdict. */
+  /** Compiles off the host's thread. If compilation cannot finish, rejects with `Unavailable` and names the stage. */
   compile(source: string, signal: AbortSignal): Promise<Compiled>;
   load(code: string): z.ZodType;
 }

@@ -14,10 +14,10 @@ import {
 } from "../../kernel/public.ts";
 import type { Compiler } from "./compiler.ts";
 
-/** Types and their releases. */
+/** The limit counts both types and their releases. */
 const TYPE_NODES_MAX = 1_000_000;
 
-/** A type whose schema is that of the release in force, whenever it is asked. */
+/** A type whose `schema` is replaced whenever its active release changes. */
 type LiveType = { readonly name: string; schema: z.ZodType; release: number; revision: number };
 
 /** The dynamic types in use on this host. Each is read from the log at first use, and then follows the read models. */
@@ -31,7 +31,7 @@ export class Releases implements TypeSource {
   #updated = Promise.resolve();
   #isClosed = false;
 
-  /** The name of each type of which this host has taken up a release. */
+  /** Emits a type's name each time this host loads a different release of it. */
   readonly changes$ = this.#changes.asObservable();
 
   constructor(host: Kernel, compiler: Compiler) {
@@ -43,7 +43,7 @@ export class Releases implements TypeSource {
     return this.#types.get(name);
   }
 
-  /** Gives nothing unless the type has a good release. */
+  /** Returns undefined unless the type has a release that compiled. */
   async load(name: string): Promise<NodeType | undefined> {
     const path = `${TYPES_NAMESPACE}/${name}`;
     if (!isStorableText(path) || !dynamicType.owns(path)) return undefined;
@@ -60,7 +60,7 @@ export class Releases implements TypeSource {
     if (!this.#host.nodeTypes.get(name)) this.#host.nodeTypes.add([type]);
     if (type.release === before) return type;
     this.#follow();
-    // The read models follow the log from their first query on. If that fails, they report it themselves.
+    // The read models start following the log at their first query. They report their own failures.
     this.#host.readModels.query(async () => undefined).catch(() => {});
     this.#changes.next(name);
     return type;
@@ -96,7 +96,7 @@ export class Releases implements TypeSource {
     throw new HeddleError("Unavailable", `Release ${number} of ${path} ${why}. Recompile the type, and unpin it.`);
   }
 
-  /** Takes up each type whose node the read models see change. */
+  /** Reloads a type whenever the read models report a change to its node. */
   #follow(): void {
     if (this.#isClosed) return;
     this.#following ??= this.#host.readModels.changes$.subscribe((changes) => {

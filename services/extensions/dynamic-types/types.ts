@@ -45,7 +45,7 @@ async function send({ host, origin }: Caller, name: string, command: TypeCommand
   await host.streams.execute(dynamicType, pathOf(name), command, origin);
 }
 
-/** Puts the present release in force on this host, if the type is in use here. */
+/** Loads the active release on this host, if the type is in use here. */
 async function reload({ host }: TypesCaller, name: string): Promise<void> {
   if (host.releases.loaded(name)) await host.releases.load(name);
 }
@@ -66,14 +66,17 @@ export const types = {
     const { nodeTypes, releases, kinds, access } = caller.host;
     kinds.checkNotBuiltIn(defineNodeType(name, z.object({})));
     if (nodeTypes.get(name) !== releases.loaded(name)) {
-      throw new HeddleError("NodeAlreadyExists", `This host was opened with a type called ${name}.`);
+      throw new HeddleError(
+        "NodeAlreadyExists",
+        `This host was opened with a type called ${name}. Choose a different name.`,
+      );
     }
     const command = { type: "WriteSource", source: parseArgument(sourceSchema, source, "The source") } as const;
     await access.require(caller.origin, ...mayCompile());
     await send(caller, name, command);
   }),
 
-  /** Compiles the same source again, as after `Unavailable` or an upgrade of zod. */
+  /** Compiles the same source again, for example after `Unavailable` or an upgrade of zod. */
   recompile: call("POST /type/recompile", {
     summary: "Compile a dynamic type's source again",
     args: { name },
@@ -84,7 +87,7 @@ export const types = {
         send(caller, name, { type: "Recompile" }),
   }),
 
-  /** Keeps one release in force, whatever is compiled later. Without a number, the last good one is in force again. */
+  /** Keeps one release active, even if later ones compile. Omit the number to use the latest release that compiled. */
   pin: call("POST /type/pin", {
     summary: "Pin a dynamic type to a release, or omit the number to use the latest release that compiled",
     args: { name, number: count.optional() },
@@ -93,13 +96,17 @@ export const types = {
       (caller: TypesCaller) =>
       async (name: string, number?: number): Promise<void> => {
         if (number !== undefined && (await readRelease(caller, name, number)).code === undefined) {
-          throw new HeddleError("InvalidArgument", `Release ${number} of ${name} did not compile.`);
+          throw new HeddleError(
+            "InvalidArgument",
+            `Release ${number} of ${name} did not compile. Pin a release that did.`,
+          );
         }
         await send(caller, name, { type: "Pin", release: number });
         await reload(caller, name);
       },
   }),
 
+  /** Returns a type's source, compilation status and diagnostics. */
   get: call("GET /type", {
     summary: "Read a dynamic type",
     args: { name },
@@ -111,6 +118,7 @@ export const types = {
         new StateReader(caller, dynamicType).get(pathOf(name)),
   }),
 
+  /** Emits a type now, and again after each change. */
   changes$: live("GET /type/changes", {
     summary: "Follow a dynamic type",
     args: { name },
@@ -122,7 +130,7 @@ export const types = {
         new StateReader(caller, dynamicType).changes$(pathOf(name)),
   }),
 
-  /** Waits for the verdict on the latest source. By then its release is in force on this host. */
+  /** Waits until the latest source has compiled or failed. By then, this host uses the type's active release. */
   compiled: awaited("GET /type/verdict", {
     summary: "Wait until a dynamic type's latest source has compiled or failed",
     args: { name },
@@ -136,6 +144,7 @@ export const types = {
           .pipe(concatMap((settled) => reload(caller, name).then(() => settled))),
   }),
 
+  /** Returns the source, code and diagnostics of one release. */
   release: call("GET /type/release", {
     summary: "Read one of a dynamic type's releases",
     args: { name, number: count },
@@ -147,7 +156,7 @@ export const types = {
         readRelease(caller, name, number),
   }),
 
-  /** The type to open nodes with. It follows the release in force. Like a type given to `openMesh`, anyone may use it. */
+  /** Returns a node type that always uses the active release. Anyone may use it, like a type passed to `openMesh`. */
   load: call("GET /type/loaded", {
     summary: "Check that a dynamic type can be used",
     args: { name },

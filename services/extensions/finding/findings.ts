@@ -6,7 +6,7 @@ const routeFinding = defineJob("heddle.finding")
   .input(z.object({ finding: findingSchema, person: z.string() }))
   .queue("babysitter");
 
-/** Gives the address of the issue that it opened, or nothing if the finding's repository is not connected. */
+/** Returns the URL of the new issue, or undefined if the finding's repository is not connected. */
 type OpenIssue = (job: JobContext, finding: Finding) => Promise<string | undefined>;
 
 export const findingJob = (openIssue: OpenIssue) =>
@@ -19,14 +19,17 @@ export const findingJob = (openIssue: OpenIssue) =>
 
 const placed = routeFinding.runElsewhere();
 
-/** For a setting that says who gets findings. A service or a group has no inbox. `admin` is a global admin's mesh. */
+/**
+ * Checks that the recipient of findings is a user, since services and groups have no inbox. `admin` is a global admin's
+ * mesh.
+ */
 export async function requirePerson(admin: Mesh, person: string): Promise<void> {
   const isKnown = (await admin.access.identities()).some(({ id }) => id === person.normalize());
   if (isKnown && !person.startsWith("service:")) return;
   throw new HeddleError("InvalidArgument", `There is no user ${person} whose inbox could get the findings.`);
 }
 
-/** Files a finding into triage, once for its key. It takes Create and Execute in the partition. */
+/** Files a finding for triage, once per key. The caller needs Create and Execute in the partition. */
 export async function fileFinding(
   mesh: Mesh,
   given: Finding,
@@ -34,7 +37,7 @@ export async function fileFinding(
 ): Promise<Readonly<{ path: string; isNew: boolean }>> {
   const id = derivedId(given.key);
   const { node, created } = await mesh.node(FindingNode, `${partition}/Findings/${id}`).createIfAbsent(given);
-  // Also for a known finding, whose first filing may have been cut short here.
+  // Enqueue for a known finding too, because its first filing may have been interrupted before this point.
   await mesh.jobs.enqueue(placed, { finding: node.content, person }, { partition, id: `finding-${id}` });
   return { path: node.path, isNew: created };
 }

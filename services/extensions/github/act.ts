@@ -10,9 +10,14 @@ import { fileFinding } from "../finding/findings.ts";
 import type { Tools } from "./steps.ts";
 import { deciding, fixing, lookAt, start, watching } from "./triage-jobs.ts";
 
-export const SUPERSEDED = { key: "superseded", text: "Closed as superseded: the problem has gone by other means." };
+export const SUPERSEDED = {
+  key: "superseded",
+  text: "Closed as superseded: the problem has been resolved in another way.",
+};
 
-/** `isOpen` leaves the verdict to be given again. `fix` is the id of one that was begun. */
+/**
+ * `isOpen` means that the action is not finished, and should be tried again. `fix` is the id of a fix that was started.
+ */
 type Acted = Readonly<{ isOpen?: boolean; fix?: string }> | undefined;
 
 const TITLE_LENGTH_MAX = 200;
@@ -27,13 +32,13 @@ async function file({ mesh, connection }: Tools, { title, text, ...rest }: Findi
   await fileFinding(mesh, finding, { partition: TRIAGE_PARTITION, person: connection.maintainer });
 }
 
-/** One break turns the same check red on every pull request, so it is filed once for each day. */
+/** One platform failure breaks the same check on every pull request, so it is filed once per day. */
 function routeBreak(tools: Tools, artifact: string, { name, log, startedAt }: RedCheck): Promise<undefined> {
   const { repository, platform } = tools.connection;
   return file(tools, {
     key: derivedId("platform", repository, name, startedAt.slice(0, "YYYY-MM-DD".length)),
     title: `The platform breaks ${name} in ${repository}`,
-    text: `It was first seen on ${artifact}, and no change there can mend it.\n${log ?? "It has no log."}`,
+    text: `It was first seen on ${artifact}, and no change there can fix it.\n${log ?? "It has no log."}`,
     ...(platform.repository && { repository: platform.repository }),
   });
 }
@@ -56,7 +61,7 @@ async function beginFix(
   return { fix: id };
 }
 
-/** The fix looks at its record after it has opened a pull request, so one of the two closes that. */
+/** The fix job checks its record after opening a pull request, so either it or this function closes that. */
 async function withdraw({ github, mesh }: Tools, fix: string): Promise<undefined> {
   await mesh.node(FixNode, fixPath(fix)).mergePatch({ isSuperseded: true });
   const pull = await github.pullFrom(fixBranch(fix));
@@ -97,7 +102,7 @@ export async function act(tools: Tools, subject: Subject, partition: string, ver
       return undefined;
     }
     case "tell owner":
-      // An artifact that nobody owns fills up, and that must not hold up the other verdicts.
+      // An artifact without an owner can reach its limit of pending events. That must not block the other actions.
       return mesh.correlations.publish(artifact, verdict.event, { partition }).then(
         () => undefined,
         (error) => (hasCode(error, "TooLarge") ? { isOpen: true } : Promise.reject(error)),

@@ -13,18 +13,18 @@ import { derivedId, HeddleError, hasCode, type Mesh, parseArgument } from "../..
 import { requirePerson } from "../finding/findings.ts";
 import { advanceCheckpoint } from "./checkpoint.ts";
 
-/** That of whoever runs the host. No remote caller has it, so none can name a command or a secret. */
+/** The mesh of the host's operator. Remote callers never get it, so they cannot configure a command or a secret. */
 export type HostMesh = Mesh & Readonly<{ as(identity: string): Mesh }>;
 
 export const OPERATED = `${TRIAGE_PARTITION}/_Job`;
 
-/** `triage` is the service's mesh, which may read nothing before the first connection. */
+/** `triage` is the triage service's mesh, which has no access until the first repository is connected. */
 export async function connectionsIn(triage: Mesh): Promise<readonly Connection[]> {
   const node = await triage
     .node(Connections, CONNECTIONS_PATH)
     .get()
     .catch((error) => (hasCode(error, "AccessDenied") ? null : Promise.reject(error)));
-  // Someone may have taken the partition's name first, and let the service in.
+  // Trust only what the service wrote: someone else may have created this partition first and given it access.
   return node?.modifiedBy === TRIAGE_SERVICE ? node.content.repositories : [];
 }
 
@@ -53,7 +53,7 @@ async function setUp(admin: HostMesh, { maintainer, partition }: Connection): Pr
     await admin.access.grant(`${partition}/${scope}`, TRIAGE_SERVICE, "Editor");
 }
 
-/** Whoever maintains no repository any more loses their roles. */
+/** Also revokes the roles of a user who no longer maintains any repository. */
 async function replace(triage: Mesh, before: Connection | undefined, after: Connection | undefined): Promise<void> {
   const node = triage.node(Connections, CONNECTIONS_PATH);
   await node.createIfAbsent({ repositories: [] });
@@ -77,7 +77,7 @@ export async function connect(
   await requirePerson(admin, settings.maintainer);
   const triage = admin.as(TRIAGE_SERVICE);
   const before = await connectionIn(triage, settings.repository);
-  // Through JSON, which drops what is undefined.
+  // The JSON round trip drops undefined values.
   const connection: Connection = JSON.parse(JSON.stringify({ ...settings, salt: before?.salt ?? newSalt }));
   await check(connection);
   await setUp(admin, connection);
@@ -85,7 +85,7 @@ export async function connect(
   await replace(triage, before, connection);
 }
 
-/** Its unfinished jobs fail at their next step. */
+/** Disconnects a repository. Its unfinished jobs fail at their next step. */
 export async function disconnect(admin: HostMesh, name: string): Promise<void> {
   const triage = admin.as(TRIAGE_SERVICE);
   const connection = await connectionIn(triage, name);

@@ -7,7 +7,7 @@ import { OPERATED } from "./connections.ts";
 import type { StepsOn } from "./steps.ts";
 import { deciding } from "./triage-jobs.ts";
 
-/** The signature is all there is to it. What follows is done by the job that asked. */
+/** This activity only collects the signature. The job that requested it acts on the outcome. */
 export const decision = defineGovernedActivity("heddle.github.decide", {
   input: z.object({ artifact: z.string(), text: z.string() }),
   signerNeeds: () => ({ permission: "Update", path: OPERATED }),

@@ -81,7 +81,7 @@ const findingsAsIssues = (stepsOn: StepsOn, triageMesh: () => Mesh) =>
     return stepsOn(job, repository, triageMesh())("open issue", ({ github }) => github.openIssue(asTitle(title), post));
   });
 
-/** Triage, findings and the bug-fix process. No port is opened before a repository is connected. */
+/** The jobs for triage, findings and bug fixes. No adapter is loaded until a repository is connected. */
 export function triageJobs(as: (identity: string) => Mesh, openGitHub: OpenGitHub, openFixRunner: OpenFixRunner) {
   const stepsOn = stepsThrough(openGitHub);
   const fixJobs = (["express", "babysitter"] as const).map((lane) =>

@@ -14,7 +14,7 @@ import type { Mesh } from "../../kernel/public.ts";
 import { OPERATED } from "./connections.ts";
 import type { Tools } from "./steps.ts";
 
-/** The facts about a subject, and the partition in whose correlation map it is. */
+/** The facts about a subject, and the partition whose correlation map holds it. */
 export type Observation = Readonly<{ facts: Facts; partition: string }>;
 
 async function ownerOf({ mesh, connection }: Tools, subject: Subject, partition: string): Promise<Owner | undefined> {
@@ -57,7 +57,7 @@ async function stateOfWork({ github }: Tools, pull: Pull, isOwn: boolean) {
   };
 }
 
-/** Gives nothing for a subject that has been deleted. */
+/** Returns undefined if the subject has been deleted. */
 export async function observe(tools: Tools, subject: Subject, lastFix?: string): Promise<Observation | undefined> {
   const { github, mesh, connection } = tools;
   const fixUnderWay = lastFix ? await ifUnderWay(mesh, lastFix) : undefined;

@@ -16,15 +16,18 @@ export class RateLimit extends HeddleError {
 /** Where git fetches and pushes. An app's token may expire while an agent works, so it is asked for at each use. */
 export type Remote = Readonly<{ url: string; token(): Promise<string> }>;
 
-/** Markdown whose foreign parts are quoted. GitHub gets it once for its key. */
+/** Markdown in which untrusted text is already quoted. It is posted once per key. */
 export type Post = Readonly<{ key: string; text: string }>;
 
-/** One repository. GitHub has no idempotency keys, so each action first looks whether it has been done. None merges. */
+/**
+ * One repository. GitHub has no idempotency keys, so each action first checks whether it has already been done. There
+ * is deliberately no way to merge.
+ */
 export interface GitHub {
   remote(): Promise<Remote>;
-  /** Of the default branch. */
+  /** The head of the default branch. */
   head(): Promise<Head>;
-  /** Null if there is none, or no longer. */
+  /** Returns null if the issue does not exist or was deleted. */
   issue(number: number): Promise<Issue | null>;
   pull(number: number): Promise<Pull | null>;
   openPullsAt(sha: string): Promise<readonly number[]>;
@@ -37,15 +40,15 @@ export interface GitHub {
   labelling(number: number, label: string): Promise<number | undefined>;
   isTrusted(login: string): Promise<boolean>;
 
-  /** Runs the failed jobs of that attempt again. Gives false if GitHub will not. */
+  /** Runs the failed jobs of that attempt again. Returns false if GitHub refuses. */
   rerun(run: number, attempt: number): Promise<boolean>;
   comment(number: number, post: Post, thread?: number): Promise<void>;
-  /** Gives its address. */
+  /** Returns the issue's URL. */
   openIssue(title: string, post: Post): Promise<string>;
   openDraft(draft: Readonly<{ branch: string; base: string; title: string; text: string }>): Promise<number>;
-  /** Only if its head is still that commit. Tells whether it is ready now. */
+  /** Marks a draft as ready for review if its head is still `sha`. Returns whether it is now ready. */
   undraft(pull: number, sha: string): Promise<boolean>;
-  /** Says why, unless it is closed already. */
+  /** Closes a pull request with a comment, unless it is already closed. */
   close(pull: number, why: Post): Promise<void>;
   removeLabel(number: number, label: string): Promise<void>;
 }

@@ -7,7 +7,7 @@ import { type GitHub, type OpenGitHub, RateLimit } from "./ports.ts";
 /** What a step works with. `mesh` is the triage service's. */
 export type Tools = Readonly<{ github: GitHub; connection: Connection; mesh: Mesh; stepKey: string }>;
 
-/** A step on a repository. If GitHub's rate limit stops it, the job parks until that resets, and loses no attempt. */
+/** A job step that calls GitHub. On a rate limit, the job parks until the limit resets, without using an attempt. */
 export type Step = <Result>(name: string, work: (tools: Tools) => Promise<Result>) => Promise<Result>;
 
 export type StepsOn = (job: JobContext, repository: string, triage?: Mesh) => Step;
@@ -18,7 +18,8 @@ export const stepsThrough =
   (openGitHub: OpenGitHub): StepsOn =>
   (job, repository, triage) =>
   async <Result>(name: string, work: (tools: Tools) => Promise<Result>) => {
-    if (!triage && job.origin.actor !== TRIAGE_SERVICE) throw new FinalError("Only triage starts this job.");
+    if (!triage && job.origin.actor !== TRIAGE_SERVICE)
+      throw new FinalError("Only the triage service may start this job.");
     const mesh = triage ?? job.mesh;
     async function attempt(stepKey: string): Promise<Try<Result>> {
       // Read for each step, so that new credentials and a disconnection take effect at once.

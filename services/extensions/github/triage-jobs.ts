@@ -7,20 +7,20 @@ import { defineJob, derivedId, type JobDefinition, type Mesh } from "../../kerne
 // The declarations of triage's jobs, which start each other. Their handlers are given in module.ts.
 
 /** GitHub or a model may be down for a while, so the pauses add up to about half an hour. */
-const patient = (name: string) => defineJob(name).retries({ attemptsMax: 12 }).queue("babysitter");
+const retryingJob = (name: string) => defineJob(name).retries({ attemptsMax: 12 }).queue("babysitter");
 
 const repository = z.string();
 const about = z.object({ repository, subject: subjectSchema });
 
-export const delivery = patient("heddle.github.delivery").input(z.object({ repository, notice: noticeSchema }));
+export const delivery = retryingJob("heddle.github.delivery").input(z.object({ repository, notice: noticeSchema }));
 
-export const triaging = patient("heddle.github.triage")
+export const triaging = retryingJob("heddle.github.triage")
   .input(about)
   .concurrencyKey(({ repository, subject }) => artifactOf(repository, subject));
 
-export const watching = patient("heddle.github.watch-owner").input(about.extend({ owner: z.string() }));
+export const watching = retryingJob("heddle.github.watch-owner").input(about.extend({ owner: z.string() }));
 
-export const deciding = patient("heddle.github.decision").input(
+export const deciding = retryingJob("heddle.github.decision").input(
   z.object({ repository, pull: z.int(), partition: z.string() }),
 );
 
@@ -29,13 +29,13 @@ export const fixInput = z.object({ repository, id: z.string(), task: taskSchema 
 const FIXES_AT_ONCE = 2;
 const DAY_MS = 86_400_000;
 
-/** A type for each lane, so that a red main never waits for the other lane's agents. */
+/** Each queue has its own job type, so that a fix for the default branch never waits behind other fixes. */
 export const fixing = (lane: "express" | "babysitter") =>
-  patient(`heddle.bug-fix.${lane}`).input(fixInput).queue(lane).concurrency(FIXES_AT_ONCE).timeout(DAY_MS);
+  retryingJob(`heddle.bug-fix.${lane}`).input(fixInput).queue(lane).concurrency(FIXES_AT_ONCE).timeout(DAY_MS);
 
 type Declaration<Input> = Readonly<{ runElsewhere(): JobDefinition<Input> }>;
 
-/** Once for the id. */
+/** Enqueues the job, unless one with this id exists. */
 export async function start<Input>(
   triage: Mesh,
   declaration: Declaration<Input>,
@@ -49,7 +49,7 @@ export async function start<Input>(
 export const laneOf = (subjects: readonly Subject[]) =>
   subjects.some(({ kind }) => kind === "main") ? "express" : "babysitter";
 
-/** `cause` names the occasion, for which the subject is triaged once. */
+/** Enqueues triage of a subject, once for each `cause`. */
 export const lookAt = (triage: Mesh, repository: string, subject: Subject, cause: string): Promise<void> =>
   start(
     triage,

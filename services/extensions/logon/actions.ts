@@ -16,15 +16,16 @@ import {
   SYSTEM,
 } from "../../kernel/public.ts";
 
+/** What a logon action receives. */
 export type LogonContext = Readonly<{
   user: string;
-  /** The mesh as that user. What an action does through it may happen more than once. */
+  /** A mesh that acts as the user. Changes made through it may be repeated, so keep them idempotent. */
   mesh: Mesh;
-  /** Aborts when the logon's time is up. */
+  /** Aborts when the logon reaches its time limit. */
   signal: AbortSignal;
 }>;
 
-/** Changes a draft of the profile, in the same write as the ledger. It must be pure. */
+/** Changes a draft of the profile, in the same write that records the action as run. It must be pure. */
 export type ProfileChange = (profile: Profile) => void;
 
 // biome-ignore lint/suspicious/noConfusingVoidType: an action that leaves the profile alone returns nothing.
@@ -33,9 +34,13 @@ type Run = (context: LogonContext) => Effect | Promise<Effect>;
 
 const scheduleSchema = z.strictObject(scheduleShape);
 
+/** A logon action, as returned by `defineLogonAction`. */
 export type LogonAction = z.output<typeof scheduleSchema> & Readonly<{ name: string; run: Run }>;
 
-/** The id names it in users' ledgers, so a new id runs again for everyone. */
+/**
+ * Defines an action that runs when a user logs on. Pass it to `openMesh` in `logonActions`. Each user's profile records
+ * the action by its id, so changing the id runs it again for everyone.
+ */
 export function defineLogonAction(
   id: string,
   { run, ...schedule }: z.input<typeof scheduleSchema> & Readonly<{ run: Run }>,
@@ -44,7 +49,7 @@ export function defineLogonAction(
   return { name, ...parseArgument(scheduleSchema, schedule, `The logon action ${name}`), run };
 }
 
-/** It alone writes as the system, since the user lacks the very right that it gives back. */
+/** This is the only action that writes as the system, because the user lacks the right that it restores. */
 export const restoreOwnGrant = (host: Kernel): LogonAction => ({
   name: "heddle.own-partition",
   order: Number.NEGATIVE_INFINITY,
@@ -54,12 +59,12 @@ export const restoreOwnGrant = (host: Kernel): LogonAction => ({
     const rules = await host.access.rules();
     const owner = rules.partition(user)?.owner;
     if (!owner) return system.access.createPartition(user, { owner: user });
-    const isMentioned = Object.values(rules.rolesAt(user, user) ?? {}).some((standing) => standing !== "revoked");
+    const isMentioned = Object.values(rules.rolesAt(user, user) ?? {}).some((status) => status !== "revoked");
     if (owner === user && !isMentioned) await system.access.grant(user, user, "Admin");
   },
 });
 
-/** What the user may not read counts as missing, so that a pin tells them nothing. */
+/** A node that the user cannot read is treated as missing, so that a pin does not reveal that it exists. */
 async function isPinnable(mesh: Mesh, path: string): Promise<boolean> {
   try {
     return (await mesh.node(path).get()) !== null;
@@ -69,13 +74,13 @@ async function isPinnable(mesh: Mesh, path: string): Promise<boolean> {
   }
 }
 
-/** The enabled actions that are nodes. Users cannot read those, so the system does. */
+/** The enabled actions that are stored as nodes. They are read as the system, because users cannot read them. */
 export async function storedActions(host: Kernel): Promise<readonly LogonAction[]> {
   const system = host.meshFor(SYSTEM);
   const actions: LogonAction[] = [];
   const nodes = everyItem(async (after) => {
     const page = await system.query(LogonActionNode, `namespace:${LOGON_ACTIONS}`, { after });
-    for (const { path, fault } of page.misfits) host.warn(`The logon action ${path} is passed over`, fault);
+    for (const { path, fault } of page.misfits) host.warn(`The logon action ${path} is invalid and was skipped`, fault);
     return page;
   });
   for await (const { id, content } of nodes) {

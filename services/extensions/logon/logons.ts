@@ -21,10 +21,11 @@ const USERS_REMEMBERED = 100_000;
 type Outcome = Readonly<{ outcome: "done" | "done before" }> | Readonly<{ outcome: "failed"; error: string }>;
 type Ended = Outcome & Readonly<{ id: string }>;
 
+/** The outcome of `mesh.logon()`. */
 export type LogonReport = Readonly<{
   /** `throttled`: the user's actions began on this host under five minutes ago. */
   status: "finished" | "cut short" | "throttled" | "not a user";
-  /** Those that ended, in their order. */
+  /** The actions that ended, in the order that they ran. */
   actions: readonly Ended[];
 }>;
 
@@ -77,7 +78,7 @@ export class Logons {
     try {
       return { status: await Promise.race([this.#run(origin, budget.signal, actions), aborted]), actions };
     } catch (error) {
-      warn(`The logon actions of ${origin.actor} were cut short`, error);
+      warn(`The logon actions of ${origin.actor} were interrupted`, error);
       return { status: "cut short", actions: [...actions] };
     } finally {
       cancelBudget();
@@ -110,7 +111,7 @@ export class Logons {
     return "finished";
   }
 
-  /** The grant comes back before the read models are asked, in case they do not answer. */
+  /** The user's grant is restored before the read models are queried, in case they are unavailable. */
   async *#inOrder(): AsyncGenerator<LogonAction> {
     yield restoreOwnGrant(this.#host);
     const stored = (await storedActions(this.#host)).filter(({ name }) => !this.#inCode.has(name));

@@ -1,2 +1,2 @@
-/** Apart from the job itself, so that the command line can name it without loading it. */
+/** This is in its own file, so that the CLI can name the job without loading it. */
 export const SPEC_RUN_JOB = "heddle.spec-run";

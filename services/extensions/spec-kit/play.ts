@@ -12,7 +12,7 @@ async function attempt(step: ScenarioStep, perform: Stage["perform"]): Promise<R
   }
 }
 
-/** Gives one row for each step. A step that is blocked is not begun. */
+/** Returns one row for each step. Blocked steps do not run. */
 export async function play(
   { steps }: Scenario,
   perform: Stage["perform"],

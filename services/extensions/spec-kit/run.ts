@@ -39,7 +39,7 @@ async function expectRouted(job: JobContext, { requires }: Scenario): Promise<vo
 
 const specRun = defineJob(SPEC_RUN_JOB).input(scenarioSchema).retries({ attemptsMax: 2 });
 
-/** A system under test does not outlive its run, so a run that is cut short begins again. */
+/** The system under test is discarded when its run ends, so an interrupted run starts over. */
 export const specRunJob = (openStage: (scenario: Scenario) => Promise<Stage>): JobDefinition =>
   specRun.requires({}).run(async (job, scenario) => {
     const stage = await openStage(scenario);
@@ -56,7 +56,7 @@ export const specRunJob = (openStage: (scenario: Scenario) => Promise<Stage>): J
     }
   });
 
-/** Enqueues a run in the platform's partition, and waits for its rows. With no instance to fit it, all are red. */
+/** Enqueues a run in the admin partition, and waits for its rows. If no host meets its requirements, no step passes. */
 export async function runSpec(mesh: Mesh, scenario: Scenario, onProgress: (progress: Progress) => void) {
   const placed = specRun.requires(scenario.requires).runElsewhere();
   const job = await mesh.jobs.enqueue(placed, scenario, { partition: ADMIN_PARTITION });
@@ -68,8 +68,8 @@ export async function runSpec(mesh: Mesh, scenario: Scenario, onProgress: (progr
   );
   if (lacking) {
     await job.cancel();
-    const refuse = () => Promise.reject(new Error(`No instance has ${lacking.join(", ")}.`));
-    await writeRows(mesh, job.path, scenario, await play(scenario, refuse));
+    const fail = () => Promise.reject(new Error(`No instance has ${lacking.join(", ")}.`));
+    await writeRows(mesh, job.path, scenario, await play(scenario, fail));
   } else await job.result();
   const path = runPathOf(job.path);
   return { path, rows: (await mesh.node(SpecRun, path).get())?.content.rows ?? [] };

@@ -1,25 +1,31 @@
 import type { Message, Usage } from "../../../domain/extensions/thread/thread.ts";
 import type { JobContext, RunPolicy } from "../../kernel/public.ts";
 
+/** What a responder receives in order to write one response. */
 export type Round = Readonly<{
+  /** The thread's path. */
   thread: string;
-  /** All that comes before the response. */
+  /** The messages that come before this response. */
   messages: readonly Message[];
-  /** It runs as the thread's creator, and its `signal` aborts on a cancel. */
+  /** The round's job. It runs as the thread's creator, and its `signal` aborts if the round is cancelled. */
   job: JobContext;
-  /** Adds to the response. Readers see it within a moment. */
+  /** Appends text to the response. Writes are batched, and saved a few times per second. */
   write(text: string): void;
   /**
-   * Starts a thread under this one, once for this name, and parks until it has answered. When the round resumes,
-   * the responder runs from the top and writes its response afresh, and this gives that answer.
+   * Starts a child thread, once per `name`, and parks until it has a response. When the round resumes, the responder
+   * runs again from the top with an empty response, and this call returns the child's response.
    */
   delegate(name: string, text: string, options?: Readonly<{ responder?: string }>): Promise<string>;
 }>;
 
 /** Answers the rounds of threads. Pass it to `openMesh` in `responders`, under a name. */
 export interface Responder extends RunPolicy {
-  /** For one that sends threads to another machine. It answers only where a partition's residency allows the region. */
+  /**
+   * Set this if the responder sends threads to another machine. It then answers only in partitions whose residency
+   * allows `region`.
+   */
   readonly remote?: Readonly<{ region: string | undefined }>;
+  /** Writes one response with `round.write`. It may return the model and the token counts that it used. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a responder with nothing to report returns void.
   respond(round: Round): Promise<Usage | void>;
 }

@@ -54,7 +54,9 @@ async function requireResidency(
 ): Promise<void> {
   if (!remote || (await host.allowsRegion(partition, remote.region))) return;
   const where = remote.region === undefined ? "declares no region" : `is in the region ${remote.region}`;
-  throw new FinalError(`The responder ${name} ${where}, so the residency of ${partition} keeps this thread from it.`);
+  throw new FinalError(
+    `The responder ${name} ${where}, so the residency of ${partition} does not allow sending this thread to it. Use another responder.`,
+  );
 }
 
 async function runRound(
@@ -81,7 +83,7 @@ async function runRound(
       const start = { id: derivedId(round, name), responder: options?.responder ?? responderName };
       const delegate = await job.mesh.threads.start(path, text, start);
       await report({ type: "Delegate", thread: delegate }).catch(async (error) => {
-        // A round that ended before it knew of this delegate would never stop it.
+        // If the round ended before this delegate was recorded, nothing else would cancel the delegate.
         if (!(await isUnderWay(host, input))) await job.mesh.threads.cancel(delegate);
         throw error;
       });
@@ -101,7 +103,7 @@ export function installResponder(host: ThreadsHost, name: string, responder: Res
     work: (job, input) =>
       runRound(host, name, responder, job, input).catch((error) => {
         if (hasCode(error, "TooLarge")) throw new FinalError(messageOf(error));
-        // Whoever took the round away also ends it.
+        // After a stale lease, whoever cancelled or took over the round is responsible for ending it.
         if (!hasCode(error, "StaleLease")) throw error;
       }),
     end({ path, run: round }, ending, origin) {

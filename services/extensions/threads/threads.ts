@@ -17,7 +17,7 @@ import {
 } from "../../kernel/public.ts";
 import { DEFAULT_RESPONDER, roundJobType } from "./responder.ts";
 
-/** Sending under an id that the thread has had does nothing, so a resend is safe. Default: a new id. */
+/** `id` is an idempotency key: a message with an id that the thread has seen is ignored. Default: a random id. */
 type SendOptions = Readonly<{ id?: string | undefined }>;
 
 type StartOptions = SendOptions & Readonly<{ responder?: string | undefined }>;
@@ -60,7 +60,7 @@ const settingStatus = (type: "MarkDone" | "Reopen" | "Cancel", route: string, su
 
 /** `mesh.threads`. Each change is one write. */
 export const threads = {
-  /** Starts a thread about a node with its first message, and gives its path. `id` is the thread's. */
+  /** Starts a thread about a node with a first message, and returns its path. `options.id` sets the thread's id. */
   start: call("POST /threads", {
     summary: "Start a thread about a node, and return its path",
     args: { owner: path, text: message },
@@ -83,17 +83,17 @@ export const threads = {
       },
   }),
 
-  /** Gives the message's id. During a round, the message waits for the next one. */
+  /** Adds a message, and returns its id. A message that is sent during a round is answered in the next round. */
   submit: addingMessage("Submit", "messages", "Add a message to a thread, and return its id"),
 
-  /** Adds an error message, as when a client could not deliver something. It starts no round. */
+  /** Adds an error message, for example when a client could not deliver something. It starts no round. */
   recordFailure: addingMessage(
     "RecordFailure",
     "failures",
     "Add an error message to a thread, without asking for a response",
   ),
 
-  /** Cuts off all that follows a user's message, and has it answered again, reworded if a text is given. */
+  /** Removes everything after a user's message, and requests a new response. `text`, if given, replaces the message. */
   resubmit: call("POST /thread/resubmit", {
     summary: "Remove everything after a message, and ask for a new response to it",
     args: { path, messageId: text, text: message.optional() },
@@ -115,13 +115,16 @@ export const threads = {
         send(caller, path, { type: "DeleteFrom", id: messageId }),
   }),
 
+  /** Marks a thread as done. It accepts no more messages until it is reopened. */
   markDone: settingStatus("MarkDone", "done", "Mark a thread as done"),
 
+  /** Reopens a thread that is marked as done. */
   reopen: settingStatus("Reopen", "reopen", "Reopen a thread that is marked as done"),
 
-  /** Sets `requestedStatus`. The round stops, with its delegates, and keeps what it has written. */
+  /** Cancels the current round and its delegates. The partial response is kept. */
   cancel: settingStatus("Cancel", "cancel", "Cancel the response that is in progress"),
 
+  /** Returns a thread with its messages. */
   get: call("GET /thread", {
     summary: "Read a thread",
     args: { path },
@@ -133,6 +136,7 @@ export const threads = {
         readerFor(caller).get(path),
   }),
 
+  /** Emits a thread now, and again after each change, including as a response streams in. */
   changes$: live("GET /thread/changes", {
     summary: "Follow a thread",
     args: { path },
@@ -144,7 +148,7 @@ export const threads = {
         readerFor(caller).changes$(path),
   }),
 
-  /** Waits until no round is under way or owed. */
+  /** Waits until every message has been handled and no round is running, and returns the thread. */
   atRest: awaited("GET /thread/rest", {
     summary: "Wait until a thread has no response in progress or pending",
     args: { path },

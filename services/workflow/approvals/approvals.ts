@@ -95,7 +95,11 @@ export async function requestApproval(
 ): Promise<ApprovalView> {
   const { host, origin } = party;
   const known = host.governedActivities.get(name);
-  if (!known) throw new HeddleError("InvalidArgument", `This host does not know the activity ${name}. Pass it to openMesh in "governedActivities".`);
+  if (!known)
+    throw new HeddleError(
+      "InvalidArgument",
+      `This host does not know the activity ${name}. Pass it to openMesh in "governedActivities".`,
+    );
   const reads = origin.reads ?? new ReadSet();
   const requester = { actor: requesterOf(party), token: origin.token, reads };
   const proposal = await propose(host, known, asJson(input, "An activity's input"), requester);
@@ -113,7 +117,10 @@ export async function pickApprovers(party: Party, given: string, picked: readonl
   const path = parsePath(given);
   const found = await read(party, path);
   if (found.requester !== requesterOf(party)) {
-    throw new HeddleError("AccessDenied", `Only ${found.requester}, who made the request, can pick who approves ${path}.`);
+    throw new HeddleError(
+      "AccessDenied",
+      `Only ${found.requester}, who made the request, can pick who approves ${path}.`,
+    );
   }
   const approvers = await eligible(party.host, found, found.reads, picked);
   return sendToApproval(party, path, { type: "Pick", approvers });

@@ -61,8 +61,7 @@ async function run(host: ApprovalsHost, activity: Activity, job: JobContext): Pr
   if (found.job !== job.path) return;
 
   job.origin.reads?.add(readsOf(path, found));
-  const send = (command: ApprovalCommand) =>
-    sendWithReads(host, path, job.origin.reads?.entries, command, job.origin);
+  const send = (command: ApprovalCommand) => sendWithReads(host, path, job.origin.reads?.entries, command, job.origin);
 
   const round = (await streams.read(jobKind, job.path)).state?.retries ?? 0;
   const findings = await recheck(host, activity, found, job.origin);

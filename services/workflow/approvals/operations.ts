@@ -81,9 +81,15 @@ export const approvals = {
       const { actor } = party.origin;
       const { verifyIdentity } = party.host.governance;
       if (!verifyIdentity)
-        throw new HeddleError("Unavailable", "This host cannot re-authenticate anyone. Pass governance.verifyIdentity to openMesh.");
+        throw new HeddleError(
+          "Unavailable",
+          "This host cannot re-authenticate anyone. Pass governance.verifyIdentity to openMesh.",
+        );
       if ((await verifyIdentity(actor, proof)) !== true) {
-        throw new HeddleError("AccessDenied", `Re-authentication as ${actor} failed. Check your password or code, and try again.`);
+        throw new HeddleError(
+          "AccessDenied",
+          `Re-authentication as ${actor} failed. Check your password or code, and try again.`,
+        );
       }
       await sendToApproval(party, path, { type: "Reauthenticate", hash });
     },

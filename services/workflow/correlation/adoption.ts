@@ -26,7 +26,12 @@ export const ownerWatch = (host: Kernel): JobDefinition =>
         if (!state || !hasEnded(state)) continue; // The owner was retried in the meantime.
         const death = { job: owner, retries: state.retries };
         const successorJob = jobPath(partitionOf(owner), ownJobId(link, owner, job.origin.correlation));
-        await streams.execute(correlationKind, link, { type: "Adopt", death, status: state.status, successorJob }, job.origin);
+        await streams.execute(
+          correlationKind,
+          link,
+          { type: "Adopt", death, status: state.status, successorJob },
+          job.origin,
+        );
         return;
       }
     });

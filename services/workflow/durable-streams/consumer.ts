@@ -5,7 +5,10 @@ import type { Warn } from "../../kernel/ports/warn.ts";
 const RESUBSCRIBE_DELAY_MS = 1_000;
 
 /** What a consumer needs from its host or remote client. */
-export type ConsumerEnvironment = Readonly<{ warn: Warn; pause: (delayMs: number, signal: AbortSignal) => Promise<void> }>;
+export type ConsumerEnvironment = Readonly<{
+  warn: Warn;
+  pause: (delayMs: number, signal: AbortSignal) => Promise<void>;
+}>;
 
 /**
  * Keeps a handler subscribed to a durable stream, and resubscribes after a lost lease or an outage. It ends when it is

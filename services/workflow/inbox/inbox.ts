@@ -71,7 +71,10 @@ export const inbox = {
         const { job, status } = await readQuestion(caller, question);
         const { state: asker } = await streams.read(jobKind, job);
         if (status === "open" && asker && hasEnded(asker)) {
-          throw new HeddleError("Conflict", "The job that asked this question has ended, so it no longer needs an answer.");
+          throw new HeddleError(
+            "Conflict",
+            "The job that asked this question has ended, so it no longer needs an answer.",
+          );
         }
         const command = {
           type: "Answer",

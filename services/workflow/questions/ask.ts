@@ -68,7 +68,8 @@ export function ask<Answer>(
   { to: addressee, question, answer, timeoutMs }: AskOptions<Answer>,
 ): Promise<Answer | undefined> {
   const look = async () => {
-    if (timeoutMs !== undefined && !Number.isFinite(timeoutMs)) throw new FinalError(`The timeoutMs of "${name}" must be a finite number. Omit it to wait without a limit.`);
+    if (timeoutMs !== undefined && !Number.isFinite(timeoutMs))
+      throw new FinalError(`The timeoutMs of "${name}" must be a finite number. Omit it to wait without a limit.`);
     const to = addressee.normalize();
     await requireAddressee(host, invocation, to);
     const path = questionPath(to, derivedId(invocation.path, name).slice(0, 16));

@@ -149,5 +149,8 @@ export function checkWatchers(watchers: readonly Watcher[]): void {
   const controlled = watchers.flatMap(({ controls }) => controls ?? []);
   const twice = controlled.find((name, index) => controlled.indexOf(name) !== index);
   if (twice === undefined) return;
-  throw new HeddleError("InvalidArgument", `Two control planes watch ${twice}, and only one would get each request. Remove one of them.`);
+  throw new HeddleError(
+    "InvalidArgument",
+    `Two control planes watch ${twice}, and only one would get each request. Remove one of them.`,
+  );
 }

@@ -79,7 +79,7 @@ test("a scenario that cannot be played is refused with the cause", () => {
   const settle = [{ do: "settle" }];
   expect(() => readScenario("no-such")).toThrow("one of: bug-fix, complex-flows, ingestion");
   expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle, ["2"])] }))).toThrow(
-    "1 needs 2, which is no earlier step",
+    "1 needs 2, which is not an earlier step",
   );
   expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle), stepOf("1", settle)] }))).toThrow(
     "Two steps",

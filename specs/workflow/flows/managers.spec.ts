@@ -137,7 +137,12 @@ describe("correlation", () => {
   const owned = { type: "ArtifactOwned", artifact: "pr", owner };
   const recorded = (id) => ({ type: "ArtifactEventRecorded", artifact: "pr", event: { id, type: "finding" } });
   const death = { job: JOB, retries: 0 };
-  const adopt = (status, retries = 0) => ({ type: "Adopt", death: { ...death, retries }, status, successorJob: "acme/_Job/2" });
+  const adopt = (status, retries = 0) => ({
+    type: "Adopt",
+    death: { ...death, retries },
+    status,
+    successorJob: "acme/_Job/2",
+  });
   const watch = (revision, job = JOB) => ({ type: "Watch", link: LINK, owner: job, revision });
 
   test("an owner is watched once there is both an owner and an event, in either order", () => {
@@ -175,13 +180,13 @@ describe("correlation", () => {
 
   test("an owner that is done is followed by one successor", () => {
     const past = [{ ...owned, owner: { ...owner, successor: "follow-up" } }, recorded("a")];
-    const successorJob = { ...owner, successor: "follow-up", job: "acme/_Job/2" };
-    const succeeded = { type: "OwnerSucceeded", death, owner: successorJob };
+    const successor = { ...owner, successor: "follow-up", job: "acme/_Job/2" };
+    const succeeded = { type: "OwnerSucceeded", death, owner: successor };
     expect(decided(...past).when(adopt("succeeded"))).toEqual([succeeded]);
     expect(decided(...past, succeeded).when(adopt("succeeded"))).toEqual([]);
     expect(given(...past).when(succeeded)).toEqual([
-      { type: "StartSuccessor", predecessor: JOB, owner: successorJob, jobType: "follow-up", artifact: "pr" },
-      watch(2, successorJob.job),
+      { type: "StartSuccessor", predecessor: JOB, owner: successor, jobType: "follow-up", artifact: "pr" },
+      watch(2, successor.job),
     ]);
   });
 });

@@ -36,7 +36,7 @@ export class BareRepository {
     this.git(["fast-import", "--quiet"], commands.join(""));
   }
 
-  /** Runs a script of that commit with Node. */
+  /** Checks out a commit and runs one of its scripts with Node. */
   run(sha: string, script: string): Readonly<{ hasPassed: boolean; log: string }> {
     const cwd = mkdtempSync(join(this.#folder, "checkout-"));
     this.git([`--work-tree=${cwd}`, "restore", `--source=${sha}`, "--", ":/"]);

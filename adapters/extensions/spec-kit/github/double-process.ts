@@ -3,12 +3,12 @@ import { join } from "node:path";
 import fastify from "fastify";
 import { GitHubDouble } from "./double.ts";
 
-// GitHub does not die with a host, so a scenario's double has a process of its own, which ends with the run.
+// The GitHub double runs in its own process, so that it survives host restarts. It exits when the run ends.
 
 const [folder = "", name = "", runner] = process.argv.slice(2);
 const double = await new GitHubDouble(name, join(folder, "repository.git")).start();
 
-/** What a scenario can have happen. A branch may be given as the number of its pull request. */
+/** A scenario can give a branch by name, or by the number of its pull request. */
 const branchOf = (given: string | number) =>
   typeof given === "string" ? given : (double.item(given).pull?.branch ?? "");
 const verbs = {

@@ -5,7 +5,7 @@ import { answerGraphql } from "./graphql.ts";
 import { refusal, restRoutes } from "./rest.ts";
 import { World } from "./world.ts";
 
-/** A scripted model says the first line whose `when` is in its prompt. */
+/** A scripted model replies with the first line whose `when` appears in the prompt. */
 export type Line = Readonly<{ model: string; when?: string; says: unknown }>;
 
 type Limit = Readonly<{ kind: "primary" | "secondary" | "graphql"; seconds: number }>;
@@ -13,13 +13,13 @@ type Limit = Readonly<{ kind: "primary" | "secondary" | "graphql"; seconds: numb
 const chatSchema = z.object({ model: z.string(), stream: z.boolean().optional(), messages: z.unknown() });
 const USAGE = { prompt_tokens: 900, completion_tokens: 100 };
 
-/** A local server that answers as GitHub's documentation says, for one repository, and as a scripted model. */
+/** A local server that imitates GitHub's documented API for one repository, and also serves scripted models. */
 export class GitHubDouble extends World {
   url = "";
   script: readonly Line[] = [];
   /** The messages of the latest request to a model. */
   lastPrompt: unknown;
-  /** While set, the API refuses. */
+  /** While this is set, the API responds with a rate limit. */
   limit: Limit | undefined;
   /** The public key of an app that is installed. */
   appKey = "";
@@ -53,7 +53,7 @@ export class GitHubDouble extends World {
     this.script = script;
   }
 
-  /** The next action that starts with these words takes effect, and its caller never hears of it. */
+  /** The next action that starts with these words takes effect, but its response is never sent. */
   loseAnswerTo(action: string): void {
     this.#toLose = action;
   }

@@ -6,7 +6,7 @@ type Delivery = Readonly<{ id: string; event: string; body: string }>;
 export class Hooks {
   url: string | undefined;
   readonly secret = randomUUID();
-  /** Ends when all so far have been answered, or have failed. */
+  /** Resolves when every delivery so far has been answered or has failed. */
   sent: Promise<unknown> = Promise.resolve();
   readonly #deliveries: Delivery[] = [];
 
@@ -16,7 +16,7 @@ export class Hooks {
     this.#send(delivery);
   }
 
-  /** Every one, the newest first. */
+  /** Sends every delivery again, newest first. */
   redeliver(): Promise<unknown> {
     for (const delivery of this.#deliveries.toReversed()) this.#send(delivery);
     return this.sent;

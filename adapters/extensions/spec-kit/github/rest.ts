@@ -2,7 +2,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { type Check, type Item, type World, WRITER } from "./world.ts";
 
-/** Notes an action once it has taken effect. It may never resolve, as when an answer is lost on the way. */
+/** Records an action after it has taken effect. It never resolves if a lost response is being simulated. */
 export type Acted = (action: string) => Promise<void>;
 
 type Route = { Params: Record<string, string>; Querystring: Record<string, string | undefined> };

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
 
-// The least that an agent can be: it asks its model once, and writes the files that the answer names.
+// A minimal agent: it calls its model once, and writes the files that the response lists.
 
 type Completion = { choices: [{ message: { content: string } }] };
 

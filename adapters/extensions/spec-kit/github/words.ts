@@ -14,7 +14,7 @@ import { expectMatch, pattern } from "../checks.ts";
 import type { TestSystem } from "../test-system.ts";
 import { defineAction, defineCheck } from "../vocabulary.ts";
 
-// The module of the bug-fix scenario. It adds words, and no job: triage is in every host.
+// The module of the bug-fix scenario. It adds actions and checks but no jobs, because every host includes triage.
 
 const placeOf = ({ options }: TestSystem, file = "") => join(dirname(options.data), "github", file);
 const read = (system: TestSystem, file: string) => readFileSync(placeOf(system, file), "utf8");
@@ -38,7 +38,7 @@ const actions = {
     if (first !== "ready") throw new Error("GitHub's double has not started. It needs git.");
   }),
 
-  /** Something that people or runners do there. */
+  /** Simulates something that a person or a CI runner does on GitHub. */
   onGitHub: defineAction({ verb: text, with: z.array(z.json()) }, (system, given) =>
     onGitHub(system, given.verb, given.with),
   ),
@@ -51,14 +51,14 @@ const actions = {
       webhookSecret: `file:${placeOf(system, "secret")}`,
       fixing: {
         agent: [process.execPath, workerFile("extensions/spec-kit/github/scripted-agent.js")],
-        // This agent is a fixed part of Heddle that runs no foreign code, so the scenario needs no bubblewrap.
+        // This agent is a fixed part of Heddle that runs no untrusted code, so the scenario needs no bubblewrap.
         confinement: "own",
         ladder: ladder.map((model) => ({ model, url: `${read(system, "url")}/v1`, inputPrice: 250, outputPrice: 250 })),
       },
     }),
   ),
 
-  /** GitHub then sends every delivery so far again, the newest first. */
+  /** Starts the HTTP server. The double then redelivers every webhook so far, newest first. */
   serve: defineAction({}, async (system) => {
     const { url } = await system.mesh.serve({ port: 0, log: pino({ enabled: false }) });
     await onGitHub(system, "sendHooksTo", [url + WEBHOOK_PATH]);
@@ -66,7 +66,7 @@ const actions = {
 };
 
 const checks = {
-  /** All that GitHub and the models have been asked to do since the `from`th action, and nothing else. */
+  /** Checks the exact list of requests that GitHub and the models have acted on, starting at number `from`. */
   outside: defineCheck({ from: z.int().default(1), actions: z.array(text) }, async (system, { from, actions }) => {
     const all = z.array(text).parse(await onGitHub(system, "actions"));
     expectMatch("What has been done outside", all.slice(from - 1), actions);

@@ -62,7 +62,7 @@ export class World {
   /** All that callers of the API have changed or asked of a model, in order. */
   readonly actions: string[] = [];
   heads = new Map<string, string>();
-  /** Whole payloads by event, over which each delivery's own facts are laid. */
+  /** Template payloads by event. Each delivery's own fields are merged over them. */
   payloads: Readonly<Record<string, Record<string, unknown>>> = {};
   #lastId = 1_000;
 
@@ -75,7 +75,7 @@ export class World {
     return ++this.#lastId;
   }
 
-  /** A second passes with each thing that happens. */
+  /** The time advances by one second with each event. */
   now(): string {
     return new Date(Date.UTC(2030, 0) + this.nextId() * 1_000).toISOString().replace(".000", "");
   }
@@ -96,7 +96,7 @@ export class World {
     this.notePushes();
   }
 
-  /** Gives the branches that have moved. */
+  /** Returns the branches that have moved. */
   notePushes(): readonly string[] {
     const before = this.heads;
     this.heads = this.git.heads();
@@ -133,7 +133,7 @@ export class World {
   /** By fast-forward. */
   merge(number: number): void {
     const { pull } = this.item(number);
-    if (!pull) throw new Error(`#${number} is no pull request.`);
+    if (!pull) throw new Error(`#${number} is not a pull request.`);
     pull.merged = true;
     this.git.git(["update-ref", `refs/heads/${pull.base}`, this.shaOf(pull.branch)]);
     this.notePushes();
@@ -144,7 +144,7 @@ export class World {
     return { id: this.nextId(), body, user: { login }, created_at: this.now() };
   }
 
-  /** A review comment, which opens a thread or replies in one. Gives its id. */
+  /** A review comment, which opens a thread or replies in one. Returns its id. */
   remark(number: number, body: string, author = WRITER, inReplyTo?: number): number {
     const item = this.item(number);
     const comment = this.newComment(body, author);
@@ -162,7 +162,7 @@ export class World {
     this.#emit("pull_request_review", "submitted", "pull_request", { number });
   }
 
-  /** Ends the re-run that waits under this name, or else a first attempt. */
+  /** Finishes the pending re-run with this name, or a first attempt if there is none. */
   finishCheck(
     branch: string,
     { name = "test", conclusion = "failure", log = "", steps = 3, event, workflow }: Outcome = {},
