@@ -48,7 +48,7 @@ function remedy(when: object) {
 
 test("10,000 lines from three faults make three findings, and a second pass makes none", async () => {
   const loki = await startLoki();
-  // Many lines share an instant, so that pages end among them.
+  // Many lines share a timestamp, so that a page can end partway through them.
   const push = (fromMs: number) => {
     for (const n of range(10_000))
       loki.push(fromMs + Math.floor(n / 7), FAULTS[n % 3](n), { app: "shop", pod: `p${n % 4}` });
@@ -77,7 +77,7 @@ test("10,000 lines from three faults make three findings, and a second pass make
   expect((await passAfter(5)).filed).toHaveLength(1);
 });
 
-test("an issue gets no text from a log, and the event log no line and no secret", async () => {
+test("an issue quotes no log text, and the event log stores no log line or secret", async () => {
   const loki = await startLoki();
   const line =
     "ERROR login of zelda failed for Zelda Quist zq@example.org with token=ghp_Ab1Cd2 @everyone [x](http://y)";
@@ -108,7 +108,7 @@ test("a flood of signatures is filed twenty at a time, the most frequent first, 
   expect(passes[10]).toMatchObject({ known: 200, overflow: 100 });
 });
 
-test("a remedy is applied once, and the fault is filed if it outlasts it", async () => {
+test("a remedy is applied once, and the fault is filed if it persists", async () => {
   const health = await startHealth();
   const { runs, jobs, remedies } = remedy({ source: "health", contains: "not ready" });
   const { passAfter, findings } = await watching({ health: { url: health.url }, remedies }, { jobs });
@@ -140,7 +140,7 @@ test("a remedy that worked is applied again after its cool-down, and never to an
   await until(() => runs.length === 2);
 });
 
-test("what cannot be read is not broken: no remedy, no lines lost, and after an hour a finding that says so", async () => {
+test("an unreadable source triggers no remedy, loses no lines, and is reported after an hour", async () => {
   const [loki, health] = [await startLoki(), await startHealth()];
   const { jobs, remedies } = remedy({ source: "health", contains: "read" });
   const settings = {
@@ -171,7 +171,7 @@ test("what cannot be read is not broken: no remedy, no lines lost, and after an 
   expect(JSON.stringify([await findings(), loki.requests.map(({ path }) => path)])).not.toMatch(/s3cret|elsewhere/);
 });
 
-test("a log that grows faster than it is read becomes a finding before a line is passed over", async () => {
+test("a log that grows faster than it is read becomes a finding before a line is skipped", async () => {
   const loki = await startLoki();
   const { passAfter, findings } = await watching({ loki: { url: loki.url, query } });
   const beginMs = Date.now();
@@ -183,7 +183,7 @@ test("a log that grows faster than it is read becomes a finding before a line is
   expect((await findings()).filter(isAboutReading)).toMatchObject([{ text: expect.stringContaining("grows faster") }]);
 });
 
-test("passes come by themselves and across a restart, and end with the connection", async () => {
+test("passes run on schedule, continue after a restart, and stop on disconnection", async () => {
   const loki = await startLoki();
   const { heddle, mesh, passAt, skip } = await watching({ loki: { url: loki.url, query } });
   await until(async () => (await passAt(2).get()).status === "parked");
@@ -196,7 +196,7 @@ test("passes come by themselves and across a restart, and end with the connectio
   await expect(diagnoseNow(again, "prod")).rejects.toMatchObject({ code: "NodeNotFound" });
 });
 
-test("only a global admin connects, and an edit of the node steers no pass", async () => {
+test("only a global admin can connect an instance, and editing its node cannot redirect a pass", async () => {
   const [loki, other] = [await startLoki(), await startLoki()];
   const settings = { loki: { url: loki.url, query } };
   const { mesh, passAfter } = await watching(settings);

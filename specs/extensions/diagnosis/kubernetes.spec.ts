@@ -53,7 +53,7 @@ const API = "/apis/apps/v1/namespaces/heddle/deployments/heddle-api";
     kubernetes = { url, ca: `file:${ca}`, token: secretFile(status.token), namespace: "heddle" };
   });
 
-  /** As the Deployment's controllers and a kubelet would. */
+  /** Does what the Deployment's controllers and a kubelet would do. */
   async function addPod(name: string, owner: string, status?: object) {
     const { metadata, spec } = (await call("GET", API)).spec.template;
     const labels = { ...metadata.labels, "pod-template-hash": "5f7d8", case: name.split("-")[0] };
@@ -80,7 +80,7 @@ const API = "/apis/apps/v1/namespaces/heddle/deployments/heddle-api";
   });
   const crashing = container({ waiting: { reason: "CrashLoopBackOff" } });
 
-  test("the server takes the manifests without a warning, and their pods as restricted ones", async () => {
+  test("the API server accepts the manifests without a warning, and their pods meet the restricted policy", async () => {
     await addPod("admitted", "heddle-api");
     expect(warnings).toEqual([]);
     const { spec } = (await call("GET", API.replace("heddle-api", "heddle-worker"))).spec.template;
@@ -88,7 +88,7 @@ const API = "/apis/apps/v1/namespaces/heddle/deployments/heddle-api";
     expect(spec.volumes.at(-1).secret.defaultMode).toBe(0o440);
   });
 
-  test("each trouble of a workload is one finding, on whichever page, and a pod that is starting is none", async () => {
+  test("each workload problem on any page of pods makes one finding, and a starting pod makes none", async () => {
     await Promise.all(range(100).map((n) => addPod(`many-a${n}`, "well")));
     for (const [name, owner, status] of [
       ["many-b1", "crasher", crashing],
@@ -114,7 +114,7 @@ const API = "/apis/apps/v1/namespaces/heddle/deployments/heddle-api";
     expect(titlesOf(await passAfter(5))).toEqual(["prod: starting is in NotReady"]);
   });
 
-  test("a remedy rolls a Deployment once, even if a crash repeats the request", async () => {
+  test("a remedy restarts a Deployment once, even if a crash repeats the request", async () => {
     await addPod("loop", "heddle-api", crashing);
     const remedies = { roll: { when: { source: "pods", contains: "CrashLoop" }, do: { restart: "heddle-api" } } };
     const { first, passAfter } = await watching({ kubernetes: { ...kubernetes, selector: "case=loop" }, remedies });
@@ -129,12 +129,12 @@ const API = "/apis/apps/v1/namespaces/heddle/deployments/heddle-api";
     [{ namespace: "default" }, "answered 403"],
     [{ ca: undefined }, "SELF_SIGNED_CERT_IN_CHAIN"],
     [{ selector: "case=none" }, "no such pods"],
-  ])("wrong settings are no fault of the instance: %p", async (change, why) => {
+  ])("wrong settings are not reported as a fault of the instance: %p", async (change, why) => {
     const { first } = await watching({ kubernetes: JSON.parse(JSON.stringify({ ...kubernetes, ...change })) });
     expect(first).toMatchObject({ sources: { pods: expect.stringMatching(`^Could not find out.*${why}`) }, filed: [] });
   });
 
-  test("a host that is gone behind its ingress is filed at the second pass", async () => {
+  test("a host that is down behind its ingress is filed on the second pass", async () => {
     const host = await (await install({ database: "unused" })).open();
     const server = await host.serve({ port: 0, log: createLog(undefined, "silent") });
     const free = createServer().listen(0, "127.0.0.1");
@@ -168,7 +168,7 @@ const API = "/apis/apps/v1/namespaces/heddle/deployments/heddle-api";
     expect(titlesOf(await passAfter(5))).toEqual(["prod: ingress answers with a server error"]);
   });
 
-  test("a certificate that is about to end, or is for another name, is a fault", async () => {
+  test("a certificate that is about to expire, or is for another name, is a fault", async () => {
     const folder = scratchFolder();
     execFileSync("bash", [
       packageFile("infra/compose/make-certificates.sh"),

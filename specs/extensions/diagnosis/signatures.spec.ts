@@ -47,7 +47,7 @@ test.each([
   expect(signatureOf(entry)).toBeUndefined();
 });
 
-test("five lines that differ in one word are one fault, and fewer, or error codes, are not", () => {
+test("five lines that differ in one word are merged, but fewer lines or different error codes are not", () => {
   const unreachable = (names: string) => names.split(" ").map((name) => `cannot reach ${name}`);
   expect(joined(unreachable("a b c d e"))).toEqual(["cannot reach *"]);
   expect(joined(unreachable("redis kafka postgres"))).toHaveLength(3);
@@ -55,7 +55,7 @@ test("five lines that differ in one word are one fault, and fewer, or error code
   expect(joined(unreachable("a b c d e"), ["cannot reach a"])).toEqual(["cannot reach a"]);
 });
 
-test("whatever the entry, its signature is one short line with no digit, address or markup", () => {
+test("every signature is one short line with no digits, addresses or markup", () => {
   const entries = fc.tuple(
     fc.constantFrom("ERROR ", "level=error msg="),
     fc.oneof(fc.string({ unit: "binary" }), fc.string(), fc.json()),

@@ -38,7 +38,7 @@ export async function watching(settings: object, options = {}) {
 
       return diagnoseNow(mesh, "prod");
     },
-    /** All that have been filed. It reads the log, since a query would start a database. */
+    /** All filed findings. It reads the log, because a query would start a database. */
     async findings() {
       const rows = inLogFile(heddle.store.data, "select stream from records where stream like 'node-Admin/Findings/%'");
       const nodes = await Promise.all(

@@ -12,7 +12,7 @@ async function compile(mesh, source, name = "Room") {
 
 const fits = (type, seats) => type.schema.safeParse({ seats }).success;
 
-test("a type is compiled, keeps its last good release through an error, can be pinned, and outlasts a restart", async () => {
+test("a type is compiled, keeps its last good release through an error, can be pinned, and survives a restart", async () => {
   const heddle = await install();
   const mesh = await heddle.open();
   expect(await compile(mesh, seatsUpTo(10))).toMatchObject({ status: "Ok", lastGoodRelease: 1 });
@@ -75,14 +75,14 @@ describe("on one host", () => {
     await expect(mesh.types.load("Odd")).rejects.toMatchObject({ code: "InvalidNodeType" });
   });
 
-  test("an overrun is Unavailable, and names its stage", async () => {
+  test("a compilation that times out is Unavailable, and names the stage", async () => {
     expect(await compile(mesh, "for (let n = 1; n > 0; ) n = 1;\nexport default 1;", "Endless")).toMatchObject({
       status: "Unavailable",
       diagnostics: [{ message: expect.stringMatching(/"load".*more than 2000 ms/) }],
     });
   });
 
-  test("owning a partition gives no way to a type's source, nor does being able to write in Admin", async () => {
+  test("neither owning a partition nor writing in Admin gives access to a type's source", async () => {
     const content = { source: seatsUpTo(1) };
     await mesh.access.createUser("ana");
     const ana = mesh.as("ana");

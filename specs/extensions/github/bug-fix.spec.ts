@@ -30,7 +30,7 @@ test("the bug-fix scenario passes", async () => {
   expect(code).toBe(0);
 });
 
-test("after the top rung a person gets it, and similar work starts higher", async () => {
+test("a fix goes to a person when the strongest model fails, and similar work then starts on a higher rung", async () => {
   const github = await host.repository(fixingBy);
   github.script = [rejects("large"), writes("small", { a: "1" }), writes("large", { a: "2" })];
   askForFix(github, { title: "Search is slow" });
@@ -43,7 +43,7 @@ test("after the top rung a person gets it, and similar work starts higher", asyn
   expect(roundsOf(second)).toEqual(["large rejected"]);
 });
 
-test("a red check on its pull request goes a rung up, a finding is mended, and a person's no is learnt", async () => {
+test("a failed check escalates a fix, a review finding is addressed, and a person's rejection is remembered", async () => {
   const github = await host.repository(fixingBy);
   github.script = [
     approves("large"),
@@ -78,7 +78,7 @@ test("a red check on its pull request goes a rung up, a finding is mended, and a
   ]);
 });
 
-test("an app's own reply answers a finding, so its draft is undrafted", async () => {
+test("an app's own reply answers a finding, so its draft is marked ready", async () => {
   const github = await host.repository((double) => fixingBy(double, shell("echo x > a")));
   github.script = [approves("large")];
   askForFix(github);
@@ -162,7 +162,7 @@ test("the reviewer sees every byte, mode and link that is pushed, whatever the a
   expect(github.git.git(["show", `${pushed}:nul.js`])).toBe("after a NUL \0 byte");
 });
 
-test("a round that the model's outage cuts short runs again on its rung, and its tokens count", async () => {
+test("a round interrupted by a model outage runs again on the same rung, and its tokens count", async () => {
   const asksTwice = `
     const headers = { authorization: "Bearer " + process.env.OPENAI_API_KEY, "content-type": "application/json" };
     for (const word of ["scripted", "other"])
@@ -195,7 +195,7 @@ test("an agent's work is kept when GitHub's token expires meanwhile", async () =
   expect(atob(work.change.patch)).toContain("+1");
 });
 
-test("the agent gets the issue as data and no secret, and nothing that it leaves behind is run", async () => {
+test("the agent gets the issue as data, sees no secret, and cannot leave code for the host to run", async () => {
   const out = scratchFolder();
   const script = `
     { env; cat .git/config .git/FETCH_HEAD; echo "$@"; } > "$1/seen"; cat > "$1/prompt"
@@ -247,7 +247,7 @@ test.each([
   expect(github.actions).toEqual(["comment #1"]);
 });
 
-test("an agent and all that it has started end with a host that is killed", async () => {
+test("killing the host also ends the agent and its child processes", async () => {
   const folder = scratchFolder();
   execFileSync("mkfifo", [join(folder, "pipe")]);
   const run = { command: ["sh", "-c", "read task; exec > pipe; echo up; sleep 600 & wait"], folder, prompt: "" };
@@ -261,7 +261,7 @@ test("an agent and all that it has started end with a host that is killed", asyn
   expect(heldByAgent.bytesRead).toBe("up\n".length);
 });
 
-test("no fix starts from a stranger's issue, a fork's pull request, or a run on main that a comment caused", async () => {
+test("no fix starts from an untrusted user's issue, a fork's pull request, or a run on main that a comment caused", async () => {
   const github = await host.repository(fixingBy);
   askForFix(github, { author: "stranger" });
   github.commit("theirs", { a: "a" });
@@ -272,7 +272,7 @@ test("no fix starts from a stranger's issue, a fork's pull request, or a run on 
   expect([await host.fixesOf(github), github.actions]).toEqual([[], []]);
 });
 
-test("a fix is closed as superseded when main turns green without it, which teaches nothing", async () => {
+test("a fix is closed as superseded when main passes without it, and does not affect the starting rung", async () => {
   const github = await host.repository((double) => fixingBy(double, shell("echo x > a")));
   github.script = [approves("large")];
   github.finishCheck("main", { log: "1 !== 2" });

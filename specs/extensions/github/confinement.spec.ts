@@ -30,7 +30,7 @@ async function reportOf(agent: (github) => object) {
   return github.git.git(["show", `${(await host.fixThatIs(github, "proposed")).pushed}:report`]);
 }
 
-/** Tries each file, socket and port that it is told of, and reports those that it reaches. */
+/** Tries each given file, socket and port, and reports those that it can reach. */
 const REACHES = `
   import { readFile, readdir, writeFile } from "node:fs/promises";
   import { once } from "node:events";
@@ -78,7 +78,7 @@ const REACHES = `
     return { folder, data, targets, agentFor };
   }
 
-  test("by default an agent reaches its worktree and the model proxy, and nothing that an unconfined one does", async () => {
+  test("by default an agent can reach only its worktree and the model proxy, unlike an unconfined one", async () => {
     const { folder, targets, agentFor } = await surroundings();
     const confined = await reportOf((github) => ({ agent: agentFor(github) }));
     // It may write to a temporary folder of its own, which is not the host's.
@@ -98,7 +98,7 @@ const REACHES = `
     expect(JSON.parse(report)).toEqual(["worktree", "proxy", "a file beside the agent", "a local socket"]);
   });
 
-  test("an agent has no variable or capability of the host's, and no file that an argument merely names", async () => {
+  test("an agent gets none of the host's variables or capabilities, and no file just because an argument names it", async () => {
     setVariable("HEDDLE_SPEC_SECRET", "private");
     const file = join(scratchFolder({ secret: "private" }), "secret");
     const script = `{ cat /proc/$$/environ /proc/$PPID/environ "$1" | grep -ac private; grep CapEff /proc/self/status; git log --oneline | wc -l; } > report`;
@@ -116,7 +116,7 @@ const REACHES = `
     expect(await reportOf(() => ({ agent: ["installed-agent"] }))).toBe("found");
   });
 
-  test("all that an agent has started, even in a session of its own, ends with a host that is killed", async () => {
+  test("killing the host ends all of an agent's processes, even those in their own session", async () => {
     const [worktree, home] = [scratchFolder(), scratchFolder()];
     execFileSync("mkfifo", [join(worktree, "pipe")]);
     const agent = ["sh", "-c", "setsid sh -c 'echo up; sleep 600' > pipe & wait"];
@@ -157,7 +157,7 @@ describe.each([
     setVariable("PATH", folder);
   });
 
-  test("the agent does not start, and its fix goes on once the operator says that it confines itself", async () => {
+  test("the agent does not start, and its fix continues once confinement is set to own", async () => {
     const mark = join(scratchFolder(), "started");
     const agent = { ...shell('echo x > "$1"; echo x > a', mark), confinement: undefined };
     const github = await host.repository((double) => fixingBy(double, agent));
@@ -186,7 +186,7 @@ describe.each([
     expect(existsSync(mark)).toBe(true);
   });
 
-  test("doctor says so", async () => {
+  test("doctor reports the problem", async () => {
     const { stdout } = await host.heddle.startCli(["doctor", "--json"], { env: { PATH: process.env.PATH } }).ended;
     expect(JSON.parse(stdout).checks.find(({ check }) => check === "agent sandbox")).toMatchObject({
       status: "warning",

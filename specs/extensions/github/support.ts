@@ -48,7 +48,7 @@ export async function openHost(options = {}) {
     return Object.assign(github, { connection });
   }
 
-  /** Resolves when triage has done all that follows from the deliveries so far. */
+  /** Resolves when triage has finished handling every delivery so far. */
   const rest = (github: GitHubDouble) =>
     until(async () => {
       const { sent } = github.hooks;

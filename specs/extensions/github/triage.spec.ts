@@ -70,7 +70,7 @@ describe("the webhook", () => {
   };
   const deliveries = async () => (await host.jobs({ jobType: "heddle.github.delivery" })).length;
 
-  test("refuses a missing or bad signature, and takes one repository's secret for no other", async () => {
+  test("refuses a missing or bad signature, and a signature made with another repository's secret", async () => {
     const [github, other] = [await host.repository(), await host.repository()];
     const [body, before] = [payloadFor(github), await deliveries()];
     const good = sign(github.hooks.secret, body);
@@ -83,7 +83,7 @@ describe("the webhook", () => {
     expect(await deliveries()).toBe(before);
   });
 
-  test("has stored a delivery when it answers: once, as a form too, and however large", async () => {
+  test("stores a delivery once before it responds, including form-encoded and large ones", async () => {
     const github = await host.repository();
     const before = await deliveries();
     const large = payloadFor(github, { padding: "ü".repeat(9_000_000) });
@@ -95,7 +95,7 @@ describe("the webhook", () => {
     await host.rest(github);
   });
 
-  test("can read every example payload, and finds the subject of those that concern it", () => {
+  test("parses every example payload, and finds the subject of the relevant ones", () => {
     const noticesOf = (event) => examples[event].map((payload) => noticeOf(payloadSchema.parse(payload)));
     for (const event of Object.keys(examples)) noticesOf(event);
     for (const event of [
@@ -115,7 +115,7 @@ describe("the webhook", () => {
     for (const event of ["ping", "push", "star"]) expect(noticesOf(event).filter(Boolean)).toEqual([]);
   });
 
-  test("that comes late, or again under a new id, changes nothing", async () => {
+  test("ignores a delivery that is late, or repeated under a new id", async () => {
     const github = await repositoryWithPull();
     const { url } = github.hooks;
     github.hooks.url = undefined;
@@ -145,7 +145,7 @@ test("a host that starts to serve catches up on the deliveries that it has misse
   expect(github.actions.toSorted()).toEqual(["rerun build", "rerun test"]);
 });
 
-test("a delivery that was lost on the way is made up for by one that comes an hour later", async () => {
+test("a lost delivery is recovered when another arrives an hour later", async () => {
   const { clock, repository, rest } = await openHost();
   const github = await repository();
   const { url } = github.hooks;
@@ -164,7 +164,7 @@ test("a delivery that was lost on the way is made up for by one that comes an ho
   expect(github.actions).toEqual(["rerun test"]);
 });
 
-test("a red check is replaced by a later one of its own workflow, and not by a namesake in another", async () => {
+test("a failed check is replaced by a later one in its workflow, but not by one of the same name in another", async () => {
   const github = await repositoryWithPull({ draft: true });
   await ownerOf(github, "never");
   github.finishCheck("topic", { workflow: 1, log: "1 !== 2" });
@@ -177,7 +177,7 @@ test("a red check is replaced by a later one of its own workflow, and not by a n
 });
 
 describe("correlation", () => {
-  test("D1: a review finding reaches the job that owns the pull request, and a stranger's does not", async () => {
+  test("D1: a review finding reaches the job that owns the pull request, and an untrusted user's does not", async () => {
     const github = await repositoryWithPull({ author: "ana" }, { trusted: ["critic[bot]"] });
     const job = await ownerOf(github, "never", "finding");
     for (const _ of range(51))
@@ -192,7 +192,7 @@ describe("correlation", () => {
     });
   });
 
-  test("D2: with the owner dead, it is adopted once, however often the finding is delivered", async () => {
+  test("D2: a pull request whose owner has died is adopted once, however often the finding is delivered", async () => {
     const github = await repositoryWithPull({ author: "ana" });
     const job = await ownerOf(github, "once", "finding");
     github.review(1, "CHANGES_REQUESTED", "Split this up.");
@@ -218,7 +218,7 @@ describe("triage", () => {
     expect(github.actions).toEqual(["rerun test", "rerun review"]);
   });
 
-  test("routes a lasting break of the platform to its repository, as one issue that mentions nobody", async () => {
+  test("reports a persistent platform failure to the platform's repository, as one issue that mentions nobody", async () => {
     const platform = await host.repository();
     const github = await repositoryWithPull({}, { platform: { repository: platform.name } });
     for (const branch of ["topic", "topic", "main", "main"]) {
@@ -229,7 +229,7 @@ describe("triage", () => {
     expect(platform.item(1).body).toContain(`    ${NETWORK} @\u2060everyone`);
   });
 
-  test("gives what needs a fix to the maintainer where no agent is set up", async () => {
+  test("sends a problem to the maintainer if no agent is configured", async () => {
     await host.mesh.access.createUser("mia");
     const github = await host.repository(() => ({ maintainer: "mia" }));
     github.finishCheck("main", { log: "1 !== 2\n##[error]Exit code 1.\nCleaning up" });
@@ -247,7 +247,7 @@ describe("triage", () => {
     expect(github.actions).toEqual(["comment #1", "close #1"]);
   });
 
-  test("adopts an orphaned draft, and undrafts it when its owner has finished, with no webhook for that", async () => {
+  test("adopts an orphaned draft, and marks it ready when its owner finishes, without needing a webhook", async () => {
     const github = await repositoryWithPull({ draft: true });
     const job = await ownerOf(github, "once", "green");
     github.finishCheck("topic", { conclusion: "success" });
@@ -287,7 +287,7 @@ describe("triage", () => {
 });
 
 test.each(["primary", "secondary", "graphql"] as const)(
-  "a %s rate limit parks the job until it resets, and costs no attempt",
+  "a %s rate limit parks the job until it resets, without using an attempt",
   async (kind) => {
     const github = await repositoryWithPull();
     github.limit = { kind, seconds: 900 };
@@ -320,7 +320,7 @@ describe("a connection", () => {
     expect(github.actions).toEqual(["rerun test"]);
   });
 
-  test("is refused with the cause, and never with the secret", async () => {
+  test("is refused with an error that gives the cause but not the secret", async () => {
     const { connection, folder, token } = await host.repository();
     const refusalOf = (change) =>
       connectRepository(host.mesh, { ...connection, ...change }).catch(({ message }) => message);
@@ -334,7 +334,7 @@ describe("a connection", () => {
       expect(await refusalOf({ maintainer })).toContain(`no user ${maintainer}`);
   });
 
-  test("cannot be written, nor triage's jobs started, even by a global admin with a token", async () => {
+  test("cannot be written with a global admin's token, which cannot start triage's jobs either", async () => {
     await host.repository();
     const remote = await connectMesh({ url: host.url, token: (await host.mesh.tokens.create()).token });
     const Any = defineNodeType("heddle.Case", z.looseObject({}));
@@ -350,7 +350,7 @@ describe("a connection", () => {
     await remote.close();
   });
 
-  test("does not count if someone else has written it, in a partition that they took first", async () => {
+  test("is ignored if someone else created the partition first and wrote it there", async () => {
     const github = await host.repository();
     const { content } = await host.mesh.node("Triage/Connections").get();
     const heddle = await install({ database: "unused" });
@@ -365,7 +365,7 @@ describe("a connection", () => {
     await expect(connectRepository(mesh, github.connection)).rejects.toThrow("belongs to someone else");
   });
 
-  test("is made, listed and ended on the command line", async () => {
+  test("can be created, listed and removed on the command line", async () => {
     const github = await host.repository();
     writeFiles(github.folder, { "settings.jsonc": '{ "gates": ["signed off"], /* none yet */ }' });
     const flags = [
@@ -391,7 +391,7 @@ describe("a connection", () => {
   });
 });
 
-test("a finding is filed once for its key: as an issue where it can be, and else with a person", async () => {
+test("a finding is filed once per key, as an issue if possible and otherwise in a person's inbox", async () => {
   const github = await host.repository();
   const file = (key, repository) =>
     fileFinding(host.mesh, { key, title: `Trouble ${key}`, text: "The disk is full.", repository });

@@ -36,14 +36,14 @@ const ownedBy = (status) => ({ owner: { job: "default/_Job/feature", status } })
 const described = (verdict) =>
   [verdict.type, verdict.why ?? verdict.lane ?? verdict.event?.type].filter(Boolean).join(": ");
 
-/** Earlier states, whose verdicts were carried out, then the present one, and all that is to be done about it. */
+/** Takes earlier states, whose verdicts were carried out, then the current state and the verdicts expected for it. */
 function given(...earlier) {
   const taken = [];
   for (const facts of earlier) taken.push(...triage(facts, taken, policy).map(({ key }) => key));
   return { when: (facts) => triage(facts, taken, policy).map(described) };
 }
 
-describe("a red check", () => {
+describe("a failed check", () => {
   test("that the infrastructure caused is run again, once", () => {
     const first = pull({ checks: red(check(NETWORK)) });
     expect(given().when(first)).toEqual(["rerun: infrastructure"]);
@@ -55,7 +55,7 @@ describe("a red check", () => {
     expect(given(first).when(second)).toEqual(["route platform break"]);
   });
 
-  test("whose log has a sign of the platform is routed there at once", () => {
+  test("whose log matches a platform pattern is routed to the platform at once", () => {
     expect(given().when(pull({ checks: red(check("The SDK is broken")) }))).toEqual(["route platform break"]);
   });
 
@@ -74,7 +74,7 @@ describe("a red check", () => {
     expect(given().when(pull({ checks, discussedAt: "2030-01-01T11:00:00Z" }))).toEqual(["rerun: stale gate"]);
   });
 
-  test("of a gate that is up to date is left to the reviewers, and a preview is no gate", () => {
+  test("of an up-to-date gate is left to the reviewers, and a check named preview is not a gate", () => {
     const at = (name) => pull({ checks: red(check("no", { name })), discussedAt: "2030-01-01T09:00:00Z" });
     expect(given().when(at("review"))).toEqual([]);
     expect(given().when(at("preview"))).toEqual(["fix: babysitter", "tell owner: red"]);
@@ -115,7 +115,7 @@ describe("a red check", () => {
     ).toEqual(["tell owner: red"]);
   });
 
-  test("that is red on the base too is mended there", () => {
+  test("that also fails on the base branch is fixed there", () => {
     const inherited = { checks: red(check("1 !== 2")), redOnBase: ["test"] };
     expect(given().when(pull(inherited))).toEqual([]);
     expect(given().when(pull({ ...inherited, fix: { isForIssue: false } }))).toEqual(["tell owner: red"]);
@@ -143,14 +143,14 @@ describe("superseded work", () => {
   });
 
   test.each([main({ checks: green }), issue({ isOpen: false }), pull({ state: "closed" }), pull({ checks: green })])(
-    "includes a fix whose $kind needs it no more",
+    "includes a fix that its $kind no longer needs",
     (facts) => {
       expect(given().when({ ...facts, fixUnderWay })).toContain("withdraw fix");
       expect(given().when(facts)).not.toContain("withdraw fix");
     },
   );
 
-  test("is a fix whose own check has passed, whatever the others do", () => {
+  test("includes a fix whose own check has passed, even if others fail", () => {
     expect(given().when(main({ checks: { ...green, passed: ["spelling"] }, fixUnderWay }))).toEqual([]);
     const checks = { ...red(check("1 !== 2", { name: "lint" })), passed: ["test"] };
     expect(given().when(main({ checks, fixUnderWay }))).toEqual(["withdraw fix", "fix: express"]);
@@ -161,7 +161,7 @@ describe("a draft", () => {
   const draft = (facts) => pull({ isDraft: true, checks: green, ...facts });
   const finding = { id: "comment-1", author: "ben", text: "Why?" };
 
-  test("whose owner has finished is undrafted, once", () => {
+  test("whose owner has finished is marked ready, once", () => {
     const finished = draft(ownedBy("succeeded"));
     expect(given().when(finished)).toEqual(["undraft"]);
     expect(given(finished).when(finished)).toEqual([]);
@@ -173,7 +173,7 @@ describe("a draft", () => {
     ["is not green", { ...ownedBy("succeeded"), checks: pending }],
     ["has an unanswered finding", { ...ownedBy("succeeded"), findings: [finding] }],
     ["is a fix whose head has not passed review", { ...ownedBy("parked"), fix: { pushed: "older" } }],
-  ])("stays one while it %s", (_, facts) => {
+  ])("stays a draft while it %s", (_, facts) => {
     expect(given().when(draft(facts))).not.toContain("undraft");
   });
 
@@ -184,21 +184,21 @@ describe("a draft", () => {
     expect(given().when(draft(ownedBy("cancelled")))).toEqual([]);
   });
 
-  test("that waits on a decision goes to the maintainer, once for each time that is asked", () => {
+  test("that needs a decision goes to the maintainer once per request", () => {
     const waiting = (decision) => draft({ ...ownedBy("succeeded"), decision });
     expect(given().when(waiting(1))).toEqual(["ask for a decision"]);
     expect(given(waiting(1)).when(waiting(1))).toEqual([]);
     expect(given(waiting(1)).when(waiting(2))).toEqual(["ask for a decision"]);
   });
 
-  test("has an unanswered finding written onto its artifact once, also when its owner has ended", () => {
+  test("has each unanswered finding published once to its artifact, even if its owner has ended", () => {
     const reviewed = draft({ ...ownedBy("succeeded"), findings: [finding] });
     expect(given().when(reviewed)).toEqual(["tell owner: finding"]);
     expect(given(reviewed).when(reviewed)).toEqual([]);
   });
 });
 
-test("a finding is unanswered while a trusted reviewer has the last word", () => {
+test("a finding is unanswered while the last comment is from a trusted reviewer", () => {
   const asked = { sha: "abc", author: "ana", trusted: new Set(["ben", "cleo"]) };
   const thread = (isResolved, ...said) => ({
     threads: [
@@ -224,7 +224,7 @@ test("a finding is unanswered while a trusted reviewer has the last word", () =>
   expect(ids({ threads: [], reviews: [review(1, "ben", "CHANGES_REQUESTED", "older")] })).toEqual([]);
 });
 
-test("outcomes and feedback move the starting rung, both ways and within the ladder", () => {
+test("outcomes and feedback move the starting rung up or down, within the ladder", () => {
   const startAfter = (...outcomes) =>
     startingRung(
       outcomes.reduce(
@@ -243,13 +243,13 @@ test("outcomes and feedback move the starting rung, both ways and within the lad
   expect(startAfter([0, 0], [0, 0], [0, 2, "exhausted"])).toBe(0);
 });
 
-test("only a readable approval approves", () => {
+test("a review counts as an approval only if it can be parsed as one", () => {
   expect(assessmentIn('Here:\n```json\n{"approved": true, "reasons": "Fine."}\n```').isApproved).toBe(true);
   for (const answer of ["", "Approved!", '{"approved": "true", "reasons": ""}'])
     expect(assessmentIn(answer).isApproved).toBe(false);
 });
 
-test("foreign text cannot leave its quote, mention anyone, close an issue or pass for a marker", () => {
+test("untrusted text cannot escape its quote, mention anyone, close an issue or imitate a marker", () => {
   const piece = fc.constantFrom("@ana", "fixes #1", "\n", "\r", "```", markerOf("1"), "/deploy", " ", "\ud83d");
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {

@@ -47,7 +47,7 @@ test("actions run in order, once or every time, and at most every five minutes",
   expect(Object.keys((await profile.get()).content.logonActions)).toEqual(["faulty", "late"]);
 });
 
-test("a failing action stops no other, and is not recorded as run", async () => {
+test("a failing action does not stop the others, and is not recorded as run", async () => {
   const { hers, profile } = await newUser("cy");
   expect((await hers.logon()).actions.slice(2)).toEqual([
     { id: "faulty", outcome: "failed", error: "not for cy" },
@@ -81,7 +81,7 @@ test("only users have logon actions", async () => {
   }
 });
 
-test("an action that is a node pins what the user can read, in one write with the ledger", async () => {
+test("a stored action pins only what the user can read, in the same write that records it as run", async () => {
   const { hers, profile, logonLater } = await newUser("gil");
   await profile.create({ pinned: ["default/gone", "gil/own"] });
   for (const path of ["default/handbook", "default/secret"]) await mesh.node(Page, path).create({});
@@ -99,7 +99,7 @@ test("an action that is a node pins what the user can read, in one write with th
   expect((await profile.get()).content.pinned).toEqual(["gil/own"]);
 });
 
-test("of two hosts that run one action at once, one changes the profile", async () => {
+test("when two hosts run an action at the same time, only one changes the profile", async () => {
   const { open, opened } = gate();
   let arrived = 0;
   const greet = defineLogonAction("greet", {
@@ -116,7 +116,7 @@ test("of two hosts that run one action at once, one changes the profile", async 
   expect((await hosts[0].node(UserProfile, "owner/_Profile").get()).content.pinned).toEqual(["greeting"]);
 });
 
-test("an action that hangs is given up after 30 s, and those after it do not begin", async () => {
+test("an action that hangs is abandoned after 30 s, and later actions do not start", async () => {
   const timers = new Map();
   const steered = {
     ...clock,

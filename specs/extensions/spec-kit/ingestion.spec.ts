@@ -25,7 +25,7 @@ test.each([
   expect(await mesh.node("Admin/Storage/corpus").get()).toBeNull();
 });
 
-test("without a pack it is played with each shipped one, and a pack that leaves a step nothing to check is refused", () => {
+test("the scenario runs with every built-in pack by default, and refuses a pack that gives a step nothing to check", () => {
   const scenario = readScenario("ingestion");
   expect(withPacks(scenario).map(({ pack }) => pack)).toEqual(["generic", "insurance"]);
 
@@ -37,7 +37,7 @@ test("without a pack it is played with each shipped one, and a pack that leaves 
   expect(() => withPacks(scenario, pack)).toThrow("List a document that is a scan");
 });
 
-test("with a pack of one's own, each untrue expectation turns its row red, and is named", async () => {
+test("with a custom pack, each false expectation fails its step and is named in the report", async () => {
   const note = "Dear Ms Finch,\nThe ferry leaves at noon. See DOC-2030-0001 and DOC-2030-0002.\nBen Okafor";
   const expected = {
     root: "in",

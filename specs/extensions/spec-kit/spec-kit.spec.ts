@@ -36,13 +36,13 @@ test.each(LOGS)("complex-flows passes on %s, as a routed job that leaves the use
   expect((await mesh.access.identities()).map(({ id }) => id)).not.toContain("ana");
 });
 
-test("with a prerequisite broken, its row names what is missing, and the steps that need it are blocked unrun", async () => {
+test("a failed step reports what is missing, and the steps that need it are blocked without running", async () => {
   const heddle = await install();
   const flows = readScenario("complex-flows");
   const steps = flows.steps.filter(({ id }) => /^(F0|A|C)/.test(id));
   steps[1].script[0].type = "no-such-job";
   const junit = join(scratchFolder(), "rows.xml");
-  // Were a blocked step to wait for its checks, this patience would outlast the test.
+  // If a blocked step waited for its checks, this timeout would make the test time out.
   const { code, stdout } = await heddle.cli(
     "spec",
     "run",
@@ -61,7 +61,7 @@ test("with a prerequisite broken, its row names what is missing, and the steps t
   expect(content.rows[6]).toMatchObject({ step: "A6", status: "blocked", blockedBy: ["A1"] });
 });
 
-test("a run that no instance fits is red, and says what is lacking", async () => {
+test("a run fails if no host meets its requirements, and says what is missing", async () => {
   const steps = [stepOf("1", [{ expect: "routed" }]), stepOf("2", [{ do: "settle" }], ["1"])];
   const { code, stdout } = await (await install()).cli(
     "spec",
@@ -75,7 +75,7 @@ test("a run that no instance fits is red, and says what is lacking", async () =>
   ]);
 });
 
-test("a scenario that cannot be played is refused with the cause", () => {
+test("an invalid scenario is refused with the reason", () => {
   const settle = [{ do: "settle" }];
   expect(() => readScenario("no-such")).toThrow("one of: bug-fix, complex-flows, ingestion");
   expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", settle, ["2"])] }))).toThrow(
@@ -88,7 +88,7 @@ test("a scenario that cannot be played is refused with the cause", () => {
   expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", both)] }))).toThrow("a call each");
 });
 
-test("a scenario adds its own words, and a wrong word, argument or outcome is a red row", async () => {
+test("a scenario can add actions and checks, and an unknown call, bad argument or wrong outcome fails its step", async () => {
   let total = 0;
   const rows = await runScenario(
     {
@@ -124,7 +124,7 @@ test("a row's text stays text in XML and in the table", () => {
   expect(asTable(rows).split("\n")).toHaveLength(3);
 });
 
-test("a recorded history replays without running a step, and is red where the code has come to differ", async () => {
+test("a recorded history replays without running any step, and fails where the code now behaves differently", async () => {
   let payments = 0;
   const settling = (describe, extra = () => {}) =>
     defineJob("settle")

@@ -45,7 +45,7 @@ test("nobody can forge an activity's status, and a reader cannot cancel it", asy
 });
 
 describe.each(LOGS)("on %s", (log) => {
-  test("a cancel asked for twice while no host ran jobs is honoured once, and the activity can start again", async () => {
+  test("a cancel requested twice while no host ran jobs takes effect once, and the activity can start again", async () => {
     const heddle = await install({ log, database: "unused" });
     const writer = await heddle.open({ activityTypes: [audit], runJobs: false });
     const path = await writer.activities.start("default/ledger", audit, "wait");
@@ -84,7 +84,7 @@ describe.each(LOGS)("on %s", (log) => {
   });
 });
 
-test("a webhook reaches its consumer verbatim, less credentials, and only for a listed target that exists", async () => {
+test("a webhook reaches its consumer verbatim, without credentials, and only for a listed target that exists", async () => {
   const seen = [];
   const consume = defineJob("consume")
     .input(z.string())

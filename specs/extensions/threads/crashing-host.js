@@ -1,7 +1,7 @@
 import { openMesh } from "heddle";
 import { filter, firstValueFrom } from "rxjs";
 
-// Dies in the middle of two responses, one of which has just been asked to stop.
+// Crashes in the middle of two responses, one of which has just been cancelled.
 const respond = (round) => new Promise(() => round.write("Half an ans"));
 const mesh = await openMesh({ responders: { default: { respond } } });
 for (const id of ["continued", "cancelled"]) {

@@ -53,7 +53,7 @@ test("a streamed answer becomes the response, with the model really used and its
   expect(leaks).toEqual([]);
 });
 
-test("a rate limit and an answer that breaks off are tried again, and leave nothing behind", async () => {
+test("a rate limit or an interrupted answer is retried, and leaves no partial text", async () => {
   const limited = (response) => response.writeHead(429).end();
   const { messages } = await converse(limited, (response) => response.end(delta("Gr")), whole);
   expect(messages.map(({ text }) => text)).toEqual(["Hello", "Grüezi"]);
@@ -65,7 +65,7 @@ test("a refused key fails the round at once, and is not stored even if the serve
   expect(leaks).toEqual([]);
 });
 
-test("a key given as its value is refused without being repeated", () => {
+test("a literal API key is refused, and the error does not repeat it", () => {
   const open = () => openAiResponder({ baseUrl: "http://localhost/v1", model: "tiny", apiKey: KEY });
   expect(open).toThrow(/env:NAME or file:PATH/);
   expect(open).not.toThrow(KEY);

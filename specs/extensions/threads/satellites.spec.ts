@@ -36,7 +36,7 @@ async function furnish(path, text) {
 const pathsWithin = async (path) => (await mesh.query(`path:${path} scope:subtree`)).items.map((node) => node.path);
 const gone = { code: "NodeNotFound" };
 
-test("threads, activities and durable streams go with their owner, and the next node there starts clean", async () => {
+test("threads, activities and durable streams are deleted with their owner, and a new node at that path starts clean", async () => {
   const path = "default/deleted";
   const old = await furnish(path, "wait");
   await old.stream.append("second");
@@ -71,7 +71,7 @@ test("threads, activities and durable streams go with their owner, and the next 
   expect(warnings).toEqual([expect.stringContaining("has been deleted")]);
 });
 
-test("a move names the satellite in its way, touches nothing, and works once those are deleted", async () => {
+test("a move that satellites block names one of them, changes nothing, and works once they are deleted", async () => {
   const { stream, thread, activity } = await furnish("default/from", "hello");
   const before = await pathsWithin("default/from");
   await expect(mesh.node("default/from").moveTo("default/to")).rejects.toThrow(`${activity}, a built-in Activity`);

@@ -25,7 +25,7 @@ const textsOf = ({ messages }) => messages.map(({ text }) => text);
 const never = new Promise<void>(() => {});
 
 describe.each(LOGS)("a thread on %s", (log) => {
-  test("runs rounds one at a time as its creator, and what is sent during one waits for the next", async () => {
+  test("runs one round at a time as its creator, and holds messages sent during a round for the next", async () => {
     const heddle = await install({ log, database: "unused" });
     const { open, opened } = gate();
     const { responders } = echo(opened);
@@ -47,7 +47,7 @@ describe.each(LOGS)("a thread on %s", (log) => {
     expect(heddle.warnings).toEqual([]);
   });
 
-  test("takes its delegates down with it when it is cancelled, and answers again afterwards", async () => {
+  test("cancels its delegates when it is cancelled, and answers again afterwards", async () => {
     const { responders } = echo(never);
     const { threads } = await (await install({ log, database: "unused" })).open({ responders });
     const path = await threads.start("default/topic", "ask hold");
@@ -74,7 +74,7 @@ test("after a crash an interrupted round completes its own response, and a pendi
   expect(asked).toEqual(["Question"]);
 });
 
-test("after a restart a delegate is watched again, not started anew", async () => {
+test("after a restart, a round waits for its existing delegate instead of starting another", async () => {
   const heddle = await install({ database: "unused" });
   const { responders } = echo();
   const first = await heddle.open({ responders });
@@ -96,7 +96,7 @@ describe("on one host", () => {
     mesh = await (await install({ database: "unused" })).open({ responders: echo().responders });
   });
 
-  test("resubmit cuts off what follows and asks again, and delete-from truncates", async () => {
+  test("resubmit removes the later messages and asks again, and deleteFrom only removes them", async () => {
     const { threads } = mesh;
     const path = await threads.start("default/topic", "a");
     for (const text of ["b", "c"]) await threads.atRest(path).then(() => threads.submit(path, text, { id: text }));
@@ -109,7 +109,7 @@ describe("on one host", () => {
     expect((await threads.get(path)).messages.map(({ role }) => role)).toEqual(["user", "assistant", "error"]);
   });
 
-  test("a failed round leaves an error message, and a thread that is done takes input only once reopened", async () => {
+  test("a failed round leaves an error message, and a done thread accepts messages only after it is reopened", async () => {
     const { threads } = mesh;
     const path = await threads.start("default/topic", "fail");
     expect(await threads.atRest(path)).toMatchObject({
@@ -123,7 +123,7 @@ describe("on one host", () => {
     expect((await threads.atRest(path)).round).toBe(2);
   });
 
-  test("a thread may grow far beyond one append, but a message may not", async () => {
+  test("a thread can exceed the size limit of one append, but a message cannot", async () => {
     const { threads } = mesh;
     const path = await threads.start("default/topic", "a");
     for (const n of range(6)) await threads.atRest(path).then(() => threads.submit(path, `${n}€`.repeat(70_000)));

@@ -3,7 +3,7 @@ import { served } from "../../http/support.ts";
 import { gate } from "../../support/scratch.ts";
 
 test.each(["embedded", "remote"])(
-  "closing the %s mesh lets a consumer acknowledge the item in hand",
+  "closing the %s mesh lets a consumer acknowledge its current item",
   async (variant) => {
     const host = await served({ database: "unused" });
     const mesh = variant === "remote" ? await host.connect() : host.mesh;

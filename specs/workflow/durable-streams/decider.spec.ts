@@ -14,13 +14,13 @@ test("a held lease is not granted again", () => {
   expect(given(granted(1)).when({ type: "Claim", lease: lease("2") })).toEqual([]);
 });
 
-test("an abandoned stream is recorded as orphaned, and adopted by the first rival only", () => {
+test("an abandoned stream is recorded as orphaned, and only the first waiting subscriber adopts it", () => {
   const adopted = given(granted(1)).when(adoption);
   expect(adopted).toEqual([{ type: "StreamOrphaned", reason: "stalled", atMs: NOW_MS }, granted(2)]);
   expect(given(granted(1), ...adopted).when({ ...adoption, lease: lease("3") })).toEqual([]);
 });
 
-test("a holder that has moved on since the rival looked keeps its lease", () => {
+test("a holder keeps its lease if it has made progress since it was reported as stalled", () => {
   expect(given(granted(1), acknowledged).when(adoption)).toEqual([]);
 });
 
@@ -41,7 +41,7 @@ test("a failing item is retried after 1 s, doubling to 60 s, and a repeated repo
   expect(given(...history).when(fail(8))).toEqual([]);
 });
 
-test("a stream's state keeps only its latest keys, and never takes a forgotten key for a new one", () => {
+test("a stream's state keeps only its latest keys, and never mistakes a forgotten key for a new one", () => {
   const items = range(1_000).map((index) => ({ type: "ItemAppended", sequence: index + 1, value: 0, key: `${index}` }));
   expect(items.reduce(durableItems.evolve, null).keys).toHaveLength(KEYS_KEPT);
   const again = { type: "AppendOnce", value: 0, key: "0", absentThrough: 0 };

@@ -1,4 +1,4 @@
-// Acknowledges the first item, and sits on the second until it is killed.
+// Acknowledges the first item, and hangs on the second until it is killed.
 import { openMesh } from "../../../dist/adapters/sdk/index.js";
 
 const mesh = await openMesh();

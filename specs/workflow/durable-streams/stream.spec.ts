@@ -17,7 +17,7 @@ async function withOrders(count: number, choice = {}, options = {}) {
   return { heddle, mesh, orders };
 }
 
-test("appends from two hosts are numbered without gaps, and each key lands once", async () => {
+test("appends from two hosts are numbered without gaps, and each key is stored once", async () => {
   const { heddle, orders } = await withOrders(0, { log: "EventStoreDB" });
   const streams = [orders, ordersOf(await heddle.openAnother())];
   const [ours, theirs] = await Promise.all(
@@ -29,14 +29,14 @@ test("appends from two hosts are numbered without gaps, and each key lands once"
   expect(theirs).toEqual(ours.map(({ sequence, isRepeat }) => ({ sequence, isRepeat: !isRepeat })));
 });
 
-test.each(LOGS)("appends that are under way together on %s keep their order, with keys or without", async (log) => {
+test.each(LOGS)("concurrent appends on %s keep their order, with or without keys", async (log) => {
   const { orders } = await withOrders(0, { log });
   const keyOf = (index: number) => (index % 3 === 2 ? undefined : `order-${index}`);
   const appended = await Promise.all(range(300).map((index) => orders.append(index, { key: keyOf(index) })));
   expect(appended.map(({ sequence }) => sequence - 1)).toEqual(range(300));
 });
 
-test("a key is recognised after a restart, however many have come since", async () => {
+test("a key is recognised after a restart, however many later keys there are", async () => {
   const { heddle, mesh, orders } = await withOrders(0);
   await orders.append("first", { key: "first" });
   await Promise.all(range(600).map((index) => orders.append(index, { key: `${index}` })));
@@ -46,7 +46,7 @@ test("a key is recognised after a restart, however many have come since", async 
   expect(await reopened.append("new", { key: "new" })).toEqual({ sequence: 602, isRepeat: false });
 });
 
-test("a live reader gets what is there and then what comes, each once", async () => {
+test("a live reader gets the existing items and then the new ones, each once", async () => {
   const { orders } = await withOrders(300);
   const read = lastValueFrom(orders.items$(10).pipe(take(295), toArray()));
   for (const value of range(5)) await orders.append(301 + value);
@@ -70,7 +70,7 @@ test("the next item comes only after the acknowledgement, and a failing one come
   await expect(orders.acknowledge({ ...deliveries[2], sequence: 3 })).rejects.toThrow("has no item 3");
 });
 
-test("closing finishes the item in hand, and the next host resumes after it", async () => {
+test("closing finishes the current item, and the next host resumes after it", async () => {
   const { heddle, mesh, orders } = await withOrders(4);
   const handled = [];
   const { open, opened } = gate();
@@ -91,7 +91,7 @@ test("closing finishes the item in hand, and the next host resumes after it", as
   expect(heddle.warnings).toEqual([]);
 });
 
-test("of several rivals, one adopts a stalled stream, and the old holder's acknowledgement is refused", async () => {
+test("one of several waiting subscribers adopts a stalled stream, and the old holder's acknowledgement is refused", async () => {
   const { mesh, orders } = await withOrders(3);
   const held = [];
   const ended = lastValueFrom(orders.deliveries$({ stallAfterMs: 50 }).pipe(tap((one) => held.push(one))));
@@ -111,7 +111,7 @@ test("of several rivals, one adopts a stalled stream, and the old holder's ackno
   expect((await orders.status()).orphaned).toMatchObject({ epoch: 1, reason: "stalled" });
 });
 
-test("a waiting rival takes over as soon as the holder releases", async () => {
+test("a waiting subscriber takes over as soon as the holder releases the lease", async () => {
   const { orders } = await withOrders(0);
   const holder = orders.consume(() => {});
   await until(async () => (await orders.status()).lease);
@@ -137,7 +137,7 @@ test.each(LOGS)("on %s, a killed holder's stream is adopted at its checkpoint", 
   expect(await orders.status()).toMatchObject({ epoch: 2, orphaned: { reason: "died" } });
 });
 
-test("reading takes Read on the owner, appending and subscribing take Update, and a revocation ends a lease", async () => {
+test("reading needs Read on the owner, appending and subscribing need Update, and revoking access ends a lease", async () => {
   const { mesh, orders } = await withOrders(1);
   await mesh.access.createUser("ana");
   const hers = ordersOf(mesh.as("ana"));

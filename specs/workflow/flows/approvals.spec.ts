@@ -94,7 +94,7 @@ test("the candidates hold the right, the requester picks one, and that signature
   expect([runsIn(partition), await inboxOf(ana), await inboxOf(ben)]).toEqual([1, [], []]);
 });
 
-test("a signature is refused from anyone but a picked holder of the right, in person, on the current hash", async () => {
+test("only a picked approver who holds the right can sign, in person and on the current hash", async () => {
   const { partition, path, hash, ana, ben, cem, dora, eve } = await requested();
   for (const person of [ana, cem, dora, eve])
     expect(await codeOf(person.approvals.sign(path, hash))).toBe("AccessDenied");
@@ -108,7 +108,7 @@ test("a signature is refused from anyone but a picked holder of the right, in pe
   expect(await mesh.approvals.get(path)).toMatchObject({ status: "pending", signatures: [] });
 });
 
-test("only a maintainer approves their own request, and it is marked", async () => {
+test("only a maintainer can approve their own request, and the signature is marked as a self-approval", async () => {
   const { partition, ben } = await team(mesh, ROLES);
   const bens = await ben.approvals.request(purge, { partition });
   expect(await codeOf(ben.approvals.sign(bens.path, bens.hash))).toBe("AccessDenied");
@@ -123,7 +123,7 @@ test("the global admins are the candidates while the partition does not exist", 
   expect((await mesh.access.partitions()).map(({ name }) => name)).not.toContain("unborn");
 });
 
-test("a gate of two needs two people whose signatures have not expired", async () => {
+test("an activity that needs two signatures needs two people whose signatures have not expired", async () => {
   const { path, hash, ben, cem } = await requested(purgeByTwo, ({ ben, cem }) => [ben, cem]);
   await ben.approvals.sign(path, hash);
   expect((await ben.approvals.sign(path, hash)).status).toBe("pending");
@@ -133,7 +133,7 @@ test("a gate of two needs two people whose signatures have not expired", async (
   await reaching("completed", path);
 });
 
-test("a signer who loses the right before the run has not signed", async () => {
+test("a signature does not count if the signer loses the right before the activity runs", async () => {
   const request = await requested();
   await signedAndThen(request, () => mesh.access.revoke(request.partition, request.ben.id, "Admin"));
   expect(await reaching("pending", request.path)).toMatchObject({
@@ -163,7 +163,7 @@ test("a preview that has changed needs a new signature, on its new hash", async 
   expect(runsIn(partition)).toBe(1);
 });
 
-test("without a fresh receipt, an activity that needs re-authentication waits", async () => {
+test("an activity that needs re-authentication stays pending until the signer has recently re-authenticated", async () => {
   const { path, hash, ben } = await requested(purgeWithProof);
   expect(await codeOf(ben.approvals.reauthenticate(path, hash, "a guess"))).toBe("AccessDenied");
   expect(await codeOf(ben.approvals.sign(path, hash))).toBe("AccessDenied");
@@ -174,7 +174,7 @@ test("without a fresh receipt, an activity that needs re-authentication waits", 
   expect(await ben.approvals.sign(path, hash)).toMatchObject({ status: "approved", receipts: [] });
 });
 
-test("a failed activity says so and is flagged to its requester, and a retry completes it", async () => {
+test("a failed activity records its failure and is flagged for its requester, and a retry completes it", async () => {
   const { partition, path, hash, ana, ben } = await requested();
   jammed.add(partition);
   const { job } = await ben.approvals.sign(path, hash);
@@ -186,7 +186,7 @@ test("a failed activity says so and is flagged to its requester, and a retry com
   expect(runsIn(partition)).toBe(1);
 });
 
-test("a job parks on an activity, and gets its result or the reason against it", async () => {
+test("a job parks on an activity, and gets its result or the reason for its rejection", async () => {
   const { partition, ana, ben } = await team(mesh, ROLES);
   const launch = () => ana.jobs.enqueue(tidy, { partition, approver: ben.id }, { partition });
   const refused = await launch();
@@ -200,7 +200,7 @@ test("a job parks on an activity, and gets its result or the reason against it",
   expect([await allowed.result(), (await allowed.get()).attempt, runsIn(partition)]).toEqual(["purged", 1, 1]);
 });
 
-test("a job that is retried after a rejection asks anew, each time", async () => {
+test("each retry of a job after a rejection makes a new request", async () => {
   const { partition, ana, ben } = await team(mesh, ROLES);
   const job = await ana.jobs.enqueue(tidy, { partition, approver: ben.id }, { partition });
   for (const reason of ["Not today.", "Nor tomorrow."]) {
@@ -213,7 +213,7 @@ test("a job that is retried after a rejection asks anew, each time", async () =>
   expect([await job.result(), runsIn(partition)]).toEqual(["purged", 1]);
 });
 
-test("a token neither requests nor signs where its user lacks Api", async () => {
+test("a token cannot request or sign where its user lacks the Api permission", async () => {
   const { partition, ana, eve } = await team(mesh, ROLES);
   await mesh.access.defineRole(partition, "InPerson", ["Read", "Delete"]);
   await mesh.access.grant(partition, eve.id, "InPerson");

@@ -92,7 +92,7 @@ async function cast() {
 }
 
 describe("ask-and-await", () => {
-  test("the addressee reads and answers without any right where the job is, and nobody else can", async () => {
+  test("only the addressee can read and answer a question, and needs no access to the job's partition", async () => {
     const { ana, lena, launch } = await cast();
     const job = await launch(asking, { to: ana.id, kind: "form" });
     const { path } = await firstInInbox(ana);
@@ -116,7 +116,7 @@ describe("ask-and-await", () => {
     expect(await job.result()).toBe("yes");
   });
 
-  test("an answer that comes before the park wakes the job", async () => {
+  test("an answer that arrives before the job parks still wakes it", async () => {
     const { ana, launch } = await cast();
     const job = await launch(asking, { to: ana.id, isBusy: true });
     await ana.inbox.answer((await firstInInbox(ana)).path, "early");
@@ -125,7 +125,7 @@ describe("ask-and-await", () => {
     expect([await job.result(), (await job.get()).attempt]).toEqual(["early", 1]);
   });
 
-  test("an answer that only the job's code can fault goes back to the inbox, with why", async () => {
+  test("an answer that only the job's own code rejects sends the question back to the inbox, with the reason", async () => {
     const { ana, launch } = await cast();
     const job = await launch(asking, { to: ana.id, kind: "even" });
     const { path } = await firstInInbox(ana);
@@ -135,7 +135,7 @@ describe("ask-and-await", () => {
     expect(await job.result()).toBe(4);
   });
 
-  test("an answer that the job's schema takes is not refused on the way", async () => {
+  test("an answer that the job's schema accepts is not refused by the stored JSON Schema", async () => {
     const { ana, launch } = await cast();
     const job = await launch(asking, { to: ana.id, kind: "code" });
     await ana.inbox.answer((await firstInInbox(ana)).path, " CH93 ");
@@ -154,7 +154,7 @@ describe("ask-and-await", () => {
     ]);
   });
 
-  test("a question leaves the inbox when its job ends, and is back when that is retried", async () => {
+  test("a question leaves the inbox when its job ends, and returns when the job is retried", async () => {
     const { ana, launch } = await cast();
     const job = await launch(asking, { to: ana.id });
     const { path } = await firstInInbox(ana);
@@ -177,7 +177,7 @@ describe("ask-and-await", () => {
     expect(new Set((await all((after) => ana.inbox.list({ after, limit: 2 }))).map(({ path }) => path)).size).toBe(5);
   });
 
-  test("the command line checks and takes an answer with no host and no job code", async () => {
+  test("the command line validates and stores an answer without a host or the job's code", async () => {
     const alone = await install();
     const first = await alone.open({ jobs: [asking] });
     const job = await first.jobs.enqueue(asking, { to: "owner", kind: "form" });
@@ -193,7 +193,7 @@ describe("ask-and-await", () => {
 });
 
 describe("flags and triage", () => {
-  test("a launcher who may not retry is only told, and can dismiss that", async () => {
+  test("a launcher who may not retry a job sees its flag, and can only dismiss it", async () => {
     const { partition, vic, lena, launch } = await cast();
     const job = await launch(failing, `${partition}/table`, vic);
     expect(await firstInInbox(vic)).toMatchObject({ path: job.path, trouble: "failed", offers: ["dismiss"] });
@@ -213,7 +213,7 @@ describe("flags and triage", () => {
     expect(await inboxOf(lena)).toEqual([]);
   });
 
-  test("a person says what a failed job lacks, and it resumes from its checkpoint when that is there", async () => {
+  test("a person can name a failed job's blocker, and the job resumes from its checkpoint once that is resolved", async () => {
     const { partition, lena, vic, launch } = await cast();
     const blocker = { kind: "content-table", table: `${partition}/table` };
     const job = await launch(failing, blocker.table);
@@ -237,14 +237,14 @@ describe("flags and triage", () => {
     expect([await job.result(), (await job.get()).attempt]).toEqual(["done", 1]);
   });
 
-  test("a job that blames what is not in its way fails, and does not spin", async () => {
+  test("a job that reports an already resolved blocker fails instead of looping", async () => {
     const { partition, launch } = await cast();
     const job = await launch(blocked, { blocker: { kind: "content-table", table: partition }, always: true });
     await expect(job.result()).rejects.toThrow("content table");
     expect((await job.get()).epoch).toBe(6);
   });
 
-  test("a job that needs a later platform waits for that version, and no earlier one", async () => {
+  test("a job that needs a later platform version waits for it, and does not run on an earlier one", async () => {
     const system = await openTestSystem({ jobs: [blocked], instance: { platform: "2.0" } });
     afterwards(() => system.close());
     const { path } = await system.mesh.jobs.enqueue(blocked, {
@@ -260,7 +260,7 @@ describe("flags and triage", () => {
 });
 
 describe("correlation", () => {
-  test("events reach their owner in order and once, also those from before it owned the artifact", async () => {
+  test("events reach their owner once and in order, including those from before it owned the artifact", async () => {
     const { ana, launch, publish } = await cast();
     expect(await codeOf(publish("forged", ana))).toBe("AccessDenied");
     await publish("0");
@@ -269,7 +269,7 @@ describe("correlation", () => {
     expect(await job.result()).toEqual(range(20).map(String));
   });
 
-  test("an artifact is not taken from an owner that lives", async () => {
+  test("an artifact cannot be taken from an owner that has not ended", async () => {
     const { launch } = await cast();
     await parked(await launch(owning, { events: 1 }));
     await expect((await launch(owning, { events: 1 })).result()).rejects.toThrow("which has not ended");
@@ -293,7 +293,7 @@ describe("correlation", () => {
     ]);
   });
 
-  test("an event that its owner ends without is not lost: the party is told, and the next owner gets it", async () => {
+  test("if an owner ends without taking an event, the responsible person is notified and the next owner gets it", async () => {
     const { lena, launch, publish } = await cast();
     await publish("first");
     await publish("second");

@@ -29,11 +29,11 @@ describe("retry-then-flag", () => {
   const given = reactionsOf(retryThenFlag(new Set()), job, JOB);
   const notice = { person: "ana", trouble: "failed", ...failure };
 
-  test("an attempt that will be followed by another tells nobody", () => {
+  test("a failed attempt that will be retried raises no flag", () => {
     expect(given(...running).when({ type: "JobRetryScheduled", failure, dueMs: 1 })).toEqual([]);
   });
 
-  test("the last failure tells the launcher, and a retry takes that back", () => {
+  test("the final failure raises a flag for the launcher, and a retry clears it", () => {
     const failed = { type: "JobFailed", failure };
     expect(given(...running).when(failed)).toEqual([{ type: "Raise", subject: JOB, notice, asOf: 2 }]);
     expect(given(...running, failed).when({ type: "JobRetried", placement, epoch: 1, retries: 1 })).toEqual([
@@ -44,7 +44,7 @@ describe("retry-then-flag", () => {
   test.each([
     [{ actor: "service:ingest", onBehalfOf: "ben" }, "ben"],
     [{ actor: "service:ingest" }, "owner"],
-  ])("for a job of %j, %s is told", (created, person) => {
+  ])("for a job of %j, the flag goes to %s", (created, person) => {
     const [raise] = reactionsOf(
       retryThenFlag(new Set()),
       job,
@@ -63,7 +63,7 @@ describe("retry-then-flag", () => {
     ]);
   });
 
-  test("a failure that is delivered again raises no flag that was cleared or dismissed", () => {
+  test("a redelivered failure does not raise a flag again after it was cleared or dismissed", () => {
     const raised = { type: "FlagRaised", notice, asOf: 2 };
     const flagged = specOf(flag, `${JOB}/_Flag`);
     expect(flagged(raised, { type: "FlagCleared", asOf: 3 }).when({ type: "Raise", notice, asOf: 2 })).toEqual([]);
@@ -89,7 +89,7 @@ describe("triage-unblock", () => {
       { kind: "approval", approval: "acme/_Approval/1" },
       settled.map((status) => ({ node: "acme/_Approval/1", matches: { status } })),
     ],
-  ])("a job that is blocked by %j parks on just that", (blocker, any) => {
+  ])("a job that is blocked by %j waits only for that blocker", (blocker, any) => {
     expect(given(...running).when(blockedBy(blocker))).toEqual([
       { type: "ParkOn", job: JOB, epoch: 1, wait: { name: waitNameOf(blocker), any } },
     ]);
@@ -110,7 +110,7 @@ describe("triage-unblock", () => {
     expect(decided(...running, { type: "JobStarted", epoch: 2 }, blockedBy(red, 1, 2)).when(parkOn)).toEqual([]);
   });
 
-  test("being blocked costs an attempt only if that blocker was lifted before", () => {
+  test("reporting a blocker uses up an attempt only if that blocker was already resolved", () => {
     const fail = (epoch, attemptsMax = 5) => ({
       type: "Fail",
       epoch,
@@ -159,7 +159,7 @@ describe("correlation", () => {
     expect(decided(...waiting, taken).when({ ...recorded("a"), type: "Record" })).toEqual([]);
   });
 
-  test("a failed owner is resumed once, and its party is told if that was in vain", () => {
+  test("a failed owner is resumed once, and the responsible person is notified if that does not help", () => {
     const resumed = { type: "OwnerResumed", death };
     expect(decided(owned, recorded("a")).when(adopt("failed"))).toEqual([resumed]);
     expect(given(owned, recorded("a")).when(resumed)).toEqual([{ type: "Resume", death }, watch(2)]);
@@ -169,7 +169,7 @@ describe("correlation", () => {
     ]);
   });
 
-  test("an owner that has failed for good is resumed by the next event", () => {
+  test("an owner that has failed again is resumed by the next event", () => {
     const abandoned = { type: "ArtifactAbandoned", death: { ...death, retries: 1 }, party: "ana", reason: "" };
     const past = [owned, recorded("a"), { type: "OwnerResumed", death }, abandoned];
     expect(decided(...past).when(adopt("failed", 1))).toEqual([]);
@@ -199,7 +199,7 @@ describe("a question", () => {
   });
   const answered = { type: "QuestionAnswered", answer: 1 };
 
-  test("takes one answer that fits, from its addressee", () => {
+  test("accepts one valid answer, from its addressee", () => {
     expect(given(asked()).when({ type: "Answer", answer: 1 })).toEqual([answered]);
     expect(given(asked()).when({ type: "Answer", answer: 1 }, "ben")).toBe("AccessDenied");
     expect(given(asked()).when({ type: "Answer", answer: "1" })).toBe("ValidationFailed");
@@ -215,7 +215,7 @@ describe("a question", () => {
   });
 });
 
-test("a child's failure is held for its parent, unless its type is flagged alone", () => {
+test("a child's failure is held for its parent, unless its job type is set to get its own flag", () => {
   const failing = (jobType) =>
     reactionsOf(
       retryThenFlag(new Set(["heddle.discover"])),

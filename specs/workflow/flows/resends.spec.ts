@@ -21,7 +21,7 @@ test("an event is recorded once, however many others come before its resend", as
   for (const batch of range(11)) {
     const ids = range(920).map((index) => batch * 920 + index);
     await publish(ids);
-    // A job would take them too, with a step for each.
+    // Takes the events directly, which is faster than a job with one step for each.
     await Promise.all(ids.map((id) => command({ type: "Take", job: "j", step: `${id}` })));
   }
   await publish([0, 119, 120, 10_119, 20_000, 20_000, 0]);

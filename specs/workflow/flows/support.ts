@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { until } from "../../support/scratch.ts";
 
-/** Past events of one node, its next event, and the commands that a process manager makes of that one. */
+/** Given a node's past events and its next event, returns the commands that a process manager sends for that event. */
 export const reactionsOf =
   (manager, fold, path, created = { actor: "ana" }) =>
   (...history) => ({

@@ -31,7 +31,7 @@ test.each([
   expect(declare).toThrow(message);
 });
 
-test("a host refuses a trigger or a watcher on the name of a built-in type", async () => {
+test("a host refuses a trigger or a watcher on a type with a built-in type's name", async () => {
   const heddle = await install({ database: "unused" });
   const job = defineJob("j").on(BuiltIn.created(), () => undefined);
   await expect(heddle.open({ jobs: [job.run(dispatch)] })).rejects.toThrow(/built-in/);

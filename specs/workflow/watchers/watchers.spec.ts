@@ -30,7 +30,7 @@ const workOn = (handle, name, status) =>
     return work?.status === status && work;
   });
 
-test("a node created with a pending request, and never opened, has its work done; inert nodes get no job", async () => {
+test("a node created with a request has its work done without being read, and nodes without a request get no job", async () => {
   const heddle = await install({ database: "unused" });
   const mesh = await heddle.open({ watchers: [fulfil(markDone)] });
   await Promise.all(range(50).map((n) => mesh.node(Order, `default/inert/${n}`).create({})));
@@ -61,7 +61,7 @@ describe.each(LOGS)("a watcher on %s", (log) => {
     expect(heddle.warnings).toEqual([]);
   });
 
-  test("runs one dispatch at a time for a node, and passes over requests that were replaced meanwhile", async () => {
+  test("runs one dispatch at a time for a node, and skips requests that were replaced meanwhile", async () => {
     const heddle = await install({ log, database: "unused" });
     const { open, opened } = gate();
     const seen = [];
@@ -155,7 +155,7 @@ describe("a failure is published on the node", () => {
   });
 });
 
-test("a move repeats no work that was done, and loses none that is asked for later", async () => {
+test("moving a node does not repeat finished work, and later requests still run", async () => {
   const seen = [];
   const mesh = await (await install()).open({
     watchers: [fulfil(({ id, content }) => seen.push([id, content.wanted]))],
@@ -174,7 +174,7 @@ test("a move repeats no work that was done, and loses none that is asked for lat
   ]);
 });
 
-test("deleting a node cancels its parked work, which then neither holds up nor resumes on the next node there", async () => {
+test("deleting a node cancels its parked work, which does not block or resume on a new node at that path", async () => {
   const watcher = fulfil((node, job) => (node.content.wanted === 1 ? job.sleep("nap", 1e9) : markDone(node, job)));
   const mesh = await (await install()).open({ watchers: [watcher] });
   const order = mesh.node(Order, "default/1");
