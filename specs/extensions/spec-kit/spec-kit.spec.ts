@@ -85,7 +85,7 @@ test("an invalid scenario is refused with the reason", () => {
     "Two steps",
   );
   const both = [{ do: "settle", expect: "routed" }];
-  expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", both)] }))).toThrow("a call each");
+  expect(() => readScenario(fileOf({ name: "x", steps: [stepOf("1", both)] }))).toThrow("in separate calls");
 });
 
 test("a scenario can add actions and checks, and an unknown call, bad argument or wrong outcome fails its step", async () => {

@@ -157,7 +157,7 @@ test("a preview that has changed needs a new signature, on its new hash", async 
   const { preview, hash } = await reaching("pending", path);
   expect([preview, runsIn(partition)]).toEqual([`Delete 3000 files of ${partition}.`, 0]);
   expect(await codeOf(ben.approvals.sign(path, request.hash))).toBe("Conflict");
-  expect((await heddle.cli("approve", path, "--as", ben.id)).stderr).toContain("pass its --hash");
+  expect((await heddle.cli("approve", path, "--as", ben.id)).stderr).toContain("with --hash");
   expect(await heddle.json("approve", path, "--as", ben.id, "--hash", hash)).toMatchObject({ status: "approved" });
   await reaching("completed", path);
   expect(runsIn(partition)).toBe(1);
