@@ -2,9 +2,10 @@
 
 export { z } from "zod";
 export { AccessDeniedError, type Permission } from "../../domain/kernel/access/permissions.ts";
-export { defineAggregate, refuse } from "../../domain/kernel/aggregate/define.ts";
+export { defineAggregate } from "../../domain/kernel/aggregate/define.ts";
 export type { Aggregate, CommandOf, EventOf, StateOf } from "../../domain/kernel/aggregate/definition.ts";
 export { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
+export { refuse } from "../../domain/kernel/decider.ts";
 export { type ErrorCode, HeddleError } from "../../domain/kernel/errors.ts";
 export type { Job, JobStatus } from "../../domain/kernel/job/job.ts";
 export type { MeshNode } from "../../domain/kernel/node/node.ts";

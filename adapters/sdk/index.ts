@@ -1,6 +1,6 @@
 export { z } from "zod";
 export { AccessDeniedError, ALL as ALL_PERMISSIONS, type Permission } from "../../domain/kernel/access/permissions.ts";
-export { defineAggregate, refuse } from "../../domain/kernel/aggregate/define.ts";
+export { defineAggregate } from "../../domain/kernel/aggregate/define.ts";
 export type {
   Aggregate,
   CommandOf,
@@ -10,6 +10,7 @@ export type {
   StateOf,
 } from "../../domain/kernel/aggregate/definition.ts";
 export { CommandRefusedError } from "../../domain/kernel/aggregate/refusal.ts";
+export { refuse } from "../../domain/kernel/decider.ts";
 export type { Blocker } from "../../domain/kernel/job/blocker.ts";
 export type { Condition } from "../../domain/kernel/job/wait.ts";
 export type { JsonPatch, MergePatch, Recipe } from "../../domain/kernel/node/edits.ts";

@@ -31,7 +31,11 @@ export const emit = <const Event>(...events: readonly Event[]): Decision<Event> 
 
 export const nothing: Decision<never> = { events: [] };
 
-export const refuse = (refused: ErrorCode, message: string): Refusal => ({ refused, message });
+/**
+ * Return this from `decide` to refuse a command. An aggregate chooses its own code, which the caller finds in the
+ * error's `reason`. A module's decider must use one of Heddle's error codes.
+ */
+export const refuse = <const Code extends string>(code: Code, message: string) => ({ refused: code, message }) as const;
 
 export const notFound = (path: string): Refusal => refuse("NodeNotFound", `There is no node at ${path}.`);
 

@@ -3,14 +3,11 @@ import { HeddleError } from "../errors.ts";
 import { isObject, jsonFault, memberOf } from "../json.ts";
 import { withTriggers } from "../trigger/node-trigger.ts";
 import { aggregatePath } from "./address.ts";
-import type { Aggregate, AggregateDeclaration, AnyAggregate, CommandRefusal, Schemas } from "./definition.ts";
+import type { Aggregate, AggregateDeclaration, AnyAggregate, Schemas } from "./definition.ts";
 import { NOTE_TYPES } from "./events.ts";
 
 const NAME = /^[A-Za-z]\w{0,99}$/;
 const NAME_RULE = "a letter, followed by letters, digits and _";
-
-/** What `decide` returns to turn a command down. The caller finds the code in the error's `reason`. */
-export const refuse = (code: string, message: string): CommandRefusal => ({ refused: code, message });
 
 function* faultsOfSchemas(what: string, schemas: Schemas): Generator<string> {
   if (!isObject(schemas) || Object.keys(schemas).length === 0) return yield `it has no ${what}`;
