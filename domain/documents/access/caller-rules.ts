@@ -12,11 +12,11 @@ const includesAll = (held: Permissions, rights: readonly Right[]): boolean =>
   rights.every((right) => includes(held, right));
 
 /**
- * What the rules alone tell of one caller's rights on documents. In most collections these are the same everywhere,
- * and then no verdict needs to know where a document lies. It holds until the rules change.
+ * Decides a caller's rights on documents from the access rules alone. In most collections the rights are the same
+ * everywhere, so no check has to look up a document's places. An instance is valid until the rules change.
  */
 export class CallerRules {
-  /** Those that bear on the caller. */
+  /** The scopes whose rules apply to the caller. */
   readonly scopes: readonly string[];
   readonly #rules: Rules;
   readonly #origin: Origin;
@@ -46,8 +46,9 @@ export class CallerRules {
   }
 
   /**
-   * Nothing, if it depends on a document's places. The rules of places name files, so rights on their nodes take those
-   * on the whole collection. What a partition has learned counts and scores all of its documents, and takes Read on them.
+   * Whether the caller holds the rights, or undefined if that depends on a document's places. The rule nodes of places
+   * reveal file names, so access to them needs the rights on the whole collection. A partition's learner holds counts
+   * and scores over all of its documents, so it needs Read on all of them.
    */
   verdict(rights: readonly Right[], path: string): boolean | undefined {
     if (isLearned(path) && this.#partlyRead.has(partitionOf(path))) return false;
@@ -59,7 +60,7 @@ export class CallerRules {
     return this.holdsAt(rights, path);
   }
 
-  /** By the path alone. */
+  /** Checks the path alone, and ignores the places of documents. */
   holdsAt(rights: readonly Right[], path: string): boolean {
     return includesAll(this.#rules.permissionsOf(this.#origin, path), rights);
   }

@@ -1,7 +1,7 @@
 import type { Step } from "../../kernel/access/walk.ts";
 import { ancestorsOf } from "../../kernel/path.ts";
 
-/** `key` is the place, two slashes, and what tells this occurrence from others there. */
+/** `key` is the place, two slashes, and a suffix that distinguishes this occurrence from others at that place. */
 type Level = Readonly<{ key: string; document: string }>;
 
 /** One occurrence of a document at a place. `since` and `until` are positions in the log. */
@@ -17,17 +17,20 @@ export type Occurrence = Level &
     standing: "present" | "last" | "past";
   }>;
 
-/** No place has an empty segment, so the first two slashes end it. */
+/** A place has no empty segment, so it ends at the first double slash. */
 export const placeIn = ({ key }: Pick<Level, "key">): string => key.slice(0, key.indexOf("//"));
 
-/** The scopes below `above`, down to and with the path. */
+/** The scopes below `above`, down to and including `path`. */
 export const stepsDown = (above: string, path: string): readonly Step[] =>
   [...ancestorsOf(path), path].filter((scope) => scope.length > above.length).map((scope) => ({ scope }));
 
 /** No grant is as old as this position, so only denials count. */
 const ONLY_DENIALS = -1n;
 
-/** Knows where some documents have been, and so which of their rules bear on what came there later. */
+/**
+ * The present and past places of some documents. It works out which of their rules apply to later documents at the same
+ * places.
+ */
 export class PlaceHistory {
   readonly #byPlace = new Map<string, Occurrence[]>();
 
@@ -40,8 +43,9 @@ export class PlaceHistory {
   }
 
   /**
-   * At the file, and again at each attachment on the way: the place, the nodes of earlier versions, and the document's
-   * own node. A node stands beside its place, so a denial on either beats a grant on the other.
+   * The scopes to check for an occurrence. For the file, and then for each enclosing attachment, they are the place,
+   * the nodes of earlier versions, and the document's own node. A node has the same rank as its place, so a denial on
+   * either overrides a grant on the other.
    */
   stepsTo(occurrence: Occurrence): readonly Step[] {
     let above = "";
@@ -54,7 +58,7 @@ export class PlaceHistory {
     });
   }
 
-  /** The way to whatever lies in a file now, or comes to it next. */
+  /** The scopes to check for a file's current or next content. */
   stepsToFile(place: string, file: string): readonly Step[] {
     const versions = this.#occurrencesAt(place, file).map(inheritedStep);
     return [...stepsDown("", place), ...versions, { scope: place, until: ONLY_DENIALS }];
@@ -65,7 +69,7 @@ export class PlaceHistory {
   }
 }
 
-/** A grant that is made after its document has moved on must not open what came to the old place. */
+/** A grant made after a document has left a place must not give access to the documents that replaced it there. */
 const inheritedStep = ({ document, until, standing }: Occurrence): Step => ({
   scope: document,
   until: standing === "last" ? undefined : until,

@@ -5,24 +5,27 @@ import type { Span } from "../document/labels.ts";
 import { type Chunking, parsePartPath, partPathOf } from "../document/parts.ts";
 import type { EntityKind } from "../labelling/spans.ts";
 
-/** Tied to places in the text, and not to a model's label, so that it holds whatever a later model finds there. */
+/**
+ * A correction refers to spans of the text, not to a model's label, so it still applies when a later model labels the
+ * text differently.
+ */
 export type EntityCorrection = Readonly<{
   about: EntityKind;
   name: string;
   spans: readonly Span[];
-  /** The mentions of namesakes: others whose names are forms of this one, and whom the correction leaves alone. */
+  /** The mentions of namesakes: other entities with a form of this name, which the correction does not change. */
   apart?: readonly Span[] | undefined;
   /** The role or kind. An organisation has none. */
   class?: string | undefined;
-  /** There is no such thing at these places. */
+  /** The spans do not name an entity of this kind. */
   isFalse?: true | undefined;
-  /** The model had found it and was sure of that, so at most its role or kind was wrong. */
+  /** The model had found the entity with high confidence, so at most its role or kind was wrong. */
   wasFound?: boolean | undefined;
 }>;
 
 export type Correction = EntityCorrection | Readonly<{ about: "messageType"; class: string }>;
 
-/** What an annotation says. It is personal data, and lies in the document's content stream. */
+/** The note or correction of an annotation. It is personal data, so it is stored in the document's content stream. */
 export type Remark = Readonly<{ note: string } | { correction: Correction }>;
 
 type Placed = Readonly<{ id: string; part: number; corrects: boolean; content: ContentRange }>;
@@ -48,7 +51,10 @@ export function decideAnnotation(
   }
   if (known) return nothing;
   if (annotations.length >= ANNOTATIONS_MAX) {
-    return refuse("TooLarge", `${path} has ${ANNOTATIONS_MAX} annotations already. Withdraw some.`);
+    return refuse(
+      "TooLarge",
+      `${path} has ${ANNOTATIONS_MAX} annotations already, which is the limit. Withdraw one before you add another.`,
+    );
   }
   return emit({ ...command, type: "DocumentAnnotated", by: actor, at: new Date(nowMs).toISOString() });
 }
@@ -66,7 +72,9 @@ export const partHolding = (offset: number, { length, overlap, count }: Chunking
 export const annotationPathOf = (document: string, { part, id }: Placed): string =>
   `${partPathOf(document, part)}/_PartAnnotation/${id}`;
 
-/** Keeps other nodes out of an annotation's place. Its events are its document's. */
+/**
+ * Reserves the paths of annotations, so that no other node is created there. Their events are in the document's stream.
+ */
 export const partAnnotation: NodeKind<never, DomainEvent> = {
   category: "part",
   ...builtIn<never, DomainEvent>({
@@ -77,6 +85,6 @@ export const partAnnotation: NodeKind<never, DomainEvent> = {
   evolve: () => null,
 };
 
-/** The document on which this path names an annotation. */
+/** The path of the annotated document, if `path` is an annotation's. */
 export const annotatedBy = (path: string): string | undefined =>
   partAnnotation.owns(path) ? parsePartPath(path.replace(/\/_PartAnnotation\/[^/]+$/, ""))?.owner : undefined;

@@ -12,7 +12,7 @@ import type { Document } from "../document/state.ts";
 import { foldedText } from "../document/words.ts";
 import { annotationPathOf, type Correction, type EntityCorrection } from "./annotation.ts";
 
-/** `correction` is the node of the annotation that made a label. Without one, the model made it. */
+/** `correction` is the path of the annotation that produced the label. It is absent if the model produced it. */
 type Made<Label> = Label & Readonly<{ correction?: string }>;
 
 export type CorrectedLabels = Readonly<{
@@ -37,19 +37,19 @@ export const holdsName = (name: string, other: string): boolean =>
 
 const byStart = (a: Span | undefined, b: Span | undefined): number => (a?.[0] ?? 0) - (b?.[0] ?? 0);
 
-/** Whether a label is of the one whom a correction names. A model may find a word more or less of the name. */
+/** Whether a label refers to the entity that a correction names. The model's name may have a word more or fewer. */
 function isCorrectedBy(label: Entity, { name, spans, apart = [] }: EntityCorrection): boolean {
   if (label.spans.some((span) => touches(span, apart))) return false;
   const touched = label.spans.filter((span) => touches(span, spans));
   if (touched.length === 0) return !label.correction && isSameName(nameOf(label), name);
   if (holdsName(name, nameOf(label))) return true;
-  // The further words of a fuller name stand right here. If they stand elsewhere, the label is a namesake's.
+  // A label with a longer name matches only if the whole name appears at this span. Otherwise it belongs to a namesake.
   const isFullHere = (span: Span) =>
     span[1] - span[0] >= nameOf(label).length && !spans.some((corrected) => liesWithin(span, corrected));
   return holdsName(nameOf(label), name) && touched.some(isFullHere);
 }
 
-/** The labels of one kind after a correction of that kind. `make` gives the corrected label at these places. */
+/** Applies a correction to the labels of its kind. `make` builds the corrected label for the given spans. */
 function amended<Label extends Entity>(
   labels: readonly Label[],
   correction: EntityCorrection,
@@ -66,7 +66,7 @@ function amended<Label extends Entity>(
   return [...others, ...corrected].sort((a, b) => byStart(a.spans[0], b.spans[0]));
 }
 
-/** What was taken for a person and is an organisation needs one correction, not two. */
+/** Drops the label of another kind, so that one correction is enough to turn a person into an organisation. */
 const withoutMistaken = <Label extends Entity>(labels: readonly Label[], { name, spans }: EntityCorrection) =>
   labels.filter((label) => !(isSameName(nameOf(label), name) && label.spans.some((span) => touches(span, spans))));
 
@@ -88,7 +88,9 @@ function correct(labels: CorrectedLabels, { path, ...correction }: Applied): Cor
 export const withCorrections = (labels: Labels, corrections: readonly Applied[]): CorrectedLabels =>
   corrections.reduce<CorrectedLabels>(correct, labels);
 
-/** A document's labels as everyone sees them, and its corrections. Nothing if it has no labels, or has been erased. */
+/**
+ * Reads a document's corrected labels and its corrections. Returns undefined if it has no labels or has been erased.
+ */
 export async function readLabels(path: string, { labels, annotations = [] }: Document, readContent: ReadContent) {
   const found = labels && (await readContent(path, "labels", labels.content));
   if (!found) return undefined;

@@ -4,7 +4,7 @@ import type { Correction } from "./annotation.ts";
 import type { CorrectedLabels } from "./corrected-labels.ts";
 import { falseSubject, NAME_LENGTH_MAX, subjectOf } from "./subject.ts";
 
-/** As it stands in the text or in a label, or its span. */
+/** A name as it appears in the text or in a label, or its span. */
 const place = z.union([z.string().trim().min(1).max(NAME_LENGTH_MAX), z.tuple([z.int(), z.int()]).readonly()]);
 
 export const correctionRequest = z.union(
@@ -19,6 +19,7 @@ export const correctionRequest = z.union(
   ],
   "Give one of: messageType; person and role; organisation; address and kind; notPerson; notOrganisation; notAddress.",
 );
+/** A correction of one label. Name a person, organisation or address by its text, or by its span. */
 export type CorrectionRequest = z.output<typeof correctionRequest>;
 
 export const SET_OF = {
@@ -28,7 +29,7 @@ export const SET_OF = {
   organisation: undefined,
 } as const satisfies Record<Correction["about"], LabelSet | undefined>;
 
-/** Finds what a request speaks of. A correction can only name what the text contains. */
+/** Finds the entity that a request refers to. A correction can only name something that the text contains. */
 export function correctionFor(request: CorrectionRequest, text: string, labels: CorrectedLabels): Correction {
   const document = { text, labels };
   if ("messageType" in request) return { about: "messageType", class: request.messageType };

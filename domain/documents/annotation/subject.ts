@@ -18,7 +18,9 @@ const invalid = (message: string) => new HeddleError("InvalidArgument", message)
 const labelsOf = ({ labels }: Labelled, kind: EntityKind): readonly Entity[] =>
   ({ person: labels.persons, organisation: labels.organisations, address: labels.addresses })[kind];
 
-/** Whole words, whatever their case and apostrophes, and whatever breaks or commas lie between them. */
+/**
+ * Finds a name as whole words, ignoring case, the style of apostrophes, and line breaks or commas between the words.
+ */
 function occurrences(text: string, name: string): Span[] {
   const words = name
     .normalize()
@@ -32,7 +34,7 @@ function occurrences(text: string, name: string): Span[] {
 function onlyOne(kind: EntityKind, labels: readonly Entity[]): Entity | undefined {
   if (labels.length <= 1) return labels[0];
   const listed = labels.map((label) => `${nameOf(label)} at [${label.spans[0]?.join(", ")}]`).join("; ");
-  throw invalid(`More than one ${kind} goes by that name: ${listed}. Give more of it, or its span.`);
+  throw invalid(`More than one ${kind} has that name: ${listed}. Give a fuller name, or its span.`);
 }
 
 const asSubject = (label: Entity): Subject => ({
@@ -55,7 +57,9 @@ function subjectAt(document: Labelled, kind: EntityKind, span: Span): Subject {
   const fits = span[0] >= 0 && span[0] < span[1] && span[1] <= text.length && span[1] - span[0] <= NAME_LENGTH_MAX;
   const name = fits ? nameAt(text, { kind, span }) : "";
   if (foldedText(name) !== "") return { name, spans: [span] };
-  throw invalid(`A span holds a name of up to ${NAME_LENGTH_MAX} characters, within the text's ${text.length}.`);
+  throw invalid(
+    `The span must cover a name of up to ${NAME_LENGTH_MAX} characters, and lie within the text's ${text.length} characters.`,
+  );
 }
 
 function subjectCalled(document: Labelled, kind: EntityKind, given: string): Subject {
@@ -70,7 +74,8 @@ function subjectCalled(document: Labelled, kind: EntityKind, given: string): Sub
   const [first] = found;
   if (!first) throw invalid(`The document does not contain that ${kind}. Spell it as the text does, or give its span.`);
   const name = nameAt(text, { kind, span: first });
-  // The surname in "Jane Holloway" or "Holloway Road" is no mention of a Holloway who is also named alone.
+  // The surname in "Jane Holloway" or "Holloway Road" does not count as a mention of a Holloway who is also named
+  // alone.
   const isPartOf = (span: Span, other: Entity) =>
     other.spans.some(
       (mention) =>
@@ -95,7 +100,7 @@ function haveOtherTitles(own: readonly string[], others: readonly string[]): boo
   return own.some((title) => !others.includes(title)) && others.some((title) => !own.includes(title));
 }
 
-/** The mentions of those whose names are forms of the subject's, and who are someone else. */
+/** The mentions of other entities whose names are forms of the subject's name. */
 function namesakesOf(document: Labelled, kind: EntityKind, { name, spans, wasFound }: Subject, given: Place): Span[] {
   const { text } = document;
   const titles = spans.flatMap((span) => titlesAt(text, span));
@@ -116,7 +121,7 @@ function namesakesOf(document: Labelled, kind: EntityKind, { name, spans, wasFou
   });
 }
 
-/** Whom or what a correction speaks of, given a name or a span. It is refused if that is nobody, or several. */
+/** Resolves a name or a span to the entity to correct. Throws if it matches no entity, or several. */
 export function subjectOf(document: Labelled, about: EntityKind, given: Place): EntityCorrection {
   const subject = typeof given === "string" ? subjectCalled(document, about, given) : subjectAt(document, about, given);
   const apart = namesakesOf(document, about, subject, given);

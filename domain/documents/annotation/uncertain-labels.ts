@@ -1,24 +1,27 @@
 import { fullest, type Span } from "../document/labels.ts";
 import type { CorrectedLabels } from "./corrected-labels.ts";
 
-/** A label of which the model is unsure. A `role` is uncertain where the person is not. */
+/**
+ * A label of which the model is unsure. `about` is `role` if the model is less sure of a person's role than of the
+ * person.
+ */
 export type UncertainLabel = Readonly<{
   about: "messageType" | "role" | "person" | "organisation" | "address";
-  /** Of the person, organisation or address. */
+  /** The name of the person or organisation, or the text of the address. */
   name?: string;
   /** The message type, role or kind that the model chose. */
   class?: string;
-  /** The fullest mention, by which a correction can name the label. */
+  /** The span of the longest mention, which a correction can use to identify the label. */
   span?: Span | undefined;
   confidence: number;
-  /** From 0 to 1. */
+  /** How much the model is expected to learn from a correction of this label, from 0 to 1. */
   usefulness: number;
 }>;
 
 export const SURE_FROM = 0.8;
 const LABELS_PER_DOCUMENT = 10;
 
-/** Roles and types differ most from one office to the next, and their heads have the fewest examples. */
+/** Roles and message types vary most between organisations, and their heads have the fewest examples. */
 const WORTH: Record<UncertainLabel["about"], number> = {
   role: 1,
   messageType: 1,
@@ -27,10 +30,10 @@ const WORTH: Record<UncertainLabel["about"], number> = {
   organisation: 0.5,
 };
 
-/** Each further answer about one document teaches less than the first about another. */
+/** A further correction in the same document teaches less than the first correction in another. */
 const REPEAT_FACTOR = 0.8;
 
-/** Most useful first. */
+/** A document's uncertain labels, most useful first. */
 export function uncertainLabelsIn({
   messageType,
   persons,

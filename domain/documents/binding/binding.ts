@@ -3,33 +3,33 @@ import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
 import { ADMIN_PARTITION, idOf } from "../../kernel/path.ts";
 import { type Container, type FolderIdentity, isSameContainer } from "./container.ts";
 
-/** One pass over a container. Runs are numbered from 1, and only the latest can be under way. */
+/** One pass over a container. Runs are numbered from 1, and only the latest can be in progress. */
 export type IngestRun = Readonly<{
   number: number;
-  /** The folder inside the container to which the walk keeps. Empty for all of it. */
+  /** The folder inside the container to which the run is limited. It is empty for the whole container. */
   root: string;
   pack: string;
-  /** It brings documents up to date from their stored text, and does not touch the container. */
+  /** The run updates documents from their stored text, and does not access the container. */
   storedOnly?: boolean | undefined;
-  /** Who is asked, should the content table need an approval. */
+  /** The user who is asked if creating the content table needs an approval. */
   approver?: string | undefined;
-  /** Who owns the partition, should that approval create it. */
+  /** The user who will own the partition if that approval creates it. */
   owner?: string | undefined;
 }>;
 
-/** Ties a container, which Heddle only ever reads, to the partition that owns its documents. */
+/** Attaches a container to the partition that owns its documents. Heddle never writes to the container. */
 export type StorageBinding = Readonly<{
   container: Container;
   partition: string;
   readOnly: true;
   hasContentTable: boolean;
   run: IngestRun | null;
-  /** Of a container that is a local folder, when it was last attached. */
+  /** For a local folder, its identity when it was last attached. */
   identity?: FolderIdentity | undefined;
-  /** Where its folder lay before, and the folders that lay at its path before. The latest come first. */
+  /** The folder's earlier paths, and the identities of earlier folders at its path. The latest come first. */
   formerContainers?: readonly Container[];
   formerIdentities?: readonly FolderIdentity[];
-  /** It has begun while files are still being unlinked. */
+  /** The value is `begun` while files are still being unlinked. */
   detachment?: "begun" | "finished" | undefined;
 }>;
 
@@ -38,7 +38,7 @@ export type Attach = Readonly<{
   container: Container;
   partition: string;
   identity?: FolderIdentity | undefined;
-  /** The caller has found that this is the binding's own container, even if that had another name. */
+  /** The caller has verified that this is the binding's own container, even if it has been renamed or moved. */
   isRecognised?: boolean;
 }>;
 
@@ -47,7 +47,7 @@ export type BindingCommand =
   | { type: "BeginDetaching" }
   | { type: "FinishDetaching" }
   | { type: "CreateContentTable" }
-  /** The caller has seen the run before this one end. All who ask for the same number share one run. */
+  /** The caller has seen the previous run end. Requests for the same run number share one run. */
   | { type: "Initialize"; run: IngestRun };
 
 export type BindingEvent =
@@ -115,7 +115,10 @@ function attach(binding: StorageBinding | null, command: Attach, path: string): 
   if (!binding) return emit({ type: "StorageAttached", container, partition, identity });
   const hasMoved = !isSameContainer(binding.container, container);
   if (binding.partition !== partition || (hasMoved && !isRecognised)) {
-    return refuse("NodeAlreadyExists", `${path} names another container or partition already.`);
+    return refuse(
+      "NodeAlreadyExists",
+      `${path} is already bound to another container or partition. Choose another name for the binding.`,
+    );
   }
   const events: BindingEvent[] = [];
   if (differ(binding.container, container))

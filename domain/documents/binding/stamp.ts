@@ -1,10 +1,10 @@
-/** What the stamp of a local file says. Its times are the file system's, whose clock may not be the host's. */
+/** The fields of a local file's stamp. Its times come from the file system, whose clock may differ from the host's. */
 export type FileFacts = Readonly<{
   size: bigint;
   mtimeNs: bigint;
-  /** A program can set the time of modification back, but not this time of change. */
+  /** A program can set the modification time back, but it cannot set this status change time. */
   ctimeNs: bigint;
-  /** It lies on a file system that is mounted below its container. */
+  /** The file is on a file system that is mounted inside its container. */
   isOnMount: boolean;
 }>;
 

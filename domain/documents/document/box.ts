@@ -1,4 +1,4 @@
-/** In fractions of a page, from its top left. */
+/** A rectangle in fractions of the page's width and height, measured from its top left corner. */
 export type Box = Readonly<{ x: number; y: number; w: number; h: number }>;
 
 /** A line's offset in the text, and its box in fractions of its page from the top left, as the page is shown. */

@@ -11,7 +11,7 @@ export type ExtractedContent = PagedText & Readonly<{ children: readonly Child[]
 /** The span is in the document's text. The vector is little-endian float32, in base64. */
 export type StoredWindow = Readonly<{ span: Span; vector: string }>;
 
-/** It repeats its stretch of the text, so that a batch can be read and indexed without the whole document. */
+/** A part repeats its share of the text, so that a batch can be read and indexed without the whole document. */
 export type StoredPart = PlacedPart & Readonly<{ windows: readonly StoredWindow[] }>;
 
 export type Contents = {
@@ -19,13 +19,13 @@ export type Contents = {
   references: readonly string[];
   labels: Labels;
   remark: Remark;
-  /** Not of a document, but of one version of what a partition has learned from documents. */
+  /** One version of a partition's learned heads. Unlike the other kinds, it does not belong to a document. */
   heads: string;
   picture: Picture;
   parts: readonly StoredPart[];
 };
 
-/** Gives nothing for content that has been erased. */
+/** Returns undefined for content that has been erased. */
 export type ReadContent = <Kind extends keyof Contents>(
   document: string,
   kind: Kind,

@@ -1,4 +1,7 @@
-/** `document` if its text states the day, as a mail's Date line does. Otherwise it is the day of its first ingest, in UTC. */
+/**
+ * A document's date. `source` is `document` if its text states the day, as a mail's Date line does. Otherwise the day
+ * is that of its first ingest, in UTC.
+ */
 export type DocumentDate = Readonly<{ day: string; source: "document" | "ingestion" }>;
 
 /** How the months' names start, in English, German and French. */
@@ -6,7 +9,7 @@ const MONTHS = "j[aä]n f[eé][bv] m[aä]r a[pv]r ma[iy] jui?n jui?l a[uo][gû] 
   .split(" ")
   .map((start) => new RegExp(`^${start}`, "i"));
 
-/** Days with slashes are left out: 03/04 is in March for some writers, and in April for others. */
+/** Dates with slashes are ignored, because 03/04 means March to some writers and April to others. */
 const DAYS = [
   /(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)/u,
   /(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d{4})/u,
@@ -14,7 +17,9 @@ const DAYS = [
   /(?<month>\p{L}{3,9})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})/u,
 ];
 
-/** The line is called a date, as in a mail's header, or holds nothing else but a letter's town. */
+/**
+ * A date counts if it has a label, as in a mail's header, or if its line holds at most a town besides, as in a letter.
+ */
 const LABEL = /^(?:date|datum) ?:\s*(?:\p{L}+,? )?$/iu;
 const TOWN = /^(?:\p{Lu}[\p{L} .-]{1,30}, (?:den |le )?)?$/u;
 
@@ -32,7 +37,7 @@ function dayIn(line: string): string | undefined {
   return undefined;
 }
 
-/** The day that the opening of a mail or letter gives as its own, as written there, whatever the time zone. */
+/** The date in the opening of a mail or letter. It is taken as written, without converting the time zone. */
 export const ownDayOf = (opening: string): string | undefined =>
   opening
     .split("\n")

@@ -13,7 +13,7 @@ import {
 
 export type Lease = Readonly<{ job: string; epoch: number }>;
 
-/** What a run would work with. A document that was made with something else is brought up to date. */
+/** The versions and settings that a run uses. A document that was processed with others is brought up to date. */
 export type Tools = Readonly<{
   extractor: string;
   pack: string;
@@ -24,10 +24,14 @@ export type Tools = Readonly<{
 export type DocumentCommand =
   | { type: "Claim"; claim: Claim; source: Source; tools: Tools }
   | { type: "Reparse"; claim: Claim; password: string | undefined }
-  /** It does nothing if a parse has found more `attachments` than were dealt with, as it would lose their list. */
+  /**
+   * Does nothing if a parse has found more attachments than the caller has handled, because their list would be lost.
+   */
   | { type: "Erase"; approvedBy: readonly string[]; attachments: number }
   | { type: "Unlink"; file: string }
-  /** It needs no lease. `replaces` is the hash of the labels that it saw, so it never overwrites later ones. */
+  /**
+   * Needs no lease. `replaces` is the hash of the labels that the caller read, so newer labels are never overwritten.
+   */
   | { type: "Relabel"; labelling: Labelling; replaces: string }
   | AnnotationCommand
   | { type: "Record"; lease: Lease; progress: Progress };
@@ -90,7 +94,7 @@ function isRecorded(
   }
 }
 
-/** Not every reader of a document may know all of its places, so its node names none. */
+/** A reader of a document may not be allowed to see all of its places, so its node lists none. */
 export type ListedDocument = Omit<Document, "sources">;
 
 const shown = ({ sources: _, ...rest }: Document): ListedDocument => rest;
@@ -109,7 +113,7 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
   decide(state, command, circumstances) {
     const { path } = circumstances;
     if (command.type === "Claim") return claim(state, command);
-    // An attachment may be erased with its holder before any job has claimed it.
+    // An attachment may be erased with its parent before any job has claimed it.
     if (command.type === "Erase") {
       if (state?.isErased || (state?.text?.children ?? 0) > command.attachments) return nothing;
       const { approvedBy } = command;
@@ -124,7 +128,10 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
     if (command.type === "Unlink") return emit({ type: "DocumentUnlinked", file: command.file });
     if (command.type === "Reparse") {
       if (state.unread) return emit({ type: "DocumentReclaimed", ...command.claim, password: command.password });
-      return refuse("Conflict", `${path} is ${state.status}. Only a document that could not be read is parsed again.`);
+      return refuse(
+        "Conflict",
+        `${path} is ${state.status}. Only a document that could not be read can be parsed again.`,
+      );
     }
     if (command.type === "Annotate" || command.type === "Withdraw") {
       return state.isErased ? nothing : decideAnnotation(state.annotations ?? [], command, circumstances);
@@ -136,7 +143,7 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
     const { lease, progress } = command;
     if (state.isErased) return refuse("StaleLease", `${path} has been erased.`);
     if (lease.job !== state.job || lease.epoch < state.epoch) {
-      return refuse("StaleLease", `${path} has passed to ${state.job}, epoch ${state.epoch}.`);
+      return refuse("StaleLease", `${path} is now claimed by ${state.job}, epoch ${state.epoch}.`);
     }
     return isRecorded(state, progress) ? nothing : emit({ ...progress, epoch: lease.epoch });
   },

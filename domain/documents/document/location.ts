@@ -1,14 +1,15 @@
+/** A document, and the files and parent documents in which it occurs. */
 export type Located = Readonly<{
   sha256: string;
-  /** The document's node. */
+  /** The path of the document's node. */
   node: string;
-  /** The files that have its bytes, relative to the container. */
+  /** The paths of the files with this content, relative to the container. */
   paths: readonly string[];
   /** The documents that contain it, with their paths and its name in them. */
   attachedTo: readonly Readonly<{ sha256: string; paths: readonly string[]; name: string }>[];
 }>;
 
-/** Stands for a holder that is itself an attachment. */
+/** Shown in place of the path of a parent that is itself an attachment. */
 export const NESTED = "…";
 
 /** Every place where a person could look for a document, its own files first. */

@@ -1,7 +1,10 @@
 import type { DomainEvent } from "../../kernel/decider.ts";
 import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
 
-/** Keeps other nodes out of a part's place. A part has no events: it is served from its document or log. */
+/**
+ * Reserves the paths of parts, so that no other node is created there. A part has no events: it is served from its
+ * document or log.
+ */
 export const documentPart: NodeKind<never, DomainEvent> = {
   category: "part",
   ...builtIn<never, DomainEvent>({

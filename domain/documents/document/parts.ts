@@ -14,7 +14,7 @@ export type PagedText = Readonly<{
   lineBoxes?: readonly LineBox[] | undefined;
 }>;
 
-/** `page` is the one on which it starts, and `box` holds its lines on that page. */
+/** `page` is the page on which the part starts, and `box` encloses its lines on that page. */
 export type Part = TextPart & Readonly<{ page?: number | undefined; box?: Box | undefined }>;
 
 export const partPathOf = (owner: string, index: number): string =>
@@ -27,7 +27,7 @@ export function parsePartPath(path: string): Readonly<{ owner: string; index: nu
 
 export const batchCount = ({ count, perBatch }: Chunking): number => Math.max(1, Math.ceil(count / perBatch));
 
-/** How many of the items start at or before the offset. They are in order, and there may be a hundred thousand. */
+/** Counts the items that start at or before the offset. It uses binary search, as there may be a hundred thousand. */
 function countUpTo<Item>(items: readonly Item[], startOf: (item: Item) => number, offset: number): number {
   let [low, high] = [0, items.length];
   while (low < high) {
@@ -39,7 +39,7 @@ function countUpTo<Item>(items: readonly Item[], startOf: (item: Item) => number
   return low;
 }
 
-/** Counts from 1. A text without pages has none. */
+/** The page that holds an offset, counted from 1, or undefined if the text has no pages. */
 export const pageAt = (pageStarts: readonly number[], offset: number): number | undefined =>
   countUpTo(pageStarts, (start) => start, offset) || undefined;
 
@@ -51,7 +51,7 @@ function boxOf(lines: readonly LineBox[], [start, end]: Span, pageStart: number)
   return { x, y, w: Math.round(w * 1e4) / 1e4, h: Math.round(h * 1e4) / 1e4 };
 }
 
-/** `pageStarts` are those that fall inside the part, so that it can tell the page of each of its words. */
+/** `pageStarts` lists the page breaks inside the part, from which the page of each word follows. */
 export type PlacedPart = Part & Readonly<{ pageStarts: readonly number[] }>;
 
 export function partsOfBatch(content: PagedText, chunking: Chunking, batch: number): readonly PlacedPart[] {

@@ -1,14 +1,14 @@
 import { PART_SIZES } from "../../kernel/text-parts.ts";
 
-/** What a model sees in a picture that has no text. Search finds it by its caption. */
+/** A model's description of a picture that has no text. Search finds the picture by its caption. */
 export type Picture = Readonly<{
   model: string;
   caption: string;
-  /** Likeliest first. A model that writes captions gives none. */
+  /** What the picture may show, likeliest first. The list is empty for a model that writes captions. */
   labels: readonly Readonly<{ name: string; confidence: number }>[];
 }>;
 
-/** One line that can be stored, and that fits one part. */
+/** Cleans a model's caption into one line that can be stored and that fits in one part. */
 export const captionOf = (said: string): string =>
   said
     .normalize()

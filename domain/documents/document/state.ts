@@ -5,10 +5,10 @@ import { batchCount, type Chunking } from "./parts.ts";
 export type UnreadStatus = "no-text" | "needs-password" | "unsupported" | "failed";
 export type DocumentStatus = "claimed" | "extracted" | "labelled" | "chunked" | "indexed" | "erased" | UnreadStatus;
 
-/** Where the bytes were met: in a file of the container as it was at `stamp`, or inside another document. */
+/** Where the bytes were found: in a file of the container as it was at `stamp`, or inside another document. */
 export type Source = Readonly<{ file: string; stamp: string }> | Readonly<{ parent: string }>;
 
-/** The job that alone may work on a document, and the ingest run that it belongs to. */
+/** The only job that may work on a document, and the ingest run that the job belongs to. */
 export type Claim = Readonly<{ job: string; run: number }>;
 
 /** `gaps` says which pages or sheets could not be read, and why. */
@@ -22,30 +22,30 @@ type Text = Readonly<{
 }>;
 /** `heads` and `taxonomy` are versions: the pack's own, or those of the partition. */
 export type Labelling = Readonly<{ content: ContentRange; pack: string; heads: string; taxonomy: string }>;
-/** A text that cites nothing has no content here. */
+/** `content` is absent if the text cites nothing. */
 type References = Readonly<{ pattern: string | undefined; content?: ContentRange | undefined }>;
 /** Some parts with their vectors. A long document has many batches, and each is searchable once it is committed. */
 type Batch = Readonly<{ content: ContentRange; model: string }>;
 
-/** Without an extractor's version the fault was not the file's, and every run tries again. */
+/** Why a document could not be read. If `extractor` is absent, the file was not at fault, and every run tries again. */
 export type Unread = Readonly<{
   status: UnreadStatus;
   reason: string;
   extractor?: string;
   isPicture?: boolean | undefined;
 }>;
-/** What a model sees in a picture. Its caption is chunked and embedded in place of a text. */
+/** A model's description of a picture. Its caption is chunked and embedded in place of a text. */
 type Description = Readonly<{ content: ContentRange }>;
 
 export type Document = Claim &
   Readonly<{
     status: DocumentStatus;
-    /** The highest under which its job has written. */
+    /** The highest lease epoch with which its job has written. */
     epoch: number;
-    /** The latest few. One logo may be attached to a million mails, so the full list is a read model's. */
+    /** Only the latest few. One logo may be attached to a million mails, so the full list is kept in a read model. */
     sources: readonly Source[];
     text?: Text;
-    /** A reference to the secret that opens it. */
+    /** A reference to the secret that holds the document's password. */
     password?: string | undefined;
     isErased?: true;
     references?: References;
@@ -54,7 +54,7 @@ export type Document = Claim &
     picture?: Description | undefined;
     parts?: Chunking | undefined;
     batches?: readonly Batch[] | undefined;
-    /** Every part has vectors. While they are being replaced by another model's, they have no one model. */
+    /** Set once every part has vectors. `model` is undefined while another model's vectors are replacing them. */
     vectors?: Readonly<{ model: string | undefined }> | undefined;
     unread?: Unread | undefined;
   }>;
@@ -66,7 +66,7 @@ export type Progress =
   | ({ type: "DocumentDescribed" } & Description)
   | ({ type: "DocumentChunked" } & Chunking)
   | ({ type: "DocumentBatchIndexed"; batch: number } & Batch)
-  /** The last batch that was lacking. */
+  /** Records the last missing batch. */
   | ({ type: "DocumentIndexed"; batch: number } & Batch)
   | ({ type: "DocumentUnread" } & Unread);
 
@@ -74,7 +74,7 @@ export type DocumentEvent =
   | ({ type: "DocumentClaimed" } & Claim)
   /** With `staysUnread`, it is a picture that lacks only its description or vectors, and is not parsed again. */
   | ({ type: "DocumentReclaimed"; password?: string | undefined; staysUnread?: true } & Claim)
-  /** With `withholdsReaders`, the jobs that have read it are no longer shown. Version 0.1.0 left them alone. */
+  /** With `withholdsReaders`, the jobs that have read the document are withheld. Version 0.1.0 did not set it. */
   | { type: "DocumentErased"; approvedBy: readonly string[]; withholdsReaders?: true }
   | { type: "DocumentLinked"; source: Source }
   | { type: "DocumentUnlinked"; file: string }
@@ -83,7 +83,7 @@ export type DocumentEvent =
 
 export type SourceName = Readonly<{ file: string } | { parent: string }>;
 
-/** The file or holder that an event names. */
+/** The file or parent document that an event names. */
 export const sourceIn = (event: DocumentEvent): SourceName | undefined =>
   event.type === "DocumentLinked" ? event.source : event.type === "DocumentUnlinked" ? event : undefined;
 

@@ -1,4 +1,7 @@
-/** One occurrence of a document in a file. `cameIn` and `leftIn` name the runs that found it there, and found it gone. */
+/**
+ * One occurrence of a document in a file. `cameIn` is the run that found it there, and `leftIn` the run that found it
+ * gone.
+ */
 export type FileOccurrence = Readonly<{
   file: string;
   document: string;
@@ -14,14 +17,16 @@ export type FileHistory = Readonly<{
 }>;
 
 /**
- * All that has lain at a path, and what the file held under its former names, newest first. A file was renamed if one
- * run found its bytes gone from one path and new at another.
+ * Every version of the file at a path, including those under its former names, newest first. A file counts as renamed
+ * if one run found its bytes gone from one path and new at another.
  */
 export async function versionsOf(history: FileHistory, file: string): Promise<readonly FileOccurrence[]> {
   const versions = [...(await history.at(file))];
   const isKnown = ({ since }: FileOccurrence) => versions.some((version) => version.since === since);
 
-  /** A name may be used again and again, as a scanner's is. What went on from there to elsewhere is another file. */
+  /**
+   * A name may be reused, as by a scanner. Content that moved on from that name to another belongs to a different file.
+   */
   async function addBefore(renamed: FileOccurrence): Promise<void> {
     const earlier = (await history.at(renamed.file)).filter(({ since }) => since < renamed.since);
     for (const occurrence of earlier.toSorted(newestFirst)) {

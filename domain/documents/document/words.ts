@@ -23,10 +23,11 @@ export const wordsOf = (text: string): readonly Word[] =>
     end: match.index + match[0].length,
   })).filter(({ word }) => word !== "");
 
+/** A text's words without case or accents, joined by single spaces, as search compares them. */
 export const foldedText = (text: string): string =>
   wordsOf(text)
     .map(({ word }) => word)
     .join(" ");
 
-/** For a regular expression that matches just this text. */
+/** Escapes text for use in a regular expression. */
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");

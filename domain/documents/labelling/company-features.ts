@@ -5,15 +5,15 @@ import { fold } from "./words.ts";
 /** A person, and how likely each role is for them. */
 export type Member = Readonly<{ name: string; part: Part; chances: ReadonlyMap<string, number> }>;
 
-/** The first persons of a document are its cast. Looking at no more keeps a long list of names linear. */
+/** Only a document's first persons are compared, which keeps the cost linear for a long list of names. */
 const CAST_MAX = 12;
 const WEIGHT = 1.2;
 
 const namesOf = ({ name }: Member): string[] => fold(name).match(/\p{L}{3,}/gu) ?? [];
 
 /**
- * What the other persons' roles say about this one's: which roles are taken, what the writer is, and what those are
- * who share a name with them.
+ * Features from the other persons in a document: which roles they take, the writer's role, and the roles of those who
+ * share a name with this person.
  */
 export function companyFeatures(person: Member, everyone: readonly Member[]): Feature[] {
   const others = everyone.slice(0, CAST_MAX).filter((other) => other !== person);

@@ -55,7 +55,7 @@ export async function readGist(
   ];
   if (!closely) return { meaning: topic, stems, origin: stemSet(origin), originMeaning: undefined, features };
 
-  // The embedder keeps the point of a single sentence, but only the topic of a page.
+  // The embedder captures what a single sentence says, but only the topic of a whole page.
   const vectors: Float32Array[] = [];
   for (const passage of passagesOf(sentences).slice(0, PASSAGES_MAX)) vectors.push(await embed(passage, 20));
   const meaning = vectors.length > 0 ? unitMean(vectors) : topic;
@@ -69,7 +69,7 @@ export async function readGist(
 
 const stemSet = (words: readonly string[]): string[] => [...new Set(words.flatMap(stemsOf))];
 
-/** Sentences, with the short ones, such as the fields of a form, run together. */
+/** Splits into passages of one sentence each. Short sentences, such as the fields of a form, are joined. */
 function passagesOf(sentences: readonly (readonly string[])[]): string[][] {
   const passages: string[][] = [];
   for (const sentence of sentences) {
@@ -107,8 +107,8 @@ const bag = (prefix: string, items: readonly string[], weight: number): Feature[
   items.map((item) => fact(`${prefix} ${item}`, weight / Math.sqrt(items.length + 4)));
 
 /**
- * What an entity's places in the document say about it. Often nothing near a writer's name tells their role: it
- * follows from what they write, and so does their reader's.
+ * Features from where an entity appears in the document. Often no word near the writer's or the reader's name shows
+ * their role, and it has to be inferred from what the document says.
  */
 export function placeFeatures(
   text: string,

@@ -4,7 +4,7 @@ import { unitMean } from "./vectors.ts";
 /** The gist model was trained on 128 pieces, two of which are its markers. */
 const WINDOW_PIECES_MAX = 126;
 
-/** Bounded, so that text without spaces also falls into words that fit a window. */
+/** The length is bounded, so that text without spaces also splits into words that fit a window. */
 export const WORD = /\S{1,60}/gu;
 
 /** As much of a text's start as fits one window. */

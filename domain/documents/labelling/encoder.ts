@@ -1,14 +1,17 @@
-/** A frozen BERT. */
+/** A BERT model whose weights are never trained here. */
 export interface Encoder {
   /** The ids of a word's pieces. */
   pieces(word: string): readonly number[];
   /** Ids rise as pieces get rarer. */
   idOf(piece: string): number | undefined;
-  /** The states of the opening marker, of each piece, and of the closing marker. The search model gives only the first. */
+  /**
+   * Returns the states of the opening marker, each piece and the closing marker. The search model returns only the
+   * first.
+   */
   encode(window: readonly number[]): Promise<Float32Array[]>;
 }
 
-/** The labeller knows what each word is, and the embedder what a passage means. */
+/** The labeller encodes each word in its context, and the embedder encodes the meaning of a passage. */
 export type Encoders = Readonly<{ labeller: Encoder; embedder: Encoder }>;
 
 /** Packs runs of items, such as sentences, into windows. A run is cut only if it is too long for any window. */

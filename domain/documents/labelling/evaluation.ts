@@ -9,7 +9,10 @@ import { splitSections } from "./sections.ts";
 import type { EntityKind } from "./spans.ts";
 import { fold } from "./words.ts";
 
-/** `label` is `persons`, `organisations`, `addresses`, a set such as `roles`, or one of its members: `roles/sender`. */
+/**
+ * The scores of one label. `label` is `persons`, `organisations`, `addresses`, a set such as `roles`, or a member of a
+ * set such as `roles/sender`.
+ */
 export type LabelScore = Readonly<{
   label: string;
   expected: number;
@@ -88,7 +91,7 @@ function compare(example: Example, labels: Omit<Labels, "model">, count: Count):
   if (labels.messageType?.name === example.messageType) count(`messageTypes/${example.messageType}`, "right");
 }
 
-/** The share of two names' words that both have. */
+/** The Jaccard similarity of the words of two names. */
 function likeness(a: string, b: string): number {
   const wordsOf = (name: string) => new Set(fold(name).match(/[\p{L}\d]+/gu));
   const [ofA, ofB] = [wordsOf(a), wordsOf(b)];

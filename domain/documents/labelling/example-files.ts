@@ -9,7 +9,7 @@ export type Template = Readonly<{
   source: string;
   language: Language;
   messageType: string | undefined;
-  /** The phrase that is set round the body, such as a letter's head and foot. */
+  /** The phrase that surrounds the body, such as a letter's heading and signature. */
   frame: string | undefined;
   /** The persons whom `{1}` and `{2}` stand for. */
   parties: readonly string[];
@@ -19,7 +19,7 @@ export type Template = Readonly<{
 export const exampleError = (source: string, problem: string) =>
   new HeddleError("InvalidArgument", `${source}: ${problem}.`);
 
-/** As a document's text is: composed, with plain spaces, and with none at the end of a line. */
+/** Normalises text like a document's: composed Unicode, plain spaces, and no trailing spaces. */
 const tidied = (text: string): string =>
   text
     .normalize()
@@ -48,7 +48,7 @@ function languageOf(code: string, source: string): Language {
 
 const partsOf = (body: string, separator: RegExp): string[] => body.split(separator).filter((part) => part.trim());
 
-/** Phrases, or examples of one label: one a line or parted by `---` lines. */
+/** Splits phrases, or the examples of one label, at `---` lines. Without such lines, each line is one alternative. */
 export const alternativesIn = (text: string): string[] => {
   const body = tidied(text);
   return partsOf(body, /^---$/m.test(body) ? /(?:^|\n)---(?:\n|$)/ : /\n/);
@@ -67,7 +67,7 @@ export const parseExamples = (text: string, file: string): Template[] =>
     }));
   });
 
-/** The alternatives of each phrase, under `LANGUAGE NAME`. They end at `---` lines, or else are one a line. */
+/** The alternatives of each phrase, under the key `LANGUAGE NAME`. */
 export const parsePhrases = (text: string, file: string): [key: string, alternatives: string[]][] =>
   blocksOf(text, file).flatMap(({ source, code, words: names, body }) => {
     const alternatives = alternativesIn(body);

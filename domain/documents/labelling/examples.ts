@@ -4,7 +4,9 @@ import type { EntityKind } from "./spans.ts";
 import type { LabelSet, Taxonomy } from "./taxonomy.ts";
 import { fold } from "./words.ts";
 
-/** A labelled person, organisation or address. Any of `classes` is a right role or kind; none means "not said". */
+/**
+ * A labelled person, organisation or address. Any of `classes` is a correct role or kind. An empty list leaves it open.
+ */
 export type LabelledEntity = Readonly<{ kind: EntityKind; classes: string[]; spans: Span[] }>;
 
 /** A text in which every person, organisation and address is labelled. */
@@ -15,7 +17,7 @@ type InventedPerson = Readonly<{ given: string; surname: string; female: boolean
 export interface FakeValues {
   random(): number;
   person(): InventedPerson;
-  /** A town, date, amount or the like; undefined for a name that is no filler. */
+  /** Invents a town, date, amount or similar. Returns undefined if no filler has this name. */
   filler(name: string): string | undefined;
 }
 
@@ -64,7 +66,7 @@ export function renderExample(
     return alternatives;
   };
 
-  /** Everything but the entities: phrases, choices, parties and fillers. */
+  /** Expands phrases, choices, parties and fillers, and leaves the entities for later. */
   const expand = (text: string, depth = 0): string => {
     if (depth > PHRASE_DEPTH_MAX) throw exampleError(source, "a phrase contains itself");
     let chosen = text;
@@ -79,7 +81,7 @@ export function renderExample(
 
   const invented = new Map<string, string>();
   const persons = new Map<string, InventedPerson>();
-  /** The text before the label, and the text that it covers. */
+  /** Returns the text before the label, such as a title, and the labelled text. */
   const fill = (kind: EntityKind, key: string, form: string | undefined): readonly [string, string] => {
     if (kind === "person") {
       const [first] = persons.values();
@@ -106,7 +108,7 @@ export function renderExample(
     const slot = index % 2 === 1 ? ENTITY_SLOT.exec(part) : null;
     if (!slot) {
       if (index % 2 === 1 && isMistypedMark(part, taxonomy)) {
-        throw exampleError(source, `{${part}} is not a mark. Write its label in lower case, without spaces round it`);
+        throw exampleError(source, `{${part}} is not a mark. Write its label in lower case, without spaces around it`);
       }
       text += index % 2 === 1 ? `{${part}}` : part;
       continue;
@@ -125,10 +127,13 @@ export function renderExample(
     if (labelled) entity.spans.push([text.length - labelled.length, text.length]);
   }
   const found = [...entities.values()].filter((entity) => entity.spans.length > 0);
-  return { text: hasBlanks ? worn(text, fakeValues) : text, messageType, entities: found };
+  return { text: hasBlanks ? degraded(text, fakeValues) : text, messageType, entities: found };
 }
 
-/** Other text in braces is plain text. `{Doctor = Ann Lee}` would be too, and would teach that she is nobody. */
+/**
+ * Other text in braces is plain text. A typo such as `{Doctor = Ann Lee}` would be too, and would teach the model that
+ * she is not a person.
+ */
 function isMistypedMark(inner: string, { roles, addressKinds }: Taxonomy): boolean {
   const [, label = ""] = /^[\s@]*([a-z-]+)\d*\s*(?:[=:+]|$)/.exec(inner.toLowerCase()) ?? [];
   return ["org", "person", ...Object.keys(roles), ...Object.keys(addressKinds)].includes(label);
@@ -174,8 +179,8 @@ const MISREADINGS: Record<string, string> = {
   i: "l",
 };
 
-/** Wraps lines and misreads letters, as PDFs and scans do. No character moves, so the spans hold. */
-function worn(text: string, fakeValues: FakeValues): string {
+/** Wraps lines and misreads letters, as PDFs and scans do. No character moves, so the spans stay valid. */
+function degraded(text: string, fakeValues: FakeValues): string {
   const width = 64 + Math.floor(fakeValues.random() * 36);
   const wrapped =
     fakeValues.random() < 0.4 ? text.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, "g"), "$1\n") : text;

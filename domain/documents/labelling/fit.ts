@@ -12,13 +12,13 @@ export type Schedule = Readonly<{
   occurrencesMin: number;
   rememberedPerClass: number;
   /**
-   * The lead by which a class that the starting head lacks must win on its own samples. Without one it would stop
-   * learning at a bare win, and lose wherever a document also holds evidence for the old classes.
+   * The margin by which a class that the starting head lacks must win on its own samples. Without a margin it would
+   * stop learning at a narrow win, and lose wherever a document also holds evidence for the old classes.
    */
   newClassMargin: number;
 }>;
 
-/** A step this small changes nothing that matters, and most steps are. */
+/** Smaller gradients have no real effect, and most are smaller, so they are skipped. */
 const GRADIENT_MIN = 0.002;
 const STEPS_MIN = 600;
 
@@ -49,7 +49,7 @@ export function fit(classes: readonly string[], fresh: readonly Sample[], schedu
       const margin = (name = "") => (isNew(name) && sample.classes.includes(name) ? schedule.newClassMargin : 0);
       const scores = score({ classes, weights }, features);
       const chances = softmax(scores.map((each, index) => each * boost - margin(classes[index])));
-      // Where several classes are right, each is wanted in proportion to how likely it is already.
+      // If several classes are correct, each one's target is proportional to its current probability.
       const right = chances.map((chance, index) => (sample.classes.includes(classes[index] ?? "") ? chance + 1e-9 : 0));
       const rightTotal = right.reduce((sum, each) => sum + each, 0);
       for (const [index, chance] of chances.entries()) {

@@ -1,9 +1,9 @@
 import { dot, softmax } from "./vectors.ts";
 
-/** Evidence under a name: an encoder's vector, or just the fact that something is so. It counts `weight` times. */
+/** A named input of a head: an encoder's vector, or a boolean fact. It is scaled by `weight`. */
 export type Feature = Readonly<{ name: string; vector: Float32Array; weight: number }>;
 
-/** Features, and the classes of which any one is right. */
+/** A training sample. Any one of `classes` is a correct answer. */
 export type Sample = Readonly<{ features: readonly Feature[]; classes: readonly string[] }>;
 
 /** A linear classifier. Features have names, so a head can take on new features and classes without losing any. */
@@ -21,7 +21,7 @@ export const fact = (name: string, weight = 1): Feature => ({ name, vector: TRUE
 export const scaled = (features: readonly Feature[], factor: number): Feature[] =>
   features.map((feature) => ({ ...feature, weight: feature.weight * factor }));
 
-/** One score for each class. The scores of two lists of features add up to that of both. */
+/** One score for each class. Scores are additive, so two lists of features can be scored separately and summed. */
 export function score(head: Pick<Head, "classes" | "weights">, features: readonly Feature[]): Float32Array {
   const scores = new Float32Array(head.classes.length);
   for (const { name, vector, weight } of features) {

@@ -5,7 +5,7 @@ import { quantise } from "./vectors.ts";
 
 export type HeadName = "spans" | LabelSet;
 
-/** `readsClosely` is that of the taxonomy for which they were trained. */
+/** `readsClosely` is the setting of the taxonomy for which the heads were trained. */
 export type Heads = Readonly<Record<HeadName, Head> & { readsClosely: boolean }>;
 
 /** A scale, a space, and int8 values in base64. */
@@ -52,7 +52,7 @@ const mapHeads = <From, To>(heads: Record<HeadName, From>, change: (head: From) 
   messageTypes: change(heads.messageTypes),
 });
 
-/** Weights that stayed this small decide nothing. */
+/** Weights below this have no real effect, and are not stored. */
 const WEIGHT_MIN = 0.02;
 
 /** `encoders` names the models whose states the heads were trained on. */
@@ -75,7 +75,7 @@ export function writeHeads(heads: Heads, encoders: string): string {
 
 export function readHeads(text: string, encoders: string): Heads {
   const file = storedHeads.safeParse(JSON.parse(text));
-  if (!file.success) throw new Error("the file is not one of heads");
+  if (!file.success) throw new Error("the file is not a valid heads file");
   if (file.data.encoders !== encoders) throw new Error(`they were trained on ${file.data.encoders}`);
   const heads = mapHeads(file.data.heads, ({ classes, weights, memory }) => ({
     classes,

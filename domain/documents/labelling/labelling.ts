@@ -12,16 +12,19 @@ import type { Section } from "./sections.ts";
 import { type EntityKind, type FoundName, findSpans, isDoubtful, rangesOf } from "./spans.ts";
 import { addScaled } from "./vectors.ts";
 
-/** `scores` is what the mention's surroundings say for each role or address kind. Heads are linear, so they add up. */
+/**
+ * `scores` rates each role or address kind by the mention's context. Heads are linear, so the scores of mentions add
+ * up.
+ */
 export type Mention = Readonly<{ kind: EntityKind; span: Span; confidence: number; scores: Float32Array }>;
 
-/** The first mentions introduce someone. Later ones would only drown them. */
+/** The first mentions introduce a person. Counting later ones would dilute that evidence. */
 export const MENTIONS_WEIGHED = 5;
 export const mentionWeight = (mentionCount: number): number => Math.min(mentionCount, MENTIONS_WEIGHED) ** -0.35;
 
 const CONFIDENCE_MIN: Record<EntityKind, number> = { person: 0.55, organisation: 0.65, address: 0.7 };
 
-/** The first step of labelling, which each section of a document takes on its own. */
+/** The first step of labelling: finds the mentions in one section, independently of the other sections. */
 export async function readSection(
   { text, offset }: Section,
   heads: Heads,
@@ -63,7 +66,7 @@ export async function concludeLabels(
     for (const mention of weighed) addScaled(scores, mention.scores, mentionWeight(weighed.length));
     return scores;
   };
-  // Roles are judged twice: each person alone, and then in the light of the others.
+  // Roles are scored twice: for each person alone, and then given the roles of the others.
   const persons = entities("person").map(({ entity, found }) => {
     const scores = scoresOf(heads.roles, entity);
     return {

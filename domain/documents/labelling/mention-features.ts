@@ -14,7 +14,9 @@ export const isContentWord = (word: string): boolean => hasLetter(word) && !/\d/
 export const stemsOf = (word: string): string[] =>
   word.length > 9 ? [fold(word).slice(0, 6), `-${fold(word).slice(-6)}`] : [fold(word).slice(0, 6)];
 
-/** What the words round one mention say about its role or kind. Given an embedder, also what they mean. */
+/**
+ * Features from the words around one mention, for its role or kind. With an embedder, they include the words' meaning.
+ */
 export async function mentionFeatures(
   words: readonly ReadWord[],
   { kind, first, end }: WordRange,

@@ -63,7 +63,7 @@ function isShortFor(short: readonly string[], full: readonly string[], kind: Ent
   return covered && (kind !== "organisation" || same(short[0] ?? "", full[0] ?? ""));
 }
 
-/** The same but for the letters that OCR confuses. */
+/** Whether two words differ only in letters that OCR confuses. */
 const isMisread = (a: string, b: string): boolean => {
   const blur = (part: string) => part.replace(/[il1]/g, "l").replace(/0/g, "o").replace(/rn/g, "m");
   return a.length > 3 && blur(a) === blur(b);

@@ -9,7 +9,7 @@ export const CLOSING =
 
 type Place = "from" | "signature" | "to" | "copy" | "head" | "foot" | "body";
 
-/** Where in a letter or mail a mention stands. It is evidence for the heads to weigh, and decides nothing itself. */
+/** Where in a letter or mail a mention appears. This is only a feature, which the heads weigh with the others. */
 export function placeOf(text: string, [start]: Span): Place {
   const before = text.slice(Math.max(0, start - 200), start);
   const line = before.slice(before.lastIndexOf("\n") + 1);

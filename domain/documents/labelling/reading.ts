@@ -10,8 +10,8 @@ const WINDOW_PIECES_MAX = 190;
 const WORD_PIECES_MAX = 8;
 
 /**
- * Gives words the labeller's states. With `isDoubtful`, it first reads only the words near names, and then the whole
- * of each sentence in which that has left a doubt. Training does without, since an example may mark any word.
+ * Encodes words with the labeller. With `isDoubtful`, it first encodes only the words near names, and then each whole
+ * sentence that has a doubtful word. Training does not use this shortcut, since an example may mark any word.
  */
 export async function readWords(
   text: string,
@@ -55,7 +55,7 @@ function layoutMark(text: string, word: Word): string {
 
 function piecesOf(word: string, labeller: Encoder): readonly number[] {
   if (isWebAddress(word)) return labeller.pieces("@");
-  // The vocabulary has few words in capitals, no curly quotes or long dashes, and no use for a ruled line.
+  // The vocabulary has few all-capital words, no curly quotes or long dashes, and no rows of repeated symbols.
   const shouted = /^\P{Ll}{4,}$/u.test(word) && !/\d/.test(word) && labeller.idOf(word) === undefined;
   const plain = (shouted ? word.replace(/(?<=\p{L})\p{L}+/gu, (rest) => rest.toLowerCase()) : word)
     .replace(/^([^\p{L}\d])\1+$/u, "$1")

@@ -1,12 +1,12 @@
-// The encoder is nearly all of the cost of labelling. These rules tell which words it need not see.
+// The encoder accounts for nearly all of the cost of labelling. These rules choose the words that it can skip.
 import type { Encoder } from "./encoder.ts";
 import type { Word } from "./words.ts";
 
-/** On each side of a name: as many as the role head takes the states of. Three lose organisations in prose. */
+/** Words kept on each side of a name, as many as the role head uses. With three, organisations in prose are missed. */
 const REACH_WORDS = 4;
 /** An address may begin well before its first capital: `14 bis, boulevard du général de Gaulle`. */
 const HOUSE_NUMBER_REACH_WORDS = 8;
-/** Leaving out fewer saves less than it risks, since a doubt has the sentence read again. */
+/** Skipping fewer words is not worth it, since a doubtful word makes the encoder read the sentence again. */
 const SKIPPED_WORDS_MIN = 3;
 
 const CALENDAR = new Set(
@@ -18,11 +18,14 @@ const CALENDAR = new Set(
 /** Everyday words that the vocabulary, which comes from Wikipedia, has met more often with a capital. */
 const OPENERS = new Set("i a my our your you we please thank thanks let he she it there this however".split(" "));
 
-/** Only where the writer begins with a capital and ends with a stop do the other capitals tell where names are. */
+/** Capitals are a reliable sign of names only in a sentence that starts with a capital and ends with punctuation. */
 const isProse = (sentence: readonly Word[]): boolean =>
   sentence.length >= 5 && /^\p{Lu}/u.test(sentence[0]?.text ?? "") && /^[.!?]/.test(sentence.at(-1)?.text ?? "");
 
-/** Not a capital that an everyday word owes to its place, nor that of a day, a month or a reference number. */
+/**
+ * Whether a capital suggests a name. That excludes common words that start a sentence, days, months and reference
+ * numbers.
+ */
 function hasTellingCapital(text: string, index: number, labeller: Encoder): boolean {
   if (index > 0) return /\p{Lu}|\p{Lo}/u.test(text) && !CALENDAR.has(text) && !/\d{3}/.test(text);
   const rank = (word: string) => labeller.idOf(word) ?? Number.POSITIVE_INFINITY;
@@ -37,10 +40,10 @@ export const lacksItsCapital = (text: string, labeller: Encoder): boolean =>
 export const mayHoldName = (sentence: readonly Word[], labeller: Encoder): boolean =>
   !isProse(sentence) || sentence.some(({ text }, index) => hasTellingCapital(text, index, labeller));
 
-/** A sentence without the stretches that are far from any name. Its stop stays, to part it from the next. */
+/** Drops the words that are far from any name. The final punctuation stays, to separate the sentence from the next. */
 export function nearNames<Each extends Word>(sentence: readonly Each[], labeller: Encoder): readonly Each[] {
   const lacking = sentence.map(({ text }) => lacksItsCapital(text, labeller));
-  // Only its context shows a full name in lower case for what it is.
+  // A full name in lower case can only be recognised from its context.
   if (!isProse(sentence) || lacking.some((lacks, index) => lacks && lacking[index + 1])) return sentence;
   const names = sentence.map(({ text }, index) => lacking[index] || hasTellingCapital(text, index, labeller));
   const anchors = sentence.map(

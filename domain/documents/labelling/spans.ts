@@ -56,7 +56,7 @@ export function wordFeatures(words: readonly ReadWord[], index: number): Feature
   return features;
 }
 
-/** Whether the head is unsure of a word's kind. Where an entity begins is no matter here. */
+/** Whether the head is unsure of a word's entity kind. It ignores doubt about where an entity begins. */
 export function isDoubtful(words: readonly ReadWord[], index: number, head: Head): boolean {
   if (!words[index]?.state) return false;
   const [outside = 0, ...tagged] = softmax(score(head, wordFeatures(words, index)));

@@ -4,7 +4,7 @@ import { HeddleError } from "../../kernel/errors.ts";
 export const LABEL_SETS = ["roles", "messageTypes", "addressKinds"] as const;
 export type LabelSet = (typeof LABEL_SETS)[number];
 
-const NAME_RULE = "A name is lower-case words joined by hyphens, and neither org nor person";
+const NAME_RULE = "A name must be lower-case words joined by hyphens, and cannot be org or person";
 
 export const labelName = z.string().regex(/^(?!org$|person$)[a-z]+(?:-[a-z]+)*$/, NAME_RULE);
 
@@ -29,7 +29,10 @@ const taxonomySchema = z.strictObject({
   replaces: z.array(z.enum(LABEL_SETS)).default([]),
   /** A regular expression for the ids by which documents refer to one another's files. */
   referencePattern: z.string().refine(isPattern, "This is not a regular expression").optional(),
-  /** Also embed the words round each person, and single sentences. Subtle labels need it; it costs half as much again. */
+  /**
+   * Also embed single sentences, and the words around each person. Subtle labels need this, and it costs about 50%
+   * more.
+   */
   readsClosely: z.boolean().default(true),
   roles: labels,
   messageTypes: labels,

@@ -88,7 +88,7 @@ export async function trainHeads(
       const members = [...mentions]
         .filter(([entity]) => entity.kind === kind)
         .map(([entity, ofMentions]) => ({ ...entity, ...asMember(text, entity), ofMentions }));
-      // Roles are first judged without the company, so a third of the examples go without it too.
+      // Roles are first scored without the other persons' features, so a third of the examples omit those features too.
       const withCompany = kind === "person" && index % 3 !== 0;
       return members.map((member) => ({
         classes: member.classes,

@@ -49,7 +49,10 @@ export function splitSentences<Each extends Word>(words: readonly Each[]): Each[
   return sentences;
 }
 
-/** `Xx` for Smith, `X-d` for AB-12. The length of a number stays, since it tells a postcode from a house number. */
+/**
+ * The shape of a word: `Xx` for Smith, `XX-dd` for AB-12. Digits are not collapsed, since their count distinguishes a
+ * postcode from a house number.
+ */
 export const shapeOf = (word: string): string =>
   isWebAddress(word)
     ? "web"

@@ -11,7 +11,7 @@ import type { Taxonomy } from "../labelling/taxonomy.ts";
 const EXAMPLE_LENGTH_MAX = 4_000;
 const EXAMPLES_MAX = 10;
 
-/** The stretch round an offset, from the start of a line. */
+/** The excerpt around an offset. It begins at the start of a line. */
 function excerptAt(text: string, at: number): Span {
   if (at < EXAMPLE_LENGTH_MAX * 0.75 || text.length <= EXAMPLE_LENGTH_MAX) return [0, EXAMPLE_LENGTH_MAX];
   const earliest = at - EXAMPLE_LENGTH_MAX / 2;
@@ -19,7 +19,10 @@ function excerptAt(text: string, at: number): Span {
   return [start, start + EXAMPLE_LENGTH_MAX];
 }
 
-/** The stretches of a document that hold its corrections, from the latest back. A type is read from the opening. */
+/**
+ * Makes examples from the excerpts that hold a document's corrections, latest first. A corrected message type uses the
+ * opening.
+ */
 export function examplesOf(text: string, labels: CorrectedLabels, corrections: readonly Applied[]): Example[] {
   const excerpts: Span[] = [];
   for (const correction of corrections.toReversed()) {
@@ -29,7 +32,10 @@ export function examplesOf(text: string, labels: CorrectedLabels, corrections: r
   return excerpts.slice(0, EXAMPLES_MAX).map((excerpt) => exampleOf(text, labels, excerpt));
 }
 
-/** The model's sure answers are rehearsed beside the corrected ones, or the heads would give those everywhere. */
+/**
+ * The example also keeps the model's confident labels. Otherwise the heads would learn to give the corrected label
+ * everywhere.
+ */
 function exampleOf(text: string, labels: CorrectedLabels, [start, end]: Span): Example {
   const entity = (kind: LabelledEntity["kind"], spans: readonly Span[], classes: string[]): LabelledEntity => ({
     kind,
@@ -50,7 +56,7 @@ function exampleOf(text: string, labels: CorrectedLabels, [start, end]: Span): E
   };
 }
 
-/** Leaves unsaid the roles, kinds and types that the taxonomy lacks. */
+/** Removes from an example the roles, kinds and message types that the taxonomy lacks. */
 export const within = (taxonomy: Taxonomy, { text, messageType, entities }: Example): Example => ({
   text,
   messageType: messageType && Object.hasOwn(taxonomy.messageTypes, messageType) ? messageType : undefined,
@@ -62,7 +68,7 @@ export const within = (taxonomy: Taxonomy, { text, messageType, entities }: Exam
   })),
 });
 
-/** The heads that a correction has something to tell. */
+/** The heads that can learn from a correction. */
 export function headsCorrectedBy(correction: Correction): HeadName[] {
   if (correction.about === "messageType") return ["messageTypes"];
   const set = correction.isFalse ? undefined : SET_OF[correction.about];

@@ -7,14 +7,14 @@ export type Trial = Readonly<{ pack: Scores; partition?: Scores | undefined; tog
 
 type Scores = Readonly<{ before: number; after: number }>;
 
-/** What one training starts from. */
+/** The inputs of one training run. */
 export type Lesson = Readonly<{
   pack: string;
   /** The version of the pack's own heads. */
   base: string;
   /** The version of the partition's taxonomy. */
   taxonomy: string;
-  /** Changes with any of these, and with any correction. */
+  /** A hash that changes with any of the fields above, and with any correction. */
   digest: string;
   /** Fingerprints of the corrected documents. */
   learnedFrom: readonly string[];
@@ -23,18 +23,18 @@ export type Lesson = Readonly<{
 /** A version has no content while it is being trained. */
 export type HeadsVersion = Lesson & Readonly<{ number: number; content?: ContentRange; trial?: Trial | undefined }>;
 
-/** `version` is the one in use: 0 for the pack's own heads. `digest` and `trial` are of the last lesson. */
+/** `version` is the one in use, or 0 for the pack's own heads. `digest` and `trial` describe the last training run. */
 export type Standing = Readonly<{ version: number; digest?: string | undefined; trial?: Trial | undefined }>;
 
 /** What one partition has learned, for each pack that it uses. */
 export type Learner = Readonly<{
-  /** When the next training starts. Changes until then share it. */
+  /** When the next training run starts. It covers all changes made until then. */
   dueMs: number;
   /** The number of the last version that was begun. */
   begun: number;
   versions: readonly HeadsVersion[];
   packs: Readonly<Record<string, Standing>>;
-  /** Deleted, but their content may still be in the log. */
+  /** The versions that have been deleted, but whose content may still be in the log. */
   unshredded: readonly number[];
 }>;
 
@@ -44,7 +44,10 @@ export type LearnerCommand =
   | { type: "Request"; delayMs: number }
   | { type: "Begin"; lesson: Lesson }
   | ({ type: "Adopt"; content: ContentRange } & Result)
-  /** The training gave no heads to use. Those in use stay, or else the pack's own serve. */
+  /**
+   * Training produced no usable heads. The current ones stay in use if `keepsIncumbent` is set, and otherwise the
+   * pack's own are used.
+   */
   | ({ type: "Decline"; keepsIncumbent: boolean } & Result)
   | { type: "RollBack"; pack: string; base: string; to: number | undefined }
   | { type: "Forget"; documents: readonly string[] }
@@ -61,7 +64,7 @@ export type LearnerEvent =
 
 type Adopted = Extract<LearnerEvent, { type: "HeadsAdopted" }>;
 
-/** For each pack. */
+/** The number of versions kept for each pack. */
 const VERSIONS_KEPT = 5;
 
 export const EMPTY_LEARNER: Learner = { dueMs: 0, begun: 0, versions: [], packs: {}, unshredded: [] };
@@ -75,7 +78,7 @@ export const headsPath = (learner: string, number: number): string => `${learner
 export const storedVersions = ({ versions }: Learner, pack: string): readonly HeadsVersion[] =>
   versions.filter((version) => version.pack === pack && version.content);
 
-/** Heads that were learned on top of another version of the pack do not serve. */
+/** Heads that were trained on top of another version of the pack are not used. */
 export const versionInUse = ({ versions, packs }: Learner, pack: string, base: string): HeadsVersion | undefined =>
   versions.find((version) => version.number === packs[pack]?.version && version.base === base);
 
@@ -92,7 +95,10 @@ function rollBack(
   if (version === undefined)
     return refuse("Conflict", "The pack's own heads are in use. There is nothing to roll back.");
   if (!usable.includes(version))
-    return refuse("InvalidArgument", `The versions to choose from are ${usable.join(", ")}.`);
+    return refuse(
+      "InvalidArgument",
+      `Version ${version} is not available. The versions to choose from are ${usable.join(", ")}.`,
+    );
   return version === current ? nothing : emit({ type: "HeadsRolledBack", pack, version });
 }
 

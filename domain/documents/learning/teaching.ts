@@ -20,7 +20,7 @@ export async function teach(
   encoders: Encoders,
 ): Promise<Heads> {
   const examples = materials.flatMap((material) => material.examples);
-  // A pack that was never trained has the heads of its base, which may read otherwise.
+  // A pack that was never trained uses the heads of its base, which may have another `readsClosely` setting.
   const trained = await trainHeads(examples, { ...taxonomy, readsClosely: base.readsClosely }, base, encoders);
   const learners = materials.flatMap(({ heads }) => heads);
   // Every training starts from the pack again, so learned heads need no samples to rehearse.
@@ -34,8 +34,8 @@ export async function teach(
   };
 }
 
-/** Encoding is nearly all of the cost, and is the same for any heads. */
-function remembering(encoder: Encoder): Encoder {
+/** Caches an encoder's results. Encoding is nearly all of the cost, and is the same for any heads. */
+function memoised(encoder: Encoder): Encoder {
   const states = new Map<string, Promise<Float32Array[]>>();
   return {
     pieces: (word) => encoder.pieces(word),
@@ -57,7 +57,7 @@ async function tally(examples: readonly Example[], rivals: Rivals<Heads>, { labe
     after: { right: 0, expectedAndFound: 0 },
   };
   for (const example of examples) {
-    const encoders = { labeller: remembering(labeller), embedder: remembering(embedder) };
+    const encoders = { labeller: memoised(labeller), embedder: memoised(embedder) };
     for (const side of ["before", "after"] as const) {
       const { labels } = await evaluateHeads([example], rivals[side], encoders);
       for (const { expected, found, recall } of labels.filter(({ label }) => !label.includes("/"))) {
@@ -84,7 +84,7 @@ export async function tryHeads(
 ): Promise<Trial> {
   const pack = await tally(keptOut.pack, rivals, encoders);
   const partition = await tally(keptOut.partition, rivals, encoders);
-  // Each of the partition's stands for the corrected documents among which it was picked.
+  // Only one corrected document in five is held out, so each counts five times.
   const together = scores(pack, ...Array.from({ length: KEPT_OUT_ONE_IN }, () => partition));
   return { pack: scores(pack), partition: keptOut.partition.length > 0 ? scores(partition) : undefined, together };
 }

@@ -4,16 +4,19 @@ import { nameAt } from "../labelling/merging.ts";
 import type { Section } from "../labelling/sections.ts";
 import type { EntityKind, FoundName } from "../labelling/spans.ts";
 
-/** What a model says that a text holds, and roughly where: its offsets may count in other units than ours. */
+/** A name that a model reports, with its approximate offset. The model may count offsets in other units than UTF-16. */
 export type Claimed = Readonly<{ kind: EntityKind; name: string; near: number; confidence: number }>;
 
-/** `Ann` does not stand in `Anna`. */
+/** Finds a name as a whole word, so `Ann` does not match inside `Anna`. */
 function placesOf(name: string, text: string): number[] {
   const whole = new RegExp(`(?<![\\p{L}\\p{M}\\d])${literally(name)}(?![\\p{L}\\p{M}\\d])`, "gu");
   return Array.from(text.matchAll(whole), ({ index }) => index);
 }
 
-/** The claims that the section bears out, in order and apart, with their spans in the whole text. */
+/**
+ * Keeps the reported names that the section really contains, sorted and without overlaps. Their spans refer to the
+ * whole text.
+ */
 export function locateNames({ text, offset }: Section, claims: readonly Claimed[]): readonly FoundName[] {
   const kept: FoundName[] = [];
   for (const { kind, near, confidence, ...claim } of claims.toSorted((a, b) => b.confidence - a.confidence)) {
@@ -27,7 +30,9 @@ export function locateNames({ text, offset }: Section, claims: readonly Claimed[
   return kept.sort((a, b) => a.span[0] - b.span[0]);
 }
 
-/** Another host's labels, less those whose names do not stand where it says, and persons in roles that do not exist. */
+/**
+ * Validates another host's labels. It drops names that do not appear at their spans, and persons with unknown roles.
+ */
 export function grounded(labels: Labels, text: string, roles: readonly string[]): Labels {
   const stands = (kind: EntityKind, name: string, spans: readonly Span[]) =>
     spans.some((span) => nameAt(text, { kind, span }) === name);

@@ -3,7 +3,7 @@ import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
 
 type Fault = Readonly<{ model: string; reason: string }>;
 
-/** The latest time that a remote model failed a partition's jobs. They all park on this one node. */
+/** The latest outage of a remote model for a partition. All of the partition's affected jobs park on this one node. */
 export type Outage = Fault & Readonly<{ status: "down" | "over"; number: number }>;
 
 export type OutageCommand = ({ type: "Report" } & Fault) | { type: "End"; number: number };

@@ -9,7 +9,7 @@ const PERSONS_PER_QUESTION = 4;
 const MENTIONS_SHOWN = 2;
 const CONTEXT_LENGTH = 250;
 
-/** A list of ten thousand names must not become thousands of requests. The least sure are asked about. */
+/** Only the least certain persons are asked about, so that ten thousand names do not cause thousands of requests. */
 const PERSONS_ASKED_MAX = 40;
 
 export type RoleQuestion = Readonly<{ passages: readonly string[]; persons: readonly string[] }>;
@@ -33,12 +33,12 @@ export function roleQuestions(text: string, persons: readonly Person[]): readonl
 
 type Answer = Readonly<{
   verdicts: readonly (readonly [name: string, role: unknown])[];
-  /** The taxonomy's. */
+  /** The roles of the taxonomy. */
   roles: readonly string[];
   by: string;
 }>;
 
-/** All that an answer can do is give one of the taxonomy's roles to a person who was asked about. */
+/** Applies an answer. It can only give one of the taxonomy's roles to a person who was asked about. */
 export function withRoles(labels: Labels, { persons: asked }: RoleQuestion, { verdicts, roles, by }: Answer): Labels {
   const said = new Map(verdicts.filter(([name]) => asked.includes(name)));
   const persons = labels.persons.map((person) => {

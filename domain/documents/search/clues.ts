@@ -2,15 +2,15 @@ import type { Span } from "../document/labels.ts";
 import { type Word, wordsOf } from "../document/words.ts";
 
 /**
- * Something in a query that a text may hold to the letter. A `code` is a run of digits and letters, such as an account
- * number, without its spaces and hyphens. `emphasis` is the word's share of the query's capitals, from 0 to 1.
+ * A term of a query that a text may contain exactly. A `code` is a run of digits and letters, such as an account
+ * number, without its spaces and hyphens. `emphasis` is the word's share of the query's capitalised words, from 0 to 1.
  */
 export type Clue = Readonly<{ kind: "word" | "code"; text: string; emphasis: number }>;
 
 /** `isName` if the word is part of the name of a person in that document. */
 export type Posting = Readonly<{ clue: number; document: string; part: number; isName: boolean }>;
 
-/** What a part gains for the clues that it holds, and the one that counts most. */
+/** The bonus that a part gets for the clues that it contains, and the clue that contributes most. */
 export type Boost = Readonly<{ document: string; part: number; bonus: number; clue: Clue }>;
 
 const WORDS_MAX = 16;
@@ -22,14 +22,20 @@ const GRAM_DIGITS = 3;
 
 const hasDigit = (text: string): boolean => /\d/.test(text);
 
-/** Index terms for the digits of a text, whatever stands between them. A text has all those of each code in it. */
+/**
+ * Index terms for the digits of a text, ignoring what lies between them. A text has all the terms of each code that it
+ * contains.
+ */
 export function digitGrams(text: string): readonly string[] {
   const digits = text.replace(/\D+/g, "");
   const starts = Array.from({ length: digits.length - GRAM_DIGITS + 1 }, (_, at) => at);
   return [...new Set(starts.map((at) => `#${digits.slice(at, at + GRAM_DIGITS)}`))];
 }
 
-/** Where a code starts and ends among its neighbours is unknown, so each reading is a clue. The longest come first. */
+/**
+ * It is unknown where a code starts and ends among its neighbours, so each possible reading is a clue. The longest come
+ * first.
+ */
 function codesIn(query: string, words: readonly Word[]): readonly string[] {
   const mayBelong = (at: number) => {
     const { word = "", offset = 0, end = 0 } = words[at] ?? {};
@@ -46,7 +52,8 @@ function codesIn(query: string, words: readonly Word[]): readonly string[] {
       if (code.length >= 5 && code.length <= CODE_LENGTH_MAX && digitGrams(code).length > 0) codes.add(code);
     }
   }
-  // Whole words, and words with their hyphens, are the likeliest readings, and keep their place however many there are.
+  // Readings that match a space-separated piece of the query are the likeliest, so they sort first and survive the
+  // limit.
   const typed = new Set(query.split(/\s+/).map((piece) => piece.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase()));
   return [...codes]
     .sort((a, b) => Number(typed.has(b)) - Number(typed.has(a)) || b.length - a.length)
@@ -56,7 +63,7 @@ function codesIn(query: string, words: readonly Word[]): readonly string[] {
 export function cluesIn(query: string): readonly Clue[] {
   const words = wordsOf(query);
   const capitalised = words.filter(({ offset, word }) => /\p{Lu}/u.test(query.charAt(offset)) && word.length > 1);
-  // The first word's capital says little, and so does each of a German sentence's many.
+  // A capital on the first word says little, and so does each of the many capitals in a German sentence.
   const emphasised = new Set(capitalised.filter(({ offset }) => offset > 0).map(({ word }) => word));
   const telling = new Set([...capitalised, ...words.filter(({ word }) => word.length >= 4)].map(({ word }) => word));
   return [
@@ -67,23 +74,24 @@ export function cluesIn(query: string): readonly Clue[] {
   ];
 }
 
-/** In units of cosine, for a clue that one document alone holds. */
+/** The bonus for a clue that only one document contains, on the scale of cosine similarity. */
 const WEIGHTS = { code: 1.5, name: 0.35, emphasis: 0.45, word: 0.03 };
-/** Among fewer documents than this, many an ordinary word is in only one. */
+/** In a smaller collection, many ordinary words occur in only one document. */
 const DOCUMENTS_FOR_RARITY = 5_000;
 
 function weightOf({ kind, text, emphasis }: Clue, places: readonly Posting[], isName: boolean, documents: number) {
   if (kind === "code" || (text.length >= 5 && hasDigit(text) && /\D/.test(text))) return WEIGHTS.code;
   const rarity = Math.min(1, Math.log1p(documents) / Math.log1p(DOCUMENTS_FOR_RARITY)) ** 3;
   if (!isName) return WEIGHTS.word + WEIGHTS.emphasis * emphasis * rarity;
-  // "brown" may be a colour. A word that many documents use as nothing but a name needs no capital to be one.
+  // "brown" may be a colour. But a word that a large collection uses only as a name counts as one even in lower case.
   const isOnlyName = places.every((place) => place.isName);
   return WEIGHTS.name + WEIGHTS.emphasis * Math.max(emphasis, isOnlyName ? rarity : 0);
 }
 
 /**
- * No vector captures a number or a surname, so these outweigh meaning, and the more the fewer documents hold them.
- * Other words only break near ties: a paraphrase shares few with its document, and rank fusion would spoil it.
+ * Vectors do not capture numbers or surnames, so exact matches of these outweigh meaning, and rarer ones count more.
+ * Other words only break near ties: a paraphrase shares few words with its document, and rank fusion would rank it too
+ * low.
  */
 export function boostsFor(clues: readonly Clue[], postings: readonly Posting[], documents: number): readonly Boost[] {
   const seen = clues
@@ -108,7 +116,7 @@ export function boostsFor(clues: readonly Clue[], postings: readonly Posting[], 
   return [...boosts.values()];
 }
 
-/** Where a run of whole words spells the folded text, which has no spaces. */
+/** The spans of consecutive whole words that spell `spelling`, which is folded and has no spaces. */
 export function spansSpelling(spelling: string, words: readonly Word[]): readonly Span[] {
   return words.flatMap(({ offset }, first): Span[] => {
     let read = "";

@@ -4,7 +4,9 @@ import { type Encoder, packWindows } from "../labelling/encoder.ts";
 import type { Section } from "../labelling/sections.ts";
 import { addScaled, unitMean } from "../labelling/vectors.ts";
 
-/** A passage is found best in a window about its own size: a full one blurs it with letterheads and greetings. */
+/**
+ * A passage is found best in a window of about its own size. A longer window mixes it with letterheads and greetings.
+ */
 const PASSAGE_PIECES_MAX = 80;
 
 /** About the cosine between the model's vector for no text and that for any text. */
@@ -15,8 +17,8 @@ const commonDirections = new WeakMap<Encoder, Float32Array>();
 const firstState = async (pieces: number[], encoder: Encoder) => unitMean((await encoder.encode(pieces)).slice(0, 1));
 
 /**
- * All of this model's vectors lean one way. Taking that out spreads their cosines, and lets the signs of their
- * components, which are all that a sketch keeps, tell them apart.
+ * All of this model's vectors share a common direction. Subtracting it spreads their cosines, and makes the signs of
+ * their components informative. A sketch keeps only those signs.
  */
 export async function embedForSearch(pieces: number[], encoder: Encoder): Promise<Float32Array> {
   const common = commonDirections.get(encoder) ?? (await firstState([], encoder));

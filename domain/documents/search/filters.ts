@@ -11,32 +11,34 @@ const period = z.string().refine(isPeriod, "Give a day, month or year, such as 2
 
 export const filtersSchema = z
   .object({
-    /** Some or all of the words of a name, in any order. */
+    /** Only documents that name this person. Give some or all of the words of the name, in any order. */
     person: text
-      .refine((name) => wordsOf(name).length > 0, "A name has a letter in it")
+      .refine((name) => wordsOf(name).length > 0, "A name must contain a letter or a digit")
       .describe("Only documents that name this person."),
-    /** With `person`, that person has this role. Alone, someone has it. */
+    /** With `person`, that person must have this role. Without it, anyone in the document may have it. */
     role: text.describe(
       "Only documents in which someone has this role. If a person is given, that person must have it.",
     ),
     messageType: text.describe("Only documents of this message type."),
-    /** The document's date is in this day, month or year, or later. */
+    /** Only documents dated in or after this day, month or year, such as 2027-03-31, 2027-03 or 2027. */
     since: period.describe(
       "Only documents dated in or after this day, month or year, such as 2027-03-31, 2027-03 or 2027.",
     ),
-    /** The document's date is in this day, month or year, or earlier. */
+    /** Only documents dated in or before this day, month or year. */
     until: period.describe("Only documents dated in or before this day, month or year."),
-    /** The start of a file's path, or a glob. What such a file contains matches too. */
+    /** A prefix of a file's path, or a glob. The attachments of a matching file match too. */
     path: text.describe("Only documents whose path matches this prefix or glob, and their attachments."),
   })
   .partial();
 
-/** A document must pass all that are given. */
+/** Filters for searching and listing documents. A document must pass every filter that is given. */
 export type DocumentFilters = Readonly<z.infer<typeof filtersSchema>>;
 
 const WILDCARDS: Readonly<Record<string, string>> = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
-/** A regular expression for the paths that a filter takes. A glob without a slash is for names, in any folder. */
+/**
+ * A regular expression for the paths that a filter matches. A glob without a slash matches file names in any folder.
+ */
 export function pathPattern(filter: string): string {
   const path = filter.replace(/^\.\//, "").normalize();
   const pattern = path.replace(/\*\*\/?|[*?.+^$|\\(){}[\]]/g, (special) => WILDCARDS[special] ?? `\\${special}`);

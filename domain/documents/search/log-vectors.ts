@@ -14,7 +14,7 @@ export const covers = (held: Embedded | null, { model, characters }: Embedded): 
 
 const evolve = (_: Embedded | null, { type, windows, ...embedded }: LogPartEmbedded): Embedded => embedded;
 
-/** The vectors of one part of a log. They have their own stream, so that embedding never holds up a job's lines. */
+/** The vectors of one part of a log. They have their own stream, so that embedding never delays a job's log lines. */
 export const logVectors: Decider<Embedded, LogPartEmbedded, LogPartEmbedded> & NodeKind<Embedded, LogPartEmbedded> = {
   category: "logvectors",
   ...builtIn({ nodeType: "JobLogVectors", paths: /^[^/]+\/_Job\/[^/]+\/_Log\/_Vectors\/\d+$/, evolveListed: evolve }),

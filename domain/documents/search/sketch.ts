@@ -1,10 +1,10 @@
 import { addScaled, dot } from "../labelling/vectors.ts";
 
-// A sketch keeps two bits for each dimension of a window's vector: its sign, and the sign of what that leaves over. The
-// sum of a query's components, each with such a sign, takes one look-up for every eight dimensions. Twice the first
-// sum is roughly a fixed multiple of the cosine, and adding the second halves its error.
+// A sketch keeps two bits for each dimension of a window's vector: its sign, and the sign of the residual. Summing a
+// query's components with such signs takes one table look-up for every eight dimensions. Twice the first sum is roughly
+// a fixed multiple of the cosine, and adding the second sum halves the error.
 
-/** How much the sense of the whole part counts, beside that of its nearest window. */
+/** The weight of the whole part's mean vector in its score. The rest comes from its nearest window. */
 export const MEAN_SHARE = 0.3;
 
 /** The cosine to the windows' mean is the sum of the cosines to each, times this. */
@@ -16,7 +16,10 @@ export function meanWeightOf(vectors: readonly Float32Array[]): number {
 
 export type EmbeddedPart = Readonly<{ index: number; meanWeight: number; vectors: readonly Float32Array[] }>;
 
-/** The 32-bit words before a part's first bits, which its second ones follow. The mean weight is a float. */
+/**
+ * The layout of a part's header, in 32-bit words. The first bits follow it, and then the second bits. The mean weight
+ * is a float.
+ */
 const HEADER = { index: 0, windows: 1, meanWeight: 2, words: 3 };
 
 const wordsFor = ({ length }: Float32Array): number => Math.ceil(length / 32);
@@ -34,7 +37,7 @@ export function sketchOf(parts: readonly EmbeddedPart[]): Uint8Array {
     at += HEADER.words;
     for (const share of [0, 1]) {
       for (const vector of vectors) {
-        // The first bit stands for a component of the size that is usual in a unit vector.
+        // The first bit represents a component of the typical size in a unit vector.
         const step = share / Math.sqrt(vector.length);
         for (let first = 0; first < vector.length; first += 32) {
           let signs = 0;
@@ -50,7 +53,7 @@ export function sketchOf(parts: readonly EmbeddedPart[]): Uint8Array {
   return new Uint8Array(words.buffer);
 }
 
-/** Scales a unit vector's sums of eight components to 16 bits, so that their table fits a processor's first cache. */
+/** Scales a unit vector's sums of eight components to 16 bits, so that their table fits in the L1 cache. */
 const SUM_SCALE = 10_000;
 
 /** Below every estimate, and still a small integer. */
@@ -66,7 +69,9 @@ function sumsOf(query: Float32Array): Int16Array {
   });
 }
 
-/** Nearly all of a scan's time. Reading whole words, in a function of its own, makes it three times as fast. */
+/**
+ * This takes nearly all of a scan's time. Reading whole words, in a separate function, makes it three times as fast.
+ */
 function signedSum(words: Int32Array, start: number, sums: Int16Array): number {
   let sum = 0;
   for (let at = start, row = 0; row < sums.length; row += SUMS_PER_WORD) {
@@ -80,7 +85,7 @@ function signedSum(words: Int32Array, start: number, sums: Int16Array): number {
   return sum;
 }
 
-/** What `sketchOf` gave for a document, as a stretch of a larger array of words. */
+/** The location of a document's sketch in a larger array of words. */
 export type Sketch = Readonly<{ document: string; start: number; end: number }>;
 
 export type PartOf = Readonly<{ document: string; part: number }>;
@@ -89,19 +94,19 @@ export type PartOf = Readonly<{ document: string; part: number }>;
 type Place = Readonly<{ words: Int32Array; floats: Float32Array; header: number }>;
 type Kept = PartOf & Place & Readonly<{ estimate: number }>;
 
-/** So many parts for each that is wanted are chosen by their first bits alone. */
+/** The first pass uses only the first bits, and keeps this many candidates for each part that is wanted. */
 const ROUGH_FACTOR = 10;
 
-/** Ties go by path, so that the order in which parts were stored changes no answer. */
+/** Ties are broken by path, so that results do not depend on the order in which parts were stored. */
 export const byPlace = (a: PartOf, b: PartOf): number =>
   Number(a.document > b.document) - Number(a.document < b.document) || a.part - b.part;
 
 const nearestFirst = (a: Kept, b: Kept): number => b.estimate - a.estimate || byPlace(a, b);
 
-/** The parts that seem nearest to a query, of all whose sketches it is shown. */
+/** Collects the parts whose sketches are nearest to a query. */
 export class Shortlist {
   readonly #sums: Int16Array;
-  /** In words, of one bit for each dimension. */
+  /** The number of 32-bit words that hold one bit for each dimension. */
   readonly #width: number;
   readonly #length: number;
   #kept: Kept[] = [];

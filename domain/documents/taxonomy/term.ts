@@ -9,7 +9,9 @@ const text = z.string().trim().min(1).max(4_000).refine(isStorableText, "It hold
 export const definitionSchema = z.strictObject({ description: text, examples: z.array(text).min(1).max(50) });
 export type Definition = z.output<typeof definitionSchema>;
 
-/** A partition's own word on a role, message type or address kind. Where it has none, the pack's holds. */
+/**
+ * A partition's override of a role, message type or address kind. Without an override, the pack's definition applies.
+ */
 export type Term = Readonly<{ set: LabelSet; name: string }> & (Definition | Readonly<{ removed: true }>);
 
 export type TermEvent = ({ type: "TermDefined" | "TermRemoved" } & Term) | { type: "TermReset" };
@@ -25,7 +27,7 @@ function evolve(_: Term | null, event: TermEvent): Term | null {
   return term;
 }
 
-/** Its command is the term as it shall be, or null for the pack's. */
+/** The command is the new term, or null to restore the pack's default. */
 const termKind = (
   set: LabelSet,
   nodeType: string,
@@ -48,7 +50,7 @@ export const termKinds = {
 
 /** The pack's taxonomy as a partition has changed it. */
 export function withTerms(ofPack: Taxonomy, terms: readonly Term[]): Taxonomy {
-  // The pack's heads are the start for every set, whatever the pack itself replaced.
+  // Training starts from the pack's heads for every set, even for sets that the pack itself replaced.
   const whole: Taxonomy = { ...ofPack, replaces: [] };
   for (const set of LABEL_SETS) {
     const labels = new Map(Object.entries(ofPack[set]));
@@ -56,7 +58,7 @@ export function withTerms(ofPack: Taxonomy, terms: readonly Term[]): Taxonomy {
       if ("removed" in term) labels.delete(term.name);
       else labels.set(term.name, { description: term.description, examples: term.examples });
     }
-    // Removals made at once, or for another pack, must not leave a head with nothing to say.
+    // Concurrent removals, or removals meant for another pack, must not leave a head without classes.
     if (labels.size > 0) whole[set] = Object.fromEntries(labels);
   }
   return whole;

@@ -114,9 +114,9 @@ test.each([
   expect(corrected(marked, [{ person, role: "sender" }])).toEqual(["Tom Baker: sender"]);
 });
 
-test("a name that several go by is refused, with where each stands", () => {
+test("a name that several persons share is refused, with the span of each", () => {
   expect(() => corrected("<Jane Holloway> and <Tom Holloway>", [{ ...husband, person: "Holloway" }])).toThrow(
-    "More than one person goes by that name: Jane Holloway at [0, 13]; Tom Holloway at [18, 30].",
+    "More than one person has that name: Jane Holloway at [0, 13]; Tom Holloway at [18, 30].",
   );
   expect(() => corrected("Mrs <Holloway>, Mr <Holloway>", [husband, { notPerson: "Holloway" }])).toThrow(
     /More than one/,
