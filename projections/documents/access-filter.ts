@@ -4,18 +4,18 @@ import { isVisible, type Readability, type Visibility } from "../kernel/visibili
 import { quotesErased } from "./erasures.ts";
 import { hasOccurrence, idOfOccurrence, isGone, isInside, isPresent, markOf } from "./places.ts";
 
-/** Where one caller holds some rights, most often Read. */
+/** Describes where one caller holds some rights, most often Read. */
 export type AccessFilter = Readonly<{
-  /** By the path of a node. */
+  /** The node paths at which the caller holds the rights. */
   paths: Visibility;
-  /** Left out if the caller's rights are even within each collection. */
+  /** Absent if the caller's rights are uniform within each collection. */
   byPlace?: Readonly<{
-    /** The paths at which a document's places decide, and `paths` does not. */
+    /** The paths at which access is decided by a document's places instead of by `paths`. */
     decides: Visibility;
     places: Visibility;
-    /** JSON. The verdict on each occurrence for which rules on documents' nodes overrule `places`. */
+    /** A JSON object with the verdict for each occurrence where rules on documents' nodes override `places`. */
     exceptions: string;
-    /** Exceptions are known up to this position in the log, so later occurrences do not count yet. */
+    /** The log position up to which exceptions were computed. Later occurrences are hidden for now. */
     asOf: string | undefined;
   }>;
 }>;
@@ -23,13 +23,13 @@ export type AccessFilter = Readonly<{
 /** SQL for the document that a path names or lies below, or for null. */
 const documentIn = (path: string): string => `substring(${path} from '${DOCUMENT_PATTERN}') collate "C"`;
 
-/** SQL for what an access filter lets through. Every answer about documents and every verdict uses these. */
+/** SQL predicates for an access filter. Every query and access check on documents uses them. */
 export function predicatesOf({ paths, byPlace }: AccessFilter, bind: Bind) {
-  // PostgreSQL refuses a parameter that the text does not name.
+  // PostgreSQL rejects a parameter that the statement does not use, so values are bound on first use.
   const bound = new Map<string, string>();
   const once = (value: string): string => bound.get(value) ?? (bound.set(value, bind(value)).get(value) as string);
 
-  /** Of a row of `heddle.places`. */
+  /** Whether the caller may see a row of `heddle.places`. */
   function occurrence(row: string): string {
     if (!byPlace) return isVisible(`${row}.document`, once(paths));
     const atPlace = isVisible(`${row}.place`, once(byPlace.places));
@@ -38,7 +38,10 @@ export function predicatesOf({ paths, byPlace }: AccessFilter, bind: Bind) {
       (${once(byPlace.exceptions)}::text::jsonb->${idOfOccurrence(row)})::boolean, ${atPlace}))`;
   }
 
-  /** What a holder contains, and under which names, is its content. An erased attachment has no name. */
+  /**
+   * Whether the caller may see an occurrence's name. An attachment's name is part of its parent's content, so the
+   * parent must be visible too. An erased attachment has no name.
+   */
   const named = (row: string): string =>
     `not ${row}.is_cut and ${occurrence(row)}${
       byPlace
@@ -54,7 +57,10 @@ export function predicatesOf({ paths, byPlace }: AccessFilter, bind: Bind) {
       : byPath;
   };
 
-  /** Any node. A document's, and those below it, go by its present places, or else by its last. */
+  /**
+   * Whether the caller may see a node. For a document and the nodes below it, its present places decide, or else its
+   * last ones.
+   */
   const node = (path: string): string =>
     unlessByPlace(
       path,
@@ -62,7 +68,9 @@ export function predicatesOf({ paths, byPlace }: AccessFilter, bind: Bind) {
         else ${hasOccurrence(documentIn(path), "occurrence.standing <> 'past'", occurrence("occurrence"))} end`,
     );
 
-  /** Cheap enough for every row of a scan, and may let through a document that is gone. */
+  /**
+   * A check that is cheap enough for every row of a scan. It may let through a document that has left its container.
+   */
   const admits = (document: string): string =>
     unlessByPlace(document, () => isPresent(document, occurrence("occurrence")));
 
@@ -70,15 +78,15 @@ export function predicatesOf({ paths, byPlace }: AccessFilter, bind: Bind) {
     isEven: byPlace === undefined,
     occurrence,
     named,
-    /** The row, or one inside it, is hidden. */
+    /** Whether the row, or any row inside it, is hidden from the caller. */
     hidesPartOf: (row: string): string =>
       `exists (select from heddle.places as inside where ${isInside("inside", row)} and not ${occurrence("inside")} offset 0)`,
     node,
     admits,
-    /** It has a present place that the caller sees. */
+    /** Whether the document has a present place that the caller can see. */
     present: (document: string): string =>
       byPlace ? isPresent(document, occurrence("occurrence")) : `${admits(document)} and ${isPresent(document)}`,
-    /** Of a row of `heddle.files` whose document is admitted. */
+    /** Whether the caller may see a row of `heddle.files`. The row's document must already have passed `admits`. */
     file: (row: string): string =>
       byPlace
         ? isPresent(
@@ -87,7 +95,10 @@ export function predicatesOf({ paths, byPlace }: AccessFilter, bind: Bind) {
             occurrence("occurrence"),
           )
         : "true",
-    /** Of a row of `heddle.attachments`. A holder that is gone still names what it held. */
+    /**
+     * Whether the caller may see a row of `heddle.attachments`. With `or gone`, a parent that has left its container
+     * still shows its attachments.
+     */
     attachment: (row: string, orGone?: "or gone"): string => `(select true from heddle.places as occurrence
       where occurrence.parent = ${row}.parent and occurrence.document = ${row}.child and case when occurrence.name = ${row}.name
         and (occurrence.standing = 'present'${orGone ? ` or ${isGone(`${row}.parent`)}` : ""}) then ${named("occurrence")} end limit 1) is true`,
@@ -97,8 +108,9 @@ export function predicatesOf({ paths, byPlace }: AccessFilter, bind: Bind) {
 export type AccessPredicates = ReturnType<typeof predicatesOf>;
 
 /**
- * SQL for whether the caller may read the content at a path, or at an entry in the record of what a job has read. That
- * of a document which is gone is for those who may erase it. An entry may also stand for its places.
+ * SQL for whether the caller may read the content at a path, or at an entry of a job's read record. The content of a
+ * document that has left its container is readable only by those who may erase it. An entry may also refer to a
+ * document's places.
  */
 export function readsContent(path: string, reading: AccessPredicates, erasing: AccessPredicates): string {
   const document = documentIn(path);

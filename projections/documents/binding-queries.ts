@@ -8,7 +8,7 @@ export type NamedBinding = StorageBinding & Readonly<{ name: string }>;
 
 const BINDINGS = "Admin/Storage/";
 
-/** Those of one partition, or of all. The attached ones come before the detached. */
+/** Lists the bindings of one partition, or of all. Attached bindings come before detached ones. */
 export async function listBindings(sql: Sql, partition?: string): Promise<readonly NamedBinding[]> {
   const rows = await sql.query<{ path: string; state: StorageBinding }>(
     statement(
@@ -33,7 +33,10 @@ export const someFilesOf = (sql: Sql, collection: string, limit: number) =>
     ),
   );
 
-/** The present files at or below each scope, and those with a scope inside them. `place` is the scope, or that file's. */
+/**
+ * The present files at or below each scope, and the files that contain a scope. `place` is the scope, or the place of
+ * the containing file.
+ */
 export const filesUnderRules = (sql: Sql, collection: string, scopes: readonly string[]) =>
   sql.query<FileRow & Readonly<{ place: string }>>(
     statement(

@@ -8,17 +8,17 @@ import { visibilityOf } from "../kernel/visibility.ts";
 import type { AccessFilter } from "./access-filter.ts";
 import type { OccurrenceRow } from "./occurrence-queries.ts";
 
-/** An access filter, and the verdict on a file that need not hold a document. */
+/** An access filter, and an access check for files that may have no document. */
 export type CompiledAccess = Readonly<{
   accessFilter: AccessFilter;
   allowsFile: (collection: string, file: string) => boolean;
-  /** Of the places, if it depends on them. */
+  /** The version of the places table that the filter was built from, if it depends on that table. */
   version: string | undefined;
 }>;
 
 /**
- * Builds a caller's access filter from the access rule itself. `occurrences` are those on which rules at documents'
- * nodes may bear.
+ * Builds a caller's access filter by evaluating the access rules. `occurrences` are those that rules on documents'
+ * nodes may affect.
  */
 export function compileAccess(
   callerRules: CallerRules,
@@ -36,7 +36,7 @@ export function compileAccess(
   const holdsOutside = (path: string) => callerRules.verdict(rights, outsideDocuments(path)) ?? false;
   if (uneven.length === 0) return { accessFilter: { paths: visibilityOf(outside, holdsOutside) }, allowsFile, version };
 
-  // Below a rule that lies inside a document's node, such as on its comments, verdicts go by the path again.
+  // Below a rule inside a document's node, such as one on its comments, access is decided by path again.
   const deep = new Set(callerRules.scopes.filter((scope) => ruled.has(documentAt(scope) ?? "") && !ruled.has(scope)));
   const isDeep = (path: string) => [...ancestorsOf(path), path].some((scope) => deep.has(scope));
   const holdsBelowDocument = (path: string) =>
@@ -61,7 +61,9 @@ export function compileAccess(
   return { accessFilter: { paths, byPlace }, allowsFile, version };
 }
 
-/** A path beside a document's node, in place of one at or below it. The rules there are left to the exceptions. */
+/**
+ * Replaces a path at or below a document's node with a sibling path. Rules on that node are handled by the exceptions.
+ */
 const outsideDocuments = (path: string): string => {
   const document = documentAt(path);
   return document ? `${document}\u0001` : path;

@@ -14,7 +14,7 @@ export const dateOf = (document: string): string =>
 
 function labelled({ person, role, messageType }: DocumentFilters, bind: Bind): readonly string[] {
   const is = (label: string, value: string) => `${folded(label)} = ${folded(`${bind(value)}::text`)}`;
-  // Scripts without spaces are a word for each character, which are sought in a row.
+  // In scripts without spaces each character counts as a word, so the words are also matched joined together.
   const called = (name: string) => {
     const words = wordsOf(name).map(({ word }) => word);
     return `(words @> string_to_array(${bind(words.join(" "))}, ' ') or words @> array[${bind(words.join(""))}::text])`;
@@ -35,7 +35,10 @@ function dated({ since, until }: DocumentFilters, bind: Bind): readonly string[]
 const normalized = (text: string): string =>
   `(case octet_length(${text}) when length(${text}) then ${text} else normalize(${text}) end)`;
 
-/** What a holder contains, and under which names, is its content: one that the caller cannot read leads nowhere. */
+/**
+ * Attachments and their names are part of their parent's content, so they do not match through a parent that the caller
+ * cannot read.
+ */
 function placed({ path }: DocumentFilters, bind: Bind, sees: AccessPredicates): readonly string[] {
   if (!path) return [];
   const pattern = bind(pathPattern(path));

@@ -16,15 +16,15 @@ import { isPresent, markOf } from "./places.ts";
 export type Containment = Readonly<{ name: string; document: string }>;
 
 export type Locations = Readonly<{
-  /** The files of the container that have its bytes. */
+  /** The files of the container that have the document's content. */
   files: readonly string[];
   /** The present documents that contain it, with their own files and its name there. */
   parents: readonly (Containment & Readonly<{ files: readonly string[] }>)[];
-  /** What a job has read once it is told all this. Only a job is given it. */
+  /** The entries that this answer adds to a job's read record. It is null unless the caller is a job. */
   reads: readonly string[] | null;
 }>;
 
-/** `isRecorded` for a job, which keeps a record of what it reads. */
+/** `isRecorded` is true for a job, which keeps a record of what it reads. */
 export type Reader = Readonly<{ accessFilter: AccessFilter; isRecorded: boolean }>;
 
 export type DocumentRow = Locations &
@@ -36,7 +36,7 @@ export type DocumentRow = Locations &
     children: readonly Containment[];
     /** Like `reads`, for the children. */
     childReads: readonly string[] | null;
-    /** Without its own id. */
+    /** The ids that the document cites, without its own id. */
     citations: readonly Readonly<{ id: string; resolves: boolean }>[];
   }>;
 
@@ -47,12 +47,12 @@ export const insideOf = (documents: string): string => `inside (path) as (
   select child from heddle.attachments where parent = ${documents}
   union select child from inside, lateral (select child from heddle.attachments where parent = inside.path offset 0) as held)`;
 
-/** SQL for the entries, in a job's record, of the places that the caller is told of among the rows that match. */
+/** SQL for the read record entries of the matching places that the caller can see. */
 const marksWhere = (condition: string, { named }: AccessPredicates): string =>
   `array(select occurrence.document || '${PLACES}/' || ${markOf("occurrence")} from heddle.places as occurrence
      where ${condition} and ${opaque(["occurrence.standing = 'present'", named("occurrence")])})`;
 
-/** SQL for the columns of `Locations`, of a document that is admitted. */
+/** SQL for the columns of `Locations`. The document must already have passed the access filter. */
 export function locationsOf(document: string, sees: AccessPredicates, isRecorded: boolean): string {
   const marks = marksWhere(`occurrence.document = ${document}`, sees);
   return `to_jsonb(array(
@@ -122,7 +122,7 @@ export function listDocuments(
   return sql.query<DocumentRow>({ text, values });
 }
 
-/** The first few documents that go by a name: their node's path, their SHA-256, or the path of a file. */
+/** The first few documents that match a name, which is a node's path, a SHA-256, or the path of a file. */
 export async function findDocuments(
   sql: Sql,
   reader: Reader & Readonly<{ erasing: AccessFilter }>,
@@ -146,7 +146,7 @@ export async function findDocuments(
   );
 }
 
-/** The present documents that are unindexed, or were made with other tools, each with a place to find it. */
+/** The present documents that are not indexed, or were processed with other tools, each with one of its sources. */
 export const listOutdated = (
   sql: Sql,
   collection: string,
@@ -173,7 +173,7 @@ export const listOutdated = (
     ),
   );
 
-/** What is known of the files after one path, up to and with another. */
+/** The known files whose paths sort after `after`, up to and including `last`. */
 export const filesBetween = (sql: Sql, collection: string, after: string, last: string) =>
   sql.query<FileRow>(
     statement(

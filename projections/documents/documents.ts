@@ -11,7 +11,9 @@ import { indexOn, SEARCHABLE_COLUMNS, searchable } from "./terms.ts";
 
 type Change = NodeChange<Document, DocumentEvent>;
 
-/** The last word of the batch on each pair of document and file. Without a stamp, the two have parted. */
+/**
+ * The final state in this batch of each link between the document and a file. A null stamp means that it was unlinked.
+ */
 function linksIn({ path, events }: Change) {
   const stamps = new Map<string, string | null>();
   for (const { event } of events) {
@@ -53,7 +55,7 @@ async function citationsIn(change: Change, readContent: ReadContent) {
   return (ids ?? []).map((id, place) => ({ document: change.path, place, collection: namespaceOf(change.path), id }));
 }
 
-/** Removes the rows of the documents to which one of these happened. */
+/** Removes the rows of the documents that had an event of one of these types. */
 export const dropRows = (
   changes: readonly Change[],
   table: string,

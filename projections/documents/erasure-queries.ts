@@ -17,7 +17,7 @@ const copiesOf = (path: string): string => `
 
 export type Copy = Readonly<{ path: string; status: DocumentStatus }>;
 
-/** With the given documents themselves, if they have been claimed. */
+/** The copies of some documents. They include the given documents themselves, if those have been claimed. */
 export const listCopies = (sql: Sql, documents: readonly string[]) =>
   sql.query<Copy>(
     statement(
@@ -40,14 +40,17 @@ export async function documentsHashed(sql: Sql, sha256: string): Promise<readonl
 /** SQL for what lies inside the listed documents, at any depth. */
 const INSIDE = insideOf(`any (array(${LISTED}))`);
 
-/** SQL for the present places of a document's bytes in its partition, other than inside the bytes that `$2` lists. */
+/**
+ * SQL for the present places of a document's bytes in its partition, except inside the documents whose hashes `$2`
+ * lists.
+ */
 const placesElsewhere = (path: string): string => `
   select occurrence.* from (${copiesOf(path)}) as copies, lateral (
     select * from heddle.places where document = copies.path and standing = 'present' and not exists (
       select from jsonb_array_elements(holders) as holder where $2::jsonb ? right(holder->>'document', 64))
     offset 0) as occurrence`;
 
-/** The attachments of a document that would be nowhere in the partition without those in `toErase`. */
+/** The attachments of a document that occur in the partition only inside the documents in `toErase`. */
 export async function attachedOnlyTo(
   sql: Sql,
   document: string,
@@ -64,7 +67,9 @@ export async function attachedOnlyTo(
   return rows.map(({ child }) => child);
 }
 
-/** What the caller reads inside the documents, and at no place outside them. It leaves out what is erased already. */
+/**
+ * The documents that the caller can read inside the given ones, and at no other place. Erased documents are left out.
+ */
 export async function listContainedOnly(
   sql: Sql,
   accessFilter: AccessFilter,
@@ -79,7 +84,7 @@ export async function listContainedOnly(
   return (await sql.query<{ path: string }>({ text, values })).map(({ path }) => path);
 }
 
-/** A document and all that is on record inside it. One that is not opened may hold more. */
+/** A document and everything that is known to be inside it. A document that has not been opened may contain more. */
 export const listEnclosed = (sql: Sql, document: string) =>
   sql.query<{ path: string; isOpened: boolean }>(
     statement(
@@ -92,7 +97,7 @@ export const listEnclosed = (sql: Sql, document: string) =>
     ),
   );
 
-/** Those of the documents that are erased, or have yet to be read and will then inherit the erasure of a copy. */
+/** The given documents that are erased, or that will inherit the erasure of a copy when they are read. */
 export const listErasedAmong = (sql: Sql, documents: readonly string[]) =>
   sql.query<{ path: string }>(
     statement(

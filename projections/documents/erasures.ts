@@ -9,7 +9,10 @@ import { recordOf, recordsFor, type Viewer } from "../kernel/read-records.ts";
 import { bindings, json, type Sql, statement, withRows } from "../kernel/sql.ts";
 import { isVisible } from "../kernel/visibility.ts";
 
-/** When each document was erased. Its node's own times move on whenever its bytes are met again. */
+/**
+ * When each document was erased. The node's modification time cannot be used, as it changes whenever the bytes are
+ * found again.
+ */
 export const erasures: Projection = {
   tables: [`create table heddle.erasures (document text collate "C" primary key, at text collate "C" not null)`],
   project: (changes) =>
@@ -24,7 +27,7 @@ export const erasures: Projection = {
     ),
 };
 
-/** SQL for whether an entry of a record stands for a document, for something of it, or for a folder that holds it. */
+/** SQL for whether a read record entry refers to a document, to something below it, or to a folder that contains it. */
 function standsFor(entry: string, path: string): string {
   const named = `substring(${entry} from '${DOCUMENT_PATTERN}')`;
   const folder = `case when right(${entry}, 1) = '/' then rtrim(${entry}, '/') end`;
@@ -32,7 +35,7 @@ function standsFor(entry: string, path: string): string {
     and ${path} < coalesce(${named} || '/', ${folder} || '0') collate "C"`;
 }
 
-/** SQL for whether a record, begun at some time, may hold text of a document that has been erased since. */
+/** SQL for whether a read record that began at `begunAt` may cover text of a document that has been erased since. */
 const holdsErased = (reads: string, begunAt: string): string => `exists (
   select from jsonb_array_elements_text(${reads}) as held (entry), heddle.erasures as erasure
   where ${standsFor("held.entry", "erasure.document")} and erasure.at >= least(${begunAt} collate "C", (

@@ -16,7 +16,7 @@ const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWit
 
 const NAME_WORD = /[\p{L}\p{N}\p{M}]{1,100}/gu;
 
-/** Folded. In a script without spaces, all the characters that stand together are one. */
+/** The folded words of a name. In a script without spaces, adjacent characters count as one word. */
 const wordsOfName = (name: string): readonly string[] =>
   (name.match(NAME_WORD) ?? []).map((word) => foldedText(word).replaceAll(" ", ""));
 

@@ -25,7 +25,7 @@ export async function packsOf(sql: Sql, partition: string): Promise<readonly str
 
 const LABELLED_WITH = `path > $1 and path < $2 and node_type = 'Document' and body#>>'{content,labels,pack}' = $3`;
 
-/** With their corrections alone. */
+/** The corrected documents, each with its corrections but not its notes. */
 export const correctedDocuments = (sql: Sql, partition: string, pack: string) =>
   sql.query<{ path: string; corrections: readonly Annotation[] }>(
     statement(

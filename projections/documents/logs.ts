@@ -6,7 +6,7 @@ import { type Sql, statement } from "../kernel/sql.ts";
 import { dropParts, insertParts, partTables } from "./part-tables.ts";
 import { dropVectors, insertVectors, vectorTables } from "./vectors.ts";
 
-/** A job needs no content table to log, so all logs share one schema, apart from every document. */
+/** A job can log without a content table, so all logs share one schema that is separate from the documents. */
 export const LOGS_SCHEMA = "heddle";
 
 export async function readLogPart(sql: Sql, log: string, index: number): Promise<Part | undefined> {

@@ -5,7 +5,7 @@ import { type AccessFilter, predicatesOf, readsContent } from "./access-filter.t
 import { insideOf } from "./document-queries.ts";
 import { hasOccurrence, idOfOccurrence, indexed, isInside, keyOf, liesAt } from "./places.ts";
 
-/** It changes whenever a place does. */
+/** A version that changes whenever any place changes. */
 export async function placesVersion(sql: Sql): Promise<string> {
   const [row] = await sql.query<{ version: string }>(
     statement("select position::text as version from heddle.places_version"),
@@ -16,9 +16,8 @@ export async function placesVersion(sql: Sql): Promise<string> {
 export type OccurrenceRow = Occurrence & Readonly<{ id: string }>;
 
 /**
- * The occurrences on which rules at these documents' nodes may bear: their own, those of later versions, and all
- * inside them.
- * A file or folder may also have the very name of such a node.
+ * The occurrences that rules on these documents' nodes may affect: their own, those of later versions, and everything
+ * inside them. It also finds files and folders that happen to have the same name as such a node.
  */
 export async function occurrencesRuledBy(sql: Sql, documents: readonly string[]): Promise<readonly OccurrenceRow[]> {
   const rows = await sql.query<Omit<OccurrenceRow, "since" | "until"> & { since: string; until: string | null }>(
@@ -64,7 +63,7 @@ export const isContentVisible = (
 ): Promise<boolean> =>
   ask(sql, path, (asked, bind) => readsContent(asked, predicatesOf(reading, bind), predicatesOf(erasing, bind)));
 
-/** Whether the caller sees that a document lies, or lay, in this file or inside this other document. */
+/** Whether the caller may see that a document is, or was, in this file or inside this other document. */
 export const isSourceVisible = (
   sql: Sql,
   accessFilter: AccessFilter,
@@ -83,8 +82,8 @@ export const isSourceVisible = (
   });
 
 /**
- * Whether the document has a present or last place at which the caller sees all that lies inside it. Not every copy of
- * a holder has rows inside it, so each document in there is judged by itself too.
+ * Whether the document has a present or last place at which the caller can see everything inside it. Not every copy of
+ * a parent has rows for its attachments, so each attachment is also checked by itself.
  */
 export const isWhollyVisible = (sql: Sql, accessFilter: AccessFilter, document: string): Promise<boolean> =>
   ask(sql, document, (asked, bind) => {

@@ -3,7 +3,7 @@ import type { Part } from "../../domain/documents/document/parts.ts";
 import { type Statement, withRows } from "../kernel/sql.ts";
 import { indexOn, SEARCHABLE_COLUMNS, searchable } from "./terms.ts";
 
-/** Documents and logs have tables of one shape. */
+/** Documents and logs use the same table layout. */
 export const partTables = (schema: string): readonly string[] => [
   `create schema if not exists ${schema}`,
   `create table if not exists ${schema}.parts (
@@ -13,10 +13,13 @@ export const partTables = (schema: string): readonly string[] => [
   `create index if not exists parts_terms on ${schema}.parts ${indexOn("terms", 512)}`,
 ];
 
-/** Parts `first` up to and with `last` of one document or log. */
+/** The parts `first` to `last`, inclusive, of one document or log. */
 export type PartRange = Readonly<{ document: string; first: number; last: number }>;
 
-/** SQL that takes ranges as its first parameter. Without statistics the planner would rather read the whole table. */
+/**
+ * SQL that deletes the ranges in its first parameter. It is written this way because the planner, without statistics,
+ * would scan the whole table.
+ */
 export const deleteParts = (table: string): string => `delete from ${table} where ctid = any (array(
   select found.ctid from jsonb_to_recordset($1::jsonb) as gone (document text, first int, last int),
     lateral (select ctid from ${table} where document = gone.document and part between first and last offset 0) as found))`;

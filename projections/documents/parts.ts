@@ -13,7 +13,7 @@ import { happened } from "./documents.ts";
 import { dropParts, insertParts, partTables } from "./part-tables.ts";
 import { dropVectors, insertVectors, vectorTables } from "./vectors.ts";
 
-/** A partition may be called anything, so its name never enters SQL. */
+/** The schema's name is a hash, because a partition's name is arbitrary text and must not appear in SQL. */
 export const schemaOf = (partition: string): string => `heddle_${hash("sha256", partition, "hex").slice(0, 32)}`;
 
 const contentTables = (partition: string): readonly Statement[] => [
@@ -39,7 +39,7 @@ async function batchesIn({ path, body, events }: Change, readContent: ReadConten
 
 const PART_MAX = 2 ** 31 - 1;
 
-/** A document has the day of its first ingest until its first part names one, and again once it is erased. */
+/** A document's date is the day of its first ingest, unless its first part states a date. Erasure resets it. */
 function datesIn(changes: readonly Change[], added: readonly (Part & Readonly<{ document: string }>)[]) {
   const ofIngestion = changes
     .filter((change) => happened(change, "DocumentClaimed") || happened(change, "DocumentErased"))

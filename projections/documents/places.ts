@@ -15,12 +15,17 @@ export const indexed = (place: string): string => `left(${place}, 400)`;
 export const liesAt = (row: string, place: string): string =>
   `${indexed(`${row}.place`)} = ${indexed(place)} and ${row}.place = ${place}`;
 
-/** SQL for what tells a row from all others, and sorts it below its place. No place has an empty segment. */
+/**
+ * SQL for a row's unique key, which sorts below its place. The double slash is safe because no place has an empty
+ * segment.
+ */
 export const keyOf = (row: string): string => `(${row}.place || '//' || ${idOfOccurrence(row)})`;
 
 export const idOfOccurrence = (row: string): string => `(${row}.since || ${row}.route)`;
 
-/** SQL for what stands for a row's place where no file is to be named. Unlike a position, it holds after an import. */
+/**
+ * SQL for a hash of a row's place, used where file names must not appear. Unlike a log position, it survives an import.
+ */
 export const markOf = (row: string): string => `left(encode(sha256(convert_to(${row}.place, 'utf8')), 'hex'), 16)`;
 
 /** SQL for whether a document has a row, as `occurrence`, that meets the conditions. It probes the index for each document. */
@@ -44,7 +49,7 @@ const isErased = (path: string): string =>
 
 const listed = (parameter: string): string => `(select json_array_elements_text(${parameter}::json))`;
 
-/** When the document came to each file and left it. A new stamp alone is neither. */
+/** The document's arrivals at files and departures from them. A change of stamp alone is neither. */
 function movesIn({ path, events }: Change) {
   const isThere = new Map<string, boolean>();
   return events.flatMap(({ event, envelope, position }) => {
@@ -92,14 +97,15 @@ const CUT = `update heddle.places set is_cut = true, standing = 'left'
   where document = any (array${listed("$1")}) and route <> ''`;
 
 /**
- * Copies of archives inside each other multiply, so that a few kilobytes can have millions of places. The copies of one
- * holder at one depth of one file get this many rows inside them. Fewer places can only mean fewer readers.
+ * Copies of nested archives multiply, so a few kilobytes can have millions of places. This limits the rows inside the
+ * copies of one parent, at one depth of one file. It is safe, because fewer places can only mean fewer readers.
  */
 const ROWS_IN_COPIES_MAX = 2_000;
 
 /**
- * Adds what lies inside the files that arrived at `$1`, inside the documents `$2`, and inside those of `$3` that are
- * erased. The names in an erased document are gone, so what it held lies directly below it, without one.
+ * Adds rows for the attachments of the files that arrived at the positions `$1`, of the documents `$2`, and of the
+ * erased documents among `$3`. An erased document has lost the names of its attachments, so they are placed directly
+ * below it without a name.
  */
 const GROW = `with recursive
   tree as (
@@ -185,8 +191,9 @@ function statementsFor(changes: readonly Change[]): readonly Statement[] {
 }
 
 /**
- * Every place that a document has or had. One occurrence of some bytes in a file has a row, and so has each attachment
- * inside them, at any depth. `since` and `until` are the positions in the log at which that occurrence began and ended.
+ * Every place that a document has or had. There is a row for each occurrence of some bytes in a file, and for each
+ * attachment inside them at any depth. `since` and `until` are the log positions at which the occurrence began and
+ * ended.
  */
 export const places: Projection = {
   tables: [

@@ -5,10 +5,10 @@ import { isGone } from "./places.ts";
 import { type Scope, within } from "./search-scope.ts";
 import { hashedTerms } from "./terms.ts";
 
-/** A clue that more parts hold tells documents apart too little to be worth reading them all. */
+/** A clue that occurs in more parts than this is too common to be worth reading them all. */
 const POSTINGS_MAX = 100;
 
-/** Counting stops where more would change nothing. */
+/** A higher count would not change any score. */
 const DOCUMENTS_COUNTED_MAX = 5_000;
 
 const termsOf = ({ kind, text }: Clue) =>
@@ -16,7 +16,7 @@ const termsOf = ({ kind, text }: Clue) =>
     ? { sought: hashedTerms([text]), word: text }
     : { sought: hashedTerms(digitGrams(text)), pattern: ` ${[...text].join(" ?")} ` };
 
-/** Where each rare clue is, and how many documents there are to choose from. Only what is in the scope counts. */
+/** Finds the parts that contain each rare clue, and counts the documents. Only what is in the scope counts. */
 export async function postingsOf(sql: Sql, scope: Scope, clues: readonly Clue[]) {
   const { bind, values, passed, admits, sees, fileNames, exists } = within(scope);
   const isName = scope.finds === "logs" ? "false" : namesPerson("found.document", "clues.word");

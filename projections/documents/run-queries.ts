@@ -14,7 +14,9 @@ const COVERED = `with recursive covered (path) as (
     select files.document from heddle.citations join heddle.files on files.collection = $1 and stem = id
     where citations.document = covered.path) as next (path))`;
 
-/** `occurrences` counts each time that one of the documents was met, and `cited` the files outside the root among those. */
+/**
+ * `occurrences` counts every occurrence of the covered documents. `cited` counts those that are files outside the root.
+ */
 export async function countCovered(sql: Sql, collection: string, rootPrefix: string) {
   const [counts] = await sql.query<{ documents: number; occurrences: number; cited: number }>(
     statement(

@@ -10,15 +10,18 @@ import { isPresent } from "./places.ts";
 /** Where one search looks. */
 export type Scope = Readonly<{
   schema: string;
-  /** `documents` gives the best part of each, and looks at the names of files too. The others give every part. */
+  /**
+   * `documents` returns the best part of each document, and also searches file names. The others return every matching
+   * part.
+   */
   finds: "documents" | "parts" | "logs";
-  /** Whose schema it is, unless it is that of the logs. */
+  /** The partition that owns the schema. It is absent for the schema of the logs. */
   partition?: string;
   viewer: Viewer;
   accessFilter: AccessFilter;
   /** The caller is a job, which keeps a record of what it reads. */
   isRecorded: boolean;
-  /** The caller reads all that is in the schema. */
+  /** The caller can read everything in the schema. */
   isOpen: boolean;
   /** Only this node and what is below it. */
   root: string | undefined;
@@ -38,7 +41,7 @@ export const contentPartitions = (sql: Sql, { paths, byPlace }: AccessFilter) =>
     ),
   );
 
-/** The pieces of SQL that keep a statement inside a scope. Its text must open with `with ${passed}`. */
+/** The SQL fragments that restrict a statement to a scope. The statement must start with `with ${passed}`. */
 export function within({ finds, partition, viewer, accessFilter, isOpen, root, filters }: Scope) {
   const { bind, values } = bindings();
   const sees = predicatesOf(accessFilter, bind);
@@ -50,7 +53,7 @@ export function within({ finds, partition, viewer, accessFilter, isOpen, root, f
     bind,
     values,
     sees,
-    /** The names under which the partition's documents are filed or attached, as far as the caller sees them. */
+    /** The file and attachment names of the partition's documents that the caller can see. */
     fileNames(): string {
       const isOwn = (column: string) => `starts_with(${column}, ${bind(`${partition}/`)})`;
       return `(
@@ -60,7 +63,7 @@ export function within({ finds, partition, viewer, accessFilter, isOpen, root, f
     },
     passed: `passed as materialized (${documents ?? "select"})`,
     admitsAll: isOpen && !anchor && !documents,
-    /** Cheap enough for every row of a scan. `is true` makes the set a hash table, whatever size is guessed for it. */
+    /** Cheap enough for every row of a scan. `is true` makes the planner hash the set, whatever size it estimates. */
     admits: (column: string): string =>
       [
         isOpen ? "true" : sees.admits(column),
@@ -70,7 +73,7 @@ export function within({ finds, partition, viewer, accessFilter, isOpen, root, f
       ]
         .filter(Boolean)
         .join(" and "),
-    /** Too dear for that. */
+    /** Whether the document is present and not erased. This is too expensive for every row of a scan. */
     exists: (column: string): string =>
       finds === "logs"
         ? "true"

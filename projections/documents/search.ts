@@ -10,27 +10,27 @@ import { hashedTerms } from "./terms.ts";
 
 export type Meaning = Readonly<{ vector: Float32Array; model: string }>;
 
-/** So many of the parts in the scope as seem nearest by their sketches. */
+/** Finds the `count` parts in the scope whose sketches are nearest to the query. */
 export type Nearest = (meaning: Meaning, count: number) => Promise<readonly PartOf[]>;
 
 export type SearchQuery = Readonly<{
-  /** Without it, only words count. */
+  /** The query's vector. Without it, the search uses words only. */
   meaning: Meaning | undefined;
   nearest: Nearest;
-  /** As `foldedText` gives them. */
+  /** The query's words, as `foldedText` returns them. */
   words: string;
-  /** Asked for once the sketches have been scanned. */
+  /** Called after the sketches have been scanned. */
   boosts: () => Promise<readonly Boost[]>;
   limit: number;
 }>;
 
-/** One part. A document that has none, and was found by its name, has an empty one. */
+/** One matching part. A document that has no parts, and was found by its name, gets an empty one. */
 export type Match = Locations &
   Readonly<{
     document: string;
     part: number;
     score: number;
-    /** It holds every word of the query. */
+    /** The part contains every word of the query. */
     hasWords: boolean;
     date: DocumentDate;
     start: number;
@@ -43,15 +43,15 @@ export type Match = Locations &
 
 type Round = Readonly<{ matches: readonly Match[]; literal: number }>;
 
-/** Sketches rank their candidates, and words do not, so more of those are weighed. */
+/** Sketches return their candidates ranked and word matches do not, so more word matches have to be scored. */
 const CANDIDATES_MIN = { near: 200, literal: 1_000 };
 const CANDIDATES_PER_HIT = 20;
 const WIDENING = 8;
 
 /**
- * A part scores its cosine to the query, plus its boost for rare clues, plus a half if it has every word of
- * the query, plus another half if it has them in a row. Candidates come from sketches, words and boosts, each of
- * which is cut to the scope before it is cut to length.
+ * A part's score is its cosine to the query, plus its boost for rare clues, plus 0.5 if it has every word of the query,
+ * plus another 0.5 if it has them in a row. Candidates come from sketches, words and boosts. Each source is restricted
+ * to the scope before it is limited.
  */
 async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly PartOf[], candidates: number) {
   const { schema, finds } = scope;
@@ -123,7 +123,7 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
   return (await sql.query<Round>({ text, values }))[0];
 }
 
-/** One long document, or removed ones, may take up all the candidates. Then it looks again among more. */
+/** Searches one scope. If one long document or removed documents use up the candidates, it tries again with more. */
 export async function searchScope(sql: Sql, scope: Scope, query: SearchQuery): Promise<readonly Match[]> {
   const { meaning, nearest, limit } = query;
   for (let factor = 1; ; factor *= WIDENING) {

@@ -1,7 +1,7 @@
 import type { Source } from "../../domain/documents/document/state.ts";
 import { type Sql, statement } from "../kernel/sql.ts";
 
-/** A few of the files and documents in which a document lies now, the least deep first. */
+/** A few of the files and documents that contain a document now, least deeply nested first. */
 export const presentSources = (sql: Sql, document: string) =>
   sql.query<{ source: Source; depth: number }>(
     statement(

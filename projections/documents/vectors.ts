@@ -5,13 +5,13 @@ import { type Sql, type Statement, statement, withRows } from "../kernel/sql.ts"
 import { deleteParts, dropParts, type PartRange } from "./part-tables.ts";
 import { type Scope, within } from "./search-scope.ts";
 
-/** About 200 kB, which a host reads again after each change to it. */
+/** A page is about 200 kB. A host reads the whole page again after each change to it. */
 export const WINDOWS_PER_PAGE = 2_048;
 
 /**
- * Hosts scan the sketches in their own memory, and the database weighs only the nearest parts by their vectors.
- * A row of `sketches` has those of one batch, and its `place` counts the windows before it. Rows make up pages by their
- * places, and a page gets a new `version` whenever it changes.
+ * Hosts scan the sketches in memory, and the database scores only the nearest parts by their vectors. A row of
+ * `sketches` holds the sketches of one batch, and its `place` is the number of windows before it. Rows are grouped into
+ * pages by `place`, and a page gets a new `version` whenever it changes.
  */
 export const vectorTables = (schema: string): readonly string[] => [
   `create table if not exists ${schema}.windows (
@@ -30,7 +30,7 @@ const changingSketches = (schema: string, change: string): string => `
   insert into ${schema}.sketch_pages select page, gen_random_uuid() from changed group by page
   on conflict (page) do update set version = excluded.version`;
 
-/** A range holds whole batches. */
+/** Each range must cover whole batches. */
 export const dropVectors = (schema: string, ranges: readonly PartRange[]): readonly Statement[] => [
   ...dropParts(`${schema}.windows`, ranges),
   ...withRows(ranges, changingSketches(schema, deleteParts(`${schema}.sketches`))),
@@ -92,7 +92,7 @@ export function insertVectors(schema: string, all: readonly VectorBatch[]): read
   ];
 }
 
-/** Without `places`, all of its sketches are in the scope. */
+/** `places` is null if all of the page's sketches are in the scope. */
 export type PageInScope = Readonly<{ page: number; version: string; places: readonly number[] | null }>;
 
 export async function sketchPagesIn(sql: Sql, scope: Scope): Promise<readonly PageInScope[]> {
@@ -109,7 +109,7 @@ export async function sketchPagesIn(sql: Sql, scope: Scope): Promise<readonly Pa
 
 type SketchRow = readonly [place: number, document: string, model: string, bytes: number];
 
-/** `bits` has those of all the rows, in their order and in base64. */
+/** `bits` is the bits of all the rows, concatenated in their order and encoded in base64. */
 export async function readSketchPage(sql: Sql, schema: string, page: number) {
   const [found] = await sql.query<{ rows: readonly SketchRow[] | null; bits: string | null }>(
     statement(
