@@ -4,7 +4,10 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import { isWithin } from "../../../domain/kernel/path.ts";
 import type { Access } from "../../kernel/access/access.ts";
 
-/** What takes rights away at a scope. The grants beside a break in inheritance belong to it, or nobody could read there. */
+/**
+ * The rules that remove rights at a scope. A break in inheritance includes the grants at that scope, as nobody could
+ * read there without them.
+ */
 function restrictionsAt(rules: Rules, scope: string) {
   const { cap, breaksInheritance } = rules.policyAt(scope);
   const rulings = rules.subjectsAt(scope).flatMap((subject) =>
@@ -26,8 +29,8 @@ export const restrictedWithin = (rules: Rules, path: string): readonly string[] 
 export type Move = Readonly<{ from: string; to: string }>;
 
 /**
- * Repeats the restrictions of scopes at others, unchecked. What has been said there of the same role or policy stays.
- * All are read before any is written, so that a chain of renames takes each one step only.
+ * Copies restrictions between scopes, without an access check. An existing rule for the same role, or an existing
+ * policy, is kept. All are read before any is written, so that in a chain of renames each moves only one step.
  */
 export async function copyRestrictions(access: Access, moves: readonly Move[], origin: Origin): Promise<void> {
   const rules = await access.rules();

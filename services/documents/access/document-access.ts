@@ -26,35 +26,45 @@ import { keyOf } from "../../kernel/access/access.ts";
 import type { PlaceRights } from "../../kernel/access/place-rights.ts";
 import type { Core } from "../../kernel/core.ts";
 
-type Known = Readonly<{ era: number; callerRules: CallerRules; compiledByRights: Map<string, CompiledAccess> }>;
+type Known = Readonly<{
+  rulesVersion: number;
+  callerRules: CallerRules;
+  compiledByRights: Map<string, CompiledAccess>;
+}>;
 
 const ERASING: readonly Right[] = ["Read", "Delete"];
 
-/** Rights on documents, which follow their places. It asks the read models only where the rules leave a verdict open. */
+/**
+ * Checks rights on documents, which follow from their places. It queries the read models only if the rules alone cannot
+ * decide.
+ */
 export class DocumentAccess implements PlaceRights {
   readonly checkScope: PlaceRights["checkScope"];
   readonly #access: Core["access"];
   readonly #readModels: Core["readModels"];
   readonly #known = new LRUCache<string, Known>({ max: 1_000 });
   /** Counts the changes of the rules. */
-  #era = 0;
+  #rulesVersion = 0;
 
   constructor({ access, readModels }: Pick<Core, "access" | "readModels">, checkScope: PlaceRights["checkScope"]) {
     this.checkScope = checkScope;
     this.#access = access;
     this.#readModels = readModels;
     access.changes$.subscribe(() => {
-      this.#era++;
+      this.#rulesVersion++;
       this.#known.clear();
     });
   }
 
-  /** Of any path that draws on documents. A document that nobody has met takes the right on the whole collection. */
+  /**
+   * Checks a right on any path that depends on documents. For an unknown document, the right is needed on the whole
+   * collection.
+   */
   allows(origin: Origin, right: Right, path: string): Promise<boolean> {
     return this.#verdict(origin, [right], path, (sql, accessFilter) => isNodeVisible(sql, accessFilter, path));
   }
 
-  /** A document's text and all that is drawn from it, as against its events. */
+  /** Whether the caller may read a document's text and everything derived from it, as opposed to its events. */
   async allowsContent(origin: Origin, path: string): Promise<boolean> {
     if (!documentAt(path)) return this.allows(origin, "Read", path);
     const { callerRules } = await this.#knownOf(origin);
@@ -65,7 +75,7 @@ export class DocumentAccess implements PlaceRights {
     );
   }
 
-  /** Like `Access.require` for Read, of a document's text and all that is drawn from it. */
+  /** Like `Access.require` with Read, for a document's text and everything derived from it. */
   async requireContent(origin: Origin, path: string): Promise<void> {
     await this.#access.require(origin, "Read", path);
     const isGuarded = documentAt(path) && (await this.#access.rules()).partition(partitionOf(path));
@@ -90,7 +100,7 @@ export class DocumentAccess implements PlaceRights {
     return documentKind.owns(path) && sourceIn(event as DocumentEvent) !== undefined;
   }
 
-  /** A reader of a document is not shown that it came to, or left, a place that they may not read. */
+  /** Hides the events in which a document arrived at, or left, a place that the caller may not read. */
   async showsEvent(origin: Origin, { path: document, event }: Recorded): Promise<boolean> {
     const source = documentKind.owns(document) ? sourceIn(event as DocumentEvent) : undefined;
     if (!source) return true;
@@ -101,7 +111,7 @@ export class DocumentAccess implements PlaceRights {
     return isShown;
   }
 
-  /** A document that moves takes along the rights on its attachments, and on all below their nodes. */
+  /** Moving a document can change the rights on its attachments, and on everything below their nodes. */
   async shiftsRights(origin: Origin, changes: readonly NodeChange[]): Promise<boolean> {
     const moved = changesTo(documentKind, changes).filter(({ events }) => events.some(({ event }) => sourceIn(event)));
     if (moved.length === 0) return false;
@@ -109,7 +119,10 @@ export class DocumentAccess implements PlaceRights {
     return moved.some(({ path }) => uneven?.includes(namespaceOf(path)) ?? true);
   }
 
-  /** Whether the caller may read a document and all that is on record inside it, as its original shows all of that. */
+  /**
+   * Whether the caller may read a document and everything known to be inside it. Its original file contains all of
+   * that.
+   */
   allowsWhole(origin: Origin, document: string): Promise<boolean> {
     origin.reads?.add([`${document}${PLACES}`]);
     return this.#verdict(origin, READING, document, (sql, accessFilter) =>
@@ -117,7 +130,9 @@ export class DocumentAccess implements PlaceRights {
     );
   }
 
-  /** For files that may hold no document. The rules of the documents that they have held count. */
+  /**
+   * An access check for files that may have no document. It includes the rules on the documents that they have held.
+   */
   async fileTest(origin: Origin, right: Right): Promise<CompiledAccess["allowsFile"]> {
     return (await this.#readModels.query((sql) => this.#compiled(origin, [right], sql))).allowsFile;
   }
@@ -156,7 +171,7 @@ export class DocumentAccess implements PlaceRights {
     const rules = await this.#access.rules();
     const key = keyOf(origin);
     const known = this.#known.get(key) ?? {
-      era: this.#era,
+      rulesVersion: this.#rulesVersion,
       callerRules: new CallerRules(rules, origin),
       compiledByRights: new Map(),
     };
@@ -173,7 +188,7 @@ export class DocumentAccess implements PlaceRights {
       const version = ruled.size > 0 ? await placesVersion(sql) : undefined;
       const occurrences = ruled.size > 0 ? await occurrencesRuledBy(sql, [...ruled]) : [];
       // Rules that changed meanwhile may name documents whose occurrences are not among these.
-      if (known.era !== this.#era) continue;
+      if (known.rulesVersion !== this.#rulesVersion) continue;
       const compiled = compileAccess(known.callerRules, rights, occurrences, version);
       known.compiledByRights.set(rights.join(), compiled);
       return compiled;

@@ -14,15 +14,18 @@ import { previewErasure } from "./preview.ts";
 import { documentsNamed, type ErasureTarget, erasureTarget, readableAmong } from "./target.ts";
 
 export type Erased = Readonly<{
-  /** The nodes of the versions, their copies, and what only they contained, as far as the requester can read them. */
+  /**
+   * The nodes of the erased versions, their copies, and the attachments that only they contained. It lists only those
+   * that the requester can read.
+   */
   erased: readonly string[];
-  /** What still holds traces until an operator, or a server's own housekeeping, has done this. */
+  /** The maintenance that an operator, or a server itself, must still do to remove the last traces. */
   awaiting: readonly string[];
 }>;
 
-/** Erases documents, their copies in the partition, and what only they contain. Doing it twice does no harm. */
+/** Erases documents, their copies in the partition, and the attachments that only they contain. It is idempotent. */
 class Eraser {
-  /** Each comes after what it contained. */
+  /** Each document comes after its attachments. */
   readonly erased: string[] = [];
   readonly #begun = new Set<string>();
   readonly #host: ErasureHost;
@@ -37,14 +40,19 @@ class Eraser {
     this.#named = named;
   }
 
-  /** It looks for copies after the markers are written. One that is claimed later finds a marker by itself. */
+  /**
+   * Copies are looked up after the erasure events are written. A copy that is claimed later finds the erasure itself.
+   */
   async eraseWithCopies(documents: readonly string[]): Promise<void> {
     for (const path of documents) await this.#erase(path);
     const copies = await this.#host.readModels.query((sql) => listCopies(sql, documents));
     for (const { path } of copies) await this.#erase(path);
   }
 
-  /** The marker comes before the shredding: from then on nothing is served, and no job can commit more content. */
+  /**
+   * The erasure event is written before the content is deleted. From then on nothing is served, and no job can commit
+   * more content.
+   */
   async #erase(path: string): Promise<void> {
     if (this.#begun.has(path)) return;
     this.#begun.add(path);
@@ -63,7 +71,10 @@ class Eraser {
   }
 }
 
-/** Marks a claimed document as erased if its bytes have been, in any container of the partition. Tells whether it did. */
+/**
+ * Marks a claimed document as erased if the same bytes were erased in any container of the partition. Returns whether
+ * it did.
+ */
 export async function inheritErasure(host: ErasureHost, path: string, origin: Origin): Promise<boolean> {
   // An erasure that comes after the claim finds this copy by itself, so there is no need to wait for later events.
   const claimed = await host.log.readLast(streamOf(document.category, path));

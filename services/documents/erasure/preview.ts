@@ -11,7 +11,10 @@ const FILES_NAMED_MAX = 20;
 
 const counted = (count: number, what: string): string => `${count} ${what}${count === 1 ? "" : "s"}`;
 
-/** Goes by what the requester can read, so a document that also lies where they cannot read may be spared after all. */
+/**
+ * Considers only what the requester can read. A listed document that also occurs somewhere hidden from them may survive
+ * the erasure.
+ */
 async function containedOnly(
   host: ErasureHost,
   requester: Origin,
@@ -24,7 +27,10 @@ async function containedOnly(
   return found;
 }
 
-/** The job that asks has read the document too. It counts before its record says so, or the preview would change. */
+/**
+ * The requesting job has read the document too. It is counted before its read record shows that, so that the preview
+ * stays the same.
+ */
 async function countReaders(
   host: ErasureHost,
   requester: Origin,
@@ -37,7 +43,10 @@ async function countReaders(
   return new Set(askedBy ? [...jobs, askedBy] : jobs).size;
 }
 
-/** It tells only of what the requester can read. It names files and never quotes them, since it outlives the erasure. */
+/**
+ * Describes an erasure, mentioning only what the requester can read. It names files but never quotes them, since the
+ * preview outlives the erasure.
+ */
 export async function previewErasure(host: ErasureHost, requester: Origin, target: ErasureTarget): Promise<string> {
   const { document } = target;
   const named = await readableAmong(host, requester, await documentsNamed(host, target));

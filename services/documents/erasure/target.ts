@@ -11,11 +11,11 @@ import type { ErasureHost } from "../host.ts";
 import { bindingsOf, collectionOf, namesOfFile, pathBelow } from "../ingestion/overlap.ts";
 import { getDocument } from "../reading/documents.ts";
 
-/** With `file`, the document is the latest of that file's versions, and all of them are meant. */
+/** With `file`, all versions of that file are erased, and `document` is the latest of them. */
 export const erasureTarget = z.object({
   document: z.string(),
   file: z.string().optional(),
-  /** The job that asks, if one does. */
+  /** The job that requested the erasure, if any. */
   askedBy: z.string().optional(),
 });
 export type ErasureTarget = z.infer<typeof erasureTarget>;
@@ -26,7 +26,7 @@ export async function readableAmong({ access }: Kernel, origin: Origin, paths: r
   return readable;
 }
 
-/** The files that have a document's bytes now, as far as the caller is shown them. */
+/** The files that hold a document's bytes now, and that the caller can see. */
 export const filesShown = (host: ErasureHost, origin: Origin, document: string): Promise<readonly string[]> =>
   getDocument({ host, origin }, document).then(
     ({ paths }) => paths,
@@ -52,7 +52,7 @@ export async function documentsNamed(host: ErasureHost, { document, file }: Eras
 
 type Candidate = Readonly<{ target: ErasureTarget; name: string }>;
 
-/** One for each partition, since an erasure takes all the copies there. */
+/** Returns one candidate for each partition, since an erasure covers all the copies there. */
 async function byHash(host: ErasureHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const hashed = await host.readModels.query((sql) => documentsHashed(sql, name.slice(-64)));
   const named = hashed.filter((node) => name.length === 64 || node === name);
@@ -60,7 +60,7 @@ async function byHash(host: ErasureHost, origin: Origin, name: string): Promise<
   return Array.from(byPartition.values(), (document) => ({ target: { document }, name: document }));
 }
 
-/** The latest version that the caller is shown of a file in one collection. */
+/** The latest version of a file in one collection that the caller can see. */
 async function latestAt(host: ErasureHost, origin: Origin, collection: string, file: string) {
   const occurrences = await host.readModels.query((sql) => fileHistory(sql, collection).at(file));
   for (const { document, leftIn } of occurrences.toSorted((a, b) => b.since - a.since)) {
@@ -74,7 +74,10 @@ async function latestAt(host: ErasureHost, origin: Origin, collection: string, f
   return [];
 }
 
-/** One for each file, even if nested containers have it. A file that is still there comes before any that was deleted. */
+/**
+ * Returns one candidate for each file, even if nested containers share it. Existing files take precedence over deleted
+ * ones.
+ */
 async function byFile(host: ErasureHost, origin: Origin, name: string): Promise<readonly Candidate[]> {
   const bindings = await host.readModels.query((sql) => listBindings(sql));
   const found = new Map<string, Candidate & Readonly<{ isPresent: boolean }>>();
@@ -90,12 +93,12 @@ async function byFile(host: ErasureHost, origin: Origin, name: string): Promise<
   return present.length > 0 ? present : [...found.values()];
 }
 
-/** By a node, a SHA-256, or the path or place of a file, which may have been deleted. */
+/** Finds what to erase by a node's path, a SHA-256, or the path or place of a file. The file may have been deleted. */
 export async function findErasureTarget(host: ErasureHost, origin: Origin, name: string): Promise<ErasureTarget> {
   const hashed = await byHash(host, origin, name);
   const candidates = hashed.length > 0 ? hashed : await byFile(host, origin, name);
   const [first, second] = candidates;
-  if (!first) throw new HeddleError("NodeNotFound", `No document that you can read goes by ${name}.`);
+  if (!first) throw new HeddleError("NodeNotFound", `No document that you can read is named ${name}.`);
   if (!second) return first.target;
   const names = candidates.map((candidate) => candidate.name).join("\n");
   throw new HeddleError("InvalidArgument", `${name} is in several containers. Name one of these:\n${names}`);

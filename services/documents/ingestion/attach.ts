@@ -31,16 +31,17 @@ export const attachment = z.object({
   store: z.string().describe("The name of a store that the host is configured with."),
   container: z.string().describe("The name of the folder, bucket or container in that store."),
   partition: z.string().describe("The partition that owns the container's documents."),
-  /** Creates the container if it is missing. */
+  /** Create the container if it is missing. Default: false. */
   create: z.boolean().optional().describe("Create the container if it is missing."),
   /** A secret reference to use instead of the store's credential. */
   credential: secretReference
     .optional()
     .describe("A credential to use instead of the store's, as env:NAME or file:PATH."),
 });
+/** A request to attach a store's container to a partition. */
 export type Attachment = z.input<typeof attachment>;
 
-/** Default partition: `default`. */
+/** Options for ingesting a local folder. `partition` owns its documents, and defaults to `default`. */
 export type FolderOptions = IngestOptions & Readonly<{ partition?: string | undefined }>;
 
 const storedBinding = async ({ streams }: StoresHost, name: string): Promise<StorageBinding | null> =>
@@ -49,13 +50,16 @@ const storedBinding = async ({ streams }: StoresHost, name: string): Promise<Sto
 /** Writes a binding. A new one first inherits the restrictions that were set on its files under other names. */
 async function record({ host, origin }: Caller<StoresHost>, name: string, attach: Omit<Attach, "type">): Promise<void> {
   if (!(await storedBinding(host, name))) {
-    const heir = { name, ...attach, readOnly: true, hasContentTable: false, run: null } as const;
-    await inherit(host, heir, serviceFor(origin));
+    const successor = { name, ...attach, readOnly: true, hasContentTable: false, run: null } as const;
+    await inherit(host, successor, serviceFor(origin));
   }
   await host.streams.execute(storageBinding, bindingPath(name), { type: "Attach", ...attach }, origin);
 }
 
-/** Or else an admin could read a partition's documents by attaching their container to a partition of their own. */
+/**
+ * Without this check, an admin could read a partition's documents by attaching their container to a partition of their
+ * own.
+ */
 async function requireReadableContents(
   { host, origin }: Caller<StoresHost>,
   container: Container,
@@ -100,7 +104,7 @@ export async function attachContainer(caller: Caller<StoresHost>, request: Attac
   await record(caller, name, { container, partition, identity, isRecognised: moved !== undefined });
 }
 
-/** `root` is where the folder, or the root that was asked for, lies in the container of the binding `name`. */
+/** `name` is the binding. `root` is the path, in its container, of the folder or of the requested root. */
 export type AttachedFolder = Readonly<{ name: string; root: string }>;
 
 export async function attachFolder(
@@ -110,7 +114,7 @@ export async function attachFolder(
 ): Promise<AttachedFolder> {
   const { host, origin } = caller;
   if (origin.actor !== OWNER_ID) {
-    throw new HeddleError("AccessDenied", "Only whoever runs the host attaches a folder by its path. Use a store.");
+    throw new HeddleError("AccessDenied", "Only the host's owner can attach a folder by its path. Use a store.");
   }
   const partition = parseSegment(options.partition ?? DEFAULT_PARTITION, "partition");
   const { container, root } = await host.storage.locate(folder, options.root ?? "");
@@ -123,9 +127,10 @@ export async function attachFolder(
   if (enclosing?.binding.container.kind === "store")
     return { name: enclosing.binding.name, root: joined(enclosing.way, root) };
   if (enclosing?.way) return attachFolder(caller, enclosing.folder, { ...options, root: joined(enclosing.way, root) });
-  // Nothing is written for a pack that is wrong, or while the models cannot be had.
+  // Checked first, so that nothing is written if the pack is invalid or the models are unavailable.
   await preparePack(host, partition, known, options);
-  // A grant waits for the read models. Meanwhile an interrupted run would resume, with nobody to follow its progress.
+  // A grant waits for the read models, so it is skipped if possible. During that wait an interrupted run would resume,
+  // and its progress would be missed.
   if (!isServiceGranted(await host.access.rules(), partition, name)) {
     await grantService(host.meshFor(origin), partition, name).catch((error) => {
       if (!hasCode(error, "AccessDenied")) throw error;

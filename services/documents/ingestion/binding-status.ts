@@ -9,6 +9,7 @@ import { type RunState, runState$ } from "./run-state.ts";
 
 type BindingState = RunState | Readonly<{ state: "attached" | "detaching" | "detached" }>;
 
+/** A binding, with the state of its latest ingest run. */
 export type BindingStatus = StorageBinding & Readonly<{ name: string }> & BindingState;
 
 function stateOf$(host: Kernel, name: string, binding: StorageBinding): Observable<BindingState> {
@@ -16,7 +17,7 @@ function stateOf$(host: Kernel, name: string, binding: StorageBinding): Observab
   return binding.run ? runState$(host, name, binding, binding.run.number) : of({ state: "attached" });
 }
 
-/** It takes Read on the binding, for as long as it is followed. */
+/** Follows a binding's status. The caller needs Read on the binding for as long as they subscribe. */
 export function status$({ host, origin }: Caller<Kernel>, name: string): Observable<BindingStatus> {
   const { feed, access } = host;
   const path = bindingPath(parseSegment(name, "binding's name"));

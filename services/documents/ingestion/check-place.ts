@@ -7,7 +7,7 @@ import type { StoresHost } from "../host.ts";
 import { bindingsOf, collectionOf, delegationsOf, holderOf, placeIn } from "./overlap.ts";
 import { plainNameOf, wordsOf } from "./recognise.ts";
 
-/** The places that a scope must be meant for, since no file will come to it. */
+/** If no file can ever be at this scope, returns the places that the caller probably meant. */
 async function placesMeantBy(host: StoresHost, scope: string, collection: string) {
   const path = scope.slice(collection.length + 1);
   const bindings = await bindingsOf(host, partitionOf(scope));
@@ -29,7 +29,10 @@ async function placesMeantBy(host: StoresHost, scope: string, collection: string
   return holder ? [holder] : [];
 }
 
-/** Refuses a scope at which a rule would miss the files that it is meant for. It tells only of what the caller reads. */
+/**
+ * Rejects a scope at which a rule would miss the files that it is meant for. The error names only what the caller can
+ * read.
+ */
 export async function checkPlace(host: StoresHost, origin: Origin, scope: string): Promise<void> {
   const collection = collectionAbove(`${scope}/`);
   if (!collection) return;

@@ -9,7 +9,7 @@ import { discoveryType } from "./job-types.ts";
 import { reconcile } from "./reconcile.ts";
 import { prefixOf, Run } from "./run.ts";
 
-/** By the hash of an id. */
+/** Files by the hash of the id that is their name. */
 type Names = ReadonlyMap<string, readonly Entry[]>;
 
 const NO_NAMES: Names = new Map();
@@ -69,7 +69,9 @@ export const discoveryJob = (host: IngestionHost, directory: Directory) =>
     await job.awaitChildren("read");
   });
 
-/** Looks again at all that earlier runs found cited: its file may have arrived, changed or gone since. */
+/**
+ * Checks every reference from earlier runs again, as the cited file may have appeared, changed or been deleted since.
+ */
 export async function followKnownReferences(host: IngestionHost, directory: Directory, run: Run): Promise<void> {
   if (run.input.root === "") return;
   const cited = everyItem((after) =>
@@ -84,7 +86,7 @@ export async function followKnownReferences(host: IngestionHost, directory: Dire
     const readable = entries.filter((entry) => "stamp" in entry);
     const isAsKnown = readable.every(({ path, stamp }) => stamps[path] === stamp);
     if (isAsKnown && readable.length === Object.keys(stamps).length) continue;
-    // With no file left, a job could not tell the id from its hash.
+    // A discovery job gets only the id's hash, and could not recover the id if no file has that name any more.
     await (entries.length === 0 ? reconcileNamed(host, run, reference, []) : run.discover(reference));
   }
 }

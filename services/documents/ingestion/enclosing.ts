@@ -7,7 +7,10 @@ import { bindingsOf } from "./overlap.ts";
 const attachedTo = async (host: StoresHost, partition: string): Promise<readonly NamedBinding[]> =>
   (await bindingsOf(host, partition)).filter(({ detachment }) => !detachment);
 
-/** The innermost attached container that holds a local folder, where it lies now, and the way from there to the folder. */
+/**
+ * The innermost attached container that holds a local folder, its current path, and the relative path from it to the
+ * folder.
+ */
 export async function findEnclosing(host: StoresHost, partition: string, path: string) {
   const bindings = await attachedTo(host, partition);
   if (bindings.length === 0) return undefined;
@@ -23,7 +26,7 @@ export async function findEnclosing(host: StoresHost, partition: string, path: s
   return undefined;
 }
 
-/** Refuses a further name for files that a partition has already. */
+/** Rejects a second binding for files that the partition already has. */
 export async function requireUnattached(host: StoresHost, partition: string, container: Container): Promise<void> {
   for (const { name, container: outer } of await attachedTo(host, partition)) {
     const way = await host.storage.wayInto(outer, container);
@@ -33,7 +36,7 @@ export async function requireUnattached(host: StoresHost, partition: string, con
   }
 }
 
-/** The attached folders that lay inside a folder before it moved to a path, each with where it lies now. */
+/** The attached folders that were inside a folder before it moved, each with its new path. */
 export async function movedAlong(host: StoresHost, partition: string, from: Container, to: string) {
   const moved: { name: string; container: Container }[] = [];
   for (const { name, container } of await attachedTo(host, partition)) {
@@ -43,12 +46,12 @@ export async function movedAlong(host: StoresHost, partition: string, from: Cont
   return moved;
 }
 
-/** The attached folders that no longer lie where they did. Any of them may have been moved into another. */
+/** The attached folders that are no longer at their paths. Any of them may have been moved into another. */
 export async function displacedIn(host: StoresHost, partition: string): Promise<readonly NamedBinding[]> {
-  const strayed: NamedBinding[] = [];
+  const displaced: NamedBinding[] = [];
   for (const binding of await attachedTo(host, partition)) {
     const found = binding.identity && (await host.storage.identify(binding.container).catch(() => binding.identity));
-    if (found?.inode !== binding.identity?.inode) strayed.push(binding);
+    if (found?.inode !== binding.identity?.inode) displaced.push(binding);
   }
-  return strayed;
+  return displaced;
 }

@@ -13,13 +13,19 @@ import { sha256OfFile } from "./originals.ts";
 import { collectionOf, type Delegation, holderOf, joined, pathBelow, placeIn } from "./overlap.ts";
 import { prefixOf, type Run } from "./run.ts";
 
-/** `path` is in the run's container. `rest` is what follows the restricted folder in it, and is empty for a file. */
+/**
+ * `path` is relative to the run's container. `rest` is the path below the restricted folder, and is empty if the file
+ * itself is restricted.
+ */
 type Known = Readonly<{ path: string; rest: string; sha256: string; stamp: string }>;
 
 /** A file that is restricted, or has an attachment that is, or a restricted folder. */
 type Guarded = Readonly<{ place: string; files: readonly Known[] }>;
 
-/** A denial on a node follows its bytes within a collection, but not out of it. So another binding is guarded whole. */
+/**
+ * A denial on a node follows its bytes within a collection, but not out of it. So another binding with any restriction
+ * is tracked as a whole.
+ */
 async function guardedIn(
   host: IngestionHost,
   binding: NamedBinding,
@@ -43,7 +49,7 @@ async function guardedIn(
 const hashOf = (container: ContainerReader, path: string): Promise<string | undefined> =>
   sha256OfFile(container, path).catch((error) => (hasCode(error, "Unavailable") ? Promise.reject(error) : undefined));
 
-/** Those of which no file lies where it did. */
+/** The restricted files and folders of which no file is at its old path any more. */
 async function departed(container: ContainerReader, guarded: readonly Guarded[]): Promise<readonly Guarded[]> {
   const missing = new Map(guarded.flatMap(({ files }) => files.map(({ path, stamp }) => [path, stamp])));
   const paths = [...missing.keys()];
@@ -63,19 +69,19 @@ async function departed(container: ContainerReader, guarded: readonly Guarded[])
 }
 
 /**
- * What a file keeps when it goes elsewhere. On disk, a file that is itself moved gets a new time of change, and one
- * whose folder is renamed does not. So a file that is taken out of a denied folder does not take that denial along.
+ * What identifies a file after a move. On disk, a file that is moved by itself gets a new ctime, and a file in a
+ * renamed folder does not. So a file that is moved out of a denied folder does not keep that denial.
  */
 const markOf = (stamp: string, isByItself: boolean): string => `${(isByItself && factsOf(stamp)?.size) || stamp}`;
 
-/** The folder that has a path as `rest`, or the path itself if there is no rest. */
+/** Removes `rest` from the end of a path. Returns undefined if the path does not end with it. */
 function originOf(path: string, rest: string): string | undefined {
   if (rest === "") return path;
   if (!placeName(path).endsWith(`/${rest}`)) return undefined;
   return rest.split("/").reduce(namespaceOf, path);
 }
 
-/** By their marks, the files of what is restricted and has left its place. */
+/** The files of restricted places that have moved, keyed by `markOf`. */
 async function filesSought(
   host: IngestionHost,
   container: ContainerReader,
@@ -86,8 +92,8 @@ async function filesSought(
   for (const { inner, way } of given) guarded.push(...(await guardedIn(host, inner, way, "other")));
   const gone = guarded.length > 0 ? [...(await departed(container, guarded))] : [];
   const seen = [own, ...given.map(({ inner }) => inner)].map(({ name }) => name);
-  for (const strayed of await displacedIn(host, own.partition))
-    if (!seen.includes(strayed.name)) gone.push(...(await guardedIn(host, strayed, "", "other")));
+  for (const displaced of await displacedIn(host, own.partition))
+    if (!seen.includes(displaced.name)) gone.push(...(await guardedIn(host, displaced, "", "other")));
 
   const sought = new Map<string, (Known & Pick<Guarded, "place">)[]>();
   for (const { place, files } of gone) {
@@ -101,8 +107,15 @@ async function filesSought(
 
 type Holding = Readonly<{ binding: NamedBinding; path: string }>;
 
-/** A folder that still has files from before is not another one under a new name, whatever was moved into it. */
-async function hasStood(host: IngestionHost, container: ContainerReader, folder: string, { binding, path }: Holding) {
+/**
+ * Whether a folder still has files from earlier runs. If so, it is not a renamed folder, whatever was moved into it.
+ */
+async function existedBefore(
+  host: IngestionHost,
+  container: ContainerReader,
+  folder: string,
+  { binding, path }: Holding,
+) {
   const prefix = prefixOf(path);
   const rows = await host.readModels.query((sql) => filesBetween(sql, collectionOf(binding), prefix, endOf(prefix)));
   const files = rows.map(({ file, stamp, document }) => {
@@ -113,8 +126,8 @@ async function hasStood(host: IngestionHost, container: ContainerReader, folder:
 }
 
 /**
- * Repeats the denials of each file or folder that was renamed or moved at its new place. It comes before the walk, so
- * that nothing is readable there in between. The old place keeps its rules, for whatever comes to it next.
+ * Copies the denials of each renamed or moved file or folder to its new place. It runs before the walk, so that the
+ * file is never readable there. The old place keeps its rules for the next file at that path.
  */
 export async function followDenials(host: IngestionHost, run: Run, own: NamedBinding, given: readonly Delegation[]) {
   const container = await run.container();
@@ -132,13 +145,13 @@ export async function followDenials(host: IngestionHost, run: Run, own: NamedBin
       const target = originOf(entry.path, file.rest);
       if (target === undefined || judged.has(`${file.place}\0${target}`)) continue;
       const [here, there] = [holding(entry.path), holding(target)];
-      // A copy that lay here before has rights of its own.
+      // A copy that was already here has its own rights.
       if (await host.readModels.query((sql) => isFileKnown(sql, collectionOf(here.binding), here.path, file.sha256)))
         continue;
       sha256 ??= await hashOf(container, entry.path);
       if (sha256 !== file.sha256) continue;
       judged.add(`${file.place}\0${target}`);
-      if (file.rest !== "" && (await hasStood(host, container, target, there))) continue;
+      if (file.rest !== "" && (await existedBefore(host, container, target, there))) continue;
       moves.push({ from: file.place, to: placeIn(there.binding, there.path) });
     }
   }

@@ -28,14 +28,15 @@ async function* outdated(host: IngestionHost, { collection, tools, input }: Run)
       pageOf({ after, limit: PAGE_ITEMS_MAX }, (window) => listOutdated(sql, collection, tools, window)),
     ),
   );
-  // Labels come after a document's attachments are claimed. Were it finished before that, no run would come back to them.
+  // A document is labelled only after its attachments are claimed. If it were finished before that, no run would return
+  // to them.
   const isStored = ({ text, labels, picture, unread }: ListedDocument) =>
     text ? text.children === 0 || labels : picture && unread?.extractor === tools.extractor;
   for await (const row of rows)
     if (needsWork(row.state, tools) && (!input.storedOnly || isStored(row.state))) yield row;
 }
 
-/** Claims what earlier runs left unfinished, or made with other tools. */
+/** Claims the documents that earlier runs left unfinished, or processed with other tools. */
 async function claimOutdated(host: IngestionHost, run: Run): Promise<void> {
   for await (const { path, state, source } of outdated(host, run)) {
     const [nearest] = state.unread ? await host.readModels.query((sql) => presentSources(sql, path)) : [];
@@ -44,8 +45,8 @@ async function claimOutdated(host: IngestionHost, run: Run): Promise<void> {
 }
 
 /**
- * A document whose job has used up its attempts says so itself, and is tried again by the next run. If the container
- * or a model was out of reach, the fault is not the document's alone, and the run fails.
+ * Marks a document as failed if its job has used up its attempts. The next run tries it again. If the container or a
+ * model was unreachable, the problem is wider than one document, so the run fails too.
  */
 async function publishFailures(host: IngestionHost, run: Run): Promise<void> {
   let outOfReach: string | undefined;
@@ -65,7 +66,7 @@ async function publishFailures(host: IngestionHost, run: Run): Promise<void> {
   if (outOfReach !== undefined) throw new FinalError(outOfReach);
 }
 
-/** Sees to it that no file that the walk finds has a second place, or has left its denials behind. */
+/** Makes sure that each file in the walk has only one place, and keeps its denials if it has moved. */
 async function settlePlaces(host: IngestionHost, run: Run): Promise<void> {
   const { binding: name, root } = run.input;
   const own = { name, ...(await bindingNamed(host, name)) };

@@ -4,7 +4,7 @@ import type { Entry } from "../ports/storage.ts";
 
 type Note = Readonly<{ type: "found" | "parsing" | "done"; binding: string; sha256: string }>;
 
-/** Spelled out, since the cache's own type would make a user's compiler ask for Node's. */
+/** Declared here, because the cache's own type would make a user's project depend on Node's type definitions. */
 interface Listings {
   get(key: string): AsyncIterator<Entry> | undefined;
   set(key: string, listing: AsyncIterator<Entry>): void;
@@ -14,8 +14,8 @@ interface Listings {
 /** What ingestion keeps in the memory of one host. */
 export class IngestionState {
   /**
-   * Where each walk has got to. Its job parks between pages, and to list a large folder anew after each would take
-   * quadratic time. A job that resumes on another host does list anew.
+   * The open listing of each walk. Its job parks between pages, and listing a large folder again after each page would
+   * take quadratic time. A job that resumes on another host does list again.
    */
   readonly listings: Listings = new LRUCache<string, AsyncIterator<Entry>>({ max: 8, ttl: 3_600_000 });
   /** For each binding, the last run that was asked for since this host started. */

@@ -33,38 +33,50 @@ const passInwards = (host: StoresHost, { outer, inner, way }: Nesting, origin: O
   pass(host, outer, inner, origin, { fromPath: way });
 
 /**
- * For a binding that is about to be made. It inherits from those that had its path or its folder, from detached ones
- * that had some of its files, and from rules that were set on the folder's plain name before it had a binding.
+ * Copies restrictions to a binding that is about to be created. They come from bindings that had its path or its
+ * folder, from detached bindings that had some of its files, and from rules set on the folder's plain name before it
+ * had a binding.
  */
-export async function inherit(host: StoresHost, heir: NamedBinding, origin: Origin): Promise<void> {
-  const bindings = await bindingsOf(host, heir.partition);
+export async function inherit(host: StoresHost, successor: NamedBinding, origin: Origin): Promise<void> {
+  const bindings = await bindingsOf(host, successor.partition);
   for (const other of bindings) {
-    const hadPath = other.formerContainers?.some((former) => isSameContainer(former, heir.container));
-    const hadFolder = other.formerIdentities?.some((former) => isSameFolder(former, heir.identity));
-    if (hadPath || hadFolder) await pass(host, other, heir, origin);
+    const hadPath = other.formerContainers?.some((former) => isSameContainer(former, successor.container));
+    const hadFolder = other.formerIdentities?.some((former) => isSameFolder(former, successor.identity));
+    if (hadPath || hadFolder) await pass(host, other, successor, origin);
   }
   const detached = bindings.filter(({ detachment }) => detachment);
-  for (const nesting of await nestingsOf(host, heir, detached)) {
-    // Whoever detaches a container and attaches it under another name starts afresh.
+  for (const nesting of await nestingsOf(host, successor, detached)) {
+    // A container that is detached and then attached under another name starts without rules.
     if (nesting.way === "") continue;
-    if (nesting.outer === heir) await passOutwards(host, nesting, origin);
+    if (nesting.outer === successor) await passOutwards(host, nesting, origin);
     else {
       await passInwards(host, nesting, origin);
       for (const above of ["", ...ancestorsOf(nesting.way)])
-        await copyRestrictions(host.access, [{ from: placeIn(nesting.outer, above), to: collectionOf(heir) }], origin);
+        await copyRestrictions(
+          host.access,
+          [{ from: placeIn(nesting.outer, above), to: collectionOf(successor) }],
+          origin,
+        );
     }
   }
-  const plain = heir.container.kind === "folder" ? plainNameOf(heir.name) : undefined;
-  if (plain && bindings.every(({ name }) => name !== plain)) await pass(host, { ...heir, name: plain }, heir, origin);
+  const plain = successor.container.kind === "folder" ? plainNameOf(successor.name) : undefined;
+  if (plain && bindings.every(({ name }) => name !== plain))
+    await pass(host, { ...successor, name: plain }, successor, origin);
 }
 
-/** For a binding that is about to be detached. The containers around it will read its files. */
-export async function passRestrictionsOn(host: StoresHost, leaver: NamedBinding, origin: Origin): Promise<void> {
-  for (const nesting of await nestingsOf(host, leaver, await bindingsOf(host, leaver.partition)))
-    if (nesting.inner === leaver) await passOutwards(host, nesting, origin);
+/**
+ * Copies the restrictions of a binding that is about to be detached to the containers around it, which will read its
+ * files.
+ */
+export async function passRestrictionsOn(host: StoresHost, detaching: NamedBinding, origin: Origin): Promise<void> {
+  for (const nesting of await nestingsOf(host, detaching, await bindingsOf(host, detaching.partition)))
+    if (nesting.inner === detaching) await passOutwards(host, nesting, origin);
 }
 
-/** Takes from the outer binding the files below a root of the inner one, which both have if 0.1.0 attached them. */
+/**
+ * Unlinks from the outer binding the files below a root of the inner one. Both have them if version 0.1.0 attached
+ * them.
+ */
 export async function handOver(host: StoresHost, delegation: Delegation, root: string, origin: Origin): Promise<void> {
   const prefix = prefixOf(joined(delegation.way, root));
   const files = await host.readModels.query((sql) =>

@@ -16,8 +16,9 @@ import { initializeType, JOBS } from "./job-types.ts";
 import { createContentTable, type ProvisionInput, serviceFor } from "./provisioning.ts";
 import { bindingNamed, ingestJobId } from "./run.ts";
 
-// A run is two jobs. The first is the platform's, since the partition may not exist or let anyone in yet. It sees to
-// the preconditions, and then enqueues the second in the partition, as the service identity.
+// A run consists of two jobs. The first runs in the Admin partition, since the target partition may not exist or grant
+// any access yet. It sets up the preconditions, and then enqueues the second job in the target partition, as the
+// service identity.
 
 export const PROVISION_STEP = "provision";
 
@@ -57,7 +58,9 @@ async function isUnderWay(host: IngestionHost, name: string, binding: StorageBin
   return second !== null && !hasEnded(second);
 }
 
-/** Starts a run unless one is under way, and gives that run. Callers who come at once all ask for the same number. */
+/**
+ * Starts a run unless one is in progress, and returns the current run. Concurrent callers all request the same number.
+ */
 export async function initialize(
   host: IngestionHost,
   name: string,
@@ -78,7 +81,7 @@ export async function initialize(
   }
   const { state, modified, revision } = head;
   if (!state?.run || !modified) throw new HeddleError("NodeNotFound", `No container is attached as ${name}.`);
-  // Whoever finds the run enqueues its job, in case its requester died in between.
+  // Every caller enqueues the run's job, in case the original requester crashed before it did.
   const requester = following(
     { ...modified, actor: origin.actor, onBehalfOf: origin.onBehalfOf },
     causeAt(path, revision),

@@ -14,7 +14,7 @@ const initializeInput = z.object({
   owner: z.string().optional(),
 });
 
-/** What every job of one ingest run is told. It holds no document's content. */
+/** The input of every job of one ingest run. It holds no document content. */
 export const runInput = z.object({
   binding: z.string(),
   run: z.int(),
@@ -22,7 +22,7 @@ export const runInput = z.object({
   pack: z.string(),
   storedOnly: z.boolean().optional(),
   referencePattern: z.string().optional(),
-  /** Random. It goes into the ids of the run's jobs, which more people may see than may read the documents. */
+  /** A random salt for the ids of the run's jobs, because more people may see those ids than may read the documents. */
   salt: z.string().optional(),
 });
 export type RunInput = z.infer<typeof runInput>;
@@ -30,7 +30,7 @@ export type RunInput = z.infer<typeof runInput>;
 const documentInput = runInput.extend({ sha256: z.string(), depth: z.int() });
 export type DocumentInput = z.infer<typeof documentInput>;
 
-/** An id is part of a document's text, and a job's input outlives an erasure. */
+/** The id is hashed, because it is part of a document's text, and a job's input outlives an erasure. */
 const discoveryInput = runInput.extend({ referenceHash: z.string() });
 
 export const initializeType = defineIngestJob("heddle.initialize").input(initializeInput);

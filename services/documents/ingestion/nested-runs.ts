@@ -3,10 +3,13 @@ import { delegationsOf, joined, pathBelow } from "./overlap.ts";
 import { bindingNamed } from "./run.ts";
 import type { IngestSummary } from "./summary.ts";
 
-/** `way` leads to its container. With `isMissing`, that folder is no longer there. */
+/** `way` is the relative path to the nested container. `isMissing` is true if that folder no longer exists. */
 type NestedRun = Readonly<{ name: string; root: string; way: string; isMissing: boolean }>;
 
-/** The runs that read what a run of this binding leaves to others. Each of them sees to those inside its own container. */
+/**
+ * The runs of the bindings nested directly in this one, which read the files that it skips. Each handles the bindings
+ * nested in it.
+ */
 export async function nestedRuns(host: StoresHost, name: string, root: string): Promise<readonly NestedRun[]> {
   const { given } = await delegationsOf(host, { name, ...(await bindingNamed(host, name)) });
   const runs: NestedRun[] = [];

@@ -31,16 +31,18 @@ const runInput = {
   options: { root: text.optional(), pack: text.optional(), approver: text.optional(), owner: text.optional() },
   fromAfar: {
     pack: text
-      .regex(/^[a-z][a-z0-9-]*$/, "From afar, name a pack that ships with Heddle, and not a folder.")
+      .regex(/^[a-z][a-z0-9-]*$/, "A remote caller must name a pack that ships with Heddle, not a folder.")
       .optional(),
   },
 };
 
 const globalAdmin = () => ["All", ADMIN_PARTITION] as const;
 
-/** `mesh.storage`. All of it is for global admins, and none of it gives them a right in the partition. */
+/**
+ * `mesh.storage` attaches and ingests containers. It is for global admins, and gives them no rights in the partition.
+ */
 export const storage = {
-  /** Those that the host is configured with. */
+  /** Lists the stores that the host is configured with. */
   stores: call("GET /storage/stores", {
     summary: "List the stores that the host is configured with",
     output: z.array(z.object({ name: text })),
@@ -51,6 +53,7 @@ export const storage = {
         host.storage.stores(),
   }),
 
+  /** Lists the names of a store's containers. */
   containers: call("GET /storage/containers", {
     summary: "List a store's containers",
     args: { store: text },
@@ -62,7 +65,7 @@ export const storage = {
         host.storage.containers(store),
   }),
 
-  /** What is attached. */
+  /** Lists the attached containers, each with the status of its last run. */
   list: call("GET /storage", {
     summary: "List the attached containers",
     options: paging,
@@ -80,7 +83,9 @@ export const storage = {
     command: { usage: "storage list", print: describeBinding, whenEmpty: "Nothing is attached." },
   }),
 
-  /** Names a container of a store, and gives it to a partition. Nothing is read until `initialize`. */
+  /**
+   * Attaches a store's container to a partition under a name. Nothing is read until you call `initialize` or `ingest`.
+   */
   attach: call("POST /storage", {
     summary: "Attach a container to a partition under a name",
     options: attachment.shape,
@@ -97,8 +102,8 @@ export const storage = {
   }),
 
   /**
-   * Attaches a folder of the host's own file system, and grants the service what it needs where the caller may. A folder
-   * inside an attached one is a root of that binding.
+   * Attaches a folder of the host's file system. If the caller has the right to, it also grants the ingest service the
+   * roles that it needs. A folder inside an attached folder becomes a root of that binding.
    */
   attachFolder: hostOnly(
     (caller: Caller<IngestionHost>) =>
@@ -107,8 +112,8 @@ export const storage = {
   ),
 
   /**
-   * Stops its runs and watches, and takes its documents out of lists and search. Their content, rights and erasures are
-   * kept, and hold again if the same container is attached later. Nothing in the container is touched.
+   * Stops a binding's runs and watches, and removes its documents from lists and search. Their content, rights and
+   * erasures are kept, and apply again if the same container is attached later. The container itself is not changed.
    */
   detach: call("POST /storage/detach", {
     summary: "Detach a container, and remove its documents from lists and search",
@@ -124,7 +129,7 @@ export const storage = {
     command: { usage: "storage detach <name>", print: describeBinding },
   }),
 
-  /** Starts a run unless one is under way, and does not wait for it. Without a right that it needs, the run parks. */
+  /** Starts a run unless one is in progress, and returns without waiting for it. The run parks if it lacks a right. */
   initialize: call("POST /storage/initialize", {
     summary: "Start ingesting a container, unless an ingestion is in progress",
     ...runInput,
@@ -138,7 +143,10 @@ export const storage = {
       },
   }),
 
-  /** Like `initialize`, and waits for the end. Throws `Parked` if the run has to wait for a person. */
+  /**
+   * Like `initialize`, but waits for the run and returns its summary. Throws `Parked` if the run has to wait for a
+   * person.
+   */
   ingest: live("POST /storage/ingest", {
     summary: "Start or join an ingestion, and follow its progress until its summary",
     ...runInput,
@@ -166,13 +174,17 @@ export const storage = {
       }),
   }),
 
-  /** Ingests now, and again whenever the folder has changed, until the signal aborts or it is detached. */
+  /**
+   * Ingests a local folder now and after each change, until the signal aborts or the folder is detached. Yields each
+   * run's summary.
+   */
   watch: hostOnly(
     (caller: Caller<IngestionHost>) =>
       (name: string, options: IngestOptions, signal: AbortSignal): AsyncGenerator<IngestSummary> =>
         watch(caller, name, options, signal),
   ),
 
+  /** Reads a binding, with the status of its last run. */
   status: call("GET /storage/status", {
     summary: "Read the status of a container's last ingestion",
     args: { name },
@@ -184,6 +196,7 @@ export const storage = {
         statusOf(caller, name),
   }),
 
+  /** Like `status`, and emits again after each change. */
   status$: live("GET /storage/status/changes", {
     summary: "Follow the status of a container's last ingestion",
     args: { name },
@@ -195,7 +208,7 @@ export const storage = {
         status$(caller, name),
   }),
 
-  /** How many of its documents are in each status. */
+  /** Counts a binding's documents by status. */
   counts: call("GET /storage/counts", {
     summary: "Count a container's documents by status",
     args: { name },
@@ -211,11 +224,15 @@ export const storage = {
 };
 
 export const onMesh = {
-  /** Attaches a local folder, and resolves when each of its documents is searchable or has a reason why not. */
+  /**
+   * Attaches and ingests a local folder. Resolves when each document is searchable, or has a status that says why it is
+   * not.
+   */
   ingest: hostOnly(
     (caller: Caller<IngestionHost>) =>
       async (folder: string, options: FolderOptions = {}): Promise<IngestSummary> => {
-        // An interrupted ingest goes on as soon as the host is open, while the folder is still being recognised.
+        // Counted first, because an interrupted ingest resumes as soon as the host opens, while the folder is still
+        // being attached.
         const before = new Map(caller.host.ingestion.parseCounts);
         const { name, root } = await attachFolder(caller, folder, options);
         return ingest(caller, name, { ...options, root }, before);

@@ -38,7 +38,7 @@ export class Originals {
     this.#host = host;
   }
 
-  /** Keeps as many as fit for the jobs that will want them, which come in this order. */
+  /** Caches as many attachments as fit for the jobs that will read them, which run in this order. */
   handOver(collection: string, attachments: readonly (Attachment & { sha256: string })[]): void {
     let room = HANDED_OVER_BYTES_MAX / 2;
     for (const { sha256, bytes } of attachments) {
@@ -47,7 +47,10 @@ export class Originals {
     }
   }
 
-  /** `below` lists the documents on whose behalf this one is sought, since an archive can contain itself. */
+  /**
+   * `below` lists the documents that are being looked for inside this one. It stops an archive that contains itself
+   * from causing a loop.
+   */
   async find(
     container: ContainerReader,
     path: string,
@@ -65,7 +68,7 @@ export class Originals {
     return original;
   }
 
-  /** A document's state knows only its latest few sources, all of which may have gone while others stay. */
+  /** A document's state has only its latest few sources. Those may all be gone while older ones remain. */
   async *#sourcesOf(path: string, latest: readonly Source[]): AsyncGenerator<Source> {
     yield* latest;
     const nameOf = (source: Source) => ("file" in source ? source.file : `/${source.parent}`);
@@ -86,7 +89,7 @@ export class Originals {
     const hashed = (files: readonly Attachment[]) => files.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
     let attachments = hashed(await extractor.unpack(holder.bytes, password));
     if (!attachments.some(({ sha256 }) => sha256 === idOf(path))) {
-      // It may stand in for one that was set aside.
+      // The document may be the placeholder for an attachment that exceeded the nesting limits.
       const confined = await extractor.confine(attachments, NESTING_MAX);
       if ("attachments" in confined) attachments = hashed(confined.attachments);
     }

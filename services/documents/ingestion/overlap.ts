@@ -14,7 +14,7 @@ export const placeIn = (binding: Pick<NamedBinding, "partition" | "name">, path:
 
 export const joined = (...paths: readonly string[]): string => paths.filter((path) => path !== "").join("/");
 
-/** What follows a folder in a path at or below it. The empty folder holds every path. */
+/** A path relative to a folder, or undefined if it is outside it. The empty folder contains every path. */
 export function pathBelow(folder: string, path: string): string | undefined {
   if (folder === "") return path;
   return path === folder || path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
@@ -23,10 +23,13 @@ export function pathBelow(folder: string, path: string): string | undefined {
 export const bindingsOf = (host: StoresHost, partition: string): Promise<readonly NamedBinding[]> =>
   host.readModels.query((sql) => listBindings(sql, partition), "everyHost");
 
-/** `way` leads from the outer container to the inner one, and is empty if they are the same. */
+/** `way` is the relative path from the outer container to the inner one, and is empty if they are the same. */
 export type Nesting = Readonly<{ outer: NamedBinding; inner: NamedBinding; way: string }>;
 
-/** How a binding lies in others of its partition, and they in it. Two of the same container each lie in the other. */
+/**
+ * How a binding is nested with the others of its partition. Two bindings of the same container each count as inside the
+ * other.
+ */
 export async function nestingsOf(host: StoresHost, own: NamedBinding, among: readonly NamedBinding[]) {
   const nestings: Nesting[] = [];
   for (const other of among.filter(({ name, partition }) => name !== own.name && partition === own.partition)) {
@@ -41,10 +44,13 @@ export async function nestingsOf(host: StoresHost, own: NamedBinding, among: rea
   return nestings;
 }
 
-/** `folder` is the part of the outer container that is left to the inner binding. */
+/** `folder` is the part of the outer container whose files belong to the inner binding. */
 export type Delegation = Nesting & Readonly<{ folder: string }>;
 
-/** Version 0.1.0 let one container be attached twice. There the deeper root has the files, or else the first name. */
+/**
+ * Version 0.1.0 allowed one container to be attached twice. The binding with the deeper root then owns the files, or
+ * else the one whose name sorts first.
+ */
 function delegationIn(nesting: Nesting): readonly Delegation[] {
   const { outer, inner, way } = nesting;
   if (outer.detachment || inner.detachment) return [];
@@ -54,7 +60,10 @@ function delegationIn(nesting: Nesting): readonly Delegation[] {
   return deeper || (deeper === "" && inner.name < outer.name) ? [{ ...nesting, folder: inner.run.root }] : [];
 }
 
-/** What a binding leaves to others, outermost first, and what others leave to it. */
+/**
+ * The folders that a binding delegates to others (`given`, outermost first), and those that others delegate to it
+ * (`taken`).
+ */
 export async function delegationsOf(host: StoresHost, own: NamedBinding) {
   const all = (await nestingsOf(host, own, await bindingsOf(host, own.partition)))
     .flatMap(delegationIn)
@@ -62,7 +71,7 @@ export async function delegationsOf(host: StoresHost, own: NamedBinding) {
   return { given: all.filter(({ outer }) => outer === own), taken: all.filter(({ inner }) => inner === own) };
 }
 
-/** The binding that holds a path of the outer container in its stead, and the path there. */
+/** The inner binding that owns a path of the outer container, and the path within it. */
 export function holderOf(given: readonly Delegation[], path: string) {
   const delegation = given.findLast(({ folder }) => pathBelow(folder, path) !== undefined);
   return delegation && { binding: delegation.inner, path: pathBelow(delegation.way, path) ?? path };

@@ -11,7 +11,7 @@ import type { Run } from "./run.ts";
 /** With no network, each further photo of a run would wait for the same download to fail. */
 const FAILURES_IN_A_ROW_MAX = 3;
 
-/** Has pictures without text described. */
+/** Asks a model to describe pictures that have no text. */
 export class Pictures {
   readonly #host: IngestionHost;
   readonly #originals: Originals;
@@ -22,7 +22,7 @@ export class Pictures {
     this.#originals = originals;
   }
 
-  /** Gives nothing if the model or the file cannot be had now. The next run then tries again. */
+  /** Returns undefined if the model or the file is unavailable. The next run then tries again. */
   async describe(
     job: JobContext,
     run: Run,
@@ -44,7 +44,7 @@ export class Pictures {
       return picture;
     } catch (error) {
       if (!hasCode(error, "Unavailable")) throw error;
-      // A vision model that is not down has refused just this picture.
+      // A remote vision model that is not down has failed on this picture only.
       const isOwnFault = (await models.remotesOf(partitionOf(path))).some(({ kind }) => kind === "vision");
       if (!isOwnFault) this.#failuresOfRuns.set(key, failures() + 1);
       warn("A picture stays without labels until the next ingest", error);

@@ -12,7 +12,7 @@ import { defineGovernedActivity } from "../../workflow/approvals/activity.ts";
 import { INGEST_QUEUE } from "../queue.ts";
 import { bindingNamed } from "./run.ts";
 
-/** All that the service needs: to create the binding's documents, and to run the jobs that read them. */
+/** The rights that the service needs to create the binding's documents, and to run the jobs that read them. */
 const needsOf = (partition: string, binding: string) =>
   [
     { scope: collectionPath(partition, binding), permission: "Create", role: "Editor" },
@@ -33,7 +33,9 @@ export async function grantService({ access }: Mesh, partition: string, binding:
   for (const { scope, role } of needsOf(partition, binding)) await access.grant(scope, INGEST_SERVICE, role);
 }
 
-/** As the service identity. Throws `AccessDenied` if that lacks a right, even though the table exists. */
+/**
+ * Acts as the service identity. Throws `AccessDenied` if that identity lacks a right, even if the table already exists.
+ */
 export async function createContentTable(host: Kernel, binding: string, origin: Origin): Promise<void> {
   const service = serviceFor(origin);
   const { partition } = await bindingNamed(host, binding);

@@ -20,7 +20,7 @@ import { Originals, sha256Of } from "./originals.ts";
 import { Pictures } from "./pictures.ts";
 import { NESTING_MAX, Run } from "./run.ts";
 
-/** With what the readers on one host share. */
+/** The host, with the helpers that its reading jobs share. */
 type ReaderHost = IngestionHost & Readonly<{ directory: Directory; originals: Originals; pictures: Pictures }>;
 
 /** Takes one document through its stages. Its own state says what is left to do, so a resumed job repeats nothing. */
@@ -41,7 +41,7 @@ class Reading {
     this.#path = `${this.#run.collection}/${input.sha256}`;
   }
 
-  /** Tells whether it may have left work to other jobs. */
+  /** Returns whether it may have spawned other jobs. */
   async finish(): Promise<boolean> {
     try {
       return await this.#goThroughStages();
@@ -55,7 +55,7 @@ class Reading {
   async #goThroughStages(): Promise<boolean> {
     let { state } = await this.#host.streams.read(document, this.#path);
     if (state?.job !== this.#job.path || state.isErased)
-      throw new HeddleError("StaleLease", `${this.#path} is no longer this job's.`);
+      throw new HeddleError("StaleLease", `${this.#path} is no longer claimed by this job.`);
     if (state.unread && state.unread.extractor === undefined) state = await this.#reclaim();
     if (!state.text && !state.unread) {
       if (await inheritErasure(this.#host, this.#path, this.#job.origin)) return false;
@@ -83,7 +83,7 @@ class Reading {
     return children.length > 0 || elsewhere > 0;
   }
 
-  /** Gives the number of references that name a file outside the root. Those inside it, the walk will find. */
+  /** Returns the number of references that name a file outside the root. The walk finds the files inside it. */
   async #follow(references: readonly string[]): Promise<number> {
     let found = 0;
     for (const reference of references) {
@@ -99,7 +99,7 @@ class Reading {
     const { binding, sha256, depth } = this.#input;
     if (depth > NESTING_MAX) {
       const reason = `It lies inside more than ${NESTING_MAX} other files.`;
-      // The fault is its place's, so it is tried again when it turns up less deep.
+      // The problem is the document's place, so it is tried again if it turns up less deeply nested.
       return { type: "DocumentUnread", status: "failed", reason };
     }
     const original = await originals.find(await this.#run.container(), this.#path, state);
@@ -123,7 +123,7 @@ class Reading {
         extractor: extractor.version,
       };
     }
-    // The outermost file answers for all its levels, before any of them becomes a document.
+    // The nesting limits are checked on the outermost file, before any of its attachments becomes a document.
     const confined = depth === 0 ? await extractor.confine(extraction.attachments, NESTING_MAX) : extraction;
     if ("excess" in confined) {
       return { type: "DocumentUnread", status: "failed", reason: confined.excess, extractor: extractor.version };
@@ -149,7 +149,9 @@ class Reading {
     };
   }
 
-  /** It looks again after each commit: a pass of relabelling that began before that has not seen this document. */
+  /**
+   * Checks the heads again after each commit, because a relabelling pass that began earlier has not seen this document.
+   */
   async #label(state: Document, text: string, pack: string): Promise<Document> {
     const { heads } = await labellerOf(this.#host, partitionOf(this.#path), pack);
     if (state.unread || (state.labels?.pack === pack && state.labels.heads === heads)) return state;
@@ -176,7 +178,7 @@ class Reading {
     const lacking = [...Array(batchCount(chunking)).keys()].filter((batch) => batches?.[batch]?.model !== model);
     for (const batch of lacking) {
       const models = await this.#host.models.inJob(this.#job);
-      // The residency has changed, and the job that follows from that takes the document from here.
+      // The residency has changed. The re-embedding job that this starts will finish the document.
       if (models.embeddingModel !== model) return;
       const stored = await this.#store("parts", await withWindows(models, partsOfBatch(content, chunking, batch)));
       const type = batch === lacking.at(-1) ? "DocumentIndexed" : "DocumentBatchIndexed";
@@ -188,7 +190,7 @@ class Reading {
     return writeContent(this.#host.log, this.#path, kind, content);
   }
 
-  /** The fault was not the file's, and a person has retried the job that it was blamed on. */
+  /** Claims the document again when a person retries its failed job, and the file was not at fault. */
   #reclaim(): Promise<Document> {
     return this.#execute({
       type: "Reparse",
@@ -211,7 +213,7 @@ class Reading {
   }
 }
 
-/** A few more documents than cores keep the parsers and models busy, and bound the memory that they hold. */
+/** Running a few more documents than there are cores keeps the parsers and models busy, and bounds their memory. */
 export function readDocumentJob(host: IngestionHost, directory: Directory) {
   const originals = new Originals(host);
   const readerHost = withServices(host, { directory, originals, pictures: new Pictures(host, originals) });

@@ -37,7 +37,7 @@ export function wordsOf(path: string): string {
   return words.join("-").slice(0, 40);
 }
 
-/** Readable, and the same for the same path in the same partition. `nth` counts the folders that lay there before. */
+/** A readable name that is stable for a path and a partition. `nth` counts the earlier folders at that path. */
 function nameOfFolder(partition: string, path: string, nth: number): string {
   const key = `${partition}\n${path}${nth === 0 ? "" : `\n${nth}`}`;
   return `${wordsOf(path)}-${hash("sha256", key, "hex").slice(0, 10)}`;
@@ -46,7 +46,7 @@ function nameOfFolder(partition: string, path: string, nth: number): string {
 /** The name of a folder's binding without its suffix. */
 export const plainNameOf = (name: string): string => name.replace(/-[0-9a-f]{10}$/, "");
 
-/** What a binding knows of the files below its last root, beside what a container holds there now. */
+/** The stamps that a binding has recorded below its last root, and the stamps that a container has there now. */
 async function compare(
   { storage, readModels }: StoresHost,
   { name, partition, run }: NamedBinding,
@@ -66,7 +66,7 @@ async function compare(
   } catch (error) {
     if (!hasCode(error, "Unavailable")) throw error; // It has no such root.
   }
-  /** Files that were made in the same instant have the same times, so their bytes have the last word. */
+  /** Files that were created at the same instant have the same times, so their hashes decide. */
   async function confirms(evidence: readonly string[]): Promise<boolean> {
     const some = evidence.slice(0, EVIDENCE_FILES_HASHED);
     for (const { file, document } of rows.filter(({ file }) => some.includes(file))) {
@@ -77,7 +77,10 @@ async function compare(
   return { known, found, confirms };
 }
 
-/** Whether a binding's folder has left its place for this one. While it may still be where it was, this is a copy. */
+/**
+ * Whether a binding's folder has moved to this path. If the folder may still be at its old path, this one counts as a
+ * copy.
+ */
 async function hasMovedTo(host: StoresHost, binding: NamedBinding, { container, identity }: Folder): Promise<boolean> {
   const atOldPlace = await host.storage.identify(binding.container).catch(() => "unknown" as const);
   if (atOldPlace === "unknown" || isSameFolder(binding.identity, atOldPlace)) return false;
@@ -91,7 +94,7 @@ async function hasMovedTo(host: StoresHost, binding: NamedBinding, { container, 
   return !atOldPlace && confirms(evidenceOfTransfer(known, found, identity));
 }
 
-/** The binding whose folder this is, although it was attached somewhere else. */
+/** Finds the binding of a folder that was attached under another path. */
 export async function findMoved(host: StoresHost, bindings: readonly NamedBinding[], folder: Folder) {
   const elsewhere = bindings.filter(({ container }) => !isSameContainer(container, folder.container));
   const certain = elsewhere.filter(({ identity }) => isSameFolder(identity, folder.identity));
@@ -101,15 +104,18 @@ export async function findMoved(host: StoresHost, bindings: readonly NamedBindin
   return undefined;
 }
 
-/** `displaced` are the bindings whose path this folder has taken, with where their own folder lies, if that is known. */
+/**
+ * `displaced` lists the bindings whose path this folder has taken over, each with the new path of its own folder if
+ * that is known.
+ */
 export type Recognition = Readonly<{
   name: string;
   displaced: readonly Readonly<{ binding: NamedBinding; movedTo?: Container | undefined }>[];
 }>;
 
 /**
- * Where a binding's folder lies now, if it was renamed to make room for one with other files. A folder that brings the
- * same files, or whose predecessor is gone, replaces it: the rights that were set on its paths go on holding.
+ * The new path of a binding's folder, if it was renamed to make room for a folder with other files. If the new folder
+ * has the same files, or the old one is gone, the new folder replaces it, and the rights on its paths still apply.
  */
 async function renamedAside(host: StoresHost, binding: NamedBinding, path: string): Promise<Container | undefined> {
   const beside = binding.identity && (await host.storage.findBeside(path, binding.identity));
@@ -118,7 +124,7 @@ async function renamedAside(host: StoresHost, binding: NamedBinding, path: strin
   return sharesMostPaths(known, found) ? undefined : { kind: "folder", path: beside };
 }
 
-/** The name under which a local folder is attached to a partition, or is to be. It writes nothing. */
+/** The name under which a local folder is, or will be, attached to a partition. It writes nothing. */
 export async function recognise(
   host: StoresHost,
   partition: string,

@@ -40,8 +40,8 @@ const covers = ({ path }: Readonly<{ path: string }>, file: string): boolean =>
   path.endsWith("/") ? file.startsWith(path) : file === path;
 
 /**
- * Given what is in a stretch of the container and what was known of it, meets what is new, and unlinks what is gone or
- * can no longer be read. What lies in a folder that is only unreachable stays as it was.
+ * Compares the entries in a range of the container with the known files. It records new files, and unlinks those that
+ * are gone or can no longer be read. Files in a folder that is only unreachable are left unchanged.
  */
 export async function reconcile(host: IngestionHost, run: Run, entries: readonly Entry[], known: readonly FileRow[]) {
   const unchanged = new Map(known.map(({ file, stamp, document }) => [`${stamp}\0${file}`, idOf(document)]));

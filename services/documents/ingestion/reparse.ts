@@ -16,7 +16,7 @@ import { serviceFor } from "./provisioning.ts";
 import { attachedBinding } from "./run.ts";
 import { stallsBefore } from "./stalls.ts";
 
-/** Has an unread document parsed again, and waits for the outcome. */
+/** Parses an unreadable document again, and waits for the outcome. */
 export async function reparse(
   host: ModelsHost,
   origin: Origin,
@@ -25,7 +25,7 @@ export async function reparse(
 ): Promise<void> {
   await host.access.require(origin, "Update", path);
   if (password !== undefined) {
-    // A reference reaches into the host's own environment and files.
+    // A secret reference can read the host's environment and files, so it needs a global admin.
     await host.access.require(origin, "All", ADMIN_PARTITION);
     await host.readSecret(parseArgument(secretReference, password, "The password"));
   }

@@ -21,16 +21,18 @@ import { INGEST_QUEUE } from "../queue.ts";
 import { jobsOfRun, PROVISION_STEP } from "./initialize.ts";
 import { stalled$ } from "./stalls.ts";
 
-/** How a run stands. It tells nothing of the documents, so an admin without rights in the partition may see it. */
+/**
+ * The state of a run. It reveals nothing about the documents, so an admin without rights in the partition may see it.
+ */
 export type RunState =
   | Readonly<{ state: "starting" | "ingesting" | "done" }>
-  /** It waits for the approval, or else for a paused queue, a revoked right or a model that is down. */
+  /** The run waits for an approval, a paused queue, a revoked right or a model that is down. */
   | Readonly<{ state: "parked"; approval?: string; reason: string }>
   | Readonly<{ state: "failed"; reason: string }>;
 
 const failed = ({ failure }: Job): RunState => ({ state: "failed", reason: failure?.message ?? "It was cancelled." });
 
-/** For a run that would go on, were it not for its queue in this partition. */
+/** Reports the run as parked while its queue in this partition is paused. */
 function unlessPaused$(host: Kernel, partition: string, going: RunState): Observable<RunState> {
   const reason = pausedNotice(partition, INGEST_QUEUE);
   return host.feed

@@ -11,9 +11,10 @@ import { attachedBinding } from "./run.ts";
 import { runState$ } from "./run-state.ts";
 import { type IngestSummary, summarise } from "./summary.ts";
 
+/** The progress of an ingest, which first downloads any missing models and then reads the documents. */
 export type IngestProgress =
   | (Readonly<{ phase: "downloading" }> & DownloadProgress)
-  /** `found` grows as the walk goes on and attachments turn up. */
+  /** `found` grows as the run finds more files and attachments. */
   | Readonly<{ phase: "reading"; done: number; found: number }>;
 
 export type OnProgress = ((progress: IngestProgress) => void) | undefined;
@@ -30,8 +31,8 @@ function reportProgress(host: IngestionHost, binding: string, onProgress: OnProg
 }
 
 /**
- * Joins the run under way if it does what was asked. Any other is seen to its end first, as is one left over from an
- * earlier process, which may have walked past files that have changed since.
+ * Joins the run in progress if it does what was asked. Otherwise it waits for that run to end, and starts another. It
+ * also does so for a run left over from an earlier process, which may have passed files that have changed since.
  */
 export async function runToEnd(
   host: IngestionHost,
@@ -53,7 +54,7 @@ export async function runToEnd(
         runState$(host, name, binding, number).pipe(
           filter(({ state }) => state !== "starting" && state !== "ingesting"),
           throwIfEmpty(
-            () => new HeddleError("Closed", "The mesh was closed. The ingest goes on when it is opened again."),
+            () => new HeddleError("Closed", "The mesh was closed. The ingest resumes when it is opened again."),
           ),
         ),
       );

@@ -75,7 +75,7 @@ export class Run {
     return this.#container;
   }
 
-  /** Like the container's `list`, without the folders that are left to other bindings. */
+  /** Like the container's `list`, without the folders that belong to nested bindings. */
   async *list(root: string, after: string): AsyncGenerator<Entry> {
     const name = this.input.binding;
     const { given } = await delegationsOf(this.#host, { name, ...(await bindingNamed(this.#host, name)) });
@@ -83,8 +83,9 @@ export class Run {
   }
 
   /**
-   * Notes where these bytes were met, and claims their document for a job of this run unless it is claimed or done.
-   * All who meet the same bytes name the same job, so whoever outlives a crash can enqueue it, and only one exists.
+   * Records where these bytes were found, and claims their document for a job of this run unless it is already claimed
+   * or done. The job's id is derived from the bytes, so any caller can enqueue it after a crash, and only one job
+   * exists.
    */
   async meet(sha256: string, source: Source, depth: number): Promise<void> {
     const { binding, run } = this.input;
@@ -94,7 +95,7 @@ export class Run {
     const command = { type: "Claim", claim, source, tools: this.tools } as const;
     const path = `${this.collection}/${sha256}`;
     const { head } = await streams.execute(document, path, command, this.origin, "likelyNew");
-    // Only a look after the write can be sure that a detachment has either seen this link, or is yet to come.
+    // Checked after the write, so that a concurrent detach either sees this link or is noticed here.
     if ("file" in source && (await bindingNamed(this.#host, binding)).detachment) {
       await streams.execute(document, path, { type: "Unlink", file: source.file }, this.origin);
       throw new FinalError(detachedNotice(binding));
@@ -104,7 +105,7 @@ export class Run {
     await this.#job.spawn(id, JOBS.readDocument, { ...this.input, sha256, depth }, { id });
   }
 
-  /** Sends a job after the files outside the root that have this id as their name. A run does so once for each id. */
+  /** Spawns a job to find the files outside the root that are named after this id. A run does so once for each id. */
   async discover(reference: string): Promise<void> {
     const referenceHash = derivedId(reference);
     const id = this.#jobId("find", referenceHash);

@@ -12,7 +12,10 @@ import { JOBS } from "./job-types.ts";
 
 const JOB_TYPES = Object.values(JOBS).map(({ name }) => name);
 
-/** The reason, while some jobs of ingestion wait for a model and no other can go on. Only ids with `idPart` count. */
+/**
+ * Emits the reason while some ingest jobs wait for a model and no other can run. Only jobs whose ids contain `idPart`
+ * count.
+ */
 export function stalled$(host: Kernel, partition: string, idPart: string): Observable<string | undefined> {
   const places = [partition, ADMIN_PARTITION].map((one) => quote(`${one}/_Job`)).join("|");
   const own = `jobType:${JOB_TYPES.join("|")} ${idPart && `id:*${idPart}*`}`;
@@ -35,7 +38,7 @@ export function stalled$(host: Kernel, partition: string, idPart: string): Obser
   );
 }
 
-/** Waits for a job to succeed, unless the jobs with `idPart` stall first. Gives the reason if they do. */
+/** Waits for a job to succeed. If the jobs with `idPart` stall first, it returns the reason. */
 export async function stallsBefore(host: ModelsHost, handle: JobApi, idPart: string): Promise<string | undefined> {
   const partition = partitionOf(handle.path);
   await host.models.outages.recheck(partition, SYSTEM);

@@ -15,17 +15,24 @@ import { attachedBinding, bindingNamed } from "./run.ts";
 import { type OnProgress, runToEnd } from "./run-to-end.ts";
 import type { IngestSummary } from "./summary.ts";
 
+/** Options for one ingest run. */
 export type RunOptions = Readonly<{
-  /** Only this folder of the container is walked, and what its documents refer to. Default: the last run's. */
+  /**
+   * Ingest only this folder of the container, and the files that its documents refer to. Default: the last run's root.
+   */
   root?: string | undefined;
-  /** The name of a pack that ships with Heddle, or the absolute path of one. Default: the last run's, else `generic`. */
+  /**
+   * The name of a pack that ships with Heddle, or the absolute path of a pack. Default: the last run's pack, or else
+   * `generic`.
+   */
   pack?: string | undefined;
-  /** Who is asked, should the content table need an approval. They can also be picked later. */
+  /** The user to ask if creating the content table needs an approval. An approver can also be picked later. */
   approver?: string | undefined;
-  /** Who owns the partition, should that approval create it. Default: the caller. */
+  /** The user who will own the partition if that approval creates it. Default: the caller. */
   owner?: string | undefined;
 }>;
 
+/** Options for an ingest that is awaited. `onProgress` is called as models download and documents are read. */
 export type IngestOptions = RunOptions & Readonly<{ onProgress?: OnProgress }>;
 
 function parseRoot(root: string): string {
@@ -34,7 +41,7 @@ function parseRoot(root: string): string {
   return segments.join("/");
 }
 
-/** Checks a run's pack, and fetches the models that it needs. Gives the pack. */
+/** Checks a run's pack, fetches the models that it needs, and returns the pack's name. */
 export async function preparePack(
   host: ModelsHost,
   partition: string,
@@ -46,7 +53,7 @@ export async function preparePack(
   return pack;
 }
 
-/** The run that the options ask for. The caller's right is checked for each run, since a watch goes on for long. */
+/** The run that the options ask for. The caller's right is checked for each run, since a watch may last a long time. */
 async function runFor(
   { host, origin }: Caller<IngestionHost>,
   name: string,
@@ -57,8 +64,8 @@ async function runFor(
   await host.storage.check(binding.container);
   const { approver, owner } = options;
   const rules = await host.access.rules();
-  const stranger = [approver, owner].find((id) => id !== undefined && !rules.hasSubject(id));
-  if (stranger !== undefined) throw new HeddleError("InvalidArgument", `There is no user ${stranger}.`);
+  const unknownUser = [approver, owner].find((id) => id !== undefined && !rules.hasSubject(id));
+  if (unknownUser !== undefined) throw new HeddleError("InvalidArgument", `There is no user ${unknownUser}.`);
   return {
     root: parseRoot(options.root ?? binding.run?.root ?? ""),
     pack: await preparePack(host, binding.partition, binding, options),
@@ -76,7 +83,7 @@ export async function startRuns(caller: Caller<IngestionHost>, name: string, opt
     if (!nested.isMissing) await startRuns(caller, nested.name, { ...options, root: nested.root });
 }
 
-/** Like `startRuns`, and waits for the end of each. The parses since `before` count as its own. */
+/** Like `startRuns`, but waits for each run to end. The summary includes all parses since the counts in `before`. */
 export async function ingest(
   caller: Caller<IngestionHost>,
   name: string,

@@ -11,23 +11,24 @@ import { walkedPages } from "./ingest-job.ts";
 import { prefixOf } from "./run.ts";
 
 /**
- * A file or attachment that gave no text, or with `partial`, not all of it. `skipped` is for one that could not even be
- * opened, and has no document.
+ * A file or attachment that gave no text. The status is `partial` if it gave only some, and `skipped` if it could not
+ * be opened and so has no document.
  */
 export type Problem = Readonly<{ path: string; status: UnreadStatus | "partial" | "skipped"; reason: string }>;
 
+/** The outcome of an ingest. */
 export type IngestSummary = Readonly<{
-  /** Below the root, or reached from there by references. */
+  /** The number of files below the root, or reached from there by references. */
   files: number;
-  /** The distinct contents of those files and of their attachments. */
+  /** The number of distinct documents in those files and their attachments. */
   documents: number;
-  /** Parses begun by this call, on this host. */
+  /** The number of parses that this call started on this host. */
   parsed: number;
-  /** Files and attachments whose content was met elsewhere too. */
+  /** The number of files and attachments that repeat the content of another. */
   duplicates: number;
-  /** The problems, less those that were read and simply hold no text. */
+  /** The number of problems, except for files that were read and hold no text. */
   unreadable: number;
-  /** Only those at places that the caller may read. */
+  /** The files and attachments that could not be fully read. It lists only those at places that the caller may read. */
   problems: readonly Problem[];
 }>;
 
@@ -36,7 +37,7 @@ async function problemsOf(host: ContentHost, origin: Origin, collection: string,
   const problems = walkedPages(ingest.steps)
     .flatMap(({ skipped }) => skipped.map((one): Problem => ({ ...one, status: "skipped" })))
     .filter(({ path }) => isReadable(collection, path));
-  // No document stands for a file that was skipped.
+  // A skipped file has no document, so the read record names the whole collection.
   if (problems.length > 0) origin.reads?.add([subtree(collection)]);
   const rows = everyItem((after) =>
     host.readModels.query(async (sql) => {

@@ -14,8 +14,11 @@ const UNMOUNTED =
 /** A folder whose files cannot be reached for now. `path` ends in a slash, or is empty for the container itself. */
 export type UnreachableFolder = Readonly<{ path: string; reason: string }>;
 
-/** Removing a file changes its folder. One that has not changed since before the file was there is a bare mount point. */
-async function hides({ streams }: Kernel, folder: Exclude<NearestFolder, { problem: string }>, file: FileRow) {
+/**
+ * Removing a file updates its folder's modification time. A folder that is older than the missing file must be an
+ * unmounted mount point.
+ */
+async function isUnmounted({ streams }: Kernel, folder: Exclude<NearestFolder, { problem: string }>, file: FileRow) {
   const facts = factsOf(file.stamp);
   if (!facts || !(folder.isEmpty || (facts.isOnMount && !folder.isOnMount))) return false;
   if (folder.mtimeNs < facts.ctimeNs) return true;
@@ -34,7 +37,7 @@ export async function unreachableFolders(host: Kernel, container: ContainerReade
     const folder = nearest.get(parent);
     if (!folder) continue;
     if ("problem" in folder) unreachable.push({ path: folder.path, reason: folder.problem });
-    else if (await hides(host, folder, row)) unreachable.push({ path: folder.path, reason: UNMOUNTED });
+    else if (await isUnmounted(host, folder, row)) unreachable.push({ path: folder.path, reason: UNMOUNTED });
   }
   return unreachable;
 }

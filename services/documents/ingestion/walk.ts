@@ -10,7 +10,7 @@ export const PAGE_FILES = 500;
 /** `last` is null on the final page. */
 export type WalkedPage = Readonly<{ last: string | null; files: number; changed: number; skipped: readonly Skipped[] }>;
 
-/** Compares a run's root with what is known of it, a page at a time. Both come in the same order. */
+/** Compares a run's root with its known files, one page at a time. Both are listed in the same order. */
 export class Walk {
   readonly #host: IngestionHost;
   readonly #run: Run;
@@ -41,7 +41,9 @@ export class Walk {
     return this.#host.readModels.query((sql) => filesBetween(sql, collection, after || prefix, last ?? endOf(prefix)));
   }
 
-  /** A listing is handed out once, so a page that is tried again does not go on from where the failed try ended. */
+  /**
+   * A cached listing is used only once, so that a retried page does not continue from where the failed attempt ended.
+   */
   #listingAfter(after: string): AsyncIterator<Entry> {
     const { listings } = this.#host.ingestion;
     const begun = listings.get(this.#keyOf(after));

@@ -7,7 +7,7 @@ import { type MeshNode, meshNode } from "../../../domain/kernel/node/node.ts";
 import type { Caller, ContentHost } from "../host.ts";
 import { writeContent } from "../reading/content.ts";
 
-/** `path` is its own node, and `part` that of the part which it is on. */
+/** A note or a correction. `path` is its own node, and `part` is the node of the part that it annotates. */
 export type AnnotationView = Remark & Readonly<{ path: string; part: string; by: string; at: string }>;
 
 export const erased = (path: string) => new HeddleError("Conflict", `${path} has been erased.`);

@@ -28,14 +28,16 @@ function saying(annotation: AnnotationView): string {
   const { correction } = annotation;
   if (correction.about === "messageType") return `The type is ${correction.class}.`;
   const { name, about, isFalse } = correction;
-  return isFalse ? `${name} is no ${about}.` : `${name}: ${about}${correction.class ? `, ${correction.class}` : ""}.`;
+  return isFalse
+    ? `${name} is not ${about === "person" ? "a" : "an"} ${about}.`
+    : `${name}: ${about}${correction.class ? `, ${correction.class}` : ""}.`;
 }
 
 export const describeAnnotation = (annotation: AnnotationView): string =>
   `${annotation.path}\n  ${annotation.by}, ${annotation.at}: ${oneLine(saying(annotation))}`;
 
 const describeTrial = ({ together, pack }: Trial): string =>
-  `F1 on examples kept out went from ${together.before} to ${together.after} (the pack's alone: ${pack.before} to ${pack.after})`;
+  `F1 on held-out examples went from ${together.before} to ${together.after} (on the pack's examples alone: ${pack.before} to ${pack.after})`;
 
 export const describeHeads = ({ pack, inUse, isBehind, trial, versions }: HeadsView): string =>
   [

@@ -9,15 +9,19 @@ import { planTraining } from "../learning/training.ts";
 import { INGEST_QUEUE } from "../queue.ts";
 import { type PackScope, packIn, partitionIn } from "../taxonomy/pack-scope.ts";
 
+/** The versions of the heads that a partition has trained for one pack. */
 export type HeadsView = Readonly<{
   pack: string;
-  /** The number of the version that labels now: 0 for the pack's own heads. */
+  /** The number of the version in use, or 0 for the pack's own heads. */
   inUse: number;
   /** Whether there are changes or corrections that no training has seen yet. */
   isBehind: boolean;
-  /** Of the last training, whether its heads took over or not. */
+  /** The scores of the last training run, whether or not its heads were adopted. */
   trial?: Trial | undefined;
-  /** Oldest first. `documents` counts the corrected ones, with those kept out. */
+  /**
+   * The stored versions, oldest first. `documents` counts the corrected documents, including those held out for
+   * testing.
+   */
   versions: readonly Readonly<{ number: number; taxonomy: string; documents: number; trial?: Trial | undefined }>[];
 }>;
 
@@ -34,7 +38,7 @@ export async function headsOf({ host, origin }: Caller<LabelsHost>, scope: PackS
   return { pack, inUse, isBehind, trial: state.packs[pack]?.trial, versions };
 }
 
-/** Trains and relabels now, and gives the number of documents that were labelled again. */
+/** Trains and relabels now, and returns the number of relabelled documents. */
 export async function learnNow({ host, origin }: Caller<LabelsHost>, scope: PackScope): Promise<number> {
   const partition = partitionIn(scope);
   await requireUnpaused(host, partition, INGEST_QUEUE, "The training");

@@ -15,10 +15,13 @@ import { taxonomyOf } from "../learning/labeller.ts";
 import { getDocument } from "../reading/documents.ts";
 import { type AnnotationView, annotate, erased } from "./annotations.ts";
 
-/** `model` and the version of the `taxonomy` made each label that has no `correction`. */
+/**
+ * A document's labels with all corrections applied. Labels without a `correction` were made by `model`, under the
+ * version `taxonomy`.
+ */
 export type LabelsView = CorrectedLabels & Readonly<{ node: string; taxonomy: string }>;
 
-/** The node and the state of the document that goes by a name, if the caller has this right on it. */
+/** Finds a document by name and returns its node and state. Throws unless the caller has this right on it. */
 export async function documentFor(caller: Caller<ContentHost>, name: string, right: "Read" | "Update") {
   const { host, origin } = caller;
   const { node } = await getDocument(caller, name);
@@ -26,7 +29,7 @@ export async function documentFor(caller: Caller<ContentHost>, name: string, rig
   return { node, state: (await host.streams.read(document, node)).state };
 }
 
-/** Like `documentFor`, of a document that must have labels. */
+/** Like `documentFor`, but throws if the document has no labels. */
 export async function labelledFor(caller: Caller<ContentHost>, name: string, right: "Read" | "Update") {
   const { node, state } = await documentFor(caller, name, right);
   const read = state && (await readLabels(node, state, caller.host.readContent));

@@ -48,9 +48,12 @@ function ownerOf(annotation: string): string {
   return owner;
 }
 
-/** `mesh.labels`. A document goes by its node, its SHA-256, or the path of one of its files. */
+/**
+ * `mesh.labels` reads and corrects labels. Name a document by its node's path, its SHA-256, or the path of one of its
+ * files.
+ */
 export const labels = {
-  /** With confidences and spans, and with all corrections applied. */
+  /** Reads a document's labels, with confidences and spans, and with all corrections applied. */
   get: call("GET /document/labels", {
     summary: "Read a document's labels, with confidences and spans",
     args: { name },
@@ -73,7 +76,7 @@ export const labels = {
     command: { usage: "labels show <document>", names, print: describeLabels },
   }),
 
-  /** Says what is right, which may be what the model said. It wins at once, and trains the partition's heads later. */
+  /** Corrects or confirms a label. The correction applies at once, and trains the partition's heads later. */
   correct: call("POST /document/corrections", {
     summary: "Correct or confirm a label",
     args: { name, correction: correctionRequest },
@@ -86,7 +89,7 @@ export const labels = {
         correct(caller, name, request),
   }),
 
-  /** A note on one part, counted from 0. */
+  /** Adds a note to one part of a document. `part` counts from 0, and defaults to 0. */
   note: call("POST /document/notes", {
     summary: "Add a note to a part of a document",
     args: { name, text: text.describe("The text of the note.") },
@@ -108,7 +111,7 @@ export const labels = {
     command: { usage: "labels note <document> <text>", names, print: describeAnnotation },
   }),
 
-  /** A document's notes and corrections, oldest first. */
+  /** Lists a document's notes and corrections, oldest first. */
   annotations: call("GET /document/annotations", {
     summary: "List a document's notes and corrections",
     args: { name },
@@ -120,10 +123,15 @@ export const labels = {
         const { node, state } = await documentFor(caller, name, "Read");
         return Promise.all((state?.annotations ?? []).map((one) => viewOf(caller.host, node, one)));
       },
-    command: { usage: "labels annotations <document>", names, print: describeAnnotation, whenEmpty: "It has none." },
+    command: {
+      usage: "labels annotations <document>",
+      names,
+      print: describeAnnotation,
+      whenEmpty: "The document has no notes or corrections.",
+    },
   }),
 
-  /** By the annotation's node. What a correction hid shows again. */
+  /** Withdraws a note or a correction, given its node's path. The label that a correction replaced appears again. */
   withdraw: call("DELETE /annotation", {
     summary: "Withdraw a note or a correction",
     args: { annotation: path.describe("The path of the note or correction.") },
@@ -142,7 +150,7 @@ export const labels = {
     },
   }),
 
-  /** The labels of which the model is unsure, most useful first. `correct` takes one off the list. */
+  /** Lists the labels of which the model is unsure, most useful first. `correct` removes a label from the list. */
   review: call("GET /labels/review", {
     summary: "List the labels that the model is unsure of, with the most useful to review first",
     options: { partition, ...paging },
@@ -154,7 +162,7 @@ export const labels = {
         review(caller, request),
   }),
 
-  /** Trains now on what has changed, and resolves when all of the partition's documents have the resulting labels. */
+  /** Trains on all pending changes now, and resolves when all of the partition's documents have been relabelled. */
   learn: call("POST /labels/learn", {
     summary: "Train on new corrections and taxonomy changes, and wait until the documents are relabelled",
     options: packScope,
@@ -169,7 +177,7 @@ export const labels = {
       },
   }),
 
-  /** The versions of the heads that the partition has learned. */
+  /** Lists the versions of the heads that the partition has trained. */
   heads: call("GET /labels/heads", {
     summary: "List the versions of the heads (classifiers) that a partition has trained",
     options: packScope,
@@ -182,7 +190,10 @@ export const labels = {
     command: { usage: "labels heads", print: describeHeads },
   }),
 
-  /** Goes back to the version before, or `to` any that is kept, until the next change or correction is learned. */
+  /**
+   * Returns to the previous version of the heads, or to the stored version `to`. It stays in use until the next change
+   * or correction is learned.
+   */
   rollBack: call("POST /labels/heads/rollback", {
     summary: "Roll back to an earlier version of a partition's heads",
     options: {

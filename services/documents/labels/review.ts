@@ -8,10 +8,13 @@ import { recordAskingForDocuments } from "../access/asking.ts";
 import type { Caller, ContentHost } from "../host.ts";
 import { locate, readerOf } from "../reading/locate.ts";
 
-/** `excerpt` is the text round the fullest mention, or the document's opening, and starts at `excerptStart`. */
+/**
+ * An uncertain label. `excerpt` is the text around its longest mention, or the document's opening, and starts at the
+ * offset `excerptStart`.
+ */
 export type ReviewItem = Located & UncertainLabel & Readonly<{ excerpt: string; excerptStart: number }>;
 
-/** Default: every partition that the caller can read. */
+/** `partition` defaults to every partition that the caller can read. */
 export type ReviewRequest = PageRequest & Readonly<{ partition?: string | undefined }>;
 
 const CONTEXT_LENGTH = 120;

@@ -5,10 +5,13 @@ import { derivedId } from "../../kernel/derived-id.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { shredContent } from "../../kernel/streams/content.ts";
 
-/** Stands for a document in the learner's events, which more people may read than the document. */
+/** Identifies a document in the learner's events, which more people may read than the document itself. */
 export const fingerprintOf = (document: string): string => derivedId(document).slice(0, 16);
 
-/** Commands a partition's learner, and shreds every version that this, or a command cut short, has deleted. */
+/**
+ * Runs a command on a partition's learner. It then removes the content of every deleted version, including any that an
+ * interrupted command left.
+ */
 export async function commandLearner(host: Kernel, partition: string, command: LearnerCommand, origin: Origin) {
   const path = learnerPath(partition);
   const { state } = (await host.streams.execute(learner, path, command, origin)).head;

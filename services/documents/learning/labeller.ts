@@ -44,7 +44,7 @@ export async function readHeads(
   );
 }
 
-/** What labels a partition's documents now: the heads that it has learned, or else the pack's. */
+/** The heads that label a partition's documents now: its learned ones, or else the pack's. */
 export async function labellerOf(host: ModelsHost, partition: string, pack: string) {
   const { version: base, taxonomy } = await host.models.local.describe(pack);
   const learned = versionInUse(await learnerOf(host, partition), pack, base);

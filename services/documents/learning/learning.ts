@@ -16,7 +16,10 @@ import { labellerOf, learnerOf } from "./labeller.ts";
 import { relabel, stalePage } from "./relabelling.ts";
 import { planTraining, train } from "./training.ts";
 
-/** How long changes gather for one training and one pass. Corrections win at once, and trickle in, so they can wait. */
+/**
+ * How long changes are batched before one training run. Corrections can wait longer, since they apply at once and
+ * arrive slowly.
+ */
 const GATHER_MS = { edits: 5_000, corrections: 300_000 };
 
 /** Default: every pack that the partition uses. */
@@ -31,13 +34,16 @@ const oneAtATime = (name: string) =>
 const trainType = oneAtATime("heddle.train").concurrency(1);
 const relabelType = oneAtATime("heddle.relabel");
 
-/** Gives the path of the job that relabels after it. A long pass thus holds up no later training. */
+/**
+ * Returns the path of the job that relabels afterwards. That is a separate job, so a long pass does not delay later
+ * training.
+ */
 export const TRAIN = trainType.runElsewhere();
 
-/** Gives the number of documents that it labelled. */
+/** Returns the number of relabelled documents. */
 export const RELABEL = relabelType.runElsewhere();
 
-/** A training that was enqueued with a delay would hold up those behind it in its line, so this job waits for it. */
+/** A delayed training job would block later ones with the same concurrency key, so this job takes the delay instead. */
 const due = defineJob("heddle.learning-due")
   .queue(INGEST_QUEUE)
   .run(async (job) => void (await job.spawn("train", TRAIN, {})));
@@ -47,7 +53,10 @@ async function packsIn(host: Kernel, job: JobContext, { pack }: Scope): Promise<
   return used.filter((one) => one === (pack ?? one));
 }
 
-/** They keep a partition's heads up with its taxonomy and corrections, and its labels up with its heads. */
+/**
+ * The jobs that train a partition's heads on its taxonomy and corrections, and relabel its documents with the new
+ * heads.
+ */
 export const learningJobs = (host: LabelsHost): readonly JobDefinition[] => [
   due,
   trainType.run(async (job, input) => {
@@ -82,14 +91,14 @@ export function learningProcess(host: Kernel): Process {
   });
 }
 
-/** Before an ingest reads anything: its pack may be new to the partition, or have new heads. */
+/** Trains before an ingest reads anything, since its pack may be new to the partition or have new heads. */
 export async function trainFor(host: LabelsHost, job: JobContext, pack: string): Promise<void> {
   const partition = partitionOf(job.path);
   const isDue = await job.step("check the heads", async () => {
     const plan = await planTraining(host, partition, pack);
     const { taxonomy, learned } = await labellerOf(host, partition, pack);
     const hasLearned = (await learnerOf(host, partition)).packs[pack]?.version;
-    // Corrections alone wait for their own time.
+    // If only corrections are pending, they wait for their scheduled training.
     return plan !== undefined && (plan.lesson.taxonomy !== taxonomy || Boolean(hasLearned && !learned));
   });
   if (!isDue) return;
@@ -97,7 +106,7 @@ export async function trainFor(host: LabelsHost, job: JobContext, pack: string):
   await job.awaitChildren("trained");
 }
 
-/** At the end of an ingest, so that it leaves no label of older heads behind. */
+/** Relabels at the end of an ingest, so that no labels from older heads remain. */
 export async function relabelFor(host: LabelsHost, job: JobContext, pack: string): Promise<void> {
   const partition = partitionOf(job.path);
   const isDue = await job.step("check the labels", async () => {

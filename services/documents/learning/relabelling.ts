@@ -31,8 +31,8 @@ async function relabelOne(host: LabelsHost, job: JobContext, path: string, pack:
 }
 
 /**
- * Labels again, from stored text, every document that other heads labelled, and tells how many those were. The
- * documents' own state says what is left, so a resumed pass repeats nothing. If the heads change, it starts over.
+ * Relabels, from stored text, every document that other heads labelled, and returns their number. The documents' own
+ * state says what is left, so a resumed pass repeats nothing. If the heads change, it starts over.
  */
 export async function relabel(host: LabelsHost, job: JobContext, partition: string, pack: string): Promise<number> {
   let [done, after, pass] = [0, "", ""];

@@ -14,12 +14,15 @@ import { writeContent } from "../reading/content.ts";
 import { commandLearner, fingerprintOf } from "./forgetting.ts";
 import { learnerOf, readHeads, versionOf } from "./labeller.ts";
 
-/** The most recently corrected. It keeps a training within seconds, however long a partition has been at it. */
+/**
+ * Only the most recently corrected documents are used. This keeps training to seconds, however many corrections there
+ * are.
+ */
 const DOCUMENTS_MAX = 100;
 
 /**
- * One document in five is kept out, from the third on, in the order of their first corrections. Later corrections do
- * not move it, so the heads in use have not been trained on it either.
+ * Holds out every fifth document, starting with the third, in the order of their first corrections. Later corrections
+ * do not change that order, so the heads in use have not been trained on a held-out document either.
  */
 function divide(corrected: readonly Readonly<{ path: string; corrections: readonly Annotation[] }>[]) {
   const byCorrection = (index: number) => (a: (typeof corrected)[number], b: typeof a) =>
@@ -33,7 +36,7 @@ function divide(corrected: readonly Readonly<{ path: string; corrections: readon
   return { trainingSet: those(false), keptOut: those(true) };
 }
 
-/** What the partition has to learn with this pack. Nothing if it has considered just that before. */
+/** Plans the partition's next training with this pack. Returns undefined if the last training had the same inputs. */
 export async function planTraining(host: LabelsHost, partition: string, pack: string) {
   const { version: base, taxonomy: ofPack } = await host.models.local.describe(pack);
   const [terms, corrected] = await host.readModels.query(
@@ -51,7 +54,7 @@ export async function planTraining(host: LabelsHost, partition: string, pack: st
 
   const { trainingSet, keptOut } = divide(corrected);
   const lesson: Lesson = { pack, base, taxonomy, digest, learnedFrom: [...trainingSet, ...keptOut].map(fingerprintOf) };
-  // Heads for another taxonomy, or that learned from what has been withdrawn, must go however well they do.
+  // Heads for another taxonomy, or trained on withdrawn corrections, must be replaced however well they score.
   const inUse = versionInUse(state, pack, base);
   const standing = new Set(corrected.map(({ path }) => fingerprintOf(path)));
   const mayStay = inUse?.taxonomy === taxonomy && inUse.learnedFrom.every((one) => standing.has(one));
@@ -73,8 +76,8 @@ async function examplesIn(host: LabelsHost, paths: readonly string[]) {
 }
 
 /**
- * A version names its documents before it reads them. So an erasure either finds the version and deletes it, or has
- * taken the document away already.
+ * A version records its documents before it reads them. So an erasure either finds the version and deletes it, or has
+ * already removed the document.
  */
 export async function train(host: LabelsHost, partition: string, pack: string, origin: Origin): Promise<void> {
   for (;;) {

@@ -18,12 +18,17 @@ import { stallsBefore } from "../ingestion/stalls.ts";
 import type { RemoteModel } from "../ports/models.ts";
 import { followChange } from "./re-embedding.ts";
 
+/** A remote model that the host is configured with, and whether a partition uses it. */
 export type RemoteModelView = Pick<RemoteModel, "name" | "kind" | "region"> &
   Readonly<{
-    /** `spare` fits the residency, but an earlier one of its kind serves. */
+    /**
+     * `serves` is in use. `spare` fits the residency, but an earlier model of its kind is used. `excluded` does not fit
+     * the residency.
+     */
     use: "serves" | "spare" | "excluded";
   }>;
 
+/** A partition's allowed regions, and the models that follow from them. */
 export type ModelsView = Residency &
   Readonly<{
     partition: string;
@@ -44,9 +49,9 @@ export function describeModels({ partition, regions, embeddingModel, remote, out
   ].join("\n");
 }
 
-/** `mesh.models`: which models may see a partition's text. */
+/** `mesh.models` controls which models may see a partition's text. */
 export const models = {
-  /** A partition's residency, and what follows from it for this host's models. */
+  /** Reads a partition's residency, and which of this host's models the partition uses as a result. */
   get: call("GET /models", {
     summary: "Show a partition's allowed regions, and the remote models that it uses",
     args: { partition },
@@ -82,8 +87,9 @@ export const models = {
   }),
 
   /**
-   * For the partition's Admins. No regions means local models only. Gives the job that embeds the documents anew
-   * where that is needed, or null if nothing has changed.
+   * Sets the regions whose remote models a partition may use. An empty list allows local models only. The caller must
+   * be an Admin of the partition. Returns the job that embeds documents again where needed, or null if nothing has
+   * changed.
    */
   setResidency: call("PUT /models/residency", {
     summary: "Set the regions whose remote models may process a partition",
@@ -102,7 +108,10 @@ export const models = {
       },
   }),
 
-  /** Waits for the job that `setResidency` gave, or until nothing is left to do but wait for a model that is down. */
+  /**
+   * Waits for the job that `setResidency` returned. It returns early, with `outage`, if all remaining work waits for a
+   * model that is down.
+   */
   awaitEmbedding: awaited("GET /models/embedding", {
     summary: "Wait for the job that embeds documents again after a change of regions",
     args: { job: path },

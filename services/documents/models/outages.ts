@@ -11,10 +11,10 @@ import type { Kernel } from "../../kernel/kernel.ts";
 const FIRST_DELAY_MS = 1_000;
 const DELAY_MAX_MS = 300_000;
 
-/** False also for a model that no longer serves the partition. */
+/** Also returns false for a model that the partition no longer uses. */
 type IsStillDown = (partition: string, model: string, signal: AbortSignal | undefined) => Promise<boolean>;
 
-/** A model's return is no event, so someone must ask. One job does, for all the parked jobs of a partition. */
+/** No event signals that a model has recovered, so one job polls it on behalf of all the parked jobs of a partition. */
 export class Outages {
   readonly #host: Kernel;
   readonly #isStillDown: IsStillDown;
@@ -42,7 +42,7 @@ export class Outages {
     return state?.status === "down" ? state : undefined;
   }
 
-  /** Gives the error that parks the job. */
+  /** Records an outage, and returns the error that parks the job. */
   async report(job: JobContext, partition: string, model: string, reason: string): Promise<Error> {
     const command = { type: "Report", model, reason } as const;
     const { head } = await this.#host.streams.execute(outage, outagePath(partition), command, job.origin);
@@ -53,13 +53,15 @@ export class Outages {
     return new BlockedError({ kind: "model", node: outagePath(partition), outage: number, reason });
   }
 
-  /** Spares each further job its own wait for a timeout. */
+  /** Parks a job at once during a known outage, so that it does not wait for its own timeout. */
   async blockIfDown(job: JobContext, partition: string, model: string): Promise<void> {
     const state = await this.current(partition);
     if (state?.model === model) throw await this.report(job, partition, model, state.reason);
   }
 
-  /** Ends a partition's outage, and so resumes its jobs, unless it lasts. Gives one that does. */
+  /**
+   * Ends a partition's outage if the model has recovered, which resumes its jobs. Returns the outage if it continues.
+   */
   async recheck(partition: string, origin: Origin, signal?: AbortSignal): Promise<Outage | undefined> {
     const state = await this.current(partition);
     if (!state) return undefined;

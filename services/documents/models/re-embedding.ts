@@ -16,7 +16,9 @@ import type { IngestionHost, ModelsHost } from "../host.ts";
 import { initialize, jobsOfRun } from "../ingestion/initialize.ts";
 import { bindingNamed } from "../ingestion/run.ts";
 
-/** The node whose event may have changed who embeds what: a partition's residency, or the hosts' models. */
+/**
+ * An event that may have changed which model embeds a partition: a change of its residency, or of the hosts' models.
+ */
 type Change = Readonly<{ path: string; revision: number }>;
 
 async function bindingsOf(job: JobContext, only: string | undefined): Promise<readonly string[]> {
@@ -27,7 +29,7 @@ async function bindingsOf(job: JobContext, only: string | undefined): Promise<re
   return names;
 }
 
-/** Starts a run over what is stored, unless another is under way. Gives the jobs of whichever it is. */
+/** Starts a run over the stored text, unless another run is in progress. Returns the jobs of the current run. */
 async function startRun(host: IngestionHost, name: string, origin: Origin) {
   const binding = await bindingNamed(host, name);
   if (!binding.run || binding.detachment) return { jobs: [], isNew: true };
@@ -36,7 +38,7 @@ async function startRun(host: IngestionHost, name: string, origin: Origin) {
   return { jobs: Object.values(jobsOfRun(name, binding, number)), isNew: number > binding.run.number };
 }
 
-/** A run that began before the change may be using the old model, so it is seen to its end first. */
+/** A run that began before the change may be using the old model, so this waits for it to end and starts another. */
 async function bringUpToDate(host: IngestionHost, job: JobContext, name: string): Promise<void> {
   for (let round = 0; ; round++) {
     const { jobs, isNew } = await job.step(`start ${name} ${round}`, () => startRun(host, name, job.origin));
@@ -63,7 +65,7 @@ export const reEmbedJob = (host: IngestionHost) =>
     await Promise.all(names.map((name) => bringUpToDate(host, job, name)));
   });
 
-/** Gives the job that follows from a change, which is the same for all who ask. */
+/** Enqueues the re-embedding job for a change, and returns its path. All callers get the same job. */
 export function followChange(host: Kernel, { path, revision }: Change, origin: Origin): Promise<string> {
   const partition = partitionOf(path);
   const isForAll = path === EMBEDDERS_PATH;
@@ -83,7 +85,10 @@ export const reEmbedding = (host: Kernel): Process =>
     (change, origin) => followChange(host, change, origin),
   );
 
-/** For a host that has just started. One that does not run every job changes nothing, and only warns. */
+/**
+ * Records the embedding models of a host that has just started. A host that does not run every job type only warns of a
+ * difference.
+ */
 export async function declareEmbedders({ models, streams, warn }: ModelsHost, runsAllJobs: boolean): Promise<void> {
   const own = { models: models.embedders };
   if (areSame((await streams.read(embedders, EMBEDDERS_PATH)).state, own)) return;

@@ -14,14 +14,14 @@ import type { LearnedHeads, LocalModels } from "../ports/learning.ts";
 import { type Ask, type Models, REMOTE_KINDS, type RemoteModel } from "../ports/models.ts";
 import { Outages } from "./outages.ts";
 
-/** Why a model cannot serve, or nothing if it can. */
+/** The reason why a model is down, or undefined if it works. */
 const faultOf = (remote: RemoteModel, signal?: AbortSignal): Promise<string | undefined> =>
   remote.check(signal).then(
     () => undefined,
     (error) => `The model ${remote.name} is down: ${messageOf(error)}`,
   );
 
-/** A model that still serves a trivial request is not down: the fault then lies with what it was asked. */
+/** If a request fails but the model still answers a trivial one, the model is not down and the request was at fault. */
 const asking =
   (remote: RemoteModel, signal: AbortSignal | undefined, whenDown: (reason: string) => Promise<Error>): Ask =>
   (request) =>
@@ -36,18 +36,18 @@ const asking =
 const atOnce = (remote: RemoteModel): Ask =>
   asking(remote, undefined, async (reason) => new HeddleError("Unavailable", reason));
 
-/** Of each kind, the first that all these residencies allow. */
+/** Picks the first model of each kind that all these residencies allow. */
 const choose = (remotes: readonly RemoteModel[], residencies: readonly Residency[]): readonly RemoteModel[] =>
   REMOTE_KINDS.flatMap(
     (kind) => remotes.find((one) => one.kind === kind && residencies.every((each) => fits(one.region, each))) ?? [],
   );
 
 /**
- * `host.models`, the only way to a remote model. Ask anew for each piece of work, so that a change of residency holds
- * from the next piece on.
+ * `host.models`, through which all remote models are reached. Get the models again for each piece of work, so that a
+ * change of residency applies from the next piece on.
  */
 export class ModelRouter {
-  /** Those that run on this host, and so fit any residency. */
+  /** The models that run on this host, and so fit any residency. */
   readonly local: LocalModels;
   readonly remotes: readonly RemoteModel[];
   readonly outages: Outages;
@@ -63,7 +63,7 @@ export class ModelRouter {
     });
   }
 
-  /** All that decides, beside its residency, which model embeds a partition. */
+  /** The settings that, together with its residency, decide which model embeds a partition. */
   get embedders(): readonly string[] {
     return this.remotes
       .filter(({ kind, region }) => kind === "embeddings" && region !== undefined)
@@ -79,12 +79,15 @@ export class ModelRouter {
     return this.remotes.length === 0 ? [] : choose(this.remotes, [await this.residencyOf(partition)]);
   }
 
-  /** For a caller who waits: a model that is down is `Unavailable`. */
+  /** The models for a caller who waits for the answer. A model that is down rejects with `Unavailable`. */
   async of(partition: string): Promise<Models> {
     return this.#compose(await this.remotesOf(partition));
   }
 
-  /** For a job: a model that is down parks it. Default: the job's own partition. Learned heads run here, not on a service. */
+  /**
+   * The models for a job, which parks if one is down. `partition` defaults to the job's own. Learned heads always run
+   * on this host.
+   */
   async inJob(job: JobContext, partition = partitionOf(job.path), learned?: LearnedHeads): Promise<Models> {
     const remotes = (await this.remotesOf(partition)).filter(({ kind }) => !learned || kind !== "heddle");
     return this.#compose(
@@ -101,8 +104,8 @@ export class ModelRouter {
   }
 
   /**
-   * A query's vector for each of the partitions that one search covers. It is the query of them all, so it goes only
-   * where they all allow. A partition whose vectors come from anywhere else gets none.
+   * Embeds a query for each partition that a search covers. The query goes only to models that all of those partitions
+   * allow. A partition whose vectors come from any other model gets no query vector.
    */
   meaningsOf(query: string): (partitions: readonly string[]) => Promise<readonly (Meaning | undefined)[]> {
     const meanings = new Map<string, Promise<Meaning>>();
@@ -112,7 +115,7 @@ export class ModelRouter {
       meanings.set(model, meaning);
       return meaning;
     };
-    // With nothing to choose from, the model can work while the caller finds out where to look.
+    // Without remote models there is no choice, so embedding can start while the caller finds the partitions.
     if (this.remotes.length === 0) meaningBy(this.local).catch(() => {});
     return async (partitions) => {
       if (this.remotes.length === 0) return Promise.all(partitions.map(() => meaningBy(this.local)));

@@ -1,15 +1,15 @@
 import type { LineBox } from "../../../domain/documents/document/box.ts";
 
 /**
- * A file inside another: a mail's attachment, or an entry of an archive. One that cannot be unpacked has a stand-in
- * for its bytes, and extracting that gives the reason.
+ * A file inside another: a mail's attachment, or an entry of an archive. If it cannot be unpacked, its bytes are a
+ * placeholder, and extracting that placeholder returns the reason.
  */
 export type Attachment = Readonly<{ name: string; bytes: Uint8Array }>;
 
 export type Confined = Readonly<{ attachments: readonly Attachment[] } | { excess: string }>;
 
 export type Extraction = Readonly<{
-  /** Found from the content. */
+  /** Detected from the content, not from the file's name. */
   mediaType: string;
   /** Direct children only, in a stable order. Each becomes a document of its own. */
   attachments: readonly Attachment[];
@@ -17,13 +17,13 @@ export type Extraction = Readonly<{
   (
     | Readonly<{
         status: "extracted";
-        /** Well-formed Unicode in NFC with `\n` line ends and no NUL. Empty only beside attachments. */
+        /** Well-formed Unicode in NFC with `\n` line ends and no NUL. It is empty only if there are attachments. */
         text: string;
         /** The offset in `text` at which each page starts. Empty for formats without pages. */
         pageStarts: readonly number[];
         /** For a PDF: every line, by rising offset. A chunk's box on a page is the union of its lines' boxes. */
         lineBoxes?: readonly LineBox[];
-        /** What read it, such as `local:pdf` or `local:pdf+ocr`. */
+        /** The method that read the text, such as `local:pdf` or `local:pdf+ocr`. */
         method: string;
         /** Which pages or sheets could not be read, and why. Like a `reason`, it never quotes the document. */
         gaps?: string | undefined;
@@ -37,7 +37,7 @@ export type Extraction = Readonly<{
       }>
   );
 
-/** Parses untrusted files away from the host, under limits of time and memory. */
+/** Parses untrusted files outside the host's process, with limits on time and memory. */
 export interface Extractor {
   /** Changes when files that could not be read deserve another try. */
   readonly version: string;
@@ -45,18 +45,24 @@ export interface Extractor {
   readonly fileBytesMax: number;
 
   /**
-   * The same bytes give the same outcome, whatever the file was called. A bad file is an outcome, even if it hangs
-   * or crashes its parser. A rejection means that the fault is not the file's, as when the extractor was closed.
+   * The result depends only on the bytes, not on the file's name. A bad file gives a result, even if it hangs or
+   * crashes its parser. A rejection means that the file is not at fault, as when the extractor was closed.
    */
   extract(bytes: Uint8Array, password?: string): Promise<Extraction>;
 
   /** The attachments that `extract` gives for these bytes, without reading any text. */
   unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]>;
 
-  /** Sets aside each attachment that has too much nested in it, or says why they are too much together. */
+  /**
+   * Replaces each attachment that exceeds the nesting limits with a placeholder. Returns `excess` if they exceed the
+   * limits together.
+   */
   confine(attachments: readonly Attachment[], depthMax: number): Promise<Confined>;
 
-  /** A picture as a small upright JPEG without metadata, which a model can be given. Nothing if it cannot be decoded. */
+  /**
+   * Converts a picture to a small upright JPEG without metadata, for a model. Returns undefined if it cannot be
+   * decoded.
+   */
   thumbnail(bytes: Uint8Array): Promise<Uint8Array | undefined>;
 
   close(): Promise<void>;

@@ -6,8 +6,8 @@ import type { Term } from "../../../domain/documents/taxonomy/term.ts";
 import type { Models, PackFacts } from "./models.ts";
 
 /**
- * Heads that a partition has learned. `id` differs for any two, and `read` is called only if they are not at hand.
- * `roles` are those of the partition's own taxonomy.
+ * Heads that a partition has learned. `id` is unique, and `read` is called only if the heads are not cached. `roles`
+ * returns the roles of the partition's own taxonomy.
  */
 export type LearnedHeads = Readonly<{ id: string; read(): Promise<string>; roles(): Promise<PackFacts["roles"]> }>;
 
@@ -16,14 +16,17 @@ export type Training = Readonly<{
   terms: readonly Term[];
   corrected: Material;
   keptOut: readonly Example[];
-  /** The heads to beat. Default: those that the terms alone give. */
+  /** The heads that the new ones must match or beat. Default: heads trained on the terms alone. */
   incumbent: string | undefined;
 }>;
 
-/** Without heads, the incumbent or else the pack's own are best. There is a trial only if there were corrections. */
+/**
+ * `heads` is absent if the incumbent, or else the pack's own heads, are best. `trial` is present only if there were
+ * corrections.
+ */
 export type Trained = Readonly<{ heads?: string | undefined; trial?: Trial | undefined }>;
 
-/** Only the host's own models learn, so nothing learned leaves it. */
+/** Only local models are trained, so nothing learned is sent to a remote model. */
 export interface LocalModels extends Models {
   /** The same models, labelling with these heads in place of the pack's. */
   withHeads(heads: LearnedHeads): Models;

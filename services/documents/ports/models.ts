@@ -17,38 +17,38 @@ export type PackFacts = Readonly<{
 }>;
 
 /**
- * Nothing is loaded before its first use, and no work runs on the caller's thread. A result depends on its own
- * text alone. A model that cannot be had rejects with `Unavailable` and a message that says what to do.
+ * Models load on first use, and never run on the caller's thread. A result depends only on its own text. A model that
+ * is unavailable rejects with `Unavailable` and a message that says what to do.
  */
 export interface Models {
   /** Vectors are comparable only when they come from the same model. */
   readonly embeddingModel: string;
 
   /**
-   * Checks the pack, and fetches what labelling with it and embedding need, unless that is cached. A pack is the
-   * name of one that ships with Heddle, or the absolute path of a folder; a bad one is an `InvalidArgument`.
+   * Checks the pack, and downloads any missing models for labelling and embedding. A pack is the name of one that ships
+   * with Heddle, or the absolute path of a folder. An invalid pack rejects with `InvalidArgument`.
    */
   prepare(pack: string, onProgress: (progress: DownloadProgress) => void): Promise<PackFacts>;
 
   /** For each text, windows that cover all its words; none for a blank text. Spans are relative to that text. */
   embed(texts: readonly string[]): Promise<readonly (readonly EmbeddedWindow[])[]>;
 
-  /** Goes ahead of waiting `embed` and `label` calls, and loads the embedding model alone. */
+  /** Takes priority over waiting `embed` and `label` calls, and loads only the embedding model. */
   embedQuery(query: string): Promise<Float32Array>;
 
-  /** Labels the text to its end, however long it is. With `names`, it judges those and looks for no others. */
+  /** Labels the whole text, however long it is. With `names`, it classifies those and looks for no others. */
   label(text: string, pack: string, names?: readonly FoundName[]): Promise<Labels>;
 
-  /** Takes a thumbnail that the extractor made. Its model is fetched only now. */
+  /** Takes a thumbnail from the extractor. The picture model is downloaded on the first call. */
   describePicture(jpeg: Uint8Array): Promise<Picture>;
 
   close(): Promise<void>;
 }
 
-/** Makes one request of a remote model. Whoever supplies it decides what a failure means. */
+/** Sends one request to a remote model. The implementation decides how to handle a failure. */
 export type Ask = <Answer>(request: (signal: AbortSignal | undefined) => Promise<Answer>) => Promise<Answer>;
 
-/** In the order in which they are laid over the local models. */
+/** The order in which remote models wrap the local ones. */
 export const REMOTE_KINDS = ["heddle", "embeddings", "ner", "chat", "vision"] as const;
 
 /** A model in another process, which takes over some of the work. */
@@ -57,9 +57,9 @@ export interface RemoteModel {
   readonly kind: (typeof REMOTE_KINDS)[number];
   readonly region: string | undefined;
 
-  /** The same models, with this one doing its part. No error of a request quotes what was sent or answered. */
+  /** Wraps the models, so that this one does its part of the work. Its errors never quote a request or a response. */
   over(models: Models, ask: Ask): Models;
 
-  /** Sends a trivial request that holds nobody's data, and rejects with the reason if the model cannot serve it. */
+  /** Sends a trivial request without user data, and rejects with the reason if the model cannot serve it. */
   check(signal?: AbortSignal): Promise<void>;
 }

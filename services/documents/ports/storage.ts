@@ -6,33 +6,36 @@ export type Entry =
   /** The stamp changes whenever the content may have. */
   | Readonly<{ path: string; bytes: number; stamp: string }>
   /**
-   * Something that is there but cannot be read. A folder's path ends in `/`. With `isUnreachable` the fault is not the file's,
-   * as when a share does not answer.
+   * An entry that exists but cannot be read. A folder's path ends in `/`. `isUnreachable` means that the file is not at
+   * fault, as when a network share does not answer.
    */
   | Readonly<{ path: string; problem: string; isUnreachable?: true }>;
 
-/** `path` ends in `/`, or is empty for the container itself. `isOnMount` is for a file system mounted below that. */
+/**
+ * `path` ends in `/`, or is empty for the container itself. `isOnMount` is true on a file system mounted inside the
+ * container.
+ */
 export type NearestFolder =
   | Readonly<{ path: string; isEmpty: boolean; isOnMount: boolean; mtimeNs: bigint }>
   | Readonly<{ path: string; problem: string }>;
 
-/** The store has answered that nothing lies below a root. There, a folder ceases to exist with its last file. */
+/** An object store has no keys below a root. In such a store, a folder disappears with its last file. */
 export class NoKeysBelowRoot extends HeddleError {
   constructor(message: string) {
     super("Unavailable", message);
   }
 }
 
-/** A container of originals. There is no way to write one. */
+/** Read-only access to a container of original files. */
 export interface ContainerReader {
   /**
-   * What lies below a root (empty for all) and after a path, in the byte order of the paths' UTF-8. Whatever keeps
-   * the root from being listed, at the start or midway, rejects with `Unavailable`: it never reads as empty.
+   * Lists the entries below `root` (empty for all) that sort after `after`, in the byte order of their UTF-8 paths. If
+   * the root cannot be listed, at the start or midway, it rejects with `Unavailable` and never appears empty.
    */
   list(root: string, after: string): AsyncIterable<Entry>;
   /**
-   * Rejects with `NodeNotFound` if this one file is gone, or `AccessDenied` if it is locked, each with a message for
-   * the admin. `Unavailable` is trouble with the container, and says nothing of the file.
+   * Rejects with `NodeNotFound` if the file is gone, or with `AccessDenied` if it is locked, each with a message for
+   * the admin. `Unavailable` means a problem with the container, not with the file.
    */
   read(path: string): AsyncIterable<Uint8Array>;
   /** Local folders only: this folder, or else the nearest above it that exists. */
@@ -48,23 +51,25 @@ export interface ContainerReader {
 export type StoreSummary = Readonly<{ name: string; kind: "folder" | "azure" | "s3" }>;
 
 /**
- * Where a method names no other, an unknown store or a bad name is `InvalidArgument`, a missing container is
+ * Unless a method says otherwise, an unknown store or a bad name is `InvalidArgument`, a missing container is
  * `NodeNotFound`, a refused credential is `AccessDenied`, and a store that does not answer is `Unavailable`.
  */
 export interface Storage {
-  /** The one name of a local folder, and of a root inside it. Rejects with `InvalidArgument` if either is missing. */
+  /**
+   * The canonical path of a local folder, and of a root inside it. Rejects with `InvalidArgument` if either is missing.
+   */
   locate(
     folder: string,
     root: string,
   ): Promise<Readonly<{ container: Extract<Container, { kind: "folder" }>; root: string }>>;
   /**
-   * Nothing for a container that is not a local folder, or whose folder is not there. Rejects if that cannot be told,
-   * as when this host does not have its store.
+   * Returns undefined if the container is not a local folder, or if its folder is missing. Rejects if that cannot be
+   * determined, as when this host does not have its store.
    */
   identify(container: Container): Promise<FolderIdentity | undefined>;
   /** The path of the local folder with this identity, if it has the same parent as the given one. */
   findBeside(path: string, identity: FolderIdentity): Promise<string | undefined>;
-  /** Those that whoever runs the host has configured. */
+  /** The stores that the host is configured with. */
   stores(): readonly StoreSummary[];
   containers(store: string): Promise<readonly string[]>;
   /** Does nothing if it is there already. */
@@ -73,10 +78,15 @@ export interface Storage {
   check(container: Container): Promise<void>;
   /** False only if it is certain that no file lies in both, whatever their stores are called. */
   mayOverlap(a: Container, b: Container): Promise<boolean>;
-  /** A local folder and those above it whose walks reach it, innermost first, each with the way from there to it. */
+  /**
+   * A local folder and the ancestors whose walks would reach it, innermost first, each with the relative path to the
+   * folder.
+   */
   foldersAround(path: string): readonly Readonly<{ folder: string; way: string }>[];
-  /** The folder of one container that is the other, if that is certain. It is empty if the two are the same. */
+  /**
+   * The relative path of one container inside another, if it is certainly inside. It is empty if the two are the same.
+   */
   wayInto(outer: Container, inner: Container): Promise<string | undefined>;
-  /** Reaches nothing yet. Throws `Unavailable` if this host does not have the container's store. */
+  /** Does no I/O yet. Throws `Unavailable` if this host does not have the container's store. */
   open(container: Container): ContainerReader;
 }

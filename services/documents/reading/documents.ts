@@ -14,23 +14,30 @@ import { recordAskingForDocuments } from "../access/asking.ts";
 import type { Caller, ContentHost } from "../host.ts";
 import { locate, readerOf } from "./locate.ts";
 
+/** A document with its status, labels, references and attachments. */
 export type DocumentView = Located &
   Readonly<{
     status: DocumentStatus;
+    /** Why the document, or some of its pages, could not be read. */
     reason?: string | undefined;
     date: DocumentDate;
     messageType: string | null;
     persons: readonly Readonly<{ name: string; role: string }>[];
     organisations: readonly string[];
     addresses: readonly Readonly<{ text: string; kind: string }>[];
+    /** The ids that the document cites, and that name a file or attachment which the caller can read. */
     references: readonly string[];
+    /** The other ids that the document cites. */
     dangling: readonly string[];
+    /** The document's direct attachments. */
     children: readonly Child[];
-    /** For a picture without text, once a model has looked at it. */
+    /** A model's description, if the document is a picture without text. */
     picture?: Picture | undefined;
+    /** The whole text. It is present only if the request set `text`. */
     text?: string;
   }>;
 
+/** Filters and paging for a list of documents. Set `text` to include each document's text. */
 export type DocumentsRequest = PageRequest &
   DocumentFilters &
   Readonly<{ partition?: string | undefined; text?: boolean | undefined }>;
@@ -79,7 +86,7 @@ export async function pageOfDocuments(
   return { items: await Promise.all(items.map((row) => withContent(caller, row, text))), next };
 }
 
-/** By its node, its SHA-256, or the path of one of its files. */
+/** Finds a document by its node's path, its SHA-256, or the path of one of its files. */
 export async function getDocument(caller: Caller<ContentHost>, name: string, withText = false): Promise<DocumentView> {
   const { host, origin } = caller;
   const rows = await host.readModels.query(async (sql) => {
@@ -90,7 +97,7 @@ export async function getDocument(caller: Caller<ContentHost>, name: string, wit
   const [row, ...others] = rows;
   if (!row && documentAt(name) === name) origin.reads?.add([name]);
   else if (!row) await recordAskingForDocuments(caller);
-  if (!row) throw new HeddleError("NodeNotFound", `No document that you can read goes by ${name}.`);
+  if (!row) throw new HeddleError("NodeNotFound", `No document that you can read is named ${name}.`);
   if (others.length === 0) return withContent(caller, row, withText);
   throw new HeddleError(
     "InvalidArgument",

@@ -4,7 +4,7 @@ import type { EmbeddedWindow, Models } from "../ports/models.ts";
 
 const endOf = ({ start, text }: Part): number => start + text.length;
 
-/** A window at a part's edge that lies mostly outside it is its neighbour's, which overlaps it. */
+/** A window that lies mostly outside a part belongs to the neighbouring part, which overlaps this one. */
 function windowsOf(part: Part, all: readonly EmbeddedWindow[]): readonly EmbeddedWindow[] {
   const touching = all.filter(({ span: [start, end] }) => start < endOf(part) && end > part.start);
   const inside = touching.filter(

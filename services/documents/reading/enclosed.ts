@@ -9,7 +9,10 @@ import { sha256Of } from "../ingestion/originals.ts";
 import { NESTING_MAX } from "../ingestion/run.ts";
 import type { Attachment } from "../ports/extractor.ts";
 
-/** The SHA-256 of all that can be unpacked from these bytes. A file that expands too far is opened one level deep. */
+/**
+ * The SHA-256 of everything that can be unpacked from these bytes. A file that expands too far is opened only one level
+ * deep.
+ */
 async function unpackAll({ extractor }: IngestionHost, bytes: Uint8Array, password: string | undefined) {
   const hashes = new Set<string>();
   const isNew = (one: Attachment) => hashes.size < hashes.add(sha256Of(one.bytes)).size;
@@ -26,8 +29,8 @@ async function unpackAll({ extractor }: IngestionHost, bytes: Uint8Array, passwo
 }
 
 /**
- * Why the caller may not have an original, if it holds erased bytes or denied ones at any depth. What a document
- * contains is on record only once it has been read, so anything else is unpacked to find out.
+ * The error to throw if an original contains erased or denied bytes at any depth. A document's attachments are known
+ * only once it has been read, so the file is unpacked if any have not been.
  */
 export async function refusalOf(
   { host, origin }: Caller<IngestionHost>,

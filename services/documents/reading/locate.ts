@@ -10,7 +10,7 @@ export const readerOf = async ({ host, origin }: Caller<ContentHost>, sql: Sql):
   isRecorded: origin.reads !== undefined,
 });
 
-/** A job that is told of a document has then read it, at each of the places that it is told of. */
+/** Builds a document's location. If the caller is a job, each place that it is shown goes into its read record. */
 export function locate(origin: Origin, node: string, { files, parents, reads }: Locations): Located {
   origin.reads?.add(reads?.length ? reads : [node]);
   return {

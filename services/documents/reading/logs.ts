@@ -6,7 +6,10 @@ import { asProcess, type Process } from "../../kernel/processes/process.ts";
 import type { SearchHost } from "../host.ts";
 import { withWindows } from "./embedding.ts";
 
-/** A job that succeeds seals its own log, so that the many which never log cost nothing here. */
+/**
+ * Seals the logs of failed and cancelled jobs. A job that succeeds seals its own, so the many that never log cost
+ * nothing here.
+ */
 const sealing = (host: SearchHost): Process =>
   asProcess(
     {

@@ -66,9 +66,9 @@ const withText = { text: flag.optional().describe("Include the document's text."
 const limitOf = (usual: number) =>
   z.number().optional().describe(`The maximum number of results, from 1 to 1,000. Default: ${usual}.`);
 
-/** `mesh.documents`. Each answer leaves out what the caller may not read. */
+/** `mesh.documents` lists, searches and reads documents. Each answer leaves out what the caller may not read. */
 export const documents = {
-  /** The documents that are still in their containers, in the order of their nodes' paths. */
+  /** Lists the documents that are still in their containers, ordered by their nodes' paths. */
   list: call("GET /documents", {
     summary: "List documents, with their labels",
     options: { partition, ...withText, ...filters, ...paging },
@@ -80,14 +80,17 @@ export const documents = {
         pageOfDocuments(caller, request),
     command: {
       usage: "documents",
-      // A page may hold whole texts, so the command does not ask for the longest.
+      // A page may hold whole texts, so the command keeps the default page size.
       call: (mesh, { limit, ...request }): Promise<Page<DocumentView>> => mesh.documents.list(request),
       print: describeDocument,
       whenEmpty: "There are no documents.",
     },
   }),
 
-  /** By its node, its SHA-256, or the path of one of its files. */
+  /**
+   * Reads a document, given its node's path, its SHA-256, or the path of one of its files. Set `text` to include its
+   * text.
+   */
   get: call("GET /document", {
     summary: "Read a document",
     args: { name },
@@ -100,7 +103,10 @@ export const documents = {
         getDocument(caller, name, text),
   }),
 
-  /** The file's bytes, read from its container now. Whoever may read the document may have them, until it is erased. */
+  /**
+   * Reads a document's original file from its container. Anyone who may read the document may do so, until it is
+   * erased.
+   */
   original: download("GET /document/original", {
     summary: "Download a document's file",
     args: { name },
@@ -111,7 +117,7 @@ export const documents = {
         readOriginal(caller.host, caller.origin, await getDocument(caller, name)),
   }),
 
-  /** By meaning and by exact words. Best first, and one hit for each document. */
+  /** Searches by meaning and by exact words. Returns one hit for each document, best first, and 10 hits by default. */
   search: call("GET /documents/search", {
     summary: "Search documents by meaning and by exact words",
     args: { query: text.describe("The text to search for.") },
@@ -129,7 +135,7 @@ export const documents = {
     },
   }),
 
-  /** Like `search`, with a hit for every part, in the place that `node` or `namespace` names. */
+  /** Like `search`, but returns a hit for every matching part within `node` or `namespace`, and 20 hits by default. */
   searchParts: call("GET /parts/search", {
     summary: "Find the matching parts of documents, within a node or a namespace",
     args: { query: text.describe("The text to search for.") },
@@ -148,7 +154,7 @@ export const documents = {
         searchParts(caller, query, options),
   }),
 
-  /** The parts of jobs' logs, by their words. A host that embeds logs finds them by meaning too. */
+  /** Searches the parts of job logs by their words. A host that embeds logs also searches them by meaning. */
   searchLogs: call("GET /logs/search", {
     summary: "Find the matching parts of job logs",
     args: { query: text.describe("The text to search for.") },
@@ -166,7 +172,7 @@ export const documents = {
     },
   }),
 
-  /** One part of a document or of a job's log, counted from 0. Out of range, the answer is not `found`. */
+  /** Reads one part of a document or of a job's log, counted from 0. If the index is out of range, `found` is false. */
   part: call("GET /part", {
     summary: "Read one part of a document or of a job's log",
     args: {
@@ -182,7 +188,10 @@ export const documents = {
     command: { usage: "parts show <node> <index>", print: describePart },
   }),
 
-  /** Parses a document again that could not be read, and gives the outcome. `password` is `env:NAME` or `file:PATH`. */
+  /**
+   * Parses an unreadable document again, and returns the result. `password` is a secret reference: `env:NAME` or
+   * `file:PATH`.
+   */
   reparse: call("POST /document/reparse", {
     summary: "Parse an unreadable document again",
     args: { name },
@@ -201,8 +210,8 @@ export const documents = {
   }),
 
   /**
-   * Asks for a document to be erased in its whole partition, with what only it contains. A file's path or place means
-   * all its versions. Someone who holds Delete on them must approve.
+   * Requests the erasure of a document in its whole partition, with the attachments that only it contains. A file's
+   * path or place selects all of its versions. Someone who holds Delete on them must approve.
    */
   requestErasure: call("POST /document/erasure", {
     summary: "Request the permanent erasure of a document, which needs an approval",

@@ -16,7 +16,7 @@ export async function readOriginal(host: IngestionHost, origin: Origin, located:
   await host.access.require(origin, "Read", node);
   if (!state || state.isErased) throw new HeddleError("NodeNotFound", `${node} has been erased.`);
   const { container } = await bindingNamed(host, idOf(namespaceOf(node)));
-  // Not the ingestion's own, whose attachments wait in memory for their jobs.
+  // A new instance, because the ingestion's own holds attachments in memory for the jobs that will read them.
   const original = await new Originals(host).find(await host.storage.open(container), node, state);
   if ("problem" in original) throw new HeddleError("NodeNotFound", "The original has changed, or left its container.");
   const refusal = await refusalOf({ host, origin }, node, original.bytes);

@@ -11,20 +11,22 @@ import { readLogPart } from "../../../projections/documents/logs.ts";
 import { authorshipOf, type Head } from "../../kernel/streams/head.ts";
 import type { Caller, ContentHost } from "../host.ts";
 
+/** One part of a document or of a job's log, with the indexes of its neighbours. */
 export type PartView = Part &
   Readonly<{
     found: true;
-    /** The part's own node. */
+    /** The path of the part's node. */
     path: string;
-    /** Of its text, in UTF-8. */
+    /** The SHA-256 of the part's text in UTF-8. */
     sha256: string;
-    /** Whether search finds it yet. */
+    /** Whether search can find the part yet. */
     indexed: boolean;
     total: number;
     previous: number | null;
     next: number | null;
   }>;
 
+/** A part, or `found: false` with the number of parts if the index is out of range. */
 export type PartAnswer = PartView | Readonly<{ found: false; index: number; total: number }>;
 
 type Held = Readonly<{ total: number; part: Part | undefined; indexed: boolean }>;

@@ -21,16 +21,17 @@ import { type Snippet, snippetOf } from "./snippet.ts";
 
 type Limited = Readonly<{ limit?: number | undefined }>;
 
+/** Filters for a search. `limit` defaults to 10, and `partition` to every partition that the caller can read. */
 export type SearchOptions = DocumentFilters & Limited & Readonly<{ partition?: string | undefined }>;
 
 export type PartSearchOptions = DocumentFilters &
   Limited &
   Readonly<{
-    /** Look at this node and at its ancestors. */
+    /** Search at this node and at its ancestors, which covers its whole partition. */
     node?: string | undefined;
-    /** Look here, as far as `scope` says. */
+    /** Search at this path, to the extent that `scope` sets. It takes precedence over `node`. */
     namespace?: string | undefined;
-    /** Default: `subtree`. */
+    /** How much to search around `namespace`. Default: `subtree`. */
     scope?: "subtree" | "exact" | "ancestors" | undefined;
   }>;
 
@@ -42,20 +43,22 @@ type Found = Snippet & Readonly<{ score: number; page?: number | undefined }>;
 /** `part` is the node of the part that matched, and `index` its number. */
 type InPart = Readonly<{ part: string; index: number }>;
 
+/** A matching document, with a snippet from its best part. A higher `score` is a better match. */
 export type SearchHit = Located & Found & InPart & Readonly<{ date: DocumentDate }>;
 
-/** `rank` counts from 1. */
+/** A matching part of a document. `rank` counts from 1. */
 export type PartHit = SearchHit & Readonly<{ collection: string; rank: number }>;
 
 export type PartHits = Readonly<{ hits: readonly PartHit[]; hint?: string }>;
 
+/** A matching part of a job's log. `job` and `log` are the paths of their nodes. */
 export type LogHit = Found & InPart & Readonly<{ job: string; log: string }>;
 
 type Search = Pick<Scope, "finds" | "root" | "filters"> & Readonly<{ limit: number }>;
 
 const QUERY_LENGTH_MAX = 2_000;
 
-/** A smaller boost only breaks ties, and the snippet does better to show the nearest passage. */
+/** A smaller boost only breaks ties, so the snippet shows the passage nearest in meaning instead of the clue. */
 const DECISIVE_BONUS = 0.1;
 
 const meaningInLogs = async ({ embedsLogs, models: { local } }: SearchHost, query: string) =>
@@ -64,7 +67,7 @@ const meaningInLogs = async ({ embedsLogs, models: { local } }: SearchHost, quer
 async function search({ host, origin }: Caller<SearchHost>, query: string, { finds, root, filters, limit }: Search) {
   checkLimit(limit);
   if (query.trim() === "" || query.length > QUERY_LENGTH_MAX) {
-    throw new HeddleError("InvalidArgument", `A query has from 1 to ${QUERY_LENGTH_MAX} characters.`);
+    throw new HeddleError("InvalidArgument", `A query must have from 1 to ${QUERY_LENGTH_MAX} characters.`);
   }
   const { models, readModels, access, documentAccess, sketches } = host;
   const [words, clues] = [foldedText(query), cluesIn(query)];
@@ -136,7 +139,7 @@ export async function searchDocuments(caller: Caller<SearchHost>, query: string,
   return (await search(caller, query, { finds: "documents", root, filters, limit })).map((one) => hitOf(caller, one));
 }
 
-/** A document is at its own node, at its collection and at the partition that owns the collection. */
+/** A document counts as being at its own node, at its collection, and at the partition that owns the collection. */
 function rootOf(path: string, scope: PartSearchOptions["scope"]): string | undefined {
   if (scope === "ancestors") return partitionOf(path);
   return scope === "exact" && ancestorsOf(path).length === 1 ? undefined : path;

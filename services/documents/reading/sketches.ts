@@ -14,9 +14,9 @@ type Page = Readonly<{
 
 /** Enough for a million parts. Beyond that, each search reads pages again. */
 const BYTES_MAX = 512_000_000;
-/** A sketch's path and model. */
+/** The estimated size of a sketch's path and model name. */
 const SKETCH_BYTES = 300;
-/** A few milliseconds of scanning. */
+/** Scanning yields to the event loop after this many pages, which take a few milliseconds. */
 const PAGES_PER_TURN = 32;
 
 async function readPage(sql: Sql, schema: string, { page, version }: PageInScope): Promise<Page> {
@@ -33,8 +33,8 @@ async function readPage(sql: Sql, schema: string, { page, version }: PageInScope
 }
 
 /**
- * A host's copy of the sketches that it has searched. Each search asks the database which pages are current, so the
- * copy is right after any host's write and after a rebuild.
+ * A host's cache of the sketches that it has searched. Each search asks the database which pages are current, so the
+ * cache stays correct after any host's write and after a rebuild.
  */
 export class Sketches {
   readonly #pages = new LRUCache<string, Page>({

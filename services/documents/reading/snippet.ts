@@ -6,10 +6,13 @@ import type { Match } from "../../../projections/documents/search.ts";
 const SNIPPET_LENGTH = 240;
 const LEAD_LENGTH = 60;
 
-/** `highlights` are where the query's words stand in the snippet: in order, apart, and in UTF-16 code units. */
+/**
+ * `highlights` are the spans of the query's words in the snippet, in UTF-16 code units. They are sorted and do not
+ * overlap.
+ */
 export type Snippet = Readonly<{ snippet: string; highlights: readonly Span[] }>;
 
-/** What a query asks for to the letter. `decisive` is the clue, if any, that has carried this part up. */
+/** The exact terms of a query. `decisive` is the clue, if any, that raised this part's rank. */
 export type Sought = Readonly<{ words: string; clues: readonly Clue[]; decisive: Clue | undefined }>;
 
 /** Moves the ends inwards to spaces, unless that would lose too much. */

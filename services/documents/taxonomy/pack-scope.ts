@@ -5,10 +5,13 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { partition, text } from "../../kernel/modules/shapes.ts";
 import { DEFAULT_PACK } from "../ports/models.ts";
 
+/** Selects the partition and the pack that a call applies to. */
 export type PackScope = Readonly<{
-  /** Default: `default`. */
+  /** The partition. Default: `default`. */
   partition?: string | undefined;
-  /** One that ships with Heddle, or that the partition uses. Default: that of its last ingest, else `generic`. */
+  /**
+   * A pack that ships with Heddle, or that the partition uses. Default: the pack of its last ingest, or else `generic`.
+   */
   pack?: string | undefined;
 }>;
 
@@ -20,7 +23,9 @@ export const packScope = {
 export const partitionIn = ({ partition = DEFAULT_PARTITION }: PackScope): string =>
   parseSegment(partition, "partition");
 
-/** A folder's path would reach into the host's files, so it must be one that an admin has ingested with. */
+/**
+ * A folder's path would give access to the host's files, so it must be a pack that an admin has already ingested with.
+ */
 export async function packIn(host: Kernel, scope: PackScope): Promise<string> {
   const used = await host.readModels.query((sql) => packsOf(sql, partitionIn(scope)));
   const { pack = used[0] ?? DEFAULT_PACK } = scope;

@@ -19,14 +19,15 @@ import { type PackScope, packIn, packScope, partitionIn } from "./pack-scope.ts"
 
 type Change = Readonly<{ description?: string | undefined; examples?: readonly string[] | undefined }>;
 
-/** `node` is there for the partition's own. */
+/** A role, message type or address kind. `node` is present if the partition has defined or changed it. */
 export type TermView = Definition & Readonly<{ name: string; from: "pack" | "partition"; node?: string }>;
 
+/** A pack's labels, with a partition's changes applied. */
 export type TaxonomyView = Readonly<Record<LabelSet, readonly TermView[]>> &
   Readonly<{
     partition: string;
     pack: string;
-    /** Labels name the version under which they were made. */
+    /** The taxonomy's version. Each document's labels record the version under which they were made. */
     version: string;
     removed: readonly Readonly<{ set: LabelSet; name: string }>[];
   }>;
@@ -72,7 +73,10 @@ async function viewOf(caller: Caller<ModelsHost>, scope: PackScope): Promise<Tax
   };
 }
 
-/** Sets a partition's term to what `decide` gives, where null restores the pack's default. It takes Create and Update. */
+/**
+ * Sets a partition's term to the result of `decide`, where null restores the pack's default. It needs Create and
+ * Update.
+ */
 async function setTerm(
   caller: Caller<ModelsHost>,
   { set, name }: Pick<Term, "set" | "name">,
@@ -87,9 +91,12 @@ async function setTerm(
   return viewOf(caller, scope);
 }
 
-/** `mesh.taxonomy`. A change trains the partition's heads and relabels its documents, in jobs that start by themselves. */
+/**
+ * `mesh.taxonomy` reads and changes a partition's labels. Each change starts jobs that train its heads and relabel its
+ * documents.
+ */
 export const taxonomy = {
-  /** The pack's roles, message types and address kinds, as the partition has changed them. */
+  /** Reads the pack's roles, message types and address kinds, with the partition's changes applied. */
   get: call("GET /taxonomy", {
     summary: "Read a partition's roles, message types and address kinds",
     options: packScope,
@@ -101,7 +108,7 @@ export const taxonomy = {
         viewOf(caller, scope),
   }),
 
-  /** Adds a label, or changes one. What is left out of a change stays as it is. */
+  /** Adds or changes a label. Fields that the change omits keep their values. */
   define: call("PUT /taxonomy/label", {
     summary: "Add or change a role, message type or address kind",
     args: { ...label, change: z.strictObject({ description: text.optional(), examples: texts.optional() }) },
@@ -127,7 +134,7 @@ export const taxonomy = {
         }),
   }),
 
-  /** No model gives this label any more. Corrections that chose it still hold. */
+  /** Removes a label, so that no model assigns it any more. Corrections that chose it still apply. */
   remove: call("DELETE /taxonomy/label", {
     summary: "Remove a role, message type or address kind",
     args: label,
