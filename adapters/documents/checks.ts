@@ -13,11 +13,11 @@ const checkStore = (name: string, stores: Stores, data: string): Promise<Check> 
       );
     } catch (error) {
       if (!hasCode(error, "AccessDenied")) throw error;
-      return warning(messageOf(error), "Nothing, if the credential is meant for single containers. Else replace it.");
+      return warning(messageOf(error), "Replace the credential, unless it is meant for single containers only.");
     }
   });
 
-/** Settings that cannot be read are one broken check, and all else is checked without them. */
+/** Invalid settings are reported as one broken check, and the other checks still run. */
 async function checkEach<Settings>(
   name: string,
   read: () => Settings,
@@ -26,7 +26,7 @@ async function checkEach<Settings>(
   try {
     return await Promise.all(checksOf(read()));
   } catch (error) {
-    return [{ check: name, ...broken(messageOf(error), "Correct the setting that this names.") }];
+    return [{ check: name, ...broken(messageOf(error), "Correct the setting that the message names.") }];
   }
 }
 

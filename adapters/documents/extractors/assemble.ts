@@ -5,7 +5,7 @@ import { enforce } from "./unreadable.ts";
 
 type Assembled = Readonly<{ text: string; pageStarts: readonly number[]; lineBoxes?: readonly LineBox[] }>;
 
-/** Turns what a reader found into the one clean text that all offsets refer to. */
+/** Joins a reader's output into the one clean text that all offsets refer to. */
 export function assemble(body: Content["body"]): Assembled {
   if (typeof body === "string") {
     enforce("textCharacters", body.length);

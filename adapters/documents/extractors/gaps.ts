@@ -3,10 +3,10 @@ import { enforce, Unreadable, unreadable } from "./unreadable.ts";
 
 const PARTS_NAMED_MAX = 10;
 
-/** The pages that hung or killed the parser on an earlier try, by number, with how they did. */
+/** The pages that hung or crashed the parser on an earlier attempt, by number, each with the reason. */
 export type FatalPages = Readonly<Record<number, string>>;
 
-/** The parts of one file that could not be read. They go by number, since a reason never quotes the document. */
+/** The parts of one file that could not be read. They are named by number, since a reason never quotes the document. */
 export class Gaps {
   readonly #parts = new Map<string, Set<string>>();
   #first: Unreadable | undefined;
@@ -16,7 +16,7 @@ export class Gaps {
     this.#parts.set(cause.message, (this.#parts.get(cause.message) ?? new Set()).add(part));
   }
 
-  /** Gives nothing, and notes a gap, if the part cannot be read. */
+  /** If the part cannot be read, records a gap and returns undefined. */
   async attempt<Result>(part: string, read: () => Result | Promise<Result>): Promise<Result | undefined> {
     try {
       return await read();
@@ -26,7 +26,7 @@ export class Gaps {
     }
   }
 
-  /** The outcome of a file of which nothing else was read. */
+  /** The first failure, which becomes the file's outcome if nothing else could be read. */
   get first(): Unreadable | undefined {
     return this.#first;
   }

@@ -35,7 +35,7 @@ type Identified = Readonly<{ mediaType: string; format: Format | undefined; sour
 
 const formatOf: Readonly<Record<string, Format>> = formats;
 
-/** Finds a file's type from its content. An encrypted Office file or entry of a ZIP shows it only once it is decrypted. */
+/** Detects a file's type from its content. An encrypted Office file or ZIP entry is decrypted first. */
 export async function identify(source: Source): Promise<Identified> {
   const standIn = asStandIn(source);
   if (!standIn) return identifyFile(source);
@@ -63,7 +63,7 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
   const packaged = head.startsWith("PK") && (await load(import("./formats/office-package.ts"))).mainPartOf(bytes);
   if (packaged) return `${office}.${packaged}`;
   const signed = await (await load(import("file-type"))).fileTypeFromBuffer(bytes).catch((error) => {
-    // It looks into the entries of a ZIP, and one of those may be bad.
+    // The library looks into the entries of a ZIP, and one of those may be damaged.
     if (!head.startsWith("PK")) throw error;
     return { ext: "zip", mime: "application/zip" };
   });
@@ -77,7 +77,7 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
   return isText || type !== "text/plain" ? type : "application/octet-stream";
 }
 
-/** The line before each message of a mailbox, in full. It is enough even if the headers after it are damaged. */
+/** The full line before each message of a mailbox. It identifies a mailbox even if the headers after it are damaged. */
 export const envelopeLine = /From \S+ +\w{3} \w{3} +\d\d? \d\d:\d\d[^\n]* \d{4}[^\n]*\n/;
 const startsMailbox = new RegExp(`^${envelopeLine.source}`);
 
@@ -112,7 +112,7 @@ async function decrypted(source: Source): Promise<Source> {
   const streams = await rootStreamsOf(source.bytes);
   // A mail's attachment may be encrypted while the mail is not.
   if (streams.has(outlookStream) || !officeCrypto.isEncrypted(source.bytes)) return source;
-  // Excel encrypts a merely write-protected workbook with a password that all its readers know.
+  // Excel encrypts a workbook that is only write-protected with this well-known default password.
   const password = source.password || "VelvetSweatshop";
   const bytes = await officeCrypto.decrypt(source.bytes, { password }).catch(() => {
     throw locked(source);

@@ -3,7 +3,10 @@ import type { Attachment, Confined, Extractor } from "../../../services/document
 import { limits, mebibytes } from "./limits.ts";
 import { standIn } from "./stand-in.ts";
 
-/** It takes as long to find that a file is past a limit as to unpack one that is just within it. */
+/**
+ * Few attachments may be set aside, since finding that one exceeds a limit takes as long as unpacking one just within
+ * it.
+ */
 const SET_ASIDE_MAX = 3;
 
 type Amount = Readonly<{ files: number; bytes: number }>;
@@ -22,8 +25,8 @@ function excessOf({ files, bytes }: Amount): string | undefined {
 }
 
 /**
- * Counts until a limit is passed. Each file is unpacked as a task of its own, so one that hangs or crashes its parser
- * is not blamed on its holder. Equal files are one document, and count once.
+ * Counts nested files and bytes until a limit is exceeded. Each file is unpacked in its own task, so one that hangs or
+ * crashes its parser does not fail its parent. Identical files are one document, and count once.
  */
 async function measure(unpack: Extractor["unpack"], attachment: Attachment, depthMax: number, known: Depths) {
   const met = new Map<string, number>();

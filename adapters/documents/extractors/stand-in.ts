@@ -3,8 +3,9 @@ import type { Attachment } from "../../../services/documents/ports/extractor.ts"
 import { limits, mebibytes, TOO_LARGE } from "./limits.ts";
 import { DAMAGED, ENCRYPTED, Unreadable } from "./unreadable.ts";
 
-// A file that cannot be taken out of its holder is given a few bytes that say why. So it is a document like any
-// other, which has a name, a place and rights, and is reported, erased and opened with a password in the same way.
+// A file that cannot be unpacked from its parent is replaced by a stand-in: a few bytes that give the reason. It then
+// becomes an ordinary document with a name, a place and rights, which can be reported, erased and opened with a
+// password like any other.
 
 const faults = {
   damaged: ["failed", DAMAGED],
@@ -27,7 +28,7 @@ export const standIn = ({ name, fault, packed }: SetAside, identity: string): At
   bytes: Buffer.concat([Buffer.from(`${OPENING}${fault} ${identity}\n`), packed ?? new Uint8Array()]),
 });
 
-/** The holder's hash and the place in it keep two stand-ins from being taken for one document. */
+/** Each stand-in includes its parent's hash and its index there, so that two of them are never the same document. */
 export function withStandIns(holder: Uint8Array, files: readonly (Attachment | SetAside)[]): Attachment[] {
   const sha256 = files.some((file) => "fault" in file) && hash("sha256", holder);
   return files.map((file, place) => ("fault" in file ? standIn(file, `${sha256} ${place}`) : file));

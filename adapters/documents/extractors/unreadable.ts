@@ -14,7 +14,10 @@ export class Unreadable extends Error {
 export const ENCRYPTED = "The file is encrypted, and needs its password.";
 export const DAMAGED = "The file is damaged or cut short.";
 
-/** Throws what is not the file's fault. A parser's own message is dropped, since it may quote the document. */
+/**
+ * Converts a parser's error to a reason, and rethrows errors that are not the file's fault. The parser's own message is
+ * dropped, since it may quote the document.
+ */
 export function unreadable(error: unknown): Unreadable {
   if (error instanceof HeddleError) throw error;
   if (error instanceof Unreadable) return error;

@@ -10,7 +10,10 @@ import { show, showEach } from "../../cli/format.ts";
 import type { Commands, Progress, Session } from "../../cli/task.ts";
 import { packageFile } from "../../kernel/package-files.ts";
 
-/** A bare name is a pack that ships with Heddle, if there is one by that name. Anything else is a folder. */
+/**
+ * Resolves a pack argument. The name of a pack that ships with Heddle is returned as it is. Anything else is a folder,
+ * relative to `workingFolder`.
+ */
 export const packAt = (pack: string, workingFolder: string): string =>
   /^[a-z-]+$/.test(pack) && existsSync(packageFile("packs", pack)) ? pack : resolve(workingFolder, pack);
 
@@ -94,7 +97,7 @@ export const ingestCommands: Commands = (program, perform) => {
             session,
             (await Promise.all(lists)).flat(),
             ({ store, container }) => `${store}  ${container}`,
-            "There are none.",
+            "There are no containers.",
           );
         },
       }),

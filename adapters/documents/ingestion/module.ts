@@ -27,7 +27,9 @@ declare module "../../../services/kernel/mesh.ts" {
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
-    /** For specs whose parsers outlast a host. Whoever gives it closes it. */
+    /**
+     * An extractor to use instead of the host's own, for specs that share one between hosts. The caller must close it.
+     */
     readonly extractor?: Extractor;
   }
 }
@@ -61,7 +63,8 @@ export const storageModule = defineModule({
     const provides = { extractor: given ?? createExtractor(), ingestion: new IngestionState() };
     const host = withServices(kernel, provides);
     const [directory, provision] = [new Directory(), provisioning(host)];
-    // Ingestion publishes a reader's failure on its document, but has no node on which to publish a search's.
+    // A failed read is reported on its document, but a failed search for a cited file has no such node, so it raises a
+    // flag.
     host.flagAlone(DISCOVERY_JOB);
     return {
       provides,

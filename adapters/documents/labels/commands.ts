@@ -39,7 +39,7 @@ export const labelCommands: Commands = (program, perform) => {
         listing(
           async ({ mesh }) => (await mesh.labels.review(flags)).items,
           describeReviewItem,
-          "No label is in doubt.",
+          "There are no uncertain labels.",
         ),
       ),
     );

@@ -1,4 +1,4 @@
-/** The parts of a hub file that are needed. The hash is of those parts, joined. */
+/** The needed byte ranges of a file on the hub. The hash covers those ranges, concatenated. */
 export type PinnedFile = Readonly<{
   name: string;
   byteRanges: readonly (readonly [start: number, end: number])[];
@@ -13,7 +13,7 @@ export type PinnedModel = Readonly<{
   attentionHeads: number;
   /** RoBERTa and XLM-R number their positions from 2. Default: 0. */
   firstPosition?: number;
-  /** Only the state of the opening marker is read, so the last layer finishes no other. */
+  /** Only the state of the opening marker is used, so the last layer computes no other. */
   givesFirstStateOnly?: true;
   weights: PinnedFile;
   /** For a picture model, the file that names its classes. */
@@ -41,7 +41,7 @@ export const embeddingModel: PinnedModel = {
   },
 };
 
-/** Tells the heads what a passage is about. */
+/** Encodes what a passage is about, as a feature for the heads. */
 export const gistModel: PinnedModel = {
   repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
   revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",

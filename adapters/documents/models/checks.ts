@@ -9,11 +9,12 @@ import { defaultSource, isBuilt } from "./model-cache.ts";
 
 const TEXT_MODELS = [embeddingModel, gistModel, labellingModel];
 
-/** While a model is built, its download lies beside it and beside those that were built before. */
+/** The disk space needed to build a model: its download, its built files, and the models built before it. */
 const FETCH_BYTES = 1.2e9;
 
 function examineLocal(): Verdict {
-  if (!isInstalled("onnxruntime-node")) return ok("This install runs none, since it lacks the optional packages.");
+  if (!isInstalled("onnxruntime-node"))
+    return ok("This install runs no local models, since it lacks the optional packages.");
   const { folder } = defaultSource();
   const built = [...TEXT_MODELS, pictureModel].filter((model) => isBuilt(model, join(folder, modelId(model))));
   for (const place of built.map((model) => join(folder, modelId(model)))) {
@@ -25,12 +26,15 @@ function examineLocal(): Verdict {
   }
   const missing = TEXT_MODELS.filter((model) => !built.includes(model));
   if (missing.length === 0) {
-    return ok(`${folder} has them${built.includes(pictureModel) ? " all" : ", except the one for pictures"}.`);
+    return ok(`${folder} has all the models${built.includes(pictureModel) ? "" : ", except the one for pictures"}.`);
   }
   requireWritable(folder);
   const lack = `${folder} lacks ${missing.map(({ repository }) => repository).join(", ")}`;
   if (freeBytesAt(folder) < FETCH_BYTES) {
-    return broken(`${lack}, and has no room.`, `Free ${inUnits(FETCH_BYTES)}, or point HEDDLE_MODELS elsewhere.`);
+    return broken(
+      `${lack}, and has too little free space.`,
+      `Free ${inUnits(FETCH_BYTES)}, or point HEDDLE_MODELS elsewhere.`,
+    );
   }
   const bytes = missing.reduce((sum, { weights, tokenizer }) => sum + sizeInBytes(weights) + sizeInBytes(tokenizer), 0);
   return warning(`${lack}. The first ingest will download ${inUnits(bytes)}.`, "Run heddle models fetch.");
@@ -44,5 +48,5 @@ export const checkRemoteModel = (settings: Settings): Promise<Check> =>
     const { createRemoteModel } = await import("../remote-models/remote-models.ts");
     await inTime(createRemoteModel(settings).check(new AbortController().signal));
     if (settings.region) return ok(`${settings.url} answers.`);
-    return warning(`${settings.url} answers, and no partition may use it.`, "Give it a region.");
+    return warning(`${settings.url} answers, but no partition may use it.`, "Give it a region.");
   });

@@ -14,7 +14,7 @@ type Download = Readonly<{
   onProgress: (receivedBytes: number) => void;
 }>;
 
-/** Brings the pinned ranges of a file to `path`, going on from whatever an earlier attempt left there. */
+/** Downloads the pinned ranges of a file to `path`, resuming any earlier attempt. */
 export async function download(job: Download): Promise<void> {
   const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 120_000, bodyTimeout: 60_000 });
   const target = await open(job.path, "a");
@@ -33,7 +33,7 @@ export async function download(job: Download): Promise<void> {
   }
 }
 
-/** Fails only if no byte arrived, so that a line that keeps breaking never uses up the retries. */
+/** Fails only if no byte arrived, so that a connection that keeps breaking never uses up the retries. */
 async function appendMore(job: Download, target: FileHandle, dispatcher: Dispatcher): Promise<void> {
   const before = (await target.stat()).size;
   const [start, end] = nextRange(job.file, before);

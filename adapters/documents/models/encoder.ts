@@ -7,14 +7,14 @@ import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
 import { builtFiles } from "./catalogue.ts";
 import { createTokenizer, type Vocabulary } from "./tokenizer.ts";
 
-/** Most of any text is a few thousand words, and splitting one takes dozens of look-ups. */
+/** A few thousand words make up most of any text, and splitting one takes dozens of look-ups, so they are cached. */
 const KNOWN_WORDS_MAX = 10_000;
 
 export async function loading<Model>(folder: string, work: () => Promise<Model>): Promise<Model> {
   try {
     return await work();
   } catch (error) {
-    const advice = "If its files are damaged, delete that folder: it is fetched again.";
+    const advice = "If its files are damaged, delete that folder, and the model will be downloaded again.";
     throw new HeddleError("Unavailable", `Could not load the model in ${folder}: ${messageOf(error)}. ${advice}`);
   }
 }
@@ -22,7 +22,7 @@ export async function loading<Model>(folder: string, work: () => Promise<Model>)
 export const openSession = (folder: string, threads: number) =>
   ort.InferenceSession.create(join(folder, builtFiles.graph), {
     intraOpNumThreads: threads,
-    // The graph is written fused, and no two windows are the same length.
+    // The graph's operators are already fused, and windows vary in length.
     graphOptimizationLevel: "disabled",
     enableMemPattern: false,
     extra: { session: { intra_op: { allow_spinning: "0" } } },
@@ -48,7 +48,10 @@ async function load(folder: string, threads: number): Promise<Encoder> {
     const vectors = new Float32Array(ids.length * width);
     for (const [row, id] of ids.entries()) {
       if (readSync(table, record, 0, record.length, id * record.length) < record.length) {
-        throw new HeddleError("Unavailable", `The model in ${folder} is cut short. Delete it: it is fetched again.`);
+        throw new HeddleError(
+          "Unavailable",
+          `The model in ${folder} is cut short. Delete that folder, and the model will be downloaded again.`,
+        );
       }
       const scale = recordView.getFloat32(0, true);
       for (let column = 0; column < width; column++) vectors[row * width + column] = scale * (record[4 + column] ?? 0);

@@ -11,7 +11,7 @@ import type { Trained, Training } from "../../../services/documents/ports/learni
 import { draw, templatesIn } from "./pack-tasks.ts";
 import { ENCODERS, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
 
-/** Each of a term's examples is drawn this many times, with other names. */
+/** Each of a term's examples is rendered this many times, with different invented names. */
 const DRAWS = 4;
 
 const templatesOf = (term: Term): Template[] =>
@@ -37,7 +37,7 @@ export function checkExamples(packName: string, taxonomy: Taxonomy, term: Term):
   }
 }
 
-/** An example may name a label that has been removed since it was checked. That one is then left unsaid. */
+/** An example may use a label that has been removed since it was checked. That label is then left out. */
 function examplesOf(term: Term, pack: Pack, taxonomy: Taxonomy): Example[] {
   const templates = templatesOf(term);
   const names = [term.name, ...templates.flatMap(({ body }) => body.match(/[a-z]+(?:-[a-z]+)*/g) ?? [])];
@@ -46,7 +46,7 @@ function examplesOf(term: Term, pack: Pack, taxonomy: Taxonomy): Example[] {
   return draw(templates, { ...pack, taxonomy: lenient }, DRAWS).map((example) => within(taxonomy, example));
 }
 
-/** A pack that keeps no examples out is judged on those of its base. */
+/** A pack without held-out examples is evaluated on those of its base. */
 function keptOutOf(pack: Pack): Example[] {
   const own = draw(templatesIn(join(pack.folder, "kept-out")), pack, 1);
   return own.length === 0 && pack.base ? keptOutOf(pack.base) : own;
@@ -65,7 +65,7 @@ export async function learn(training: Training, encoders: Encoders): Promise<Tra
   const fallback = !incumbent && terms.length > 0 ? await taught(ofTerms) : undefined;
   if (corrected.examples.length === 0) return { heads: fallback };
   const candidate = await taught([...ofTerms, { ...corrected, examples: known(corrected.examples) }]);
-  // Both are tried as they are stored, with their weights rounded.
+  // Both are evaluated in their stored form, with rounded weights.
   const rival = incumbent ?? fallback;
   const trial = await tryHeads(
     { before: rival ? readHeads(rival, ENCODERS) : base, after: readHeads(candidate, ENCODERS) },

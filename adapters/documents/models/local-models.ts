@@ -29,7 +29,8 @@ function sending(learned: LearnedHeads | undefined) {
 export function createLocalModels(options: Partial<ModelSource> = {}): LocalModels {
   const workerCount = Math.min(WORKERS_MAX, availableParallelism());
   const pool = new ModelPool(options, workerCount);
-  // Documents wait here and queries do not. One task more than there are workers keeps them from waiting for us.
+  // Documents queue here, and queries bypass the queue. Allowing one more task than there are workers keeps every
+  // worker busy.
   const inTurn = pLimit(workerCount + 1);
   /** One call queues only a few sections at a time, so a long document takes turns with short ones. */
   const spread = <Item, Result>(items: readonly Item[], work: (item: Item) => Promise<Result>) =>

@@ -33,7 +33,10 @@ export const isBuilt = (model: PinnedModel, folder: string): boolean =>
     (file) => (model.seesPictures && file === builtFiles.pieceTable) || existsSync(join(folder, file)),
   );
 
-/** The folder of a built model. One that is there is only read, so the cache may be on a read-only disk. */
+/**
+ * Returns the folder of a built model, and downloads it if needed. An existing model is only read, so the cache may be
+ * on a read-only disk.
+ */
 export async function ensureModel(model: PinnedModel, fetching: Fetching): Promise<string> {
   const folder = join(fetching.folder, modelId(model));
   if (isBuilt(model, folder)) return folder;
@@ -59,12 +62,12 @@ export async function ensureModel(model: PinnedModel, fetching: Fetching): Promi
   }
 }
 
-/** Waits for another process that is fetching. The lock of one that was killed lapses after ten seconds. */
+/** Waits for another process that is downloading. The lock of a killed process expires after ten seconds. */
 async function lock(folder: string, signal: AbortSignal): Promise<() => Promise<void>> {
   const { default: lockfile } = await import("proper-lockfile");
   for (;;) {
     try {
-      // Should two writers ever meet, the hash check refuses what they made.
+      // If two processes ever write at once, the hash check rejects the result.
       return await lockfile.lock(folder, { realpath: false, stale: 10_000, update: 1_000, onCompromised: () => {} });
     } catch (error) {
       if (!hasCode(error, "ELOCKED")) throw error;

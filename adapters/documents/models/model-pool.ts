@@ -25,7 +25,7 @@ function poolOf(workerCount: number): Tinypool {
     maxThreads: workerCount,
     idleTimeout: 10 * 60_000,
   });
-  // A worker that dies idle costs no task, and the next task starts another.
+  // An idle worker that dies fails no task, and the next task starts another worker.
   pool.on("error", () => {});
   return pool;
 }
@@ -38,7 +38,10 @@ export class ModelPool {
   readonly #source: ModelSource;
   readonly #threads: number;
   readonly #workers: Tinypool;
-  /** For a search that would otherwise wait behind every document of an ingestion. It starts at the first such. */
+  /**
+   * A separate worker, so that a search does not wait behind the documents of an ingest. It starts when it is first
+   * needed.
+   */
   readonly #forQueries = poolOf(1);
   readonly #closing = new AbortController();
   readonly #folders = new Map<PinnedModel, Promise<string>>();

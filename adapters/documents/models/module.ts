@@ -15,7 +15,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
-/** Shows and sets a partition's residency, and embeds its documents anew when its embedding model changes. */
+/** Shows and sets a partition's residency, and embeds its documents again when its embedding model changes. */
 export const modelsModule = defineModule({
   name: "models",
   needs: [modelRouterModule, storesModule, contentModule, storageModule],

@@ -11,7 +11,7 @@ type OnProgress = (progress: DownloadProgress) => void;
 export const trainPack = (pack: string, onProgress?: OnProgress): Promise<Trained> =>
   withWorker(pack, onProgress, (pool, runtime) => pool.run("train", { ...runtime, pack }));
 
-/** Precision and recall for each label, on a folder of labelled examples. Default: those kept out of training. */
+/** Precision and recall for each label, on a folder of labelled examples. Default: the pack's held-out examples. */
 export const evaluatePack = (pack: string, folder?: string, onProgress?: OnProgress): Promise<Evaluation> =>
   withWorker(pack, onProgress, (pool, runtime) => pool.run("evaluate", { ...runtime, pack, folder }));
 

@@ -14,7 +14,7 @@ import { ENCODERS, exampleFilesIn, HEADS_FILE, headsOf, loadPack, type Pack, tra
 
 export type Trained = Readonly<{ examples: number; headsFile: string }>;
 
-/** Each example is drawn this many times, with other names, frames and layouts. */
+/** Each example is rendered this many times, with different names, frames and layouts. */
 const DRAWS = { training: 4, evaluation: 3 };
 
 export async function train(packName: string, encoders: Encoders): Promise<Trained> {

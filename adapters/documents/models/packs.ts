@@ -12,9 +12,9 @@ import { gistModel, labellingModel, modelId } from "./catalogue.ts";
 export type Pack = Readonly<{
   name: string;
   folder: string;
-  /** As the pack's own file has it. */
+  /** The taxonomy as it is written in the pack's own file. */
   own: Taxonomy;
-  /** With the labels that it inherits. */
+  /** The taxonomy with its inherited labels. */
   taxonomy: Taxonomy;
   base: Pack | undefined;
 }>;
@@ -26,16 +26,21 @@ export const HEADS_FILE = "heads.json";
 export const ENCODERS = `${modelId(labellingModel)}+${modelId(gistModel)}`;
 
 const invalid = (message: string) => new HeddleError("InvalidArgument", message);
+/** The names of the packs that ship with Heddle. */
 export const shippedPacks = () =>
   readdirSync(packageFile("packs")).filter((name) => existsSync(packageFile("packs", name, "taxonomy.jsonc")));
 
-/** macOS leaves a hidden file beside each that it copies to a share or a stick. */
+/** Skips hidden files, which macOS creates beside each file that it copies to a network share or a USB drive. */
 export const exampleFilesIn = (folder: string): string[] =>
   (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => /^[^.].*\.txt$/i.test(name))
     .sort()
     .map((name) => join(folder, name));
 
+/**
+ * Reads a pack by its name, or by the absolute path of its folder. Throws `InvalidArgument` if it is missing or
+ * invalid.
+ */
 export function loadPack(pack: string): Pack {
   if (!isAbsolute(pack) && !shippedPacks().includes(pack)) {
     throw invalid(`There is no pack "${pack}". Use ${shippedPacks().join(", ")}, or the path of a folder.`);

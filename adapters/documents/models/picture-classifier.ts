@@ -14,7 +14,10 @@ const PER_SIDE = SIDE / PATCH;
 const PATCH_VALUES = 3 * PATCH * PATCH;
 const ROWS = 1 + PER_SIDE * PER_SIDE;
 
-/** The likeliest class is always given, since a picture without one cannot be found. Further ones must reach this. */
+/**
+ * The likeliest class is always returned, since search cannot find a picture without one. Further classes must reach
+ * this confidence.
+ */
 const CONFIDENCE_MIN = 0.1;
 const LABELS_MAX = 3;
 

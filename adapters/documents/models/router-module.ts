@@ -9,9 +9,9 @@ import { createLocalModels } from "./local-models.ts";
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
-    /** Models in other processes, by name. `HEDDLE_REMOTE_MODELS`, as JSON. Default: only local ones. */
+    /** Remote models by name. Default: the JSON in `HEDDLE_REMOTE_MODELS`, or else local models only. */
     readonly models?: RemoteModels;
-    /** For specs whose models outlast a host. Whoever gives them closes them. */
+    /** Models to use instead of the host's own, for specs that share them between hosts. The caller must close them. */
     readonly localModels?: LocalModels;
   }
 }

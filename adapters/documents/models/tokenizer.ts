@@ -1,6 +1,6 @@
 /**
- * WordPiece and Unigram, for one word at a time. `@huggingface/tokenizers`, which the specs compare these with, takes
- * 0.9 s and 200 MB in each worker to load the embedding model's vocabulary.
+ * WordPiece and Unigram tokenizers, for one word at a time. The specs compare them with `@huggingface/tokenizers`,
+ * which is not used because it takes 0.9 s and 200 MB in each worker to load the embedding model's vocabulary.
  */
 
 /** Pieces by id. Unigram vocabularies have a log-probability for each; WordPiece ones have none. */

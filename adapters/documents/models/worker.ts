@@ -31,7 +31,10 @@ const encodersOf = async ({ embedder, labeller, threads }: Runtime): Promise<Enc
 
 type WithHeads = Runtime & Readonly<{ pack: PackVersion; learned: SentHeads | undefined }>;
 
-/** Nothing for learned heads that this worker lacks, and its task then gives nothing either. */
+/**
+ * Returns undefined for learned heads that this worker lacks. The task then returns undefined too, and is sent again
+ * with the heads.
+ */
 const headsOf = async ({ pack, learned }: WithHeads) =>
   learned ? (await import("./learned-heads.ts")).learnedHeads(learned) : (await import("./packs.ts")).headsOf(pack);
 

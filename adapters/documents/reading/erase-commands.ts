@@ -13,13 +13,13 @@ const describe = ({ erased, awaiting }: Erased): string =>
     "\n",
   );
 
-/** The approval once it has been carried out, or cannot be for now. */
+/** Waits until the approved erasure has been carried out, or cannot proceed for now. */
 async function outcomeOf({ mesh }: Session, path: string): Promise<Approval> {
   const partition = partitionOf(path);
   const approval$ = mesh.node(path).changes$.pipe(map((node) => node?.content as Approval));
   const isPaused$ = mesh.node(queuePath(partition, DEFAULT_QUEUE)).changes$.pipe(
     map((node) => matches(node?.content, { paused: true })),
-    // A signer need not have the right to read the queue.
+    // A signer may lack the right to read the queue.
     catchError(() => of(false)),
   );
   const [approval] = await firstValueFrom(

@@ -1,6 +1,6 @@
 import type { Ask, Models, RemoteModel } from "../../../services/documents/ports/models.ts";
 
-/** `ask` takes turns with other documents' requests. `askNow` is for a query, which someone waits for. */
+/** `ask` queues with other documents' requests. `askNow` skips the queue, for a query that someone is waiting for. */
 export type Asks = Readonly<{ ask: Ask; askNow: Ask }>;
 
 /** What differs between the kinds of remote model. */

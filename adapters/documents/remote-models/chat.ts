@@ -3,7 +3,7 @@ import { z } from "zod";
 import { messageOf } from "../../../domain/kernel/errors.ts";
 import { type Endpoint, EndpointError, post } from "./endpoint.ts";
 
-/** The body of a chat completion, less what streaming needs. */
+/** The body of a chat completion request, without the streaming options. */
 export type Chat = Readonly<{
   model: string;
   messages: readonly Readonly<{ role: string; content: unknown }>[];
@@ -49,10 +49,13 @@ async function relay({ body }: Response, write: (text: string) => void): Promise
     };
   }
   if (isComplete) return usage;
-  throw new EndpointError("The model's answer broke off, or was no event stream");
+  throw new EndpointError("The model's answer broke off, or was not an event stream");
 }
 
-/** OpenAI's streamed chat completions. */
+/**
+ * Requests a streamed chat completion in OpenAI's protocol. Calls `write` with each piece of text, and resolves to the
+ * token usage.
+ */
 export const streamChat = (
   endpoint: Endpoint,
   chat: Chat,
@@ -66,10 +69,10 @@ export const streamChat = (
     read: (response) => relay(response, write),
   });
 
-/** Some servers put them before the answer. */
+/** Removes the `<think>` block that some servers put before the answer. */
 export const withoutThoughts = (answer: string): string => answer.replace(/^\s*<think>.*?(?:<\/think>|$)/s, "").trim();
 
-/** The whole answer. */
+/** Like `streamChat`, but returns the whole answer. */
 export async function completeChat(
   endpoint: Endpoint & Readonly<{ model: string }>,
   chat: Omit<Chat, "model">,

@@ -9,7 +9,7 @@ import type { SettingsOf } from "./settings.ts";
 
 const INPUTS_PER_REQUEST = 32;
 
-/** No more dimensions than pgvector holds, and a direction to compare. */
+/** A vector must fit pgvector's limit on dimensions, and must not be all zeros. */
 const vectorSchema = z
   .array(z.float32())
   .max(16_000)
@@ -22,7 +22,7 @@ const answerSchema = z.object({ data: z.array(z.object({ index: z.int(), embeddi
 export function embeddings(settings: SettingsOf<"embeddings">): Adapter {
   const { name, model, queryPrefix, documentPrefix } = settings;
 
-  /** The vector of each input, by its place. */
+  /** Returns a function that gives the vector of each input by its index. */
   const vectorsOf = (input: readonly string[], signal: AbortSignal | undefined) =>
     post(settings, {
       path: "embeddings",

@@ -6,10 +6,13 @@ export type Endpoint = Readonly<{ url: string; apiKey?: string | undefined; time
 
 const DETAIL_LENGTH_MAX = 500;
 
-/** Its message holds none of the server's words, since a server may quote what it was sent. */
+/**
+ * A failed request to a remote model. Its message omits the server's response, since a server may quote what it was
+ * sent.
+ */
 export class EndpointError extends HeddleError {
   readonly status: number | undefined;
-  /** The server's words, less the key. */
+  /** The server's response, with the API key removed. */
   detail: string;
 
   constructor(what: string, detail = "", status?: number) {
@@ -22,7 +25,7 @@ export class EndpointError extends HeddleError {
     return this.status === undefined || this.status >= 500 || [408, 409, 429].includes(this.status);
   }
 
-  /** For requests whose content may be stored beside the error. */
+  /** The message with the server's response. Use it only if the request's content may be stored with the error. */
   get inFull(): string {
     return this.detail ? `${this.message}: ${this.detail}` : this.message;
   }
@@ -37,7 +40,10 @@ export type Request<Answer> = Readonly<{
 
 let connections: Dispatcher | undefined;
 
-/** Posts JSON. A redirect is refused, since its target has declared no region. */
+/**
+ * Posts JSON to an endpoint, and throws `EndpointError` on failure. Redirects are not followed, since their target has
+ * no declared region.
+ */
 export async function post<Answer>(endpoint: Endpoint, { path, body, signal, read }: Request<Answer>): Promise<Answer> {
   const { Agent, fetch } = await import("undici");
   // By default a request ends after five minutes of silence, whatever its own time limit.
@@ -69,7 +75,7 @@ export async function post<Answer>(endpoint: Endpoint, { path, body, signal, rea
       error instanceof EndpointError
         ? error
         : new EndpointError(`${url} gave an answer that is cut short or of another protocol`);
-    // Servers repeat a key that they refuse, and a failure is stored for good.
+    // Servers may echo a key that they reject, and failures are stored permanently.
     failure.detail = withoutKey(failure.detail).trim().slice(0, DETAIL_LENGTH_MAX);
     throw failure;
   }

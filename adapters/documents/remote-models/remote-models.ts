@@ -28,8 +28,8 @@ function adapterFor(settings: Settings): Adapter {
 
 const isBusy = (error: unknown): boolean => error instanceof EndpointError && [429, 503].includes(error.status ?? 0);
 
-/** A server that is busy for a moment is not down. */
-const patiently =
+/** Retries briefly, since a server that is busy for a moment is not down. */
+const withRetries =
   (ask: Ask): Ask =>
   (request) =>
     ask((signal) => pRetry(() => request(signal), { retries: 2, minTimeout: 250, shouldRetry: isBusy, signal }));
@@ -43,7 +43,7 @@ export function createRemoteModel(settings: Settings): RemoteModel {
     kind,
     region,
     over(models, ask) {
-      const askNow = patiently(ask);
+      const askNow = withRetries(ask);
       return adapter.over(models, { askNow, ask: (request) => inTurn(() => askNow(request)) });
     },
     check: (signal) =>

@@ -27,7 +27,7 @@ function answerFormat({ persons }: RoleQuestion, roles: Roles): object {
   return { type: "json_schema", json_schema: { name: "roles", strict: true, schema } };
 }
 
-/** A server that does not hold its model to the schema may pass on anything. What is not JSON decides nothing. */
+/** A server that does not enforce the schema may return anything. An answer that is not JSON is ignored. */
 function verdictsIn(answer: string): readonly (readonly [name: string, role: unknown])[] {
   try {
     const json = answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1);
@@ -37,15 +37,15 @@ function verdictsIn(answer: string): readonly (readonly [name: string, role: unk
   }
 }
 
-/** Has a chat model decide the roles of which the head is unsure. */
+/** Asks a chat model to decide the roles of which the head is unsure. */
 export function roles(settings: SettingsOf<"chat">): Adapter {
-  /** By the labels' `model`, which names the taxonomy's version. */
+  /** Keyed by the labels' `model`, which names the taxonomy's version. */
   const taxonomies = new LRUCache<string, Roles>({ max: 100 });
 
   const decide = (question: RoleQuestion, offered: Roles, tokensMax: number, signal: AbortSignal | undefined) => {
     const messages = [
       { role: "system", content: instructionsFor(offered) },
-      // A server may take `<|im_end|>` and its like for the end of the message, even inside a string.
+      // A server may treat `<|im_end|>` and similar tokens as the end of the message, even inside a string.
       { role: "user", content: JSON.stringify(question).replaceAll("<", "\\u003c") },
     ];
     const chat = { messages, max_tokens: tokensMax, response_format: answerFormat(question, offered) };

@@ -3,9 +3,10 @@ import { regionSchema } from "../../../domain/documents/models/residency.ts";
 import { secretReference } from "../../../domain/kernel/secret-reference.ts";
 import { httpAddress, namedSettings, parseSettings } from "../../kernel/named-settings.ts";
 
+/** The Zod shape of the settings that all remote endpoints share: `url`, `region` and `apiKey`. */
 export const endpointShape = {
   url: httpAddress("apiKey"),
-  /** Where the server runs. Without it, no partition lets the model see anything. */
+  /** The region in which the server runs. Without one, no partition uses the model. */
   region: regionSchema.optional(),
   apiKey: secretReference.optional(),
 };
@@ -28,7 +29,7 @@ const remoteModels = namedSettings(
   ]),
 );
 
-/** Remote models by their names. Of those of one kind that a partition allows, the first serves it. */
+/** Remote models by name. For each kind, a partition uses the first model that its residency allows. */
 export type RemoteModels = Readonly<z.input<typeof remoteModels>>;
 
 export type Settings = z.output<typeof remoteModels>[string] & Readonly<{ name: string }>;

@@ -18,7 +18,7 @@ export function vision(settings: SettingsOf<"vision">): Adapter {
   }
 
   return {
-    // With a picture, since a model for text alone would pass any other check.
+    // The check sends a picture, since a text-only model would pass any other check.
     async check(signal) {
       const { default: sharp } = await import("sharp");
       const grey = sharp({ create: { width: 64, height: 64, channels: 3, background: "grey" } });

@@ -8,12 +8,15 @@ const FAULTS: Readonly<Record<string, readonly [ErrorCode, string]>> = {
   EIO: ["AccessDenied", "The disk cannot read it."],
   ENXIO: ["AccessDenied", "It is not an ordinary file."],
   ENAMETOOLONG: ["AccessDenied", "Its path is too long for this system."],
-  ENOENT: ["NodeNotFound", "It has vanished, or is a link to nothing."],
-  ENOTDIR: ["NodeNotFound", "A file stands where a folder should be."],
+  ENOENT: ["NodeNotFound", "It has vanished, or is a broken link."],
+  ENOTDIR: ["NodeNotFound", "Part of its path is a file, not a folder."],
   ELOOP: ["NodeNotFound", "It is a link that leads back to itself."],
 };
 
-/** What is not known to be the fault of one file or folder, such as a lack of file handles, is `Unavailable`. */
+/**
+ * An error that is not known to be specific to one file or folder, such as running out of file handles, is
+ * `Unavailable`.
+ */
 export function faultOf(error: unknown): HeddleError {
   if (error instanceof HeddleError) return error;
   const known = Object.entries(FAULTS).find(([code]) => hasCode(error, code))?.[1];

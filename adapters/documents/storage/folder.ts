@@ -7,7 +7,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { namespaceOf } from "../../../domain/kernel/path.ts";
 import type { ContainerReader, Entry, NearestFolder } from "../../../services/documents/ports/storage.ts";
 import { failing, faultOf } from "./file-faults.ts";
-import { inByteOrder, isInside, LITTER } from "./paths.ts";
+import { IGNORED_NAMES, inByteOrder, isInside } from "./paths.ts";
 import { unavailable } from "./store.ts";
 
 const STATS_AT_ONCE = 64;
@@ -27,7 +27,7 @@ export class FolderReader implements ContainerReader {
     this.#dataFolder = dataFolder;
   }
 
-  /** Gives the real path of a root that can be listed now. */
+  /** Returns the real path of a root, after checking that it can be listed. */
   async check(root: string): Promise<string> {
     try {
       const real = await this.#inside(root);
@@ -44,7 +44,7 @@ export class FolderReader implements ContainerReader {
       .catch(failing(`list ${join(this.#folder, root)}`))
       .catch(unavailable);
     for await (const entry of this.#walk(listing, after)) {
-      // When a disk is pulled out midway, the files on it are not to blame.
+      // If the disk was removed midway, fail the listing instead of reporting each file as a problem.
       if ("problem" in entry) await this.check(root).catch(unavailable);
       yield entry;
     }
@@ -115,12 +115,12 @@ export class FolderReader implements ContainerReader {
   }
 
   #isIgnored(folder: string, name: string): boolean {
-    return LITTER.has(name) || join(folder, name) === this.#dataFolder;
+    return IGNORED_NAMES.has(name) || join(folder, name) === this.#dataFolder;
   }
 
   async #listingOf(prefix: string): Promise<Listing> {
     const folder = await this.#inside(prefix);
-    // Without the right to enter it, its names can be read but nothing can be learnt of them.
+    // Without execute permission, a folder's names can be listed but its files cannot be examined.
     await access(folder, constants.X_OK);
     const isWanted = ({ name }: Dirent) => !this.#isIgnored(folder, name);
     const entries = (await readdir(folder, { withFileTypes: true })).filter(isWanted);
@@ -151,7 +151,7 @@ export class FolderReader implements ContainerReader {
 
   async #inside(path: string): Promise<string> {
     if (!this.#isLocated) {
-      // The way to a container may lead through links. The container itself may not be one.
+      // The container's parent folders may be links, but the container itself may not.
       this.#folder = join(await realpath(dirname(this.#folder)), basename(this.#folder));
       this.#isLocated = true;
     }

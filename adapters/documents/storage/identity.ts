@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { type FolderIdentity, isSameFolder } from "../../../domain/documents/binding/container.ts";
 import { faultOf } from "./file-faults.ts";
 
-/** Nothing if no folder lies at the path. Rejects if that cannot be told. */
+/** Returns undefined if there is no folder at the path. Rejects if that cannot be determined. */
 export async function identityAt(path: string): Promise<FolderIdentity | undefined> {
   try {
     const stats = await lstat(path, { bigint: true });

@@ -6,7 +6,7 @@ import { parseStores, type Stores } from "./store-settings.ts";
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
-    /** Where containers can be attached from, by name. `HEDDLE_STORES`, as JSON. */
+    /** The stores from which containers can be attached, by name. Default: the JSON in `HEDDLE_STORES`. */
     readonly stores?: Stores;
   }
 }

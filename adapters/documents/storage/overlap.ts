@@ -1,10 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { type Container, isSameContainer } from "../../../domain/documents/binding/container.ts";
-import { isInside, LITTER } from "./paths.ts";
+import { IGNORED_NAMES, isInside } from "./paths.ts";
 import type { Stores } from "./store-settings.ts";
 
-/** What is known of where a container lies. Of one whose store is no longer configured, that is only its name. */
+/** What is known of a container's location. If its store is no longer configured, only its name is known. */
 type Place = Readonly<{ name?: string; folder?: string; service?: string }>;
 
 const real = (path: string): Promise<string> => realpath(path).catch(() => path);
@@ -16,7 +16,7 @@ async function placeOf(container: Container, stores: Stores): Promise<Place> {
   if (!store) return { name };
   if (store.kind === "folder")
     return { name, folder: await real(join(await real(store.path), name)), service: "folder" };
-  // One server may have any number of addresses, so they tell nothing apart.
+  // One server may have many addresses, so different endpoints do not prove that two stores differ.
   return { name, service: store.kind === "azure" ? `azure ${store.account}` : "s3" };
 }
 
@@ -39,8 +39,8 @@ export async function wayInto(outer: Container, inner: Container, stores: Stores
   if (a.folder && b.folder) {
     if (!b.folder.startsWith(a.folder) || !isInside(a.folder, b.folder)) return undefined;
     const segments = relative(a.folder, b.folder).split(sep);
-    // No walk of the outer folder goes there.
-    return segments.some((segment) => LITTER.has(segment)) ? undefined : segments.join("/");
+    // A walk of the outer folder skips these names.
+    return segments.some((segment) => IGNORED_NAMES.has(segment)) ? undefined : segments.join("/");
   }
   const address = addressOf(outer, stores);
   return address !== undefined && address === addressOf(inner, stores) && a.name === b.name ? "" : undefined;
@@ -48,6 +48,7 @@ export async function wayInto(outer: Container, inner: Container, stores: Stores
 
 export function foldersAround(folder: string, way = ""): readonly Readonly<{ folder: string; way: string }>[] {
   const name = basename(folder);
-  const above = name === "" || LITTER.has(name) ? [] : foldersAround(dirname(folder), way ? `${name}/${way}` : name);
+  const above =
+    name === "" || IGNORED_NAMES.has(name) ? [] : foldersAround(dirname(folder), way ? `${name}/${way}` : name);
   return [{ folder, way }, ...above];
 }

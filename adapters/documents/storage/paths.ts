@@ -1,7 +1,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 
-/** What tools and operating systems leave lying about. */
-export const LITTER: ReadonlySet<string> = new Set([".git", ".heddle", ".DS_Store", "Thumbs.db", "desktop.ini"]);
+/** The files and folders that tools and operating systems create, and that are never ingested. */
+export const IGNORED_NAMES: ReadonlySet<string> = new Set([".git", ".heddle", ".DS_Store", "Thumbs.db", "desktop.ini"]);
 
 export const inByteOrder = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
 

@@ -24,7 +24,7 @@ const stores = namedSettings("store", z.discriminatedUnion("kind", [folder, azur
 
 export type AzureSettings = z.infer<typeof azure>;
 export type S3Settings = z.infer<typeof s3>;
-/** Stores by their names. */
+/** The settings of each store, by name. A store is a local folder, an Azure storage account or an S3 service. */
 export type Stores = Readonly<z.infer<typeof stores>>;
 
 export function parseStores(given: Stores | undefined, json: string | undefined): Stores {

@@ -13,7 +13,7 @@ export interface Store {
   open(name: string, credential: string | undefined): ContainerReader;
 }
 
-/** To an ingest, all trouble with a container is one thing: a reason to wait. */
+/** Rethrows any error as `Unavailable`, since an ingest handles every problem with a container by waiting. */
 export function unavailable(error: unknown): never {
   throw new HeddleError("Unavailable", messageOf(error));
 }

@@ -20,7 +20,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { faultOf } from "./file-faults.ts";
 
 const SETTLED_MS = 300;
-/** A file that is written to all the time must not hide the others. */
+/** A file that is written continuously must not delay changes to the others for ever. */
 const BURST_MS_MAX = 30_000;
 
 /** However large the folder, listing it takes no more than this share of the time. */
@@ -28,7 +28,9 @@ const LISTING_SHARE_MAX = 0.02;
 
 type IsIgnored = (path: string) => boolean;
 
-/** Watches folders only, which hear of their files: a watch on each file would soon meet the system's limit. */
+/**
+ * Watches only folders, which report changes to their files. A watch on each file would soon reach the system's limit.
+ */
 function watchFolders(root: string, isIgnored: IsIgnored, changes: Subject<void>): FSWatcher {
   const watcher = watch(root, {
     ignoreInitial: true,
@@ -42,7 +44,7 @@ function watchFolders(root: string, isIgnored: IsIgnored, changes: Subject<void>
       if (!isIgnored(resolve(String(folder), name ?? ""))) changes.next();
     })
     .on("error", (error) => {
-      // A subfolder that is locked or gone is for the listing to report.
+      // The listing reports a subfolder that is locked or gone.
       const { code, message } = faultOf(error);
       if (code === "Unavailable") changes.error(new HeddleError(code, `Cannot watch ${root}. ${message}`));
     });
@@ -51,7 +53,7 @@ function watchFolders(root: string, isIgnored: IsIgnored, changes: Subject<void>
 export type Watched = Readonly<{
   findRoot(): Promise<string>;
   isIgnored: IsIgnored;
-  /** Differs whenever the listing does. Nothing if there is none to be had for now. */
+  /** A hash that changes whenever the listing does. It is undefined if the folder cannot be listed now. */
   digest(): Promise<string | undefined>;
   listingIntervalMs: number;
 }>;
@@ -74,8 +76,8 @@ function unreportedChanges$({ digest, listingIntervalMs }: Watched, before: stri
 }
 
 /**
- * Each burst gets a fresh watcher, because a watch is lost with its folder when another takes its name. What changes
- * between two watchers is there to be seen after the next yield.
+ * Each burst gets a new watcher, because a watch is lost when another folder takes its folder's name. The consumer sees
+ * any change between two watchers after the next yield.
  */
 export async function* watchFolder(watched: Watched, signal: AbortSignal): AsyncGenerator<void> {
   const { findRoot, isIgnored } = watched;

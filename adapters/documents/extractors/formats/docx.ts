@@ -6,7 +6,9 @@ import { mainPathOf, openWithinLimits } from "./office-package.ts";
 /** A node of mammoth's document tree. */
 type Element = Readonly<{ type: string; value?: string; checked?: boolean; children?: readonly Element[] }>;
 
-/** mammoth drops the first four with the text in them, such as a mail merge's values. The rest point to other parts. */
+/**
+ * mammoth drops the first four tags with their text, such as a mail merge's values. The others refer to other parts.
+ */
 const obstructiveTags =
   /<\/?(?:w:fldSimple|w:dir|w:bdo|v:oval|w:hyperlink|a:blip|v:imagedata)(?:\s(?:"[^"]*"|[^">])*|\/)?>/g;
 
@@ -33,7 +35,10 @@ export async function read({ bytes, gaps }: Source): Promise<Content> {
   return { body: paragraphs([...(await textsOf("header")), body, pasted, ...rest]), usedOcr: pictures.length > 0 };
 }
 
-/** mammoth finds a text box only in the legacy form that Word saves beside the modern one. Others save just that. */
+/**
+ * mammoth finds a text box only in the legacy form that Word saves beside the modern one. Other programs save only the
+ * modern form.
+ */
 function boxesMissingFrom(flow: string, xml: string): string {
   const boxes = xml.match(/<w:txbxContent[\s>].*?<\/w:txbxContent>/gs) ?? [];
   const linesOf = (text: string) => text.split("\n").map((line) => line.trim());
@@ -43,7 +48,7 @@ function boxesMissingFrom(flow: string, xml: string): string {
 }
 
 async function flowOf(xml: string): Promise<string> {
-  // mammoth is shown the body alone: styles and numbering hold no text, and are most of a short file's parsing time.
+  // mammoth gets only the body, because styles and numbering hold no text and take most of a short file's parsing time.
   const shown: Record<string, string> = {
     "word/document.xml": xml.replace(obstructiveTags, ""),
     "word/styles.xml": "<styles/>",

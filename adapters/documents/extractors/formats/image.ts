@@ -14,7 +14,8 @@ const thumbnailSide = 768;
 const photoSideMin = 100;
 /** The standard deviation of a channel, out of 255. */
 const photoContrastMin = 8;
-// Scanners write files that libvips warns about, and the pixel limit is enforced here, with its reason.
+// Scanners write files that libvips warns about. The pixel limit is enforced in this file, so that the error can name
+// it.
 const lenient = { failOn: "error", limitInputPixels: false, autoOrient: true } as const;
 
 export async function read(source: Source): Promise<Content> {
@@ -38,7 +39,7 @@ export async function textOfPictures(pictures: readonly Uint8Array[]): Promise<s
   return paragraphs(texts);
 }
 
-/** Nothing for an icon or a blank page, which are not worth a model's time. */
+/** Returns undefined for an icon or a blank page, which are not worth sending to a model. */
 export async function thumbnailOf(bytes: Buffer): Promise<Uint8Array | undefined> {
   const image = isBmp(bytes) ? await decodeBmp(bytes) : sharp(bytes, lenient);
   const { width, height } = await image.metadata();

@@ -13,14 +13,15 @@ const options = {
   skipTextToHtml: true,
   skipTextLinks: true,
   ignoreEmbedded: true,
-  // By default, one part with an overlong header, or a thousand parts, would end the whole mail.
+  // With the default limits, one overlong header or a thousand parts would fail the whole mail.
   maxHeadSize: limits.fileBytes,
   maxChildNodes: limits.nestedFiles,
 };
 
 function createParser(defaultCharset: string): MailParser {
   const parser = new MailParser(options);
-  // mailparser merges an inline text file into the body, and has no option against it. A part with a name is a file.
+  // mailparser merges an inline text file into the body, and has no option to stop that. So named parts are marked as
+  // attachments.
   const internals = parser as MailParser & { createNode(node: MimeNode): unknown };
   const createNode = internals.createNode.bind(parser);
   internals.createNode = (node) => {
@@ -60,7 +61,7 @@ export async function read({ bytes, gaps }: Source): Promise<Content> {
     Date: asWritten("date"),
     Subject: headers.get("subject"),
   };
-  // For a mail in HTML alone, mailparser's own text is wrapped and has its headings in capitals.
+  // For an HTML-only mail, mailparser's own text is line-wrapped and has headings in capitals, so it is not used.
   const plain = /^\s*text\/html/i.test(asWritten("content-type") ?? "") ? "" : (bodies.text ?? "");
   const body = await gaps.attempt("the body", () => fullerBody(plain, bodies.html || undefined));
   return { body: messageText(shown, body ?? plain), attachments };

@@ -27,7 +27,7 @@ function messagesOf(bytes: Buffer): Buffer[] {
 const named = (messages: readonly Buffer[]): Attachment[] =>
   messages.map((bytes, index) => ({ name: `message-${index + 1}.eml`, bytes }));
 
-// Many programs save a single mail with a mailbox's "From " line. It is then a mail, and no container.
+// Many programs save a single mail with a mailbox's "From " line. Such a file is read as a mail, not as a mailbox.
 
 export async function read(source: Source): Promise<Content> {
   const messages = messagesOf(source.bytes);

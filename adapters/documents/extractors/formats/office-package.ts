@@ -23,24 +23,24 @@ function openPackage(bytes: Uint8Array) {
     part,
     xml,
 
-    /** Throws if the part is missing or cut short, which a lenient parser would take for one with less text. */
+    /** Throws if the part is missing or truncated. A lenient parser would silently return less text. */
     wholeXml(path: string): string {
       const content = part(path);
       if (!content || !isWholeXml(content)) throw new Unreadable("failed", DAMAGED);
       return new TextDecoder().decode(content);
     },
 
-    /** Finding a part takes a pass over the directory, so a reader of very many asks for them all at once. */
+    /** Inflates many parts at once, since finding each one separately takes a pass over the ZIP's directory. */
     inflate(paths: RegExp): void {
       try {
         const parts = unzipSync(bytes, { filter: ({ name }) => paths.test(name) });
         for (const [path, content] of Object.entries(parts)) inflated.set(path, content);
       } catch {
-        // The damaged part fails again when it is read, and then alone.
+        // The damaged part will fail again when it is read, without affecting the others.
       }
     },
 
-    /** What a part refers to, or with an empty path, what the package does. */
+    /** The relationships of a part, or of the package itself if the path is empty. */
     relationships(from: string): Relationship[] {
       const { dir, base } = posix.parse(from);
       const found: Relationship[] = [];
@@ -82,7 +82,10 @@ const mainParts = [
   [/^xl\/workbook\.(?:xml|bin)$/, "spreadsheetml.sheet"],
 ] as const;
 
-/** Which kind of Office file a ZIP is, be it a template or with macros. Nothing for any other ZIP, or a damaged one. */
+/**
+ * Which kind of Office file a ZIP is, including templates and files with macros. Returns undefined for any other ZIP,
+ * or a damaged one.
+ */
 export function mainPartOf(bytes: Uint8Array): string | undefined {
   try {
     const { paths } = openPackage(bytes);

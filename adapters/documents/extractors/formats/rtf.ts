@@ -44,10 +44,10 @@ const documentFeatures: FeatureHandler<ProcessTokensGlobalState> = {
   },
 };
 
-/** Word forgives a token that breaks the rules, such as a second font table, and so programs write them. */
+/** Word accepts invalid tokens, such as a second font table, so other programs write them. */
 class ForgivingParser extends ToPlainText {
   override _handleToken(token: Token): void {
-    super._handleToken(token); // It returns its complaint.
+    super._handleToken(token); // It returns an error, which is ignored here.
   }
 }
 

@@ -12,7 +12,10 @@ const sheetPart = /^xl\/worksheets\/[^/]+\.xml$/;
 /** A workbook can be read without these. Without any other part, its cells might be read wrongly. */
 const separablePart = /^xl\/worksheets\/[^/]+$|^(?:xl\/(?:media|embeddings|printerSettings)|Pictures|Thumbnails)\//;
 
-/** SheetJS checks no checksum, fails on any bad part, and takes a sheet that is cut short for an empty one. */
+/**
+ * Repacks only the intact parts. SheetJS verifies no checksums, fails on any bad part, and reads a truncated sheet as
+ * empty.
+ */
 async function soundPartsOf(source: Source): Promise<Uint8Array> {
   openWithinLimits(source.bytes);
   const parts: Record<string, Uint8Array> = {};

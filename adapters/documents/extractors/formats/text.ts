@@ -4,7 +4,7 @@ import { decodeBuffer } from "encoding-sniffer";
 import type { Content, Source } from "../reader.ts";
 import { Unreadable } from "../unreadable.ts";
 
-/** Out of 100. Below it, chardet has had too few words to go by. */
+/** Out of 100. A lower confidence means that chardet had too few words to detect the encoding. */
 const confidenceMin = 25;
 
 /** A byte-order mark decides, then valid UTF-8, then the charset that markup declares, then statistics. */

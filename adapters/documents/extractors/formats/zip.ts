@@ -16,8 +16,8 @@ import { type Content, type Files, locked, type Source } from "../reader.ts";
 import { type SetAside, unreadableFor } from "../stand-in.ts";
 import { enforce } from "../unreadable.ts";
 
-/** What macOS and Windows put in an archive unasked. */
-const litter = /(?:^|\/)(?:__MACOSX\/|\.DS_Store$|Thumbs\.db$)/;
+/** The files that macOS and Windows add to an archive by themselves. */
+const systemFiles = /(?:^|\/)(?:__MACOSX\/|\.DS_Store$|Thumbs\.db$)/;
 
 async function entriesOf({ bytes, password, gaps }: Source): Promise<FileEntry[]> {
   const archive = new ZipReader(new Uint8ArrayReader(new Uint8Array(bytes)), {
@@ -30,7 +30,7 @@ async function entriesOf({ bytes, password, gaps }: Source): Promise<FileEntry[]
   const entries: FileEntry[] = [];
   await gaps.attempt("the rest of the archive", async () => {
     for await (const entry of archive.getEntriesGenerator()) {
-      if (!entry.directory && !litter.test(entry.filename)) entries.push(entry);
+      if (!entry.directory && !systemFiles.test(entry.filename)) entries.push(entry);
       if (entries.length > limits.archiveEntries) return;
     }
   });
@@ -38,7 +38,7 @@ async function entriesOf({ bytes, password, gaps }: Source): Promise<FileEntry[]
   return entries;
 }
 
-/** zip.js stops at an entry that outgrows the size that it declares. An encrypted one may be kept as it is packed. */
+/** zip.js stops at an entry that exceeds its declared size. An encrypted entry may be kept in its compressed form. */
 const sizeOf = ({ uncompressedSize, compressedSize, encrypted }: FileEntry): number =>
   Math.max(uncompressedSize, encrypted ? compressedSize : 0);
 
@@ -53,7 +53,7 @@ function thoseThatFit(entries: readonly FileEntry[]): ReadonlySet<FileEntry> {
   return fitting;
 }
 
-/** A ZIP of one entry, still encrypted. Nothing in it depends on when it is made. */
+/** A ZIP of one entry, still encrypted. Its bytes do not depend on the current time. */
 async function packedAlone(entry: FileEntry): Promise<Uint8Array> {
   const packed = await entry.getData(new Uint8ArrayWriter(), { passThrough: true, checkSignature: false });
   const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false, extendedTimestamp: false });
@@ -68,7 +68,7 @@ async function unpackEntry(entry: FileEntry, name: string): Promise<Attachment |
     if ([ERR_UNSUPPORTED_COMPRESSION, ERR_UNSUPPORTED_ENCRYPTION].includes(messageOf(error))) {
       return { name, fault: "method" };
     }
-    // One wrong password in 256 passes the old cipher's own check, and then looks like damage.
+    // One wrong password in 256 passes the check of the legacy ZIP cipher, and then looks like damage.
     const packed = entry.encrypted && (await packedAlone(entry).catch(() => undefined));
     return packed ? { name, fault: "encrypted", packed } : { name, fault: "damaged" };
   }
@@ -85,13 +85,14 @@ export async function unpack(source: Source): Promise<Files> {
     else files.push(fitting.has(entry) ? await unpackEntry(entry, name) : { name, fault: "crowded" });
     reportProgress();
   }
-  // One password for the archive is less work than one for each entry. An empty entry is seldom encrypted.
+  // If every entry is encrypted, ask for one password for the whole archive. Empty entries are seldom encrypted, so
+  // they do not count.
   const filled = files.filter((file) => "fault" in file || file.bytes.length > 0);
   if (filled.length > 0 && filled.every((file) => "packed" in file)) throw locked(source);
   return files;
 }
 
-/** The bytes of the entry that a stand-in holds. */
+/** Decrypts the entry that a stand-in holds. */
 export async function unlock(source: Source): Promise<Buffer> {
   const [file = { name: "", fault: "damaged" }] = await unpack(source);
   if ("fault" in file) throw unreadableFor(file.fault);

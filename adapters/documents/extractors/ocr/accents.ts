@@ -6,7 +6,10 @@ import { runTesseract } from "./tesseract.ts";
 
 const singleWord = { tessedit_pageseg_mode: "8" };
 const margin = 4;
-/** English has few accents, and is nearly as sure of "naive" as French is of "naïve". */
+/**
+ * The confidence by which English must win. It has few accents, and is nearly as sure of "naive" as French is of
+ * "naïve".
+ */
 const leadMin = 2;
 
 const has = (lines: readonly Line[], word: RegExp): boolean =>
@@ -15,7 +18,7 @@ const has = (lines: readonly Line[], word: RegExp): boolean =>
 const isEnglish = (paragraph: readonly Line[]): boolean =>
   has(paragraph, /^(?:the|and|of|to|is|for)$/) && !has(paragraph, /^(?:les?|la|une?|et|est|pour|[nv]ous)$/);
 
-/** Names keep their accents in any language. */
+/** Only lower-case words count, because names keep their accents in any language. */
 const isAccented = (word: string): boolean => /^[a-z]*[à-ÿ]/.test(word);
 
 function cutOut(page: Bitmap, { x0, y0, x1, y1 }: Bbox): Promise<Bitmap> {
@@ -27,8 +30,9 @@ const isWithin = ({ x0, y0, x1, y1 }: Bbox, { width, height }: Bitmap): boolean 
   x0 >= 0 && x0 < x1 && x1 <= width && y0 >= 0 && y0 < y1 && y1 <= height;
 
 /**
- * Left to itself, French can be sure that an English "a" under a speck is "à". So English reads such words again, and
- * the surer of the two is written into the blocks. False if they differ by more than accents, which leaves a doubt.
+ * The French model can confidently read an English "a" under a speck as "à". So the English model reads such words
+ * again, and the more confident reading is written into the blocks. Returns false if the two differ by more than
+ * accents.
  */
 export async function settleAccents(blocks: readonly Block[], page: Bitmap): Promise<boolean> {
   const paragraphs = blocks.flatMap((block) => block.paragraphs.map(({ lines }) => lines));

@@ -1,12 +1,12 @@
 import sharp, { type Sharp } from "sharp";
 
-/** One byte of grey a pixel, row by row. */
+/** One grey byte for each pixel, row by row. */
 export type Bitmap = Readonly<{ pixels: Buffer; width: number; height: number }>;
 
 /** A little over an A4 page at 400 dpi. More pixels make OCR slower and no better. */
 export const ocrPixelsMax = 16_000_000;
 
-// The pool already has a process for each core, and no picture comes twice.
+// The pool already has a process for each core, and no picture is processed twice.
 sharp.concurrency(1);
 sharp.cache(false);
 

@@ -6,9 +6,9 @@ import { type Reading, readingOf } from "./reading.ts";
 import { runTesseract } from "./tesseract.ts";
 
 /**
- * Tesseract reads with its first language, and asks the others only about words that it doubts. So the first must
- * have the page's letters: English is sure that "für" is "fur". French has the smallest and fastest network, and
- * reads English as well. The others take a third of the time, and add next to nothing to a clean page.
+ * Tesseract reads with its first language, and tries the others only on words that it is unsure of. So the first must
+ * have the page's letters: English confidently reads "für" as "fur". French has the smallest and fastest network, and
+ * reads English well too. The other languages take a third of the time, and add almost nothing on a clean page.
  */
 const latin = { first: "fra", all: "fra+eng+deu" };
 const german = { first: "deu", all: "deu+fra+eng" };
@@ -22,8 +22,11 @@ const localThreshold = {
   thresholding_kfactor: "0.2",
 };
 const globalThreshold = layout;
-/** To straighten a page takes a second look at its layout. One that slopes by less than 2 degrees reads as well without. */
-const asItLies = { ...localThreshold, rotateAuto: false };
+/**
+ * Straightening a page needs a second layout analysis. A page that slopes by less than 2 degrees reads as well without
+ * it.
+ */
+const unstraightened = { ...localThreshold, rotateAuto: false };
 const slopeMax = 0.035;
 
 type Attempt = Readonly<{ turn: number; languages: string; settings: object }>;
@@ -32,7 +35,10 @@ type Pass = Reading & Readonly<{ hasDoubtfulAccents: boolean }>;
 
 export type Ocr = ReturnType<typeof createOcr>;
 
-/** Reads the pictures of one document, each starting in the language of the one before. A photo gives no lines. */
+/**
+ * Reads the pictures of one document. Each starts with the language of the previous one. A photo without text gives no
+ * lines.
+ */
 export function createOcr() {
   let languages = latin.first;
 
@@ -58,7 +64,7 @@ export function createOcr() {
     /** A scan or photograph, which may be any way up. */
     readPage: (bitmap: Bitmap) =>
       readBest(bitmap, [
-        ...([latin.first, german.first].includes(languages) ? [{ turn: 0, settings: asItLies }] : []),
+        ...([latin.first, german.first].includes(languages) ? [{ turn: 0, settings: unstraightened }] : []),
         // Tesseract itself straightens up to about 8 degrees.
         ...[0, 180, 90, 270, 15, -15].map((turn) => ({ turn, settings: localThreshold })),
         { turn: 0, settings: globalThreshold },

@@ -3,7 +3,7 @@ import { union } from "../../../../domain/documents/document/box.ts";
 import { boxAround, type Size, sharedHeight } from "../boxes.ts";
 import type { Box, BoxedLine } from "../reader.ts";
 
-/** The legible lines of one pass of OCR, and how much of all that it saw it was sure of, or doubted. */
+/** The legible lines of one OCR pass, and counts of its confident, doubtful and total letters. */
 export type Reading = Readonly<{
   lines: BoxedLine[];
   sureLetters: number;

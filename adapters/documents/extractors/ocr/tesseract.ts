@@ -20,8 +20,8 @@ async function start(): Promise<Tesseract.Worker> {
     const options = { langPath: dataFolder("eng"), cacheMethod: "none", errorHandler: reject };
     Tesseract.createWorker(loaded, Tesseract.OEM.LSTM_ONLY, options).then(resolve, reject);
   });
-  // It takes a single folder, and each language is a package of its own. So the others are put in its file system
-  // directly, and in the list that it keeps, lest it look for them in that folder.
+  // tesseract.js takes a single folder, but each language is a separate package. So the other languages are written
+  // into its file system directly, and added to its list so that it does not look for them in that folder.
   for (const language of furtherLanguages) {
     const data = gunzipSync(await readFile(join(dataFolder(language), `${language}.traineddata.gz`)));
     await engine.FS("writeFile", [`${language}.traineddata`, data]);

@@ -1,5 +1,5 @@
-// A PDF's text is kept in the order in which it is drawn, which is the author's order in nearly all files. The
-// exception that matters is mended here: columns of prose that are drawn across the page, row by row.
+// A PDF's text is kept in drawing order, which is the reading order in nearly all files. This file corrects the one
+// exception that matters: columns of prose that are drawn across the page, row by row.
 import { union } from "../../../../domain/documents/document/box.ts";
 import { apply, boxAround, type Matrix, type Point, rotated, type Size } from "../boxes.ts";
 import type { BoxedLine } from "../reader.ts";
@@ -59,7 +59,7 @@ function rowsOf(items: readonly TextRun[], viewport: Viewport): Row[] {
       continue;
     }
     const next = cellOf(item, viewport);
-    // Bold is sometimes faked by drawing the same text again, a hair to the side.
+    // Bold is sometimes faked by drawing the same text again, slightly offset.
     if (previous && isOverprint(previous, next)) continue;
     previous = { ...next };
 

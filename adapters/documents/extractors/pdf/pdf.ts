@@ -36,7 +36,7 @@ async function withDocument<Result>(source: Source, use: (pdf: PDFDocumentProxy)
   }
 }
 
-/** The warnings by which pdf.js tells that it has dropped some of a page. */
+/** The warnings with which pdf.js reports that it has dropped part of a page. */
 const losses: readonly (readonly [warning: RegExp, reason: string])[] = [
   [/exceeded maximum allowed size/, `A picture has more than ${limits.pixels.toLocaleString("en")} pixels.`],
   [
@@ -47,10 +47,10 @@ const losses: readonly (readonly [warning: RegExp, reason: string])[] = [
 
 export async function read(source: Source): Promise<Content> {
   let hasBrokenTree = false;
-  const hear = (warning: string) => {
+  const onWarning = (warning: string) => {
     hasBrokenTree ||= warning.includes("invalid /Pages tree");
   };
-  return withWarnings(hear, () =>
+  return withWarnings(onWarning, () =>
     withDocument(source, async (pdf) => {
       const mended =
         hasBrokenTree && (await (await load(import("./mend.ts"))).mendPageTree(source).catch(() => undefined));
@@ -61,7 +61,7 @@ export async function read(source: Source): Promise<Content> {
   );
 }
 
-/** `pages` is the file itself, or its mended copy. */
+/** `pages` is the file itself, or its repaired copy. */
 async function contentOf(source: Source, pdf: PDFDocumentProxy, pages: PDFDocumentProxy): Promise<Content> {
   const { gaps } = source;
   const hasPictures = mayHavePictures(source.bytes);
@@ -85,11 +85,11 @@ async function contentOf(source: Source, pdf: PDFDocumentProxy, pages: PDFDocume
     return lines;
   }
   const body = await readPages(source, pages.numPages, (number) => {
-    const hear = (warning: string) => {
+    const onWarning = (warning: string) => {
       const [, reason] = losses.find(([pattern]) => pattern.test(warning)) ?? [];
       if (reason) gaps.add(`page ${number}`, new Unreadable("failed", reason));
     };
-    return withWarnings(hear, async () => linesOn(await pages.getPage(number)));
+    return withWarnings(onWarning, async () => linesOn(await pages.getPage(number)));
   });
   if (await isXfaForm(pdf)) gaps.add("the form", new Unreadable("unsupported", "Forms in XFA alone are not read."));
   const attachments = await gaps.attempt("the embedded files", () => attachmentsOf(pdf));

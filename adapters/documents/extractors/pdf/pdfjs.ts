@@ -1,18 +1,18 @@
-// The build of pdf.js for Node replaces Array.prototype.push, for the whole process, with a slow polyfill for a
-// corner that nothing here meets. Putting the native one back takes a sixth off the time for a text PDF.
+// The Node build of pdf.js replaces Array.prototype.push in the whole process with a slow polyfill, for an edge case
+// that never occurs here. Restoring the native one cuts the time for a text PDF by a sixth.
 const { push } = Array.prototype;
 export const { AnnotationMode, getDocument, OPS, PDFWorker, Util, VerbosityLevel } = await import(
   "pdfjs-dist/legacy/build/pdf.mjs"
 );
-/** In Node this is no thread, but the parsing half of pdf.js, loaded into this one. */
+/** In Node this is not a thread. It is the parsing half of pdf.js, loaded into the current thread. */
 export const worker = PDFWorker.create({ verbosity: VerbosityLevel.WARNINGS });
 await worker.promise;
 Array.prototype.push = push;
 
-/** pdf.js goes on past a stream or picture that it cannot read, and says so only on the console. */
-export async function withWarnings<Result>(hear: (warning: string) => void, use: () => Promise<Result>) {
+/** pdf.js skips a stream or picture that it cannot read, and reports that only on the console. */
+export async function withWarnings<Result>(onWarning: (warning: string) => void, use: () => Promise<Result>) {
   const { warn } = console;
-  console.warn = hear;
+  console.warn = onWarning;
   try {
     return await use();
   } finally {

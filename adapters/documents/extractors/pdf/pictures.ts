@@ -7,7 +7,10 @@ import { AnnotationMode, OPS, Util } from "./pdfjs.ts";
 /** A part of a page to read by OCR, and the resolution of the sharpest picture in it. */
 export type Region = Readonly<{ box: Box; dpi: number }>;
 
-/** The share of a page below which pictures are logos, signatures and icons, unless they outweigh its text. */
+/**
+ * Pictures that cover less of a page than this are taken for logos, signatures and icons, unless they cover more than
+ * its text.
+ */
 const pictureAreaMin = 0.05;
 const iconAreaMax = 0.005;
 /** A picture with this share of it under text is a background, or a scan that has been through OCR. */
@@ -15,7 +18,9 @@ const coveredMin = 0.04;
 /** Letters drawn as outlines take at least a path for each line. */
 const outlinePathsMin = 3;
 
-/** A picture's dictionary is never compressed or encrypted, so most text PDFs are cleared without a look at a page. */
+/**
+ * A picture's dictionary is never compressed or encrypted, so most text PDFs can be ruled out without parsing a page.
+ */
 export const mayHavePictures = (bytes: Buffer): boolean => /\/Subtype\s*\/Image\b/.test(bytes.toString("latin1"));
 
 /** The part of a page that may show text which its text layer lacks. */

@@ -14,7 +14,10 @@ const dpiMax = 310;
 
 export type Scanner = ReturnType<typeof createScanner>;
 
-/** For one document. It draws a region of a page and reads it by OCR, but for the lines that are known already. */
+/**
+ * Creates a scanner for one document. It renders a region of a page and reads it by OCR, skipping the lines that are
+ * already known.
+ */
 export function createScanner() {
   const ocr = createOcr();
   return (page: PDFPageProxy, region: Region, known: readonly BoxedLine[]) => scan(ocr, page, region, known);

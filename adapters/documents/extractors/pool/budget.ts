@@ -1,11 +1,11 @@
 export type Budget = Readonly<{
-  /** A worker's resident memory, which takes in buffers, WebAssembly and native libraries. */
+  /** A worker's resident memory, which includes buffers, WebAssembly and native libraries. */
   memoryBytesMax: number;
-  /** Processor time between two signs of progress, so that neither a long file nor a busy machine uses it up. */
+  /** The CPU time allowed between two progress reports. Neither a long file nor a busy machine uses it up. */
   stallMsMax: number;
 }>;
 
-/** The last words of a worker that its watchdog ends, on its stderr. */
+/** What the watchdog writes to a worker's stderr before it kills the worker. */
 export const verdicts = { memory: "watchdog: out of memory", stall: "watchdog: no progress" } as const;
 
 /** The cells of the array that a worker shares with its watchdog. */

@@ -12,7 +12,7 @@ export type PoolOptions = Budget &
     idleMsMax: number;
   }>;
 
-/** A fault is the task's own doing: it hung or killed its worker, on this `page` if it was reading one. */
+/** A `fault` means that the task itself hung or killed its worker. `page` is the page that it was reading, if any. */
 type Outcome<Result> = { result: Result } | { fault: string; page?: number | undefined };
 type Death = Readonly<{
   cause: "memory" | "stall" | "crash" | "interruption";
@@ -21,10 +21,13 @@ type Death = Readonly<{
 }>;
 type WorkerEvent = Readonly<{ pid?: number; page?: number; stdout?: string; stderr?: string }>;
 
-/** Runs the tasks of a script that calls `serve`. Processes, since a thread's native crash would end the host. */
+/**
+ * Runs the tasks of a script that calls `serve`. Workers are processes, since a native crash in a thread would end the
+ * host.
+ */
 export function createPool(script: string, options: PoolOptions) {
   const { memoryBytesMax, stallMsMax } = options;
-  // Tasks wait here and not in workerpool, whose own queue stands still after a worker has died.
+  // Tasks wait here and not in workerpool, whose own queue stalls after a worker has died.
   const inTurn = pLimit(options.workersMax);
   const busyPids = new Set<number>();
   const stopping = new Set<Promise<unknown>>();
@@ -45,7 +48,8 @@ export function createPool(script: string, options: PoolOptions) {
       forkOpts: {
         serialization: "advanced",
         env: workerEnvironment(),
-        // Out of the terminal's reach, so that Ctrl-C goes to the host alone. Windows would open a console instead.
+        // Detached from the terminal, so that Ctrl-C goes only to the host. On Windows that would open a console
+        // instead.
         detached: process.platform !== "win32",
         execArgv: [`--max-old-space-size=${Math.ceil(memoryBytesMax / 2 ** 20)}`],
       },
@@ -102,7 +106,7 @@ export function createPool(script: string, options: PoolOptions) {
       try {
         const outcome = await inTurn(async () => {
           const first = await attempt<Result>(task, args);
-          // A death may be the doing of the system, or of what an earlier task left behind. Only a repeat counts.
+          // The system, or an earlier task, may have caused the crash. The task is at fault only if it happens again.
           return "cause" in first && first.cause !== "stall" ? attempt<Result>(task, args) : first;
         });
         if ("result" in outcome) return outcome;
@@ -147,11 +151,11 @@ function kill(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");
   } catch {
-    // It has just ended by itself.
+    // The process has just exited.
   }
 }
 
-/** Parsers see none of the host's secrets, and neither its time zone nor its fonts change a result. */
+/** Parsers get none of the host's secrets, and the host's time zone and fonts do not affect results. */
 function workerEnvironment(): NodeJS.ProcessEnv {
   const { PATH, LD_LIBRARY_PATH, SystemRoot } = process.env;
   return { PATH, LD_LIBRARY_PATH, SystemRoot, TZ: "UTC", DISABLE_SYSTEM_FONTS_LOAD: "1", MALLOC_ARENA_MAX: "2" };

@@ -5,12 +5,12 @@ import { type Budget, cells } from "./budget.ts";
 
 const shared = new Int32Array(new SharedArrayBuffer(8));
 
-/** Tells the watchdog that a page, or a like unit of work, is done. */
+/** Tells the watchdog that a page, or a similar unit of work, is done. */
 export function reportProgress(): void {
   Atomics.add(shared, cells.progress, 1);
 }
 
-/** Tells the pool which page is being read, should it never end. 0 is for none. */
+/** Tells the pool which page is being read, in case that hangs or crashes. 0 means no page. */
 export function reportPage(page: number): void {
   reportProgress();
   workerpool.workerEmit({ page });
@@ -24,7 +24,7 @@ export function serve(tasks: Record<string, (...args: never[]) => unknown>): voi
     execArgv: [],
   }).unref();
 
-  // Parsers leave promises behind when they give up on a file. The next file must not pay for those.
+  // Parsers leave rejected promises behind when they give up on a file. Those must not fail the next file.
   process.on("unhandledRejection", () => {});
   // An orderly exit waits for every thread, and one may be deep in a parser.
   process.prependListener("disconnect", () => process.kill(process.pid, "SIGKILL"));

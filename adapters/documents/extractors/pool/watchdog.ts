@@ -1,4 +1,4 @@
-// A thread of every worker. It stays responsive while a parser holds the main thread.
+// This runs as a thread in every worker, so it stays responsive while a parser blocks the main thread.
 import { writeSync } from "node:fs";
 import { workerData } from "node:worker_threads";
 import { type Budget, cells, verdicts } from "./budget.ts";
@@ -22,7 +22,7 @@ function end(verdict: string): void {
 }
 
 let last = { progress: 0, cpuMs: 0 };
-// Ticks, unlike the clock, do not pass while the machine sleeps.
+// Ticks are counted instead of clock time, because they stop while the machine sleeps.
 let ticksWaited = 0;
 
 setInterval(() => {

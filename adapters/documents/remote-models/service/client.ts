@@ -9,7 +9,7 @@ import { EndpointError, post } from "../endpoint.ts";
 import type { SettingsOf } from "../settings.ts";
 import { BAD_PACK, calls, type Gives, type Method, type Takes, versionOf } from "./protocol.ts";
 
-/** A long document is labelled in one call, which is given a further millisecond for each character. */
+/** A long document is labelled in one call, so the timeout grows by a millisecond for each character. */
 const MS_PER_CHARACTER = 1;
 
 /** The models of `heddle models serve`, in place of this host's own. Their results are the same. */
@@ -31,7 +31,7 @@ export function serviceClient(settings: SettingsOf<"heddle">): Adapter {
 
   return {
     check: async (signal) => void (await call("embedQuery", { query: "test" })(signal)),
-    // Nothing is taken over from the local models, so none can be loaded by mistake.
+    // No method is inherited from the local models, so none of them can be loaded by mistake.
     over: (local, { ask, askNow }) => ({
       embeddingModel: model,
       prepare: (pack) => askNow(call("prepare", { pack })),

@@ -61,7 +61,7 @@ export const calls: Calls = CALLS;
 
 export const isMethod = (name: string): name is Method => Object.hasOwn(CALLS, name);
 
-/** Starts the path of each call, so that a host never takes another model's vectors for its own. */
+/** The prefix of each call's path, so that a host never mistakes another model's vectors for its own. */
 export const versionOf = (embeddingModel: string): string => encodeURIComponent(embeddingModel);
 
 /** The status with which the service refuses a pack. Its answer then quotes no document. */

@@ -21,7 +21,7 @@ export type ServiceOptions = Readonly<{
 type Reply = readonly [status: number, body: string];
 type Handlers = { [Name in Method]: (given: Takes<Name>) => Promise<Gives<Name>> };
 
-/** The longest text that is extracted, in any script. */
+/** Enough for the longest text that is extracted, in any script. */
 const BODY_BYTES_MAX = 128 * 2 ** 20;
 
 function isLoopback(host: string): boolean {
@@ -48,7 +48,7 @@ function handlersOf(models: Models, packs: readonly string[]): Handlers {
 async function perform<Name extends Method>(handlers: Handlers, method: Name, body: unknown): Promise<Reply> {
   const { takes, gives } = calls[method];
   const given = takes.safeParse(body);
-  if (!given.success) return [400, `These are not the arguments of ${method}.`];
+  if (!given.success) return [400, `The request's body does not hold valid arguments for ${method}.`];
   return [200, JSON.stringify(gives.encode(await handlers[method](given.data)))];
 }
 
@@ -61,7 +61,7 @@ export async function serveModels(models: Models, { host, port, token, packs }: 
   const handlers = handlersOf(models, packs);
 
   async function isAllowed({ authorization = "", origin }: IncomingMessage["headers"]): Promise<boolean> {
-    // A page in a browser on this machine can reach loopback too, but must say where it comes from.
+    // A web page on this machine can reach loopback too, but its browser always sends an Origin header.
     if (token === undefined) return origin === undefined;
     const digestOf = (text: string) => hash("sha256", text, "buffer");
     return timingSafeEqual(digestOf(authorization), digestOf(`Bearer ${await readSecret(token)}`));

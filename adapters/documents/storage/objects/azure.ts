@@ -10,7 +10,7 @@ import { HeddleError } from "../../../../domain/kernel/errors.ts";
 import type { AzureSettings } from "../store-settings.ts";
 import type { ObjectService, StoredObject } from "./service.ts";
 
-/** Of a connection string only the secret counts: where requests go is for the store's settings to say. */
+/** Only the secret of a connection string is used. The store's settings decide where requests go. */
 function clientFor({ account, endpoint = `https://${account}.blob.core.windows.net` }: AzureSettings, given: string) {
   const options = { retryOptions: { maxTries: 1 } };
   const secret = /(?:^|;)(?:AccountKey|SharedAccessSignature)=([^;]+)/.exec(given)?.[1] ?? given;
@@ -70,7 +70,8 @@ export function connectAzure(settings: AzureSettings, secret: string): ObjectSer
         maxRetryRequests: 0,
       });
       const { readableStreamBody: body, contentLength: bytes, etag } = answer;
-      if (!(body instanceof Readable) || bytes === undefined || !etag) throw new Error("The answer is no download.");
+      if (!(body instanceof Readable) || bytes === undefined || !etag)
+        throw new Error("The response is not a download.");
       return { body, bytes, etag };
     },
 

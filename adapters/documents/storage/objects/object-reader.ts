@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { HeddleError } from "../../../../domain/kernel/errors.ts";
 import { type ContainerReader, type Entry, NoKeysBelowRoot } from "../../../../services/documents/ports/storage.ts";
-import { LITTER } from "../paths.ts";
+import { IGNORED_NAMES } from "../paths.ts";
 import { unavailable } from "../store.ts";
 import { hasKeysBelow, type ListOnePage, listInOrder, neighboursOf } from "./ordered-listing.ts";
 import { explaining, RequestFailure, send } from "./requests.ts";
@@ -10,7 +10,7 @@ import type { Download, ObjectService } from "./service.ts";
 const ODD_NAME = "Its name has a part that is empty, . or .., so it could lead to another file. Rename it.";
 const CHANGED = "It changed while it was being read.";
 
-/** Clients, proxies and servers each tidy such a key in their own way. */
+/** Clients, proxies and servers each normalise such a key differently. */
 const isOdd = (key: string): boolean => key.split(/[/\\]/).some((part) => ["", ".", ".."].includes(part));
 
 function faultOfFile({ status, reason, message }: RequestFailure): HeddleError {
@@ -18,7 +18,7 @@ function faultOfFile({ status, reason, message }: RequestFailure): HeddleError {
   if (status === 412 || status === 416) return new HeddleError("NodeNotFound", CHANGED);
   if (reason === "BlobArchived" || reason === "BlobBeingRehydrated" || reason === "InvalidObjectState")
     return new HeddleError("AccessDenied", "It is in an archive tier. Restore it first.");
-  return new HeddleError("AccessDenied", `The store refuses to give it out (${message}).`);
+  return new HeddleError("AccessDenied", `The store denies access to it (${message}).`);
 }
 
 /** An Azure container or an S3 bucket. `label` names it in messages. */
@@ -44,7 +44,7 @@ export class ObjectReader implements ContainerReader {
       for await (const { key, bytes, etag, isFolderMarker } of listInOrder(this.#page, prefix, after)) {
         isEmpty = false;
         const parts = key.slice(prefix.length).split("/");
-        if (isFolderMarker || key.endsWith("/") || parts.some((part) => LITTER.has(part))) continue;
+        if (isFolderMarker || key.endsWith("/") || parts.some((part) => IGNORED_NAMES.has(part))) continue;
         yield isOdd(key)
           ? { path: key, problem: ODD_NAME }
           : { path: key, bytes, stamp: `${bytes}-${etag.replaceAll('"', "")}` };
@@ -63,7 +63,7 @@ export class ObjectReader implements ContainerReader {
       yield* this.#download(service, path);
     } catch (error) {
       if (error instanceof RequestFailure && error.isRefusal) {
-        // A deleted container or a revoked credential is refused in the same words as one file.
+        // A deleted container or a revoked credential gives the same error as a single refused file.
         await this.check(path).catch(unavailable);
         throw faultOfFile(error);
       }
@@ -76,13 +76,13 @@ export class ObjectReader implements ContainerReader {
       explaining(`list ${this.#label}`),
     );
 
-  /** Where folders are real, an empty one has no key below it. */
+  /** In a store with real folders, a folder can exist without any key below it. */
   async #hasFolder(root: string): Promise<boolean> {
     if (await hasKeysBelow(this.#page, `${root}/`)) return true;
     return (await neighboursOf(this.#page, root)).names.includes(`${root}/`);
   }
 
-  /** Each chunk has its own tries, so a download that breaks often but gets on is never given up. */
+  /** Each chunk has its own retries, so a download that breaks often but makes progress is never abandoned. */
   async *#download(service: ObjectService, key: string): AsyncGenerator<Uint8Array> {
     let whole: Pick<Download, "bytes" | "etag"> | undefined;
     let open: Readonly<{ body: Readable; chunks: AsyncIterator<Uint8Array> }> | undefined;

@@ -23,7 +23,7 @@ const NAMES = {
   },
 };
 
-/** An SDK takes long to load, so that waits until its store is used. */
+/** An SDK is slow to load, so it is loaded only when its store is first used. */
 async function loadSdk(settings: AzureSettings | S3Settings): Promise<(secret: string) => ObjectService> {
   if (settings.kind === "azure") {
     requirePackages("Reading from Azure", "@azure/storage-blob");
@@ -48,7 +48,10 @@ export function objectStore(storeName: string, settings: AzureSettings | S3Setti
       return service;
     } catch (error) {
       const advice = error instanceof HeddleError ? ` ${messageOf(error)}` : "";
-      throw new HeddleError("InvalidArgument", `The secret ${reference} is no credential for ${storeName}.${advice}`);
+      throw new HeddleError(
+        "InvalidArgument",
+        `The secret ${reference} is not a valid credential for ${storeName}.${advice}`,
+      );
     }
   }
 
@@ -78,7 +81,7 @@ export function objectStore(storeName: string, settings: AzureSettings | S3Setti
       await send(await connect(), (service, signal) => service.create(name, signal))
         .catch(explaining(`create ${labelOf(name)}`))
         .catch(async (error) => {
-          // If it is there and can be listed, it is as good as made, even for a credential that may not make one.
+          // A container that exists and can be listed is enough, even if the credential may not create one.
           if (hasCode(error, "Unavailable")) throw error;
           await open(name)
             .check("")

@@ -3,11 +3,11 @@ import { inByteOrder } from "../paths.ts";
 import type { ListPage, ListQuery, StoredObject } from "./service.ts";
 
 /*
- * The ingest takes a file that is not at its place in byte order for removed. Amazon S3 lists in that order, but
+ * The ingest treats a file that is listed out of byte order as removed. Amazon S3 lists in that order, but
  * others depart from it in two ways:
  * - Those with real folders (SeaweedFS, Azure with a hierarchical namespace) give all of `a/` before `a.txt` or `a-1/`.
  * - Those that compare UTF-16 put an emoji before the characters from U+E000 up.
- * So each page is sorted, and what a later page might still precede is held back. That is nearly always nothing.
+ * So each page is sorted, and keys that a later page might still precede are held back, which is rarely needed.
  */
 
 export type ListOnePage = (query: ListQuery) => Promise<ListPage>;
@@ -17,7 +17,7 @@ const NEIGHBOURS_MAX = 100;
 /** As much of a key as UTF-8 and UTF-16 sort alike. */
 const portablePart = (key: string): string => key.replace(/[\ud800-\uffff].*/s, "");
 
-/** The starts of a key, longer than its prefix, that are followed by a character that passes. */
+/** The prefixes of a key that are longer than `prefix`, and whose next character passes `isNext`. */
 const startsOf = (key: string, prefix: string, isNext: (character: string) => boolean): readonly string[] =>
   key.split("").flatMap((character, at) => (at > prefix.length && isNext(character) ? key.slice(0, at) : []));
 
@@ -37,7 +37,7 @@ export async function neighboursOf(list: ListOnePage, folder: string) {
   return { names: [...objects.map(({ key }) => key), ...folders], areAll: !next };
 }
 
-/** A place in the service's order that lies before every key that is after this one in byte order. */
+/** A starting key that, in the service's order, precedes every key that follows `after` in byte order. */
 async function startFor(list: ListOnePage, prefix: string, after: string): Promise<string | undefined> {
   if (!after.startsWith(prefix)) return undefined;
   let start = portablePart(after);
@@ -46,13 +46,14 @@ async function startFor(list: ListOnePage, prefix: string, after: string): Promi
     start = folder;
     break;
   }
-  // Told to start after a folder's name, some services skip what is in it. So stop a character short of any name's end.
+  // When asked to start after a folder's name, some services skip its contents. So start one character before the end
+  // of any name.
   do start = start.replace(/[^/]?\/*$/, "");
   while (start.endsWith("/"));
   return start.length > prefix.length ? start : undefined;
 }
 
-/** Every object below a prefix and after a key, in byte order, from a flat listing in the service's own. */
+/** Lists every object below a prefix and after a key in byte order, whatever order the service uses. */
 export async function* listInOrder(list: ListOnePage, prefix: string, after: string): AsyncGenerator<StoredObject> {
   let held: StoredObject[] = [];
   let given = after;
@@ -61,7 +62,7 @@ export async function* listInOrder(list: ListOnePage, prefix: string, after: str
     (inByteOrder(name, given) <= 0 && !(name.endsWith("/") && after.startsWith(name))) ||
     held.some(({ key }) => (name.endsWith("/") ? key.startsWith(name) : key === name));
 
-  /** By folder: whether a neighbour that belongs before it is still to come. Kept for the folders being listed. */
+  /** For each folder being listed, whether a neighbour that sorts before it has yet to arrive. */
   let isOvertaking = new Map<string, boolean>();
 
   /** No key that is still to come sorts before this. */

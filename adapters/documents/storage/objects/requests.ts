@@ -20,7 +20,7 @@ export class RequestFailure extends Error {
     this.reason = reason;
   }
 
-  /** The service understood, and said no. Asking again would not help. */
+  /** Whether the service rejected the request, so that a retry would not help. */
   get isRefusal(): boolean {
     return this.status !== undefined && this.status >= 400 && this.status < 500 && ![408, 429].includes(this.status);
   }
@@ -43,7 +43,7 @@ async function tryOnce<Answer>(service: ObjectService, request: Request<Answer>)
   }
 }
 
-/** Tries again, after growing pauses, whatever was not refused. */
+/** Sends a request, and retries with backoff unless the service rejected it. */
 export const send = <Answer>(service: ObjectService, request: Request<Answer>): Promise<Answer> =>
   pRetry(() => tryOnce(service, request), {
     ...RETRIES,
@@ -61,5 +61,5 @@ export const explaining =
     if (!error.isRefusal) return fail("Unavailable", "The store does not answer as it should. Check its address.");
     if (error.status === 404) return fail("NodeNotFound", "It does not exist.");
     if (error.status === 409) return fail("Conflict", "Its name is taken, or it is still being deleted.");
-    return fail("AccessDenied", "The store refuses. Check the credential, its rights and its expiry.");
+    return fail("AccessDenied", "The store denied access. Check the credential, its rights and its expiry.");
   };

@@ -11,7 +11,7 @@ import { HeddleError } from "../../../../domain/kernel/errors.ts";
 import type { S3Settings } from "../store-settings.ts";
 import type { ObjectService } from "./service.ts";
 
-// The SDK is pinned to a release for Node 20, so its notice about later releases asks nothing of Heddle's users.
+// The SDK is pinned to a release for Node 20, so its warning about later releases does not concern Heddle's users.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 
 function clientFor({ region, endpoint }: S3Settings, secret: string): S3Client {
@@ -22,13 +22,14 @@ function clientFor({ region, endpoint }: S3Settings, secret: string): S3Client {
     region,
     ...(endpoint ? { endpoint, forcePathStyle: true } : { followRegionRedirects: true }),
     credentials: { accessKeyId, secretAccessKey, ...(sessionToken && { sessionToken }) },
-    // Left open, these come from the environment, which can name another address or have the metadata service asked.
+    // If unset, these come from the environment, which could name another address or cause a request to the metadata
+    // service.
     defaultsMode: "standard",
     ignoreConfiguredEndpointUrls: true,
     useFipsEndpoint: false,
     useDualstackEndpoint: false,
     maxAttempts: 1,
-    // An object's checksum does not fit a download that was resumed.
+    // An object's checksum does not match a resumed download.
     responseChecksumValidation: "WHEN_REQUIRED",
   });
 }
@@ -60,7 +61,7 @@ export function connectS3(settings: S3Settings, secret: string): ObjectService {
       const page = await client.send(command, { abortSignal });
       // A web page with status 200, as a proxy may send, would otherwise pass for an empty bucket.
       if (page.IsTruncated === undefined || (page.IsTruncated && !page.NextContinuationToken))
-        throw new Error("The answer is no listing.");
+        throw new Error("The response is not a listing.");
       const decoded = (key = "") => (page.EncodingType ? decodeURIComponent(key.replaceAll("+", " ")) : key);
       return {
         objects: (page.Contents ?? []).map(({ Key, Size = 0, ETag, LastModified }) => {
@@ -77,7 +78,8 @@ export function connectS3(settings: S3Settings, secret: string): ObjectService {
       const rest = resumption && { Range: `bytes=${resumption.offset}-`, IfMatch: resumption.etag };
       const answer = await client.send(new GetObjectCommand({ Bucket, Key, ...rest }), { abortSignal });
       const { Body: body, ContentLength: bytes, ETag: etag } = answer;
-      if (!(body instanceof Readable) || bytes === undefined || !etag) throw new Error("The answer is no download.");
+      if (!(body instanceof Readable) || bytes === undefined || !etag)
+        throw new Error("The response is not a download.");
       return { body, bytes, etag };
     },
 

@@ -6,7 +6,7 @@ export type ListQuery = Readonly<{
   prefix: string;
   /** A hint: the service may start at this key, just after it, or anywhere before. */
   from?: string | undefined;
-  /** Gives subfolders in place of what is in them. */
+  /** List subfolders instead of their contents. */
   isShallow?: boolean;
   /** Default: as many as the service gives. */
   limit?: number;
@@ -20,13 +20,16 @@ export type ListPage = Readonly<{
   next: string | undefined;
 }>;
 
-/** Where a broken download goes on, if the object is still the same. */
+/** Where to resume a broken download, if the object has not changed. */
 export type Resumption = Readonly<{ offset: number; etag: string }>;
 
 /** `bytes` is the length of this body. */
 export type Download = Readonly<{ body: Readable; bytes: number; etag: string }>;
 
-/** What Azure Blob and S3 have in common, under one credential. Each method makes one try, and throws as its SDK does. */
+/**
+ * What Azure Blob and S3 have in common, under one credential. Each method makes one attempt, and throws its SDK's
+ * errors.
+ */
 export interface ObjectService {
   containers(
     token: string | undefined,
@@ -35,6 +38,6 @@ export interface ObjectService {
   create(container: string, signal: AbortSignal): Promise<unknown>;
   list(container: string, query: ListQuery, signal: AbortSignal): Promise<ListPage>;
   download(container: string, key: string, resumption: Resumption | undefined, signal: AbortSignal): Promise<Download>;
-  /** The HTTP status behind an error, if the service answered, and its or the system's name for the error. */
+  /** An error's HTTP status, if the service answered, and the service's or the system's code for it. */
   explain(error: unknown): Readonly<{ status: number | undefined; code: unknown }>;
 }
