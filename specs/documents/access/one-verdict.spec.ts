@@ -87,7 +87,7 @@ test.each(DATABASES)(
         outcomes.add(readable.join());
       }
     }
-    // The rules did cut the nodes in many different ways.
+    // Checks that the random rules really divided the nodes in many different ways.
     expect(outcomes.size).toBeGreaterThan(15);
   },
 );

@@ -31,7 +31,7 @@ beforeAll(async () => {
   });
 });
 
-/** A partition of its own with these files, and a user who is a Viewer of it unless told otherwise. */
+/** Creates a partition with these files, and a user who is its Viewer by default. */
 async function given(files: Record<string, string | Uint8Array>, { isViewer = true } = {}) {
   const [partition, user] = [`firm${++count}`, `user${count}`];
   const folder = scratchFolder(files);
@@ -51,7 +51,7 @@ async function given(files: Record<string, string | Uint8Array>, { isViewer = tr
   return { partition, user, folder, collection, reader, ingest, nodeOf, seen: () => seenBy(reader) };
 }
 
-/** The places that a list shows, once a query, a search and single reads have been found to agree with it. */
+/** The places that a list shows. It also checks that a query, a search and single reads agree with the list. */
 async function seenBy(reader: Mesh) {
   const listed = await documentsOf(reader);
   const nodes = listed.map(({ node }) => node).sort();
@@ -79,7 +79,7 @@ test("a denial on a folder covers its files, later files, later versions and att
   await ingest({ "pay/march.txt": "Salaries of March, corrected.", "pay/2027/m.eml": mail });
   expect(await seen()).toEqual(["pay roll.txt", "payments/terms.txt"]);
 
-  // A document that is hidden, and one that has never been, are refused alike.
+  // A hidden document and one that never existed give the same error.
   for (const node of [await nodeOf("bonus.txt"), `${collection}/${"0".repeat(64)}`]) {
     await expect(reader.node(node).get()).rejects.toMatchObject(denied);
     await expect(reader.audit.history(node)).rejects.toMatchObject(denied);
@@ -154,7 +154,7 @@ test("a denial on a document's node passes to its later versions, and to the att
   expect(await seen()).toEqual(["m.eml", "m.eml > result.txt", "m.eml > terms.txt", "terms.txt"]);
 });
 
-test("a grant on a document's node passes to later versions, but not to what had replaced it elsewhere before", async () => {
+test("a grant on a document's node passes to later versions, but not to a document that had already replaced it elsewhere", async () => {
   const { user, ingest, nodeOf, seen } = await given(
     { "a.txt": "Template.", "b.txt": "Template." },
     { isViewer: false },
@@ -208,7 +208,7 @@ test("a document that is gone keeps its events for the readers of its last place
   await expect(reader.documents.get(shut)).rejects.toMatchObject(notFound);
 });
 
-test("rules on places accept any file name, put none into a node's path, and follow a renamed container", async () => {
+test("rules on places accept any file name, keep file names out of node paths, and follow a renamed container", async () => {
   const long = `${`${"long".repeat(50)}/`.repeat(4)}x.txt`;
   const names = [
     " spaced /tab\t.txt",
@@ -245,7 +245,7 @@ test("the Admin of a folder manages its places, and not the nodes of its documen
   await expect(reader.access.deny(await nodeOf("hr/a.txt"), "Public", "Viewer")).rejects.toMatchObject(denied);
 });
 
-test("what takes every document is refused to someone who is denied one", async () => {
+test("an operation that needs every document is refused to a user who is denied one", async () => {
   const { partition, user, folder, collection, reader } = await given({ "a.txt": "A letter." });
   const learner = `${partition}/_Learning`;
   expect(await reader.labels.heads({ partition })).toMatchObject({ inUse: 0 });
@@ -289,7 +289,7 @@ test("a denial that is stored under the folder's own path holds, and can be revo
   expect(await seen()).toEqual(["b.txt", "pay/a.txt"]);
 });
 
-test("a job that was told of a place is shown only to those who read that place", async () => {
+test("a job that has seen a place is shown only to those who can read that place", async () => {
   const files = { "open/one.txt": "Twice.", "shut/one.txt": "Twice.", "open/two.txt": "Once." };
   const { partition, user, folder, collection, reader, ingest } = await given(files);
   await owner.access.deny(`${collection}/shut`, user, "Viewer");

@@ -191,7 +191,7 @@ test("a watcher's failure is quoted on its node only if the node's readers can r
   expect(await failureAbout(PAY, "acme/audits/2")).toMatch(/^Its job failed. See acme\/_Job\//);
 });
 
-test("a job that reads a great many nodes keeps a short record, which hides no less", async () => {
+test("a job that reads very many nodes keeps a short read record, which still hides everything that it must", async () => {
   const readAll = defineJob("read-all")
     .input(z.array(z.string()))
     .run(async (job, paths) => {
@@ -208,7 +208,7 @@ test("a job that reads a great many nodes keeps a short record, which hides no l
   expect(await isWithheld(plain)).toBe(true);
 });
 
-test("a remote caller is told the same, and one who follows a job sees it close once it reads a denied node", async () => {
+test("a remote caller gets the same answers, and sees a followed job become withheld once it reads a denied node", async () => {
   const later = defineJob("later").run(async (job) => {
     await job.waitForAny("go", [{ signal: "go" }]);
     return textAt(job, PAY);
@@ -318,7 +318,7 @@ async function archive(jobs) {
   return { ...all, collection: `acme/_Ingest/${name}` };
 }
 
-test("a job that finds no document is withheld from those who are denied some that it has looked through", async () => {
+test("a job that finds no document is withheld from users who are denied some of the documents that it searched", async () => {
   const ways = {
     search: ({ documents }) => documents.search("pay", { person: "Nobody" }),
     list: ({ documents }) => documents.list({ partition: "acme", path: "hr/nobody" }),

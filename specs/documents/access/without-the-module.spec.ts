@@ -19,7 +19,7 @@ const quote = defineJob("quote")
   .run(async (job, name) => (await job.mesh.documents.get(name, { text: true })).text);
 const greet = defineJob("greet").run(() => "Hello.");
 
-/** A host of the kernel alone, on the log that a whole one has left. */
+/** A host with only the kernel, on a log that a host with all modules has written. */
 async function kernelOn({ store: { data } }) {
   const log = await openSqliteLog(join(data, "log.sqlite"));
   const database = openPglite(join(dataFolder(), "read-models"));
@@ -55,7 +55,7 @@ describe("a host without the modules of documents, on a log with documents", () 
     kernel = await kernelOn(heddle);
   });
 
-  test("shows nothing that lies in a collection or was drawn from one, and all else", async () => {
+  test("hides everything in a collection or derived from one, and shows the rest", async () => {
     const ben = kernel.as("ben");
     await expect(ben.node(comment).get()).rejects.toMatchObject({ code: "AccessDenied" });
     await expect(ben.audit.history(comment)).rejects.toMatchObject({ code: "AccessDenied" });

@@ -28,7 +28,7 @@ test("documents that move to EventStoreDB and back give the same answers and dig
   }
 });
 
-test("content that was erased or never committed stays behind, and the rest keeps its place", async () => {
+test("an export omits erased and uncommitted content, and the rest keeps its position", async () => {
   const path = `default/_Ingest/inbox/${"a".repeat(64)}`;
   const source = await installBare();
   const ranges = await withLog(source, async (log, execute) => {
@@ -68,7 +68,7 @@ test("an export leaves out erased content that has yet to be truncated", async (
   expect(records).not.toContain("private");
 });
 
-test("changing a document's stored text fails verification, and the command", async () => {
+test("changing a document's stored text makes heddle audit verify fail", async () => {
   const heddle = await install();
   await heddle.json("ingest", scratchFolder({ "will.txt": "All goes to the cat." }));
   inLogFile(heddle.store.data, "update records set data = replace(data, 'cat', 'dog') where type = 'TextStored'");

@@ -7,7 +7,7 @@ import { useExtractor } from "./use-extractor.ts";
 const { extract } = useExtractor();
 
 // After a change to a make-corpus.ts, run this with HEDDLE_WRITE_CORPUS=1 to write the files anew.
-test.each(shippedPacks())("the sample files of %s say what their generator says", async (pack) => {
+test.each(shippedPacks())("the sample files of %s have the same text as their generator's output", async (pack) => {
   const { makeCorpus } = await import(packageFile("packs", pack, "make-corpus.ts"));
   for (const [path, bytes] of Object.entries<Buffer>(await makeCorpus())) {
     const file = packageFile("packs", pack, "corpus", path);

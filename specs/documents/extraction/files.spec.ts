@@ -29,7 +29,7 @@ describe("text", () => {
     ["cp1251", "Счет оплачен"],
     ["cp1250", "Łódź"],
     ["utf16le", letter],
-  ])("in %s that nothing tells the encoding of is refused, with the remedy", async (encoding, text) => {
+  ])("in %s whose encoding cannot be detected is refused, with advice", async (encoding, text) => {
     const outcome = await extract(iconv.encode(text, encoding));
     expect(outcome).toMatchObject({ status: "unsupported", reason: expect.stringMatching(/save it as UTF-8/i) });
   });
@@ -59,7 +59,7 @@ test("a mail and a mailbox read the same with old Mac line ends", async () => {
 });
 
 describe("a ZIP", () => {
-  test("has its files as attachments, without folders or macOS's litter", async () => {
+  test("has its files as attachments, without folders or macOS's metadata files", async () => {
     const zip = zipOf({ "a/": "", "a/Grüße.txt": "Hallo", "__MACOSX/a/._x": "x", "b.txt": "Hello" });
     const outcome = await extract(zip);
     expect(outcome).toMatchObject({ text: "", attachments: [{ name: "a/Grüße.txt" }, { name: "b.txt" }] });

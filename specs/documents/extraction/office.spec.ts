@@ -105,7 +105,7 @@ test.each([
 
 test("a Word 97 file gives its text", async () => {
   const text = "“Prix” : 5 €\rMerci\r";
-  // The least that such a file has: a header, the text at 0x800, and a table of one piece that points there.
+  // A minimal file: a header, the text at 0x800, and a table of one piece that points there.
   const header = Buffer.alloc(0x800);
   header.writeUInt16LE(0xa5ec, 0);
   header.writeUInt32LE(text.length, 0x4c);

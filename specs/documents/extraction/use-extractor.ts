@@ -8,7 +8,7 @@ export function useExtractor() {
   const extract = (file: string | Uint8Array, password?: string): Promise<any> =>
     extractor.extract(typeof file === "string" ? Buffer.from(file) : file, password);
 
-  /** Or the whole outcome where there is no text, so that a failing spec shows the reason. */
+  /** Returns the whole outcome if there is no text, so that a failing spec shows the reason. */
   async function textOf(file: string | Uint8Array, password?: string): Promise<any> {
     const outcome = await extract(file, password);
     return outcome.text ?? outcome;

@@ -64,7 +64,7 @@ test("a task may take any time while it makes progress", async () => {
   expect(await poolWith({ stallMsMax: 400 }).run("plod", [50, 20])).toEqual({ result: 50 });
 });
 
-test("a worker that died while idle costs no task", async () => {
+test("a worker that died while idle fails no task", async () => {
   const pool = poolWith();
   const { result: pid } = await pool.run("pid", []);
   process.kill(pid, "SIGKILL");

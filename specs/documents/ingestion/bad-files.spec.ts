@@ -39,7 +39,7 @@ async function ingest(folder: string) {
   };
 }
 
-test("a misnamed file is read as what it is, and a cut, empty or NUL-ridden one costs only itself, even in a mail", async () => {
+test("a misnamed file is read by its content, and a truncated, empty or NUL-filled one affects no other, even in a mail", async () => {
   const docx = docxOf("A Word file.");
   const attachments = [
     { name: "cut.docx", bytes: docx.subarray(0, docx.length / 2) },
@@ -110,7 +110,7 @@ onLinux("a file or folder that may not be opened is reported, and costs no other
   for (const name of ["locked.txt", "shut"]) chmodSync(join(folder, name), 0);
   afterwards(() => chmodSync(join(folder, "shut"), 0o700));
   const { store } = await install();
-  // Permissions bind root only once it has given up the capabilities that override them.
+  // File permissions apply to root only after it has dropped the capabilities that override them.
   const rights = "-dac_override,-dac_read_search";
   const [program, ...args] = [
     ...(process.getuid() === 0 ? ["setpriv", `--bounding-set=${rights}`, `--inh-caps=${rights}`] : []),
@@ -143,7 +143,7 @@ const swellingPdf = () =>
     pdf.addPage().node.addContentStream(pdf.context.register(pdf.context.stream(content, { Filter: "FlateDecode" })));
   });
 
-test("a file that fills its parser's memory costs only itself, and not the archive that holds it", async () => {
+test("a file that fills its parser's memory fails without failing the archive that holds it", async () => {
   const { texts, problems } = await ingest(
     scratchFolder({ "holder.zip": zipOf({ "swelling.pdf": await swellingPdf(), "beside.txt": "Beside it." }) }),
   );
@@ -151,7 +151,7 @@ test("a file that fills its parser's memory costs only itself, and not the archi
   expect(texts).toEqual({ "holder.zip": "", "beside.txt": "Beside it." });
 });
 
-test("a file that hangs its parser costs only itself, and is not tried again", async () => {
+test("a file that hangs its parser affects no other file, and is not tried again", async () => {
   const stall = jest.replaceProperty(limits, "stallMs", 2_000);
   const impatient = await (await install()).open().finally(() => stall.restore());
   const folder = scratchFolder({ "endless.pdf": await endlessPdf(), "later.txt": "After it." });
@@ -163,7 +163,7 @@ test("a file that hangs its parser costs only itself, and is not tried again", a
   expect(await impatient.ingest(folder)).toEqual({ ...first, parsed: 0 });
 });
 
-test("a file whose levels together pass a limit is refused as one document, and costs no neighbour", async () => {
+test("a file whose nested files together exceed a limit fails as one document, and affects no other file", async () => {
   const mailbox = (n: number) =>
     `From a@example.com Mon Jan  1 00:00:00 2024\nFrom: a@example.com\nSubject: ${n}\n\nHi\n\n`.repeat(10_000);
   const zeros = (n: number) => zipOf({ [`zeros-${n}`]: Buffer.alloc(5 * MiB) });
@@ -186,7 +186,7 @@ test("a file whose levels together pass a limit is refused as one document, and 
   expect(counts).toMatchObject({ documents: 5, parsed: 5 });
 });
 
-test("copies count once towards those limits, and only what lies too deep fails", async () => {
+test("copies count once towards the nesting limits, and only files that are nested too deeply fail", async () => {
   const wrapped = (inner: Buffer) => zipOf(Object.fromEntries(range(4).map((n) => [`${n}.zip`, inner])));
   const { counts, problems } = await ingest(
     scratchFolder({ "copies.zip": range(11).reduce(wrapped, Buffer.from("The core.")) }),

@@ -171,7 +171,7 @@ test("a bad page of a PDF is reported by number, and the others keep theirs", as
   expect(named["garbled.pdf"]).toMatchObject({ status: "indexed", reason: expect.stringContaining("page 2") });
 }, 120_000);
 
-test("a bad frame of a TIFF costs only itself", async () => {
+test("a bad frame of a TIFF is reported, and the other frames are read", async () => {
   const frames = ["The first page.", "The second page.", "The third page."].map(scanOf);
   const tiff = await sharp(frames, { join: { animated: true } })
     .tiff({ compression: "deflate" })
@@ -190,7 +190,7 @@ test("a bad frame of a TIFF costs only itself", async () => {
   });
 }, 120_000);
 
-test("a bad sheet, slide or header costs only itself", async () => {
+test("a bad sheet, slide or header is reported, and the rest of the file is read", async () => {
   const book = utils.book_new();
   for (const name of ["A", "B", "C"]) utils.book_append_sheet(book, utils.aoa_to_sheet([[`In ${name}`]]), name);
   const parts = unzipSync(write(book, { type: "buffer", bookType: "xlsx" }));

@@ -25,7 +25,7 @@ async function ingested(files) {
   return { at, name, partition, ingest, documents, texts };
 }
 
-test("a file that has outgrown the limit or lost its target loses its text, and has it again when it is as before", async () => {
+test("a file that grows past the limit or becomes a broken link loses its text, and regains it when it is restored", async () => {
   const { at, ingest, texts } = await ingested({ "big.txt": "Big", "target.txt": "Target" });
   symlinkSync("target.txt", at("in/link.txt"));
   await ingest();
@@ -36,7 +36,7 @@ test("a file that has outgrown the limit or lost its target loses its text, and 
   expect([await ingest(), await texts()]).toMatchObject([{ parsed: 0, problems: [] }, ["Big", "Target"]]);
 });
 
-test("a share that is unmounted below the root is reported and kept, while the rest is followed", async () => {
+test("a share that is unmounted below the root is reported and keeps its documents, while other changes are ingested", async () => {
   const { at, ingest, texts } = await ingested({ "share/deep/a.txt": "Shared", "emptied/b.txt": "Deleted" });
   renameSync(at("in/share"), at("away"));
   mkdirSync(at("in/share"));
@@ -80,7 +80,7 @@ test("a new folder at the old path does not take over the one that was renamed t
   expect([await ingest("archive"), await texts()]).toMatchObject([{ parsed: 0 }, ["New", "Old"]]);
 });
 
-test("a detached container leaves lists and search, takes no run, and returns without a parse", async () => {
+test("a detached container leaves lists and search, cannot be ingested, and is attached again without a parse", async () => {
   const attachments = [{ name: "b.txt", bytes: Buffer.from("Attached") }];
   const { name, partition, ingest, documents } = await ingested({ "a.eml": mailOf({ text: "Mail", attachments }) });
   await mesh.access.createUser("ana");
@@ -114,7 +114,7 @@ test("a newer extractor gives unread files and attachments another try, even if 
   ]);
 });
 
-test("what lay too deep is left alone while it does, and is read when it turns up as a file", async () => {
+test("a file that is nested too deeply is not retried there, and is read when it appears as a file of its own", async () => {
   const nested = range(11).reduce((inner) => zipOf({ inner }), Buffer.from("Core"));
   const { at, ingest, texts } = await ingested({ "deep.zip": nested });
   expect(await ingest()).toMatchObject({ parsed: 0, unreadable: 1 });

@@ -20,7 +20,7 @@ const claimIn = (run: number, change = {}) =>
   ({ type: "Claim", claim: { job: "next", run }, source, tools, ...change }) as const;
 const reclaimed = { type: "DocumentReclaimed", job: "next", run: 2 } as const;
 
-test("a second claim in a run links its path, and takes nothing from the first", () => {
+test("a second claim in a run links its path, and leaves the first claim in place", () => {
   const copy = { file: "copy.pdf", stamp: "2" };
   expect(given(...claimed).when(claimIn(1, { source: copy }))).toEqual([{ type: "DocumentLinked", source: copy }]);
   expect(given(...claimed).when(claimIn(1))).toEqual([]);

@@ -16,7 +16,7 @@ const { extractor } = useQuickHost((opened) => {
   mesh = opened;
 });
 
-/** Keeps the parses of these bytes waiting, until it is told to release them. */
+/** Blocks the parses of these bytes until they are released. */
 function holdParse(held: string | Buffer) {
   const [begun, released, { extract }] = [gate(), gate(), extractor];
   jest.spyOn(extractor, "extract").mockImplementation(async (bytes, password) => {
@@ -31,7 +31,7 @@ function holdParse(held: string | Buffer) {
 
 const attached = (name: string, content: string | Buffer) => ({ name, bytes: Buffer.from(content) });
 
-/** Its keeper reads no other partition, so a file's path is enough to name it. */
+/** The user who manages it reads no other partition, so a file's path is enough to name a file. */
 async function newPartition() {
   const partition = `p${++partitions}`;
   await mesh.access.createPartition(partition);
@@ -50,7 +50,7 @@ async function newPartition() {
     };
     return { folder, collection: `${partition}/_Ingest/${name}`, ingest };
   }
-  /** The last words of all that can still be read, in or out of a container. */
+  /** The last word of each document that can still be read, whether or not it is still in a container. */
   async function kept() {
     const { items } = await mesh.query(`namespace:${partition}/_Ingest scope:descendants nodeType:Document`);
     const documents = await Promise.all(items.map(({ path }) => mesh.documents.get(path, { text: true })));
@@ -59,7 +59,7 @@ async function newPartition() {
   return { partition, keeper, user, container, kept, erase: (name: string) => erase(mesh, name, keeper) };
 }
 
-test("a path means every version of its file, under its former names too, and also once it is deleted", async () => {
+test("erasing a path erases every version of its file, also under former names and after the file is deleted", async () => {
   const { container, kept, erase } = await newPartition();
   const { folder, ingest } = await container({ "scan.txt": "Another" });
   const rename = (to: string) => renameSync(join(folder, "scan.txt"), join(folder, to));
@@ -79,7 +79,7 @@ test("a path means every version of its file, under its former names too, and al
   await expect(erase("letter.txt")).rejects.toMatchObject({ code: "Conflict" });
 });
 
-test("a hash means one version, and the path then takes the rest", async () => {
+test("erasing a hash erases one version, and erasing the path then erases the rest", async () => {
   const { container, kept, erase } = await newPartition();
   const { ingest } = await container({ "a.txt": "First" });
   await ingest();
@@ -103,7 +103,7 @@ test("a version that arrives after the request needs a new signature", async () 
   expect([(await outcomeOf(mesh, path)).status, await kept()]).toEqual(["completed", []]);
 });
 
-test("an erasure takes the copies in its partition, bars later ones, and spares other partitions and what lies elsewhere", async () => {
+test("an erasure covers present and future copies in its partition, and spares other partitions and attachments that also occur elsewhere", async () => {
   const [own, other] = [await newPartition(), await newPartition()];
   const attachments = [attached("private.txt", "Private"), attached("terms.txt", "Terms")];
   const mail = mailOf({ text: "Mail", attachments });
@@ -195,7 +195,7 @@ test("a copy that is being parsed during the erasure is never stored", async () 
   ).rejects.toThrow(/erased/);
 });
 
-test("a request tells nothing of a copy that its requester cannot read, and is withheld from whoever cannot read its file", async () => {
+test("a request reveals no copy that its requester cannot read, and is withheld from users who cannot read its file", async () => {
   const { container, user, kept } = await newPartition();
   const [open, closed] = [await container({ "a.txt": "Private" }), await container({ "dismissal.txt": "Private" })];
   for (const { ingest } of [open, closed]) await ingest();
@@ -228,7 +228,7 @@ test("a signer who may not delete an earlier version erases none", async () => {
   expect(await kept()).toEqual(["First", "Second"]);
 });
 
-test("the ids of ingestion's jobs confirm no guess of a document", async () => {
+test("the ids of ingestion's jobs cannot be used to confirm a guess of a document", async () => {
   const { container, partition } = await newPartition();
   const { collection, ingest } = await container({ "a.txt": "Private", "empty.txt": "" });
   await ingest();

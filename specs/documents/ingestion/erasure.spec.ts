@@ -60,7 +60,7 @@ test("after an erasure its words are in no file, the history verifies and names 
   expect(holders(data, words)).toEqual([]);
 });
 
-test("on a shared log an erasure takes another's signature, survives a rebuild, and says what awaits the operator", async () => {
+test("on a shared log an erasure needs another user's signature, survives a rebuild, and lists what the operator must still do", async () => {
   const database = DATABASES.at(-1);
   const mesh = await (await install({ log: "EventStoreDB", database })).open();
   await mesh.ingest(container());
@@ -82,7 +82,7 @@ test("on a shared log an erasure takes another's signature, survives a rebuild, 
   expect((await mesh.audit.verify()).ok).toBe(true);
 });
 
-test("an attachment that is parsed in the middle of an erasure takes its own attachments with it", async () => {
+test("an attachment that is parsed during an erasure is erased with its own attachments", async () => {
   const heddle = await install();
   const mesh = await heddle.open();
   const { extractor, streams } = hostOf(mesh).hostOf(storageModule);
@@ -125,7 +125,7 @@ test("nothing can be stored for an erased document, even if it had nothing befor
   expect(await contentReader(log)("default/read", "references", range)).toBeUndefined();
 });
 
-test("nobody waits in silence for an erasure or a training in a paused queue", async () => {
+test("a caller who waits for an erasure or a training is told that its queue is paused", async () => {
   const heddle = await install();
   const mesh = await heddle.open();
   await mesh.ingest(scratchFolder({ "note.txt": "The lighthouse needs paint." }));

@@ -74,7 +74,7 @@ test("a root limits the walk, and another root removes nothing", async () => {
   expect(await paths()).toEqual(["in/a.txt", "out/c.txt"]);
 });
 
-test("each file that cannot be read is named with its cause, and costs no other", async () => {
+test("each file that cannot be read is reported with its cause, and affects no other", async () => {
   const pdf = await pdfOf(["A whole page."]);
   const { folder, ingest, paths } = container({
     "good.txt": "Fine.",
@@ -157,7 +157,7 @@ test("a watched folder is ingested again when it changes", async () => {
   expect(await paths()).toEqual(["first.txt", "new/second.txt"]);
 });
 
-test("a file that vanishes between the walk and its parse costs one document, and is read when it is back", async () => {
+test("a file that vanishes between the walk and its parse fails only its own document, and is read when it is back", async () => {
   const files = { "vanishes.txt": "Now you see it." };
   const { folder, ingest } = container(files);
   // The first report of progress comes when the document has been claimed, before its job can have opened the file.
@@ -167,7 +167,7 @@ test("a file that vanishes between the walk and its parse costs one document, an
   expect(await ingest()).toMatchObject({ parsed: 1, unreadable: 0 });
 });
 
-test("a bare mount point fails the run and removes nothing, while a folder that was emptied is believed", async () => {
+test("an unmounted mount point fails the run and removes nothing, while an emptied folder removes its documents", async () => {
   const { folder, ingest, paths } = container({ "only.txt": "The only one." });
   await ingest();
   rmSync(join(folder, "only.txt"));

@@ -171,7 +171,7 @@ describe("a denial follows", () => {
     expect([await ingest("post"), await seen()]).toMatchObject([{ files: 2 }, ["Menu"]]);
   });
 
-  test("no further than its folder, when all of that is moved into one that was there before", async () => {
+  test("no files that are moved out of its folder, into one that already existed", async () => {
     const { ingest, move, deny, seen } = await given({ "post/hr/2027/pay.txt": "Pay", "post/open/menu.txt": "Menu" });
     await ingest("post");
     await deny("post", "hr");
@@ -209,7 +209,7 @@ describe("a denial follows", () => {
   });
 });
 
-test("a denial under a folder's plain name holds if it came first, and is refused once the binding has its name", async () => {
+test("a denial under a folder's plain name applies if it was set before the folder was attached, and is refused afterwards", async () => {
   const { ingest, seen, partition, user, nameOf } = await given();
   const plain = `${partition}/_Ingest/post`;
   await mesh.access.deny(`${plain}/hr`, user, "Viewer");

@@ -49,7 +49,7 @@ describe.each(LOGS)("on %s", (log) => {
     const folder = scratchFolder({ "a/report.pdf": report, "b/copy.pdf": report, "mail.eml": mail });
     const heddle = await install({ log });
     const mesh = await heddle.open();
-    // Callers who come at once share one run.
+    // Concurrent callers share one run.
     const summaries = await Promise.all(range(5).map(() => mesh.ingest(folder)));
     expect(summaries).toEqual(
       range(5).map(() => ({ files: 3, documents: 2, parsed: 2, duplicates: 2, unreadable: 0, problems: [] })),

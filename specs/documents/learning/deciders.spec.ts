@@ -35,7 +35,7 @@ describe("a partition's learner", () => {
     expect(given().when({ type: "Forget", documents: ["b"] })).toEqual([]);
   });
 
-  test("five versions are kept, and none that was learned on other heads of the pack is rolled back to", () => {
+  test("five versions are kept, and a version trained on an older pack cannot be restored", () => {
     const five = [1, 2, 3, 4, 5].flatMap((number) => adopted(number));
     expect(given(...five, begun(6)).when({ type: "Adopt", number: 6, content })).toEqual([
       { type: "HeadsAdopted", number: 6, content },
@@ -45,7 +45,7 @@ describe("a partition's learner", () => {
   });
 });
 
-test("relabelling never overwrites labels that are later than those it saw, nor brings back an erased document's", () => {
+test("relabelling never overwrites newer labels, and never restores an erased document's labels", () => {
   const given = specOf(document, `acme/_Ingest/inbox/${"a".repeat(64)}`);
   const labelled = { type: "DocumentLabelled", content, pack: "p", heads: "1", taxonomy: "t", epoch: 1 } as const;
   const labelling = { content: { ...content, hash: "new" }, pack: "p", heads: "2", taxonomy: "t" };
@@ -67,7 +67,7 @@ describe("a correction", () => {
   const ofAnn = { about: "person", name: "Ann Lee", spans: [[0, 7]], class: "sender", path: "c" } as const;
   const corrected = { name: "Ann Lee", role: "sender", confidence: 1, roleConfidence: 1, correction: "c" };
 
-  test("holds whether a later model finds a word more of the name, or misses it", () => {
+  test("still applies if a later model finds a longer name, or misses the name", () => {
     expect(withCorrections(labelsOf(person("Ann Lee Sales", [0, 13], [40, 43])), [ofAnn]).persons).toEqual([
       {
         ...corrected,
@@ -80,7 +80,7 @@ describe("a correction", () => {
     expect(withCorrections(labelsOf(), [ofAnn]).persons).toEqual([{ ...corrected, spans: [[0, 7]] }]);
   });
 
-  test("to an organisation takes the person away, and a later correction wins", () => {
+  test("to an organisation removes the person, and a later correction wins", () => {
     const asFirm = { about: "organisation", name: "Ann Lee", spans: [[0, 7]], path: "d" } as const;
     const labels = labelsOf(person("Ann Lee", [0, 7]));
     expect(withCorrections(labels, [ofAnn, asFirm])).toMatchObject({
@@ -90,7 +90,7 @@ describe("a correction", () => {
     expect(withCorrections(labels, [asFirm, ofAnn])).toMatchObject({ persons: [corrected], organisations: [] });
   });
 
-  test("deep in a long document is learned from the text round it, without the roles that nobody is sure of", () => {
+  test("deep in a long document is learned from the text around it, without the uncertain roles", () => {
     const text = `${"A line of no interest.\n".repeat(1_000)}Ann Lee met Bo Yu.`;
     const deep = { ...ofAnn, spans: [[23_000, 23_007]] } as const;
     const [example] = examplesOf(text, withCorrections(labelsOf(person("Bo Yu", [23_012, 23_017])), [deep]), [deep]);
@@ -101,7 +101,7 @@ describe("a correction", () => {
     ]);
   });
 
-  test("far from a later one is learned too, and so is the type", () => {
+  test("that is far from a later correction is learned too, and so is the message type", () => {
     const filler = "A line of no interest.\n".repeat(1_000);
     const text = `${filler}Ann Lee\n${filler}Bo Yu`;
     const corrections = [

@@ -109,7 +109,7 @@ test("a correction wins at once and after a rebuild, is a node on its part, and 
   expect([(await mesh.documents.list(filters)).items, await mesh.node(made[4].path).get()]).toEqual([[], null]);
 });
 
-test("bad corrections and definitions are refused, and so is whoever may only read", async () => {
+test("bad corrections and definitions are refused, and so are changes by a user who may only read", async () => {
   const { labels, taxonomy } = mesh;
   const ben = mesh.as("ben");
   const refusals = [
@@ -146,7 +146,7 @@ test("unsure labels are offered most useful first, in pages, to those who can re
   await mesh.labels.withdraw(path);
 });
 
-test("a burst of changes to the taxonomy relabels its own partition once, unasked, and parses nothing", async () => {
+test("a burst of changes to the taxonomy automatically relabels its own partition once, and parses nothing", async () => {
   await Promise.all([
     mesh.taxonomy.define("roles", "interpreter", interpreter),
     mesh.taxonomy.remove("messageTypes", "article"),
@@ -190,9 +190,9 @@ test("corrections teach the partition a kind of document, and the heads can be r
   await mesh.labels.rollBack({ to: 2 });
 }, 180_000);
 
-test("heads that do worse on the examples kept out do not take over", async () => {
+test("heads that do worse on the held-out examples are not adopted", async () => {
   const scope = { partition: "other" };
-  // The third, which is kept out, contradicts the others.
+  // The third, which is held out, contradicts the others.
   for (const [index, role] of [
     [7, "sender"],
     [8, "sender"],

@@ -29,7 +29,7 @@ describe("merging mentions", () => {
     ]);
   });
 
-  test("a firm keeps its legal form, and does not swallow another that shares a word", () => {
+  test("a firm keeps its legal form, and is not merged with another that shares a word", () => {
     expect(merged("organisation", "Acme", "ACME TOOLS", "Acme Tools Ltd", "Tools")).toEqual([
       ["Acme Tools Ltd", 3],
       ["Tools", 1],

@@ -93,7 +93,7 @@ test("only the pinned ranges of the pinned revision are fetched, once, with prog
   expect(await readdir(folder)).toHaveLength(1);
 });
 
-test("a line that keeps breaking still brings the whole file", async () => {
+test("a connection that keeps breaking still downloads the whole file", async () => {
   const hub = await startHub((response, body) => {
     response.writeHead(206, { "content-length": body.length, connection: "close" }).end(body.subarray(0, 7_000));
   });

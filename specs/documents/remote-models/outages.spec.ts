@@ -16,7 +16,7 @@ beforeAll(async () => {
   mesh = await heddle.open({ models: { gpu: server.model("embeddings", "eu", { apiKey }) } });
 });
 
-test("a model that is down parks its jobs at no cost in attempts, and they go on by themselves when it is back", async () => {
+test("a model that is down parks its jobs without using up attempts, and they resume when it is back", async () => {
   server.intercept = down;
   const folder = scratchFolder({ "a.txt": "The first letter.", "b.txt": "The second letter." });
   const { code, stderr } = await heddle.cli("ingest", folder);
@@ -35,7 +35,7 @@ test("a model that is down parks its jobs at no cost in attempts, and they go on
   expect((await documentsOf(mesh)).map(({ status }) => status)).toEqual(["indexed", "indexed"]);
 });
 
-test("an ingest looks at once whether the model is back, and neither the key nor a text is stored with the reason", async () => {
+test("an ingest checks at once whether the model is back, and neither the key nor a text is stored with the reason", async () => {
   server.intercept = (response, raw) => response.writeHead(401).end(`Bad key sk-for-this-spec for ${raw}`);
   const folder = scratchFolder({ "a.txt": "Zymoglyphitis." });
   await expect(mesh.ingest(folder, { partition: "keys" })).rejects.toMatchObject({

@@ -6,7 +6,7 @@ import { scratchFolder } from "../../support/scratch.ts";
 import { documentsOf } from "../support/listing.ts";
 import { blankPage, trafficLight } from "./drawings.ts";
 
-test("a photo ends as no-text while its model cannot be had, is labelled and found after a later run, and can be erased", async () => {
+test("a photo ends as no-text while its model is unavailable, is labelled and found after a later run, and can be erased", async () => {
   const heddle = await install();
   const { folder: cache } = await heddle.json("models", "fetch", "--no-pictures");
   const hub = await startModelServer();

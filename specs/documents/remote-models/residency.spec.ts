@@ -60,7 +60,7 @@ test("no byte of an EU partition reaches an endpoint outside the EU: no text, pi
   expect(Buffer.from(photo, "base64").includes("Wuzzleworth")).toBe(false);
 });
 
-test("a query across partitions goes only where they all allow, and the others are searched by its words", async () => {
+test("a query across partitions goes only to models that they all allow, and the rest are searched by words alone", async () => {
   await mesh.ingest(scratchFolder(), { partition: "texas" });
   await setResidency("texas", ["us"]);
   await mesh.ingest(scratchFolder({ "ranch.txt": "A car on the ranch." }), { partition: "texas" });
@@ -80,7 +80,7 @@ test("a redirect is not followed", async () => {
   expect(us.requests).toEqual([]);
 });
 
-test("where no remote model fits the local one serves, and a job embeds anew from stored text alone", async () => {
+test("the local model is used if no remote one fits, and a job embeds again from stored text alone", async () => {
   const folder = scratchFolder({ "vet.txt": "The kitten was vaccinated.", "bank.txt": "Your loan is due." });
   await mesh.ingest(folder, { partition: "private" });
   rmSync(folder, { recursive: true });
@@ -115,7 +115,7 @@ test("only a partition's Admins set its residency, and only through its command"
   ]);
 });
 
-test("a host that starts with another embedding model embeds anew, and never mixes the two", async () => {
+test("a host that starts with another embedding model embeds again, and never mixes the two", async () => {
   await mesh.close();
   const parses = () => inLogFile(heddle.store.data, "select 1 from records where type = 'DocumentExtracted'").length;
   const before = parses();

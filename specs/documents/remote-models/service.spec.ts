@@ -38,7 +38,7 @@ test("a host that is configured with heddle models serve labels, embeds and sees
   expect(await json("search", "Katze geimpft", "--person", "Sarah Miller")).toMatchObject([{ paths: ["vet.txt"] }]);
   expect(readdirSync(env.HEDDLE_MODELS)).toEqual([]);
 
-  // The vectors are the same as a host's own, so one that leaves the service embeds nothing anew.
+  // The vectors are the same as a host's own, so a host that stops using the service embeds nothing again.
   const { documents } = await heddle.open();
   expect((await documents.get("photo.jpg")).picture.labels).toMatchObject([{ name: "traffic light" }]);
   expect((await documents.search("a signal at a road junction"))[0].paths).toEqual(["photo.jpg"]);
@@ -65,7 +65,7 @@ test("without a token it refuses pages in a browser, and it reads no folder that
   });
 });
 
-test("a host takes no vectors of another model from it, and no name that the text does not contain", async () => {
+test("a host rejects the service's vectors if they are from another model, and names that the text does not contain", async () => {
   const other = await serviceOf({ embeddingModel: "another" });
   await expect(withRemote({}, { kind: "heddle", url: other }).embedQuery("a")).rejects.toThrow(/404/);
 

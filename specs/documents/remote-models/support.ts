@@ -1,7 +1,7 @@
 import { createRemoteModel } from "../../../adapters/documents/remote-models/remote-models.ts";
 import { parseRemoteModels } from "../../../adapters/documents/remote-models/settings.ts";
 
-/** These models with one remote model laid over them, as a host would have them. */
+/** Wraps these models in one remote model, as a host would. */
 export const withRemote = (models: any, settings: any) =>
   createRemoteModel(parseRemoteModels({ remote: settings }, undefined)[0]).over(models, (request) =>
     request(undefined),

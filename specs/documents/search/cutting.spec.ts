@@ -89,4 +89,4 @@ test.each([
   ["Datum: 07.06.2019", "2019-06-07"],
   ["July 4th, 2020\nDear all", "2020-07-04"],
   ["Date of birth: 1 May 1980\nWe met on 2 May 2020\nDate: 31.02.2020\n03/04/2020", undefined],
-])("the own date of %j is %s", (opening, day) => expect(ownDayOf(opening)).toBe(day));
+])("the date stated in %j is %s", (opening, day) => expect(ownDayOf(opening)).toBe(day));

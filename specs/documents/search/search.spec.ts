@@ -79,7 +79,7 @@ describe("parts", () => {
     expect(await mesh.documents.search("walrus", { limit: 1 })).toMatchObject([{ part: path, page: 2 }]);
   });
 
-  test("out of range is not found, with the total, and no other node can take the place", async () => {
+  test("an index out of range is not found and gives the total, and no other node can be created at a part's path", async () => {
     const node = await nodeOf("ledger.pdf");
     expect(await mesh.documents.part(node, 2)).toEqual({ found: false, index: 2, total: 2 });
     expect(await mesh.documents.part(node, -1)).toEqual({ found: false, index: -1, total: 2 });
@@ -96,7 +96,7 @@ describe("parts", () => {
     expect(await mesh.audit.verify()).toMatchObject({ ok: true });
   });
 
-  test("chunk search gives every part, in the scope that it is given", async () => {
+  test("part search returns every matching part in the given scope", async () => {
     const node = await nodeOf("ledger.pdf");
     const hits = async (options: object) => (await mesh.documents.searchParts("ledger", options)).hits;
     expect((await hits({ namespace: node })).map(({ rank, index }) => [rank, index < 2])).toEqual([
@@ -174,7 +174,7 @@ describe("search", () => {
     expect(hits).toEqual(await mesh.documents.search("the dog barked", { limit: 3 }));
   });
 
-  test("search, chunk search and a part's read give the verdict of a document's read", async () => {
+  test("search, part search and reading a part need the same rights as reading the document", async () => {
     const nodes = (await mesh.documents.list()).items.map(({ node }) => node);
     const one = await nodeOf("letters/hund.txt");
     for (const user of ["nobody", "single", "others"]) await mesh.access.createUser(user);
@@ -215,7 +215,7 @@ describe("search", () => {
 describe("a job's log", () => {
   const logOf = async (job: { path: string }) => (await mesh.node(`${job.path}/_Log`).get())?.content;
 
-  test("is searchable as each part completes, is sealed when the job ends, and is no document", async () => {
+  test("is searchable as each part completes, is sealed when the job ends, and is not listed as a document", async () => {
     const job = await mesh.jobs.enqueue(chatty, { fails: false });
     const [hit] = await until(async () => {
       const hits = await mesh.documents.searchLogs("kx55102");
@@ -243,7 +243,7 @@ describe("a job's log", () => {
     expect(await mesh.documents.searchLogs("crate", { namespace: job.path })).toMatchObject([{ index: 0 }]);
   });
 
-  test("is embedded only by a host that says so, which catches up", async () => {
+  test("is embedded only by a host that is configured to, which also embeds earlier logs", async () => {
     const embedded = () => inLogFile(heddle.store.data, "select 1 from records where type = 'LogPartEmbedded'").length;
     expect([embedded(), await mesh.documents.searchLogs("storage full")]).toEqual([0, []]);
     await mesh.close();

@@ -11,7 +11,7 @@ import { parseStores } from "../../../adapters/documents/storage/store-settings.
 import { afterwards, scratchFolder, writeFiles } from "../../support/scratch.ts";
 import { startProxy } from "./proxy.ts";
 
-// Each backend gives a store's settings, and writes behind Heddle's back as the owner of the originals would.
+// Each backend provides a store's settings, and writes to the store directly, as the owner of the originals would.
 
 export function secretFile(secret: string): string {
   const path = join(scratchFolder(), "secret");

@@ -36,17 +36,17 @@ export function storeContract(backend: () => unknown) {
       ({ reader } = await containerWith(backend(), { ...namedFiles(SORTED), ...litter }));
     });
 
-    test("lists its files in byte order, without folders or litter", async () => {
+    test("lists its files in byte order, without folders or system files", async () => {
       expect(await pathsIn(reader)).toEqual(SORTED);
     });
 
-    test("goes on after any path, whether or not a file has it", async () => {
+    test("resumes a listing after any path, whether or not a file has it", async () => {
       for (const [place, path] of SORTED.entries())
         expect([path, await pathsIn(reader, "", path)]).toEqual([path, SORTED.slice(place + 1)]);
       expect(await pathsIn(reader, "", "a.pdf")).toEqual(SORTED.slice(SORTED.indexOf("a.txt")));
     });
 
-    test("keeps to a root, and not to names that begin like it", async () => {
+    test("lists only a root, and not other names that begin like it", async () => {
       expect(await pathsIn(reader, "a")).toEqual(["a/b.c", "a/b/c", "a/z"]);
       expect(await pathsIn(reader, "a", "a/b.c")).toEqual(["a/b/c", "a/z"]);
       expect(await pathsIn(reader, "a", "a/z")).toEqual([]);
@@ -60,12 +60,12 @@ export function storeContract(backend: () => unknown) {
       }
     });
 
-    test("never takes a missing root for an empty one", async () => {
+    test("never reports a missing root as empty", async () => {
       expect(await codeOf(pathsIn(reader, "gone"))).toBe("Unavailable");
       expect(await codeOf(pathsIn(reader, "gone", "gone/x"))).toBe("Unavailable");
     });
 
-    test("blames a missing file on that file alone", async () => {
+    test("reports a missing file as a problem of that file alone", async () => {
       expect(await failureOf(bytesOf(reader, "a/gone"))).toMatchObject({
         code: "NodeNotFound",
         message: expect.stringContaining("vanished"),
@@ -109,7 +109,7 @@ export function storeContract(backend: () => unknown) {
     expect(await storage.containers("archive")).toContain(name);
   });
 
-  test("a container that has been deleted is unavailable, and its files are not to blame", async () => {
+  test("a deleted container is reported as unavailable, not as missing files", async () => {
     const { storage, container, reader, name } = await containerWith(backend(), { file: "x" });
     await backend().remove(name, "file");
     await backend().destroy(name);
@@ -121,7 +121,7 @@ export function storeContract(backend: () => unknown) {
     });
   });
 
-  test("a name that is no container's is refused", async () => {
+  test("an invalid container name is refused", async () => {
     const { storage, container } = await containerWith(backend());
     for (const name of ["", ".", "..", "../up", "one/two", "one\\two", "/root", "nul\0", "x".repeat(300)]) {
       expect([name, await codeOf(storage.check({ ...container, name }))]).toEqual([name, "InvalidArgument"]);
@@ -146,7 +146,7 @@ export function remoteStoreContract(backend: () => unknown) {
     expect(backend().proxy.requests).toHaveLength(4);
   });
 
-  test("a read that breaks goes on where it was, more often than there are tries", async () => {
+  test("a broken read resumes where it stopped, even after more breaks than there are retries", async () => {
     const { proxy } = backend();
     proxy.plan(...Array(6).fill({ cutAfter: 10_000 }));
     expect((await bytesOf(made.reader, "file")).equals(content)).toBe(true);

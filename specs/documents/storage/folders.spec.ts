@@ -103,7 +103,7 @@ describe("a folder store", () => {
 });
 
 describe("a local folder", () => {
-  test("gives out nothing behind a link that leads out or into the data folder, and no pipe", async () => {
+  test("refuses pipes, and links that lead outside it or into the data folder", async () => {
     const folder = scratchFolder({ "data/log": "" });
     symlinkSync(join(scratchFolder({ private: "" }), "private"), join(folder, "out"));
     symlinkSync(join(folder, "data/log"), join(folder, "in"));
@@ -136,10 +136,10 @@ describe("watching", () => {
     expect((await bursts.next()).done).toBe(false);
     return { folder, bursts, stop };
   }
-  /** That nothing comes can only be seen by waiting, here for over twice the time in which a burst settles. */
+  /** Only waiting can show that nothing happens. This waits more than twice as long as a burst takes to settle. */
   const isQuiet = (next) => Promise.race([next.then(() => false), sleep(700, true)]);
 
-  test("hears of a changed, a new and a removed file, also in a folder that was replaced", async () => {
+  test("notices a changed, a new and a removed file, also in a folder that was replaced", async () => {
     const { folder, bursts } = await watched({ "sub/a": "" });
     for (const change of [
       () => appendFileSync(join(folder, "sub/a"), "more"),
@@ -156,7 +156,7 @@ describe("watching", () => {
     }
   });
 
-  test("makes one burst of what came while the consumer was busy, ignores the data folder, and ends when told", async () => {
+  test("merges the changes made while the consumer was busy, ignores the data folder, and ends when aborted", async () => {
     const { folder, bursts, stop } = await watched({ "data/log": "" });
     writeFiles(folder, Object.fromEntries(range(50).map((number) => [`new/${number}`, "x"])));
     expect((await bursts.next()).done).toBe(false);

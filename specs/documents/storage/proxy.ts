@@ -11,7 +11,7 @@ export async function startProxy(port: number) {
     port: 0,
     requests: [] as { url: string; headers: Record<string, unknown> }[],
     fault: (_url: string): Fault | undefined => undefined,
-    /** The next requests meet these faults, one each. */
+    /** Each of the next requests gets one of these faults. */
     plan(...faults: (Fault | undefined)[]) {
       proxy.requests = [];
       proxy.fault = () => faults.shift();

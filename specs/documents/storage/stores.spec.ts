@@ -64,7 +64,7 @@ describe("Azure Blob, on Azurite", () => {
     });
   });
 
-  test("a SAS token or a connection string will do, and neither chooses the address", async () => {
+  test("a SAS token or a connection string is accepted, and neither can change the address", async () => {
     const { storage, container, name } = await containerWith(backend(), { file: "x" });
     const sasUntil = async (expiresOn) =>
       new URL(await backend().client.getContainerClient(name).generateSasUrl({ permissions: "rl", expiresOn })).search;

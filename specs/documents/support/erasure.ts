@@ -8,7 +8,7 @@ export const outcomeOf = (mesh: Mesh, path: string) =>
     return !["approved", "running"].includes(approval.status) && approval;
   });
 
-/** Has the owner approve an erasure, and gives its outcome. */
+/** Approves an erasure as the owner, and returns its outcome. */
 export async function erase(owner: Mesh, name: string, requester = owner) {
   const { path, hash } = await requester.documents.requestErasure(name, { approvers: ["owner"] });
   await owner.approvals.sign(path, hash);

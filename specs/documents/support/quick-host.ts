@@ -11,7 +11,7 @@ import { Host } from "../../../services/kernel/host.ts";
 import { dataFolder } from "../../support/installation.ts";
 import { afterwards } from "../../support/scratch.ts";
 
-/** A model's answer depends on its text alone, and the same few texts come again and again. */
+/** Caches answers, since a model's answer depends only on its text and the same few texts recur. */
 function remembering(work: (...args: any[]) => Promise<unknown>) {
   const answers = new Map<string, Promise<unknown>>();
   return (...args: unknown[]) => {
@@ -30,8 +30,8 @@ export function startWorkers() {
 }
 
 /**
- * A real host whose restart takes milliseconds, since its log and database stay open. The database passes for a server's,
- * whose files an erasure does not replace.
+ * A real host that restarts in milliseconds, since its log and database stay open. The database is presented as a
+ * server's, so an erasure does not replace its files.
  */
 export async function startHost(workers: ReturnType<typeof startWorkers>, stores = {}) {
   const data = dataFolder();
