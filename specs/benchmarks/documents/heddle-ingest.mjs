@@ -11,6 +11,7 @@ import { fixedThroughput } from "../measure.mjs";
 const CLI = fileURLToPath(new URL("../../../dist/bundle/cli/main.js", import.meta.url));
 const corpus = process.argv[3];
 const [warmUp, folder] = [join(corpus, "warm-up"), join(corpus, "mixed")];
+const pack = process.env.PACK ?? "generic";
 const data = join(process.env.BENCH_SCRATCH, "data");
 const { mixed } = JSON.parse(readFileSync(join(corpus, "manifest.json"), "utf8"));
 
@@ -29,18 +30,18 @@ async function checkDocuments() {
 
 const empty = () => rmSync(data, { recursive: true });
 
-await heddle("ingest", warmUp); // Downloads the models, if that is still to do.
-await fixedThroughput("P1", "cli, with start-up", mixed.length, () => heddle("ingest", folder), {
+await heddle("ingest", warmUp, "--pack", pack); // Downloads the models, if that is still to do.
+await fixedThroughput("P1", "cli, with start-up", mixed.length, () => heddle("ingest", folder, "--pack", pack), {
   before: empty,
   after: checkDocuments,
 });
 
 let mesh;
-await fixedThroughput("P1", "sdk", mixed.length, () => mesh.ingest(folder), {
+await fixedThroughput("P1", "sdk", mixed.length, () => mesh.ingest(folder, { pack }), {
   async before() {
     empty();
     mesh = await openMesh({ data });
-    await mesh.ingest(warmUp);
+    await mesh.ingest(warmUp, { pack });
   },
   async after() {
     await mesh.close();

@@ -1,4 +1,4 @@
-"""Folder in, labelled and searchable out: pipeline.py float32|bfloat16 CORPUS DATABASE"""
+"""Folder in, labelled and searchable out: pipeline.py int8|float32|bfloat16 CORPUS DATABASE"""
 import time
 
 STARTED = time.perf_counter()
@@ -30,8 +30,12 @@ create table entities (document integer, start integer, end integer, type text, 
 
 dtype, corpus, database = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
 torch.set_num_threads(len(os.sched_getaffinity(0)))
-embedder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu", model_kwargs={"dtype": dtype})
-tagger = transformers.pipeline("ner", "dslim/bert-base-NER", aggregation_strategy="first", device="cpu", dtype=dtype)
+weights = "float32" if dtype == "int8" else dtype
+embedder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu", model_kwargs={"dtype": weights})
+tagger = transformers.pipeline("ner", "dslim/bert-base-NER", aggregation_strategy="first", device="cpu", dtype=weights)
+if dtype == "int8":  # Heddle quantises its linear layers too, so this is the fair comparison.
+    torch.ao.quantization.quantize_dynamic(embedder, {torch.nn.Linear}, inplace=True)
+    torch.ao.quantization.quantize_dynamic(tagger.model, {torch.nn.Linear}, inplace=True)
 
 
 def windows(tokenizer, texts, size):

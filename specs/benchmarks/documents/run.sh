@@ -49,7 +49,7 @@ run() { # log script argument...
 }
 
 if [ "$peer" = pipeline ]; then
-  for dtype in ${DTYPE:-float32 bfloat16}; do run "$dtype" pipeline.py "$dtype" "$corpus" "$BENCH_SCRATCH/$dtype.db"; done
+  for dtype in ${DTYPE:-int8}; do run "$dtype" pipeline.py "$dtype" "$corpus" "$BENCH_SCRATCH/$dtype.db"; done
   exit
 fi
 [[ $WORKLOADS != *P1* ]] || "$BENCH_NODE" "$here/heddle-ingest.mjs" heddle "$corpus"
