@@ -27,6 +27,17 @@ test("search works from a second terminal while an ingest runs, and an interrupt
   expect(await heddle.json("ingest", folder)).toMatchObject({ documents: 40, parsed: 40 - extracted });
 });
 
+test("search and documents show only what the user named by --as can read", async () => {
+  const heddle = await install();
+  await heddle.json("ingest", scratchFolder({ "notice.txt": "We close on Friday.", "pay.txt": "Ana's salary rises." }));
+  await heddle.json("users", "add", "ben");
+  const [{ node }] = await heddle.json("documents", "--path", "notice.txt");
+  await heddle.json("access", "grant", node, "ben", "Viewer");
+
+  expect(await heddle.json("documents", "--as", "ben")).toMatchObject([{ paths: ["notice.txt"] }]);
+  expect(await heddle.json("search", "salary", "--as", "ben")).toMatchObject([{ paths: ["notice.txt"] }]);
+});
+
 test("commands go through an app that hosts the folder, and a second app is refused", async () => {
   const heddle = await install();
   const data = join(scratchFolder(), "a-folder-whose-path-is-too-long-for-a-socket".repeat(3));

@@ -80,6 +80,7 @@ export const documents = {
         pageOfDocuments(caller, request),
     command: {
       usage: "documents",
+      isPersonal: true,
       // A page may hold whole texts, so the command keeps the default page size.
       call: (mesh, { limit, ...request }): Promise<Page<DocumentView>> => mesh.documents.list(request),
       print: describeDocument,
@@ -130,6 +131,7 @@ export const documents = {
         searchDocuments(caller, query, options),
     command: {
       usage: "search <query...>",
+      isPersonal: true,
       print: (hit) => describeHit(placeOfHit(hit), hit),
       whenEmpty: NOTHING_FOUND,
     },
