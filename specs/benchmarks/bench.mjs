@@ -74,7 +74,7 @@ if (statfsSync(cache).type === TMPFS) program.error(`${cache} is in memory. Set 
 
 const environment = {
   ...process.env,
-  // Default settings, and never the stores of a real installation.
+  // Uses the default settings, and never the stores of a real installation.
   HEDDLE_EVENTSTORE_URL: "",
   HEDDLE_POSTGRES_URL: "",
   PEERS_CACHE: cache,
@@ -95,7 +95,7 @@ function record(line) {
   if (json) console.log(JSON.stringify(line));
 }
 
-/** Runs one system in a process group and a folder of its own, and records an error unless every workload ran. */
+/** Runs one system in its own process group and folder, and records an error unless every workload ran. */
 async function run({ name, command: [file, ...args] }, workloads) {
   console.error(`${name}: ${workloads.join(" ")}`);
   const scratch = mkdtempSync(join(cache, "data."));

@@ -1,4 +1,4 @@
-// The host of heddle-http.mjs. It tells that process how often its handlers have run, and when.
+// The host process for heddle-http.mjs. It reports how often its handlers have run, and when.
 
 import { join } from "node:path";
 import { openMesh } from "heddle";

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fakerEN as faker } from "@faker-js/faker";
 import { connectMesh } from "heddle/client";
 import { appOf, runWorkloads } from "./heddle-app.mjs";
-import { knob, latency } from "./measure.mjs";
+import { envNumber, latency } from "./measure.mjs";
 import { hit, hitAt } from "./workloads.mjs";
 
 const host = fork(join(import.meta.dirname, "heddle-http-host.mjs"));
@@ -21,7 +21,7 @@ function writeLetters(folder) {
   faker.seed(1);
   const sentence = () => `${faker.person.fullName()} of ${faker.company.name()} wrote: ${faker.hacker.phrase()}`;
   mkdirSync(folder);
-  for (let number = 0; number < knob("R1_DOCUMENTS", 5_000); number++) {
+  for (let number = 0; number < envNumber("R1_DOCUMENTS", 5_000); number++) {
     writeFileSync(join(folder, `${number}.html`), Array.from({ length: 30 }, () => `<p>${sentence()}</p>`).join("\n"));
   }
 }
@@ -53,7 +53,7 @@ async function readsDuringIngestion() {
   }
   const { state } = await mesh.storage.status(binding);
   if (state !== "ingesting")
-    throw new Error(`The ingestion is ${state}, and had to outlast the reads. Raise R1_DOCUMENTS.`);
+    throw new Error(`The ingestion is ${state}, but it must keep running during all the reads. Raise R1_DOCUMENTS.`);
 }
 
 try {

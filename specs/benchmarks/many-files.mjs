@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 
 const MAIN = fileURLToPath(new URL("../../dist/bundle/cli/main.js", import.meta.url));
 
-/** The resident memory of a process and all below it: the host with its parsers and models. */
+/** The resident memory of a process and its descendants: the host with its parsers and models. */
 function mebibytesOf(pid) {
   try {
     const own = Number(readFileSync(`/proc/${pid}/statm`, "utf8").split(" ")[1]) / 256;

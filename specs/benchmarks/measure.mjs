@@ -1,13 +1,13 @@
-// How a figure is taken: warm-up, sizing, repeats, and a watch on what else the machine is doing.
+// Takes measurements, with warm-up, sizing and repeats, and watches for other load on the machine.
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const knob = (name, fallback) => Number(process.env[name] ?? fallback);
+export const envNumber = (name, fallback) => Number(process.env[name] ?? fallback);
 
-const RUNS = knob("RUNS", 3);
-const RETRIES = knob("RETRIES", 5);
-const RUN_SECONDS = knob("RUN_SECONDS", 4.5);
+const RUNS = envNumber("RUNS", 3);
+const RETRIES = envNumber("RETRIES", 5);
+const RUN_SECONDS = envNumber("RUN_SECONDS", 4.5);
 const WARM_UP_SECONDS = RUN_SECONDS / 3;
 const OPERATIONS_MAX = 1e6;
 const SAMPLES_MAX = 1_000;
@@ -50,7 +50,7 @@ async function quiet() {
   while (now() < deadline && (await watched(() => sleep(250))).otherShare > 2 * QUIET_SHARE);
 }
 
-/** RUNS runs, with at most RETRIES more in place of disturbed or wrongly sized ones. Prints one line. */
+/** Does RUNS runs, and up to RETRIES more to replace those that were disturbed or wrongly sized. Prints one line. */
 async function report(workload, variant, run, figuresOf) {
   const all = [];
   const isGood = ({ otherShare, isMissized }) => otherShare <= QUIET_SHARE && !isMissized;

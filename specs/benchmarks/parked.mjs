@@ -1,4 +1,4 @@
-// What 100,000 parked jobs cost a host: idle processor time, the rate of new jobs, and the time to start again.
+// Measures what 100,000 parked jobs cost a host: idle CPU time, the rate of new jobs, and the time to restart.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,7 +7,7 @@ import { defineJob, openMesh, z } from "heddle";
 import pLimit from "p-limit";
 
 const PARKED = Number(process.env.PARKED ?? 100_000);
-const JOBS_A_RUN = 30_000;
+const JOBS_PER_RUN = 30_000;
 const DAY_MS = 86_400_000;
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
@@ -27,10 +27,10 @@ const has = async (mesh, jobType) =>
 
 async function rate(mesh) {
   const start = performance.now();
-  const handles = await pLimit(64).map(range(JOBS_A_RUN), (n) => mesh.jobs.enqueue(noop, n));
+  const handles = await pLimit(64).map(range(JOBS_PER_RUN), (n) => mesh.jobs.enqueue(noop, n));
   await Promise.all(handles.slice(-200).map((handle) => handle.result()));
   await mesh.jobs.list({ limit: 1 });
-  return Math.round(JOBS_A_RUN / ((performance.now() - start) / 1000));
+  return Math.round(JOBS_PER_RUN / ((performance.now() - start) / 1000));
 }
 
 async function medianRate(mesh) {
@@ -45,7 +45,7 @@ await empty.close();
 const full = await open("full");
 await full.jobs.enqueueAll(waiter, range(PARKED));
 while (await has(full, "waiter")) await sleep(1_000);
-await sleep(10_000); // Checkpoints and the collector settle.
+await sleep(10_000); // Lets checkpoints and garbage collection finish.
 const before = process.cpuUsage();
 await sleep(10_000);
 const { user, system } = process.cpuUsage(before);

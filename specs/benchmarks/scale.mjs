@@ -20,7 +20,7 @@ if (!folder || !chosen.every((name) => name in GROUPS)) {
   console.error(`Usage: scale.mjs FOLDER [${Object.keys(GROUPS).join("|")}…]`);
   process.exit(2);
 }
-// A host would embed the stores of another model anew.
+// Each embedding model gets its own stores, because a host would re-embed those of another model.
 const root = resolve(folder, modelId(embeddingModel));
 mkdirSync(root, { recursive: true });
 const stores = [await storeOf(root, "small", LETTERS.small), await storeOf(root, "large", LETTERS.large)];

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { latency, throughput } from "./measure.mjs";
 
-export { knob } from "./measure.mjs";
+export { envNumber } from "./measure.mjs";
 export const pgUrl = `postgres://postgres@127.0.0.1:${process.env.PG_PORT}/postgres`;
 
 const CALLERS = 64;
@@ -25,7 +25,7 @@ async function spread(n, call, callers = CALLERS) {
   await Promise.all(Array.from({ length: callers }, caller));
 }
 
-/** By a clock that all processes share. */
+/** The time on a clock that all processes share. */
 export const nowMs = () => Number(process.hrtime.bigint()) / 1e6;
 
 let onHit;
@@ -82,7 +82,7 @@ export async function jobs({ variant, enqueue, bulk, drained, idle = drained, be
   if (bulk) await throughput("W1b", variant, toTheEnd(inBulk), { before, unit: BULK_JOBS });
 }
 
-/** `workflow(i)` runs three steps of `hitOne`, and resolves with their sum. The clock runs on through `caughtUp()`. */
+/** `workflow(i)` runs three steps of `hitOne`, and resolves with their sum. The measured time includes `caughtUp()`. */
 export const steps = (variant, workflow, caughtUp) =>
   throughput("W2", variant, async (n) => {
     await Promise.all([hits(3 * n), spread(n, async (i) => assert.equal(await workflow(i), 3))]);

@@ -1,5 +1,5 @@
-// What the hosts run. Results follow the simulation's rule, so that its checker can read them: a step's result names
-// the epoch that ran it, and a job's holds the results of steps as its handler saw them.
+// The types and jobs that the hosts run. Results have the same form as in the simulation, so that its checker can read
+// them: a step's result names the epoch that ran it, and a job's result holds the step results that its handler saw.
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineJob, defineNodeType, z } from "heddle";
 
@@ -8,7 +8,7 @@ export const Ticket = defineNodeType("Ticket", z.object({ isOpen: z.boolean() })
 
 const order = z.object({ stepMs: z.number(), key: z.string().optional(), ticket: z.string().optional() });
 
-/** Losing a host may use up an attempt. With so many, a job that fails is a finding. */
+/** Losing a host may use up an attempt. With this many attempts, any job that fails indicates a bug. */
 const job = (name) => defineJob(name).retries({ attemptsMax: 1_000, firstDelayMs: 50, delayMaxMs: 500 });
 
 const work = async (job, name, wait) => ({
@@ -18,7 +18,7 @@ const work = async (job, name, wait) => ({
   }),
 });
 
-/** Has a step before and after whatever else it does. */
+/** Defines a job that runs one step before `middle` and one after it. */
 const between = (builder, middle) =>
   builder.run(async (job, given) => {
     const step = (name) => work(job, name, () => sleep(given.stepMs));
@@ -41,7 +41,7 @@ export const jobs = {
     () => {},
   ),
   fragile: between(ordered("fragile"), (job) => {
-    if (job.attempt === 1) throw new Error("The next attempt will do.");
+    if (job.attempt === 1) throw new Error("The first attempt always fails.");
   }),
   parent: between(ordered("parent"), async (job, given) => {
     await job.spawnAll("children", stepping, [given, given]);
@@ -61,7 +61,7 @@ export const triggered = between(
 /** How long a probe stays in its step once its host has been told to stop. */
 export const STEP_AFTER_STOP_MS = 2_000;
 
-/** Stays in its step until `hold` resolves, whatever its signal says. */
+/** A job that stays in its step until `hold` resolves, even if its signal aborts. */
 export const probeJob = (hold) =>
   job("probe").run(async (job) => ({
     ...(await work(job, "held", () => hold(job))),

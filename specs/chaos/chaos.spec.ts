@@ -5,10 +5,10 @@ import { FENCED, ONCE } from "../simulation/checker.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { checkReplay, REPLAYED } from "./checker.ts";
 
-// Each storm starts a PostgreSQL of its own, to crash it. That there is a server already shows that one can be had.
+// Each storm starts its own PostgreSQL in order to crash it. If the test URL is set, PostgreSQL is available here.
 const withPostgres = process.env.HEDDLE_TEST_POSTGRES_URL ? describe : describe.skip;
 
-// A run gives up by itself on what hangs, and says what that was.
+// A run has its own timeouts, which report what hung.
 jest.setTimeout(900_000);
 
 let scratch: string;
@@ -28,7 +28,7 @@ const CHAOS = [process.execPath, packageFile("specs/chaos/main.mjs"), "--seed", 
 const storm = (...args: string[]) => run("bash", packageFile("infra/with-postgres.sh"), ...CHAOS, "storm", ...args);
 const held = (figure: RegExp) => ({ code: 0, output: expect.stringMatching(`${figure.source}[^]*All held`) });
 
-// These mostly wait, for leases to lapse, and so run side by side.
+// These spend most of their time waiting for leases to expire, so they run concurrently.
 withPostgres("a cluster of three processes", () => {
   test.concurrent("loses nothing, and records nothing twice, under one fault of each kind", async () => {
     expect(await storm("--size", "short")).toEqual(held(/documents indexed +20\n +rows compared with a replay +\d+/));
@@ -46,19 +46,19 @@ withPostgres("a cluster of three processes", () => {
 });
 
 describe("an embedded host", () => {
-  test("loses nothing acknowledged to kill -9, and shares its folder with no other", async () => {
+  test("loses no acknowledged write to kill -9, and refuses a second host on its folder", async () => {
     expect(await run(...CHAOS, "kills", "--size", "short")).toEqual(held(/kills amid writes +3\n/));
   });
 
   (process.platform === "linux" ? test : test.skip)(
-    "says when its disk is full, and goes on once it is not",
+    "reports a full disk, and continues once there is space again",
     async () => {
       expect(await run(...CHAOS, "disk", "--size", "short")).toEqual(held(/filled by/));
     },
   );
 });
 
-test("a row that is missing from the read models, or is there twice, is found", () => {
+test("the checker finds a row that is missing from the read models or is duplicated", () => {
   expect(checkReplay(["a", "a", "c"], ["c", "a", "b"])).toEqual([
     { invariant: REPLAYED, detail: "only the live ones have a" },
     { invariant: REPLAYED, detail: "only the replay has b" },

@@ -1,21 +1,21 @@
-// Adds documents, triggers and read models to what the simulation's checker knows of jobs and nodes.
+// Extends the simulation's checker, which covers jobs and nodes, to documents, triggers and read models.
 import type { Database } from "../../services/kernel/ports/database.ts";
 import type { StoredRecord } from "../../services/kernel/ports/event-log.ts";
 import { eventOf, pathOf } from "../../services/kernel/streams/records.ts";
 import { check, FENCED, FINISHED, KEPT, ONCE, type Violation } from "../simulation/checker.ts";
-import type { Told } from "./clients.ts";
+import type { Acknowledged } from "./clients.ts";
 
 export const REPLAYED = "read models equal a fresh replay";
 export const CLEAR = "clients meet only errors that tell them to try again";
 
 const STAGES = ["DocumentClaimed", "DocumentExtracted", "DocumentLabelled", "DocumentChunked", "DocumentIndexed"];
 
-export function checkLog(log: readonly StoredRecord[], told: Told): Violation[] {
-  // How long the log was when a client got its answer is not known here, so each answer must hold at the end.
+export function checkLog(log: readonly StoredRecord[], acknowledged: Acknowledged): Violation[] {
+  // The length of the log at each response is not known here, so each claim is checked against the final log.
   const whenever = { sentAt: 0, answeredAt: log.length };
   const violations = check(
     log,
-    told.claims.map((claim) => ({ ...claim, ...whenever })),
+    acknowledged.claims.map((claim) => ({ ...claim, ...whenever })),
   );
   const hold = (invariant: string, holds: unknown, detail: string) => holds || violations.push({ invariant, detail });
 
@@ -40,19 +40,22 @@ export function checkLog(log: readonly StoredRecord[], told: Told): Violation[] 
     }
   }
 
-  for (const ticket of told.openedTickets) hold(KEPT, counts.has(`the job for ${ticket}`), `${ticket} set off no job`);
-  for (const path of told.documents) {
+  for (const ticket of acknowledged.openedTickets)
+    hold(KEPT, counts.has(`the job for ${ticket}`), `${ticket} triggered no job`);
+  for (const path of acknowledged.documents) {
     const lacking = STAGES.filter((type) => !counts.has(`${type} of ${path}`));
     hold(KEPT, lacking.length === 0, `${path} has no ${lacking.join(", ")}`);
   }
-  for (const detail of told.oddErrors) violations.push({ invariant: CLEAR, detail });
+  for (const detail of acknowledged.unexpectedErrors) violations.push({ invariant: CLEAR, detail });
   return violations;
 }
 
-/** Columns that no answer depends on: a random token for hosts' caches, and a slot that depends on the order within a batch. */
+/**
+ * Columns that no result depends on: a random token for hosts' caches, and a slot that depends on the order in a batch.
+ */
 const INCIDENTAL = { sketch_pages: "version", sketches: "place" };
 
-/** Every row of the read models, as text that starts with its table's name in any generation. Closes the database. */
+/** Returns every row of the read models as text, after its table's name without the generation. Closes the database. */
 export async function rowsOf(database: Database): Promise<string[]> {
   const tables = await database.query<{ name: string }>({
     text: `select format('%I.%I', schemaname, tablename) as name from pg_tables

@@ -11,37 +11,42 @@ import type { Claim } from "../simulation/checker.ts";
 import type { World } from "../simulation/world.ts";
 import { jobs, Tally, Ticket } from "./app.js";
 import type { Deployment } from "./deployment.ts";
-import type { Site } from "./site.ts";
+import type { HostProcess } from "./host-process.ts";
 
 const STEP_MS_MAX = 500;
 const MARKS_PER_TALLY = 50;
 const RESEND_PAUSE_MS = 100;
 const TYPES = [...Object.keys(jobs), ...Array(5).fill("stepping")];
 
-/** What a host may say while something is broken. */
-const PASSING = ["Unavailable", "UnknownOutcome", "Closed"];
+/** The errors that a host may return during a fault. */
+const TRANSIENT_CODES = ["Unavailable", "UnknownOutcome", "Closed"];
 
-/** What clients were told. Claims are of jobs and nodes; documents are those in containers whose ingest was accepted. */
-export type Told = { claims: Claim[]; openedTickets: string[]; documents: string[]; oddErrors: string[] };
+/** What the hosts acknowledged. `claims` covers jobs and nodes, and `documents` those whose ingestion was accepted. */
+export type Acknowledged = {
+  claims: Claim[];
+  openedTickets: string[];
+  documents: string[];
+  unexpectedErrors: string[];
+};
 
 type Call<Answer> = (mesh: RemoteMesh) => Promise<Answer>;
 
-/** Users of the HTTP API, who send to any host until one answers, and remember what they were told. */
+/** Clients of the HTTP API. They retry on any host until one answers, and record what was acknowledged. */
 export class Clients {
-  readonly told: Told = { claims: [], openedTickets: [], documents: [], oddErrors: [] };
+  readonly acknowledged: Acknowledged = { claims: [], openedTickets: [], documents: [], unexpectedErrors: [] };
   readonly #world: World;
   readonly #deployment: Deployment;
   readonly #token: string;
-  readonly #meshes = new Map<Site, RemoteMesh>();
+  readonly #meshes = new Map<HostProcess, RemoteMesh>();
   readonly #counts = { job: 0, mark: 0, container: 0 };
   readonly #tallies: Promise<string>[] = [];
   #isClosed = false;
 
   /** Every host must be up. */
   static async connect(world: World, deployment: Deployment): Promise<Clients> {
-    const clients = new Clients(world, deployment, await deployment.sites[0].ask("token"));
-    for (const site of deployment.sites) {
-      clients.#meshes.set(site, await connectMesh({ url: site.url, token: clients.#token, retryForMs: 500 }));
+    const clients = new Clients(world, deployment, await deployment.hosts[0].ask("token"));
+    for (const host of deployment.hosts) {
+      clients.#meshes.set(host, await connectMesh({ url: host.url, token: clients.#token, retryForMs: 500 }));
     }
     return clients;
   }
@@ -52,33 +57,33 @@ export class Clients {
     this.#token = token;
   }
 
-  /** Enqueues a job, and does what it will wait for. Gives its path. */
+  /** Enqueues a job, supplies what it waits for, and returns its path. */
   async useJob(stepMs = this.#world.spanMs(STEP_MS_MAX)): Promise<string> {
     const world = this.#world;
     const id = `job-${++this.#counts.job}`;
     const [path, ticket, type] = [`default/_Job/${id}`, `default/tickets/${id}`, world.pick(TYPES)];
     const order = { stepMs, key: `key-${world.between(1, 20)}`, ticket };
-    // Impatient clients send to every host at once.
-    const ways = world.chance(0.1) ? this.#deployment.sites : [undefined];
+    // Some clients send the same request to every host at once.
+    const ways = world.chance(0.1) ? this.#deployment.hosts : [undefined];
     const enqueue: Call<unknown> = (mesh) => mesh.jobs.enqueue(jobs[type], order, { id });
-    await Promise.all(ways.map((site) => this.#claim({ kind: "enqueued", path }, enqueue, site)));
+    await Promise.all(ways.map((host) => this.#claim({ kind: "enqueued", path }, enqueue, host)));
     if (type === "signalled") {
       await this.#claim({ kind: "signalled", path, value: id }, (mesh) => mesh.jobs.at(path).signal("go", id, { id }));
     }
     if (type === "watching") {
       await this.#create(Ticket, ticket, { isOpen: false });
       await this.send((mesh) => mesh.node(Ticket, ticket).mergePatch({ isOpen: true }));
-      this.told.openedTickets.push(ticket);
+      this.acknowledged.openedTickets.push(ticket);
     }
     return path;
   }
 
   async awaitResult(path: string): Promise<void> {
     const value = await this.send((mesh) => mesh.jobs.at(path).result());
-    this.told.claims.push({ kind: "succeeded", path, value });
+    this.acknowledged.claims.push({ kind: "succeeded", path, value });
   }
 
-  /** Adds one to a mark of a node that others update too. That is not safe to repeat, so each try has a new mark. */
+  /** Increments a mark in a node that others also update. That is not safe to repeat, so each try uses a new mark. */
   async useTally(): Promise<string> {
     const number = Math.floor(this.#counts.mark++ / MARKS_PER_TALLY);
     this.#tallies[number] ??= this.#create(Tally, `default/tallies/${number}`, { marks: {} });
@@ -90,11 +95,11 @@ export class Clients {
       });
       return mark;
     });
-    this.told.claims.push({ kind: "marked", path, value });
+    this.acknowledged.claims.push({ kind: "marked", path, value });
     return path;
   }
 
-  /** Has a new container ingested. Its mails all carry its first document, so that several jobs claim that one. */
+  /** Ingests a new container. All its mails attach its first document, so that several jobs try to claim that one. */
   async useContainer(documentCount: number): Promise<void> {
     const name = `box-${++this.#counts.container}`;
     const folder = join(this.#deployment.folder, "files", name);
@@ -111,19 +116,21 @@ export class Clients {
     await this.send((mesh) => grantService(mesh as any, "default", name));
     await this.send((mesh) => mesh.storage.attach({ name, store: "files", container: name, partition: "default" }));
     await this.send((mesh) => mesh.storage.initialize(name));
-    this.told.documents.push(...files.map((bytes) => `${collectionPath("default", name)}/${hash("sha256", bytes)}`));
+    this.acknowledged.documents.push(
+      ...files.map((bytes) => `${collectionPath("default", name)}/${hash("sha256", bytes)}`),
+    );
   }
 
-  /** Tries `first`, and then any host, until it has an answer. Once the clients are closed, it never ends. */
-  async send<Answer>(call: Call<Answer>, first?: Site): Promise<Answer> {
-    const { sites } = this.#deployment;
-    const start = sites.indexOf(first ?? this.#world.pick(sites));
+  /** Tries `first`, and then the other hosts, until one answers. Once the clients are closed, it never resolves. */
+  async send<Answer>(call: Call<Answer>, first?: HostProcess): Promise<Answer> {
+    const { hosts } = this.#deployment;
+    const start = hosts.indexOf(first ?? this.#world.pick(hosts));
     for (let tries = 0; !this.#isClosed; tries++) {
       try {
-        return await call(this.meshOf(sites[(start + tries) % sites.length]));
+        return await call(this.meshOf(hosts[(start + tries) % hosts.length]));
       } catch (error) {
-        if (!PASSING.some((code) => hasCode(error, code))) {
-          this.told.oddErrors.push(`${call} met with ${(error as any).code}: ${messageOf(error)}`);
+        if (!TRANSIENT_CODES.some((code) => hasCode(error, code))) {
+          this.acknowledged.unexpectedErrors.push(`${call} failed with ${(error as any).code}: ${messageOf(error)}`);
           break;
         }
         await sleep(RESEND_PAUSE_MS);
@@ -132,8 +139,8 @@ export class Clients {
     return new Promise(() => {});
   }
 
-  meshOf(site: Site): RemoteMesh {
-    return this.#meshes.get(site) as RemoteMesh;
+  meshOf(host: HostProcess): RemoteMesh {
+    return this.#meshes.get(host) as RemoteMesh;
   }
 
   close(): void {
@@ -141,9 +148,9 @@ export class Clients {
     for (const mesh of this.#meshes.values()) mesh.close();
   }
 
-  async #claim(claim: Claim, call: Call<unknown>, first?: Site): Promise<void> {
+  async #claim(claim: Claim, call: Call<unknown>, first?: HostProcess): Promise<void> {
     await this.send(call, first);
-    this.told.claims.push(claim);
+    this.acknowledged.claims.push(claim);
   }
 
   async #create(type, path: string, content: object): Promise<string> {

@@ -11,22 +11,25 @@ import { openSqliteLog } from "../../adapters/kernel/sqlite/sqlite-log.ts";
 import type { Database } from "../../services/kernel/ports/database.ts";
 import type { EventLog } from "../../services/kernel/ports/event-log.ts";
 import { startEventStore } from "../support/logs.ts";
-import { addressOf, Cable } from "./cable.ts";
-import { type Launch, Site } from "./site.ts";
+import { HostProcess, type Launch } from "./host-process.ts";
+import { addressOf, TcpProxy } from "./tcp-proxy.ts";
 
 export interface Deployment {
-  readonly sites: readonly Site[];
-  /** It has the hosts' data folders and logs, and the containers of the store `files`. */
+  readonly hosts: readonly HostProcess[];
+  /** Holds the hosts' data folders and logs, and the containers of the store `files`. */
   readonly folder: string;
   openLog(): Promise<EventLog>;
-  /** Has a host bring the read models up to the log's end, as they stand or from nothing. No other may be running. */
-  projected(from: "as they stand" | "nothing"): Promise<Database>;
+  /**
+   * Starts a host that brings the read models up to date, from their current state or from scratch. No other may be
+   * running.
+   */
+  projected(from: "current state" | "scratch"): Promise<Database>;
   close(): Promise<void>;
 }
 
 type Tuning = Omit<Launch, "options">;
 
-/** Empty settings outrank any in the environment. */
+/** The empty settings override any in the environment. */
 const optionsIn = (folder: string) => ({
   stores: { files: { kind: "folder", path: join(folder, "files") } },
   models: {},
@@ -34,30 +37,30 @@ const optionsIn = (folder: string) => ({
   postgresUrl: "",
 });
 
-async function project(site: Site, overrides: object = {}): Promise<void> {
-  await site.open({ runJobs: false, ...overrides });
-  await site.ask("project");
-  await site.end("SIGTERM");
+async function project(host: HostProcess, overrides: object = {}): Promise<void> {
+  await host.open({ runJobs: false, ...overrides });
+  await host.ask("project");
+  await host.end("SIGTERM");
 }
 
-async function endAll(sites: readonly Site[]): Promise<void> {
-  await Promise.all(sites.map((site) => site.end("SIGKILL")));
-  for (const { front } of sites) front.close();
+async function endAll(hosts: readonly HostProcess[]): Promise<void> {
+  await Promise.all(hosts.map((host) => host.end("SIGKILL")));
+  for (const { front } of hosts) front.close();
 }
 
 export async function embedded(folder: string, tuning: Tuning = {}): Promise<Deployment> {
-  const site = await Site.create("A", folder, { ...tuning, options: optionsIn(folder) });
-  const layout = layoutOf(site.data);
+  const host = await HostProcess.create("A", folder, { ...tuning, options: optionsIn(folder) });
+  const layout = layoutOf(host.data);
   return {
-    sites: [site],
+    hosts: [host],
     folder,
     openLog: () => openSqliteLog(layout.log),
     async projected(from) {
-      if (from === "nothing") rmSync(layout.readModels, { recursive: true, force: true });
-      await project(site);
+      if (from === "scratch") rmSync(layout.readModels, { recursive: true, force: true });
+      await project(host);
       return openPglite(layout.readModels);
     },
-    close: () => endAll([site]),
+    close: () => endAll([host]),
   };
 }
 
@@ -66,62 +69,67 @@ const { HEDDLE_TEST_POSTGRES_URL: POSTGRES_URL = "", HEDDLE_TEST_POSTGRES_CONTRO
 
 const connect = (url: string): Database => connectPostgres(url, () => {});
 
-/** Nothing drops it, as it goes with the server. */
+/** The database is never dropped, because the whole server is temporary. */
 const newDatabase = async (): Promise<string> => (await createScratchDatabase(POSTGRES_URL)).url;
 
 const controlPostgres = (action: string) => promisify(exec)(`${POSTGRES_CONTROL} ${action}`, { shell: "bash" });
 
 export type Cluster = Awaited<ReturnType<typeof cluster>>;
 
-/** Each host has a cable of its own to each database. */
+/** Starts a cluster in which each host has its own proxy to each database. */
 export async function cluster(folder: string, hostCount: number, tuning: Tuning = {}) {
-  if (!POSTGRES_URL) throw new Error("Start this with npm run chaos, which brings a PostgreSQL.");
+  if (!POSTGRES_URL) throw new Error("Start this with npm run chaos, which starts a PostgreSQL server.");
   const eventStore = await startEventStore();
   if (!/^esdb:\/\/[^,]+[?&]tls=false/.test(eventStore.url)) {
-    throw new Error("To have its connections cut, HEDDLE_TEST_EVENTSTORE_URL must name one node, with tls=false.");
+    throw new Error(
+      "HEDDLE_TEST_EVENTSTORE_URL must name one node, with tls=false, so that its connections can be cut.",
+    );
   }
   const eventStoreAddress = addressOf(eventStore.url, 2113);
   const namespace = eventStore.freshNamespace();
   const postgresUrl = await newDatabase();
-  const sites: Site[] = [];
-  const cables = { log: [] as Cable[], postgres: [] as Cable[] };
+  const hosts: HostProcess[] = [];
+  const proxies = { log: [] as TcpProxy[], postgres: [] as TcpProxy[] };
   for (const name of "ABC".slice(0, hostCount)) {
-    const [log, postgres] = [await Cable.lay(eventStoreAddress), await Cable.lay(addressOf(postgresUrl, 5432))];
-    cables.log.push(log);
-    cables.postgres.push(postgres);
+    const [log, postgres] = [
+      await TcpProxy.start(eventStoreAddress),
+      await TcpProxy.start(addressOf(postgresUrl, 5432)),
+    ];
+    proxies.log.push(log);
+    proxies.postgres.push(postgres);
     const urls = { eventStoreUrl: log.reroute(eventStore.url), postgresUrl: postgres.reroute(postgresUrl) };
     const launch = { ...tuning, options: { ...optionsIn(folder), ...urls, eventStoreNamespace: namespace } };
-    sites.push(await Site.create(name, folder, launch));
+    hosts.push(await HostProcess.create(name, folder, launch));
   }
 
   return {
-    sites,
+    hosts,
     folder,
-    cables,
+    proxies,
     double: eventStore.faults,
     openLog: () => openEventStoreLog({ url: eventStore.url, namespace }),
     async projected(from: Parameters<Deployment["projected"]>[0]) {
-      const url = from === "nothing" ? await newDatabase() : postgresUrl;
-      await project(sites[0], { postgresUrl: url });
+      const url = from === "scratch" ? await newDatabase() : postgresUrl;
+      await project(hosts[0], { postgresUrl: url });
       return connect(url);
     },
-    /** A real server is not ours to stop, so it only goes out of every host's reach. */
+    /** Stops the double. A real server is not stopped, but only made unreachable for every host. */
     async withoutLog(meanwhile: () => Promise<unknown>) {
       eventStore.faults?.stop();
-      for (const cable of cables.log) Object.assign(cable, { target: undefined }).cut();
+      for (const proxy of proxies.log) Object.assign(proxy, { target: undefined }).cut();
       await meanwhile();
       await eventStore.faults?.resume();
-      for (const cable of cables.log) cable.target = eventStoreAddress;
+      for (const proxy of proxies.log) proxy.target = eventStoreAddress;
     },
-    /** It stops as in a crash, and has to recover. */
+    /** Stops PostgreSQL as a crash would, so that it has to recover. */
     async withoutPostgres(meanwhile: () => Promise<unknown>) {
       await controlPostgres("stop --mode immediate");
       await meanwhile();
       await controlPostgres("start");
     },
     async close() {
-      await endAll(sites);
-      for (const cable of [...cables.log, ...cables.postgres]) cable.close();
+      await endAll(hosts);
+      for (const proxy of [...proxies.log, ...proxies.postgres]) proxy.close();
       await eventStore.stop();
     },
   };

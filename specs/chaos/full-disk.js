@@ -38,7 +38,7 @@ const warnings = [];
 const store = { data, eventStoreUrl: "", postgresUrl: "" };
 const open = () => openMesh({ ...store, types: [Note], jobs: [waiting], warn: (what) => warnings.push(what) });
 
-/** It says that the disk is the trouble, and takes one line to do so. */
+/** A clear error is one line long and mentions free space. */
 const CLEAR = /^.*free space.*\n?$/;
 const isClear = (error) => assert.match(error.message, CLEAR) ?? assert.equal(error.code, "Unavailable") ?? true;
 
@@ -79,7 +79,7 @@ assert.ok(await mesh.node(acknowledged.at(-1)).get());
 letStepEnd();
 while (!warnings.some((what) => what.includes(job.path))) await sleep(10);
 
-// The same host goes on.
+// The same host continues once there is space.
 makeRoom();
 await write(mesh);
 assert.equal(await job.result(), "done");

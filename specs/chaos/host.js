@@ -1,4 +1,4 @@
-// One host's process, on the built package. Clients reach it over HTTP, and the run steers it over IPC.
+// One host process, which runs the built package. Clients reach it over HTTP, and the test controls it over IPC.
 import { EventEmitter, once } from "node:events";
 import { register } from "node:module";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
@@ -7,7 +7,7 @@ const { options, without, heapMegabytesMax, skewMs: firstSkewMs } = JSON.parse(p
 if (without) register("./sabotage.js", import.meta.url, { data: without });
 if (heapMegabytesMax) register("./small-caches.js", import.meta.url);
 
-// The wall clock is wrong for the libraries too.
+// Skews the global clock, so that libraries see the wrong time too.
 let skewMs = firstSkewMs;
 const trueNow = Date.now;
 Date.now = () => trueNow() + skewMs;
@@ -17,7 +17,7 @@ const { openMesh } = await import("heddle");
 const { jobs, probeJob, STEP_AFTER_STOP_MS, Tally, Ticket, triggered } = await import("./app.js");
 
 const releases = new EventEmitter();
-// A probe's step ends well within a stop's grace, so the stop must not repeat it.
+// A probe's step ends well within the grace period of a stop, so a stop must not cause it to run again.
 const isStopping = new Promise((resolve) => process.once("SIGTERM", resolve)).then(() => sleep(STEP_AFTER_STOP_MS));
 const probe = probeJob(({ path }) => {
   process.send({ holds: path });
@@ -37,7 +37,7 @@ const requests = {
     skewMs = byMs;
   },
   release: (path) => releases.emit(path),
-  /** Writes to one job take turns, so the step's result has been stored or refused before the signal is. */
+  /** Writes to one job are serialised, so once the signal returns, the step's result has been stored or refused. */
   async releaseAndWait(path) {
     releases.emit(path);
     await nextTurn();

@@ -8,23 +8,29 @@ import { Argument, Option, program } from "commander";
 import { positiveInteger } from "../support/positive-integer.mjs";
 import { GUARDS } from "./sabotage.js";
 
-const SCENES = {
-  storm: ["./scenes.ts"],
-  failover: ["./scenes.ts"],
-  kills: ["./scenes.ts"],
+const SCENARIOS = {
+  storm: ["./scenarios.ts"],
+  failover: ["./scenarios.ts"],
+  kills: ["./scenarios.ts"],
   disk: ["./disk.ts"],
   soak: ["./soak.ts"],
   "soak-embedded": ["./soak.ts", "soakEmbedded"],
 };
-const USUAL_SCENES = ["storm", "failover", "kills", "disk"];
+const DEFAULT_SCENARIOS = ["storm", "failover", "kills", "disk"];
 const DETAILS_SHOWN = 5;
 
 program
   .name("npm run chaos --")
-  .addArgument(new Argument("[scenes...]", "what to play").choices(Object.keys(SCENES)).default(USUAL_SCENES))
-  .option("--seed <number>", "draws the faults and the work (default: any)", positiveInteger)
-  .addOption(new Option("--size <size>", "how much of both").choices(["full", "short", "tiny"]).default("full"))
-  .addOption(new Option("--without <guard>", "take it out of the storm's hosts").choices(Object.keys(GUARDS)))
+  .addArgument(
+    new Argument("[scenarios...]", "the scenarios to run").choices(Object.keys(SCENARIOS)).default(DEFAULT_SCENARIOS),
+  )
+  .option("--seed <number>", "the seed for the faults and the workload (default: random)", positiveInteger)
+  .addOption(new Option("--size <size>", "the size of the run").choices(["full", "short", "tiny"]).default("full"))
+  .addOption(
+    new Option("--without <guard>", "remove this guard from the hosts in the storm scenario").choices(
+      Object.keys(GUARDS),
+    ),
+  )
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse();
 const { seed = randomInt(1, 1e6), size, without } = program.opts();
@@ -33,7 +39,7 @@ process.setSourceMapsEnabled(true);
 register("../simulation/typescript-hooks.mjs", import.meta.url);
 const { SIZES } = await import("./sizes.ts");
 
-// Exiting ends the hosts.
+// Exiting also kills the hosts.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 function report({ figures, violations }) {
@@ -51,7 +57,7 @@ for (const name of program.processedArgs[0]) {
   console.log(name);
   const [folder, startMs] = [join(scratch, name), performance.now()];
   mkdirSync(folder);
-  const [module, exported = name] = SCENES[name];
+  const [module, exported = name] = SCENARIOS[name];
   const play = (await import(module))[exported];
   const { figures, violations } = await play({ seed, size: SIZES[size], folder, without });
   report({ figures: { ...figures, seconds: Math.round((performance.now() - startMs) / 1_000) }, violations });

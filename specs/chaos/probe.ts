@@ -1,42 +1,42 @@
 import { EventEmitter, once } from "node:events";
 import type { Clients } from "./clients.ts";
-import type { Site } from "./site.ts";
+import type { HostProcess } from "./host-process.ts";
 
-type Hold = Readonly<{ site: Site; atMs: number }>;
+type Hold = Readonly<{ host: HostProcess; atMs: number }>;
 
 let probeCount = 0;
 
-/** A job that stays in its step until it is released, and tells which host has it. */
+/** A job that stays in its step until it is released, and reports which host is running it. */
 export class Probe {
   readonly path: string;
   readonly #holds: Hold[] = [];
   readonly #news = new EventEmitter();
   #isReleased = false;
 
-  constructor(clients: Clients, sites: readonly Site[], through: Site) {
+  constructor(clients: Clients, hosts: readonly HostProcess[], through: HostProcess) {
     const id = `probe-${++probeCount}`;
     this.path = `default/_Job/${id}`;
-    for (const site of sites) {
-      site.setMaxListeners(0).on("holds", (path) => {
+    for (const host of hosts) {
+      host.setMaxListeners(0).on("holds", (path) => {
         if (path !== this.path) return;
-        this.#holds.push({ site, atMs: performance.now() });
+        this.#holds.push({ host, atMs: performance.now() });
         this.#news.emit("held");
-        if (this.#isReleased) site.ask("release", path);
+        if (this.#isReleased) host.ask("release", path);
       });
     }
     clients.send((mesh) => mesh.jobs.enqueueNamed("probe", undefined, { id, priority: 1 }), through);
   }
 
-  /** The latest run of its step, once there is one on a host other than `except`. */
-  async held(except?: Site): Promise<Hold> {
+  /** Waits until the step's latest run is on a host other than `except`, and returns that run. */
+  async held(except?: HostProcess): Promise<Hold> {
     for (; ; await once(this.#news, "held")) {
       const hold = this.#holds.at(-1);
-      if (hold && hold.site !== except) return hold;
+      if (hold && hold.host !== except) return hold;
     }
   }
 
   release(): void {
     this.#isReleased = true;
-    for (const { site } of this.#holds) site.ask("release", this.path);
+    for (const { host } of this.#holds) host.ask("release", this.path);
   }
 }

@@ -1,11 +1,11 @@
-// A loader hook that takes a guard out of the built code, to show that the checker would notice.
+// A loader hook that removes a guard from the built code, to show that the checker would notice.
 
 export const GUARDS = {
   fencing: {
     target: 'command.epoch === epoch && status === "running"',
     replacement: 'status === "running"',
   },
-  // Of a job by a host, and of a document by a job.
+  // Covers a host's claim of a job, and a job's claim of a document.
   "claim-revision": {
     target: "expectedRevision: expected ===",
     replacement:

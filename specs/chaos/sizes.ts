@@ -1,12 +1,12 @@
 import { FAULTS } from "./faults.ts";
 
 export type Size = Readonly<{
-  /** Those that clients enqueue. Their children, and the jobs of triggers and documents, come on top. */
+  /** The jobs that clients enqueue. Their children, and the jobs of triggers and documents, are additional. */
   jobs: number;
   documents: number;
   faults: Readonly<Record<string, number>>;
   skewMsMax: number;
-  /** Of each kind. */
+  /** How many takeovers of each kind to measure. */
   takeovers: number;
   killRounds: number;
   diskFillers: readonly ("limit" | "tmpfs")[];

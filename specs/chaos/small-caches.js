@@ -1,5 +1,5 @@
-// A loader hook that gives the built code an lru-cache whose large caches are a 32nd of their size. They are then full
-// within a soak's first minute, so that all later growth is a leak.
+// A loader hook that shrinks the large LRU caches of the built code to 1/32 of their size. They then fill within the
+// first minute of a soak test, so any later growth is a leak.
 import { LRUCache as FullSize } from "lru-cache";
 
 export const resolve = (specifier, context, next) =>

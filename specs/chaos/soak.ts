@@ -6,12 +6,12 @@ import { lastValueFrom, merge, takeUntil, timer } from "rxjs";
 import { Tally } from "./app.js";
 import type { Clients } from "./clients.ts";
 import { cluster, type Deployment, embedded } from "./deployment.ts";
-import type { Run } from "./scenes.ts";
+import type { Run } from "./scenarios.ts";
 import { type Findings, Trial } from "./trial.ts";
 
-/** They fill the caches, which small-caches.js has shrunk. */
+/** These jobs fill the caches, which small-caches.js has shrunk. */
 const WARM_UP_JOBS = 1_500;
-/** Each waits for its job, so a slow machine gets less work and no backlog. */
+/** Each user waits for its job, so a slow machine gets less work and builds up no backlog. */
 const USERS = 30;
 const THINK_MS = 6_000;
 const SUBSCRIPTION_MS = 3_000;
@@ -28,12 +28,12 @@ const STEADY = "memory stays under its cap, and does not grow";
 
 const median = (values: readonly number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** A job to its end, and now and then an update, a query, subscriptions, a search or documents. */
+/** Runs a job to its end, and sometimes also an update, a query, subscriptions, a search or an ingestion. */
 async function useHosts(clients: Clients, number: number): Promise<void> {
   await clients.awaitResult(await clients.useJob(5));
   const every = (count: number) => number % count === 0;
   const tally = every(5) ? await clients.useTally() : "";
-  if (every(12)) await clients.send((mesh) => mesh.jobs.list({ status: "parked", limit: 10 }));
+  if (every(12)) await clients.send((mesh) => mesh.jobs.list({ statuses: ["parked"], limit: 10 }));
   if (every(40)) {
     await clients.send((mesh) => {
       const news = merge(mesh.node(Tally, tally).changes$, mesh.syncedQuery(`path:${tally}`));
@@ -44,7 +44,7 @@ async function useHosts(clients: Clients, number: number): Promise<void> {
   if (every(480)) await clients.useContainer(4);
 }
 
-/** Compares the median of the samples in the first quarter of the steady time with that in the last. */
+/** Compares the median of the first quarter of the samples with the median of the last quarter. */
 function judge(name: string, samples: readonly any[]): Findings {
   const findings = { figures: {}, violations: [] };
   const quarter = samples.length / 4;
@@ -63,7 +63,7 @@ function judge(name: string, samples: readonly any[]): Findings {
 function soakOn(deployment: Deployment, { seed, size, folder }: Run): Promise<Findings> {
   return Trial.run(seed, deployment, async (trial) => {
     const { clients } = trial;
-    const { sites } = deployment;
+    const { hosts } = deployment;
     let [jobCount, isOver] = [0, false];
     const use = () => trial.await("a job", useHosts(clients, jobCount++));
     await pLimit(USERS).map(Array(WARM_UP_JOBS).keys(), use);
@@ -76,7 +76,7 @@ function soakOn(deployment: Deployment, { seed, size, folder }: Run): Promise<Fi
       while (samples.length * SAMPLE_INTERVAL_MS < size.soakMinutes * 60_000) {
         const [sample] = await trial.await(
           "a sample",
-          Promise.all([Promise.all(sites.map((site) => site.ask("memory"))), sleep(SAMPLE_INTERVAL_MS)]),
+          Promise.all([Promise.all(hosts.map((host) => host.ask("memory"))), sleep(SAMPLE_INTERVAL_MS)]),
         );
         samples.push(sample);
         appendFileSync(join(folder, "memory.log"), `${JSON.stringify({ jobCount, sample })}\n`);
@@ -84,7 +84,7 @@ function soakOn(deployment: Deployment, { seed, size, folder }: Run): Promise<Fi
     } finally {
       isOver = true;
     }
-    const judged = sites.map(({ name }, place) =>
+    const judged = hosts.map(({ name }, place) =>
       judge(
         name,
         samples.map((sample) => sample[place]),

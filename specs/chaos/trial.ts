@@ -12,34 +12,34 @@ import type { Deployment } from "./deployment.ts";
 
 export const ALIVE = "no host crashes or hangs";
 
-/** It only catches a hang, and is well beyond a lease and the worst skew of clocks. */
-const PATIENCE_MS = 400_000;
-const LOOK_INTERVAL_MS = 500;
+/** This only has to catch a hang, so it is much longer than a lease plus the worst clock skew. */
+const TIMEOUT_MS = 400_000;
+const POLL_INTERVAL_MS = 500;
 
 const CHECKED_PREFIXES = ["job-", "node-", "document-"];
-const PAST_MENDING = [ONCE, FENCED, CLEAR];
+const PERMANENT_VIOLATIONS = [ONCE, FENCED, CLEAR];
 
 export type Findings = Readonly<{ figures: Record<string, number | string>; violations: readonly Violation[] }>;
 
-/** Hosts, their clients, and what is found wrong with them. */
+/** One run of a scenario: the hosts, their clients, and the violations that are found. */
 export class Trial {
   readonly deployment: Deployment;
   clients!: Clients;
   readonly #log: StoredRecord[] = [];
   readonly #calls = new Set<Promise<unknown>>();
-  readonly #mishap = new AbortController();
+  readonly #failure = new AbortController();
 
   private constructor(deployment: Deployment) {
     this.deployment = deployment;
-    setMaxListeners(0, this.#mishap.signal);
-    for (const site of deployment.sites) site.on("crashed", (detail) => this.#mishap.abort(new Error(detail)));
+    setMaxListeners(0, this.#failure.signal);
+    for (const host of deployment.hosts) host.on("crashed", (detail) => this.#failure.abort(new Error(detail)));
   }
 
-  /** Starts the hosts, plays the scene, lets the work come to rest, and has it all checked. */
+  /** Starts the hosts, runs the scenario, waits for all work to finish, and checks the result. */
   static async run(seed: number, deployment: Deployment, play: (trial: Trial) => Promise<Findings>): Promise<Findings> {
     const trial = new Trial(deployment);
     try {
-      await trial.await("the hosts to start", Promise.all(deployment.sites.map((site) => site.start())));
+      await trial.await("the hosts to start", Promise.all(deployment.hosts.map((host) => host.start())));
       trial.clients = await Clients.connect(new World(-seed), deployment);
       const played = await play(trial);
       const judged = await trial.#judge();
@@ -48,8 +48,8 @@ export class Trial {
         violations: [...played.violations, ...judged.violations],
       };
     } catch (error) {
-      // With the hosts gone, no client is told anything while the log is read.
-      await Promise.all(deployment.sites.map((site) => site.end("SIGKILL")));
+      // Kills the hosts first, so that nothing more is acknowledged while the log is read.
+      await Promise.all(deployment.hosts.map((host) => host.end("SIGKILL")));
       const violations = [{ invariant: ALIVE, detail: `${error}` }];
       return { figures: {}, violations: [...violations, ...(trial.clients ? await trial.#checkLog() : [])] };
     } finally {
@@ -58,20 +58,20 @@ export class Trial {
     }
   }
 
-  /** Work of the clients that goes on beside the scene, and must end. */
+  /** Tracks client work that runs in the background and must finish. */
   begin(call: Promise<unknown>): void {
     this.#calls.add(call);
     call.then(
       () => this.#calls.delete(call),
-      (error) => this.#mishap.abort(error),
+      (error) => this.#failure.abort(error),
     );
   }
 
-  /** Gives up when a host crashes, or patience runs out. */
+  /** Waits for the work, and rejects if a host crashes or the timeout passes. */
   async await<Result>(what: string, work: Promise<Result>): Promise<Result> {
-    const { signal } = this.#mishap;
+    const { signal } = this.#failure;
     signal.throwIfAborted();
-    const timer = setTimeout(() => this.#mishap.abort(new Error(`Waited in vain for ${what}.`)), PATIENCE_MS);
+    const timer = setTimeout(() => this.#failure.abort(new Error(`Timed out waiting for ${what}.`)), TIMEOUT_MS);
     let giveUp = () => {};
     return new Promise<Result>((resolve, reject) => {
       giveUp = () => reject(signal.reason);
@@ -83,7 +83,7 @@ export class Trial {
     });
   }
 
-  /** Reads what the log has gained, and tells whether there was anything. */
+  /** Reads the log's new records, and returns whether there were any. */
   async #catchUp(): Promise<boolean> {
     const known = this.#log.length;
     const log = await this.deployment.openLog();
@@ -94,7 +94,7 @@ export class Trial {
 
   async #checkLog(): Promise<Violation[]> {
     await this.#catchUp();
-    const violations = checkLog(this.#log, this.clients.told);
+    const violations = checkLog(this.#log, this.clients.acknowledged);
     if (violations.length > 0) {
       const lines = this.#log.map(({ stream, type, data, metadata }) => `${stream} ${type} ${data} ${metadata}\n`);
       await writeFile(join(this.deployment.folder, "events.log"), lines.join(""));
@@ -102,29 +102,36 @@ export class Trial {
     return violations;
   }
 
-  /** Until nothing is left to happen, or nothing has happened for too long. What time cannot mend ends it at once. */
-  async #comeToRest(): Promise<void> {
-    const { told } = this.clients;
-    for (let newsAtMs = performance.now(); performance.now() - newsAtMs < PATIENCE_MS; await sleep(LOOK_INTERVAL_MS)) {
-      this.#mishap.signal.throwIfAborted();
-      if (await this.#catchUp()) newsAtMs = performance.now();
+  /**
+   * Waits until all work has finished, or the log has been idle for too long. A permanent violation ends the wait at
+   * once.
+   */
+  async #untilIdle(): Promise<void> {
+    const { acknowledged } = this.clients;
+    for (
+      let lastEventAtMs = performance.now();
+      performance.now() - lastEventAtMs < TIMEOUT_MS;
+      await sleep(POLL_INTERVAL_MS)
+    ) {
+      this.#failure.signal.throwIfAborted();
+      if (await this.#catchUp()) lastEventAtMs = performance.now();
       else {
-        const violations = checkLog(this.#log, told);
-        if (violations.some(({ invariant }) => PAST_MENDING.includes(invariant))) return;
+        const violations = checkLog(this.#log, acknowledged);
+        if (violations.some(({ invariant }) => PERMANENT_VIOLATIONS.includes(invariant))) return;
         if (violations.length === 0 && this.#calls.size === 0) return;
       }
     }
-    throw new Error(`Nothing happens any more, with ${this.#calls.size} calls unanswered.`);
+    throw new Error(`The log has stopped growing, with ${this.#calls.size} calls unanswered.`);
   }
 
   async #judge(): Promise<Findings> {
     const { deployment, clients } = this;
-    await this.#comeToRest();
+    await this.#untilIdle();
     clients.close();
-    await this.await("the hosts to stop", Promise.all(deployment.sites.map((site) => site.end("SIGTERM"))));
+    await this.await("the hosts to stop", Promise.all(deployment.hosts.map((host) => host.end("SIGTERM"))));
     const violations = await this.#checkLog();
     const countOf = (type: string) => this.#log.filter((record) => record.type === type).length;
-    const { claims, openedTickets, documents } = clients.told;
+    const { claims, openedTickets, documents } = clients.acknowledged;
     const figures = {
       "acknowledgements checked": claims.length + openedTickets.length + documents.length,
       "events checked": this.#log.length,
@@ -133,8 +140,8 @@ export class Trial {
       "documents indexed": countOf("DocumentIndexed"),
     };
     if (violations.length > 0) return { figures, violations };
-    const live = await rowsOf(await this.await("the read models", deployment.projected("as they stand")));
-    const replayed = await rowsOf(await this.await("a replay", deployment.projected("nothing")));
+    const live = await rowsOf(await this.await("the read models", deployment.projected("current state")));
+    const replayed = await rowsOf(await this.await("a replay", deployment.projected("scratch")));
     return {
       figures: { ...figures, "rows compared with a replay": live.length },
       violations: checkReplay(live, replayed),

@@ -5,16 +5,16 @@ const answer = (schema: z.ZodType, typed: Record<string, string>) =>
   answerFrom(fieldOf(z.toJSONSchema(schema)), (name) => typed[name] ?? "");
 
 test.each([
-  ["a text stays text, even if it looks like a number", z.string(), "007", "007"],
+  ["text stays text, even if it looks like a number", z.string(), "007", "007"],
   ["a number is a number", z.int(), "0", 0],
-  ["no is false", z.boolean(), "1", false],
+  ["choosing No gives false", z.boolean(), "1", false],
   ["a choice keeps its type", z.literal([10, 20]), "1", 20],
-  ["a list of texts has one a line", z.array(z.string()), "a, b\n\n c", ["a, b", "c"]],
+  ["a list of strings takes one item per line", z.array(z.string()), "a, b\n\n c", ["a, b", "c"]],
   ["a list may be empty", z.array(z.string()), "", []],
-  ["anything else is JSON", z.array(z.number()).nullable(), "[1, 2]", [1, 2]],
+  ["any other value is parsed as JSON", z.array(z.number()).nullable(), "[1, 2]", [1, 2]],
 ])("%s", (_, schema, typed, expected) => expect(answer(schema, { answer: typed })).toEqual(expected));
 
-test("an optional field or group that is left empty is left out", () => {
+test("an empty optional field or group is omitted from the answer", () => {
   const schema = z.object({
     name: z.string(),
     age: z.int().optional(),
@@ -27,6 +27,6 @@ test("an optional field or group that is left empty is left out", () => {
   });
 });
 
-test("what should be JSON and is not is refused with the field's name", () => {
+test("invalid JSON is refused with an error that names the field", () => {
   expect(() => answer(z.object({ priceList: z.json() }), { "answer.0": "cheap" })).toThrow("Price list is not JSON");
 });

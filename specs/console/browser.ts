@@ -12,17 +12,15 @@ const executablePath =
   ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
 
 if (!executablePath) {
-  process.stderr.write(
-    "The console's browser specs are left out: put chromium on PATH, or set HEDDLE_TEST_CHROMIUM.\n",
-  );
+  process.stderr.write("The console's browser specs are skipped: put chromium on PATH, or set HEDDLE_TEST_CHROMIUM.\n");
 }
 
 export const inChromium = executablePath ? describe : describe.skip;
 
-/** It only catches a hang, on a machine that may be busy. */
-const PATIENCE_MS = 90_000;
+/** Long, because it only has to catch a hang and the machine may be busy. */
+const TIMEOUT_MS = 90_000;
 
-/** A host, and a browser in which each person has a session of their own. */
+/** Starts a host, and a browser in which each person has a separate session. */
 export async function openConsole(options: object) {
   const mesh = await (await install()).open(options);
   const { url } = await mesh.serve({ port: 0, log: pino({ enabled: false }) });
@@ -34,7 +32,7 @@ export async function openConsole(options: object) {
   async function visitor(width = 1280): Promise<Page> {
     const context = await browser.newContext({ baseURL: url, viewport: { width, height: 800 } });
     afterwards(() => context.close());
-    context.setDefaultTimeout(PATIENCE_MS);
+    context.setDefaultTimeout(TIMEOUT_MS);
     await context.addInitScript(
       `addEventListener("securitypolicyviolation", (event) => console.error(event.violatedDirective))`,
     );

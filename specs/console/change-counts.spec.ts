@@ -5,7 +5,7 @@ import { until } from "../support/scratch.ts";
 const Note = defineNodeType("Note", z.object({}));
 const Secret = defineNodeType("Secret", z.object({}));
 
-test("change counts tell only of what the caller can see, begin anew when rights change, and end with them", async () => {
+test("change counts cover only what the caller can read, restart when rights change, and end when the caller is disabled", async () => {
   const mesh = await (await install()).open();
   await mesh.access.createUser("ana");
   const ana = mesh.as("ana");

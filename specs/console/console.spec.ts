@@ -70,7 +70,7 @@ inChromium("the console", () => {
 
   afterEach(() => expect(host.faults.splice(0)).toEqual([]));
 
-  test("a container goes from an admin without rights, through an approval, to a member's correction", async () => {
+  test("an admin without rights attaches a container, its owner approves, and a member corrects a label", async () => {
     const { mesh, signIn } = host;
     const admin = await signIn("ana");
     await openSection(admin, "Storage");
@@ -169,7 +169,7 @@ inChromium("the console", () => {
     await sees(card(colleague, "Log"), "Calling the bank.");
   });
 
-  test("a partition that does not exist is approved by a global admin, and goes to the owner who was named", async () => {
+  test("a global admin approves a new partition, which goes to the named owner", async () => {
     await host.mesh.storage.attach({
       name: "new",
       store: "shares",
@@ -191,7 +191,7 @@ inChromium("the console", () => {
     expect(await host.mesh.access.partitions()).toContainEqual({ name: "legal", owner: "ben" });
   });
 
-  test("a long list is paged at addresses that can be shared, and its queue and jobs can be stopped", async () => {
+  test("a long job list has pages with shareable addresses, a job can be cancelled, and a queue can be paused", async () => {
     const { mesh, signIn } = host;
     await mesh.jobs.enqueueAll(
       hold,
@@ -217,7 +217,7 @@ inChromium("the console", () => {
     await page.getByRole("button", { name: "Pause desk in default" }).waitFor();
   });
 
-  test("history shows each change as it comes, and the state at any revision", async () => {
+  test("history shows each change live, and the state at any revision", async () => {
     const account = host.mesh.node(Account, "default/accounts/a&b #1");
     await account.create({ balance: 100 });
     const page = await host.signIn("owner");
@@ -231,7 +231,7 @@ inChromium("the console", () => {
     await sees(card(page, "State at revision 0"), /"balance": 100/);
   });
 
-  test("a partition's Admin gives a role and defines a label, and a page that was refused opens by itself", async () => {
+  test("a partition's Admin grants a role and defines a label, and a page that was refused opens without a reload", async () => {
     await host.mesh.as("ben").node(Account, "ben/savings").create({ balance: 7 });
     const [admin, guest] = [await host.signIn("ben"), await host.signIn("dev")];
     await guest.goto("/history?path=ben/savings");
@@ -260,7 +260,7 @@ inChromium("the console", () => {
     ]);
   });
 
-  test("every section is reached by keyboard, fits 375 pixels, and labels its fields", async () => {
+  test("every section can be reached by keyboard, fits 375 pixels, and labels its fields", async () => {
     const page = await host.signIn("owner", 375);
     const titles = ["Documents", "Inbox", "Storage", "Jobs", "History", "Taxonomy", "Access", "Spec runs"];
     const focused = page.locator("nav[aria-label=Sections] :focus");
@@ -291,7 +291,7 @@ inChromium("the console", () => {
     await sees(otherTab, "Your inbox is empty");
     await press(page, "Sign out");
     for (const tab of [page, otherTab]) await sees(tab, "You are signed out");
-    // The browser reports each refusal.
+    // The browser logs each 401 response as an error.
     expect(host.faults.splice(0).filter((fault) => !fault.includes("401"))).toEqual([]);
   });
 });

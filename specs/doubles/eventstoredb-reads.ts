@@ -7,10 +7,10 @@ import { type Failure, failures, readReplies, streamOf } from "./eventstoredb-wi
 const SEARCH_WINDOW = 32;
 const BACKWARDS = 1;
 
-/** A message to send, a failure that ends the call, or nothing until the log grows. */
+/** A message to send, a failure that ends the call, or a wait until the log grows. */
 export type Step = { send: unknown } | { fail: Failure } | "wait";
 
-/** Every subscription is sent the same few events, and encoding them is most of the work. */
+/** Cached, because every subscription gets the same few events and encoding them is most of the work. */
 const encoded = new LRUCache<Stored, Uint8Array>({
   max: 5_000,
   memoMethod: (event) => readReplies.event(event).serializeBinary(),
@@ -44,7 +44,7 @@ function positionOf(source): number {
   return source.hasEnd() ? Number.POSITIVE_INFINITY : 0;
 }
 
-/** Forwards includes the event at the position, and backwards leaves it out. */
+/** A forward read includes the event at the position, and a backward read excludes it. */
 export function readAll(store: Store, options): Generator<Step> {
   const index = store.indexAt(positionOf(options.getAll()));
   return range(store.all, 0, options.getReadDirection() === BACKWARDS ? index - 1 : index, options);

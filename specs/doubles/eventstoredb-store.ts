@@ -1,4 +1,5 @@
-// What an EventStoreDB server keeps, and how it decides on an append. Written from the sources of version 24.10.
+// What an EventStoreDB server stores, and how it decides whether to accept an append. It follows the source of version
+// 24.10.
 import { randomUUID } from "node:crypto";
 
 export type Proposed = Readonly<{
@@ -30,9 +31,9 @@ export class Store {
   readonly listeners = new Set<() => void>();
   readonly #streams = new Map<string, Stored[]>();
   readonly #tombstoned = new Set<string>();
-  /** Dedupes appends that name no revision. It is in memory only. */
+  /** Deduplicates appends that have no expected revision. A restart clears it. */
   readonly #recent = new Map<string, Stored>();
-  // Positions are byte offsets, and these start beyond what a JavaScript number's 32-bit operators could hold.
+  // Positions are byte offsets. They start above 2^32, to expose any use of 32-bit operators.
   #nextPosition = 2 ** 32 + 173;
 
   constructor() {
@@ -40,7 +41,7 @@ export class Store {
     this.append("$user-admin", "any", [systemEvent("$UserCreated"), systemEvent("$UserUpdated")]);
   }
 
-  /** Compares only ids, never what the events hold. */
+  /** Recognises a resend by the events' ids, never by their content. */
   append(stream: string, expected: Expectation, events: readonly Proposed[]): Verdict {
     if (this.#tombstoned.has(stream)) return "tombstoned";
     const stored = this.#streams.get(stream) ?? [];
@@ -62,7 +63,7 @@ export class Store {
     this.#tombstoned.add(stream);
   }
 
-  /** The stream's events by revision, of which a read may show those from `first` on. */
+  /** The stream's events by revision. A read returns only those from `first` on. */
   stream(name: string): { events: readonly Stored[]; first: number } | "not-found" | "tombstoned" {
     if (this.#tombstoned.has(name)) return "tombstoned";
     const events = this.#streams.get(name);

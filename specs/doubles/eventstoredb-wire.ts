@@ -49,7 +49,7 @@ export const proposedOf = (message): Proposed => ({
 const at = (message, position: number) =>
   message.setCommitPosition(String(position)).setPreparePosition(String(position));
 
-/** A conflict travels in the body, under the status OK. */
+/** A conflict is reported in the body of a reply whose status is OK. */
 export function appendReply(verdict: Exclude<Verdict, "tombstoned">, expected: Expectation) {
   if ("last" in verdict) {
     const success = new AppendResp.Success();

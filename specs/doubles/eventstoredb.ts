@@ -1,6 +1,6 @@
-// A stand-in for an EventStoreDB server that the real client talks to over gRPC, on 127.0.0.1 only.
-// It lists BatchAppend among its features, as a real server does, but does not serve it: the adapter must not use it.
-// Nor does it serve soft deletes, subscriptions to one stream or persistent subscriptions.
+// A test double of an EventStoreDB server. The real client talks to it over gRPC, on 127.0.0.1 only. Like a real server
+// it advertises BatchAppend, but it does not implement it, because the adapter must not use it. It also lacks soft
+// deletes, subscriptions to one stream and persistent subscriptions.
 import { promisify } from "node:util";
 import gossipService from "@eventstore/db-client/generated/gossip_grpc_pb.js";
 import gossip from "@eventstore/db-client/generated/gossip_pb.js";
@@ -22,7 +22,7 @@ import {
 } from "./eventstoredb-wire.ts";
 
 type CallKind = "appends" | "reads" | "subscriptions";
-type Mishap = "reply lost" | "write lost" | "not leader" | "read broken" | "read stalled";
+type Fault = "reply lost" | "write lost" | "not leader" | "read broken" | "read stalled";
 
 /** A read's reply may have been encoded already. */
 const STREAMS_SERVICE = {
@@ -36,13 +36,13 @@ const STREAMS_SERVICE = {
 const urlOf = (port: number) => `esdb://127.0.0.1:${port}?tls=false`;
 
 export class EventStoreDouble {
-  /** How many calls have met with silence. */
+  /** How many calls were deliberately left unanswered. */
   ignoredCallCount = 0;
   #store = new Store();
   #servers: Server[] = [];
   #port = 0;
   readonly #subscriptions = new Set<(failure: Failure) => void>();
-  readonly #mishapsLeft = new Map<Mishap, number>();
+  readonly #faultsLeft = new Map<Fault, number>();
   #whileWriteIsLost: (() => Promise<unknown>) | undefined;
   #silentOn: CallKind | "everything" | undefined;
   #deniesAccess = false;
@@ -61,25 +61,25 @@ export class EventStoreDouble {
     return this.#subscriptions.size;
   }
 
-  /** The next appends are decided and stored, and their callers hear that the connection dropped. */
+  /** The next appends are processed and stored, but their callers get a dropped connection. */
   loseReplies(count: number): void {
-    this.#mishapsLeft.set("reply lost", count);
+    this.#faultsLeft.set("reply lost", count);
   }
 
-  /** The next appends store nothing, and their callers hear the same, after `meanwhile` has run. */
+  /** The next appends store nothing, and their callers get a dropped connection after `meanwhile` has run. */
   loseWrites(count: number, meanwhile?: () => Promise<unknown>): void {
-    this.#mishapsLeft.set("write lost", count);
+    this.#faultsLeft.set("write lost", count);
     this.#whileWriteIsLost = meanwhile;
   }
 
-  /** The next calls that require the leader are sent on to it, as after an election that this node won again. */
+  /** The next calls that require the leader are redirected to this same node, as if it had been re-elected. */
   answerNotLeader(count: number): void {
-    this.#mishapsLeft.set("not leader", count);
+    this.#faultsLeft.set("not leader", count);
   }
 
-  /** The next reads of a stream fail, or fall silent, after their first event. */
+  /** The next reads of a stream fail or hang after their first event. */
   breakReads(count: number, how: "broken" | "stalled" = "broken"): void {
-    this.#mishapsLeft.set(`read ${how}`, count);
+    this.#faultsLeft.set(`read ${how}`, count);
   }
 
   /** New calls are accepted and never answered. */
@@ -96,14 +96,14 @@ export class EventStoreDouble {
     for (const drop of this.#subscriptions) drop({ code, details: "Subscription dropped" });
   }
 
-  /** Calls off all the faults above. */
+  /** Turns off all the faults above. */
   heal(): void {
-    this.#mishapsLeft.clear();
+    this.#faultsLeft.clear();
     this.#silentOn = undefined;
     this.#deniesAccess = false;
   }
 
-  /** Starts a node that knows of no events, and sends calls that require the leader on to it. Gives its URL. */
+  /** Starts a follower node that has no events and redirects calls that require the leader. Returns its URL. */
   async addFollower(): Promise<string> {
     return urlOf(await this.#listen(0, new Store()));
   }
@@ -126,7 +126,7 @@ export class EventStoreDouble {
   }
 
   async #listen(port: number, store: Store): Promise<number> {
-    // A real server takes about 100 calls at once on a connection.
+    // A real server accepts about 100 concurrent calls on a connection.
     const server = new Server({ "grpc.max_concurrent_streams": 100, "grpc.max_receive_message_length": 2 ** 24 });
     server.addService(STREAMS_SERVICE, {
       append: (call, reply) => this.#append(store, call, reply),
@@ -153,9 +153,9 @@ export class EventStoreDouble {
     return promisify(server.bindAsync).call(server, `127.0.0.1:${port}`, ServerCredentials.createInsecure());
   }
 
-  #befalls(mishap: Mishap): boolean {
-    const left = this.#mishapsLeft.get(mishap) ?? 0;
-    if (left > 0) this.#mishapsLeft.set(mishap, left - 1);
+  #consumeFault(fault: Fault): boolean {
+    const left = this.#faultsLeft.get(fault) ?? 0;
+    if (left > 0) this.#faultsLeft.set(fault, left - 1);
     return left > 0;
   }
 
@@ -168,7 +168,7 @@ export class EventStoreDouble {
   #refusal(store: Store, call): Failure | undefined {
     if (this.#deniesAccess) return failures.accessDenied();
     if (call.metadata.get("requires-leader")[0] !== "true") return undefined;
-    return store !== this.#store || this.#befalls("not leader") ? failures.notLeader(this.#port) : undefined;
+    return store !== this.#store || this.#consumeFault("not leader") ? failures.notLeader(this.#port) : undefined;
   }
 
   #append(store: Store, call, reply): void {
@@ -188,14 +188,14 @@ export class EventStoreDouble {
         0,
       );
       if (bytes > APPEND_BYTES_MAX) return reply(failures.tooLarge());
-      if (this.#befalls("write lost")) {
+      if (this.#consumeFault("write lost")) {
         await this.#whileWriteIsLost?.();
         return reply(failures.unavailable);
       }
       const [stream, expected] = [streamOf(options), expectationOf(options)];
       // A follower forwards writes.
       const verdict = this.#store.append(stream, expected, events);
-      if (this.#befalls("reply lost")) return reply(failures.unavailable);
+      if (this.#consumeFault("reply lost")) return reply(failures.unavailable);
       return verdict === "tombstoned"
         ? reply(failures.tombstoned(stream))
         : reply(null, appendReply(verdict, expected));
@@ -245,8 +245,8 @@ export class EventStoreDouble {
     else {
       for (const step of readStream(store, options)) {
         yield step;
-        if (this.#befalls("read broken")) yield { fail: failures.unavailable };
-        if (this.#befalls("read stalled")) for (;;) yield "wait";
+        if (this.#consumeFault("read broken")) yield { fail: failures.unavailable };
+        if (this.#consumeFault("read stalled")) for (;;) yield "wait";
       }
     }
   }

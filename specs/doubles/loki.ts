@@ -5,15 +5,16 @@ import { afterwards } from "../support/scratch.ts";
 const LIMIT_MAX = 5_000;
 
 /**
- * Loki's query_range for log queries, from its HTTP API's docs: `start` is inclusive and `end` is not, `limit` is 100 and
- * the direction backward by default, and entries come by stream. It takes any query to select all lines.
+ * A double of Loki's query_range for log queries, written from its API docs: `start` is inclusive and `end` is not, the
+ * default `limit` is 100, the default direction is backward, and entries are grouped by stream. Every query matches all
+ * lines.
  */
 export async function startLoki() {
   const entries: { ns: bigint; line: string; labels: object }[] = [];
   const double = {
     url: "",
     requests: [] as { path: string; headers: any }[],
-    /** Answers with this in place of the lines. */
+    /** If set, every request gets this HTTP status instead of the lines. */
     status: undefined as number | undefined,
     push: (atMs: number, line: string, labels: object = { app: "shop" }) =>
       entries.push({ ns: BigInt(Math.floor(atMs)) * 1_000_000n, line, labels }),

@@ -16,13 +16,13 @@ import type {
   StoredRecord,
 } from "../../services/kernel/ports/event-log.ts";
 
-/** What outlasts a `MemoryLog`, as a file would. A record's position is its place in `all`, counted from 1. */
+/** The data that outlives a `MemoryLog`, as a file would. A record's position is its index in `all`, plus 1. */
 export class MemoryStore {
   readonly all: StoredRecord[] = [];
   readonly streams = new Map<string, { records: StoredRecord[]; truncatedBefore: number }>();
 }
 
-/** An event log with no timer and no I/O: each call takes effect at the moment when it is made. */
+/** An event log without timers or I/O, so each call takes effect immediately. */
 export class MemoryLog implements EventLog {
   readonly store: MemoryStore;
   readonly #sleepers = new Set<() => void>();

@@ -5,7 +5,10 @@ import { afterwards } from "../support/scratch.ts";
 
 const DIMENSIONS = 48;
 
-/** Texts that share words point the same way. `car` and `automobile` are one word, so that meaning can be told from spelling. */
+/**
+ * Texts that share words get similar vectors. `car` and `automobile` count as one word, so that a test can tell a match
+ * by meaning from a match by spelling.
+ */
 function vectorOf(input: string): number[] {
   const vector = Array(DIMENSIONS).fill(0.01);
   for (const word of input
@@ -17,14 +20,17 @@ function vectorOf(input: string): number[] {
   return vector;
 }
 
-/** OpenAI's embeddings and streamed chat, and GLiNER's server, from their docs. It keeps every request, byte for byte. */
+/**
+ * A double of OpenAI's embeddings and streamed chat and of GLiNER's server, written from their docs. It records every
+ * request verbatim.
+ */
 export async function startModelServer() {
   const double = {
     url: "",
     requests: [] as { path: string; headers: any; raw: string; body: any }[],
     chat: (_body: any): string => "{}",
     entities: (_text: string): object[] => [],
-    /** Takes a request in place of the double, if it returns something. */
+    /** Sees each request first. If it returns a truthy value, the double does not respond. */
     intercept: undefined as ((response: ServerResponse, raw: string) => unknown) | undefined,
     model: (kind: string, region?: string, more = {}): any =>
       kind === "ner"

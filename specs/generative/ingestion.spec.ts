@@ -1,5 +1,5 @@
 import { startHost, startWorkers } from "../documents/support/quick-host.ts";
-import { Story } from "./folder/story.ts";
+import { Scenario } from "./folder/scenario.ts";
 import { seeds } from "./seeds.ts";
 
 const ROUNDS = 7;
@@ -22,10 +22,10 @@ describe.each(batches.map((batch) => [batch]))("ingestion follows the folder", (
   });
   afterAll(() => host.close());
 
-  test.each(batch)("each user sees what the model says, for seed %i", async (seed) => {
-    const story = new Story(host, seed);
-    await story.tell(ROUNDS).catch((error) => {
-      throw new Error(`${error.message}\n\nAfter:\n  ${story.told.join("\n  ")}`, { cause: error });
+  test.each(batch)("each user sees what the model predicts, for seed %i", async (seed) => {
+    const scenario = new Scenario(host, seed);
+    await scenario.play(ROUNDS).catch((error) => {
+      throw new Error(`${error.message}\n\nAfter:\n  ${scenario.actions.join("\n  ")}`, { cause: error });
     });
     expect(host.warnings.splice(0)).toEqual([]);
   });

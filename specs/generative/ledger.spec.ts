@@ -7,7 +7,7 @@ import { seeds } from "./seeds.ts";
 const HOLDERS = ["ana", "ben", "cy"];
 const FUNDS = 10_000;
 
-/** Pays the nth sender n cents of bonus into one account, so that a state that is lost or doubled shows in its sum. */
+/** Pays n cents into one account for the nth transfer, so that a lost or repeated state change shows in the balance. */
 const bonuses = defineProcess("bonuses", { initial: { count: 0 } }).on(Account.events("Sent"), {
   key: () => "all",
   react: (_, { count }) => ({
@@ -16,7 +16,7 @@ const bonuses = defineProcess("bonuses", { initial: { count: 0 } }).on(Account.e
   }),
 });
 
-test.each(seeds(8))("stops and crashes lose no transfer and double none (seed %i)", async (seed) => {
+test.each(seeds(8))("stops and crashes neither lose nor repeat a transfer (seed %i)", async (seed) => {
   const { world, warnings, start } = simulatedSite(seed);
   const options = () => ({ aggregates: [Account], processes: [transfersWith(), bonuses] });
   const transfers = range(12).map(() => ({
@@ -25,7 +25,7 @@ test.each(seeds(8))("stops and crashes lose no transfer and double none (seed %i
     cents: world.between(1, 500),
   }));
 
-  /** Each life sends every transfer again, as a caller does who has had no answer. */
+  /** Resends every transfer after each restart, as a caller would who got no answer. */
   async function live(mesh, pace: () => Promise<unknown>) {
     for (const [key, { from, ...fields }] of transfers.entries()) {
       await mesh.aggregate(Account, "bank", from).send({ type: "Transfer", ...fields }, { key: `${key}` });
@@ -45,7 +45,7 @@ test.each(seeds(8))("stops and crashes lose no transfer and double none (seed %i
       await world.pause(world.between(0, 600));
       if (world.chance(0.3)) await host.close();
       machine.kill();
-      // Long enough for the last writes of a dead host to land.
+      // Long enough for the last writes of a dead host to be stored.
       await world.pause(100 + world.spanMs(5_000));
     }
     const { mesh } = start(options);

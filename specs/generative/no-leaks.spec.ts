@@ -9,13 +9,13 @@ import { CANARY, planOf } from "./twins/plan.ts";
 import { ask, isLive, namesIn, type Probe, probesOf, RANDOM_ID } from "./twins/probes.ts";
 import { mayRead, type Rule, rulesHiding, USER } from "./twins/rights.ts";
 
-// Two systems take far longer to build than to question, so this many seeds put their rules on one pair.
-const SEEDS_A_PAIR = 25;
+// Building two systems takes far longer than querying them, so this many seeds share one pair.
+const SEEDS_PER_PAIR = 25;
 
-/** It only catches a hang, on a machine that may be busy. */
-const PATIENCE_MS = 120_000;
+/** Long, because it only has to catch a hang and the machine may be busy. */
+const TIMEOUT_MS = 120_000;
 
-const pairOf = (seed: number) => Math.ceil(seed / SEEDS_A_PAIR);
+const pairOf = (seed: number) => Math.ceil(seed / SEEDS_PER_PAIR);
 
 const callerIn = ({ mesh }: Twin, actor: string) => ({
   mesh: mesh.as(actor),
@@ -25,7 +25,9 @@ const callerIn = ({ mesh }: Twin, actor: string) => ({
 
 const INCIDENTAL = /Ms$|^(revision|version|era|correlation|previous|host|routing|hash|stamp|cursor)$/;
 
-/** Takes out what differs between any two runs, and what a caller may learn of data that they cannot read. */
+/**
+ * Removes what differs between any two runs, and what a caller is allowed to learn about data that they cannot read.
+ */
 function comparable({ store }: Twin, probe: Probe, answer: unknown) {
   const text = JSON.stringify(answer ?? null, (key, value) => {
     if (INCIDENTAL.test(key) || (key === "counts" && isLive(probe))) return undefined;
@@ -37,19 +39,19 @@ function comparable({ store }: Twin, probe: Probe, answer: unknown) {
     .replace(RANDOM_ID, "ID")
     .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, "TIME");
   const value = JSON.parse(text);
-  // Jobs ran side by side, so their events are in no fixed order.
+  // Jobs ran concurrently, so their events are in no fixed order.
   if (probe.operation === "audit.byActor" || probe.operation.startsWith("changes."))
     value.items?.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
   return value;
 }
 
-/** Both answers, or none where both twins wait. One that answers is reason to wait for the other. */
+/** Returns both answers, or none if both twins keep waiting. If one answers, the other must answer too. */
 async function answersOf(twins: Twin[], probe: Probe) {
   const asked = twins.map(async (twin) => comparable(twin, probe, await ask(callerIn(twin, USER), probe)));
   const isAnswered = !isLive(probe) || (await Promise.race([...asked, sleep(200, false)])) !== false;
   if (!isAnswered) return [];
   return Promise.all(
-    asked.map((answer, twin) => Promise.race([answer, sleep(PATIENCE_MS, `${twin} waits`, { ref: false })])),
+    asked.map((answer, twin) => Promise.race([answer, sleep(TIMEOUT_MS, `${twin} waits`, { ref: false })])),
   );
 }
 
@@ -73,16 +75,16 @@ test.each([...new Set(chosen.map(pairOf))])(
     const twins = [await buildTwin(plan, 0), await buildTwin(plan, 1)];
     const names = await namesIn(twins, plan);
     for (const seed of chosen.filter((one) => pairOf(one) === pair)) {
-      const dice = new World(seed);
-      const rules = rulesHiding(dice, plan);
+      const world = new World(seed);
+      const rules = rulesHiding(world, plan);
       await under(twins, rules, async () => {
-        const probes = probesOf(dice, names);
+        const probes = probesOf(world, names);
         const answers = await Promise.all(probes.map((probe) => answersOf(twins, probe)));
         for (const [index, [first, second]] of answers.entries()) {
           const asked = { seed, rules, ...probes[index] };
           expect({ ...asked, answer: second }).toEqual({ ...asked, answer: first });
         }
-        // Refusing everything would be the same in both.
+        // Checks that allowed reads work, because refusing everything would also give equal answers.
         for (const { path } of plan.nodes) {
           const isRead = await twins[0].mesh
             .as(USER)
@@ -96,16 +98,16 @@ test.each([...new Set(chosen.map(pairOf))])(
   },
 );
 
-test("whichever read operation brings a secret into a job, the job is withheld from those who are denied it", async () => {
+test("a job that reads a secret through any operation is withheld from users who are denied that secret", async () => {
   const keep = defineJob("keep")
     .input(z.any())
     .run(async (job, probe) => {
       const answer = ask({ mesh: job.mesh, host: hostOf(twin.mesh), origin: job.origin }, probe);
-      const told = await (isLive(probe) ? Promise.race([answer, sleep(200)]) : answer);
-      return JSON.stringify([told]).includes(CANARY) ? CANARY : "";
+      const answered = await (isLive(probe) ? Promise.race([answer, sleep(200)]) : answer);
+      return JSON.stringify([answered]).includes(CANARY) ? CANARY : "";
     });
-  const dice = new World(1);
-  const plan = planOf(dice);
+  const world = new World(1);
+  const plan = planOf(world);
   const twin = await buildTwin(plan, 0, [keep]);
   const names = await namesIn([twin], plan);
   for (const [kind, paths] of Object.entries(names.kinds)) {
@@ -117,10 +119,10 @@ test("whichever read operation brings a secret into a job, the job is withheld f
           .catch(() => null),
       ),
     );
-    const telling = paths.filter((_, index) => JSON.stringify(nodes[index]).includes(CANARY));
-    if (telling.length > 0) names.kinds[kind] = telling;
+    const withSecret = paths.filter((_, index) => JSON.stringify(nodes[index]).includes(CANARY));
+    if (withSecret.length > 0) names.kinds[kind] = withSecret;
   }
-  // These must each meet a secret, so they get enough draws not to leave that to chance.
+  // Each of these must read a secret, so they get enough random probes to make that certain.
   const main = [
     "node.get",
     "mesh.query",
@@ -132,7 +134,7 @@ test("whichever read operation brings a secret into a job, the job is withheld f
     "documents.search",
   ];
   const drawn = range(8).flatMap((round) =>
-    probesOf(dice, names).filter(({ operation }) => round < 2 || main.includes(operation)),
+    probesOf(world, names).filter(({ operation }) => round < 2 || main.includes(operation)),
   );
   // An answer may repeat a path or a word that the probe itself names.
   const probes = drawn.filter((probe) => !JSON.stringify(probe).includes(CANARY));
@@ -143,7 +145,7 @@ test("whichever read operation brings a secret into a job, the job is withheld f
     }),
   );
   const secret = kept.filter(({ isSecret }) => isSecret);
-  const rules: Rule[] = [...rulesHiding(dice, plan), { verb: "grant", scope: ADMIN, subject: USER, role: "Viewer" }];
+  const rules: Rule[] = [...rulesHiding(world, plan), { verb: "grant", scope: ADMIN, subject: USER, role: "Viewer" }];
   await under([twin], rules, async () => {
     for (const job of secret) {
       const { result } = await twin.mesh.as(USER).jobs.at(job.path).get();

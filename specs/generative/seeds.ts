@@ -2,10 +2,10 @@ import { jest } from "@jest/globals";
 
 const asked = process.env.HEDDLE_TEST_SEEDS;
 
-// A long run takes as long as it takes.
+// A run with many seeds may take hours.
 if (asked) jest.setTimeout(6 * 3_600_000);
 
-/** The seeds of a generative check: a few by default. HEDDLE_TEST_SEEDS asks for more, as `1000`, or for some, as `17-19`. */
+/** The seeds for a generative test: a few by default. HEDDLE_TEST_SEEDS sets a count (`1000`) or a range (`17-19`). */
 export function seeds(quickCount: number): number[] {
   const [, first = "1", last] = /^(?:(\d+)-)?(\d+)$/.exec(asked || String(quickCount)) ?? [];
   const count = Number(last) - Number(first) + 1;

@@ -64,7 +64,7 @@ function requestsFor(target: string) {
   );
 }
 
-/** Of a live answer, its first event. */
+/** The body of a response, or the first event of a live response. */
 async function textOf(response: Response): Promise<string> {
   if (response.headers.get("content-type") !== "text/event-stream") return response.text();
   const reader = response.body?.getReader();
@@ -92,7 +92,7 @@ test("every route refuses a caller with no token, an expired one or a revoked on
   }
 });
 
-test("no route gives another partition's token any data, or lets it change any", async () => {
+test("no route lets a user of another partition read or change any data", async () => {
   const [eve, owner] = [await host.tokenOf("eve"), await host.tokenOf()];
   const histories = () => Promise.all(targets.map((path) => host.mesh.audit.history(path)));
   const before = await histories();
@@ -101,7 +101,7 @@ test("no route gives another partition's token any data, or lets it change any",
     const response = await host.send(route, { token: eve, body });
     const answer = await textOf(response);
     expect(`${route} ${response.status} ${answer}`).not.toMatch(new RegExp(`${SECRET}|pâge|"Internal"`));
-    // The same reads by the owner show that the walk asks for real data.
+    // Repeats the read as the owner, to prove that these requests reach real data.
     if (!route.startsWith("GET") || hostOf(host.mesh).api.operations.get(operationId)?.kind === "live") continue;
     if ((await textOf(await host.send(route, { token: owner }))).includes(SECRET)) revealing.add(operationId);
   }
@@ -118,7 +118,7 @@ test("no route gives another partition's token any data, or lets it change any",
   expect(await histories()).toEqual(before);
 });
 
-test("a remote caller names no path, file or setting of the host, and none of Heddle's own job types", async () => {
+test("a remote caller cannot name the host's paths, files or settings, or Heddle's own job types", async () => {
   const remote = await host.connect();
   const attachment = { name: "n", store: "s", container: "c", partition: "p" };
   const refusals = await Promise.allSettled([
@@ -143,7 +143,7 @@ test("a remote caller names no path, file or setting of the host, and none of He
   }
 });
 
-test("metrics tell queue depth, projection lag and parse times, and logs hold no text, query or secret", async () => {
+test("metrics report queue depth, projection lag and parse times, and logs hold no text, query or secret", async () => {
   const token = await host.tokenOf();
   await (await host.connect(token)).documents.search(SECRET);
   const metrics = await (await host.send("GET /metrics", { token })).text();
@@ -159,7 +159,7 @@ test("metrics tell queue depth, projection lag and parse times, and logs hold no
   expect(host.lines.join()).not.toMatch(new RegExp(`${SECRET}|heddle_|namespace:`));
 });
 
-test("an original comes as a sandboxed attachment, also from inside an archive, until it is gone or erased", async () => {
+test("an original downloads as a sandboxed attachment, even from inside an archive, until it is deleted or erased", async () => {
   const remote = await host.connect();
   const response = await host.send("GET /api/document/original?name=pâge.html", { token: await host.tokenOf() });
   expect(await response.text()).toBe(PAGE);

@@ -39,7 +39,7 @@ describe.each(["embedded", "remote"])("the %s mesh", (variant) => {
     expect([await list.get(), await list.state()]).toEqual([null, "Deleted"]);
   });
 
-  test("refuses with the same codes", async () => {
+  test("refuses invalid calls with the same error codes", async () => {
     const list = mesh.node(List, at("refusals"));
     const codeOf = (work: Promise<unknown>) => work.then(String, (error) => error.code);
     expect(await codeOf(list.update(() => {}))).toBe("NodeNotFound");
@@ -68,7 +68,7 @@ describe.each(["embedded", "remote"])("the %s mesh", (variant) => {
     ]);
   });
 
-  test("lands each of 200 concurrent appends once, from several callers, and a recipe that throws costs only itself", async () => {
+  test("stores each of 200 concurrent updates from several callers once, and an update that throws fails alone", async () => {
     const path = at("appends");
     await mesh.node(List, path).create({});
     const seen = collect(mesh.node(List, path).changes$);
@@ -86,7 +86,7 @@ describe.each(["embedded", "remote"])("the %s mesh", (variant) => {
     expect(seen.values[200].content.items.toSorted((a, b) => a - b)).toEqual(range(200));
   });
 
-  test("takes a type that the host was not given, and keeps its misfits out of a typed query", async () => {
+  test("accepts a type that the host has not loaded, and lists nodes that do not fit it apart from a query's items", async () => {
     const Note = defineNodeType("Note", z.object({ text: z.string() }));
     const Loose = defineNodeType("Note", z.object({ text: z.unknown() }));
     const synced = collect(mesh.syncedQuery(Note, `namespace:${at("notes")}`));
@@ -122,7 +122,7 @@ describe.each(["embedded", "remote"])("the %s mesh", (variant) => {
     await expect((await mesh.jobs.enqueue(refuse)).result()).rejects.toMatchObject({ code: "JobFailed" });
   });
 
-  test("starts an activity, and waits for its end", async () => {
+  test("starts an activity, and waits for it to end", async () => {
     await mesh.node(List, at("host")).create({});
     const path = await mesh.activities.start(at("host"), greet, "hello");
     expect(await mesh.activities.ended(path)).toMatchObject({ status: "Succeeded", activityType: "greet" });
@@ -143,7 +143,7 @@ describe.each(["embedded", "remote"])("the %s mesh", (variant) => {
     expect(await until(() => later.values[0])).toMatchObject({ sequence: 2, value: "b" });
   });
 
-  test("writes as its caller, names a missing permission, and ends a subscription when a grant goes", async () => {
+  test("writes as its caller, names a missing permission, and ends a subscription when its grant is revoked", async () => {
     const user = `ana-${variant}`;
     await mesh.access.createUser(user);
     await mesh.node(List, at("shared")).create({});

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { packageFile } from "../../adapters/kernel/package-files.ts";
 import { install } from "../support/installation.ts";
 
-test("the client imports only the libraries that run in a browser, and no adapter but its own", () => {
+test("the client imports only libraries that run in a browser, and no other adapter", () => {
   const [files, packages] = [new Set([packageFile("dist/adapters/client/index.js")]), new Set<string>()];
   for (const file of files) {
     const source = readFileSync(file, "utf8");
@@ -29,7 +29,7 @@ test("the client imports only the libraries that run in a browser, and no adapte
   ).toEqual([]);
 });
 
-test("heddle serve prints a link, is managed from afar with the same commands, and stops cleanly", async () => {
+test("heddle serve prints a link, can be managed remotely with the same commands, and stops cleanly", async () => {
   const heddle = await install({ database: "unused" });
   const env = { HEDDLE_PUBLIC_URL: "", HEDDLE_ROLE: "" }; // Empty counts as not set.
   const { child, ended } = heddle.startCli(["serve", "--port", "0", "--json"], { env });

@@ -15,7 +15,7 @@ beforeAll(async () => {
   token = await host.tokenOf();
 });
 
-/** Stands between a client and the host. While `losses` lasts, it cuts a connection in place of passing an answer on. */
+/** A proxy in front of the host. While `losses` is above 0, it cuts the connection instead of forwarding a response. */
 async function lossyProxy() {
   const proxy = { url: "", losses: 0, requests: "" };
   const server = createServer((client) => {
@@ -34,7 +34,7 @@ async function lossyProxy() {
   return proxy;
 }
 
-test("a write whose answer is lost is sent again, and lands once", async () => {
+test("a write whose response is lost is resent, and stored once", async () => {
   const proxy = await lossyProxy();
   const remote = await host.connect(token, { url: proxy.url });
   const list = remote.node(List, "default/lossy");
@@ -63,7 +63,7 @@ test("all of a client's subscriptions share one connection", async () => {
   expect(proxy.requests.match(/POST \/api\/live /g)).toHaveLength(1);
 });
 
-test("a subscriber who stops reading costs a bounded backlog, and later gets every revision in order", async () => {
+test("the host buffers a bounded amount for a subscriber that stops reading, and later sends every revision in order", async () => {
   const list = host.mesh.node(List, "default/bulky");
   await list.create({ note: "x".repeat(200_000) });
   const sockets: any[] = [];
@@ -85,7 +85,7 @@ test("a subscriber who stops reading costs a bounded backlog, and later gets eve
   expect(positions).toEqual(range(201));
 });
 
-test("refusals are problem+json, for a body that is too large or is not what the route takes too", async () => {
+test("errors are problem+json, including those for an invalid or oversized body", async () => {
   const problemOf = async (route: string, body?: object) => {
     const response = await host.send(route, { token, body });
     expect(response.headers.get("content-type")).toMatch(/^application\/problem\+json/);
@@ -99,7 +99,7 @@ test("refusals are problem+json, for a body that is too large or is not what the
   await expect(remote.jobs.enqueueNamed("double", "é".repeat(9e6))).rejects.toMatchObject({ code: "TooLarge" });
 });
 
-test("an identity beyond its rate is told to wait, which the client does by itself", async () => {
+test("an identity over its rate limit gets a 429, and the client retries automatically", async () => {
   const slow = await served({ database: "unused", callsPerSecond: 3 });
   const mine = await slow.tokenOf();
   const remote = await slow.connect(mine);
@@ -108,7 +108,7 @@ test("an identity beyond its rate is told to wait, which the client does by itse
   expect(await remote.whoami()).toMatchObject({ id: "owner" });
 });
 
-test("a write that a crash left without an answer is not run again under its key", async () => {
+test("a write that a crash left unanswered does not run again under the same idempotency key", async () => {
   const { log } = hostOf(host.mesh);
   const write = { actor: "ana", key: "k", fingerprint: "f", keepsAnswer: true, isRepeatable: false };
   const begun = gate();
@@ -118,7 +118,7 @@ test("a write that a crash left without an answer is not run again under its key
 });
 
 describe("across a restart", () => {
-  test("no second first link is made, and an idempotency key gives the first answer, and is refused with another body", async () => {
+  test("the first link is not issued again, and an idempotency key returns its first result and refuses a different body", async () => {
     const own = await served({ database: "unused" });
     const [mine, headers] = [await own.tokenOf(), { "idempotency-key": "order-7" }];
     const enqueue = async (input: number) =>
@@ -130,7 +130,7 @@ describe("across a restart", () => {
     expect(await enqueue(2)).toMatchObject({ status: 422, code: "KeyReused" });
   });
 
-  test.each(["SQLite", "EventStoreDB"])("on %s, calls go on and subscriptions miss nothing", async (log) => {
+  test.each(["SQLite", "EventStoreDB"])("on %s, calls continue and subscriptions miss nothing", async (log) => {
     const own = await served({ database: "unused", log });
     const remote = await own.connect();
     const list = remote.node(List, "default/list");

@@ -29,7 +29,7 @@ describe("a host", () => {
     await until(() => logons.includes("ana"));
   });
 
-  test("takes a session only from its own pages, and not after sign-out", async () => {
+  test("accepts a session only from its own pages, and not after sign-out", async () => {
     const [cookie] = cookiesOf(await host.send(`GET ${await host.mesh.loginLink("ana")}`));
     const post = (headers: object) =>
       statusOf(host.send("POST /api/logon", { body: {}, headers: { cookie, ...headers } }));
@@ -44,13 +44,13 @@ describe("a host", () => {
     expect(await post({ origin: host.url })).toBe(401);
   });
 
-  test("listens on loopback, and does not answer to a name that is not its own", async () => {
+  test("listens on loopback, and refuses a request for another host name", async () => {
     expect(host.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
     const [response] = await once(get(`${host.url}/health`, { headers: { host: "rebound.example" } }), "response");
     expect(response.resume().statusCode).toBe(403);
   });
 
-  test("stores no token, makes none for another user, and lets none outlive its maker", async () => {
+  test("stores no token's secret, creates no token for another user, and lets no token outlive the one that created it", async () => {
     const parent = await host.mesh.tokens.create({ days: 1 });
     const make = (body: object) =>
       host.send("POST /api/tokens", { token: parent.token, body, headers: { "idempotency-key": "k" } });
@@ -66,7 +66,7 @@ describe("a host", () => {
     await expect(ana.tokens.revoke(parent.id)).rejects.toMatchObject({ code: "NodeNotFound" });
   });
 
-  test("lets a token work only where its user holds Api, by path and by query alike", async () => {
+  test("lets a token work only where its user has the Api permission, both by path and by query", async () => {
     const { mesh } = host;
     await mesh.node(List, "default/closed/list").create({});
     await mesh.access.defineRole("default", "InPerson", ["Read"]);
@@ -96,7 +96,7 @@ describe("a host", () => {
     );
   });
 
-  test("stops the guessing of tokens, and goes on serving those who were at work", async () => {
+  test("rate-limits the guessing of tokens, and keeps accepting tokens that were already in use", async () => {
     const [known, unused] = [await host.tokenOf(), await host.tokenOf()];
     const me = (token: string) => statusOf(host.send("GET /api/me", { token }));
     await me(known);
@@ -115,7 +115,7 @@ describe("with an identity provider", () => {
   let host: Served;
 
   beforeAll(async () => {
-    // The provider keeps saying that its set-up is not fit for production.
+    // Silences the provider's warnings that its setup is not for production.
     const { warn, info } = console;
     Object.assign(console, { warn() {}, info() {} });
     afterwards(() => Object.assign(console, { warn, info }));
@@ -133,7 +133,7 @@ describe("with an identity provider", () => {
     server.on("request", provider.callback());
   });
 
-  /** A browser that fills in the provider's forms, and stops short of Heddle's callback. */
+  /** Acts as a browser that fills in the provider's forms, and stops before it visits Heddle's callback. */
   async function authorize(login: string) {
     const jar = new Map<string, string>();
     async function visit(url: string, form?: object) {
@@ -159,7 +159,7 @@ describe("with an identity provider", () => {
     return (await visit(`${host.url}/api/me`)).json();
   }
 
-  test("a first sign-in makes a user, and never takes over another", async () => {
+  test("a first sign-in creates a user, and never takes over an existing one", async () => {
     expect(await (await host.send("GET /api/me")).json()).toMatchObject({ signIn: "/auth/oidc" });
     expect(await signIn("ana")).toEqual({ id: "ana@example.org", name: "Ana", isGlobalAdmin: false });
     expect((await signIn("ana")).id).toBe("ana@example.org");

@@ -18,7 +18,7 @@ export const refuse = defineJob("refuse").run(() => {
   throw new FinalError("no");
 });
 
-/** A host that serves on a port of its own. `restart` brings up another on the same data and port. */
+/** A host that serves on a free port. `restart` starts a new one with the same data and port. */
 export async function served({ database = "PGlite", log: store = "SQLite", mesh: options = {}, ...serving }: any = {}) {
   const heddle = await install({ database, log: store });
   const lines: string[] = [];
@@ -47,7 +47,7 @@ export async function served({ database = "PGlite", log: store = "SQLite", mesh:
       afterwards(remote.close);
       return remote;
     },
-    /** `route` is such as "POST /api/jobs". */
+    /** `route` has the form "POST /api/jobs". */
     send(route: string, { token, body, headers }: any = {}) {
       const [method, path] = route.split(" ");
       return fetch(new URL(path, url), {

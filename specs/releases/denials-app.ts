@@ -1,4 +1,5 @@
-// The program and the files of the stored fixture with denials. Its parked jobs resume in it, so it can only grow.
+// The program and files of the stored fixture with denials. Only add to it, because the fixture's parked jobs resume in
+// it.
 import { defineJob, defineNodeType, z } from "../../adapters/sdk/index.ts";
 import { mailOf } from "../documents/support/documents.ts";
 

@@ -1,9 +1,9 @@
-// The program whose data the stored fixtures hold. It can only grow: their parked jobs resume in it.
+// The program whose data the stored fixtures hold. Only add to it, because the fixtures' parked jobs resume in it.
 import { defineJob, defineNodeType, z } from "../../adapters/sdk/index.ts";
 
 export const Order = defineNodeType("Order", z.object({ item: z.string(), notes: z.array(z.string()) }));
 
-/** Its first step gives another result each time it runs, so a repeat would show. */
+/** The first step returns a different result each time it runs, so a repeat would show. */
 export const ship = defineJob("ship")
   .input(z.string())
   .on(Order.created(), ({ path }) => path)

@@ -95,7 +95,8 @@ while ((await mesh.jobs.list({ statuses: ["queued", "running"] })).items.length 
 const present = new Set([documentPart, partAnnotation, ...(await nodePaths()).map((path) => host.kinds.of(path))]);
 const missing = host.kinds.all.filter((kind) => !present.has(kind)).map(({ nodeType }) => nodeType);
 await mesh.close();
-if (missing.length > 0) throw new Error(`Have this script make a node of each of these kinds: ${missing.join(", ")}.`);
+if (missing.length > 0)
+  throw new Error(`Extend this script to create a node of each of these kinds: ${missing.join(", ")}.`);
 
 await storeFixture(data, "stored", process.argv[2]);
 rmSync(scratch, { recursive: true });

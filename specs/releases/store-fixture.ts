@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { packageFile } from "../../adapters/kernel/package-files.ts";
 import { openMesh } from "../../adapters/sdk/index.ts";
 
-/** Keeps the log of a closed data folder, its export and its digest. It never replaces a fixture. */
+/** Saves the log of a closed data folder, its export and its digest as a fixture. It never overwrites one. */
 export async function storeFixture(data: string, family: string, name: string) {
   if (!name) throw new Error("Give the fixture a name, such as the version of the release.");
   const target = packageFile("specs/fixtures", family, name);

@@ -22,15 +22,15 @@ const fixtureAt = (fixture: string) => ({
   },
 });
 
-describe.each(readdirSync(STORED))("what Heddle %s stored", (release) => {
+describe.each(readdirSync(STORED))("the data that Heddle %s stored", (release) => {
   const { digest, unpack } = fixtureAt(join(STORED, release));
 
-  test("its export imports, to the same digest", async () => {
+  test("its export can be imported, and gives the same digest", async () => {
     const mesh = await (await install({ database: "unused" })).open({ runJobs: false });
     expect(await mesh.importLog(unpack("export.jsonl", scratchFolder()))).toEqual(digest);
   });
 
-  test("its log verifies, every node and document reads, and its parked jobs go on from their steps", async () => {
+  test("its log verifies, every node and document can be read, and its parked jobs resume after their steps", async () => {
     const heddle = await install();
     unpack("log.sqlite", heddle.store.data);
     const mesh = await heddle.open({ types: [Order], jobs: [ship, awaitGo] });
@@ -69,27 +69,30 @@ describe.each(readdirSync(STORED))("what Heddle %s stored", (release) => {
 describe.each(readdirSync(DENIALS))("the denials that Heddle %s stored", (release) => {
   const { digest, unpack } = fixtureAt(join(DENIALS, release));
 
-  test.each(["log", "export"])("hold in its %s, and reach attachments, later versions and jobs", async (form) => {
-    const heddle = await install();
-    if (form === "log") unpack("log.sqlite", heddle.store.data);
-    else await heddle.json("audit", "import", unpack("export.jsonl", scratchFolder()));
-    const store = scratchFolder(FILES);
-    const mesh = await heddle.open(optionsFor(store));
-    const [ben, cy] = [mesh.as("ben"), mesh.as("cy")];
-    const textsFor = async (user) => (await documentsOf(user)).map(({ text }) => text).join();
+  test.each(["log", "export"])(
+    "still apply when loaded from its %s, and cover attachments, later versions and jobs",
+    async (form) => {
+      const heddle = await install();
+      if (form === "log") unpack("log.sqlite", heddle.store.data);
+      else await heddle.json("audit", "import", unpack("export.jsonl", scratchFolder()));
+      const store = scratchFolder(FILES);
+      const mesh = await heddle.open(optionsFor(store));
+      const [ben, cy] = [mesh.as("ben"), mesh.as("cy")];
+      const textsFor = async (user) => (await documentsOf(user)).map(({ text }) => text).join();
 
-    expect(await textsFor(cy)).toMatch(/(?=.*soup)(?=.*oboe)(?=.*bassoon)(?=.*clarinet)/s);
-    expect(await textsFor(ben)).toBe("The canteen serves soup.");
-    writeFiles(store, { "acme/review.txt": "The second review of the oboe player." });
-    expect(await mesh.storage.ingest("post")).toMatchObject({ parsed: 1 });
-    expect(await textsFor(cy)).toContain("second review");
-    expect(await textsFor(ben)).toBe("The canteen serves soup.");
+      expect(await textsFor(cy)).toMatch(/(?=.*soup)(?=.*oboe)(?=.*bassoon)(?=.*clarinet)/s);
+      expect(await textsFor(ben)).toBe("The canteen serves soup.");
+      writeFiles(store, { "acme/review.txt": "The second review of the oboe player." });
+      expect(await mesh.storage.ingest("post")).toMatchObject({ parsed: 1 });
+      expect(await textsFor(cy)).toContain("second review");
+      expect(await textsFor(ben)).toBe("The canteen serves soup.");
 
-    await expect(ben.node("acme/payroll/ida").get()).rejects.toMatchObject({ code: "AccessDenied" });
-    expect(await ben.jobs.at("acme/_Job/report").get()).toMatchObject({ status: "parked", isWithheld: true });
-    await mesh.jobs.at("acme/_Job/report").signal("go");
-    expect(await cy.jobs.at("acme/_Job/report").result()).toContain("xylophone");
-    expect(await mesh.audit.verify(digest.digest)).toMatchObject({ ok: true });
-    expect(heddle.warnings).toEqual([]);
-  });
+      await expect(ben.node("acme/payroll/ida").get()).rejects.toMatchObject({ code: "AccessDenied" });
+      expect(await ben.jobs.at("acme/_Job/report").get()).toMatchObject({ status: "parked", isWithheld: true });
+      await mesh.jobs.at("acme/_Job/report").signal("go");
+      expect(await cy.jobs.at("acme/_Job/report").result()).toContain("xylophone");
+      expect(await mesh.audit.verify(digest.digest)).toMatchObject({ ok: true });
+      expect(heddle.warnings).toEqual([]);
+    },
+  );
 });

@@ -1,4 +1,5 @@
-// Judges a run by the log and by what clients were told. It folds jobs itself, so a bug in the domain cannot hide.
+// Checks a run against the log and the acknowledgements. It derives job state itself, so a bug in the domain cannot
+// hide.
 import { isDeepStrictEqual } from "node:util";
 import { matches } from "../../domain/kernel/json.ts";
 import { plainNode } from "../../domain/kernel/node/plain-node.ts";
@@ -23,7 +24,7 @@ export type Claim = Readonly<{
   value?: unknown;
 }>;
 
-/** With the number of records in the log when the call was sent, and when it was answered. */
+/** A claim, with the number of records in the log when the call was sent and when it was answered. */
 export type Acknowledgement = Claim & Readonly<{ sentAt: number; answeredAt: number }>;
 
 const STATUS_AFTER = {
@@ -47,7 +48,7 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
   const hold = (invariant: string, holds: unknown, detail: string) => holds || violations.push({ invariant, detail });
   const jobs = new Map<string, any>();
   const nodes = new Map<string, any>();
-  /** For each path, what it was after each of its events. */
+  /** For each path, its state after each of its events. */
   const pasts = new Map<string, { at: number; event: any; content: any }[]>();
 
   const unfinished = (test: (job) => boolean) => [...jobs.values()].filter((job) => !isEnd(job.status) && test(job));
@@ -99,7 +100,7 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
       case "JobStarted":
         hold(FENCED, job.status === "queued", `${path} was started while ${job.status}`);
         hold(FENCED, event.epoch > job.epoch, `${path} was given epoch ${event.epoch} again`);
-        hold(IN_TURN, isFirstInLine(job), `${path} jumped the line under epoch ${event.epoch}`);
+        hold(IN_TURN, isFirstInLine(job), `${path} started out of turn under epoch ${event.epoch}`);
         job.epoch = event.epoch;
         break;
       case "JobStepCompleted": {
@@ -120,7 +121,7 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
         break;
       case "JobSucceeded":
         for (const [name, seen] of Object.entries(event.result ?? {})) {
-          hold(ONCE, isDeepStrictEqual(seen, job.results.get(name)), `${path} went on from an unrecorded "${name}"`);
+          hold(ONCE, isDeepStrictEqual(seen, job.results.get(name)), `${path} continued from an unrecorded "${name}"`);
         }
     }
     job.status = STATUS_AFTER[type] ?? job.status;
@@ -169,7 +170,8 @@ export function check(log: readonly StoredRecord[], acknowledgements: readonly A
     const isPainted = plainNode.body(node).content.marks?.painted === true;
     hold(TRIGGERED, fired === Number(isPainted), `${path} fired its trigger ${fired} times`);
   }
-  for (const told of acknowledgements) hold(KEPT, isKept(told), `a client was told ${JSON.stringify(told)}`);
+  for (const one of acknowledgements)
+    hold(KEPT, isKept(one), `a client got the acknowledgement ${JSON.stringify(one)}`);
   for (const job of unfinished(() => true)) checkAtRest(job);
   return violations;
 }

@@ -7,14 +7,14 @@ import { type Faults, STORM_MS } from "./faults.ts";
 import { Gate, type Order } from "./jobs.ts";
 import type { World } from "./world.ts";
 
-const PATIENCE_MS = 3_000;
+const RESEND_AFTER_MS = 3_000;
 const GATES = ["default/gate-1", "default/gate-2"];
 /** Answers that a resend cannot change. */
 const REFUSALS = ["Conflict", "NodeAlreadyExists"] as const;
 
 type Call = (mesh: Mesh, member: Member) => Promise<unknown>;
 
-/** Users of the SDK, who send to any host until one answers, and remember what they were told. */
+/** Clients of the SDK. They retry on any host until one answers, and record what was acknowledged. */
 export class Clients {
   readonly acknowledgements: Acknowledgement[] = [];
   readonly #world: World;
@@ -67,7 +67,7 @@ export class Clients {
     }
   }
 
-  /** Asks only once, since the job may rightly wait for ever. */
+  /** Asks only once, because the job may legitimately wait forever. */
   #awaitResult(path: string): void {
     const sentAt = this.#logLength();
     this.#call((mesh) => mesh.jobs.at(path).result()).then(
@@ -81,7 +81,7 @@ export class Clients {
     await this.#send(claim, call);
   }
 
-  /** Resolves at the first answer. Sends that were given up on may still take effect, and be acknowledged. */
+  /** Resolves at the first answer. Earlier sends that timed out may still take effect, and be acknowledged. */
   #send(claim: Claim, call: Call): Promise<void> {
     return new Promise((resolve) => {
       let cancelResend = () => {};
@@ -91,9 +91,9 @@ export class Clients {
       };
       const send = () => {
         const isDuplicated = this.#faults.strikes("duplicate send", `${claim.kind} ${claim.path}`);
-        if (isDuplicated) this.#world.after(this.#world.spanMs(PATIENCE_MS), sendOnce);
+        if (isDuplicated) this.#world.after(this.#world.spanMs(RESEND_AFTER_MS), sendOnce);
         sendOnce();
-        cancelResend = this.#world.after(PATIENCE_MS, send);
+        cancelResend = this.#world.after(RESEND_AFTER_MS, send);
       };
       const sendOnce = async () => {
         const sentAt = this.#logLength();

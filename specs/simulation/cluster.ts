@@ -9,14 +9,14 @@ import { Machine } from "./machine.ts";
 import type { World } from "./world.ts";
 
 const DOWN_MS_MAX = 15_000;
-/** Well past the silence after which others adopt a host's jobs. */
+/** Much longer than the silence after which other hosts take over a host's jobs. */
 const FREEZE_MS_MAX = 20_000;
 
 export type Member = Readonly<{ host: Host; machine: Machine; jobs: ReturnType<typeof defineJobs> }>;
 
 /** Real hosts on one log, which crash, stop, freeze and come back. A cluster of one is an embedded host. */
 export class Cluster {
-  /** The latest life of each host. Like any client's address list, it may name dead ones. */
+  /** The latest process of each host. Like any client's address list, it may include dead ones. */
   readonly members: Member[] = [];
   readonly #log: EventLog;
   readonly #world: World;
@@ -31,7 +31,7 @@ export class Cluster {
     for (let place = 0; place < this.#size; place++) this.#keepUp(place);
   }
 
-  /** The first host always comes back. Others may stay away for good. */
+  /** The first host always restarts. The others may stay down. */
   async #keepUp(place: number): Promise<void> {
     for (let life = 1; life === 1 || place === 0 || this.#world.chance(0.8); life++) {
       this.members[place] = this.#start(`${"ABCD"[place]}${life}`);

@@ -8,7 +8,10 @@ const HOP_MS_MAX = 20;
 /** Longer than a lease lasts. */
 const LATE_MS_MAX = 15_000;
 
-/** One host's way to the log, as bad as the log's contract allows. What it has sent arrives even if the host dies. */
+/**
+ * One host's connection to the log, with every fault that the log's contract allows. What it has sent arrives even if
+ * the host dies.
+ */
 export class Connection implements EventLog {
   readonly #log: EventLog;
   readonly #world: World;

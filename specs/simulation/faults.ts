@@ -1,9 +1,12 @@
 import type { World } from "./world.ts";
 
-/** Faults end and clients begin nothing new after this. What is then left undone must get done unaided. */
+/**
+ * After this time there are no more faults or new requests. The hosts must then finish the remaining work by
+ * themselves.
+ */
 export const STORM_MS = 30_000;
 
-/** The highest chance of each, for a message, a step or a second of a host's life. */
+/** The highest probability of each fault, per message, step or second that a host runs. */
 const CHANCE_MAX = {
   crash: 0.1,
   stop: 0.1,
@@ -27,7 +30,7 @@ export type Fault = keyof typeof CHANCE_MAX;
 
 export const FAULTS = Object.keys(CHANCE_MAX) as Fault[];
 
-/** Each seed leaves out about half of the faults, since one can hide another: a restart mends a missed wake-up. */
+/** Each seed disables about half of the faults, because one can hide another: a restart repairs a missed wake-up. */
 export class Faults {
   readonly #world: World;
   readonly #chances: ReadonlyMap<Fault, number>;

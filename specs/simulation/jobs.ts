@@ -18,14 +18,14 @@ export const GREETED = "greeted";
 
 const order = z.object({ gate: z.string(), key: z.string(), waitMs: z.number() });
 
-/** What every job is given. */
+/** The input of every job. */
 export type Order = z.infer<typeof order>;
 
 const job = (name: string) => defineJob(name).input(order).timeout(TIMEOUT_MS).retries({ firstDelayMs: 200 });
 
 /**
- * The job types, as one host runs them. So that the log alone can show a mix-up, a step's result names the epoch that
- * ran it, and a job's result holds the results of steps as its handler saw them.
+ * The job types, as one host runs them. A step's result names the epoch that ran it, and a job's result holds the step
+ * results that its handler saw. The checker can therefore find a mix-up from the log alone.
  */
 export function defineJobs(world: World, faults: Faults, machine: Machine) {
   const work = async (job: JobContext, name: string) => ({
@@ -65,8 +65,8 @@ export function defineJobs(world: World, faults: Faults, machine: Machine) {
     });
   const fragile = job("fragile").run(async (job) => {
     const first = await work(job, "first");
-    if (job.epoch === 1) throw new FinalError("Only a retry by hand can help.");
-    if (job.attempt === 1) throw new Error("The next attempt will do.");
+    if (job.epoch === 1) throw new FinalError("This job needs a manual retry.");
+    if (job.attempt === 1) throw new Error("The first attempt always fails.");
     return first;
   });
   const parent = job("parent").run(async (job, given) => {

@@ -4,7 +4,9 @@ import type { World } from "./world.ts";
 const START_MS = Date.UTC(2030, 0, 1);
 const SKEW_MAX_MS = 60_000;
 
-/** One life of a host's process, and its clock. All that the host does begins in `after`, so here it can be halted. */
+/**
+ * One process of a host, and its clock. All the host's work starts in `after`, so that is where it is frozen or killed.
+ */
 export class Machine implements Clock {
   readonly name: string;
   readonly #world: World;

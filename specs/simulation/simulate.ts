@@ -10,7 +10,7 @@ const TASKS_MAX = 200_000;
 
 export type Run = Readonly<{ schedule: readonly Happening[]; violations: readonly Violation[] }>;
 
-/** Runs one seed until nothing is left to happen, and has it checked. */
+/** Runs one seed until no work is left, and checks the result. */
 export async function simulate(seed: number, log = new MemoryLog()): Promise<Run> {
   const world = new World(seed);
   const faults = new Faults(world);
@@ -26,6 +26,6 @@ export async function simulate(seed: number, log = new MemoryLog()): Promise<Run
   noteRecords();
 
   const isAtRest = await world.comesToRest(RUN_MS_MAX, TASKS_MAX);
-  const restless = isAtRest ? [] : [{ invariant: FINISHED, detail: "the hosts never came to rest" }];
+  const restless = isAtRest ? [] : [{ invariant: FINISHED, detail: "the hosts never became idle" }];
   return { schedule: world.schedule, violations: [...restless, ...check(log.store.all, acknowledgements)] };
 }

@@ -6,7 +6,7 @@ import { FENCED, FINISHED, KEPT, ONCE, TRIGGERED, WOKEN } from "./checker.ts";
 import { FAULTS } from "./faults.ts";
 import { simulate } from "./simulate.ts";
 
-test("200 seeds hold every invariant, and between them meet every fault", () => {
+test("200 seeds keep every invariant, and together they inject every fault", () => {
   const command = [packageFile("specs/simulation/main.mjs"), "--seeds", "200"];
   const { status, stdout, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
   expect({ status, stdout, stderr }).toEqual({
@@ -17,7 +17,7 @@ test("200 seeds hold every invariant, and between them meet every fault", () => 
   for (const fault of FAULTS) expect(stdout).toContain(` ${fault}\n`);
 });
 
-test("the same seed gives the same schedule, and another seed another", async () => {
+test("the same seed gives the same schedule, and a different seed gives a different one", async () => {
   let before;
   for (const seed of [1, 2, 3, 4, 5]) {
     const { schedule } = await simulate(seed);
@@ -52,9 +52,9 @@ const hiding = (hidden: string) =>
 test.each([
   { flaw: "ignores expected revisions", Log: IgnoresRevisions, broken: [FENCED, ONCE] },
   { flaw: "acknowledges signals that it drops", Log: DropsSignals, broken: [KEPT] },
-  { flaw: "tells no follower of a park", Log: hiding("JobParked"), broken: [WOKEN] },
-  { flaw: "tells no follower of an enqueue", Log: hiding("JobEnqueued"), broken: [FINISHED] },
-  { flaw: "tells no follower of a change", Log: hiding("NodePatched"), broken: [TRIGGERED] },
+  { flaw: "hides JobParked from followers", Log: hiding("JobParked"), broken: [WOKEN] },
+  { flaw: "hides JobEnqueued from followers", Log: hiding("JobEnqueued"), broken: [FINISHED] },
+  { flaw: "hides NodePatched from followers", Log: hiding("NodePatched"), broken: [TRIGGERED] },
 ])("the checker fails when the log $flaw", async ({ Log, broken }) => {
   const unseen = new Set(broken);
   for (let seed = 1; seed <= 30 && unseen.size > 0; seed++) {

@@ -5,10 +5,10 @@ export type Happening = Readonly<{ atMs: number; what: string; detail: string }>
 
 type Task = { readonly dueMs: number; run: (() => void) | undefined };
 
-/** True time, and the one source of chance. Nothing in a simulation happens except as one of its tasks. */
+/** The simulated time and the only source of randomness. Everything in a simulation runs as one of its tasks. */
 export class World {
   readonly schedule: Happening[] = [];
-  /** The next one last. */
+  /** Sorted so that the next task is last. */
   readonly #tasks: Task[] = [];
   #state: number;
   nowMs = 0;
@@ -17,7 +17,7 @@ export class World {
     this.#state = Math.imul(seed, 0x2c1b3c6d);
   }
 
-  /** From 0 up to 1, by SplitMix32. */
+  /** A number from 0 up to but excluding 1, from SplitMix32. */
   random(): number {
     this.#state = (this.#state + 0x9e3779b9) | 0;
     let bits = Math.imul(this.#state ^ (this.#state >>> 16), 0x21f0aaad);
@@ -37,7 +37,7 @@ export class World {
     return items[this.between(0, items.length - 1)];
   }
 
-  /** Up to `mostMs`, with each order of magnitude as likely as the next: races need near misses as well as long waits. */
+  /** A log-uniform duration up to `mostMs`, because races need near misses as well as long waits. */
   spanMs(mostMs: number): number {
     return Math.floor((mostMs + 1) ** this.random());
   }
@@ -46,7 +46,7 @@ export class World {
     this.schedule.push({ atMs: this.nowMs, what, detail });
   }
 
-  /** Tasks that fall due together run in the order in which they were set. */
+  /** Tasks that are due at the same time run in the order in which they were scheduled. */
   after(delayMs: number, run: () => void): Cancel {
     const task: Task = { dueMs: this.nowMs + delayMs, run };
     this.#tasks.splice(this.#tasks.findLastIndex(({ dueMs }) => dueMs > task.dueMs) + 1, 0, task);
@@ -59,7 +59,7 @@ export class World {
     return new Promise((resolve) => this.after(delayMs, resolve));
   }
 
-  /** Runs one task at a time, and tells whether they ran out within these limits. */
+  /** Runs one task at a time, and returns whether they all finished within these limits. */
   async comesToRest(untilMs: number, tasksMax: number): Promise<boolean> {
     for (let done = 0; done < tasksMax; done++) {
       await promisesSettled();

@@ -6,13 +6,13 @@ import type { HostOptions } from "../../services/kernel/modules/options.ts";
 
 const unavailable = () => Promise.reject(new HeddleError("Unavailable", "This host has no read models."));
 
-/** They start at once and need no data folder. */
+/** The modules that start immediately and need no data folder. */
 const BARE = Object.values(modules).filter(
   (module) =>
     !inStartOrder([module]).some(({ name }) => ["stores", "model-router", "github", "spec-kit"].includes(name)),
 );
 
-/** A real host for nodes and jobs alone, which need neither read models, parsers nor models. */
+/** A real host for nodes and jobs only, without read models, parsers or models. */
 export const bareHost = (
   ports: Pick<Ports, "log" | "clock" | "warn" | "isSoleHost" | "hostId">,
   options: HostOptions,

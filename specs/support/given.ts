@@ -2,7 +2,7 @@ import type { Decider, DomainEvent } from "../../domain/kernel/decider.ts";
 
 export const NOW_MS = 60_000;
 
-/** Past events, a command, and the whole outcome: the events it adds, or the code of its refusal. */
+/** Tests a decider: given past events and a command, it returns the new events or the code of the refusal. */
 export const specOf =
   <State, Command, Event extends DomainEvent>(decider: Decider<State, Command, Event>, path: string) =>
   (...history: Event[]) => ({

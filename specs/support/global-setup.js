@@ -2,7 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Unpacking the empty database of the build takes a second, and copying it a fifth of that, so specs copy this one. */
+/**
+ * Creates an empty database for specs to copy, because unpacking one takes a second and copying it takes a fifth of
+ * that.
+ */
 export default async function createEmptyDatabase() {
   const { openPglite } = await import("../../dist/adapters/kernel/postgres/pglite.js");
   const folder = mkdtempSync(join(tmpdir(), "heddle-empty-database-"));

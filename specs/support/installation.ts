@@ -16,7 +16,7 @@ export const LOGS = ["SQLite", "EventStoreDB"] as const;
 /** PostgreSQL takes PGlite's place when HEDDLE_TEST_POSTGRES_URL names a server. CI runs the specs both ways. */
 export const DATABASES = [process.env.HEDDLE_TEST_POSTGRES_URL ? "PostgreSQL" : "PGlite"] as const;
 
-/** A test that runs no query saves the copying of a database with "unused". */
+/** A test that runs no query can pass "unused" to skip copying a database. */
 type Choice = { log?: (typeof LOGS)[number]; database?: "PGlite" | "PostgreSQL" | "unused" };
 
 export function dataFolder(): string {
@@ -34,7 +34,7 @@ async function newPostgresDatabase(): Promise<string> {
   return url;
 }
 
-/** One empty Heddle, which a test reaches through the SDK or the CLI. It is gone when the test ends. */
+/** An empty installation of Heddle, which a test uses through the SDK or the CLI. It is removed when the test ends. */
 export async function install({ log = "SQLite", database = "PGlite" }: Choice = {}) {
   const server = log === "EventStoreDB" ? await startEventStore() : undefined;
   afterwards(() => server?.stop());
@@ -80,7 +80,7 @@ export async function install({ log = "SQLite", database = "PGlite" }: Choice = 
   const startCli = (args: string[], options = {}) => start(packageFile("dist/bundle/cli/main.js"), args, options);
   const cli = (...args: string[]) => startCli(args).ended;
 
-  /** Runs a command that must succeed, and gives its answer. */
+  /** Runs a command that must succeed, and returns its parsed output. */
   async function json(...args: string[]) {
     const { code, stdout, stderr } = await cli(...args, "--json");
     if (code !== 0) throw new Error(`heddle ${args.join(" ")} exited with ${code}: ${stderr}${stdout}`);
@@ -105,7 +105,7 @@ export const historyOf = (mesh: Mesh, path: string) => all((after) => mesh.audit
 
 export const eventTypesOf = async (mesh: Mesh, path: string) => (await historyOf(mesh, path)).map(({ type }) => type);
 
-/** Goes behind Heddle's back, as someone with the file in hand could. */
+/** Runs SQL directly on the log's file, bypassing Heddle. */
 export function inLogFile(data: string, sql: string): any[] {
   const database = new DatabaseSync(join(data, "log.sqlite"), { timeout: 5_000 });
   try {

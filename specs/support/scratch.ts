@@ -38,7 +38,7 @@ export function scratchFolder(files: Record<string, string | Uint8Array> = {}): 
   return folder;
 }
 
-/** Gives the first truthy answer. The test's own time limit ends a wait that is in vain. */
+/** Polls until the answer is truthy, and returns it. The test's own time limit ends the wait. */
 export async function until<Answer>(ask: () => Answer | Promise<Answer>): Promise<NonNullable<Answer>> {
   for (const during = ofTest; ofTest === during; await sleep(10)) {
     const answer = await ask();

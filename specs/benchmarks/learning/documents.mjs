@@ -1,7 +1,7 @@
 // Invented documents for the insurance pack, written and labelled by a language model. `{role=Name}` marks a person.
-// `*` stands for the person in question, and is given another name in each document.
+// `*` stands for the person whose role is being tested, who gets a different name in each document.
 
-/** A partition's ten examples of the role that it adds. */
+/** Ten examples of the role that a partition adds. */
 export const witness = {
   description: "Saw what happened, and is no party to it.",
   examples: [
@@ -115,7 +115,10 @@ const FRAMES = [
     `CLAIM FORM\n\nPolicyholder: ${writer}\nPolicy number: HM-204418\n\nWhat happened\n${body}\n\nI declare that this is true.`,
 ];
 
-/** Sets each passage in a letter, a mail or a form. A person has any one of `roles`; `subject` is the one in question. */
+/**
+ * Embeds each passage in a letter, a mail or a form. Any of a person's `roles` is right. `subject` is the tested
+ * person.
+ */
 export const documentsOf = (passages, role, firstName) =>
   passages.map((passage, index) => {
     const [subject, writer, reader] = [0, 1, 2].map((step) => nameOf(firstName + 3 * index + step));

@@ -1,4 +1,5 @@
-// What a partition gains from a new role, and from twenty corrections. After a build: node specs/benchmarks/learning/run.mjs
+// Measures what a partition gains from a new role, and from twenty corrections. After a build: node
+// specs/benchmarks/learning/run.mjs
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -17,7 +18,7 @@ async function ingest(partition, documents) {
 
 const named = (prefix, documents) => documents.map((one, index) => ({ ...one, file: `${prefix}-${index}.txt` }));
 
-/** How many of the persons in question, and of all others, have a right role, and how many others were given `role`. */
+/** Counts the right roles among the tested persons and among all others, and the others who wrongly got `role`. */
 async function score(documents, role) {
   const persons = [];
   for (const { file, persons: expected } of documents) {

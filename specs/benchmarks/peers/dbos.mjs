@@ -1,6 +1,6 @@
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import pg from "pg";
-import { hit, hitOne, jobs, knob, pgUrl, steps, wake } from "../workloads.mjs";
+import { envNumber, hit, hitOne, jobs, pgUrl, steps, wake } from "../workloads.mjs";
 
 const noop = DBOS.registerWorkflow(async () => hit(), { name: "noop" });
 const three = DBOS.registerWorkflow(
@@ -23,7 +23,7 @@ const parked = DBOS.registerWorkflow(
 DBOS.setConfig({
   name: "bench",
   systemDatabaseUrl: pgUrl,
-  systemDatabasePoolSize: knob("POOL", 20),
+  systemDatabasePoolSize: envNumber("POOL", 20),
   logLevel: "error",
   enableOTLP: false,
 });
@@ -39,7 +39,7 @@ await wake(undefined, async () => {
   const handle = await DBOS.startWorkflow(parked)();
   return { signal: () => DBOS.send(handle.workflowID, 1, "go"), finished: () => handle.getResult() };
 });
-await DBOS.registerQueue("noop", { minPollingIntervalMs: knob("POLL_MS", 10) });
+await DBOS.registerQueue("noop", { minPollingIntervalMs: envNumber("POLL_MS", 10) });
 await jobs({
   variant: "queue",
   enqueue: (payload) => DBOS.startWorkflow(noop, { queueName: "noop" })(payload),

@@ -1,9 +1,9 @@
 import { CommandHandler, isExpectedVersionConflictError } from "@event-driven-io/emmett";
 import { getPostgreSQLEventStore } from "@event-driven-io/emmett-postgresql";
 import pg from "pg";
-import { knob, pgUrl, updates } from "../workloads.mjs";
+import { envNumber, pgUrl, updates } from "../workloads.mjs";
 
-const pool = new pg.Pool({ connectionString: pgUrl, max: knob("POOL", 10) });
+const pool = new pg.Pool({ connectionString: pgUrl, max: envNumber("POOL", 10) });
 const store = getPostgreSQLEventStore(pgUrl, { connectionOptions: { pool } });
 await store.schema.migrate();
 
@@ -14,7 +14,7 @@ const handle = CommandHandler({
   retry: {
     onVersionConflict: {
       retries: 1000,
-      minTimeout: knob("BACKOFF_MS", 100),
+      minTimeout: envNumber("BACKOFF_MS", 100),
       maxTimeout: 1000,
       factor: 1.5,
       randomize: true,

@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Logger, makeWorkerUtils, run } from "graphile-worker";
 import pg from "pg";
-import { hit, jobs, knob, pgUrl } from "../workloads.mjs";
+import { envNumber, hit, jobs, pgUrl } from "../workloads.mjs";
 
 const batching = {
   localQueue: { size: 500 },
-  completeJobBatchDelay: knob("COMPLETE_DELAY", 250),
+  completeJobBatchDelay: envNumber("COMPLETE_DELAY", 250),
   failJobBatchDelay: 250,
 };
 const logger = new Logger(() => (level, message) => level === "error" && console.error(message));
-const worker = { connectionString: pgUrl, concurrentJobs: knob("WORKERS", 24), maxPoolSize: 25 };
+const worker = { connectionString: pgUrl, concurrentJobs: envNumber("WORKERS", 24), maxPoolSize: 25 };
 await run({
   logger,
   noHandleSignals: true,
   taskList: { noop: async () => hit() },
   preset: { worker: process.argv[2] === "graphile-tuned" ? { ...worker, ...batching } : worker },
 });
-const utils = await makeWorkerUtils({ logger, connectionString: pgUrl, maxPoolSize: knob("POOL", 10) });
+const utils = await makeWorkerUtils({ logger, connectionString: pgUrl, maxPoolSize: envNumber("POOL", 10) });
 const db = new pg.Pool({ connectionString: pgUrl, max: 1 });
 
 await jobs({

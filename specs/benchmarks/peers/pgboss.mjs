@@ -1,8 +1,8 @@
 import pg from "pg";
 import { PgBoss } from "pg-boss";
-import { hit, jobs, knob, pgUrl } from "../workloads.mjs";
+import { envNumber, hit, jobs, pgUrl } from "../workloads.mjs";
 
-const options = { connectionString: pgUrl, max: knob("POOL", 10) };
+const options = { connectionString: pgUrl, max: envNumber("POOL", 10) };
 const boss = await new PgBoss({ ...options, useListenNotify: true }).on("error", console.error).start();
 const producer = await new PgBoss({ ...options, supervise: false, schedule: false }).on("error", console.error).start();
 const db = new pg.Pool({ connectionString: pgUrl, max: 1 });
@@ -12,8 +12,8 @@ for (const queue of ["polling", "notify"]) {
   await boss.work(
     queue,
     {
-      batchSize: knob("BATCH", 5000),
-      localConcurrency: knob("WORKERS", 1),
+      batchSize: envNumber("BATCH", 5000),
+      localConcurrency: envNumber("WORKERS", 1),
       burstWhenBatchFull: true,
       pollingIntervalSeconds: 0.5,
       notifyPollingIntervalSeconds: 0.5,

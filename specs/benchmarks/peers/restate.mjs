@@ -3,11 +3,11 @@ import { once } from "node:events";
 import http from "node:http";
 import http2 from "node:http2";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hit, hitOne, jobs, knob, steps, until, wake } from "../workloads.mjs";
+import { envNumber, hit, hitOne, jobs, steps, until, wake } from "../workloads.mjs";
 
 process.env.RESTATE_LOGGING = "ERROR";
 const restate = await import("@restatedev/restate-sdk");
-const INGRESS = knob("RT_PORT"),
+const INGRESS = envNumber("RT_PORT"),
   ADMIN = INGRESS + 1,
   ENDPOINT = INGRESS + 3;
 

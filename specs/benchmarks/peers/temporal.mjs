@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { Client } from "@temporalio/client";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
-import { hit, hitOne, jobs, knob, steps, until, wake } from "../workloads.mjs";
+import { envNumber, hit, hitOne, jobs, steps, until, wake } from "../workloads.mjs";
 
 Runtime.install({ logger: new DefaultLogger("ERROR"), shutdownSignals: [] });
 let connection;
 await until(async () => {
-  connection = await NativeConnection.connect({ address: `127.0.0.1:${knob("TP_PORT")}` }).catch(() => null);
+  connection = await NativeConnection.connect({ address: `127.0.0.1:${envNumber("TP_PORT")}` }).catch(() => null);
   return connection;
 }, 500);
 await until(() => connection.workflowService.describeNamespace({ namespace: "default" }).catch(() => null), 500);
@@ -29,8 +29,8 @@ const worker = await Worker.create({
   maxConcurrentWorkflowTaskExecutions: 200,
   maxConcurrentActivityTaskExecutions: 200,
   maxCachedWorkflows: 1000,
-  maxConcurrentWorkflowTaskPolls: knob("POLLERS", 8),
-  maxConcurrentActivityTaskPolls: knob("POLLERS", 8),
+  maxConcurrentWorkflowTaskPolls: envNumber("POLLERS", 8),
+  maxConcurrentActivityTaskPolls: envNumber("POLLERS", 8),
 });
 worker.run();
 const options = () => ({ taskQueue, workflowId: randomUUID(), requestEagerStart: true });

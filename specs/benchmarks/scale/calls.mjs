@@ -1,4 +1,4 @@
-// Starting up, and the calls that need not touch all the data.
+// Measures start-up, and the calls that should not have to read all the data.
 import { randomUUID } from "node:crypto";
 import { openMesh } from "heddle";
 import { PARAPHRASES, range } from "./corpus.mjs";
@@ -8,7 +8,7 @@ import { ship } from "./store.mjs";
 const ORDER = "default/orders/777";
 
 export async function start(store) {
-  await withHost(store, () => {}); // Read models of another version are replayed now.
+  await withHost(store, () => {}); // Rebuilds the read models now if they are from another version.
   const oneOff = (...words) => medianMs(range(3), () => heddle(store, ...words));
   const ready = await medianMs(range(3), async () => {
     const mesh = await openMesh({ data: store.data, jobs: [ship] });
@@ -52,7 +52,7 @@ function callsOf(mesh, { node, file }, job) {
     "a person's documents": () => mesh.documents.list({ person: "bibawski" }),
     "a search in one document": () => mesh.documents.searchParts(PARAPHRASES[0], { namespace: node }),
     "a search of logs": () => mesh.documents.searchLogs("failed"),
-    "a page of doubts": () => mesh.labels.review(),
+    "a page of labels to review": () => mesh.labels.review(),
     "a page of children": () => mesh.query("namespace:default/orders"),
     "a page of one type": () => mesh.query("nodeType:Order status:shipped"),
     "a past state": () => mesh.audit.stateAt(ORDER, { revision: 1 }),

@@ -1,4 +1,4 @@
-// Invented documents, and models that label and embed them in no time from a few thousand real vectors.
+// Generated documents, and fast substitute models that label and embed them from a few thousand real vectors.
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -45,7 +45,10 @@ Ich möchte kündigen
 Termin beim Arzt verschieben
 une facture impayée`.split("\n");
 
-/** The packs' example sentences with their blanks filled, and as many of Faker's on goods, food and computers as lack. */
+/**
+ * The packs' example sentences with their blanks filled in, topped up with Faker's sentences on goods, food and
+ * computers.
+ */
 function inventSentences() {
   faker.seed(1);
   const packs = packageFile("packs");
@@ -71,7 +74,7 @@ function inventSentences() {
   return [...sentences].slice(0, SENTENCES);
 }
 
-/** The real model's vector for each sentence and for each paraphrase. They are kept in the folder. */
+/** The real model's vector for each sentence and each paraphrase. They are cached in the folder. */
 export async function realVectors(folder) {
   const file = join(folder, "vectors.json");
   if (!existsSync(file)) {
@@ -94,7 +97,7 @@ export async function realVectors(folder) {
 const SYLLABLES = [..."bdfgklmnprstvz"].flatMap((consonant) => [..."aeiou"].map((vowel) => consonant + vowel));
 const ENDINGS = ["wski", "berger", "nescu", "thwaite", "poulos", "quist"];
 
-/** What document number `n` alone holds. */
+/** The values that occur only in document number `n`. */
 export function cluesOf(n) {
   faker.seed(n);
   const [first, second, ending] = [n % 70, Math.floor(n / 70) % 70, Math.floor(n / 4_900)];
@@ -107,7 +110,7 @@ export function cluesOf(n) {
   };
 }
 
-/** From 1 to 19 parts, and ten on average. A line is a sentence, and a paragraph is a window. */
+/** A letter of 1 to 19 parts, ten on average. Each line is a sentence, and each paragraph is an embedding window. */
 export function letterOf(n, sentences) {
   const { file, surname, contract, iban } = cluesOf(n);
   const parts = 10 + (n % 2 ? 1 : -1) * ((n >> 1) % 10);
@@ -134,7 +137,10 @@ function labelsOf(text) {
   };
 }
 
-/** A window's vector is the mean of its sentences' real ones. Any other line borrows that of a sentence. */
+/**
+ * A window's vector is the mean of its sentences' real vectors. Any other line uses the vector of an arbitrary
+ * sentence.
+ */
 export function derivedModels(sentences) {
   const vectors = [...sentences.values()];
   const vectorOf = (line) =>

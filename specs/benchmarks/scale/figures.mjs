@@ -1,4 +1,4 @@
-// How a figure is taken, and how it is judged.
+// Takes measurements, and compares them with their targets.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { openMesh } from "heddle";
@@ -7,10 +7,10 @@ import { packageFile } from "../../../dist/adapters/kernel/package-files.js";
 import { Order, ship } from "./store.mjs";
 
 const GROWTH_MAX = 12;
-/** For a call that need not touch all the data. Below that time, a ratio is mostly noise. */
+/** The limits for a call that should not depend on the amount of data. Below `noiseMs`, a ratio is mostly noise. */
 const FLAT = { growthMax: 3, noiseMs: 10 };
 
-/** With CLOCK=cpu, the time of this process's threads, which a busy machine hardly changes. */
+/** With CLOCK=cpu, this is the process's CPU time, which other load on the machine hardly affects. */
 const nowMs = () =>
   process.env.CLOCK === "cpu" ? (process.cpuUsage().user + process.cpuUsage().system) / 1_000 : performance.now();
 
@@ -26,7 +26,7 @@ export async function medianMs(inputs, work) {
   return times.sort((a, b) => a - b)[times.length >> 1];
 }
 
-// A target judges a figure of the large store, given that of the small one.
+// A target checks a figure from the large store, given the same figure from the small store.
 export const under = (max) => ({ text: `< ${max}`, holds: (large) => large < max });
 export const atLeast = (min) => ({ text: `≥ ${min}`, holds: (large) => large >= min });
 export const linear = { text: `≤ ${GROWTH_MAX}× small`, holds: (large, small) => large <= GROWTH_MAX * small };

@@ -9,15 +9,17 @@ const DENIED = 100;
 const SCORE_TOLERANCE = 0.0002;
 
 /**
- * A document that gains by words is weighed whatever its sketch says, so one that was not found scores its cosine.
- * The exact top ten are thus the best of the hits, and of all the other documents' exact cosines.
+ * A document that matches by words is always scored, whatever its sketch says, so the score of one that was not found
+ * is just its cosine. The exact top ten are therefore the best among the hits and the exact cosines of all other
+ * documents.
  */
 async function paraphrases(mesh, { documents, cosines }, name, options = {}, passes = () => true) {
   const answers = [];
   const ms = await medianMs(PARAPHRASES, async (query) => answers.push(await mesh.documents.search(query, options)));
   const shares = answers.map((hits, query) => {
     const isHit = ({ node }) => hits.some((hit) => hit.node === node);
-    if (!documents.filter(isHit).every(passes)) throw new Error(`A search ${name} found what it must not`);
+    if (!documents.filter(isHit).every(passes))
+      throw new Error(`A search ${name} returned a document that it should have excluded`);
     const missed = cosines[query].filter((_, at) => passes(documents[at]) && !isHit(documents[at]));
     const exact = [...hits.map(({ score }) => score), ...missed].sort((a, b) => b - a).slice(0, TOP);
     return hits.filter(({ score }) => score >= exact.at(-1) - SCORE_TOLERANCE).length / exact.length;

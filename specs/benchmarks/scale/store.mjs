@@ -1,4 +1,4 @@
-// Fills a data folder through a real host, whose models alone are replaced.
+// Fills a data folder through a real host in which only the models are replaced.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
@@ -18,27 +18,29 @@ import { OWNER } from "../../../dist/services/kernel/identities.js";
 import { defineJob } from "../../../dist/services/kernel/jobs/definition.js";
 import { derivedModels, letterOf, range, realVectors } from "./corpus.mjs";
 
-/** Each letter comes with so many jobs and nodes of three events each, which makes 100 events and ten parts in all. */
-const [JOBS_A_LETTER, NODES_A_LETTER] = [15, 15];
-const NODES_A_ROUND = 1_000;
+/**
+ * Each letter comes with this many jobs and nodes, of three events each. That makes 100 events and ten parts in all.
+ */
+const [JOBS_PER_LETTER, NODES_PER_LETTER] = [15, 15];
+const NODES_PER_ROUND = 1_000;
 
 export const Order = defineNodeType("Order", z.object({ status: z.string(), amount: z.number(), note: z.string() }));
 export const ship = defineJob("ship")
   .input(z.object({ order: z.number() }))
   .run(() => {});
 
-/** A node's events lie a thousand apart, so that a replay seldom finds two of them side by side. */
+/** A node's events are a thousand positions apart, so that a replay seldom finds two of them together. */
 async function writeOrders(mesh, letters, sentences) {
-  const inTurn = pLimit(64);
-  for (let first = 0; first < letters * NODES_A_LETTER; first += NODES_A_ROUND) {
-    const numbers = range(NODES_A_ROUND).map((n) => first + n);
+  const limit = pLimit(64);
+  for (let first = 0; first < letters * NODES_PER_LETTER; first += NODES_PER_ROUND) {
+    const numbers = range(NODES_PER_ROUND).map((n) => first + n);
     const order = (n) => mesh.node(Order, `default/orders/${n}`);
-    await inTurn.map(numbers, (n) =>
+    await limit.map(numbers, (n) =>
       order(n).create({ status: "new", amount: n, note: sentences[n % sentences.length] }),
     );
     for (const status of ["paid", "shipped"])
-      await inTurn.map(numbers, (n) => order(n).update((content) => ({ ...content, status })));
-    const inputs = range((NODES_A_ROUND * JOBS_A_LETTER) / NODES_A_LETTER).map((n) => ({ order: first + n }));
+      await limit.map(numbers, (n) => order(n).update((content) => ({ ...content, status })));
+    const inputs = range((NODES_PER_ROUND * JOBS_PER_LETTER) / NODES_PER_LETTER).map((n) => ({ order: first + n }));
     await (await mesh.jobs.enqueueAll(ship, inputs)).at(-1).result();
   }
 }
@@ -103,7 +105,10 @@ async function fill(folder, letters, { sentences, queries }) {
   return { ...exact, documents: documents.map(({ node, paths, date }) => ({ node, file: paths[0], day: date.day })) };
 }
 
-/** A store of so many letters, or with none of the real sentences alone. One that is there already is kept. */
+/**
+ * Builds a store with this many letters, or with one file per real sentence if `letters` is 0. An existing store is
+ * reused.
+ */
 export async function storeOf(root, name, letters) {
   const folder = join(root, name);
   const facts = join(folder, "facts.json");

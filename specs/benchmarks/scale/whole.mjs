@@ -1,10 +1,10 @@
-// The operations that must touch all the data.
+// Measures the operations that must read all the data.
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { openMesh } from "heddle";
 import { atLeast, heddle, linear, msOf, withHost } from "./figures.mjs";
 
-const EVENTS_A_SECOND_MIN = 20_000;
+const EVENTS_PER_SECOND_MIN = 20_000;
 
 export async function replay(store) {
   const figures = await withHost(store, async (mesh) => {
@@ -16,9 +16,9 @@ export async function replay(store) {
       ["events", verified.events, atLeast(1_000_000)],
       ["parts", store.parts, atLeast(100_000)],
       ["audit verify, ms", verifyMs, linear],
-      ["  events a second", (1_000 * verified.events) / verifyMs, atLeast(EVENTS_A_SECOND_MIN)],
+      ["  events a second", (1_000 * verified.events) / verifyMs, atLeast(EVENTS_PER_SECOND_MIN)],
       ["rebuild, ms", rebuildMs, linear],
-      ["  events a second", (1_000 * verified.events) / rebuildMs, atLeast(EVENTS_A_SECOND_MIN)],
+      ["  events a second", (1_000 * verified.events) / rebuildMs, atLeast(EVENTS_PER_SECOND_MIN)],
       ["the events of an actor who has none, ms", await msOf(() => mesh.audit.byActor("nobody")), linear],
       ["ingest with nothing changed, ms", await msOf(() => mesh.ingest(join(store.folder, "letters"))), linear],
     ];

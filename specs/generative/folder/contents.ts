@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { mailOf, zipOf } from "../../documents/support/documents.ts";
 
-/** `word` is in its own text, and in no other. An archive has none. */
+/** `word` occurs in this content's text and in no other. An archive has no word. */
 export type Content = { label: string; word?: string; bytes: Buffer; sha256: string; inside: Record<string, Content> };
 
 const content = (label: string, word: string | undefined, bytes: Buffer, inside = {}): Content => ({
@@ -32,7 +32,7 @@ const gazelle = mail("gazelle", { "one.txt": buffalo });
 const hedgehog = mail("hedgehog", { "forwarded.eml": flamingo, "two.txt": cheetah });
 const iguana = mail("iguana", { "one.txt": dolphin, "again.txt": dolphin });
 
-/** So few, and sharing so much, that the same bytes keep meeting in files, versions and attachments. */
+/** There are few contents and they share parts, so the same bytes often recur in files, versions and attachments. */
 export const CONTENTS = [
   ...[aardvark, buffalo, cheetah, dolphin, echidna, flamingo, gazelle, hedgehog, iguana],
   archive("zip-flat", { "one.txt": cheetah, "in/two.txt": echidna }),

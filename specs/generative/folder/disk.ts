@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { writeFiles } from "../../support/scratch.ts";
 import type { Content } from "./contents.ts";
 
-/** A real folder, and a note of what has been put in it. */
+/** A real folder, and a record of what has been written to it. */
 export class Disk {
-  /** A file that is there but cannot be read has no content. */
+  /** A file that exists but cannot be read maps to undefined. */
   readonly #files = new Map<string, Content | undefined>();
   path: string;
-  /** The subfolder whose share is unmounted, with its slash. */
+  /** The subfolder whose share is unmounted, with a trailing slash. */
   away: string | undefined;
   readonly #aside: string;
 
@@ -54,7 +54,7 @@ export class Disk {
     this.#files.set(to, content);
   }
 
-  /** Its folder goes with its last file. */
+  /** Also removes the file's folder if that becomes empty. */
   remove(file: string): void {
     if (!this.#files.delete(file)) return;
     rmSync(join(this.path, file));
@@ -67,7 +67,7 @@ export class Disk {
     this.path += "x";
   }
 
-  /** Leaves a bare mount point, which is older than any file. */
+  /** Leaves an empty mount point that is older than any file. */
   unmount(folder: string): void {
     renameSync(join(this.path, folder), this.#aside);
     mkdirSync(join(this.path, folder));

@@ -1,43 +1,45 @@
-// What the documents of one partition should be. It shares no code with Heddle.
+// A model of which documents a partition should have. It shares no code with Heddle.
 import type { Content } from "./contents.ts";
 
-/** Some bytes in a file, from one run to another. */
+/** The content of a file, from the run in which it appeared to the run in which it was gone. */
 type FileVersion = { file: string; content: Content; came: number; left?: number };
 
 /** A file, or an attachment at any depth. `above` has the occurrences that hold it, outermost first. */
 export type Occurrence = {
-  shelf: Shelf;
-  stay: FileVersion;
+  containerModel: ContainerModel;
+  fileVersion: FileVersion;
   place: string;
   name: string;
   content: Content;
   above: Occurrence[];
 };
 
-/** One container. */
-export class Shelf {
-  readonly stays: FileVersion[] = [];
+/** The model of one container. */
+export class ContainerModel {
+  readonly fileVersions: FileVersion[] = [];
   /** By user, then by place: whether they were granted or denied there. */
   readonly rules: Record<string, Map<string, boolean>> = {};
-  /** By user: the documents on whose own node they were denied. */
+  /** By user: the documents whose own node has a denial for them. */
   readonly deniedNodes: Record<string, Set<Content>> = {};
   #runs = 0;
 
   get present(): FileVersion[] {
-    return this.stays.filter(({ left }) => left === undefined);
+    return this.fileVersions.filter(({ left }) => left === undefined);
   }
 
-  /** What lies in a folder that is away stays as it was. */
+  /** Applies an ingestion run. The files in an unmounted folder stay as they were. */
   run(readable: ReadonlyMap<string, Content>, away?: string): void {
     const now = ++this.#runs;
     this.#followDenials(readable);
-    for (const stay of this.present)
-      if (!(away && stay.file.startsWith(away)) && readable.get(stay.file) !== stay.content) stay.left = now;
+    for (const fileVersion of this.present)
+      if (!(away && fileVersion.file.startsWith(away)) && readable.get(fileVersion.file) !== fileVersion.content)
+        fileVersion.left = now;
     for (const [file, content] of readable)
-      if (!this.present.some((stay) => stay.file === file)) this.stays.push({ file, content, came: now });
+      if (!this.present.some((fileVersion) => fileVersion.file === file))
+        this.fileVersions.push({ file, content, came: now });
   }
 
-  /** The denials on a file and inside it are repeated where its bytes turn up, once they are no longer where they were. */
+  /** When a file's bytes move to another path, the denials on the file and inside it are copied to that path. */
   #followDenials(readable: ReadonlyMap<string, Content>): void {
     const isWithin = (place: string, file: string) => `${place}/`.startsWith(`${file}/`);
     const denials = (file: string) =>
@@ -61,20 +63,22 @@ export class Shelf {
     }
   }
 
-  /** All that was at the path, and under the file's former names back to what belongs to another file. */
+  /** Every content that was at this path or under the file's former names, back to one that belongs to another file. */
   versionsOf(file: string): Content[] {
-    const found = new Set(this.stays.filter((stay) => stay.file === file));
-    const belongsElsewhere = (stay: FileVersion) =>
-      this.stays.some(
+    const found = new Set(this.fileVersions.filter((fileVersion) => fileVersion.file === file));
+    const belongsElsewhere = (fileVersion: FileVersion) =>
+      this.fileVersions.some(
         (other) =>
-          other.content === stay.content &&
-          other.file !== stay.file &&
-          (other.left === undefined || other.came > stay.came),
+          other.content === fileVersion.content &&
+          other.file !== fileVersion.file &&
+          (other.left === undefined || other.came > fileVersion.came),
       );
-    for (const stay of found) {
-      for (const former of this.stays.filter((one) => one.content === stay.content && one.left === stay.came)) {
+    for (const fileVersion of found) {
+      for (const former of this.fileVersions.filter(
+        (one) => one.content === fileVersion.content && one.left === fileVersion.came,
+      )) {
         found.add(former);
-        const earlier = this.stays.filter((one) => one.file === former.file && one.came < former.came);
+        const earlier = this.fileVersions.filter((one) => one.file === former.file && one.came < former.came);
         for (const version of earlier.slice(earlier.findLastIndex(belongsElsewhere) + 1)) found.add(version);
       }
     }
@@ -82,23 +86,32 @@ export class Shelf {
   }
 }
 
-function occurrencesIn(shelf: Shelf, stay: FileVersion): Occurrence[] {
+function occurrencesIn(containerModel: ContainerModel, fileVersion: FileVersion): Occurrence[] {
   const down = (one: Occurrence): Occurrence[] => [
     one,
     ...Object.entries(one.content.inside).flatMap(([name, content]) =>
-      down({ shelf, stay, place: `${one.place}/${name}`, name, content, above: [...one.above, one] }),
+      down({ containerModel, fileVersion, place: `${one.place}/${name}`, name, content, above: [...one.above, one] }),
     ),
   ];
-  return down({ shelf, stay, place: stay.file, name: stay.file, content: stay.content, above: [] });
+  return down({
+    containerModel,
+    fileVersion,
+    place: fileVersion.file,
+    name: fileVersion.file,
+    content: fileVersion.content,
+    above: [],
+  });
 }
 
 export class Partition {
-  readonly shelves: Shelf[] = [];
+  readonly containerModels: ContainerModel[] = [];
   readonly erased = new Set<Content>();
 
   get occurrences(): Occurrence[] {
-    return this.shelves
-      .flatMap((shelf) => shelf.present.flatMap((stay) => occurrencesIn(shelf, stay)))
+    return this.containerModels
+      .flatMap((containerModel) =>
+        containerModel.present.flatMap((fileVersion) => occurrencesIn(containerModel, fileVersion)),
+      )
       .filter((one) => [...one.above, one].every(({ content }) => !this.erased.has(content)));
   }
 
@@ -114,8 +127,8 @@ export class Partition {
 }
 
 /**
- * The nearest rule on the way down decides. A denial on a node passes to later versions at the same place, unless the
- * name of that place was erased with its holder.
+ * The nearest rule on the path decides. A denial on a node also applies to later versions at the same place, unless the
+ * name of that place was erased together with the document that held it.
  */
 export function mayRead(
   user: string,
@@ -123,17 +136,17 @@ export function mayRead(
   occurrence: Occurrence,
   erased: ReadonlySet<Content>,
 ): boolean {
-  const { shelf, stay } = occurrence;
-  const earlier = shelf.stays
-    .filter(({ file, came }) => file === stay.file && came < stay.came)
-    .flatMap((one) => occurrencesIn(shelf, one))
+  const { containerModel, fileVersion } = occurrence;
+  const earlier = containerModel.fileVersions
+    .filter(({ file, came }) => file === fileVersion.file && came < fileVersion.came)
+    .flatMap((one) => occurrencesIn(containerModel, one))
     .filter(({ above }) => above.every(({ content }) => !erased.has(content)));
   const isNodeDenied = [...occurrence.above, occurrence].some((level) =>
     [level, ...earlier.filter(({ place }) => place === level.place)].some(({ content }) =>
-      shelf.deniedNodes[user]?.has(content),
+      containerModel.deniedNodes[user]?.has(content),
     ),
   );
   const segments = occurrence.place.split("/");
-  const rules = segments.map((_, index) => shelf.rules[user]?.get(segments.slice(0, index + 1).join("/")));
+  const rules = segments.map((_, index) => containerModel.rules[user]?.get(segments.slice(0, index + 1).join("/")));
   return !isNodeDenied && (rules.findLast((rule) => rule !== undefined) ?? isViewer);
 }

@@ -1,4 +1,4 @@
-// Runs a program as a job, and keeps the books on what its steps do outside.
+// Runs a program as a job, and records the side effects of its steps.
 import { z } from "zod";
 import type { JobContext } from "../../../services/kernel/jobs/context.ts";
 import { defineJob } from "../../../services/kernel/jobs/definition.ts";
@@ -7,21 +7,23 @@ import type { Machine } from "../../simulation/machine.ts";
 import { ATTEMPTS_MAX, effectOf } from "./model.ts";
 import type { Program, Statement, Step } from "./programs.ts";
 
-/** A run is settled once the handler has its result, or has begun another step on the strength of its failure. */
+/** A run is settled once the handler has its result, or has started another step in reaction to its failure. */
 type StepRun = { effect: string; fails: boolean; isSeen: boolean; isSettled: boolean; mayRepeat: boolean };
 
-export class Books {
+export class StepRecorder {
   readonly effects: string[] = [];
-  /** The handler's last word on each race and each `Promise.all`. */
+  /** The latest outcome that the handler saw for each race and each `Promise.all`. */
   readonly choices = new Map<string, string>();
   /** The children that have failed, by id, and their paths. */
   readonly failedChildren = new Map<string, string>();
-  /** Those whose parent has acted on their failure. They may be mended and retried. */
-  readonly mendable = new Set<string>();
+  /** The children whose parent has acted on their failure. They succeed if they are retried. */
+  readonly retriable = new Set<string>();
   readonly #runs = new Map<string, StepRun[]>();
   #ofThisHost: StepRun[] = [];
 
-  /** Counts a run, unless it repeats one that a crash cut short. That one ends as it would have. */
+  /**
+   * Counts a run, unless it repeats one that a crash interrupted. The repeat ends as the interrupted run would have.
+   */
   begin({ id, failures }: Step, seen: readonly string[]): StepRun {
     const earlier = this.#runs.get(id) ?? [];
     const effect = effectOf(id, seen);
@@ -34,7 +36,7 @@ export class Books {
       const last = runs.at(-1);
       if (last.fails && last.isSeen && seen.includes(`${other} failed`)) last.isSettled = true;
     }
-    for (const child of this.failedChildren.keys()) if (seen.includes(`${child} failed`)) this.mendable.add(child);
+    for (const child of this.failedChildren.keys()) if (seen.includes(`${child} failed`)) this.retriable.add(child);
     return run;
   }
 
@@ -46,10 +48,10 @@ export class Books {
 
 class Declined extends Error {}
 
-/** The log cannot hold all of an error whose class is the user's. */
+/** Some steps throw a user-defined class, which the log cannot store completely. */
 const errorClassOf = ({ isFatal, ms }: Step) => (isFatal ? FinalError : [Error, Declined][ms % 2]);
 
-/** Tells the failure by its code and its message, and would see another if either were lost. */
+/** Identifies a failure by its code and its message, so that losing either gives a different name. */
 function nameOf({ code, message }): string {
   const id = /(\w+) is declined\./.exec(message)?.[1];
   return code === `E_${id}` || (code === "JobFailed" && id?.startsWith("child")) ? id : `${code}: ${message}`;
@@ -57,15 +59,15 @@ function nameOf({ code, message }): string {
 
 export const endingOf = (failure): string => `${nameOf(failure)} failed`;
 
-export function defineJobs(program: Program, books: Books, machine: Machine) {
+export function defineJobs(program: Program, recorder: StepRecorder, machine: Machine) {
   const retrying = (name: string) =>
     defineJob(name).retries({ attemptsMax: ATTEMPTS_MAX, firstDelayMs: 20, delayMaxMs: 20 });
   const child = retrying("child")
     .input(z.object({ id: z.string(), ms: z.number(), fails: z.boolean() }))
     .run(async (job, { id, ms, fails }) => {
       await job.sleep("work", ms);
-      if (!fails || books.mendable.has(id)) return;
-      books.failedChildren.set(id, job.path);
+      if (!fails || recorder.retriable.has(id)) return;
+      recorder.failedChildren.set(id, job.path);
       throw new FinalError(`${id} is declined.`);
     });
 
@@ -74,7 +76,7 @@ export function defineJobs(program: Program, books: Books, machine: Machine) {
     let run: StepRun | undefined;
     try {
       await job.step(step.id, async ({ signal }) => {
-        run = books.begin(step, before);
+        run = recorder.begin(step, before);
         await machine.pause(step.ms);
         signal.throwIfAborted();
         if (!run.fails) return;
@@ -118,7 +120,7 @@ export function defineJobs(program: Program, books: Books, machine: Machine) {
         }
       case "together":
         return Promise.all(one.steps.map((step) => runStep(job, step, seen))).catch((error) => {
-          books.choices.set(one.id, nameOf(error));
+          recorder.choices.set(one.id, nameOf(error));
           throw error;
         });
       case "branches": {
@@ -128,7 +130,7 @@ export function defineJobs(program: Program, books: Books, machine: Machine) {
       }
       case "race": {
         const winner = await Promise.race(one.runners.map((runner) => runOne(job, runner, seen).then(() => runner.id)));
-        books.choices.set(one.id, winner);
+        recorder.choices.set(one.id, winner);
         return seen.push(`${winner} won`);
       }
     }

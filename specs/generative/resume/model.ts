@@ -1,12 +1,12 @@
-// What a program does by the rules alone. It knows nothing of logs, parks or hosts.
+// A model of what a program should do. It knows nothing about logs, parking or hosts.
 import type { Program, Statement, Step } from "./programs.ts";
 
 export const ATTEMPTS_MAX = 40;
 
-/** An effect is a run of a step, with all that its branch had seen by then. */
+/** An effect is one run of a step, with everything that its branch had seen by then. */
 export type Verdict = Readonly<{ ending: string; effects: readonly string[]; attempts: number }>;
 
-/** Time decides who wins a race, and which of several steps fails first. This tells the model. */
+/** Tells the model who won a race, or which of several steps failed first, because that depends on timing. */
 export type Choose = (statement: Statement & { id: string }, candidates: readonly string[]) => string;
 
 type Failure = { id: string; isFatal: boolean; isFinal: boolean };

@@ -9,10 +9,10 @@ export type Statement =
   | Step
   | Sleep
   | Child
-  /** The state that a node wait awaits passes at once. */
+  /** For a node wait, the node is in the awaited state only briefly. */
   | Readonly<{ kind: "signal" | "node"; id: string }>
   | Readonly<{ kind: "try"; body: Program; recovery: Program; rethrows: boolean }>
-  /** Tries the step again under its name, until it works. */
+  /** Retries the step under the same name until it succeeds. */
   | Readonly<{ kind: "insist"; step: Step; pauses: boolean }>
   /** `Promise.all` over steps, any of which may fail. */
   | Readonly<{ kind: "together"; id: string; steps: readonly Step[] }>
@@ -22,7 +22,7 @@ export type Statement =
 
 export type Program = readonly Statement[];
 
-/** Far more than the log's delays, so that an undisturbed race has a certain winner. */
+/** Much longer than the log's delays, so that a race without faults has a predictable winner. */
 const RACE_GAP_MS = 700;
 
 export function generate(world: World): Program {

@@ -14,7 +14,7 @@ async function addNodes(admin, { nodes }: Plan, twin: number) {
     const content = twins[twin];
     if (!content) continue;
     const node = admin.node(Note, path);
-    // Only a node that both twins have sets off the trigger, since anyone may learn that a job exists.
+    // Only a node that both twins have fires the trigger, because anyone may learn that a job exists.
     await node.create({ ...content, amount: twins[1] && path.endsWith("note") ? 0 : 10 }, { name: content.text });
     await node.mergePatch({ amount: content.amount });
     await admin.durableStream(path, "feed").append(content.text);
@@ -53,20 +53,20 @@ async function addJobs(admin, { jobs }: Plan) {
   for (const partition of PARTITIONS) await admin.queues.resume({ name: HELD, partition });
 }
 
-/** Waits until no job can go on, every failure has its flag, and every log is sealed. */
-const rest = (admin) =>
+/** Waits until no job can make progress, every failure has its flag, and every log is sealed. */
+const untilIdle = (admin) =>
   until(async () => {
     const jobs = await all<any>((after) => admin.jobs.list({ after }));
     const isFlagged = async ({ path, parent }) => admin.node(`${parent ?? path}/_Flag`).get();
-    const isAtRest = async (job) =>
+    const isIdle = async (job) =>
       job.status === "succeeded" ||
       (job.status === "failed" && (await isFlagged(job))) ||
       (job.status === "parked" && /_Question|_Approval/.test(JSON.stringify(job.waits)));
-    if (!(await Promise.all(jobs.map(isAtRest))).every(Boolean)) return false;
+    if (!(await Promise.all(jobs.map(isIdle))).every(Boolean)) return false;
     return (await admin.query("nodeType:JobLog -isSealed:true")).items.length === 0;
   });
 
-/** One of the two systems of a plan. The user has no right in it yet. */
+/** Builds one of a plan's two systems. The user has no rights in it yet. */
 export async function buildTwin(plan: Plan, twin: number, moreJobs: any[] = []) {
   const store = scratchFolder();
   const mesh = await (await install()).open({
@@ -83,14 +83,14 @@ export async function buildTwin(plan: Plan, twin: number, moreJobs: any[] = []) 
   for (const partition of PARTITIONS) {
     await mesh.access.createPartition(partition);
     await mesh.access.grant(partition, ADMIN, "Admin");
-    // She is picked to sign while she still reads everything.
+    // The user needs read access for now, in order to be picked as an approver.
     await admin.access.grant(partition, USER, "Viewer");
   }
   await admin.access.addMember(await admin.access.createGroup("acme", GROUP.split("/").at(-1)), USER);
   await addNodes(admin, plan, twin);
   await addFiles(mesh, store, plan, twin);
   await addJobs(admin, plan);
-  await rest(admin);
+  await untilIdle(admin);
   for (const partition of PARTITIONS) await admin.access.revoke(partition, USER, "Viewer");
   return { mesh, admin, store };
 }

@@ -1,6 +1,6 @@
 import { defineAggregate, defineProcess, sendCommand, z } from "../../../adapters/sdk/index.ts";
 
-/** Each note has one below it, which holds the note's text. */
+/** Each note has a diary below it, which holds the note's text. */
 export const Diary = defineAggregate({
   name: "Diary",
   commands: { Write: z.object({ text: z.string() }) },
@@ -10,7 +10,7 @@ export const Diary = defineAggregate({
   evolve: (_, { text }) => ({ text }),
 });
 
-/** Its jobs carry a diary's text in their steps. */
+/** The steps of this process's jobs hold a diary's text. */
 export const copyEntries = defineProcess("copy-entries").on(Diary.events("Written"), {
   react: ({ scope, id, data }) =>
     id === "diary" ? [sendCommand(Diary, scope, "copy", { type: "Write", ...data })] : [],

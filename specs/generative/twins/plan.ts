@@ -1,4 +1,4 @@
-// What two systems hold, and which of it differs. Nothing here asks Heddle.
+// Plans the data of two systems, the twins, which differ only in their secrets. Nothing here calls Heddle.
 
 import { mailOf } from "../../documents/support/documents.ts";
 import type { World } from "../../simulation/world.ts";
@@ -19,70 +19,70 @@ export const JOB_OUTLETS = ["result", "log", "failure", "child", "question", "ap
 
 export const collectionOf = (partition: string) => `${partition}/_Ingest/${partition}-files`;
 
-const sentence = (dice: World) =>
+const sentence = (world: World) =>
   `${range(5)
-    .map(() => dice.pick(WORDS))
+    .map(() => world.pick(WORDS))
     .join(" ")}.`;
 
-function item<Value>(dice: World, path: string, isSecret: boolean, make: (mark: string) => Value): Item<Value> {
+function item<Value>(world: World, path: string, isSecret: boolean, make: (mark: string) => Value): Item<Value> {
   const first = make(isSecret ? CANARY : "plain");
   if (!isSecret) return { path, twins: [first, first], isSecret };
-  return { path, twins: [first, dice.chance(0.3) ? undefined : make("marimba")], isSecret };
+  return { path, twins: [first, world.chance(0.3) ? undefined : make("marimba")], isSecret };
 }
 
-function nodesOf(dice: World, partition: string) {
+function nodesOf(world: World, partition: string) {
   const paths = [...FOLDERS, ...FOLDERS.map((folder) => `${folder}/note`)];
-  const secret = dice.pick(paths);
+  const secret = world.pick(paths);
   return paths.map((path) =>
-    item(dice, `${partition}/${path}`, path === secret || dice.chance(0.15), (mark) => ({
-      text: `${mark} ${sentence(dice)}`,
-      amount: dice.between(1, 9),
+    item(world, `${partition}/${path}`, path === secret || world.chance(0.15), (mark) => ({
+      text: `${mark} ${sentence(world)}`,
+      amount: world.between(1, 9),
     })),
   );
 }
 
 /** Secret files share words, names and bytes with plain ones, and plain ones refer to them. */
-function filesOf(dice: World, partition: string) {
-  const place = (name: string) => `${collectionOf(partition)}/${dice.pick(FOLDERS)}/${name}`;
-  const letter = (mark: string) => Buffer.from(`Dear Ms Quillfeather,\n${mark} ${sentence(dice)}\nBen Okafor`);
+function filesOf(world: World, partition: string) {
+  const place = (name: string) => `${collectionOf(partition)}/${world.pick(FOLDERS)}/${name}`;
+  const letter = (mark: string) => Buffer.from(`Dear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor`);
   const plain = [
-    item(dice, place("letter.txt"), false, letter),
-    item(dice, place("cover.txt"), false, () => Buffer.from(`See DOC-2027-0001. ${sentence(dice)}`)),
-    item(dice, place("terms.txt"), false, () => Buffer.from("The usual terms for a flood.")),
+    item(world, place("letter.txt"), false, letter),
+    item(world, place("cover.txt"), false, () => Buffer.from(`See DOC-2027-0001. ${sentence(world)}`)),
+    item(world, place("terms.txt"), false, () => Buffer.from("The usual terms for a flood.")),
   ];
-  const copy = () => dice.pick(plain).twins[0];
+  const copy = () => world.pick(plain).twins[0];
   const mail = (mark: string) =>
     mailOf({
-      text: `${mark} ${sentence(dice)}`,
+      text: `${mark} ${sentence(world)}`,
       attachments: [
         { name: `${mark}.txt`, bytes: copy() },
         { name: "note.txt", bytes: letter(mark) },
       ],
     });
   const secret = [
-    item(dice, place("DOC-2027-0001.txt"), true, letter),
-    item(dice, place("mail.eml"), true, mail),
-    item(dice, place(`${CANARY}-copy.txt`), true, copy),
-    item(dice, place("broken.pdf"), true, (mark) => Buffer.from(`%PDF-1.7 ${mark}`)),
+    item(world, place("DOC-2027-0001.txt"), true, letter),
+    item(world, place("mail.eml"), true, mail),
+    item(world, place(`${CANARY}-copy.txt`), true, copy),
+    item(world, place("broken.pdf"), true, (mark) => Buffer.from(`%PDF-1.7 ${mark}`)),
   ];
-  return [...plain, ...secret, item(dice, place("memo.txt"), false, letter)];
+  return [...plain, ...secret, item(world, place("memo.txt"), false, letter)];
 }
 
-/** A job that reads any other plain file also reads its secret places, in the twin that has some. */
+/** Excludes plain files that may have secret copies, because reading such a file also reads its secret places. */
 const standsAlone = ({ path, isSecret }: Item<unknown>) => isSecret || path.endsWith("memo.txt");
 
-export function planOf(dice: World) {
-  const nodes = PARTITIONS.flatMap((partition) => nodesOf(dice, partition));
-  const files = PARTITIONS.flatMap((partition) => filesOf(dice, partition));
-  // A job that found its data in one twin alone would end differently, and anyone may learn a job's status.
+export function planOf(world: World) {
+  const nodes = PARTITIONS.flatMap((partition) => nodesOf(world, partition));
+  const files = PARTITIONS.flatMap((partition) => filesOf(world, partition));
+  // A job whose data exists in only one twin would end differently, and anyone may learn a job's status.
   const inBoth = <Value>(items: Item<Value>[]) => items.filter(({ twins }) => twins[1] !== undefined);
   const jobs = range(3 * JOB_OUTLETS.length).map((index) => {
-    const from = dice.pick(JOB_SOURCES);
+    const from = world.pick(JOB_SOURCES);
     const sources: Item<unknown>[] = from === "document" ? inBoth(files).filter(standsAlone) : inBoth(nodes);
     const secrets = sources.filter(({ isSecret }) => isSecret);
-    const { path } = dice.pick(secrets.length > 0 && dice.chance(0.6) ? secrets : sources);
+    const { path } = world.pick(secrets.length > 0 && world.chance(0.6) ? secrets : sources);
     const input = { from, path, to: JOB_OUTLETS[index % JOB_OUTLETS.length] };
-    return { id: `job-${index}`, partition: dice.pick(PARTITIONS), input };
+    return { id: `job-${index}`, partition: world.pick(PARTITIONS), input };
   });
   return { nodes, files, jobs };
 }

@@ -1,4 +1,4 @@
-// Calls of every read operation in the API's table, with inputs that follow from its schema and point at real data.
+// Generates calls of every read operation, with inputs that fit its schema and point at real data.
 import { firstValueFrom, takeWhile, toArray } from "rxjs";
 import { z } from "zod";
 import * as modules from "../../../adapters/modules.ts";
@@ -22,7 +22,7 @@ export const RANDOM_ID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=_approved\.
 
 const READS = ALL_OPERATIONS.filter(([, { verb }]) => verb === "GET");
 
-/** The paths that either twin has, by kind. The jobs of an ingestion are left out, as anyone may learn of those. */
+/** The paths that either twin has, by kind. Ingestion jobs are left out, because anyone may learn about them. */
 export async function namesIn(twins: Twin[], plan: Plan) {
   const found = await Promise.all(twins.map(({ admin }) => all<any>((after) => admin.query("", { after }))));
   const rows = found.flat().filter(({ path }) => PARTITIONS.includes(path.split("/")[0]) && !path.match(RANDOM_ID));
@@ -41,29 +41,29 @@ export async function namesIn(twins: Twin[], plan: Plan) {
 
 type Names = Awaited<ReturnType<typeof namesIn>>;
 
-function queryOf(dice: World, { kinds }: Names): string {
-  const word = () => dice.pick([CANARY, "marimba", "plain", ...WORDS]);
+function queryOf(world: World, { kinds }: Names): string {
+  const word = () => world.pick([CANARY, "marimba", "plain", ...WORDS]);
   const terms = [
     word(),
     `-${word()}`,
-    `nodeType:${dice.pick(Object.keys(kinds))}`,
-    `amount:>${dice.between(0, 9)}`,
-    `${dice.pick(["result", "input.text", "failure.message", "question", "preview"])}:*${word()}*`,
-    `sort:${dice.pick(["amount", "name-desc", "result", "length(text)", "input.path"])}`,
-    `select:${dice.pick(["content", "result,status", "name"])}`,
-    `limit:${dice.between(1, 5)}`,
+    `nodeType:${world.pick(Object.keys(kinds))}`,
+    `amount:>${world.between(0, 9)}`,
+    `${world.pick(["result", "input.text", "failure.message", "question", "preview"])}:*${word()}*`,
+    `sort:${world.pick(["amount", "name-desc", "result", "length(text)", "input.path"])}`,
+    `select:${world.pick(["content", "result,status", "name"])}`,
+    `limit:${world.between(1, 5)}`,
   ];
-  const scope = dice.pick(["children", "descendants", "descendants", "nextLevel"]);
-  const place = `namespace:${dice.pick(kinds.Root)} scope:${scope} -jobType:heddle.*`;
-  return [place, ...terms.filter(() => dice.chance(0.25))].join(" ");
+  const scope = world.pick(["children", "descendants", "descendants", "nextLevel"]);
+  const place = `namespace:${world.pick(kinds.Root)} scope:${scope} -jobType:heddle.*`;
+  return [place, ...terms.filter(() => world.chance(0.25))].join(" ");
 }
 
-function argumentFor(dice: World, names: Names, { operation, field, schema, path }): unknown {
+function argumentFor(world: World, names: Names, { operation, field, schema, path }): unknown {
   const ofStorage = operation.startsWith("storage.");
   const choices: Record<string, unknown[]> = {
     name: ofStorage ? PARTITIONS.map((partition) => `${partition}-files`) : names.documents,
-    query: operation.startsWith("mesh.") ? [queryOf(dice, names)] : [CANARY, "usual terms", "copy", ...WORDS],
-    queries: [[queryOf(dice, names)]],
+    query: operation.startsWith("mesh.") ? [queryOf(world, names)] : [CANARY, "usual terms", "copy", ...WORDS],
+    queries: [[queryOf(world, names)]],
     path: operation.startsWith("documents.") ? [...FOLDERS, ...names.files, "*.txt", `${CANARY}*`] : [path],
     partition: PARTITIONS,
     namespace: names.kinds.Root,
@@ -79,42 +79,42 @@ function argumentFor(dice: World, names: Names, { operation, field, schema, path
     family: ["feed"],
     store: ["share"],
     limit: [2, 50],
-    // A document's revisions have gaps where its secret places are, which anyone may learn.
+    // A document's revisions have gaps for its secret places, and anyone may learn that.
     revision: path.includes("/_Ingest/") ? [undefined] : [0, 1],
     time: ["2100-01-01T00:00:00Z"],
     text: [true],
   };
   if (operation === "projections.query") {
-    return { projection: tally.name, query: dice.pick(Object.keys(tally.queries)), input: undefined }[field];
+    return { projection: tally.name, query: world.pick(Object.keys(tally.queries)), input: undefined }[field];
   }
-  if (field in choices) return dice.pick(choices[field]);
-  if (schema.enum) return dice.pick(schema.enum);
-  if (schema.type === "array") return [argumentFor(dice, names, { operation, field, schema: schema.items, path })];
-  return { integer: dice.between(0, 1), number: dice.between(0, 1), boolean: true }[schema.type] ?? path;
+  if (field in choices) return world.pick(choices[field]);
+  if (schema.enum) return world.pick(schema.enum);
+  if (schema.type === "array") return [argumentFor(world, names, { operation, field, schema: schema.items, path })];
+  return { integer: world.between(0, 1), number: world.between(0, 1), boolean: true }[schema.type] ?? path;
 }
 
-/** These would only make a call fail. Every page is read anyway. */
+/** Random values for these fields would only make a call fail. Every page is read anyway. */
 const LEFT_OUT = ["after", "digest", "since", "until", "pack"];
 
-/** An operation that takes a path is asked about a node of each kind. */
-export function probesOf(dice: World, names: Names): Probe[] {
+/** An operation that takes a path is called once for each kind of node. */
+export function probesOf(world: World, names: Names): Probe[] {
   return READS.flatMap(([operation, { input: shape }]) => {
     const { properties, required = [] } = z.toJSONSchema(shape, { io: "input" }) as any;
     const takesPath = required.some((field) => /^(path|owner|scope|node|job)$/.test(field));
-    const anyKind = () => dice.pick(Object.values(names.kinds));
+    const anyKind = () => world.pick(Object.values(names.kinds));
     const kinds = takesPath
       ? Object.values(names.kinds)
       : range(/query|documents|changes/i.test(operation) ? 6 : 3).map(anyKind);
     const probes = kinds.map((paths) => {
-      const path = dice.pick(paths);
+      const path = world.pick(paths);
       const fields = Object.keys(properties).filter(
         (field) =>
           required.includes(field) ||
-          (!LEFT_OUT.includes(field) && dice.chance(/revision|time/.test(field) ? 0.6 : 0.25)),
+          (!LEFT_OUT.includes(field) && world.chance(/revision|time/.test(field) ? 0.6 : 0.25)),
       );
       const values = fields.map((field) => [
         field,
-        argumentFor(dice, names, { operation, field, schema: properties[field], path }),
+        argumentFor(world, names, { operation, field, schema: properties[field], path }),
       ]);
       return JSON.stringify({ operation, input: Object.fromEntries(values) });
     });
@@ -135,7 +135,7 @@ async function answerOf(caller, { operation: name, input }: Probe): Promise<unkn
   if (operation.kind === "live") return firstValueFrom(run(), { defaultValue: "ended" });
   const first = await run();
   if (operation.kind === "download") return { ...first, bytes: Buffer.from(first.bytes).toString() };
-  // Where pages end shows the gaps in cursors, which anyone may learn.
+  // Joins the pages, because their boundaries show gaps in the cursors, which anyone may learn.
   return first?.next ? { ...first, next: undefined, items: await all((after) => run({ after })) } : first;
 }
 

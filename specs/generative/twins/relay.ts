@@ -1,4 +1,4 @@
-// Jobs that read something by one way, and let it out by another.
+// Jobs that read data in one of several ways, and output it in one of several ways.
 import {
   defineGovernedActivity,
   defineJob,
@@ -23,7 +23,7 @@ export const publish = defineGovernedActivity("publish", {
   execute: () => undefined,
 });
 
-/** The document that has a place, among those of the same name in other containers. */
+/** Finds the document at a place, and ignores documents of the same name in other containers. */
 export async function documentAt(mesh, place: string) {
   const [partition, , , ...folders] = place.split("/");
   const path = folders.join("/");

@@ -1,4 +1,4 @@
-// The oracle: the rule of access as the manual gives it, for one user who is in one group.
+// The test oracle: the access rule as the manual states it, for one user who is in one group.
 import type { World } from "../../simulation/world.ts";
 import { range } from "../../support/scratch.ts";
 import { collectionOf, FOLDERS, PARTITIONS, type Plan } from "./plan.ts";
@@ -23,7 +23,7 @@ function rolesAt(rules: Rule[], path: string): string[] {
 
 export const mayRead = (rules: Rule[], path: string) => rolesAt(rules, path).length > 0;
 
-/** A later word on the same scope, subject and role replaces the earlier one. */
+/** A later rule for the same scope, subject and role replaces the earlier one. */
 const withRule = (rules: Rule[], added: Rule): Rule[] => [
   ...rules.filter(
     ({ scope, subject, role }) => scope !== added.scope || subject !== added.subject || role !== added.role,
@@ -32,27 +32,27 @@ const withRule = (rules: Rule[], added: Rule): Rule[] => [
 ];
 
 /** Random rules, and then denials until the user can read nothing in which the twins differ. */
-export function rulesHiding(dice: World, { nodes, files }: Plan): Rule[] {
+export function rulesHiding(world: World, { nodes, files }: Plan): Rule[] {
   const items = [...nodes, ...files];
   const folders = PARTITIONS.flatMap((partition) =>
     [partition, collectionOf(partition)].flatMap((root) => [root, ...FOLDERS.map((folder) => `${root}/${folder}`)]),
   );
-  const rule = (verb: Rule["verb"], scope: string, role = dice.pick(ROLES)): Rule => ({
+  const rule = (verb: Rule["verb"], scope: string, role = world.pick(ROLES)): Rule => ({
     verb,
     scope,
     role,
-    subject: dice.pick([USER, GROUP]),
+    subject: world.pick([USER, GROUP]),
   });
   let rules = [
-    ...PARTITIONS.filter(() => dice.chance(0.8)).map((partition) => rule("grant", partition)),
-    ...range(dice.between(0, 5)).map(() =>
-      rule(dice.pick(["grant", "deny"] as const), dice.chance(0.6) ? dice.pick(folders) : dice.pick(items).path),
+    ...PARTITIONS.filter(() => world.chance(0.8)).map((partition) => rule("grant", partition)),
+    ...range(world.between(0, 5)).map(() =>
+      rule(world.pick(["grant", "deny"] as const), world.chance(0.6) ? world.pick(folders) : world.pick(items).path),
     ),
   ].reduce(withRule, []);
   for (;;) {
     const exposed = items.find(({ path, isSecret }) => isSecret && mayRead(rules, path));
     if (!exposed) return rules;
-    const scope = dice.chance(0.7) ? exposed.path : dice.pick(scopesDownTo(exposed.path).slice(-2));
+    const scope = world.chance(0.7) ? exposed.path : world.pick(scopesDownTo(exposed.path).slice(-2));
     rules = withRule(rules, rule("deny", scope, rolesAt(rules, exposed.path)[0]));
   }
 }

@@ -6,7 +6,7 @@ const row = z.record(z.string(), z.any());
 
 const jobs = sql`select path from facts where fact like 'JobEnqueued%' and fact not like '%"heddle.%'`;
 
-/** Rows of single nodes and shared ones, from typed events and from those of built-in nodes. */
+/** A projection with rows per node and shared rows, built from typed events and from those of built-in nodes. */
 export const tally = defineProjection("tally", {
   version: 1,
   tables: {

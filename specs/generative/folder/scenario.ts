@@ -5,23 +5,33 @@ import type { startHost } from "../../documents/support/quick-host.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { CONTENTS, type Content } from "./contents.ts";
 import { Disk } from "./disk.ts";
-import { mayRead, type Occurrence, Partition, Shelf } from "./model.ts";
+import { ContainerModel, mayRead, type Occurrence, Partition } from "./model.ts";
 
 const FILES = ["a.txt", "b.eml", "hr/a.txt", "hr/c d.eml", "hr/old/é.txt", "hr-2/a.txt"];
 const FOLDERS = ["hr", "hr/old", "hr-2"];
 
-/** Keeper may read and delete all. Ana is a viewer who gets denials, and Ben a stranger who gets grants too. */
+/**
+ * Keeper can read and delete everything. Ana is a viewer who gets denials. Ben has no role, and gets grants and
+ * denials.
+ */
 const ROLES = { keeper: "Admin", ana: "Viewer", ben: undefined };
 
-type Container = { label: string; partition: string; model: Partition; shelf: Shelf; disk: Disk; name: string };
+type Container = {
+  label: string;
+  partition: string;
+  model: Partition;
+  containerModel: ContainerModel;
+  disk: Disk;
+  name: string;
+};
 
 const collectionOf = ({ partition, name }: Container) => `${partition}/_Ingest/${name}`;
 const sorted = (values: Iterable<string>) => [...new Set(values)].sort();
 const labelOf = (sha256: string) => CONTENTS.find((content) => content.sha256 === sha256)?.label;
 
-/** One random history of three containers, of which two share a partition. It is told to Heddle and to the model. */
-export class Story {
-  readonly told: string[] = [];
+/** A random history of three containers, two of which share a partition. It is applied to both Heddle and the model. */
+export class Scenario {
+  readonly actions: string[] = [];
   readonly #random = new Faker({ locale: en });
   readonly #containers: Container[];
   readonly #host: Awaited<ReturnType<typeof startHost>>;
@@ -34,13 +44,13 @@ export class Story {
     const [folder, shared] = [scratchFolder(), new Partition()];
     this.#containers = ["first", "second", "foreign"].map((label) => {
       const [partition, model] = label === "foreign" ? [`q${seed}`, new Partition()] : [`p${seed}`, shared];
-      const shelf = new Shelf();
-      model.shelves.push(shelf);
-      return { label, partition, model, shelf, disk: new Disk(join(folder, label)), name: "" };
+      const containerModel = new ContainerModel();
+      model.containerModels.push(containerModel);
+      return { label, partition, model, containerModel, disk: new Disk(join(folder, label)), name: "" };
     });
   }
 
-  async tell(rounds: number): Promise<void> {
+  async play(rounds: number): Promise<void> {
     const { access } = this.#mesh;
     for (const user of Object.keys(ROLES)) await access.createUser(this.#idOf(user));
     for (const partition of sorted(this.#containers.map((one) => one.partition))) {
@@ -72,7 +82,7 @@ export class Story {
   #pick = <Item>(items: readonly Item[]): Item => items[this.#random.number.int(Math.max(items.length - 1, 0))];
 
   #do<Result>(what: string, act: () => Result): Result {
-    this.told.push(what);
+    this.actions.push(what);
     return act();
   }
 
@@ -99,12 +109,12 @@ export class Story {
   }
 
   async #run(container: Container): Promise<void> {
-    const { label, partition, disk, shelf } = container;
+    const { label, partition, disk, containerModel } = container;
     const { name } = await this.#mesh.storage.attachFolder(disk.path, { partition });
     container.name ||= name;
     if (this.#chance(0.15)) {
       const documents = this.#pick([1, 2, 4]);
-      this.told.push(`${label}: restart after ${documents} reports of progress`);
+      this.actions.push(`${label}: restart after ${documents} reports of progress`);
       let reports = 0;
       await new Promise((interrupt) => {
         const onProgress = () => ++reports === documents && interrupt(undefined);
@@ -113,25 +123,25 @@ export class Story {
       await this.#host.restart();
     }
     const { problems } = await this.#do(`${label}: run`, () => this.#mesh.storage.ingest(name, { root: "" }));
-    shelf.run(disk.readable, disk.away);
+    containerModel.run(disk.readable, disk.away);
     const subfolder = this.#pick(FOLDERS.filter((folder) => disk.files.some((file) => file.startsWith(`${folder}/`))));
     if (subfolder && this.#chance(0.3)) {
       await this.#do(`${label}: ingest ${subfolder} by itself`, () =>
         this.#mesh.ingest(join(disk.path, subfolder), { partition }),
       );
     }
-    const away = shelf.present.some(({ file }) => !disk.reaches(file)) ? [disk.away] : [];
+    const away = containerModel.present.some(({ file }) => !disk.reaches(file)) ? [disk.away] : [];
     const unreadable = [...away, ...disk.files.filter((file) => !disk.readable.has(file))];
     expect(sorted(problems.map(({ path }) => path))).toEqual(sorted(unreadable));
   }
 
-  async #detach({ label, name, shelf }: Container): Promise<void> {
+  async #detach({ label, name, containerModel }: Container): Promise<void> {
     await this.#do(`${label}: detach`, () => this.#mesh.storage.detach(name));
-    shelf.run(new Map());
+    containerModel.run(new Map());
   }
 
   async #changeRight(container: Container): Promise<void> {
-    const { label, shelf } = container;
+    const { label, containerModel } = container;
     const [user, occurrence] = [this.#pick(["ana", "ben"]), this.#pick(this.#occurrencesIn(container))];
     const set = (verb: string, scope: string, what = scope) =>
       this.#do(`${label}: ${verb} ${user} at ${what}`, () =>
@@ -139,11 +149,11 @@ export class Story {
       );
     if (user === "ana" && occurrence && this.#chance(0.3)) {
       await set("deny", occurrence.content.sha256, `the node of ${occurrence.content.label}`);
-      shelf.deniedNodes.ana = new Set([...(shelf.deniedNodes.ana ?? []), occurrence.content]);
+      containerModel.deniedNodes.ana = new Set([...(containerModel.deniedNodes.ana ?? []), occurrence.content]);
       return;
     }
-    shelf.rules[user] ??= new Map();
-    const rules = shelf.rules[user];
+    containerModel.rules[user] ??= new Map();
+    const rules = containerModel.rules[user];
     const place = this.#pick([occurrence?.place ?? "a.txt", this.#pick(FOLDERS), this.#pick(FILES)]);
     const verb = rules.has(place) ? "revoke" : user === "ben" && this.#chance(0.7) ? "grant" : "deny";
     await set(verb, place);
@@ -152,15 +162,18 @@ export class Story {
   }
 
   async #erase(container: Container): Promise<void> {
-    const { label, model, shelf } = container;
-    const [stay, occurrence] = [this.#pick(shelf.stays), this.#pick(this.#occurrencesIn(container))];
-    if (!stay) return;
+    const { label, model, containerModel } = container;
+    const [fileVersion, occurrence] = [
+      this.#pick(containerModel.fileVersions),
+      this.#pick(this.#occurrencesIn(container)),
+    ];
+    if (!fileVersion) return;
     const isByNode = occurrence && this.#chance(0.4);
     const isUnique = this.#containers.every(
-      (one) => one === container || one.shelf.stays.every(({ file }) => file !== stay.file),
+      (one) => one === container || one.containerModel.fileVersions.every(({ file }) => file !== fileVersion.file),
     );
-    const named = isByNode ? [occurrence.content] : shelf.versionsOf(stay.file);
-    const name = isByNode ? occurrence.content.sha256 : stay.file;
+    const named = isByNode ? [occurrence.content] : containerModel.versionsOf(fileVersion.file);
+    const name = isByNode ? occurrence.content.sha256 : fileVersion.file;
     const request = this.#do(`${label}: erase ${isByNode ? `the node of ${occurrence.content.label}` : name}`, () =>
       this.#as("keeper").documents.requestErasure(isByNode || !isUnique ? `${collectionOf(container)}/${name}` : name, {
         approvers: ["owner"],
@@ -176,8 +189,8 @@ export class Story {
     model.erase(named);
   }
 
-  #occurrencesIn({ model, shelf }: Container): Occurrence[] {
-    return model.occurrences.filter((one) => one.shelf === shelf);
+  #occurrencesIn({ model, containerModel }: Container): Occurrence[] {
+    return model.occurrences.filter((one) => one.containerModel === containerModel);
   }
 
   /** What a user should see: each document, with the occurrences of it that they may read. */
@@ -215,7 +228,7 @@ export class Story {
     expect({ user, lists: Object.fromEntries(found) }).toEqual({ user, lists: Object.fromEntries(expected) });
   }
 
-  /** A search by meaning ranks all that the user can read. */
+  /** A search by meaning returns everything that the user can read. */
   async #checkSearch(user: string): Promise<void> {
     const hits = await this.#as(user).documents.search("a note about an animal", { limit: 100 });
     const words = hits.flatMap(({ snippet }) => /about the (\w+)/.exec(snippet)?.[1] ?? []);
@@ -236,7 +249,7 @@ export class Story {
           ) && isWhole(inner),
       );
     const isOnDisk = this.#occurrencesIn(container).some(
-      (occurrence) => occurrence.content === content && container.disk.reaches(occurrence.stay.file),
+      (occurrence) => occurrence.content === content && container.disk.reaches(occurrence.fileVersion.file),
     );
     const served = await this.#as(user)
       .documents.original(node)
@@ -248,7 +261,7 @@ export class Story {
     if (isOnDisk || !isWhole(content)) expect({ ...asked, served }).toEqual({ ...asked, served: isWhole(content) });
   }
 
-  /** Lists leave out what has left its container, but whoever may erase that can still ask for its text. */
+  /** Lists omit documents that have left their container, but a user who may erase them can still read their text. */
   async #checkErased(): Promise<void> {
     for (const container of this.#containers.filter(({ name }) => name !== "")) {
       const { items } = await this.#as("keeper").query(`namespace:${collectionOf(container)} nodeType:Document`, {

@@ -3,28 +3,30 @@ import { EventEmitter, once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../../adapters/kernel/package-files.ts";
-import { addressOf, Cable } from "./cable.ts";
+import { addressOf, TcpProxy } from "./tcp-proxy.ts";
 
 export type Launch = Readonly<{
   /** For `openMesh`. */
   options: object;
-  /** The guard to take out. */
+  /** The guard to remove. */
   without?: string;
-  /** For a soak, which also has smaller caches. */
+  /** Set for a soak test, which also shrinks the caches. */
   heapMegabytesMax?: number;
 }>;
 
 const alive = new Set<ChildProcess>();
-// A frozen host would not notice that the run has gone.
+// A frozen host would not notice that the test has exited.
 process.on("exit", () => {
   for (const child of alive) child.kill("SIGKILL");
 });
 
-/** The place of one host, through all its lives. Emits `holds` for a probe, and `crashed` if it ends unasked. */
-export class Site extends EventEmitter {
+/**
+ * Controls one host across its restarts. Emits `holds` when it runs a probe, and `crashed` if it exits unexpectedly.
+ */
+export class HostProcess extends EventEmitter {
   readonly name: string;
-  /** Between the clients and the host. */
-  readonly front: Cable;
+  /** The proxy between the clients and the host. */
+  readonly front: TcpProxy;
   readonly #folder: string;
   readonly #launch: Launch;
   readonly #unanswered = new Map<string, (answer?: unknown) => void>();
@@ -32,11 +34,11 @@ export class Site extends EventEmitter {
   #requestCount = 0;
   #skewMs = 0;
 
-  static async create(name: string, folder: string, launch: Launch): Promise<Site> {
-    return new Site(name, folder, launch, await Cable.lay());
+  static async create(name: string, folder: string, launch: Launch): Promise<HostProcess> {
+    return new HostProcess(name, folder, launch, await TcpProxy.start());
   }
 
-  private constructor(name: string, folder: string, launch: Launch, front: Cable) {
+  private constructor(name: string, folder: string, launch: Launch, front: TcpProxy) {
     super();
     this.name = name;
     this.front = front;
@@ -84,7 +86,7 @@ export class Site extends EventEmitter {
     if (url) this.front.target = addressOf(url, 80);
   }
 
-  /** Gives nothing if the host is down, or goes down first. */
+  /** Resolves to undefined if the host is down, or goes down before it answers. */
   async ask(request: string, given?: unknown): Promise<any> {
     if (!this.#child) return undefined;
     const id = `${++this.#requestCount}`;
@@ -106,7 +108,7 @@ export class Site extends EventEmitter {
     this.#child?.kill("SIGCONT");
   }
 
-  /** It lasts through restarts. */
+  /** The skew survives restarts. */
   skewClock(byMs: number): void {
     this.#skewMs = byMs;
     this.ask("skew", byMs);

@@ -8,21 +8,21 @@ export function addressOf(url: string, defaultPort: number): Address {
   return { host: hostname, port: Number(port || defaultPort) };
 }
 
-/** The network between one party and one server. */
-export class Cable {
-  /** While there is none, connections are refused. */
+/** A TCP proxy in front of one server, which can cut connections and drop replies. */
+export class TcpProxy {
+  /** While this is undefined, connections are refused. */
   target: Address | undefined;
   readonly #ends = new Map<Socket, Socket>();
   readonly #server = createServer({ noDelay: true }, (near) => this.#join(near));
 
-  static async lay(target?: Address): Promise<Cable> {
-    const cable = new Cable();
-    cable.target = target;
-    await once(cable.#server.listen(0, "127.0.0.1"), "listening");
-    return cable;
+  static async start(target?: Address): Promise<TcpProxy> {
+    const proxy = new TcpProxy();
+    proxy.target = target;
+    await once(proxy.#server.listen(0, "127.0.0.1"), "listening");
+    return proxy;
   }
 
-  /** The same URL, by way of this cable. */
+  /** Rewrites a URL to go through this proxy. */
   reroute(url: string): string {
     const rerouted = new URL(url);
     rerouted.host = `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
@@ -33,7 +33,7 @@ export class Cable {
     for (const near of this.#ends.keys()) near.resetAndDestroy();
   }
 
-  /** Requests on the open connections still reach the server, and its replies go nowhere. `cut` ends that. */
+  /** Requests on the open connections still reach the server, but its replies are dropped until `cut` is called. */
   swallowReplies(): void {
     for (const [near, far] of this.#ends) far.unpipe(near).resume();
   }
