@@ -4,25 +4,25 @@ import type { DomainEvent } from "./decider.ts";
 /** Who is writing, and why. */
 export type Origin = Readonly<{
   actor: string;
-  /** The person for whom a service identity acts. */
+  /** The user on whose behalf a service identity acts. */
   onBehalfOf?: string | undefined;
-  /** The event that led to this write, as `path@revision`. A write straight from a caller has none. */
+  /** The event that caused this write, as `path@revision`. A direct write by a caller has none. */
   cause?: string | undefined;
-  /** Shared by all that follows from one request. A write without one starts its own. */
+  /** An id shared by all writes that result from one request. A write without one gets a new id. */
   correlation?: string | undefined;
-  /** Set for a caller who came with a token, which counts only where they hold Api. It is not stored. */
+  /** Set if the caller used a token, which is valid only where they have the Api permission. It is not stored. */
   token?: Readonly<{ expiresMs: number }> | undefined;
-  /** Set inside a job or a preview, and takes note of all that is read. It is not stored. */
+  /** Collects everything that is read inside a job or a preview. It is not stored. */
   reads?: ReadSet | undefined;
 }>;
 
-/** What is stored beside every event. */
+/** The metadata that is stored with every event. */
 export type Envelope = Omit<Origin, "token" | "reads"> &
   Readonly<{
     correlation: string;
     /** ISO 8601, by the writer's clock. */
     at: string;
-    /** Of the event as it is stored. Each type of event has its own. */
+    /** The version of the event's stored shape. Each event type is versioned separately. */
     schemaVersion: number;
     /** The hash of the event before it in its stream. The first has none. */
     previous?: string | undefined;
@@ -49,7 +49,7 @@ export const correlatedBy = (
   reads,
 });
 
-/** The origin of work that the writer of an event set in motion. */
+/** Returns the origin for work that an event causes, acting as that event's writer. */
 export const following = ({ actor, onBehalfOf, correlation }: Envelope, cause: string): Origin => ({
   actor,
   onBehalfOf,

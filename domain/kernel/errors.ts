@@ -2,40 +2,41 @@
 export type ErrorCode =
   | "AccessDenied"
   | "Closed"
-  /** An aggregate has turned a command down. The error's `reason` is the aggregate's own code. */
+  /** An aggregate refused a command. The error's `reason` is the aggregate's own code. */
   | "CommandRefused"
   | "Conflict"
-  /** Stored data is not what was written. */
+  /** Stored data differs from what was written. */
   | "Damaged"
   | "FolderInUse"
-  /** A fault in a remote host, whose log says more. */
+  /** A remote host hit an unexpected error. Its log has the details. */
   | "Internal"
   | "InvalidArgument"
   | "InvalidNodeType"
   | "InvalidPath"
   | "InvalidQuery"
   | "JobFailed"
-  /** An idempotency key came again with another request. */
+  /** An idempotency key was reused for a different request. */
   | "KeyReused"
   | "NodeAlreadyExists"
   | "NodeNotFound"
-  /** The work needs an optional package, which this install leaves out. */
+  /** The work needs an optional package that is not installed. */
   | "NotInstalled"
-  /** The work has to wait for a person, or for a model that is down. It then goes on by itself. */
+  /** The work is waiting for a person, or for a model that is down. It resumes automatically. */
   | "Parked"
-  /** A projection has met an event that it cannot take, and answers no query until it is corrected. */
+  /** A projection failed on an event, and answers no queries until it is fixed. */
   | "ProjectionStopped"
   | "RateLimited"
   | "StaleLease"
   | "TooLarge"
-  /** A remote caller has no credential, or one that has lapsed. */
+  /** A remote caller has no credential, or one that is no longer valid. */
   | "Unauthenticated"
-  /** Something could not be reached or found out. Nothing is known to be broken, and trying later may help. */
+  /** Something could not be reached or determined. Nothing is known to be broken, and a later retry may succeed. */
   | "Unavailable"
-  /** A write got no answer: it may have landed, or may still land. */
+  /** A write got no answer. It may have been stored, or may still be stored. */
   | "UnknownOutcome"
   | "ValidationFailed";
 
+/** The error that Heddle throws. Check its `code`, which is stable, and not its message. */
 export class HeddleError extends Error {
   override readonly name = "HeddleError";
   readonly code: ErrorCode;
@@ -46,8 +47,10 @@ export class HeddleError extends Error {
   }
 }
 
+/** Whether a thrown value has this `code`. */
 export const hasCode = (error: unknown, code: string): boolean =>
   typeof error === "object" && error !== null && "code" in error && error.code === code;
 
+/** Returns the message of any thrown value. */
 export const messageOf = (error: unknown): string =>
   typeof error === "object" && error !== null && "message" in error ? String(error.message) : String(error);

@@ -4,7 +4,7 @@ export type JsonObject = { readonly [key: string]: Json | undefined };
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-// Not compared with `Object.prototype`, of which each realm has its own.
+// This does not compare with `Object.prototype`, because each realm has its own.
 const isPlainObject = (value: object): boolean => Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
 
 /** PostgreSQL stores neither NUL nor half a surrogate pair. */
@@ -14,7 +14,7 @@ export const storableText = (text: string): string => text.replace(/[\0\p{Surrog
 
 const DEPTH_MAX = 100;
 
-/** Says where and why a value would not come back from storage as it is. Undefined properties count as absent. */
+/** Says where and why a value would not survive storage unchanged. Undefined properties count as absent. */
 export function jsonFault(value: unknown, where: string, depth = 0): string | undefined {
   if (value === null || typeof value === "boolean") return undefined;
   if (typeof value === "number") return Number.isFinite(value) ? undefined : `${where} is ${value}`;
@@ -31,7 +31,7 @@ export function jsonFault(value: unknown, where: string, depth = 0): string | un
   return undefined;
 }
 
-/** Whether a value has all that a pattern has. Objects may have more keys; lists must match item for item. */
+/** Whether a value contains everything in a pattern. Objects may have extra keys; lists must match item by item. */
 export function matches(value: unknown, pattern: Json | undefined): boolean {
   if (Array.isArray(pattern)) {
     return Array.isArray(value) && value.length === pattern.length && pattern.every((p, i) => matches(value[i], p));
@@ -40,7 +40,7 @@ export function matches(value: unknown, pattern: Json | undefined): boolean {
   return isObject(value) && Object.entries(pattern).every(([key, member]) => matches(value[key], member as Json));
 }
 
-/** Whether two values would be stored alike, whatever the order of their keys. */
+/** Whether two values are equal as JSON, ignoring the order of keys. */
 export function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => isSame(item, b[i]));
@@ -51,7 +51,7 @@ export function isSame(a: unknown, b: unknown): boolean {
   );
 }
 
-/** Never an inherited one, such as `constructor`. */
+/** Reads an own property, and never an inherited one such as `constructor`. */
 export const memberOf = (object: Readonly<Record<string, unknown>>, key: string): unknown =>
   Object.hasOwn(object, key) ? object[key] : undefined;
 

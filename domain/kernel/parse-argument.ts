@@ -1,14 +1,16 @@
 import { z } from "zod";
 import { HeddleError } from "./errors.ts";
 
-/** Checks what a caller passed, for whom the types may not have held. */
+/**
+ * Validates an argument at run time, and throws `InvalidArgument` if it does not fit. `what` names it in the message.
+ */
 export function parseArgument<Value>(schema: z.ZodType<Value>, given: unknown, what: string): Value {
   const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data;
   throw new HeddleError("InvalidArgument", `${what} is not valid.\n${z.prettifyError(parsed.error)}`);
 }
 
-/** An option that is ignored, such as a misspelt filter, would give a wrong answer in silence. */
+/** Refuses unknown options, because ignoring one, such as a misspelt filter, would silently give a wrong answer. */
 export function refuseUnknownOptions(given: object | undefined, known: readonly string[]): void {
   if (!given) return;
   const unknown = Object.entries(given).find(([key, value]) => value !== undefined && !known.includes(key));

@@ -1,52 +1,53 @@
 import type { DomainEvent, Fold } from "./decider.ts";
 import type { Envelope, Recorded } from "./envelope.ts";
 
-/** An event, with its node as it was just before and just after it, however much has happened since. */
+/** An event, with its node's state just before and just after it, regardless of any later events. */
 export type Transition<State, Event extends DomainEvent> = Recorded<Event> &
   Readonly<{
     before: State | null;
     after: State | null;
-    /** Of the event that brought the node into being. */
+    /** The envelope of the event that created the node. */
     created: Envelope;
   }>;
 
-/** Picks events by their stream's category and their type, so that all others are passed over unread. */
+/** Reacts to events that it selects by stream category and event type. Other events are skipped without parsing. */
 export interface Reaction<Command> {
   readonly fold: Fold<unknown, DomainEvent>;
-  /** Narrows the category down to some paths. */
+  /** Limits the reaction to some of the category's paths. */
   readonly owns?: (path: string) => boolean;
-  /** Absent means all. */
+  /** The event types to react to, or undefined for all. */
   readonly eventTypes: readonly string[] | undefined;
-  /** Text that an event's JSON must hold. It only saves work: `react` must not rely on it. */
+  /** Text that an event's JSON must contain. This is only an optimisation, so `react` must not rely on it. */
   readonly mentions?: string;
   readonly needsState: boolean;
-  /** Without `needsState` it is given only what is `Recorded`. */
+  /** Receives a `Transition` if `needsState` is set, and otherwise only the recorded event. */
   react(occurrence: Recorded): readonly Command[];
 }
 
 /**
- * Turns events into commands, purely. A command may be carried out more than once, by several hosts at a time and
- * long after its event, so it must name its effect by a derived id, or be one that a decider knows as a repeat.
+ * A pure mapping from events to commands. A command may run more than once, on several hosts at a time and long after
+ * its event. It must therefore be idempotent: use a derived id, or a command that its decider recognises as a repeat.
  */
 export type ProcessManager<Command> = Readonly<{
-  /** Names its checkpoint. Under a new name it starts anew. */
+  /** The name of its checkpoint. A renamed manager starts over. */
   name: string;
   reactions: readonly Reaction<Command>[];
-  /** Begin with the log's first event. Default: begin where the log ended when a host first had this manager. */
+  /** Start at the log's first event. Default: start at the point when a host first loaded this manager. */
   backfill?: boolean;
-  /** Carry out all commands in the log's order. Default: those of different nodes side by side. */
+  /** Run all commands in log order. Default: commands for different nodes run concurrently. */
   isSequential?: boolean;
 }>;
 
 type Picked<Event, Type> = Extract<Event, { type: Type }>;
 
+/** Reacts to events of these types by returning commands. */
 export const onEvent = <State, Event extends DomainEvent, const Type extends Event["type"], Command>(
   fold: Fold<State, Event>,
   eventTypes: readonly Type[],
   react: (recorded: Recorded<Picked<Event, Type>>) => readonly Command[],
 ): Reaction<Command> => ({ fold, eventTypes, needsState: false, react });
 
-/** Like `onEvent`, at the cost of folding the node's stream. */
+/** Like `onEvent`, but also passes the node's state before and after the event, which means folding its stream. */
 export const onTransition = <State, Event extends DomainEvent, const Type extends Event["type"], Command>(
   fold: Fold<State, Event>,
   eventTypes: readonly Type[] | undefined,

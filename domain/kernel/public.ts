@@ -1,4 +1,4 @@
-// The pure part of "heddle/module": what the rules of a module may import of the kernel.
+// The pure part of "heddle/module": the kernel exports that a module's domain code may import.
 
 // Paths, identities and rights.
 export { ALL as ALL_PERMISSIONS } from "./access/permissions.ts";

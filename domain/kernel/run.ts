@@ -4,22 +4,25 @@ import type { Failure } from "./job/failure.ts";
 import { isObject } from "./json.ts";
 import { onTransition, type Reaction } from "./process-manager.ts";
 
-/** One piece of work that a node has asked for. Its number is the node's to choose, and names one job. */
+/** One piece of work that a node has requested. The node chooses the number, which identifies one job. */
 export type Run = Readonly<{ path: string; run: number }>;
 
 export type RunCommand =
-  /** With `retries`, a job that has failed is run again until it has been retried that often. */
+  /** With `retries`, a failed job is retried until it has been retried that many times. */
   | (Run & Readonly<{ type: "Enqueue"; as: Origin; fingerprint?: string; retries?: number }>)
   | (Run & Readonly<{ type: "Cancel" }>)
-  /** Its job has ended without being able to say so itself. */
+  /** Reports a job that ended without being able to update its node. */
   | (Run & Readonly<{ type: "GiveUp" }>);
 
 export type Ending = Readonly<{ status: "Failed"; failure: Failure }> | Readonly<{ status: "Cancelled" }>;
 
-/** Work with no live caller is done as the node's creator. */
+/** Returns the origin for background work, which runs as the node's creator. */
 export const creatorOf = ({ actor, onBehalfOf }: Origin): Origin => ({ actor, onBehalfOf });
 
-/** A job that times out, loses its host too often or is cancelled runs no code at its end, so this speaks for it. */
+/**
+ * Emits `GiveUp` when a job fails or is cancelled. A job that times out, loses its host too often or is cancelled runs
+ * no code at its end, so it cannot report that itself.
+ */
 export const onJobGivenUp = (jobType: string): Reaction<RunCommand> =>
   onTransition(job, ["JobFailed", "JobCancelled"], ({ after }): readonly RunCommand[] => {
     const input = after?.jobType === jobType ? after.input : undefined;

@@ -19,10 +19,10 @@ const SEGMENTS = [
 export const SATELLITE_PATTERN = `^(.+)/_(${SEGMENTS.join("|")})/`;
 const SATELLITE = new RegExp(SATELLITE_PATTERN);
 
-/** The node that a satellite is about. Any other node is its own main node. */
+/** Returns the node that a satellite belongs to. Any other node is its own main node. */
 export const mainNodeOf = (path: string): string => SATELLITE.exec(path)?.[1] ?? path;
 
-/** A satellite adds to its owner, so creating one takes a permission to change, discuss or comment on that. */
+/** A satellite extends its owner, so creating one needs the Update, Thread or Comment permission instead of Create. */
 export function permissionToCreate(path: string): Permission {
   const segment = path.includes("/_") ? SATELLITE.exec(path)?.[2] : undefined;
   if (segment === undefined) return "Create";

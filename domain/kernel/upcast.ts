@@ -1,15 +1,15 @@
 import type { DomainEvent } from "./decider.ts";
 import { HeddleError } from "./errors.ts";
 
-/** Makes the next version of an event from one version. It keeps the type, and changes nothing that it is given. */
+/** Converts an event to its next version. It must keep the event's type, and must not mutate its argument. */
 export type Upcast = (event: DomainEvent & Readonly<Record<string, unknown>>) => DomainEvent;
 
-/** For each type of event whose shape has ever changed, the steps from version 1 on. */
+/** For each event type whose shape has changed, the conversion steps from version 1 onwards. */
 export type Upcasts = ReadonlyMap<string, readonly Upcast[]>;
 
 /**
- * To change an event so that older ones no longer fit, add a step here: that raises its version. Stored bytes never
- * change, so hashes and digests hold. Steps are never taken out.
+ * To change an event's shape incompatibly, add a step here, which raises its version. Stored bytes never change, so
+ * hashes and digests stay valid. Never remove a step.
  */
 export const UPCASTS: Upcasts = new Map();
 

@@ -1,11 +1,11 @@
-// Columns of rows as parameters in PostgreSQL's binary format. It takes them apart without parsing, which makes a
-// bulk insert a quarter cheaper than from JSON, and one of vectors many times cheaper.
+// Encodes columns as array parameters in PostgreSQL's binary format, which needs no parsing. A bulk insert is then a
+// quarter cheaper than from JSON, and many times cheaper for vectors.
 
 const HEADER_BYTES = 20;
 const LENGTH_BYTES = 4;
 const NULL_LENGTH = -1;
 
-/** `write` puts an item at an offset, and gives the number of its bytes. */
+/** `write` writes an item at an offset, and returns the number of bytes written. */
 function arrayOf<Item>(
   typeId: number,
   items: readonly (Item | null)[],
@@ -51,7 +51,7 @@ export const textArray = (texts: readonly (string | null)[]) =>
 
 const JSONB_VERSION = 1;
 
-/** For `$1::jsonb[]`, from what `json` gives. */
+/** For `$1::jsonb[]`. The texts must come from `json`. */
 export const jsonbArray = (texts: readonly string[]) =>
   arrayOf(
     3802,
@@ -72,7 +72,7 @@ export const byteaArray = (items: readonly Uint8Array[]) =>
     },
   );
 
-/** An extension's type has no fixed id, so PostgreSQL goes by the cast. */
+/** An extension's type has no fixed id, so PostgreSQL takes the type from the cast. */
 const TYPE_OF_CAST = 0;
 /** Its number of dimensions, and two spare bytes. */
 const VECTOR_HEADER_BYTES = 4;

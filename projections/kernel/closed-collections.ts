@@ -4,7 +4,7 @@ import { recordOf } from "./read-records.ts";
 import { json } from "./sql.ts";
 import { isVisible, type Readability, type Visibility } from "./visibility.ts";
 
-/** SQL for the verdicts of `closedPlaces`. `partitions` are those that have collections. */
+/** The SQL equivalent of `closedPlaces`. `partitions` are the partitions that have collections. */
 export function closedCollections(paths: Visibility, partitions: readonly string[]): Readability {
   const readable = (bind: Bind) => {
     let bound: string | undefined;

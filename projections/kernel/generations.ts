@@ -2,21 +2,24 @@ import type { Projection } from "./projection.ts";
 import { createSchema } from "./schema.ts";
 import { mustChange, type Sql, type Statement, statement } from "./sql.ts";
 
-/** One whole set of read models, in schemas of its own. Each version has one that is live, and may have more being built. */
+/**
+ * A complete set of read models, in its own schemas. Each version has one live generation, and may have others being
+ * built.
+ */
 export type Generation = Readonly<{
   id: number;
   version: string;
   isLive: boolean;
-  /** Of the last event that it holds, as is the bookmark. Before the first it is -1. */
+  /** The position of the last projected event, or -1 before the first. The bookmark names the same event. */
   position: string;
   bookmark: string | null;
-  /** The host that moved it last, unless that has stopped in good order. */
+  /** The host that committed to it last, or null if that host has stopped cleanly. */
   runner: string | null;
-  /** Rises while there are several generations, for as long as some host uses this one. */
+  /** A heartbeat counter. While there are several generations, each host that uses this one increments it. */
   beats: number;
 }>;
 
-/** What hosts tell each other on `CHANNEL`. */
+/** The notifications that hosts send each other on `CHANNEL`. */
 export type News =
   | Readonly<{ type: "Moved"; id: number; position: string; runner: string | null }>
   /** A query waits for this position. */
@@ -27,12 +30,13 @@ export const CHANNEL = "heddle_catalog";
 
 const TABLE = "heddle_catalog.generations";
 const IN_TURN = statement("select pg_advisory_xact_lock(hashtext('heddle_catalog'))");
-/** `heddle` or `heddle_HASH`, unless it begins a quoted text. */
+/** Matches the schema name `heddle` or `heddle_HASH`, except at the start of a string literal. */
 const SCHEMA = /(?<!['\w])heddle(?=(?:_[0-9a-f]{32})?\b)/g;
 
 /**
- * Statements are written for the first generation, and so must not name a schema in a parameter or in quotes. Users'
- * text is out of reach: it travels in parameters, and a partition's schema is named by a hash.
+ * Rewrites a statement's schema names for a generation. Statements are written for the first generation, and must not
+ * name a schema in a parameter or in quotes. Users' text is never affected: it is passed in parameters, and a
+ * partition's schema is named by a hash.
  */
 export const inGeneration = (id: number, given: Statement): Statement =>
   id === 1 ? given : { ...given, text: given.text.replace(SCHEMA, `heddle_g${id}`) };
@@ -48,7 +52,7 @@ export const createCatalog: readonly Statement[] = [
   statement(`create unique index if not exists one_live on ${TABLE} (version) where is_live`),
 ];
 
-/** Nothing, if there is no catalog yet. */
+/** Returns undefined if there is no catalog yet. */
 export async function readGenerations(sql: Sql): Promise<readonly Generation[] | undefined> {
   const [found] = await sql.query<{ name: string | null }>(statement(`select to_regclass('${TABLE}')::text as name`));
   return found?.name ? sql.query(statement(`select *, is_live as "isLive" from ${TABLE}`)) : undefined;
@@ -69,7 +73,7 @@ export const dropOrphans: readonly Statement[] = [
     end loop; end $$`),
 ];
 
-/** Fails if it is to be live, and its version has a live one already. */
+/** Creating a live generation fails if its version already has one. */
 export const createGeneration = (
   { id, version, isLive }: Pick<Generation, "id" | "version" | "isLive">,
   projections: readonly Projection[],
@@ -80,7 +84,7 @@ export const createGeneration = (
   tell({ type: "CatalogChanged" }),
 ];
 
-/** The fence: it fails if another host has moved the generation, or has taken it away. */
+/** Acts as a fence: the transaction fails if another host has advanced or removed the generation. */
 export const moveCheckpoint = (id: number, from: string, to: string, bookmark: string, runner: string): Statement =>
   mustChange(
     `update ${TABLE} set position = $3, bookmark = $4, runner = $5 where id = $1::int and position = $2`,
@@ -109,7 +113,7 @@ export const remove = ({ id }: Generation): readonly Statement[] => [
   tell({ type: "CatalogChanged" }),
 ];
 
-/** A long transaction hides its generation's beats. This waits for it, and then finds the position moved. */
+/** A long transaction can hide a generation's heartbeats. This waits for it, and then sees that the position moved. */
 export const removeIfUnchanged = ({ id, position, beats }: Generation): readonly Statement[] => [
   statement(
     `delete from ${TABLE} where id = $1::int and position = $2 and beats = $3::int`,

@@ -17,7 +17,7 @@ export const NODE_COLUMNS = `path, revision, body, created_by as "createdBy", cr
 export const nodeOf = ({ path, revision, body, ...authorship }: NodeRow): MeshNode =>
   meshNode(path, revision, body, authorship);
 
-/** SQL for whether a row is of a built-in type, in the form that the index on types serves. */
+/** SQL that tests whether a row has a built-in type, written so that it can use the index on types. */
 export const isOfType = (name: string): string => `${folded("node_type")} = '${name.toLowerCase()}'`;
 
 export async function pathsWithin(sql: Sql, root: string, limit: number): Promise<readonly string[]> {
@@ -25,7 +25,10 @@ export async function pathsWithin(sql: Sql, root: string, limit: number): Promis
   return (await sql.query<{ path: string }>(statement(text, root, `${limit}`))).map(({ path }) => path);
 }
 
-/** Whether a partition holds a node of one of these types, or without them any node that is not Heddle's own. */
+/**
+ * Whether a partition has a node of one of these types. Without types, whether it has any node that is not Heddle's
+ * own.
+ */
 export async function holdsNodes(sql: Sql, partition: string, types: readonly string[] | undefined): Promise<boolean> {
   const { bind, values } = bindings(partition);
   const isWanted = types
@@ -65,7 +68,7 @@ function fold(kinds: Kinds, path: string, events: readonly Logged[], before: Bef
 
 const isNew = (events: readonly Logged[]): boolean => events[0]?.revision === 0;
 
-/** The events of each node, with its row unless they are its first. */
+/** Groups events by node, and loads the stored row of each node that existed before the batch. */
 async function byNode(batch: readonly Logged[], sql: Sql) {
   const eventsByPath = new Map<string, Logged[]>();
   for (const recorded of batch) {
@@ -81,8 +84,8 @@ async function byNode(batch: readonly Logged[], sql: Sql) {
 }
 
 /**
- * Folds a batch onto the stored nodes, so that each projection writes a row once however many events it had.
- * `uncommitted` are the changes of the batch before, if the tables may not hold them yet.
+ * Folds a batch onto the stored nodes, so that each projection writes a row once, however many events it had.
+ * `uncommitted` holds the previous batch's changes, which may not be in the tables yet.
  */
 export async function changesIn(
   kinds: Kinds,
@@ -94,7 +97,7 @@ export async function changesIn(
   return (await byNode(batch, sql)).map(({ path, events, row }) => fold(kinds, path, events, newer.get(path) ?? row));
 }
 
-/** Like `changesIn`, for a batch that the tables hold already. A body may be from a later batch. */
+/** Like `changesIn`, for a batch that is already in the tables. A body may reflect a later batch. */
 export const changesMadeBy = async (kinds: Kinds, batch: readonly Logged[], sql: Sql): Promise<readonly NodeChange[]> =>
   (await byNode(batch, sql)).map(({ path, events, row }) =>
     isNew(events) ? fold(kinds, path, events, row) : { ...fold(kinds, path, [], row), events },
@@ -115,8 +118,7 @@ const REPLACED = [
   "modified_at",
 ];
 
-// No index reads the body, so a row that is changed stays on its page, and leaves nothing behind for a vacuum.
-// PGlite runs none.
+// No index covers the body, so an updated row stays on its page and leaves nothing to vacuum. PGlite never vacuums.
 const UPSERT = `${INSERT} on conflict (path) do update set ${REPLACED.map((name) => `${name} = excluded.${name}`).join(", ")}`;
 
 type Present = NodeChange & Readonly<{ body: NodeBody }>;

@@ -2,7 +2,7 @@ import { HeddleError } from "../../domain/kernel/errors.ts";
 import { refuseUnknownOptions } from "../../domain/kernel/parse-argument.ts";
 
 export type PageRequest = Readonly<{
-  /** The `next` of the page before. */
+  /** The `next` value of the previous page. */
   after?: string | undefined;
   /** Default: 100. At most 1,000. */
   limit?: number | undefined;
@@ -21,7 +21,7 @@ export function checkLimit(limit: number): number {
   throw new HeddleError("InvalidArgument", `A limit is a whole number from 1 to ${PAGE_ITEMS_MAX}, not ${limit}.`);
 }
 
-/** For a handle's method. An operation's own method has had its options checked. */
+/** Checks the options of a handle's method. An operation's own method has its options checked automatically. */
 export function checkPageRequest(request: PageRequest): PageRequest {
   refuseUnknownOptions(request, ["after", "limit"]);
   return request;
@@ -46,7 +46,7 @@ export async function* everyItem<Item>(read: (after: string | undefined) => Prom
   } while (after !== undefined);
 }
 
-/** For a listing that is known to be short. */
+/** Fetches every item into an array. Use it only for a listing that is known to be short. */
 export async function allItems<Item>(read: (after: string | undefined) => Promise<Page<Item>>): Promise<Item[]> {
   const items: Item[] = [];
   for await (const item of everyItem(read)) items.push(item);

@@ -12,14 +12,14 @@ export type NodeChange<Content = unknown, Event extends DomainEvent = DomainEven
   path: string;
   kind: NodeKind;
   events: readonly Logged<Event>[];
-  /** After the last of them. Null if the node is gone. */
+  /** The node after the last of these events, or null if it was deleted. */
   body: NodeBody<Content> | null;
   authorship: Authorship;
 }>;
 
 /** Turns changes into statements, which are committed together with the checkpoint. */
 export type Projection = Readonly<{
-  /** Run once, on an empty schema. */
+  /** The statements that create its tables. They run once, on an empty schema. */
   tables: readonly string[];
   project(changes: readonly NodeChange[], readStored: ReadStored): readonly Statement[] | Promise<readonly Statement[]>;
 }>;

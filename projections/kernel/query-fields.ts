@@ -15,16 +15,16 @@ import {
 import { SATELLITE_PATTERN } from "../../domain/kernel/satellite.ts";
 import { json } from "./sql.ts";
 
-// SQL for the fields of the row `node`. Nothing that a user wrote enters it, except as a parameter.
-// domain/kernel/query/judge.ts gives the same verdicts on content that a schema has rewritten.
+// Builds SQL conditions on the row `node`. Users' text is only ever passed as a parameter. domain/kernel/query/judge.ts
+// must give the same results for content that a schema has rewritten.
 
-/** Adds a parameter to the statement, and gives its place. */
+/** Adds a parameter to the statement, and returns its placeholder. */
 export type Bind = (value: string) => string;
 
-/** Under PostgreSQL's own collation, which no locale or operating system alters. */
+/** Uses PostgreSQL's built-in collation, which does not depend on the locale or the operating system. */
 const lowered = (text: string): string => `(lower(${text} collate pg_c_utf8) collate "C")`;
 
-/** Not for JSON text, where an accent could merge with the letter of an escape before it. */
+/** Do not use this on JSON text: normalising could combine an accent with the letter of a preceding escape. */
 export const folded = (text: string): string => lowered(`normalize(${text})`);
 
 type Scalar = Readonly<{ text: string; number?: string }>;
@@ -62,8 +62,8 @@ export const IS_MAIN = `node.path !~ '${SATELLITE_PATTERN}'`;
 const holdsPaths = (field: Field): boolean => field === "path" || field === "namespace" || field === "mainNode";
 
 /**
- * A JSON list of what some keys lead to, through any lists on the way. Lowering a whole node is slow, so it is done
- * only where the keys, as they are spelt, lead nowhere.
+ * SQL for a JSON array of the values at some keys, looking inside any lists on the way. Lowercasing a whole node is
+ * slow, so that is done only if the keys find nothing as they are spelt.
  */
 function valuesAt(keys: readonly string[], bind: Bind, suffix: "[*]" | ""): string {
   const path = bind(`$.content${keys.map((key) => `.${JSON.stringify(key)}`).join("")}${suffix}`);

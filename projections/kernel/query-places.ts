@@ -3,7 +3,7 @@ import type { Place } from "../../domain/kernel/query/query.ts";
 import { anyOf, type Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
 
-/** SQL for whether the caller may read the path in a column. */
+/** Returns SQL that tests whether the caller may read the path in a column. */
 export type Readable = (column: string) => string;
 
 /** A range of the primary key: "0" is the character after "/". */
@@ -16,7 +16,7 @@ function below(anchor: string, reach: Place["below"], bind: Bind, readable: Read
   if (reach === "descendants") return inside;
   const rest = anchor ? `substr(node.path, length(${parameter}) + 2)` : "node.path";
   if (reach === "children") return `${inside} and strpos(${rest}, '/') = 0`;
-  // A node that the caller cannot read is passed over like an empty segment, or it would hide readable ones.
+  // A node that the caller cannot read is treated as absent, so that it does not hide readable nodes below it.
   return `${inside} and not exists (
     select from heddle.nodes as between_
     where between_.path = any (array(

@@ -42,7 +42,7 @@ function sourceTime(source: NonNullable<Query["source"]>, { actor }: Asker, bind
 
 const mayUseIndex = ({ field }: Filter): boolean => field === "nodeType" || field === "path";
 
-/** The terms that look at content. Those on a field in doubt cannot rule out a doubtful node. */
+/** The conditions on content. A term on a field in doubt must not exclude a doubtful node. */
 function contentConditions(slice: Slice, isDoubtful: string | undefined, bind: Bind): readonly string[] {
   const { query, takes, doubts = [] } = slice;
   const termsThatAre = (inDoubt: boolean) => [
@@ -84,7 +84,7 @@ function conditionsOf(
   others.push(
     ...filters.filter((one) => !mayUseIndex(one) && !isContent(one.field)).map((filter) => filterSql(filter, bind)),
   );
-  // An aggregate whose state this host cannot tell might match. It is handed over, so that the caller hears of it.
+  // An aggregate whose state this host cannot compute might match. It is returned so that the caller gets an error.
   const onContent = contentConditions(slice, isDoubtful, bind);
   if (onContent.length > 0) others.push(`(${onContent.join(" and ")} or node.body -> 'stateFault' is not null)`);
   return [...indexed, opaque(others)];
@@ -101,8 +101,8 @@ function isAfter(keys: readonly SortKey[], values: readonly string[], bind: Bind
 }
 
 /**
- * The nodes as the asker is shown them. Without `offset 0` the planner would copy the body's expression, with its
- * subqueries, into each place that names the body, and take a second to plan a query that sorts by two fields.
+ * The nodes as the caller may see them. Without `offset 0`, the planner would inline the body's expression and its
+ * subqueries at every use, and take a second to plan a query that sorts by two fields.
  */
 function shownRows(query: Query, asker: Asker, bind: Bind): string {
   const { isListed, bodyOf } = recordsFor(asker, bind);
@@ -138,7 +138,7 @@ function sliceSql(slice: Slice, index: number, asker: Asker, bind: Bind, readabl
       order by ${order} limit (select ${bind(`${limit}`)}::int)) as node)`;
 }
 
-/** One statement answers all of the slices, so that they show the same moment. */
+/** One statement answers all of the slices, so that they see the same snapshot. */
 export function findMatches(sql: Sql, slices: readonly Slice[], asker: Asker): Promise<readonly MatchRow[]> {
   const { values, bind } = bindings();
   const readable = asker.readable(bind);
@@ -149,7 +149,7 @@ export function findMatches(sql: Sql, slices: readonly Slice[], asker: Asker): P
   });
 }
 
-/** Doubtful nodes of one type, whoever may read them, in the order of their paths. */
+/** Finds the doubtful nodes of one type in path order, without checking access. */
 export function findDoubtful(sql: Sql, doubt: Doubt, { after, limit }: Window): Promise<readonly NodeRow[]> {
   const { values, bind } = bindings(doubt.nodeType, after, `${limit}`);
   const text = `select ${NODE_COLUMNS} from heddle.nodes as node

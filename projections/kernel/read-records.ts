@@ -5,12 +5,15 @@ import type { Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
 import { isVisible, type Readability } from "./visibility.ts";
 
-// SQL for who is shown the content of a job, a question or an approval. `ReadRecords` says the same of a single node.
+// SQL that decides who sees the content of a job, a question or an approval. `ReadRecords` does this for a single node.
 
 export type Viewer = Readability &
   Readonly<{
     actor: string;
-    /** The scopes at which their reading stops. One that ends in a slash has holes anywhere inside it. */
+    /**
+     * The scopes that the viewer cannot read although they can read the parent. One that ends in a slash may have
+     * unreadable nodes anywhere inside it.
+     */
     holes: readonly string[];
   }>;
 
@@ -19,7 +22,7 @@ const JOBS_SATELLITE = "^([^/]+/_Job/[^/]+)/_(?:Log|Flag)(?:/|$)";
 const shownFields = (row: string) =>
   `jsonb_build_object(${ALWAYS_SHOWN.map((field) => `'${field}', ${row}.body->'content'->'${field}'`).join(", ")})`;
 
-/** SQL for a row's record, as `readsOf` gives it. */
+/** SQL for a row's read record. It must agree with `readsOf`. */
 export const recordOf = (row: string): string =>
   `coalesce(${row}.body->'reads', jsonb_build_array(split_part(${row}.path, '/', 1) || '/'))`;
 
@@ -35,7 +38,7 @@ function readsSpan(entry: string, { holes, paths }: Bound): string {
 
 export function recordsFor({ actor, contentReadable, holes, paths, quotesErased }: Viewer, bind: Bind) {
   const readsContent = contentReadable(bind);
-  // PostgreSQL refuses a parameter that the text does not name.
+  // Bound on first use, because PostgreSQL refuses a parameter that the statement does not use.
   let bound: Bound | undefined;
 
   function isShown(row: string): string {
@@ -52,7 +55,7 @@ export function recordsFor({ actor, contentReadable, holes, paths, quotesErased 
       and not ${quotesErased(row, bind)}) is true`;
   }
 
-  /** Of the job that a log or a flag belongs to. True of any other path. */
+  /** For a log or a flag, whether the viewer may see its job's content. True for any other path. */
   const isJobShown = (path: string): string =>
     `not exists (select from heddle.nodes as guardian
       where guardian.path = substring(${path} from '${JOBS_SATELLITE}') collate "C" and not (${isShown("guardian")}))`;
@@ -60,11 +63,11 @@ export function recordsFor({ actor, contentReadable, holes, paths, quotesErased 
   return {
     isShown,
     isJobShown,
-    /** Whether the viewer is told of a row at all. They are of any job. */
+    /** Whether the row is listed for the viewer at all. A job is listed even if its content is withheld. */
     isListed: (row: string): string =>
       `case when ${row}.node_type in ('Question', 'Approval') then ${isShown(row)}
         when ${row}.node_type in ('Flag', 'JobLog', 'JobLogVectors') then ${isJobShown(`${row}.path`)} else true end`,
-    /** A row's body as the viewer is shown it. */
+    /** A row's body, without any content that is withheld from the viewer. */
     bodyOf: (row: string): string =>
       `case when ${row}.node_type <> 'Job' or ${isShown(row)} then ${row}.body
         else jsonb_build_object('nodeType', 'Job', 'reads', '[]'::jsonb, 'content', ${shownFields(row)} || '${json(BLANKS)}') end`,

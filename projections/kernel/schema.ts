@@ -5,7 +5,7 @@ import { type Statement, statement } from "./sql.ts";
 
 export const KERNEL_PROJECTIONS: readonly Projection[] = [nodes, jobs];
 
-/** Raise it when a table or a fold changes. Each version has a generation of tables of its own. */
+/** Increase this when a table or a fold changes. Each version has its own generation of tables. */
 export const READ_MODEL_VERSION = 13;
 
 export const createSchema = (projections: readonly Projection[]): readonly Statement[] =>

@@ -1,4 +1,7 @@
-/** Text, and cast in the SQL, so that every driver sends it alike. Only a transaction takes bytes, in binary format. */
+/**
+ * Parameters are text that the SQL casts, so that every driver sends them the same way. Only a transaction accepts
+ * bytes, in binary format.
+ */
 type Parameter = string | Uint8Array | null;
 
 export type Statement = Readonly<{ text: string; values?: readonly Parameter[] }>;
@@ -33,8 +36,9 @@ export function bindings(...first: string[]) {
 }
 
 /**
- * All of the conditions, hidden from the planner. PGlite gathers no statistics. If it could see them, or a page's limit,
- * it would expect hardly any match, and sort them all for each page where it can walk an index.
+ * Joins conditions in a form that the planner cannot analyse. PGlite gathers no statistics, so if the planner saw the
+ * conditions or a page's limit, it would expect very few matches and sort them all for each page instead of walking an
+ * index.
  */
 export const opaque = (conditions: readonly string[]): string =>
   `case when ${conditions.join(" and ")} then true else false end`;

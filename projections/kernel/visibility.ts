@@ -3,8 +3,9 @@ import type { Bind } from "./query-fields.ts";
 import { json } from "./sql.ts";
 
 /**
- * What one caller may read, as a parameter for `isVisible`: the paths, in byte order, at which reading starts and
- * stops by turns. The access rule itself draws them, so a query cannot come to another verdict than a read.
+ * The paths that one caller may read, as a parameter for `isVisible`. It lists boundaries in byte order, which
+ * alternately start and end a readable range. They are computed by the same access check as a read, so queries and
+ * reads always agree.
  */
 export type Visibility = string;
 
@@ -22,17 +23,17 @@ export function visibilityOf(scopes: readonly string[], mayRead: (path: string) 
 
 export const spansIn = (visibility: Visibility): readonly Span[] => spansBetween(JSON.parse(visibility));
 
-/** SQL for whether the path in a column is visible. `parameter` is such as `$3`. */
+/** SQL that tests whether the path in a column is visible. `parameter` is a placeholder such as `$3`. */
 export const isVisible = (column: string, parameter: string): string =>
   `width_bucket(${column} collate "C", array(select json_array_elements_text(${parameter}::json))) % 2 = 1`;
 
 /** SQL for what one caller may read. Each predicate takes the expression for a path, and binds only what it uses. */
 export type Readability = Readonly<{
-  /** By paths alone, so it is for nodes outside collections. */
+  /** Based on paths alone, so it is valid only for nodes outside collections. */
   paths: Visibility;
-  /** Of any node. */
+  /** Tests whether any node is readable, inside or outside a collection. */
   readable(bind: Bind): (path: string) => string;
-  /** Of a node's content, or of an entry in the record of what a job has read. */
+  /** Tests whether a node's content, or an entry of a read record, is readable. */
   contentReadable(bind: Bind): (path: string) => string;
   /** SQL for whether a row is a job, question or approval that may quote content which has been erased since. */
   quotesErased(row: string, bind: Bind): string;

@@ -15,16 +15,18 @@ import type { ReadModels } from "./read-models/read-models.ts";
 import type { LiveFeed } from "./streams/live-feed.ts";
 import type { Streams } from "./streams/streams.ts";
 
-/** Hints to this host's dispatcher, which spare a job the wait for its event to come round. */
+/**
+ * Hints to this host's dispatcher, which let a job start without waiting for its event to be read back from the log.
+ */
 export interface Dispatching {
   offerNew(path: string, placement: Placement, origin: Origin): void;
   offerParked(path: string): void;
   caughtUp(): Promise<unknown>;
 }
 
-/** The part of the kernel on which the rest of it is built. */
+/** The base services that the rest of the kernel is built on. */
 export interface Core {
-  /** Names this incarnation in leases. A restarted host is another host. */
+  /** Identifies this run of the host in leases. A restarted host gets a new id. */
   readonly id: string;
   /** The path of the data folder. */
   readonly data: string;

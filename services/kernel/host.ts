@@ -46,7 +46,7 @@ export type Ports = Pick<Kernel, "data" | "cores" | "isSoleHost"> &
     clock: Clock;
     warn: Warn;
     machine: Machine;
-    /** Decides which jobs a host takes first, so a simulation must choose it. Default: a random one. */
+    /** The id decides which jobs a host takes first, so a simulation must set it. Default: a random id. */
     hostId?: string;
   }>;
 
@@ -151,15 +151,15 @@ export class Host implements Kernel {
     for (const module of this.#started.values()) module.signedIn?.(origin);
   }
 
-  /** The kernel as a module's code sees it: with what the module itself and those that it needs provide. */
+  /** Returns the kernel as a module sees it, extended with the services of that module and of its dependencies. */
   hostOf<Provides>(module: Module<Provides>): Kernel & Provides {
     const provided = [...(module.needs ?? []), module].map((one) => this.#started.get(one as Module)?.provides);
     return withServices(this, Object.assign({}, ...provided));
   }
 
-  /** Starts no more jobs, steps or deliveries, and resolves once those that run have finished or used up their grace. */
+  /** Stops starting jobs, steps and deliveries. Resolves once the running ones finish or the grace period ends. */
   drain(): Promise<unknown> {
-    // On a log that was replaced, nothing that a step does could be recorded.
+    // If the log was replaced, no step's result could be recorded, so there is no reason to wait.
     const graceMs = this.log.replaced?.aborted ? 0 : this.#stopGraceMs;
     this.#drained ??= Promise.all([this.dispatcher, ...this.#started.values()].map((one) => one?.drain?.(graceMs)));
     return this.#drained;
@@ -194,7 +194,7 @@ export class Host implements Kernel {
     const projections = [...new Set(declared.flatMap((one) => one.projections ?? []))];
     for (const module of this.modules) {
       const starting = module.start?.(this.hostOf(module) as never, { ...options, projections }) ?? {};
-      // Modules that start at once leave the host usable as soon as it is made.
+      // If every module starts synchronously, the host is usable as soon as it is constructed.
       this.#started.set(module, starting instanceof Promise ? await starting : starting);
       const host = this.hostOf(module);
       for (const [subject, entries] of Object.entries(module.operations ?? {})) this.api.add(host, subject, entries);

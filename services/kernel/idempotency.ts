@@ -6,23 +6,23 @@ import { bareRecord, eventOf } from "./streams/records.ts";
 export type KeyedWrite = Readonly<{
   actor: string;
   key: string;
-  /** Of all that the caller asked for. */
+  /** A hash of the whole request. */
   fingerprint: string;
-  /** False for an answer that holds a secret or a document's content, neither of which may rest here. */
+  /** False if the answer contains a secret or a document's content, which must not be stored here. */
   keepsAnswer: boolean;
-  /** True if running it again after a crash does no more than running it once. */
+  /** True if running the write again after a crash has the same effect as running it once. */
   isRepeatable: boolean;
 }>;
 
 type Note = Readonly<{ fingerprint: string }> &
   ({ type: "Begun" | "Refused" | "Done" } | { type: "Answered"; answer?: unknown });
 
-/** Only a refusal says that nothing happened. */
+/** Only a refusal proves that nothing was written. */
 const isRefusal = (error: unknown): boolean => error instanceof HeddleError && error.code !== "UnknownOutcome";
 
 /**
- * Runs a write once for each key of a caller, across restarts and hosts. Each key has a stream, outside the digest,
- * with a note from before the write and one from after it.
+ * Runs a write once per caller and key, across restarts and hosts. Each key has its own stream, outside the digest,
+ * with one record from before the write and one from after it.
  */
 export class Idempotency {
   readonly #log: EventLog;
@@ -56,7 +56,8 @@ export class Idempotency {
       const answer = await run();
       const answered = write.keepsAnswer ? note("Answered", answer) : undefined;
       const kept = answered && sizeOf(answered) <= APPEND_BYTES_MAX ? answered : note("Done");
-      // The write has landed, and its caller should hear so. Without this note, only a repeat is the worse off.
+      // The write succeeded, so its caller must get the answer even if this append fails. That would only affect a
+      // resend.
       await Promise.allSettled([this.#log.append(stream, revision + 1, [kept])]);
       return answer;
     } catch (error) {

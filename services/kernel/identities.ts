@@ -1,8 +1,8 @@
 import { OWNER_ID, SYSTEM_ID } from "../../domain/kernel/access/subjects.ts";
 import type { Origin } from "../../domain/kernel/envelope.ts";
 
-/** Whoever opens a mesh in their own process, or runs the CLI on its data folder. */
+/** The origin of calls from an embedded mesh, or from the CLI on the data folder. */
 export const OWNER: Origin = { actor: OWNER_ID };
 
-/** Heddle's own housekeeping, such as waking a job whose time has come. It may do anything. */
+/** The origin of Heddle's background work, such as resuming a job at its deadline. It has every permission. */
 export const SYSTEM: Origin = { actor: SYSTEM_ID };

@@ -8,14 +8,17 @@ import type { Enqueuer } from "./jobs/enqueue.ts";
 import type { SchemaScans } from "./queries/schema-scans.ts";
 import type { Credentials } from "./sign-in/credentials.ts";
 
-/** All that a module gets from its host, beside what the modules that it names provide. */
+/** Everything that a module gets from its host, apart from the services of the modules that it depends on. */
 export interface Kernel extends Core {
   readonly enqueuer: Enqueuer;
   readonly credentials: Credentials;
   readonly schemaScans: SchemaScans;
-  /** Modules add the kinds whose nodes have no events of their own. A reader gives nothing for a path that is none. */
+  /**
+   * Readers that modules add for kinds whose nodes have no events. A reader returns undefined for a path that it does
+   * not derive.
+   */
   readonly derivedNodes: Map<NodeKind, (origin: Origin, path: string) => Promise<MeshNode | null> | undefined>;
-  /** What `Started.typesSeen` gives, of all modules. */
+  /** The combined results of every module's `Started.typesSeen`. */
   typesSeen(origin: Origin, changes: readonly NodeChange[]): Promise<readonly string[]>;
   readonly presence: Presence;
   /** Absent where this host has the log to itself, or runs no jobs. */

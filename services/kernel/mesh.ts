@@ -2,5 +2,5 @@
 // biome-ignore lint/suspicious/noEmptyInterface: modules extend it.
 export interface Mesh {}
 
-/** A class without its private members, which would make it a type that nothing else can have. */
+/** The public members of a class. Without private members, other objects can implement the type too. */
 export type Surface<Class> = { readonly [Key in keyof Class]: Class[Key] };

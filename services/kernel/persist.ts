@@ -7,7 +7,7 @@ export type Surroundings = Readonly<{ log: EventLog; clock: Clock; warn: Warn; s
 
 const PERSISTENCE: RetryPolicy = { attemptsMax: Number.MAX_SAFE_INTEGER, firstDelayMs: 100, delayMaxMs: 30_000 };
 
-/** Tries until it works or the host stops. */
+/** Retries the work with backoff until it succeeds or the host stops. */
 export async function persist({ clock, warn, signal }: Surroundings, what: string, work: () => Promise<unknown>) {
   for (let attempt = 1; !signal.aborted; attempt++) {
     try {

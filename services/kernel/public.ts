@@ -1,4 +1,4 @@
-// The part of "heddle/module" that needs no I/O of its own: what the services of a module may import of the kernel.
+// The part of "heddle/module" without I/O of its own: the kernel exports that a module's services may import.
 
 export * from "../../domain/kernel/public.ts";
 // Reading and writing nodes.

@@ -6,8 +6,8 @@ const CONCURRENCY = 64;
 const RETRY_DELAY_MS = 1_000;
 
 /**
- * Runs the effects that following the log calls for. Each must be safe to repeat, and is tried until it works.
- * None runs before `start`, so history that has been dealt with is passed over as one task a key.
+ * Runs the side effects of log events. Each must be idempotent, and is retried until it succeeds. Nothing runs before
+ * `start`, so replaying history queues at most one task per description.
  */
 export class RetryQueue {
   readonly #clock: Clock;
@@ -23,7 +23,7 @@ export class RetryQueue {
     this.#warn = warn;
   }
 
-  /** Replaces a task of the same description that has not begun. A delay gives another host the first go at it. */
+  /** Adds a task, replacing an unstarted one with the same description. A delay lets another host try it first. */
   add(description: string, task: () => Promise<unknown>, delayMs = 0): void {
     const isScheduled = this.#notBegun.has(description);
     this.#notBegun.set(description, task);
@@ -35,13 +35,13 @@ export class RetryQueue {
     for (const description of this.#notBegun.keys()) this.#schedule(description, 0);
   }
 
-  /** Waits for the tasks added so far, and tells whether they were done, as opposed to cut short by `stop`. */
+  /** Waits for the tasks added so far. Returns true if they finished, and false if `stop` interrupted them. */
   async done(): Promise<boolean> {
     await Promise.all(this.#unfinished);
     return this.#started && !this.#stop.signal.aborted;
   }
 
-  /** Tells whether none was left to do. */
+  /** Stops the queue, and returns whether it was idle. */
   async stop(): Promise<boolean> {
     const wasIdle = this.#started && this.#unfinished.size === 0;
     this.#stop.abort();

@@ -4,7 +4,7 @@ import { group } from "./kinds.ts";
 import type { Rules } from "./rules.ts";
 import { isGroup } from "./subjects.ts";
 
-/** An administrator who is disabled is better than none, as a global admin can enable them again. */
+/** A disabled administrator is better than none, because a global admin can enable them again. */
 const CARE = { none: 0, disabled: 1, enabled: 2 } as const;
 
 function careOf(rules: Rules, partition: string): number {
@@ -16,7 +16,7 @@ function careOf(rules: Rules, partition: string): number {
   return care;
 }
 
-/** A group may be named by any partition, and every other access node bears on its own. */
+/** Any partition can grant roles to a group. Every other access node affects only its own partition. */
 function partitionsAffectedBy(rules: Rules, path: string): readonly string[] {
   if (group.owns(path)) {
     return rules.scopes().filter((scope) => namespaceOf(scope) === "" && rules.subjectsAt(scope).some(isGroup));
@@ -24,7 +24,7 @@ function partitionsAffectedBy(rules: Rules, path: string): readonly string[] {
   return [partitionOf(path)];
 }
 
-/** The partition that would lose its last administrator by these events on an access node. */
+/** Returns the partition that would lose its last administrator if these events were applied to an access node. */
 export function partitionAbandonedBy(rules: Rules, path: string, events: readonly DomainEvent[]): string | undefined {
   return partitionsAffectedBy(rules, path).find(
     (partition) => rules.supposing(path, events, () => careOf(rules, partition)) < careOf(rules, partition),
@@ -32,8 +32,8 @@ export function partitionAbandonedBy(rules: Rules, path: string, events: readonl
 }
 
 /**
- * Changes on two hosts may each leave one administrator, and together none. The partition's owner may then name a new
- * one.
+ * Concurrent changes on two hosts can each look safe and together remove every administrator. The partition's owner may
+ * then appoint a new one.
  */
 export const isLastResort = (rules: Rules, actor: string, partition: string): boolean =>
   rules.partition(partition)?.owner === actor &&

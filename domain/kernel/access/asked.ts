@@ -1,12 +1,14 @@
 import { ancestorsOf } from "../path.ts";
 import type { Place } from "../query/query.ts";
 
-// Finding nothing tells as much as finding something, so a job's record also holds where it has looked.
+// An empty result reveals as much as a match, so a job's read record also lists the path ranges that it searched.
 
-/** The paths from one string up to another, which is left out, in the order of their code points. */
+/** A range of paths in code point order. It includes `from` and excludes `to`. */
 export type Span = readonly [from: string, to: string];
 
-/** Opens a span's entry in a record, as no path starts with a slash. SQL reads these two as well. */
+/**
+ * The prefix of a span's entry in a read record. No path starts with a slash. The SQL uses this and the separator too.
+ */
 export const ASKED = "/asked";
 export const SPAN_SEPARATOR = "\u0002";
 
@@ -25,7 +27,7 @@ function sharedLength(a: string, b: string): number {
   return length;
 }
 
-/** As the database orders paths. JavaScript's `<` differs from that beyond the basic plane. */
+/** Compares paths as the database does. JavaScript's `<` differs for characters beyond the Basic Multilingual Plane. */
 function compare(a: string, b: string): number {
   const at = sharedLength(a, b);
   return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
@@ -34,10 +36,10 @@ function compare(a: string, b: string): number {
 const earlier = (a: string, b: string): string => (compare(a, b) < 0 ? a : b);
 const later = (a: string, b: string): string => (compare(a, b) < 0 ? b : a);
 
-/** No path has a control character. */
+/** The span that holds exactly one path. This works because no path contains a control character. */
 export const only = (path: string): Span => [path, `${path}\u0001`];
 
-/** "0" is the character after "/". The empty path is the root, above all partitions. */
+/** The span of all descendants: "0" is the character after "/". The empty path is the root, above all partitions. */
 export const below = (path: string): Span => (path === "" ? ["", "\u{10ffff}"] : [`${path}/`, `${path}0`]);
 
 export const partitionOfSpan = ([from]: Span): string => (from.split("/")[0] ?? "").replace("\u0001", "");
@@ -45,13 +47,13 @@ export const partitionOfSpan = ([from]: Span): string => (from.split("/")[0] ?? 
 export const contains = ([from, to]: Span, inner: Span): boolean =>
   compare(from, inner[0]) <= 0 && compare(inner[1], to) <= 0;
 
-/** What lies in both lists. */
+/** Returns the ranges that both lists cover. */
 export const intersection = (these: readonly Span[], those: readonly Span[]): readonly Span[] =>
   these
     .flatMap((one) => those.map((other): Span => [later(one[0], other[0]), earlier(one[1], other[1])]))
     .filter(([from, to]) => compare(from, to) < 0);
 
-/** Given the paths at which something starts and stops by turns. */
+/** Builds spans from a sorted list of boundaries, which are alternately a start and an end. */
 export const spansBetween = (turns: readonly string[]): readonly Span[] =>
   turns.flatMap((from, index): Span[] => (index % 2 === 0 ? [[from, turns[index + 1] ?? below("")[1]]] : []));
 
@@ -61,7 +63,7 @@ export const spansOfPlace = ({ anchors, self, ancestors, below: reach }: Place):
   ...(reach === "nothing" ? [] : anchors.map(below)),
 ];
 
-/** One span in place of the two nearest neighbours inside one partition, if there are such. */
+/** Returns one span that covers the two closest spans in the same partition, or undefined if there is no such pair. */
 export function joinNearest(spans: readonly Span[]): Span | undefined {
   const sorted = spans.toSorted(([a], [b]) => compare(a, b));
   let nearest: Readonly<{ span: Span; shared: number }> | undefined;

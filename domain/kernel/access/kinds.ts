@@ -5,7 +5,7 @@ import type { Permission } from "./permissions.ts";
 import { collectionOfPlace, placeRulesOf } from "./places.ts";
 import { grantPath } from "./subjects.ts";
 
-/** All nodes that bear on access share one category, so that a host follows them with one subscription. */
+/** All access nodes share one stream category, so that a host can follow them with one subscription. */
 export const ACCESS_CATEGORY = "access";
 
 function accessKind<State, Command, Event extends DomainEvent>(
@@ -19,7 +19,7 @@ function accessKind<State, Command, Event extends DomainEvent>(
 const unlessSame = <Event>(before: unknown, after: unknown, event: Event): Decision<Event> =>
   JSON.stringify(before) === JSON.stringify(after) ? nothing : { events: [event] };
 
-/** Its owner is Admin of it from the same event on, so no partition is ever without one. */
+/** The event that creates a partition also makes its owner an Admin, so a partition never starts without one. */
 export type Partition = Readonly<{ owner: string }>;
 
 export const partition = accessKind<
@@ -95,7 +95,7 @@ export const role = accessKind<Role, Role, { type: "RoleDefined" } & Role>(
   },
 );
 
-/** `revoked` says nothing either way, except that it ends the role that a partition's owner starts with. */
+/** `revoked` neither grants nor denies a role. Its only effect is to end the owner's initial Admin role. */
 export type Standing = "granted" | "denied" | "revoked";
 export type Assignment = Readonly<{ scope: string; subject: string; role: string }>;
 export type Grant = Readonly<{ scope: string; subject: string; roles: Readonly<Record<string, Standing>> }>;
@@ -123,17 +123,17 @@ export const grant = accessKind<Grant, Assignment & { standing: Standing }, Gran
   },
 );
 
-/** It holds at its scope and below. */
+/** A policy applies at its scope and below it. */
 export type Policy = Readonly<{
-  /** Nobody has more than these. */
+  /** The maximum permissions that anyone can have. */
   cap?: readonly Permission[] | undefined;
-  /** Roles, caps and public reading from above end here. */
+  /** Ignores the roles, caps and public read access that are set above this scope. */
   breaksInheritance?: boolean | undefined;
-  /** Everyone may read, whatever the cap. */
+  /** Lets everyone read, regardless of the cap. */
   publicRead?: boolean | undefined;
 }>;
 
-/** The policy of a place names it, since the path of its node does not. */
+/** A place's policy stores its scope, because the path of the policy's node does not contain it. */
 export type StoredPolicy = Policy & Readonly<{ scope?: string }>;
 
 export const policy = accessKind<StoredPolicy, StoredPolicy, { type: "PolicySet"; policy: StoredPolicy }>(

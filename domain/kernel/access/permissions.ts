@@ -1,12 +1,12 @@
 import { HeddleError } from "../errors.ts";
 
-/** What "All" stands for. */
+/** The permissions that the right "All" stands for. */
 export const ALL = ["Read", "Create", "Update", "Delete", "Comment", "Execute", "Thread", "Api", "Export"] as const;
 
 export const PERMISSIONS = [...ALL, "Sync", "Compile"] as const;
 export type Permission = (typeof PERMISSIONS)[number];
 
-/** What an operation asks for: one permission, or all but Sync and Compile. */
+/** What an operation requires: one permission, or "All", which is every permission except Sync and Compile. */
 export type Right = Permission | "All";
 
 /** A set of permissions, one bit each. */

@@ -4,22 +4,22 @@ import { askedEntry, contains, isAsked, joinNearest, type Span, spanOf } from ".
 import { documentAt, holdsCollections } from "./places.ts";
 
 /**
- * The nodes whose content may have gone into a job, a question or an approval. An entry that ends in a slash stands for
- * that path and everything below it. One that starts with a slash is a span that was searched, or a time.
+ * A read record: the nodes whose content may have gone into a job, a question or an approval. An entry that ends in a
+ * slash stands for that path and everything below it. An entry that starts with a slash is a searched span or a time.
  */
 export type Reads = readonly string[];
 
 export type ReadsRecorded = { type: "ReadsRecorded"; reads: Reads };
 
-/** Past this many entries, neighbours are replaced by their folder. That shows the content to fewer people, never more. */
+/** Beyond this many entries, siblings are replaced by their folder. That can only reduce who sees the content. */
 const ENTRIES_MAX = 100;
 
-/** Opens the entry that says how early an inherited record began. Erasures before then took nothing that it holds. */
+/** The prefix of the entry that says when an inherited record began. Earlier erasures cannot affect its content. */
 export const SINCE = "/since ";
 
 export const isSince = (entry: string): boolean => entry.startsWith(SINCE);
 
-/** Whether an entry names something whose content was read, as against a span or a time. */
+/** Whether an entry names content that was read, and is not a span or a time. */
 export const isRead = (entry: string): boolean => !entry.startsWith("/");
 
 export const mayHoldDocuments = (entry: string): boolean =>
@@ -31,23 +31,26 @@ export const isSubtree = (entry: string): boolean => entry.endsWith("/");
 
 export const rootOf = (entry: string): string => (isSubtree(entry) ? entry.slice(0, -1) : entry);
 
-/** What was stored before Heddle kept this record counts as having read its whole partition. */
+/** A node that was stored without a read record counts as having read its whole partition. */
 export const readsOf = (path: string, state: Readonly<{ reads?: Reads | undefined }>): Reads =>
   state.reads ?? [subtree(partitionOf(path))];
 
 const GUARDED = /^([^/]+\/_(?:Job|Question|Approval)\/[^/]+)(?:\/_(?:Log|Flag)(?:\/.+)?)?$/;
 
-/** The node whose record decides who reads this one: a job for itself, its log and its flag; a question; an approval. */
+/**
+ * Returns the node whose read record controls access to this path. A job controls itself, its log and its flag. A
+ * question or an approval controls itself.
+ */
 export const guardianOf = (path: string): string | undefined => GUARDED.exec(path)?.[1];
 
-/** A record that grows as its owner reads. */
+/** A read record that grows as its owner reads. */
 export class ReadSet {
   readonly #entries: Set<string>;
   readonly #begunAt: string | undefined;
   #asked: readonly Span[];
   #since: string | undefined;
 
-  /** `begunAt` is when its owner was created. */
+  /** `begunAt` is the time when the record's owner was created. */
   constructor(reads: Reads = [], begunAt?: string) {
     this.#entries = new Set(reads.filter(isRead));
     this.#asked = reads.filter(isAsked).map(spanOf);
@@ -55,7 +58,9 @@ export class ReadSet {
     this.#begunAt = begunAt;
   }
 
-  /** For whoever inherits the record, and may be younger than what is in it. */
+  /**
+   * The entries to pass on to a node that inherits the record. That node may be newer than the content that was read.
+   */
   get entries(): Reads {
     const own = this.#own;
     if (this.#begunAt === undefined || !own.some(mayHoldDocuments)) return own;
@@ -107,7 +112,7 @@ export class ReadSet {
     this.#entries.add(entry);
   }
 
-  /** Takes the deepest folder that holds several entries. Entries in different partitions are never merged. */
+  /** Merges the entries of the deepest folder that has several. Entries in different partitions are never merged. */
   #widen(): void {
     const counts = new Map<string, number>();
     for (const entry of this.#entries) {
@@ -125,7 +130,7 @@ export class ReadSet {
 export const withReads = (known: Reads | undefined, more: Reads): Reads =>
   known?.length ? new ReadSet(known).add(more).entries : more;
 
-/** Puts what is new to a node's record before the events that may tell of it. */
+/** Records any new reads before the decision's events, because those events may reveal what was read. */
 export function afterRecording<Event>(
   path: string,
   state: Readonly<{ reads?: Reads | undefined }>,
@@ -140,7 +145,7 @@ export function afterRecording<Event>(
   return { events: [{ type: "ReadsRecorded", reads }, ...decision.events] };
 }
 
-/** It does not name what was read, since the caller may not know of that. */
+/** The message does not name what was read, because the caller may not be allowed to know that it exists. */
 export const withheldMessage = (path: string): string =>
   `The content of ${path} is withheld, because it draws on data that you may not read, or that has been erased.`;
 

@@ -31,7 +31,7 @@ import {
 } from "./subjects.ts";
 import { type Caps, outcomeOf, type Range, rangeOf, type Said, type Step } from "./walk.ts";
 
-/** Everything that bears on access, folded from its events, and the one rule that every check applies to it. */
+/** The state of all access nodes, folded from their events. Every access check computes its permissions here. */
 export class Rules {
   readonly #states = new Map<string, unknown>(
     [ADMIN_PARTITION, DEFAULT_PARTITION].map((name) => [name, { owner: OWNER_ID }]),
@@ -45,7 +45,7 @@ export class Rules {
     this.#put(path, accessKinds.find((one) => one.owns(path))?.evolve(this.stateOf(path), event), position);
   }
 
-  /** What `look` finds in the rules as they would be after these events. The rules stay as they are. */
+  /** Calls `look` with these events applied temporarily, and returns its result. */
   supposing<Found>(path: string, events: readonly DomainEvent[], look: () => Found): Found {
     const before = this.stateOf(path);
     try {
@@ -61,14 +61,14 @@ export class Rules {
     return this.#states.get(path) ?? null;
   }
 
-  /** Those who can change the rules of a whole partition, or could once they were enabled. */
+  /** Yields the identities that can change the rules of a whole partition, including disabled ones. */
   *administrators(partition: string): Generator<string> {
     const administers = (id: string) => {
       const held = (caps: Caps) => this.#verdict(this.#membershipsOf(id), partition, caps);
-      // A service has no way in but a token.
+      // A service can sign in only with a token, which needs the Api permission.
       return includes(held("uncapped"), "All") && (!isService(id) || includes(held("capped"), "Api"));
     };
-    // The owner nearly always is one, which saves looking at everyone.
+    // The owner is nearly always an administrator, so checking them first usually avoids a scan of all identities.
     const owner = this.partition(partition)?.owner;
     if (owner && this.identity(owner) && (partition === ADMIN_PARTITION || administers(owner))) yield owner;
     for (const id of this.identityIds()) if (id !== owner && id !== INGEST_SERVICE && administers(id)) yield id;
@@ -84,13 +84,13 @@ export class Rules {
       : (this.#states.get(identityPath(id)) as Identity);
   }
 
-  /** In the order of their creation. */
+  /** Returns the ids in order of creation. */
   identityIds(): readonly string[] {
     const created = [...this.#states.keys()].filter((path) => identity.owns(path));
     return [...BUILT_IN_IDENTITIES, ...created.map(idOf)];
   }
 
-  /** Every place at which a verdict may differ from the one just above. */
+  /** Returns every scope at which permissions may differ from those of its parent. */
   scopes(): readonly string[] {
     return [...this.#scopes.keys()];
   }
@@ -107,12 +107,12 @@ export class Rules {
     return custom && setOf(custom.permissions);
   }
 
-  /** What is said of one subject at exactly this scope. */
+  /** Returns the roles that are granted, denied or revoked for one subject at exactly this scope. */
   rolesAt(scope: string, subject: string): Grant["roles"] | undefined {
     return this.#scopes.get(scope)?.rolesOf(subject);
   }
 
-  /** The subjects of which anything is said at exactly this scope. */
+  /** Returns the subjects that have a rule at exactly this scope. */
   subjectsAt(scope: string): readonly string[] {
     return this.#scopes.get(scope)?.subjects() ?? [];
   }
@@ -121,20 +121,22 @@ export class Rules {
     return this.#scopes.get(scope)?.policy ?? {};
   }
 
-  /** The nodes that hold a subject's roles at a scope or, without a subject, its policy. */
+  /**
+   * Returns the nodes that store a subject's roles at a scope. Without a subject, returns those that store its policy.
+   */
   nodesAt(scope: string, subject?: string): readonly string[] {
     return this.#scopes.get(scope)?.nodesOf(subject) ?? [];
   }
 
-  /** The partitions, and the other scopes at which anything is said that bears on the actor. */
+  /** Returns all partitions, and every other scope that has a rule which applies to the actor. */
   scopesFor(actor: string): readonly string[] {
     const subjects = this.#subjectsOf(actor);
     return this.scopes().filter((path) => path === partitionOf(path) || this.#scopes.get(path)?.saysTo(subjects));
   }
 
   /**
-   * Walks from the partition to the path. A cap on the way limits the outcome, unless it is the cap itself that is to
-   * be changed.
+   * Applies the rules from the partition down to the path. Caps limit the result, unless the caller passes "uncapped"
+   * to check who may change a cap.
    */
   permissions(actor: string, path: string, caps: Caps = "capped"): Permissions {
     if (isUnbound(actor, path)) return EVERY_PERMISSION;
@@ -145,7 +147,7 @@ export class Rules {
     return this.permissions(origin.actor, path, capsOf(origin));
   }
 
-  /** Like `permissionsOf`, on a way that starts at a partition and is no plain path. */
+  /** Like `permissionsOf`, for a chain of scopes that starts at a partition and need not form one path. */
   permissionsAlong(origin: Origin, steps: readonly Step[]): Permissions {
     const partition = steps[0]?.scope ?? "";
     if (isUnbound(origin.actor, partition)) return EVERY_PERMISSION;
@@ -153,7 +155,7 @@ export class Rules {
     return outcomeOf(said, (role) => this.role(partition, role), capsOf(origin));
   }
 
-  /** What the caller holds at least and at most below a root, in whatever order a way meets the scopes inside it. */
+  /** Returns the minimum and maximum permissions of the caller below a root, for any order of the scopes inside it. */
   rangeBelow(origin: Origin, root: string, inside: readonly string[]): Range {
     if (isUnbound(origin.actor, root)) return { least: EVERY_PERMISSION, most: EVERY_PERMISSION };
     const subjects = this.#subjectsOf(origin.actor);
@@ -180,7 +182,7 @@ export class Rules {
     return steps.flatMap(({ scope, until }) => this.#scopes.get(scope)?.saysTo(subjects, until) ?? []);
   }
 
-  /** None for an identity that is unknown or disabled, which may thus do nothing at all. */
+  /** An unknown or disabled identity has no subjects, and therefore no permissions. */
   #subjectsOf(actor: string): readonly string[] {
     const known = this.#subjects.get(actor);
     if (known) return known;
@@ -192,7 +194,7 @@ export class Rules {
 
   #membershipsOf(actor: string): readonly string[] {
     const subjects = new Set(actor === ANONYMOUS || isService(actor) ? [actor, ANONYMOUS] : [actor, PUBLIC, ANONYMOUS]);
-    // A set visits what is added to it on the way, and each member once, so groups may nest and even form a ring.
+    // Iterating a Set also visits members added meanwhile, each once, so groups may be nested or even cyclic.
     for (const subject of subjects) for (const path of this.#memberships.get(subject) ?? []) subjects.add(path);
     return [...subjects];
   }
@@ -227,7 +229,7 @@ export class Rules {
   }
 }
 
-/** The owner's place at the head of the platform is configuration, so no grant can lock everyone out. */
+/** The owner's rights in the Admin partition are fixed, so that no change of rules can lock everyone out. */
 const isUnbound = (actor: string, path: string): boolean =>
   actor === SYSTEM_ID || (actor === OWNER_ID && partitionOf(path) === ADMIN_PARTITION);
 

@@ -6,20 +6,20 @@ type Roles = Grant["roles"];
 const OWNERS_ROLES: Roles = { Admin: "granted" };
 const NO_POLICY: Policy = {};
 
-/** Stands in the place of a subject, none of which is empty. */
+/** The key under which the policy is tracked. It cannot collide with a subject, because no subject is empty. */
 const POLICY = "";
 
 /**
- * What is said at exactly one scope. Two hosts may each make a node for the same subject at a place, and then the
- * later word on each role holds.
+ * The access rules at exactly one scope. Two hosts can each create a node for the same subject at a place. The later
+ * event then wins for each role.
  */
 export class Scope {
-  /** Of a partition. */
+  /** Set only if this scope is a partition. */
   owner: string | undefined;
   #policy: Policy | undefined;
   readonly #roles = new Map<string, Roles>();
   readonly #nodes = new Map<string, Set<string>>();
-  /** The position in the log from which the policy, or a subject's standing in a role, has held. */
+  /** The log position at which the policy, or each subject's rule for a role, took effect. */
   readonly #since = new Map<string, bigint>();
 
   constructor(owner?: string) {
@@ -45,8 +45,9 @@ export class Scope {
   }
 
   /**
-   * Nothing, if no word here bears on these subjects. Of what came after `until`, only denials count, and the grants
-   * beside an earlier break in inheritance, since nobody could read there without them.
+   * Returns the rules that apply to these subjects, or undefined if there are none. Rules made after `until` are
+   * ignored, with two exceptions: denials, and grants next to an earlier break in inheritance, without which nobody
+   * could read there.
    */
   saysTo(subjects: readonly string[], until?: bigint): Said | undefined {
     if (subjects.length === 0) return undefined;

@@ -6,7 +6,7 @@ export type Caps = "capped" | "uncapped" | "by token";
 /** One scope on the way to a document. Grants and policies made there after the position `until` do not count. */
 export type Step = Readonly<{ scope: string; until?: bigint | undefined }>;
 
-/** What one scope says to one caller. */
+/** The rules of one scope that apply to one caller. */
 export type Said = Readonly<{ policy: Policy; granted: readonly string[]; denied: readonly string[] }>;
 
 export type Range = Readonly<{ least: Permissions; most: Permissions }>;
@@ -14,8 +14,8 @@ export type Range = Readonly<{ least: Permissions; most: Permissions }>;
 const READ = setOf(["Read"]);
 
 /**
- * At each scope the roles granted there are added, and then those denied there are removed. Roles count for a token
- * only where they give Api.
+ * Computes permissions along a chain of scopes. Each scope adds the roles granted there, and then removes those denied
+ * there. A token gets the roles' permissions only where these include Api.
  */
 export function outcomeOf(
   way: readonly Said[],
@@ -42,8 +42,8 @@ export function outcomeOf(
 }
 
 /**
- * A way starts with `above`, or afresh at a break in inheritance. At worst it then meets every denial and cap of
- * `below`, and at best every grant.
+ * A chain of scopes starts with `above`, or restarts at a break in inheritance. In the worst case it then includes
+ * every denial and cap in `below`, and in the best case every grant.
  */
 export function rangeOf(
   above: readonly Said[],

@@ -6,14 +6,14 @@ import { parsePath } from "../path.ts";
 
 type EventPlace = Readonly<{ path: string; revision: number }>;
 
-/** Undoes `causeAt`. */
+/** The inverse of `causeAt`. */
 export function parsePlace(text: string): EventPlace {
   const [, path, revision] = /^(.+)@(\d{1,15})$/s.exec(text) ?? [];
   if (path && revision) return { path: parsePath(path), revision: Number(revision) };
   throw new HeddleError("InvalidArgument", `"${text}" does not name an event, as path@revision does.`);
 }
 
-/** What Heddle does to a job of its own accord, such as starting it, follows from the job's event before. */
+/** An event that Heddle adds to a job unprompted, such as its start, is caused by the job's previous event. */
 export function causeOf({ path, revision, event, envelope }: Recorded): string | undefined {
   const isUnprompted = event.type === "JobStarted" || (envelope.actor === SYSTEM_ID && envelope.cause === undefined);
   return isUnprompted && revision > 0 && job.owns(path) ? causeAt(path, revision - 1) : envelope.cause;

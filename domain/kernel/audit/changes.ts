@@ -9,7 +9,7 @@ export type Change = Readonly<{
   after?: Json | undefined;
 }>;
 
-/** An item that is at another place afterwards counts as removed and added, so that each pointer holds in its state. */
+/** A moved item is reported as removed and added, so that each pointer is valid when its change is applied. */
 function changesToList(before: readonly unknown[], after: readonly unknown[], at: string): readonly Change[] {
   const { removed, added, moved, changed } = align(before, after);
   const displaced = [...moved, ...changed.filter(([from, to]) => from !== to)];
@@ -22,7 +22,7 @@ function changesToList(before: readonly unknown[], after: readonly unknown[], at
   ];
 }
 
-/** Applied in their order, they turn the one into the other. */
+/** Returns the changes that turn `before` into `after` when applied in order. */
 export function changesBetween(before: unknown, after: unknown, at = ""): readonly Change[] {
   if (before === after) return [];
   if (Array.isArray(before) && Array.isArray(after)) return changesToList(before, after, at);

@@ -1,22 +1,22 @@
 import { isObject, isSame } from "../json.ts";
 import { commonItems, type Pair, placesByKey } from "./common-items.ts";
 
-/** What has become of a list's items. Those that it does not name are unchanged, and in their old order. */
+/** How a list's items changed. Items that are not listed are unchanged and keep their order. */
 export type Alignment = Readonly<{
-  /** Places in the old list, ascending. */
+  /** Indexes in the old list, ascending. */
   removed: readonly number[];
-  /** Places in the new list, ascending. */
+  /** Indexes in the new list, ascending. */
   added: readonly number[];
-  /** Unchanged items that have left the order of the others. */
+  /** Unchanged items that moved relative to the others. */
   moved: readonly Pair[];
   /** Changed items, which keep their order. */
   changed: readonly Pair[];
 }>;
 
-/** How many removed items are searched for the one that a changed item comes from. */
+/** How many removed items are compared with a changed item to find its original. */
 const CANDIDATES_MAX = 16;
 
-/** Equal for values that are the same. */
+/** Returns a key that is equal for equal values. */
 function keyOf(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(keyOf)}]`;
   return isObject(value) ? `{${partsOf(value).sort()}}` : JSON.stringify(value);
@@ -30,7 +30,7 @@ function partsOf(value: unknown): string[] {
 
 type Side = Readonly<{ items: readonly unknown[]; places: readonly number[] }>;
 
-/** Pairs each place of the shorter side, in order, with the place of the longer whose item is most alike. */
+/** Pairs each index of the shorter side, in order, with the index of the most similar item on the longer side. */
 function pairAlike(shorter: Side, longer: Side): readonly Pair[] {
   let next = 0;
   const known: string[][] = [];

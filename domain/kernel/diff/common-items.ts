@@ -1,10 +1,10 @@
-/** The places of one item in two lists. */
+/** The indexes of one item in two lists. */
 export type Pair = readonly [from: number, to: number];
 
 const STEPS_PER_ITEM = 20;
 const STEPS_MIN = 100_000;
 
-/** Where a path of Myers's algorithm has come to, with the run of equal items that it ends in. */
+/** The end of a path in Myers's algorithm, with the length of its final run of equal items. */
 type Path = Readonly<{ from: number; to: number; run: number; earlier: Path | undefined }>;
 
 function pairsOf(last: Path): readonly Pair[] {
@@ -15,7 +15,7 @@ function pairsOf(last: Path): readonly Pair[] {
   return pairs.reverse();
 }
 
-/** Myers's algorithm, which is exact. It gives up on lists so unlike that it would take more than linear time. */
+/** Myers's algorithm, which is exact. It gives up if the lists differ so much that it would exceed linear time. */
 function byFewestEdits(before: readonly string[], after: readonly string[]): readonly Pair[] | undefined {
   let stepsLeft = STEPS_MIN + STEPS_PER_ITEM * (before.length + after.length);
   const follow = (from: number, to: number, earlier?: Path): Path => {
@@ -28,7 +28,7 @@ function byFewestEdits(before: readonly string[], after: readonly string[]): rea
     if (adding && (!removing || removing.from < adding.from)) return [follow(adding.from, adding.to + 1, adding)];
     return removing ? [follow(removing.from + 1, removing.to, removing)] : [];
   };
-  // The path that has come furthest on each diagonal, with one more edit in each round.
+  // Keeps the furthest path on each diagonal. Each round allows one more edit.
   for (let paths = [follow(0, 0)]; stepsLeft > 0; ) {
     const finished = paths.find(({ from, to }) => from >= before.length && to >= after.length);
     if (finished) return pairsOf(finished);
@@ -37,7 +37,7 @@ function byFewestEdits(before: readonly string[], after: readonly string[]): rea
   return undefined;
 }
 
-/** Gives each key's places one by one, in the order given. */
+/** Returns a function that hands out each key's indexes one at a time, in the given order. */
 export function placesByKey(places: Iterable<number>, keys: readonly string[]): (key?: string) => number | undefined {
   const byKey = new Map<string | undefined, number[]>();
   for (const place of [...places].reverse()) {
@@ -46,7 +46,7 @@ export function placesByKey(places: Iterable<number>, keys: readonly string[]): 
   return (key) => byKey.get(key)?.pop();
 }
 
-/** Pairs equal items in turn, and keeps the longest chain of pairs that is in order. It is exact if none is repeated. */
+/** Pairs equal items, and keeps the longest chain of pairs that is in order. This is exact if no item is repeated. */
 function byLongestChain(before: readonly string[], after: readonly string[]): readonly Pair[] {
   const take = placesByKey(before.keys(), before);
   const chainEnds: Path[] = [];
@@ -65,6 +65,6 @@ function byLongestChain(before: readonly string[], after: readonly string[]): re
   return longest ? pairsOf(longest) : [];
 }
 
-/** As many items as can be found, in near-linear time, that both lists hold in the same order. */
+/** Finds a long common subsequence of two lists in near-linear time. */
 export const commonItems = (before: readonly string[], after: readonly string[]): readonly Pair[] =>
   before.length === 0 || after.length === 0 ? [] : (byFewestEdits(before, after) ?? byLongestChain(before, after));

@@ -3,24 +3,24 @@ import { freeze } from "immer";
 import { isObject, keysOfBoth, keysOfPointer, memberOf, pointerTo } from "../json.ts";
 import { type Alignment, align } from "./align.ts";
 
-/** In characters. A patch this short stays as it is, since it tells a reader of the history what has changed. */
+/** In characters. A shorter patch is always kept, because it shows a reader of the history what changed. */
 const LENGTH_WORTH_SAVING = 400;
 const OPERATION_LENGTH_MIN = '{"op":"remove","path":""},'.length;
 
-/** Copies the value, which the caller may go on to change. */
+/** Copies the value, because the caller may change it later. */
 const setting = (op: "add" | "replace", path: string, value: unknown): Operation => ({
   op,
   path,
   value: typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value,
 });
 
-/** Puts each added or moved item right behind the one that it is to follow. */
+/** Inserts each added or moved item directly after its predecessor in the new list. */
 function placing({ removed, added, moved }: Alignment, after: readonly unknown[], path: string): readonly Operation[] {
   if (moved.length === 0) return added.map((to) => setting("add", pointerTo(path, to), after[to]));
   const targets = new Map(moved);
   const [isRemoved, isPlaced] = [new Set(removed), new Set([...added, ...targets.values()])];
   const staying = [...after.keys()].filter((to) => !isPlaced.has(to)).reverse();
-  // The list as the patch has left it so far, with each item named by its final place.
+  // The list after the operations so far. Each item is represented by its final index.
   const list: (number | undefined)[] = [];
   for (let from = 0; from < after.length - added.length + removed.length; from++) {
     if (!isRemoved.has(from)) list.push(targets.get(from) ?? staying.pop());
@@ -75,8 +75,8 @@ export function patchBetween(before: unknown, after: unknown, path = ""): readon
 type Container = Record<string, unknown>;
 
 /**
- * Applies a patch that is known to fit. The result is frozen, and shares all that is unchanged. An immer draft would
- * take a trap for every item behind each one that is added or removed.
+ * Applies a patch that is known to be valid. The result is frozen, and shares unchanged parts with the original. An
+ * immer draft would be slow here: adding or removing an item triggers a proxy trap for every later item.
  */
 export function patched(content: unknown, patch: readonly Operation[]): unknown {
   const copies = new Set<unknown>();
@@ -89,7 +89,7 @@ export function patched(content: unknown, patch: readonly Operation[]): unknown 
   }
   let result = content;
   for (const operation of patch) {
-    // A patch of ours moves an item only within its list.
+    // Heddle's own patches move an item only within its list.
     result = jsonPatch.applyOperation(writable(result, keysOfPointer(operation.path)), operation).newDocument;
   }
   return freeze(result, true);

@@ -2,7 +2,7 @@ import { type Decider, emit, nothing } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
 import { ADMIN_PARTITION } from "../path.ts";
 
-/** What is installed on a host. Hosts that are installed alike may share a name. */
+/** Describes what is installed on a host. Hosts with the same installation may share a name. */
 export type Instance = Readonly<{
   name: string;
   /** As Node names it, such as `x64` or `arm64`. */
@@ -12,17 +12,17 @@ export type Instance = Readonly<{
   modules: Readonly<Record<string, string>>;
   agents: readonly string[];
   installPaths: readonly string[];
-  /** It may be thrown away, so it gets only the jobs that ask for that. */
+  /** A disposable instance may be removed at any time, so it runs only jobs that ask for one. */
   disposable: boolean;
 }>;
 
 /** The target of a job that asks for any disposable instance. */
 export const DISPOSABLE = "disposable";
 
-/** What a job needs of an instance. Versions are the lowest that will do. Nothing is ever built for a job. */
+/** What a job requires of an instance. Versions are minimums. Heddle never installs anything for a job. */
 export type Requirements = Partial<Omit<Instance, "name" | "disposable">> & Readonly<{ target?: string }>;
 
-/** Where a job was started. One that has requirements is stamped with all that the instance had. */
+/** The instance on which a job started. A job with requirements records the instance's full description. */
 export type Routing = Readonly<{ name: string }> | Instance;
 
 export type InstanceCommand = { type: "Register"; instance: Instance } | { type: "Retire" };

@@ -12,8 +12,8 @@ const isDeletion = (command: DomainEvent): command is Deletion => command.type =
 const isDeleted = (event: DomainEvent): event is Deleted => event.type === "NodeDeleted";
 
 /**
- * A built-in satellite that goes with its owner. Its stream stays, so the next node at its path must take from the
- * revision any number that names a job or a lease, and never count from 1 again.
+ * Makes a built-in satellite deletable along with its owner. Its stream remains, so a new node at the same path must
+ * derive any number that names a job or a lease from the revision, and must not count from 1 again.
  */
 export const deletable = <State, Command extends DomainEvent, Event extends DomainEvent>(
   kind: Decider<State, Command, Event> & NodeKind<State, Event>,

@@ -5,8 +5,8 @@ import { isObject, jsonFault } from "../json.ts";
 import { keepingUnknown } from "./unknown-fields.ts";
 
 /**
- * Gives new content, or its argument to change nothing. `known` is the part of it that its type knows. An edit must
- * be pure: it runs again if another host wrote first.
+ * Returns new content, or its argument to change nothing. `known` is the part of the content that its type knows. An
+ * edit must be pure, because it runs again if another host wrote first.
  */
 export type Edit = (content: unknown, known: unknown) => unknown;
 
@@ -30,7 +30,7 @@ export const byRecipe =
     const proposed = produce(content as Content, (draft: Draft<Content>) => {
       const returned = recipe(draft);
       if (!isObject(returned) || typeof returned.then !== "function") return returned;
-      // It goes on with a draft that is void by then, and its failure must not end the process.
+      // The async recipe continues with a revoked draft, and its rejection must not crash the process.
       Promise.resolve(returned).catch(() => {});
       throw new HeddleError(
         "InvalidArgument",
@@ -72,7 +72,7 @@ export function byJsonPatch(patch: JsonPatch): Edit {
   checkJson(patch);
   return (content) => {
     try {
-      // Later operations change the values that earlier ones put in, so the patch is copied along with the content.
+      // Later operations can mutate values that earlier ones inserted, so the patch is cloned as well as the content.
       return jsonPatch.applyPatch(content, jsonPatch.deepClone(patch), true, false).newDocument;
     } catch (error) {
       throw patchError(error);

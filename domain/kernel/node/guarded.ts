@@ -4,10 +4,10 @@ import { type BuiltIn, builtIn, type NodeBody } from "./node.ts";
 
 export type Recording = Readonly<{ reads?: Reads | undefined }>;
 
-/** The record names nodes that a reader may not know of, so it is no part of what they are shown. */
+/** Removes the read record, because it names nodes that the reader may not be allowed to know about. */
 export const withoutRecord = <State extends Recording>({ reads: _, ...content }: State) => content;
 
-/** The parts of a kind that keeps a record of what went into it. Any of its events may add to that. */
+/** Like `builtIn`, for a kind that keeps a read record. Any of its events may add to that record. */
 export function guarded<Listed, Event extends DomainEvent>(declared: BuiltIn<Listed, Event>) {
   const kind = builtIn(declared);
   return {
@@ -21,7 +21,7 @@ export function guarded<Listed, Event extends DomainEvent>(declared: BuiltIn<Lis
   };
 }
 
-/** Folds the record beside the rest of a state. */
+/** Wraps `evolve` so that it also folds the read record. */
 export const keepingRecord =
   <State, Event>(evolve: (state: State | null, event: Event) => State | null) =>
   (before: (State & Recording) | null, event: Event & Recording): (State & Recording) | null => {

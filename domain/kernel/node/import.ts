@@ -2,7 +2,7 @@ import type { ErrorCode } from "../errors.ts";
 import { refuseUnknownOptions } from "../parse-argument.ts";
 import type { NodeDetails } from "./node.ts";
 
-/** A node to be, as plain data. Its type is one that the host knows. */
+/** A node to create, as plain data. The host must have loaded its type. */
 export type NewNode = NodeDetails & Readonly<{ path: string; nodeType: string; content: unknown }>;
 
 export type NewNodes = AsyncIterable<NewNode> | Iterable<NewNode>;
@@ -11,10 +11,11 @@ export type NewNodes = AsyncIterable<NewNode> | Iterable<NewNode>;
 export type ImportOutcome = Readonly<{ index: number; path: string }> &
   Readonly<{ outcome: "created" | "skipped" } | { outcome: "refused"; code: ErrorCode; message: string }>;
 
+/** How many nodes an import created, skipped and refused. */
 export type ImportSummary = Readonly<Record<ImportOutcome["outcome"], number>>;
 
 export type ImportOptions = Readonly<{
-  /** Hears of each node, in order. The import waits for it. */
+  /** Called for each node, in order. The import waits for a promise that it returns. */
   onOutcome?: (outcome: ImportOutcome) => unknown;
 }>;
 

@@ -31,9 +31,9 @@ const KERNEL_KINDS: readonly NodeKind[] = [
 /** The kinds of node that a host knows: the kernel's, its modules', users' aggregates and the plain node. */
 export class Kinds {
   readonly all: readonly NodeKind[];
-  /** Of the streams that are never truncated, and that the digest covers. */
+  /** The prefixes of the permanent streams, which are never truncated and which the digest covers. */
   readonly prefixes: readonly string[];
-  /** Those of users, by name. */
+  /** The kinds of users' aggregates, sorted by name. */
   readonly aggregates: readonly AggregateKind[] = [];
   readonly #builtIn: readonly NodeKind[];
   readonly #byCategory: ReadonlyMap<string, NodeKind>;
@@ -54,12 +54,12 @@ export class Kinds {
     return address ? this.aggregateNamed(address.name) : (this.#builtIn.find((kind) => kind.owns(path)) ?? plainNode);
   }
 
-  /** Without its module, an aggregate still has a kind, which gives its events and refuses to give a state. */
+  /** An aggregate whose module is not loaded still has a kind. Its events can be read, but its state cannot. */
   aggregateNamed(name: string): AggregateKind {
     return this.aggregates.find(({ nodeType }) => nodeType === name) ?? undefinedKind(name);
   }
 
-  /** The first kind whose streams are named like this one. Nothing, if this host lacks its module. */
+  /** Returns the first kind with this stream's category, or undefined if this host lacks its module. */
   ofStream(stream: string): NodeKind | undefined {
     return this.#byCategory.get(stream.slice(0, stream.indexOf("-")));
   }
@@ -69,7 +69,7 @@ export class Kinds {
     return addressOf(path)?.name ?? this.of(path).nodeType ?? ("nodeType" in event ? `${event.nodeType}` : "");
   }
 
-  /** Whether a node's events go to the changes feed and to users' projections. Those of a credential never do. */
+  /** Whether a node's events go to the changes feed and to users' projections. A credential's events never do. */
   isPublished(path: string): boolean {
     return !credential.owns(path);
   }
@@ -78,7 +78,7 @@ export class Kinds {
     return this.#names.has(name.toLowerCase());
   }
 
-  /** A user's node must not pass for a job or a grant, not even in a query, where case is ignored. */
+  /** A user's type must not be mistaken for a built-in one, even in a query, which ignores case. */
   checkNotBuiltIn(type: Pick<NodeType, "name">): void {
     const { name } = type;
     if (isAggregate(type) || this.aggregates.some(({ nodeType }) => nodeType.toLowerCase() === name.toLowerCase())) {
@@ -88,7 +88,7 @@ export class Kinds {
     throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Give yours another.`);
   }
 
-  /** Refuses a trigger or a process that follows what this host could never give it. */
+  /** Refuses a trigger or a process that follows a type whose events this host could never deliver. */
   checkFollowable(type: Pick<NodeType, "name">): void {
     if (isAggregate(type)) this.aggregateNamed(type.name).definition();
     else this.checkNotBuiltIn(type);

@@ -6,6 +6,10 @@ import { overlay } from "./overlay.ts";
 
 export type { NodeType };
 
+/**
+ * Defines a node type from a name and a Zod schema of its content. The schema runs on every read and write, so it must
+ * accept its own output and leave it unchanged.
+ */
 export function defineNodeType<Content extends object, Input>(
   name: string,
   schema: z.ZodType<Content, Input>,
@@ -18,10 +22,10 @@ export function defineNodeType<Content extends object, Input>(
 
 export type Fault = Readonly<{ fault: string }>;
 
-/** Content as a read gives it. `known` lacks the fields that the type does. */
+/** Content as a read returns it. `known` omits the fields that the type does not know. */
 export type Reading<Content = unknown> = Readonly<{ content: Content; known: unknown }>;
 
-/** The content with its type's defaults and transforms, or what is wrong with it. */
+/** Applies the type's defaults and transforms to content, or says why the content is invalid. */
 export function conform<Content>(type: NodeType<Content, unknown>, content: unknown): Reading<Content> | Fault {
   try {
     const parsed = type.schema.safeParse(content);
@@ -34,5 +38,5 @@ export function conform<Content>(type: NodeType<Content, unknown>, content: unkn
 
 const anyObject = z.looseObject({});
 
-/** Takes any object, for a type whose schema is elsewhere. */
+/** A type that accepts any object, for use when only the caller has the schema. */
 export const openType = (name: string): NodeType => defineNodeType(name, anyObject);

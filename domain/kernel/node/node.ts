@@ -19,37 +19,40 @@ export const detailsSchema = z
   })
   .partial();
 
-/** How a node presents itself in lists. */
+/** The details that describe a node in lists, such as its name and icon. */
 export type NodeDetails = Readonly<z.infer<typeof detailsSchema>>;
 
 /** Null removes a detail. */
 export type DetailsPatch = { readonly [Key in keyof NodeDetails]?: NodeDetails[Key] | null };
 
-/** A path is `New` until it first has a node, and `Deleted` once that is gone. */
+/** A path is `New` until a node is first created there, and `Deleted` after that node is deleted. */
 export type NodeState = "New" | NonNullable<NodeDetails["state"]> | "Deleted";
 
 export type NodeBody<Content = unknown> = NodeDetails &
   Readonly<{
     nodeType: string;
     content: Content;
-    /** Where its earlier history is, as `path@revision`. */
+    /** For a node that was moved here, where its earlier history is, as `path@revision`. */
     movedFrom?: string | undefined;
-    /** How the work that it has asked for stands, by the name of the watcher or triggered job. */
+    /** The status of the work that this node requested, by the name of the watcher or triggered job. */
     work?: Readonly<Record<string, Work>> | undefined;
   }>;
 
 export type Authorship = Readonly<{ createdBy: string; createdAt: string; modifiedBy: string; modifiedAt: string }>;
 
+/** A node as a read or a query returns it. */
 export type MeshNode<Content = unknown> = NodeBody<Content> &
   Authorship &
   Readonly<{
     path: string;
+    /** The last segment of the path. */
     id: string;
+    /** The parent's path. */
     namespace: string;
-    /** The node that a satellite is about. Any other node names itself. */
+    /** For a satellite, the node that it belongs to. For any other node, its own path. */
     mainNode: string;
     state: NonNullable<NodeDetails["state"]>;
-    /** That of its latest event, counted from 0. It rises with each real change. */
+    /** The number of the node's latest event, counted from 0. A write that changes nothing does not increase it. */
     revision: number;
     /** The revision, counted from 1. */
     version: number;
@@ -72,16 +75,16 @@ export const meshNode = <Content>(
   ...authorship,
 });
 
-/** A family of nodes that share events. A node's path alone tells its kind. */
+/** A family of nodes with the same event types. A node's path determines its kind. */
 export interface NodeKind<State = unknown, Event extends DomainEvent = DomainEvent> extends Fold<State, Event> {
-  /** Of a built-in kind. No type of a user may take this name. */
+  /** The type name of a built-in kind. Users' types cannot take this name. */
   readonly nodeType?: string;
-  /** When a subtree is deleted, its nodes go before all others. */
+  /** When a subtree is deleted, nodes of this kind are deleted first. */
   readonly isDeletedFirst?: boolean;
-  /** With these, verification, export and import take in the content that its events commit. */
+  /** Lets verification, export and import include the content that this kind's events commit. */
   readonly content?: ContentRules<Event>;
   owns(path: string): boolean;
-  /** With this, an event that carries a record of reads is whole only for those who can read all of that. Others get this. */
+  /** Returns the redacted form of an event that has a read record, for callers who cannot read everything in it. */
   withheld?(event: Event): DomainEvent;
   /** The node as a reader sees it. */
   body(state: State): NodeBody;
@@ -97,7 +100,7 @@ export type BuiltIn<Listed, Event> = Readonly<{
   evolveListed: (listed: Listed | null, event: Event) => Listed | null;
 }>;
 
-/** The parts of a kind whose state is its content, and which only its own commands change. */
+/** Builds the common members of a kind whose state is its content, and which only its own commands can change. */
 export function builtIn<Listed, Event extends DomainEvent>({ nodeType, paths, evolveListed }: BuiltIn<Listed, Event>) {
   return {
     nodeType,

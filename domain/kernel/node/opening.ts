@@ -1,7 +1,7 @@
 import { type Decider, emit } from "../decider.ts";
 import { builtIn, type NodeKind } from "./node.ts";
 
-/** That a user has opened a node. When is the time of its last change, and its id is the SHA-256 of that path. */
+/** Records that a user opened a node. Its `modifiedAt` says when, and its id is the SHA-256 of that node's path. */
 export type Opening = Readonly<{ node: string }>;
 type Opened = { type: "NodeOpened" } & Opening;
 

@@ -2,8 +2,8 @@ import { placesByKey } from "../diff/common-items.ts";
 import { isObject, memberOf } from "../json.ts";
 
 /**
- * Lays what the schema made of a value over that value. Defaults are added, while keys that the schema does not
- * know survive, since a newer program may have written them. Whatever is unchanged keeps its identity.
+ * Merges the schema's output over the original value. Defaults are added, and keys that the schema does not know are
+ * kept, because a newer program may have written them. Unchanged parts keep their object identity.
  */
 export function overlay(given: unknown, parsed: unknown): unknown {
   if (given === parsed) return parsed;
@@ -32,8 +32,9 @@ function overlayList(given: readonly unknown[], parsed: readonly unknown[]): rea
 const keysIn = (list: readonly unknown[]) => new Set(list.flatMap((item) => (isObject(item) ? Object.keys(item) : [])));
 
 /**
- * The place of the given item that each parsed one was made from, or -1. A schema may sort or filter a list, and one
- * item's fields must not then pass to another. Items are told apart by the plain values that both lists have.
+ * For each parsed item, returns the index of the given item that it came from, or -1. A schema may sort or filter a
+ * list, and one item's fields must not then end up on another. Items are matched by the primitive fields that both
+ * lists have.
  */
 function sourcesOf(parsed: readonly unknown[], given: readonly unknown[]): readonly number[] {
   const givenKeys = keysIn(given);
@@ -46,7 +47,7 @@ function sourcesOf(parsed: readonly unknown[], given: readonly unknown[]): reado
     theirs,
   );
   const found = ours.map((signature, place) => (signature === theirs[place] ? place : take(signature)));
-  // Those whose values the schema has changed are taken to have kept their order.
+  // Items whose values the schema changed are assumed to have kept their order.
   const taken = new Set(found);
   const left = parsed.length === given.length ? [...given.keys()].filter((place) => !taken.has(place)).reverse() : [];
   return found.map((place) => place ?? left.pop() ?? -1);

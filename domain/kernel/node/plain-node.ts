@@ -36,21 +36,21 @@ export type PlainNodeCommand = Expectation &
   (
     | { type: "Create"; nodeType: NodeType; content: unknown; details: NodeDetails; ifAbsent: boolean }
     | { type: "Change"; typeNamed: (name: string) => NodeType | undefined; edit: Edit }
-    /** An event for each edit, and none unless all apply. */
+    /** Emits one event for each edit, or none if any edit fails. */
     | { type: "ChangeInTurn"; typeNamed: (name: string) => NodeType | undefined; edits: readonly Edit[] }
-    /** Content is checked if a type is given, since it is then read back as that type. */
+    /** If a type is given, the content is checked against it, because the result is read as that type. */
     | { type: "Describe"; nodeType: NodeType | undefined; details: DetailsPatch }
-    /** Stores the body of another node as it is, in place of whatever is there. */
+    /** Stores another node's body unchanged, replacing any node at this path. */
     | { type: "Place"; body: NodeBody }
     | { type: "Delete"; movedTo?: string }
-    /** A watcher's own write. A node that is gone needs none. */
+    /** A write by a watcher. It does nothing if the node has been deleted. */
     | { type: "Watch"; decide: (node: NodeBody) => Decision<PlainNodeEvent> }
   );
 
-/** Each repeats the node's type, so that followers can skip an event unread. */
+/** Each event repeats the node's type, so that followers can skip it without parsing it. */
 export type PlainNodeEvent =
   | ({ type: "NodeCreated" } & NodeBody)
-  /** Of the content. */
+  /** The patch applies to the content. */
   | { type: "NodePatched"; nodeType: string; patch: JsonPatch }
   | { type: "NodeDescribed"; nodeType: string; details: DetailsPatch }
   | { type: "NodeWorkReported"; nodeType: string; watcher: string; work: Work }
@@ -70,7 +70,7 @@ export const alreadyExists = (path: string): Refusal =>
 export const notAtRevision = (path: string, revision: number, expected: number): Refusal =>
   refuse("Conflict", `${path} is at revision ${revision}, not ${expected}. Read it again.`);
 
-/** `current` is what an edit began with. */
+/** Validates content for storage. For an edit, `current` is the content that the edit started from. */
 export function storable(
   path: string,
   type: NodeType,
@@ -84,14 +84,14 @@ export function storable(
   return refuse("TooLarge", `${path} would exceed ${CONTENT_LENGTH_MAX} characters. Spread it over several nodes.`);
 }
 
-/** A node as a reader who opened it with a type sees it. Throws if it is of another type, or no longer fits. */
+/** Reads a node as the given type. Throws if it has another type, or if its content no longer fits. */
 export function asType<Content>(node: MeshNode, type: NodeType<Content, unknown> | undefined): MeshNode<Content> {
   const current = type ? readable(node.path, node, type) : node;
   if ("refused" in current) throw new HeddleError(current.refused, current.message);
   return (current.content === node.content ? node : { ...node, content: current.content }) as MeshNode<Content>;
 }
 
-/** A node as a reader without a type sees it: as the type that the host knows reads it, or else as it is stored. */
+/** Reads a node for a caller who gave no type. It applies the host's schema if there is one and the content fits. */
 export function asKnown<Node extends NodeBody>(node: Node, type: NodeType | undefined): Node {
   const read = type && rewritesOf(type.schema).length > 0 ? conform(type, node.content) : undefined;
   return read && "content" in read && read.content !== node.content ? { ...node, content: read.content } : node;
@@ -123,7 +123,7 @@ function change(node: NodeBody, { typeNamed, edit }: Command<"Change">, path: st
   const current = readable(path, node, typeNamed(node.nodeType));
   if ("refused" in current) return current;
   const proposed = edit(current.content, current.known);
-  // Even an edit that changes nothing stores the defaults that it has seen: it may have set a field to its default.
+  // An edit that changes nothing still stores the defaults that it saw, because it may have set a field to its default.
   if (proposed === node.content) return nothing;
   const next = storable(path, current.type, proposed, current);
   if ("refused" in next) return next;
@@ -144,7 +144,7 @@ function changeInTurn(first: NodeBody, command: Command<"ChangeInTurn">, path: s
     if ("refused" in decision) return decision;
     events.push(...decision.events);
     node = decision.events.reduce(evolve, node) ?? node;
-    // The next patch was made for what this one proposed. In a list that the schema has sorted, it would miss its item.
+    // The next patch assumes this one's result. If the schema sorted a list, that patch would change the wrong item.
     if (index < command.edits.length - 1 && !isSame(node.content, proposed)) {
       const problem = `The schema of ${path} changes the result of patch ${index + 1}, on which the next relies.`;
       return refuse("ValidationFailed", `${problem} Send them one at a time.`);
@@ -191,7 +191,7 @@ function evolve(node: NodeBody | null, event: PlainNodeEvent): NodeBody | null {
   }
 }
 
-/** A user's own nodes, which hold whatever their type allows. */
+/** The kind of users' own nodes, which hold any content that their type allows. */
 export const plainNode: Decider<NodeBody, PlainNodeCommand, PlainNodeEvent> & NodeKind<NodeBody, PlainNodeEvent> = {
   category: "node",
   owns: () => true,

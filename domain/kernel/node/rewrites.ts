@@ -4,10 +4,10 @@ import { fnv } from "../fnv.ts";
 /** A key of an object, any item of a list, or any member of a record. */
 export type Step = string | Readonly<{ every: "item" | "member" }>;
 
-/** A place in the content at which a schema may give another value than is stored. */
+/** A position in the content at which a schema's output may differ from the stored value. */
 export type Rewrite = Readonly<{
   at: readonly Step[];
-  /** A default applies only where the last key is absent. Of a transform nothing can be told without running it. */
+  /** A default applies only if the last key is absent. A transform's effect is unknown until it runs. */
   when: "absent" | "always";
 }>;
 
@@ -22,7 +22,7 @@ const ONLY_CHECKING = new Set(
   ),
 );
 
-/** Such as `trim()`, `z.coerce.number()`, and `z.url()`, which trims. */
+/** Whether a schema normalises its input, as `trim()`, `z.coerce.number()` and `z.url()` do. */
 const tidies = (definition: object): boolean =>
   ("coerce" in definition && definition.coerce === true) ||
   ("check" in definition && definition.check === "overwrite") ||
@@ -30,7 +30,7 @@ const tidies = (definition: object): boolean =>
 
 class Search {
   readonly found: Rewrite[] = [];
-  /** Where a schema holds itself, and so may hold its rewrites at any depth. */
+  /** The positions at which a schema is recursive, so that its rewrites can occur at any depth. */
   readonly recursions: Rewrite[] = [];
   readonly #entered = new Set<Schema>();
   #schemas = 0;
@@ -59,7 +59,7 @@ class Search {
         break;
       case "record":
         this.#asWhole([definition.keyType], at);
-        // With a fixed set of keys, those that are absent get their defaults.
+        // In a record with a fixed set of keys, absent keys get their defaults.
         if (definition.keyType._zod.values) this.#asWhole([definition.valueType], at);
         else this.visit(definition.valueType, [...at, { every: "member" }]);
         break;
@@ -95,7 +95,7 @@ class Search {
     }
   }
 
-  /** Any rewrite in the parts counts as one of the whole. */
+  /** Treats a rewrite in any of the parts as a rewrite of the whole value. */
   #asWhole(parts: readonly (Schema | null)[], at: readonly Step[]): void {
     const known = this.found.length;
     for (const part of parts) this.visit(part, [...at, ""]);
@@ -119,7 +119,7 @@ function remembering<Result>(compute: (schema: Schema) => Result): (schema: Sche
   };
 }
 
-/** None for a schema that only checks. It may name too many, and never too few. */
+/** Lists where a schema may rewrite content. It may list too much, but never too little. A pure validator has none. */
 export const rewritesOf = remembering((schema): readonly Rewrite[] => {
   const search = new Search();
   search.visit(schema, []);
@@ -134,7 +134,9 @@ function fallbackOf(catchValue: (context: object) => unknown): unknown {
   }
 }
 
-/** Equal for schemas that were built by the same source text, so that a client can tell that its host has its schema. */
+/**
+ * Equal for schemas built from the same source text, so that a client can tell whether its host has the same schema.
+ */
 export const fingerprintOf = remembering((schema): number => {
   const seen = new Map<unknown, number>();
   const text = JSON.stringify([schema._zod.def], (key, value) => {

@@ -4,9 +4,9 @@ import { patched } from "../diff/patch.ts";
 import { isObject, isSame, jsonFault, keysOfBoth, matches, memberOf, pointerTo } from "../json.ts";
 import { conform, type Fault, type NodeType, type Reading } from "./node-type.ts";
 
-// Every read passes the stored content through the schema. So a write stores only what the schema leaves as it is.
+// Every read passes stored content through the schema, so a write stores only content that the schema leaves unchanged.
 
-/** Defaults may hold objects that have defaults of their own, and each reading fills in one level. */
+/** A default can be an object with defaults of its own, and each parse fills in one level. */
 const READINGS_MAX = 10;
 /** Each value that is probed costs up to four parses. */
 const PROBED_MAX = 20;
@@ -29,7 +29,7 @@ function unstable(detail: string): Fault {
   return { fault: `${advice} ${detail}` };
 }
 
-/** What a write of this content stores, and every later read gives back. */
+/** Returns the content that a write stores, and that every later read returns. */
 export function contentToStore(type: NodeType, proposed: unknown): Readonly<{ content: object }> | Fault {
   let given = proposed;
   for (let readings = 1; ; readings++) {
@@ -47,7 +47,7 @@ export function contentToStore(type: NodeType, proposed: unknown): Readonly<{ co
   }
 }
 
-/** The names of the fields that the schema has not given back. */
+/** Returns the names of the fields that are missing from the schema's output. */
 function unknownNames(content: unknown, known: unknown): readonly string[] {
   if (Array.isArray(content) && Array.isArray(known)) return content.flatMap((item, i) => unknownNames(item, known[i]));
   if (!isObject(content) || !isObject(known)) return [];
@@ -81,7 +81,7 @@ function otherThan(value: unknown): unknown {
   return typeof value === "boolean" ? !value : Number.NaN;
 }
 
-/** An edit of which the schema has changed something. */
+/** An edit whose result the schema has changed. */
 class AlteredEdit {
   readonly #type: NodeType;
   readonly #current: Reading;
@@ -98,13 +98,13 @@ class AlteredEdit {
   }
 
   /**
-   * A schema that renames an older field reads that field as long as it is there, and would undo the edit. So the
-   * fields that the schema does not give back are dropped, if and only as far as they are in the edit's way.
+   * A schema that migrates an old field keeps reading that field while it exists, which would undo the edit. This drops
+   * fields that are missing from the schema's output, but only those that would undo the edit.
    */
   withoutSuperseded(read: Reading): unknown {
     const without = (names: ReadonlySet<string>) => withoutUnknown(names, this.#proposed, read.known);
     const dropped = new Set(unknownNames(this.#current.content, this.#current.known));
-    // Only known fields are compared: in a sorted list, the others would count as differences themselves.
+    // Only known fields are compared, because in a sorted list the others would show up as differences.
     const wanted = without(dropped);
     const undoneWithout = (names: ReadonlySet<string>) => {
       const again = conform(this.#type, without(names));
@@ -121,8 +121,8 @@ class AlteredEdit {
   }
 
   /**
-   * A written value that the schema has not tidied, as by trimming, but ignored, as for a computed field or with
-   * `catch`. That shows when other values in its place lead to the same result.
+   * Finds a written value that the schema ignored (as for a computed field or `catch`) rather than normalised (as by
+   * trimming). A value is ignored if other values in its place give the same result.
    */
   ignoredValue(proposed: unknown, stored: unknown): string | undefined {
     const isOwn = (at: string) => at !== "" && (this.#written.has(at) || this.#aboveWritten.has(at));
@@ -146,7 +146,7 @@ class AlteredEdit {
   }
 }
 
-/** Like `contentToStore`, for an edit. What the edit has written either takes effect or is refused. */
+/** Like `contentToStore`, for an edit. Each value that the edit wrote takes effect, or the edit is refused. */
 export function editToStore(
   type: NodeType,
   current: Reading,

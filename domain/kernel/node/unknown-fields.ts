@@ -1,9 +1,9 @@
 import { HeddleError } from "../errors.ts";
 import { isObject, type Json, matches } from "../json.ts";
 
-// A newer program may have stored fields that this one's type does not know. `known` is content without them.
+// A newer program may have stored fields that this program's type does not know. `known` is the content without them.
 
-/** Those fields alone, as a pattern for `matches`, or nothing if there are none. */
+/** Returns only the unknown fields, as a pattern for `matches`, or undefined if there are none. */
 function unknownIn(value: unknown, known: unknown): Json | undefined {
   if (Array.isArray(value) && Array.isArray(known)) {
     const items = value.map((item, index) => unknownIn(item, known[index]));
@@ -17,14 +17,14 @@ function unknownIn(value: unknown, known: unknown): Json | undefined {
   return members.length > 0 ? Object.fromEntries(members) : undefined;
 }
 
-/** The places in one list of the objects and lists that the other does not hold. */
+/** Returns the indexes of the objects and arrays in `list` that are not in `other`. */
 function placesOfOthers(list: readonly unknown[], other: readonly unknown[]): readonly number[] {
   const moved = [...list.keys()].filter((place) => typeof list[place] === "object" && list[place] !== other[place]);
   const held = new Set(moved.length > 0 ? other : []);
   return moved.filter((place) => !held.has(list[place]));
 }
 
-/** Items have no names, so when several are rebuilt at once nothing says which has become which. */
+/** List items have no ids, so when a recipe rebuilds several at once, old and new items cannot be matched up. */
 function keepingInList(before: readonly unknown[], known: readonly unknown[], after: readonly unknown[]): unknown {
   const gone = placesOfOthers(before, after);
   const come = gone.length > 0 ? placesOfOthers(after, before) : [];
@@ -46,7 +46,7 @@ function keepingInList(before: readonly unknown[], known: readonly unknown[], af
   return after;
 }
 
-/** Puts back what a recipe dropped without knowing of it. It visits only what the recipe changed. */
+/** Restores the unknown fields that a recipe dropped. It visits only what the recipe changed. */
 export function keepingUnknown(before: unknown, known: unknown, after: unknown): unknown {
   if (before === after) return after;
   if (Array.isArray(before) && Array.isArray(known) && Array.isArray(after)) return keepingInList(before, known, after);

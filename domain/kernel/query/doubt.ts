@@ -4,20 +4,20 @@ import { type Rewrite, rewritesOf, type Step } from "../node/rewrites.ts";
 import { type Field, isContent, type Query } from "./query.ts";
 
 /**
- * The nodes of a type whose stored content may differ, where a query looks, from what a read gives. The database
- * cannot run a schema, so it hands these over unjudged.
+ * Describes the doubtful nodes of one type: those where a schema may change a field that the query tests. The database
+ * cannot run a schema, so it returns these nodes as candidates, and they are checked afterwards.
  */
 export type Doubt = Readonly<{
   nodeType: string;
-  /** The fields in doubt. Terms on any other field are judged as they are stored. */
+  /** The fields that the schema may change. Terms on other fields are tested against the stored values. */
   fields: readonly (readonly string[])[];
-  /** Those that lack one of these fields. */
+  /** A node is doubtful if it lacks one of these fields. */
   lacking: readonly (readonly Step[])[];
-  /** And those at these paths. */
+  /** The nodes at these paths are doubtful too. */
   paths: readonly string[] | "all";
 }>;
 
-/** Whether the one lies within the other. A field passes through lists without naming them. */
+/** Whether the field contains the rewrite, or the reverse. A field's keys skip over list levels. */
 function overlaps(field: readonly string[], { at }: Rewrite): boolean {
   const steps = at.filter((step) => typeof step === "string" || step.every === "member");
   const isAlike = (step: Step, key: string) => typeof step !== "string" || step.toLowerCase() === key.toLowerCase();
@@ -33,7 +33,7 @@ export const fieldsJudgedBy = ({ filters, sorts, phrases }: Query): readonly (re
 export const isInDoubt = (field: Field, doubts: readonly Doubt[]): boolean =>
   doubts.some(({ fields }) => fields.some((one) => isSame(one, field)));
 
-/** Nothing if the type reads these fields as they are stored. */
+/** Returns undefined if the type's schema never changes these fields. */
 export function doubtAbout({ name, schema }: NodeType, judged: readonly Field[]): Doubt | undefined {
   const all = rewritesOf(schema);
   const fields = judged.filter(isContent).filter((field) => all.some((rewrite) => overlaps(field, rewrite)));

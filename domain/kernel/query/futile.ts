@@ -5,7 +5,7 @@ const STATES: readonly string[] = detailsSchema.shape.state.unwrap().options;
 
 const isWholeTime = (value: string): boolean => /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/i.test(value);
 
-/** What one of a node's own fields holds, if no node could ever have the value that it is tested against. */
+/** If no node could pass this test on a built-in field, describes the values that the field does hold. */
 export function futility(field: Field, test: Test): string | undefined {
   if (test.is === "empty" || test.is === "prefix" || test.is === "suffix" || test.is === "infix") return undefined;
   const { is, value } = test;

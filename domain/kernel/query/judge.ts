@@ -13,11 +13,12 @@ import {
   type Test,
 } from "./query.ts";
 
-// The verdicts of projections/kernel/query-fields.ts, for content that only a schema can give. A spec holds the two together.
+// Evaluates query terms in memory, on content that a schema has rewritten. It must agree with
+// projections/kernel/query-fields.ts, and a spec checks that it does.
 
 const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
 
-/** PostgreSQL maps each character by itself, and to one character. */
+/** PostgreSQL converts the case of each character separately, and always to one character. */
 function inCase(text: string, to: "toLowerCase" | "toUpperCase"): string {
   if (isAscii(text)) return text[to]();
   const mapped = (character: string) => (character[to]().length === character.length ? character[to]() : character);
@@ -27,14 +28,14 @@ function inCase(text: string, to: "toLowerCase" | "toUpperCase"): string {
 const lowered = (text: string): string => inCase(text, "toLowerCase");
 const folded = (text: string): string => lowered(text.normalize());
 
-/** By code points, where JavaScript would go by UTF-16 units. */
+/** Compares by code points. JavaScript's own comparison uses UTF-16 code units. */
 function compareText(a: string, b: string): number {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
 }
 
-/** A transform may give what JSON has no form for. It counts as it would be sent. */
+/** A transform may return a value that is not JSON. It is compared in its serialised form. */
 function asSent(value: unknown): unknown {
   if (typeof value === "bigint") return Number(value);
   return isObject(value) && typeof value.toJSON === "function" ? value.toJSON() : value;
@@ -58,7 +59,7 @@ function follow(content: unknown, keys: readonly string[]): readonly unknown[] {
   return keys.reduce(step, [content]);
 }
 
-/** Of keys that differ only in case, the last by code points counts. */
+/** If keys differ only in case, the last in code point order wins. */
 function allLowered(given: unknown): unknown {
   const value = asSent(given);
   if (Array.isArray(value)) return value.map(allLowered);
@@ -67,7 +68,7 @@ function allLowered(given: unknown): unknown {
   return Object.fromEntries(keys.map((key) => [lowered(key), allLowered(value[key])]));
 }
 
-/** Case counts only if the keys, as they are spelt, lead somewhere. */
+/** Matches the keys exactly if that finds a value, and otherwise ignores case. */
 function valuesAt(content: unknown, keys: readonly string[], last: typeof spread): readonly unknown[] {
   const exact = follow(content, keys).flatMap(last);
   return exact.length > 0 ? exact : follow(allLowered(content), keys.map(lowered)).flatMap(last);
@@ -114,7 +115,7 @@ function mentions(given: unknown, phrase: string): boolean {
 const passesPhrase = (node: MeshNode, { text, negated }: Phrase): boolean =>
   mentions([...SEARCHED_FIELDS.map((field) => node[field]), node.content], folded(text)) !== negated;
 
-/** Judges only the terms that look at content. The database has seen to the others. */
+/** Evaluates only the terms on content. The database has already applied the others. */
 export const contentMatches = (node: MeshNode, { filters, phrases }: Query): boolean =>
   filters.every((filter) => passesFilter(node, filter)) && phrases.every((phrase) => passesPhrase(node, phrase));
 
@@ -132,7 +133,7 @@ function keysFor(node: MeshNode, { field, through }: Sort): readonly string[] {
   return [text === undefined ? "2" : "1", "0", [...(text ?? "")].slice(0, SORTED_LENGTH_MAX).join("")];
 }
 
-/** For each sort: whether the value is a number, a text or absent; the number; and the text. */
+/** Returns three keys for each sort: a rank (number, text or absent), the number and the text. */
 export const sortKeysOf = (node: MeshNode, { sorts }: Query): readonly string[] =>
   sorts.flatMap((sort) => keysFor(node, sort));
 

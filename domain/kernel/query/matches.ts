@@ -4,28 +4,28 @@ import type { Doubt } from "./doubt.ts";
 import { contentMatches, orderOf, sortKeysOf } from "./judge.ts";
 import { isContent, type Query } from "./query.ts";
 
-/** Up to `limit` matches of a query, after the one that had these keys. */
+/** A request for up to `limit` matches of a query, starting after the match with the sort keys `after`. */
 export type Slice = Readonly<{
   query: Query;
   limit: number;
   after?: readonly string[] | undefined;
-  /** Doubtful nodes pass the terms on the fields in doubt. */
+  /** Doubtful nodes are not filtered by the terms on the fields in doubt. */
   doubts?: readonly Doubt[] | undefined;
-  /** Default: both. The doubtful ones alone come without regard to `sort:`, and without its keys. */
+  /** Which nodes to return. Default: both. With "doubtful", `sort:` is ignored and its keys are left out. */
   takes?: "certain" | "doubtful" | undefined;
 }>;
 
 export type Match = Readonly<{
-  /** As a read gives it, or as it is stored if it has a fault. */
+  /** The node as a read returns it, or as it is stored if it has a fault. */
   node: MeshNode;
-  /** Its place in the query's order. */
+  /** The sort keys, which give its position in the query's order. */
   keys: readonly string[];
   isDoubtful: boolean;
   /** Why its content does not fit its type. */
   fault?: string | undefined;
 }>;
 
-/** Answers each slice from the database, all from one moment of the data. */
+/** Fetches each slice from the database, all from the same snapshot. */
 export type Fetch = (slices: readonly Slice[]) => Promise<readonly (readonly Match[])[]>;
 
 export function readAs(type: NodeType | undefined, match: Match): Match {
@@ -39,7 +39,7 @@ export function readAs(type: NodeType | undefined, match: Match): Match {
 const BATCH_MIN = 250;
 const BATCH_MAX = 4_000;
 
-/** All that a slice would give without its limit, in growing batches, of which the first is at hand. */
+/** Yields all matches of a slice, ignoring its limit, in growing batches. The first batch is already fetched. */
 async function* batchesOf(fetch: Fetch, slice: Slice, first: readonly Match[]): AsyncGenerator<readonly Match[]> {
   yield first;
   for (let [batch, limit] = [first, slice.limit]; batch.length === limit; yield batch) {
@@ -48,7 +48,7 @@ async function* batchesOf(fetch: Fetch, slice: Slice, first: readonly Match[]): 
   }
 }
 
-/** The order does not depend on content, so doubtful nodes come in their places, and need only be sifted. */
+/** For an order that does not depend on content. Doubtful nodes arrive in the right order, and only need filtering. */
 async function sifted(fetch: Fetch, slice: Slice, first: readonly Match[]): Promise<readonly Match[]> {
   let found: readonly Match[] = [];
   for await (const batch of batchesOf(fetch, slice, first)) {
@@ -63,7 +63,10 @@ const apart = (slice: Slice): readonly [certain: Slice, doubtful: Slice] => [
   { ...slice, takes: "doubtful", after: undefined, limit: BATCH_MIN },
 ];
 
-/** Any doubtful node may come first, so all are read, and the foremost are merged with the certain matches. */
+/**
+ * For an order that depends on content. Any doubtful node may sort first, so this reads them all and merges the first
+ * ones with the certain matches.
+ */
 async function merged(fetch: Fetch, slice: Slice, firstCertain: readonly Match[], firstDoubtful: readonly Match[]) {
   const { query, after, limit } = slice;
   const [certainSlice, doubtfulSlice] = apart(slice);
@@ -76,7 +79,7 @@ async function merged(fetch: Fetch, slice: Slice, firstCertain: readonly Match[]
       .map((match) => ({ ...match, keys: [...sortKeysOf(match.node, query), ...match.keys] }));
     judged = foremost(judged.concat(matching.filter(({ keys }) => !after || order(keys, after) > 0)));
   }
-  // A write between two batches may have made a node certain before its turn came.
+  // A write between two batches may have made a doubtful node certain before its batch was read.
   const [certain = []] = firstDoubtful.length < doubtfulSlice.limit ? [firstCertain] : await fetch([certainSlice]);
   const paths = new Set(certain.map(({ node }) => node.path));
   return foremost([...certain, ...judged.filter(({ node }) => !paths.has(node.path))]);
@@ -85,7 +88,9 @@ async function merged(fetch: Fetch, slice: Slice, firstCertain: readonly Match[]
 const isOrderInDoubt = ({ query, doubts = [] }: Slice): boolean =>
   doubts.length > 0 && query.sorts.some(({ field }) => isContent(field));
 
-/** The matches of each slice, by the content that a read gives. Unless many nodes are doubtful, it fetches once. */
+/**
+ * Finds the matches of each slice by their content after the schema. It fetches once, unless many nodes are doubtful.
+ */
 export async function matchesOf(fetch: Fetch, slices: readonly Slice[]): Promise<readonly (readonly Match[])[]> {
   const answers = [...(await fetch(slices.flatMap((slice) => (isOrderInDoubt(slice) ? apart(slice) : [slice]))))];
   const next = () => answers.shift() ?? [];

@@ -90,7 +90,7 @@ class Parser {
     };
   }
 
-  /** Refuses one whose verdict is the same on every node that there could be. */
+  /** Refuses a filter that would give the same result for every possible node. */
   #filter(term: Term, field: Field): Filter {
     const anyOf = term.values.map((value) => {
       const test = this.#test(value);
@@ -124,7 +124,7 @@ class Parser {
   #test(value: Value): Test {
     const text = textOf(value);
     if (text === "") return { is: "empty" };
-    // What is quoted is masked, so that only the signs outside quotes are seen.
+    // Quoted text is masked, so that only operators outside quotes are recognised.
     const signs = value.pieces.map((piece) => (piece.quoted ? "_".repeat(piece.text.length) : piece.text)).join("");
     const comparison = COMPARISONS.find((sign) => signs.startsWith(sign));
     if (comparison === text) throw this.#error(value, `A value must follow ${comparison}.`);
@@ -138,7 +138,7 @@ class Parser {
     return signs.endsWith("*") ? { is: "prefix", value: text.slice(0, -1) } : { is: "=", value: text };
   }
 
-  /** `path:` and `namespace:` name a place when they name it exactly. Otherwise they filter like any field. */
+  /** `path:` and `namespace:` with exact values select a place. Otherwise they filter like any other field. */
   #place(term: Term, { field, anyOf, negated }: Filter, scope: Scope | undefined): Place | undefined {
     if (field !== "path" && field !== "namespace") return undefined;
     if (negated || !anyOf.every(({ is }) => is === "=" || is === "empty")) return undefined;
@@ -209,7 +209,7 @@ class Parser {
   }
 }
 
-/** Throws `InvalidQuery`, with a message that points at the place. `nodeType` is that of a typed query. */
+/** Throws `InvalidQuery`, with a message that points at the error. Pass `nodeType` for a typed query. */
 export function parseQuery(text: string, nodeType?: string): Query {
   if (typeof text !== "string" || text.length > QUERY_LENGTH_MAX || !isStorableText(text)) {
     throw new HeddleError("InvalidQuery", `A query is text of at most ${QUERY_LENGTH_MAX} characters, without NUL.`);

@@ -22,7 +22,7 @@ export const NODE_FIELDS = [
 
 export type NodeField = (typeof NODE_FIELDS)[number];
 
-/** A field that every node has, or the keys that lead into its content. No keys stand for all of the content. */
+/** A field that every node has, or a list of keys into its content. An empty list stands for the whole content. */
 export type Field = NodeField | readonly string[];
 
 export type Test =
@@ -55,27 +55,27 @@ export type Query = Readonly<{
   is?: "main" | undefined;
   context?: "search" | "create" | undefined;
   source?: "activity" | "accessed" | undefined;
-  /** Of a typed query, and compared exactly. */
+  /** The type of a typed query. It is compared case-sensitively. */
   nodeType?: string | undefined;
 }>;
 
 export const isContent = (field: Field): field is readonly string[] => typeof field !== "string";
 
-/** A value that compares with numbers as a number. */
+/** Whether a query value is compared numerically with a field that holds a number. */
 export const isNumeric = (value: string): boolean => /^[-+]?\d{1,40}(\.\d{1,40})?(e[-+]?\d{1,3})?$/i.test(value);
 
 export const isAnything = (test: Test): boolean => test.is === "infix" && test.value === "";
 
-/** Text terms look at these, and at the content. */
+/** Text terms search these fields and the content. */
 export const SEARCHED_FIELDS = ["id", "name", "description", "category"] as const;
 
-/** Keeps a page's `next` short. */
+/** Text is sorted by this many leading characters, which keeps a page's `next` short. */
 export const SORTED_LENGTH_MAX = 500;
 
 const isNear = (path: string, anchor: string): boolean =>
   anchor === "" || isWithin(path, anchor) || isWithin(anchor, path);
 
-/** Only ASCII is judged here, where the database's idea of case is sure to be the same. */
+/** This compares only ASCII, for which the database's case folding is certain to be the same. */
 const differs = (a: string, b: string): boolean => /^[ -~]*$/.test(a + b) && a.toLowerCase() !== b.toLowerCase();
 
 export const excludesType = ({ field, anyOf, negated }: Filter, nodeType: string): boolean =>

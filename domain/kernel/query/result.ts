@@ -6,13 +6,15 @@ import { type SelectedNode, selected, wantsContent } from "./selection.ts";
 /** A match whose stored content no longer fits its type. */
 export type Misfit = Readonly<{ path: string; nodeType: string; fault: string }>;
 
-/** In a typed query, a misfit is among `misfits` alone. In an untyped one it is among `items` too, as it is stored. */
+/**
+ * A typed query lists a misfit only in `misfits`. An untyped query also lists it in `items`, with its stored content.
+ */
 export type QueryResult<Item> = Readonly<{ items: readonly Item[]; misfits: readonly Misfit[] }>;
 
 /** Gives the matches of each slice, from the read models or from a host. */
 export type Find = (slices: readonly Slice[]) => Promise<readonly (readonly Match[])[]>;
 
-/** Holds each path once, where it first came, with all that any of the queries selected of it. */
+/** Lists each path once, at its first position, with every field that any of the queries selected. */
 export function resultOf(queries: readonly Query[], matches: readonly (readonly Match[])[]): QueryResult<SelectedNode> {
   const items = new Map<string, SelectedNode>();
   const misfits = new Map<string, Misfit>();

@@ -3,13 +3,13 @@ import type { MeshNode } from "../node/node.ts";
 import type { Query } from "./query.ts";
 
 /**
- * What `select:` leaves of a node. Whatever was not selected is absent, and `content` is never there in part: single
- * fields of it are under `fields`, by the names that selected them.
+ * A node as `select:` returns it. Fields that were not selected are absent. `content` is either whole or absent: single
+ * content fields are in `fields`, under the names used to select them.
  */
 export type SelectedNode<Content = unknown> = Partial<MeshNode<Content>> &
   Readonly<{ path: string; fields?: Readonly<Record<string, unknown>> }>;
 
-/** Whole nodes, unless the query's text has `select:` or is unknown to the compiler. */
+/** The item type of a query: a whole node, unless the text contains `select:` or is not a literal type. */
 export type Found<Content, Text extends string> = string extends Text
   ? SelectedNode<Content>
   : [Extract<Lowercase<Text>, `${string}select:${string}`>] extends [never]

@@ -1,6 +1,6 @@
 import { HeddleError } from "../errors.ts";
 
-/** Quoted text is taken as it stands: its stars, bars and comparison signs mean nothing. */
+/** Quoted text is literal: `*`, `|` and comparison operators have no special meaning in it. */
 export type Piece = Readonly<{ text: string; quoted: boolean }>;
 
 /** One alternative of a term's value, and where in the query it starts. */
@@ -92,7 +92,7 @@ class Scanner {
     return pattern.test(this.#query);
   }
 
-  /** Moves past a match, and gives its group, or else all of it. */
+  /** Advances past a match, and returns its first group or else the whole match. */
   #take(pattern: RegExp): string | undefined {
     pattern.lastIndex = this.#at;
     const match = pattern.exec(this.#query);

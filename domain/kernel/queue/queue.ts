@@ -7,7 +7,7 @@ export const DEFAULT_QUEUE = "default";
 
 export type Queue = Readonly<{ tier: Tier; paused: boolean }>;
 
-/** Any command creates the queue if need be, so that it can be set up before its first job. */
+/** Any command creates the queue if needed, so that it can be configured before its first job. */
 export type QueueCommand = { type: "Use" } | { type: "Pause" } | { type: "Resume" } | { type: "SetTier"; tier: Tier };
 
 export type QueueEvent =
@@ -21,7 +21,10 @@ export const queuePath = (partition: string, name: string): string => `${partiti
 export const pausedNotice = (partition: string, name: string): string =>
   `Its queue is paused. Run heddle queues resume ${name} --partition ${partition}`;
 
-/** Tiers hold across partitions, so only in those of whoever runs the host does a tier's name start a queue in it. */
+/**
+ * A queue named after a tier starts in that tier, but only in the Admin and default partitions. Tiers apply across
+ * partitions, so a tenant must not be able to choose one.
+ */
 export function newQueue(path: string): Queue {
   const isHosts = [ADMIN_PARTITION, DEFAULT_PARTITION].includes(partitionOf(path));
   return { tier: TIERS.find((tier) => isHosts && tier === idOf(path)) ?? "standard", paused: false };

@@ -2,7 +2,7 @@ import { type Decider, emit, nothing } from "../decider.ts";
 import { builtIn, type NodeKind } from "../node/node.ts";
 import { ADMIN_PARTITION } from "../path.ts";
 
-/** Ties a person at an identity provider to the user that was made for them, for good. */
+/** Permanently links a person's account at an identity provider to the user that was created for them. */
 export type Account = Readonly<{ issuer: string; subject: string; user: string }>;
 
 type AccountLinked = { type: "AccountLinked" } & Account;

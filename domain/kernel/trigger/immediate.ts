@@ -1,7 +1,7 @@
 import { HeddleError } from "../errors.ts";
 import { isObject } from "../json.ts";
 
-// A promise is always truthy, and always the same as JSON. An async predicate would thus be wrong in silence.
+// A promise is always truthy and always serialises to `{}`, so an async predicate would silently give wrong results.
 
 const refusal = (what: string): HeddleError =>
   new HeddleError("InvalidArgument", `${what} must be a function that is not async. Do what takes time in the job.`);
@@ -10,7 +10,7 @@ export function checkImmediate(given: unknown, what: string): void {
   if (typeof given !== "function" || given.constructor.name === "AsyncFunction") throw refusal(what);
 }
 
-/** For a function that returns a promise without being declared async. */
+/** Refuses a result that is a promise. This catches functions that return one without being declared async. */
 export function atOnce<Result>(result: Result, what: string): Result {
   if (!isObject(result) || typeof result.then !== "function") return result;
   Promise.resolve(result).catch(() => {});

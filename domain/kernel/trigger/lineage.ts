@@ -1,21 +1,21 @@
 import { HeddleError } from "../errors.ts";
 
-// A job may have several triggers of one node type and kind. They have no names, and their order may change, so each
-// is recognised by its source text. Those that this cannot tell apart form one lineage, and go through the log together.
+// A job can have several triggers with the same node type and kind. Triggers have no names and can be reordered, so
+// each is identified by its source text. Triggers that cannot be told apart form one lineage, and share a checkpoint.
 
 /** `source` is a hash of the trigger's predicate and input function. */
 export type Declared = Readonly<{ source: string; backfill: boolean }>;
 
-/** One that was removed is remembered, so that it goes on where it stopped if it comes back. */
+/** A removed trigger is remembered, so that it resumes where it stopped if it is added again. */
 type Member = Declared & Readonly<{ isRemoved?: true }>;
 
 export type Lineage = Readonly<{
-  /** Each names one job for each change, and the first also names the checkpoint. No number is given out twice. */
+  /** Each slot provides one job id per change, and the first also names the checkpoint. Numbers are never reused. */
   slots: readonly number[];
   members: readonly Member[];
 }>;
 
-/** `triggers` are places in the declaration. */
+/** `triggers` are indexes into the declared triggers. */
 export type Assignment = Lineage & Readonly<{ triggers: readonly number[] }>;
 
 type Numbered = Declared & Readonly<{ place: number }>;
@@ -25,7 +25,7 @@ type Draft = {
   /** The members that no declared trigger has claimed. */
   unclaimed: Member[];
   readonly triggers: Numbered[];
-  /** One of its triggers has never gone through history, although it asks to. */
+  /** One of its triggers asks for a backfill and has not had one. */
   owesBackfill: boolean;
 };
 
@@ -60,7 +60,7 @@ function merge(drafts: Draft[], first: Draft, other: Draft): void {
   first.owesBackfill ||= other.owesBackfill;
 }
 
-/** Twins in two lineages could change places unnoticed. */
+/** Merges lineages that have identical triggers, because those could be swapped without notice. */
 function mergeTwins(drafts: Draft[]): void {
   for (const draft of [...drafts]) {
     const first = drafts.find(({ triggers }) => triggers.some((a) => draft.triggers.some((b) => isTwin(a, b))));
@@ -68,7 +68,7 @@ function mergeTwins(drafts: Draft[]): void {
   }
 }
 
-/** New source texts, where old ones have gone, are those triggers edited. Nothing says which is which. */
+/** If old source texts vanish and new ones appear, they are treated as edits. Which became which is unknown. */
 function succeed(drafts: Draft[], heirs: readonly Numbered[], isLeft: (draft: Draft) => boolean): boolean {
   const [first, ...others] = drafts.filter((draft) => draft.unclaimed.some(isPresent) && isLeft(draft));
   if (!first || heirs.length === 0) return false;
@@ -96,8 +96,8 @@ function match(drafts: Draft[], declared: readonly Numbered[]): void {
 }
 
 /**
- * Finds the declared triggers among the known ones, which come in the order of their checkpoints. Where lineages
- * merge, the one furthest behind leads, so that no change is passed over.
+ * Matches the declared triggers to the known lineages, which must be sorted by checkpoint. Merged lineages keep the
+ * earliest checkpoint, so that no change is skipped.
  */
 export function assign(job: string, known: readonly Lineage[], declared: readonly Declared[]): readonly Assignment[] {
   const drafts = known.map(

@@ -11,22 +11,24 @@ import { misfit, plainNode } from "../node/plain-node.ts";
 import { onTransition, type Reaction, type Transition } from "../process-manager.ts";
 import { creatorOf } from "../run.ts";
 
-/** One change to the content of a node, or to whether it exists. */
+/** A node's creation or deletion, or one change to its content. */
 export type NodeChange<Content> = Readonly<{
   path: string;
   revision: number;
   creator: Origin;
-  /** It came or went by a move. */
+  /** The node was created or deleted by a move. */
   isMove: boolean;
-  /** Null also where the content did not fit its type. */
+  /** Null if the node did not exist, or if its content did not fit its type. */
   before: MeshNode<Content> | null;
   after: MeshNode<Content> | null;
 }>;
 
-/** The change could not be looked into, and never will be. */
+/** A change that could not be processed, and will not be retried. */
 export type Fault = Readonly<{ type: "Fault"; path: string; revision: number; failure: Failure }>;
 
-/** Lets a user's code react to nodes of one type. What it throws becomes a fault of that node, and stalls nothing. */
+/**
+ * Runs a user's code on changes to nodes of one type. An error becomes a fault of that node, and blocks nothing else.
+ */
 export function onNodeChange<Content, Command>(
   type: NodeType<Content, unknown>,
   react: (change: NodeChange<Content>) => readonly Command[],

@@ -5,16 +5,18 @@ import { atOnce, checkImmediate } from "./immediate.ts";
 export interface NodeTrigger<Content = unknown> {
   readonly type: NodeType<Content, unknown>;
   readonly on: "created" | "changed" | "deleted";
-  /** Of `changed`, as it was given. Its text tells this trigger from the job's others. */
+  /** The original predicate of `changed`. Its source text distinguishes this trigger from the job's others. */
   predicate?(content: Content): boolean;
-  /** Null stands for no node. */
+  /** Whether a change fires the trigger. Null means that the node does not exist. */
   fires(before: Content | null, after: Content | null): boolean;
 }
 
 export interface NodeTriggers<Content> {
+  /** Fires when a node of this type is created. */
   created(): NodeTrigger<Content>;
-  /** Fires when the predicate turns true, or is true of a new node, and not again until it has been false. */
+  /** Fires when the predicate becomes true, or is true for a new node. It fires again only after being false. */
   changed(predicate: (content: Content) => boolean): NodeTrigger<Content>;
+  /** Fires when a node of this type is deleted. */
   deleted(): NodeTrigger<Content>;
 }
 

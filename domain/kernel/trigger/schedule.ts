@@ -6,16 +6,16 @@ export type Timetable = Readonly<{ jobType: string; expression: string; timeZone
 
 export type Schedule = Timetable &
   Readonly<{
-    /** No firing is owed for any time up to this one. */
+    /** The schedule has handled every firing up to this time. */
     throughMs: number;
-    /** The later times that it had come to before the clock was set back. */
+    /** The later values that `throughMs` had reached before the clock was set back. */
     reachedMs?: readonly number[];
   }>;
 
 export type ScheduleCommand =
   | { type: "Register"; timetable: Timetable }
   | { type: "Fire"; dueMs: number; job: string }
-  /** The clock is behind `fromMs`, which the schedule has come to. */
+  /** Moves the schedule back, because the clock is now behind `fromMs`, the time that the schedule had reached. */
   | { type: "Rewind"; fromMs: number; toMs: number };
 
 export type ScheduleEvent =
@@ -37,8 +37,8 @@ function evolve(state: Schedule | null, event: ScheduleEvent): Schedule | null {
 }
 
 /**
- * The time after which firings are owed. A clock that was set back may itself have been the wrong one. When it jumps
- * forward again, the times that it skips were not missed.
+ * Returns the time after which firings are due. Setting the clock back may itself have been a mistake, so when the
+ * clock jumps forward again, the times that the schedule had already reached do not count as missed.
  */
 export const settledMs = ({ throughMs, reachedMs = [] }: Schedule, nowMs: number): number =>
   Math.max(throughMs, ...reachedMs.filter((ms) => ms <= nowMs));
@@ -56,7 +56,7 @@ export const schedule: Decider<Schedule, ScheduleCommand, ScheduleEvent> & NodeK
     }
     const { dueMs, job } = command;
     if (!state || dueMs <= state.throughMs) return nothing;
-    // A late firing stands for all that were missed since.
+    // One late firing covers all the firings that were missed.
     return emit({ type: "ScheduleFired", dueMs, job, throughMs: Math.max(dueMs, nowMs) });
   },
 };

@@ -17,7 +17,7 @@ import { flag, path, text } from "../modules/shapes.ts";
 import { directory, parseName } from "./directory.ts";
 import { assign, changeSafely, managed, manages } from "./management.ts";
 
-/** What is said at exactly one scope. */
+/** The policy and grants that are set at exactly one scope. */
 export type ScopeRules = Readonly<{ policy: Policy; grants: readonly Omit<Grant, "scope">[] }>;
 
 const scope = path.describe("The path at which the rule applies, such as acme/claims.");
@@ -54,16 +54,17 @@ const assignment = (verb: string, standing: Standing, outcome: string, summary: 
     },
   });
 
-/** `mesh.access`. Roles, grants and policies are up to each partition. */
+/** `mesh.access`. Each partition manages its own roles, grants and policies. */
 export const access = {
   ...directory,
 
+  /** Grants a role to a user, a service or a group, at the scope and below it. */
   grant: assignment("grant", "granted", "has", "Grant a role at a path and below it"),
 
-  /** Takes the role away at and below the scope, wherever it came from. The subject's other roles stay. */
+  /** Denies a role at the scope and below it, even if it is inherited. The subject keeps its other roles. */
   deny: assignment("deny", "denied", "is denied", "Deny a role at a path and below it"),
 
-  /** Undoes a grant or a denial that was made at exactly this scope. */
+  /** Removes a grant or a denial that was made at exactly this scope. */
   revoke: assignment(
     "revoke",
     "revoked",
@@ -109,6 +110,7 @@ export const access = {
     command: { usage: "access policy <scope>", print: (_, { scope }) => `Set the policy of ${scope}.` },
   }),
 
+  /** Returns the grants, denials and policy that are set at exactly this scope, without inherited ones. */
   rulesAt: call("GET /access/rules", {
     summary: "Show the grants, denials and policy that are set at exactly one path",
     args: { scope },
@@ -132,7 +134,7 @@ export const access = {
     command: { usage: "access show <scope>", print: describeRules },
   }),
 
-  /** The caller's own. Those who manage a scope may ask for anyone's. */
+  /** Returns the caller's permissions at a path. A caller who manages the scope can ask for another identity's. */
   permissions: call("GET /access/permissions", {
     summary: "Show the permissions that you or another identity have at a path",
     args: {

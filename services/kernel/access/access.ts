@@ -46,7 +46,7 @@ export const keyOf = ({ actor, token }: Origin): string => `${token ? "token" : 
 
 const neededFor = (right: Right, path: string): Right => (right === "Create" ? permissionToCreate(path) : right);
 
-/** The one place that says who may do what. Reads, queries, search, history and live streams all ask it. */
+/** Makes every access decision. Reads, queries, search, history and live streams all use it. */
 export class Access {
   readonly #log: EventLog;
   readonly #streams: Streams;
@@ -55,13 +55,13 @@ export class Access {
 
   readonly #holes = new LRUCache<string, readonly string[]>({ max: 1_000 });
   readonly records: ReadRecords;
-  /** The host puts those of a module here, before it takes any call. */
+  /** The host replaces this with a module's implementation before it serves any call. */
   places: PlaceRights = closedPlaces(this);
 
-  /** Emits when any verdict may have changed. */
+  /** Emits whenever permissions may have changed. */
   readonly changes$: Observable<void>;
 
-  /** Runs changes one at a time, so that each is judged by the rules that the one before it left. */
+  /** Runs changes one at a time, so that each is checked against the result of the previous one. */
   readonly inTurn = pLimit(1);
 
   constructor(log: EventLog, streams: Streams, kinds: Kinds) {
@@ -83,7 +83,9 @@ export class Access {
     });
   }
 
-  /** They include every change made through this host, and those of other hosts a moment later. */
+  /**
+   * Returns the current rules. They include every change made on this host, and other hosts' changes a moment later.
+   */
   async rules(): Promise<Rules> {
     await this.#follower.reached();
     return this.#follower.rules;
@@ -93,20 +95,20 @@ export class Access {
     return (await this.allowsByRules(origin, right, path)) && (right !== "Read" || this.records.admits(origin, path));
   }
 
-  /** Like `allows`, whatever a job has read. */
+  /** Like `allows`, but ignores read records. */
   async allowsByRules(origin: Origin, right: Right, path: string): Promise<boolean> {
     if (dependsOnPlaces(path)) return this.places.allows(origin, neededFor(right, path), path);
     await this.#follower.reached();
     return this.#holds(origin, right, path);
   }
 
-  /** Throws `AccessDenied`. */
+  /** Throws `AccessDenied` unless the caller has the right at the path. */
   async require(origin: Origin, right: Right, path: string): Promise<void> {
     await this.requireByRules(origin, right, path);
     if (right === "Read" && !(await this.records.admits(origin, path))) throw new WithheldError(origin.actor, path);
   }
 
-  /** Like `require` for Read, except that a job whose content is withheld still gives its status. */
+  /** Like `require` for Read, except that a job whose content is withheld is returned with only its status. */
   async view<State>(origin: Origin, path: string, head: Head<State>): Promise<Head<State>> {
     if (!job.owns(path)) return this.require(origin, "Read", path).then(() => head);
     await this.requireByRules(origin, "Read", path);
@@ -117,8 +119,9 @@ export class Access {
   }
 
   /**
-   * Like `require`, whatever a job has read. A partition that does not exist is open to global admins: they read it as empty, and
-   * the first to put something there creates it, and becomes its owner. So check a read after making it.
+   * Like `require`, but ignores read records. A global admin can read a partition that does not exist, and finds it
+   * empty. The first one to write there creates it and becomes its owner. Callers must therefore check a read after
+   * making it.
    */
   async requireByRules(origin: Origin, right: Right, path: string): Promise<void> {
     await this.#follower.reached();
@@ -137,7 +140,7 @@ export class Access {
     throw new AccessDeniedError(actor, neededFor(right, path), path);
   }
 
-  /** Whether the identity exists and is enabled, for what needs no right beyond that. */
+  /** Whether the identity exists and is enabled. This is for operations that need no specific permission. */
   async isActive({ actor }: Origin): Promise<boolean> {
     return (await this.rules()).identity(actor)?.disabled === false;
   }
@@ -150,7 +153,7 @@ export class Access {
     return users.filter((_, index) => verdicts[index]);
   }
 
-  /** By paths alone, so it is for nodes outside collections. */
+  /** The paths that the caller may read. It is based on paths alone, so it is valid only outside collections. */
   async visibility(origin: Origin): Promise<Visibility> {
     const rules = await this.rules();
     const key = keyOf(origin);
@@ -160,7 +163,7 @@ export class Access {
     return visibility;
   }
 
-  /** It tells SQL which nodes the caller reads, and whose jobs, questions and approvals they are shown. */
+  /** Returns what SQL needs to decide which nodes the caller may read, and whose job content they may see. */
   async viewer(origin: Origin, sql: Sql): Promise<Viewer> {
     return { ...(await this.places.readability(origin, sql)), actor: origin.actor, holes: await this.#holesOf(origin) };
   }
@@ -170,23 +173,25 @@ export class Access {
     return [...(await this.places.unevenFor(origin)).map(below), ...spansIn(await this.visibility(origin))];
   }
 
-  /** Passes a live stream on while the caller may read the path, and ends it with `AccessDenied` when that stops. */
+  /** Forwards a live stream while the caller may read the path, and fails it with `AccessDenied` once they may not. */
   guard<Value>(origin: Origin, path: string): MonoTypeOperatorFunction<Value> {
     return this.#checking(origin, path, (value) => this.require(origin, "Read", path).then(() => value));
   }
 
-  /** Like `guard`, with each head as `view` gives it. */
+  /** Like `guard`, but passes each head through `view`. */
   views<State>(origin: Origin, path: string): MonoTypeOperatorFunction<Head<State>> {
     return this.#checking(origin, path, (head) => this.view(origin, path, head));
   }
 
-  /** A live feed calls this before it delivers a batch, so that nothing written after a revocation outruns it. */
+  /**
+   * A live feed calls this before it delivers a batch, so that a revocation applies to every event written after it.
+   */
   async keepUpWith(records: readonly StoredRecord[]): Promise<void> {
     const change = records.findLast(({ stream }) => stream.startsWith(ACCESS_PREFIX));
     if (change) await this.#follower.reached(change.position);
   }
 
-  /** Commands an access node, unchecked, and resolves once the change is in force on this host. */
+  /** Sends a command to an access node without checking rights. Resolves once the change is in force on this host. */
   async change<State, Command, Event extends DomainEvent>(
     kind: Decider<State, Command, Event>,
     path: string,
@@ -200,13 +205,13 @@ export class Access {
     }
   }
 
-  /** Unchecked, like `change`. */
+  /** Grants, denies or revokes a role without checking the caller's rights. */
   assign(ruling: Assignment & Readonly<{ standing: Standing }>, origin: Origin): Promise<void> {
     const { scope, subject } = ruling;
     return this.#changeAt(scope, subject, (path) => this.change(grant, path, ruling, origin));
   }
 
-  /** Unchecked, like `change`. */
+  /** Sets a policy without checking the caller's rights. */
   setPolicy(scope: string, wanted: Policy, origin: Origin): Promise<void> {
     const stored = (path: string) => (path === policyPath(scope) ? wanted : { ...wanted, scope });
     return this.#changeAt(scope, undefined, (path) => this.change(policy, path, stored(path), origin));
@@ -216,7 +221,9 @@ export class Access {
     this.#follower.close();
   }
 
-  /** A place's rule goes to the nodes that hold it already, or else to a new one whose path names no file. */
+  /**
+   * A place's rule is written to the nodes that already store it, or else to a new node whose path has no file name.
+   */
   async #changeAt(scope: string, subject: string | undefined, change: (path: string) => Promise<void>): Promise<void> {
     const below = (root: string) => (subject === undefined ? policyPath(root) : grantPath(root, subject));
     const collection = collectionOfPlace(scope);
@@ -233,12 +240,15 @@ export class Access {
   ): MonoTypeOperatorFunction<Value> {
     const recheck = () =>
       job.owns(path) ? this.requireByRules(origin, "Read", path) : this.require(origin, "Read", path);
-    // Checked at the start too: silence in place of a refusal would tell that there is nothing to deliver.
+    // Checks at the start too. Otherwise silence would tell an unauthorised caller that there is nothing to deliver.
     const refusal$ = this.changes$.pipe(startWith(undefined), concatMap(recheck), ignoreElements());
     return (source) => source.pipe(concatMap(check), takeUntil(refusal$));
   }
 
-  /** The scopes at which the caller's reading stops. One that ends in a slash has holes anywhere inside it. */
+  /**
+   * Returns the scopes that the caller cannot read although they can read the parent. One that ends in a slash may have
+   * unreadable nodes anywhere inside it.
+   */
   async #holesOf(origin: Origin): Promise<readonly string[]> {
     const rules = await this.rules();
     const mayRead = (path: string) => path !== "" && this.#holds(origin, "Read", path);

@@ -13,23 +13,24 @@ import { holdsNodes } from "../../../projections/kernel/nodes.ts";
 import type { Caller } from "../nodes/writing.ts";
 
 type Question = Readonly<{
-  /** Where it looks. Default: everywhere. */
+  /** The path ranges that are searched. Default: all. */
   spans?: readonly Span[] | undefined;
-  /** It finds nothing outside this folder of each partition. */
+  /** Limits the search to this folder of each partition. */
   folder?: string | undefined;
-  /** It finds no node of another type. */
+  /** Limits the search to these node types. */
   nodeTypes?: readonly string[] | undefined;
 }>;
 
-/** The partitions that come with an identity, apart from the one in which its job runs. */
+/** The partitions that an identity has by default, except the one in which its job runs. */
 const homesOf = ({ actor, cause }: Origin): readonly string[] =>
   [actor, ADMIN_PARTITION, ...(actor === OWNER_ID ? [DEFAULT_PARTITION] : [])].filter(
     (home) => home !== partitionOf(cause ?? ""),
   );
 
 /**
- * Adds to a job's record the part of a scope that it can read. Everybody has a partition that nobody else reads. If
- * that counted while it holds nothing of the kind, no job that leaves out the scope could be shown to a colleague.
+ * Adds the readable part of a searched scope to a job's read record. Every user has a private partition, which is left
+ * out if it has no nodes of the searched types. Otherwise no job that searches without a scope could be shown to a
+ * colleague.
  */
 export async function recordAsking({ host, origin }: Caller, { spans, folder, nodeTypes }: Question): Promise<void> {
   if (!origin.reads) return;
@@ -52,6 +53,6 @@ export async function recordAsking({ host, origin }: Caller, { spans, folder, no
 export const spansAround = (root: string | undefined): readonly Span[] | undefined =>
   root === undefined ? undefined : [only(root), below(root)];
 
-/** Among the jobs, or their logs, at or below a path, or else among all. */
+/** Records a search of jobs or their logs, at or below `root`, or everywhere if there is none. */
 export const recordAskingForJobs = (caller: Caller, root?: string): Promise<void> =>
   recordAsking(caller, { spans: spansAround(root), folder: "_Job", nodeTypes: ["Job"] });

@@ -44,6 +44,7 @@ const membership = {
 
 /** The part of `mesh.access` for identities and partitions, which global admins create, and for groups. */
 export const directory = {
+  /** Lists users and services. */
   identities: call("GET /access/identities", {
     summary: "List users and services",
     output: z.array(z.object({ id: text, name: text.optional(), disabled: flag.optional() })),
@@ -62,7 +63,7 @@ export const directory = {
     },
   }),
 
-  /** The user gets a partition of the same name, and is its Admin. */
+  /** Creates a user, and a partition of the same name in which the user is Admin. */
   createUser: call("POST /access/users", {
     summary: "Create a user, with a partition of the same name",
     args: { id: text.describe("The new user's id.") },
@@ -72,14 +73,17 @@ export const directory = {
       (caller) =>
       async (userId: string, { name = userId }: { name?: string | undefined } = {}): Promise<void> => {
         const id = await unusedId(caller, parseName(userId, "A user's id"));
-        // The partition comes first: it refuses a name that would make the user Admin of somebody else's data.
+        // The partition is created first, because that fails for a name that would make the user Admin of someone
+        // else's data.
         await createPartition(caller, id, id);
         await caller.host.access.change(identity, identityPath(id), { type: "Create", name }, caller.origin);
       },
     command: { usage: "users add <id>", print: (_, { id }) => `Created ${id}.` },
   }),
 
-  /** Gives its id, which is `service:` and the name. It may do nothing until it is granted a role. */
+  /**
+   * Creates a service identity, and returns its id, `service:NAME`. It has no permissions until it is granted a role.
+   */
   createService: call("POST /access/services", {
     summary: "Create a service identity for a program",
     args: { name: text.describe("The service's name. Its id will be service:NAME.") },
@@ -95,7 +99,7 @@ export const directory = {
     command: { usage: "users add-service <name>", print: (id) => `Created ${id}.`, json: ok },
   }),
 
-  /** A disabled identity may do nothing. Its grants stay, for when it is enabled again. */
+  /** Disables or enables an identity. A disabled identity has no permissions, but its grants are kept. */
   setDisabled: call("POST /access/disabled", {
     summary: "Disable or enable an identity",
     args: { id: text, disabled: flag },
@@ -108,7 +112,7 @@ export const directory = {
       },
   }),
 
-  /** All of them for a global admin, and otherwise those that the caller can read. */
+  /** Lists the partitions that the caller can read, or all of them for a global admin. */
   partitions: call("GET /access/partitions", {
     summary: "List partitions, with their owners",
     output: z.array(z.object({ name: text, owner: text })),
@@ -126,7 +130,9 @@ export const directory = {
     command: { usage: "partitions list", print: ({ name, owner }) => `${name} (${owner})` },
   }),
 
-  /** Only the owner has any right in it: a global admin who names another has none. Default: the caller. */
+  /**
+   * Creates a partition. Only its owner, by default the caller, has rights in it, even if a global admin created it.
+   */
   createPartition: call("POST /access/partitions", {
     summary: "Create a partition",
     args: { name: text.describe("The new partition's name.") },
@@ -139,7 +145,7 @@ export const directory = {
     command: { usage: "partitions add <name>", print: (_, { name }) => `Created ${name}.` },
   }),
 
-  /** Gives its path, by which grants and other groups name it. */
+  /** Creates a group, and returns its path. Grants and other groups refer to it by that path. */
   createGroup: call("POST /access/groups", {
     summary: "Create a group, whose path is PARTITION/_Group/NAME",
     args: { partition: text.describe("The partition that holds the group."), name: text.describe("The group's name.") },
@@ -158,6 +164,7 @@ export const directory = {
     command: { usage: "groups add <partition> <name>", print: (path) => `Created ${path}.`, json: ok },
   }),
 
+  /** Adds a user, a service or another group to a group. */
   addMember: call("POST /access/members", {
     summary: "Add a user, a service or another group to a group",
     args: membership,
@@ -166,6 +173,7 @@ export const directory = {
     command: { usage: "groups join <group> <member>", print: (_, { group, member }) => `${member} is in ${group}.` },
   }),
 
+  /** Removes a direct member from a group. */
   removeMember: call("DELETE /access/members", {
     summary: "Remove a member from a group",
     args: membership,

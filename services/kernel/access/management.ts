@@ -25,7 +25,7 @@ export async function assign(
     const known = [...BUILT_IN_ROLES.keys()].join(", ");
     throw new HeddleError("InvalidArgument", `There is no role ${roleName}. Use ${known}, or define it first.`);
   }
-  // A revocation that would change nothing must not pass for one that took access away.
+  // A revocation that changes nothing must fail, or the caller would believe that access was removed.
   if (standing === "revoked" && !rules.rolesAt(scope, subject)?.[roleName]) {
     throw new HeddleError(
       "NodeNotFound",
@@ -89,7 +89,7 @@ export async function knownSubject(caller: Caller, name: string): Promise<string
   throw new HeddleError("NodeNotFound", `There is no ${isGroup(subject) ? "group" : "user or service"} ${subject}.`);
 }
 
-/** A partition's Admins manage all of it, so that no cap or break in inheritance can lock them out for good. */
+/** A partition's Admins manage all of it, so that no cap or break in inheritance can lock them out permanently. */
 export async function manages(caller: Caller, scope: string): Promise<boolean> {
   const { access } = caller.host;
   const rules = await access.rules();
@@ -98,11 +98,11 @@ export async function manages(caller: Caller, scope: string): Promise<boolean> {
     includes(rules.permissions(actor, path, "uncapped"), "All") &&
     (!token || includes(rules.permissions(actor, path), "Api"));
   if (administers(partitionOf(scope)) || isLastResort(rules, actor, partitionOf(scope))) return true;
-  // A rule on a document's node holds at all of its places, so the Admin of one of them must not make it.
+  // A rule on a document's node applies at all of its places, so being Admin of only one of them is not enough.
   return administers(scope) && (!documentAt(scope) || access.allowsByRules(caller.origin, "All", scope));
 }
 
-/** Gives the scope back if the caller manages it, and otherwise refuses. */
+/** Returns the scope if the caller manages it, and otherwise throws `AccessDenied`. */
 export async function managed(caller: Caller, scope: string): Promise<string> {
   const { access } = caller.host;
   if (await manages(caller, scope)) return scope;

@@ -10,42 +10,44 @@ import type { NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Sql } from "../../../projections/kernel/sql.ts";
 import type { Readability, Visibility } from "../../../projections/kernel/visibility.ts";
 
-/** Verdicts on the nodes whose rights follow their places. The module that knows where those nodes lie gives them. */
+/** Access checks for nodes whose rights depend on their places. The module that knows those places implements this. */
 export interface PlaceRights {
-  /** Of a path that `dependsOnPlaces`. */
+  /** Checks a right on a path for which `dependsOnPlaces` is true. */
   allows(origin: Origin, right: Right, path: string): Promise<boolean>;
-  /** Of such a node's content, as against its events, or of an entry in the record of what a job has read. */
+  /** Whether the caller may read such a node's content (not its events), or an entry of a read record. */
   allowsContent(origin: Origin, path: string): Promise<boolean>;
-  /** The same two verdicts for SQL, of all paths. */
+  /** The same two checks as SQL, for all paths. */
   readability(origin: Origin, sql: Sql): Promise<Readability>;
   /** The collections of which the caller may read some nodes and not others. */
   unevenFor(origin: Origin): Promise<readonly string[]>;
-  /** Whether a job's steps may hold the content of such nodes, so that a later erasure bears on it. */
+  /** Whether a job's steps may contain the content of such nodes, so that a later erasure affects the job. */
   mayQuote(job: Guardian): boolean;
-  /** Whether the record of a job, begun at some time, names content that has been erased since. */
+  /** Whether a read record that began at `begunAt` names content that has since been erased. */
   quotesErased(guardian: Guardian, reads: Reads, begunAt: string): Promise<boolean>;
-  /** Throws if a new rule at a scope would miss the nodes that it is meant for. */
+  /** Throws if a new rule at this scope would not apply to the nodes that it is meant for. */
   checkScope(origin: Origin, scope: string): Promise<void>;
-  /** Whether a reader of this node may be shown only some of its events. */
+  /** Whether some of this node's events may be hidden from a caller who can read the node. */
   hidesEventsOf(path: string): boolean;
-  /** Whether this is such an event. */
+  /** Whether this event may be hidden from such a caller. */
   mayHide(recorded: Recorded): boolean;
   /** Whether a reader of the event's node is shown the event. */
   showsEvent(origin: Origin, recorded: Recorded): Promise<boolean>;
-  /** Whether these changes may have altered what the caller reads, though no rule has changed. */
+  /** Whether these changes may have altered what the caller can read, even though no rule changed. */
   shiftsRights(origin: Origin, changes: readonly NodeChange[]): Promise<boolean>;
 }
 
 type ByPaths = Readonly<{ rules(): Promise<Rules>; visibility(origin: Origin): Promise<Visibility> }>;
 
-/** A collection is filled by a service, whose grant there leaves a scope even once it is revoked. */
+/**
+ * Finds collections by the grant to the service that fills them. That scope remains even after the grant is revoked.
+ */
 const withCollections = (rules: Rules): readonly string[] => [
   ...new Set(rules.scopes().flatMap((scope) => (collectionAbove(`${scope}/`) ? [partitionOf(scope)] : []))),
 ];
 
 /**
- * A host without such a module may still be opened on a log that has collections. It lets nobody into them. It cannot
- * tell what has been erased there, so it withholds all that may quote them.
+ * The fallback for a host that has no such module but opens a log with collections. It denies all access to them. It
+ * cannot tell what has been erased there, so it also withholds everything that may quote them.
  */
 export const closedPlaces = (access: ByPaths): PlaceRights => ({
   allows: async () => false,

@@ -22,7 +22,7 @@ type Verdicts = Readonly<{
   holesOf(origin: Origin): Promise<readonly string[]>;
   mayReadSpans(origin: Origin, spans: readonly Span[]): Promise<boolean>;
   quotesErased(guardian: Guardian, reads: Reads, begunAt: string): Promise<boolean>;
-  /** Every identity, and whoever has none. */
+  /** Every identity, including the anonymous one. */
   everyone(): Promise<readonly string[]>;
 }>;
 
@@ -33,7 +33,10 @@ export class WithheldError extends AccessDeniedError {
   }
 }
 
-/** Says who is shown the content of a job, a question or an approval: its launcher, and whoever can read all that it read. */
+/**
+ * Decides who sees the content of a job, a question or an approval: its launcher, and anyone who can read everything in
+ * its read record.
+ */
 export class ReadRecords {
   readonly #streams: Streams;
   readonly #kinds: Kinds;
@@ -45,7 +48,9 @@ export class ReadRecords {
     this.#verdicts = verdicts;
   }
 
-  /** The last word on a read that the rules allow. A job that is admitted has then read the node. */
+  /**
+   * The final check on a read that the rules allow. If it passes, the node is added to the caller's own read record.
+   */
   async admits(origin: Origin, path: string): Promise<boolean> {
     const guardian = guardianOf(path);
     const isAdmitted = guardian === undefined || (await this.showsAt(origin, guardian));
@@ -53,13 +58,13 @@ export class ReadRecords {
     return isAdmitted;
   }
 
-  /** A record only grows, so it is safe to ask after reading the content. */
+  /** A read record only grows, so it is safe to check it after reading the content. */
   async showsAt(origin: Origin, guardian: string): Promise<boolean> {
     const { state, created } = (await this.#streams.read(this.#kinds.of(guardian), guardian)) as Head<Guardian>;
     return state === null || this.shows(origin, guardian, state, created);
   }
 
-  /** A job that is shown the content has then read all that went into it. */
+  /** If the content is shown to a job, that job inherits the whole read record. */
   async shows(origin: Origin, path: string, guardian: Guardian, created: Creation | undefined): Promise<boolean> {
     const reads = readsOf(path, guardian);
     const isOwn = origin.actor === created?.actor || origin.actor === guardian.requester;
@@ -69,14 +74,14 @@ export class ReadRecords {
     return true;
   }
 
-  /** Whether it may quote a document that has been erased since. Then it is shown to nobody. */
+  /** Whether the node may quote a document that has since been erased. If so, its content is withheld from everyone. */
   async holdsErased(path: string, guardian: Guardian, createdAt = ""): Promise<boolean> {
-    // A question or an approval that has no record could never be settled.
+    // A question or an approval without a read record counts as having read nothing. Otherwise nobody could settle it.
     const reads = guardian.jobType === undefined ? (guardian.reads ?? []) : readsOf(path, guardian);
     return this.#verdicts.quotesErased(guardian, reads, createdAt);
   }
 
-  /** Whether all who can now read a node can also read all that is in a record. */
+  /** Whether everyone who can currently read a node can also read everything in a read record. */
   async mayPublish(path: string, reads: Reads): Promise<boolean> {
     const { mayRead, everyone } = this.#verdicts;
     for (const actor of await everyone()) {

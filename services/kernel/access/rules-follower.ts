@@ -8,7 +8,7 @@ import { Waiters } from "../streams/waiters.ts";
 
 export const ACCESS_PREFIX = `${ACCESS_CATEGORY}-`;
 
-/** Keeps the access rules in memory, from the first check on. No check ever waits for SQL. */
+/** Keeps the access rules in memory, starting at the first check, so that no check waits for SQL. */
 export class RulesFollower {
   readonly rules = new Rules();
   readonly #log: EventLog;
@@ -23,7 +23,7 @@ export class RulesFollower {
     this.#log = log;
   }
 
-  /** Resolves once the rules are those of the log at this position or later. It rejects if they cannot be known. */
+  /** Resolves once the rules reflect the log up to at least this position. Rejects if the log cannot be read. */
   reached(position?: Position): Promise<void> {
     if (!this.#waiters) {
       const waiters = new Waiters();

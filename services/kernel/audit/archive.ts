@@ -4,7 +4,7 @@ import { APPEND_BYTES_MAX, type NewRecord, sizeOf } from "../ports/event-log.ts"
 import { CHECKPOINT_CATEGORY } from "../processes/checkpoint.ts";
 import { hashOf } from "../streams/records.ts";
 
-// An archive has one permanent event a line. Whatever else a log needs travels on the line to which it belongs.
+// An archive has one permanent event per line. Content and checkpoints are stored on the line that they belong to.
 
 export const CHECKPOINT_PREFIX = `${CHECKPOINT_CATEGORY}-`;
 
@@ -17,15 +17,17 @@ const placeShape = { stream: z.string(), revision: z.int().nonnegative(), hash: 
 const checkpointSchema = z.object({ ...placeShape, ...recordShape, stream: z.string().startsWith(CHECKPOINT_PREFIX) });
 
 export const lineSchema = z.object({
-  /** From 1. */
+  /** The event's number in the archive, counted from 1. */
   number: z.int(),
   ...placeShape,
   ...recordShape,
-  /** What the event commits. Null if it has been erased. */
+  /** The content that the event commits, or null if it has been erased. */
   content: z.array(z.object(recordShape)).readonly().nullish(),
-  /** Those written since the event before. A process begins where it was registered, so their place matters. */
+  /**
+   * The checkpoints written since the previous event. Their order matters: a process starts where it was registered.
+   */
   checkpoints: z.array(checkpointSchema).optional(),
-  /** Only on the last line, so that a file cut short is known. */
+  /** Present only on the last line, so that a truncated file is detected. */
   end: z.object({ digest: z.string(), checkpoints: z.array(checkpointSchema) }).optional(),
 });
 
@@ -35,7 +37,7 @@ export type Placed = NewRecord & Readonly<{ stream: string; revision: number; ha
 export const isIntact = (record: Placed): boolean =>
   hashOf(record.stream, record.revision, record) === record.hash && sizeOf(record) <= APPEND_BYTES_MAX;
 
-/** Data and metadata are JSON already, and go in as they are. */
+/** Data and metadata are already JSON, and are written unchanged. */
 const recordFields = ({ id, type, metadata, data }: NewRecord): string =>
   `"id":${JSON.stringify(id)},"type":${JSON.stringify(type)},"metadata":${metadata},"data":${data}`;
 
@@ -51,6 +53,6 @@ export function formatLine(line: Line): string {
   if (content !== undefined) text += `,"content":${content && list(content, recordFields)}`;
   if (checkpoints?.length) text += `,"checkpoints":${list(checkpoints, placedFields)}`;
   if (end) text += `,"end":{"digest":"${end.digest}","checkpoints":${list(end.checkpoints, placedFields)}}`;
-  // Some readers of lines break at these, which JSON leaves as they are.
+  // Some line readers split at these characters, and `JSON.stringify` does not escape them.
   return `${text.replace(/[\u0085\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`)}}\n`;
 }

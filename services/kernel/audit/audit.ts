@@ -9,7 +9,7 @@ import { revisions$ } from "./revisions.ts";
 import { verify } from "./verify.ts";
 import { describeChanges, describeEvent } from "./wording.ts";
 
-/** `mesh.audit`. Whoever may read a node now may read all of its past. */
+/** `mesh.audit`. Anyone who can read a node now can read its whole history. */
 export const audit = {
   /** A node's events, oldest first. */
   history: call("GET /audit/history", {
@@ -43,7 +43,9 @@ export const audit = {
     },
   }),
 
-  /** The node after each revision that follows a given one, and then after each new one. Default: from the present. */
+  /**
+   * Emits the node at each revision after `after`, and then at each new one. Default: start at the current revision.
+   */
   revisions$: live("GET /audit/revisions", {
     summary: "Follow a node, or a job, through each of its revisions",
     args: { path },
@@ -59,7 +61,7 @@ export const audit = {
         revisions$(host, origin, parsePath(node), after),
   }),
 
-  /** The node as it was. Null if it did not exist then. */
+  /** Returns the node as it was at a revision or a time, or null if it did not exist then. */
   stateAt: call("GET /audit/state", {
     summary: "Read a node as it was at a revision or a time",
     args: { path },
@@ -69,7 +71,7 @@ export const audit = {
     method: (caller) => (node: string, moment: Moment) => stateAt(caller, parsePath(node), moment),
   }),
 
-  /** An event, by default the node's latest, then its cause, and so on back to the request that began it all. */
+  /** Lists an event, by default the node's latest, then its cause, and so on back to the original request. */
   why: call("GET /audit/why", {
     summary: "Trace an event back through its causes",
     args: { path },
@@ -82,7 +84,10 @@ export const audit = {
         causesOf(caller, parsePath(node), request),
   }),
 
-  /** What someone did, or had done for them, oldest first. It scans the log, so that writes need keep no index. */
+  /**
+   * Lists the events written by an identity or on its behalf, oldest first. This scans the log, so writes need no
+   * index.
+   */
   byActor: call("GET /audit/actor", {
     summary: "List the events that were written by an identity or on its behalf, oldest first",
     args: { actor: text.min(1).describe("The id of the user or service.") },
@@ -101,7 +106,10 @@ export const audit = {
     },
   }),
 
-  /** With an earlier digest, it also shows that nothing up to then has been changed, removed or reordered. */
+  /**
+   * Verifies the log. With an earlier digest, it also proves that no event up to then was changed, removed or
+   * reordered.
+   */
   verify: call("GET /audit/verification", {
     summary: "Verify the whole event log, optionally against an earlier digest",
     args: { digest: text.optional() },

@@ -6,15 +6,15 @@ import type { Appender } from "./appender.ts";
 import type { CheckedLine } from "./read-archive.ts";
 
 /**
- * Puts content back at the revisions that its events name. A log numbers without gaps, so a blank record stands in
- * for each one that was never committed or has been erased.
+ * Restores content at the revisions that its events refer to. Revisions have no gaps, so a blank record replaces each
+ * one that was erased or never committed.
  */
 export class ContentRestorer {
   readonly #log: EventLog;
   readonly #appender: Appender;
   readonly #ends = new Map<string, number>();
   readonly #erasedBelow = new Map<string, number>();
-  /** Content that was committed after a later range, and so is needed before its own line comes. */
+  /** Content that was committed after a later range, and so must be written before its own line is reached. */
   readonly #early = new Map<string, NewRecord>();
 
   constructor(log: EventLog, appender: Appender) {
@@ -22,7 +22,7 @@ export class ContentRestorer {
     this.#appender = appender;
   }
 
-  /** Sees every line before anything is written. */
+  /** Call this for every line before anything is written. */
   plan({ line, range }: CheckedLine): void {
     if (!range) return;
     const stream = contentStreamOf(range.holder);

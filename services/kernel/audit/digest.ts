@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 
-/** Covers events in order, and no position, so it holds in any copy of the log. It reads as `count:sha256`. */
+/**
+ * A hash of events in order, written as `count:sha256`. It ignores positions, so it is the same in any copy of the log.
+ */
 export class Digest {
   readonly #hash = createHash("sha256");
   #events = 0;

@@ -15,13 +15,14 @@ import { decode, streamOf } from "../streams/records.ts";
 
 type Reader = Pick<Caller, "host" | "origin">;
 
+/** One event in a node's history, with its actor, time and cause. */
 export type HistoryEntry = Envelope &
   Readonly<{
     path: string;
     revision: number;
     type: string;
     data: object;
-    /** Its cause lies on a node that the caller may not read, and is left out. */
+    /** True if the cause is left out, because it is on a node that the caller may not read. */
     isCauseWithheld?: true;
   }>;
 
@@ -52,7 +53,7 @@ export async function mayKnowOf(reader: Reader, cause: string): Promise<boolean>
   return record !== undefined && isShown(reader, decode(record));
 }
 
-/** A launcher's job may have been sent something by one that read more than the launcher can. */
+/** Filters an event's read record. A job can inherit entries that its launcher cannot read, as through a signal. */
 async function withReadable({ host, origin }: Reader, event: DomainEvent & Recording) {
   if (!event.reads) return event;
   // The ends of a span that was searched may name scopes that the reader does not know of.
@@ -61,7 +62,7 @@ async function withReadable({ host, origin }: Reader, event: DomainEvent & Recor
   return { ...event, reads: reads.filter((_, index) => isReadable[index]) };
 }
 
-/** What is left of an event for the reader of its node who may read nothing else. */
+/** Returns the part of an event that anyone who can read its node may see, whatever else they can read. */
 export function shownToAll(kinds: Kinds, { path, event }: Recorded): DomainEvent {
   if (addressOf(path)) return withoutKey(event);
   const withheld = (event as Recording).reads && kinds.of(path).withheld?.(event);
@@ -79,7 +80,7 @@ async function eventShown(reader: Reader, { path, envelope, event }: Recorded): 
   return withoutRecord<DomainEvent & Recording>(isWhole ? event : withheld);
 }
 
-/** Of an event that the caller is shown. */
+/** Builds the history entry for an event that the caller may see. */
 export async function entryOf(reader: Reader, recorded: Recorded): Promise<HistoryEntry> {
   const { path, revision, envelope } = recorded;
   const { type, ...data } = await eventShown(reader, recorded);

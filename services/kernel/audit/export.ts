@@ -18,7 +18,9 @@ export async function latestCheckpoints(log: EventLog): Promise<Map<string, Stor
 
 /** The checkpoints that lie between one permanent event and the next. */
 class Checkpoints {
-  /** Read before the export, since a working host may truncate them, with only a successor beyond the export's end. */
+  /**
+   * Read before the export starts. A running host may truncate a checkpoint whose successor is past the export's end.
+   */
   readonly #ahead: StoredRecord[];
   readonly #passed = new Map<string, StoredRecord>();
 
@@ -31,7 +33,7 @@ class Checkpoints {
     if (!other || other.position < record.position) this.#passed.set(record.stream, record);
   }
 
-  /** Without a position, all that are left. */
+  /** Takes the checkpoints before a position, or all remaining ones if there is no position. */
   takeBefore(position?: Position): Placed[] {
     for (let next = this.#ahead.at(-1); next && (position === undefined || next.position < position); ) {
       this.pass(next);
@@ -45,8 +47,8 @@ class Checkpoints {
 }
 
 /**
- * Writes the log up to some moment, which is all that a crash at that moment would have left. Every event is checked
- * on the way, since a backup that cannot be restored is worse than an error.
+ * Writes the log up to some point, as a crash at that point would have left it. Every event is verified on the way,
+ * because a backup that cannot be restored is worse than an error.
  */
 export async function exportLog(
   host: Pick<Core, "log" | "kinds">,
@@ -57,7 +59,7 @@ export async function exportLog(
   const { digest } = inspector;
   let held: Line | undefined;
   let reached: Position | undefined;
-  // Content may have been erased after the export began. Reading on takes in the event that says so.
+  // Content may have been erased after the export began. Reading further includes the event that records the erasure.
   for (let metErasure = true; metErasure; ) {
     metErasure = false;
     for await (const records of readHistory(host, [CHECKPOINT_PREFIX], reached)) {
@@ -70,7 +72,7 @@ export async function exportLog(
         }
         const { hash, fault, content: stored } = await inspector.inspect(record);
         if (fault) throw new HeddleError("Damaged", `${describeFault(record, fault)} Run heddle audit verify.`);
-        // An erasure holds from its marker on, even if a crash has put off the truncation.
+        // An erasure takes effect at its event, even if a crash delayed the truncation.
         const content = stored && (await wasErased(host, record)) ? null : stored;
         metErasure ||= content === null;
         if (held) text += formatLine(held);

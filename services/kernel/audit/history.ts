@@ -14,22 +14,22 @@ import { decode, readLog, readStream, streamOf } from "../streams/records.ts";
 import { entryOf, type HistoryEntry, isShown, mayKnowOf } from "./entries.ts";
 import { headAt } from "./revisions.ts";
 
-// Questions about the past. Whoever may read a node now may read all of its past.
+// Reads the history of nodes. Anyone who can read a node now can read its whole history.
 
 export type ChangeEntry = HistoryEntry &
   Readonly<{
     changes: readonly Change[];
-    /** Why this host cannot tell an aggregate's state, and so lists no changes. */
+    /** Why this host cannot compute the aggregate's state. If set, `changes` is empty. */
     stateFault?: string;
   }>;
 
 export type Causes = Page<HistoryEntry> &
   Readonly<{
-    /** The chain goes on, to a node that the caller may not read. */
+    /** True if the chain continues on a node that the caller may not read. */
     isWithheld: boolean;
   }>;
 
-/** A time is ISO 8601, with its zone. */
+/** A point in a node's history: a revision, or an ISO 8601 time with its zone. */
 export type Moment = Readonly<{ revision: number }> | Readonly<{ time: string }>;
 
 export type WhyRequest = PageRequest & Readonly<{ revision?: number | undefined }>;
@@ -59,7 +59,7 @@ async function recordAt(caller: Caller, { path, revision }: Place): Promise<Stor
   throw revision ? noRevision(path, revision) : neverExisted(path);
 }
 
-/** Without a revision, the latest that the caller is shown. */
+/** Without a revision, returns the latest event that the caller may see. */
 async function shownAt(caller: Caller, place: Place): Promise<Recorded> {
   for (let { path, revision } = place; ; ) {
     const recorded = decode(await recordAt(caller, { path, revision }));
@@ -69,7 +69,9 @@ async function shownAt(caller: Caller, place: Place): Promise<Recorded> {
   }
 }
 
-/** Hosts' clocks differ, so it ends at the first event that is later, whatever follows that. */
+/**
+ * Finds the last event up to a time. Hosts' clocks differ, so it stops at the first later event and ignores the rest.
+ */
 async function lastBy(caller: Caller, path: string, time: string): Promise<StoredRecord | undefined> {
   const untilMs = Date.parse(parseArgument(timeSchema, time, "A time"));
   await recordAt(caller, { path, revision: 0 });
@@ -93,7 +95,7 @@ async function shownEvents(caller: Caller, path: string, { after, limit = 100 }:
       if (items.length === limit) return { items, next: `${items.at(-1)?.revision}` };
       items.push(recorded);
     }
-    // What follows may all be hidden, and then there is no next page.
+    // The remaining events may all be hidden, in which case there must be no next page.
     if (page.next === undefined || !access.places.hidesEventsOf(path)) return { items, next: page.next };
     from = page.next;
   }

@@ -13,19 +13,19 @@ import { type Archive, readArchive } from "./read-archive.ts";
 const IMPORT_STREAM = streamOf("import", "state");
 const IMPORT_BEGUN = "ImportBegun";
 
-/** The digest of the file whose import was cut short, if any was. */
+/** Returns the digest of the archive whose import was interrupted, if there is one. */
 export async function unfinishedImport(log: Pick<EventLog, "readLast">): Promise<string | undefined> {
   const last = await log.readLast(IMPORT_STREAM);
   return last?.type === IMPORT_BEGUN ? JSON.parse(last.data).digest : undefined;
 }
 
-/** Half a history shows finished jobs as waiting, so no job may run on it. */
+/** In a partly imported log, finished jobs look unfinished, so no jobs may run on it. */
 export async function checkLogIsWhole(log: EventLog): Promise<void> {
   if (!(await unfinishedImport(log))) return;
   throw new HeddleError("Unavailable", "An import into this log has not finished. Run heddle audit import again.");
 }
 
-/** Also makes the host's checks and queries wait for what it reads, as for writes of its own. */
+/** Also makes the host's access checks and queries wait for these events, as they do for its own writes. */
 async function digestOf({ log, kinds, access, streams }: Kernel): Promise<Digest> {
   const digest = new Digest();
   for await (const records of readLog(log, kinds.prefixes)) {
@@ -45,7 +45,7 @@ const checkpointsOf = ({ checkpoints = [], end }: Line): readonly Placed[] => [
   ...(end?.checkpoints ?? []),
 ];
 
-/** An import that is run again may write a checkpoint twice, and an id must not be. */
+/** Gives a record a new id. A repeated import may write a checkpoint twice, and ids must be unique. */
 const anew = ({ type, data, metadata }: NewRecord): NewRecord => ({ id: randomUUID(), type, data, metadata });
 
 /** Reads the whole file, and writes nothing. */
@@ -63,7 +63,7 @@ async function inspect({ kinds }: Kernel, archive: Archive, present: Digest, con
   return { digest, beginsWithLog, processes };
 }
 
-/** Copies an export into an empty log, or carries on with one that was cut short. */
+/** Copies an export into an empty log, or resumes an interrupted import. */
 export async function importLog(host: Kernel, archive: Archive): Promise<Transfer> {
   if (host.dispatcher) {
     throw new HeddleError(
@@ -96,7 +96,8 @@ export async function importLog(host: Kernel, archive: Archive): Promise<Transfe
     if (line.end) await restoreCheckpoints(line.end.checkpoints);
   }
   await content.erase();
-  // A process that only this log knows was registered before the history came, and must not take that for news.
+  // A process that only this log knows was registered before the import. Its checkpoint moves to the end, so that it
+  // does not react to the imported events.
   await restoreCheckpoints([...(await latestCheckpoints(log)).values()].filter(({ stream }) => !processes.has(stream)));
   await appender.flush();
 

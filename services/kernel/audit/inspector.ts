@@ -8,7 +8,7 @@ import { hashOfContent, rangeCommittedBy, readRange } from "../streams/content.t
 import { decode, eventOf, hashOf, readLog, readStream } from "../streams/records.ts";
 import { Digest } from "./digest.ts";
 
-/** A stream that has dropped out of these costs one more read when it next appears. */
+/** A stream that is evicted from this cache costs one more read when it next appears. */
 const LINKS_KEPT = 20_000;
 
 type Link = Readonly<{ revision: number; hash: string | undefined }>;
@@ -17,15 +17,15 @@ const NO_LINK: Link = { revision: NO_STREAM, hash: undefined };
 export type Finding = Readonly<{
   hash: string;
   fault?: string | undefined;
-  /** What the event commits, if anything. Null if that has been truncated. */
+  /** The content that the event commits, if any. Null if that content has been truncated. */
   content?: readonly StoredRecord[] | null | undefined;
 }>;
 
 type History = Readonly<{ log: EventLog; kinds: Kinds }>;
 
 /**
- * Every permanent event in order, and the records with the further prefixes. An event is known by its envelope, so that
- * a host which lacks some module comes to the same digest.
+ * Yields every permanent event in order, plus records with the `further` prefixes. Permanent events are recognised by
+ * their envelope, so a host that lacks a module still computes the same digest.
  */
 export async function* readHistory({ log, kinds }: History, further: readonly string[] = [], after?: Position) {
   const isWanted = ({ stream, metadata }: StoredRecord) =>

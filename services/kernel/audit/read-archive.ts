@@ -13,7 +13,7 @@ export type Archive = Readonly<{ name: string; lines(): AsyncIterable<string> }>
 export type CheckedLine = Readonly<{
   line: Line;
   range: Committed | undefined;
-  /** Of the lines so far. */
+  /** The digest of the lines so far. */
   digest: Digest;
 }>;
 
@@ -27,7 +27,7 @@ function parse(text: string): unknown {
   }
 }
 
-/** Gives what is wrong with the line as text. */
+/** Returns the checked line, or a text that says what is wrong with it. */
 function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string {
   const json = parse(text);
   if (json === undefined) return "it is not JSON in UTF-8, or has been cut short";
@@ -47,7 +47,7 @@ function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string
   return { line, range, digest };
 }
 
-/** Each line, checked. It throws at the first that is wrong, and at the end if the file is not whole. */
+/** Yields each line after checking it. Throws at the first bad line, or at the end if the file is incomplete. */
 export async function* readArchive({ name, lines }: Archive, kinds: Kinds): AsyncGenerator<CheckedLine> {
   const digest = new Digest();
   let lineNumber = 0;

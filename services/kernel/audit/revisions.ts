@@ -28,7 +28,7 @@ export function revisions$(
     return host.feed.heads$(kind, path).pipe(
       concatMap(async function* (head) {
         const next = (seen ?? head.revision) + 1;
-        // Whoever is not shown the present is not shown the past.
+        // A caller who cannot see the current content cannot see past revisions either.
         if (next < head.revision && (await host.access.allows(origin, "Read", path))) {
           for await (const record of readStream(host.log, streamOf(kind.category, path), next)) {
             if (record.revision >= head.revision) break;

@@ -2,18 +2,22 @@ import type { Core } from "../core.ts";
 import { parseDigest } from "./digest.ts";
 import { describeFault, Inspector, readHistory, wasErased } from "./inspector.ts";
 
+/** The result of verifying the log. */
 export type Verification = Readonly<{
   ok: boolean;
   events: number;
-  /** Covers these events in order, and no position, so it holds in any copy of the log. Keep it somewhere else. */
+  /** A hash of these events in order, which is the same in any copy of the log. Store it outside the log. */
   digest: string;
-  /** The first few. */
+  /** The first 100 problems found. */
   problems: readonly string[];
 }>;
 
 const PROBLEMS_MAX = 100;
 
-/** Checks each stream's chain of hashes and the content that events commit, and that the log extends an earlier one. */
+/**
+ * Checks each stream's hash chain and the content that events commit. With an earlier digest, also checks that the log
+ * only grew.
+ */
 export async function verify(
   host: Pick<Core, "log" | "kinds">,
   earlierDigest: string | undefined,

@@ -3,14 +3,17 @@ import { type Clock, pause } from "../ports/clock.ts";
 import type { Membership } from "./membership.ts";
 import { LOOK_INTERVAL_MS, type Presence } from "./presence.ts";
 
-/** Decides which host runs a process manager or a schedule: the oldest that has it, so a newcomer takes nothing over. */
+/**
+ * Decides which host runs a process manager or a schedule. The oldest host that has it leads, so a new host takes
+ * nothing over.
+ */
 export class Leadership {
   readonly name: string;
   readonly #membership: Membership | undefined;
   readonly #presence: Presence;
   readonly #clock: Clock;
 
-  /** A host without a membership list has its log to itself. */
+  /** A host without a membership list is the only one on its log, and always leads. */
   constructor({ membership, presence, clock }: Kernel, name: string) {
     this.name = name;
     this.#membership = membership;
@@ -22,18 +25,20 @@ export class Leadership {
     return !this.#membership || this.#leader === this.#membership.id;
   }
 
-  /** Asks the log, since a host that was frozen has yet to hear that it was replaced. */
+  /** Rereads the membership list, because a host that was frozen may not know yet that it was replaced. */
   async isStillLeader(): Promise<boolean> {
     await this.#membership?.refresh();
     return this.isLeader;
   }
 
-  /** Keeps the others from taking over while this holds. */
+  /** Sends heartbeats while `isBusy` is true, so that no other host takes over. */
   holdWhile(isBusy: () => boolean): void {
     if (this.#membership) this.#presence.heartbeatWhile(isBusy);
   }
 
-  /** Gives the leader a moment for work that is due. Called until that is done, it has a silent leader replaced. */
+  /**
+   * Waits briefly for the leader to do work that is due. If called repeatedly, it evicts a leader that stays silent.
+   */
   async awaitLeader(signal: AbortSignal): Promise<void> {
     if (!this.#membership || signal.aborted) return;
     if (this.#leader) this.#membership.suspect(this.#leader);

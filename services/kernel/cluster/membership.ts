@@ -26,15 +26,19 @@ const without =
   (members) =>
     members.filter(({ id }) => id !== host);
 
-/** A host that crashes at every start leaves its name each time. The oldest make room, and the living come back. */
+/**
+ * A host that crashes at every start adds an entry each time. If the list is too large, the oldest entries are dropped,
+ * and hosts that are alive rejoin.
+ */
 function recordOf(members: readonly Member[]): NewRecord {
   const record = bareRecord("RosterChanged", { members });
   return sizeOf(record) > APPEND_BYTES_MAX && members.length > 1 ? recordOf(members.slice(1)) : record;
 }
 
 /**
- * The hosts of a shared log, oldest first. A dead one stays on it until another finds it silent with work to do, and
- * a live one that is evicted joins again. It decides who goes first, and never what is safe: that is the log's part.
+ * The hosts that share a log, oldest first. A dead host stays listed until another finds it silent while it has work. A
+ * live host that is evicted rejoins. The list only decides which host tries first: safety comes from the log's expected
+ * revisions.
  */
 export class Membership {
   readonly id: string;
@@ -68,13 +72,13 @@ export class Membership {
   join(self: Member): void {
     this.#self = self;
     void this.#enlist().then(() => {
-      // Every host answers a change with a heartbeat, so a newcomer finds those who died idle.
+      // Every host responds to a membership change with a heartbeat, so a new host detects those that died while idle.
       for (const { id } of this.#members) this.suspect(id);
       return persist(this.#surroundings, "follow the membership list", () => this.#follow());
     });
   }
 
-  /** Evicts a host that should be at work, unless it sends a heartbeat soon. */
+  /** Evicts a host that should be working, unless it sends a heartbeat soon. */
   suspect(host: string): void {
     if (host === this.id || this.#suspected.has(host) || this.#stop.signal.aborted) return;
     this.#suspected.add(host);
@@ -87,7 +91,7 @@ export class Membership {
     return this.#change(without(host));
   }
 
-  /** Hands this host's share over, while it finishes what it has in hand. */
+  /** Leaves the list, so that other hosts take over new work while this one finishes its running jobs. */
   async leave(): Promise<void> {
     this.#self = undefined;
     await this.evict(this.id).catch((error) => this.#surroundings.warn("This host could not leave the cluster", error));

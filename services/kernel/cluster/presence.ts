@@ -10,12 +10,14 @@ const BEAT_INTERVAL_MS = 2_000;
 const SILENCE_MAX_MS = 6_000;
 const BEATS_KEPT = 100;
 
-/** Gives those of these hosts that are gone. It is asked again and again, with all whose leases its asker watches. */
+/**
+ * Returns which of these hosts are gone. Call it repeatedly, each time with every host whose leases you are watching.
+ */
 export type FailureDetector = (hosts: ReadonlySet<string>) => Promise<ReadonlySet<string>>;
 
 /**
- * How hosts tell whether one another's leases still hold. A host writes heartbeats to the log while it has work, and never
- * otherwise. Others time its silence on their own monotonic clocks.
+ * Lets hosts tell whether each other's leases are still valid. A host writes heartbeats to the log only while it has
+ * work. Other hosts measure its silence on their own monotonic clocks.
  */
 export class Presence {
   readonly #host: Core;
@@ -27,7 +29,7 @@ export class Presence {
     this.#host = host;
   }
 
-  /** Sends one heartbeat, and goes on for as long as this holds. */
+  /** Sends one heartbeat, and keeps sending them while `isBusy` is true. */
   heartbeatWhile(isBusy: () => boolean): void {
     if (this.#host.isSoleHost || this.#isStopped) return;
     this.#reasons.add(isBusy);
@@ -46,7 +48,7 @@ export class Presence {
     // The lock on the data folder proves that any other host is dead.
     if (isSoleHost) return async (hosts) => hosts;
     let heard = new Map<string, Readonly<{ revision: number; sinceMs: number }>>();
-    // Time spent waiting for the log is no silence: the others may not have reached it either.
+    // Time spent waiting for the log does not count as silence, because the other hosts may not have reached it either.
     let waitedMs = 0;
     return async (hosts) => {
       const askedMs = clock.monotonicMs();
@@ -65,7 +67,7 @@ export class Presence {
     };
   }
 
-  /** Resolves at the host's next heartbeat, or once it has been silent for too long. */
+  /** Resolves with false at the host's next heartbeat, or with true once it has been silent for too long. */
   async staysSilent(host: string, signal: AbortSignal): Promise<boolean> {
     const before = await this.#lastBeat(host);
     for (let silentMs = 0; silentMs < SILENCE_MAX_MS; silentMs += LOOK_INTERVAL_MS) {

@@ -13,7 +13,7 @@ type Input = Record<string, unknown>;
 type Method = (...args: unknown[]) => unknown;
 type Identity = Pick<Caller, "origin" | "mesh">;
 
-/** An operation of one host, as the wire calls it. */
+/** An operation that is bound to one host, in the form that the HTTP API calls. */
 export type Served = Omit<Operation, "run"> & Readonly<{ run(identity: Identity, input: unknown): unknown }>;
 
 const isRouted = (entry: Entry): entry is Operation => "verb" in entry;
@@ -53,19 +53,20 @@ function guarded(
   if (kind === "live" && !reportsProgress && right === "Read") {
     return defer(() => work() as Observable<unknown>).pipe(host.access.guard(origin, path));
   }
-  // A read is checked again once it has been made, since its partition or its record may have come meanwhile.
+  // A read is checked again afterwards, because its partition may have been created or its read record extended
+  // meanwhile.
   return check().then(right === "Read" ? () => Promise.resolve().then(work).finally(check) : work);
 }
 
 const closed = () => new HeddleError("Closed", "The mesh was closed before the wait had ended.");
 
-/** The arguments with their schemas' defaults and transforms, which a remote caller's get too. */
+/** Applies the schemas' defaults and transforms to the arguments, as happens for a remote caller. */
 function withParsed(signature: Signature, args: readonly unknown[], input: Input): unknown[] {
   const parsed = argumentsOf(signature, input);
   return [...parsed.slice(0, -1), Object.assign({}, args[parsed.length - 1], parsed.at(-1))];
 }
 
-/** The SDK's method: it checks its arguments and the caller's right as the wire does. */
+/** Builds the SDK's method, which checks its arguments and the caller's rights as the HTTP API does. */
 function methodOf(name: string, operation: Operation, signature: Signature, caller: Caller): Method {
   const method = operation.method?.(caller as Caller<never>) as Method;
   if (operation.isOverloaded) return method;
@@ -82,13 +83,13 @@ function methodOf(name: string, operation: Operation, signature: Signature, call
   return kind === "live" && !reportsProgress ? checked : async (...args) => checked(...args);
 }
 
-/** The operations of a host's modules: as a mesh for each caller, and by name for the wire. */
+/** The operations of a host's modules, offered as a mesh for each caller and by name for the HTTP API. */
 export class Api {
   /** By names such as `jobs.list`, which are also their ids in the OpenAPI document. */
   readonly operations = new Map<string, Served>();
   readonly signatures: Record<string, Signature> = {};
 
-  /** Members are made at their first use, since a job gets a new mesh each time that it asks. */
+  /** Members are created on first use, because a job gets a new mesh each time that it reads `job.mesh`. */
   readonly #Mesh = class {
     readonly #origin: Origin;
     readonly #members: Record<string, unknown> = {};
@@ -138,7 +139,7 @@ export class Api {
     return new this.#Mesh(origin) as object as Mesh;
   }
 
-  /** Gives what makes the SDK's member, if the entry has one. */
+  /** Registers an entry, and returns a factory for its SDK member if it has one. */
   #addOne(host: Kernel, name: string, entry: Entry): ((identity: Identity) => unknown) | undefined {
     const signature = signatureOf(entry);
     this.signatures[name] = signature;

@@ -5,8 +5,8 @@ import { argumentsOf } from "./signature.ts";
 type Input = Record<string, unknown>;
 
 /**
- * The wire's operations on a handle, such as a node's. Their first arguments, `at`, say which handle is meant. One
- * that has no `run` of its own calls the handle's method of the same name with the other arguments.
+ * Declares HTTP operations on a handle, such as a node's. The leading arguments, `at`, identify the handle. An
+ * operation without its own `run` calls the handle's method of the same name with the remaining arguments.
  */
 export function onHandle<At, Host>(
   at: Readonly<Record<keyof At, unknown>>,

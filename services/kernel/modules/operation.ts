@@ -8,7 +8,7 @@ import type { Mesh } from "../mesh.ts";
 // An operation is described here once. Its SDK method, access check, HTTP route, OpenAPI entry, remote method and
 // plain CLI command all follow from that.
 
-/** Whom an operation serves. `host` is the kernel, with what the operation's module and its needs provide. */
+/** The caller of an operation. `host` is the kernel, extended with the services of the module and its dependencies. */
 export type Caller<Host = Kernel> = Readonly<{ host: Host; origin: Origin; mesh: Mesh }>;
 
 export type File = Readonly<{ name: string; bytes: Uint8Array }>;
@@ -21,8 +21,8 @@ type Frozen<Value> = Value extends object ? { readonly [Key in keyof Value]: Fro
 type Method<Result = unknown> = (...args: any[]) => Result;
 
 /**
- * The right that a caller needs at a path. An operation whose rule is no single right, or that leaves out what the
- * caller may not read, checks for itself and says so.
+ * Returns the right that a caller needs, and the path at which they need it. Use "checked inside" for an operation that
+ * checks access itself, because it needs several rights or filters its results.
  */
 export type AccessRule<Given = never> = ((input: Given) => readonly [Right, string]) | "checked inside";
 
@@ -36,53 +36,63 @@ type Printed<Answer> = Answer extends readonly (infer Item)[]
 export type Command<Given = never, Answer = never> = Readonly<{
   /** Such as `queues pause <name>`. The fields of the input that it does not name become flags. */
   usage: string;
-  /** For the help. Default: the operation's summary. */
+  /** The help text. Default: the operation's summary. */
   description?: string;
-  /** The arguments and flags that are not named after their fields, as in `{ jobType: "type" }`. */
+  /** Renames arguments and flags, by field name, as in `{ jobType: "type" }`. */
   names?: Readonly<Record<string, string>>;
-  /** The only fields that become flags. */
+  /** Limits which fields become flags. */
   flags?: readonly string[];
-  /** It takes `--as USER`. */
+  /** Adds the flag `--as USER`. */
   isPersonal?: boolean;
-  /** In place of the operation's method, as for a handle's. If it uses its own table, write out its return type. */
+  /**
+   * Replaces the call to the operation's method, as a handle's command must. If it calls an operation from its own
+   * table, declare its return type.
+   */
   call?(mesh: Mesh, input: Given): Promise<Answer>;
-  /** For a list or a page, each item. */
+  /** Formats the answer as text. For a list or a page, it is called for each item. */
   print(answer: Printed<NoInfer<Answer>>, input: Given): string;
-  /** What a list or a page prints when it has no item. Every page is read. */
+  /** The text to print for an empty list. The command reads every page. */
   whenEmpty?: string;
   /** What `--json` prints. Default: the answer, or `{ "ok": true }` if there is none. */
   json?(answer: NoInfer<Answer>, input: Given): unknown;
 }>;
 
 type Traits = Readonly<{
-  /** The client may send it again without an idempotency key, as it may any GET. */
+  /** The client may resend it without an idempotency key, like a GET. */
   isRepeatable?: boolean;
-  /** Its answer holds a secret or a document's content, and is not kept for a repeat. */
+  /** Its answer contains a secret or a document's content, so it is not stored for idempotent resends. */
   isConfidential?: boolean;
-  /** It checks a secret, so few refusals are allowed. */
+  /** It checks a secret, so failed calls are tightly rate-limited. */
   isGuessable?: boolean;
-  /** Of a live operation: the method promises its first value. */
+  /** For a live operation: the method returns a promise of the first value. */
   isAwaited?: boolean;
-  /** Of a live operation: the field of a value to pass as `after`. Without it, each value says all there is to know. */
+  /** For a live operation: the field to pass as `after` to resume. Without it, each value must be a complete state. */
   position?: string;
-  /** Of a live operation: its values are `{ progress }` for the option `onProgress`, and then `{ summary }`, the answer. */
+  /**
+   * For a live operation: it emits `{ progress }` values for the option `onProgress`, and then `{ summary }` as its
+   * answer.
+   */
   reportsProgress?: boolean;
-  /** Options that the method takes and the wire does not carry: code, or further fields of a value that is passed whole. */
+  /**
+   * Options of the method that are not sent as such over HTTP: callbacks, or extra fields of a value that is passed
+   * whole.
+   */
   unsentOptions?: readonly string[];
-  /** The method takes a definition for this parameter, and the wire carries its name. */
+  /** The method takes a definition for this parameter, and only the definition's name is sent over HTTP. */
   byName?: string;
-  /** It answers with a node type, of which the wire carries the name. */
+  /** The answer is a node type, and only its name is sent over HTTP. */
   givesType?: boolean;
-  /** The method's parameters are not those of the wire, so it checks them, and the caller's right, itself. */
+  /** The method's parameters differ from the HTTP input, so the method checks them, and the caller's rights, itself. */
   isOverloaded?: boolean;
 }>;
 
 type Declared<Args extends Shape, Options extends Shape> = Traits &
   Readonly<{
+    /** One line for the OpenAPI document and the CLI's help. */
     summary: string;
     /** The method's parameters, in their order. */
     args?: Args;
-    /** The fields of the object that it takes after them. */
+    /** The fields of the options object that follows the parameters. */
     options?: Options;
     /** Stricter schemas for remote callers, who may name no file or setting of the host. */
     fromAfar?: Shape;
@@ -90,8 +100,8 @@ type Declared<Args extends Shape, Options extends Shape> = Traits &
   }>;
 
 /**
- * `method` gives the SDK's method, which serves the wire too. `run` serves the wire alone: it is for what a handle
- * or the client calls, and for a method that takes or gives code.
+ * `method` builds the SDK's method, which also serves HTTP calls. `run` serves only HTTP calls. Use it for an operation
+ * that a handle or the client calls, or whose method takes or returns functions.
  */
 type Carried<Host, Given, Offered, Result> = Readonly<{
   method?(caller: Caller<Host>): Offered;
@@ -106,9 +116,9 @@ export type Operation<Offered = unknown> = Traits &
     path: string;
     summary: string;
     argNames: readonly string[];
-    /** Arguments and options side by side: the query of a GET, or else the body. */
+    /** The arguments and options as one object: the query string of a GET, or otherwise the body. */
     input: z.ZodObject;
-    /** The same for a caller in the host's process. */
+    /** The input schema for a caller in the host's process. */
     ownInput: z.ZodObject;
     output?: z.ZodType | undefined;
     access?: AccessRule;
@@ -126,7 +136,7 @@ export type Entries = Readonly<Record<string, Entry>>;
 
 type OfferedBy<One> = One extends Entry<infer Offered> ? Offered : never;
 
-/** The SDK's methods that follow from a table. */
+/** The SDK methods that a table of operations provides. */
 export type Facade<Table> = {
   readonly [Name in keyof Table as unknown extends OfferedBy<Table[Name]> ? never : Name]: OfferedBy<Table[Name]>;
 };
@@ -144,7 +154,7 @@ function describe(kind: Operation["kind"], route: Route, declared: object): neve
 type AnswerOf<Offered> = Offered extends Method<infer Result> ? Awaited<Result> : never;
 type Inferred<Offered> = [Offered] extends [never] ? unknown : Offered;
 
-/** An operation with one answer. */
+/** Declares an operation that returns one answer. */
 export const call = <
   Host = Kernel,
   Args extends Shape = None,
@@ -170,7 +180,7 @@ type LiveDeclared<Host, Args extends Shape, Options extends Shape, Output, Offer
   Carried<Host, Input<Args, Options>, Offered, Observable<NoInfer<Frozen<Output>>>> &
   Readonly<{ output: z.ZodType<Output> }>;
 
-/** An operation that is followed. Its access rule holds for as long as it is. */
+/** Declares an operation that streams values. Its access rule is enforced for as long as the subscription lasts. */
 export const live = <
   Output,
   Host = Kernel,
@@ -182,7 +192,9 @@ export const live = <
   declared: LiveDeclared<Host, Args, Options, Output, Offered>,
 ): NoInfer<Operation<Inferred<Offered>>> => describe("live", route, declared);
 
-/** A wait of any length. It is followed like a live operation, and the SDK promises its first value. */
+/**
+ * Declares a wait of any length. It streams like a live operation, and the SDK returns a promise of its first value.
+ */
 export const awaited = <
   Output,
   Host = Kernel,
@@ -194,12 +206,13 @@ export const awaited = <
   declared: LiveDeclared<Host, Args, Options, Output, Offered>,
 ): NoInfer<Operation<Promised<Inferred<Offered>>>> => describe("live", route, { ...declared, isAwaited: true });
 
+/** Declares an operation that returns a file. */
 export const download = <Args extends Shape, Host = Kernel, Offered extends Method<Promise<File>> = never>(
   route: Route,
   declared: Declared<Args, None> & Carried<Host, Input<Args, None>, Offered, Promise<File>>,
 ): NoInfer<Operation<Inferred<Offered>>> => describe("download", route, declared);
 
-/** A member that takes or gives code, and that the client makes from other operations. */
+/** Declares an SDK member that takes or returns functions. The remote client builds it from other operations. */
 export const composed = <Offered, Host = Kernel>(
   method: (caller: Caller<Host>) => Offered,
 ): NoInfer<Unrouted<Offered>> => ({
@@ -207,7 +220,7 @@ export const composed = <Offered, Host = Kernel>(
   method,
 });
 
-/** A method that reaches into the host itself, by a path or by code, which no remote caller may. */
+/** Declares a method that remote callers cannot use, because it takes a file path on the host or code to run there. */
 export const hostOnly = <Offered, Host = Kernel>(
   method: (caller: Caller<Host>) => Offered,
 ): NoInfer<Unrouted<Offered>> => ({

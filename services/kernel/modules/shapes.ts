@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { JOB_STATUSES } from "../../../domain/kernel/job/job.ts";
 
-// An input's schema gives its type, and leaves the finer rules to the facade, so that a refusal is the same from afar.
-// An output's schema names the fields that a program can count on. There may be more.
+// An input schema checks only types. The method checks the finer rules, so that local and remote callers get the same
+// errors. An output schema lists the fields that a program can rely on, and a response may have more.
 
 export const text = z.string();
 export const texts = z.array(text).readonly();
@@ -62,7 +62,7 @@ export const requestOptions = {
   id: text.optional(),
 };
 
-/** Any other reference would reach into the host's files, or into its own settings. */
+/** A secret reference that remote callers may use. Any other could read the host's files or its own settings. */
 export const sharedSecret = text.regex(
   /^env:HEDDLE_SECRET_\w+$/,
   "From afar, a secret is env:HEDDLE_SECRET_NAME, and never a file or the secret itself.",

@@ -1,7 +1,7 @@
 import { isObject } from "../../../domain/kernel/json.ts";
 import { refuseUnknownOptions } from "../../../domain/kernel/parse-argument.ts";
 
-/** What a host tells its clients of an operation. The remote SDK is made from these. */
+/** The description of an operation that a host sends to its clients. The remote SDK builds its methods from these. */
 export type Signature = Readonly<{
   kind: "call" | "live" | "download" | "composed" | "host only";
   verb?: string;
@@ -17,10 +17,10 @@ export type Signature = Readonly<{
   givesType?: boolean | undefined;
 }>;
 
-/** The one operation that a client knows before it has asked. */
+/** The operation that lists the signatures. It is the only one that a client knows in advance. */
 export const SIGNATURES = "api.signatures";
 
-/** The mesh's own members stand under this name. */
+/** The subject name for operations that are direct members of the mesh, such as `mesh.query`. */
 export const MESH = "mesh";
 
 /** A method's arguments as one object. It refuses an option that the method does not have. */
@@ -38,7 +38,7 @@ export function inputOf(signature: Signature, args: readonly unknown[]) {
   return input;
 }
 
-/** The other way round. */
+/** The inverse of `inputOf`. */
 export function argumentsOf(
   { argNames = [], optionNames = [] }: Pick<Signature, "argNames" | "optionNames">,
   input: Record<string, unknown>,
@@ -47,7 +47,7 @@ export function argumentsOf(
   return [...argNames.map((name) => input[name]), options];
 }
 
-/** What to pass as `after`, to go on from a value of a live operation. */
+/** Returns the value to pass as `after` to resume a live operation from this value. */
 export function positionOf({ position }: Pick<Signature, "position">, value: unknown): number | string | undefined {
   if (position === undefined || !isObject(value)) return undefined;
   const found = value[position];

@@ -13,7 +13,10 @@ export type ModuleFinder = <Operations extends Tables>(
   module: Readonly<{ name: string; operations?: Operations }>,
 ) => ModuleApi<Operations>;
 
-/** Every mesh, embedded or remote, has its host's operations already. This checks that, and adds their types. */
+/**
+ * Every mesh, embedded or remote, already has its host's operations. This checks that a module's are there, and types
+ * them.
+ */
 export const moduleFinder =
   (mesh: object): ModuleFinder =>
   <Operations extends Tables>({ name, operations }: Readonly<{ name: string; operations?: Operations }>) => {

@@ -6,11 +6,12 @@ import { relocation, requireOnEach, subtreeOf } from "./subtree.ts";
 import { carryRules, rulesForCopy, rulesWithin } from "./subtree-rules.ts";
 import { type Caller, despiteConflicts, eachInTurn, errorOf, requirePlain } from "./writing.ts";
 
+/** The result of copying a subtree. */
 export type Copied = Readonly<{
   copied: number;
-  /** Nodes whose targets were taken. */
+  /** The number of nodes that were skipped because a node already exists at the target. */
   skipped: number;
-  /** Built-in nodes, such as threads and activities, which are records of their original alone. */
+  /** The number of built-in nodes, such as threads and activities. They belong to the original and are not copied. */
   builtIn: number;
 }>;
 

@@ -6,7 +6,7 @@ import { type Caller, requirePlain } from "./writing.ts";
 
 type Creation = Omit<Extract<PlainNodeCommand, { type: "Create" }>, "type">;
 
-/** A late comment on a deleted node would otherwise turn up on the next node at that path. */
+/** Refuses a satellite of a deleted node. A late comment would otherwise appear on the next node at that path. */
 export async function requireOwnerNotDeleted(host: Kernel, satellite: string): Promise<void> {
   const owner = mainNodeOf(satellite);
   const { state, modified } = await host.streams.read(host.kinds.of(owner), owner);

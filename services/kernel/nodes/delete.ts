@@ -6,16 +6,18 @@ import { requireOnEach, subtreeOf } from "./subtree.ts";
 import { endGrants, rulesWithin } from "./subtree-rules.ts";
 import { type Caller, describeKind, eachInTurn, errorOf, requirePlain } from "./writing.ts";
 
+/** The result of deleting or moving a subtree. */
 export type Removed = Readonly<{
+  /** The number of nodes that were deleted or moved. */
   nodes: number;
-  /** The scopes whose denials, caps and breaks in inheritance stay, to guard the history that stays. */
+  /** The scopes whose denials, caps and breaks in inheritance were kept, to protect the remaining history. */
   restrictedScopes: readonly string[];
 }>;
 
 export type Removal = Readonly<{
-  /** May refuse, before any of these nodes is touched. */
+  /** Runs before any of these nodes is changed, and may throw to refuse. */
   prepare?: (paths: readonly string[]) => Promise<void>;
-  /** Tells whether the node was still there. */
+  /** Removes one node, and returns whether it still existed. */
   remove: (path: string) => Promise<boolean>;
 }>;
 
@@ -31,8 +33,8 @@ function refusePermanent({ host }: Caller, root: string, paths: readonly string[
 }
 
 /**
- * No transaction spans streams, so the order is what makes this safe. Descendants go first, in rounds that catch
- * those created meanwhile; then grants; and the root last, so that as long as anything is left, the root is too.
+ * No transaction spans streams, so safety depends on the order. Descendants are removed first, in rounds that catch any
+ * created meanwhile. Grants are next. The root is last, so that it exists for as long as anything below it does.
  */
 export async function removeSubtree(caller: Caller, root: string, { prepare, remove }: Removal): Promise<Removed> {
   const goesFirst = (path: string) => caller.host.kinds.of(path).isDeletedFirst === true;

@@ -17,7 +17,7 @@ import { type Caller, describeKind, despiteConflicts, eachInTurn, errorOf, requi
 /** Whether a node has had no write since it was created. */
 const isUntouched = ({ created, modified }: Head<unknown>): boolean => created?.previous === modified?.previous;
 
-/** One node on its way: it is stored at the target, and then deleted at the source if it is still as it was stored. */
+/** Moves one node: writes it at the target, and then deletes it at the source if it has not changed meanwhile. */
 class Passage {
   readonly #caller: Caller;
   readonly #source: string;
@@ -29,15 +29,17 @@ class Passage {
     this.#target = target;
   }
 
-  /** Refuses a target that holds anything but what an unfinished move of this very node has put there. */
+  /** Refuses an occupied target, unless an unfinished move of this same node wrote it. */
   async check(): Promise<void> {
     const { state } = await this.#read(this.#target);
     if (state && (await this.#fateOf(state)) !== "unmoved") throw errorOf(alreadyExists(this.#target));
   }
 
-  /** Tells whether this call moved it. Throws `Conflict` if a write came between, and may then be called again. */
+  /**
+   * Returns whether this call moved the node. Throws `Conflict` after a concurrent write, and can then be called again.
+   */
   async attempt(): Promise<boolean> {
-    // In this order, what is read of the source is never older than what the target holds.
+    // The target is read first, so that the source is never older than the copy at the target.
     const target = await this.#read(this.#target);
     const source = await this.#read(this.#source);
     const fate = target.state && (await this.#fateOf(target.state));
@@ -62,13 +64,13 @@ class Passage {
     return true;
   }
 
-  /** A node that someone deleted, or moved elsewhere, on its way must not come back to life at the target. */
+  /** A node that was deleted or moved elsewhere during the move must not reappear at the target. */
   async #withdraw(target: Head<NodeBody>, isOurs: boolean): Promise<false> {
     if (isOurs && isUntouched(target)) await this.#write(this.#target, { type: "Delete", ifRevision: target.revision });
     return false;
   }
 
-  /** What has become of the source since it was stored as this body. */
+  /** Returns what has happened to the source since this body was copied from it. */
   async #fateOf({ movedFrom = "" }: NodeBody): Promise<"unrelated" | "unmoved" | "moved" | "gone"> {
     const at = movedFrom.lastIndexOf("@");
     if (movedFrom.slice(0, at) !== this.#source) return "unrelated";
@@ -89,7 +91,10 @@ class Passage {
   }
 }
 
-/** Their jobs and leases are tied to their paths, and a thread or an activity would come to run as the mover. */
+/**
+ * Built-in nodes cannot move: their jobs and leases are tied to their paths, and a thread or an activity would then run
+ * as the user who moved it.
+ */
 function refuseSatellites({ host }: Caller, source: string, paths: readonly string[]): void {
   const path = paths.find((one) => host.kinds.of(one) !== plainNode);
   if (path === undefined) return;
@@ -108,7 +113,7 @@ export async function moveSubtree(caller: Caller, source: string, target: string
   const passageOf = (path: string) => new Passage(caller, path, relocate(path));
   return removeSubtree(caller, source, {
     async prepare(paths) {
-      // Whoever may delete a node but not read it could otherwise move it to where they can.
+      // Otherwise someone who may delete a node but not read it could move it to a path where they can read it.
       await requireOnEach(caller, "Read", source, paths);
       refuseSatellites(caller, source, paths);
       await requireOnEach(caller, "Create", target, paths.map(relocate));

@@ -53,7 +53,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
     this.#kind = host.kinds.of(path);
   }
 
-  /** The node now, and after each change by anyone. Null while it does not exist. */
+  /** Emits the node now, and again after each change by anyone. It emits null while the node does not exist. */
   get changes$(): Observable<MeshNode<Content> | null> {
     const { host, origin } = this.#caller;
     this.#changes$ ??= host.feed.heads$(this.#kind, this.path).pipe(
@@ -65,6 +65,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return this.#changes$;
   }
 
+  /** Returns the node, or null if it does not exist. */
   async get(): Promise<MeshNode<Content> | null> {
     const derived = this.#caller.host.derivedNodes.get(this.#kind)?.(this.#caller.origin, this.path);
     if (derived) return this.#typed(await derived);
@@ -72,14 +73,14 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return this.#nodeAt(this.#lacksType(head) ? await this.#withKnownType(head) : head);
   }
 
-  /** Unlike `get`, it tells a node that has been deleted from one that has never been. */
+  /** Returns the node's state. Unlike `get`, this distinguishes a deleted node from one that never existed. */
   async state(): Promise<NodeState> {
     if (this.#caller.host.derivedNodes.has(this.#kind)) return (await this.get())?.state ?? "New";
     const head = await this.#read();
     return nodeAt(this.#kind, this.path, head)?.state ?? (head.modified && head.state === null ? "Deleted" : "New");
   }
 
-  /** Like `get`, and puts the node first in the caller's `source:accessed`. */
+  /** Like `get`, and also puts the node first in the caller's `source:accessed` queries. */
   async open(): Promise<MeshNode<Content> | null> {
     const { host, origin } = this.#caller;
     const node = await this.get();
@@ -90,11 +91,12 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return node;
   }
 
+  /** Creates the node. Throws `NodeAlreadyExists` if it exists, and `ValidationFailed` if the content is invalid. */
   async create(content: Input, details: NodeDetails = {}): Promise<MeshNode<Content>> {
     return this.#existing((await this.#create(content, details, false)).head);
   }
 
-  /** Leaves a node that is there as it is. Of many callers at once, exactly one is told that it created the node. */
+  /** Creates the node unless it exists. Among concurrent callers, exactly one gets `created: true`. */
   async createIfAbsent(
     content: Input,
     details: NodeDetails = {},
@@ -105,46 +107,54 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return { node: this.#existing(head), created };
   }
 
+  /**
+   * Changes the content with a recipe, which edits a draft or returns new content. The recipe must be pure and
+   * synchronous, because it runs again if another host writes first.
+   */
   async update(recipe: Recipe<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
     return this.#edit(byRecipe(recipe), expectedRevision(expectation));
   }
 
+  /** Applies an RFC 7396 merge patch: objects merge, null removes a field, and any other value replaces the old one. */
   async mergePatch(patch: MergePatch<Content>, expectation?: Expectation): Promise<MeshNode<Content>> {
     return this.#edit(byMergePatch(patch), expectedRevision(expectation));
   }
 
-  /** All of its operations, or none. A `test` that fails is a `Conflict`. */
+  /** Applies an RFC 6902 patch atomically. A failed `test` operation throws `Conflict`. */
   async jsonPatch(patch: JsonPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
     return this.#edit(byJsonPatch(patch), expectedRevision(expectation));
   }
 
-  /** A revision for each patch, and none unless all apply. */
+  /** Applies several RFC 6902 patches atomically, each as its own revision. */
   async jsonPatches(patches: readonly JsonPatch[], expectation?: Expectation): Promise<MeshNode<Content>> {
     const ifRevision = expectedRevision(expectation);
     const edits = patches.map(byJsonPatch);
     return this.#change({ type: "ChangeInTurn", typeNamed: this.#typeNamed, edits, ifRevision });
   }
 
-  /** Changes the name, description and the like. Details that are not mentioned stay. */
+  /** Changes details such as the name and description. Null removes a detail, and omitted details are kept. */
   async describe(details: DetailsPatch, expectation?: Expectation): Promise<MeshNode<Content>> {
     const ifRevision = expectedRevision(expectation);
     return this.#change({ type: "Describe", nodeType: this.#type, details, ifRevision });
   }
 
-  /** Deletes the node and all below it. If that is cut short, the same call finishes it. */
+  /** Deletes the node and everything below it. If it is interrupted, call it again to finish. */
   async delete(expectation?: Expectation): Promise<Removed> {
     const ifRevision = expectedRevision(expectation);
     await this.#requireOwnType();
     return deleteSubtree(this.#caller, this.path, { ifRevision });
   }
 
-  /** Moves the node and all below it, with their access rules. If that is cut short, the same call finishes it. */
+  /** Moves the node and everything below it, with their access rules. If it is interrupted, call it again to finish. */
   async moveTo(target: string): Promise<Removed> {
     await this.#requireOwnType();
     return moveSubtree(this.#caller, this.path, parsePath(target));
   }
 
-  /** Copies what the caller can read of the node and all below it. Nodes that exist are skipped, unless forced. */
+  /**
+   * Copies the node and everything below it that the caller can read. Existing targets are skipped unless `force` is
+   * set.
+   */
   async copyTo(target: string, options: Readonly<{ force?: boolean | undefined }> = {}): Promise<Copied> {
     refuseUnknownOptions(options, ["force"]);
     await this.#requireOwnType();
@@ -161,7 +171,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
     return !!node && !this.#typeNamed(node.nodeType);
   }
 
-  /** Lets the host take up the node's type, if that is a dynamic one that it has not used yet. */
+  /** Loads the node's type, if it is a dynamic type that this host has not used yet. */
   async #withKnownType(head: Head<unknown>): Promise<Head<unknown>> {
     const node = nodeAt(this.#kind, this.path, head);
     if (node) await this.#caller.host.nodeTypes.known(node.nodeType);
@@ -186,7 +196,7 @@ export class NodeHandle<Content = unknown, Input = Content> {
     const { host, origin } = this.#caller;
     requirePlain(this.#caller.host, this.path, this.#kind);
     await host.access.require(origin, "Update", this.path);
-    // A recipe sees the content that it changes, and the answer shows it.
+    // Read is required too, because a recipe sees the content and the result returns it.
     await host.access.require(origin, "Read", this.path);
     const execute = () => host.streams.execute(plainNode, this.path, command, origin);
     const { head } = await execute().catch(async (error) => {

@@ -3,12 +3,12 @@ import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
 import { byName } from "../by-name.ts";
 
-/** Node types that arrive while a host runs. */
+/** A source of node types that are loaded while a host runs. */
 export interface TypeSource {
-  /** The name of each type that has been loaded, or has changed. */
+  /** Emits the name of each type that is loaded or changed. */
   readonly changes$: Observable<string>;
   load(name: string): Promise<NodeType | undefined>;
-  /** Gives nothing for a type that cannot be loaded. */
+  /** Like `load`, but warns and returns undefined if the type cannot be loaded. */
   loadOrWarn(name: string): Promise<NodeType | undefined>;
   loadAll(): Promise<void>;
 }
@@ -42,12 +42,12 @@ export class NodeTypes {
     return this.#types.values();
   }
 
-  /** Asks the source afresh. */
+  /** Loads the type from the source, even if it was loaded before. */
   async load(name: string): Promise<NodeType | undefined> {
     return this.#source?.load(name);
   }
 
-  /** The type by which this host reads nodes of that name when the reader has none, if it has one that it can run. */
+  /** Returns the type that this host applies when a reader gives none, or undefined if it cannot load one. */
   async known(name: string): Promise<NodeType | undefined> {
     return this.get(name) ?? (this.#kinds.isBuiltInName(name) ? undefined : this.#source?.loadOrWarn(name));
   }

@@ -20,7 +20,7 @@ import { createNode } from "./create.ts";
 import { NodeHandle } from "./node-handle.ts";
 import { eachInTurn } from "./writing.ts";
 
-/** Any other error is no fault of one node, and ends the import. */
+/** These errors refuse one node. Any other error ends the import. */
 const REFUSALS: readonly ErrorCode[] = [
   "AccessDenied",
   "InvalidNodeType",
@@ -30,7 +30,7 @@ const REFUSALS: readonly ErrorCode[] = [
   "ValidationFailed",
 ];
 
-/** What a read or a query adds to a node. It is ignored, so that their output can be imported. */
+/** The fields that a read or a query adds to a node. They are ignored, so that query results can be imported. */
 const DERIVED = "id namespace mainNode revision version createdBy createdAt modifiedBy modifiedAt movedFrom work".split(
   " ",
 );
@@ -70,8 +70,9 @@ function importAll(caller: Caller, all: NewNodes, report: (outcome: ImportOutcom
   return eachInTurn(all, (node) => importOne(caller, node, index++), report);
 }
 
-/** `mesh.nodes`: for nodes that come as data, with their types by name. */
+/** `mesh.nodes`: operations on nodes that are given as plain data, with their types by name. */
 export const nodes = {
+  /** Creates a node of a type that the host has loaded. */
   create: call("POST /nodes", {
     summary: "Create a node of a type that the host has loaded",
     options: { path, nodeType: text, content: json, ...detailsSchema.shape },
@@ -87,7 +88,10 @@ export const nodes = {
       },
   }),
 
-  /** Takes nodes only as fast as they are stored. It overwrites nothing, so an import that broke off can be run again. */
+  /**
+   * Creates many nodes, consuming the input only as fast as it is stored. It never overwrites a node, so an interrupted
+   * import can be run again.
+   */
   import: call("POST /nodes/import", {
     summary: "Create many nodes, and skip those whose paths are taken",
     args: { nodes: z.array(json).max(1_000) },
@@ -100,13 +104,13 @@ export const nodes = {
         tallied(options, (report) => importAll(caller, all, report)),
     async run(caller, input) {
       const outcomes: ImportOutcome[] = [];
-      // Each node is checked by itself, so that a bad one costs only itself.
+      // Each node is validated separately, so that a bad one does not fail the others.
       await importAll(caller, input.nodes as NewNode[], (outcome) => outcomes.push(outcome));
       return outcomes;
     },
   }),
 
-  /** Says when to ask again for what no query gives, such as an inbox, a search or one page of a long list. */
+  /** Emits change counts by node type. Use them to know when to reload an inbox, a search or a page of a long list. */
   changeCounts$: live("GET /nodes/change-counts", {
     summary: "Follow the number of changes to readable nodes, by node type",
     output: z.object({ era: text, counts: z.record(text, count) }),

@@ -57,7 +57,9 @@ const describeRemoval =
 
 type Patches = At & Readonly<{ patches: readonly JsonPatch[]; ifRevision?: number | undefined }>;
 
-/** The write's id is its events' correlation, so the log tells a resend from a rival. */
+/**
+ * The write's id is stored as its events' correlation, so the log shows whether a conflict is this write's own resend.
+ */
 async function patchOnce(caller: Caller, input: Patches, writeId: string): Promise<MeshNode> {
   const { path, patches, ifRevision } = input;
   const correlation = `${caller.origin.actor}:${writeId}`;

@@ -11,10 +11,10 @@ import type { Caller } from "./writing.ts";
 
 type Ruling = Omit<Assignment, "scope"> & Readonly<{ standing: Standing }>;
 
-/** All that is in force at exactly one scope. */
+/** The rules that are in force at exactly one scope. */
 export type ScopeRules = Readonly<{ scope: string; policy: Policy; rulings: readonly Ruling[] }>;
 
-/** Without what is undefined or false, so that equal policies match. */
+/** Drops fields that are undefined or false, so that equivalent policies compare equal. */
 const inForce = (stated: Policy): Policy => Object.fromEntries(Object.entries(stated).filter(([, value]) => value));
 
 const isEmpty = (rules: ScopeRules): boolean => rules.rulings.length === 0 && Object.keys(rules.policy).length === 0;
@@ -34,7 +34,7 @@ function rulesAt(rules: Rules, scope: string): ScopeRules {
 
 export async function rulesWithin({ host }: Caller, root: string): Promise<readonly ScopeRules[]> {
   const rules = await host.access.rules();
-  // Documents never go along with a subtree, and neither do the rules of their places, which name files.
+  // Documents never move or copy with a subtree. Neither do the rules of their places, which contain file names.
   const scopes = rules
     .scopes()
     .filter((scope) => isWithin(scope, root) && collectionAbove(scope) === collectionAbove(root));
@@ -48,8 +48,8 @@ const restrictionsOf = ({ scope, policy, rulings }: ScopeRules): ScopeRules => (
 });
 
 /**
- * A copy is as guarded as its original, but is not shared like it. Grants go along only where inheritance is broken,
- * since nobody could read the copy there without them.
+ * A copy keeps the restrictions of its original, but not its grants. Grants are copied only where inheritance is
+ * broken, because nobody could read the copy there without them.
  */
 export function rulesForCopy(all: readonly ScopeRules[]): readonly ScopeRules[] {
   const breaks = all.filter((one) => one.policy.breaksInheritance);
@@ -67,8 +67,8 @@ async function write({ host, origin }: Caller, scope: string, rulings: readonly 
 }
 
 /**
- * Ends what the rules within a subtree allow, so that no later node there inherits it. What they forbid stays, since
- * the history of the nodes stays too. Tells whether there was anything to end.
+ * Revokes the grants and public read access inside a subtree, so that later nodes there do not inherit them.
+ * Restrictions remain, because the nodes' history remains. Returns whether anything was revoked.
  */
 export async function endGrants(caller: Caller, root: string): Promise<boolean> {
   let endedAny = false;
@@ -81,7 +81,7 @@ export async function endGrants(caller: Caller, root: string): Promise<boolean> 
   return endedAny;
 }
 
-/** What a scope lacks of the wanted rules. It is refused if they would undo rules that are there. */
+/** Returns the wanted rules that a scope does not have yet. Throws if they contradict its existing rules. */
 function lacking(wanted: ScopeRules, present: ScopeRules): ScopeRules {
   const standingOf = ({ subject, role }: Ruling) =>
     present.rulings.find((one) => matches(one, { subject, role }))?.standing;
@@ -96,8 +96,8 @@ function lacking(wanted: ScopeRules, present: ScopeRules): ScopeRules {
 }
 
 /**
- * Sets up the rules at their new scopes, before any node arrives there. `occupied` are the nodes that are there
- * already: rules are not carried over their heads.
+ * Creates the rules at their new scopes before any node arrives. `occupied` lists the nodes already at the target. It
+ * throws if a new rule would apply to one of them.
  */
 export async function carryRules(
   caller: Caller,

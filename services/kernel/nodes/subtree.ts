@@ -7,7 +7,7 @@ import { type Caller, requirePlain } from "./writing.ts";
 
 const SUBTREE_NODES_MAX = 200_000;
 
-/** The paths of a node and of all below it, readable or not, apart from access rules. Parents come first. */
+/** Lists the paths of a node and its descendants, parents first. It includes unreadable nodes, but not access rules. */
 export async function subtreeOf({ host }: Caller, root: string): Promise<readonly string[]> {
   const paths = await host.readModels.query(
     (sql) => pathsWithin(sql, root, SUBTREE_NODES_MAX + 1),
@@ -26,7 +26,10 @@ export async function requireOnEach({ host, origin }: Caller, right: Right, root
   }
 }
 
-/** Gives the path to which each node of a subtree goes, and refuses a path that cannot take it. */
+/**
+ * Returns a function that maps each path in a subtree to its target, and throws if that target cannot hold a plain
+ * node.
+ */
 export function relocation(host: Caller["host"], source: string, target: string): (path: string) => string {
   if (isWithin(source, target) || isWithin(target, source)) {
     throw new HeddleError("InvalidPath", `${source} and ${target} overlap. Go by way of a third path.`);

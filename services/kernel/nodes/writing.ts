@@ -23,7 +23,7 @@ export function requirePlain({ kinds }: Kernel, path: string, kind = kinds.of(pa
 
 const ATTEMPTS_MAX = 100;
 
-/** For work that reads, and then writes with the revision that it read. */
+/** Retries on `Conflict`. This is for work that reads a node, and then writes at the revision that it read. */
 export async function despiteConflicts<Result>(attempt: () => Promise<Result>): Promise<Result> {
   for (let attempts = 1; ; attempts++) {
     try {
@@ -34,12 +34,12 @@ export async function despiteConflicts<Result>(attempt: () => Promise<Result>): 
   }
 }
 
-/** Enough for the log to share commits among them. */
+/** Large enough for the log to batch the writes into shared commits. */
 const AT_ONCE = 256;
 
 /**
- * Works on several items at a time, takes the next only when there is room, and reports results in order. After a
- * failure it starts no more, and lets those under way finish.
+ * Processes items with bounded concurrency, and reports the results in order. After a failure it starts no more items,
+ * and waits for the running ones.
  */
 export async function eachInTurn<Item, Result>(
   items: AsyncIterable<Item> | Iterable<Item>,

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 
 export type Cancel = () => void;
 
-/** All the time that services know, so that specs can skip it. */
+/** The only source of time for services, so that specs can simulate it. */
 export interface Clock {
   /** Wall time, which may jump and differs between hosts. */
   now(): number;

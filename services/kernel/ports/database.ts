@@ -4,19 +4,19 @@ import type { Sql, Statement } from "../../../projections/kernel/sql.ts";
 export type Listener = Readonly<{ heard(message: string): void; broke(error: unknown): void }>;
 
 /**
- * PostgreSQL with pgvector, holding nothing that the log cannot give again. It connects on first use. Calls reject
- * with `Damaged` where `reset` is the cure.
+ * PostgreSQL with pgvector. It holds only data that can be rebuilt from the log, and connects on first use. A call
+ * rejects with `Damaged` if `reset` would fix the problem.
  */
 export interface Database extends Sql {
   /** Whether `reset` deletes its files, so that no trace of an old row is left in them. */
   readonly resetDeletesFiles: boolean;
-  /** All of the statements, or none. */
+  /** Runs the statements atomically. */
   transaction(statements: readonly Statement[]): Promise<void>;
-  /** Runs the statements in a transaction that can write nothing. The last one selects one text, which it gives. */
+  /** Runs the statements in a read-only transaction, and returns the single text value that the last one selects. */
   readValue(statements: readonly Statement[]): Promise<string>;
   /**
-   * Resolves once it hears what `pg_notify` sends on the channel, and gives the means to stop. Nothing is heard after
-   * `broke`. A database that no other host can share has none.
+   * Listens for `pg_notify` on a channel. Resolves with a function that stops listening. No message arrives after
+   * `broke`. A database that cannot be shared between hosts omits this method.
    */
   listen?(channel: string, listener: Listener): Promise<() => void>;
   /** Drops all of Heddle's schemas. */
@@ -24,7 +24,7 @@ export interface Database extends Sql {
   close(): Promise<void>;
 }
 
-/** The cause of an error that a database gave has its SQLSTATE. */
+/** A database error carries its SQLSTATE in its `cause`. */
 const sqlStateOf = (error: unknown): string =>
   isObject(error) && isObject(error.cause) ? `${error.cause.sqlState}` : "";
 

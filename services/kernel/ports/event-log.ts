@@ -4,7 +4,7 @@ export const NO_STREAM = -1;
 /** The most that one append may hold, as counted by `sizeOf`. It leaves headroom under EventStoreDB's 1 MiB. */
 export const APPEND_BYTES_MAX = 1_000_000;
 
-/** Where an event lies among all others. Positions increase, with gaps, and mean nothing in another log. */
+/** An event's position in the whole log. Positions increase, with gaps, and are not comparable between logs. */
 export type Position = bigint;
 
 export type NewRecord = Readonly<{
@@ -30,25 +30,25 @@ export type FollowOptions = Readonly<{
   prefixes: readonly string[];
   /** Deliver what lies after this record's position, everything, or only what is appended from now on. */
   after: Position | "start" | "end";
-  /** Ends the iteration, without an error. */
+  /** Aborting it ends the iteration without an error. */
   signal: AbortSignal;
 }>;
 
 export type Batch = Readonly<{
-  /** In log order. Empty only to tell that `caughtUp` has become true. */
+  /** In log order. It is empty only in a batch that reports that `caughtUp` has become true. */
   records: readonly StoredRecord[];
-  /** True from the batch on that completes what the log held when following began. */
+  /** True once everything that was in the log when following began has been delivered, including this batch. */
   caughtUp: boolean;
 }>;
 
-/** What EventStoreDB offers, and no more: no transaction spans streams. Stream names are ASCII. */
+/** An event log with EventStoreDB's guarantees and no more: no transaction spans streams. Stream names are ASCII. */
 export interface EventLog {
-  /** An idle log stores this many appends of one tick in their order, and a failure fails them all. Default: 1. */
+  /** How many appends from one tick an idle log stores in order in one commit, which fails as a whole. Default: 1. */
   readonly appendsInOneCommit?: number;
 
   /**
-   * Aborts, with the error that every later call rejects with, if the log turns out to have lost a record that it
-   * once gave: it was wiped or restored. A log that cannot change under its one host has none.
+   * Aborts if the log has lost a record that it returned earlier, because it was wiped or restored. Every later call
+   * rejects with the abort reason. A log that only one host can open omits this.
    */
   readonly replaced?: AbortSignal;
 
@@ -61,7 +61,7 @@ export interface EventLog {
    */
   append(stream: string, expectedRevision: number, records: readonly NewRecord[]): Promise<AppendResult>;
 
-  /** Up to `limit` records, starting at revision `from`. Fewer than `limit` means the end; no stream reads as empty. */
+  /** Reads up to `limit` records, starting at revision `from`. Fewer means the end. A missing stream reads as empty. */
   read(stream: string, from: number, limit: number): Promise<readonly StoredRecord[]>;
 
   readLast(stream: string): Promise<StoredRecord | undefined>;
@@ -73,9 +73,9 @@ export interface EventLog {
   follow(options: FollowOptions): AsyncIterable<Batch>;
 
   /**
-   * Drops the stream's records below a revision, which is at most that of its last record: numbering continues.
-   * It never brings back what was dropped. `follow` may deliver dropped records until the log has reclaimed them.
-   * To `shred` is to reclaim them at once where the log can, whatever that costs the writes that follow.
+   * Drops the stream's records below a revision. The last record must be kept, so that numbering continues. Dropped
+   * records are never restored, but `follow` may deliver them until the log has reclaimed their space. With "shred",
+   * the log reclaims it at once if it can, even if that slows later writes.
    */
   truncate(stream: string, beforeRevision: number, manner?: "shred"): Promise<void>;
 

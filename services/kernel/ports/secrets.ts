@@ -1,2 +1,4 @@
-/** Gives the secret at `env:NAME` or `file:PATH`. Rejects with `Unavailable`, naming the reference, if there is none. */
+/**
+ * Reads the secret at `env:NAME` or `file:PATH`. If it is missing, rejects with `Unavailable` and names the reference.
+ */
 export type ReadSecret = (reference: string) => Promise<string>;

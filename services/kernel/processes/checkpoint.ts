@@ -4,7 +4,7 @@ import { type EventLog, NO_STREAM, type Position, type StoredRecord } from "../p
 import { type Bookmark, bookmarkOf, positionOf } from "../streams/bookmark.ts";
 import { bareRecord, streamOf } from "../streams/records.ts";
 
-/** An export carries these streams along, each record in its place among the permanent events. */
+/** An export includes these streams, with each record in its original order among the permanent events. */
 export const CHECKPOINT_CATEGORY = "checkpoint";
 
 const RECORDS_PER_TRUNCATION = 16;
@@ -12,7 +12,7 @@ const RECORDS_PER_TRUNCATION = 16;
 /** Before every record. */
 export const LOG_START: Position = -1n;
 
-/** How far a process has come, kept in the log and shared by all hosts. */
+/** A process's position in the log. It is stored in the log, and shared by all hosts. */
 export class Checkpoint {
   readonly #log: EventLog;
   readonly #stream: string;
@@ -22,7 +22,7 @@ export class Checkpoint {
     this.#stream = streamOf(CHECKPOINT_CATEGORY, name);
   }
 
-  /** Marks the end of the log as the place to begin, unless the process has a place already. */
+  /** Sets the process to start at the current end of the log, unless it already has a checkpoint. */
   async register(): Promise<void> {
     if (await this.#log.readLast(this.#stream)) return;
     await this.#log.append(this.#stream, NO_STREAM, [bareRecord("ProcessRegistered", {})]);
@@ -40,7 +40,7 @@ export class Checkpoint {
     return this.#positionIn(await this.#log.readLast(this.#stream));
   }
 
-  /** It only ever moves forward. A runner that has been replaced finds so in the membership list, or else meets a conflict. */
+  /** A checkpoint only moves forward. A replaced leader is stopped by the membership list or by a write conflict. */
   async save(reached: StoredRecord, leadership: Leadership): Promise<void> {
     const last = await this.#log.readLast(this.#stream);
     if (reached.position <= (await this.#positionIn(last)) || !(await leadership.isStillLeader())) return;

@@ -17,7 +17,7 @@ import { ownJobId } from "../jobs/own-ids.ts";
 import type { Kernel } from "../kernel.ts";
 import { isFinalRefusal, type Process } from "./process.ts";
 
-/** A job type, and the process that gives it work. */
+/** A job type, and the process that enqueues its jobs. */
 export type DrivenJob = Readonly<{ job: JobDefinition; process: Process }>;
 
 export const jobsAndProcesses = (driven: readonly DrivenJob[]) => ({
@@ -35,13 +35,18 @@ type Behaviour = RunPolicy &
   Readonly<{
     jobType: string;
     concurrency?: number;
-    /** It must tell the node of its own success. */
+    /** Does the work. It must record its own success on the node. */
     work(job: JobContext, input: RunInput): Promise<void>;
-    /** Tells the node of any other end. It may be called more than once, and after the node has moved on. */
+    /**
+     * Records a failure or cancellation on the node. It may be called more than once, and after a newer run has begun.
+     */
     end(run: Run & { retries: number }, ending: Ending, origin: Origin): Promise<unknown>;
   }>;
 
-/** Enqueues work about a node, in its partition, if the origin may execute that node. A final refusal is returned. */
+/**
+ * Enqueues a job about a node, in its partition, if the origin has Execute on that node. Returns a final refusal
+ * instead of throwing it.
+ */
 export async function enqueueAbout(
   host: Kernel,
   definition: JobDefinition,
@@ -57,7 +62,10 @@ export async function enqueueAbout(
   }
 }
 
-/** A handler runs on after its job was cancelled or timed out. It must not then tell the node of success. */
+/**
+ * Throws `StaleLease` unless the job is still running. A handler keeps running after its job is cancelled or times out,
+ * and must not then record success on the node.
+ */
 export async function requireLease(host: Kernel, { path, epoch }: JobContext): Promise<void> {
   const { state } = await host.streams.read(jobKind, path);
   if (state?.status !== "running" || state.epoch !== epoch) {
@@ -65,7 +73,10 @@ export async function requireLease(host: Kernel, { path, epoch }: JobContext): P
   }
 }
 
-/** Runs the work that nodes ask for as jobs, one at a time for each node, and sees that every end is published. */
+/**
+ * Runs the work that nodes request as jobs, one at a time per node, and makes sure that every outcome is recorded on
+ * the node.
+ */
 export class NodeRuns {
   readonly job: JobDefinition;
   readonly #host: Kernel;
@@ -85,14 +96,14 @@ export class NodeRuns {
     this.job = builder.run(async (job, input) => {
       if (job.path !== this.jobOf(input)) throw new FinalError(`Only its node can ask for a job of type ${jobType}.`);
       await behaviour.work(job, input).catch((error) => {
-        // The job would park until the right is granted, and its node would show nothing of that.
+        // Otherwise the job would park until the right is granted, and its node would not show why.
         if (!hasCode(error, "AccessDenied")) throw error;
         throw Object.assign(new FinalError(messageOf(error)), { code: "AccessDenied" });
       });
     });
   }
 
-  /** Its job type, with a process that carries out the manager's commands. */
+  /** Returns the job type, together with a process that runs the manager's commands. */
   drivenBy(manager: ProcessManager<RunCommand>): DrivenJob {
     const process: Process<RunCommand> = { ...manager, perform: (command, origin) => this.perform(command, origin) };
     return { job: this.job, process };
@@ -112,7 +123,7 @@ export class NodeRuns {
       if (state) await streams.execute(jobKind, this.jobOf(command), { type: "Cancel" }, origin);
       return end({ status: "Cancelled" });
     }
-    // The job as it is now counts: it may have been retried since the event.
+    // Uses the job's current state, because it may have been retried since the event.
     if (state?.status === "cancelled") return end({ status: "Cancelled" });
     if (state?.status !== "failed" || !state.failure) return undefined;
     const job = this.jobOf(command);
@@ -139,7 +150,7 @@ export class NodeRuns {
   }
 }
 
-/** The only host of a log knows that work which it cannot run would wait for ever. */
+/** Refuses work whose job type the log's only host has not loaded, because it would wait forever. */
 export function requireRunner({ isSoleHost, dispatcher, jobTypes }: Kernel, jobType: string, what: string): void {
   if (isSoleHost && dispatcher && !jobTypes.has(jobType)) {
     throw new HeddleError("InvalidArgument", `Nothing would run ${what}.`);

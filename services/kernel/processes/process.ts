@@ -5,9 +5,9 @@ import type { ProcessManager } from "../../../domain/kernel/process-manager.ts";
 /** A process manager, with the means to carry out its commands. */
 export interface Process<Command = unknown> extends ProcessManager<Command> {
   /**
-   * The origin is the system, with the event as its cause. One node's commands come in order, and those of different
-   * nodes side by side. A final refusal is warned of and passed over. After any other error it is tried again
-   * for ever, and its process waits.
+   * Runs one command. The origin is the system, with the event as its cause. One node's commands run in order, and
+   * different nodes' commands run concurrently. A final refusal is logged as a warning and skipped. Any other error is
+   * retried forever, and the process waits.
    */
   perform(command: Command, origin: Origin): Promise<unknown>;
 }
@@ -27,5 +27,5 @@ const FINAL_REFUSALS: readonly ErrorCode[] = [
   "ValidationFailed",
 ];
 
-/** Trying again cannot help, and would hold up the work of every other node. */
+/** Whether a retry cannot help, and would only block the work of every other node. */
 export const isFinalRefusal = (error: unknown): boolean => FINAL_REFUSALS.some((code) => hasCode(error, code));

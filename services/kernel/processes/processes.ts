@@ -9,7 +9,7 @@ import { followingAfter, Progress } from "./progress.ts";
 
 /** Runs a host's process managers off one subscription to the log. */
 export class Processes {
-  /** Resolves once each process has a place in the log to begin at. The host's writes wait for it. */
+  /** Resolves once every process has a starting position in the log. The host's writes wait for this. */
   readonly registered: Promise<unknown>;
   readonly #stop = new AbortController();
   readonly #surroundings: Surroundings;
@@ -18,8 +18,8 @@ export class Processes {
   readonly #following: Promise<unknown>;
 
   /**
-   * A host that runs nothing still registers, so that what it writes is seen by one that does. `late` gives the
-   * processes whose names must first be read from the log.
+   * A host that runs no processes still registers them, so that a host that does run them sees its writes. `late`
+   * returns the processes whose names must first be read from the log.
    */
   constructor(
     host: Kernel,
@@ -34,14 +34,14 @@ export class Processes {
     this.#surroundings = { log, clock, warn, signal: this.#stop.signal };
     this.#shouldRun = shouldRun;
     this.registered = Promise.all([this.#register(host, processes), late().then((more) => this.#register(host, more))]);
-    // Whoever opens the host hears of a failure to register.
+    // A failure to register is reported through `registered`, to whoever opens the host.
     this.#following = this.registered.then(
       () => (this.names.length > 0 ? this.#follow() : undefined),
       () => {},
     );
   }
 
-  /** Those that this host may come to run. All are there once they are registered. */
+  /** The processes that this host may lead. The list is complete once `registered` has resolved. */
   get names(): readonly string[] {
     return this.#shouldRun ? this.#all.map(({ leadership }) => leadership.name) : [];
   }
@@ -60,7 +60,7 @@ export class Processes {
     return Promise.all(added.map(({ checkpoint }, index) => processes[index]?.backfill || checkpoint.register()));
   }
 
-  /** The subscription begins at the foremost checkpoint, so that a process far behind delays no other. */
+  /** The subscription starts at the latest checkpoint, so that a process that is far behind delays no others. */
   async #follow(): Promise<void> {
     const { log, signal } = this.#surroundings;
     const positions = await Promise.all(this.#all.map(({ checkpoint }) => checkpoint.load().catch(() => undefined)));

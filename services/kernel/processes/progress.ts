@@ -7,7 +7,7 @@ import type { Process } from "./process.ts";
 import { Reactor } from "./reactor.ts";
 
 const WAITING_MAX = 10_000;
-/** Bounds what a start must scan, in records of no concern. */
+/** Limits how many irrelevant records a process must rescan after a restart. */
 const RECORDS_PER_CHECKPOINT = 20_000;
 const RECORDS_WORTH_A_LAST_CHECKPOINT = 1_000;
 const CHECKPOINT_DELAY_MS = 5_000;
@@ -15,9 +15,9 @@ const CHECKPOINT_DELAY_MS = 5_000;
 export const followingAfter = (position: Position): Position | "start" => (position === LOG_START ? "start" : position);
 
 /**
- * One process's way through the log. It is fed by the shared subscription, which never waits for it: when too much
- * piles up it lets that go, and reads the log by itself until it has caught up. Where another host runs the
- * process, this one keeps to the same path, and waits for the checkpoint to pass each record that calls for something.
+ * Tracks one process's progress through the log. The shared subscription feeds it and never waits for it. If too many
+ * records queue up, it drops them and reads the log itself until it has caught up. If another host leads the process,
+ * this one follows along, and waits for the checkpoint to pass each relevant record.
  */
 export class Progress {
   readonly reactor: Reactor;
@@ -125,7 +125,7 @@ export class Progress {
     });
   }
 
-  /** Passes over records of no concern. Once the host is stopping, some before them may have been left undone. */
+  /** Skips irrelevant records, except while the host is stopping, when earlier records may be unfinished. */
   #advance(upTo: StoredRecord | undefined): void {
     if (!this.#surroundings.signal.aborted) this.#reach(upTo);
   }

@@ -19,7 +19,7 @@ const concerns = ({ prefix, reaction }: Concern, { stream, type, data }: StoredR
   (reaction.owns?.(pathOf(stream)) ?? true) &&
   (reaction.mentions === undefined || data.includes(reaction.mentions));
 
-/** Carries out what one process makes of records. */
+/** Runs the commands that one process produces from records. */
 export class Reactor {
   readonly prefixes: readonly string[];
   readonly #process: Process;
@@ -40,7 +40,7 @@ export class Reactor {
     return false;
   }
 
-  /** Tells whether every effect has happened, as opposed to being cut short by the host's stopping or being replaced. */
+  /** Returns true if every command ran, and false if the host stopped or lost leadership first. */
   async handle(records: readonly StoredRecord[], leadership: Leadership): Promise<boolean> {
     const byStream = new Map<string, StoredRecord[]>();
     for (const record of records) {

@@ -42,7 +42,7 @@ export class StateReader<State, Event extends DomainEvent> {
     );
   }
 
-  /** The first state, from now on, of which something is true. */
+  /** Emits the first state, from now on, for which `holds` is true. */
   first$(path: string, holds: (state: State) => boolean): Observable<State> {
     return this.changes$(path).pipe(filter(holds), take(1));
   }

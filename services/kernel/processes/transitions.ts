@@ -8,7 +8,7 @@ import { decode, readStream } from "../streams/records.ts";
 const STREAMS_MAX = 5_000;
 const WEIGHT_MAX = 16_000_000;
 
-/** Folds streams up to the event in hand. The writers' cache is of no use for that, since it runs ahead. */
+/** Folds streams up to a given event. The writers' cache cannot be used for this, because it holds later states. */
 export class Transitions {
   readonly #log: EventLog;
   readonly #heads = new LRUCache<string, Head<unknown>>({

@@ -28,7 +28,7 @@ function noted({ reads }: Origin, row: MatchRow & Readonly<{ body: Recording }>)
   return isGuardian ? { ...row, body: withoutRecord(row.body) } : row;
 }
 
-/** Asks again if rights change meanwhile, so that no answer rests on a grant that has been revoked. */
+/** Repeats the query if rights change while it runs, so that no answer relies on a revoked grant. */
 async function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
   const { access, readModels } = host;
   await spotCheckStates(host);
@@ -49,7 +49,9 @@ function recordScope(inquiry: Inquiry, query: Query): Promise<void> {
   return recordAsking(inquiry, { spans, nodeTypes: typesNamedBy(query) });
 }
 
-/** An aggregate without a state is listed as a misfit, unless its state would decide whether or where it is listed. */
+/**
+ * An aggregate whose state cannot be computed is listed as a misfit. If the query filters or sorts by it, this throws.
+ */
 function stateFaultOf({ path, body }: Readonly<{ path: string; body: AggregateBody }>, slice: Slice | undefined) {
   const { stateFault } = body;
   if (!stateFault || !slice || fieldsJudgedBy(slice.query).length === 0) return stateFault?.message;
@@ -69,7 +71,7 @@ const fetchFor =
     return matches;
   };
 
-/** Adds the doubts that the inquiry's type raises, or without one those of every type that the host knows. */
+/** Adds the doubts for the query's type, or for every type that the host knows if the query is untyped. */
 async function withDoubts(
   { host, type }: Inquiry,
   slices: readonly Slice[],
@@ -98,8 +100,8 @@ export const finderFor =
   };
 
 /**
- * The doubtful nodes are left unjudged. No scan narrows them down: it covers nodes that the caller may not read,
- * and here the caller would see its verdict.
+ * Returns doubtful nodes unchecked, for a client that has the schema. Schema scans are not used here: they cover nodes
+ * that the caller may not read, and the result would reveal what they found.
  */
 export const candidatesOf = async (inquiry: Inquiry, slices: readonly Slice[]): ReturnType<Fetch> =>
   fetchFor(inquiry)(await withDoubts(inquiry, slices, doubtAbout));

@@ -5,11 +5,11 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { NodeChange } from "../../../projections/kernel/projection.ts";
 import type { Kernel } from "../kernel.ts";
 
-/** Each value says all that there is to know, so a slow subscriber may skip some. */
+/** Each value is cumulative, so a slow subscriber can skip some. */
 export type ChangeCounts = Readonly<{
-  /** A new one means that anything may have changed: rights have, or this is a new subscription. */
+  /** A new era means that anything may have changed, because rights changed or the subscription is new. */
   era: string;
-  /** By node type, how often the caller's view of such nodes has changed in this era. */
+  /** For each node type, how many times the nodes that the caller can read have changed in this era. */
   counts: Readonly<Record<string, number>>;
 }>;
 

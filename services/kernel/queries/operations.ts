@@ -104,7 +104,7 @@ export const mesh = {
       );
     },
   }),
-  /** All that any of the queries finds: once they have all answered, and again whenever that changes. */
+  /** Emits the combined results of one or more queries, first when all have answered and then whenever they change. */
   syncedQuery: live("GET /query/changes", {
     summary: "Follow the combined results of several queries",
     args: { queries: texts, nodeType: asType },

@@ -12,7 +12,7 @@ import {
   type PageRequest,
 } from "../../../projections/kernel/page.ts";
 
-// The client pages by this too, where it alone has the schema, so nothing here may need Node.
+// The client also uses this code when only it has the schema, so nothing here may depend on Node.
 
 export type QueryPage<Item> = Page<Item> & QueryResult<Item>;
 

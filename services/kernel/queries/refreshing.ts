@@ -4,8 +4,8 @@ import { hasCode } from "../../../domain/kernel/errors.ts";
 export const RETRY_DELAY_MS = 1_000;
 
 /**
- * Asks whenever `changes$` emits, and gives each answer that differs from the last. Changes that come while it asks
- * are covered by one further answer. After an outage it waits for `backOff`, and asks again. The client uses it too.
+ * Calls `ask` whenever `changes$` emits, and emits each answer that differs from the previous one. Changes during a
+ * call cause one more call. After an outage it waits for `backOff` and asks again. The client uses this too.
  */
 export function answers$<Answer>(
   changes$: Observable<unknown>,

@@ -10,10 +10,10 @@ import type { Core } from "../core.ts";
 const SCHEMAS_MAX = 200;
 const EXCEPTIONS_MAX = 1_000;
 const NODES_PER_BATCH = 500;
-/** A scan that has found too many exceptions is made again after this long: they may have been migrated. */
+/** A scan that found too many exceptions is repeated after this delay, because those nodes may have been migrated. */
 const RETRY_DELAY_MS = 60_000;
 
-/** Finds the nodes of one type that a schema reads otherwise than they are stored, and keeps up with their changes. */
+/** Finds the nodes of one type whose stored content a schema changes on reading, and keeps that list current. */
 class SchemaScan {
   readonly #host: Core;
   readonly #type: NodeType;
@@ -28,7 +28,7 @@ class SchemaScan {
     this.#type = type;
   }
 
-  /** It starts at the second call, in the background, so that a program that asks once pays for no scan. */
+  /** The scan starts in the background at the second call, so that a program that queries once does not pay for it. */
   exceptions(): readonly string[] | "all" {
     if (this.#isComplete) return [...this.#exceptions];
     if (this.#isWanted && !this.#following && this.#host.clock.monotonicMs() >= this.#notBeforeMs) this.#start();
@@ -47,13 +47,13 @@ class SchemaScan {
     const following = this.#host.readModels.changes$.subscribe((changes) => {
       if (changes === "unknown") return this.stop();
       for (const { path, body } of changes) {
-        // A batch of the scan may be older than this change, so until the scan is done no exception is taken back.
+        // A batch of the scan may be older than this change, so no exception is removed until the scan is complete.
         if (this.#isComplete) this.#exceptions.delete(path);
         if (this.#following === following) this.#note(path, body);
       }
     });
     this.#following = following;
-    // Queries are right without it, and meet the same error themselves.
+    // Queries are correct without the scan, and will hit the same error themselves.
     this.#scan(following).catch(() => following.closed || this.stop());
   }
 
@@ -80,8 +80,8 @@ class SchemaScan {
 }
 
 /**
- * Only running a transform tells what it makes of a node, so a query on such a field would have to read every node.
- * What a schema has written it reads unchanged, so a scan usually leaves few nodes in doubt, or none.
+ * A transform's effect is known only by running it, so a query on a transformed field would have to read every node.
+ * But a schema leaves its own output unchanged, so a scan usually finds that few nodes, or none, are doubtful.
  */
 export class SchemaScans {
   readonly #host: Core;
@@ -103,7 +103,7 @@ export class SchemaScans {
     return paths.length === 0 ? undefined : { ...doubt, paths };
   }
 
-  /** A dynamic type changes its schema, so the scan keeps the present one. */
+  /** A dynamic type's schema can be replaced, so the scan keeps a reference to the current one. */
   #scanOf({ name, schema }: NodeType): SchemaScan {
     const byName = this.#bySchema.get(schema) ?? new Map<string, SchemaScan>();
     const scan = byName.get(name) ?? new SchemaScan(this.#host, { name, schema });

@@ -9,14 +9,14 @@ import { finderFor, type Inquiry } from "./answer.ts";
 import { answers$, RETRY_DELAY_MS } from "./refreshing.ts";
 
 function concerns(queries: readonly Query[], { path, body, events }: NodeChange): boolean {
-  // What was deleted may have had another type than what took its place.
+  // A deleted node may have had a different type than the node that replaced it.
   const nodeType = events.some(({ event }) => event.type === "NodeDeleted") ? undefined : body?.nodeType;
   return queries.some((query) => mayAlter(query, path, nodeType));
 }
 
 /**
- * Asks again whenever the read models take in a change that may matter, or rights or a dynamic type change.
- * Subscribers share nothing, so no query can get another's result.
+ * Reruns the queries whenever a relevant change is projected, or rights or a dynamic type change. Subscribers share
+ * nothing, so no query can get another's result.
  */
 export function syncedQuery(
   inquiry: Inquiry,

@@ -2,7 +2,7 @@ import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { pausedNotice, queue as queueKind, queuePath } from "../../../domain/kernel/queue/queue.ts";
 import type { Kernel } from "../kernel.ts";
 
-/** For a caller who is about to wait for a job, which would never start. */
+/** Throws `Parked` if the queue is paused. Call it before waiting for a job, which would otherwise never start. */
 export async function requireUnpaused(
   { streams }: Kernel,
   partition: string,

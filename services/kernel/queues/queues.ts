@@ -12,7 +12,7 @@ import { everyItem, PAGE_ITEMS_MAX, type Page, type PageRequest, pageOf } from "
 import { type Caller, call } from "../modules/operation.ts";
 import { count, pageOf as pageShape, paging, partition, path, text } from "../modules/shapes.ts";
 
-/** Default partition: `default`. */
+/** Identifies a queue. The partition defaults to `default`. */
 export type QueueName = Readonly<{ name: string; partition?: string | undefined }>;
 
 const pathOf = ({ name, partition = DEFAULT_PARTITION }: QueueName): string =>
@@ -41,7 +41,7 @@ function describeQueue({ path, tier, paused, jobs }: ListedQueue): string {
 
 /** `mesh.queues`: the queues, and the instances that serve them. */
 export const queues = {
-  /** With the number of their unfinished and failed jobs. */
+  /** Lists queues, with the number of their unfinished and failed jobs. */
   list: call("GET /queues", {
     summary: "List queues, with the number of their unfinished and failed jobs",
     options: paging,
@@ -56,7 +56,7 @@ export const queues = {
     command: { usage: "queues list", print: describeQueue },
   }),
 
-  /** Running jobs go on, and no other starts. */
+  /** Pauses a queue. Running jobs continue, and no others start. */
   pause: call("POST /queues/pause", {
     summary: "Pause a queue, so that no more of its jobs start",
     options: queueName,
@@ -65,6 +65,7 @@ export const queues = {
     command: { usage: "queues pause <name>", print: (_, { name }) => `${name} is paused.` },
   }),
 
+  /** Resumes a paused queue. */
   resume: call("POST /queues/resume", {
     summary: "Resume a paused queue",
     options: queueName,
@@ -73,7 +74,10 @@ export const queues = {
     command: { usage: "queues resume <name>", print: (_, { name }) => `${name} is running.` },
   }),
 
-  /** For global admins, since a higher tier goes ahead of every other partition. They need no right in this one. */
+  /**
+   * Moves a queue to another tier. Only global admins may, because tiers apply across partitions. They need no rights
+   * in the queue's partition.
+   */
   setTier: call("POST /queues/tier", {
     summary: "Move a queue to another tier",
     args: { queue: z.strictObject(queueName), tier: z.enum(TIERS) },
@@ -88,7 +92,7 @@ export const queues = {
       },
   }),
 
-  /** Cancels the queue's unfinished jobs, and tells how many there were. */
+  /** Cancels the queue's unfinished jobs, and returns how many there were. */
   cancel: call("POST /queues/cancel", {
     summary: "Cancel a queue's unfinished jobs, and count them",
     options: queueName,
@@ -102,7 +106,7 @@ export const queues = {
     },
   }),
 
-  /** Those that hosts have registered by taking a name. */
+  /** Lists the instances that named hosts have registered. */
   instances: call("GET /instances", {
     summary: "List the instances that hosts have registered",
     output: z.array(z.object({ name: text.optional() })),
@@ -120,7 +124,7 @@ export const queues = {
     },
   }),
 
-  /** For one that will not come back: jobs that only it would fit are parked, and say what they lack. */
+  /** Retires an instance that is permanently gone. Jobs that only it could run are parked, and show what is missing. */
   retireInstance: call("POST /instances/retire", {
     summary: "Retire an instance that is permanently gone",
     args: { name: text.describe("The instance's name.") },

@@ -31,8 +31,8 @@ export class Catalog {
   constructor(parts: ProjectorParts) {
     this.#parts = parts;
     this.isShared = !parts.isSoleHost && parts.database.listen !== undefined;
-    // A host would pass over the kinds of node that it does not know, so it cannot project for one that does.
-    // Nor can one that folds an aggregate's events in another way.
+    // Hosts share a generation only if they know the same kinds and fold aggregates in the same way. A host skips the
+    // kinds that it does not know, so it cannot project for a host that knows them.
     const known = [...parts.kinds.prefixes.toSorted(), ...parts.kinds.aggregates.map(({ edition }) => edition)];
     this.#version = `${parts.version}-${hash("sha256", known.join(), "hex").slice(0, 8)}`;
   }
@@ -41,7 +41,10 @@ export class Catalog {
     return (await readGenerations(this.#parts.database)) ?? [];
   }
 
-  /** The live generation of this host's version. One that is of another log, or ahead of this one, is replaced. */
+  /**
+   * Returns the live generation of this host's version. It replaces one that belongs to another log or is ahead of this
+   * log.
+   */
   async live(): Promise<Generation> {
     for (;;) {
       const all = await this.all();
@@ -68,15 +71,15 @@ export class Catalog {
     return this.#change(promote(generation));
   }
 
-  /** Where the database is files of this host's own, those go, since a dropped table leaves traces in them. */
+  /** An embedded database has its files deleted, because a dropped table leaves traces in them. */
   discard(generation: Generation): Promise<void> {
     const { database } = this.#parts;
     return database.resetDeletesFiles ? database.reset() : this.#change(remove(generation));
   }
 
   /**
-   * Shows that this generation is in use, until every other has shown the same or has been removed for its silence.
-   * Tells whether there were any.
+   * Sends heartbeats for this generation until every other one has sent a heartbeat or been removed as unused. Returns
+   * whether there were any others.
    */
   async sweep(own: number, signal: AbortSignal): Promise<boolean> {
     const { database, clock } = this.#parts;
@@ -117,7 +120,7 @@ export class Catalog {
     return { ...created, position: "-1", bookmark: null, runner: null, beats: 0 };
   }
 
-  /** Hosts hear of the change first, and so have moved on when the tables go. */
+  /** The change commits before any tables are dropped, so that other hosts have switched away by then. */
   async #change(statements: readonly Statement[]): Promise<void> {
     const { database } = this.#parts;
     if (statements.length > 0) await database.transaction(statements);

@@ -6,10 +6,10 @@ import type { EventLog, StoredRecord } from "../ports/event-log.ts";
 import type { Warn } from "../ports/warn.ts";
 
 export type ProjectorParts = Readonly<{
-  /** This host's. */
+  /** This host's id. */
   id: string;
   isSoleHost: boolean;
-  /** Of this host's tables and folds. */
+  /** The version of this host's tables and folds. */
   version: number;
   kinds: Kinds;
   projections: readonly Projection[];
@@ -17,6 +17,8 @@ export type ProjectorParts = Readonly<{
   database: Database;
   clock: Clock;
   warn: Warn;
-  /** Awaited first, so that no query shows what was written after a revocation to those who lost the right. */
+  /**
+   * Awaited before each batch, so that no query shows data written after a revocation to someone who lost the right.
+   */
   beforeProjecting: (records: readonly StoredRecord[]) => Promise<void>;
 }>;

@@ -16,7 +16,7 @@ export type Projected = readonly NodeChange[] | "unknown";
 
 type Audience = Readonly<{ observed: boolean; next(projected: Projected): void }>;
 
-/** While no query waits, events gather this long: a row that changes often is then written once. */
+/** While no query is waiting, events are batched for this long, so that a row that changes often is written once. */
 const GATHER_MS = 100;
 const GATHER_RECORDS = 500;
 /** Bounds the memory of a batch, which grows with the content that its events commit. */
@@ -37,8 +37,8 @@ function firstBatchOf(kinds: Kinds, records: readonly StoredRecord[]): readonly 
 }
 
 /**
- * Keeps one generation up with the log, until it is stopped or fails. Where another host is the runner, it follows
- * the log all the same, to learn what each commit has changed and to step in if none comes.
+ * Keeps one generation up to date with the log, until it is stopped or fails. If another host is the runner, this one
+ * still follows the log, to learn what each commit changed and to take over if the runner stalls.
  */
 export class Projector {
   readonly #parts: ProjectorParts;
@@ -46,11 +46,11 @@ export class Projector {
   readonly #stop = new AbortController();
   readonly #waiters = new Waiters();
   #tables: Tables | undefined;
-  /** The tables hold all up to here, and this host has seen it. */
+  /** The tables include every event up to this position, and this host has seen those events. */
   #position: Position | undefined;
   #isCaughtUp = false;
 
-  /** Resolves with the reason. */
+  /** Resolves with the reason when the projector ends. */
   readonly ended: Promise<unknown>;
 
   constructor(parts: ProjectorParts, catalog: Catalog, generation: Promise<Generation>, audience?: Audience) {
@@ -150,14 +150,14 @@ export class Projector {
     }
   }
 
-  /** Announces what another host has projected, and gives the number of records. */
+  /** Announces the changes that another host has projected, and returns the number of records. */
   async #witness(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
     if (this.#audience?.observed)
       this.#audience.next(await changesMadeBy(this.#parts.kinds, records.map(logged), tables));
     return records.length;
   }
 
-  /** Gives how many of the records it has projected, which is not all if another host was first. */
+  /** Returns how many records it projected. That is fewer than all if another host committed first. */
   async #project(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
     let from = tables.position;
     let taken = 0;

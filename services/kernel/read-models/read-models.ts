@@ -13,7 +13,7 @@ import { REPLACED } from "./tables.ts";
 const APPENDS_BEFORE_PROJECTING = 1_000;
 const RETRY_DELAY_MS = 1_000;
 
-/** Answers queries with this process's writes included, and mends the read models unasked. */
+/** Answers queries, always including this process's own writes. It repairs damaged read models automatically. */
 export class ReadModels {
   readonly #parts: ProjectorParts;
   readonly #streams: Streams;
@@ -24,7 +24,7 @@ export class ReadModels {
   readonly #closed = new AbortController();
   #projector: Projector | undefined;
 
-  /** What the read models take in, from the first query on. */
+  /** Emits each batch of projected changes, starting at the first query. */
   readonly changes$ = this.#changes.asObservable();
 
   constructor(parts: ProjectorParts, streams: Streams) {
@@ -35,8 +35,8 @@ export class ReadModels {
   }
 
   /**
-   * `read` may run more than once. Other hosts' writes show a moment later, unless it is told to wait for them. Given a
-   * position in the log, it waits for nothing after that.
+   * Runs a query. `read` may be called more than once. By default it waits for this host's writes, and other hosts'
+   * writes appear a moment later. "everyHost" waits for those too, and a position waits only up to that position.
    */
   async query<Answer>(read: (sql: Sql) => Promise<Answer>, waitsFor?: "everyHost" | Position): Promise<Answer> {
     const written = typeof waitsFor === "bigint" ? waitsFor : this.#streams.lastSeen;
@@ -70,7 +70,7 @@ export class ReadModels {
   }
 
   /**
-   * Resolves once no generation holds the rows that this host's writes have deleted. Tells whether they are gone from
+   * Resolves once no generation holds the rows that this host's writes have deleted. Returns whether they are gone from
    * the database's files too.
    */
   async purge(): Promise<boolean> {
@@ -108,7 +108,7 @@ export class ReadModels {
     return this.#projector && !this.#projector.failure ? this.#projector : this.#start(this.#projector?.ended);
   }
 
-  /** Other hosts' generations are spared, unless the damage is in the catalog itself. */
+  /** Discards this host's generation. Other hosts' generations are kept, unless the catalog itself is damaged. */
   #startOver(): Projector {
     const { database } = this.#parts;
     const damaged = this.#projector;
@@ -127,11 +127,14 @@ export class ReadModels {
     return projector;
   }
 
-  /** A server that has gone comes back. Live queries, and hosts that count on this runner, must not need to ask. */
+  /**
+   * Restarts the projector after a database outage, because live queries and other hosts rely on it without querying.
+   */
   async #comeBack(ended: Projector, reason: unknown): Promise<void> {
     const { clock, warn } = this.#parts;
     const { signal } = this.#closed;
-    // Damage is left to the next query, so that what a rebuild cannot mend does not have it run for ever.
+    // Damage is left for the next query to repair, so that damage that a rebuild cannot fix does not cause an endless
+    // loop.
     if (hasCode(reason, "Closed") || hasCode(reason, "Damaged")) return;
     if (reason !== REPLACED) {
       warn("The read models are on hold", reason);

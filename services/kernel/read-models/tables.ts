@@ -15,15 +15,15 @@ import { bookmarkOf } from "../streams/bookmark.ts";
 import type { Catalog } from "./catalog.ts";
 import type { ProjectorParts } from "./parts.ts";
 
-/** How long a runner may leave an event undone before another host projects it. */
+/** How long a runner may leave an event unprojected before another host takes over. */
 const TAKEOVER_MS = 2_000;
 
-/** Why a projector ends when a rebuild, or a host that found damage, has taken its generation away. */
+/** The reason that a projector ends when its generation is removed, by a rebuild or by a host that found damage. */
 export const REPLACED = new HeddleError("Unavailable", "The read models have been replaced. Try again.");
 
 /**
- * One generation, as one host knows it. Its runner is whoever committed to it last, and the others hear of each
- * commit. So nobody beats or polls, and a runner is missed only when there is something to project.
+ * One host's view of one generation. The runner is the host that committed to it last, and it notifies the others of
+ * each commit. This needs no heartbeats or polling: a dead runner is noticed only when there is something to project.
  */
 export class Tables implements Sql {
   readonly generation: Generation;
@@ -39,7 +39,7 @@ export class Tables implements Sql {
   #sweeping: Promise<void> | undefined;
   #hasCatalogChanged = false;
 
-  /** It aborts `stop`, with the reason, once it cannot go on. */
+  /** Aborts `stop`, with the reason, if it cannot continue. */
   constructor(parts: ProjectorParts, catalog: Catalog, generation: Generation, stop: AbortController) {
     this.generation = generation;
     this.#parts = parts;
@@ -83,7 +83,7 @@ export class Tables implements Sql {
     await database.transaction([resign(id, host), news]).catch(() => {}); // They take over all the same, a little later.
   }
 
-  /** All or nothing, and nothing unless the tables are still where they were. */
+  /** Commits atomically, and only if the tables are still at position `from`. */
   async commit(from: Position, last: StoredRecord, statements: readonly Statement[]): Promise<void> {
     const { database, id: runner } = this.#parts;
     const { id } = this.generation;
@@ -99,12 +99,12 @@ export class Tables implements Sql {
   async refresh(): Promise<void> {
     const known = this.#position;
     const stored = (await this.#catalog.all()).find(({ id }) => id === this.generation.id);
-    // After a reset the numbers begin again, so this one may be another generation's.
+    // Generation ids restart after a reset, so this id may now belong to a different generation.
     if (stored?.version === this.generation.version && BigInt(stored.position) >= known) this.#moved(stored);
     else this.#stop.abort(REPLACED);
   }
 
-  /** Waits for another host to project something, and tells whether it has taken too long. */
+  /** Waits for another host to project something. Returns true if that takes too long. */
   async runnerIsLate(): Promise<boolean> {
     const before = this.#position;
     const dueMs = this.#parts.clock.monotonicMs() + TAKEOVER_MS;
@@ -114,12 +114,12 @@ export class Tables implements Sql {
     return isIdle();
   }
 
-  /** Lets events gather, until a query of any host waits for them. */
+  /** Waits for more events to batch, unless a query on any host is waiting for them. */
   async gather(delayMs: number): Promise<void> {
     if (this.isOursToFill && this.#wanted <= this.#position) await this.#nap(delayMs);
   }
 
-  /** A query of this host waits. */
+  /** Tells the runner that a query on this host is waiting for this position. */
   hurry(position: Position = -1n): void {
     this.#sleep.abort();
     if (this.isOursToFill || this.#isAsking || position <= this.#position || position <= this.#wanted) return;
@@ -158,7 +158,7 @@ export class Tables implements Sql {
     this.#runner = runner;
   }
 
-  /** Goes on for as long as there are other generations. */
+  /** Keeps sweeping for as long as there are other generations. */
   #sweep(): void {
     const { signal } = this.#stop;
     const sweepAll = async () => {

@@ -5,7 +5,7 @@ import { derivedId } from "../derived-id.ts";
 import { SYSTEM } from "../identities.ts";
 import type { Kernel } from "../kernel.ts";
 
-/** What an identity provider vouches for. Only `issuer` and `subject` say who it is. */
+/** A person as an identity provider describes them. Only `issuer` and `subject` identify them. */
 export type Person = Readonly<{
   issuer: string;
   subject: string;
@@ -13,7 +13,7 @@ export type Person = Readonly<{
   verifiedEmail: string | undefined;
 }>;
 
-/** Gives false if the id is taken, even in another case, or cannot be one. */
+/** Returns false if the id is invalid or is taken, ignoring case. */
 async function tryCreate(host: Kernel, id: string, name: string | undefined): Promise<boolean> {
   const rules = await host.access.rules();
   if ([...rules.identityIds(), ...rules.scopes()].some((taken) => taken.toLowerCase() === id)) return false;
@@ -26,7 +26,9 @@ async function tryCreate(host: Kernel, id: string, name: string | undefined): Pr
   }
 }
 
-/** A name of the person's own choosing is never the whole id: it could be that of a partition that is yet to come. */
+/**
+ * A name that the person chose is never used as the whole id, because it could claim the name of a future partition.
+ */
 async function createUser(host: Kernel, { name, verifiedEmail }: Person): Promise<string> {
   const email = verifiedEmail?.normalize().toLowerCase();
   if (email?.includes("@") && (await tryCreate(host, email, name))) return email;
@@ -38,8 +40,8 @@ async function createUser(host: Kernel, { name, verifiedEmail }: Person): Promis
 }
 
 /**
- * The person's user, made at their first sign-in. An account is linked only to a user that was just made for it, so
- * a crash between the two writes leaves an unused user, and never a way into someone else's.
+ * Returns the person's user, and creates it at their first sign-in. An account is linked only to a user that was just
+ * created for it, so a crash between the two writes leaves an unused user and never gives access to someone else's.
  */
 export async function userFor(host: Kernel, person: Person): Promise<string> {
   const { issuer, subject } = person;

@@ -18,12 +18,12 @@ export type Proven = Credential & Readonly<{ id: string }>;
 
 export type Issued = Readonly<{ id: string; secret: string; expiresMs: number }>;
 
-/** The prefix lets secret scanners know one. */
+/** The prefix lets secret scanners recognise it. */
 const SECRET = /^heddle_([0-9a-f]{24})_[\w-]{43}$/;
 
 const hashOf = (secret: string): string => hash("sha256", secret, "hex");
 
-/** Issues and checks the secrets of tokens, sessions and links. It asks nobody's permission: its callers do. */
+/** Issues and checks the secrets of tokens, sessions and links. It does not check permissions, so its callers must. */
 export class Credentials {
   readonly #host: Core;
 
@@ -45,7 +45,7 @@ export class Credentials {
     return { id, secret, expiresMs: wanted.expiresMs };
   }
 
-  /** Nothing for a secret that was never issued for this purpose. */
+  /** Returns undefined for a secret that was never issued for this purpose. */
   async find(secret: string, purpose: Purpose): Promise<Proven | undefined> {
     const id = SECRET.exec(secret)?.[1];
     const found = id && (await this.read(id));

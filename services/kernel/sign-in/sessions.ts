@@ -8,14 +8,14 @@ const HOUR_MS = 3_600_000;
 const LINK_LIFE_MS = HOUR_MS;
 const SESSION_LIFE_MS = 12 * HOUR_MS;
 
-/** Fixed, so that the log tells whether a host has ever started. */
+/** The id is fixed, so that the log shows whether a first link was ever issued. */
 const FIRST_LINK_ID = "0".repeat(24);
 
-/** For whoever runs the host, who vouches for the user. */
+/** Issues a sign-in link. Only whoever runs the host can ask for one, so the user needs no other proof. */
 export const issueLink = ({ credentials, clock }: Host, user: string, id?: string): Promise<Issued> =>
   credentials.issue({ purpose: "link", user, expiresMs: clock.now() + LINK_LIFE_MS }, OWNER, id);
 
-/** A link for `owner`, to the first caller in the life of a log. */
+/** Issues a sign-in link for `owner`, but only once per log. */
 export async function issueFirstLink(host: Host): Promise<Issued | undefined> {
   try {
     return await issueLink(host, OWNER_ID, FIRST_LINK_ID);
@@ -25,7 +25,7 @@ export async function issueFirstLink(host: Host): Promise<Issued | undefined> {
   }
 }
 
-/** For a user who has just proved who they are. Their logon actions run beside the sign-in. */
+/** Starts a session for an authenticated user. Their logon actions run in the background. */
 export async function startSession(host: Host, user: string): Promise<Issued> {
   const origin = { actor: user };
   const expiresMs = host.clock.now() + SESSION_LIFE_MS;
@@ -34,7 +34,7 @@ export async function startSession(host: Host, user: string): Promise<Issued> {
   return session;
 }
 
-/** Of several who redeem a link at once, one gets a session. */
+/** If a link is redeemed several times at once, only one caller gets a session. */
 export async function redeemLink(host: Host, { id, user }: Proven): Promise<Issued> {
   await host.credentials.end(id, "Redeem", { actor: user });
   return startSession(host, user);

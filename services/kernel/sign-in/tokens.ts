@@ -13,9 +13,9 @@ import { pageOf, paging, text } from "../modules/shapes.ts";
 const DAY_MS = 86_400_000;
 
 export type TokenOptions = Readonly<{
-  /** What it is for. */
+  /** A name that says what the token is for. */
   name?: string | undefined;
-  /** Until it expires. Default: 90. */
+  /** The number of days until the token expires. Default: 90. */
   days?: number | undefined;
 }>;
 
@@ -37,9 +37,12 @@ function viewOf({ host }: Caller, id: string, credential: Credential): TokenView
   return { id, user, name, expiresAt: new Date(expiresMs).toISOString(), status };
 }
 
-/** `mesh.tokens`. A token stands for its user, and carries no roles of its own. */
+/** `mesh.tokens`. A token acts as its user, and has no roles of its own. */
 export const tokens = {
-  /** Always for the caller: to make one for another user would be to get their data. The secret is shown only now. */
+  /**
+   * Creates a token for the caller. The secret is returned only once. Nobody can create a token for another user,
+   * because that would give access to their data.
+   */
   create: call("POST /tokens", {
     summary: "Create a personal token, which is shown only once",
     options: {
@@ -71,7 +74,7 @@ export const tokens = {
     command: { usage: "tokens create", isPersonal: true, print: ({ token }) => token },
   }),
 
-  /** The caller's own, or for a global admin everyone's. */
+  /** Lists the caller's tokens, or everyone's for a global admin. */
   list: call("GET /tokens", {
     summary: "List your tokens, or everyone's if you are a global admin",
     options: paging,
@@ -96,7 +99,7 @@ export const tokens = {
     },
   }),
 
-  /** One of the caller's own, or for a global admin anyone's. */
+  /** Revokes one of the caller's tokens. A global admin can revoke anyone's. */
   revoke: call("DELETE /tokens", {
     summary: "Revoke a token, and end its live subscriptions",
     args: { id: text.describe("The token's id.") },

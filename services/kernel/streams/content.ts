@@ -26,8 +26,8 @@ export function hashOfContent(records: readonly NewRecord[]): string {
 }
 
 /**
- * Content counts for nothing until an event commits the range that this returns. Throws `StaleLease`
- * once the stream has been shredded, so that work which outlasts an erasure stores nothing.
+ * Stores content, which has no effect until an event commits the returned range. Throws `StaleLease` if the stream has
+ * been shredded, so that work still running after an erasure stores nothing.
  */
 export async function storeContent(
   log: EventLog,
@@ -39,7 +39,7 @@ export async function storeContent(
   const json = JSON.stringify(content);
   const salt = randomBytes(16).toString("base64url");
   const slices = slicesOf(json);
-  // A conflict means that a job which has lost its lease is still writing. A range has no gaps, so it starts anew.
+  // A conflict means that a job that lost its lease is still writing. A range must be contiguous, so this starts over.
   attempts: for (;;) {
     const records = slices.map((slice, index) => bareRecord(recordType, index === 0 ? { salt, slice } : { slice }));
     const last = await log.readLast(stream);
@@ -52,7 +52,7 @@ export async function storeContent(
   }
 }
 
-/** Leaves nothing in the stream but a record that says so, which also closes it to writers. */
+/** Erases the stream's content, leaving only a marker that also blocks further writes. */
 export async function shredContent(log: EventLog, holder: string): Promise<void> {
   const stream = contentStreamOf(holder);
   for (;;) {

@@ -21,11 +21,11 @@ export type Request<State, Command, Event> = Readonly<{
   reject: (error: unknown) => void;
 }>;
 
-/** One append's worth of decisions, which hold only if the stream is still where they began. */
+/** The decisions for one append. They are valid only if the stream has not changed since they were made. */
 export type Draft<State> = Readonly<{
   head: Head<State>;
   records: readonly NewRecord[];
-  /** One for each request that fitted, in order. They are called once the draft is known to hold. */
+  /** One callback for each request that fitted, in order. They are called once the draft is known to be valid. */
   answers: readonly (() => void)[];
 }>;
 
@@ -66,7 +66,7 @@ function decideOne<State, Command, Event extends DomainEvent>(
   return { head, events: decision.events, records, bytes };
 }
 
-/** Decides as many requests as fit one append, each on the state that the one before it left. */
+/** Decides as many requests as fit in one append, each on the state that the previous one produced. */
 export function draft<State, Command, Event extends DomainEvent>(
   target: Target<State, Command, Event>,
   start: Head<State>,

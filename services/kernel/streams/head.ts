@@ -4,13 +4,13 @@ import { type Authorship, type MeshNode, meshNode, type NodeKind } from "../../.
 import { type NewRecord, NO_STREAM, type StoredRecord } from "../ports/event-log.ts";
 import { eventOf, hashOf } from "./records.ts";
 
-/** What a stream adds up to at one revision. */
+/** A stream's state at one revision. */
 export type Head<State> = Readonly<{
   state: State | null;
   revision: number;
-  /** Of the event at that revision. */
+  /** The hash of the event at that revision. */
   hash: string | undefined;
-  /** Of the event that brought the node into being. */
+  /** The envelope of the event that created the node. */
   created: Envelope | undefined;
   modified: Envelope | undefined;
   /** A rough bound on the memory that the state takes. */

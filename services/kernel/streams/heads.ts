@@ -30,7 +30,7 @@ export class Heads {
     this.#onRead = onRead;
   }
 
-  /** Another host may have written since. */
+  /** Returns the cached head, which is stale if another host has written since. */
   cached<State>(stream: string): Head<State> | undefined {
     return this.#cache.get(stream) as Head<State> | undefined;
   }
@@ -50,7 +50,7 @@ export class Heads {
         this.#onRead(record.position);
       }
       if (page.length < PAGE_RECORDS) break;
-      // Most streams fit one page, and never pay for this look.
+      // Most streams fit in one page, so they never need a snapshot lookup.
       if (pages === 1) head = await this.#skipAhead(fold, stream, head);
     }
     this.#keep(stream, head);
@@ -58,7 +58,7 @@ export class Heads {
   }
 
   written<State>(fold: Pick<Fold<State, never>, "isAtRest">, stream: string, before: Head<State>, after: Head<State>) {
-    // Finished jobs would crowd out everything else, and outlive the garbage collector's cheap passes.
+    // Caching finished jobs would evict everything else, and keep them alive past the cheap minor garbage collections.
     if (after.state !== null && fold.isAtRest?.(after.state)) this.#cache.delete(stream);
     else this.#keep(stream, after);
     const era = ({ revision }: Head<unknown>) => Math.floor((revision + 1) / EVENTS_PER_SNAPSHOT);

@@ -12,7 +12,7 @@ export function pathOf(stream: string): string {
   return encoded.includes("%") ? decodeURI(encoded) : encoded;
 }
 
-/** Covers the record's place too, so that it cannot be moved. */
+/** The hash includes the record's stream and revision, so that moving the record is detected. */
 export const hashOf = (stream: string, revision: number, { id, type, metadata, data }: NewRecord): string =>
   hash("sha256", `${stream}\n${revision}\n${id}\n${type}\n${metadata}\n${data}`, "base64url");
 
@@ -25,10 +25,10 @@ export function encode(event: DomainEvent, origin: Origin, at: string, previous:
   return { record, envelope };
 }
 
-/** Spares followers the parsing of every envelope. No text in one can hold it, since quotes are escaped. */
+/** Reads the version without parsing the envelope. No string value can match, because its quotes are escaped. */
 const VERSION = /"schemaVersion":(\d+)/;
 
-/** The event as it would be written today. The caller knows its type from the stream's category. */
+/** Parses an event and upcasts it to the current version. The caller knows its type from the stream's category. */
 export function eventOf<Event extends DomainEvent>({ type, data, metadata }: NewRecord, upcasts = UPCASTS): Event {
   const event = JSON.parse(data);
   event.type = type;
@@ -49,7 +49,7 @@ export const bareRecord = (type: string, data: object): NewRecord => ({
   metadata: `{"schemaVersion":${versionOf(type)}}`,
 });
 
-/** Few enough characters that a record holds them, however many bytes each takes once escaped. */
+/** Short enough that a slice fits in one record, however many bytes each character takes once escaped. */
 const SLICE_LENGTH = 150_000;
 
 /** Cuts a long text into pieces that each fit one append. */

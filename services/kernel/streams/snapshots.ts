@@ -1,12 +1,14 @@
 import { type EventLog, NO_STREAM } from "../ports/event-log.ts";
 import { bareRecord, readStream, slicesOf, streamOf } from "./records.ts";
 
-/** Raise it when the shape of any state changes. Snapshots of another format are passed over. */
+/** Increase this when the shape of any state changes. Snapshots in another format are ignored. */
 const FORMAT = 1;
 
 type Slice = Readonly<{ format: number; index: number; count: number; text: string }>;
 
-/** Saves the work of a replay. A snapshot is never the truth: losing one, or a race to write one, costs only time. */
+/**
+ * A snapshot only saves replay time. The log is the source of truth, so losing one or a race to write one is harmless.
+ */
 export async function saveSnapshot(log: EventLog, name: string, value: object): Promise<void> {
   const stream = streamOf("snapshot", name);
   const slices = slicesOf(JSON.stringify(value));
@@ -19,7 +21,7 @@ export async function saveSnapshot(log: EventLog, name: string, value: object): 
   if (before !== NO_STREAM) await log.truncate(stream, before + 1);
 }
 
-/** The latest one that is whole. */
+/** Loads the latest complete snapshot. */
 export async function loadSnapshot<Value>(log: EventLog, name: string): Promise<Value | undefined> {
   let whole: readonly string[] | undefined;
   let texts: string[] = [];

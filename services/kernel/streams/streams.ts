@@ -16,8 +16,8 @@ const CONFLICTS_MAX = 200;
 type Lane = Readonly<{ waiting: unknown[]; drained: Promise<void> }>;
 
 /**
- * Read, decide, append. Commands for one stream queue up and share appends, so they conflict only with other
- * processes; those sent in the same tick always share one.
+ * Runs commands: read, decide, append. Commands for one stream are queued and batched into appends, so they conflict
+ * only with other processes. Commands sent in the same tick always share an append.
  */
 export class Streams {
   readonly #log: EventLog;
@@ -37,7 +37,7 @@ export class Streams {
     this.#heads = new Heads(log, warn, (position) => this.saw(position));
   }
 
-  /** What a query must wait for, so that it is never older than what this process has written or read. */
+  /** The latest position that this process has written or read. Queries wait for it, so that they are never older. */
   get lastSeen(): Position | undefined {
     return this.#lastSeen;
   }
@@ -128,7 +128,7 @@ export class Streams {
           return drafted;
         }
       } else if (!assumed || conflicts > 0) return drafted;
-      // Without an append, nothing has tested the assumed state: a refusal could rest on a stale cache.
+      // Without an append, the assumed state is unverified, so a refusal could be based on a stale cache.
       const current = await this.#heads.current(decider, stream);
       if (!writes && current.revision === head.revision) return drafted;
       head = current;

@@ -4,7 +4,7 @@ type Waiter = Readonly<{ position: Position | undefined; resolve: () => void; re
 
 const REACHED = Promise.resolve();
 
-/** Those who wait for a follower of the log to catch up, and perhaps to reach a write of theirs. */
+/** The callers that are waiting for a log follower to catch up, and optionally to reach a given position. */
 export class Waiters {
   readonly #waiting: Waiter[] = [];
   #hasCaughtUp = false;

@@ -12,7 +12,7 @@ export const slotName = ({ name }: Group, slot: number | undefined): string => `
 /** Stands for a trigger of which only a checkpoint is left. */
 const UNKNOWN_SOURCE = "";
 
-/** Where no lineages are recorded, checkpoints are numbered by the triggers' places, as version 0.1.0 left them. */
+/** If no lineages are recorded, checkpoints are numbered by the triggers' declaration order, as in version 0.1.0. */
 async function byPlaces(log: EventLog, group: Group): Promise<readonly Lineage[]> {
   const { declared } = group;
   const starts: Awaited<ReturnType<Checkpoint["start"]>>[] = [];

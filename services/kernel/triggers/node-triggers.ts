@@ -26,7 +26,7 @@ const reactionOf = ({ trigger, toInput }: JobTrigger): Reaction<Fire | Fault> =>
     return [{ type: "Fire", path, revision, creator, inputs: [atOnce(toInput(node), "A trigger's input function")] }];
   });
 
-/** Gives one `Fire` for all the triggers. They have one type's name, and so pick the same events. */
+/** Combines the triggers into one reaction with one `Fire`. They share a node type, so they select the same events. */
 function together(reactions: readonly Reaction<Fire | Fault>[]): readonly Reaction<Fire | Fault>[] {
   const react = (occurrence: Recorded): readonly (Fire | Fault)[] => {
     const commands = reactions.flatMap((reaction) => reaction.react(occurrence));
@@ -38,8 +38,9 @@ function together(reactions: readonly Reaction<Fire | Fault>[]): readonly Reacti
 }
 
 /**
- * Gives an id to each input that has no job yet. The triggers of a lineage may have come in another order when this
- * change was last handled, so their jobs are known by their inputs. One whose input has since been edited counts too.
+ * Assigns an id to each input that has no job yet. A lineage's triggers may have been in another order when this change
+ * was last handled, so existing jobs are matched by input. An unmatched job counts for a trigger whose input was
+ * edited.
  */
 async function jobsOwed({ streams }: Kernel, slots: readonly string[], { path, revision, inputs }: Fire) {
   const ids = slots.map((slot) => ownJobId(slot, path, revision));
@@ -90,7 +91,9 @@ async function processesOf(host: Kernel, definition: JobDefinition, name: string
   });
 }
 
-/** Each trigger keeps its checkpoint, whatever is added, removed or moved around it. One that is added begins then. */
+/**
+ * Each trigger keeps its checkpoint when others are added, removed or reordered. A new trigger starts at that moment.
+ */
 export async function triggerProcesses(
   host: Kernel,
   definitions: readonly JobDefinition[],

@@ -10,7 +10,7 @@ import type { Fault } from "../../../domain/kernel/trigger/node-change.ts";
 import { failureOf } from "../jobs/failures.ts";
 import type { Kernel } from "../kernel.ts";
 
-/** Publishes how work stands on its node, unless the node knows better, and gives the node. */
+/** Records the status of some work on its node, unless the node has a newer status, and returns the node. */
 export async function reportWork(host: Kernel, path: string, watcher: string, report: Work, origin: Origin) {
   const failure = report.failure && { ...report.failure, message: storableText(failureOf(report.failure).message) };
   const work = { ...report, failure };

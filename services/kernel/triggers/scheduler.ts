@@ -11,7 +11,7 @@ import { persist } from "../persist.ts";
 import { pause } from "../ports/clock.ts";
 import { type JobCron, nextFiringMs } from "./cron.ts";
 
-/** Timers do not follow a clock that is set, or a machine's sleep. So a long wait looks at the clock this often. */
+/** Timers ignore clock changes and system sleep, so a long wait rechecks the clock this often. */
 const WAIT_MS_MAX = 5_000;
 
 function scheduleOf(definition: JobDefinition, cron: JobCron) {
@@ -24,11 +24,13 @@ type Kept = ReturnType<typeof scheduleOf>;
 
 const timeOf = (ms: number): string => new Date(ms).toISOString();
 
-/** Enqueues jobs on their schedules. A runner that was replaced repeats nothing: a job's id is made of the time it was due. */
+/**
+ * Enqueues jobs on their schedules. A job's id contains its due time, so a replaced leader cannot enqueue a duplicate.
+ */
 export class Scheduler {
-  /** The schedules that this host may come to keep. */
+  /** The schedules that this host may lead. */
   readonly names: readonly string[];
-  /** Rejects if a new schedule has no time left to fire at. */
+  /** Rejects if a new schedule would never fire. */
   readonly checked: Promise<unknown>;
   readonly #host: Kernel;
   readonly #stop = new AbortController();
@@ -44,7 +46,7 @@ export class Scheduler {
     const keep = (one: Kept) =>
       persist(surroundings, `keep the schedule of ${one.definition.name}`, () => this.#keep(one));
     this.checked = Promise.all(all.map((one) => this.#check(one)));
-    // Whoever opens the host hears of a refusal.
+    // A refusal is reported through `checked`, to whoever opens the host.
     this.#keeping = this.checked.then(
       () => Promise.all(all.map(keep)),
       () => {},
@@ -56,7 +58,7 @@ export class Scheduler {
     await this.#keeping;
   }
 
-  /** One that has had its last firing since it was registered is left alone. */
+  /** A schedule that is already registered is accepted even if its last firing has passed. */
   async #check({ definition, cron, path }: Kept): Promise<void> {
     const { streams, clock } = this.#host;
     if (nextFiringMs(cron, clock.now()) !== undefined || (await streams.read(schedule, path)).state) return;
@@ -72,7 +74,7 @@ export class Scheduler {
     const { signal } = this.#stop;
     const leadership = new Leadership(this.#host, path);
     await streams.execute(schedule, path, { type: "Register", timetable }, SYSTEM);
-    // Since when this host has known the schedule as it is. If that lies ahead of the clock, it counts from then.
+    // When this host first saw the schedule's current revision. A schedule that is ahead of the clock counts from then.
     let seen = { revision: -1, sinceMs: 0 };
     while (!signal.aborted) {
       const { state, revision } = await streams.read(schedule, path);
@@ -81,7 +83,7 @@ export class Scheduler {
       seen = { revision, sinceMs: revision === seen.revision ? Math.min(seen.sinceMs, nowMs) : nowMs };
       const afterMs = settledMs(nowMs < state.throughMs ? { ...state, throughMs: seen.sinceMs } : state, nowMs);
       const dueMs = nextFiringMs(cron, afterMs) ?? Infinity;
-      // Only the runner's clock counts, or hosts that disagree would move the schedule to and fro.
+      // Only the leader's clock counts. Otherwise hosts whose clocks differ would move the schedule back and forth.
       const mustRewind = () => dueMs <= state.throughMs && leadership.isLeader;
       if (mustRewind()) await this.#rewind(kept, state.throughMs, afterMs);
       else if (nowMs < dueMs) await this.#waitBetween(afterMs, dueMs, mustRewind);
@@ -93,7 +95,7 @@ export class Scheduler {
     }
   }
 
-  /** Ends when the time has come, or the clock has been set back before the start. */
+  /** Returns when the firing is due, or when the clock has been set back to before `startMs`. */
   async #waitBetween(startMs: number, dueMs: number, isOver: () => boolean): Promise<void> {
     const { clock } = this.#host;
     const { signal } = this.#stop;
