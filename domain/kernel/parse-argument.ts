@@ -15,6 +15,7 @@ export function refuseUnknownOptions(given: object | undefined, known: readonly 
   if (!given) return;
   const unknown = Object.entries(given).find(([key, value]) => value !== undefined && !known.includes(key));
   if (!unknown) return;
-  const options = known.length > 0 ? `The options are: ${[...known].sort().join(", ")}.` : "The method takes none.";
+  const options =
+    known.length > 0 ? `The options are: ${[...known].sort().join(", ")}.` : "This method takes no options.";
   throw new HeddleError("InvalidArgument", `There is no option "${unknown[0]}". ${options}`);
 }

@@ -20,7 +20,7 @@ export function upcast<Event extends DomainEvent>(stored: DomainEvent, version: 
   const { type } = stored;
   const current = versionOf(type, upcasts);
   if (version > current) {
-    throw new HeddleError("Unavailable", `A newer Heddle has written a ${type}. Upgrade this one to read it.`);
+    throw new HeddleError("Unavailable", `A newer Heddle has written a ${type} event. Upgrade this host to read it.`);
   }
   const steps = version === current ? undefined : upcasts.get(type)?.slice(version - 1);
   return (steps?.reduce((event, step) => step(event), stored) ?? stored) as Event;

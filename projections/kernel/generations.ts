@@ -20,7 +20,7 @@ export type Generation = Readonly<{
 }>;
 
 /** The notifications that hosts send each other on `CHANNEL`. */
-export type News =
+export type Notification =
   | Readonly<{ type: "Moved"; id: number; position: string; runner: string | null }>
   /** A query waits for this position. */
   | Readonly<{ type: "Wanted"; id: number; position: string }>
@@ -29,7 +29,7 @@ export type News =
 export const CHANNEL = "heddle_catalog";
 
 const TABLE = "heddle_catalog.generations";
-const IN_TURN = statement("select pg_advisory_xact_lock(hashtext('heddle_catalog'))");
+const CATALOG_LOCK = statement("select pg_advisory_xact_lock(hashtext('heddle_catalog'))");
 /** Matches the schema name `heddle` or `heddle_HASH`, except at the start of a string literal. */
 const SCHEMA = /(?<!['\w])heddle(?=(?:_[0-9a-f]{32})?\b)/g;
 
@@ -41,10 +41,11 @@ const SCHEMA = /(?<!['\w])heddle(?=(?:_[0-9a-f]{32})?\b)/g;
 export const inGeneration = (id: number, given: Statement): Statement =>
   id === 1 ? given : { ...given, text: given.text.replace(SCHEMA, `heddle_g${id}`) };
 
-export const tell = (news: News): Statement => statement("select pg_notify($1, $2)", CHANNEL, JSON.stringify(news));
+export const notify = (notification: Notification): Statement =>
+  statement("select pg_notify($1, $2)", CHANNEL, JSON.stringify(notification));
 
 export const createCatalog: readonly Statement[] = [
-  IN_TURN,
+  CATALOG_LOCK,
   statement("create schema if not exists heddle_catalog"),
   statement(`create table if not exists ${TABLE} (
     id serial primary key, version text not null, is_live boolean not null,
@@ -65,7 +66,7 @@ export async function nextGenerationId(sql: Sql): Promise<number> {
 
 /** Drops the schemas of the generations that the catalog no longer has. */
 export const dropOrphans: readonly Statement[] = [
-  IN_TURN,
+  CATALOG_LOCK,
   statement(`do $$ declare name text; begin
     for name in select nspname from pg_namespace where nspname ~ '^heddle(_g[0-9]+)?(_[0-9a-f]{32})?$'
         and coalesce(substring(nspname from '^heddle_g([0-9]+)'), '1')::int not in (select id from ${TABLE}) loop
@@ -81,7 +82,7 @@ export const createGeneration = (
   ...dropOrphans,
   statement(`insert into ${TABLE} values ($1::int, $2, $3::boolean)`, `${id}`, version, `${isLive}`),
   ...createSchema(projections).map((one) => inGeneration(id, one)),
-  tell({ type: "CatalogChanged" }),
+  notify({ type: "CatalogChanged" }),
 ];
 
 /** Acts as a fence: the transaction fails if another host has advanced or removed the generation. */
@@ -98,19 +99,19 @@ export const moveCheckpoint = (id: number, from: string, to: string, bookmark: s
 export const resign = (id: number, runner: string): Statement =>
   mustChange(`update ${TABLE} set runner = null where id = $1::int and runner = $2`, `${id}`, runner);
 
-export const beat = (id: number): Statement =>
+export const heartbeat = (id: number): Statement =>
   statement(`update ${TABLE} set beats = beats + 1 where id = $1::int`, `${id}`);
 
 export const promote = ({ id, version }: Generation): readonly Statement[] => [
-  IN_TURN,
+  CATALOG_LOCK,
   statement(`delete from ${TABLE} where version = $1 and is_live`, version),
   mustChange(`update ${TABLE} set is_live = true where id = $1::int`, `${id}`),
-  tell({ type: "CatalogChanged" }),
+  notify({ type: "CatalogChanged" }),
 ];
 
 export const remove = ({ id }: Generation): readonly Statement[] => [
   statement(`delete from ${TABLE} where id = $1::int`, `${id}`),
-  tell({ type: "CatalogChanged" }),
+  notify({ type: "CatalogChanged" }),
 ];
 
 /** A long transaction can hide a generation's heartbeats. This waits for it, and then sees that the position moved. */
@@ -121,5 +122,5 @@ export const removeIfUnchanged = ({ id, position, beats }: Generation): readonly
     position,
     `${beats}`,
   ),
-  tell({ type: "CatalogChanged" }),
+  notify({ type: "CatalogChanged" }),
 ];

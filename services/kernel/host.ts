@@ -103,7 +103,7 @@ export class Host implements Kernel {
   constructor(ports: Ports, modules: readonly Module[], options: HostOptions) {
     const { runJobs = true, stopGraceMs = STOP_GRACE_MS } = options;
     if (!(Number.isFinite(stopGraceMs) && stopGraceMs >= 0)) {
-      throw new HeddleError("InvalidArgument", "stopGraceMs must be a number of milliseconds, from 0.");
+      throw new HeddleError("InvalidArgument", "stopGraceMs must be a number of milliseconds, 0 or more.");
     }
     const { log, database, clock, warn, isSoleHost, hostId: id = randomUUID().slice(-12) } = ports;
     this.#stopGraceMs = stopGraceMs;
@@ -202,7 +202,7 @@ export class Host implements Kernel {
     }
     const started = [...this.#started.values()];
     const [placeRights, rival] = started.flatMap((one) => one.placeRights ?? []);
-    if (rival) throw new HeddleError("InvalidArgument", "Only one module can give the rights on places.");
+    if (rival) throw new HeddleError("InvalidArgument", "Only one module can provide placeRights.");
     if (placeRights) this.access.places = placeRights;
     const { runJobs = true, onlyJobType, capacity } = options;
     const defined = byName(

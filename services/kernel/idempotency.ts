@@ -69,15 +69,18 @@ export class Idempotency {
 
 function requireUnspent(last: Note, { fingerprint, isRepeatable }: KeyedWrite): void {
   if (last.fingerprint !== fingerprint) {
-    throw new HeddleError("KeyReused", "This idempotency key was used for another request. Give each its own.");
+    throw new HeddleError(
+      "KeyReused",
+      "This idempotency key was used for another request. Use a new key for each request.",
+    );
   }
   if (last.type === "Done") {
-    throw new HeddleError("Conflict", "This request has been carried out, and its answer is not kept.");
+    throw new HeddleError("Conflict", "This request has already been carried out, and its answer was not stored.");
   }
   if (last.type === "Begun" && !isRepeatable) {
     throw new HeddleError(
       "UnknownOutcome",
-      "This request is under way on another host, or its host stopped midway. See whether it landed.",
+      "This request is running on another host, or its host stopped midway. Check whether it took effect.",
     );
   }
 }

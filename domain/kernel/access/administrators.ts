@@ -5,15 +5,15 @@ import type { Rules } from "./rules.ts";
 import { isGroup } from "./subjects.ts";
 
 /** A disabled administrator is better than none, because a global admin can enable them again. */
-const CARE = { none: 0, disabled: 1, enabled: 2 } as const;
+const ADMIN_COVERAGE = { none: 0, disabled: 1, enabled: 2 } as const;
 
-function careOf(rules: Rules, partition: string): number {
-  let care: number = CARE.none;
+function adminCoverageOf(rules: Rules, partition: string): number {
+  let coverage: number = ADMIN_COVERAGE.none;
   for (const id of rules.administrators(partition)) {
-    if (!rules.identity(id)?.disabled) return CARE.enabled;
-    care = CARE.disabled;
+    if (!rules.identity(id)?.disabled) return ADMIN_COVERAGE.enabled;
+    coverage = ADMIN_COVERAGE.disabled;
   }
-  return care;
+  return coverage;
 }
 
 /** Any partition can grant roles to a group. Every other access node affects only its own partition. */
@@ -25,9 +25,14 @@ function partitionsAffectedBy(rules: Rules, path: string): readonly string[] {
 }
 
 /** Returns the partition that would lose its last administrator if these events were applied to an access node. */
-export function partitionAbandonedBy(rules: Rules, path: string, events: readonly DomainEvent[]): string | undefined {
+export function partitionLeftWithoutAdmin(
+  rules: Rules,
+  path: string,
+  events: readonly DomainEvent[],
+): string | undefined {
   return partitionsAffectedBy(rules, path).find(
-    (partition) => rules.supposing(path, events, () => careOf(rules, partition)) < careOf(rules, partition),
+    (partition) =>
+      rules.withEvents(path, events, () => adminCoverageOf(rules, partition)) < adminCoverageOf(rules, partition),
   );
 }
 
@@ -35,7 +40,7 @@ export function partitionAbandonedBy(rules: Rules, path: string, events: readonl
  * Concurrent changes on two hosts can each look safe and together remove every administrator. The partition's owner may
  * then appoint a new one.
  */
-export const isLastResort = (rules: Rules, actor: string, partition: string): boolean =>
+export const mayRecoverPartition = (rules: Rules, actor: string, partition: string): boolean =>
   rules.partition(partition)?.owner === actor &&
   rules.identity(actor)?.disabled === false &&
-  careOf(rules, partition) === CARE.none;
+  adminCoverageOf(rules, partition) === ADMIN_COVERAGE.none;

@@ -32,7 +32,7 @@ export const partition = accessKind<
     if (!state) return emit({ type: "PartitionCreated", owner });
     return state.owner === owner
       ? nothing
-      : refuse("NodeAlreadyExists", `The partition ${path} belongs to someone else.`);
+      : refuse("NodeAlreadyExists", `The partition ${path} belongs to someone else. Choose another name.`);
   },
 });
 
@@ -53,7 +53,7 @@ export const identity = accessKind<Identity, IdentityCommand, IdentityEvent>(
     decide(state, command, { path }) {
       if (command.type === "Create") {
         return state
-          ? refuse("NodeAlreadyExists", `${path} exists already.`)
+          ? refuse("NodeAlreadyExists", `${path} already exists.`)
           : emit({ type: "IdentityCreated", name: command.name });
       }
       if (!state) return notFound(path);
@@ -117,7 +117,7 @@ export const grant = accessKind<Grant, Assignment & { standing: Standing }, Gran
       const collection = collectionOfPlace(scope);
       const isOnPlace = collection !== undefined && isWithin(path, placeRulesOf(collection));
       if (!isOnPlace && (scope === "" || path !== grantPath(scope, subject)))
-        return refuse("InvalidPath", `${path} is no grant on "${scope}".`);
+        return refuse("InvalidPath", `${path} is not a valid path for a grant on "${scope}".`);
       return unlessSame(state?.roles[role], standing, { type: EVENT_OF[standing], scope, subject, role });
     },
   },

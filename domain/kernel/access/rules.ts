@@ -29,7 +29,7 @@ import {
   rolePath,
   SYSTEM_ID,
 } from "./subjects.ts";
-import { type Caps, outcomeOf, type Range, rangeOf, type Said, type Step } from "./walk.ts";
+import { type ApplicableRules, type Caps, effectivePermissions, type Range, rangeOf, type Step } from "./walk.ts";
 
 /** The state of all access nodes, folded from their events. Every access check computes its permissions here. */
 export class Rules {
@@ -46,7 +46,7 @@ export class Rules {
   }
 
   /** Calls `look` with these events applied temporarily, and returns its result. */
-  supposing<Found>(path: string, events: readonly DomainEvent[], look: () => Found): Found {
+  withEvents<Found>(path: string, events: readonly DomainEvent[], look: () => Found): Found {
     const before = this.stateOf(path);
     try {
       for (const event of events) this.apply(path, event);
@@ -131,7 +131,7 @@ export class Rules {
   /** Returns all partitions, and every other scope that has a rule which applies to the actor. */
   scopesFor(actor: string): readonly string[] {
     const subjects = this.#subjectsOf(actor);
-    return this.scopes().filter((path) => path === partitionOf(path) || this.#scopes.get(path)?.saysTo(subjects));
+    return this.scopes().filter((path) => path === partitionOf(path) || this.#scopes.get(path)?.rulesFor(subjects));
   }
 
   /**
@@ -139,7 +139,7 @@ export class Rules {
    * to check who may change a cap.
    */
   permissions(actor: string, path: string, caps: Caps = "capped"): Permissions {
-    if (isUnbound(actor, path)) return EVERY_PERMISSION;
+    if (isUnrestricted(actor, path)) return EVERY_PERMISSION;
     return this.#verdict(this.#subjectsOf(actor), path, caps);
   }
 
@@ -150,36 +150,36 @@ export class Rules {
   /** Like `permissionsOf`, for a chain of scopes that starts at a partition and need not form one path. */
   permissionsAlong(origin: Origin, steps: readonly Step[]): Permissions {
     const partition = steps[0]?.scope ?? "";
-    if (isUnbound(origin.actor, partition)) return EVERY_PERMISSION;
-    const said = this.#saidAlong(this.#subjectsOf(origin.actor), steps);
-    return outcomeOf(said, (role) => this.role(partition, role), capsOf(origin));
+    if (isUnrestricted(origin.actor, partition)) return EVERY_PERMISSION;
+    const applicable = this.#rulesAlong(this.#subjectsOf(origin.actor), steps);
+    return effectivePermissions(applicable, (role) => this.role(partition, role), capsOf(origin));
   }
 
   /** Returns the minimum and maximum permissions of the caller below a root, for any order of the scopes inside it. */
   rangeBelow(origin: Origin, root: string, inside: readonly string[]): Range {
-    if (isUnbound(origin.actor, root)) return { least: EVERY_PERMISSION, most: EVERY_PERMISSION };
+    if (isUnrestricted(origin.actor, root)) return { least: EVERY_PERMISSION, most: EVERY_PERMISSION };
     const subjects = this.#subjectsOf(origin.actor);
-    const below = inside.flatMap((scope) => this.#scopes.get(scope)?.saysTo(subjects) ?? []);
-    const outcome = (said: readonly Said[]) =>
-      outcomeOf(said, (role) => this.role(partitionOf(root), role), capsOf(origin));
-    return rangeOf(this.#saidDownTo(subjects, root), below, outcome);
+    const below = inside.flatMap((scope) => this.#scopes.get(scope)?.rulesFor(subjects) ?? []);
+    const outcome = (applicable: readonly ApplicableRules[]) =>
+      effectivePermissions(applicable, (role) => this.role(partitionOf(root), role), capsOf(origin));
+    return rangeOf(this.#rulesDownTo(subjects, root), below, outcome);
   }
 
   #verdict(subjects: readonly string[], path: string, caps: Caps): Permissions {
-    return outcomeOf(this.#saidDownTo(subjects, path), (role) => this.role(partitionOf(path), role), caps);
+    return effectivePermissions(this.#rulesDownTo(subjects, path), (role) => this.role(partitionOf(path), role), caps);
   }
 
-  #saidDownTo(subjects: readonly string[], path: string): readonly Said[] {
-    const all: Said[] = [];
+  #rulesDownTo(subjects: readonly string[], path: string): readonly ApplicableRules[] {
+    const all: ApplicableRules[] = [];
     for (let end = endOfSegment(path, 0); end >= 0; end = end === path.length ? -1 : endOfSegment(path, end + 1)) {
-      const said = this.#scopes.get(path.slice(0, end))?.saysTo(subjects);
-      if (said) all.push(said);
+      const applicable = this.#scopes.get(path.slice(0, end))?.rulesFor(subjects);
+      if (applicable) all.push(applicable);
     }
     return all;
   }
 
-  #saidAlong(subjects: readonly string[], steps: readonly Step[]): readonly Said[] {
-    return steps.flatMap(({ scope, until }) => this.#scopes.get(scope)?.saysTo(subjects, until) ?? []);
+  #rulesAlong(subjects: readonly string[], steps: readonly Step[]): readonly ApplicableRules[] {
+    return steps.flatMap(({ scope, until }) => this.#scopes.get(scope)?.rulesFor(subjects, until) ?? []);
   }
 
   /** An unknown or disabled identity has no subjects, and therefore no permissions. */
@@ -230,7 +230,7 @@ export class Rules {
 }
 
 /** The owner's rights in the Admin partition are fixed, so that no change of rules can lock everyone out. */
-const isUnbound = (actor: string, path: string): boolean =>
+const isUnrestricted = (actor: string, path: string): boolean =>
   actor === SYSTEM_ID || (actor === OWNER_ID && partitionOf(path) === ADMIN_PARTITION);
 
 const capsOf = ({ token }: Origin): Caps => (token ? "by token" : "capped");

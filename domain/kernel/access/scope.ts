@@ -1,5 +1,5 @@
 import type { Grant, Policy } from "./kinds.ts";
-import type { Said } from "./walk.ts";
+import type { ApplicableRules } from "./walk.ts";
 
 type Roles = Grant["roles"];
 
@@ -49,7 +49,7 @@ export class Scope {
    * ignored, with two exceptions: denials, and grants next to an earlier break in inheritance, without which nobody
    * could read there.
    */
-  saysTo(subjects: readonly string[], until?: bigint): Said | undefined {
+  rulesFor(subjects: readonly string[], until?: bigint): ApplicableRules | undefined {
     if (subjects.length === 0) return undefined;
     const isInTime = (key: string) => until === undefined || (this.#since.get(key) ?? 0n) <= until;
     const policy = isInTime(POLICY) ? this.#policy : undefined;

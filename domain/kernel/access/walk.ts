@@ -7,7 +7,7 @@ export type Caps = "capped" | "uncapped" | "by token";
 export type Step = Readonly<{ scope: string; until?: bigint | undefined }>;
 
 /** The rules of one scope that apply to one caller. */
-export type Said = Readonly<{ policy: Policy; granted: readonly string[]; denied: readonly string[] }>;
+export type ApplicableRules = Readonly<{ policy: Policy; granted: readonly string[]; denied: readonly string[] }>;
 
 export type Range = Readonly<{ least: Permissions; most: Permissions }>;
 
@@ -17,15 +17,15 @@ const READ = setOf(["Read"]);
  * Computes permissions along a chain of scopes. Each scope adds the roles granted there, and then removes those denied
  * there. A token gets the roles' permissions only where these include Api.
  */
-export function outcomeOf(
-  way: readonly Said[],
+export function effectivePermissions(
+  chain: readonly ApplicableRules[],
   permissionsOf: (role: string) => Permissions | undefined,
   caps: Caps,
 ): Permissions {
   const roles = new Set<string>();
   let cap = EVERY_PERMISSION;
   let open = 0;
-  for (const { policy, granted, denied } of way) {
+  for (const { policy, granted, denied } of chain) {
     if (policy.breaksInheritance) {
       roles.clear();
       cap = EVERY_PERMISSION;
@@ -46,16 +46,16 @@ export function outcomeOf(
  * every denial and cap in `below`, and in the best case every grant.
  */
 export function rangeOf(
-  above: readonly Said[],
-  below: readonly Said[],
-  outcome: (way: readonly Said[]) => Permissions,
+  above: readonly ApplicableRules[],
+  below: readonly ApplicableRules[],
+  outcome: (chain: readonly ApplicableRules[]) => Permissions,
 ): Range {
   const cap = below.reduce((all, { policy }) => (policy.cap ? all & setOf(policy.cap) : all), EVERY_PERMISSION);
-  const every = (roles: "granted" | "denied") => [...new Set(below.flatMap((said) => said[roles]))];
-  const worst: Said = { policy: { cap: listOf(cap) }, granted: [], denied: every("denied") };
+  const every = (roles: "granted" | "denied") => [...new Set(below.flatMap((applicable) => applicable[roles]))];
+  const worst: ApplicableRules = { policy: { cap: listOf(cap) }, granted: [], denied: every("denied") };
   const publicRead = below.some(({ policy }) => policy.publicRead);
-  const best: Said = { policy: { publicRead }, granted: every("granted"), denied: [] };
-  const starts = [above, ...below.filter(({ policy }) => policy.breaksInheritance).map((said) => [said])];
+  const best: ApplicableRules = { policy: { publicRead }, granted: every("granted"), denied: [] };
+  const starts = [above, ...below.filter(({ policy }) => policy.breaksInheritance).map((applicable) => [applicable])];
   return {
     least: starts.reduce((least, start) => least & outcome([...start, worst]), EVERY_PERMISSION),
     most: starts.reduce((most, start) => most | outcome([...start, best]), 0),

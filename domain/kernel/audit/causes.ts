@@ -10,7 +10,7 @@ type EventPlace = Readonly<{ path: string; revision: number }>;
 export function parsePlace(text: string): EventPlace {
   const [, path, revision] = /^(.+)@(\d{1,15})$/s.exec(text) ?? [];
   if (path && revision) return { path: parsePath(path), revision: Number(revision) };
-  throw new HeddleError("InvalidArgument", `"${text}" does not name an event, as path@revision does.`);
+  throw new HeddleError("InvalidArgument", `"${text}" does not name an event. Use the form path@revision.`);
 }
 
 /** An event that Heddle adds to a job unprompted, such as its start, is caused by the job's previous event. */

@@ -65,7 +65,7 @@ function patchError(error: unknown): HeddleError {
   const { name, operation } = isObject(error) ? error : {};
   const where = isObject(operation) ? ` (${operation.op} ${operation.path})` : "";
   const code = name === "TEST_OPERATION_FAILED" ? "Conflict" : "InvalidArgument";
-  return new HeddleError(code, `The patch does not apply, and nothing was changed: ${problem}${where}.`);
+  return new HeddleError(code, `The patch does not apply, so nothing was changed: ${problem}${where}.`);
 }
 
 export function byJsonPatch(patch: JsonPatch): Edit {

@@ -85,7 +85,7 @@ export class Kinds {
       throw new HeddleError("InvalidNodeType", `${name} names an aggregate, which changes only through its commands.`);
     }
     if (!this.isBuiltInName(name)) return;
-    throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Give yours another.`);
+    throw new HeddleError("InvalidNodeType", `${name} is the name of a built-in node type. Choose another name.`);
   }
 
   /** Refuses a trigger or a process that follows a type whose events this host could never deliver. */

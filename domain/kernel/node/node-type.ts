@@ -15,7 +15,10 @@ export function defineNodeType<Content extends object, Input>(
   schema: z.ZodType<Content, Input>,
 ): NodeType<Content, Input> & NodeTriggers<Content> {
   if (!/^\p{L}[\p{L}\p{N}./_-]{0,99}$/u.test(name)) {
-    throw new HeddleError("InvalidNodeType", `"${name}" cannot name a node type: use letters, digits and . / _ -`);
+    throw new HeddleError(
+      "InvalidNodeType",
+      `"${name}" cannot name a node type. Start with a letter, and use up to 100 letters, digits and . / _ -`,
+    );
   }
   return withTriggers({ name, schema });
 }

@@ -59,13 +59,16 @@ export type PlainNodeEvent =
 type Command<Type> = Extract<PlainNodeCommand, { type: Type }>;
 
 export const misfit = (path: string, nodeType: string, fault: string): Refusal =>
-  refuse("ValidationFailed", `What is stored at ${path} no longer fits ${nodeType}, and is left as it is.\n${fault}`);
+  refuse(
+    "ValidationFailed",
+    `What is stored at ${path} no longer fits ${nodeType}, so it was left unchanged.\n${fault}`,
+  );
 
 export const wrongType = (path: string, nodeType: string): Refusal =>
   refuse("InvalidNodeType", `${path} is a ${nodeType}. Open it with that type, or pass the type to openMesh.`);
 
 export const alreadyExists = (path: string): Refusal =>
-  refuse("NodeAlreadyExists", `There is a node at ${path} already.`);
+  refuse("NodeAlreadyExists", `A node already exists at ${path}.`);
 
 export const notAtRevision = (path: string, revision: number, expected: number): Refusal =>
   refuse("Conflict", `${path} is at revision ${revision}, not ${expected}. Read it again.`);
@@ -146,8 +149,8 @@ function changeInTurn(first: NodeBody, command: Command<"ChangeInTurn">, path: s
     node = decision.events.reduce(evolve, node) ?? node;
     // The next patch assumes this one's result. If the schema sorted a list, that patch would change the wrong item.
     if (index < command.edits.length - 1 && !isSame(node.content, proposed)) {
-      const problem = `The schema of ${path} changes the result of patch ${index + 1}, on which the next relies.`;
-      return refuse("ValidationFailed", `${problem} Send them one at a time.`);
+      const problem = `The schema of ${path} changes the result of patch ${index + 1}, which the next patch depends on.`;
+      return refuse("ValidationFailed", `${problem} Send the patches one at a time.`);
     }
   }
   return { events };

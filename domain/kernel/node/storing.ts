@@ -25,7 +25,7 @@ const named = (pointer: string | undefined): string => `content${pointer?.replac
 
 function unstable(detail: string): Fault {
   const advice =
-    "Every read applies the schema to what is stored, so it must accept its own output and leave it as it is.";
+    "Every read applies the schema to what is stored, so it must accept its own output and leave it unchanged.";
   return { fault: `${advice} ${detail}` };
 }
 
@@ -34,14 +34,14 @@ export function contentToStore(type: NodeType, proposed: unknown): Readonly<{ co
   let given = proposed;
   for (let readings = 1; ; readings++) {
     const read = conform(type, given);
-    if ("fault" in read) return readings === 1 ? read : unstable(`This one refuses it:\n${read.fault}`);
+    if ("fault" in read) return readings === 1 ? read : unstable(`This schema refuses its own output:\n${read.fault}`);
     const { content } = read;
     if (!isObject(content)) return { fault: "Content must be an object." };
     const fault = jsonFault(content, "content");
     if (fault) return { fault: `Content must be plain JSON, but ${fault}.` };
     if (content === given) return { content };
     if (readings > 1 && (readings === READINGS_MAX || !matches(content, given as never))) {
-      return unstable(`This one changes ${named(differences(given, content)[0])} again.`);
+      return unstable(`This schema changes ${named(differences(given, content)[0])} again.`);
     }
     given = content;
   }
@@ -161,5 +161,5 @@ export function editToStore(
   const result = cleared === proposed ? stored : contentToStore(type, cleared);
   const ignored = "content" in result ? edit.ignoredValue(cleared, result.content) : undefined;
   if (ignored === undefined) return result;
-  return { fault: `The schema ignores the value written to ${named(ignored)}, and would put another in its place.` };
+  return { fault: `The schema ignores the value written to ${named(ignored)}, and would store a different value.` };
 }

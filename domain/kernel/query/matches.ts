@@ -49,7 +49,7 @@ async function* batchesOf(fetch: Fetch, slice: Slice, first: readonly Match[]): 
 }
 
 /** For an order that does not depend on content. Doubtful nodes arrive in the right order, and only need filtering. */
-async function sifted(fetch: Fetch, slice: Slice, first: readonly Match[]): Promise<readonly Match[]> {
+async function filtered(fetch: Fetch, slice: Slice, first: readonly Match[]): Promise<readonly Match[]> {
   let found: readonly Match[] = [];
   for await (const batch of batchesOf(fetch, slice, first)) {
     found = found.concat(batch.filter(({ node, isDoubtful }) => !isDoubtful || contentMatches(node, slice.query)));
@@ -71,18 +71,18 @@ async function merged(fetch: Fetch, slice: Slice, firstCertain: readonly Match[]
   const { query, after, limit } = slice;
   const [certainSlice, doubtfulSlice] = apart(slice);
   const order = orderOf(query);
-  const foremost = (matches: readonly Match[]) => matches.toSorted((a, b) => order(a.keys, b.keys)).slice(0, limit);
+  const firstInOrder = (matches: readonly Match[]) => matches.toSorted((a, b) => order(a.keys, b.keys)).slice(0, limit);
   let judged: readonly Match[] = [];
   for await (const batch of batchesOf(fetch, doubtfulSlice, firstDoubtful)) {
     const matching = batch
       .filter(({ node }) => contentMatches(node, query))
       .map((match) => ({ ...match, keys: [...sortKeysOf(match.node, query), ...match.keys] }));
-    judged = foremost(judged.concat(matching.filter(({ keys }) => !after || order(keys, after) > 0)));
+    judged = firstInOrder(judged.concat(matching.filter(({ keys }) => !after || order(keys, after) > 0)));
   }
   // A write between two batches may have made a doubtful node certain before its batch was read.
   const [certain = []] = firstDoubtful.length < doubtfulSlice.limit ? [firstCertain] : await fetch([certainSlice]);
   const paths = new Set(certain.map(({ node }) => node.path));
-  return foremost([...certain, ...judged.filter(({ node }) => !paths.has(node.path))]);
+  return firstInOrder([...certain, ...judged.filter(({ node }) => !paths.has(node.path))]);
 }
 
 const isOrderInDoubt = ({ query, doubts = [] }: Slice): boolean =>
@@ -96,7 +96,7 @@ export async function matchesOf(fetch: Fetch, slices: readonly Slice[]): Promise
   const next = () => answers.shift() ?? [];
   return Promise.all(
     slices.map((slice) =>
-      isOrderInDoubt(slice) ? merged(fetch, slice, next(), next()) : sifted(fetch, slice, next()),
+      isOrderInDoubt(slice) ? merged(fetch, slice, next(), next()) : filtered(fetch, slice, next()),
     ),
   );
 }

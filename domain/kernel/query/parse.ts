@@ -1,7 +1,7 @@
 import { HeddleError, messageOf } from "../errors.ts";
 import { isStorableText } from "../json.ts";
 import { parsePath } from "../path.ts";
-import { futility } from "./futile.ts";
+import { expectedValueOf } from "./expected-value.ts";
 import {
   excludesType,
   type Field,
@@ -94,7 +94,7 @@ class Parser {
   #filter(term: Term, field: Field): Filter {
     const anyOf = term.values.map((value) => {
       const test = this.#test(value);
-      const holds = futility(field, test);
+      const holds = expectedValueOf(field, test);
       if (holds)
         throw this.#error(value, `A node's ${field} is ${holds}. For a field of the content, write content.${field}:`);
       return test;
@@ -129,7 +129,10 @@ class Parser {
     const comparison = COMPARISONS.find((sign) => signs.startsWith(sign));
     if (comparison === text) throw this.#error(value, `A value must follow ${comparison}.`);
     if ((comparison ? signs : signs.slice(1, -1)).includes("*")) {
-      throw this.#error(value, "A star may stand only at the start or the end of a value. Quote it to mean a star.");
+      throw this.#error(
+        value,
+        "A star is allowed only at the start or the end of a value. Quote it to match a literal star.",
+      );
     }
     if (comparison) return { is: comparison, value: text.slice(comparison.length) };
     if (signs.startsWith("*")) {

@@ -39,7 +39,7 @@ export const SYNCED_MATCHES_MAX = 10_000;
 
 export function checkUnion(queries: readonly Query[]): void {
   if (queries.length > 0 && queries.length <= QUERIES_MAX) return;
-  throw new HeddleError("InvalidArgument", `A synced query unites from 1 to ${QUERIES_MAX} queries.`);
+  throw new HeddleError("InvalidArgument", `A synced query takes from 1 to ${QUERIES_MAX} queries.`);
 }
 
 /** One result of a synced query. */

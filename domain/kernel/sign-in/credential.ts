@@ -50,6 +50,6 @@ export const credential: Decider<Credential, CredentialCommand, CredentialEvent>
     if (command.type === "Revoke") return state.isRevoked ? nothing : emit({ type: "CredentialRevoked" });
     return standingOf(state, nowMs) === "active"
       ? emit({ type: "LinkRedeemed" })
-      : refuse("Unauthenticated", "This link has been used, or has expired. Run heddle login for another.");
+      : refuse("Unauthenticated", "This link has been used, or has expired. Run heddle login for a new link.");
   },
 };

@@ -4,7 +4,10 @@ import { isObject } from "../json.ts";
 // A promise is always truthy and always serialises to `{}`, so an async predicate would silently give wrong results.
 
 const refusal = (what: string): HeddleError =>
-  new HeddleError("InvalidArgument", `${what} must be a function that is not async. Do what takes time in the job.`);
+  new HeddleError(
+    "InvalidArgument",
+    `${what} must be a function that is not async. Move asynchronous work into the job.`,
+  );
 
 export function checkImmediate(given: unknown, what: string): void {
   if (typeof given !== "function" || given.constructor.name === "AsyncFunction") throw refusal(what);

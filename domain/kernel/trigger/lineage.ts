@@ -26,29 +26,29 @@ type Draft = {
   unclaimed: Member[];
   readonly triggers: Numbered[];
   /** One of its triggers asks for a backfill and has not had one. */
-  owesBackfill: boolean;
+  needsBackfill: boolean;
 };
 
-const isTwin = (a: Declared, b: Declared): boolean => a.source === b.source && a.backfill === b.backfill;
+const isIdentical = (a: Declared, b: Declared): boolean => a.source === b.source && a.backfill === b.backfill;
 
 const isPresent = ({ isRemoved }: Member): boolean => !isRemoved;
 
-function claim(drafts: readonly Draft[], trigger: Numbered, isAlike: typeof isTwin): boolean {
+function claim(drafts: readonly Draft[], trigger: Numbered, isAlike: typeof isIdentical): boolean {
   for (const draft of drafts) {
     const index = draft.unclaimed.findIndex((member) => isAlike(member, trigger));
     const [member] = index < 0 ? [] : draft.unclaimed.splice(index, 1);
     if (!member) continue;
     draft.triggers.push(trigger);
-    draft.owesBackfill ||= trigger.backfill && !member.backfill;
+    draft.needsBackfill ||= trigger.backfill && !member.backfill;
     return true;
   }
   return false;
 }
 
-function joinTwin(drafts: readonly Draft[], trigger: Numbered): boolean {
-  const draft = drafts.find(({ triggers }) => triggers.some((other) => isTwin(other, trigger)));
+function joinIdentical(drafts: readonly Draft[], trigger: Numbered): boolean {
+  const draft = drafts.find(({ triggers }) => triggers.some((other) => isIdentical(other, trigger)));
   draft?.triggers.push(trigger);
-  if (draft) draft.owesBackfill ||= trigger.backfill;
+  if (draft) draft.needsBackfill ||= trigger.backfill;
   return draft !== undefined;
 }
 
@@ -57,42 +57,43 @@ function merge(drafts: Draft[], first: Draft, other: Draft): void {
   first.slots.push(...other.slots);
   first.unclaimed.push(...other.unclaimed);
   first.triggers.push(...other.triggers);
-  first.owesBackfill ||= other.owesBackfill;
+  first.needsBackfill ||= other.needsBackfill;
 }
 
 /** Merges lineages that have identical triggers, because those could be swapped without notice. */
-function mergeTwins(drafts: Draft[]): void {
+function mergeIdentical(drafts: Draft[]): void {
   for (const draft of [...drafts]) {
-    const first = drafts.find(({ triggers }) => triggers.some((a) => draft.triggers.some((b) => isTwin(a, b))));
+    const first = drafts.find(({ triggers }) => triggers.some((a) => draft.triggers.some((b) => isIdentical(a, b))));
     if (first && first !== draft) merge(drafts, first, draft);
   }
 }
 
 /** If old source texts vanish and new ones appear, they are treated as edits. Which became which is unknown. */
-function succeed(drafts: Draft[], heirs: readonly Numbered[], isLeft: (draft: Draft) => boolean): boolean {
+function matchEdited(drafts: Draft[], edited: readonly Numbered[], isLeft: (draft: Draft) => boolean): boolean {
   const [first, ...others] = drafts.filter((draft) => draft.unclaimed.some(isPresent) && isLeft(draft));
-  if (!first || heirs.length === 0) return false;
+  if (!first || edited.length === 0) return false;
   for (const other of others) merge(drafts, first, other);
   const backfilled = first.unclaimed.filter((member) => isPresent(member) && member.backfill);
-  first.owesBackfill ||= heirs.filter(({ backfill }) => backfill).length > backfilled.length;
+  first.needsBackfill ||= edited.filter(({ backfill }) => backfill).length > backfilled.length;
   first.unclaimed = first.unclaimed.filter(({ isRemoved }) => isRemoved);
-  first.triggers.push(...heirs);
+  first.triggers.push(...edited);
   return true;
 }
 
 function match(drafts: Draft[], declared: readonly Numbered[]): void {
   const unknown = declared
-    .filter((trigger) => !claim(drafts, trigger, isTwin))
+    .filter((trigger) => !claim(drafts, trigger, isIdentical))
     .filter((trigger) => !claim(drafts, trigger, (a, b) => a.source === b.source))
-    .filter((trigger) => !joinTwin(drafts, trigger));
+    .filter((trigger) => !joinIdentical(drafts, trigger));
   const added = [true, false]
     .map((backfill) => unknown.filter((trigger) => trigger.backfill === backfill))
-    .filter((heirs) => !succeed(drafts, heirs, ({ unclaimed }) => unclaimed[0]?.backfill === heirs[0]?.backfill))
-    .filter((heirs) => !succeed(drafts, heirs, ({ triggers }) => triggers.length === 0));
+    .filter((edited) => !matchEdited(drafts, edited, ({ unclaimed }) => unclaimed[0]?.backfill === edited[0]?.backfill))
+    .filter((edited) => !matchEdited(drafts, edited, ({ triggers }) => triggers.length === 0));
   for (const trigger of added.flat().sort((a, b) => a.place - b.place)) {
-    if (!joinTwin(drafts, trigger)) drafts.push({ slots: [], unclaimed: [], triggers: [trigger], owesBackfill: true });
+    if (!joinIdentical(drafts, trigger))
+      drafts.push({ slots: [], unclaimed: [], triggers: [trigger], needsBackfill: true });
   }
-  mergeTwins(drafts);
+  mergeIdentical(drafts);
 }
 
 /**
@@ -101,22 +102,22 @@ function match(drafts: Draft[], declared: readonly Numbered[]): void {
  */
 export function assign(job: string, known: readonly Lineage[], declared: readonly Declared[]): readonly Assignment[] {
   const drafts = known.map(
-    ({ slots, members }): Draft => ({ slots: [...slots], unclaimed: [...members], triggers: [], owesBackfill: false }),
+    ({ slots, members }): Draft => ({ slots: [...slots], unclaimed: [...members], triggers: [], needsBackfill: false }),
   );
   match(
     drafts,
     declared.map((trigger, place) => ({ ...trigger, place })),
   );
   let lastSlot = Math.max(0, ...known.flatMap(({ slots }) => slots));
-  const assignments = drafts.map(({ slots, unclaimed, triggers, owesBackfill }) => {
-    if (owesBackfill && new Set(triggers.map(({ backfill }) => backfill)).size > 1) {
-      const problem = `Some triggers of ${job} share a checkpoint, and only one part of them asks for a backfill.`;
+  const assignments = drafts.map(({ slots, unclaimed, triggers, needsBackfill }) => {
+    if (needsBackfill && new Set(triggers.map(({ backfill }) => backfill)).size > 1) {
+      const problem = `Some triggers of ${job} share a checkpoint, but not all of them ask for a backfill.`;
       throw new HeddleError("InvalidArgument", `${problem} Give "backfill" to all of them, or to none.`);
     }
     // A new slot has no checkpoint yet.
-    if (owesBackfill) slots.unshift(++lastSlot);
+    if (needsBackfill) slots.unshift(++lastSlot);
     while (slots.length < triggers.length) slots.push(++lastSlot);
-    const removed = unclaimed.filter((member) => !triggers.some((trigger) => isTwin(trigger, member)));
+    const removed = unclaimed.filter((member) => !triggers.some((trigger) => isIdentical(trigger, member)));
     const members: Member[] = [
       ...triggers.map(({ source, backfill }) => ({ source, backfill })),
       ...removed.map((member) => ({ ...member, isRemoved: true as const })),

@@ -34,7 +34,7 @@ function describeRules({ policy, grants }: ScopeRules): string {
     Object.entries(roles).map(([role, standing]) => `${subject}: ${role} ${standing}`),
   );
   if (Object.keys(policy).length > 0) lines.push(`Policy: ${JSON.stringify(policy)}`);
-  return lines.join("\n") || "Nothing is said at this scope.";
+  return lines.join("\n") || "No rules are set at this scope.";
 }
 
 const assignment = (verb: string, standing: Standing, outcome: string, summary: string) =>
@@ -85,7 +85,8 @@ export const access = {
       (caller) =>
       async (partitionName: string, roleName: string, held: readonly Permission[]): Promise<void> => {
         const name = parseName(roleName, "A role's name");
-        if (BUILT_IN_ROLES.has(name)) throw new HeddleError("InvalidArgument", `The role ${name} is built in.`);
+        if (BUILT_IN_ROLES.has(name))
+          throw new HeddleError("InvalidArgument", `The role ${name} is built in. Choose another name.`);
         const path = rolePath(await managed(caller, parseSegment(partitionName, "partition")), name);
         await changeSafely(caller, role, path, { permissions: [...held] });
       },

@@ -34,7 +34,7 @@ async function createPartition({ host: { access }, origin }: Caller, name: strin
   const existing = (await access.rules()).partition(name);
   if (!existing) await access.change(partition, name, { type: "Create", owner }, origin);
   else if (existing.owner !== owner)
-    throw new HeddleError("NodeAlreadyExists", `The partition ${name} belongs to someone else.`);
+    throw new HeddleError("NodeAlreadyExists", `The partition ${name} belongs to someone else. Choose another name.`);
 }
 
 const membership = {
@@ -157,7 +157,7 @@ export const directory = {
         const scope = await managed(caller, parseSegment(partitionName, "partition"));
         const path = groupPath(scope, parseSegment(name, "group name"));
         if (!group.owns(path))
-          throw new HeddleError("InvalidPath", `The name ${name} is kept for a policy. Take another.`);
+          throw new HeddleError("InvalidPath", `The name ${name} is reserved for a policy. Choose another name.`);
         await caller.host.access.change(group, path, { type: "Create" }, caller.origin);
         return path;
       },

@@ -1,4 +1,4 @@
-import { isLastResort, partitionAbandonedBy } from "../../../domain/kernel/access/administrators.ts";
+import { mayRecoverPartition, partitionLeftWithoutAdmin } from "../../../domain/kernel/access/administrators.ts";
 import { grant, group, type Standing } from "../../../domain/kernel/access/kinds.ts";
 import { AccessDeniedError, BUILT_IN_ROLES, includes } from "../../../domain/kernel/access/permissions.ts";
 import { collectionAbove, documentAt, parseScope } from "../../../domain/kernel/access/places.ts";
@@ -29,7 +29,7 @@ export async function assign(
   if (standing === "revoked" && !rules.rolesAt(scope, subject)?.[roleName]) {
     throw new HeddleError(
       "NodeNotFound",
-      `Nothing is said of ${subject} as ${roleName} at ${scope}. If it is inherited, deny it.`,
+      `${subject} has no grant or denial of ${roleName} at ${scope}. If the role is inherited, deny it instead.`,
     );
   }
   if (standing !== "revoked") await access.places.checkScope(caller.origin, scope);
@@ -46,7 +46,7 @@ export async function changeMember(
 ): Promise<void> {
   const path = parsePath(groupAt);
   if (!group.owns(path))
-    throw new HeddleError("InvalidPath", `A group's path is such as ${groupPath("acme", "editors")}.`);
+    throw new HeddleError("InvalidPath", `${path} is not a group's path, such as ${groupPath("acme", "editors")}.`);
   await managed(caller, partitionOf(path));
   await changeSafely(caller, group, path, { type, member: await knownSubject(caller, member) });
 }
@@ -72,7 +72,7 @@ export function changeSafely<State, Command, Event extends DomainEvent>(
     const rules = await access.rules();
     const circumstances = { path, revision: 0, actor: caller.origin.actor, nowMs: 0 };
     const decision = kind.decide(rules.stateOf(path) as State | null, command, circumstances);
-    const abandoned = "events" in decision && partitionAbandonedBy(rules, path, decision.events);
+    const abandoned = "events" in decision && partitionLeftWithoutAdmin(rules, path, decision.events);
     if (!abandoned) return change();
     const which = abandoned === partitionName ? `the partition ${abandoned}` : "a partition that uses this group";
     throw new HeddleError(
@@ -97,7 +97,7 @@ export async function manages(caller: Caller, scope: string): Promise<boolean> {
   const administers = (path: string) =>
     includes(rules.permissions(actor, path, "uncapped"), "All") &&
     (!token || includes(rules.permissions(actor, path), "Api"));
-  if (administers(partitionOf(scope)) || isLastResort(rules, actor, partitionOf(scope))) return true;
+  if (administers(partitionOf(scope)) || mayRecoverPartition(rules, actor, partitionOf(scope))) return true;
   // A rule on a document's node applies at all of its places, so being Admin of only one of them is not enough.
   return administers(scope) && (!documentAt(scope) || access.allowsByRules(caller.origin, "All", scope));
 }

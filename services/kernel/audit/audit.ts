@@ -102,7 +102,7 @@ export const audit = {
       usage: "audit actor <id>",
       names: { actor: "id" },
       print: describeEvent,
-      whenEmpty: "They did nothing that you may read.",
+      whenEmpty: "This identity has no events that you can read.",
     },
   }),
 

@@ -46,7 +46,7 @@ const checkpointsOf = ({ checkpoints = [], end }: Line): readonly Placed[] => [
 ];
 
 /** Gives a record a new id. A repeated import may write a checkpoint twice, and ids must be unique. */
-const anew = ({ type, data, metadata }: NewRecord): NewRecord => ({ id: randomUUID(), type, data, metadata });
+const withNewId = ({ type, data, metadata }: NewRecord): NewRecord => ({ id: randomUUID(), type, data, metadata });
 
 /** Reads the whole file, and writes nothing. */
 async function inspect({ kinds }: Kernel, archive: Archive, present: Digest, content: ContentRestorer) {
@@ -68,7 +68,7 @@ export async function importLog(host: Kernel, archive: Archive): Promise<Transfe
   if (host.dispatcher) {
     throw new HeddleError(
       "FolderInUse",
-      "A host that runs jobs would run them on half a history. Stop it, or open the mesh with runJobs: false.",
+      "This host runs jobs, and would run them on a partly imported log. Stop it, or open the mesh with runJobs: false.",
     );
   }
   const { log, kinds } = host;
@@ -80,11 +80,11 @@ export async function importLog(host: Kernel, archive: Archive): Promise<Transfe
   const content = new ContentRestorer(log, appender);
   const { digest, beginsWithLog, processes } = await inspect(host, archive, present, content);
   if (present.events > 0 && unfinished !== digest) throw notEmpty("it holds part of another export");
-  if (!beginsWithLog) throw notEmpty("it has been written to since the import was cut short");
+  if (!beginsWithLog) throw notEmpty("it has been written to since the import was interrupted");
 
   await appender.addAtEnd(IMPORT_STREAM, bareRecord(IMPORT_BEGUN, { digest }));
   const restoreCheckpoints = async (records: Iterable<NewRecord & { stream: string }> = []) => {
-    for (const record of records) await appender.addAtEnd(record.stream, anew(record));
+    for (const record of records) await appender.addAtEnd(record.stream, withNewId(record));
   };
   for await (const checked of readArchive(archive, kinds)) {
     const { line } = checked;

@@ -17,7 +17,7 @@ export type CheckedLine = Readonly<{
   digest: Digest;
 }>;
 
-const NEWER = "a newer Heddle wrote it. Upgrade this one";
+const NEWER = "a newer Heddle wrote it. Upgrade this installation";
 
 function parse(text: string): unknown {
   try {
@@ -34,7 +34,8 @@ function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string
   const { data: line, error } = lineSchema.safeParse(json);
   if (error) return `it is not an exported event.\n${z.prettifyError(error)}`;
   const { stream, content, checkpoints = [], end } = line;
-  if (line.number !== digest.events + 1) return `it holds event ${line.number}, where ${digest.events + 1} belongs`;
+  if (line.number !== digest.events + 1)
+    return `it holds event ${line.number}, but event ${digest.events + 1} was expected`;
   if (![line, ...checkpoints, ...(end?.checkpoints ?? [])].every(isIntact)) return "it does not match its hash";
   if (!kinds.ofStream(stream)) return `${NEWER}, or add the module that wrote it`;
   if (JSON.parse(line.metadata).schemaVersion > versionOf(line.type)) return NEWER;
@@ -43,7 +44,7 @@ function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string
   const hasItsContent = range ? content === null || (content && hashOfContent(content) === range.hash) : !content;
   if (!hasItsContent) return "its content is not what its event commits";
   digest.add(line.hash);
-  if (end && end.digest !== `${digest}`) return "the lines up to it do not add up to its digest";
+  if (end && end.digest !== `${digest}`) return "its digest does not match the preceding lines";
   return { line, range, digest };
 }
 

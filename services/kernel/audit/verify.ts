@@ -41,7 +41,7 @@ export async function verify(
     problems.unshift(
       digest.events < earlier.events
         ? `The digest covers ${earlier.events} events, but the log has only ${digest.events}.`
-        : `The first ${earlier.events} events are not those of which the digest was taken.`,
+        : `The first ${earlier.events} events do not match the digest.`,
     );
   }
   return { ok: problems.length === 0, events: digest.events, digest: `${digest}`, problems };

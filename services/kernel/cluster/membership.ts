@@ -71,7 +71,7 @@ export class Membership {
 
   join(self: Member): void {
     this.#self = self;
-    void this.#enlist().then(() => {
+    void this.#addSelf().then(() => {
       // Every host responds to a membership change with a heartbeat, so a new host detects those that died while idle.
       for (const { id } of this.#members) this.suspect(id);
       return persist(this.#surroundings, "follow the membership list", () => this.#follow());
@@ -82,7 +82,7 @@ export class Membership {
   suspect(host: string): void {
     if (host === this.id || this.#suspected.has(host) || this.#stop.signal.aborted) return;
     this.#suspected.add(host);
-    void persist(this.#surroundings, "listen for another host", async () => {
+    void persist(this.#surroundings, "check another host's heartbeat", async () => {
       if (await this.#presence.staysSilent(host, this.#stop.signal)) await this.evict(host);
     }).then(() => this.#suspected.delete(host));
   }
@@ -102,7 +102,7 @@ export class Membership {
     await this.#joined;
   }
 
-  #enlist(): Promise<unknown> {
+  #addSelf(): Promise<unknown> {
     const add: Change = (members) =>
       !this.#self || members.some(({ id }) => id === this.id) ? members : [...members, this.#self];
     this.#joined = persist(this.#surroundings, "join the other hosts", async () => {
@@ -128,7 +128,7 @@ export class Membership {
   async #heard(record: StoredRecord | undefined): Promise<void> {
     this.#learn(record);
     if (!this.#self) return;
-    if (!this.#members.some(({ id }) => id === this.id)) await this.#enlist();
+    if (!this.#members.some(({ id }) => id === this.id)) await this.#addSelf();
     if (this.#members.length > 1) this.#presence.heartbeatWhile(() => false);
   }
 

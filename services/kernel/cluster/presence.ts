@@ -6,9 +6,9 @@ import { bareRecord, streamOf } from "../streams/records.ts";
 export const PRESENCE_CATEGORY = "presence";
 export const LOOK_INTERVAL_MS = 1_000;
 
-const BEAT_INTERVAL_MS = 2_000;
+const HEARTBEAT_INTERVAL_MS = 2_000;
 const SILENCE_MAX_MS = 6_000;
-const BEATS_KEPT = 100;
+const HEARTBEATS_KEPT = 100;
 
 /**
  * Returns which of these hosts are gone. Call it repeatedly, each time with every host whose leases you are watching.
@@ -22,7 +22,7 @@ export type FailureDetector = (hosts: ReadonlySet<string>) => Promise<ReadonlySe
 export class Presence {
   readonly #host: Core;
   readonly #reasons = new Set<() => boolean>();
-  #cancelBeat: Cancel | undefined;
+  #cancelHeartbeat: Cancel | undefined;
   #isStopped = false;
 
   constructor(host: Core) {
@@ -33,13 +33,15 @@ export class Presence {
   heartbeatWhile(isBusy: () => boolean): void {
     if (this.#host.isSoleHost || this.#isStopped) return;
     this.#reasons.add(isBusy);
-    this.#cancelBeat ??= this.#host.clock.after(BEAT_INTERVAL_MS, () => {
-      this.#cancelBeat = undefined;
+    this.#cancelHeartbeat ??= this.#host.clock.after(HEARTBEAT_INTERVAL_MS, () => {
+      this.#cancelHeartbeat = undefined;
       for (const reason of this.#reasons) {
         if (reason()) this.heartbeatWhile(reason);
         else this.#reasons.delete(reason);
       }
-      this.#beat().catch((error) => this.#isStopped || this.#host.warn("This host could not show its presence", error));
+      this.#sendHeartbeat().catch(
+        (error) => this.#isStopped || this.#host.warn("This host could not send a heartbeat", error),
+      );
     });
   }
 
@@ -55,7 +57,7 @@ export class Presence {
       const nowMs = askedMs - waitedMs;
       const latest = await Promise.all(
         Array.from(hosts, async (host) => {
-          const revision = await this.#lastBeat(host);
+          const revision = await this.#lastHeartbeat(host);
           const earlier = heard.get(host);
           return [host, earlier?.revision === revision ? earlier : { revision, sinceMs: nowMs }] as const;
         }),
@@ -69,28 +71,28 @@ export class Presence {
 
   /** Resolves with false at the host's next heartbeat, or with true once it has been silent for too long. */
   async staysSilent(host: string, signal: AbortSignal): Promise<boolean> {
-    const before = await this.#lastBeat(host);
+    const before = await this.#lastHeartbeat(host);
     for (let silentMs = 0; silentMs < SILENCE_MAX_MS; silentMs += LOOK_INTERVAL_MS) {
       await pause(this.#host.clock, LOOK_INTERVAL_MS, signal);
-      if (signal.aborted || (await this.#lastBeat(host)) !== before) return false;
+      if (signal.aborted || (await this.#lastHeartbeat(host)) !== before) return false;
     }
     return true;
   }
 
   stop(): void {
     this.#isStopped = true;
-    this.#cancelBeat?.();
+    this.#cancelHeartbeat?.();
   }
 
-  async #lastBeat(host: string): Promise<number> {
+  async #lastHeartbeat(host: string): Promise<number> {
     return (await this.#host.log.readLast(streamOf(PRESENCE_CATEGORY, host)))?.revision ?? NO_STREAM;
   }
 
-  async #beat(): Promise<void> {
+  async #sendHeartbeat(): Promise<void> {
     const { log, id } = this.#host;
     const stream = streamOf(PRESENCE_CATEGORY, id);
-    const last = await this.#lastBeat(id);
+    const last = await this.#lastHeartbeat(id);
     await log.append(stream, last, [bareRecord("HostPresent", {})]);
-    if (last > 0 && last % BEATS_KEPT === 0) await log.truncate(stream, last);
+    if (last > 0 && last % HEARTBEATS_KEPT === 0) await log.truncate(stream, last);
   }
 }

@@ -65,5 +65,5 @@ export const requestOptions = {
 /** A secret reference that remote callers may use. Any other could read the host's files or its own settings. */
 export const sharedSecret = text.regex(
   /^env:HEDDLE_SECRET_\w+$/,
-  "From afar, a secret is env:HEDDLE_SECRET_NAME, and never a file or the secret itself.",
+  "A remote caller must give a secret as env:HEDDLE_SECRET_NAME, never as a file or as the secret itself.",
 );

@@ -4,7 +4,7 @@ import { misfit, plainNode } from "../../../domain/kernel/node/plain-node.ts";
 import { isWithin } from "../../../domain/kernel/path.ts";
 import { relocation, requireOnEach, subtreeOf } from "./subtree.ts";
 import { carryRules, rulesForCopy, rulesWithin } from "./subtree-rules.ts";
-import { type Caller, despiteConflicts, eachInTurn, errorOf, requirePlain } from "./writing.ts";
+import { type Caller, errorOf, forEachConcurrently, requirePlain, retryOnConflict } from "./writing.ts";
 
 /** The result of copying a subtree. */
 export type Copied = Readonly<{
@@ -46,9 +46,9 @@ export async function copySubtree(caller: Caller, source: string, target: string
   const rules = (await rulesWithin(caller, source)).filter(({ scope }) => paths.some((path) => isWithin(path, scope)));
   await carryRules(caller, rulesForCopy(rules), relocate, await subtreeOf(caller, target));
   const counts = { copied: 0, skipped: 0, builtIn: readable.length - paths.length };
-  await eachInTurn(
+  await forEachConcurrently(
     paths,
-    (path) => despiteConflicts(() => copyNode(caller, path, relocate(path), force)),
+    (path) => retryOnConflict(() => copyNode(caller, path, relocate(path), force)),
     (wasCopied) => counts[wasCopied ? "copied" : "skipped"]++,
   );
   return counts;

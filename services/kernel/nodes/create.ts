@@ -11,7 +11,7 @@ export async function requireOwnerNotDeleted(host: Kernel, satellite: string): P
   const owner = mainNodeOf(satellite);
   const { state, modified } = await host.streams.read(host.kinds.of(owner), owner);
   if (modified && state === null)
-    throw new HeddleError("NodeNotFound", `${owner} has been deleted, and takes no satellite.`);
+    throw new HeddleError("NodeNotFound", `${owner} has been deleted, so no satellite can be added to it.`);
 }
 
 export async function createNode(caller: Caller, path: string, creation: Creation) {

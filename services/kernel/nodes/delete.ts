@@ -4,7 +4,7 @@ import { isDeletable } from "../../../domain/kernel/node/deletable.ts";
 import { type Expectation, notAtRevision, plainNode } from "../../../domain/kernel/node/plain-node.ts";
 import { requireOnEach, subtreeOf } from "./subtree.ts";
 import { endGrants, rulesWithin } from "./subtree-rules.ts";
-import { type Caller, describeKind, eachInTurn, errorOf, requirePlain } from "./writing.ts";
+import { type Caller, describeKind, errorOf, forEachConcurrently, requirePlain } from "./writing.ts";
 
 /** The result of deleting or moving a subtree. */
 export type Removed = Readonly<{
@@ -47,7 +47,7 @@ export async function removeSubtree(caller: Caller, root: string, { prepare, rem
     await requireOnEach(caller, "Delete", root, paths);
     refusePermanent(caller, root, paths);
     await prepare?.(paths);
-    await eachInTurn(paths.filter(goesFirst), remove, count);
+    await forEachConcurrently(paths.filter(goesFirst), remove, count);
     const descendants = paths.filter((path) => path !== root);
     if (descendants.length === 0) {
       const hadGrants = await endGrants(caller, root);
@@ -56,10 +56,13 @@ export async function removeSubtree(caller: Caller, root: string, { prepare, rem
       return { nodes, restrictedScopes: (await rulesWithin(caller, root)).map(({ scope }) => scope) };
     }
     if (round > ROUNDS_MAX) {
-      throw new HeddleError("Conflict", `Nodes keep being created below ${root}. Stop that, and try again.`);
+      throw new HeddleError(
+        "Conflict",
+        `Nodes keep being created below ${root}. Stop whatever creates them, and try again.`,
+      );
     }
 
-    await eachInTurn(descendants.filter((path) => !goesFirst(path)).reverse(), remove, count);
+    await forEachConcurrently(descendants.filter((path) => !goesFirst(path)).reverse(), remove, count);
   }
 }
 

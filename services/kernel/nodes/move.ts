@@ -12,13 +12,13 @@ import { eventOf, readStream, streamOf } from "../streams/records.ts";
 import { type Removed, removeSubtree } from "./delete.ts";
 import { relocation, requireOnEach, subtreeOf } from "./subtree.ts";
 import { carryRules, rulesWithin } from "./subtree-rules.ts";
-import { type Caller, describeKind, despiteConflicts, eachInTurn, errorOf, requirePlain } from "./writing.ts";
+import { type Caller, describeKind, errorOf, forEachConcurrently, requirePlain, retryOnConflict } from "./writing.ts";
 
 /** Whether a node has had no write since it was created. */
 const isUntouched = ({ created, modified }: Head<unknown>): boolean => created?.previous === modified?.previous;
 
 /** Moves one node: writes it at the target, and then deletes it at the source if it has not changed meanwhile. */
-class Passage {
+class NodeMove {
   readonly #caller: Caller;
   readonly #source: string;
   readonly #target: string;
@@ -32,7 +32,7 @@ class Passage {
   /** Refuses an occupied target, unless an unfinished move of this same node wrote it. */
   async check(): Promise<void> {
     const { state } = await this.#read(this.#target);
-    if (state && (await this.#fateOf(state)) !== "unmoved") throw errorOf(alreadyExists(this.#target));
+    if (state && (await this.#sourceStatusOf(state)) !== "unmoved") throw errorOf(alreadyExists(this.#target));
   }
 
   /**
@@ -42,7 +42,7 @@ class Passage {
     // The target is read first, so that the source is never older than the copy at the target.
     const target = await this.#read(this.#target);
     const source = await this.#read(this.#source);
-    const fate = target.state && (await this.#fateOf(target.state));
+    const fate = target.state && (await this.#sourceStatusOf(target.state));
     if (fate === "moved" && source.state === null) return false;
     if (source.state === null) return this.#withdraw(target, fate === "gone");
     if (fate && fate !== "unmoved") throw errorOf(alreadyExists(this.#target));
@@ -71,7 +71,7 @@ class Passage {
   }
 
   /** Returns what has happened to the source since this body was copied from it. */
-  async #fateOf({ movedFrom = "" }: NodeBody): Promise<"unrelated" | "unmoved" | "moved" | "gone"> {
+  async #sourceStatusOf({ movedFrom = "" }: NodeBody): Promise<"unrelated" | "unmoved" | "moved" | "gone"> {
     const at = movedFrom.lastIndexOf("@");
     if (movedFrom.slice(0, at) !== this.#source) return "unrelated";
     const stream = streamOf(plainNode.category, this.#source);
@@ -100,7 +100,7 @@ function refuseSatellites({ host }: Caller, source: string, paths: readonly stri
   if (path === undefined) return;
   throw new HeddleError(
     "InvalidNodeType",
-    `${source} holds ${path}, ${describeKind(host.kinds.of(path))}, which cannot be moved. Delete that first, or copy ${source}, which leaves it behind.`,
+    `${source} holds ${path}, ${describeKind(host.kinds.of(path))}, which cannot be moved. Delete that node first, or copy ${source} instead, which skips it.`,
   );
 }
 
@@ -110,7 +110,7 @@ export async function moveSubtree(caller: Caller, source: string, target: string
   requirePlain(host, source);
   await host.access.require(origin, "Delete", source);
   await host.access.require(origin, "Create", relocate(source));
-  const passageOf = (path: string) => new Passage(caller, path, relocate(path));
+  const moveOf = (path: string) => new NodeMove(caller, path, relocate(path));
   return removeSubtree(caller, source, {
     async prepare(paths) {
       // Otherwise someone who may delete a node but not read it could move it to a path where they can read it.
@@ -118,12 +118,12 @@ export async function moveSubtree(caller: Caller, source: string, target: string
       refuseSatellites(caller, source, paths);
       await requireOnEach(caller, "Create", target, paths.map(relocate));
       const occupied = new Set(await subtreeOf(caller, target));
-      await eachInTurn(
+      await forEachConcurrently(
         paths.filter((path) => occupied.has(relocate(path))),
-        (path) => passageOf(path).check(),
+        (path) => moveOf(path).check(),
       );
       await carryRules(caller, await rulesWithin(caller, source), relocate, [...occupied]);
     },
-    remove: (path) => despiteConflicts(() => passageOf(path).attempt()),
+    remove: (path) => retryOnConflict(() => moveOf(path).attempt()),
   });
 }

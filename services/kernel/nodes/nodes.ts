@@ -18,7 +18,7 @@ import { count, json, node, path, text } from "../modules/shapes.ts";
 import { type ChangeCounts, changeCounts$ } from "../queries/change-counts.ts";
 import { createNode } from "./create.ts";
 import { NodeHandle } from "./node-handle.ts";
-import { eachInTurn } from "./writing.ts";
+import { forEachConcurrently } from "./writing.ts";
 
 /** These errors refuse one node. Any other error ends the import. */
 const REFUSALS: readonly ErrorCode[] = [
@@ -67,7 +67,7 @@ async function importOne(caller: Caller, node: NewNode, index: number): Promise<
 
 function importAll(caller: Caller, all: NewNodes, report: (outcome: ImportOutcome) => unknown): Promise<void> {
   let index = 0;
-  return eachInTurn(all, (node) => importOne(caller, node, index++), report);
+  return forEachConcurrently(all, (node) => importOne(caller, node, index++), report);
 }
 
 /** `mesh.nodes`: operations on nodes that are given as plain data, with their types by name. */

@@ -52,7 +52,7 @@ const describeRemoval =
   ({ nodes, restrictedScopes }: Removed): string =>
     [
       `${verb} ${counted(nodes, "node")}.`,
-      ...restrictedScopes.map((scope) => `Access stays restricted at ${scope}, to guard the history there.`),
+      ...restrictedScopes.map((scope) => `Access stays restricted at ${scope}, to protect the history there.`),
     ].join("\n");
 
 type Patches = At & Readonly<{ patches: readonly JsonPatch[]; ifRevision?: number | undefined }>;
@@ -199,7 +199,7 @@ export const nodeHandle = onHandle(at, handle, {
       names: { path: "source" },
       flags: ["force"],
       print: ({ copied, skipped, builtIn }) =>
-        `Copied ${counted(copied, "node")}, and skipped ${skipped} whose target was taken and ${builtIn} built in.`,
+        `Copied ${counted(copied, "node")}. Skipped ${skipped} already at the target and ${builtIn} built in.`,
     },
   }),
 });

@@ -91,7 +91,7 @@ function lacking(wanted: ScopeRules, present: ScopeRules): ScopeRules {
   if (!replacesPolicy && !rulings.some(standingOf)) return { ...wanted, policy, rulings };
   throw new HeddleError(
     "Conflict",
-    `The access rules at ${wanted.scope} contradict those that would come with the nodes.`,
+    `The access rules at ${wanted.scope} contradict the rules that would come with the nodes. Change them, or choose another target.`,
   );
 }
 
@@ -117,13 +117,13 @@ export async function carryRules(
     if (custom && partitionOf(scope) !== partitionOf(one.scope)) {
       throw new HeddleError(
         "InvalidArgument",
-        `The role ${custom}, named at ${one.scope}, holds only in its partition.`,
+        `A rule at ${one.scope} uses the role ${custom}, which exists only in its partition. Revoke that rule first.`,
       );
     }
     if (occupied.some((path) => isWithin(path, scope))) {
       throw new HeddleError(
         "NodeAlreadyExists",
-        `The access rules of ${one.scope} would change who may use the nodes at ${scope}.`,
+        `The access rules of ${one.scope} would change who may use the nodes at ${scope}. Choose an empty target.`,
       );
     }
     changes.push(change);

@@ -14,7 +14,10 @@ export async function subtreeOf({ host }: Caller, root: string): Promise<readonl
     host.isSoleHost ? undefined : "everyHost",
   );
   if (paths.length <= SUBTREE_NODES_MAX) return paths.filter((path) => !grant.owns(path) && !policy.owns(path));
-  throw new HeddleError("TooLarge", `${root} holds more than ${SUBTREE_NODES_MAX} nodes. Take it a branch at a time.`);
+  throw new HeddleError(
+    "TooLarge",
+    `${root} holds more than ${SUBTREE_NODES_MAX} nodes. Work on one branch at a time.`,
+  );
 }
 
 /** A refusal names a node only to a caller who can read it. */
@@ -32,7 +35,10 @@ export async function requireOnEach({ host, origin }: Caller, right: Right, root
  */
 export function relocation(host: Caller["host"], source: string, target: string): (path: string) => string {
   if (isWithin(source, target) || isWithin(target, source)) {
-    throw new HeddleError("InvalidPath", `${source} and ${target} overlap. Go by way of a third path.`);
+    throw new HeddleError(
+      "InvalidPath",
+      `${source} and ${target} overlap. Move or copy the nodes to a third path first.`,
+    );
   }
   return (path) => {
     const relocated = parsePath(`${target}${path.slice(source.length)}`);

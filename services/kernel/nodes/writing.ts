@@ -17,14 +17,14 @@ export function requirePlain({ kinds }: Kernel, path: string, kind = kinds.of(pa
   if (kind === plainNode) return;
   throw new HeddleError(
     "InvalidNodeType",
-    `${path} is the place of ${describeKind(kind)}, which changes only through its own commands.`,
+    `${path} is reserved for ${describeKind(kind)}, which changes only through its own commands.`,
   );
 }
 
 const ATTEMPTS_MAX = 100;
 
 /** Retries on `Conflict`. This is for work that reads a node, and then writes at the revision that it read. */
-export async function despiteConflicts<Result>(attempt: () => Promise<Result>): Promise<Result> {
+export async function retryOnConflict<Result>(attempt: () => Promise<Result>): Promise<Result> {
   for (let attempts = 1; ; attempts++) {
     try {
       return await attempt();
@@ -41,7 +41,7 @@ const AT_ONCE = 256;
  * Processes items with bounded concurrency, and reports the results in order. After a failure it starts no more items,
  * and waits for the running ones.
  */
-export async function eachInTurn<Item, Result>(
+export async function forEachConcurrently<Item, Result>(
   items: AsyncIterable<Item> | Iterable<Item>,
   work: (item: Item) => Promise<Result>,
   report: (result: Result) => unknown = () => {},

@@ -94,7 +94,8 @@ export class NodeRuns {
     if (queue !== undefined) builder = builder.queue(queue);
     if (concurrency !== undefined) builder = builder.concurrency(concurrency);
     this.job = builder.run(async (job, input) => {
-      if (job.path !== this.jobOf(input)) throw new FinalError(`Only its node can ask for a job of type ${jobType}.`);
+      if (job.path !== this.jobOf(input))
+        throw new FinalError(`A job of type ${jobType} cannot be enqueued directly. Only its node can request it.`);
       await behaviour.work(job, input).catch((error) => {
         // Otherwise the job would park until the right is granted, and its node would not show why.
         if (!hasCode(error, "AccessDenied")) throw error;

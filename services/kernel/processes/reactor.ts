@@ -73,7 +73,7 @@ export class Reactor {
       for (const command of reaction.react(occurrence)) {
         await this.#process.perform(command, origin).catch((error) => {
           if (!isFinalRefusal(error)) throw error;
-          this.#surroundings.warn(`${this.#process.name} was refused what ${origin.cause} calls for`, error);
+          this.#surroundings.warn(`${this.#process.name} skipped a refused command for ${origin.cause}`, error);
         });
       }
     }

@@ -24,7 +24,7 @@ export class StateReader<State, Event extends DomainEvent> {
   parsePath(given: string): string {
     const path = parsePath(given);
     if (this.#kind.owns(path)) return path;
-    throw new HeddleError("InvalidPath", `No ${this.#kind.category} can be at ${path}.`);
+    throw new HeddleError("InvalidPath", `${path} is not a valid ${this.#kind.category} path.`);
   }
 
   async get(given: string): Promise<State> {

@@ -40,7 +40,7 @@ function cursorOf(after: string | undefined, query: Query): Cursor {
   } catch {
     // Reported below, like a cursor of another query.
   }
-  throw new HeddleError("InvalidArgument", "`after` takes the `next` of an earlier page of the same query.");
+  throw new HeddleError("InvalidArgument", "`after` must be the `next` value of an earlier page of the same query.");
 }
 
 export async function queryPage(find: Find, query: Query, request: PageRequest = {}): Promise<QueryPage<SelectedNode>> {

@@ -120,7 +120,7 @@ export const queues = {
     command: {
       usage: "queues instances",
       print: ({ name, ...has }) => `${name}  ${JSON.stringify(has)}`,
-      whenEmpty: "No host has taken a name.",
+      whenEmpty: "No host has registered an instance name.",
     },
   }),
 

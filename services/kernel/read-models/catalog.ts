@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import {
-  beat,
   createCatalog,
   createGeneration,
   dropOrphans,
   type Generation,
+  heartbeat,
   nextGenerationId,
   promote,
   readGenerations,
@@ -17,8 +17,8 @@ import type { Position } from "../ports/event-log.ts";
 import { positionOf } from "../streams/bookmark.ts";
 import type { ProjectorParts } from "./parts.ts";
 
-const BEAT_INTERVAL_MS = 5_000;
-const MISSED_BEATS_MAX = 6;
+const HEARTBEAT_INTERVAL_MS = 5_000;
+const MISSED_HEARTBEATS_MAX = 6;
 
 /** The generations of read models in one database. */
 export class Catalog {
@@ -85,10 +85,10 @@ export class Catalog {
     const { database, clock } = this.#parts;
     const others = (await this.all()).filter(({ id }) => id !== own);
     let silent = others;
-    for (let missed = 0; missed < MISSED_BEATS_MAX && silent.length > 0; missed++) {
-      await pause(clock, BEAT_INTERVAL_MS, signal);
+    for (let missed = 0; missed < MISSED_HEARTBEATS_MAX && silent.length > 0; missed++) {
+      await pause(clock, HEARTBEAT_INTERVAL_MS, signal);
       signal.throwIfAborted();
-      await database.transaction([beat(own)]);
+      await database.transaction([heartbeat(own)]);
       const now = await this.all();
       silent = silent.filter(({ id, beats }) => now.find((one) => one.id === id)?.beats === beats);
     }

@@ -79,7 +79,7 @@ export class Projector {
   /** Resolves once the tables hold this position, and all that the log held when the projector started. */
   async reached(position: Position | undefined): Promise<Tables> {
     // This host's access rules must not be older than what another has projected.
-    const shown = this.#tables?.isOursToFill === false ? this.#tables.position : -1n;
+    const shown = this.#tables?.mayProject === false ? this.#tables.position : -1n;
     const reached = this.#waiters.reached(shown > (position ?? -1n) ? shown : position);
     if (!this.#waiters.isEmpty) this.#tables?.hurry(position);
     await reached;
@@ -134,16 +134,16 @@ export class Projector {
 
   async #take(tables: Tables, records: readonly StoredRecord[]): Promise<void> {
     await this.#parts.beforeProjecting(records);
-    let mayStepIn = false;
+    let mayTakeOver = false;
     for (let left = records; left.length > 0; ) {
       this.#stop.signal.throwIfAborted();
       const held = left.findLastIndex(({ position }) => position <= tables.position) + 1;
-      if (held === 0 && !tables.isOursToFill && !mayStepIn) {
-        mayStepIn = await tables.runnerIsLate();
+      if (held === 0 && !tables.mayProject && !mayTakeOver) {
+        mayTakeOver = await tables.runnerIsLate();
         continue;
       }
-      mayStepIn = false;
-      const taken = held > 0 ? await this.#witness(tables, left.slice(0, held)) : await this.#project(tables, left);
+      mayTakeOver = false;
+      const taken = held > 0 ? await this.#announce(tables, left.slice(0, held)) : await this.#project(tables, left);
       this.#position = left[taken - 1]?.position ?? this.#position;
       left = left.slice(taken);
       if (this.#isCaughtUp) this.#waiters.advance(this.#position);
@@ -151,7 +151,7 @@ export class Projector {
   }
 
   /** Announces the changes that another host has projected, and returns the number of records. */
-  async #witness(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
+  async #announce(tables: Tables, records: readonly StoredRecord[]): Promise<number> {
     if (this.#audience?.observed)
       this.#audience.next(await changesMadeBy(this.#parts.kinds, records.map(logged), tables));
     return records.length;

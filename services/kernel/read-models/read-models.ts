@@ -40,7 +40,7 @@ export class ReadModels {
    */
   async query<Answer>(read: (sql: Sql) => Promise<Answer>, waitsFor?: "everyHost" | Position): Promise<Answer> {
     const written = typeof waitsFor === "bigint" ? waitsFor : this.#streams.lastSeen;
-    let wasMended = false;
+    let wasRepaired = false;
     for (;;) {
       this.#closed.signal.throwIfAborted();
       const projector = this.#running();
@@ -53,9 +53,9 @@ export class ReadModels {
       } catch (error) {
         if (projector !== this.#projector) continue;
         if (error === REPLACED) await projector.ended;
-        else if (wasMended || !hasCode(error, "Damaged")) throw error;
+        else if (wasRepaired || !hasCode(error, "Damaged")) throw error;
         else {
-          wasMended = true;
+          wasRepaired = true;
           this.#startOver();
         }
       }
@@ -123,21 +123,21 @@ export class ReadModels {
     const generation = ready.then(() => this.#catalog.live());
     const projector = new Projector(this.#parts, this.#catalog, generation, this.#changes);
     this.#projector = projector;
-    if (this.#parts.database.listen) void projector.ended.then((reason) => this.#comeBack(projector, reason));
+    if (this.#parts.database.listen) void projector.ended.then((reason) => this.#restartAfterOutage(projector, reason));
     return projector;
   }
 
   /**
    * Restarts the projector after a database outage, because live queries and other hosts rely on it without querying.
    */
-  async #comeBack(ended: Projector, reason: unknown): Promise<void> {
+  async #restartAfterOutage(ended: Projector, reason: unknown): Promise<void> {
     const { clock, warn } = this.#parts;
     const { signal } = this.#closed;
     // Damage is left for the next query to repair, so that damage that a rebuild cannot fix does not cause an endless
     // loop.
     if (hasCode(reason, "Closed") || hasCode(reason, "Damaged")) return;
     if (reason !== REPLACED) {
-      warn("The read models are on hold", reason);
+      warn("The read models stopped updating, and will be restarted", reason);
       await pause(clock, RETRY_DELAY_MS, signal);
     }
     if (ended === this.#projector && !signal.aborted) this.#running();

@@ -4,9 +4,9 @@ import {
   type Generation,
   inGeneration,
   moveCheckpoint,
-  type News,
+  type Notification,
+  notify,
   resign,
-  tell,
 } from "../../../projections/kernel/generations.ts";
 import type { Sql, Statement } from "../../../projections/kernel/sql.ts";
 import { pause } from "../ports/clock.ts";
@@ -54,7 +54,7 @@ export class Tables implements Sql {
     return this.#position;
   }
 
-  get isOursToFill(): boolean {
+  get mayProject(): boolean {
     return !this.#catalog.isShared || this.#runner === null || this.#runner === this.#parts.id;
   }
 
@@ -79,8 +79,8 @@ export class Tables implements Sql {
     this.#stopListening?.();
     await this.#sweeping;
     if (!this.#catalog.isShared || this.#runner !== host) return;
-    const news = tell({ type: "Moved", id, position: `${this.#position}`, runner: null });
-    await database.transaction([resign(id, host), news]).catch(() => {}); // They take over all the same, a little later.
+    const notification = notify({ type: "Moved", id, position: `${this.#position}`, runner: null });
+    await database.transaction([resign(id, host), notification]).catch(() => {}); // They take over all the same, a little later.
   }
 
   /** Commits atomically, and only if the tables are still at position `from`. */
@@ -91,7 +91,7 @@ export class Tables implements Sql {
     await database.transaction([
       moveCheckpoint(id, `${from}`, position, JSON.stringify(bookmarkOf(last)), runner),
       ...statements.map((one) => inGeneration(id, one)),
-      ...(this.#catalog.isShared ? [tell({ type: "Moved", id, position, runner })] : []),
+      ...(this.#catalog.isShared ? [notify({ type: "Moved", id, position, runner })] : []),
     ]);
     this.#moved({ position, runner });
   }
@@ -108,45 +108,45 @@ export class Tables implements Sql {
   async runnerIsLate(): Promise<boolean> {
     const before = this.#position;
     const dueMs = this.#parts.clock.monotonicMs() + TAKEOVER_MS;
-    const isIdle = () => this.#position === before && !this.isOursToFill && !this.#stop.signal.aborted;
-    while (isIdle() && (await this.#nap(dueMs - this.#parts.clock.monotonicMs())) === "woken");
+    const isIdle = () => this.#position === before && !this.mayProject && !this.#stop.signal.aborted;
+    while (isIdle() && (await this.#sleepFor(dueMs - this.#parts.clock.monotonicMs())) === "woken");
     if (isIdle()) await this.refresh();
     return isIdle();
   }
 
   /** Waits for more events to batch, unless a query on any host is waiting for them. */
   async gather(delayMs: number): Promise<void> {
-    if (this.isOursToFill && this.#wanted <= this.#position) await this.#nap(delayMs);
+    if (this.mayProject && this.#wanted <= this.#position) await this.#sleepFor(delayMs);
   }
 
   /** Tells the runner that a query on this host is waiting for this position. */
   hurry(position: Position = -1n): void {
     this.#sleep.abort();
-    if (this.isOursToFill || this.#isAsking || position <= this.#position || position <= this.#wanted) return;
+    if (this.mayProject || this.#isAsking || position <= this.#position || position <= this.#wanted) return;
     this.#isAsking = true;
     this.#parts.database
-      .query(tell({ type: "Wanted", id: this.generation.id, position: `${position}` }))
+      .query(notify({ type: "Wanted", id: this.generation.id, position: `${position}` }))
       .catch(() => {}) // The runner gets there unasked, a moment later.
       .finally(() => {
         this.#isAsking = false;
       });
   }
 
-  async #nap(delayMs: number): Promise<"woken" | "slept"> {
+  async #sleepFor(delayMs: number): Promise<"woken" | "slept"> {
     if (this.#stop.signal.aborted || delayMs <= 0) return "slept";
     this.#sleep = new AbortController();
     await pause(this.#parts.clock, delayMs, this.#sleep.signal);
     return this.#sleep.signal.aborted ? "woken" : "slept";
   }
 
-  #heard(news: News): void {
-    if (news.type === "CatalogChanged") {
+  #heard(notification: Notification): void {
+    if (notification.type === "CatalogChanged") {
       this.refresh().catch((error) => this.#stop.abort(error));
       this.#sweep();
-    } else if (news.id !== this.generation.id) return;
-    else if (news.type === "Moved") this.#moved(news);
-    else if (BigInt(news.position) > this.#wanted) {
-      this.#wanted = BigInt(news.position);
+    } else if (notification.id !== this.generation.id) return;
+    else if (notification.type === "Moved") this.#moved(notification);
+    else if (BigInt(notification.position) > this.#wanted) {
+      this.#wanted = BigInt(notification.position);
       this.#sleep.abort();
     }
   }

@@ -135,7 +135,7 @@ export class Streams {
     }
     throw new HeddleError(
       "Conflict",
-      `Other hosts changed ${target.path} first, ${CONFLICTS_MAX} times over. Try again.`,
+      `The write to ${target.path} conflicted with other hosts ${CONFLICTS_MAX} times in a row. Try again.`,
     );
   }
 }

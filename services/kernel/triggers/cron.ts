@@ -8,6 +8,9 @@ export function nextFiringMs({ expression, timeZone }: JobCron, afterMs: number)
   try {
     return new Cron(expression, { timezone: timeZone }).nextRun(new Date(afterMs))?.getTime();
   } catch (error) {
-    throw new HeddleError("InvalidArgument", `"${expression}" in ${timeZone} is no schedule: ${messageOf(error)}`);
+    throw new HeddleError(
+      "InvalidArgument",
+      `"${expression}" in ${timeZone} is not a valid schedule: ${messageOf(error)}`,
+    );
   }
 }

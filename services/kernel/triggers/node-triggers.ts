@@ -42,19 +42,21 @@ function together(reactions: readonly Reaction<Fire | Fault>[]): readonly Reacti
  * was last handled, so existing jobs are matched by input. An unmatched job counts for a trigger whose input was
  * edited.
  */
-async function jobsOwed({ streams }: Kernel, slots: readonly string[], { path, revision, inputs }: Fire) {
+async function jobsToEnqueue({ streams }: Kernel, slots: readonly string[], { path, revision, inputs }: Fire) {
   const ids = slots.map((slot) => ownJobId(slot, path, revision));
   const read = (id: string) => streams.read(jobKind, jobPath(partitionOf(path), id));
   const jobs = ids.length > 1 ? await Promise.all(ids.map(read)) : [];
-  const owed = [...inputs];
+  const pending = [...inputs];
   let edited = 0;
   for (const job of jobs.flatMap(({ state }) => state ?? [])) {
-    const index = owed.findIndex((input) => isSame(input, job.input));
+    const index = pending.findIndex((input) => isSame(input, job.input));
     if (index < 0) edited++;
-    else owed.splice(index, 1);
+    else pending.splice(index, 1);
   }
   const free = ids.filter((_, index) => !jobs[index]?.state);
-  return free.slice(0, Math.max(0, owed.length - edited)).map((id, index) => ({ id, input: owed[edited + index] }));
+  return free
+    .slice(0, Math.max(0, pending.length - edited))
+    .map((id, index) => ({ id, input: pending[edited + index] }));
 }
 
 function processOf(host: Kernel, definition: JobDefinition, slots: readonly string[], triggers: readonly JobTrigger[]) {
@@ -66,7 +68,7 @@ function processOf(host: Kernel, definition: JobDefinition, slots: readonly stri
   return asProcess<Fire | Fault>(manager, async (command, origin) => {
     if (command.type === "Fault") return reportFault(host, definition.name, command, origin);
     const { path, revision, creator } = command;
-    for (const job of await jobsOwed(host, slots, command)) {
+    for (const job of await jobsToEnqueue(host, slots, command)) {
       const failure = await enqueueAbout(host, definition, { path, ...job }, { ...origin, ...creator });
       if (failure) await reportFault(host, definition.name, { type: "Fault", path, revision, failure }, origin);
     }

@@ -23,7 +23,7 @@ export async function reportWork(host: Kernel, path: string, watcher: string, re
   const decide = ({ nodeType, work: known }: NodeBody) =>
     supersedes(work, known?.[watcher]) ? emit({ type: "NodeWorkReported", nodeType, watcher, work }) : nothing;
   const { head } = await host.streams.execute(plainNode, path, { type: "Watch", decide }, origin);
-  if (!head.state && failure) host.warn(`${watcher} failed for ${path}, which is gone`, failure);
+  if (!head.state && failure) host.warn(`${watcher} failed for ${path}, which no longer exists`, failure);
   return head.state;
 }
 

@@ -20,7 +20,7 @@ function scheduleOf(definition: JobDefinition, cron: JobCron) {
   return { definition, cron, timetable, scheduleId, path: schedulePath(scheduleId) };
 }
 
-type Kept = ReturnType<typeof scheduleOf>;
+type Scheduled = ReturnType<typeof scheduleOf>;
 
 const timeOf = (ms: number): string => new Date(ms).toISOString();
 
@@ -34,7 +34,7 @@ export class Scheduler {
   readonly checked: Promise<unknown>;
   readonly #host: Kernel;
   readonly #stop = new AbortController();
-  readonly #keeping: Promise<unknown>;
+  readonly #running: Promise<unknown>;
 
   constructor(host: Kernel, definitions: readonly JobDefinition[]) {
     const { signal } = this.#stop;
@@ -43,23 +43,23 @@ export class Scheduler {
     const surroundings = { log: host.log, clock: host.clock, warn: host.warn, signal };
     const all = definitions.flatMap((definition) => definition.crons.map((cron) => scheduleOf(definition, cron)));
     this.names = all.map(({ path }) => path);
-    const keep = (one: Kept) =>
-      persist(surroundings, `keep the schedule of ${one.definition.name}`, () => this.#keep(one));
+    const run = (one: Scheduled) =>
+      persist(surroundings, `run the schedule of ${one.definition.name}`, () => this.#run(one));
     this.checked = Promise.all(all.map((one) => this.#check(one)));
     // A refusal is reported through `checked`, to whoever opens the host.
-    this.#keeping = this.checked.then(
-      () => Promise.all(all.map(keep)),
+    this.#running = this.checked.then(
+      () => Promise.all(all.map(run)),
       () => {},
     );
   }
 
   async stop(): Promise<void> {
     this.#stop.abort();
-    await this.#keeping;
+    await this.#running;
   }
 
   /** A schedule that is already registered is accepted even if its last firing has passed. */
-  async #check({ definition, cron, path }: Kept): Promise<void> {
+  async #check({ definition, cron, path }: Scheduled): Promise<void> {
     const { streams, clock } = this.#host;
     if (nextFiringMs(cron, clock.now()) !== undefined || (await streams.read(schedule, path)).state) return;
     throw new HeddleError(
@@ -68,8 +68,8 @@ export class Scheduler {
     );
   }
 
-  async #keep(kept: Kept): Promise<void> {
-    const { cron, timetable, path } = kept;
+  async #run(scheduled: Scheduled): Promise<void> {
+    const { cron, timetable, path } = scheduled;
     const { streams, clock } = this.#host;
     const { signal } = this.#stop;
     const leadership = new Leadership(this.#host, path);
@@ -85,12 +85,12 @@ export class Scheduler {
       const dueMs = nextFiringMs(cron, afterMs) ?? Infinity;
       // Only the leader's clock counts. Otherwise hosts whose clocks differ would move the schedule back and forth.
       const mustRewind = () => dueMs <= state.throughMs && leadership.isLeader;
-      if (mustRewind()) await this.#rewind(kept, state.throughMs, afterMs);
+      if (mustRewind()) await this.#rewind(scheduled, state.throughMs, afterMs);
       else if (nowMs < dueMs) await this.#waitBetween(afterMs, dueMs, mustRewind);
       else if (!leadership.isLeader) await leadership.awaitLeader(signal);
       else {
         leadership.holdWhile(() => false);
-        await this.#fire(kept, dueMs, revision);
+        await this.#fire(scheduled, dueMs, revision);
       }
     }
   }
@@ -104,14 +104,14 @@ export class Scheduler {
     }
   }
 
-  async #rewind({ definition, path }: Kept, fromMs: number, toMs: number): Promise<void> {
+  async #rewind({ definition, path }: Scheduled, fromMs: number, toMs: number): Promise<void> {
     const { streams, warn } = this.#host;
     await streams.execute(schedule, path, { type: "Rewind", fromMs, toMs }, SYSTEM);
-    const detail = `It had come to ${timeOf(fromMs)}, and goes on from ${timeOf(toMs)}. No time fires twice.`;
+    const detail = `It had reached ${timeOf(fromMs)}, and continues from ${timeOf(toMs)}. No firing is repeated.`;
     warn(`The schedule of ${definition.name} was ahead of the clock`, new Error(detail));
   }
 
-  async #fire({ definition, cron, scheduleId, path }: Kept, dueMs: number, revision: number): Promise<void> {
+  async #fire({ definition, cron, scheduleId, path }: Scheduled, dueMs: number, revision: number): Promise<void> {
     const { streams, enqueuer } = this.#host;
     const id = `_${timeOf(dueMs)}-${scheduleId.slice(0, 12)}`;
     const origin = { ...OWNER, cause: causeAt(path, revision) };

@@ -6,7 +6,7 @@ import { until } from "../../support/scratch.ts";
 const Note = defineNodeType("Note", z.object({ text: z.string() }));
 const denied = (permission: string, path: string) => ({ code: "AccessDenied", permission, path });
 
-/** Ana owns the partition acme. Ben and Cy have no part in it yet. */
+/** Ana owns the partition acme. Ben and Cy have no roles in it yet. */
 async function company(choice = {}, options = {}) {
   const heddle = await install(choice);
   const mesh = await heddle.open(options);
@@ -40,7 +40,7 @@ test("nothing is allowed by default, not even to a global admin, and a refusal n
   expect(() => mesh.as("system")).toThrow(/system/);
 });
 
-test("a global admin cannot get at a partition through a user of its name, a new owner, or its groups and roles", async () => {
+test("a global admin cannot gain access to a partition by creating a user of its name, changing its owner, or editing its groups and roles", async () => {
   const { mesh, ana } = await company();
   const team = await ana.access.createGroup("acme", "team");
   await expect(mesh.access.createUser("acme")).rejects.toMatchObject({ code: "NodeAlreadyExists" });
@@ -63,7 +63,7 @@ test("only a global admin's first write creates a partition, and each user has o
   expect(await ben.access.partitions()).toEqual([{ name: "ben", owner: "ben" }]);
 });
 
-test("the deepest mention of a role wins, a denial beats a grant beside it, and other roles stay", async () => {
+test("the deepest rule for a role wins, a denial overrides a grant at the same scope, and other roles are kept", async () => {
   const { ana, may } = await company();
   const team = await ana.access.createGroup("acme", "team");
   await ana.access.addMember(team, "ben");
@@ -78,7 +78,7 @@ test("the deepest mention of a role wins, a denial beats a grant beside it, and 
   await expect(ana.access.revoke("acme/plans/2", "ben", "Commenter")).rejects.toThrow(/inherited/);
 });
 
-test("groups nest, even in a ring, Public is every user, and a disabled user has nothing", async () => {
+test("groups can be nested or cyclic, Public includes every user, and a disabled user has no permissions", async () => {
   const { mesh, ana, may } = await company();
   const [inner, outer] = [await ana.access.createGroup("acme", "inner"), await ana.access.createGroup("acme", "outer")];
   for (const [group, member] of [
@@ -103,7 +103,7 @@ test("groups nest, even in a ring, Public is every user, and a disabled user has
   expect([await may("cy", "acme/news"), await may("cy", "cy")]).toEqual([[], []]);
 });
 
-test("a policy caps, breaks inheritance or opens reading, and locks no Admin of the partition out of changing it", async () => {
+test("a policy can cap permissions, break inheritance or allow public reading, and the partition's Admins can always change it", async () => {
   const { ana, may } = await company();
   await ana.access.setPolicy("acme", { cap: ["Comment"] });
   await ana.access.setPolicy("acme/open", { publicRead: true });
@@ -122,7 +122,7 @@ test("a policy caps, breaks inheritance or opens reading, and locks no Admin of 
   expect(await may("ana", "acme/x")).toContain("Delete");
 });
 
-test("a policy holds on groups, roles and identities too, and passes for none of them", async () => {
+test("a policy also applies to groups, roles and identities, and is never mistaken for one of them", async () => {
   const { mesh, ana, may } = await company();
   for (const scope of ["acme/_Group", "acme/_Role"]) {
     await ana.access.setPolicy(scope, { cap: ["Comment"] });
@@ -133,7 +133,7 @@ test("a policy holds on groups, roles and identities too, and passes for none of
   expect((await ana.access.identities()).map(({ id }) => id)).not.toContain("_Policy");
 });
 
-test("a satellite takes Update on its owner, a comment takes Comment, and an Editor cannot grant", async () => {
+test("creating a satellite needs Update on its owner, a comment needs Comment, and an Editor cannot grant roles", async () => {
   const { ana, ben } = await company();
   await ana.access.grant("acme/plans/1", "ben", "Commenter");
   await ben.node(Note, "acme/plans/1/_Comment/1").create({ text: "Nice." });
@@ -143,7 +143,7 @@ test("a satellite takes Update on its owner, a comment takes Comment, and an Edi
   await expect(ben.access.grant("acme", "ben", "Admin")).rejects.toMatchObject(denied("All", "acme"));
 });
 
-test("a job runs with its launcher's rights, and changing it takes Update", async () => {
+test("a job runs with its launcher's rights, and changing it needs Update", async () => {
   const peek = defineJob("peek")
     .retries({ attemptsMax: 1 })
     .run(async (job) => (await job.mesh.node(Note, "acme/plans/1").get()).content.text);

@@ -12,7 +12,7 @@ async function company() {
   return { mesh, ana: mesh.as("ana").access, ben: mesh.as("ben").access };
 }
 
-test("a partition's only Admin cannot lose the role, by name or as one of a crowd, until there is another", async () => {
+test("a partition's only Admin cannot lose the role, directly or through a broader subject, until there is another Admin", async () => {
   const { ana, ben } = await company();
   await expect(ana.revoke("acme", "ana", "Admin")).rejects.toMatchObject(REFUSED);
   for (const subject of ["ana", "Public", "Anonymous"]) {
@@ -24,7 +24,7 @@ test("a partition's only Admin cannot lose the role, by name or as one of a crow
   await expect(ben.revoke("acme", "ben", "Admin")).rejects.toMatchObject(REFUSED);
 });
 
-test("nor can a change of a group or a role take the last Admin away, even in another partition", async () => {
+test("changing a group or a role cannot remove the last Admin, even of another partition", async () => {
   const { ana, ben } = await company();
   const barred = await ben.createGroup("ben", "barred");
   await ana.deny("acme", barred, "Admin");
@@ -40,7 +40,7 @@ test("nor can a change of a group or a role take the last Admin away, even in an
   expect(await ana.permissions("acme")).toContain("Delete");
 });
 
-test("a disabled Admin is no successor, and disabling the only one gives nobody else the partition", async () => {
+test("a disabled Admin does not count as a successor, and disabling the only Admin gives nobody else the partition", async () => {
   const { mesh, ana } = await company();
   await ana.grant("acme", "ben", "Admin");
   await mesh.access.setDisabled("ben", true);
@@ -51,14 +51,14 @@ test("a disabled Admin is no successor, and disabling the only one gives nobody 
   await expect(ana.grant("acme", "ana", "Admin")).rejects.toMatchObject({ code: "AccessDenied" });
 });
 
-test("of two Admins who step down at once, one stays", async () => {
+test("when two Admins step down at once, one of them remains", async () => {
   const { ana, ben } = await company();
   await ana.grant("acme", "ben", "Admin");
   const outcomes = await Promise.allSettled([ana.revoke("acme", "ana", "Admin"), ben.revoke("acme", "ben", "Admin")]);
   expect(outcomes.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
 });
 
-test("the owner of a partition whose log has left it with no Admin can name one, and read nothing before", async () => {
+test("the owner of a partition that has no Admin can appoint one, and can read nothing until then", async () => {
   const { mesh, ana, ben } = await company();
   const denial = { scope: "acme", subject: "ana", role: "Admin", standing: "denied" };
   await hostOf(mesh).access.change(grant, grantPath("acme", "ana"), denial, { actor: "ana" });

@@ -39,7 +39,7 @@ beforeAll(async () => {
   await until(() => mesh.node("default/books/1").get());
 });
 
-test("each event shows the values before and after it, on whichever page", async () => {
+test("each event shows the values before and after it, on every page", async () => {
   const entries = await all((after) => mesh.audit.changes("default/bank/a", { after, limit: 1 }));
   expect(entries.map(({ changes }) => changes)).toEqual([
     [
@@ -52,7 +52,7 @@ test("each event shows the values before and after it, on whichever page", async
   expect((await heddle.cli("history", "default/bank/a")).stdout).toContain("~ /content/balance: 100 → 250");
 });
 
-test("a node's state is given at any revision or time", async () => {
+test("a node's state can be read at any revision or time", async () => {
   const stateAt = (moment) => mesh.audit.stateAt("default/bank/a", moment);
   const [created, raised] = await historyOf(mesh, "default/bank/a");
   const justBefore = ({ at }) => ({ time: new Date(Date.parse(at) - 1).toISOString() });
@@ -65,7 +65,7 @@ test("a node's state is given at any revision or time", async () => {
   expect(await heddle.json("audit", "state", "default/bank/a", "--revision", "0")).toMatchObject({ revision: 0 });
 });
 
-test("causes lead from a job's write, through its parent, to the person who set it off", async () => {
+test("causes lead from a job's write, through its parent job, to the user who started it", async () => {
   const chain = await all((after) => mesh.audit.why("default/books/1", { after, limit: 2 }));
   expect(chain.map(({ type }) => type)).toEqual([
     "NodeCreated",
@@ -79,7 +79,7 @@ test("causes lead from a job's write, through its parent, to the person who set 
   expect(await heddle.json("audit", "why", "default/books/1")).toEqual(chain);
 });
 
-test("all that an actor did is listed in order, a page at a time", async () => {
+test("an actor's events are listed in order, a page at a time", async () => {
   const done = await all((after) => mesh.audit.byActor("ana", { after, limit: 3 }));
   expect(done.map(({ path, revision }) => `${path}@${revision}`)).toEqual([
     "default/bank/a@0",

@@ -85,7 +85,7 @@ test("after an import, process managers repeat no old effect and miss none", asy
   expect(seen).toEqual({ early: ["handled", "pending", "new"], late: ["pending", "new"], foreign: ["new"] });
 });
 
-test("an export taken while a host writes is a beginning of its log", async () => {
+test("an export taken while a host writes is a prefix of its log", async () => {
   const mesh = await (await installBare()).open();
   let [written, isDone] = [0, false];
   const writing = Promise.all(
@@ -142,20 +142,23 @@ describe("with a small export", () => {
     await expect((await (await installBare()).open()).importLog(file)).rejects.toThrow("runJobs: false");
   });
 
-  test.each([3, 6])("an import cut short after event %i runs no job, and can be run again", async (event) => {
-    const copy = await copyOf(source);
-    const { stream } = JSON.parse(lines[event]);
-    inLogFile(
-      copy.store.data,
-      `delete from records where position > (select position from records where stream = '${stream}')`,
-    );
-    await expect(copy.open()).rejects.toThrow("has not finished");
-    await expect(withMesh(copy, (mesh) => mesh.exportLog(newFile()))).rejects.toThrow("has not finished");
-    expect(await withMesh(copy, (mesh) => mesh.importLog(file))).toEqual(exported);
-    expect(await (await copy.open()).audit.verify(exported.digest)).toMatchObject({ ok: true, ...exported });
-  });
+  test.each([3, 6])(
+    "an import that is interrupted after event %i runs no jobs, and can be run again",
+    async (event) => {
+      const copy = await copyOf(source);
+      const { stream } = JSON.parse(lines[event]);
+      inLogFile(
+        copy.store.data,
+        `delete from records where position > (select position from records where stream = '${stream}')`,
+      );
+      await expect(copy.open()).rejects.toThrow("has not finished");
+      await expect(withMesh(copy, (mesh) => mesh.exportLog(newFile()))).rejects.toThrow("has not finished");
+      expect(await withMesh(copy, (mesh) => mesh.importLog(file))).toEqual(exported);
+      expect(await (await copy.open()).audit.verify(exported.digest)).toMatchObject({ ok: true, ...exported });
+    },
+  );
 
-  test("an export replaces only an earlier one, and leaves no file if the log is damaged", async () => {
+  test("an export overwrites only an earlier export, and leaves no file if the log is damaged", async () => {
     const copy = await copyOf(source);
     const thesis = saved("My thesis");
     await expect(withMesh(copy, (mesh) => mesh.exportLog(thesis))).rejects.toThrow("not an earlier export");

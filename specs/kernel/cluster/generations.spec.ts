@@ -75,7 +75,7 @@ async function cluster() {
 }
 
 (DATABASES.includes("PostgreSQL") ? describe : describe.skip)("hosts that share PostgreSQL", () => {
-  test("one projects, the others see their own writes and hear of all, and one takes over when it stops", async () => {
+  test("one host projects, the others see their own writes and every change, and another takes over when it stops", async () => {
     const { open } = await cluster();
     const [runner, other] = [open(), open()];
     await runner.create("first");
@@ -93,7 +93,7 @@ async function cluster() {
     expect([await other.count(), other.batches]).toEqual([13, 1]);
   });
 
-  test("a runner that freezes inside a transaction is cut off, and what it then sends is refused", async () => {
+  test("a runner that freezes inside a transaction is disconnected, and its later writes are refused", async () => {
     const { open, connect } = await cluster();
     const [runner, other] = [open(), open()];
     await runner.create("first");
@@ -117,7 +117,7 @@ async function cluster() {
     expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "rejected"]);
   });
 
-  test("they go on unasked when every connection is cut", async () => {
+  test("they recover automatically when every connection is cut", async () => {
     const { open, admin } = await cluster();
     const hosts = [open(), open()];
     await Promise.all(hosts.map(({ count }) => count()));
@@ -133,7 +133,7 @@ async function cluster() {
     await until(() => hosts.every(({ heard }) => heard.includes("default/after Gate")));
   });
 
-  test("they serve from the old tables during a rebuild, and then those are gone", async () => {
+  test("they serve from the old tables during a rebuild, which drops those tables afterwards", async () => {
     const { open, generations } = await cluster();
     const [serving, rebuilding] = [open(), open()];
     await serving.create("first");
@@ -149,7 +149,7 @@ async function cluster() {
     expect([await serving.count(), await generations()]).toEqual([3, 1]);
   });
 
-  test("a host does not take the empty tables that follow a reset for those that it knew", async () => {
+  test("after a reset, a host does not mistake the new, empty tables for its old ones", async () => {
     const { open } = await cluster();
     const [serving, mending] = [open(), open()];
     await serving.create("first");
@@ -180,7 +180,7 @@ async function cluster() {
     await purged;
   });
 
-  test("two versions serve side by side, and a purge does not end while the tables of one that has gone remain", async () => {
+  test("two versions serve side by side, and a purge waits until the tables of a stopped version are dropped", async () => {
     const { open, generations } = await cluster();
     const [old, young] = [1, 2].map((version) => open({ version, clock: fastClock(15) }));
     for (const [n, host] of [old, young, old, young].entries()) {

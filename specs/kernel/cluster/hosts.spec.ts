@@ -10,7 +10,7 @@ import { range } from "../../support/scratch.ts";
 
 const HOUR_MS = 3_600_000;
 
-/** Plays a script on hosts with skewed clocks, in simulated time. They must then fall asleep by themselves. */
+/** Runs a script on hosts with skewed clocks, in simulated time. The hosts must then become idle on their own. */
 async function play(script) {
   const world = new World(1);
   const log = new MemoryLog();
@@ -48,7 +48,7 @@ async function play(script) {
     return { host, machine, enqueue, create: (id) => mesh.node(Gate, `default/${id}`).create({ marks: {} }) };
   }
 
-  /** One after another, so that the first is the oldest. */
+  /** Starts the hosts one after another, so that the first is the oldest. */
   async function startAll(...all) {
     const hosts = [];
     for (const [place, options] of all.entries()) {
@@ -74,7 +74,7 @@ async function play(script) {
 const API = { runJobs: false };
 const hostsOf = (items) => [...new Set(items.map(({ host }) => host))].sort();
 
-test("hosts that can run a job share such jobs and their wake-ups, without a conflict", () =>
+test("hosts that can run a job type share its starts and resumes without write conflicts", () =>
   play(async ({ world, startAll, runs, of }) => {
     const [api] = await startAll(API, {}, {}, {}, { jobs: ["slow"] });
     for (const n of range(30)) await Promise.all([api.enqueue("quick", `q${n}`), api.enqueue("napping", `n${n}`)]);
@@ -94,7 +94,7 @@ test("a host with a free slot starts what it enqueues in the same append", () =>
     expect([hostsOf(runs), of("job").length]).toEqual([["B"], 10 * 3]);
   }));
 
-test("others step in for a host that is full or has died idle, and soon stop waiting for the dead one", () =>
+test("other hosts take over from one that is full or died while idle, and soon stop waiting for the dead one", () =>
   play(async ({ world, startAll, runs }) => {
     const [api, full, dead, free] = await startAll(API, { capacity: { slots: 1 } }, {}, {});
     await full.enqueue("slow", "hog");
@@ -135,7 +135,7 @@ test("a stopping host keeps its lease while a step finishes, and no other host r
     expect(runs.map(({ host, signal }) => [host, signal.aborted])).toEqual([["A", false]]);
   }));
 
-test("a host that was idle is not taken for silent by one that froze while its last job ended", () =>
+test("a host that froze as its last job ended does not mistake an idle host for a dead one", () =>
   play(async ({ world, startAll, runs }) => {
     const [worker, watcher] = await startAll({}, {});
     await worker.enqueue("slow", "first");
@@ -147,7 +147,7 @@ test("a host that was idle is not taken for silent by one that froze while its l
     expect(runs.map(({ host, attempt }) => `${host}${attempt}`)).toEqual(["A1", "A1"]);
   }));
 
-test("the oldest host that has a trigger runs it alone, and is replaced and refused if it freezes", () =>
+test("only the oldest host that has a trigger runs it, and if that host freezes it is replaced and its writes are refused", () =>
   play(async ({ world, startAll, runs, of }) => {
     const has = { jobs: ["triggered"] };
     const [without, runner] = await startAll({ jobs: [] }, has, has, has);
@@ -171,7 +171,7 @@ test("the oldest host that has a trigger runs it alone, and is replaced and refu
     expect([runs.length, checkpoints(frozenMs)]).toEqual([4, ["C"]]);
   }));
 
-test("one host keeps a schedule, and another goes on when it dies", () =>
+test("one host runs a schedule, and another takes over when it dies", () =>
   play(async ({ world, startAll, runs, of }) => {
     const has = { jobs: ["ticking"] };
     const [first, second] = await startAll(has, has);

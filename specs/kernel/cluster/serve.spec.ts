@@ -3,7 +3,7 @@ import { install } from "../../support/installation.ts";
 
 const statusOf = async (url: string) => (await fetch(url)).status;
 
-test("a worker offers only its health, and exits when the log is wiped under it", async () => {
+test("a worker serves only its health check, and exits when its log is wiped", async () => {
   const heddle = await install({ log: "EventStoreDB", database: "unused" });
   const { child, ended } = heddle.startCli(["serve", "--port", "0", "--json"], { env: { HEDDLE_ROLE: "worker" } });
   const { url } = JSON.parse(`${(await once(child.stdout, "data"))[0]}`);

@@ -20,7 +20,7 @@ test.each([
   [1, { euros: 5 }],
   [2, { cents: 500 }],
   [3, { amount }],
-])("an event of version %d reads as today's", (version, data) => {
+])("an event of version %d is read in the current version", (version, data) => {
   expect(eventOf(stored("Paid", version, data), upcasts)).toEqual({ type: "Paid", amount });
 });
 
@@ -30,9 +30,9 @@ test("each type of event has a version of its own", () => {
 });
 
 test("an event from a newer Heddle is refused, and never misread", () => {
-  expect(() => eventOf(stored("Paid", 4, {}), upcasts)).toThrow("Upgrade this one");
+  expect(() => eventOf(stored("Paid", 4, {}), upcasts)).toThrow("Upgrade this host");
 });
 
-test("no name in an envelope can pass for its version", () => {
+test("a name in an envelope is never mistaken for its version", () => {
   expect(eventOf(stored("Paid", 3, { amount }, '"schemaVersion":1'), upcasts)).toEqual({ type: "Paid", amount });
 });

@@ -51,7 +51,7 @@ describe.each([
       ]);
     });
 
-    test("any other expectation than the last revision is a conflict, and writes nothing", async () => {
+    test("expecting any revision but the last is a conflict, and writes nothing", async () => {
       const stored = records(2);
       await log.append("s", NO_STREAM, stored);
       for (const expected of [NO_STREAM, 0, 2, 7])
@@ -61,7 +61,7 @@ describe.each([
       expect(await storedIds(log, "missing")).toEqual([]);
     });
 
-    test("one of 50 simultaneous claims wins, and the losers harm no other append", async () => {
+    test("one of 50 simultaneous appends to a stream wins, and the conflicts affect no other append", async () => {
       const claims = records(50);
       const pairs = await Promise.all(
         claims.map((claim, index) =>
@@ -74,7 +74,7 @@ describe.each([
       expect(pairs.filter(([, own]) => own.conflict)).toEqual([]);
     });
 
-    test("a resend, whole or of its first part, succeeds as before and adds nothing", async () => {
+    test("resending an append, or its first records, succeeds as before and adds nothing", async () => {
       const [a, b, c, d] = records(4);
       const following = follow(log);
       await following.caughtUp();
@@ -87,7 +87,7 @@ describe.each([
       expect(idsOf(await following.reach(4))).toEqual(idsOf([a, b, c, d]));
     });
 
-    test("a resend that differs, goes further or is reordered is a conflict", async () => {
+    test("a resend with different, extra or reordered records is a conflict", async () => {
       const [a, b, c] = records(3);
       await log.append("s", NO_STREAM, [a, b]);
       expect(await log.append("s", NO_STREAM, [a, c])).toEqual(CONFLICT);
@@ -96,14 +96,14 @@ describe.each([
       expect(await storedIds(log, "s")).toEqual(idsOf([a, b]));
     });
 
-    test("only ids are compared, so two claimers that share one both succeed and the first data stays", async () => {
+    test("only ids are compared, so two appends with the same id both succeed and the first data is kept", async () => {
       const claim = record({ owner: "first" });
       const first = await log.append("claim", NO_STREAM, [claim]);
       expect(await log.append("claim", NO_STREAM, [{ ...claim, data: '{"owner":"second"}' }])).toEqual(first);
       expect((await log.readLast("claim")).data).toBe(claim.data);
     });
 
-    test("an id is stored again at the head, or in another stream", async () => {
+    test("a used id can be stored again at the end of its stream, or in another stream", async () => {
       const a = record();
       await log.append("s", NO_STREAM, [a]);
       await log.append("s", 0, [a]);
@@ -120,7 +120,7 @@ describe.each([
       expect(await log.readLast("s")).toMatchObject({ id: largest.id, data: largest.data, revision: 0 });
     });
 
-    test("no records, and numbers that are no revisions, are refused", async () => {
+    test("an empty append and an invalid revision are refused", async () => {
       const refused = code("InvalidArgument");
       await expect(log.append("s", NO_STREAM, [])).rejects.toEqual(refused);
       for (const bad of [-2, 0.5, Number.NaN]) {
@@ -168,7 +168,7 @@ describe.each([
       expect(await log.readLast("s")).toMatchObject({ id: ids[7], revision: 7 });
     });
 
-    test("a missing stream reads as empty, also beside one with a longer name or other case", async () => {
+    test("a missing stream reads as empty, even if another has a longer name or differs only in case", async () => {
       await log.append("s1", NO_STREAM, records(1));
       await log.append("S", NO_STREAM, records(1));
       expect(await log.read("s", 0, 10)).toEqual([]);
@@ -202,14 +202,14 @@ describe.each([
       expect(following.batches).toEqual([{ records: [], caughtUp: true }]);
     });
 
-    test("after a position, only what lies beyond it is delivered, even within one append", async () => {
+    test("following after a position delivers only later records, even within one append", async () => {
       const stored = records(3);
       await log.append("s", NO_STREAM, stored);
       const [{ position }] = await log.read("s", 0, 1);
       expect(idsOf(await follow(log, { after: position }).caughtUp())).toEqual(idsOf(stored.slice(1)));
     });
 
-    test("after the end, only what is appended from the first batch on is delivered", async () => {
+    test("following from the end delivers only what is appended after the first batch", async () => {
       await log.append("s", NO_STREAM, records(1));
       const following = follow(log, { after: "end" });
       expect(await following.caughtUp()).toEqual([]);
@@ -255,7 +255,7 @@ describe.each([
       for (const seen of await Promise.all(followed)) expect(idsOf(seen)).toEqual(history);
     });
 
-    test("the signal ends it without an error, while it waits or before it starts", async () => {
+    test("aborting the signal ends a follow without an error, while it waits or before it starts", async () => {
       const following = follow(log);
       await following.caughtUp();
       const next = following.iterator.next();
@@ -266,7 +266,7 @@ describe.each([
   });
 
   describe("truncating", () => {
-    test("earlier records go, numbering and positions continue, and the stream cannot be claimed again", async () => {
+    test("earlier records are dropped, revisions and positions continue, and the stream cannot be created again", async () => {
       const stored = records(4);
       const { position } = await log.append("s", NO_STREAM, stored);
       await log.truncate("s", 3);
@@ -276,7 +276,7 @@ describe.each([
       expect((await log.readLast("s")).revision).toBe(4);
     });
 
-    test("what was dropped never comes back, also when truncations race", async () => {
+    test("dropped records never reappear, even when truncations race", async () => {
       await log.append("s", NO_STREAM, records(8));
       await Promise.all([2, 6, 1, 4].map((before) => log.truncate("s", before)));
       await log.truncate("s", 3);
@@ -302,7 +302,7 @@ describe.each([
   });
 
   describe("closing", () => {
-    test("appends under way finish, follows end, and everything is there after reopening", async () => {
+    test("pending appends finish, follows end, and everything is there after reopening", async () => {
       const following = follow(log, { prefixes: ["quiet"] });
       await following.caughtUp();
       const next = following.iterator.next();

@@ -1,4 +1,5 @@
-// What the server does beyond the port, through the bare client. On a real server, this checks the double's model of it.
+// Tests server behaviour beyond the port, through the bare client. On a real server, this checks that the double is
+// accurate.
 import { randomUUID } from "node:crypto";
 import {
   ANY,
@@ -35,7 +36,7 @@ const append = (expectedRevision, events, name = stream) => {
 
 const conflict = { type: "wrong-expected-version" };
 
-test("STREAM_EXISTS needs a stream, and a conflict tells the actual revision", async () => {
+test("STREAM_EXISTS needs an existing stream, and a conflict reports the actual revision", async () => {
   await expect(append(STREAM_EXISTS, [event()])).rejects.toMatchObject({ ...conflict, actualVersion: "no_stream" });
   await append(ANY, [event()]);
   expect(await append(STREAM_EXISTS, [event()])).toMatchObject({ nextExpectedRevision: 1n });

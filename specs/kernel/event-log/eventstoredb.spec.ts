@@ -1,4 +1,4 @@
-// Faults cannot be asked of a real server, so these cases always run on the double.
+// A real server cannot inject faults, so these cases always run on the double.
 import { inspect } from "node:util";
 import { EventStoreDBClient } from "@eventstore/db-client";
 import { status } from "@grpc/grpc-js";
@@ -16,7 +16,7 @@ async function open(options = {}) {
   return opened.at(-1);
 }
 
-/** A log that gives up soon. Under load it may even give up on opening, so that is tried until it works. */
+/** A log with short timeouts. Under load even opening it may time out, so that is retried. */
 const openImpatient = (options = {}) =>
   open({ callTimeoutMs: 200, retryForMs: 100, ...options }).catch(() => openImpatient(options));
 
@@ -60,7 +60,7 @@ describe("on the server", () => {
     expect(metadata).toEqual({ truncateBefore: 2, acl: { readRoles: ["auditors"] } });
   });
 
-  test("a tombstoned stream is reported, not taken for empty", async () => {
+  test("a tombstoned stream is reported as an error, and does not read as empty", async () => {
     await rawClient().tombstoneStream("heddle:s");
     await expect(log.read("s", 0, 1)).rejects.toThrow(/heddle:s has been tombstoned/);
     await expect(log.append("s", NO_STREAM, records(1))).rejects.toThrow(/heddle:s has been tombstoned/);
@@ -69,7 +69,7 @@ describe("on the server", () => {
 
 describe("appending", () => {
   test.each([{ data: "{" }, { data: '{ "a": 1 }' }, { metadata: "7" }, { id: "1" }, { type: "" }])(
-    "a record with %j, which could not come back as it is, is refused",
+    "a record with %j is refused, because it would not read back unchanged",
     async (flaw) => {
       await expect(log.append("s", NO_STREAM, [{ ...record(), ...flaw }])).rejects.toEqual(code("InvalidArgument"));
     },
@@ -83,7 +83,7 @@ describe("appending", () => {
     expect(result).toEqual({ conflict: false, position: (await log.readLast("s")).position });
   });
 
-  test("a write that is lost while a rival takes its revision is a conflict", async () => {
+  test("a lost write whose revision another writer takes is a conflict", async () => {
     const [rival, rivalClaim] = [await open(), record()];
     server.loseWrites(1, () => rival.append("claim", NO_STREAM, [rivalClaim]));
     expect(await log.append("claim", NO_STREAM, records(1))).toEqual({ conflict: true });
@@ -105,7 +105,7 @@ describe("appending", () => {
     expect(await storedIds(log, "s")).toEqual(idsOf(written));
   });
 
-  test("a silent server fails all appends, also those that queue, in doubt only if they were sent", async () => {
+  test("a silent server fails all appends, including queued ones, and only those that were sent have an unknown outcome", async () => {
     const impatient = await openImpatient();
     server.staySilent();
     const failed = records(500).map((one, index) => impatient.append(`s-${index}`, NO_STREAM, [one]).catch((e) => e));
@@ -119,7 +119,7 @@ describe("appending", () => {
     await expect(log.append("s", NO_STREAM, records(1))).rejects.toEqual(code("UnknownOutcome"));
   });
 
-  test("restarts under a flood lose nothing, double nothing, and raise no unhandled rejection", async () => {
+  test("restarts under heavy load lose nothing, duplicate nothing, and raise no unhandled rejection", async () => {
     const { child, ended } = runProgram(`
       const log = await openEventStoreLog({ url: ${JSON.stringify(server.url.replace("esdb", "esdb+discover"))} });
       const text = "x".repeat(9_000);
@@ -142,7 +142,7 @@ describe("appending", () => {
 });
 
 describe("reading", () => {
-  test.each(["broken", "stalled"] as const)("a read that is %s midway is never a short success", async (how) => {
+  test.each(["broken", "stalled"] as const)("a read that is %s midway never returns a partial result", async (how) => {
     const written = records(5);
     await log.append("s", NO_STREAM, written);
     const [impatient, persistent] = [await openImpatient(), await openImpatient({ retryForMs: 60_000 })];
@@ -194,7 +194,7 @@ describe("following", () => {
 
   // The history is a little more than a full batch, so its end waits in the client's buffer and is overtaken there.
   test.each([false, true])(
-    "caughtUp and checkpoints that overtake events skip none (dropped: %s)",
+    "no event is skipped when caughtUp and checkpoints overtake it (dropped: %s)",
     async (isDropped) => {
       const written = records(9, { text: "x".repeat(900_000) });
       for (const [index, one] of written.entries()) await log.append("s", index - 1, [one]);
@@ -208,7 +208,7 @@ describe("following", () => {
     },
   );
 
-  test("it outlasts a server that is down for longer than calls wait, and one that never confirms", async () => {
+  test("it survives a server that is down for longer than the call timeout, and one that never confirms the subscription", async () => {
     const impatient = await openImpatient();
     server.stop();
     const seen = follow(impatient).reach(1);
@@ -231,7 +231,7 @@ describe("following", () => {
     await expect(following.reach(21)).rejects.toThrow(/was wiped/);
   });
 
-  test("a wiped server is noticed though it has grown longer than it was, and nothing more is written", async () => {
+  test("a wiped server is detected even if its new log is longer, and nothing more is written", async () => {
     await log.append("s", NO_STREAM, records(2));
     const following = follow(log);
     await following.reach(2);

@@ -25,7 +25,7 @@ export async function until(condition: () => boolean): Promise<void> {
   while (!condition()) await sleep(2);
 }
 
-/** A `follow` that moves only when it is asked to. */
+/** A `follow` that advances only on request. */
 export function follow(log: EventLog, options: Partial<FollowOptions> = {}) {
   const controller = new AbortController();
   const all = { prefixes: [""], after: "start" as const, signal: controller.signal, ...options };

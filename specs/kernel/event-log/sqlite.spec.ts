@@ -32,7 +32,7 @@ const onLog = (body: string, limits?: string) =>
     limits,
   );
 
-test("a log of a newer format is refused, with the remedy", async () => {
+test("a log of a newer format is refused, and the error says what to do", async () => {
   await (await openSqliteLog(file)).close();
   execute("PRAGMA user_version = 2");
   await expect(openSqliteLog(file)).rejects.toThrow(/has format 2.*Upgrade Heddle/);
@@ -66,7 +66,7 @@ test("appends that wait together share commits", async () => {
   expect(commits).toBeLessThan(16);
 });
 
-test("rare streams in a long log are followed in log order, from any position", async () => {
+test("sparse streams in a long log are followed in log order, from any position", async () => {
   const log = await openSqliteLog(file);
   const rare = [];
   for (const [index, stream] of ["rare-z", "odd-1", "rare-a", "odd-0"].entries()) {
@@ -122,7 +122,7 @@ test.each([
   expect(await onLog(`${work} process.exit(3);`).ended).toEqual({ exit: 3, stdout: "", stderr: "" });
 });
 
-test("when the disk takes no more, that commit fails clearly and later ones work", async () => {
+test("when the disk is full, that commit fails clearly and later ones work", async () => {
   // The file size limit, in blocks of 512 or 1,024 bytes, stands in for a full disk.
   const { ended } = onLog(
     `const large = record({ text: "x".repeat(900_000) });
@@ -140,7 +140,7 @@ test("when the disk takes no more, that commit fails clearly and later ones work
   expect(JSON.parse(stdout)).toEqual({ failed: [failure, failure], conflicts: [false, false] });
 });
 
-test("when the writer thread dies, its appends end in doubt, and resending stores and delivers each once", async () => {
+test("when the writer thread dies, its appends have an unknown outcome, and resending stores and delivers each once", async () => {
   const { ended } = onLog(`
     const following = (async () => {
       const ids = [];
@@ -167,7 +167,7 @@ test("when the writer thread dies, its appends end in doubt, and resending store
   expect(JSON.parse(stdout)).toEqual({ codes: ["UnknownOutcome"], conflicts: 0, isExact: true });
 });
 
-test("after kill -9, every acknowledged append is there, and none is there in part", async () => {
+test("after kill -9, every acknowledged append is stored, and no append is partly stored", async () => {
   const { child, ended } = onLog(`
     await Promise.all(Array.from({ length: 16 }, async (_, writer) => {
       for (let revision = -1; ; revision += 3) {

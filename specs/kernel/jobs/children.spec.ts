@@ -39,7 +39,7 @@ async function launch(plan) {
 
 const unheard = ({ path }) => ({ path, trouble: "unheard", message: expect.stringContaining("No luck.") });
 
-test("a child's failure flags nobody if its parent learns of it", async () => {
+test("a child's failure raises no flag if its parent sees it", async () => {
   const { partition, ana, job } = await launch("counts");
   await job.result();
   const later = await ana.jobs.enqueue(doomed, 0, { partition });
@@ -47,7 +47,7 @@ test("a child's failure flags nobody if its parent learns of it", async () => {
   expect(await inboxOf(ana)).toMatchObject([{ path: later.path }]);
 });
 
-test("failed children that their parent succeeds without awaiting raise one flag, on the parent", async () => {
+test("a parent that succeeds without awaiting its failed children gets one flag", async () => {
   const { partition, ana, job } = await launch("lingers");
   await parked(job);
   await until(async () => (await ana.jobs.list({ partition, statuses: ["failed"] })).items.length === 20);
@@ -56,12 +56,12 @@ test("failed children that their parent succeeds without awaiting raise one flag
   expect(await inboxOf(ana)).toMatchObject([unheard(job)]);
 });
 
-test("so does a child that fails after its parent has succeeded", async () => {
+test("a child that fails after its parent has succeeded raises a flag on the parent", async () => {
   const { ana, job } = await launch("leaves");
   await ana.jobs.at(await job.result()).signal("go");
   expect(await firstInInbox(ana)).toMatchObject(unheard(job));
 });
 
-test("a child cannot be given an id of Heddle's own", async () => {
+test("a child cannot be given an id that is reserved for Heddle", async () => {
   expect(await (await launch("usurps")).job.result()).toBe("InvalidArgument");
 });

@@ -13,20 +13,20 @@ const failedOnce = (epoch: number) => [started(epoch), { type: "JobRetrySchedule
 const start = { type: "Start", jobType: "work", host: "b", routing } as const;
 const wait = { name: "go", any: [{ signal: "stop" }, { signal: "go" }] };
 
-test("a second enqueue adds nothing, unless it would pass for another type of job", () => {
+test("a second enqueue under the same id adds nothing, and is refused for another job type", () => {
   expect(given(enqueued).when({ type: "Enqueue", placement, input: 2 })).toEqual([]);
   expect(given(enqueued).when({ type: "Enqueue", placement: { ...placement, jobType: "x" }, input: 1 })).toBe(
     "NodeAlreadyExists",
   );
 });
 
-test("only a queued job whose time has come starts, under a higher epoch", () => {
+test("only a queued job that is due starts, and it gets a higher epoch", () => {
   expect(given(enqueued, ...failedOnce(1)).when(start)).toEqual([{ type: "JobStarted", epoch: 2, host: "b", routing }]);
   expect(given(enqueued, started(1)).when(start)).toEqual([]);
   expect(given({ ...enqueued, dueMs: NOW_MS + 1 }).when(start)).toEqual([]);
 });
 
-test("a host that has not yet seen a retry cannot start the job, which has lost its turn", () => {
+test("a host that has not yet seen a retry cannot start the job, because the retry changed its place in line", () => {
   const retried = given(enqueued, { type: "JobCancelled" }, { type: "JobRetried", placement, epoch: 0, retries: 1 });
   expect(retried.when({ ...start, retries: 0 })).toEqual([]);
   expect(retried.when({ ...start, retries: 1 })).toEqual([{ type: "JobStarted", epoch: 1, host: "b", routing }]);
@@ -119,7 +119,7 @@ test("a signal that is resent under its id counts once, even after it has ended 
   expect(done.when({ type: "Signal", signal: { ...signal, id: "payment 2" } })).toBe("Conflict");
 });
 
-test("signals that nothing takes pile up only so far, and shut out none that is awaited", () => {
+test("unconsumed signals are limited, but an awaited signal is still accepted at the limit", () => {
   const pile = Array(10_000).fill({ type: "JobSignalled", signal: { name: "noise" } });
   const parked = given(
     enqueued,

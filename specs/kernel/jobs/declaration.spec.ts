@@ -12,7 +12,7 @@ const render = defineJob("render")
 const able = { name: "studio", architecture: "arm64", modules: { fonts: "2.10.1" }, agents: ["reviewer"] };
 const parked = (handle) => until(async () => ((await handle.get()).status === "parked" ? handle.get() : undefined));
 
-test("a job that no instance fits parks and says what it lacks, and runs once one does, with its routing stamped", async () => {
+test("a job that no instance fits parks and says what is missing, then runs once one fits, and records its routing", async () => {
   const heddle = await install({ log: "EventStoreDB" });
   const control = await heddle.open({ jobs: [render], instance: { architecture: "arm64", modules: { fonts: "2.9" } } });
   const handle = await control.jobs.enqueue(render);
@@ -50,7 +50,7 @@ test("a disposable instance gets only the jobs that ask for one", async () => {
   ]);
 });
 
-test("each failed attempt climbs the model ladder, until the budget is spent", async () => {
+test("each failed attempt uses the next model of the ladder, until the budget is spent", async () => {
   const models: string[] = [];
   const fix = defineJob("fix")
     .modelLadder("small", "large")
@@ -68,7 +68,7 @@ test("each failed attempt climbs the model ladder, until the budget is spent", a
   expect(models).toEqual(["small", "large", "large"]);
 });
 
-test("a job's log has each line once across a resume, and its progress is thinned out but ends at the last value", async () => {
+test("a job's log has each line once across a resume, and its progress is throttled but ends at the last value", async () => {
   const chatty = defineJob("chatty").run(async (job) => {
     job.log("before");
     await job.sleep("nap", 1);
@@ -86,7 +86,7 @@ test("a job's log has each line once across a resume, and its progress is thinne
   expect((await eventTypesOf(mesh, handle.path)).filter((type) => type === "JobProgressed")).toHaveLength(2);
 });
 
-test("a declaration that makes no sense is refused, with the field named", () => {
+test("an invalid declaration is refused, and the error names the field", () => {
   expect(() =>
     defineJob("a")
       .retries({ attemptsMax: 0 })

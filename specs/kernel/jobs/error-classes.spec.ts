@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
 import { dataFolder } from "../../support/installation.ts";
 
-test("after a restart, a caught error gives the same answers, or the job fails and says what it lacks", async () => {
+test("after a restart, a caught error behaves the same, or the job fails and says what could not be restored", async () => {
   const env = { ...process.env, HEDDLE_DATA: dataFolder() };
   const host = packageFile("specs/kernel/jobs/catching-host.js");
   const run = async (life) => JSON.parse((await promisify(execFile)(process.execPath, [host, life], { env })).stdout);

@@ -40,7 +40,7 @@ function failingOnce(error: unknown = Object.assign(new Error("declined"), { cod
   return work;
 }
 
-describe("a failure that the handler has gone on from", () => {
+describe("a failure that the handler has caught and continued from", () => {
   class Declined extends Error {
     override name = "Declined";
     details = { limit: 100 };
@@ -66,7 +66,7 @@ describe("a failure that the handler has gone on from", () => {
     expect([charge.runs, seen]).toEqual([1, [seen[0], seen[0], seen[0]]]);
   });
 
-  test("keeps a class that the handler declares anew in each run", async () => {
+  test("keeps its class, even if the handler declares that class again in each run", async () => {
     const handler = async (job) => {
       class Local extends Error {}
       const error = await job.step("charge", () => Promise.reject(new Local())).catch((caught) => caught);
@@ -76,7 +76,7 @@ describe("a failure that the handler has gone on from", () => {
     expect(await resultOf(handler)).toBe(true);
   });
 
-  test("fails the job for good if it is thrown, says why in its flag, and stays so after a retry", async () => {
+  test("fails the job permanently if it is rethrown, explains that in its flag, and is the same after a retry", async () => {
     const { partition, ana } = await team(mesh, { ana: "Editor" });
     const charge = failingOnce();
     const order = (job) =>
@@ -92,7 +92,7 @@ describe("a failure that the handler has gone on from", () => {
     expect([charge.runs, await handle.get()]).toMatchObject([1, { attempt: 1, retries: 1 }]);
   });
 
-  test("is a child's too, though someone retries that child", async () => {
+  test("stays the same for a failed child, even if someone retries that child", async () => {
     const book = failingOnce(new FinalError("full"));
     const childId = idOf(book);
     let childPath: string;
@@ -110,7 +110,7 @@ describe("a failure that the handler has gone on from", () => {
     expect(await handle.result()).toBe("JobFailed");
   });
 
-  test("is a refused approval's too, which a retry does not request again", async () => {
+  test("stays the same for a refused approval, which a retry does not request again", async () => {
     const handle = await launch(async (job) => {
       const outcome = await job.govern("purge", purge, null, { approvers: ["owner"] }).catch(() => "refused");
       await job.step("keep the archive", () => {});
@@ -147,7 +147,7 @@ describe("a failure that the handler has gone on from", () => {
     expect(JSON.stringify(await Promise.allSettled(answers))).not.toContain("swordfish");
   });
 
-  test("stops a resume that takes another path for want of what the error could not store", async () => {
+  test("stops a resume that takes another path because part of the error could not be stored", async () => {
     const charge = failingOnce(Object.assign(new Error("no"), { isDeclined: () => true }));
     const effects = [];
     const order = async (job) => {
@@ -161,14 +161,14 @@ describe("a failure that the handler has gone on from", () => {
   });
 });
 
-test("a failure that the handler did not go on from runs again, though a step beside it was recorded later", async () => {
+test("a failed step that the handler did not continue from runs again, even if a concurrent step was recorded later", async () => {
   const charge = failingOnce();
   const slow = (job) => job.step("slow", () => until(() => charge.runs > 0).then(() => sleep(20)));
   const handle = await launch(async (job) => (await Promise.all([job.step("charge", charge), slow(job)]))[0]);
   expect([await handle.result(), (await handle.get()).attempt]).toEqual(["paid", 2]);
 });
 
-test("a right that is lost after a wait has ended blocks the job, and does not send it into its catch", async () => {
+test("losing a right after a wait has ended blocks the job, and throws nothing into its handler", async () => {
   const { partition, ana } = await team(mesh, { ana: "Editor" });
   const awaited = [{ node: `${partition}/order`, matches: {} }];
   const handle = await launch(
@@ -206,7 +206,7 @@ describe("inside a step's work", () => {
     expect(await handle.get()).toMatchObject({ attempt: 1, steps: [] });
   });
 
-  test("a step, and a result that the handler has already, are allowed", async () => {
+  test("a nested step is allowed, and so is a result that the handler already has", async () => {
     const handler = async (job) => {
       const spawned = await child(job);
       await spawned.result();
@@ -215,7 +215,7 @@ describe("inside a step's work", () => {
     expect(await resultOf(handler)).toBe("done");
   });
 
-  test("a wait that the handler begins meanwhile is not taken for the step's", async () => {
+  test("a wait that the handler begins meanwhile is not mistaken for a wait inside the step", async () => {
     let hasSlept = false;
     const handler = async (job) => {
       const slow = job.step("slow", () => until(() => hasSlept));
@@ -242,7 +242,7 @@ describe("under a cost budget", () => {
   test.each([
     [{ tokens: 10 }, /10 tokens that have no price/],
     [{ tokens: 10, cost: 2 }, /passed its budget/],
-  ])("spending %j fails the job for good, even if the handler catches that", async (spent, message) => {
+  ])("spending %j fails the job permanently, even if the handler catches the error", async (spent, message) => {
     let calls = 0;
     const spender = async (job) => {
       for (const n of range(3)) await job.step(`call ${n}`, () => job.spend(++calls && spent)).catch(() => {});

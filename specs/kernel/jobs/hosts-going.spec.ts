@@ -5,7 +5,7 @@ import { range } from "../../support/scratch.ts";
 import { inSimulatedTime } from "./simulated.ts";
 
 describe("a planned stop", () => {
-  /** Stops a host one second into a job. Tells how long that took, and what the job did on it and on the next. */
+  /** Stops a host one second into a job. Returns how long that took, and what the job did on this host and the next. */
   async function stopDuring({ world, start }, handler, meanwhile = async (_handle) => {}) {
     const notes: string[] = [];
     const open = () =>
@@ -30,7 +30,7 @@ describe("a planned stop", () => {
     return { seconds, notes, result, attempt: (await again.get()).attempt };
   }
 
-  test("lets steps that run side by side finish, and begins no other", () =>
+  test("lets concurrent steps finish, and starts no others", () =>
     inSimulatedTime(async (site) => {
       const handler = (job, work) =>
         Promise.all([work(job, "long", 19_000), work(job, "short", 3_000).then(() => work(job, "next", 19_000))]);
@@ -42,13 +42,13 @@ describe("a planned stop", () => {
       });
     }));
 
-  test("lets a step make the steps that it needs to finish", () =>
+  test("lets a step run the nested steps that it needs to finish", () =>
     inSimulatedTime(async (site) => {
       const handler = (job, work) => job.step("outer", () => work(job, "a", 3_000).then(() => work(job, "b", 3_000)));
       expect(await stopDuring(site, handler)).toMatchObject({ seconds: 5, notes: ["a", "b", "restart"] });
     }));
 
-  test("aborts a step after 20 seconds, and does not take what it then returns for its result", () =>
+  test("aborts a step after 20 seconds, and ignores what it returns afterwards", () =>
     inSimulatedTime(async (site) => {
       expect(await stopDuring(site, (job, work) => work(job, "endless", 60_000))).toEqual({
         seconds: 20,
@@ -67,7 +67,7 @@ describe("a planned stop", () => {
 });
 
 describe("a job that kills its host", () => {
-  /** Restarts the host whenever it dies, while a client enqueues these jobs. Gives how each has ended. */
+  /** Restarts the host whenever it dies, while a client enqueues these jobs. Returns how each job ended. */
   async function supervise({ world, start }, plan: readonly { type: string; ms: number; afterMs?: number }[]) {
     let lives = 0;
     const [running, crowds] = [new Set<string>(), []];
@@ -123,10 +123,10 @@ describe("a job that kills its host", () => {
     inSimulatedTime(async (site) => expect((await supervise(site, plan)).endings).toEqual(ENDINGS)),
   );
 
-  test("costs two or three hosts more than its attempts, and once it is known the others run together again", () =>
+  test("crashes two or three more hosts than it has attempts, and once it is identified the other jobs run together again", () =>
     inSimulatedTime(async (site) => {
       const { lives, crowds } = await supervise(site, [poison(300), ...healthy(20, 3_000)]);
-      // The third is lost if another suspect happens to run first, and so clears the rest to run beside it.
+      // The third host is lost if another suspect happens to run first, which clears the other suspects to run with it.
       expect([1 + 2 + 5, 1 + 3 + 5]).toContain(lives);
       expect(Math.max(...crowds)).toBeGreaterThan(1);
     }));

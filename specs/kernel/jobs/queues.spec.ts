@@ -18,7 +18,7 @@ async function busyHost(slots: number) {
   return { mesh, note, order, release: held.open };
 }
 
-test("admission goes by tier, then by priority, then by age", async () => {
+test("jobs start by tier, then by priority, then by age", async () => {
   const { mesh, note, order, release } = await busyHost(1);
   const wanted = [
     ["old", {}],
@@ -53,7 +53,7 @@ test("a partition cannot put itself ahead of others, by a queue's name or its ti
   expect(order).toEqual(["promoted", "self-styled"]);
 });
 
-test("many priorities, given in any order, are admitted from the highest down, less those cancelled", async () => {
+test("jobs with many priorities, enqueued in any order, start from the highest down and skip cancelled ones", async () => {
   const { mesh, note, order, release } = await busyHost(1);
   const priorities = range(101).map((index) => ((index * 37) % 101) - 50);
   const jobs = await Promise.all(priorities.map((priority) => mesh.jobs.enqueue(note, `${priority}`, { priority })));
@@ -64,7 +64,7 @@ test("many priorities, given in any order, are admitted from the highest down, l
   expect(order.map(Number)).toEqual(priorities.toSpliced(1, 1).sort((a, b) => b - a));
 });
 
-test("partitions take turns, whatever their priorities and however long their lines", async () => {
+test("partitions take turns, regardless of their priorities and backlogs", async () => {
   const { mesh, note, order, release } = await busyHost(1);
   await mesh.jobs.enqueueAll(
     note,
@@ -113,7 +113,7 @@ test("a paused queue starts nothing until it is resumed, also after a restart, a
   expect(await mesh.jobs.at(path).result()).toBe("ran");
 });
 
-test("a parent's stream stays as short for 5,000 children as for one, and it learns how many failed", async () => {
+test("a parent's stream is as short for 5,000 children as for one, and the parent learns how many failed", async () => {
   const child = defineJob("child")
     .input(z.number())
     .retries({ attemptsMax: 1 })

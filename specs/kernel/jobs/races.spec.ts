@@ -40,7 +40,7 @@ test("a job still starts if the clock is set back just as it falls due", async (
   expect((await handle.get()).status).toBe("succeeded");
 });
 
-test("a child whose spawn lands after its parent's cancellation is cancelled too", async () => {
+test("a child that is enqueued after its parent's cancellation is cancelled too", async () => {
   const [sent, landing] = [gate(), gate()];
   class SlowLog extends MemoryLog {
     override async append(stream, ...rest) {

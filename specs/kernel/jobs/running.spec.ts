@@ -35,7 +35,7 @@ describe.each(LOGS)("a job on %s", (log) => {
     expect(heddle.warnings).toEqual([]);
   });
 
-  test("is adopted after its host is killed, and repeats only the step that was cut short, under the same key", async () => {
+  test("is adopted after its host is killed, and repeats only the interrupted step, with the same idempotency key", async () => {
     const heddle = await install({ log });
     const { stdout: key } = await heddle.start(packageFile("specs/kernel/jobs/crashing-host.js"), []).ended;
     const transfer = defineJob("transfer").run(async (job) => [
@@ -49,7 +49,7 @@ describe.each(LOGS)("a job on %s", (log) => {
     expect(await handle.get()).toMatchObject({ epoch: 2, attempt: 2 });
   });
 
-  test("finishes its running step when its host closes, and is handed back with no attempt lost", async () => {
+  test("finishes its running step when its host closes, and is requeued without losing an attempt", async () => {
     const [begun, isClosing] = [gate(), gate()];
     const patient = defineJob("patient").run(async (job) => {
       const first = await job.step("first", async ({ signal }) => {
@@ -72,7 +72,7 @@ describe.each(LOGS)("a job on %s", (log) => {
     ]);
   });
 
-  test("stays parked across a restart, and wakes for what happened while no host ran jobs", async () => {
+  test("stays parked across a restart, and resumes for events that happened while no host ran jobs", async () => {
     const Light = defineNodeType("Light", z.object({ colour: z.string() }));
     const driver = defineJob("driver").run((job) =>
       job.waitForAny("green", [{ node: "acme/light", matches: { colour: "green" } }]),
@@ -185,7 +185,7 @@ test("a parked job holds no slot, lets its running steps finish, and no catch ca
   expect((await handles[1].get()).status).toBe("parked");
 });
 
-test("a job that runs too long is aborted, and a cancel reaches a job's children", async () => {
+test("a job that runs too long is aborted, and cancelling a job cancels its children", async () => {
   let aborted = 0;
   const endless = async (job) => {
     await once(job.signal, "abort");

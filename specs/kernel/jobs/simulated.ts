@@ -12,7 +12,7 @@ class SteadyMachine extends Machine {
   override jump(): void {}
 }
 
-/** One log in simulated time. `start` gives the next life of its embedded host, with options made for that machine. */
+/** One log in simulated time. `start` restarts its embedded host, with options made for that machine. */
 export function simulatedSite(seed = 1) {
   const [world, log] = [new World(seed), new MemoryLog()];
   const warnings: string[] = [];
@@ -29,7 +29,7 @@ export function simulatedSite(seed = 1) {
   return { world, warnings, start };
 }
 
-/** Plays a script on such a site. It must come to its end, with no warning. */
+/** Runs a script on such a site. The script must finish without any warning. */
 export async function inSimulatedTime(script: (site: ReturnType<typeof simulatedSite>) => Promise<unknown>) {
   const site = simulatedSite();
   let hasEnded = false;

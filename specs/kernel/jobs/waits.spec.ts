@@ -35,19 +35,19 @@ function withJob(handler, script) {
 describe("a wait on a node", () => {
   const awaiting = (job) => job.waitForAny("go", [shows("green"), shows("amber")], { timeoutMs: 60_000 });
 
-  test("ends for the first state that it awaits, though that has passed before any host looks", () =>
+  test("ends on the first matching state, even if the node changed again before any host checked", () =>
     withJob(awaiting, async ({ handle, whileDown, show }) => {
       await whileDown(() => show("amber", "green", "red"));
       expect(await handle.result()).toEqual({ index: 1 });
     }));
 
-  test("does not end for a state from before it began, or after its deadline", () =>
+  test("ignores states from before it began or after its deadline", () =>
     withJob(awaiting, async ({ world, handle, whileDown, show }) => {
       await whileDown(() => world.pause(70_000).then(() => show("green")));
       expect(await handle.result()).toBeNull();
     }));
 
-  test("ends for a state that passes while a step keeps the job running", () =>
+  test("ends on a state that comes and goes while a step keeps the job running", () =>
     withJob(
       (job, world) => first({ step: job.step("slow", () => world.pause(9_000)), wait: awaiting(job) }),
       async ({ handle, show }) => {
@@ -67,7 +67,7 @@ describe("a race", () => {
       },
     ));
 
-  test("goes to the earlier deadline when both pass while no host runs", () =>
+  test("is won by the earlier deadline when both pass while no host runs", () =>
     withJob(
       (job) => first({ long: job.sleep("long", 9_000), short: job.sleep("short", 5_000) }),
       async ({ world, handle, whileDown }) => {
@@ -76,7 +76,7 @@ describe("a race", () => {
       },
     ));
 
-  test("lets a signal beat a step that is still running", () =>
+  test("can be won by a signal while a step is still running", () =>
     withJob(
       (job, world) => first({ step: job.step("slow", () => world.pause(9_000)), stop: signal(job, "stop") }),
       async ({ handle }) => {
@@ -85,7 +85,7 @@ describe("a race", () => {
       },
     ));
 
-  test("that is run in rounds gives a signal to the present round", () =>
+  test("that is repeated in rounds delivers a signal to the current round", () =>
     withJob(
       async (job) => {
         for (let round = 1; ; round++) {

@@ -24,7 +24,7 @@ test("the CLI creates, patches, copies, moves, finds and deletes nodes", async (
   expect(await cli("query", "limit:many")).toMatchObject({ code: 2, stderr: expect.stringContaining("        ^") });
 });
 
-test("an import reads a file as Windows saves it, and names each line that it refuses", async () => {
+test("an import reads a file saved on Windows, and reports each line that it refuses", async () => {
   const line = (path: string, content = {}) => JSON.stringify({ path, nodeType: "Note", content });
   const text = `\ufeff${[line("in/é", { title: "a" }), "", "{oops", line("in/2"), line("in/3", { title: "c" })].join("\r\n")}`;
   const folder = scratchFolder({ "good.jsonl": text, "wide.jsonl": Buffer.from(text, "utf16le") });

@@ -52,14 +52,14 @@ test("a user's type cannot take the name of a built-in one", async () => {
   expect(await codeOf((await install()).open({ types: [Fake] }))).toBe("InvalidNodeType");
 });
 
-test("of many inserts at once, one creates the node and all get it", async () => {
+test("of many concurrent inserts, one creates the node and all return it", async () => {
   const node = mesh.node(Note, "acme/once");
   const outcomes = await Promise.all(range(5).map((n) => node.createIfAbsent({ title: `${n}` })));
   expect(outcomes.map(({ created }) => created)).toEqual([true, false, false, false, false]);
   expect(outcomes.map((outcome) => outcome.node.content.title)).toEqual(Array(5).fill("0"));
 });
 
-test("a write lands though nobody subscribes to it or awaits it", async () => {
+test("a write is stored even if nobody subscribes to it or awaits it", async () => {
   const note = await fresh({ title: "a" }, Note);
   note.update((draft) => void draft.lines.push("unawaited"));
   expect(await until(async () => (await note.get()).content.lines[0])).toBe("unawaited");
@@ -76,7 +76,7 @@ test.each([
   expect((await (await fresh(before)).mergePatch(patch)).content).toEqual(after);
 });
 
-test("a JSON patch applies whole or not at all, and concurrent appends by patch all land", async () => {
+test("a JSON patch applies atomically, and concurrent appends by patch are all stored", async () => {
   const note = await fresh({ title: "a" }, Note);
   const append = (value) => ({ op: "add", path: "/lines/-", value });
   await Promise.all(range(20).map((n) => note.jsonPatch([append(`${n}`)])));
@@ -88,7 +88,7 @@ test("a JSON patch applies whole or not at all, and concurrent appends by patch 
   expect((await note.get()).content.lines).toEqual(range(20).map(String));
 });
 
-test("a write that expects a revision is refused once the node has moved on", async () => {
+test("a write that expects a revision is refused once the node has changed", async () => {
   const note = await fresh({ title: "a" }, Note);
   const expectation = { ifRevision: 0 };
   const outcomes = [
@@ -101,7 +101,7 @@ test("a write that expects a revision is refused once the node has moved on", as
   expect(await Promise.all(outcomes.map(codeOf))).toEqual(["ok", "Conflict", "Conflict", "Conflict", "Conflict"]);
 });
 
-test("an async recipe is refused, whatever it goes on to do", async () => {
+test("an async recipe is refused, whatever it does afterwards", async () => {
   const note = await fresh({ title: "a" }, Note);
   const ended = gate();
   const recipe = async (draft) => {
@@ -115,7 +115,7 @@ test("an async recipe is refused, whatever it goes on to do", async () => {
   expect((await note.get()).version).toBe(1);
 });
 
-test("details change one by one, and the version rises only with a real change", async () => {
+test("details can be changed individually, and the version increases only with a real change", async () => {
   const note = await fresh({ title: "a" }, Note);
   await note.describe({ name: "Plan", order: 0, state: "Transient" });
   const changed = await note.describe({ order: null, category: "Work", state: "Active" });
@@ -159,7 +159,7 @@ describe("fields that an older program's type does not know", () => {
   };
   const after = async (recipe) => (await mesh.node(Older, (await fresh(stored)).path).update(recipe)).content;
 
-  test("survive a recipe that replaces the content, while known ones that it omits go", async () => {
+  test("survive a recipe that replaces the content, while known fields that it omits are removed", async () => {
     expect(await after(({ rows }) => ({ to: { town: "Thun" }, rows: [rows[0], { n: 3 }] }))).toEqual({
       new: 1,
       to: { town: "Thun", zip: 3000 },
@@ -181,7 +181,7 @@ describe("fields that an older program's type does not know", () => {
     expect((await after(({ rows }) => void rows.shift())).rows).toEqual([{ n: 2, unit: "m" }]);
   });
 
-  test("stop a recipe that rebuilds their list without them", async () => {
+  test("make a recipe fail if it rebuilds their list without them", async () => {
     await expect(after((draft) => ({ ...draft, rows: draft.rows.map(({ n }) => ({ n })) }))).rejects.toThrow(
       /would drop/,
     );
@@ -191,7 +191,7 @@ describe("fields that an older program's type does not know", () => {
 describe("an import", () => {
   const note = (path, content = { title: "a" }) => ({ path, nodeType: "Note", content });
 
-  test("tells the outcome of each node in order, and overwrites none", async () => {
+  test("reports each node's outcome in order, and overwrites nothing", async () => {
     const outcomes = [];
     const nodes = [
       note("bulk/1"),
@@ -207,7 +207,7 @@ describe("an import", () => {
     expect((await mesh.node("bulk/1").get()).content.title).toBe("a");
   });
 
-  test("takes nodes no faster than it stores and reports them", async () => {
+  test("consumes its input no faster than it stores and reports the nodes", async () => {
     let reported = 0;
     let lead = 0;
     function* nodes() {

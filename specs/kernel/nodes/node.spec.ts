@@ -44,7 +44,7 @@ describe.each(LOGS)("a node on %s", (log) => {
     expect(heddle.warnings).toEqual([]);
   });
 
-  test("shows its present and then each change, and completes when the mesh closes", async () => {
+  test("emits its current state and then each change, and completes when the mesh closes", async () => {
     const mesh = await (await install({ log })).open();
     const note = mesh.node(Note, "acme/notes/live");
     const seen: (string | undefined)[] = [];
@@ -76,7 +76,7 @@ test("two hosts that append to one list lose nothing, even when replies are lost
   expect(new Set(lines).size).toBe(200);
 });
 
-test("a host never takes a change for none because its cache is stale", async () => {
+test("a stale cache never makes a host treat a real change as no change", async () => {
   const heddle = await install({ log: "EventStoreDB" });
   const [here, there] = [await heddle.open(), await heddle.openAnother()].map((mesh) => mesh.node(Note, "acme/n"));
   await here.create({ title: "a" });
@@ -147,7 +147,7 @@ test("content that no longer fits is reported and left alone, and fields that a 
   expect((await mesh.node("acme/n").get()).content).toEqual({ title: "b", lines: ["kept"] });
 });
 
-test("paths are checked, and built-in nodes take no generic write", async () => {
+test("paths are validated, and built-in nodes refuse generic writes", async () => {
   const mesh = await (await install()).open();
   for (const path of ["", "/a", "a/", "a//b", "a/../b", "a/\n", "a/ b"])
     expect(() => mesh.node(path)).toThrow(/not a node path/);
@@ -158,7 +158,7 @@ test("paths are checked, and built-in nodes take no generic write", async () => 
   });
 });
 
-test("any sequence of contents is given back by a replay of its patches", async () => {
+test("replaying a node's patches reproduces any sequence of contents", async () => {
   const heddle = await install();
   const storable = fc.jsonValue({ maxDepth: 3 }).filter((value) => !/__proto__|\\u0000/.test(JSON.stringify(value)));
   const sequences = fc.sample(fc.array(storable, { minLength: 2, maxLength: 5 }), { seed: 1, numRuns: 200 });

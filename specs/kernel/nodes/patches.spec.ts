@@ -44,7 +44,7 @@ describe.each(["embedded", "remote"])("through the %s mesh", (variant) => {
   });
 });
 
-test("a list that is rewritten throughout costs no more than the list", () => {
+test("the patch for a completely rewritten list is about the size of the list", () => {
   const [before, after] = [{ items: LISTS.numbers }, { items: LISTS.numbers.toReversed() }];
   expect(patchBetween(before, after)).toEqual([{ op: "replace", path: "/items", value: after.items }]);
 });

@@ -74,7 +74,7 @@ describe.each([
     expect((await host.mesh.node(Later, node.path).get()).content.currency).toBe("EUR");
   });
 
-  test("stores a value as the schema tidies it", async () => {
+  test("stores a value as the schema normalises it", async () => {
     const node = mesh.node(Tidying, at("tidied"));
     await node.create({ code: " a ", count: "1" });
     await Promise.all([node.mergePatch({ code: " b " }), node.mergePatch({ count: "2" })]);
@@ -104,7 +104,7 @@ describe.each([
     expect(reads.map(({ content }) => content)).toEqual([{ cents: 200 }, { cents: 200 }, { cents: 200 }]);
   });
 
-  test("leaves each item its unknown fields when the schema sorts a list", async () => {
+  test("keeps each item's unknown fields when the schema sorts a list", async () => {
     const node = await older(Sorting, "sorted", { people: [{ name: "Zoe", age: 9 }, { name: "Al" }] });
     await node.update((draft) => void draft.people.push({ name: "Bo" }));
     expect((await node.get()).content.people).toEqual([{ name: "Al" }, { name: "Bo" }, { name: "Zoe", age: 9 }]);
@@ -134,7 +134,7 @@ describe.each([
     expect(items[0].fields).toEqual({ currency: "EUR" });
   });
 
-  test("finds few matches among many nodes by a renamed field, however often it asks", async () => {
+  test("finds a few matches among many nodes by a renamed field, on every repeat of the query", async () => {
     await Promise.all(range(300).map((amount) => older(Renaming, `many/${amount}`, { amount })));
     for (const total of [400, 401, 402]) {
       await mesh.node(Renaming, at("many/7")).mergePatch({ total });
@@ -155,7 +155,7 @@ describe.each([
   });
 });
 
-test("a read and a query without a type go by the type that the host knows", async () => {
+test("a read and a query without a type use the type that the host has loaded", async () => {
   await host.mesh.node(defineNodeType("Defaulting", z.looseObject({})), "default/untyped").create({ total: 1 });
   for (const mesh of [host.mesh, await host.connect()]) {
     const node = await mesh.node("default/untyped").get();
@@ -164,7 +164,7 @@ test("a read and a query without a type go by the type that the host knows", asy
   }
 });
 
-test("a query that a schema must judge tells nothing of nodes that the caller cannot read", async () => {
+test("a query that needs the schema reveals nothing about nodes that the caller cannot read", async () => {
   await host.mesh.access.createUser("ana");
   await host.mesh.access.grant("default/open", "ana", "Viewer");
   const token = await host.tokenOf("ana");

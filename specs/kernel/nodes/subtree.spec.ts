@@ -64,7 +64,7 @@ function once(path: string, type: string, interference: () => unknown) {
   });
 }
 
-/** Runs the operation with all writes from the given one on failing, and tells whether it got to its end. */
+/** Runs the operation with every write from the given one onwards failing, and returns whether it finished. */
 async function cutShort(writes: number, operation: () => Promise<unknown>) {
   const spy = beforeWrites((number) => {
     if (number >= writes) throw Object.assign(new Error("The host died."), { code: "died" });
@@ -83,7 +83,7 @@ beforeAll(async () => {
 afterEach(() => jest.restoreAllMocks());
 
 describe("deleting", () => {
-  test("takes satellites, descendants and grants along, so that a new node there starts clean", async () => {
+  test("also removes satellites, descendants and grants, so that a new node at that path starts clean", async () => {
     const { source } = await plant();
     await mesh.node(Note, `${source}-neighbour`).create({ lines: [] });
     expect(await mesh.node(source).delete()).toEqual({ nodes: 4, restrictedScopes: [`${source}/gap/secret`] });
@@ -99,14 +99,14 @@ describe("deleting", () => {
     expect(await codeOf(mesh.as("ana").audit.history(`${source}/gap/secret`))).toBe("AccessDenied");
   });
 
-  test("catches a node that is created below meanwhile", async () => {
+  test("also removes a node that is created below it meanwhile", async () => {
     const { source } = await plant();
     once(`${source}/a`, "Delete", () => mesh.node(Note, `${source}/late`).create({ lines: [] }));
     expect(await mesh.node(source).delete()).toMatchObject({ nodes: 5 });
     expect(await linesWithin(source)).toEqual({});
   });
 
-  test("that is cut short anywhere leaves the root for as long as anything else, and can be finished", async () => {
+  test("can be interrupted at any point and finished later, and removes the root last", async () => {
     for (let writes = 0; ; writes++) {
       const { source } = await plant();
       if (await cutShort(writes, () => mesh.node(source).delete())) return expect(writes).toBe(5);
@@ -116,7 +116,7 @@ describe("deleting", () => {
     }
   });
 
-  test("touches nothing if one node may not be deleted, or the revision is another", async () => {
+  test("changes nothing if one node may not be deleted, or if the revision does not match", async () => {
     const { source } = await plant();
     await mesh.access.grant(source, "ana", "Admin");
     await mesh.access.deny(`${source}/gap/secret`, "ana", "Admin");
@@ -130,7 +130,7 @@ describe("deleting", () => {
     expect(await linesWithin(source)).toEqual(PLANTED);
   });
 
-  test("refuses built-in nodes, as moving does, while copying passes them over", async () => {
+  test("refuses built-in nodes, as moving does, while copying skips them", async () => {
     const job = await mesh.jobs.enqueue(idle);
     const jobs = job.path.slice(0, job.path.lastIndexOf("/"));
     await expect(mesh.node(jobs).delete()).rejects.toThrow(/a built-in Job/);
@@ -141,7 +141,7 @@ describe("deleting", () => {
 });
 
 describe("moving", () => {
-  test("takes the subtree and its rules along, and says where the history is", async () => {
+  test("moves the subtree and its rules, and records where the history is", async () => {
     const { source, target } = await plant();
     expect(await mesh.node(source).moveTo(target)).toMatchObject({ nodes: 4 });
     expect([await linesWithin(source), await linesWithin(target)]).toEqual([{}, PLANTED]);
@@ -156,7 +156,7 @@ describe("moving", () => {
     expect([await linesWithin(source), await linesWithin(target)]).toEqual([PLANTED, {}]);
   });
 
-  test("that is cut short anywhere loses and exposes nothing, and can be finished after further writes", async () => {
+  test("can be interrupted at any point without losing or exposing anything, and finished after further writes", async () => {
     for (let writes = 0; ; writes++) {
       const { source, target } = await plant();
       if (await cutShort(writes, () => mesh.node(source).moveTo(target))) return expect(writes).toBe(12);
@@ -170,21 +170,21 @@ describe("moving", () => {
     }
   });
 
-  test("brings along a write that comes between a node's copy and its deletion", async () => {
+  test("includes a write made between a node's copy and its deletion", async () => {
     const { source, target } = await plant();
     once(source, "Delete", () => mesh.node(Note, source).update(({ lines }) => void lines.push("between")));
     await mesh.node(source).moveTo(target);
     expect(await linesWithin(target)).toEqual({ ...PLANTED, "": ["", "between"] });
   });
 
-  test("does not bring back a node that is deleted on its way", async () => {
+  test("does not restore a node that is deleted during the move", async () => {
     const { source, target } = await plant();
     once(source, "Delete", () => mesh.node(source).delete());
     await mesh.node(source).moveTo(target);
     expect(await mesh.node(target).get()).toBeNull();
   });
 
-  test("keeps both if a node is written at both ends", async () => {
+  test("keeps both nodes if the source and the target are both written to", async () => {
     const { source, target } = await plant();
     once(source, "Delete", () =>
       Promise.all([source, target].map((path) => mesh.node(path).mergePatch({ lines: [path] }))),
@@ -202,7 +202,7 @@ describe("moving", () => {
     expect([await linesWithin(source), await linesWithin(target)]).toEqual([{ "": ["second"] }, PLANTED]);
   });
 
-  test("needs Delete at the source and Create at the target, and carries no grant over other nodes", async () => {
+  test("needs Delete at the source and Create at the target, and never extends a grant to other nodes", async () => {
     const { source, target } = await plant();
     expect(await codeOf(mesh.as("ana").node(`${source}/a`).moveTo("ana/a"))).toBe("AccessDenied");
     expect(await codeOf(mesh.node(`${source}/a`).moveTo("ana/a"))).toBe("AccessDenied");
@@ -213,7 +213,7 @@ describe("moving", () => {
 });
 
 describe("copying", () => {
-  test("skips what exists unless forced, and guards the copy without sharing it", async () => {
+  test("skips existing nodes unless forced, and copies restrictions but not grants", async () => {
     const { source, target } = await plant();
     await mesh.node(Note, `${target}/a`).create({ lines: ["own"] });
     expect(await mesh.node(source).copyTo(target)).toEqual({ copied: 3, skipped: 1, builtIn: 0 });
@@ -226,7 +226,7 @@ describe("copying", () => {
     expect(await eventTypesOf(mesh, target)).toEqual(["NodeCreated"]);
   });
 
-  test("takes only what the caller can read", async () => {
+  test("copies only what the caller can read", async () => {
     const { source } = await plant();
     const ana = mesh.as("ana");
     await ana.node(source).copyTo("ana/copy");
@@ -240,7 +240,7 @@ describe("copying", () => {
   });
 });
 
-test("a move covers what another host wrote a moment before", async () => {
+test("a move includes what another host wrote a moment before", async () => {
   const heddle = await install({ log: "EventStoreDB" });
   const [here, there] = [await heddle.open(), await heddle.openAnother()];
   await here.node(Note, "acme/a").create({ lines: [] });

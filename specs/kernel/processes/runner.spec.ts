@@ -120,7 +120,7 @@ test("a process that falls far behind still gets every event once, in order", as
   expect(slow.seen).toEqual(range(12_002));
 });
 
-test("events of no concern cause no write", async () => {
+test("irrelevant events cause no write", async () => {
   const { add, run, log } = await bench();
   const running = await run([recorder("idle").process]);
   await add(1, "a", "Ignored");
@@ -130,7 +130,7 @@ test("events of no concern cause no write", async () => {
   expect(types).toEqual(["ProcessRegistered"]);
 });
 
-test("a command that is refused for good is warned of, and holds up nothing after it", async () => {
+test("a permanently refused command logs a warning, and does not block later commands", async () => {
   const { add, run, warnings } = await bench();
   const { seen, process } = recorder("picky", {
     async before(by) {
@@ -141,5 +141,5 @@ test("a command that is refused for good is warned of, and holds up nothing afte
   await add(1);
   await add(2);
   await until(() => seen.length > 0);
-  expect([seen, warnings]).toEqual([[2], ["picky was refused what a@0 calls for"]]);
+  expect([seen, warnings]).toEqual([[2], ["picky skipped a refused command for a@0"]]);
 });

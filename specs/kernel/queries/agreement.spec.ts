@@ -3,7 +3,7 @@ import { defineNodeType, z } from "../../../adapters/sdk/index.ts";
 import { seeds } from "../../generative/seeds.ts";
 import { all, DATABASES, install } from "../../support/installation.ts";
 
-// The database judges content that is stored as it is read, and the host judges the rest. They must never differ.
+// The database evaluates queries on content that a schema leaves unchanged, and the host on the rest. They must agree.
 
 const Stored = defineNodeType("Stored", z.looseObject({}));
 const Bare = defineNodeType("Filled", z.looseObject({}));

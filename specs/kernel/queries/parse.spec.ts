@@ -50,7 +50,7 @@ test("quoted text is one literal value, whatever it holds", () => {
   fc.assert(fc.property(text, isLiteral), { seed: 1, numRuns: 300 });
 });
 
-test("any text is a query or an InvalidQuery, however long", () => {
+test("any text, however long, either parses or throws InvalidQuery", () => {
   const codes = [...fc.sample(text, { seed: 2, numRuns: 2_000 }), "a ".repeat(600), "a".repeat(30_000), "\0"].map(
     (one) => {
       try {

@@ -29,7 +29,7 @@ describe("a synced query", () => {
   });
   afterEach(() => jest.restoreAllMocks());
 
-  test("unites its queries, first speaks when all have answered, and then sends the whole result", async () => {
+  test("combines its queries, emits first when all have answered, and always emits the whole result", async () => {
     await Promise.all([put("one/a"), put("one/b", "late"), put("one/c", "done")]);
     const { seen, shows } = watch(mesh.syncedQuery(Task, ["namespace:one status:open", "namespace:one -status:done"]));
     await shows("a b");
@@ -40,7 +40,7 @@ describe("a synced query", () => {
     expect(seen).toEqual(["a b", "b", "c b"]);
   });
 
-  test("is silent while its result stays the same, and asks nothing for changes elsewhere", async () => {
+  test("emits nothing while its result is unchanged, and does not rerun for unrelated changes", async () => {
     await put("two/a");
     const { seen, shows } = watch(mesh.syncedQuery("namespace:two status:open select:id"));
     await shows("a");
@@ -90,7 +90,7 @@ describe("a synced query", () => {
     expect(seen).toEqual(["", "a", ""]);
   });
 
-  test("outlives a rebuild and a database that fails for a while, and completes when the mesh closes", async () => {
+  test("survives a rebuild and a temporary database failure, and completes when the mesh closes", async () => {
     await put("six/a");
     const { seen, shows, subscription } = watch(mesh.syncedQuery("namespace:six"));
     await shows("a");

@@ -41,7 +41,7 @@ describe.each(DATABASES)("read models on %s", (database) => {
     expect(await jobsOf(mesh, { statuses: ["cancelled"] })).toMatchObject([{ path: "a/_Job/101", createdBy: "owner" }]);
   });
 
-  test("text that PostgreSQL cannot hold does not stop them", async () => {
+  test("text that PostgreSQL cannot store does not stop projection", async () => {
     const mesh = await (await install({ database })).open({ jobs: [echo] });
     await expect((await mesh.jobs.enqueue(echo, "fail")).result()).rejects.toThrow("NUL");
     expect(await jobsOf(mesh)).toMatchObject([{ failure: { message: "NUL \ufffd and half a pair \ufffd" } }]);
@@ -93,7 +93,7 @@ if (DATABASES.includes("PostgreSQL")) {
   });
 }
 
-test("a read-model folder that is deleted or damaged is rebuilt unasked", async () => {
+test("a read-model folder that is deleted or damaged is rebuilt automatically", async () => {
   const { heddle, mesh } = await filled();
   const before = await answersOf(mesh);
   await mesh.close();

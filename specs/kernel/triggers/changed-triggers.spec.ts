@@ -66,7 +66,7 @@ describe.each(Object.entries(STYLES))("triggers that are %s", (_, triggerFor) =>
     expect(await run("ba", 4)).toBe("a2 a3 b2 b3");
   });
 
-  test("keep their changes when one before them is removed", async () => {
+  test("miss no changes when an earlier trigger is removed", async () => {
     const { run, write } = await program(triggerFor);
     await write("abc");
     expect(await run("c", 2)).toBe("c1 c2");
@@ -86,14 +86,14 @@ describe.each(Object.entries(STYLES))("triggers that are %s", (_, triggerFor) =>
     expect(await run("ab", 2)).toBe("a3 b3");
   });
 
-  test("take up a backfill that is asked for later, and repeat nothing", async () => {
+  test("run a backfill that is requested later, and repeat nothing", async () => {
     const { run, write } = await program(triggerFor);
     await write("");
     expect(await run("a", 1)).toBe("a2");
     expect(await run("A", 2)).toBe("a1 a3");
   });
 
-  test("go on from checkpoints that are numbered by place, also with one added in front", async () => {
+  test("resume from checkpoints that are numbered by declaration order, even with a trigger added in front", async () => {
     const { run, write, loseLineages } = await program(triggerFor);
     expect(await run("A", 1)).toBe("a1");
     await write("A");
@@ -102,7 +102,7 @@ describe.each(Object.entries(STYLES))("triggers that are %s", (_, triggerFor) =>
   });
 });
 
-test("a trigger that is added in front begins then, and takes no change from the other", async () => {
+test("a trigger that is added in front starts at that point, and the existing trigger misses no change", async () => {
   const { run, write } = await program(STYLES["written out"]);
   await write("a");
   await write("ba");

@@ -66,7 +66,7 @@ test.each(["setTo", "restartAt"])("a schedule recovers from a clock that ran ahe
   expect(schedule.warnings).toEqual([expect.stringContaining("ahead of the clock")]);
 });
 
-test("a schedule that was registered under a clock that ran ahead makes up for later downtime", async () => {
+test("a schedule that was registered while the clock ran ahead still catches up after later downtime", async () => {
   const { days, restartAt } = await daily();
   for (const time of ["2037-01-01T00:00Z", "2027-03-01T08:00Z", "2027-03-04T08:00Z"]) await restartAt(time);
   expect(await until(() => days.length > 0 && days)).toEqual(["2027-03-01"]);

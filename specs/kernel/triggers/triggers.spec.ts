@@ -18,7 +18,7 @@ function recording(name, trigger, options?) {
 }
 
 describe.each(LOGS)("a trigger on %s", (log) => {
-  test("fires once for each change to true, as the creator, whatever restarts or other hosts come between", async () => {
+  test("fires once for each change to true, as the node's creator, across restarts and hosts", async () => {
     const heddle = await install({ log, database: "unused" });
     const { job, seen } = recording("settle", reported);
     const first = await heddle.open({ jobs: [job] });
@@ -39,7 +39,7 @@ describe.each(LOGS)("a trigger on %s", (log) => {
   });
 });
 
-test("a new trigger passes over history, unless it asks for a backfill", async () => {
+test("a new trigger skips history, unless it asks for a backfill", async () => {
   const heddle = await install({ database: "unused" });
   const before = await heddle.open();
   await before.node(Claim, "default/old").create({ status: "reported" });
@@ -64,7 +64,7 @@ test("created and deleted fire, but neither a move nor a rebuild fires anything"
   expect(all.map(({ seen }) => seen.sort())).toEqual([created, created, ["b as owner"]]);
 });
 
-test("an input that does not fit is published on its node, and holds up no other", async () => {
+test("an invalid input is reported on its node, and blocks no other node", async () => {
   const seen = [];
   const job = defineJob("strict")
     .input(z.string().min(1))
@@ -78,7 +78,7 @@ test("an input that does not fit is published on its node, and holds up no other
 });
 
 describe("a schedule", () => {
-  test("keeps to its zone's clock across a change to summer time", () => {
+  test("follows its time zone across a change to summer time", () => {
     const next = (after) =>
       new Date(nextFiringMs({ expression: "0 9 * * *", timeZone: "Europe/Zurich" }, Date.parse(after))).toISOString();
     expect([next("2027-03-26T12:00Z"), next("2027-03-27T12:00Z")]).toEqual([
@@ -88,12 +88,12 @@ describe("a schedule", () => {
   });
 
   test("is refused at its declaration if it is not valid, or never fires", () => {
-    expect(() => defineJob("j").cron("every day")).toThrow(/is no schedule/);
-    expect(() => defineJob("j").cron("0 9 * * *", { timeZone: "Mars/Olympus" })).toThrow(/is no schedule/);
+    expect(() => defineJob("j").cron("every day")).toThrow(/is not a valid schedule/);
+    expect(() => defineJob("j").cron("0 9 * * *", { timeZone: "Mars/Olympus" })).toThrow(/is not a valid schedule/);
     expect(() => defineJob("j").cron("0 9 30 2 *")).toThrow(/never fires/);
   });
 
-  test("lets one late firing stand for all that were missed", () => {
+  test("fires once, late, for all the firings that it missed", () => {
     const given = specOf(schedule, "Admin/_Schedule/s");
     const registered = { type: "ScheduleRegistered", timetable: {}, throughMs: 0 };
     const fired = given(registered).when({ type: "Fire", dueMs: 1_000, job: "j" });
@@ -101,7 +101,7 @@ describe("a schedule", () => {
     expect(given(registered, ...fired).when({ type: "Fire", dueMs: 2_000, job: "k" })).toEqual([]);
   });
 
-  test("fires once however many hosts keep it, and makes up for downtime", async () => {
+  test("fires once however many hosts have it, and catches up after downtime", async () => {
     const heddle = await install({ log: "EventStoreDB", database: "unused" });
     const dueTimes = [];
     const tick = defineJob("tick")
@@ -121,7 +121,7 @@ describe("a schedule", () => {
   });
 });
 
-test("an input at which the concurrency key throws is published on its node too", async () => {
+test("an input for which the concurrency key throws is reported on its node", async () => {
   const job = defineJob("keyed")
     .input(z.string())
     .concurrencyKey((note) => new URL(note).host)
