@@ -10,7 +10,7 @@ export const EXIT_MEANINGS = [
   [`${EXIT.success}`, "the command succeeded"],
   [`${EXIT.failure}`, "the command failed, or a check that it ran did not pass"],
   [`${EXIT.usage}`, "the command line was wrong, or an argument, path or query was invalid"],
-  ["128+N", "signal N stopped the command: 130 for Ctrl-C, and 143 for SIGTERM"],
+  ["128+N", "signal N stopped the command: 130 for Ctrl-C, and 143 for SIGTERM; heddle serve then exits with 0"],
 ] as const;
 
 /** The error codes that count as bad usage. */

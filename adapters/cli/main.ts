@@ -2,10 +2,12 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
+import { readSetting } from "../kernel/setting.ts";
 import { storeSettings } from "../sdk/settings.ts";
 import { EXIT, exitCodeOf } from "./exit.ts";
 import { inert } from "./format.ts";
 import { forward } from "./forward.ts";
+import { HOST_URL, MODULE } from "./settings.ts";
 import { ProcessTerminal } from "./terminal.ts";
 
 // Compose files and shells often pass a variable that is not set as one that is empty.
@@ -39,12 +41,8 @@ async function parseWith(file: string | undefined) {
 /** A running host reads the command line itself, which spares this process the loading of every module. */
 async function run(): Promise<number> {
   const options = { data: { type: "string" }, url: { type: "string" }, module: { type: "string" } } as const;
-  const {
-    data,
-    url,
-    module = process.env.HEDDLE_MODULE,
-  } = parseArgs({ args: call.argv, options, strict: false }).values;
-  if (data !== true && url === undefined && (data !== undefined || !process.env.HEDDLE_URL)) {
+  const { data, url, module = readSetting(MODULE) } = parseArgs({ args: call.argv, options, strict: false }).values;
+  if (data !== true && url === undefined && (data !== undefined || !readSetting(HOST_URL))) {
     const outcome = await forward(storeSettings({ data: data || undefined }, call.workingFolder).data, call, terminal);
     if (typeof outcome === "number") return outcome;
   }

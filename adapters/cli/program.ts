@@ -1,11 +1,14 @@
-import { Command, type OutputConfiguration } from "commander";
+import { Command, Option, type OutputConfiguration } from "commander";
 import { inStartOrder, type Module } from "../../services/kernel/modules/module.ts";
 import { doctorCommands } from "../doctor/commands.ts";
 import { packageVersion } from "../kernel/package-files.ts";
+import { readSetting, type Setting } from "../kernel/setting.ts";
 import * as modules from "../modules.ts";
-import { arrangeHelp } from "./help.ts";
+import { DATA } from "../sdk/settings.ts";
+import { arrangeHelp, asHelp } from "./help.ts";
 import { plainCommands } from "./plain-commands.ts";
 import { serveCommands } from "./serve.ts";
+import { HOST_URL, MODULE, TOKEN } from "./settings.ts";
 import type { Commands, Task } from "./task.ts";
 
 const commandsOf = (all: readonly Module[]): readonly Commands[] => [
@@ -23,6 +26,12 @@ export type Parsed = Readonly<{
   json: boolean;
 }>;
 
+/** Commander does not read these variables itself, because `parse` must know which values came from the command line. */
+function optionOf({ name, flag, meaning, default: unset }: Setting, value: string): Option {
+  const defaults = unset ? `${name}, or ${unset.replaceAll("`", "")}` : name;
+  return new Option(`${flag} ${value}`, `${asHelp(meaning)} (default: ${defaults})`);
+}
+
 /** Builds the command tree. The action of the command that is chosen passes its task to `perform`. */
 export function createProgram(
   perform: (task: Task) => void,
@@ -33,13 +42,10 @@ export function createProgram(
     .description("Ingest and search documents, run durable jobs, and audit every change.")
     .version(packageVersion(), "-V, --version", "print the version of Heddle")
     .helpOption("-h, --help", "show this help")
-    .option("--data <folder>", "the data folder (default: HEDDLE_DATA, or .heddle)")
-    .option(
-      "--module <file>",
-      "a module whose commands to add, and whose code to run if this command starts the host (default: HEDDLE_MODULE)",
-    )
-    .option("--url <url>", "use the host at this URL instead of a data folder (default: HEDDLE_URL)")
-    .option("--token <token>", "the token for --url; prefer HEDDLE_TOKEN, since other users can see a command line")
+    .addOption(optionOf(DATA, "<folder>"))
+    .addOption(optionOf(MODULE, "<file>"))
+    .addOption(optionOf(HOST_URL, "<url>"))
+    .addOption(optionOf(TOKEN, "<token>"))
     .option("--json", "print the result as one JSON value")
     .configureOutput(output)
     .configureHelp({ showGlobalOptions: true })
@@ -64,10 +70,10 @@ export function parse(
   const program = createProgram((task) => tasks.push(task), output, further);
   const {
     data,
-    module = process.env.HEDDLE_MODULE,
+    module = readSetting(MODULE),
     // A data folder that is named outranks a URL that happens to be in the environment.
-    url = data === undefined ? process.env.HEDDLE_URL : undefined,
-    token = process.env.HEDDLE_TOKEN,
+    url = data === undefined ? readSetting(HOST_URL) : undefined,
+    token = readSetting(TOKEN),
     json = false,
   } = program
     .parse(argv, { from: "user" })

@@ -2,9 +2,24 @@ import { once } from "node:events";
 import { InvalidArgumentError, Option } from "commander";
 import { OWNER_ID } from "../../domain/kernel/access/subjects.ts";
 import { HeddleError } from "../../domain/kernel/errors.ts";
-import { DEFAULT_ADDRESS, DEFAULT_PORT, type OidcOptions } from "../http/address.ts";
+import type { OidcOptions } from "../http/address.ts";
 import type { ServeOptions } from "../http/server.ts";
+import {
+  ADDRESS,
+  DEFAULT_ADDRESS,
+  DEFAULT_PORT,
+  DEFAULT_ROLE,
+  OIDC_CLIENT_ID,
+  OIDC_CLIENT_SECRET,
+  OIDC_ISSUER,
+  PORT,
+  PUBLIC_URL,
+  ROLE,
+  TRUST_PROXY,
+} from "../http/settings.ts";
+import { readSetting, type Setting } from "../kernel/setting.ts";
 import { show } from "./format.ts";
+import { asHelp } from "./help.ts";
 import type { Commands } from "./task.ts";
 
 export function portNumber(text: string): number {
@@ -12,11 +27,10 @@ export function portNumber(text: string): number {
   return Number(text);
 }
 
-/** In the environment alone, since anyone on a machine can read a command line. */
 export function oidcOptions(): OidcOptions | undefined {
-  const { HEDDLE_OIDC_ISSUER: issuer, HEDDLE_OIDC_CLIENT_ID: clientId, HEDDLE_OIDC_CLIENT_SECRET } = process.env;
+  const [issuer, clientId, clientSecret] = [OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET].map(readSetting);
   if (!issuer && !clientId) return undefined;
-  if (issuer && clientId && URL.canParse(issuer)) return { issuer, clientId, clientSecret: HEDDLE_OIDC_CLIENT_SECRET };
+  if (issuer && clientId && URL.canParse(issuer)) return { issuer, clientId, clientSecret };
   throw new HeddleError("InvalidArgument", "Set HEDDLE_OIDC_ISSUER to a URL, and HEDDLE_OIDC_CLIENT_ID with it.");
 }
 
@@ -31,44 +45,18 @@ function describeHost({ url, link }: Readonly<{ url: string; link: string | unde
 
 const describeWorker = ({ url }: Readonly<{ url: string }>): string => `Heddle is running jobs. See ${url}/health`;
 
+const optionOf = ({ name, flag, meaning }: Setting, value: string) =>
+  new Option(`${flag} ${value}`, asHelp(meaning)).env(name);
+
 export const serveCommands: Commands = (program, perform) => {
-  const option = (flags: string, description: string, variable: string) => new Option(flags, description).env(variable);
   program
     .command("serve")
     .description("run a host that serves the HTTP API and the console, and runs jobs")
-    .addOption(
-      option("--port <n>", "the port to listen on; 0 picks a free port", "HEDDLE_PORT")
-        .argParser(portNumber)
-        .default(DEFAULT_PORT),
-    )
-    .addOption(
-      option("--address <ip>", "the address to listen on; 0.0.0.0 accepts other machines", "HEDDLE_ADDRESS").default(
-        DEFAULT_ADDRESS,
-      ),
-    )
-    .addOption(
-      option(
-        "--public-url <url>",
-        "the URL that users open, if it has a host name or goes through a proxy",
-        "HEDDLE_PUBLIC_URL",
-      ),
-    )
-    .addOption(
-      option(
-        "--trust-proxy <addresses>",
-        "the proxies whose X-Forwarded-For header is trusted, separated by commas",
-        "HEDDLE_TRUST_PROXY",
-      ),
-    )
-    .addOption(
-      option(
-        "--role <role>",
-        "this host's role in a cluster: api runs no jobs, and worker serves only /health and /metrics",
-        "HEDDLE_ROLE",
-      )
-        .choices(ROLES)
-        .default("both"),
-    )
+    .addOption(optionOf(PORT, "<n>").argParser(portNumber).default(DEFAULT_PORT))
+    .addOption(optionOf(ADDRESS, "<ip>").default(DEFAULT_ADDRESS))
+    .addOption(optionOf(PUBLIC_URL, "<url>"))
+    .addOption(optionOf(TRUST_PROXY, "<addresses>"))
+    .addOption(optionOf(ROLE, "<role>").choices(ROLES).default(DEFAULT_ROLE))
     .option("--login", "print a sign-in link for the user owner, as the first start does")
     .action(({ login, role, ...flags }: Flags) =>
       perform({

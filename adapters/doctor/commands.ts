@@ -1,7 +1,9 @@
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import type { Module } from "../../services/kernel/modules/module.ts";
 import { show } from "../cli/format.ts";
+import { MODULE } from "../cli/settings.ts";
 import type { Commands, Output } from "../cli/task.ts";
+import { readSetting } from "../kernel/setting.ts";
 import type { Check } from "./check.ts";
 
 const EXIT_GRACE_MS = 200;
@@ -21,7 +23,7 @@ async function run(
   output: Output,
   flags: { data?: string; module?: string; url?: string },
 ): Promise<boolean> {
-  const { data, module = process.env.HEDDLE_MODULE, url } = flags;
+  const { data, module = readSetting(MODULE), url } = flags;
   if (url) throw new HeddleError("InvalidArgument", "This command takes no URL. Run it where the host runs.");
   const { examine } = await import("./doctor.ts");
   const checks = await examine(modules, { data, module, workingFolder: output.workingFolder });

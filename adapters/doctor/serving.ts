@@ -2,20 +2,21 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
 import { oidcOptions, portNumber, ROLES } from "../cli/serve.ts";
-import { DEFAULT_ADDRESS, DEFAULT_PORT } from "../http/address.ts";
 import { createLog } from "../http/log.ts";
+import { ADDRESS, DEFAULT_ADDRESS, DEFAULT_PORT, DEFAULT_ROLE, PORT, PUBLIC_URL, ROLE } from "../http/settings.ts";
+import { readSetting } from "../kernel/setting.ts";
 import { broken, type Check, check, inTime, ok, type Verdict, warning } from "./check.ts";
 
 function examineRole(isShared: boolean): Verdict {
-  const { HEDDLE_ROLE: role = "both" } = process.env;
+  const role = readSetting(ROLE) ?? DEFAULT_ROLE;
   if (!ROLES.some((known) => known === role)) throw new Error("There is no such role.");
   if (role !== "api" || isShared) return ok(role);
   return broken("No other host could run an API host's jobs.", "Set HEDDLE_EVENTSTORE_URL, or no HEDDLE_ROLE.");
 }
 
 async function examinePort(isHosted: boolean): Promise<Verdict> {
-  const { HEDDLE_PORT = `${DEFAULT_PORT}`, HEDDLE_ADDRESS: host = DEFAULT_ADDRESS } = process.env;
-  const port = portNumber(HEDDLE_PORT);
+  const host = readSetting(ADDRESS) ?? DEFAULT_ADDRESS;
+  const port = portNumber(readSetting(PORT) ?? `${DEFAULT_PORT}`);
   if (isHosted) return ok("It is not tried beside a running host.");
   const server = createServer();
   try {
@@ -49,7 +50,7 @@ export const checkServing = (isHosted: boolean, isShared: boolean): readonly Pro
     () => examinePort(isHosted),
   ),
   check("public URL", "Correct HEDDLE_PUBLIC_URL.", async () => {
-    const { HEDDLE_PUBLIC_URL: given } = process.env;
+    const given = readSetting(PUBLIC_URL);
     if (given === undefined) return ok("None: the host goes by localhost and by its IP addresses.");
     return ok((await import("../http/server.ts")).parsePublicUrl(given).origin);
   }),

@@ -1,8 +1,9 @@
 import { hasCode, messageOf } from "../../domain/kernel/errors.ts";
 import { broken, type Check, type Checks, check, inTime, ok, warning } from "../doctor/check.ts";
+import { readSetting } from "../kernel/setting.ts";
 import { checkLocalModels, checkRemoteModel } from "./models/checks.ts";
-import { parseRemoteModels } from "./remote-models/settings.ts";
-import { parseStores, type Stores } from "./storage/store-settings.ts";
+import { parseRemoteModels, REMOTE_MODELS } from "./remote-models/settings.ts";
+import { parseStores, STORES, type Stores } from "./storage/store-settings.ts";
 
 const checkStore = (name: string, stores: Stores, data: string): Promise<Check> =>
   check(`store ${name}`, "Correct its entry in HEDDLE_STORES, or the secret that it names.", async () => {
@@ -34,12 +35,12 @@ export const checks: Checks = ({ options, data }) => [
   checkLocalModels(),
   checkEach(
     "remote models",
-    () => parseRemoteModels(options.models, process.env.HEDDLE_REMOTE_MODELS),
+    () => parseRemoteModels(options.models, readSetting(REMOTE_MODELS)),
     (models) => models.map(checkRemoteModel),
   ),
   checkEach(
     "stores",
-    () => parseStores(options.stores, process.env.HEDDLE_STORES),
+    () => parseStores(options.stores, readSetting(STORES)),
     (stores) => Object.keys(stores).map((name) => checkStore(name, stores, data)),
   ),
 ];

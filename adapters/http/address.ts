@@ -1,5 +1,5 @@
-export const DEFAULT_ADDRESS = "127.0.0.1";
-export const DEFAULT_PORT = 7337;
+import { readSetting } from "../kernel/setting.ts";
+import { DEFAULT_ADDRESS, DEFAULT_PORT, PORT, PUBLIC_URL } from "./settings.ts";
 
 export const LINK_PATH = "/auth/link";
 export const OIDC_PATH = "/auth/oidc";
@@ -9,6 +9,6 @@ export type OidcOptions = Readonly<{ issuer: string; clientId: string; clientSec
 
 /** The URL that a host would have if it were started in this environment. */
 export const expectedUrl = (): string =>
-  process.env.HEDDLE_PUBLIC_URL || `http://${DEFAULT_ADDRESS}:${process.env.HEDDLE_PORT || DEFAULT_PORT}`;
+  readSetting(PUBLIC_URL) ?? `http://${DEFAULT_ADDRESS}:${readSetting(PORT) ?? DEFAULT_PORT}`;
 
 export const linkAt = (url: string, secret: string): string => `${new URL(LINK_PATH, url)}?code=${secret}`;

@@ -1,6 +1,8 @@
 import { pino, stdTimeFunctions } from "pino";
 import { HeddleError } from "../../domain/kernel/errors.ts";
 import { isObject } from "../../domain/kernel/json.ts";
+import { readSetting } from "../kernel/setting.ts";
+import { DEFAULT_LOG_LEVEL, LOG_LEVEL } from "./settings.ts";
 
 /** The part of a pino logger that Heddle uses. Importing pino's own type would force users to have Node's types. */
 export type Log = Readonly<
@@ -21,7 +23,7 @@ function describeError(error: unknown) {
 /** Creates a logger that writes one JSON object per line. Default: to stderr, at `HEDDLE_LOG_LEVEL` or else `info`. */
 export const createLog = (
   to: { write(line: string): void } = process.stderr,
-  level = process.env.HEDDLE_LOG_LEVEL || "info",
+  level = readSetting(LOG_LEVEL) ?? DEFAULT_LOG_LEVEL,
 ): Log =>
   pino(
     {

@@ -5,7 +5,7 @@ import { HeddleError, hasCode } from "../../domain/kernel/errors.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import { issueFirstLink } from "../../services/kernel/sign-in/sessions.ts";
 import { packageFile } from "../kernel/package-files.ts";
-import { DEFAULT_ADDRESS, DEFAULT_PORT, linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";
+import { linkAt, OIDC_PATH, type OidcOptions } from "./address.ts";
 import { apiRoutes, sendProblem } from "./api-routes.ts";
 import { Authenticator } from "./authenticator.ts";
 import { consoleRoutes } from "./console-routes.ts";
@@ -15,6 +15,7 @@ import { Metrics } from "./metrics.ts";
 import { moduleRoutes } from "./module-routes.ts";
 import { problemOf } from "./problem.ts";
 import { BODY_BYTES_MAX } from "./protocol.ts";
+import { DEFAULT_ADDRESS, DEFAULT_PORT } from "./settings.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
 import { statusRoutes } from "./status-routes.ts";
 

@@ -2,6 +2,16 @@ import { readFile } from "node:fs/promises";
 import { HeddleError, messageOf } from "../../domain/kernel/errors.ts";
 import { parseArgument } from "../../domain/kernel/parse-argument.ts";
 import { secretReference } from "../../domain/kernel/secret-reference.ts";
+import type { Setting } from "./setting.ts";
+
+export const SHARED_SECRET: Setting = {
+  name: "HEDDLE_SECRET_NAME",
+  topic: "Secrets",
+  meaning: "A secret, such as a container's credential or a file's password, under any `NAME` that you choose.",
+  details:
+    "A global admin who calls over HTTP can refer to it as `env:HEDDLE_SECRET_NAME`, and to no other variable or file. " +
+    "The host's own settings and code can refer to any secret as `env:VARIABLE` or `file:PATH`.",
+};
 
 /**
  * Reads the secret that an `env:NAME` or `file:PATH` reference names, and trims it. Nothing is cached, so a rotated

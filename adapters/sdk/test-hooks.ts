@@ -13,6 +13,7 @@ export { revive } from "../../services/kernel/jobs/thrown.ts";
 // A system under test has the user's module, a clock that stands still and a database of its own.
 export { loadUserModule } from "../cli/user-module.ts";
 export { ManualClock } from "../kernel/manual-clock.ts";
+export type { Setting } from "../kernel/setting.ts";
 export const createScratchDatabase = async (serverUrl: string) =>
   (await import("../kernel/postgres/scratch-database.ts")).createScratchDatabase(serverUrl);
 

@@ -5,7 +5,35 @@ import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
 import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
+import { readSetting, type Setting } from "../../kernel/setting.ts";
 import { builtFiles, modelId, type PinnedModel, sizeInBytes } from "./catalogue.ts";
+
+const HUB = "https://huggingface.co";
+
+export const MODELS: Setting = {
+  name: "HEDDLE_MODELS",
+  topic: "Documents and models",
+  meaning: "The folder that holds the [local models](../models.md).",
+  details: "It may be read-only once `heddle models fetch` has filled it.",
+  default:
+    "`~/.cache/heddle/models` on Linux, `~/Library/Caches/heddle/models` on macOS, and " +
+    "`%LOCALAPPDATA%\\heddle\\Cache\\models` on Windows",
+};
+
+export const MIRROR: Setting = {
+  name: "HF_ENDPOINT",
+  topic: "Documents and models",
+  meaning: "A mirror of the Hugging Face hub, from which to download the local models.",
+  default: `\`${HUB}\``,
+};
+
+/** The download's HTTP client reads these variables itself. */
+export const PROXY: Setting = {
+  name: "HTTPS_PROXY",
+  topic: "Documents and models",
+  meaning: "The proxy for downloading models.",
+  details: "`HTTP_PROXY` and `NO_PROXY` apply too, with their usual meanings.",
+};
 
 export type ModelSource = Readonly<{
   /** Where built models are kept. Default: `HEDDLE_MODELS`, or the user's cache folder. */
@@ -15,8 +43,8 @@ export type ModelSource = Readonly<{
 }>;
 
 export const defaultSource = (): ModelSource => ({
-  folder: resolve(process.env.HEDDLE_MODELS || join(envPaths("heddle", { suffix: "" }).cache, "models")),
-  endpoint: process.env.HF_ENDPOINT || "https://huggingface.co",
+  folder: resolve(readSetting(MODELS) ?? join(envPaths("heddle", { suffix: "" }).cache, "models")),
+  endpoint: readSetting(MIRROR) ?? HUB,
 });
 
 export type BuildOrder = Readonly<{ model: PinnedModel; downloads: string; target: string }>;

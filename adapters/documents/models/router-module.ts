@@ -4,7 +4,8 @@ import { ModelRouter } from "../../../services/documents/models/router.ts";
 import type { LocalModels } from "../../../services/documents/ports/learning.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
 import type { HostOptions } from "../../../services/kernel/modules/options.ts";
-import { parseRemoteModels, type RemoteModels } from "../remote-models/settings.ts";
+import { readSetting } from "../../kernel/setting.ts";
+import { parseRemoteModels, REMOTE_MODELS, type RemoteModels } from "../remote-models/settings.ts";
 import { createLocalModels } from "./local-models.ts";
 
 declare module "../../../services/kernel/modules/options.ts" {
@@ -16,7 +17,7 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
-const settingsOf = ({ models }: HostOptions) => parseRemoteModels(models, process.env.HEDDLE_REMOTE_MODELS);
+const settingsOf = ({ models }: HostOptions) => parseRemoteModels(models, readSetting(REMOTE_MODELS));
 
 async function openRemoteModels(options: HostOptions) {
   const settings = settingsOf(options);

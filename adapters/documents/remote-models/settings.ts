@@ -2,6 +2,7 @@ import { z } from "zod";
 import { regionSchema } from "../../../domain/documents/models/residency.ts";
 import { secretReference } from "../../../domain/kernel/secret-reference.ts";
 import { httpAddress, namedSettings, parseSettings } from "../../kernel/named-settings.ts";
+import type { Setting } from "../../kernel/setting.ts";
 
 /** The Zod shape of the settings that all remote endpoints share: `url`, `region` and `apiKey`. */
 export const endpointShape = {
@@ -35,8 +36,17 @@ export type RemoteModels = Readonly<z.input<typeof remoteModels>>;
 export type Settings = z.output<typeof remoteModels>[string] & Readonly<{ name: string }>;
 export type SettingsOf<Kind extends Settings["kind"]> = Extract<Settings, { kind: Kind }>;
 
+export const REMOTE_MODELS: Setting = {
+  name: "HEDDLE_REMOTE_MODELS",
+  topic: "Documents and models",
+  meaning: "The [remote models](../remote-models.md#add-a-model), as a JSON object by name.",
+  details: "Give every host and command of an installation the same value.",
+  default: "only local models are used",
+  option: "models",
+};
+
 export function parseRemoteModels(given: RemoteModels | undefined, json: string | undefined): readonly Settings[] {
   const example = '{"gpu": {"kind": "chat", "url": "http://gpu:8080/v1", "model": "qwen3", "region": "eu"}}';
-  const all = parseSettings(remoteModels, given, { option: "models", variable: "HEDDLE_REMOTE_MODELS", json, example });
+  const all = parseSettings(remoteModels, given, { option: "models", variable: REMOTE_MODELS.name, json, example });
   return Object.entries(all).map(([name, settings]) => ({ name, ...settings }));
 }

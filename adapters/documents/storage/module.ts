@@ -1,8 +1,9 @@
 import { realpath } from "node:fs/promises";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
 import type { HostOptions } from "../../../services/kernel/modules/options.ts";
+import { readSetting } from "../../kernel/setting.ts";
 import { createStorage } from "./storage.ts";
-import { parseStores, type Stores } from "./store-settings.ts";
+import { parseStores, STORES, type Stores } from "./store-settings.ts";
 
 declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
@@ -11,7 +12,7 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
-const storesOf = ({ stores }: HostOptions) => parseStores(stores, process.env.HEDDLE_STORES);
+const storesOf = ({ stores }: HostOptions) => parseStores(stores, readSetting(STORES));
 
 /** Reads local folders, and the containers of the stores that the host is configured with. */
 export const storesModule = defineModule({

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { secretReference } from "../../../domain/kernel/secret-reference.ts";
 import { httpAddress, namedSettings, parseSettings } from "../../kernel/named-settings.ts";
+import type { Setting } from "../../kernel/setting.ts";
 
 const endpoint = httpAddress("credential");
 
@@ -27,7 +28,15 @@ export type S3Settings = z.infer<typeof s3>;
 /** The settings of each store, by name. A store is a local folder, an Azure storage account or an S3 service. */
 export type Stores = Readonly<z.infer<typeof stores>>;
 
+export const STORES: Setting = {
+  name: "HEDDLE_STORES",
+  topic: "Documents and models",
+  meaning:
+    "The [stores](../storage.md#configure-stores) from which containers can be attached, as a JSON object by name.",
+  option: "stores",
+};
+
 export function parseStores(given: Stores | undefined, json: string | undefined): Stores {
   const example = '{"archive": {"kind": "folder", "path": "/srv/archive"}}';
-  return parseSettings(stores, given, { option: "stores", variable: "HEDDLE_STORES", json, example });
+  return parseSettings(stores, given, { option: "stores", variable: STORES.name, json, example });
 }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Call, Scenario } from "../../../domain/extensions/spec-kit/scenario.ts";
 import type { Stage } from "../../../services/extensions/spec-kit/stage.ts";
 import { parseArgument, workerFile } from "../../kernel/public.ts";
+import type { Setting } from "../../sdk/test-hooks.ts";
 import { removeScratch, scratchStore } from "./scratch-store.ts";
 import type { StageReply, StageRequest, StageSetup } from "./stage-protocol.ts";
 
@@ -72,9 +73,17 @@ class ForkedStage implements Stage {
   }
 }
 
+export const SPEC_POSTGRES_URL: Setting = {
+  name: "HEDDLE_SPEC_POSTGRES_URL",
+  topic: "Testing",
+  meaning:
+    "The `postgres://` URL of a server on which [`heddle spec run`](../spec-kit.md) creates and drops a database.",
+  default: "the host under test uses PGlite",
+};
+
 /** The stage gets its own namespace on EventStoreDB, and its own database on PostgreSQL. */
 export async function openForkedStage(scenario: Scenario, eventStoreUrl: string | undefined): Promise<Stage> {
-  const server = process.env.HEDDLE_SPEC_POSTGRES_URL;
+  const server = process.env[SPEC_POSTGRES_URL.name];
   const database = server ? await (await import("../../sdk/test-hooks.ts")).createScratchDatabase(server) : undefined;
   const store = { ...(await scratchStore(eventStoreUrl)), postgresUrl: database?.url ?? "" };
   return new ForkedStage({ scenario, store }, () => database?.drop());
