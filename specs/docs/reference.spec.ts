@@ -10,7 +10,7 @@ const pagesIn = (folder: string) =>
 
 test("the pages in docs/reference are what `npm run reference` writes, whatever the environment", () => {
   const folder = scratchFolder();
-  const env = { ...process.env, HOME: folder, HEDDLE_PORT: "1", HEDDLE_MODELS: folder, COLUMNS: "40" };
+  const env = { ...process.env, HOME: scratchFolder(), HEDDLE_PORT: "1", HEDDLE_MODELS: "elsewhere", COLUMNS: "40" };
   execFileSync(process.execPath, ["infra/reference.mjs", folder], { cwd: packageFile("."), env });
   expect(pagesIn(packageFile("docs/reference"))).toEqual(pagesIn(folder));
 });
