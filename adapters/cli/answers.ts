@@ -11,16 +11,21 @@ const answering =
     run: async (session) => show(session, await call(session), describe),
   });
 
+/**
+ * Creates the task of a command that makes one read-only call. `describe` formats the answer unless `--json` is given.
+ */
 export const reading = answering("reads");
+/** Creates the task of a command that makes one write. `describe` formats the answer unless `--json` is given. */
 export const writing = answering("writes");
 
+/** Creates the task of a command that prints a list. `describe` formats each item unless `--json` is given. */
 export const listing = <Item>(
   list: (session: Session) => Promise<readonly Item[]>,
   describe: (item: Item) => string,
   whenEmpty: string,
 ): Task => ({ access: "reads", run: async (session) => showEach(session, await list(session), describe, whenEmpty) });
 
-/** Lists every page. */
+/** Like `listing`, but fetches and prints every page of a paged list. */
 export const paging = <Item>(
   pageAfter: (session: Session, after: string | undefined) => Promise<Page<Item>>,
   describe: (item: Item) => string,

@@ -8,6 +8,7 @@ export function wholeNumber(text: string): number {
 
 export const integer = (text: string): number => (/^-\d+$/.test(text) ? Number(text) : wholeNumber(text));
 
+/** Parses a command's argument or option as a whole number above 0. Anything else is a usage error. */
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
   return Number(text);

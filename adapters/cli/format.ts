@@ -4,14 +4,14 @@ import type { Output } from "./task.ts";
 export const inert = (text: string): string =>
   text.replace(/(?![\n\t])[\p{Control}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 
-/** Prints one answer, as JSON or for people. */
+/** Prints one value: as JSON with `--json`, and otherwise as the text that `describe` returns. */
 export const show = <Value>(
   { terminal, json }: Output,
   value: Value,
   describe: (value: Value) => string,
 ): Promise<void> => terminal.print(`${json ? JSON.stringify(value) : inert(describe(value))}\n`);
 
-/** Prints a list as its items come, so that a long one takes no more memory than a short one. */
+/** Prints a list item by item as they arrive, so that a long list takes no more memory than a short one. */
 export async function showEach<Item>(
   { terminal, json }: Output,
   items: AsyncIterable<Item> | Iterable<Item>,

@@ -25,6 +25,7 @@ export type Output = Readonly<{
   signal: AbortSignal;
 }>;
 
+/** What a CLI command runs with: a mesh, a terminal and the global options. */
 export type Session = Output &
   Readonly<{
     /** Embedded, or connected to a remote host. */
@@ -69,5 +70,8 @@ declare module "../../services/kernel/modules/module.ts" {
   }
 }
 
-/** Adds commands to the program. Their actions hand a task to `perform`, and load nothing heavy before it runs. */
+/**
+ * Adds commands to the CLI. Each action passes a task to `perform`, and should load nothing heavy before that task
+ * runs.
+ */
 export type Commands = (program: Command, perform: (task: Task) => void) => void;

@@ -2,13 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../domain/kernel/errors.ts";
 import type { HostOptions } from "../../services/kernel/modules/options.ts";
 
-/** `broken` keeps a host from starting or from doing its work. `warning` does not, or not yet. */
+/** The result of a check. `broken` means that a host cannot start or do its work, and `warning` that it still can. */
 export type Verdict =
   Readonly<{ status: "ok"; detail: string }> | Readonly<{ status: "warning" | "broken"; detail: string; mend: string }>;
 
+/** One line of the report of `heddle doctor`: the name of a check, and its result. */
 export type Check = Readonly<{ check: string }> & Verdict;
 
-/** It opens no host, and writes and downloads nothing. `data` is the path of the data folder. */
+/**
+ * A module's checks for `heddle doctor`. They must not open a host, write or download. `data` is the path of the data
+ * folder.
+ */
 export type Checks = (
   given: Readonly<{ options: HostOptions; data: string }>,
 ) => readonly Promise<Check | readonly Check[]>[];
@@ -22,14 +26,20 @@ declare module "../../services/kernel/modules/module.ts" {
   }
 }
 
+/** The result of a check that passed. `detail` says what it found. */
 export const ok = (detail: string): Verdict => ({ status: "ok", detail });
+/** The result of a check that found a problem which does not stop a host. `mend` says how to fix it. */
 export const warning = (detail: string, mend: string): Verdict => ({ status: "warning", detail, mend });
+/** The result of a check that failed, which makes `heddle doctor` exit with 1. `mend` says how to fix it. */
 export const broken = (detail: string, mend: string): Verdict => ({ status: "broken", detail, mend });
 
 /** How long a server may stay silent. All are asked at once. */
 export const PATIENCE_MS = 3_000;
 
-/** If `examine` throws, the thing is broken, and `mend` says what to do. Its errors must hold no secret. */
+/**
+ * Runs one named check. If `examine` throws, the check is `broken`, and `mend` says how to fix it. The error's message
+ * is printed, so it must not contain a secret.
+ */
 export async function check(name: string, mend: string, examine: () => Verdict | Promise<Verdict>): Promise<Check> {
   try {
     return { check: name, ...(await examine()) };

@@ -90,7 +90,10 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
   }
 }
 
-/** Runs a host in this process, and acts as its `owner`. With no options it needs no server and no set-up. */
+/**
+ * Starts a host in this process, and returns a mesh that acts as `owner`. With no options, it stores its data in
+ * `.heddle` and needs no server. Throws `FolderInUse` if another host has the data folder open.
+ */
 export async function openMesh(options: MeshOptions = {}): Promise<OpenMesh> {
   for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; await sleep(LOCK_RETRY_MS)) {
     const mesh = await tryOpenMesh(options);

@@ -16,25 +16,26 @@ declare module "../../services/kernel/modules/options.ts" {
   interface HostOptions extends StoreOptions {}
 }
 
+/** The options of `openMesh`: where to store data, and which node types, jobs and modules the host runs. */
 export type MeshOptions = HostOptions &
   Readonly<{
-    /** For specs that skip time. */
+    /** The host's source of time. In tests, pass a `ManualClock` to skip waits. Default: the system's clock. */
     clock?: Clock;
-    /** Hears of trouble in background work. Default: a line on stderr. */
+    /** Receives the errors that occur in background work. Default: prints a line on stderr. */
     warn?: Warn;
   }>;
 
-/** The mesh of whoever runs the host, who alone can close it. */
+/** A mesh whose host runs in this process. `openMesh` returns one, which acts as `owner` and can close the host. */
 export interface OpenMesh extends Mesh {
-  /** Aborts if the log was wiped or restored under this host. All that it knows is then wrong, so it closes itself. */
+  /** Aborts if the log was wiped or restored while this host was running. The host then closes itself. */
   readonly halted: AbortSignal;
-  /** Lets running steps finish, hands their jobs back to their queues, and frees the data folder. */
+  /** Stops the host. It lets running steps finish, returns their jobs to their queues, and unlocks the data folder. */
   close(): Promise<void>;
-  /** The mesh as a user or service sees it. Whoever runs the host vouches for who that is. */
+  /** Returns a mesh that acts as this user or service, with their rights. You must have authenticated them yourself. */
   as(identity: string): Mesh;
-  /** Offers the HTTP API and the console, until the mesh is closed. */
+  /** Serves the HTTP API and the console until the mesh is closed. */
   serve(options?: ServeOptions): Promise<Server>;
-  /** Signs a user in to the console, once, within an hour. Whoever runs the host vouches for who gets it. */
+  /** Returns a link that signs this user in to the console. It works once, within an hour, for anyone who has it. */
   loginLink(user: string): Promise<string>;
   /** Writes the whole log to a JSON Lines file, which is a consistent copy even while hosts work. */
   exportLog(file: string): Promise<Transfer>;

@@ -1,3 +1,4 @@
+/** A value that can be stored as JSON. */
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
 export type JsonObject = { readonly [key: string]: Json | undefined };
 
@@ -7,7 +8,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 // This does not compare with `Object.prototype`, because each realm has its own.
 const isPlainObject = (value: object): boolean => Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
 
-/** PostgreSQL stores neither NUL nor half a surrogate pair. */
+/** Whether PostgreSQL can store a text. It cannot store NUL, or half of a surrogate pair. */
 export const isStorableText = (text: string): boolean => !/[\0\p{Surrogate}]/u.test(text);
 
 export const storableText = (text: string): string => text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");

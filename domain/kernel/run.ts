@@ -7,6 +7,7 @@ import { onTransition, type Reaction } from "./process-manager.ts";
 /** One piece of work that a node has requested. The node chooses the number, which identifies one job. */
 export type Run = Readonly<{ path: string; run: number }>;
 
+/** What a node's process manager asks `NodeRuns` to do with a run, such as enqueue or cancel its job. */
 export type RunCommand =
   /** With `retries`, a failed job is retried until it has been retried that many times. */
   | (Run & Readonly<{ type: "Enqueue"; as: Origin; fingerprint?: string; retries?: number }>)

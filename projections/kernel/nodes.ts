@@ -20,6 +20,7 @@ export const nodeOf = ({ path, revision, body, ...authorship }: NodeRow): MeshNo
 /** SQL that tests whether a row has a built-in type, written so that it can use the index on types. */
 export const isOfType = (name: string): string => `${folded("node_type")} = '${name.toLowerCase()}'`;
 
+/** Returns the paths of `root` and the nodes below it, in order and up to `limit`. It checks no rights. */
 export async function pathsWithin(sql: Sql, root: string, limit: number): Promise<readonly string[]> {
   const text = `select path from heddle.nodes where path = $1 or ${isBelow("path", "$1::text")} order by path limit $2::int`;
   return (await sql.query<{ path: string }>(statement(text, root, `${limit}`))).map(({ path }) => path);

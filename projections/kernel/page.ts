@@ -8,7 +8,7 @@ export type PageRequest = Readonly<{
   limit?: number | undefined;
 }>;
 
-/** `next` is absent on the last page. */
+/** One page of a list. Pass `next` as `after` to get the following page. The last page has no `next`. */
 export type Page<Item> = Readonly<{ items: readonly Item[]; next?: string | undefined }>;
 
 /** Up to `limit` rows whose paths come after this one. */

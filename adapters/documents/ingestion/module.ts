@@ -21,6 +21,7 @@ import { ingestCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh extends Facade<typeof onMesh> {
+    /** Attaches containers to partitions, and ingests their files. */
     readonly storage: Facade<typeof storage>;
   }
 }
@@ -29,6 +30,7 @@ declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
     /**
      * An extractor to use instead of the host's own, for specs that share one between hosts. The caller must close it.
+     * @internal
      */
     readonly extractor?: Extractor;
   }

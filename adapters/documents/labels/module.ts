@@ -12,6 +12,7 @@ import { labelCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Reads and corrects the labels of documents, and trains on the corrections. */
     readonly labels: Facade<typeof labels>;
   }
 }

@@ -11,6 +11,7 @@ import { modelRouterModule } from "./router-module.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Shows and sets which remote models may process a partition. */
     readonly models: Facade<typeof models>;
   }
 }

@@ -12,7 +12,10 @@ declare module "../../../services/kernel/modules/options.ts" {
   interface HostOptions {
     /** Remote models by name. Default: the JSON in `HEDDLE_REMOTE_MODELS`, or else local models only. */
     readonly models?: RemoteModels;
-    /** Models to use instead of the host's own, for specs that share them between hosts. The caller must close them. */
+    /**
+     * Models to use instead of the host's own, for specs that share them between hosts. The caller must close them.
+     * @internal
+     */
     readonly localModels?: LocalModels;
   }
 }

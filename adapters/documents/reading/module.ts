@@ -17,6 +17,7 @@ import { documentCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Lists, searches, downloads and erases documents. */
     readonly documents: Facade<typeof documents>;
   }
 }

@@ -8,6 +8,7 @@ import { taxonomyCommands } from "./commands.ts";
 
 declare module "../../../services/kernel/mesh.ts" {
   interface Mesh {
+    /** Shows and changes a partition's roles, message types and address kinds. */
     readonly taxonomy: Facade<typeof taxonomy>;
   }
 }

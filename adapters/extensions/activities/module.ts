@@ -23,6 +23,7 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
+/** Provides `mesh.activities` and `mesh.webhooks`: tracked background work on nodes, and stored webhook requests. */
 export const activitiesModule = defineModule({
   name: "activities",
   kinds: [activity],

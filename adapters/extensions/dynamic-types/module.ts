@@ -13,6 +13,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.types`, which compiles node types from TypeScript while the host runs. */
 export const dynamicTypesModule = defineModule({
   name: "dynamic-types",
   operations: { types },

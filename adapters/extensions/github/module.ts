@@ -6,6 +6,7 @@ import { approvalsModule } from "../../workflow/public.ts";
 import { githubCommands } from "./commands.ts";
 import { installTriage } from "./repositories.ts";
 
+/** Triages the issues of connected GitHub repositories, and fixes bugs with an agent. */
 export const githubModule = defineModule({
   name: "github",
   needs: [approvalsModule],

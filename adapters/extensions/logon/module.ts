@@ -13,6 +13,7 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
+/** Provides `mesh.logon()`, and runs logon actions when a user signs in. */
 export const logonModule = defineModule({
   name: "logon",
   operations: { mesh: logonOperations },

@@ -19,6 +19,7 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
+/** Provides `mesh.threads`: conversations about a node, which a responder answers. */
 export const threadsModule = defineModule({
   name: "threads",
   operations: { threads },

@@ -10,6 +10,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.access`, which manages users, groups, partitions, grants and denials. */
 export const accessModule = defineModule({
   name: "access",
   operations: { access },

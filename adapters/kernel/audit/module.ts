@@ -10,6 +10,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.audit`, which reads the history of nodes and verifies the event log. */
 export const auditModule = defineModule({
   name: "audit",
   operations: { audit },

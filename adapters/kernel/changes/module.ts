@@ -11,6 +11,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.changes`, which lists and follows the events that a caller can read. */
 export const changesModule = defineModule({
   name: "changes",
   operations: { changes },

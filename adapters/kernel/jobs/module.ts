@@ -11,6 +11,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.jobs`, which enqueues, finds and controls durable jobs. */
 export const jobsModule = defineModule({
   name: "jobs",
   operations: { jobs, job: jobHandle },

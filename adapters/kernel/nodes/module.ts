@@ -15,6 +15,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.node` and `mesh.nodes`, which read and write nodes. */
 export const nodesModule = defineModule({
   name: "nodes",
   operations: {

@@ -14,6 +14,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Runs the projections that users define, and provides `mesh.projections` to query them. */
 export const projectionsModule = defineModule({
   name: "projections",
   operations: { projections },

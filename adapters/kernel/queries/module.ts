@@ -6,4 +6,5 @@ declare module "../../../services/kernel/mesh.ts" {
   interface Mesh extends Facade<typeof mesh> {}
 }
 
+/** Provides `mesh.query` and `mesh.syncedQuery`, which find nodes. */
 export const queriesModule = defineModule({ name: "queries", operations: { mesh } });

@@ -10,6 +10,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.queues`, which lists, pauses, resumes and cancels queues. */
 export const queuesModule = defineModule({
   name: "queues",
   operations: { queues },

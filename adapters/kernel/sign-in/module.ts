@@ -9,6 +9,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.tokens`, which manages personal tokens for the HTTP API. */
 export const signInModule = defineModule({
   name: "sign-in",
   operations: { tokens },

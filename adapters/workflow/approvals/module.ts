@@ -44,6 +44,7 @@ declare module "../../../services/kernel/jobs/context.ts" {
   }
 }
 
+/** Provides `mesh.approvals`, and runs each governed activity once it has been approved. */
 export const approvalsModule = defineModule({
   name: "approvals",
   kinds: [approval],

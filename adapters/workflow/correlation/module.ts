@@ -24,6 +24,7 @@ declare module "../../../services/kernel/jobs/context.ts" {
   }
 }
 
+/** Provides `mesh.correlations`, which routes events about external artifacts to the jobs that own them. */
 export const correlationModule = defineModule({
   name: "correlation",
   operations: { correlations },

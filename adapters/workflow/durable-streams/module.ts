@@ -10,6 +10,7 @@ declare module "../../../services/kernel/mesh.ts" {
   interface Mesh extends Facade<typeof handles> {}
 }
 
+/** Provides `mesh.durableStream`: an ordered, durable list of items with one active subscriber. */
 export const durableStreamsModule = defineModule({
   name: "durable-streams",
   kinds: [durableItems, keyNote, subscription],

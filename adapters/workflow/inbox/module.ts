@@ -15,6 +15,7 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
+/** Provides `mesh.inbox`, which lists the questions, approvals and flags that are waiting for a person. */
 export const inboxModule = defineModule({
   name: "inbox",
   operations: { inbox },

@@ -11,4 +11,5 @@ declare module "../../../services/kernel/jobs/context.ts" {
   }
 }
 
+/** Provides `job.ask`, which parks a job until a person answers its question. */
 export const questionsModule = defineModule({ name: "questions", kinds: [question], jobMethods: { ask } });

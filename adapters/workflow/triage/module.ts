@@ -3,6 +3,7 @@ import { triageUnblock } from "../../../domain/workflow/triage/triage.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
 import { asProcess } from "../../../services/kernel/processes/process.ts";
 
+/** Parks each blocked job until its blocker is resolved. */
 export const triageModule = defineModule({
   name: "triage",
   start: ({ streams }) => ({

@@ -9,6 +9,7 @@ declare module "../../../services/kernel/modules/options.ts" {
   }
 }
 
+/** Runs the `watchers` that the host was opened with. */
 export const watchersModule = defineModule({
   name: "watchers",
   start(host, { watchers = [] }) {

@@ -35,6 +35,7 @@ type Listed = Readonly<{
   run: number;
 }>;
 
+/** The stored state of a tracked activity, including its status. */
 export type Activity = Listed &
   Readonly<{
     input: Json | undefined;

@@ -84,6 +84,7 @@ export const settingsSchema = z.strictObject({
   /** Settings for automatic fixes. Without them, anything that needs a fix goes to the maintainer. */
   fixing: fixing.optional(),
 });
+/** The settings of a GitHub repository, as `connectRepository` takes them. */
 export type RepositorySettings = z.input<typeof settingsSchema>;
 
 /** The salt makes the markers in Heddle's comments impossible to guess. */

@@ -55,6 +55,7 @@ export const scenarioSchema = z
     }
   });
 
+/** A test scenario: named steps of actions and checks, which run against a temporary host. */
 export type Scenario = z.output<typeof scenarioSchema>;
 export type ScenarioInput = z.input<typeof scenarioSchema>;
 export type ScenarioStep = z.output<typeof step>;
@@ -71,6 +72,7 @@ const row = z.object({
   blockedBy: z.array(name).optional(),
 });
 
+/** The result of one step of a scenario: passed, failed, or blocked by a step that failed. */
 export type Row = z.output<typeof row>;
 
 export const SpecRun = defineNodeType("SpecRun", z.object({ scenario: name, job: name, rows: z.array(row) }));

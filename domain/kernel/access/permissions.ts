@@ -4,6 +4,7 @@ import { HeddleError } from "../errors.ts";
 export const ALL = ["Read", "Create", "Update", "Delete", "Comment", "Execute", "Thread", "Api", "Export"] as const;
 
 export const PERMISSIONS = [...ALL, "Sync", "Compile"] as const;
+/** One thing that a role can allow at a path, such as Read or Update. */
 export type Permission = (typeof PERMISSIONS)[number];
 
 /** What an operation requires: one permission, or "All", which is every permission except Sync and Compile. */
@@ -36,6 +37,7 @@ export const BUILT_IN_ROLES: ReadonlyMap<string, Permissions> = new Map([
   ["Commenter", setOf(["Read", "Comment", "Api"])],
 ]);
 
+/** Thrown when `actor` lacks `permission` at `path`. Its code is `AccessDenied`. */
 export class AccessDeniedError extends HeddleError {
   readonly actor: string;
   readonly permission: Right;

@@ -14,6 +14,7 @@ export const SYSTEM_ID = "system";
 
 const SERVICE_PREFIX = "service:";
 export const serviceId = (name: string): string => `${SERVICE_PREFIX}${name}`;
+/** Whether an id belongs to a service identity, such as `service:ingest`, and not to a user. */
 export const isService = (id: string): boolean => id.startsWith(SERVICE_PREFIX);
 export const INGEST_SERVICE = serviceId("ingest");
 

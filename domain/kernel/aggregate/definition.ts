@@ -87,6 +87,7 @@ export type EventSelection<Event extends RecordedEvent = RecordedEvent> = Readon
   [carried]?: Event;
 }>;
 
+/** An aggregate, as `defineAggregate` returns it. It is also a node type, for reads, queries and triggers. */
 export interface Aggregate<State, Commands extends Schemas, Events extends Schemas, Name extends string = string>
   extends NodeType<State>,
     Pick<NodeTriggers<State>, "created" | "changed"> {
@@ -117,7 +118,9 @@ export type AnyAggregate = Readonly<{
 
 /** The state of an aggregate, such as `StateOf<typeof Account>`. */
 export type StateOf<One extends AnyAggregate> = One["declaration"]["initial"];
+/** The commands of an aggregate, such as `CommandOf<typeof Account>`. */
 export type CommandOf<One extends AnyAggregate> = Written<One["declaration"]["commands"]>;
+/** The events of an aggregate, such as `EventOf<typeof Account>`. */
 export type EventOf<One extends AnyAggregate> = Parsed<One["declaration"]["events"]>;
 
 /** An aggregate is also a node type, for reads, queries and triggers. */

@@ -33,7 +33,7 @@ export const blockerSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("model"), node: path, outage: z.int(), reason: z.string() }),
 ]);
 
-/** What keeps a job from going on, where trying again will not help until that has changed. */
+/** Something missing, such as a permission, that a job needs. Retrying does not help until it is resolved. */
 export type Blocker = Readonly<z.infer<typeof blockerSchema>>;
 
 export const UNBLOCK = "unblock:";

@@ -9,6 +9,7 @@ import { CLEARED } from "./suspicion.ts";
 import type { Condition, Signal, Wait, WaitOutcome } from "./wait.ts";
 
 export const JOB_STATUSES = ["queued", "running", "parked", "succeeded", "failed", "cancelled"] as const;
+/** The status of a job. A `parked` job is waiting for something, and holds no slot. */
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
 /** What decides where and when a job runs. It is fixed at enqueue. */
@@ -25,6 +26,7 @@ export type Placement = Readonly<{
   parent?: string | undefined;
 }>;
 
+/** How much of its work a job has done, as it reports with `job.progress`. */
 export type Progress = Readonly<{ done: number; total?: number | undefined; message?: string | undefined }>;
 
 /** A job without its bulk: enough to list it and to dispatch it. */
@@ -64,6 +66,7 @@ export type Step = Readonly<{
   after?: number | undefined;
 }>;
 
+/** The full state of a job, including its status, input, steps and result. */
 export type Job = JobSummary &
   Readonly<{
     input: Json | undefined;
@@ -80,6 +83,7 @@ export type Job = JobSummary &
     reads?: Reads | undefined;
   }>;
 
+/** An event in the history of a job. */
 export type JobEvent =
   | { type: "JobEnqueued"; placement: Placement; input: Json | undefined; dueMs?: number | undefined; reads?: Reads }
   | ReadsRecorded
@@ -115,8 +119,10 @@ export type JobEvent =
 export const jobIdAt = (nowMs: number, uuid: string): string =>
   `${Math.floor(nowMs).toString(36).padStart(9, "0")}-${uuid.slice(19)}`;
 
+/** Returns the path of a job's node, `PARTITION/_Job/ID`. */
 export const jobPath = (partition: string, id: string): string => `${partition}/_Job/${id}`;
 
+/** Whether a job has succeeded, failed or been cancelled. */
 export const hasEnded = ({ status }: JobSummary): boolean =>
   status === "succeeded" || status === "failed" || status === "cancelled";
 

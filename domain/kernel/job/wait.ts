@@ -2,7 +2,7 @@ import type { Right } from "../access/permissions.ts";
 import { isObject, type Json, type JsonObject, jsonFault } from "../json.ts";
 import { parsePath } from "../path.ts";
 
-/** Something that can end a wait. It does not matter if it came before the park. */
+/** Something that can end a wait, such as a signal. It also counts if it happened before the job parked. */
 export type Condition =
   /** A signal of this name has been sent to the job, and no earlier wait has taken it. */
   | Readonly<{ signal: string }>
@@ -13,6 +13,7 @@ export type Condition =
   /** No more than this many of the job's children are unfinished. */
   | Readonly<{ childrenAtMost: number }>;
 
+/** What a parked job is waiting for: its conditions, and its deadline if it has one. */
 export type Wait = Readonly<{
   /** Also the name of the step that keeps its outcome. */
   name: string;
@@ -24,7 +25,7 @@ export type Wait = Readonly<{
   from?: Readonly<Record<string, number>> | undefined;
 }>;
 
-/** The index of the condition that held, with what it brought, or null for the deadline. */
+/** How a wait ended: the index of the condition that was met and its value, or null if the deadline passed. */
 export type WaitOutcome = Readonly<{ index: number; value?: Json | undefined }> | null;
 
 export type Signal = Readonly<{ name: string; value?: Json | undefined; id?: string | undefined }>;
@@ -46,7 +47,7 @@ export function withStoredPath(condition: Condition): Condition {
 export const awaitsSignal = (condition: Condition, name: string): boolean =>
   "signal" in condition && condition.signal === name;
 
-/** Heddle's own waits leave a step behind that the handler never asks for. */
+/** Whether a wait was made by Heddle itself. Such a wait records a step that the job's handler never calls. */
 export const isOwnWait = (name: string): boolean => /^unblock:|@\d+$/.test(name);
 
 /** What a wait named `SUBJECT@REVISION` is about. */

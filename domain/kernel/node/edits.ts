@@ -14,14 +14,16 @@ export type Edit = (content: unknown, known: unknown) => unknown;
 // biome-ignore lint/suspicious/noConfusingVoidType: a recipe with a block body returns void.
 export type Recipe<Content> = (draft: Draft<Content>) => Draft<Content> | undefined | void;
 
-/** RFC 7396: objects merge, null removes a field, and anything else, a list too, replaces what was there. */
+/**
+ * A merge patch (RFC 7396). Objects merge, null removes a field, and any other value, including a list, replaces it.
+ */
 export type MergePatch<Content> = Content extends readonly unknown[]
   ? Content
   : Content extends object
     ? { readonly [Key in keyof Content]?: MergePatch<Content[Key]> | null }
     : Content;
 
-/** RFC 6902. */
+/** A JSON patch (RFC 6902): a list of operations, such as `add`, `replace` and `test`, that apply atomically. */
 export type JsonPatch = readonly Operation[];
 
 export const byRecipe =

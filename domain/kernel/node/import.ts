@@ -7,7 +7,7 @@ export type NewNode = NodeDetails & Readonly<{ path: string; nodeType: string; c
 
 export type NewNodes = AsyncIterable<NewNode> | Iterable<NewNode>;
 
-/** `index` counts the nodes of the import from 0. A node is skipped if its path is taken. */
+/** What an import did with one node. `index` counts from 0. A node is skipped if its path is taken. */
 export type ImportOutcome = Readonly<{ index: number; path: string }> &
   Readonly<{ outcome: "created" | "skipped" } | { outcome: "refused"; code: ErrorCode; message: string }>;
 

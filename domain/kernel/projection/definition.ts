@@ -46,6 +46,7 @@ type QueryTypes = Readonly<Record<string, Readonly<{ input: unknown; row: unknow
 
 declare const carried: unique symbol;
 
+/** A projection, as `defineProjection` returns it. Add handlers with `on`, and queries with `query`. */
 export interface ProjectionDefinition<All extends Tables = Tables, Queries extends QueryTypes = Record<never, never>>
   extends AnyProjection {
   /** Never present: it carries the types of the queries. */

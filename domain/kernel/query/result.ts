@@ -7,7 +7,8 @@ import { type SelectedNode, selected, wantsContent } from "./selection.ts";
 export type Misfit = Readonly<{ path: string; nodeType: string; fault: string }>;
 
 /**
- * A typed query lists a misfit only in `misfits`. An untyped query also lists it in `items`, with its stored content.
+ * The matches of a query. A node that no longer fits its type is listed in `misfits`. An untyped query also lists it in
+ * `items`, with its stored content.
  */
 export type QueryResult<Item> = Readonly<{ items: readonly Item[]; misfits: readonly Misfit[] }>;
 

@@ -90,4 +90,5 @@ export const question: Decider<State, QuestionCommand, QuestionEvent> & NodeKind
   },
 };
 
+/** Whether a path is that of a question, which a job has asked a person. */
 export const isQuestion = (path: string): boolean => question.owns(path);

@@ -41,8 +41,12 @@ export const attachment = z.object({
 /** A request to attach a store's container to a partition. */
 export type Attachment = z.input<typeof attachment>;
 
-/** Options for ingesting a local folder. `partition` owns its documents, and defaults to `default`. */
-export type FolderOptions = IngestOptions & Readonly<{ partition?: string | undefined }>;
+/** Options for ingesting a local folder. */
+export type FolderOptions = IngestOptions &
+  Readonly<{
+    /** The partition that owns the documents. Default: `default`. */
+    partition?: string | undefined;
+  }>;
 
 const storedBinding = async ({ streams }: StoresHost, name: string): Promise<StorageBinding | null> =>
   (await streams.read(storageBinding, bindingPath(name))).state;

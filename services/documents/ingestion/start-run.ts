@@ -32,8 +32,12 @@ export type RunOptions = Readonly<{
   owner?: string | undefined;
 }>;
 
-/** Options for an ingest that is awaited. `onProgress` is called as models download and documents are read. */
-export type IngestOptions = RunOptions & Readonly<{ onProgress?: OnProgress }>;
+/** Options for an ingest that is awaited. */
+export type IngestOptions = RunOptions &
+  Readonly<{
+    /** Called as models download and documents are read. */
+    onProgress?: OnProgress;
+  }>;
 
 function parseRoot(root: string): string {
   const segments = root.split("/").filter((segment) => segment !== "" && segment !== ".");

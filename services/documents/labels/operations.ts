@@ -8,7 +8,7 @@ import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { idOf, parsePath } from "../../../domain/kernel/path.ts";
 import type { Page } from "../../../projections/kernel/page.ts";
 import { call } from "../../kernel/modules/operation.ts";
-import { count, flag, pageOf, paging, partition, path, text } from "../../kernel/modules/shapes.ts";
+import { count, flag, pageOf, paging, partitionFilter, path, text } from "../../kernel/modules/shapes.ts";
 import type { Caller as CallerOn, LabelsHost } from "../host.ts";
 import { commandLearner } from "../learning/forgetting.ts";
 import { located, documentName as name } from "../shapes.ts";
@@ -153,7 +153,7 @@ export const labels = {
   /** Lists the labels of which the model is unsure, most useful first. `correct` removes a label from the list. */
   review: call("GET /labels/review", {
     summary: "List the labels that the model is unsure of, with the most useful to review first",
-    options: { partition, ...paging },
+    options: { partition: partitionFilter, ...paging },
     output: pageOf(z.object({ ...located, about: text, confidence: z.number(), excerpt: text })),
     access: "checked inside",
     method:

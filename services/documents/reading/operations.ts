@@ -9,7 +9,7 @@ import {
   flag,
   pageOf,
   paging,
-  partition,
+  partitionFilter,
   path,
   requestOptions,
   sharedSecret,
@@ -71,7 +71,7 @@ export const documents = {
   /** Lists the documents that are still in their containers, ordered by their nodes' paths. */
   list: call("GET /documents", {
     summary: "List documents, with their labels",
-    options: { partition, ...withText, ...filters, ...paging },
+    options: { partition: partitionFilter, ...withText, ...filters, ...paging },
     output: pageOf(document),
     access: "checked inside",
     method:
@@ -122,7 +122,7 @@ export const documents = {
   search: call("GET /documents/search", {
     summary: "Search documents by meaning and by exact words",
     args: { query: text.describe("The text to search for.") },
-    options: { limit: limitOf(10), partition, ...filters },
+    options: { limit: limitOf(10), partition: partitionFilter, ...filters },
     output: z.array(hit.extend(located)),
     access: "checked inside",
     method:

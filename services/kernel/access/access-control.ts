@@ -54,10 +54,8 @@ const assignment = (verb: string, standing: Standing, outcome: string, summary: 
     },
   });
 
-/** `mesh.access`. Each partition manages its own roles, grants and policies. */
-export const access = {
-  ...directory,
-
+/** Each partition manages its own roles, grants and policies. */
+const rules = {
   /** Grants a role to a user, a service or a group, at the scope and below it. */
   grant: assignment("grant", "granted", "has", "Grant a role at a path and below it"),
 
@@ -168,3 +166,6 @@ export const access = {
     },
   }),
 };
+
+/** `mesh.access`. The type is explicit, because the inferred type of a spread loses its members' doc comments. */
+export const access: typeof directory & typeof rules = { ...directory, ...rules };

@@ -9,6 +9,7 @@ import type {
 
 // The client makes its handles here too, so nothing here may need Node.
 
+/** The options for sending a command to an aggregate. */
 export type SendOptions = Readonly<{
   /** Sending the same command under this key again stores nothing, and gives the first answer. */
   key?: string | undefined;
@@ -16,12 +17,14 @@ export type SendOptions = Readonly<{
   ifRevision?: number | undefined;
 }>;
 
+/** The state of an aggregate at one revision. */
 export type AggregateView<State = unknown> = Readonly<{ path: string; revision: number; state: State }>;
 
 /** The aggregate just after a command, and the events that the command stored. */
 export type CommandResult<State = unknown, Event = Message> = AggregateView<State> &
   Readonly<{ events: readonly Event[] }>;
 
+/** The handle of one aggregate, which sends it commands and reads its state. Get one from `mesh.aggregate`. */
 export type AggregateHandle<One extends AnyAggregate> = Readonly<{
   /** The path of its node, for access rules, history and waits. */
   path: string;

@@ -16,6 +16,7 @@ import { headAt } from "./revisions.ts";
 
 // Reads the history of nodes. Anyone who can read a node now can read its whole history.
 
+/** One event in a node's history, with the values that it changed. */
 export type ChangeEntry = HistoryEntry &
   Readonly<{
     changes: readonly Change[];

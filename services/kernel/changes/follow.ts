@@ -1,6 +1,7 @@
 import { firstValueFrom, fromEvent, NEVER, type Observable, takeUntil } from "rxjs";
 import type { HistoryEntry } from "../audit/entries.ts";
 
+/** Selects which events to read, and where to start. */
 export type ChangesRequest = Readonly<{
   /** The cursor of an event or of a page. Default: the start of the log. */
   after?: string | undefined;
@@ -17,6 +18,7 @@ export type ChangesRequest = Readonly<{
 /** An event as its node's history shows it, with the cursor from which to go on after it. */
 export type ChangedEvent = HistoryEntry & Readonly<{ nodeType: string; cursor: string }>;
 
+/** One page of events, with the cursor from which to continue. */
 export type ChangesPage = Readonly<{
   /** It may be empty even though more follows, after a long run of events that were left out. */
   items: readonly ChangedEvent[];

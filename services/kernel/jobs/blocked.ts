@@ -6,7 +6,7 @@ import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 
 export const parseBlocker = (blocker: Blocker): Blocker => parseArgument(blockerSchema, blocker, "A blocker");
 
-/** Throw it from a job, or from one of its steps. The job parks until the blocker is gone, and then resumes. */
+/** Throw this from a job or one of its steps to park the job until the blocker is resolved. The job then resumes. */
 export class BlockedError extends Error {
   override readonly name = "BlockedError";
   readonly code = "Blocked";

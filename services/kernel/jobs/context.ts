@@ -21,7 +21,10 @@ export type StepContext = Readonly<{
   signal: AbortSignal;
 }>;
 
-/** What a job's handler works with. Steps, waits and children are known by name, so their order may change. */
+/**
+ * The first argument of a job's handler, which runs steps, waits and child jobs. Each of those is identified by its
+ * name, so a new version of the handler may reorder them.
+ */
 export class JobContext {
   readonly #host: Kernel;
   readonly #invocation: Invocation;
@@ -41,61 +44,66 @@ export class JobContext {
     });
   }
 
+  /** The path of the job's node. */
   get path(): string {
     return this.#invocation.path;
   }
 
-  /** Counts from 1. */
+  /** The number of this attempt, counted from 1. */
   get attempt(): number {
     return this.#invocation.job.attempt;
   }
 
-  /** Rises with each start. Pass it along with a write elsewhere, to shut out a predecessor that is still running. */
+  /**
+   * A number that rises each time the job starts. Send it with writes to other systems, so that they can reject an
+   * earlier run that is still going.
+   */
   get epoch(): number {
     return this.#invocation.job.epoch;
   }
 
-  /** Aborts when the job is cancelled, times out or passes to another host, and when a stop's grace runs out. */
+  /** Aborts when the job is cancelled, times out or moves to another host, or its host's `stopGraceMs` runs out. */
   get signal(): AbortSignal {
     return this.#invocation.signal;
   }
 
-  /** Whoever enqueued the job, with the job as the cause. */
+  /** The identity that enqueued the job, with this job as the cause. */
   get origin(): Origin {
     return this.#invocation.origin;
   }
 
-  /** The mesh as the job's `origin` sees it. */
+  /** A mesh with the rights of the identity that enqueued the job. */
   get mesh(): Mesh {
     return this.#host.meshFor(this.origin);
   }
 
-  /** The rung of the declared ladder for this attempt. */
+  /** The model for this attempt, from the job type's `modelLadder`. */
   get model(): string | undefined {
     const { modelLadder } = this.#invocation.definition;
     return modelLadder[Math.min(this.attempt, modelLadder.length) - 1];
   }
 
-  /** Adds a line to the job's log. A resumed job does not log again what it logged on its way to a stored step. */
+  /** Adds a line to the job's log. A resumed job does not repeat the lines that it logged before a stored step. */
   log(message: string, level: LogLevel = "info"): void {
     this.#invocation.reporter.log(message, level);
   }
 
   /**
-   * Adds text to the log as it is, such as a program's output, and gives the log's length once it is durable. With
-   * the `offset` at which it starts, text that the log holds already is skipped, and a gap is a `Conflict`.
+   * Appends raw text, such as a program's output, to the job's log. Resolves to the log's length once the text is
+   * stored. With an `offset`, text that the log already holds is skipped, and a gap throws `Conflict`.
    */
   appendLog(text: string, { offset }: Readonly<{ offset?: number }> = {}): Promise<number> {
     return this.#invocation.reporter.append(text, offset);
   }
 
+  /** Reports how much of its work the job has done, for those who watch it. */
   progress(progress: Progress): void {
     this.#invocation.reporter.progress(progress);
   }
 
   /**
-   * Call it in the step that did the spending. Past the declared budget it throws, and the job fails for good. So it
-   * does for tokens without a cost under a cost budget.
+   * Records tokens or costs against the job's budget. Call it in the step that spent them. It throws, and the job fails
+   * without a retry, if the budget is exceeded, or if a cost budget is given tokens without a cost.
    */
   async spend(given: Spending): Promise<void> {
     const spent = parseArgument(spending, given, "The spending");
@@ -108,7 +116,10 @@ export class JobContext {
     throw error;
   }
 
-  /** Runs the work unless it has completed before, and gives its stored result, which must be plain JSON. */
+  /**
+   * Runs `work` and stores its result, which must be plain JSON. If a step of this name has already completed, it
+   * returns the stored result instead.
+   */
   step<Result>(name: string, work: (step: StepContext) => Result | Promise<Result>): Promise<Result> {
     const invocation = this.#invocation;
     const result = invocation.calls.step(name, () =>
@@ -124,7 +135,7 @@ export class JobContext {
     return awaitedLater(result);
   }
 
-  /** Enqueues a child in the same partition, once for this name. With an `id`, once for all who use that id. */
+  /** Enqueues a child job in the same partition, once for this name. Callers that pass the same `id` share one job. */
   spawn<Input, Result>(
     name: string,
     definition: JobType<Input, Result>,
@@ -134,7 +145,7 @@ export class JobContext {
     return this.#invocation.children.spawn(name, definition, input, options);
   }
 
-  /** Enqueues a child for each input, as one step however many they are. Follow it with `awaitChildren`. */
+  /** Enqueues a child job for each input, all as one step. Follow it with `awaitChildren`. */
   spawnAll<Input>(
     name: string,
     definition: JobType<Input>,
@@ -144,17 +155,17 @@ export class JobContext {
     return this.#invocation.children.spawnAll(name, definition, inputs, options);
   }
 
-  /** Parks until no more than `atMost` children are unfinished. Tells how many have failed or been cancelled. */
+  /** Parks until at most `atMost` children are unfinished. Returns how many have failed or been cancelled. */
   awaitChildren(name: string, atMost = 0): Promise<{ failed: number }> {
     return this.#invocation.children.awaitAllBut(name, atMost);
   }
 
-  /** Parks for this long, across restarts. */
+  /** Parks the job for this long. The wait survives restarts, and holds no slot. */
   async sleep(name: string, durationMs: number): Promise<void> {
     await this.waitForAny(name, [], { timeoutMs: durationMs });
   }
 
-  /** Parks until one of the conditions holds, and tells which. Gives null if the time is up first. */
+  /** Parks until one of the conditions is met, and returns which one. Returns null if `timeoutMs` passes first. */
   async waitForAny(
     name: string,
     any: readonly Condition[],

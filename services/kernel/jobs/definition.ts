@@ -18,12 +18,14 @@ import { type JobSettings, type JobType, parseInput } from "./job-type.ts";
 type CronOptions<Input> = Readonly<{ timeZone?: string; partition?: string }> &
   Readonly<undefined extends Input ? { input?: Input } : { input: Input }>;
 
+/** A job type with its handler, as `defineJob(...).run(...)` returns it. Pass it to `openMesh` in `jobs`. */
 export type JobDefinition<Input = never, Result = unknown> = JobType<Input, Result> &
   Readonly<{ handler: (job: JobContext, input: never) => unknown }>;
 
 const HOUR_MS = 3_600_000;
 
 const limits = z.object({
+  /** Sets the priority. Within a tier and a partition, a job with a higher number starts first. Default: 0. */
   priority: z.int(),
   retryPolicy: z.object({
     attemptsMax: z.int().min(1),
@@ -31,12 +33,18 @@ const limits = z.object({
     delayMaxMs: z.number().min(0),
   }),
   timeoutMs: z.number().positive(),
+  /** Sets how many jobs of this type run at once on one host. Default: as many as the host has slots. */
   concurrency: z.int().min(1),
+  /**
+   * Runs the job only on an instance that has this architecture, and at least these versions. The job parks if there is
+   * none. Default: any instance.
+   */
   requires: capabilities.optional(),
+  /** Sets a budget. The job fails without a retry once `job.spend` exceeds it. Default: no limit. */
   budget: spending,
 });
 
-/** `Input` is what a caller passes, `Parsed` what the handler receives. */
+/** Builds a job type, and ends with `run`. `Input` is what a caller passes, and `Parsed` what the handler receives. */
 export class JobBuilder<Input, Parsed, Result> {
   readonly #settings: JobSettings;
 
@@ -44,19 +52,19 @@ export class JobBuilder<Input, Parsed, Result> {
     this.#settings = settings;
   }
 
-  /** Checked at enqueue, and parsed again for each run. Default: no input. */
+  /** Sets the input's schema. The input is validated at enqueue, and parsed again for each run. Default: no input. */
   input<Schema extends z.ZodType>(inputSchema: Schema): JobBuilder<z.input<Schema>, z.output<Schema>, Result> {
     return new JobBuilder({ ...this.#settings, inputSchema });
   }
 
-  /** A result that does not fit fails the job. Default: any JSON, typed by the handler. */
+  /** Sets the result's schema. A result that does not fit fails the job. Default: any JSON, typed by the handler. */
   result<Checked>(resultSchema: z.ZodType<Checked>): JobBuilder<Input, Parsed, Checked> {
     return new JobBuilder({ ...this.#settings, resultSchema });
   }
 
   /**
-   * Enqueues a job for each such change, in the node's partition and as its creator. It counts changes from when a host
-   * first had this trigger, or with `backfill` from the start of the log.
+   * Enqueues a job for each change that the trigger matches, in the node's partition and as its creator. It covers
+   * changes from when a host first had this trigger, or with `backfill` from the start of the log.
    */
   on<Content>(
     trigger: NodeTrigger<Content>,
@@ -67,7 +75,10 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ triggers: [...this.#settings.triggers, { trigger, toInput, backfill }] });
   }
 
-  /** Enqueues a job on a schedule, as `owner`. Firings missed while no host was up become one. Default zone: UTC. */
+  /**
+   * Enqueues a job on a cron schedule, as `owner`. Firings that were missed while no host was running become one job.
+   * The default time zone is UTC.
+   */
   cron(
     expression: string,
     ...[options]: undefined extends Input ? [CronOptions<Input>?] : [CronOptions<Input>]
@@ -79,7 +90,7 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ crons: [...this.#settings.crons, cron] });
   }
 
-  /** Default: `default`. In the default partition, the queues `express` and `babysitter` go ahead of it. */
+  /** Sets the queue. In the default partition, the queues `express` and `babysitter` go first. Default: `default`. */
   queue(name: string): JobBuilder<Input, Parsed, Result> {
     return this.#with({ queue: parseSegment(name, "queue name") });
   }
@@ -89,12 +100,12 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ priority });
   }
 
-  /** Default: 5 attempts, with a pause that starts at a second and doubles, up to ten minutes. */
+  /** Sets the retry policy. Default: 5 attempts, with a pause that starts at a second and doubles up to ten minutes. */
   retries(policy: Partial<RetryPolicy>): JobBuilder<Input, Parsed, Result> {
     return this.#with({ retryPolicy: { ...this.#settings.retryPolicy, ...policy } });
   }
 
-  /** How long it may run at a stretch before the attempt fails. Time spent parked does not count. Default: an hour. */
+  /** Sets how long a job may run without parking before its attempt fails. Default: an hour. */
   timeout(timeoutMs: number): JobBuilder<Input, Parsed, Result> {
     return this.#with({ timeoutMs });
   }
@@ -104,7 +115,10 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ concurrency });
   }
 
-  /** Jobs of a partition with the same key run in the order of their enqueue, each to its end, across all hosts. */
+  /**
+   * Runs the jobs of a partition that have the same key one at a time, in the order of their enqueue and across all
+   * hosts. Each runs to its end before the next starts.
+   */
   concurrencyKey(concurrencyKey: (input: Parsed) => string): JobBuilder<Input, Parsed, Result> {
     return this.#with({ concurrencyKey });
   }
@@ -114,22 +128,25 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#requiring(needs);
   }
 
-  /** Agents that the instance must have installed. */
+  /** Runs the job only on an instance that has these agents installed. */
   agents(...agents: readonly string[]): JobBuilder<Input, Parsed, Result> {
     return this.#requiring({ agents });
   }
 
-  /** Paths that the instance must have installed. */
+  /** Runs the job only on an instance that has these paths installed. */
   installPaths(...installPaths: readonly string[]): JobBuilder<Input, Parsed, Result> {
     return this.#requiring({ installPaths });
   }
 
-  /** An instance by its name, or `disposable` for any that is. Default: any that is not disposable. */
+  /**
+   * Runs the job only on the instance with this name, or with `disposable` on any disposable one. Default: any instance
+   * that is not disposable.
+   */
   target(target: string): JobBuilder<Input, Parsed, Result> {
     return this.#requiring({ target });
   }
 
-  /** Weakest first. `job.model` climbs a rung with each failed attempt. Default: none. */
+  /** Lists models, weakest first. `job.model` moves to the next one after each failed attempt. Default: none. */
   modelLadder(...modelLadder: readonly string[]): JobBuilder<Input, Parsed, Result> {
     return this.#with({ modelLadder });
   }
@@ -139,7 +156,10 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ budget });
   }
 
-  /** The handler runs from the top whenever the job resumes. What must not happen twice belongs in a step. */
+  /**
+   * Sets the handler, and returns the job type. The handler runs from the top whenever the job resumes, so put anything
+   * that must not happen twice in a `job.step`.
+   */
   run<Returned extends Result>(
     handler: (job: JobContext, input: Parsed) => Returned | Promise<Returned>,
   ): JobDefinition<Input, Returned> {
@@ -149,7 +169,7 @@ export class JobBuilder<Input, Parsed, Result> {
     throw new HeddleError("InvalidArgument", `Job type ${this.#settings.name}:\n${z.prettifyError(checked.error)}`);
   }
 
-  /** In place of `run`, for code that only enqueues the job: the host that takes it has the handler. */
+  /** Use this instead of `run` in code that only enqueues the job. The host that runs it must have the handler. */
   runElsewhere(): JobDefinition<Input, Result> {
     return this.run(() => {
       throw new HeddleError(
@@ -168,6 +188,10 @@ export class JobBuilder<Input, Parsed, Result> {
   }
 }
 
+/**
+ * Starts the definition of a durable job type, as in `defineJob("ship").input(schema).run(async (job, input) => …)`.
+ * Pass the result to `openMesh` in `jobs`, and start a job with `mesh.jobs.enqueue`.
+ */
 export const defineJob = (name: string): JobBuilder<undefined, undefined, unknown> =>
   new JobBuilder({
     name: parseSegment(name, "job type"),

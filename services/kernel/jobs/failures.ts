@@ -7,7 +7,7 @@ import { blockerOf } from "./blocked.ts";
 
 const MESSAGE_LENGTH_MAX = 2_000;
 
-/** Throw it from a job when trying again cannot help. The job fails at once, whatever attempts it has left. */
+/** Throw this from a job when a retry cannot help. The job fails at once, even if it has attempts left. */
 export class FinalError extends Error {
   override readonly name = "FinalError";
 }
@@ -39,14 +39,14 @@ export const failureOf = (error: unknown): Failure => ({
   blocker: blockerOf(error),
 });
 
-/** A value that would change on its way through the log is refused, or a resumed job would see something else. */
+/** Returns a value as JSON. Throws if storing it would change it, since a resumed job would then see another value. */
 export function asJson(value: unknown, what: string): Json | undefined {
   const fault = value === undefined ? undefined : jsonFault(value, "it");
   if (fault) throw new HeddleError("ValidationFailed", `${what} must be plain JSON, but ${fault}.`);
   return value as Json | undefined;
 }
 
-/** State is shared with the cache, so callers get a copy that they may change. */
+/** Returns a deep copy of a value. State is shared with the cache, so callers must be given a copy. */
 export const copyOf = <Value>(value: Json | undefined): Value =>
   typeof value === "object" ? JSON.parse(JSON.stringify(value)) : (value as Value);
 

@@ -25,7 +25,7 @@ function wrongTarget({ name, disposable }: Instance, target: string | undefined)
   return target === name ? [] : [`the instance ${target}`];
 }
 
-/** What an instance lacks to run a job, in words. It fits if there is nothing. */
+/** Lists, in words, what an instance lacks to run a job. The list is empty if the instance can run it. */
 export function lacks(instance: Instance, needs: Requirements | undefined): readonly string[] {
   if (!needs) return wrongTarget(instance, undefined);
   const modules = new Map(Object.entries(instance.modules));

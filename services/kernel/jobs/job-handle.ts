@@ -20,6 +20,7 @@ export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
 
 /** One job, as seen from outside. */
 export class JobHandle<Result = unknown> {
+  /** The path of the job's node. */
   readonly path: string;
   readonly #host: Kernel;
   readonly #origin: Origin;
@@ -30,17 +31,18 @@ export class JobHandle<Result = unknown> {
     this.path = path;
   }
 
-  /** The job now, and after each of its events. */
+  /** Emits the job now, and again after each of its events. */
   get changes$(): Observable<Job> {
     return this.#shown(this.#host.feed.heads$(jobKind, this.path));
   }
 
+  /** Returns the job's current state, with its steps and what it is waiting for. */
   async get(): Promise<Job> {
     const head = await this.#host.streams.read(jobKind, this.path);
     return this.#jobAt(await this.#host.access.view(this.#origin, this.path, head));
   }
 
-  /** Waits for the job to end. Throws `JobFailed` unless it succeeded. */
+  /** Waits for the job to end, and returns its result. Throws `JobFailed` if it failed or was cancelled. */
   async result(): Promise<Result> {
     const closed = () => new HeddleError("Closed", `The mesh was closed before ${this.path} had ended.`);
     // Filtered first, so that only the state which is returned costs an access check.
@@ -48,7 +50,7 @@ export class JobHandle<Result = unknown> {
     return resultOf(this.path, await firstValueFrom(this.#shown(last$).pipe(throwIfEmpty(closed))));
   }
 
-  /** What it has written with `job.log` and `job.appendLog`, oldest first. */
+  /** Returns what the job has written with `job.log` and `job.appendLog`, oldest first. */
   async log(request: PageRequest = {}): Promise<Page<LogLine>> {
     await this.get();
     const { items, next } = await readPage<LogEvent>(this.#host.log, jobLog.category, logPathOf(this.path), request);
@@ -61,14 +63,14 @@ export class JobHandle<Result = unknown> {
     return { items: lines, next };
   }
 
-  /** Ends one wait for a signal of this name, now or when the job comes to it. With an `id`, a resend is safe. */
+  /** Sends a signal, which ends one current or future wait for that name. With an `id`, it is safe to resend. */
   async signal(name: string, value?: unknown, options: { id?: string | undefined } = {}): Promise<void> {
     refuseUnknownOptions(options, ["id"]);
     const signal = { name, value: asJson(value, "A signal's value"), id: options.id };
     await this.#send({ type: "Signal", signal, reads: this.#origin.reads?.entries });
   }
 
-  /** Its unfinished children are cancelled too. */
+  /** Cancels the job and its unfinished children. */
   cancel(): Promise<void> {
     return this.#send({ type: "Cancel" });
   }
@@ -78,7 +80,7 @@ export class JobHandle<Result = unknown> {
     return this.#send({ type: "Retry" });
   }
 
-  /** Says what a failed job was lacking. It parks on that, and then runs again as after a retry. */
+  /** Names the blocker that made a job fail. The job parks until that is resolved, and then runs as after a retry. */
   async triage(given: Blocker): Promise<void> {
     const blocker = parseBlocker(given);
     await requireReadableTargets(this.#host, this.#origin, remedyFor(blocker));

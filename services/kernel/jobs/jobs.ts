@@ -9,7 +9,18 @@ import { type Page, type PageRequest, pageOf } from "../../../projections/kernel
 import { recordAskingForJobs } from "../access/asking.ts";
 import type { Surface } from "../mesh.ts";
 import { type Caller, call, composed } from "../modules/operation.ts";
-import { authorship, count, job, json, pageOf as pageShape, paging, partition, path, text } from "../modules/shapes.ts";
+import {
+  authorship,
+  count,
+  job,
+  json,
+  pageOf as pageShape,
+  paging,
+  partition,
+  partitionFilter,
+  path,
+  text,
+} from "../modules/shapes.ts";
 import type { JobDefinition } from "./definition.ts";
 import type { EnqueueOptions } from "./enqueue.ts";
 import { JobHandle } from "./job-handle.ts";
@@ -18,6 +29,7 @@ import { type Summary, summaryOf } from "./operations.ts";
 import { requireCallersId, usersOwn } from "./own-ids.ts";
 import { describeListed } from "./wording.ts";
 
+/** The handle of one job, which reads, awaits, signals, cancels and retries it. `mesh.jobs.enqueue` returns one. */
 export type JobApi<Result = unknown> = Surface<JobHandle<Result>>;
 
 const enqueueOptions = {
@@ -58,7 +70,7 @@ async function enqueueAll<Result>(
 
 /** `mesh.jobs`. */
 export const jobs = {
-  /** Resolves once the job is durable. */
+  /** Enqueues a job, and resolves to its handle once it is stored. Pass an `id` to make the call safe to repeat. */
   enqueue: composed(
     (caller) =>
       <Input, Result>(
@@ -68,7 +80,10 @@ export const jobs = {
         enqueue<Result>(caller, definition, input, options),
   ),
 
-  /** For a caller that does not have the job type's code. Heddle's own types are started through their own methods. */
+  /**
+   * Enqueues a job by the name of its type, for a caller that lacks the type's code. Built-in job types must be started
+   * through their own methods.
+   */
   enqueueNamed: call("POST /jobs", {
     summary: "Enqueue a job of a type that the host has loaded",
     args: {
@@ -95,7 +110,10 @@ export const jobs = {
     },
   }),
 
-  /** Many jobs of one type. Each is durable by itself, so pass an `id` to make it safe to repeat a call that broke off. */
+  /**
+   * Enqueues many jobs of one type. Each is stored separately, so pass an `id` to make an interrupted call safe to
+   * repeat.
+   */
   enqueueAll: call("POST /jobs/many", {
     summary: "Enqueue many jobs of one type; if any input is invalid, none is enqueued",
     args: { jobType: text, jobs: z.array(z.strictObject({ input: json.optional() })).max(100_000) },
@@ -114,20 +132,21 @@ export const jobs = {
     },
   }),
 
+  /** Returns the handle of the job at this path. */
   at: composed(
     ({ host, origin }) =>
       (path: string): JobApi =>
         new JobHandle(host, origin, parsePath(path)),
   ),
 
-  /** In the order of their paths: by partition, and then oldest first unless they were given ids. */
+  /** Lists jobs in the order of their paths: by partition, and then oldest first unless they were given ids. */
   list: call("GET /jobs", {
     summary: "List jobs, with what each is waiting for or why it failed",
     options: {
       statuses: z.array(z.enum(JOB_STATUSES)).optional().describe("Only jobs with one of these statuses."),
       jobType: text.optional().describe("Only jobs of this type."),
       queue: text.optional().describe("Only jobs in this queue."),
-      partition,
+      partition: partitionFilter,
       ...paging,
     },
     output: pageShape(job.extend({ path, ...authorship })),

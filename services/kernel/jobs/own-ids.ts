@@ -13,7 +13,10 @@ export function requireCallersId(id: string | undefined): void {
   throw new HeddleError("InvalidArgument", `Job ids that start with "_" are Heddle's own. Give "${id}" another start.`);
 }
 
-/** Heddle's own job types and activities are started through their own methods, which check what they are given. */
+/**
+ * Looks up a user's job type or activity by name, and refuses a built-in one. Those must be started through their own
+ * methods, which validate their input.
+ */
 export function usersOwn<Named>(
   known: ReadonlyMap<string, Named>,
   what: string,

@@ -10,7 +10,10 @@ export interface Definitions {
   readonly types?: readonly NodeType[];
   /** The job types that this host runs. Pass the same ones after a restart, and their jobs resume. */
   readonly jobs?: readonly JobDefinition[];
+  /** The aggregates whose commands this host handles. Create them with `defineAggregate`. */
   readonly aggregates?: readonly AnyAggregate[];
+  /** The process managers that this host runs. Create them with `defineProcess`. */
   readonly processes?: readonly ProcessDefinition[];
+  /** The projections that this host keeps up to date. Create them with `defineProjection`. */
   readonly projections?: readonly AnyProjection[];
 }

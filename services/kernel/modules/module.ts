@@ -52,6 +52,7 @@ export interface Declarations extends Definitions {
   readonly operations?: Readonly<Record<string, Entries>>;
 }
 
+/** A feature's types, jobs, operations and commands, declared together. Create one with `defineModule`. */
 export interface Module<Provides = object, Host = never> extends Declarations {
   /** They start before it, and it gets what they provide. */
   readonly needs?: readonly Module[];

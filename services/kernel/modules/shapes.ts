@@ -4,20 +4,27 @@ import { JOB_STATUSES } from "../../../domain/kernel/job/job.ts";
 // An input schema checks only types. The method checks the finer rules, so that local and remote callers get the same
 // errors. An output schema lists the fields that a program can rely on, and a response may have more.
 
+/** The schema of a string field. */
 export const text = z.string();
 export const texts = z.array(text).readonly();
 export const flag = z.boolean();
+/** The schema of a whole number. */
 export const count = z.int();
+/** The schema of a field that accepts any value. */
 export const json = z.unknown();
 
+/** The schema of a field that holds a node's path. */
 export const path = text.describe("The node's path, such as acme/claims/42.");
-export const partition = text.optional().describe("The partition's name.");
+export const partition = text.optional().describe("The partition. Default: default.");
+export const partitionFilter = text.optional().describe("Only this partition. Default: all that you can read.");
 
+/** The options `after` and `limit`, for an operation that returns pages. */
 export const paging = {
   after: text.optional().describe("The `next` value of the previous page."),
   limit: z.number().optional().describe("The maximum number of items, from 1 to 1,000."),
 };
 
+/** Returns the schema of one page of these items. */
 export const pageOf = <Item extends z.ZodType>(item: Item) =>
   z.object({
     items: z.array(item),

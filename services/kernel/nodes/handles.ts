@@ -4,6 +4,7 @@ import { parsePath } from "../../../domain/kernel/path.ts";
 import type { Surface } from "../mesh.ts";
 import type { NodeHandle } from "./node-handle.ts";
 
+/** The handle of one node, which reads, edits and watches it. Get one from `mesh.node`. */
 export type NodeApi<Content = unknown, Input = Content> = Surface<NodeHandle<Content, Input>>;
 
 export interface HandleFinder {

@@ -39,6 +39,7 @@ import { type Caller, errorOf, requirePlain } from "./writing.ts";
  * subscribe to, and resolves when it is durable.
  */
 export class NodeHandle<Content = unknown, Input = Content> {
+  /** The node's path. */
   readonly path: string;
   readonly #caller: Caller;
   readonly #type: NodeType<Content, Input> | undefined;

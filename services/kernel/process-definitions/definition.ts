@@ -43,6 +43,7 @@ type AnyHandler = Readonly<{
 /** `label` names it in its jobs' ids, whatever handlers of other events come and go. */
 export type Subscription = Source & Readonly<{ label: string; handler: AnyHandler }>;
 
+/** A process manager, as `defineProcess` builds it. Pass it to `openMesh` in `processes`, or in a module. */
 export type ProcessDefinition = ProcessOptions &
   Readonly<{
     name: string;

@@ -20,6 +20,7 @@ import { isFinalRefusal, type Process } from "./process.ts";
 /** A job type, and the process that enqueues its jobs. */
 export type DrivenJob = Readonly<{ job: JobDefinition; process: Process }>;
 
+/** Splits driven jobs into the `jobs` and `processes` that a module's `start` returns. */
 export const jobsAndProcesses = (driven: readonly DrivenJob[]) => ({
   jobs: driven.map(({ job }) => job),
   processes: driven.map(({ process }) => process),
@@ -29,6 +30,7 @@ export const jobsAndProcesses = (driven: readonly DrivenJob[]) => ({
 export type RunPolicy = Readonly<{ retries?: Partial<RetryPolicy>; timeoutMs?: number; queue?: string }>;
 
 const runInput = z.object({ path: z.string(), run: z.number(), fingerprint: z.string().optional() });
+/** The input of a job that `NodeRuns` enqueues: the node's path, and the number of the run. */
 export type RunInput = z.output<typeof runInput>;
 
 type Behaviour = RunPolicy &

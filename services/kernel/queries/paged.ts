@@ -14,6 +14,7 @@ import {
 
 // The client also uses this code when only it has the schema, so nothing here may depend on Node.
 
+/** One page of the nodes that match a query. Pass `next` as `after` to get the following page. */
 export type QueryPage<Item> = Page<Item> & QueryResult<Item>;
 
 /** Resumes by the sort keys of the last match, so that writes between two pages neither repeat nor skip the others. */
