@@ -15,7 +15,10 @@ export type Generation = Readonly<{
   bookmark: string | null;
   /** The host that committed to it last, or null if that host has stopped cleanly. */
   runner: string | null;
-  /** A heartbeat counter. While there are several generations, each host that uses this one increments it. */
+  /**
+   * A heartbeat counter, named after its column. While there are several generations, each host that uses this one
+   * increments it.
+   */
   beats: number;
 }>;
 

@@ -14,15 +14,18 @@ export type Verdict =
 const requiresPlatform = ({ requires }: Job, atLeast: string): boolean =>
   (requires?.platform ?? "").localeCompare(atLeast, "en", { numeric: true }) >= 0;
 
-function wasLifted(job: Job, blocker: Blocker): boolean {
+function wasResolved(job: Job, blocker: Blocker): boolean {
   if (blocker.kind === "platform-version") return requiresPlatform(job, blocker.atLeast);
   const waitName = waitNameOf(blocker);
   return job.steps.some(({ name }) => name === waitName);
 }
 
-/** Being blocked costs no attempt, unless that blocker has been lifted before: a wrong diagnosis must not spin. */
+/**
+ * Being blocked costs no attempt. Reporting a blocker that is already resolved does, so that a wrong diagnosis cannot
+ * loop forever.
+ */
 export function block(job: Job, failure: Failure, blocker: Blocker, { attemptsMax }: RetryPolicy): Decision<JobEvent> {
-  const attempt = job.attempt + (wasLifted(job, blocker) ? 1 : 0);
+  const attempt = job.attempt + (wasResolved(job, blocker) ? 1 : 0);
   if (attempt > attemptsMax) return emit({ type: "JobFailed", failure });
   return emit({ type: "JobBlocked", failure: { ...failure, blocker }, epoch: job.epoch, attempt });
 }

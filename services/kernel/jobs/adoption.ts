@@ -55,7 +55,7 @@ export class Adoption {
         if (this.#phase !== "stopped") this.#host.warn("Could not look for orphaned jobs", error);
       });
       this.#cancelSweep = undefined;
-      // An idle host does not beat, so the time until the next sweep must not count as silence.
+      // An idle host sends no heartbeats, so the time until the next sweep must not count as silence.
       if (this.#running.size === 0) this.#lost = this.#host.presence.failureDetector();
       this.#sweepAfter(SWEEP_INTERVAL_MS);
     });

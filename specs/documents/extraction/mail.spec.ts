@@ -93,14 +93,14 @@ describe("an Outlook message", () => {
         "0037001F": unicode("Keys"),
         "1000001F": unicode("They are under the mat."),
         "__recip_version1.0_#00000000/3001001F": unicode("Ben Okafor"),
-        "__attach_version1.0_#00000000/3707001F": unicode("door.txt"),
+        "__attach_version1.0_#00000000/3707001F": unicode("code.txt"),
         "__attach_version1.0_#00000000/37010102": Buffer.from("Code 4711"),
       }),
     );
     expect(outcome.text).toBe(
       "From: Ada Finch <ada@example.com>\nTo: Ben Okafor\nSubject: Keys\n\nThey are under the mat.",
     );
-    expect(contents(outcome.attachments)).toEqual([["door.txt", "Code 4711"]]);
+    expect(contents(outcome.attachments)).toEqual([["code.txt", "Code 4711"]]);
   });
 
   test("is decoded by its own code page", async () => {

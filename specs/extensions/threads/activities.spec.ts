@@ -9,7 +9,7 @@ import {
 import { eventTypesOf, install, LOGS } from "../../support/installation.ts";
 import { until } from "../../support/scratch.ts";
 
-const Door = defineNodeType("Door", z.object({ isOpen: z.boolean() }));
+const Valve = defineNodeType("Valve", z.object({ isOpen: z.boolean() }));
 
 const audit = defineActivityType({
   name: "audit",
@@ -66,19 +66,19 @@ describe.each(LOGS)("on %s", (log) => {
   test("a subscription fires for a change made during downtime, or at its time", async () => {
     const heddle = await install({ log, database: "unused" });
     const first = await heddle.open();
-    const nodes = [{ node: "default/door", matches: { isOpen: true } }];
+    const nodes = [{ node: "default/valve", matches: { isOpen: true } }];
     const path = await first.activities.subscribe("default/guard", { nodes });
     expect(await first.activities.subscription(path)).toEqual({ status: "Pending" });
     await first.close();
     const writer = await heddle.open({ runJobs: false });
-    await writer.node(Door, "default/door").create({ isOpen: true });
+    await writer.node(Valve, "default/valve").create({ isOpen: true });
     await writer.close();
 
     const { activities } = await heddle.open();
     const timed = await activities.subscribe("default/guard", { at: new Date().toISOString() });
     await Promise.all([activities.ended(path), activities.ended(timed)]);
     expect([await activities.subscription(path), await activities.subscription(timed)]).toEqual([
-      { status: "Fired", firedBy: "default/door" },
+      { status: "Fired", firedBy: "default/valve" },
       { status: "Fired", firedBy: "time" },
     ]);
   });
@@ -92,17 +92,17 @@ test("a webhook reaches its consumer verbatim, without credentials, and only for
     .run(async (job, path) => void seen.push((await job.mesh.node(path).get()).content));
   const mesh = await (await install({ database: "unused" })).open({
     jobs: [consume],
-    webhookTargets: ["default/door", "default/absent"],
+    webhookTargets: ["default/valve", "default/absent"],
   });
-  for (const path of ["default/door", "default/unlisted"]) await mesh.node(Door, path).create({ isOpen: false });
+  for (const path of ["default/valve", "default/unlisted"]) await mesh.node(Valve, path).create({ isOpen: false });
   const body = ' {"a":\r\n 1}';
   const delivery = { headers: { Authorization: "Bearer x", Cookie: "y", "X-Hub-Signature-256": "sha256=z" }, body };
   for (const target of ["default/absent", "default/unlisted"]) {
     await expect(mesh.webhooks.deliver(target, delivery)).rejects.toMatchObject({ code: "NodeNotFound" });
   }
   const huge = { headers: {}, body: "x".repeat(600_000) };
-  await expect(mesh.webhooks.deliver("default/door", huge)).rejects.toMatchObject({ code: "TooLarge" });
-  expect(await mesh.webhooks.deliver("default/door", delivery)).toMatch(/^default\/door\/_Inbox\//);
+  await expect(mesh.webhooks.deliver("default/valve", huge)).rejects.toMatchObject({ code: "TooLarge" });
+  expect(await mesh.webhooks.deliver("default/valve", delivery)).toMatch(/^default\/valve\/_Inbox\//);
   await until(() => seen.length > 0);
   expect(seen).toEqual([{ headers: { "x-hub-signature-256": "sha256=z" }, body }]);
 });

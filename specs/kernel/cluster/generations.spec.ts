@@ -172,9 +172,9 @@ async function cluster() {
     await begun.opened;
     let isPurged = false;
     const purged = young.readModels.purge().then(() => (isPurged = true));
-    const beats = async () => (await admin.query("select min(beats) from heddle_catalog.generations")).rows[0].min;
-    const before = await beats();
-    await until(async () => (await beats()) > before + 3);
+    const heartbeats = async () => (await admin.query("select min(beats) from heddle_catalog.generations")).rows[0].min;
+    const before = await heartbeats();
+    await until(async () => (await heartbeats()) > before + 3);
     expect(isPurged).toBe(false);
     allowed.open();
     await purged;
