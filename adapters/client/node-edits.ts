@@ -79,8 +79,7 @@ export class NodeEdits {
     const { wire, path, typeName } = this.#target;
     const assumed = this.#assumed;
     this.#assumed = undefined;
-    const start = assumed ?? (await wire.call<MeshNode | null>("node.get", [path, typeName]));
-    if (!start) throw new HeddleError("NodeNotFound", `There is no node at ${path}.`);
+    const start = assumed ?? (await this.#read());
     let node = start;
     const steps = batch.map((pending) => {
       const step = this.#decide(node, pending);
@@ -103,6 +102,18 @@ export class NodeEdits {
       else step.pending.resolve({ ...step.node, modifiedBy: last.modifiedBy, modifiedAt: last.modifiedAt });
     }
     return true;
+  }
+
+  async #read(): Promise<MeshNode> {
+    const { wire, path, typeName } = this.#target;
+    const node = await wire
+      .call<MeshNode | null>("node.get", [path, typeName])
+      .catch((error) => (hasCode(error, "AccessDenied") ? null : Promise.reject(error)));
+    if (node) return node;
+    // The host refuses this empty patch with the error that an embedded edit would get. A deleted node conflicts.
+    return wire.call<MeshNode>("node.commit", [path, typeName, [[]], 0, uuid()]).catch((error) => {
+      throw hasCode(error, "Conflict") ? new HeddleError("NodeNotFound", `There is no node at ${path}.`) : error;
+    });
   }
 
   #decide(node: MeshNode, pending: PendingEdit): Step {

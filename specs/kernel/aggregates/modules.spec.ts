@@ -87,3 +87,30 @@ test("the CLI runs a module's file once, and not at all for a built-in command o
     { stdout: "c is at 1.\n", stderr: "Loaded\n" },
   ]);
 });
+
+test("an edit of a missing or unreadable node fails with the same error embedded and remote", async () => {
+  const host = await served({ database: "unused", mesh: { modules: [counting] } });
+  await addUsers(host.mesh);
+  const paths = [path, "acme/_Job/none", "acme/none", Counter.pathOf("zeta", "c"), "zeta/none", "acme/gone"];
+  await host.mesh.nodes.create({ path: "acme/gone", nodeType: "Label", content: { text: "" } });
+  await host.mesh.node("acme/gone").delete();
+  const errorsOf = (mesh) =>
+    Promise.all(
+      paths.map((one) =>
+        mesh
+          .node(one)
+          .mergePatch({ a: 1 })
+          .catch(({ code, message }) => [code, message]),
+      ),
+    );
+  const embedded = await errorsOf(host.mesh.as("ana"));
+  expect(embedded.map(([code]) => code)).toEqual([
+    "InvalidNodeType",
+    "InvalidNodeType",
+    "NodeNotFound",
+    "InvalidNodeType",
+    "AccessDenied",
+    "NodeNotFound",
+  ]);
+  expect(await errorsOf(await host.connect(await host.tokenOf("ana")))).toEqual(embedded);
+});
