@@ -38,7 +38,7 @@ function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string
     return `it holds event ${line.number}, but event ${digest.events + 1} was expected`;
   if (![line, ...checkpoints, ...(end?.checkpoints ?? [])].every(isIntact)) return "it does not match its hash";
   if (!kinds.ofStream(stream)) return `${NEWER}, or add the module that wrote it`;
-  if (JSON.parse(line.metadata).schemaVersion > versionOf(line.type)) return NEWER;
+  if (JSON.parse(line.metadata).schemaVersion > versionOf(stream, line.type)) return NEWER;
 
   const range = rangeCommittedBy(kinds, stream, eventOf(line));
   const hasItsContent = range ? content === null || (content && hashOfContent(content) === range.hash) : !content;

@@ -55,7 +55,7 @@ function decideOne<State, Command, Event extends DomainEvent>(
   let bytes = 0;
   for (const event of decision.events) {
     const shared = records.length === 0 ? origin : correlatedBy(origin, head.modified?.correlation);
-    const { record, envelope } = encode(event, shared, isoTime(nowMs), head.hash);
+    const { record, envelope } = encode(stream, event, shared, isoTime(nowMs), head.hash);
     records.push(record);
     bytes += sizeOf(record);
     head = advance(decider, head, stream, record, envelope);

@@ -35,13 +35,14 @@ export function advance<State, Event extends DomainEvent>(
   envelope: Envelope,
 ): Head<State> {
   const revision = head.revision + 1;
+  const { type, data, metadata } = record;
   return {
-    state: fold.evolve(head.state, eventOf(record)),
+    state: fold.evolve(head.state, eventOf({ stream, type, data, metadata })),
     revision,
     hash: hashOf(stream, revision, record),
     created: present(fold, head.state) === null ? envelope : head.created,
     modified: envelope,
-    weight: head.weight + record.data.length,
+    weight: head.weight + data.length,
   };
 }
 

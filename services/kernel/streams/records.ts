@@ -16,11 +16,12 @@ export function pathOf(stream: string): string {
 export const hashOf = (stream: string, revision: number, { id, type, metadata, data }: NewRecord): string =>
   hash("sha256", `${stream}\n${revision}\n${id}\n${type}\n${metadata}\n${data}`, "base64url");
 
-export function encode(event: DomainEvent, origin: Origin, at: string, previous: string | undefined) {
+export function encode(stream: string, event: DomainEvent, origin: Origin, at: string, previous: string | undefined) {
   const id = randomUUID();
   const { type, ...data } = event;
   const { actor, onBehalfOf, cause, correlation = id } = origin;
-  const envelope: Envelope = { at, actor, onBehalfOf, cause, correlation, schemaVersion: versionOf(type), previous };
+  const schemaVersion = versionOf(stream, type);
+  const envelope: Envelope = { at, actor, onBehalfOf, cause, correlation, schemaVersion, previous };
   const record: NewRecord = { id, type, data: JSON.stringify(data), metadata: JSON.stringify(envelope) };
   return { record, envelope };
 }
@@ -29,10 +30,13 @@ export function encode(event: DomainEvent, origin: Origin, at: string, previous:
 const VERSION = /"schemaVersion":(\d+)/;
 
 /** Parses an event and upcasts it to the current version. The caller knows its type from the stream's category. */
-export function eventOf<Event extends DomainEvent>({ type, data, metadata }: NewRecord, upcasts = UPCASTS): Event {
+export function eventOf<Event extends DomainEvent>(
+  { stream, type, data, metadata }: Pick<StoredRecord, "stream" | "type" | "data" | "metadata">,
+  upcasts = UPCASTS,
+): Event {
   const event = JSON.parse(data);
   event.type = type;
-  return upcast(event, Number(VERSION.exec(metadata)?.[1] ?? 1), upcasts);
+  return upcast(stream, event, Number(VERSION.exec(metadata)?.[1] ?? 1), upcasts);
 }
 
 export function decode<Event extends DomainEvent>(record: StoredRecord): Recorded<Event> {
@@ -41,12 +45,12 @@ export function decode<Event extends DomainEvent>(record: StoredRecord): Recorde
   return { path, revision: record.revision, event: eventOf(record), envelope };
 }
 
-/** A record for a truncatable stream, which has no envelope. */
+/** A record for a truncatable stream, which has no envelope and is never upcast. */
 export const bareRecord = (type: string, data: object): NewRecord => ({
   id: randomUUID(),
   type,
   data: JSON.stringify(data),
-  metadata: `{"schemaVersion":${versionOf(type)}}`,
+  metadata: '{"schemaVersion":1}',
 });
 
 /** Short enough that a slice fits in one record, however many bytes each character takes once escaped. */
