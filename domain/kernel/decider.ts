@@ -20,7 +20,10 @@ export interface Fold<State, Event extends DomainEvent> {
   isAtRest?(state: State): boolean;
   /** Returns true for a state that only holds bookkeeping for a node that does not exist yet. */
   isAbsent?(state: State): boolean;
-  /** Returns false for a snapshot made by different code. `reached` is the state after the stream's first events. */
+  /**
+   * Returns false for a snapshot that different code may have made. It is asked only about snapshots that another host,
+   * or this one before a restart, has saved. `reached` is the state after the stream's first events.
+   */
   trustsSnapshot?(snapshot: State, reached: State | null): boolean;
 }
 

@@ -46,6 +46,13 @@ export function sampleOfType(sql: Sql, nodeType: string, perEnd: number): Promis
   return sql.query(statement(`${end("asc")} union ${end("desc")}`, nodeType, `${perEnd}`));
 }
 
+/** A page of the nodes of a type, by their paths. */
+export function pageOfType(sql: Sql, nodeType: string, after: string, limit: number): Promise<readonly NodeRow[]> {
+  const text = `select ${NODE_COLUMNS} from heddle.nodes
+    where ${folded("node_type")} = ${folded("$1::text")} and path > $2::text order by path limit $3::int`;
+  return sql.query(statement(text, nodeType, after, `${limit}`));
+}
+
 type Before = Authorship & Readonly<{ body: NodeBody | null }>;
 
 function fold(kinds: Kinds, path: string, events: readonly Logged[], before: Before | undefined): NodeChange {

@@ -41,7 +41,10 @@ export interface AggregateDeclaration<State, Commands extends Schemas, Events ex
   readonly upcasts?: NoInfer<{ readonly [Type in keyof Events]?: readonly EventUpcast[] }>;
   /** The commands that only a process may send. */
   readonly internal?: readonly NoInfer<keyof Commands & string>[];
-  /** Raising it discards every stored state, as a change to `evolve` does by itself. Default: 1. */
+  /**
+   * Set it to let hosts trust snapshots and stored states after a restart, and raise it whenever `evolve` or anything
+   * that it uses changes. Without it, each host replays the events after it starts, which is always right but slower.
+   */
   readonly version?: number;
   /** The state before the first event. Every state is a plain JSON object. */
   readonly initial: State;

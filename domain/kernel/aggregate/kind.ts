@@ -32,7 +32,10 @@ export type WorkReported = Readonly<{ type: "NodeWorkReported"; watcher: string;
 
 export interface AggregateKind extends NodeKind<AggregateState, StoredEvent> {
   readonly nodeType: string;
+  /** A fingerprint of the definition. It cannot cover the helpers and tables that `evolve` uses. */
   readonly edition: string;
+  /** Whether its author has set `version`, and so promises to raise it. Only then are stored states trusted. */
+  readonly isVersioned: boolean;
   /** Throws on a host that lacks its module. */
   definition(): AnyAggregate;
   /** The user's state, frozen. Throws if it cannot be told. */
@@ -62,6 +65,7 @@ function evolved(aggregate: AnyAggregate, state: unknown, stored: StoredEvent): 
 
 function makeKind(name: string, known: AnyAggregate | undefined): AggregateKind {
   const edition = known ? `${name}.${editionOf(known)}` : "";
+  const isVersioned = known?.declaration.version !== undefined;
   const initial = known && JSON.parse(JSON.stringify(known.declaration.initial));
 
   function definition(): AnyAggregate {
@@ -91,12 +95,16 @@ function makeKind(name: string, known: AnyAggregate | undefined): AggregateKind 
     category: AGGREGATE_CATEGORY,
     nodeType: name,
     edition,
+    isVersioned,
     definition,
     stateOf,
     owns: (path) => addressOf(path)?.name === name,
     isAbsent: ({ body }) => body === null,
     trustsSnapshot: (snapshot, reached) =>
-      snapshot.edition === edition && snapshot.witness === reached?.witness && !snapshot.body?.stateFault,
+      isVersioned &&
+      snapshot.edition === edition &&
+      snapshot.witness === reached?.witness &&
+      !snapshot.body?.stateFault,
     body: ({ body }) => ({ ...body, nodeType: name, content: stateOf(body) }),
     faultOf: ({ body }) => body?.stateFault?.message,
     evolveListed,

@@ -1,4 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
+import { isAggregate } from "../../../domain/kernel/aggregate/definition.ts";
+import { aggregateKind } from "../../../domain/kernel/aggregate/kind.ts";
 import type { AnyProjection } from "../../../domain/kernel/projection/definition.ts";
 import {
   type Build,
@@ -14,6 +16,15 @@ import { positionOf } from "../streams/bookmark.ts";
 /** Raise it when the way in which tables are made or filled changes. */
 const FORMAT = 1;
 
+/** Handlers are given upcast events and states, so the rows also depend on the definitions of the aggregates. */
+function editionsOf({ subscriptions }: AnyProjection): readonly string[] {
+  const editions = subscriptions.flatMap(({ source }) => {
+    const followed = source !== "any" && ("aggregate" in source ? source.aggregate : source);
+    return followed && isAggregate(followed) ? [aggregateKind(followed).edition] : [];
+  });
+  return [...new Set(editions)].sort();
+}
+
 /** The builds of one projection. A host never touches those of a projection that it does not know. */
 export class Builds {
   /** Whether other hosts may be using the database now. */
@@ -28,7 +39,8 @@ export class Builds {
     this.#database = database;
     this.#projection = projection;
     this.isShared = !host.isSoleHost && database.listen !== undefined;
-    this.#shape = `${projection.version}-${hash("sha256", JSON.stringify([FORMAT, projection.tables]), "hex")}`;
+    const declared = JSON.stringify([FORMAT, projection.tables, ...editionsOf(projection)]);
+    this.#shape = `${projection.version}-${hash("sha256", declared, "hex")}`;
   }
 
   /** The build of this host's version, as it is now. */

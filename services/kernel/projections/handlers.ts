@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { AGGREGATE_CATEGORY, addressOf } from "../../../domain/kernel/aggregate/address.ts";
+import { addressOf } from "../../../domain/kernel/aggregate/address.ts";
 import type { AnyAggregate, RecordedEvent } from "../../../domain/kernel/aggregate/definition.ts";
 import { fromStored, NOTE_TYPES, selectedEvent } from "../../../domain/kernel/aggregate/events.ts";
+import { type AggregateState, aggregateKind } from "../../../domain/kernel/aggregate/kind.ts";
 import type { DomainEvent, Fold } from "../../../domain/kernel/decider.ts";
 import type { Recorded } from "../../../domain/kernel/envelope.ts";
 import { isObject } from "../../../domain/kernel/json.ts";
@@ -36,16 +37,11 @@ function envelopeOf({ path, revision, envelope }: Recorded, nodeType: string) {
 
 async function ofAggregate(aggregate: AnyAggregate, given: Given): Promise<Fed | undefined> {
   if (addressOf(given.path)?.name !== aggregate.name || NOTE_TYPES.includes(given.event.type)) return undefined;
-  const { initial, evolve } = aggregate.declaration;
-  const { before, after } = await given.statesBy({
-    category: AGGREGATE_CATEGORY,
-    evolve: (state, event) =>
-      NOTE_TYPES.includes(event.type)
-        ? state
-        : evolve((state ?? initial) as never, fromStored(aggregate, event) as never),
-  });
+  const kind = aggregateKind(aggregate);
+  const { before, after } = await given.statesBy(kind);
+  const stateOf = (folded: unknown) => kind.stateOf((folded as AggregateState | null)?.body ?? null);
   const { type, ...data } = fromStored(aggregate, given.event);
-  return { ...envelopeOf(given, aggregate.name), type, data, state: after, before: before ?? initial };
+  return { ...envelopeOf(given, aggregate.name), type, data, state: stateOf(after), before: stateOf(before) };
 }
 
 async function ofNodeType(type: NodeType, given: Given): Promise<Fed | undefined> {

@@ -15,7 +15,7 @@ import { nodeOf } from "../../../projections/kernel/nodes.ts";
 import { findMatches, type MatchRow } from "../../../projections/kernel/query.ts";
 import { visibilityOf } from "../../../projections/kernel/visibility.ts";
 import { recordAsking } from "../access/asking.ts";
-import { spotCheckStates } from "../aggregates/spot-check.ts";
+import { checkStoredStates } from "../aggregates/check-states.ts";
 import type { Kernel } from "../kernel.ts";
 
 export type Inquiry = Readonly<{ host: Kernel; origin: Origin; type: NodeType | undefined }>;
@@ -31,7 +31,7 @@ function noted({ reads }: Origin, row: MatchRow & Readonly<{ body: Recording }>)
 /** Repeats the query if rights change while it runs, so that no answer relies on a revoked grant. */
 async function rowsOf({ host, origin }: Inquiry, slices: readonly Slice[]): Promise<readonly MatchRow[]> {
   const { access, readModels } = host;
-  await spotCheckStates(host);
+  await checkStoredStates(host);
   return readModels.query(async (sql) => {
     for (;;) {
       const [rules, readable] = [await access.rules(), await access.visibility(origin)];

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { DomainEvent, Fold } from "../../../domain/kernel/decider.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
@@ -11,6 +12,8 @@ const CACHED_STREAMS_MAX = 10_000;
 const CACHED_WEIGHT_MAX = 64_000_000;
 const EVENTS_PER_SNAPSHOT = 500;
 
+type Snapshot<State> = Head<State> & Readonly<{ savedBy?: string }>;
+
 /** Finds the current state of streams cheaply: from a bounded cache, else a snapshot, plus the events since. */
 export class Heads {
   readonly #log: EventLog;
@@ -23,6 +26,8 @@ export class Heads {
     sizeCalculation: ({ weight }) => Math.min(weight, CACHED_WEIGHT_MAX / 16),
   });
   readonly #saving = new Map<string, Promise<void>>();
+  /** Marks the snapshots that this host has saved since it started, which its current code must have made. */
+  readonly #id = randomUUID();
 
   constructor(log: EventLog, warn: Warn, onRead: (position: Position) => void) {
     this.#log = log;
@@ -63,7 +68,7 @@ export class Heads {
     else this.#keep(stream, after);
     const era = ({ revision }: Head<unknown>) => Math.floor((revision + 1) / EVENTS_PER_SNAPSHOT);
     if (era(after) === era(before) || this.#saving.has(stream)) return;
-    const saved = saveSnapshot(this.#log, stream, after)
+    const saved = saveSnapshot(this.#log, stream, { ...after, savedBy: this.#id })
       .catch((error) => this.#warn(`No snapshot of ${stream} could be saved`, error))
       .finally(() => this.#saving.delete(stream));
     this.#saving.set(stream, saved);
@@ -78,9 +83,10 @@ export class Heads {
   }
 
   async #skipAhead<State>(fold: Fold<State, never>, stream: string, head: Head<State>): Promise<Head<State>> {
-    const snapshot = await loadSnapshot<Head<State>>(this.#log, stream);
+    const snapshot = await loadSnapshot<Snapshot<State>>(this.#log, stream);
     if (!snapshot || snapshot.revision <= head.revision) return head;
-    if (snapshot.state !== null && fold.trustsSnapshot?.(snapshot.state, head.state) === false) return head;
+    const { state, savedBy } = snapshot;
+    if (savedBy !== this.#id && state !== null && fold.trustsSnapshot?.(state, head.state) === false) return head;
     const [record] = await this.#log.read(stream, snapshot.revision, 1);
     return record && hashOf(stream, record.revision, record) === snapshot.hash ? snapshot : head;
   }

@@ -13,6 +13,7 @@ describe("a long stream", () => {
   // Every rate gives the same source text.
   const paying = (rate: number) =>
     accountWith({
+      version: 1,
       evolve(account, event) {
         evolved.count++;
         return { isOpen: true, cents: account.cents + rate * (event.cents ?? 0) };
@@ -44,9 +45,12 @@ describe("a long stream", () => {
   });
 });
 
-test("a change to evolve that shows only for stored values outdates snapshots and read models too", async () => {
+test("a forgotten version is noticed if the change affects the first events of a stream", async () => {
   const withBonus = (bonuses: Record<number, number>) =>
-    accountWith({ evolve: ({ cents }, event) => ({ isOpen: true, cents: cents + (bonuses[event.cents] ?? 0) }) });
+    accountWith({
+      version: 1,
+      evolve: ({ cents }, event) => ({ isOpen: true, cents: cents + (bonuses[event.cents] ?? 0) }),
+    });
   const heddle = await install();
   const first = await heddle.open({ aggregates: [withBonus({ 33: 1 })] });
   const account = await opened(first, "acme", "ana");
@@ -57,6 +61,23 @@ test("a change to evolve that shows only for stored values outdates snapshots an
   const changed = await heddle.open({ aggregates: [withBonus({ 33: 2 })] });
   expect(await centsOf(changed.aggregate(Account, "acme", "ana"))).toBe(1_200);
   expect((await changed.query(Account, ALL)).items).toMatchObject([{ content: { cents: 1_200 } }]);
+});
+
+test("without a version, a changed helper of evolve leaves no stale snapshot or stored state", async () => {
+  const withBonus = (bonuses: Record<number, number>) =>
+    accountWith({ evolve: ({ cents }, event) => ({ isOpen: true, cents: cents + (bonuses[event.cents] ?? 0) }) });
+  const heddle = await install();
+  const first = await heddle.open({ aggregates: [withBonus({ 33: 1 })] });
+  // The only event that the change affects is late in its stream, and its aggregate is in the middle of the paths.
+  await Promise.all(range(15).flatMap((index) => [`aa${index}`, `zz${index}`].map((id) => opened(first, "acme", id))));
+  const account = await opened(first, "acme", "ana");
+  await Promise.all(range(600).map((index) => account.send(deposit(index === 400 ? 33 : 2))));
+  expect((await first.query(Account, `${ALL} cents:1`)).items).toHaveLength(1);
+  await first.close();
+
+  const changed = await heddle.open({ aggregates: [withBonus({ 33: 2 })] });
+  expect(await centsOf(changed.aggregate(Account, "acme", "ana"))).toBe(2);
+  expect((await changed.query(Account, `${ALL} cents:2`)).items).toMatchObject([{ path }]);
 });
 
 test("an older event is upcast, and a host that lacks a version says so and stores nothing", async () => {

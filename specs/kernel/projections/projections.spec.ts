@@ -301,3 +301,33 @@ test.each([
 ])("the tables %j are refused", (tables, fault) => {
   expect(() => defineProjection("p", { version: 1, tables })).toThrow(fault);
 });
+
+const balancesOf = (aggregate, look = (_) => {}) =>
+  defineProjection("balances", { version: 1, tables: { balances: { columns: { cents: "integer" } } } })
+    .on(aggregate as typeof Account, (event, { balances }) => {
+      look(event);
+      return [balances.put(event.state)];
+    })
+    .query("all", { row, sql: () => sql`select cents from balances` });
+
+test("a projection is rebuilt when an aggregate that it follows changes", async () => {
+  const heddle = await install({ database });
+  const first = await heddle.open({ aggregates: [Account], projections: [balancesOf(Account)] });
+  await first.aggregate(Account, "default", "a").send({ type: "Deposit", cents: 5 });
+  expect(await first.projections.query("balances", "all")).toEqual([{ cents: 5 }]);
+  await first.close();
+
+  const Doubling = defineAggregate({
+    ...Account.declaration,
+    evolve: (account, { cents }) => ({ cents: account.cents + 2 * cents }),
+  });
+  const changed = await heddle.open({ aggregates: [Doubling], projections: [balancesOf(Doubling)] });
+  expect(await changed.projections.query("balances", "all")).toEqual([{ cents: 10 }]);
+});
+
+test("a handler cannot modify an aggregate's state", async () => {
+  const meddling = balancesOf(Account, ({ before }) => void before.cents++);
+  const spec = givenProjection(meddling).events(Account, "acme", "a", { type: "Deposited", cents: 5 });
+  await expect(spec.thenRows("all", [{ cents: 5 }])).rejects.toThrow("read only property");
+  expect(Account.declaration.initial).toEqual({ cents: 0 });
+});
