@@ -1,14 +1,14 @@
-// Reads a folder of documents, and finds one of them by what it means.
+// Ingests a folder of documents, and searches them by meaning.
 //
 //   npx jiti examples/ingest-and-search.ts packs/generic/corpus "furniture that arrived broken"
 import { openMesh } from "heddle";
 
 const [folder, query] = process.argv.slice(2);
-if (!folder || !query) throw new Error("Name a folder, and what to look for in it.");
+if (!folder || !query) throw new Error("Pass a folder and a search query as arguments.");
 
 const mesh = await openMesh({ data: ".heddle-examples/search" });
 
-// Run this twice, and the second time parses nothing: a document is known by its bytes.
+// A second run parses nothing, because a document is identified by the hash of its bytes.
 const { documents, parsed } = await mesh.ingest(folder);
 console.log(`${documents} documents, ${parsed} parsed now`);
 

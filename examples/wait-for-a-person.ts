@@ -7,7 +7,7 @@ import { filter, firstValueFrom } from "rxjs";
 const settleClaim = defineJob("settle-claim")
   .input(z.object({ claimant: z.string(), receipts: z.array(z.number()) }))
   .run(async (job, { claimant, receipts }) => {
-    // After a wait the job runs again from the top, and a finished step gives its stored result.
+    // After a wait the job runs again from the top, and a finished step returns its stored result.
     const total = await job.step("add up", () => {
       console.log(`Adding up ${receipts.length} receipts`);
       return receipts.reduce((sum, amount) => sum + amount, 0);
@@ -17,7 +17,7 @@ const settleClaim = defineJob("settle-claim")
     const isApproved = await job.ask("approval", { to: "ana", question, answer: z.boolean() });
     if (!isApproved) return "Turned down";
 
-    // A real bank would get the step's idempotencyKey, so that a crash just here cannot pay twice.
+    // Pass the step's idempotencyKey to a real bank, so that a crash at this point cannot cause a second payment.
     return job.step("pay", () => `Paid ${total} euros to ${claimant}`);
   });
 

@@ -14,7 +14,7 @@ for (const clerk of ["ana", "ben"]) {
   await mesh.access.grant(path, clerk, "Editor");
 }
 
-// An auditor takes this away, and keeps it where the log's admins cannot write.
+// An auditor keeps this digest somewhere that the log's admins cannot change it.
 const { digest } = await mesh.audit.verify();
 
 await mesh.as("ana").node(Supplier, path).mergePatch({ daysToPay: 14 });

@@ -26,7 +26,7 @@ RUN chmod +x dist/bundle/cli/main.js \
   && install -d -o node -g node -m 700 /data /models
 
 ENV NODE_ENV=production HEDDLE_DATA=/data HEDDLE_MODELS=/models HEDDLE_ADDRESS=0.0.0.0 HEDDLE_PORT=7337
-# The image's user "node", by number so that Kubernetes can tell that it is not root.
+# This is the image's user "node". It is given by number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 WORKDIR /home/node
 VOLUME ["/data", "/models"]

@@ -1,5 +1,5 @@
 // Node takes about a millisecond to load a file, and a host has hundreds. So the package runs from a few bundles, in
-// dist/bundle/. What tsc writes beside them gives the types, and lets specs and benchmarks reach a single module.
+// dist/bundle/. The output of tsc provides the types, and lets specs and benchmarks import a single module.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -34,7 +34,7 @@ const bundles = await Promise.all([
     splitting: true,
     chunkNames: "parts/[name]-[hash]",
     // Libraries stay in node_modules, where users share and update them. The exceptions are rxjs, which is 223 files,
-    // and pdf-lib, which is 32 MB and only mends damaged PDFs.
+    // and pdf-lib, which is 32 MB and only repairs damaged PDFs.
     external: [
       "node:*",
       ...Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "rxjs"),

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs this checkout as a user would, from a packed tarball, from a git URL and without its optional packages, and
-# puts each install to work.
+# checks that each install works.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -8,7 +8,7 @@ trap 'rm -rf "$scratch"' EXIT
 unset "${!HEDDLE_@}"
 
 if grep -m 1 '"resolved":' "$checkout/package-lock.json"; then
-  echo "package-lock.json must name no registry." >&2
+  echo "package-lock.json contains a registry URL. Remove its resolved fields." >&2
   exit 1
 fi
 
@@ -17,13 +17,13 @@ from_tarball() {
   npm install ./heddle-*.tgz
 }
 
-# A commit of the files as they are now, so that changes are checked before they are committed.
+# Commit the current files to a temporary repository, so that uncommitted changes are checked too.
 from_git() {
   git init --quiet --bare "$scratch/heddle.git"
   local git=(git --git-dir="$scratch/heddle.git" --work-tree="$checkout" -c user.name=check -c user.email=check@localhost)
   "${git[@]}" add --all
   "${git[@]}" commit --quiet --no-gpg-sign --message "As it is now"
-  # Both have the same dependencies, and unpacking them again would take half a minute.
+  # Both installs have the same dependencies, and unpacking them again would take half a minute.
   rm -r "$scratch/from_tarball/node_modules/heddle"
   mv "$scratch/from_tarball/node_modules" .
   npm install "git+file://$scratch/heddle.git"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the contract suite and both scenarios on the servers at HEDDLE_TEST_EVENTSTORE_URL and HEDDLE_TEST_POSTGRES_URL.
-# They must be servers that you can throw away, and the PostgreSQL user a superuser.
+# Use only servers that you can throw away. The PostgreSQL user must be a superuser.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 : "${HEDDLE_TEST_EVENTSTORE_URL:?}" "${HEDDLE_TEST_POSTGRES_URL:?}"

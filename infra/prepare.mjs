@@ -1,4 +1,4 @@
-// Installs and builds a checkout where that is needed, and is silent and quick where it is not. It runs before
+// Installs and builds a checkout if that is needed, and otherwise exits quickly and silently. It runs before
 // anything has been installed, so it uses nothing but Node. Its output goes to stderr, leaving stdout to the command.
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
@@ -15,7 +15,7 @@ function npm(...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-// npm calls this as `prepare` at the end of an installation of its own, such as that of a git URL.
+// npm calls this as `prepare` at the end of its own installation, for example from a git URL.
 const isInstalling = process.env.npm_lifecycle_event === "prepare" && existsSync("node_modules/esbuild");
 const isStale = changedAt(INSTALLED) < changedAt("package-lock.json") || !existsSync("node_modules/esbuild");
 if (isStale && !isInstalling) {

@@ -35,7 +35,7 @@ const u64 = (value) => bytesOf(BigUint64Array.of(BigInt(value)));
 const string = (text) => Buffer.concat([u64(Buffer.byteLength(text)), Buffer.from(text)]);
 const padded = (bytes) => Buffer.concat([bytes], Math.ceil(bytes.length / ALIGNMENT) * ALIGNMENT);
 
-// A value is the number of its type, and its bytes.
+// A GGUF value is written as its type's number, followed by its bytes.
 const count = (value) => [4, u32(value)];
 const integer = (value) => [5, u32(value)];
 const real = (value) => [6, bytesOf(Float32Array.of(value))];

@@ -1,4 +1,4 @@
-// `npm start` shows Heddle at work on the sample corpus. `npm start -- COMMAND…` runs that command instead.
+// `npm start` runs a demonstration on the sample corpus. `npm start -- COMMAND…` runs that command instead.
 import { spawnSync } from "node:child_process";
 import { parse, resolve } from "node:path";
 
@@ -22,7 +22,7 @@ function demonstrateSearch(query, data, options) {
   console.log(`\nSearch for yourself:\n  npm run -s heddle -- ${shown(["search", "your words", ...data])}`);
 }
 
-/** Something that the user's documents are known to mention. */
+/** Returns a query that is sure to match one of the user's documents. */
 function queryFor(data) {
   const listed = heddle(["documents", "--json", ...data], { stdio: ["ignore", "pipe", "inherit"], maxBuffer: 2 ** 30 });
   const indexed = JSON.parse(listed).filter(({ status }) => status === "indexed");
@@ -33,12 +33,12 @@ function queryFor(data) {
   return query?.match(/[\p{L}\p{N}]+/gu)?.join(" ");
 }
 
-// The host hears an interrupt too, and the prompt should not come back before it has stopped.
+// The host gets the interrupt too. Ignoring it here keeps the prompt from returning before the host has stopped.
 process.on("SIGINT", () => {});
 
 const args = process.argv.slice(2);
 if (args.length === 0) {
-  // The sample stays out of the user's own data, and out of any servers that the environment names.
+  // Drop the user's settings, so that the sample is not written to their own data folder or servers.
   const inherited = Object.entries(process.env).filter(([name]) => !/^HEDDLE_(?!MODELS$)/.test(name));
   const env = { ...Object.fromEntries(inherited), INIT_CWD: process.cwd() };
   const data = ["--data", ".heddle-sample"];

@@ -19,7 +19,7 @@ free_ports() {
     });' "$1"
 }
 
-# await_server NAME PID LOG CHECK…: waits until the check succeeds, and ends the script if the server does not get there.
+# await_server NAME PID LOG CHECK…: waits until the check succeeds, and ends the script if the server fails to start.
 await_server() {
   local deadline=$((SECONDS + 120))
   until "${@:4}" 2>/dev/null; do

@@ -11,7 +11,7 @@ model=$programs/smollm2-135m-instruct.gguf
 
 log=$(mktemp /tmp/heddle-llama.XXXXXX)
 port=$(free_ports 1)
-# One thread, since several that wait for each other crawl while specs keep the cores busy.
+# Use one thread. Several threads wait for each other, which is very slow while specs keep the cores busy.
 "$programs/bin/llama-server" --model "$model" --alias smollm2 --host 127.0.0.1 --port "$port" --offline \
   --threads 1 --parallel 1 --ctx-size 4096 --temp 0 --n-predict 32 --embeddings --pooling mean >"$log" 2>&1 &
 server=$!

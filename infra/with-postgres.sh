@@ -20,7 +20,7 @@ control="cd $data && "$(printf '%q ' "${as[@]}" "$programs/bin/pg_ctl" --silent 
 trap 'bash -c "$control stop --mode immediate" || true; rm -rf "$data"' EXIT
 
 (cd "$data" && "${as[@]}" "$programs/bin/initdb" --pgdata cluster --username postgres --auth trust --encoding UTF8 --locale C.UTF-8 --no-sync >/dev/null)
-# Roles that specs make need their passwords, as on a real server.
+# Roles that specs create must log in with a password, as on a real server.
 printf 'host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n' >"$data/cluster/pg_hba.conf"
 bash -c "$control start" || { tail -n 20 "$data/log" >&2; exit 1; }
 

@@ -2,7 +2,7 @@ import { everyItem, type Page } from "../../projections/kernel/page.ts";
 import { show, showEach } from "./format.ts";
 import type { Session, Task } from "./task.ts";
 
-// The tasks of commands that make one call, and print its answer.
+// These helpers build the task of a command that makes one call and prints its answer.
 
 const answering =
   (access: "reads" | "writes") =>

@@ -18,6 +18,6 @@ export function json(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InvalidArgumentError(`It is not JSON, in which a string needs its double quotes: ${messageOf(error)}`);
+    throw new InvalidArgumentError(`Give valid JSON, with double quotes around each string. ${messageOf(error)}`);
   }
 }

@@ -16,7 +16,7 @@ export const EXIT_MEANINGS = [
 /** The error codes that count as bad usage. */
 export const USAGE_ERRORS: readonly ErrorCode[] = ["InvalidArgument", "InvalidPath", "InvalidQuery"];
 
-/** Gives the exit code. A failure is one message, without a stack. */
+/** Runs the work, and returns the exit code. A failure is printed as one message, without a stack trace. */
 export async function exitCodeOf(work: () => Promise<unknown>, terminal: Terminal): Promise<number> {
   try {
     return (await work()) === false ? EXIT.failure : EXIT.success;

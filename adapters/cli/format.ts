@@ -1,6 +1,6 @@
 import type { Output } from "./task.ts";
 
-/** Users' text must not steer the terminal, so its control characters are shown as U+FFFD. Lines and tabs stay. */
+/** Replaces control characters other than newlines and tabs with U+FFFD, so that text cannot control the terminal. */
 export const inert = (text: string): string =>
   text.replace(/(?![\n\t])[\p{Control}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 

@@ -3,7 +3,7 @@ import { layoutOf } from "../kernel/folder/layout.ts";
 import { type Connection, connectToHost } from "../kernel/folder/socket.ts";
 import type { Call, Progress, Terminal } from "./task.ts";
 
-// A command whose data folder has a host is carried out by that host, which sends back what to print.
+// If a host is running on the data folder, the CLI forwards the command to it, and the host sends back what to print.
 
 type Frame =
   | Readonly<{ type: "accepted"; isWrite: boolean }>
@@ -14,7 +14,7 @@ type Frame =
 export type HostConnection = Connection<Call, Frame>;
 export type CallerConnection = Connection<Frame, Call>;
 
-/** The exit code, or how far the call had got when the host went away. Only one that is `unknown` may not be repeated. */
+/** The exit code, or how far the command had got when the host stopped. Only `unknown` is unsafe to repeat. */
 export type ForwardOutcome = number | "not begun" | "begun" | "unknown";
 
 async function send(connection: CallerConnection, call: Call, terminal: Terminal): Promise<ForwardOutcome> {
@@ -33,7 +33,7 @@ async function send(connection: CallerConnection, call: Call, terminal: Terminal
   return outcome;
 }
 
-/** Sends the call to the data folder's host, if it has one. Throws if the host stops under a call that may not be repeated. */
+/** Forwards a command to the data folder's host, if any. Throws if that host stops and it is unsafe to repeat. */
 export async function forward(
   data: string,
   call: Call,
@@ -42,5 +42,8 @@ export async function forward(
   const connection: CallerConnection | undefined = await connectToHost(layoutOf(data).socketDirectory);
   const outcome = connection ? await send(connection, call, terminal) : "not begun";
   if (outcome !== "unknown") return outcome;
-  throw new HeddleError("UnknownOutcome", `The host of ${data} stopped before the command had finished.`);
+  throw new HeddleError(
+    "UnknownOutcome",
+    `The host of ${data} stopped before the command had finished. Check whether it took effect before you run it again.`,
+  );
 }

@@ -3,12 +3,12 @@ const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 /** Resolves at the first interrupt. A second one kills the process. */
 export const firstInterrupt = () =>
   new Promise<(typeof SIGNALS)[number]>((resolve) => {
-    function heard(signal: (typeof SIGNALS)[number]): void {
-      // Not at once: the lock on a model's download has a listener too, which kills the process if it finds itself alone.
+    function onSignal(signal: (typeof SIGNALS)[number]): void {
+      // This is deferred, because the lock on a model's download kills the process if its listener is the only one.
       setImmediate(() => {
-        for (const each of SIGNALS) process.off(each, heard);
+        for (const each of SIGNALS) process.off(each, onSignal);
       });
       resolve(signal);
     }
-    for (const signal of SIGNALS) process.on(signal, heard);
+    for (const signal of SIGNALS) process.on(signal, onSignal);
   });

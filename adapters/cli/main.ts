@@ -10,21 +10,22 @@ import { forward } from "./forward.ts";
 import { HOST_URL, MODULE } from "./settings.ts";
 import { ProcessTerminal } from "./terminal.ts";
 
-// Compose files and shells often pass a variable that is not set as one that is empty.
+// Compose files and shells often pass an unset variable as an empty one.
 for (const [name, value] of Object.entries(process.env))
   if (name.startsWith("HEDDLE_") && !value) delete process.env[name];
 
 const terminal = new ProcessTerminal();
 
-// A reader such as `head` has seen enough. The failed write ends the command, and needs no message.
+// A reader such as `head` has closed the pipe. The failed write ends the command, and needs no message.
 process.stdout.on("error", (error) => hasCode(error, "EPIPE") && terminal.mute());
 
-// Heddle's own npm scripts run in the checkout, wherever they were typed. Other scripts may have changed folder on purpose.
+// npm runs Heddle's own scripts in the checkout, so relative paths must start where the user typed the command.
+// Other scripts may have changed folder on purpose.
 const isOwnScript =
   process.env.npm_package_name === "heddle" && ["heddle", "start"].includes(process.env.npm_lifecycle_event ?? "");
 const call = { argv: process.argv.slice(2), workingFolder: (isOwnScript && process.env.INIT_CWD) || process.cwd() };
 
-/** A user's file is loaded for its commands only if the built-in ones do not answer the command line. */
+/** Loads the user's module for its commands only if the command line is not a built-in command. */
 async function parseWith(file: string | undefined) {
   const { parse, parseQuietly } = await import("./program.ts");
   if (!file) return parse(call.argv);
@@ -38,7 +39,7 @@ async function parseWith(file: string | undefined) {
   return parse(call.argv, {}, options?.modules);
 }
 
-/** A running host reads the command line itself, which spares this process the loading of every module. */
+/** Tries to forward the command first. A running host parses it itself, so this process need not load the modules. */
 async function run(): Promise<number> {
   const options = { data: { type: "string" }, url: { type: "string" }, module: { type: "string" } } as const;
   const { data, url, module = readSetting(MODULE) } = parseArgs({ args: call.argv, options, strict: false }).values;

@@ -20,17 +20,17 @@ const interrupted = new AbortController();
 const RETRY_MS = 50;
 const HOST_WAIT_MS = 60_000;
 
-/** Stops the host in good order, so that its jobs lose no attempt. */
+/** Stops the host gracefully, so that its jobs do not use up an attempt. */
 async function closeOnInterrupt(mesh: OpenMesh, terminal: ProcessTerminal, log: Log | undefined): Promise<void> {
   const signal = await firstInterrupt();
   if (log) log.info({ signal }, "Stopping");
-  else await terminal.complain("Stopping. Run the same command to go on from here.");
+  else await terminal.complain("Stopping. Run the same command again to resume.");
   terminal.mute();
   interrupted.abort();
   await mesh.close().finally(() => process.exit(log ? 0 : 128 + constants.signals[signal]));
 }
 
-/** Carries a task out through the data folder's host, and is that host for as long as it takes if there is none. */
+/** Runs a task on the data folder's host. If there is none, this process is the host until the task ends. */
 export async function perform(
   { task, data, module, url, token, json }: Parsed,
   call: Call,
@@ -40,7 +40,11 @@ export async function perform(
   if (task.access === "none") return exitCodeOf(() => task.run(output), terminal);
   const mustHost = task.access === "hosts" || task.access === "serves";
   if (url) {
-    if (mustHost) throw new HeddleError("InvalidArgument", "This command runs a host, and takes --data, not a URL.");
+    if (mustHost)
+      throw new HeddleError(
+        "InvalidArgument",
+        "This command starts a host, so it cannot use --url or HEDDLE_URL. Pass --data instead.",
+      );
     const { withRemote } = await import("./remote.ts");
     return exitCodeOf(() => withRemote(url, token, output, task.run), terminal);
   }
@@ -52,7 +56,7 @@ export async function perform(
   if (task.leavesJobsToOthers && !settings.eventStoreUrl) {
     throw new HeddleError(
       "InvalidArgument",
-      "No other host could run the jobs. Set HEDDLE_EVENTSTORE_URL, or no role.",
+      "A host with the role api runs no jobs, so it needs a cluster. Set HEDDLE_EVENTSTORE_URL, or use the role both.",
     );
   }
   const layout = layoutOf(settings.data);

@@ -24,7 +24,7 @@ const PARSERS: Readonly<Record<string, (text: string) => unknown>> = {
 
 export const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
-/** Gives an argument or a flag the choices or the parser that its field's schema calls for. */
+/** Sets the choices or the parser of an argument or flag from its field's schema. */
 function typed<Given extends Argument | Option>(given: Given, field: Field): Given {
   const { type = "", enum: choices } = field.items ?? field;
   const parse = PARSERS[type] ?? json;
@@ -63,7 +63,7 @@ function taskOf(operation: Operation, plain: Plain, input: Input, as: string | u
   };
 }
 
-/** Gives a command the arguments and flags of an operation's input, and gives what reads that input from it. */
+/** Adds an operation's input to a command as arguments and flags. Returns a function that reads the parsed input. */
 function addInput(command: Command, { ownInput }: Operation, { usage, names = {}, flags }: Plain): () => Input {
   const { properties = {}, required = [] } = z.toJSONSchema(ownInput, { io: "input", unrepresentable: "any" });
   const fields = new Map(Object.entries(properties as Record<string, Field>));
@@ -95,7 +95,7 @@ function addInput(command: Command, { ownInput }: Operation, { usage, names = {}
     );
 }
 
-/** The commands that follow from the descriptions of a module's operations. */
+/** Generates the commands that a module's operations declare. */
 export const plainCommands =
   ({ operations = {}, topics = {} }: Declarations): Commands =>
   (program, perform) => {

@@ -71,7 +71,7 @@ export function parse(
   const {
     data,
     module = readSetting(MODULE),
-    // A data folder that is named outranks a URL that happens to be in the environment.
+    // --data overrides a URL that is only set in the environment.
     url = data === undefined ? readSetting(HOST_URL) : undefined,
     token = readSetting(TOKEN),
     json = false,
@@ -81,7 +81,7 @@ export function parse(
   return { task: tasks[0] ?? program.help({ error: true }), data, module, url, token, json };
 }
 
-/** Gives nothing for help, the version and bad usage, and prints none of them. */
+/** Like `parse`, but prints nothing, and returns undefined for --help, --version and usage errors. */
 export function parseQuietly(argv: readonly string[], further: readonly Module[] = []): Parsed | undefined {
   try {
     return parse(argv, { writeOut() {}, writeErr() {} }, further);

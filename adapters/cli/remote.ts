@@ -10,7 +10,11 @@ export async function withRemote<Result>(
   output: Output,
   run: (session: Session) => Promise<Result>,
 ): Promise<Result> {
-  if (!token) throw new HeddleError("InvalidArgument", "A URL needs a token: set HEDDLE_TOKEN, or pass --token.");
+  if (!token)
+    throw new HeddleError(
+      "InvalidArgument",
+      "A remote host needs a token. Create one with heddle tokens create, and set HEDDLE_TOKEN or pass --token.",
+    );
   const remote = await connectMesh({ url, token });
   const mesh = {
     ...remote,

@@ -31,13 +31,17 @@ export function oidcOptions(): OidcOptions | undefined {
   const [issuer, clientId, clientSecret] = [OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET].map(readSetting);
   if (!issuer && !clientId) return undefined;
   if (issuer && clientId && URL.canParse(issuer)) return { issuer, clientId, clientSecret };
-  throw new HeddleError("InvalidArgument", "Set HEDDLE_OIDC_ISSUER to a URL, and HEDDLE_OIDC_CLIENT_ID with it.");
+  throw new HeddleError(
+    "InvalidArgument",
+    "The OpenID Connect settings are incomplete or invalid. Set HEDDLE_OIDC_ISSUER to a URL, and set HEDDLE_OIDC_CLIENT_ID.",
+  );
 }
 
 export const ROLES = ["both", "api", "worker"] as const;
 type Flags = ServeOptions & Readonly<{ login?: boolean; role: (typeof ROLES)[number] }>;
 
-const describeLink = (user: string, link: string): string => `Sign in as ${user}, once, within the hour:\n  ${link}`;
+const describeLink = (user: string, link: string): string =>
+  `Sign in as ${user} with this link, which works once within an hour:\n  ${link}`;
 
 function describeHost({ url, link }: Readonly<{ url: string; link: string | undefined }>): string {
   return `Heddle is serving at ${url}\n${link ? describeLink(OWNER_ID, link) : "Run heddle login for a link to sign in with."}`;

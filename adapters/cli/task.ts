@@ -6,14 +6,14 @@ export type Progress = Readonly<{ label: string; done: number; total: number; un
 
 /** Where a command's output goes: this process's streams, or those of a process that has forwarded its command. */
 export interface Terminal {
-  /** To stdout, as it is. */
+  /** Writes the text to stdout unchanged. */
   print(text: string): Promise<void>;
-  /** To stderr, as a line. */
+  /** Writes the text to stderr as one line. */
   complain(text: string): Promise<void>;
   progress(progress: Progress): void;
 }
 
-/** A command line, with what is needed to carry it out in another process. */
+/** A command line, with what another process needs to run it. */
 export type Call = Readonly<{ argv: readonly string[]; workingFolder: string }>;
 
 export type Output = Readonly<{
@@ -21,26 +21,26 @@ export type Output = Readonly<{
   /** Relative paths start here. */
   workingFolder: string;
   json: boolean;
-  /** Aborts when whoever gave the command has gone. */
+  /** Aborts when the user interrupts the command, or the process that forwarded it disconnects. */
   signal: AbortSignal;
 }>;
 
 /** What a CLI command runs with: a mesh, a terminal and the global options. */
 export type Session = Output &
   Readonly<{
-    /** Embedded, or connected to a remote host. */
+    /** The mesh, which is either in this process or connected to a remote host. */
     mesh: MeshApi & Readonly<{ as(identity: string): MeshApi }>;
-    /** For what needs the store itself. With a remote host it throws, and says so. */
+    /** Returns the host's own mesh, for work that needs the data folder. It throws if the host is remote. */
     local(): OpenMesh;
   }>;
 
 export const AS_OPTION = ["--as <user>", "act as this user; needs access to the data folder"] as const;
 
-/** The mesh of whoever `--as` names, or else of the caller. */
+/** Returns the mesh of the user that `--as` names, or else of the caller. */
 export const meshAs = ({ mesh }: Session, identity: string | undefined): MeshApi =>
   identity === undefined ? mesh : mesh.as(identity);
 
-/** Resolves with false to exit with 1, having said why. */
+/** To exit with 1, print the reason and resolve to false. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most tasks return nothing.
 type Run<Context> = (context: Context) => Promise<boolean | void>;
 
@@ -48,14 +48,17 @@ type Run<Context> = (context: Context) => Promise<boolean | void>;
 export type Task =
   | Readonly<{
       /**
-       * `reads` needs existing data and starts no job. `writes` starts none either. `runs jobs` needs a host that does,
-       * and must be safe to begin again, since that host may stop midway. `hosts` must be the host itself.
-       * So must `serves`, which logs JSON lines and for which an interrupt is the normal end.
+       * What the task needs from a host:
+       * - `reads` needs existing data, and starts no jobs.
+       * - `writes` starts no jobs.
+       * - `runs jobs` needs a host that runs jobs. It must be safe to repeat, since that host may stop midway.
+       * - `hosts` must be the host itself.
+       * - `serves` is like `hosts`, but logs JSON lines, and an interrupt is its normal end.
        */
       access: "reads" | "writes" | "runs jobs" | "hosts" | "serves";
       /** If the command is the host, it starts no job of another type. */
       onlyJobType?: string;
-      /** The host runs no job, process manager or schedule, which takes a log that other hosts share. */
+      /** The host runs no jobs, process managers or schedules. This needs a log that other hosts share. */
       leavesJobsToOthers?: boolean;
       run: Run<Session>;
     }>
@@ -63,7 +66,7 @@ export type Task =
 
 declare module "../../services/kernel/modules/module.ts" {
   interface Declarations {
-    /** Those that do more than make one call and print its answer. */
+    /** CLI commands that do more than make one call and print its answer. */
     readonly commands?: readonly Commands[];
     /** The help text for each first word that its operations' commands share, such as `queues`. */
     readonly topics?: Readonly<Record<string, string>>;

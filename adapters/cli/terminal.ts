@@ -4,7 +4,7 @@ import type { Progress, Terminal } from "./task.ts";
 const write = (stream: NodeJS.WriteStream, text: string): Promise<void> =>
   new Promise((resolve, reject) => stream.write(text, (error) => (error ? reject(error) : resolve())));
 
-/** This process's own streams. Progress is a bar on a terminal, and one line for each phase in a log. */
+/** Writes to this process's streams. Progress is a bar on a terminal, and otherwise one line for each phase. */
 export class ProcessTerminal implements Terminal {
   #phase: Readonly<{ label: string; bar: SingleBar }> | undefined;
   #isMuted = false;
@@ -33,7 +33,7 @@ export class ProcessTerminal implements Terminal {
     this.#phase.bar.update(done);
   }
 
-  /** Work that is cut short by an interrupt has nothing more to say. */
+  /** Suppresses further errors and progress, which are only noise after an interrupt or a closed pipe. */
   mute(): void {
     this.#isMuted = true;
   }

@@ -6,7 +6,7 @@ import type { MeshOptions } from "../sdk/owners-mesh.ts";
 
 const isModule = (given: unknown): given is Module => isObject(given) && given.isModule === true;
 
-/** A file of JavaScript or TypeScript whose default export is a module, or what an app would pass to `openMesh`. */
+/** Loads a JavaScript or TypeScript file whose default export is a module, or options for `openMesh`. */
 export async function loadUserModule(file: string): Promise<MeshOptions> {
   const loaded = await createJiti(import.meta.url, { fsCache: false, interopDefault: false, nativeModules: ["heddle"] })
     .import<{ default?: unknown }>(file)
@@ -17,6 +17,6 @@ export async function loadUserModule(file: string): Promise<MeshOptions> {
   if (isObject(loaded.default) && !("handler" in loaded.default)) return loaded.default;
   throw new HeddleError(
     "InvalidArgument",
-    `${file} must end with such as: export default { types: [Claim], jobs: [settle] };`,
+    `${file} does not export a module or options as its default. Add a line such as: export default { types: [Claim], jobs: [settle] };`,
   );
 }

@@ -33,7 +33,7 @@ export const warning = (detail: string, mend: string): Verdict => ({ status: "wa
 /** The result of a check that failed, which makes `heddle doctor` exit with 1. `mend` says how to fix it. */
 export const broken = (detail: string, mend: string): Verdict => ({ status: "broken", detail, mend });
 
-/** How long a server may stay silent. All are asked at once. */
+/** How long each server has to answer. All servers are checked in parallel. */
 export const PATIENCE_MS = 3_000;
 
 /**
@@ -48,7 +48,7 @@ export async function check(name: string, mend: string, examine: () => Verdict |
   }
 }
 
-/** For a client that takes no time limit. It goes on in the background. */
+/** Adds a timeout to a client that has none. The request itself continues in the background. */
 export const inTime = <Answer>(asked: Promise<Answer>): Promise<Answer> =>
   Promise.race([
     asked,

@@ -12,7 +12,7 @@ function describe({ checks }: Readonly<{ checks: readonly Check[] }>): string {
   const width = Math.max(...checks.map(({ check }) => check.length));
   const lineOf = (one: Check) => {
     const head = `${one.status.padEnd(7)}  ${one.check.padEnd(width)}  `;
-    const text = one.status === "ok" ? one.detail : `${one.detail}\nTo mend it: ${one.mend}`;
+    const text = one.status === "ok" ? one.detail : `${one.detail}\nTo fix it: ${one.mend}`;
     return head + text.replaceAll("\n", `\n${" ".repeat(head.length)}`);
   };
   return checks.map(lineOf).join("\n");
@@ -24,12 +24,16 @@ async function run(
   flags: { data?: string; module?: string; url?: string },
 ): Promise<boolean> {
   const { data, module = readSetting(MODULE), url } = flags;
-  if (url) throw new HeddleError("InvalidArgument", "This command takes no URL. Run it where the host runs.");
+  if (url)
+    throw new HeddleError(
+      "InvalidArgument",
+      "heddle doctor cannot check a remote host. Run it on the host's machine, without --url.",
+    );
   const { examine } = await import("./doctor.ts");
   const checks = await examine(modules, { data, module, workingFolder: output.workingFolder });
   const ok = checks.every(({ status }) => status !== "broken");
   await show(output, { ok, checks }, describe);
-  // A client may still be waiting for a server that has been given up.
+  // A client may still be waiting for a server whose check has timed out.
   setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
   return ok;
 }

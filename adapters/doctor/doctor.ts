@@ -11,7 +11,7 @@ import { checkEventLog } from "./event-log.ts";
 import { checkFolders, hasHost } from "./folders.ts";
 import { checkServing } from "./serving.ts";
 
-export type Patient = Readonly<{ data: string | undefined; module: string | undefined; workingFolder: string }>;
+export type Target = Readonly<{ data: string | undefined; module: string | undefined; workingFolder: string }>;
 
 async function examineRuntime(modules: readonly Module[]): Promise<Verdict> {
   if (!satisfies(process.versions.node, nodeVersions())) {
@@ -24,7 +24,7 @@ async function examineRuntime(modules: readonly Module[]): Promise<Verdict> {
   return ok(`Heddle ${packageVersion()} on Node ${process.versions.node}, ${libraries}.`);
 }
 
-/** A misspelt server is the worst mistake, since the host would start all the same, on a log of its own. */
+/** Warns of misspelt server variables. A host would ignore them, and start on a separate local log. */
 function examineDeployment({ eventStoreUrl, postgresUrl }: StoreSettings): Verdict {
   const strays = Object.keys(process.env).filter(
     (name) =>
@@ -32,28 +32,28 @@ function examineDeployment({ eventStoreUrl, postgresUrl }: StoreSettings): Verdi
       !/^HEDDLE_(EVENTSTORE_(URL|NAMESPACE)|POSTGRES_URL)$/.test(name),
   );
   const detail = eventStoreUrl
-    ? `Shared: any number of hosts${postgresUrl ? "" : ", each with read models of its own"}.`
-    : "Embedded: one host.";
+    ? `Shared: any number of hosts can use this log${postgresUrl ? "" : ", each with its own read models"}.`
+    : "Embedded: one host at a time can use this data folder.";
   if (strays.length === 0) return ok(detail);
   return warning(
-    `${detail} Nothing reads ${strays.join(" or ")}.`,
-    "The names are HEDDLE_EVENTSTORE_URL, HEDDLE_EVENTSTORE_NAMESPACE and HEDDLE_POSTGRES_URL.",
+    `${detail} Heddle ignores ${strays.join(" or ")}.`,
+    "Check the spelling. The variables are HEDDLE_EVENTSTORE_URL, HEDDLE_EVENTSTORE_NAMESPACE and HEDDLE_POSTGRES_URL.",
   );
 }
 
 /** Checks what a host would need here. It opens no host, and writes and downloads nothing. */
 export async function examine(
   modules: readonly Module[],
-  { data, module, workingFolder }: Patient,
+  { data, module, workingFolder }: Target,
 ): Promise<readonly Check[]> {
   const settings = storeSettings({ data }, workingFolder);
   let options: MeshOptions = {};
-  // Code loads first, so that the time it takes is not held against a server.
+  // Code loads first, so that its loading time does not count towards a server's timeout.
   const runtime = await check("runtime", "Install the packages again, on a system with glibc.", () =>
     examineRuntime(modules),
   );
   const loaded = module
-    ? await check("module", "Correct the file, or --module or HEDDLE_MODULE.", async () => {
+    ? await check("module", "Fix the module, or correct its path in --module or HEDDLE_MODULE.", async () => {
         options = await (await import("../cli/user-module.ts")).loadUserModule(resolve(workingFolder, module));
         return ok(`${module} loads.`);
       })

@@ -14,8 +14,8 @@ import { inUnits } from "./folders.ts";
 const HALF_IMPORTED = broken("An import into the log has not finished.", "Run heddle audit import again.");
 
 async function examineSqlite(file: string): Promise<Verdict> {
-  if (!existsSync(file)) return ok(`SQLite: ${file} will be made by the first host.`);
-  // Even a reader makes or rewrites the files beside the log, unless it is told that the log's own file has it all.
+  if (!existsSync(file)) return ok(`SQLite: ${file} will be created by the first host.`);
+  // Even a read-only connection creates or rewrites SQLite's WAL files, unless the database is opened as immutable.
   const hasRecentWrites = statSync(`${file}-wal`, { throwIfNoEntry: false })?.size;
   const location = hasRecentWrites ? file : `${pathToFileURL(file)}?immutable=1`;
   const database = new DatabaseSync(location, { readOnly: true, returnArrays: true, timeout: PATIENCE_MS });
@@ -34,11 +34,12 @@ async function examineEventStore(url: string, namespace: string | undefined): Pr
   const { parseServer } = await import("../kernel/eventstoredb/client.ts");
   const { openEventStoreLog } = await import("../kernel/eventstoredb/eventstore-log.ts");
   const server = parseServer(url);
-  // A short spell of retries lets a follower send us on to the leader.
+  // Retrying briefly lets a follower redirect the client to the leader.
   const log = await inTime(openEventStoreLog({ url, namespace, callTimeoutMs: PATIENCE_MS, retryForMs: 300 }));
   try {
     if (await unfinishedImport(log)) return HALF_IMPORTED;
-    // The server checks the right to write before the revision, which no stream has reached. So nothing is stored.
+    // The server checks the right to write before it checks the revision. This revision never matches, so nothing
+    // is stored.
     await log.append("doctor-probe", Number.MAX_SAFE_INTEGER, [bareRecord("Probe", {})]);
   } finally {
     await log.close();
@@ -46,17 +47,27 @@ async function examineEventStore(url: string, namespace: string | undefined): Pr
   const detail = `EventStoreDB at ${server.url} lets this user read $all and write.`;
   if (!server.credentials) return ok(detail);
   if (/[?&]tls=false/i.test(server.url)) {
-    return warning(`${detail} Without TLS, the password is not even sent.`, "Turn TLS on, or drop the password.");
+    return warning(
+      `${detail} Without TLS, the password is not sent.`,
+      "Turn TLS on, or remove the password from the URL.",
+    );
   }
   if (server.credentials.password !== "changeit") return ok(detail);
-  return warning(`${detail} The password is the one that the server ships with.`, "Change it, there and in the URL.");
+  return warning(
+    `${detail} The password is the server's default.`,
+    "Change the password on the server and in the URL.",
+  );
 }
 
 export const checkEventLog = ({ data, eventStoreUrl, eventStoreNamespace }: StoreSettings): Promise<Check> =>
   eventStoreUrl
-    ? check("event log", "See to the server, or correct HEDDLE_EVENTSTORE_URL or HEDDLE_EVENTSTORE_NAMESPACE.", () =>
-        examineEventStore(eventStoreUrl, eventStoreNamespace),
+    ? check(
+        "event log",
+        "Check that the server is running, or correct HEDDLE_EVENTSTORE_URL or HEDDLE_EVENTSTORE_NAMESPACE.",
+        () => examineEventStore(eventStoreUrl, eventStoreNamespace),
       )
-    : check("event log", "If this is your log and this user may read it, keep a copy and restore a backup.", () =>
-        examineSqlite(layoutOf(data).log),
+    : check(
+        "event log",
+        "Check the data folder's path, and that this user can read the log. If it is damaged, keep a copy and restore a backup.",
+        () => examineSqlite(layoutOf(data).log),
       );

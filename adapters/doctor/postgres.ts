@@ -4,11 +4,11 @@ import { messageOf } from "../../domain/kernel/errors.ts";
 import { broken, type Check, ok, PATIENCE_MS, type Verdict } from "./check.ts";
 
 const SERVER_VERSION_MIN = 17;
-/** The first with halfvec and binary_quantize. */
+/** The first version with halfvec and binary_quantize. */
 const PGVECTOR_VERSION_MIN = "0.7.0";
 
 type Facts = Readonly<{
-  /** These two are quoted for SQL. */
+  /** `role` and `database` are quoted as SQL identifiers. */
   role: string;
   database: string;
   version: number;
@@ -36,13 +36,13 @@ const FACTS = `select quote_ident(current_user) as role, quote_ident(current_dat
 
 const MEND_BY_CODE: Readonly<Record<string, string>> = {
   "28P01": "Correct the user or the password in HEDDLE_POSTGRES_URL, and URL-encode them.",
-  "28000": "Correct the user in HEDDLE_POSTGRES_URL, or let it in from this machine in pg_hba.conf.",
+  "28000": "Correct the user in HEDDLE_POSTGRES_URL, or allow it to connect from this machine in pg_hba.conf.",
   "3D000": "Create the database, or correct its name in HEDDLE_POSTGRES_URL.",
   "42501": "Grant this user CONNECT on the database.",
   "53300": "Raise max_connections: each host takes up to 11, and 10 more if it has projections.",
 };
 
-/** An unescaped sign in a password makes the rest of it a host or a database, which errors would then quote. */
+/** An unescaped character in a password turns the rest of it into a host or database name, which errors would show. */
 const isWellFormed = (url: string): boolean =>
   /^postgres(ql)?:\/\/[^/?#]*([/?][^@#]*)?$/.test(url.replace(/([?&]\w+=)[^&]*/g, "$1"));
 
@@ -51,7 +51,7 @@ async function readFacts(url: string): Promise<Facts> {
     connectionString: url,
     connectionTimeoutMillis: PATIENCE_MS,
     query_timeout: PATIENCE_MS,
-  }).on("error", () => {}); // A break fails the query too.
+  }).on("error", () => {}); // A broken connection also fails the query.
   try {
     await client.connect();
     return (await client.query(FACTS)).rows[0];
@@ -65,12 +65,15 @@ function judgeServer({ version, encoding, database }: Facts): Verdict {
     return broken(`The server is PostgreSQL ${version}.`, `Use PostgreSQL ${SERVER_VERSION_MIN} or later.`);
   }
   if (encoding === "UTF8") return ok(`PostgreSQL ${version}, database ${database}.`);
-  return broken(`${database} is in ${encoding}.`, "Use a database that was created with: encoding 'UTF8'");
+  return broken(`${database} uses the encoding ${encoding}.`, "Use a database that was created with: encoding 'UTF8'");
 }
 
 function judgeRights({ role, database, isReadOnly, mayCreate, foreignSchemas }: Facts): Verdict {
   if (isReadOnly) {
-    return broken(`${database} is read-only.`, "Name the primary, and leave default_transaction_read_only off.");
+    return broken(
+      `${database} is read-only.`,
+      "Connect to the primary server, and turn default_transaction_read_only off.",
+    );
   }
   if (!mayCreate) {
     return broken(`${role} may not create schemas.`, `Run: grant create on database ${database} to ${role};`);
@@ -78,7 +81,7 @@ function judgeRights({ role, database, isReadOnly, mayCreate, foreignSchemas }: 
   if (foreignSchemas.length === 0) return ok(`${role} may create and drop Heddle's schemas.`);
   return broken(
     `Another role owns the schema ${foreignSchemas.join(", ")}.`,
-    "Connect as that role, or drop Heddle's schemas: they are made again from the log.",
+    "Connect as that role, or drop Heddle's schemas, which a host then rebuilds from the log.",
   );
 }
 
@@ -87,7 +90,7 @@ function judgePgvector({ database, role, installed, available, mayInstall, isInP
   const install = `Install pgvector ${PGVECTOR_VERSION_MIN} or later on the server`;
   if (!version) return broken("The server has no pgvector.", `${install}. The image pgvector/pgvector has it.`);
   if (compare(version, PGVECTOR_VERSION_MIN, "<")) {
-    return broken(`pgvector is at ${version}.`, `${install}, and run: alter extension vector update;`);
+    return broken(`pgvector ${version} is too old.`, `${install}, and run: alter extension vector update;`);
   }
   if (installed) {
     if (isInPath) return ok(`pgvector ${installed} is installed.`);

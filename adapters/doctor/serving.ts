@@ -9,22 +9,25 @@ import { broken, type Check, check, inTime, ok, type Verdict, warning } from "./
 
 function examineRole(isShared: boolean): Verdict {
   const role = readSetting(ROLE) ?? DEFAULT_ROLE;
-  if (!ROLES.some((known) => known === role)) throw new Error("There is no such role.");
+  if (!ROLES.some((known) => known === role)) throw new Error("HEDDLE_ROLE is not a known role.");
   if (role !== "api" || isShared) return ok(role);
-  return broken("No other host could run an API host's jobs.", "Set HEDDLE_EVENTSTORE_URL, or no HEDDLE_ROLE.");
+  return broken(
+    "A host with the role api runs no jobs, so it needs a cluster.",
+    "Set HEDDLE_EVENTSTORE_URL, or unset HEDDLE_ROLE.",
+  );
 }
 
 async function examinePort(isHosted: boolean): Promise<Verdict> {
   const host = readSetting(ADDRESS) ?? DEFAULT_ADDRESS;
   const port = portNumber(readSetting(PORT) ?? `${DEFAULT_PORT}`);
-  if (isHosted) return ok("It is not tried beside a running host.");
+  if (isHosted) return ok("The port is not checked while a host is running.");
   const server = createServer();
   try {
     await once(server.listen({ port, host }), "listening");
     return ok(`heddle serve can listen on ${host}, port ${port}.`);
   } catch (error) {
     if (!hasCode(error, "EADDRINUSE")) throw error;
-    return warning(`Port ${port} is in use.`, "Give heddle serve another, with --port or HEDDLE_PORT.");
+    return warning(`Port ${port} is in use.`, "Choose another port with --port or HEDDLE_PORT.");
   } finally {
     server.close();
   }
@@ -32,26 +35,26 @@ async function examinePort(isHosted: boolean): Promise<Verdict> {
 
 async function examineProvider(): Promise<Verdict> {
   const options = oidcOptions();
-  if (!options) return ok("By one-time links and tokens.");
+  if (!options) return ok("Users sign in with one-time links and tokens.");
   const { discover } = await import("../http/oidc-routes.ts");
   // A host starts without its provider, and links and tokens still work.
   return inTime(discover(options)).then(
     () => ok("The identity provider answers."),
-    (error) => warning(messageOf(error), "See to the provider, or correct HEDDLE_OIDC_ISSUER."),
+    (error) => warning(messageOf(error), "Check that the provider is running, or correct HEDDLE_OIDC_ISSUER."),
   );
 }
 
-/** The settings that only `heddle serve` reads. */
+/** Checks the settings that only `heddle serve` reads. */
 export const checkServing = (isHosted: boolean, isShared: boolean): readonly Promise<Check>[] => [
   check("role", `Set HEDDLE_ROLE to one of: ${ROLES.join(", ")}.`, () => examineRole(isShared)),
   check(
     "port",
-    "Correct HEDDLE_PORT or HEDDLE_ADDRESS. In Kubernetes, set enableServiceLinks to false, or a Service named heddle sets the first.",
+    "Correct HEDDLE_PORT or HEDDLE_ADDRESS. In Kubernetes, set enableServiceLinks to false, because a Service named heddle would set HEDDLE_PORT.",
     () => examinePort(isHosted),
   ),
   check("public URL", "Correct HEDDLE_PUBLIC_URL.", async () => {
     const given = readSetting(PUBLIC_URL);
-    if (given === undefined) return ok("None: the host goes by localhost and by its IP addresses.");
+    if (given === undefined) return ok("None is set, so the host accepts requests to localhost and to IP addresses.");
     return ok((await import("../http/server.ts")).parsePublicUrl(given).origin);
   }),
   check("sign-in", "Correct the HEDDLE_OIDC_ variables.", examineProvider),

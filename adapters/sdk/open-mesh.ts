@@ -20,7 +20,7 @@ import * as modules from "../modules.ts";
 import { type MeshOptions, type OpenMesh, ownersMesh } from "./owners-mesh.ts";
 import { type StoreSettings, storeSettings } from "./settings.ts";
 
-/** Long enough for a passing CLI command to finish. */
+/** Long enough for a short CLI command to finish and release the data folder. */
 const LOCK_WAIT_MS = 5_000;
 const LOCK_RETRY_MS = 50;
 
@@ -33,7 +33,7 @@ async function openLog({ data, eventStoreUrl, eventStoreNamespace }: StoreSettin
   return openEventStoreLog({ url: eventStoreUrl, namespace: eventStoreNamespace });
 }
 
-/** Gives nothing if the data folder has a host already. */
+/** Like `openMesh`, but returns undefined at once if another host has the data folder open. */
 export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | undefined> {
   const { warn = warnOnStderr, clock = systemClock } = options;
   const settings = storeSettings(options, process.cwd());
@@ -65,7 +65,7 @@ export async function tryOpenMesh(options: MeshOptions): Promise<OpenMesh | unde
       machine: { architecture: process.arch, platform: packageVersion() },
       isSoleHost: !settings.eventStoreUrl,
     };
-    // A host that runs no jobs may be the one that finishes the import.
+    // An unfinished import is only a warning for a host that runs no jobs, since that host may be about to finish it.
     await checkLogIsWhole(ports.log).catch((error) =>
       options.runJobs === false ? warn("Answers may be incomplete", error) : Promise.reject(error),
     );

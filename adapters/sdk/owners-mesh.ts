@@ -47,7 +47,7 @@ export interface OpenMesh extends Mesh {
 
 const hosts = new WeakMap<OpenMesh, Host>();
 
-/** For the spec kit, which plays the part of a worker. */
+/** Returns the host behind a mesh, for the CLI and for the spec kit, which acts as a worker. */
 export const hostOf = (mesh: OpenMesh): Host => hosts.get(mesh) as Host;
 
 export function ownersMesh(host: Host, close: () => Promise<void>): OpenMesh {
@@ -55,11 +55,12 @@ export function ownersMesh(host: Host, close: () => Promise<void>): OpenMesh {
   const own: Omit<OpenMesh, keyof Mesh> = {
     halted: host.log.replaced ?? new AbortController().signal,
     close() {
-      void host.drain(); // Steps and requests finish side by side.
+      void host.drain(); // Running steps and HTTP requests finish in parallel.
       return Promise.allSettled(servers.map((server) => server.close())).then(close);
     },
     as(identity) {
-      if (identity === SYSTEM.actor) throw new HeddleError("AccessDenied", "No caller can act as the system.");
+      if (identity === SYSTEM.actor)
+        throw new HeddleError("AccessDenied", "No caller can act as the system. Name a user or a service.");
       return host.meshFor({ actor: identity?.normalize() ?? "" });
     },
     async serve(options = {}) {

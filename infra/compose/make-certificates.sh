@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: make-certificates.sh FOLDER OWNER NAME=IP…
-# Makes FOLDER/authority/ca.crt, and node.crt and node.key in FOLDER/NAME, unless they have been made.
+# Creates FOLDER/authority/ca.crt, and node.crt and node.key in FOLDER/NAME, unless they already exist.
 # The authority's key is thrown away. To renew, delete ca.crt, run this again, and restart nodes and hosts.
 set -euo pipefail
 folder=$1 owner=$2 days=1825
@@ -16,7 +16,7 @@ for node in "${@:3}"; do
   name=${node%=*}
   mkdir -p "$folder/$name"
   openssl genrsa -traditional -out "$folder/$name/node.key" 2048
-  # Nodes know each other by this common name, and are each other's clients.
+  # Nodes authenticate each other by this common name, and connect to each other as clients too.
   openssl req -x509 -CA "$work/ca.crt" -CAkey "$work/ca.key" -key "$folder/$name/node.key" -days $days \
     -subj /CN=eventstoredb-node -addext basicConstraints=critical,CA:false \
     -addext keyUsage=critical,digitalSignature,keyEncipherment -addext extendedKeyUsage=serverAuth,clientAuth \

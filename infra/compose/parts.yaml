@@ -1,4 +1,4 @@
-# What one-node.yaml and three-nodes.yaml extend.
+# The services that one-node.yaml and three-nodes.yaml extend.
 services:
   heddle:
     build:
@@ -37,7 +37,7 @@ services:
       - postgres:/var/lib/postgresql
     shm_size: 256mb
     healthcheck:
-      # Over TCP, which the server that only sets the database up does not listen on.
+      # This checks over TCP, because the temporary server that initialises the database does not listen there.
       test: pg_isready --host 127.0.0.1 --username heddle
       interval: 5s
       start_period: 1m

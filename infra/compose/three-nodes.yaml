@@ -26,7 +26,7 @@ x-node-environment: &node-environment
   EVENTSTORE_TRUSTED_ROOT_CERTIFICATES_PATH: /certificates/authority
   EVENTSTORE_CERTIFICATE_FILE: /certificates/node/node.crt
   EVENTSTORE_CERTIFICATE_PRIVATE_KEY_FILE: /certificates/node/node.key
-  # These count only when the database is first made.
+  # These apply only when the database is first created.
   EVENTSTORE_DEFAULT_ADMIN_PASSWORD: ${EVENTSTORE_PASSWORD}
   EVENTSTORE_DEFAULT_OPS_PASSWORD: ${EVENTSTORE_PASSWORD}
 
@@ -49,7 +49,7 @@ services:
     extends: { file: parts.yaml, service: postgres }
 
   certificates:
-    # For its bash and openssl: this image is pulled anyway.
+    # This image has bash and openssl, and is pulled anyway.
     image: pgvector/pgvector:pg18
     entrypoint: [bash, /make-certificates.sh, /certificates, "1000"]
     command: [eventstore-1=172.30.117.11, eventstore-2=172.30.117.12, eventstore-3=172.30.117.13]
@@ -106,7 +106,7 @@ services:
 networks:
   default:
     ipam:
-      # Other containers get addresses from the upper half, and so never take a node's.
+      # Other containers get addresses from the upper half, and so never take a node's address.
       config: [{ subnet: 172.30.117.0/24, ip_range: 172.30.117.128/25 }]
 
 volumes:

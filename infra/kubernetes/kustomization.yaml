@@ -1,4 +1,4 @@
-# API hosts and workers, on an EventStoreDB and a PostgreSQL of yours. See docs/deployment.md.
+# API hosts and workers, which use your own EventStoreDB and PostgreSQL. See docs/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: heddle
@@ -9,7 +9,7 @@ images:
     newName: registry.example/heddle
     newTag: 0.1.0
 
-# A change here rolls the hosts. The servers' URLs hold passwords, and belong in the Secret "heddle".
+# A change here restarts the hosts in turn. The servers' URLs hold passwords, and belong in the Secret "heddle".
 configMapGenerator:
   - name: heddle
     literals:

@@ -10,7 +10,7 @@ const pages = (count: number) => (n: number) => [
   `Log book ${n}. ${"The tide turned at dawn and the crew set sail. ".repeat(count)}`,
 ];
 
-test("search works from a second terminal while an ingest runs, and an interrupted ingest goes on where it stopped", async () => {
+test("search works from a second terminal while an ingest runs, and an interrupted ingest resumes where it stopped", async () => {
   const heddle = await install();
   const folder = scratchFolder(Object.fromEntries(range(40).map(pages(60))));
   const ingest = heddle.startCli(["ingest", folder]);
@@ -38,7 +38,7 @@ test("search and documents show only what the user named by --as can read", asyn
   expect(await heddle.json("search", "salary", "--as", "ben")).toMatchObject([{ paths: ["notice.txt"] }]);
 });
 
-test("commands go through an app that hosts the folder, and a second app is refused", async () => {
+test("commands are forwarded to an app that hosts the data folder, and a second app cannot open it", async () => {
   const heddle = await install();
   const data = join(scratchFolder(), "a-folder-whose-path-is-too-long-for-a-socket".repeat(3));
   const mesh = await heddle.open({ data });
@@ -63,13 +63,13 @@ test("commands go through an app that hosts the folder, and a second app is refu
   await refused;
 });
 
-test("the data folder is not ingested, though it lies in the container", async () => {
+test("the data folder is not ingested, even if it is inside the ingested folder", async () => {
   const cwd = scratchFolder({ "note.txt": "A note." });
   const { stdout } = await (await install()).startCli(["ingest", ".", "--data", "store", "--json"], { cwd }).ended;
   expect(JSON.parse(stdout)).toMatchObject({ files: 1 });
 });
 
-test("bad usage exits with 2, and a failure with 1 and one line", async () => {
+test("bad usage exits with 2, and a failure exits with 1 and prints one line", async () => {
   const { cli, open } = await install();
   expect(await cli("search", "x")).toEqual({
     code: 1,
@@ -91,7 +91,7 @@ test("bad usage exits with 2, and a failure with 1 and one line", async () => {
   expect(codes).toEqual([0, 2, 2, 2, 2, 2, 1]);
 });
 
-test("when the models cannot be had, ingest says what to do and starts nothing", async () => {
+test("when the models cannot be downloaded, ingest says what to do and starts nothing", async () => {
   const heddle = await install();
   const hub = createServer((_, response) => response.writeHead(403).end());
   await once(hub.listen(0, "127.0.0.1"), "listening");

@@ -9,7 +9,7 @@ import { scratchFolder } from "../support/scratch.ts";
 
 const pages = ["README.md", ...manualPages];
 
-/** Each is named after its page and line, so that a compiler's message leads back to it. */
+/** Each example is named after its page and line, so that a compiler error shows where it is. */
 const examples = pages.flatMap((page) => {
   const text = readFileSync(packageFile(page), "utf8");
   return Array.from(text.matchAll(/^ *```(?:ts|typescript)\n([\s\S]*?)^ *```/gm), ({ 1: code, index }) => ({
@@ -19,7 +19,7 @@ const examples = pages.flatMap((page) => {
 });
 
 let project: string;
-let complaints: string[];
+let compilerErrors: string[];
 
 // A user's project, in which "heddle" is the built package.
 beforeAll(async () => {
@@ -42,11 +42,11 @@ beforeAll(async () => {
     () => "",
     (error) => error.stdout || error.message,
   );
-  complaints = output.split("\n").filter(Boolean);
+  compilerErrors = output.split("\n").filter(Boolean);
 });
 
-test("every example compiles, while wrong content for a node type and wrong input for a job do not", () => {
-  expect(complaints).toEqual([]);
+test("every example compiles, and the compiler rejects each mistake in misuse.ts", () => {
+  expect(compilerErrors).toEqual([]);
 });
 
 test.each(examples)("the example $name runs", async ({ name }) => {
@@ -55,7 +55,7 @@ test.each(examples)("the example $name runs", async ({ name }) => {
   expect(code === 0 ? "" : `It exited with ${code}. ${stderr}`).toBe("");
 });
 
-/** The lines that a program of examples/ prints. */
+/** Runs a program in examples/, and returns the lines that it prints. */
 async function outputOf(name: string, ...args: string[]) {
   const heddle = await install({ database: "unused" });
   const { code, stdout, stderr } = await heddle.start(join(project, `${name}.js`), args, { cwd: scratchFolder() })

@@ -8,7 +8,7 @@ const pages = [packageFile("README.md"), packageFile("CHANGELOG.md"), ...manual]
 
 const proseOf = (page: string) => readFileSync(page, "utf8").replace(/^ *```[\s\S]*?^ *```/gm, "");
 
-/** As GitHub derives them from headings. */
+/** The anchors of a page's headings, derived as GitHub derives them. */
 const anchorsOf = (page: string) =>
   Array.from(proseOf(page).matchAll(/^#+ (.+)/gm), ([, heading]) =>
     heading

@@ -1,4 +1,4 @@
-// Compiled against the built package, and never run. The compiler fails on a marked line that is no error.
+// This is compiled against the built package, and never run. The compiler fails if a marked line has no error.
 import {
   call,
   defineAggregate,
@@ -31,7 +31,7 @@ await claim.createIfAbsent({});
 await claim.create({ amount: 1 }, { title: "Roof" });
 
 await claim.update((draft) => void draft.notes.push("called back"));
-// @ts-expect-error: notes are texts.
+// @ts-expect-error: notes are strings.
 await claim.update((draft) => void draft.notes.push(1));
 // @ts-expect-error: a recipe is not async.
 await claim.update(async (draft) => void draft.notes.push("later"));
@@ -93,7 +93,7 @@ const greeter = defineModule({
   },
 });
 (await mesh.module(greeter).greetings.make("Ana")).toUpperCase();
-// @ts-expect-error: the name is a text.
+// @ts-expect-error: the name is a string.
 await mesh.module(greeter).greetings.make(1);
 
 const amounts = defineProjection("amounts", { version: 1, tables: { claims: { columns: { amount: "numeric" } } } })
@@ -106,7 +106,7 @@ const amounts = defineProjection("amounts", { version: 1, tables: { claims: { co
     row: z.object({ amount: z.number() }),
     sql: ({ least }) => sql`select amount from claims where amount >= ${least}`,
   });
-// @ts-expect-error A query is made by the tag, and is no string.
+// @ts-expect-error A query must be built with the sql tag, and cannot be a plain string.
 amounts.query("text", { row: z.object({}), sql: () => "select 1" });
 (await mesh.projections.query(amounts, "above", { least: 1 }))[0]?.amount.toFixed();
 // @ts-expect-error The projection has no such query.

@@ -61,15 +61,15 @@ describe("embedded", () => {
     expect([code, broken]).toEqual([1, ["printer"]]);
   });
 
-  test("on a new machine nothing is broken or made, and the missing models are a warning", async () => {
+  test("on a new machine nothing is broken or created, and the missing models are a warning", async () => {
     const heddle = await install({ database: "unused" });
     const data = join(heddle.store.data, "new");
     const { code, stdout } = await doctor(heddle, {}, ["--data", data]);
-    expect(stdout).toMatch(/warning +models .* will download 1\.3 GB\.\n +To mend it: Run heddle models fetch\./);
+    expect(stdout).toMatch(/warning +models .* will download 1\.3 GB\.\n +To fix it: Run heddle models fetch\./);
     expect([code, existsSync(data)]).toEqual([0, false]);
   });
 
-  test("it reads a log beside its host and without one, changes no byte, and tells of damage", async () => {
+  test("it reads a log with or without a running host, changes no file, and reports damage", async () => {
     const heddle = await install({ database: "unused" });
     const { data } = heddle.store;
     const mesh = await heddle.open();
@@ -99,7 +99,7 @@ describe("embedded", () => {
     ]);
   });
 
-  test("every setting that would keep a host from starting is reported at once, with no secret", async () => {
+  test("every setting that would keep a host from starting is reported in one run, without printing a secret", async () => {
     const heddle = await install({ database: "unused" });
     const folder = scratchFolder({ file: "", "jobs.ts": "export const nothing = 1;" });
     const { code, broken, of } = await doctor(heddle, {
@@ -121,12 +121,12 @@ describe("embedded", () => {
       1,
       "module, data folder, event log, read models, remote models, stores, role, port, public URL, sign-in, log level",
     ]);
-    expect(of.deployment.detail).toContain("Nothing reads HEDDLE_POSTGRESQL_URL");
+    expect(of.deployment.detail).toContain("Heddle ignores HEDDLE_POSTGRESQL_URL");
   });
 });
 
 describe("servers", () => {
-  test("those that answer pass, and trying the right to write stores nothing", async () => {
+  test("servers that answer pass, and checking the right to write stores nothing", async () => {
     const [{ double }, models] = [await eventStore(), await startModelServer()];
     const before = await endOf(double.url);
     const { code, of } = await doctor(await install({ database: "unused" }), {
@@ -140,14 +140,14 @@ describe("servers", () => {
     expect(await endOf(double.url)).toBe(before);
   });
 
-  test("a user whom EventStoreDB refuses is told which right it takes", async () => {
+  test("a user whom EventStoreDB refuses is told which right is needed", async () => {
     const { double, url } = await eventStore();
     double.denyAccess();
     const { code, of } = await doctor(await install({ database: "unused" }), { HEDDLE_EVENTSTORE_URL: url });
     expect([code, of["event log"].detail]).toEqual([1, expect.stringContaining("$admins")]);
   });
 
-  test("those that never answer are given up, and the command ends", async () => {
+  test("servers that never answer time out, and the command exits", async () => {
     const [{ double, url }, port] = [await eventStore(), await silentPort()];
     double.staySilent();
     const endpoint = `http://127.0.0.1:${port}`;
@@ -189,7 +189,7 @@ describe("servers", () => {
     expect((await examine({ pathname: "missing" })).of["read models"].mend).toMatch(/Create the database/);
   });
 
-  test("the statements that it prints are all that a user without rights needs to run a host", async () => {
+  test("running the SQL that it suggests is enough for a user without rights to run a host", async () => {
     const { admin, url, examine } = await database();
     const { broken, of } = await examine();
     expect(broken).toEqual(["database rights", "pgvector"]);
@@ -202,7 +202,7 @@ describe("servers", () => {
     expect((await examine()).broken).toEqual([]);
   });
 
-  test("a read-only database, another role's schema and pgvector out of sight are broken", async () => {
+  test("it reports a read-only database, a schema that another role owns, and pgvector outside the search path", async () => {
     const { admin, examine } = await database();
     await admin.query(`grant create on database ${admin.database} to public`);
     await admin.query("create schema heddle; create schema aside; create extension vector schema aside");
@@ -212,9 +212,9 @@ describe("servers", () => {
     expect((await examine()).of["database rights"].detail).toMatch(/read-only/);
   });
 
-  test("a server without pgvector is told from a user who may not install it", async () => {
+  test("it distinguishes a server without pgvector from a user who may not install it", async () => {
     const { admin, examine } = await database();
-    // This hides the installed files from one database. It takes PostgreSQL 18.
+    // This hides the installed files from one database. It needs PostgreSQL 18.
     await admin.query(`alter database ${admin.database} set extension_control_path = '/nowhere'`);
     expect((await examine()).of.pgvector).toMatchObject({ status: "broken", detail: "The server has no pgvector." });
   });

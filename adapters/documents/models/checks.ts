@@ -48,5 +48,5 @@ export const checkRemoteModel = (settings: Settings): Promise<Check> =>
     const { createRemoteModel } = await import("../remote-models/remote-models.ts");
     await inTime(createRemoteModel(settings).check(new AbortController().signal));
     if (settings.region) return ok(`${settings.url} answers.`);
-    return warning(`${settings.url} answers, but no partition may use it.`, "Give it a region.");
+    return warning(`${settings.url} answers, but no partition may use it.`, "Set its region in HEDDLE_REMOTE_MODELS.");
   });

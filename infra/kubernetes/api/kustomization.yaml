@@ -13,7 +13,7 @@ patches:
         value:
           requests: { cpu: 500m, memory: 1Gi }
           limits: { memory: 2Gi }
-      # Proxies learn a moment late that a pod is stopping, so it serves on until they have.
+      # Proxies take a moment to learn that a pod is stopping, so it keeps serving until then.
       - op: add
         path: /spec/template/spec/containers/0/lifecycle
         value: { preStop: { sleep: { seconds: 5 } } }

@@ -11,7 +11,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list]
-  # Whoever may patch a Deployment may change all of it. Leave this out if no remedy restarts one.
+  # The right to patch a Deployment allows any change to it. Omit this rule if no remedy restarts a Deployment.
   - apiGroups: [apps]
     resources: [deployments]
     resourceNames: [heddle-api, heddle-worker]

@@ -31,7 +31,7 @@ spec:
             - name: HEDDLE_ROLE
               valueFrom:
                 fieldRef: { fieldPath: "metadata.labels['app.kubernetes.io/component']" }
-            # Named one by one, so that a pod which lacks them cannot start.
+            # These are listed individually, so that a pod cannot start without them.
             - name: HEDDLE_EVENTSTORE_URL
               valueFrom:
                 secretKeyRef: { name: heddle, key: HEDDLE_EVENTSTORE_URL }
@@ -40,7 +40,7 @@ spec:
                 secretKeyRef: { name: heddle, key: HEDDLE_POSTGRES_URL }
           envFrom:
             - configMapRef: { name: heddle }
-          # Liveness asks no database, so an outage restarts nothing.
+          # The liveness probe checks no database, so a database outage does not restart the pods.
           startupProbe:
             httpGet: { path: /health/live, port: http }
             periodSeconds: 2

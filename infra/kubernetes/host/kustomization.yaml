@@ -1,4 +1,4 @@
-# What both roles share.
+# The resources that API hosts and workers share.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [deployment.yaml, disruption-budget.yaml]

@@ -11,6 +11,6 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/resources
         value:
-          # A host starts parsers and models by the cores that it sees, so the limit on CPU bounds its memory too.
+          # A host sizes its pools of parsers and models by its cores, so the CPU limit also bounds its memory.
           requests: { cpu: 2, memory: 3Gi }
           limits: { cpu: 2, memory: 6Gi }
