@@ -9,6 +9,7 @@ export type { DocumentView } from "../../services/documents/reading/documents.ts
 export { packAt } from "./ingestion/commands.ts";
 export { loadPack, shippedPacks } from "./models/packs.ts";
 export { modelRouterModule } from "./models/router-module.ts";
+export { documentsModule } from "./reading/module.ts";
 export { streamChat, withoutThoughts } from "./remote-models/chat.ts";
 export { EndpointError, post } from "./remote-models/endpoint.ts";
 export { endpointShape } from "./remote-models/settings.ts";

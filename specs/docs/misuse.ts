@@ -13,6 +13,7 @@ import {
   sql,
   z,
 } from "heddle";
+import { approvalsModule, type Caller, documentsModule, type Kernel } from "heddle/module";
 
 const Claim = defineNodeType("Claim", z.object({ amount: z.number(), notes: z.array(z.string()).default([]) }));
 const settle = defineJob("settle")
@@ -115,3 +116,48 @@ await mesh.projections.query(amounts, "below", { least: 1 });
 await mesh.projections.query(amounts, "above");
 // @ts-expect-error Its rows have no such field.
 (await mesh.projections.query(amounts, "above", { least: 1 }))[0]?.path;
+
+const cents = z.object({ cents: z.int() });
+const till = { name: "Till", commands: { Sell: cents, Refund: cents }, events: { Sold: cents }, initial: { cents: 0 } };
+const Till = defineAggregate({
+  ...till,
+  internal: ["Refund"],
+  // @ts-expect-error: the last upcast must return the current fields.
+  upcasts: { Sold: [(v1: { euros: number }) => ({ euros: v1.euros })] },
+  decide: () => [],
+  // @ts-expect-error: the state is frozen.
+  evolve: (state) => ({ cents: ++state.cents }),
+});
+await mesh.aggregate(Till, "acme", "1").send({ type: "Sell", cents: 1 });
+sendCommand(Till, "acme", "1", { type: "Refund", cents: 1 });
+// @ts-expect-error: only a process may send an internal command.
+await mesh.aggregate(Till, "acme", "1").send({ type: "Refund", cents: 1 });
+defineProcess("reset").on(Counter.events("WasReset"), {
+  // @ts-expect-error: WasReset has no fields.
+  react: ({ data }) => [enqueueJob(settle, { claim: data.claim })],
+});
+// @ts-expect-error: the table has no such column.
+defineProjection("days", { version: 1, tables: { days: { columns: { day: "date" }, key: ["date"] } } });
+
+// @ts-expect-error: the method's answer does not fit the output.
+call("GET /count", { summary: "Count", output: z.string(), method: () => async () => 1 });
+
+const rates = defineModule({ name: "rates", start: () => ({ provides: { rate: 2 } }) });
+type WithRate = Kernel & { rate: number };
+const get = call("GET /rate", {
+  summary: "Rate",
+  method:
+    ({ host }: Caller<WithRate>) =>
+    async () =>
+      host.rate,
+});
+defineModule({
+  name: "prices",
+  needs: [documentsModule, rates],
+  operations: { prices: { get } },
+  start: (host) => ({ provides: { price: host.rate.toFixed() } }),
+});
+// @ts-expect-error: the operation's host needs the module rates.
+defineModule({ name: "prices", needs: [approvalsModule], operations: { prices: { get } } });
+// @ts-expect-error: the host of start needs the module rates.
+defineModule({ name: "prices", start: (host: WithRate) => ({ provides: { price: host.rate } }) });

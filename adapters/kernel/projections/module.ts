@@ -29,7 +29,8 @@ export const projectionsModule = defineModule({
     const definitions = [...byName("projections", given).values()];
     if (definitions.length === 0) return { provides };
     definitions.forEach(checkComplete);
-    return import("../postgres/open-database.ts").then(async ({ openDatabase }) => {
+    async function startAll() {
+      const { openDatabase } = await import("../postgres/open-database.ts");
       // Users' SQL gets its own files or connections, so it cannot block the built-in read models or be reset with
       // them.
       const database = await openDatabase(postgresUrl, layoutOf(host.data).projections, host.warn);
@@ -43,7 +44,8 @@ export const projectionsModule = defineModule({
         rebuild: () => allDone(all.map((one) => one.rebuild())),
         close: () => allDone(all.map((one) => one.close())).finally(() => database.close()),
       };
-    });
+    }
+    return startAll();
   },
 });
 

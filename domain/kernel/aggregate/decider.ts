@@ -61,7 +61,10 @@ function decideSend(kind: AggregateKind, before: AggregateState | null, send: Se
   const spent = key && findSpent(keys, key);
   if (spent) {
     if (spent.fingerprint === key.fingerprint) return nothing;
-    return refuse("KeyReused", `This idempotency key was used for another command to ${path}. Give each its own.`);
+    return refuse(
+      "KeyReused",
+      `This idempotency key was used for another command to ${path}. Use a new key for each command.`,
+    );
   }
   const right = body ? "Update" : "Create";
   if (!send.may[right]) throw new AccessDeniedError(actor, right, path);

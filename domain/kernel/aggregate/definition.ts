@@ -10,7 +10,7 @@ export type Schemas = Readonly<Record<string, z.ZodObject>>;
 export type Message = Readonly<{ type: string; [field: string]: unknown }>;
 
 /** Zod types an object without fields as one that can have none, which would rule out `type` too. */
-type Fields<Value> = Value extends Record<string, never> ? Record<never, never> : Value;
+export type Fields<Value> = Value extends Record<string, never> ? Record<never, never> : Value;
 
 /** The messages of some schemas as they are written, before defaults. */
 export type Written<All extends Schemas> = {
@@ -30,17 +30,25 @@ export type DecisionContext = Readonly<{ scope: string; id: string; actor: strin
 
 /** Makes the fields of an event's next version from those of one version. */
 // biome-ignore lint/suspicious/noExplicitAny: the schema of an old version is gone, so its author names the type.
-export type EventUpcast = (older: any) => object;
+export type EventUpcast<Newer = object> = (older: any) => Newer;
 
-export interface AggregateDeclaration<State, Commands extends Schemas, Events extends Schemas, Name extends string> {
+export interface AggregateDeclaration<
+  State,
+  Commands extends Schemas,
+  Events extends Schemas,
+  Name extends string,
+  Internal extends string = string,
+> {
   /** Part of every path of this aggregate, and its `nodeType` in queries. It can never change. */
   readonly name: Name;
   readonly commands: Commands;
   readonly events: Events;
   /** For each type of event whose fields have changed, the steps from version 1 on. Steps are never taken out. */
-  readonly upcasts?: NoInfer<{ readonly [Type in keyof Events]?: readonly EventUpcast[] }>;
+  readonly upcasts?: NoInfer<{
+    readonly [Type in keyof Events]?: readonly [...EventUpcast[], EventUpcast<Fields<z.input<Events[Type]>>>];
+  }>;
   /** The commands that only a process may send. */
-  readonly internal?: readonly NoInfer<keyof Commands & string>[];
+  readonly internal?: readonly Internal[];
   /**
    * Set it to let hosts trust snapshots and stored states after a restart, and raise it whenever `evolve` or anything
    * that it uses changes. Without it, each host replays the events after it starts, which is always right but slower.
@@ -50,12 +58,12 @@ export interface AggregateDeclaration<State, Commands extends Schemas, Events ex
   readonly initial: State;
   /** Pure. It returns the events to store, none if there is nothing to do, or `refuse(code, message)`. */
   decide(
-    state: NoInfer<State>,
+    state: NoInfer<Readonly<State>>,
     command: NoInfer<Parsed<Commands>>,
     context: DecisionContext,
   ): readonly NoInfer<Written<Events>>[] | CommandRefusal;
   /** Pure. It returns the next state, and changes neither argument. */
-  evolve(state: NoInfer<State>, event: NoInfer<Parsed<Events>>): NoInfer<State>;
+  evolve(state: NoInfer<Readonly<State>>, event: NoInfer<Parsed<Events>>): NoInfer<State>;
 }
 
 /** A stored event, as a process or a projection is given it. `type` narrows `data`. */
@@ -77,7 +85,7 @@ export type RecordedEvent<Type extends string = string, Data = unknown, Name ext
   }>;
 
 type RecordedOf<Events extends Schemas, Types extends keyof Events & string, Name extends string> = {
-  [Type in Types]: RecordedEvent<Type, z.output<Events[Type]>, Name>;
+  [Type in Types]: RecordedEvent<Type, Fields<z.output<Events[Type]>>, Name>;
 }[Types];
 
 declare const carried: unique symbol;
@@ -91,11 +99,16 @@ export type EventSelection<Event extends RecordedEvent = RecordedEvent> = Readon
 }>;
 
 /** An aggregate, as `defineAggregate` returns it. It is also a node type, for reads, queries and triggers. */
-export interface Aggregate<State, Commands extends Schemas, Events extends Schemas, Name extends string = string>
-  extends NodeType<State>,
+export interface Aggregate<
+  State,
+  Commands extends Schemas,
+  Events extends Schemas,
+  Name extends string = string,
+  Internal extends string = string,
+> extends NodeType<State>,
     Pick<NodeTriggers<State>, "created" | "changed"> {
   readonly name: Name;
-  readonly declaration: AggregateDeclaration<State, Commands, Events, Name>;
+  readonly declaration: AggregateDeclaration<State, Commands, Events, Name, Internal>;
   /** The path of its node, for access rules, history and waits. */
   pathOf(scope: string, id: string): string;
   /** Picks the events of these types. Without arguments it picks them all. */
@@ -124,6 +137,12 @@ export type StateOf<One extends AnyAggregate> = One["declaration"]["initial"];
 /** The commands of an aggregate, such as `CommandOf<typeof Account>`. */
 export type CommandOf<One extends AnyAggregate> = Written<One["declaration"]["commands"]>;
 /** The events of an aggregate, such as `EventOf<typeof Account>`. */
+/** The commands that a caller may send, which excludes the `internal` ones. */
+export type PublicCommandOf<One extends AnyAggregate> = One["declaration"]["internal"] extends
+  | readonly (infer Internal)[]
+  | undefined
+  ? Exclude<CommandOf<One>, string extends Internal ? never : Readonly<{ type: Internal }>>
+  : never;
 export type EventOf<One extends AnyAggregate> = Parsed<One["declaration"]["events"]>;
 
 /** An aggregate is also a node type, for reads, queries and triggers. */

@@ -43,7 +43,7 @@ export function parseMessage(schemas: Schemas, given: unknown, what: string, cod
 /** Refuses an event that would not be read back as it was decided. */
 export function toStored(aggregate: AnyAggregate, decided: unknown): StoredEvent {
   const { name, declaration } = aggregate;
-  const what = `An event that ${name} decided on`;
+  const what = `An event of ${name}`;
   const event = parseMessage(declaration.events, decided, what, "Internal");
   const own = Object.keys(event).find((key) => key.startsWith("$"));
   const fault = own ? `its field ${own} starts with "$"` : jsonFault(event, event.type);

@@ -1,13 +1,16 @@
 import { HeddleError } from "../errors.ts";
 import { isObject } from "../json.ts";
+import { refuseUnknownFields } from "../parse-argument.ts";
 import { checkImmediate } from "../trigger/immediate.ts";
 import type { AnyProjection, ProjectionDefinition, QueryDeclaration, Source, Subscription } from "./definition.ts";
 import { faultsOfTable, type Tables } from "./tables.ts";
 
+type ColumnLists<Column> = Readonly<{ key?: readonly Column[]; indexes?: readonly (readonly (Column | "path")[])[] }>;
+
 export type ProjectionDeclaration<All extends Tables> = Readonly<{
   /** Raise it when a handler changes, and the tables are rebuilt from the log. A change to a table does that by itself. */
   version: number;
-  tables: All;
+  tables: All & NoInfer<{ readonly [Name in keyof All]: ColumnLists<keyof All[Name]["columns"]> }>;
 }>;
 
 const NAME = /^[A-Za-z][\w-]{0,99}$/;
@@ -35,7 +38,7 @@ function withBuilder(projection: AnyProjection): object {
   return {
     ...projection,
     on(source: Source, handle: Subscription["handle"]) {
-      if (!isSource(source)) throw refusal(name, "it follows what is no aggregate, selection of events or node type");
+      if (!isSource(source)) throw refusal(name, "`on` takes an aggregate, a selection of events or a node type");
       return following(source, handle);
     },
     onAny: (handle: Subscription["handle"]) => following("any", handle),
@@ -45,6 +48,7 @@ function withBuilder(projection: AnyProjection): object {
       if (!declaration?.row || typeof declaration.sql !== "function") {
         throw refusal(name, `the query ${queryName} needs the schema row and the function sql`);
       }
+      refuseUnknownFields(`The query ${queryName}`, declaration, ["input", "row", "sql"]);
       return withBuilder({ ...projection, queries: { ...queries, [queryName]: declaration } });
     },
   };
@@ -53,8 +57,10 @@ function withBuilder(projection: AnyProjection): object {
 /** Declares SQL tables that are kept up with the log. Add handlers with `on`, and queries with `query`. */
 export function defineProjection<const All extends Tables>(
   name: string,
-  { version, tables }: ProjectionDeclaration<All>,
+  declaration: ProjectionDeclaration<All>,
 ): ProjectionDefinition<All> {
+  refuseUnknownFields(`The projection ${name}`, declaration, ["version", "tables"]);
+  const { version, tables } = declaration;
   const projection = { name, version, tables, subscriptions: [], queries: {} };
   const [fault] = faultsOf(projection);
   if (fault) throw refusal(name, fault);

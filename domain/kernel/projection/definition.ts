@@ -1,5 +1,12 @@
 import type { z } from "zod";
-import type { Aggregate, AnyAggregate, EventSelection, RecordedEvent, Schemas } from "../aggregate/definition.ts";
+import type {
+  Aggregate,
+  AnyAggregate,
+  EventSelection,
+  Fields,
+  RecordedEvent,
+  Schemas,
+} from "../aggregate/definition.ts";
 import type { JsonObject } from "../json.ts";
 import type { NodeType } from "../node/node-type.ts";
 import type { QueryText } from "./query-text.ts";
@@ -7,7 +14,7 @@ import type { RowChange, Tables, Writers } from "./tables.ts";
 
 /** An event of an aggregate, with the aggregate's state after it and before it. */
 export type AggregateEvent<State, Events extends Schemas, Name extends string> = {
-  [Type in keyof Events & string]: RecordedEvent<Type, z.output<Events[Type]>, Name> &
+  [Type in keyof Events & string]: RecordedEvent<Type, Fields<z.output<Events[Type]>>, Name> &
     Readonly<{ state: State; before: State }>;
 }[keyof Events & string];
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Json, jsonFault } from "../json.ts";
+import { refuseUnknownFields } from "../parse-argument.ts";
 
 type Values = {
   text: string;
@@ -106,23 +107,25 @@ export function schemasOf({ columns, key = [] }: TableDeclaration): Record<RowCh
 }
 
 export function* faultsOfTable(name: string, table: TableDeclaration): Generator<string> {
+  refuseUnknownFields(`The table ${name}`, table, ["columns", "key", "indexes", "per"]);
   const { columns = {}, key = [], indexes = [], per = "node" } = table;
   for (const one of [name, ...Object.keys(columns)]) {
-    if (!NAME.test(one)) yield `"${one}" is not a small letter followed by up to 49 small letters, digits and _`;
+    if (!NAME.test(one))
+      yield `"${one}" is not a lower-case letter followed by up to 49 lower-case letters, digits and _`;
   }
   for (const [column, type] of Object.entries(columns)) {
-    if (column === "path") yield `${name} has the column path already`;
+    if (column === "path") yield `${name} declares the column path, which Heddle adds itself`;
     if (typeof type === "string" && Object.hasOwn(SCHEMAS, baseOf(type))) continue;
     yield `the type of ${name}.${column} is not one of ${Object.keys(SCHEMAS).join(", ")}`;
   }
   for (const [place, column] of key.entries()) {
     if (key.indexOf(column) !== place) yield `the key of ${name} has ${column} twice`;
     if (KEY_TYPES.includes(columns[column] ?? "")) continue;
-    yield `the key of ${name} has ${column}, which is no column of the type ${KEY_TYPES.join(", ")}`;
+    yield `the key of ${name} has ${column}, which is not a required column of one of the types ${KEY_TYPES.join(", ")}`;
   }
   for (const index of indexes) {
     const isKnown = index.length > 0 && index.every((column) => column === "path" || Object.hasOwn(columns, column));
-    if (!isKnown) yield `an index of ${name} is no list of its columns`;
+    if (!isKnown) yield `an index of ${name} is not a list of its columns`;
   }
   if (!["node", "scope", "partition"].includes(per)) yield `the rows of ${name} are not per node, scope or partition`;
 }

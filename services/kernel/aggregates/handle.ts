@@ -1,9 +1,9 @@
 import { aggregatePath } from "../../../domain/kernel/aggregate/address.ts";
 import type {
   AnyAggregate,
-  CommandOf,
   EventOf,
   Message,
+  PublicCommandOf,
   StateOf,
 } from "../../../domain/kernel/aggregate/definition.ts";
 
@@ -29,7 +29,7 @@ export type AggregateHandle<One extends AnyAggregate> = Readonly<{
   /** The path of its node, for access rules, history and waits. */
   path: string;
   /** Resolves once the command's events are durable. A refusal is a `CommandRefusedError`. */
-  send(command: CommandOf<One>, options?: SendOptions): Promise<CommandResult<StateOf<One>, EventOf<One>>>;
+  send(command: PublicCommandOf<One>, options?: SendOptions): Promise<CommandResult<StateOf<One>, EventOf<One>>>;
   /** Before its first event, an aggregate has its initial state. */
   get(): Promise<AggregateView<StateOf<One>>>;
 }>;

@@ -63,7 +63,7 @@ function requireAccepted(events: readonly StoredEvent[]): void {
 export async function send(target: Target, given: unknown, sending: Sending) {
   const { host, origin, path, kind } = target;
   const { ifRevision, isFromProcess = false, isRefusalFinal = false } = sending;
-  const command = copyOf(asJson(given, "A command"));
+  const command = copyOf(asJson(given, "The command"));
   const key = keyOf(origin, command, sending);
   const may = await rightsAt(target);
   const order = { type: "Send", command, key, ifRevision, may, isFromProcess, isRefusalFinal } as const;

@@ -88,6 +88,7 @@ export class Api {
   /** By names such as `jobs.list`, which are also their ids in the OpenAPI document. */
   readonly operations = new Map<string, Served>();
   readonly signatures: Record<string, Signature> = {};
+  readonly #routes = new Map<string, string>();
 
   /** Members are created on first use, because a job gets a new mesh each time that it reads `job.mesh`. */
   readonly #Mesh = class {
@@ -145,6 +146,16 @@ export class Api {
     this.signatures[name] = signature;
     const callerOf = ({ origin, mesh }: Identity) => ({ host, origin, mesh }) as Caller<never>;
     if (!isRouted(entry)) return entry.method && ((identity) => entry.method(callerOf(identity)));
+
+    const route = `${entry.verb} ${entry.path}`;
+    const rival = this.#routes.get(route) ?? name;
+    if (rival !== name) {
+      throw new HeddleError(
+        "InvalidArgument",
+        `The operations ${rival} and ${name} both have the route ${route}. Change one of them.`,
+      );
+    }
+    this.#routes.set(route, name);
 
     function run(identity: Identity, given: unknown): unknown {
       const [operation, caller, input] = [entry as Operation, callerOf(identity), given as Input];

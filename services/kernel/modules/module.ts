@@ -2,6 +2,7 @@ import type { Observable } from "rxjs";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { NodeKind } from "../../../domain/kernel/node/node.ts";
 import type { NodeType } from "../../../domain/kernel/node/node-type.ts";
+import { refuseUnknownFields } from "../../../domain/kernel/parse-argument.ts";
 import type { NodeChange, Projection } from "../../../projections/kernel/projection.ts";
 import type { PlaceRights } from "../access/place-rights.ts";
 import type { JobDefinition } from "../jobs/definition.ts";
@@ -60,7 +61,7 @@ export interface Module<Provides = object, Host = never> extends Declarations {
   readonly jobMethods?: Readonly<Record<string, (host: never, invocation: Invocation, ...args: never[]) => unknown>>;
   /** Throws if its settings are wrong. `openMesh` calls it before it creates or locks a data folder. */
   checkOptions?(options: HostOptions): unknown;
-  start?(host: Host, options: HostOptions): Started<Provides> | Promise<Started<Provides>>;
+  readonly start?: (host: Host, options: HostOptions) => Awaitable<Started<Provides>>;
 }
 
 declare module "./options.ts" {
@@ -74,6 +75,22 @@ type ProvidedBy<Needs> = Needs extends readonly [Module<infer Provides>, ...infe
   ? Provides & ProvidedBy<Rest>
   : unknown;
 
+type ValueOf<Table> = Table extends unknown ? Table[keyof Table] : never;
+
+/** The intersection of the hosts that these operations declare. */
+type HostOf<Operations> = [ValueOf<ValueOf<Operations>>] extends [Readonly<{ onHost?: (host: infer Host) => void }>]
+  ? Host
+  : never;
+
+/** Requires `start` to provide each service that the operations use, and that neither the kernel nor `needs` has. */
+type Supplies<Host, Operations, Used = HostOf<Operations>, Missing = Omit<Used, keyof Host>> = [Used] extends [never]
+  ? unknown
+  : keyof Missing extends never
+    ? unknown
+    : Readonly<{ start: (host: Host, options: HostOptions) => Awaitable<Readonly<{ provides: Missing }>> }>;
+
+type Awaitable<Value> = Value | Promise<Value>;
+
 /** It keeps the types of its operations, for `mesh.module`. */
 export interface DefinedModule<Provides, Operations extends Readonly<Record<string, Entries>>>
   extends Module<Provides> {
@@ -82,14 +99,46 @@ export interface DefinedModule<Provides, Operations extends Readonly<Record<stri
   readonly operations?: Operations;
 }
 
+/** Its type keeps this list complete, including the fields that the adapters add. */
+const FIELDS: Record<keyof DefinedModule<object, never>, true> = {
+  name: true,
+  needs: true,
+  isModule: true,
+  types: true,
+  jobs: true,
+  aggregates: true,
+  processes: true,
+  projections: true,
+  kinds: true,
+  readModels: true,
+  operations: true,
+  jobMethods: true,
+  checkOptions: true,
+  start: true,
+  checks: true,
+  nativeLibraries: true,
+  routes: true,
+  commands: true,
+  topics: true,
+  helpGroup: true,
+};
+
 /** Declares a feature. Its code gets the kernel and what the modules in `needs` provide, and nothing else. */
 export const defineModule = <
   const Needs extends readonly Module[] = [],
   Provides extends object = object,
   Operations extends Readonly<Record<string, Entries>> = Record<never, never>,
 >(
-  module: Module<Provides, Kernel & ProvidedBy<Needs>> & Readonly<{ needs?: Needs; operations?: Operations }>,
-): DefinedModule<Provides, Operations> => ({ ...module, isModule: true });
+  module: Module<Provides, Kernel & ProvidedBy<Needs>> &
+    Readonly<{
+      needs?: Needs;
+      operations?: Operations;
+    }> &
+    NoInfer<Supplies<Kernel & ProvidedBy<Needs>, Operations>>,
+): DefinedModule<Provides, Operations> => {
+  refuseUnknownFields(`The module ${module.name}`, module, Object.keys(FIELDS));
+  return { ...module, isModule: true };
+};
 
 /** Each after those that it needs, and once. */
 export const inStartOrder = (modules: readonly Module[]): readonly Module[] => [

@@ -2,6 +2,7 @@ import type { Observable } from "rxjs";
 import { z } from "zod";
 import type { Right } from "../../../domain/kernel/access/permissions.ts";
 import type { Origin } from "../../../domain/kernel/envelope.ts";
+import { refuseUnknownFields } from "../../../domain/kernel/parse-argument.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Mesh } from "../mesh.ts";
 
@@ -108,7 +109,11 @@ type Carried<Host, Given, Offered, Result> = Readonly<{
   run?(caller: Caller<Host>, input: Given): Result;
 }>;
 
-export type Operation<Offered = unknown> = Traits &
+/** `onHost` is never set. Its type lets `defineModule` check that the host has the services that the operation uses. */
+type RunsOn<Host> = Readonly<{ onHost?: (host: Host) => void }>;
+
+export type Operation<Offered = unknown, Host = never> = Traits &
+  RunsOn<Host> &
   Carried<never, unknown, Offered, unknown> &
   Readonly<{
     kind: "call" | "live" | "download";
@@ -126,10 +131,11 @@ export type Operation<Offered = unknown> = Traits &
   }>;
 
 /** A member of the SDK that has no route of its own. */
-export type Unrouted<Offered = unknown> = Readonly<{
-  kind: "composed" | "host only";
-  method(caller: Caller<never>): Offered;
-}>;
+export type Unrouted<Offered = unknown, Host = never> = RunsOn<Host> &
+  Readonly<{
+    kind: "composed" | "host only";
+    method(caller: Caller<never>): Offered;
+  }>;
 
 export type Entry<Offered = unknown> = Operation<Offered> | Unrouted<Offered>;
 export type Entries = Readonly<Record<string, Entry>>;
@@ -143,13 +149,44 @@ export type Facade<Table> = {
 
 type Route = `${Operation["verb"]} /${string}`;
 
+type Field = keyof (Declared<Shape, Shape> & Carried<never, never, never, never>) | "output" | "command";
+
+/** A misspelt `access` would leave an operation unguarded, and a module file runs without a type check. */
+const FIELDS: Record<Field, true> = {
+  summary: true,
+  args: true,
+  options: true,
+  fromAfar: true,
+  access: true,
+  method: true,
+  run: true,
+  output: true,
+  command: true,
+  isRepeatable: true,
+  isConfidential: true,
+  isGuessable: true,
+  isAwaited: true,
+  position: true,
+  reportsProgress: true,
+  unsentOptions: true,
+  byName: true,
+  givesType: true,
+  isOverloaded: true,
+};
+
 function describe(kind: Operation["kind"], route: Route, declared: object): never {
+  refuseUnknownFields(`The operation ${route}`, declared, Object.keys(FIELDS));
   const { args = {}, options, fromAfar } = declared as Declared<Shape, Shape>;
   const [verb, path] = route.split(" ");
   const fields = { ...args, ...options };
   const [input, ownInput] = [z.strictObject({ ...fields, ...fromAfar }), z.object(fields)];
   return { ...declared, kind, verb, path: `/api${path}`, argNames: Object.keys(args), input, ownInput } as never;
 }
+
+/** The method's answer must fit `output`, unless the method differs from the HTTP call. */
+type Answering<Host, Output> =
+  | Readonly<{ isOverloaded: true }>
+  | Readonly<{ method?(caller: Caller<Host>): Method<Promise<NoInfer<Frozen<Output>>>> }>;
 
 type AnswerOf<Offered> = Offered extends Method<infer Result> ? Awaited<Result> : never;
 type Inferred<Offered> = [Offered] extends [never] ? unknown : Offered;
@@ -166,11 +203,12 @@ export const call = <
   route: Route,
   declared: Declared<Args, Options> &
     Carried<Host, Input<Args, Options>, Offered, Promise<NoInfer<Frozen<Output>>>> &
+    Answering<Host, Output> &
     Readonly<{
       output?: z.ZodType<Output>;
       command?: Command<Input<Args, Options>, Shown>;
     }>,
-): NoInfer<Operation<Inferred<Offered>>> => describe("call", route, declared);
+): NoInfer<Operation<Inferred<Offered>, Host>> => describe("call", route, declared);
 
 type Promised<Offered> = Offered extends (...args: infer Args) => Observable<infer Value>
   ? (...args: Args) => Promise<Value>
@@ -190,7 +228,7 @@ export const live = <
 >(
   route: Route,
   declared: LiveDeclared<Host, Args, Options, Output, Offered>,
-): NoInfer<Operation<Inferred<Offered>>> => describe("live", route, declared);
+): NoInfer<Operation<Inferred<Offered>, Host>> => describe("live", route, declared);
 
 /**
  * Declares a wait of any length. It streams like a live operation, and the SDK returns a promise of its first value.
@@ -204,13 +242,13 @@ export const awaited = <
 >(
   route: Route,
   declared: LiveDeclared<Host, Args, Options, Output, Offered>,
-): NoInfer<Operation<Promised<Inferred<Offered>>>> => describe("live", route, { ...declared, isAwaited: true });
+): NoInfer<Operation<Promised<Inferred<Offered>>, Host>> => describe("live", route, { ...declared, isAwaited: true });
 
 /** Declares an operation that returns a file. */
 export const download = <Args extends Shape, Host = Kernel, Offered extends Method<Promise<File>> = never>(
   route: Route,
   declared: Declared<Args, None> & Carried<Host, Input<Args, None>, Offered, Promise<File>>,
-): NoInfer<Operation<Inferred<Offered>>> => describe("download", route, declared);
+): NoInfer<Operation<Inferred<Offered>, Host>> => describe("download", route, declared);
 
 /** Declares an SDK member that takes or returns functions. The remote client builds it from other operations. */
 export const composed = <Offered, Host = Kernel>(
@@ -223,7 +261,7 @@ export const composed = <Offered, Host = Kernel>(
 /** Declares a method that remote callers cannot use, because it takes a file path on the host or code to run there. */
 export const hostOnly = <Offered, Host = Kernel>(
   method: (caller: Caller<Host>) => Offered,
-): NoInfer<Unrouted<Offered>> => ({
+): NoInfer<Unrouted<Offered, Host>> => ({
   kind: "host only",
   method,
 });

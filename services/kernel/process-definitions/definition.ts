@@ -2,6 +2,7 @@ import { SYSTEM_ID } from "../../../domain/kernel/access/subjects.ts";
 import type { EventSelection, RecordedEvent } from "../../../domain/kernel/aggregate/definition.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { isObject, type Json } from "../../../domain/kernel/json.ts";
+import { refuseUnknownFields } from "../../../domain/kernel/parse-argument.ts";
 import { parseSegment } from "../../../domain/kernel/path.ts";
 import { atOnce, checkImmediate } from "../../../domain/kernel/trigger/immediate.ts";
 import type { NodeTrigger } from "../../../domain/kernel/trigger/node-trigger.ts";
@@ -71,6 +72,7 @@ export interface StatefulProcess<State> extends ProcessDefinition {
 function subscribe(process: ProcessDefinition, source: Source, handler: AnyHandler): Subscription {
   const { name, initial, subscriptions } = process;
   checkImmediate(handler?.react, `The react of ${name}`);
+  refuseUnknownFields(`A handler of ${name}`, handler, ["key", "react", "refused"]);
   if (handler.refused) checkImmediate(handler.refused, `The refused of ${name}`);
   if (initial !== undefined) checkImmediate(handler.key, `The key of ${name}`);
   else if (handler.key) throw new HeddleError("InvalidArgument", `${name} has a key, so give it an initial state.`);
@@ -99,6 +101,7 @@ export function defineProcess<State extends object>(
 ): StatefulProcess<State>;
 export function defineProcess(name: string, options?: ProcessOptions): StatelessProcess;
 export function defineProcess(name: string, options: ProcessOptions & Readonly<{ initial?: object }> = {}) {
+  refuseUnknownFields(`The process ${name}`, options, ["runAs", "backfill", "initial"]);
   const { runAs, initial } = options;
   if (runAs !== undefined && parseSegment(runAs, "identity") === SYSTEM_ID) {
     throw new HeddleError("InvalidArgument", "No process can act as the system. Give it a service of its own.");

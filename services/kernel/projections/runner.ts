@@ -24,7 +24,7 @@ const UNSAVED_RECORDS_MAX = 10_000;
 /** An event that the projection's code or tables cannot take. Trying again cannot help. */
 export class Fault extends Error {
   constructor({ stream, revision }: StoredRecord, cause: unknown) {
-    super(`It failed at ${causeAt(pathOf(stream), revision)}: ${messageOf(cause)}`, { cause });
+    super(`The event ${causeAt(pathOf(stream), revision)} could not be applied: ${messageOf(cause)}`, { cause });
   }
 }
 

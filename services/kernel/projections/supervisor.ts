@@ -18,7 +18,7 @@ const RETRY_DELAY_MS = 1_000;
 const stopped = (name: string) =>
   new HeddleError(
     "ProjectionStopped",
-    `The projection ${name} has stopped at an event that it cannot take. Run heddle doctor on the host to see why.`,
+    `The projection ${name} has stopped at an event that it cannot apply. Run heddle doctor on the host to see why.`,
   );
 
 const isMendable = (error: unknown): boolean => error === DROPPED || hasCode(error, "Damaged");

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
-import { defineModule } from "../../../adapters/sdk/index.ts";
+import { call, defineModule, defineProcess, defineProjection, sql, z } from "../../../adapters/sdk/index.ts";
 import { served } from "../../http/support.ts";
 import { install } from "../../support/installation.ts";
 import { scratchFolder } from "../../support/scratch.ts";
@@ -45,6 +45,10 @@ test("a mesh says which module it lacks, and refuses one that clashes with anoth
   const clash = (changes) => heddle.open({ modules: [counting, defineModule({ name: "other", ...changes })] });
   await expect(clash({ name: "jobs" })).rejects.toThrow("Two modules are called jobs");
   await expect(clash({ operations: counting.operations })).rejects.toThrow("Two modules offer mesh.counters");
+  const list = call("GET /changes", { summary: "List", method: () => async () => [] });
+  await expect(clash({ operations: { mine: { list } } })).rejects.toThrow(
+    "changes.list and mine.list both have the route",
+  );
   const mesh = await heddle.open();
   expect(() => mesh.module(counting)).toThrow("The host lacks the module counting");
 });
@@ -113,4 +117,26 @@ test("an edit of a missing or unreadable node fails with the same error embedded
     "NodeNotFound",
   ]);
   expect(await errorsOf(await host.connect(await host.tokenOf("ana")))).toEqual(embedded);
+});
+
+const tables = { sums: { columns: { day: "date" } } } as const;
+const untyped = (declaration: object): any => declaration;
+
+test.each([
+  ["aggregate", () => defineModule(untyped({ name: "m", aggregate: [Counter] }))],
+  ["rights", () => call("GET /m", untyped({ summary: "m", rights: () => ["Read", "acme"] }))],
+  ["runas", () => defineProcess("p", untyped({ runas: "service:p" }))],
+  ["onRefused", () => defineProcess("p").on(Counter.events(), untyped({ react: () => [], onRefused: () => [] }))],
+  ["per", () => defineProjection("p", untyped({ version: 1, tables, per: "scope" }))],
+  ["keys", () => defineProjection("p", untyped({ version: 1, tables: { sums: { ...tables.sums, keys: ["day"] } } }))],
+  [
+    "args",
+    () =>
+      defineProjection("p", { version: 1, tables }).query(
+        "q",
+        untyped({ args: {}, row: z.object({}), sql: () => sql`` }),
+      ),
+  ],
+])("a definition with the unknown field %s is refused", (field, define) => {
+  expect(define).toThrow(`has the unknown field "${field}"`);
 });

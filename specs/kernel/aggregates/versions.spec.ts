@@ -165,6 +165,8 @@ describe("faulty code is named, and stores nothing", () => {
 
 test.each([
   ["its name is not", { name: "My/Account" }],
+  ['the unknown field "upcast"', { upcast: {} }],
+  ["its version is not", { version: "2" }],
   ["it has no events", { events: {} }],
   ["is not a z.object", { commands: { Open: z.string() }, internal: [] }],
   ['has the field "type"', { events: { Opened: z.object({ type: z.string() }) } }],

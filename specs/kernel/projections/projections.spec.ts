@@ -190,7 +190,10 @@ test("one that throws, or whose SQL fails, stops alone, and tells its readers th
     status: "broken",
     detail: expect.stringMatching(/ana\/2@0.*out of range/),
   };
-  expect(await faults()).toMatchObject([ofClaims, { detail: "It failed at ana/0@0: It cannot be digested." }]);
+  expect(await faults()).toMatchObject([
+    ofClaims,
+    { detail: "The event ana/0@0 could not be applied: It cannot be digested." },
+  ]);
   await mesh.close();
 
   mesh = await heddle.open({
@@ -292,9 +295,9 @@ test("changes take effect in their order, and a spec compares the rows of a quer
 });
 
 test.each([
-  [{ 'a"b': { columns: {} } }, /small letter/],
+  [{ 'a"b': { columns: {} } }, /lower-case letter/],
   [{ a: { columns: { b: "text); drop" } } }, /type of a\.b/],
-  [{ a: { columns: { path: "text" } } }, /path already/],
+  [{ a: { columns: { path: "text" } } }, /declares the column path/],
   [{ a: { columns: { b: "text null" }, key: ["b"] } }, /key of a/],
   [{ a: { columns: {}, indexes: [["b"]] } }, /index of a/],
   [{ a: { columns: {}, per: "all" } }, /per node/],
