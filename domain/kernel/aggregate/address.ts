@@ -1,10 +1,10 @@
 import { HeddleError } from "../errors.ts";
 import { parsePath } from "../path.ts";
 
-/** Starts the names of the streams of all users' aggregates, so that a host knows them without their code. */
+/** The prefix of every user aggregate's stream name. It lets a host recognise these streams without the user's code. */
 export const AGGREGATE_CATEGORY = "aggregate";
 
-/** Segments that start with "_" are Heddle's own, so an aggregate never lies inside a job, a thread or a binding. */
+/** Segments that start with "_" are reserved, so an aggregate is never inside a job, a thread or a binding. */
 const ADDRESS = /^([^/]+(?:\/[^/_][^/]*)*)\/_Aggregate\/([A-Za-z]\w*)\/([^/_][^/]*)$/;
 
 /** An aggregate is the node `SCOPE/_Aggregate/NAME/ID`. Its scope is a partition, or any path in one. */
@@ -19,7 +19,7 @@ export function parseAddress(given: string): Address & Readonly<{ path: string }
   const path = parsePath(given);
   const address = addressOf(path);
   if (address) return { ...address, path };
-  const rule = `An aggregate lies at SCOPE/_Aggregate/NAME/ID. Its id has no "/", and no other segment starts with "_".`;
+  const rule = `An aggregate's path is SCOPE/_Aggregate/NAME/ID. Its id has no "/", and no other segment starts with "_".`;
   throw new HeddleError("InvalidPath", `No aggregate can be at ${path}. ${rule}`);
 }
 

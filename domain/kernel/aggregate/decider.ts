@@ -17,12 +17,12 @@ export type Send = Readonly<{
   command: unknown;
   key?: CommandKey | undefined;
   ifRevision?: number | undefined;
-  /** The first event takes the one right, and every later event the other. */
+  /** The caller's rights. The first event requires Create, and every later event Update. */
   may: Readonly<Record<"Create" | "Update", boolean>>;
   isFromProcess: boolean;
   /**
-   * Stores a refusal under the key. A process that acts on a refusal needs that: a host that has lost the process's
-   * job, and does not know it yet, could otherwise still get the same command accepted.
+   * Stores a refusal under the key. A process that acts on refusals needs this, because a host that has lost the job's
+   * lease without noticing could otherwise still get the same command accepted.
    */
   isRefusalFinal: boolean;
 }>;
@@ -69,10 +69,10 @@ function decideSend(kind: AggregateKind, before: AggregateState | null, send: Se
   const right = body ? "Update" : "Create";
   if (!send.may[right]) throw new AccessDeniedError(actor, right, path);
   const state = kind.stateOf(body);
-  // Heddle's notes change no state, so they outdate nobody's reading.
+  // Heddle's notes do not change the state, so a revision from before them still counts as current.
   if (ifRevision < changedAt || ifRevision > revision) return notAtRevision(path, revision, ifRevision);
   const events: readonly StoredEvent[] = eventsFor(kind.definition(), state, send, circumstances);
-  // An event that cannot be folded would leave the aggregate unreadable, so it is never stored.
+  // An event that `evolve` cannot apply would leave the aggregate unreadable, so it is never stored.
   kind.stateOf(events.reduce(kind.evolveListed, body));
   const last = events.at(-1);
   return {

@@ -37,7 +37,11 @@ function* faultsOf({ name, declaration }: AnyAggregate): Generator<string> {
   if (typeof decide !== "function" || typeof evolve !== "function") yield "it needs the functions decide and evolve";
 }
 
-/** Declares a kind of event-sourced node, which changes only through its own commands. */
+/**
+ * Defines an event-sourced node that changes only through its own commands. `decide` turns a command into events, and
+ * `evolve` applies each event to the state. Pass the result to `openMesh` in `aggregates`, and send commands with
+ * `mesh.aggregate(Account, scope, id).send(...)`.
+ */
 export function defineAggregate<
   State extends object,
   Commands extends Schemas,

@@ -3,32 +3,32 @@ import type { Envelope } from "../envelope.ts";
 import type { NodeType } from "../node/node-type.ts";
 import type { NodeTriggers } from "../trigger/node-trigger.ts";
 
-/** The fields of each command or event, by its type. */
+/** The schema of each command's or event's fields, by its type. */
 export type Schemas = Readonly<Record<string, z.ZodObject>>;
 
-/** A command or an event, whatever its aggregate. */
+/** A command or an event of any aggregate. */
 export type Message = Readonly<{ type: string; [field: string]: unknown }>;
 
-/** Zod types an object without fields as one that can have none, which would rule out `type` too. */
+/** Zod types an empty object as `Record<string, never>`, which would forbid `type` and allow reading any field. */
 export type Fields<Value> = Value extends Record<string, never> ? Record<never, never> : Value;
 
-/** The messages of some schemas as they are written, before defaults. */
+/** Commands or events as a caller writes them, before defaults are applied. */
 export type Written<All extends Schemas> = {
   [Type in keyof All & string]: Readonly<{ type: Type } & Fields<z.input<All[Type]>>>;
 }[keyof All & string];
 
-/** The messages of some schemas as `decide` and `evolve` are given them. */
+/** Commands or events as `decide` and `evolve` receive them, with defaults applied. */
 export type Parsed<All extends Schemas> = {
   [Type in keyof All & string]: Readonly<{ type: Type } & Fields<z.output<All[Type]>>>;
 }[keyof All & string];
 
-/** What `decide` returns to turn a command down. `refused` is a code of the aggregate's own. */
+/** What `decide` returns to refuse a command. `refused` is a code that the aggregate chooses. */
 export type CommandRefusal = Readonly<{ refused: string; message: string }>;
 
-/** All that a decision may know beyond the state and the command. `now` is ISO 8601. */
+/** What `decide` may use besides the state and the command. `now` is an ISO 8601 time. */
 export type DecisionContext = Readonly<{ scope: string; id: string; actor: string; now: string }>;
 
-/** Makes the fields of an event's next version from those of one version. */
+/** Converts an event's fields from one version to the next. */
 // biome-ignore lint/suspicious/noExplicitAny: the schema of an old version is gone, so its author names the type.
 export type EventUpcast<Newer = object> = (older: any) => Newer;
 
@@ -39,11 +39,15 @@ export interface AggregateDeclaration<
   Name extends string,
   Internal extends string = string,
 > {
-  /** Part of every path of this aggregate, and its `nodeType` in queries. It can never change. */
+  /** Letters, digits and `_`. It is part of each path, and the `nodeType` in queries, so it can never change. */
   readonly name: Name;
+  /** A `z.object` for each type of command. No field may be called `type` or start with `$`. */
   readonly commands: Commands;
+  /** A `z.object` for each type of event. Keep every type that has ever been stored. */
   readonly events: Events;
-  /** For each type of event whose fields have changed, the steps from version 1 on. Steps are never taken out. */
+  /**
+   * For each event type whose fields have changed, the conversion steps from version 1 onwards. Never remove a step.
+   */
   readonly upcasts?: NoInfer<{
     readonly [Type in keyof Events]?: readonly [...EventUpcast[], EventUpcast<Fields<z.input<Events[Type]>>>];
   }>;
@@ -56,24 +60,26 @@ export interface AggregateDeclaration<
   readonly version?: number;
   /** The state before the first event. Every state is a plain JSON object. */
   readonly initial: State;
-  /** Pure. It returns the events to store, none if there is nothing to do, or `refuse(code, message)`. */
+  /**
+   * Returns the events to store, an empty list if there is nothing to do, or `refuse(code, message)`. It must be pure.
+   */
   decide(
     state: NoInfer<Readonly<State>>,
     command: NoInfer<Parsed<Commands>>,
     context: DecisionContext,
   ): readonly NoInfer<Written<Events>>[] | CommandRefusal;
-  /** Pure. It returns the next state, and changes neither argument. */
+  /** Returns the state after one event. It must be pure, and must not modify its arguments. */
   evolve(state: NoInfer<Readonly<State>>, event: NoInfer<Parsed<Events>>): NoInfer<State>;
 }
 
-/** A stored event, as a process or a projection is given it. `type` narrows `data`. */
+/** A stored event, as a process or a projection receives it. Checking `type` narrows `data`. */
 export type RecordedEvent<Type extends string = string, Data = unknown, Name extends string = string> = Pick<
   Envelope,
   "at" | "actor" | "onBehalfOf" | "correlation"
 > &
   Readonly<{
     type: Type;
-    /** The event's fields, upcast to the present version. */
+    /** The event's fields, upcast to the current version. */
     data: Data;
     /** The name of the aggregate, or of the node's type. */
     nodeType: Name;
@@ -94,7 +100,7 @@ declare const carried: unique symbol;
 export type EventSelection<Event extends RecordedEvent = RecordedEvent> = Readonly<{
   aggregate: AnyAggregate;
   types: readonly string[];
-  /** Never present: it carries the type of the events. */
+  /** This is never set. It only carries the type of the events. */
   [carried]?: Event;
 }>;
 
@@ -109,15 +115,15 @@ export interface Aggregate<
     Pick<NodeTriggers<State>, "created" | "changed"> {
   readonly name: Name;
   readonly declaration: AggregateDeclaration<State, Commands, Events, Name, Internal>;
-  /** The path of its node, for access rules, history and waits. */
+  /** Returns the path of one aggregate, for access rules, history and waits. */
   pathOf(scope: string, id: string): string;
-  /** Picks the events of these types. Without arguments it picks them all. */
+  /** Selects the events of these types for a process or a projection. Without arguments, it selects all of them. */
   events<const Types extends keyof Events & string = keyof Events & string>(
     ...types: readonly Types[]
   ): EventSelection<RecordedOf<Events, NoInfer<Types>, Name>>;
 }
 
-/** An aggregate whose types are of no concern. */
+/** Any aggregate, without its specific types. */
 export type AnyAggregate = Readonly<{
   name: string;
   declaration: Readonly<{
@@ -143,6 +149,7 @@ export type PublicCommandOf<One extends AnyAggregate> = One["declaration"]["inte
   | undefined
   ? Exclude<CommandOf<One>, string extends Internal ? never : Readonly<{ type: Internal }>>
   : never;
+/** Any event of an aggregate, such as `EventOf<typeof Account>`. */
 export type EventOf<One extends AnyAggregate> = Parsed<One["declaration"]["events"]>;
 
 /** An aggregate is also a node type, for reads, queries and triggers. */

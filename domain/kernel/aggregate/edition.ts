@@ -4,8 +4,8 @@ import { isObject } from "../json.ts";
 import { fingerprintOf } from "../node/rewrites.ts";
 import type { AnyAggregate } from "./definition.ts";
 
-// The source text of `evolve` does not show a change to a helper or a constant that it uses. So the edition also covers
-// what `evolve` makes of sample events, which are derived from the schemas.
+// An edition is the fingerprint of an aggregate's definition. The source text of `evolve` does not show a change to a
+// helper or a constant, so the edition also covers its results for sample events derived from the schemas.
 
 const NUMBERS = [1, 7, 250, 0, 12_345.5, -40, 987_654_321];
 const DEPTH_MAX = 4;
@@ -35,7 +35,7 @@ function sampleOf(schema: unknown, round: number, depth = 0): unknown {
   }
 }
 
-/** The JSON of a result. A sample need not make sense, so code may well throw at it. */
+/** Returns a result as JSON, or undefined if the code throws, as it may on a meaningless sample. */
 function attempt(code: () => unknown): string | undefined {
   try {
     return JSON.stringify(code());
@@ -44,7 +44,7 @@ function attempt(code: () => unknown): string | undefined {
   }
 }
 
-/** What `evolve` makes of each sample, both from the initial state and from where the samples before it have led. */
+/** The result of `evolve` for each sample, both from the initial state and after the earlier samples. */
 function* statesOfSamples({ declaration }: AnyAggregate): Generator<string | undefined> {
   const initial = JSON.stringify(declaration.initial);
   const shapes = Object.entries(declaration.events).map(
@@ -61,10 +61,10 @@ function* statesOfSamples({ declaration }: AnyAggregate): Generator<string | und
   }
 }
 
-/** Compilers lay the same code out in different ways. */
+/** Removes formatting, which differs between compilers. */
 const sourceOf = (code: unknown): string => `${code}`.replace(/[\s;,]/g, "");
 
-/** Differs between definitions that may fold the same events into different states. */
+/** Returns a fingerprint that changes when a definition visibly computes different states from the same events. */
 export function editionOf(aggregate: AnyAggregate): string {
   const { version = 1, initial, evolve, events, upcasts = {} } = aggregate.declaration;
   const schemas = Object.entries(events).map(([type, schema]) => [type, fingerprintOf(schema)]);

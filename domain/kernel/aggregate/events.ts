@@ -6,19 +6,19 @@ import { isObject, isSame, jsonFault, memberOf } from "../json.ts";
 import { addressOf } from "./address.ts";
 import type { AnyAggregate, EventSelection, Message, RecordedEvent, Schemas } from "./definition.ts";
 
-/** What Heddle itself notes in an aggregate's stream. `evolve`, processes and projections never see these. */
+/** The events that Heddle itself adds to an aggregate's stream. `evolve` and typed handlers never receive them. */
 export const NOTE_TYPES: readonly string[] = ["CommandRefused", "NodeWorkReported"];
 
-/** An event as it is stored. Fields that start with "$" are Heddle's, and version 1 is not written. */
+/** An event as it is stored. Fields that start with "$" are reserved, and `$version` is omitted for version 1. */
 export type StoredEvent = DomainEvent & Readonly<{ $version?: number | undefined; $command?: string | undefined }>;
 
-/** The hash of an idempotency key tells a reader nothing. */
+/** Removes the hash of the idempotency key, which is of no use to a reader. */
 export const withoutKey = ({ $command: _, ...event }: StoredEvent): StoredEvent => event;
 
 const versionOf = ({ declaration }: AnyAggregate, type: string): number =>
   1 + ((Object.hasOwn(declaration.upcasts ?? {}, type) && declaration.upcasts?.[type]?.length) || 0);
 
-/** Runs the user's code. What that throws is a fault of the code, whatever it says of itself. */
+/** Runs the user's code, and reports anything that it throws as `Internal`, even one of Heddle's own errors. */
 export function running<Result>(what: string, code: () => Result): Result {
   try {
     return code();
@@ -27,7 +27,7 @@ export function running<Result>(what: string, code: () => Result): Result {
   }
 }
 
-/** Gives a message with its schema's defaults. `what` starts the sentence that says why it does not fit. */
+/** Validates a command or event, and applies its schema's defaults. `what` names it in the error. */
 export function parseMessage(schemas: Schemas, given: unknown, what: string, code: ErrorCode): Message {
   const { type, ...fields } = isObject(given) ? given : { type: undefined };
   const schema = typeof type === "string" && memberOf(schemas, type) ? schemas[type] : undefined;
@@ -40,7 +40,7 @@ export function parseMessage(schemas: Schemas, given: unknown, what: string, cod
   throw new HeddleError(code, `${what} is not a valid ${type}.\n${z.prettifyError(parsed.error)}`);
 }
 
-/** Refuses an event that would not be read back as it was decided. */
+/** Converts an event to its stored form. Throws if it would not be read back unchanged. */
 export function toStored(aggregate: AnyAggregate, decided: unknown): StoredEvent {
   const { name, declaration } = aggregate;
   const what = `An event of ${name}`;
@@ -55,7 +55,7 @@ export function toStored(aggregate: AnyAggregate, decided: unknown): StoredEvent
   return version > 1 ? { ...event, $version: version } : event;
 }
 
-/** The event as it would be written today. Throws if this definition cannot read it. */
+/** Upcasts and validates a stored event. Throws if this definition cannot read it. */
 export function fromStored(aggregate: AnyAggregate, stored: StoredEvent): Message {
   const { name, declaration } = aggregate;
   const { type, $version = 1, ...fields } = withoutKey(stored);
@@ -74,7 +74,7 @@ export function fromStored(aggregate: AnyAggregate, stored: StoredEvent): Messag
 export const isSelected = ({ aggregate, types }: EventSelection, { path, event }: Recorded): boolean =>
   types.includes(event.type) && addressOf(path)?.name === aggregate.name;
 
-/** Gives nothing for an event that is not selected. Throws if the definition cannot read one that is. */
+/** Returns undefined for an event that is not selected. Throws if the definition cannot read a selected one. */
 export function selectedEvent<Event extends RecordedEvent>(
   selection: EventSelection<Event>,
   recorded: Recorded,

@@ -1,5 +1,5 @@
-// No transaction spans streams, so an idempotency key is stored in the last event of its command. The state keeps every
-// key, packed into a few long strings: a map would have to be copied whole for each event.
+// No transaction spans streams, so an idempotency key is stored in its command's last event. The state keeps all keys
+// packed into a few long strings, because a map would have to be copied for each event.
 
 /** Hashes of an idempotency key, and of the command that came with it. Neither holds a space or a semicolon. */
 export type CommandKey = Readonly<{ id: string; fingerprint: string }>;
@@ -11,7 +11,7 @@ export type SpentKeys = readonly string[];
 
 const CHUNK_LENGTH_MAX = 16_000;
 
-/** What the last of a command's events stores. */
+/** Returns the text that is stored in a command's last event. */
 export const stampOf = ({ id, fingerprint }: CommandKey, events: number): string => `${id} ${fingerprint} ${events}`;
 
 export function withSpent(keys: SpentKeys, stamp: string, revision: number): SpentKeys {

@@ -10,18 +10,20 @@ import { editionOf } from "./edition.ts";
 import { fromStored, NOTE_TYPES, running, type StoredEvent } from "./events.ts";
 import { type SpentKeys, withSpent } from "./keys.ts";
 
-/** Why this host cannot tell an aggregate's state. It stays in place of the state, so that no follower stalls on it. */
+/**
+ * Why this host cannot compute an aggregate's state. It replaces the state, so that readers of the log do not stall.
+ */
 export type StateFault = Readonly<{ code: ErrorCode; message: string }>;
 
 export type AggregateBody = NodeBody & Readonly<{ stateFault?: StateFault | undefined }>;
 
-/** What an aggregate's stream adds up to. */
+/** The state of an aggregate's stream, with Heddle's bookkeeping. */
 export type AggregateState = Readonly<{
   edition: string;
   /** Null while the stream holds only Heddle's notes. */
   body: AggregateBody | null;
   revision: number;
-  /** That of its latest event that is no note. */
+  /** The revision of the latest event that is not one of Heddle's notes. */
   changedAt: number;
   keys: SpentKeys;
   /** A hash of the state at `WITNESS_REVISION`. */
@@ -36,13 +38,13 @@ export interface AggregateKind extends NodeKind<AggregateState, StoredEvent> {
   readonly edition: string;
   /** Whether its author has set `version`, and so promises to raise it. Only then are stored states trusted. */
   readonly isVersioned: boolean;
-  /** Throws on a host that lacks its module. */
+  /** Throws if the host has not loaded the aggregate. */
   definition(): AnyAggregate;
-  /** The user's state, frozen. Throws if it cannot be told. */
+  /** Returns the user's state, frozen. Throws if it cannot be computed. */
   stateOf(body: AggregateBody | null): unknown;
 }
 
-/** A reader folds this far before it looks for a snapshot, and so can tell one that was folded differently. */
+/** A reader replays up to here before it loads a snapshot, and so can detect one that different code has made. */
 const WITNESS_REVISION = 255;
 
 export const isWorkReport = (event: StoredEvent): event is WorkReported => event.type === "NodeWorkReported";
@@ -53,7 +55,7 @@ const undefinedAggregate = (name: string): HeddleError =>
     `This host does not know the aggregate ${name}. Pass its module to openMesh, or to the CLI with --module.`,
   );
 
-/** Frozen, since one state is shared by the cache and all its readers. */
+/** Returns the next state. It is frozen, because the cache and all its readers share it. */
 function evolved(aggregate: AnyAggregate, state: unknown, stored: StoredEvent): unknown {
   const what = `The evolve of ${aggregate.name}, given ${stored.type},`;
   const event = fromStored(aggregate, stored);
@@ -131,5 +133,5 @@ export function aggregateKind(aggregate: AnyAggregate): AggregateKind {
   return kind;
 }
 
-/** For an aggregate whose definition this host lacks. Its events can be read, and its state cannot. */
+/** The kind of an aggregate that this host has not loaded. Its events can be read, but its state cannot. */
 export const undefinedKind = (name: string): AggregateKind => makeKind(name, undefined);

@@ -1,6 +1,6 @@
 import { HeddleError } from "../errors.ts";
 
-/** An aggregate has turned a command down. `reason` is the code that its `decide` gave. */
+/** Thrown when an aggregate refuses a command. `reason` is the code that its `decide` passed to `refuse`. */
 export class CommandRefusedError extends HeddleError {
   readonly reason: string;
 

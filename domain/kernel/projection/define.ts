@@ -8,8 +8,12 @@ import { faultsOfTable, type Tables } from "./tables.ts";
 type ColumnLists<Column> = Readonly<{ key?: readonly Column[]; indexes?: readonly (readonly (Column | "path")[])[] }>;
 
 export type ProjectionDeclaration<All extends Tables> = Readonly<{
-  /** Raise it when a handler changes, and the tables are rebuilt from the log. A change to a table does that by itself. */
+  /**
+   * Raise it when you change a handler, so that the tables are rebuilt from the log. A change to a table or to a
+   * followed aggregate's definition causes a rebuild by itself.
+   */
   version: number;
+  /** The tables, by name. Names use lower-case letters, digits and `_`. */
   tables: All & NoInfer<{ readonly [Name in keyof All]: ColumnLists<keyof All[Name]["columns"]> }>;
 }>;
 
@@ -54,7 +58,10 @@ function withBuilder(projection: AnyProjection): object {
   };
 }
 
-/** Declares SQL tables that are kept up with the log. Add handlers with `on`, and queries with `query`. */
+/**
+ * Defines SQL tables that Heddle keeps up to date from the log. Add handlers with `on` and queries with `query`, and
+ * pass the result to `openMesh` in `projections`.
+ */
 export function defineProjection<const All extends Tables>(
   name: string,
   declaration: ProjectionDeclaration<All>,
@@ -67,7 +74,7 @@ export function defineProjection<const All extends Tables>(
   return withBuilder(projection) as ProjectionDefinition<All>;
 }
 
-/** A host calls this, since only then is a definition complete. */
+/** Refuses a projection without handlers or queries. The host calls this, because only then is a definition final. */
 export function checkComplete({ name, subscriptions, queries }: AnyProjection): void {
   if (subscriptions.length === 0) throw refusal(name, "it follows no event");
   if (Object.keys(queries).length === 0) throw refusal(name, "it has no query");

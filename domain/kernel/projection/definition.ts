@@ -12,19 +12,19 @@ import type { NodeType } from "../node/node-type.ts";
 import type { QueryText } from "./query-text.ts";
 import type { RowChange, Tables, Writers } from "./tables.ts";
 
-/** An event of an aggregate, with the aggregate's state after it and before it. */
+/** An event of an aggregate, with the state after it and before it. */
 export type AggregateEvent<State, Events extends Schemas, Name extends string> = {
   [Type in keyof Events & string]: RecordedEvent<Type, Fields<z.output<Events[Type]>>, Name> &
     Readonly<{ state: State; before: State }>;
 }[keyof Events & string];
 
-/** A change to a node's content, or to whether it exists. `data` is its latest content. A move deletes and creates. */
+/** The creation, change or deletion of a node. `data` is its latest content. A move is a deletion and a creation. */
 export type NodeEvent<Content> =
   | (RecordedEvent<"NodeCreated", Content> & Readonly<{ state: Content; before: null }>)
   | (RecordedEvent<"NodeChanged", Content> & Readonly<{ state: Content; before: Content }>)
   | (RecordedEvent<"NodeDeleted", Content> & Readonly<{ state: null; before: Content }>);
 
-/** Pure. It returns what the event changes in the tables. */
+/** Returns the row changes for one event. It must be pure and synchronous. */
 export type Handler<Event, All extends Tables> = (event: Event, tables: Writers<All>) => readonly RowChange[];
 
 export type Source = AnyAggregate | EventSelection | NodeType | "any";
@@ -32,15 +32,15 @@ export type Source = AnyAggregate | EventSelection | NodeType | "any";
 export type Subscription = Readonly<{ source: Source; handle(event: never, tables: never): readonly RowChange[] }>;
 
 export type QueryDeclaration<Input = never, Row = JsonObject> = Readonly<{
-  /** Without it, the query takes no input. */
+  /** The schema of the input. Without it, the query takes none. */
   input?: z.ZodType | undefined;
-  /** Of each row of the answer. */
+  /** The schema of each row of the answer. */
   row: z.ZodType<Row>;
-  /** One `select` over the projection's tables, which hold only the rows that the caller may read. */
+  /** Returns one `select` over the projection's tables, in which the caller sees only the rows that they may read. */
   sql(input: Input): QueryText;
 }>;
 
-/** A projection whose types are of no concern. */
+/** Any projection, without its specific types. */
 export type AnyProjection = Readonly<{
   name: string;
   version: number;
@@ -56,7 +56,7 @@ declare const carried: unique symbol;
 /** A projection, as `defineProjection` returns it. Add handlers with `on`, and queries with `query`. */
 export interface ProjectionDefinition<All extends Tables = Tables, Queries extends QueryTypes = Record<never, never>>
   extends AnyProjection {
-  /** Never present: it carries the types of the queries. */
+  /** This is never set. It only carries the types of the queries. */
   readonly [carried]?: Queries;
 
   /** Follows every event of an aggregate, with its state. */
@@ -64,12 +64,12 @@ export interface ProjectionDefinition<All extends Tables = Tables, Queries exten
     aggregate: Aggregate<State, Commands, Events, Name>,
     handler: Handler<AggregateEvent<State, Events, Name>, All>,
   ): this;
-  /** Follows some events of an aggregate, as `Account.events("Deposited")` picks them. */
+  /** Follows selected events of an aggregate, such as `Account.events("Deposited")`. */
   on<Event extends RecordedEvent>(selection: EventSelection<Event>, handler: Handler<Event, All>): this;
   /** Follows the nodes of a type. */
   on<Content, Input>(type: NodeType<Content, Input>, handler: Handler<NodeEvent<Content>, All>): this;
 
-  /** Follows the events of all nodes as they are stored, those of jobs and other built-in nodes among them. */
+  /** Follows the events of all nodes, including jobs and other built-in ones. Their `data` is untyped. */
   onAny(handler: Handler<RecordedEvent<string, JsonObject>, All>): this;
 
   /** Adds a query, which callers run by its name. */

@@ -18,18 +18,19 @@ type Values = {
 
 export type BaseType = keyof Values;
 
-/** A PostgreSQL type. With ` null` after it, the column may be left out. */
+/** A PostgreSQL type. A column is required unless its type ends in ` null`. */
 export type ColumnType = BaseType | `${BaseType} null`;
 
 export type TableDeclaration = Readonly<{
-  /** Beside these, every table has the column `path`, which says whose row it is. */
+  /** The columns and their types. Heddle adds the column `path`, which says who may see the row. */
   columns: Readonly<Record<string, ColumnType>>;
-  /** The columns that tell apart the rows of one path. Without them, each path has at most one row. */
+  /** The columns that distinguish the rows of one path. Without them, each path has at most one row. */
   key?: readonly string[];
+  /** The columns of each index. */
   indexes?: readonly (readonly string[])[];
   /**
-   * Whose rows an event changes: its node's, or those shared by all the nodes in its scope or partition. A shared row
-   * is shown only to those who may read everything there. Default: `node`.
+   * Whether a row belongs to one node, or is shared by all nodes in a scope or partition. A shared row is visible only
+   * to those who may read everything there. Default: `node`.
    */
   per?: "node" | "scope" | "partition";
 }>;
@@ -53,15 +54,18 @@ type KeyOf<Table extends TableDeclaration> =
 
 export type RowValues = Readonly<Record<string, unknown>>;
 
-/** What a handler returns. It names no path, so an event can change no row but those of its own node or scope. */
+/**
+ * A change to a table, made by `put`, `add` or `remove`. It names no path, so an event can change only the rows of its
+ * own node, scope or partition.
+ */
 export type RowChange = Readonly<{ table: string; action: "put" | "add" | "remove"; values: RowValues }>;
 
 export interface TableWriter<Table extends TableDeclaration> {
   /** Inserts the row, or replaces the one with its key. */
   put(row: RowOf<Table["columns"]>): RowChange;
-  /** Like `put`, except that the numbers outside the key are added to those that the row has. */
+  /** Like `put`, but adds the numbers outside the key to those of the existing row. */
   add(row: RowOf<Table["columns"]>): RowChange;
-  /** Removes the rows that have these values in their key. Without any, it removes all rows of the path. */
+  /** Removes the path's rows whose key has these values. Without a key, it removes all of the path's rows. */
   remove(key?: KeyOf<Table>): RowChange;
 }
 
@@ -87,14 +91,14 @@ const SCHEMAS: Readonly<Record<BaseType, z.ZodType>> = {
   jsonb: z.custom((value) => value !== null && !jsonFault(value, "It"), "Give plain JSON other than null"),
 };
 
-/** Each of their values has one spelling, so that the host and the database agree on which keys are equal. */
+/** These types have one spelling for each value, so the host and the database agree on which keys are equal. */
 const KEY_TYPES: readonly string[] = ["text", "integer", "bigint", "boolean", "date"];
 
 const NAME = /^[a-z][a-z0-9_]{0,49}$/;
 
 export const baseOf = (type: ColumnType): BaseType => type.replace(/ null$/, "") as BaseType;
 
-/** For the values of each kind of change. */
+/** Returns the schema that validates the values of each kind of change. */
 export function schemasOf({ columns, key = [] }: TableDeclaration): Record<RowChange["action"], z.ZodType<RowValues>> {
   const fields = Object.entries(columns).map(([name, type]) => {
     const schema = SCHEMAS[baseOf(type)];

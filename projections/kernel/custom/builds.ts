@@ -2,10 +2,10 @@ import { baseOf, type TableDeclaration, type Tables } from "../../../domain/kern
 import { mustChange, type Statement, statement } from "../sql.ts";
 import { isVisible } from "../visibility.ts";
 
-// A build is one set of tables of a user's projection, with its checkpoint. Queries never see those tables, but views
-// of the same names, which hold the rows that the settings of the transaction admit.
+// A build is one set of tables for a user's projection, with its checkpoint. Queries read views with the tables' names,
+// which filter the rows by the transaction's settings.
 
-/** `shape` stands for the version and the tables. Before the first event the position is -1. */
+/** `shape` is a fingerprint of the version, the tables and the followed aggregates. `position` starts at -1. */
 export type Build = Readonly<{ id: string; name: string; shape: string; position: string; bookmark: string | null }>;
 
 export const BUILDS = "heddle_projections.builds";
@@ -30,7 +30,7 @@ export const createCatalog: readonly Statement[] = [
     moved_at timestamptz not null default now(), unique (name, shape))`),
 ];
 
-/** `isIdle` says that no host has committed to it for a day. */
+/** `isIdle` is true if no host has committed to the build for a day. */
 export const buildsNamed = (name: string): Statement =>
   statement(`select *, moved_at < now() - interval '1 day' as "isIdle" from ${BUILDS} where name = $1`, name);
 
@@ -45,7 +45,7 @@ function createTable(id: string, name: string, table: TableDeclaration): readonl
     `create table ${stored} (${[...own, ...declared]}, primary key (${primaryKeyOf(table)}))`,
     `create index on ${stored} (_rule, path) where _rule <> 'path'`,
     ...indexes.map((index) => `create index on ${stored} (${quoted(index)})`),
-    // The barrier keeps a query's own conditions from meeting a hidden row, of which an error could then tell.
+    // The barrier stops a query's own conditions from running on a hidden row, which an error could otherwise reveal.
     `create view ${viewsOf(id)}."${name}" with (security_barrier) as
       select ${["path", ...quoted(Object.keys(columns))]} from ${stored}
       where case when _rule = 'path' then ${isVisible("path", `current_setting('${PATHS_SETTING}')`)}
@@ -68,7 +68,7 @@ export const dropBuild = (id: string): readonly Statement[] => [
   statement(`drop schema if exists ${viewsOf(id)}, ${rowsOf(id)} cascade`),
 ];
 
-/** The fence: it fails if another host has moved the build, or has dropped it. */
+/** Advances the checkpoint. It fails if another host has advanced or dropped the build. */
 export const moveBuild = ({ id, position: from }: Build, to: string, bookmark: string): Statement =>
   mustChange(
     `update ${BUILDS} set position = $3, bookmark = $4, moved_at = now() where id = $1 and position = $2`,

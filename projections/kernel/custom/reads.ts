@@ -7,15 +7,15 @@ import { bindings, json, type Sql, type Statement, statement } from "../sql.ts";
 import type { Visibility } from "../visibility.ts";
 import { BUILDS, OWNERS_SETTING, PATHS_SETTING, tableOf, viewsOf } from "./builds.ts";
 
-/** The rows that one caller is shown: those of the rule `path` by their paths, and the others by their owners. */
+/** What one caller may see: rows with the rule `path` by their paths, and other rows by their owners. */
 export type Sight = Readonly<{ paths: Visibility; owners: readonly Owner[] }>;
 
-/** `position` is that of the checkpoint, as of the rows. */
+/** `position` is the checkpoint at the moment when the rows were read. */
 export type Answer = Readonly<{ rows: readonly unknown[]; position: string; partitions?: readonly string[] }>;
 
 export const ROWS_MAX = 10_000;
 
-/** The owners that no path decides on. It fails unless all the tables are there. */
+/** Lists the owners that need more than a check of their path. It fails if any table is missing. */
 export const ownersToJudge = (build: string, tables: Tables): Statement =>
   statement(
     Object.keys(tables)
@@ -37,8 +37,8 @@ export async function readableAmong(sql: Sql, viewer: Viewer, paths: readonly st
 }
 
 /**
- * Their last value is an `Answer` as JSON, with one row more than `ROWS_MAX` if there are too many. It has the
- * partitions in which the caller is shown rows of the tables in `surveyed`.
+ * Returns the statements that run a query. The last yields an `Answer` as JSON, with at most `ROWS_MAX + 1` rows. The
+ * answer also lists the partitions in which the caller can see rows of the `surveyed` tables.
  */
 export function reading(build: string, sight: Sight, query: QueryText, surveyed: readonly string[]): Statement[] {
   const owners = Object.fromEntries(sight.owners.map(({ rule, path }) => [`${rule} ${path}`, true]));

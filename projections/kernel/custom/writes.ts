@@ -11,12 +11,12 @@ import { primaryKeyOf, quoted, tableOf } from "./builds.ts";
 
 export type OwnedChange = RowChange & Readonly<{ owner: Owner }>;
 
-/** What a batch leaves to do to one row, once the removals are done. */
+/** The remaining work on one row, after the removals of a batch. */
 type Pending = Readonly<{ key: RowValues; put?: RowValues; added: RowValues[] }>;
 
 const SUMMED = ["integer", "bigint", "numeric"];
 
-/** The same outcome as the changes in their order, in three steps: remove, put, add. */
+/** Groups the changes into three steps with the same outcome: remove, put and add. */
 function gather({ key = [] }: TableDeclaration, changes: readonly OwnedChange[]) {
   const byOwner = new Map<string, Map<string, Pending>>();
   const removedBy = new Map<string, RowValues[]>();
@@ -71,7 +71,7 @@ function write(stored: string, table: TableDeclaration, changes: readonly OwnedC
   ];
 }
 
-/** A few statements for each table, however many changes there are. */
+/** Returns a few statements for each table, however many changes there are. */
 export const writesOf = (build: string, tables: Tables, changes: readonly OwnedChange[]): readonly Statement[] =>
   Object.entries(tables).flatMap(([name, table]) =>
     write(

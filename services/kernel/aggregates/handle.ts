@@ -7,13 +7,13 @@ import type {
   StateOf,
 } from "../../../domain/kernel/aggregate/definition.ts";
 
-// The client makes its handles here too, so nothing here may need Node.
+// The browser client uses this file too, so it must not depend on Node.
 
 /** The options for sending a command to an aggregate. */
 export type SendOptions = Readonly<{
-  /** Sending the same command under this key again stores nothing, and gives the first answer. */
+  /** An idempotency key. Sending the same command with it again stores nothing, and returns the first answer. */
   key?: string | undefined;
-  /** Refuses the command, with `Conflict`, if the aggregate has changed since this revision. A new one is at -1. */
+  /** Fails with `Conflict` if the aggregate has changed since this revision. A new aggregate is at -1. */
   ifRevision?: number | undefined;
 }>;
 
@@ -26,11 +26,11 @@ export type CommandResult<State = unknown, Event = Message> = AggregateView<Stat
 
 /** The handle of one aggregate, which sends it commands and reads its state. Get one from `mesh.aggregate`. */
 export type AggregateHandle<One extends AnyAggregate> = Readonly<{
-  /** The path of its node, for access rules, history and waits. */
+  /** The aggregate's path, for access rules, history and waits. */
   path: string;
-  /** Resolves once the command's events are durable. A refusal is a `CommandRefusedError`. */
+  /** Sends a command, and resolves once its events are durable. A refusal throws `CommandRefusedError`. */
   send(command: PublicCommandOf<One>, options?: SendOptions): Promise<CommandResult<StateOf<One>, EventOf<One>>>;
-  /** Before its first event, an aggregate has its initial state. */
+  /** Returns the current state. Before the first event, that is the initial state at revision -1. */
   get(): Promise<AggregateView<StateOf<One>>>;
 }>;
 
@@ -45,7 +45,7 @@ type ByPath = Readonly<{
   get(path: string): Promise<AggregateView>;
 }>;
 
-/** Adds the types. The host decides by its own definition, so the handle needs no more than the name. */
+/** Builds typed handles. The host uses its own definition of the aggregate, so a handle sends only the name. */
 export const aggregateFinder =
   (aggregates: ByPath): AggregateFinder =>
   <One extends AnyAggregate>({ name }: One, scope: string, id: string) => {

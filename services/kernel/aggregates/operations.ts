@@ -33,9 +33,9 @@ const jsonSchemasOf = (schemas: Schemas, io: "input" | "output") =>
     Object.entries(schemas).map(([type, schema]) => [type, z.toJSONSchema(schema, { io, unrepresentable: "any" })]),
   );
 
-/** `mesh.aggregates`: for aggregates by their paths, without their types. */
+/** `mesh.aggregates`, which addresses aggregates by path and without their types. */
 export const aggregates = {
-  /** It takes Read, and Create for an aggregate's first event or Update for a later one. */
+  /** Sends a command. It requires Read, plus Create for an aggregate's first event or Update for a later one. */
   send: call("POST /aggregates/send", {
     summary: "Send a command to an aggregate",
     args: {
@@ -67,7 +67,7 @@ export const aggregates = {
     },
   }),
 
-  /** Before its first event, an aggregate has its initial state. */
+  /** Returns the current state. Before the first event, that is the initial state at revision -1. */
   get: call("GET /aggregates/state", {
     summary: "Read the state of an aggregate",
     args: { path },
@@ -82,7 +82,7 @@ export const aggregates = {
     command: { usage: "aggregates get <path>", isPersonal: true, print: ({ state }) => JSON.stringify(state, null, 2) },
   }),
 
-  /** They are the host's code and no partition's data, so every caller is shown them. */
+  /** Lists the host's aggregates with their schemas. These are code and not data, so every caller can see them. */
   types: call("GET /aggregates/types", {
     summary: "List this host's aggregates, with the schemas of their commands and events",
     output: z.array(z.object({ name: text, commands: z.record(text, json), events: z.record(text, json) })),

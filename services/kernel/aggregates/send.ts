@@ -29,20 +29,20 @@ const digest = (length: number, ...parts: readonly unknown[]): string => {
   return hash("sha256", JSON.stringify(parts, sorted), "base64url").slice(0, length);
 };
 
-/** Each caller has keys of their own. The key itself is not stored, so the fingerprint confirms no guess of a command. */
+/** Keys are scoped to the caller. The fingerprint includes the unstored key, so it cannot confirm a guessed command. */
 const keyOf = ({ actor }: Origin, command: unknown, { key, isFromProcess = false }: Sending): CommandKey | undefined =>
   key === undefined ? undefined : { id: digest(16, actor, isFromProcess, key), fingerprint: digest(8, key, command) };
 
-/** The answer shows the state, and a refusal tells of it, so every command takes Read. */
+/** Every command requires Read, because both its answer and a refusal reveal the state. */
 async function rightsAt({ host: { access }, origin, path }: Target): Promise<Send["may"]> {
   const refused = (error: unknown) => (hasCode(error, "AccessDenied") ? false : Promise.reject(error));
-  // Unlike `allows`, it creates the partition for a global admin.
+  // Unlike `allows`, `require` creates a missing partition for a global admin.
   const Create = await access.require(origin, "Create", path).then(() => true, refused);
   await access.require(origin, "Read", path);
   return { Create, Update: await access.allows(origin, "Update", path) };
 }
 
-/** The records of the command that has spent a key, if one has. */
+/** Returns the records of the earlier command with this key, if there is one. */
 async function recordsUnder({ host, path, kind }: Target, state: AggregateState | null, key: CommandKey | undefined) {
   const spent = key && state && findSpent(state.keys, key);
   const records: StoredRecord[] = [];
@@ -59,7 +59,9 @@ function requireAccepted(events: readonly StoredEvent[]): void {
   if (note) throw new CommandRefusedError(note.reason, note.message);
 }
 
-/** `repeated` is the last record of an earlier command under the same key. `events` are then that command's. */
+/**
+ * Sends a command. If its key was used before, `events` are the earlier command's, and `repeated` is its last record.
+ */
 export async function send(target: Target, given: unknown, sending: Sending) {
   const { host, origin, path, kind } = target;
   const { ifRevision, isFromProcess = false, isRefusalFinal = false } = sending;
@@ -74,7 +76,7 @@ export async function send(target: Target, given: unknown, sending: Sending) {
   return { state: head.state, events, repeated: earlier.at(-1) };
 }
 
-/** A process that resumes must learn what became of its command even if it has since lost the right to send it. */
+/** A resumed process must learn the outcome of its command, even if it has since lost the right to send it. */
 export async function sendForProcess(target: Target, command: unknown, key: string, isRefusalFinal: boolean) {
   const sending = { key, isFromProcess: true, isRefusalFinal };
   await send(target, command, sending).catch(async (error) => {

@@ -24,7 +24,7 @@ const page = z.object({
 
 /** `mesh.changes`. */
 export const changes = {
-  /** One page of the events that the caller may read, in the order of the log. */
+  /** Returns one page of the events that the caller may read, in the order of the log. */
   list: call("GET /changes", {
     summary: "List the events that the caller may read, in the order of the log",
     options,
@@ -36,7 +36,7 @@ export const changes = {
         firstPage(reader, request),
   }),
 
-  /** The same pages as they come, without waiting for the subscriber. To set the pace, use `follow`. */
+  /** Emits pages as events arrive, without waiting for the subscriber. To set the pace yourself, use `follow`. */
   pages$: live("GET /changes/live", {
     summary: "Follow the events that the caller may read, a page at a time",
     options,
@@ -50,7 +50,7 @@ export const changes = {
   }),
 
   /**
-   * Gives page after page, and waits for new events at the end of the log. A page is read only when the loop asks for
+   * Yields page after page, and waits for new events at the end of the log. A page is read only when the loop asks for
    * it. The loop ends when `signal` aborts or the mesh is closed.
    */
   follow: composed<Follow>(

@@ -6,14 +6,14 @@ import type { Core } from "../core.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
 import { hashOf, readLog } from "../streams/records.ts";
 
-// A cursor names events and never a position, so it holds in any log that has those events, and in no other.
+// A cursor identifies events and not a position, so it is valid in exactly those logs that have these events.
 
 const MARK_LENGTH = 22;
 
-/** The stream, revision and hash of the last event that the caller was shown, which a log finds in one read. */
+/** The stream, revision and hash of the last event that the caller was shown. Finding it takes one read. */
 const anchor = z.tuple([z.string().regex(/^[!-~]{1,5000}$/), z.int().nonnegative(), z.string()]);
 
-/** `passed` marks a later event, up to which there was nothing to show. It tells nothing about that event. */
+/** `passed` is an opaque hash of a later event, up to which there was nothing to show. */
 const cursor = z.strictObject({ shown: anchor.optional(), passed: z.string().optional() });
 
 export type Cursor = Readonly<z.infer<typeof cursor>>;
@@ -31,7 +31,10 @@ export function parseCursor(text: string | undefined): Cursor {
   try {
     return cursor.parse(JSON.parse(Buffer.from(text, "base64url").toString()));
   } catch {
-    throw new HeddleError("InvalidArgument", "That is not a cursor of the changes feed.");
+    throw new HeddleError(
+      "InvalidArgument",
+      "The option after is not a cursor of the changes feed. Pass the cursor of an event or a page, or omit it.",
+    );
   }
 }
 
@@ -42,10 +45,10 @@ const notInLog = () =>
       "earlier time. Discard what you have copied, and read the changes from the start.",
   );
 
-/** Finds the positions that cursors stand for in one host's log. */
+/** Converts cursors to positions in one host's log. */
 export class Cursors {
   readonly #host: Pick<Core, "log" | "kinds">;
-  /** Spares the search for the marks that this host has given out or found. */
+  /** Caches the positions of the marks that this host has issued or found, to avoid scanning the log. */
   readonly #positions = new LRUCache<string, Position>({ max: 10_000 });
 
   constructor(host: Pick<Core, "log" | "kinds">) {

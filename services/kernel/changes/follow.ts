@@ -15,16 +15,16 @@ export type ChangesRequest = Readonly<{
   limit?: number | undefined;
 }>;
 
-/** An event as its node's history shows it, with the cursor from which to go on after it. */
+/** An event as its node's history shows it, with a cursor for continuing after it. */
 export type ChangedEvent = HistoryEntry & Readonly<{ nodeType: string; cursor: string }>;
 
 /** One page of events, with the cursor from which to continue. */
 export type ChangesPage = Readonly<{
-  /** It may be empty even though more follows, after a long run of events that were left out. */
+  /** The events. After a long run of filtered or unreadable events, this can be empty even though more follow. */
   items: readonly ChangedEvent[];
-  /** Where to go on from, now or later. */
+  /** Pass this as `after` to continue, now or later. */
   cursor: string;
-  /** The same as `cursor`, and absent once the page has reached the end of the log. */
+  /** Equal to `cursor`, but absent once the page has reached the end of the log. */
   next?: string | undefined;
 }>;
 
@@ -37,7 +37,7 @@ export type Follow = (
   request?: ChangesRequest & Readonly<{ signal?: AbortSignal | undefined }>,
 ) => AsyncGenerator<ChangesPage, void>;
 
-/** Embedded and remote alike, it asks for a page only once the loop has dealt with the one before. */
+/** Builds `follow` for embedded and remote meshes. It requests a page only after the loop has handled the last one. */
 export const followWith = (changes: Pages): Follow =>
   async function* follow({ signal, ...filter } = {}) {
     const aborted$ = signal ? fromEvent(signal, "abort") : NEVER;

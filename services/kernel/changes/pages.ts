@@ -13,11 +13,14 @@ import type { ChangedEvent, ChangesPage, ChangesRequest } from "./follow.ts";
 
 export type Reader = Caller<Kernel & Readonly<{ cursors: Cursors }>>;
 
-/** A page ends once it has looked at this many events, so that no call takes long and every call makes progress. */
+/** A page ends after examining this many events, so that every call is short and makes progress. */
 const EXAMINED_MAX = 10_000;
 const PAGE_CHARACTERS_MAX = 4_000_000;
 
-/** Picks the events that the caller asks for and is shown. Filters come first, since a job has read all that is judged. */
+/**
+ * Selects the requested events that the caller may read. Filters run first, because each access check adds to a job's
+ * read record.
+ */
 function pickerFor(reader: Reader, { path: given, types, nodeTypes }: ChangesRequest) {
   const { host, origin } = reader;
   const root = given === undefined ? undefined : parsePath(given);
@@ -34,7 +37,7 @@ function pickerFor(reader: Reader, { path: given, types, nodeTypes }: ChangesReq
   };
 }
 
-/** What the log holds, and then what is appended. `idle` says what to do if there is nothing to show at first. */
+/** Yields stored events and then new ones. `idle` says whether to yield an empty page if there are none at first. */
 async function* pagesOf(
   reader: Reader,
   request: ChangesRequest,
@@ -61,10 +64,10 @@ async function* pagesOf(
   const root = request.path === undefined ? undefined : parsePath(request.path);
   await recordAsking(reader, { spans: spansAround(root), nodeTypes: request.nodeTypes });
   for await (const { records, caughtUp } of log.follow({ prefixes: kinds.prefixes, after, signal })) {
-    // Nothing that was written after a revocation is judged by the rules before it.
+    // An event written after a revocation must not be checked against the earlier rules.
     await access.keepUpWith(records);
     const [last, verdicts] = [records.at(-1), new Map<string, boolean>()];
-    // Verdicts that ask the read models, and the queries of whoever acts on an event, must not be older than it.
+    // Access checks that use the read models, and the consumer's next queries, must see at least these events.
     if (last) streams.saw(last.position);
     for (const record of records) {
       const shown = await pick(record, verdicts);
@@ -89,7 +92,7 @@ export async function firstPage(reader: Reader, request: ChangesRequest): Promis
   throw new HeddleError("Closed", "The mesh has been closed.");
 }
 
-/** It completes when the host closes. */
+/** Emits pages until the host closes. */
 export const pages$ = (reader: Reader, request: ChangesRequest): Observable<ChangesPage> =>
   new Observable((subscriber) => {
     const left = new AbortController();

@@ -4,7 +4,7 @@ import type { AnyProjection } from "../../../domain/kernel/projection/definition
 import type { JobDefinition } from "../jobs/definition.ts";
 import type { ProcessDefinition } from "../process-definitions/definition.ts";
 
-/** What a host can be given either in a module or by itself. */
+/** The definitions that you can pass either in a module or directly to `openMesh`. */
 export interface Definitions {
   /** Node types that untyped handles may write. */
   readonly types?: readonly NodeType[];

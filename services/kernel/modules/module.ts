@@ -16,57 +16,61 @@ import type { HostOptions } from "./options.ts";
 /** A histogram among the metrics. Its buckets are in seconds. */
 export type Timing = Readonly<{ name: string; help: string; buckets: readonly number[]; timesMs$: Observable<number> }>;
 
-/** A module on one host. */
+/** What a module's `start` returns: the module as it runs on one host. */
 export type Started<Provides = object> = Readonly<{
-  /** Services, which this module's operations and the modules that name it find on their host. */
+  /** Services that are added to the host of this module's operations, and of the modules that list it in `needs`. */
   provides?: Provides;
   types?: readonly NodeType[];
   jobs?: readonly JobDefinition[];
   processes?: readonly Process[];
   timings?: readonly Timing[];
-  /** At most one module gives them. Without them, nobody may enter a collection. */
+  /**
+   * Decides rights in collections. At most one module may provide it, and without it nobody can access a collection.
+   */
   placeRights?: PlaceRights;
-  /** For change counts: the node types whose view has changed for a caller who need not be able to read the nodes. */
+  /** For change counts: returns the node types whose changes affect this caller, even if they cannot read the nodes. */
   typesSeen?(origin: Origin, changes: readonly NodeChange[]): Promise<readonly string[]>;
-  /** The mesh opens once this has resolved. */
+  /** `openMesh` waits for this before it resolves. */
   ready?(): Promise<unknown>;
-  /** Drops what it has derived from the log, and resolves once that has been replayed. */
+  /** Discards what the module has derived from the log, and resolves once that is rebuilt. */
   rebuild?(): Promise<unknown>;
-  /** Hears of each sign-in, which does not wait for it. */
+  /** Called at each sign-in, which does not wait for it. */
   signedIn?(origin: Origin): unknown;
-  /** Begins no more work, and resolves once the work in hand has finished or used up its grace. */
+  /** Stops starting work, and resolves once the running work has finished or the grace period has ended. */
   drain?(graceMs: number): Promise<unknown>;
-  /** Runs while jobs finish their steps. */
+  /** Called when the host starts to close, while jobs finish their steps. */
   stop?(): unknown;
-  /** Runs once no job does. */
+  /** Called when the host closes, after all jobs have stopped. */
   close?(): unknown;
 }>;
 
-/** What a module declares, whatever host it runs on. The interfaces add their own parts, such as commands. */
+/** The parts of a module that are the same on every host. The adapters add further ones, such as `commands`. */
 export interface Declarations extends Definitions {
+  /** A name that is unique among the host's modules. */
   readonly name: string;
-  /** Kinds of node with streams, paths and deciders of their own. `aggregates` is the plain way to one. */
+  /** Kinds of node with their own streams, paths and deciders. Most modules use `aggregates` instead. */
   readonly kinds?: readonly NodeKind[];
-  /** Tables among the built-in read models, which check no access themselves. `projections` is the plain way to one. */
+  /** Tables added to the built-in read models, without access checks. Most modules use `projections` instead. */
   readonly readModels?: readonly Projection[];
-  /** By the member of the mesh that offers them. Those under `mesh` are the mesh's own. */
+  /** Operations, grouped by the member of the mesh that offers them. Those under `mesh` become direct members. */
   readonly operations?: Readonly<Record<string, Entries>>;
 }
 
 /** A feature's types, jobs, operations and commands, declared together. Create one with `defineModule`. */
 export interface Module<Provides = object, Host = never> extends Declarations {
-  /** They start before it, and it gets what they provide. */
+  /** The modules that must start first. This module finds the services that they provide on its host. */
   readonly needs?: readonly Module[];
-  /** Further methods of a job's context. */
+  /** Methods to add to every job's context. */
   readonly jobMethods?: Readonly<Record<string, (host: never, invocation: Invocation, ...args: never[]) => unknown>>;
   /** Throws if its settings are wrong. `openMesh` calls it before it creates or locks a data folder. */
   checkOptions?(options: HostOptions): unknown;
+  /** Runs when a host opens. It returns the services, jobs and hooks that need that host. */
   readonly start?: (host: Host, options: HostOptions) => Awaitable<Started<Provides>>;
 }
 
 declare module "./options.ts" {
   interface HostOptions {
-    /** They start after the built-in ones. */
+    /** Your own modules, which start after the built-in ones. */
     readonly modules?: readonly Module[];
   }
 }
@@ -91,10 +95,10 @@ type Supplies<Host, Operations, Used = HostOf<Operations>, Missing = Omit<Used, 
 
 type Awaitable<Value> = Value | Promise<Value>;
 
-/** It keeps the types of its operations, for `mesh.module`. */
+/** What `defineModule` returns. It keeps the types of the operations for `mesh.module`. */
 export interface DefinedModule<Provides, Operations extends Readonly<Record<string, Entries>>>
   extends Module<Provides> {
-  /** Tells a file that exports a module from one that exports the options of a mesh. */
+  /** Lets the CLI distinguish an exported module from exported options for `openMesh`. */
   readonly isModule: true;
   readonly operations?: Operations;
 }
@@ -123,7 +127,11 @@ const FIELDS: Record<keyof DefinedModule<object, never>, true> = {
   helpGroup: true,
 };
 
-/** Declares a feature. Its code gets the kernel and what the modules in `needs` provide, and nothing else. */
+/**
+ * Defines a feature's aggregates, projections, processes, jobs and operations together. Pass the result to `openMesh`
+ * in `modules`, or export it from the file that you pass to `--module`. Its code gets the kernel and the services of
+ * the modules in `needs`.
+ */
 export const defineModule = <
   const Needs extends readonly Module[] = [],
   Provides extends object = object,
@@ -140,12 +148,12 @@ export const defineModule = <
   return { ...module, isModule: true };
 };
 
-/** Each after those that it needs, and once. */
+/** Lists each module once, after the modules that it needs. */
 export const inStartOrder = (modules: readonly Module[]): readonly Module[] => [
   ...new Set(modules.flatMap((module) => [...inStartOrder(module.needs ?? []), module])),
 ];
 
-/** A host with further services. It inherits the rest, since a host gains its dispatcher after its modules start. */
+/** Returns a host with additional services. It inherits the other members, because some are set after modules start. */
 export const withServices = <Host extends Kernel, Services extends object>(
   host: Host,
   services: Services,

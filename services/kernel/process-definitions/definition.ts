@@ -11,16 +11,16 @@ import type { Effect, EffectRefusal } from "./effects.ts";
 import { type NodeEvent, type Source, sourceOf } from "./sources.ts";
 
 export type ProcessOptions = Readonly<{
-  /** The user or service whose rights it has, such as `service:ledger`. Default: the actor of each event. */
+  /** The user or service that the process acts as, such as `service:ledger`. Default: the actor of each event. */
   runAs?: string;
-  /** Begin with the log's first event. Default: begin where the log ended when a host first had this process. */
+  /** Start at the log's first event. Default: start at the point when a host first loaded this process. */
   backfill?: boolean;
 }>;
 
 export type Handler<Event> = Readonly<{
-  /** Pure. Its effects are carried out in their order. */
+  /** Returns the effects of an event, which Heddle performs in order. It must be pure. */
   react(event: Event): readonly Effect[];
-  /** Pure. It hears of each refused command from `react`. Without it, a refusal fails the process's job. */
+  /** Handles each refused command from `react`, and must be pure. Without it, a refusal fails the reaction's job. */
   refused?(event: Event, refusal: EffectRefusal): readonly Effect[];
 }>;
 
@@ -29,9 +29,9 @@ export type Reacted<State> = Readonly<{ state: State; effects: readonly Effect[]
 export type StatefulHandler<Event, State> = Readonly<{
   /** Events of one partition with the same key share a state, and are handled in the log's order. */
   key(event: Event): string;
-  /** Pure. Its effects are carried out in their order. */
+  /** Returns the effects of an event, which Heddle performs in order. It must be pure. */
   react(event: Event, state: State): Reacted<State>;
-  /** Pure. It hears of each refused command from `react`. Without it, a refusal fails the process's job. */
+  /** Handles each refused command from `react`, and must be pure. Without it, a refusal fails the reaction's job. */
   refused?(event: Event, refusal: EffectRefusal, state: State): Reacted<State>;
 }>;
 
@@ -41,7 +41,7 @@ type AnyHandler = Readonly<{
   refused?(event: RecordedEvent, refusal: EffectRefusal, state: unknown): unknown;
 }>;
 
-/** `label` names it in its jobs' ids, whatever handlers of other events come and go. */
+/** `label` identifies the handler in job ids, and stays the same when handlers of other events are added or removed. */
 export type Subscription = Source & Readonly<{ label: string; handler: AnyHandler }>;
 
 /** A process manager, as `defineProcess` builds it. Pass it to `openMesh` in `processes`, or in a module. */
@@ -94,11 +94,15 @@ function building(process: ProcessDefinition): StatelessProcess & StatefulProces
   return { ...process, on };
 }
 
-/** Declares a process manager, which turns events into commands and jobs. With `initial` it keeps a state by key. */
+/**
+ * Defines a process manager, which reacts to events with commands and jobs. Add handlers with `on`, and pass the result
+ * to `openMesh` in `processes`. With `initial`, it keeps a state for each key.
+ */
 export function defineProcess<State extends object>(
   name: string,
   options: ProcessOptions & Readonly<{ initial: State }>,
 ): StatefulProcess<State>;
+/** Defines a stateless process manager, whose handlers turn each event into a list of commands and jobs. */
 export function defineProcess(name: string, options?: ProcessOptions): StatelessProcess;
 export function defineProcess(name: string, options: ProcessOptions & Readonly<{ initial?: object }> = {}) {
   refuseUnknownFields(`The process ${name}`, options, ["runAs", "backfill", "initial"]);
@@ -113,7 +117,7 @@ export function defineProcess(name: string, options: ProcessOptions & Readonly<{
 const isEffect = (one: unknown): one is Effect =>
   isObject(one) && (one.type === "SendCommand" || one.type === "EnqueueJob");
 
-/** Checks what a handler has returned. A process without state has null for one. */
+/** Validates a handler's result. The state of a stateless process is null. */
 export function reactedOf({ name, initial }: ProcessDefinition, returned: unknown): Reacted<Json> {
   const given = atOnce(returned, `A handler of ${name}`);
   const reacted = initial === undefined ? { state: null, effects: given } : given;

@@ -12,13 +12,13 @@ export type CommandEffect = Readonly<{
 
 export type JobEffect = Readonly<{ type: "EnqueueJob"; jobType: string; input: unknown }>;
 
-/** What a process asks for. It is plain data, and Heddle carries it out once. */
+/** A command or job that a process requests. It is plain data, and Heddle performs it exactly once. */
 export type Effect = CommandEffect | JobEffect;
 
-/** Why a process's command had no effect. `code` is the aggregate's own, or one of Heddle's such as `AccessDenied`. */
+/** Why a process's command was refused. `code` is the aggregate's own, or one of Heddle's, such as `AccessDenied`. */
 export type EffectRefusal = Readonly<{ code: string; message: string; effect: CommandEffect }>;
 
-/** The aggregate must lie in the partition of the event that the process reacts to. */
+/** Returns an effect that sends a command to an aggregate, which must be in the partition of the handled event. */
 export const sendCommand = <One extends AnyAggregate>(
   aggregate: One,
   scope: string,
@@ -26,7 +26,7 @@ export const sendCommand = <One extends AnyAggregate>(
   command: CommandOf<NoInfer<One>>,
 ): Effect => ({ type: "SendCommand", aggregate: aggregate.name, scope, id, command });
 
-/** The job goes to the partition of the event that the process reacts to. */
+/** Returns an effect that enqueues a job in the partition of the handled event. */
 export const enqueueJob = <Input>(job: JobDefinition<Input>, input: NoInfer<Input>): Effect => ({
   type: "EnqueueJob",
   jobType: job.name,

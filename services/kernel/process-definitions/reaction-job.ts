@@ -26,18 +26,20 @@ export type ReactionInput = z.output<typeof reactionInput>;
 export const reactionPath = ({ name }: ProcessDefinition, { path, revision, handler }: ReactionInput): string =>
   jobPath(partitionOf(path), ownJobId("process", name, path, revision, handler));
 
-/** Jobs of one lane run in turn. With a state, the lane names that too. */
+/** A lane is a concurrency key: its jobs run one at a time. In a stateful process, it also identifies the state. */
 export const laneOf = ({ name }: ProcessDefinition, path: string, key: string | undefined): string =>
   derivedId("process", name, partitionOf(path), key === undefined ? `node ${path}` : `key ${key}`);
 
 const OUTAGES: readonly ErrorCode[] = ["Closed", "StaleLease", "Unavailable", "UnknownOutcome"];
 
-/** The command has had no effect, and would have none if it were sent again as things stand. */
+/** After these errors the command has had no effect, and resending it unchanged would not help. */
 const REFUSALS: readonly ErrorCode[] = ["AccessDenied", "CommandRefused", "InvalidPath", "ValidationFailed"];
 
 const codeOf = (error: HeddleError): string => (error instanceof CommandRefusedError ? error.reason : error.code);
 
-/** One process's reaction to one event. It is a job, so each step happens once, and a failure is that job's alone. */
+/**
+ * A process's reaction to one event. It runs as a job, so each step happens once and a failure affects only that job.
+ */
 export class ReactionJob {
   readonly #host: Kernel;
   readonly #process: ProcessDefinition;
@@ -64,12 +66,12 @@ export class ReactionJob {
       const { effects } = await this.#react(step, ({ handler }, event, state) =>
         handler.refused?.(event, refusal, state),
       );
-      // A refusal of these fails the job, so that no process can go round in circles.
+      // If one of these is refused too, the job fails, so that a process cannot loop forever.
       for (const [place, one] of effects.entries()) await this.#perform(`${step}: effect ${place + 1}`, one, false);
     }
   }
 
-  /** A job that parked or paused would hold up its lane, so all but an outage fails it at once. */
+  /** A parked or retrying job would block its lane, so every error except an outage fails the job at once. */
   #step<Result>(name: string, work: (step: StepContext) => Promise<Result>): Promise<Result> {
     return this.#job.step(name, (step) =>
       work(step).catch((error) => {
@@ -120,12 +122,12 @@ export class ReactionJob {
     throw new HeddleError("InvalidArgument", `${name} no longer has a handler for event ${revision} of ${path}.`);
   }
 
-  /** The job's actor is shown its steps, so they must be able to read all that has gone into the state. */
+  /** The job's actor can see its steps, so they must be able to read every node that contributed to the state. */
   async #load(lane: string) {
     const { saved } = await new ProcessState(this.#host.log, lane).load();
     const { origin } = this.#job;
     if (saved && !(await this.#host.access.records.mayReadAll(origin, saved.reads))) {
-      const problem = `The state of ${this.#process.name} for this key draws on data that ${origin.actor} may not read.`;
+      const problem = `The state of ${this.#process.name} for this key depends on data that ${origin.actor} may not read.`;
       throw new HeddleError("AccessDenied", problem);
     }
     origin.reads?.add(saved?.reads ?? []);

@@ -10,13 +10,13 @@ import type { NodeTrigger } from "../../../domain/kernel/trigger/node-trigger.ts
 
 const NODE_EVENTS = { created: "NodeCreated", changed: "NodeChanged", deleted: "NodeDeleted" } as const;
 
-/** `data` is the node's content, which for a deletion is the last that it had. */
+/** `data` is the node's content. For a deletion, it is the last content. */
 export type NodeEvent<Content> = RecordedEvent<(typeof NODE_EVENTS)[NodeTrigger["on"]], Content>;
 
-/** Where a handler's events come from. `reaction` gives the event if it is one of those, and throws if it cannot tell. */
+/** The source of a handler's events. `reaction` returns a matching event, and throws if it cannot read one. */
 export type Source = Readonly<{
   type: Pick<NodeType, "name">;
-  /** Those of an aggregate that it picks, or the kind of change to a node. */
+  /** The selected event types of an aggregate, or the kind of change to a node. */
   eventTypes: readonly string[];
   isSelection: boolean;
   reaction: Reaction<RecordedEvent>;

@@ -11,7 +11,7 @@ import { laneOf, type ReactionInput, ReactionJob, reactionInput, reactionPath } 
 
 type Start = Readonly<{ input: ReactionInput; lane: string; identity: Origin }>;
 
-/** Only an outage is tried again. With the default pauses, these attempts span over an hour and a half. */
+/** Only outages are retried. With the default delays, these attempts span more than an hour and a half. */
 const ATTEMPTS_MAX = 20;
 
 function startsFor(process: ProcessDefinition, subscription: Subscription, occurrence: Recorded): readonly Start[] {
@@ -27,12 +27,14 @@ function startsFor(process: ProcessDefinition, subscription: Subscription, occur
     if (process.initial !== undefined) return start(keyOf(subscription, event));
     return reactedOf(process, subscription.handler.react(event, null)).effects.length > 0 ? start() : [];
   } catch {
-    // The job meets the same error, and fails with it where people can see that.
+    // The job will get the same error, and its failure makes that error visible.
     return start();
   }
 }
 
-/** A process manager that only enqueues a job for each event of concern, and the job type that runs the user's code. */
+/**
+ * Returns a process manager that enqueues a job for each relevant event, and the job type that runs the user's code.
+ */
 export function startProcess(host: Kernel, definition: ProcessDefinition): Started {
   const { name, subscriptions, initial, backfill = false } = definition;
   if (subscriptions.length === 0) throw new HeddleError("InvalidArgument", `The process ${name} follows no event.`);

@@ -5,14 +5,14 @@ import { type EventLog, NO_STREAM } from "../ports/event-log.ts";
 import { CHECKPOINT_CATEGORY } from "../processes/checkpoint.ts";
 import { bareRecord, streamOf } from "../streams/records.ts";
 
-/** `by` names the step that saved it. `reads` are the nodes whose content may have gone into it. */
+/** `by` identifies the step that saved the state. `reads` lists the nodes that may have contributed to it. */
 export type Saved = Readonly<{ by: string; state: Json; reads: Reads }>;
 
 const RECORDS_PER_TRUNCATION = 16;
 
 /**
- * The state of one process for one key. It lies beside the checkpoints, so that an export carries it and no caller can
- * read it. Each version of it is also the result of a step, and so is in the history of a job.
+ * The state of one process for one key. It is stored with the checkpoints, so exports include it and no caller can read
+ * it. Each version is also a step's result, and so appears in a job's history.
  */
 export class ProcessState {
   readonly #log: EventLog;
@@ -28,7 +28,7 @@ export class ProcessState {
     return { saved: last && JSON.parse(last.data), revision: last?.revision ?? NO_STREAM };
   }
 
-  /** `after` is the `by` of the state that this one was made from. Saving it again does nothing. */
+  /** Saves a state, unless it is already saved. `after` is the `by` of the state that it was computed from. */
   async save(next: Saved, after: string | undefined): Promise<void> {
     for (;;) {
       const { saved, revision } = await this.load();

@@ -45,10 +45,10 @@ function nodeTypesOf({ subscriptions }: AnyProjection): readonly string[] | unde
   return names.every((name) => name !== undefined) ? names : undefined;
 }
 
-/** Nobody knows which rows went into an answer, so a job has read all those that it could see. */
+/** Heddle cannot know which rows contributed to an answer, so a job's read record gets all rows that it could see. */
 async function recordReading(reader: Reader, projection: AnyProjection, sight: Sight, answered: Answer | Error) {
   await recordAsking(reader, { nodeTypes: nodeTypesOf(projection) });
-  // Rows outlast their nodes, so they may lie in a partition that has no node of those types. An error may quote any.
+  // Rows can outlive their nodes, so their partition may have no node of those types. An error may quote any row.
   const spans =
     answered instanceof Error ? [below("")] : answered.partitions?.flatMap((one) => [only(one), below(one)]);
   await recordAsking(reader, { spans });
@@ -69,13 +69,13 @@ async function rowsOf(reader: Reader, parts: RunnerParts, runner: Runner, query:
     const outcome = await database.readValue(reading(id, sight, query, surveyed)).then(
       (text): Answer => JSON.parse(text),
       async (error) => {
-        // This rejects if the tables are gone or damaged. If they are whole, the query is to blame.
+        // This rejects if the tables are missing or damaged. Otherwise, the query itself is at fault.
         await ownersNow();
         if (!isStatementAtFault(error) && !hasCode(error, "Damaged")) throw error;
         return new HeddleError("InvalidQuery", `${what} failed: ${messageOf(error.cause)}`);
       },
     );
-    // Another host may have filled the tables beyond what this one knows of rights, so those are judged again.
+    // Another host may have applied events that follow a revocation unknown to this host, so rights are checked again.
     const position = outcome instanceof Error ? (await parts.builds.current())?.position : outcome.position;
     if (!position) throw DROPPED;
     if (position !== "-1") {

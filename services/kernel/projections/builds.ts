@@ -13,10 +13,10 @@ import type { Core } from "../core.ts";
 import type { Database } from "../ports/database.ts";
 import { positionOf } from "../streams/bookmark.ts";
 
-/** Raise it when the way in which tables are made or filled changes. */
+/** Increase this when the way that tables are created or filled changes. */
 const FORMAT = 1;
 
-/** Handlers are given upcast events and states, so the rows also depend on the definitions of the aggregates. */
+/** Handlers receive upcast events and states, so the rows also depend on the definitions of the followed aggregates. */
 function editionsOf({ subscriptions }: AnyProjection): readonly string[] {
   const editions = subscriptions.flatMap(({ source }) => {
     const followed = source !== "any" && ("aggregate" in source ? source.aggregate : source);
@@ -25,7 +25,7 @@ function editionsOf({ subscriptions }: AnyProjection): readonly string[] {
   return [...new Set(editions)].sort();
 }
 
-/** The builds of one projection. A host never touches those of a projection that it does not know. */
+/** Manages the builds of one projection. A host never touches the builds of a projection that it has not loaded. */
 export class Builds {
   /** Whether other hosts may be using the database now. */
   readonly isShared: boolean;
@@ -43,12 +43,12 @@ export class Builds {
     this.#shape = `${projection.version}-${hash("sha256", declared, "hex")}`;
   }
 
-  /** The build of this host's version, as it is now. */
+  /** Returns the build for this host's version of the projection, if it exists. */
   async current(): Promise<Build | undefined> {
     return (await this.#all()).find(({ shape }) => shape === this.#shape);
   }
 
-  /** Like `current`, but it makes an empty one where there is none, or where that is of another log or ahead of this. */
+  /** Like `current`, but creates an empty build if there is none, or if its checkpoint is not in this log. */
   async open(): Promise<Build> {
     await this.#database.transaction(createCatalog);
     for (;;) {
@@ -69,7 +69,9 @@ export class Builds {
     if (build) await this.drop(build);
   }
 
-  /** During an upgrade, other hosts still serve from theirs. One that loses its build makes it again. */
+  /**
+   * Keeps the builds that other hosts may still use during an upgrade. A host that loses its build creates it again.
+   */
   async dropOtherVersions(): Promise<void> {
     for (const build of await this.#all()) {
       if (build.shape !== this.#shape && (build.isIdle || !this.isShared)) await this.drop(build);

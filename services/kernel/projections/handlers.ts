@@ -23,12 +23,12 @@ import { decode } from "../streams/records.ts";
 
 type States = Readonly<{ before: unknown; after: unknown }>;
 
-/** An event, with the means to find the states around it. */
+/** An event, with a function that computes the states before and after it. */
 type Given = Recorded & Readonly<{ statesBy(fold: Fold<unknown, DomainEvent>): Promise<States> }>;
 
 type Fed = RecordedEvent & Readonly<{ state?: unknown; before?: unknown }>;
 
-/** It leaves out the cause, which may name a node that the readers of this one may not know of. */
+/** Omits the cause, which may name a node that this node's readers cannot read. */
 function envelopeOf({ path, revision, envelope }: Recorded, nodeType: string) {
   const { at, actor, onBehalfOf, correlation } = envelope;
   const scope = addressOf(path)?.scope ?? namespaceOf(path);
@@ -46,7 +46,7 @@ async function ofAggregate(aggregate: AnyAggregate, given: Given): Promise<Fed |
 
 async function ofNodeType(type: NodeType, given: Given): Promise<Fed | undefined> {
   const { event, revision } = given;
-  // A node that is put in the place of another may be of another type.
+  // A node that replaces a deleted one may have another type.
   const mayReplace = event.type === "NodeCreated" && revision > 0;
   if (!mayReplace && !("nodeType" in event && event.nodeType === type.name)) return undefined;
   const bodies = await given.statesBy(plainNode);
@@ -70,7 +70,7 @@ export class Handlers {
   readonly #projection: AnyProjection;
   readonly #writers: object;
   readonly #tables;
-  /** Its own, since the host's is folded up to wherever the process managers are. */
+  /** The host's own cache follows the process managers, which may be at another position in the log. */
   readonly #past: Transitions;
 
   constructor(host: Core, projection: AnyProjection) {
@@ -104,7 +104,7 @@ export class Handlers {
     return this.#host.kinds.of(given.path) === plainNode ? ofNodeType(source, given) : undefined;
   }
 
-  /** Only what every reader of the node is shown, since all of them are shown its rows. */
+  /** Includes only what every reader of the node may see, because all of them can see its rows. */
   #asStored(recorded: Recorded): Fed | undefined {
     const { kinds, access } = this.#host;
     const { path } = recorded;
@@ -116,7 +116,8 @@ export class Handlers {
   #checked(change: RowChange, event: Pick<RecordedEvent, "path" | "scope">): OwnedChange {
     const { table, schemas } = (isObject(change) && this.#tables.get(change.table)) || {};
     const parsed = schemas?.[change.action]?.safeParse(change.values);
-    if (!table || !parsed) throw new Error("A handler returned what no table's put, add or remove has made.");
+    if (!table || !parsed)
+      throw new Error("A handler returned a change that does not come from a table's put, add or remove.");
     if (parsed.success) return { ...change, values: parsed.data, owner: ownerOf(table, event) };
     throw new Error(`The values of ${change.table}.${change.action} are not valid.\n${z.prettifyError(parsed.error)}`);
   }

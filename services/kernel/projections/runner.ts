@@ -13,15 +13,18 @@ import { Waiters } from "../streams/waiters.ts";
 import type { Builds } from "./builds.ts";
 import { Handlers } from "./handlers.ts";
 
-/** While no query waits, events gather this long. A host that another has outrun waits longer, and leaves it the work. */
+/**
+ * While no query is waiting, events are batched for this long. A host that is behind another waits longer, and leaves
+ * the work to it.
+ */
 const GATHER_MS = 100;
 const STAND_BACK_MS = 1_000;
 const GATHER_RECORDS = 500;
 
-/** Events that change nothing move the stored checkpoint only this often. A start reads them again. */
+/** Events that change no row advance the stored checkpoint only this often. After a restart they are read again. */
 const UNSAVED_RECORDS_MAX = 10_000;
 
-/** An event that the projection's code or tables cannot take. Trying again cannot help. */
+/** An event that the projection's code or tables cannot handle. Retrying would not help. */
 export class Fault extends Error {
   constructor({ stream, revision }: StoredRecord, cause: unknown) {
     super(`The event ${causeAt(pathOf(stream), revision)} could not be applied: ${messageOf(cause)}`, { cause });
@@ -35,7 +38,7 @@ export type RunnerParts = Readonly<{ host: Core; database: Database; builds: Bui
 type Step = Readonly<{ record: StoredRecord; changes: readonly OwnedChange[] }>;
 
 /**
- * Keeps one build up with the log, until it is stopped or fails. Every host that knows the projection has one, and the
+ * Keeps one build up to date until it is stopped or fails. Each host with the projection has a runner, and the
  * checkpoint lets only one of them commit each event.
  */
 export class Runner {
@@ -48,10 +51,10 @@ export class Runner {
   #unsavedRecords = 0;
   #wasOutrun = false;
 
-  /** Resolves with the reason. */
+  /** Resolves with the reason once the runner has ended. */
   readonly ended: Promise<unknown>;
 
-  /** It begins once `ready` has resolved, and calls `onCaughtUp` before it answers anyone. */
+  /** Starts once `ready` resolves, and calls `onCaughtUp` before it answers any query. */
   constructor(parts: RunnerParts, ready: Promise<unknown>, onCaughtUp: () => Promise<unknown>) {
     this.#parts = parts;
     this.#handlers = new Handlers(parts.host, parts.projection);
@@ -67,7 +70,9 @@ export class Runner {
     return this.#build;
   }
 
-  /** Resolves once the tables and this host's access rules hold this position, and all that the log held at the start. */
+  /**
+   * Resolves once the tables and this host's access rules have reached this position, and the log's end at start-up.
+   */
   async reached(position: Position | undefined): Promise<Build> {
     const reached = this.#waiters.reached(position);
     if (!this.#waiters.isEmpty) this.#gathering.abort();
@@ -75,7 +80,7 @@ export class Runner {
     return this.#build as Build;
   }
 
-  /** Tells those who wait, and all who come later, why it has ended. */
+  /** Rejects all current and later waits with this reason. */
   refuse(reason: unknown): void {
     this.#waiters.fail(reason);
   }
@@ -115,7 +120,7 @@ export class Runner {
     for (const record of records) {
       if (record.position <= BigInt(known.position)) continue;
       const changes = await this.#handlers.changesOf(record).catch(async (error) => {
-        // Finding a state may read the log, and trouble with that is none of the projection's.
+        // Computing a state may read the log. If the log is failing, that is an outage and not the projection's fault.
         await this.#parts.host.log.read(record.stream, record.revision, 1);
         throw new Fault(record, error);
       });
@@ -149,7 +154,7 @@ export class Runner {
       if (now.position !== build.position) return this.#commit(now, steps);
       if (hasCode(error, "Damaged") || !isStatementAtFault(error)) throw error;
       if (steps.length === 1) throw new Fault(last, error);
-      // Halving finds the event that is to blame.
+      // Bisects the batch to find the event that fails.
       return this.#commit(await this.#commit(build, steps.slice(0, steps.length >> 1)), steps);
     }
   }

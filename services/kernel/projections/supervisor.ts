@@ -6,7 +6,7 @@ import { type Database, isTableMissing } from "../ports/database.ts";
 import { Builds } from "./builds.ts";
 import { DROPPED, Fault, Runner, type RunnerParts } from "./runner.ts";
 
-/** Keeps why each projection has stopped where `doctor` finds it without a host. */
+/** Stores why each projection has stopped, so that `heddle doctor` can report it without a host. */
 export interface FaultNotes {
   put(projection: string, fault: string): Promise<void>;
   remove(projection: string): Promise<void>;
@@ -14,22 +14,22 @@ export interface FaultNotes {
 
 const RETRY_DELAY_MS = 1_000;
 
-/** It does not say why, since that may tell of an event that the caller may not read. */
+/** The message omits the reason, which could reveal an event that the caller may not read. */
 const stopped = (name: string) =>
   new HeddleError(
     "ProjectionStopped",
     `The projection ${name} has stopped at an event that it cannot apply. Run heddle doctor on the host to see why.`,
   );
 
-const isMendable = (error: unknown): boolean => error === DROPPED || hasCode(error, "Damaged");
+const isRepairable = (error: unknown): boolean => error === DROPPED || hasCode(error, "Damaged");
 
-/** One projection on one host. It starts a new runner after an outage or damage, and none after a fault. */
+/** Runs one projection on one host. It starts a new runner after an outage or damage, but not after a `Fault`. */
 export class Supervisor {
   readonly parts: RunnerParts;
   readonly #notes: FaultNotes;
   readonly #closed = new AbortController();
   #runner: Runner | undefined;
-  /** Resolves once the present runner has ended, and its end has been dealt with. */
+  /** Resolves once the current runner has ended, and its end has been handled. */
   #settled: Promise<unknown> = Promise.resolve();
   #isOnHold = false;
 
@@ -43,17 +43,17 @@ export class Supervisor {
     return this.#runner && !this.#isOnHold ? this.#runner : this.#start();
   }
 
-  /** `read` runs again if the tables are rebuilt or found damaged under it. */
+  /** Calls `read`, and calls it again if the tables are rebuilt or found damaged meanwhile. */
   async using<Answer>(read: (runner: Runner) => Promise<Answer>): Promise<Answer> {
-    for (let wasMended = false; ; ) {
+    for (let wasRepaired = false; ; ) {
       const runner = this.running();
       try {
         return await read(runner);
       } catch (error) {
         if (runner !== this.#runner) continue;
-        if (!isMendable(error) || (wasMended && !isTableMissing(error) && error !== DROPPED)) throw error;
-        wasMended = true;
-        this.#start(() => this.#mend(runner, error));
+        if (!isRepairable(error) || (wasRepaired && !isTableMissing(error) && error !== DROPPED)) throw error;
+        wasRepaired = true;
+        this.#start(() => this.#repair(runner, error));
       }
     }
   }
@@ -94,16 +94,16 @@ export class Supervisor {
     }
     runner.refuse(reason);
     if (runner !== this.#runner || hasCode(reason, "Closed")) return;
-    // Damage is left to the next query, so that what a rebuild cannot mend does not have it run for ever.
+    // The next query repairs damage, so that damage which a rebuild cannot repair does not cause endless rebuilds.
     if (hasCode(reason, "Damaged") && !isTableMissing(reason)) return;
-    this.#isOnHold = !isMendable(reason);
+    this.#isOnHold = !isRepairable(reason);
     if (this.#isOnHold) host.warn(`The projection ${projection.name} is on hold`, reason);
     void pause(host.clock, RETRY_DELAY_MS, this.#closed.signal).then(() => {
-      if (runner === this.#runner && !this.#closed.signal.aborted) this.#start(() => this.#mend(runner, reason));
+      if (runner === this.#runner && !this.#closed.signal.aborted) this.#start(() => this.#repair(runner, reason));
     });
   }
 
-  async #mend({ build }: Runner, reason: unknown): Promise<void> {
+  async #repair({ build }: Runner, reason: unknown): Promise<void> {
     const { database, builds } = this.parts;
     if (!hasCode(reason, "Damaged")) return;
     if (database.resetDeletesFiles && !isTableMissing(reason)) await database.reset();

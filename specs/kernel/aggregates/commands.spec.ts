@@ -53,7 +53,7 @@ describe.each(["embedded", "remote"])("an aggregate through the %s mesh", (varia
   let made = 0;
   const newId = () => `${variant}-${++made}`;
 
-  test("starts in its initial state, and answers each command with its events and the state after them", async () => {
+  test("starts in its initial state, and returns the events and the new state for each command", async () => {
     const account = (await as("ana")).aggregate(Account, "acme/north", variant);
     const path = `acme/north/_Aggregate/Account/${variant}`;
     expect(await account.get()).toEqual({ path, revision: -1, state: { isOpen: false, cents: 0 } });
@@ -63,7 +63,7 @@ describe.each(["embedded", "remote"])("an aggregate through the %s mesh", (varia
     expect(await account.send({ type: "Open" })).toEqual({ ...after, events: [] });
   });
 
-  test("refuses with a code, and stores nothing", async () => {
+  test("refuses a command with a code, and stores nothing", async () => {
     const ana = await as("ana");
     const account = await opened(ana, "acme", newId(), 5);
     const refusal = await account.send({ type: "Transfer", peer: "x", cents: 6 }).catch((error) => error);
@@ -91,13 +91,13 @@ describe.each(["embedded", "remote"])("an aggregate through the %s mesh", (varia
     expect((await account.get()).revision).toBe(1);
   });
 
-  test("lets one of many commands through that expect the same revision", async () => {
+  test("accepts only one of several commands that expect the same revision", async () => {
     const account = await opened(await as("ana"), "acme", newId());
     const codes = await Promise.all(range(5).map(() => codeOf(account.send(deposit(1), { ifRevision: 0 }))));
     expect(codes.sort()).toEqual(["Conflict", "Conflict", "Conflict", "Conflict", "accepted"]);
   });
 
-  test("carries out a command once for each key of each caller, and repeats its answer", async () => {
+  test("runs a command once for each caller and key, and returns the first answer again", async () => {
     const id = newId();
     const account = await opened(await as("ana"), "acme", id);
     const [first, ...others] = await Promise.all(range(10).map(() => account.send(deposit(5), { key: "k" })));
@@ -108,7 +108,7 @@ describe.each(["embedded", "remote"])("an aggregate through the %s mesh", (varia
     expect(await centsOf(account)).toBe(12);
   });
 
-  test("takes Create for its first event, Update for later ones and Read for everything", async () => {
+  test("requires Create for its first event, Update for later ones and Read for everything", async () => {
     const [scope, ben] = [`acme/${newId()}`, await as("ben")];
     const { path } = await opened(await as("ana"), scope, "old", 5);
     const tries = () =>
@@ -175,7 +175,7 @@ describe.each(["embedded", "remote"])("an aggregate through the %s mesh", (varia
   });
 });
 
-test("a trigger enqueues a job when the state comes to match, and publishes its own fault on the aggregate", async () => {
+test("a trigger enqueues a job when the state starts to match, and reports its own failure on the aggregate", async () => {
   const { mesh } = host;
   const account = await opened(mesh.as("ana"), "acme", "lucky", 666);
   await account.send(deposit(1_000_000));
@@ -202,7 +202,7 @@ test("a step that runs again sends its command once", async () => {
   expect(await eventTypesOf(host.mesh, account.path)).toEqual(["Opened", "Deposited"]);
 });
 
-test("HTTP takes commands as JSON, gives a refusal's code, and describes the commands", async () => {
+test("HTTP takes commands as JSON, returns a refusal's code, and describes the commands", async () => {
   const token = await host.tokenOf("ana");
   const body = { path: Account.pathOf("acme", "by-http"), command: deposit(1) };
   const refused = await host.send("POST /api/aggregates/send", { token, body });
@@ -212,7 +212,7 @@ test("HTTP takes commands as JSON, gives a refusal's code, and describes the com
   ]);
 });
 
-test("two hosts that get the same keys at once carry out each command once", async () => {
+test("two hosts that get the same keys at the same time run each command once", async () => {
   const heddle = await install({ log: "EventStoreDB", database: "unused" });
   const meshes = [await heddle.open({ aggregates: [Account] }), await heddle.openAnother({ aggregates: [Account] })];
   const account = await opened(meshes[0], "acme", "shared");

@@ -7,7 +7,7 @@ const funded = given(Account, { type: "Opened" }, { type: "Deposited", cents: 5 
 const sent = { type: "Sent", peer: "ben", cents: 2 };
 const transfer = (cents: number) => funded.when({ type: "Transfer", peer: "ben", cents });
 
-test("a spec passes on the exact outcome", () => {
+test("given passes when the outcome matches exactly", () => {
   expect(() => {
     transfer(2).thenEvents(sent).thenState({ isOpen: true, cents: 3 });
     transfer(6).thenRefused("InsufficientFunds");
@@ -16,15 +16,15 @@ test("a spec passes on the exact outcome", () => {
 });
 
 test.each([
-  ["another field", () => transfer(3).thenEvents(sent)],
-  ["an event more", () => transfer(2).thenEvents()],
-  ["an event less", () => transfer(2).thenEvents(sent, sent)],
-  ["another state", () => transfer(2).thenState({ isOpen: true, cents: 5 })],
-  ["a refusal in place of nothing", () => transfer(6).thenEvents()],
-  ["a refusal in place of a state", () => transfer(6).thenState({ isOpen: true, cents: 5 })],
-  ["another refusal", () => transfer(6).thenRefused("NotOpen")],
+  ["a different field", () => transfer(3).thenEvents(sent)],
+  ["an unexpected event", () => transfer(2).thenEvents()],
+  ["a missing event", () => transfer(2).thenEvents(sent, sent)],
+  ["a different state", () => transfer(2).thenState({ isOpen: true, cents: 5 })],
+  ["a refusal instead of no events", () => transfer(6).thenEvents()],
+  ["a refusal instead of a state", () => transfer(6).thenState({ isOpen: true, cents: 5 })],
+  ["a different refusal", () => transfer(6).thenRefused("NotOpen")],
   ["no refusal", () => transfer(2).thenRefused("InsufficientFunds")],
-])("a spec fails on %s", (_, check) => {
+])("given fails on %s", (_, check) => {
   expect(check).toThrow(expect.objectContaining({ code: "ERR_ASSERTION" }));
 });
 
@@ -36,7 +36,7 @@ test("an event of an earlier version goes through the upcasts", () => {
   expect(() => outcome.thenState({ isOpen: true, cents: 200 })).not.toThrow();
 });
 
-test("a process's spec compares its effects, and those that follow a refusal", () => {
+test("givenProcess compares the effects, and those that follow a refusal", () => {
   const outcome = givenProcess(transfersWith()).when(happened(Account, "acme", "ana", sent));
   const receive = sendCommand(Account, "acme", "ben", { type: "Receive", cents: 2 });
   const refund = sendCommand(Account, "acme", "ana", { type: "Refund", cents: 2 });

@@ -32,7 +32,7 @@ test("a module's operation is an SDK method, a remote method, a route and a comm
   expect(await Promise.all(refused.map(codeOf))).toEqual(["AccessDenied", "AccessDenied", "InvalidArgument"]);
 });
 
-test("a module brings its jobs and node types", async () => {
+test("a module registers its jobs and node types", async () => {
   const mesh = await (await install({ database: "unused" })).open({ modules: [counting] });
   expect(await (await mesh.jobs.enqueueNamed("tick")).result()).toBe("tock");
   const label = (text: unknown) =>
@@ -70,7 +70,7 @@ test("the CLI sends commands with --module, and reads the history without it", a
   });
 });
 
-test("the CLI runs a module's file once, and not at all for a built-in command on a remote host", async () => {
+test("the CLI loads a module's file once, and not at all for a built-in command on a remote host", async () => {
   const host = await served({ database: "unused" });
   const source = `import counting from ${JSON.stringify(FILE)};\nconsole.error("Loaded");\nexport default { modules: [counting] };`;
   const file = join(scratchFolder({ "app.ts": source }), "app.ts");

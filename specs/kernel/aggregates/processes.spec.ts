@@ -21,7 +21,7 @@ async function start(...processes) {
   return { heddle, mesh, options };
 }
 
-/** The jobs of a type, once this many have ended. */
+/** Waits until this many jobs of a type have ended, and returns them. */
 const ended = (mesh, jobType: string, count: number): Promise<any[]> =>
   until(async () => {
     const { items } = await mesh.jobs.list({ jobType, statuses: ["succeeded", "failed"] });
@@ -63,7 +63,7 @@ test("a transfer is credited once, and one that is refused is refunded, across a
   expect([causes[0], causes.at(-1)]).toMatchObject([{ type: "Received", actor: "ana" }, { type: "Sent" }]);
 });
 
-test("the refusal that a process acts on is on record, and makes no aggregate where there was none", async () => {
+test("a refusal that a process handles is recorded, and does not create the aggregate", async () => {
   const { mesh } = await start(transfersWith());
   await (await opened(mesh.as("ana"), "acme", "ana", 100)).send(pay("late", 20));
   await reactions(mesh, "transfers", 1);
@@ -76,7 +76,7 @@ test("the refusal that a process acts on is on record, and makes no aggregate wh
 
 test("a process's command keeps its outcome when it is sent again, whatever has changed since", async () => {
   const { mesh } = await start();
-  // As a host does that resumes the process's job, or has lost it and does not know that yet.
+  // A host resends like this when it resumes the process's job, or has lost its lease without noticing.
   const target = targetAt(hostOf(mesh), { actor: "ana" }, Account.pathOf("acme", "cy"));
   const receive = (key: string) => codeOf(sendForProcess(target, { type: "Receive", cents: 1 }, key, true));
   expect(await receive("early")).toBe("NotOpen");
@@ -99,7 +99,7 @@ test("a process has the rights of the event's actor, and never leaves the event'
   expect(await Promise.all([from, ...targets].map(centsOf))).toEqual([100, 0, 0]);
 });
 
-test("with runAs it has a service's rights, fails where that has none, and goes on after a grant", async () => {
+test("a process with runAs has the service's rights, fails without them, and continues after a grant", async () => {
   const { mesh } = await start(transfersWith({ runAs: "service:ledger" }));
   const service = await mesh.access.createService("ledger");
   await mesh.access.deny("acme/vault", "ana", "Editor");
@@ -116,7 +116,7 @@ test("with runAs it has a service's rights, fails where that has none, and goes 
   expect(await codeOf(mesh.as("ben").jobs.at(path).get())).toBe("AccessDenied");
 });
 
-test("a handler that throws fails one job and holds up no other, and the mended handler is retried", async () => {
+test("a handler that throws fails only its own job, which can be retried once the handler is fixed", async () => {
   const billing = (isBroken: boolean) =>
     defineProcess("billing").on(Order.created(), {
       react({ id, data: { account, cents } }) {
@@ -157,7 +157,7 @@ describe("a process with a state", () => {
     });
   const order = (mesh, path: string) => mesh.node(Order, path).create({ account: "a", cents: 1 });
 
-  test("keeps one for each key in each partition, in the log's order, through an export", async () => {
+  test("keeps a state for each key and partition, in the log's order, across an export", async () => {
     const { mesh, options } = await start(collector);
     const ids = range(20).map((index) => `${(index * 7) % 20}`);
     for (const id of ids) await order(mesh.as("ana"), `acme/${id}`);
@@ -176,7 +176,7 @@ describe("a process with a state", () => {
     expect(results.sort((a, b) => a.path.localeCompare(b.path)).map(({ seen }) => seen)).toEqual([ids, ["z"]]);
   });
 
-  test("shows it to no one who may not read all that went into it", async () => {
+  test("hides the state from anyone who cannot read every node that contributed to it", async () => {
     const { mesh } = await start(collector);
     await mesh.access.deny("acme/vault", "ana", "Editor");
     await order(mesh, "acme/vault/xylophone");

@@ -20,7 +20,7 @@ describe("a long stream", () => {
       },
     });
 
-  test("is read from a snapshot that keeps its keys, and from none that another evolve has made", async () => {
+  test("is read from a snapshot with its keys, unless evolve has changed", async () => {
     const heddle = await install();
     const first = await heddle.open({ aggregates: [paying(1)] });
     const account = await opened(first, "acme", "ana");
@@ -104,7 +104,7 @@ test("an older event is upcast, and a host that lacks a version says so and stor
   expect((await back.audit.verify()).ok).toBe(true);
 });
 
-test("a host without the module keeps the history, and gives an error in place of a state", async () => {
+test("a host without the module keeps the history, and fails to read a state", async () => {
   const heddle = await install();
   const first = await heddle.open({ aggregates: [Account] });
   await (await opened(first, "acme", "ana")).send(deposit(5), { key: "k" });
@@ -141,7 +141,7 @@ test("a host without the module keeps the history, and gives an error in place o
   expect(await restored.aggregates.send(path, deposit(5), { key: "k" })).toMatchObject({ revision: 1 });
 });
 
-describe("faulty code is named, and stores nothing", () => {
+describe("faulty user code stores nothing, and the error names it", () => {
   const withField = (field) => ({ ...declaration.events, Opened: z.object({ field }) });
   const opening = (field) => () => [{ type: "Opened", field }];
   test.each([
@@ -174,7 +174,7 @@ test.each([
   ["it upcasts Closed", { upcasts: { Closed: [] } }],
   ["Close is listed as internal", { internal: ["Close"] }],
   ["initial.seen is a Set", { initial: { seen: new Set() } }],
-])("a definition is refused where %s", (message, changes) => {
+])("an invalid definition is refused with: %s", (message, changes) => {
   expect(() => accountWith(changes)).toThrow(message);
 });
 

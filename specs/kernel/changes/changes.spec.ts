@@ -44,7 +44,7 @@ test("each user gets the events that they may read, in order, as history shows t
   expect(shown).toEqual(await historyOf(ana, "ana/a"));
 });
 
-test("not even a global admin is shown a credential, or a stream that is no node's", async () => {
+test("not even a global admin is shown a credential, or a stream that belongs to no node", async () => {
   const mesh = await opened(await install({ database: "unused" }));
   await mesh.tokens.create();
   await mesh.node(Note, "default/a").create({ n: 0 });
@@ -52,7 +52,7 @@ test("not even a global admin is shown a credential, or a stream that is no node
   expect([...nodeTypes].sort()).toEqual(["Identity", "Note"]);
 });
 
-test("a withheld job is left out, and a job that reads the feed has read what the feed showed it", async () => {
+test("a withheld job is left out, and what the feed shows a job enters its read record", async () => {
   const mesh = await opened(await install({ database: "unused" }));
   const [ana, ben] = [mesh.as("ana"), mesh.as("ben")];
   for (const path of ["ana/open", "ana/secret"]) await write(mesh, path);
@@ -69,7 +69,7 @@ test("a withheld job is left out, and a job that reads the feed has read what th
 });
 
 describe.each(LOGS)("on %s", (log) => {
-  test("a cursor goes on after a restart and after an import, and is refused by a log that lacks its event", async () => {
+  test("a cursor still works after a restart and after an import, and is refused by a log that lacks its event", async () => {
     const heddle = await install({ log, database: "unused" });
     const [early, late] = ["early", "late"].map((name) => join(scratchFolder(), name));
     let mesh = await opened(heddle);
@@ -121,7 +121,7 @@ describe.each(LOGS)("on %s", (log) => {
   });
 });
 
-test("a long run of unreadable events gives empty pages, whose cursors move on and name none of them", async () => {
+test("a long run of unreadable events gives empty pages, whose cursors advance without naming any of them", async () => {
   const mesh = await opened(await install({ database: "unused" }));
   await write(mesh, "ben/secret");
   const secret = mesh.as("ben").node(Note, "ben/secret");
@@ -139,7 +139,7 @@ test.each([{ after: "nonsense" }, { types: [] }, { limit: 0 }])("%j is refused",
   await expect(mesh.changes.list(request)).rejects.toMatchObject({ code: "InvalidArgument" });
 });
 
-test("a remote follower gets each event once across a restart of the host, and ends with its token", async () => {
+test("a remote follower gets each event once across a restart of the host, and stops when its token is revoked", async () => {
   const host = await served({ database: "unused" });
   await withUsers(host.mesh);
   const { id, token } = await host.mesh.as("ana").tokens.create();
@@ -155,7 +155,7 @@ test("a remote follower gets each event once across a restart of the host, and e
   await refused;
 });
 
-test("over HTTP, a page's cursor is its event's id, from which a stream goes on", async () => {
+test("over HTTP, a page's cursor is the id of its server-sent event, and resumes the stream", async () => {
   const host = await served({ database: "unused" });
   await withUsers(host.mesh);
   const token = await host.tokenOf("ana");
@@ -169,7 +169,7 @@ test("over HTTP, a page's cursor is its event's id, from which a stream goes on"
   expect([id, placesOf(value.items)]).toEqual([value.cursor, ["ana/2@0"]]);
 });
 
-test("heddle changes lists from a cursor, and with --follow prints one event a line as they come", async () => {
+test("heddle changes lists from a cursor, and with --follow prints each new event on its own line", async () => {
   const heddle = await install({ database: "unused" });
   const mesh = await opened(heddle);
   for (const path of ["ana/1", "ben/1", "ana/2"]) await write(mesh, path);

@@ -67,7 +67,7 @@ const file = (mesh, path: string, cents: number, tag = "") =>
 const ask = (mesh, user: string, query: string, input?: object) =>
   mesh.as(user).projections.query("claims", query, input);
 
-test("sums, counts, shared rows and errors draw only on what the caller may read now", async () => {
+test("sums, counts, shared rows and errors depend only on what the caller may read now", async () => {
   const mesh = await withUsers(await (await install({ database })).open({ projections: [claims] }));
   const { access } = mesh.as("ana");
   await file(mesh, "ana/open", 1, "1");
@@ -100,7 +100,7 @@ test("sums, counts, shared rows and errors draw only on what the caller may read
   ]);
 });
 
-test("a job's rows are withheld with the job, and a job that queries has read the rows that it could see", async () => {
+test("a job's rows are withheld with the job, and the rows that a job's query could see enter its read record", async () => {
   const total = defineJob("total").run((job) => job.step("ask", () => job.mesh.projections.query(claims, "total")));
   const plain = defineJob("plain").run(() => "done");
   const results = defineProjection("results", { version: 1, tables: { done: { columns: {}, per: "partition" } } })
@@ -119,7 +119,7 @@ test("a job's rows are withheld with the job, and a job that queries has read th
   expect(await shownToBen()).toEqual(["ana/_Job/plain"]);
 });
 
-test("it goes on from its checkpoint, outlasts a host without it, and replays for a new version or a rebuild", async () => {
+test("a projection resumes from its checkpoint, survives a host without it, and replays after a new version or a rebuild", async () => {
   const heddle = await install({ database });
   const handled: string[] = [];
   const open = (version: number) => {
@@ -148,7 +148,7 @@ test("it goes on from its checkpoint, outlasts a host without it, and replays fo
   expect(await outcome(mesh)).toEqual([3, "ana/1", "ana/2"]);
   await mesh.close();
 
-  // The tables are now those of another log.
+  // The tables now belong to another log.
   for (const suffix of ["", "-wal", "-shm"]) rmSync(join(heddle.store.data, `log.sqlite${suffix}`), { force: true });
   mesh = await withUsers(await open(2));
   await file(mesh, "ana/9", 9);
@@ -156,7 +156,7 @@ test("it goes on from its checkpoint, outlasts a host without it, and replays fo
   expect(heddle.warnings).toEqual([]);
 });
 
-test("one that throws, or whose SQL fails, stops alone, and tells its readers that and the doctor why", async () => {
+test("a failing projection stops alone, its readers get an error, and the doctor gets the reason", async () => {
   const heddle = await install({ database });
   const throwing = claimsOf({
     name: "throwing",
@@ -168,7 +168,7 @@ test("one that throws, or whose SQL fails, stops alone, and tells its readers th
     .on(Claim, (_, { seen }) => [seen.put({})])
     .query("count", { row, sql: () => sql`select count(*) from seen` });
   let mesh = await withUsers(await heddle.open({ runJobs: false, projections: [throwing, claims, counts] }));
-  // The third overflows the column that adds them up.
+  // The third claim overflows the column of sums.
   for (const [index, cents] of [1, 2e9, 2e9, 1].entries())
     await file(mesh, `ana/${index}`, cents, index ? "" : "poison");
 
@@ -228,7 +228,7 @@ test("a remote caller names a query, sees its own write, and sends text that sta
   expect(printed).toEqual([{ path: "ana/2" }]);
 });
 
-test("several hosts apply each event once, and go on through each other's rebuilds, upgrades and stops", async () => {
+test("several hosts apply each event once, and continue through each other's rebuilds, upgrades and stops", async () => {
   const heddle = await install({ log: "EventStoreDB", database });
   const first = await withUsers(await heddle.open({ projections: [claims] }));
   const second = await heddle.openAnother({ projections: [claims] });
@@ -250,7 +250,7 @@ test("several hosts apply each event once, and go on through each other's rebuil
   expect(heddle.warnings).toEqual([]);
 });
 
-test("changes take effect in their order, and a spec compares the rows of a query", async () => {
+test("changes take effect in order, and givenProjection compares the rows of a query", async () => {
   const ledger = defineProjection("ledger", {
     version: 1,
     tables: {
