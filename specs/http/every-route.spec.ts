@@ -130,7 +130,7 @@ test("a remote caller cannot name the host's paths, files or settings, or Heddle
     remote.documents.reparse("gone.txt", { password: "env:PATH" }),
   ]);
   for (const refusal of refusals)
-    expect(refusal).toMatchObject({ reason: { message: expect.stringMatching(/afar|on the host/) } });
+    expect(refusal).toMatchObject({ reason: { message: expect.stringMatching(/A remote caller must|on the host/) } });
 
   const own = [...hostOf(host.mesh).jobTypes.values()].filter(({ name }) => !/^(double|await-go|refuse)$/.test(name));
   expect(own.length).toBeGreaterThan(4);

@@ -29,7 +29,7 @@ const binding = z.object({ name, partition: text, state: text });
 const runInput = {
   args: { name },
   options: { root: text.optional(), pack: text.optional(), approver: text.optional(), owner: text.optional() },
-  fromAfar: {
+  remoteArgs: {
     pack: text
       .regex(/^[a-z][a-z0-9-]*$/, "A remote caller must name a pack that ships with Heddle, not a folder.")
       .optional(),
@@ -89,7 +89,7 @@ export const storage = {
   attach: call("POST /storage", {
     summary: "Attach a container to a partition under a name",
     options: attachment.shape,
-    fromAfar: { credential: sharedSecret.optional() },
+    remoteArgs: { credential: sharedSecret.optional() },
     output: binding,
     access: globalAdmin,
     method:

@@ -198,7 +198,7 @@ export const documents = {
     summary: "Parse an unreadable document again",
     args: { name },
     options: { password: text.optional() },
-    fromAfar: { password: sharedSecret.optional() },
+    remoteArgs: { password: sharedSecret.optional() },
     output: document,
     access: "checked inside",
     isConfidential: true,

@@ -96,7 +96,7 @@ type Declared<Args extends Shape, Options extends Shape> = Traits &
     /** The fields of the options object that follows the parameters. */
     options?: Options;
     /** Stricter schemas for remote callers, who may name no file or setting of the host. */
-    fromAfar?: Shape;
+    remoteArgs?: Shape;
     access?: AccessRule<NoInfer<Input<Args, Options>>>;
   }>;
 
@@ -156,7 +156,7 @@ const FIELDS: Record<Field, true> = {
   summary: true,
   args: true,
   options: true,
-  fromAfar: true,
+  remoteArgs: true,
   access: true,
   method: true,
   run: true,
@@ -176,10 +176,10 @@ const FIELDS: Record<Field, true> = {
 
 function describe(kind: Operation["kind"], route: Route, declared: object): never {
   refuseUnknownFields(`The operation ${route}`, declared, Object.keys(FIELDS));
-  const { args = {}, options, fromAfar } = declared as Declared<Shape, Shape>;
+  const { args = {}, options, remoteArgs } = declared as Declared<Shape, Shape>;
   const [verb, path] = route.split(" ");
   const fields = { ...args, ...options };
-  const [input, ownInput] = [z.strictObject({ ...fields, ...fromAfar }), z.object(fields)];
+  const [input, ownInput] = [z.strictObject({ ...fields, ...remoteArgs }), z.object(fields)];
   return { ...declared, kind, verb, path: `/api${path}`, argNames: Object.keys(args), input, ownInput } as never;
 }
 

@@ -20,8 +20,8 @@ test("a module's operation is an SDK method, a remote method, a route and a comm
   const response = await host.send("POST /api/counters/bump", { token, body: { partition: "acme", id: "c" } });
   expect(await response.json()).toBe(12);
   expect((await host.heddle.cli("counters", "bump", "acme", "c", "--by", "2")).stdout).toBe("c is at 14.\n");
-  const afar = ["--url", host.url, "--token", token, "--module", FILE];
-  expect(await host.heddle.json("counters", "bump", "acme", "c", ...afar)).toBe(15);
+  const remotely = ["--url", host.url, "--token", token, "--module", FILE];
+  expect(await host.heddle.json("counters", "bump", "acme", "c", ...remotely)).toBe(15);
   expect((await (await host.send("GET /openapi.json")).json()).paths).toHaveProperty(["/api/counters/bump", "post"]);
 
   const refused = [

@@ -125,7 +125,7 @@ describe("with a small export", () => {
       [lines.slice(0, -1).join("\n"), "cut short after line 6"],
       [lines.join("\n").slice(0, -20), "Line 7 of"],
       ["", "holds no events"],
-      [lines.toSpliced(3, 1).join("\n"), /Line 4 of .*event 5, where 4 belongs/],
+      [lines.toSpliced(3, 1).join("\n"), /Line 4 of .*event 5, but event 4 was expected/],
       [lines.with(2, lines[2].replace("Größe", "Grosse")).join("\n"), /Line 3 of .*hash/],
       [lines.with(4, '{"hello":1}').join("\n"), /Line 5 of .*not an exported event/],
       [[...lines, ...lines].join("\n"), /Line 8 of .*after the end/],

@@ -198,7 +198,7 @@ test("a failing projection stops alone, its readers get an error, and the doctor
 
   mesh = await heddle.open({
     projections: [
-      defineProjection("throwing", counts)
+      defineProjection("throwing", { version: 1, tables: counts.tables })
         .on(Claim, () => [])
         .query("none", counts.queries.count),
     ],
