@@ -10,7 +10,8 @@ import {
   sizeOf,
 } from "../../services/kernel/ports/event-log.ts";
 
-const BATCH_RECORDS_MAX = 2_048;
+/** More than a busy host writes during one commit of the read models, so that their follower need not read it again. */
+const BATCH_RECORDS_MAX = 16_384;
 const BATCH_CHARACTERS_MAX = 4_000_000;
 
 /** The records for a follower's next batch. The caller must stop adding once `isFull` is true. */

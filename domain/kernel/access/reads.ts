@@ -84,10 +84,9 @@ export class ReadSet {
 
   /** The entries that another record does not cover. */
   beyond(known: Reads): Reads {
-    const own = this.#own;
-    if (own.length === 0) return [];
+    if (this.#entries.size === 0 && this.#asked.length === 0 && this.#since === undefined) return [];
     const other = new ReadSet(known);
-    return own.filter((entry) => !other.covers(entry));
+    return this.#own.filter((entry) => !other.covers(entry));
   }
 
   covers(entry: string): boolean {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { concatMap, ignoreElements, type MonoTypeOperatorFunction, type Observable, startWith, takeUntil } from "rxjs";
+import { concatMap, type MonoTypeOperatorFunction, Observable } from "rxjs";
 import { below, contains, intersection, type Span } from "../../../domain/kernel/access/asked.ts";
 import {
   type Assignment,
@@ -103,9 +103,12 @@ export class Access {
   }
 
   /** Throws `AccessDenied` unless the caller has the right at the path. */
-  async require(origin: Origin, right: Right, path: string): Promise<void> {
-    await this.requireByRules(origin, right, path);
-    if (right === "Read" && !(await this.records.admits(origin, path))) throw new WithheldError(origin.actor, path);
+  require(origin: Origin, right: Right, path: string): Promise<void> {
+    const allowed = this.requireByRules(origin, right, path);
+    if (right !== "Read") return allowed;
+    return allowed.then(async () => {
+      if (!(await this.records.admits(origin, path))) throw new WithheldError(origin.actor, path);
+    });
   }
 
   /** Like `require` for Read, except that a job whose content is withheld is returned with only its status. */
@@ -238,11 +241,18 @@ export class Access {
     path: string,
     check: (value: Value) => Promise<Value>,
   ): MonoTypeOperatorFunction<Value> {
-    const recheck = () =>
+    const requireRead = () =>
       job.owns(path) ? this.requireByRules(origin, "Read", path) : this.require(origin, "Read", path);
-    // Checks at the start too. Otherwise silence would tell an unauthorised caller that there is nothing to deliver.
-    const refusal$ = this.changes$.pipe(startWith(undefined), concatMap(recheck), ignoreElements());
-    return (source) => source.pipe(concatMap(check), takeUntil(refusal$));
+    // Every wait for a job's result comes through here, and a chain of operators would allocate several times as much.
+    return (source) =>
+      new Observable((subscriber) => {
+        const error = (cause: unknown) => subscriber.error(cause);
+        const recheck = () => void requireRead().catch(error);
+        // Checks at the start too. Otherwise silence would tell a denied caller that there is nothing to deliver.
+        recheck();
+        subscriber.add(this.changes$.subscribe({ next: recheck, error }));
+        return source.pipe(concatMap(check)).subscribe(subscriber);
+      });
   }
 
   /**

@@ -22,7 +22,11 @@ const GATHER_RECORDS = 500;
 /** Bounds the memory of a batch, which grows with the content that its events commit. */
 const BATCH_BYTES_MAX = 4_000_000;
 
-const logged = (record: StoredRecord): Logged => ({ ...decode(record), position: record.position });
+/** The fields are listed because on Node 20, a spread that adds a field is much slower than a literal. */
+function logged(record: StoredRecord): Logged {
+  const { path, revision, event, envelope } = decode(record);
+  return { path, revision, event, envelope, position: record.position };
+}
 
 function firstBatchOf(kinds: Kinds, records: readonly StoredRecord[]): readonly Logged[] {
   const batch: Logged[] = [];

@@ -224,9 +224,9 @@ describe.each([
     });
 
     test.each([
-      { what: "many small", appends: 5, each: 1_000, size: 10 },
-      { what: "few large", appends: 12, each: 1, size: 900_000 },
-    ])("a slow consumer gets $what records once each, in bounded batches", async ({ appends, each, size }) => {
+      { what: "many small", appends: 18, each: 1_000, size: 10, most: 16_384 },
+      { what: "few large", appends: 12, each: 1, size: 900_000, most: 5 },
+    ])("a slow consumer gets $what records once each, in bounded batches", async ({ appends, each, size, most }) => {
       const slow = follow(log);
       await slow.caughtUp();
       const written = records(appends * each, { text: "x".repeat(size) });
@@ -237,7 +237,7 @@ describe.each([
       expect(idsOf(await slow.reach(written.length + 1)).slice(0, -1)).toEqual(idsOf(written));
       const sizes = slow.batches.map((batch) => batch.records.length);
       expect(Math.max(...sizes)).toBeGreaterThan(1);
-      expect(Math.max(...sizes)).toBeLessThan(written.length / 2);
+      expect(Math.max(...sizes)).toBeLessThanOrEqual(most);
     });
 
     test("followers that start while others write miss nothing and repeat nothing", async () => {
