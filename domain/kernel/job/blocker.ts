@@ -4,7 +4,7 @@ import { parsePath } from "../path.ts";
 
 const path = z.string().transform(parsePath);
 
-/** The park holds it twice, and must fit one append. */
+/** `JobParked` holds the pattern twice, in the wait's name and its condition, and must fit in one append. */
 const PATTERN_LENGTH_MAX = 10_000;
 const pattern = z
   .record(z.string(), z.json())
@@ -20,16 +20,16 @@ export const blockerSchema = z.discriminatedUnion("kind", [
     permission: z.enum([...PERMISSIONS, "All"]),
     path,
   }),
-  /** `table` is the node whose existence says that the table is there. */
+  /** `table` is the path of a node that exists once the table does. */
   z.strictObject({ kind: z.literal("content-table"), table: path }),
   z.strictObject({
     kind: z.literal("platform-version"),
     atLeast: z.string().regex(/^\d+(\.\d+){0,2}$/, "Give a version, such as 2.1"),
   }),
-  /** Green means that its content has all that `green` has. The default suits a job. */
+  /** The node is green when its content contains `green`. The default matches a job that has succeeded. */
   z.strictObject({ kind: z.literal("dependency"), node: path, green: pattern.optional() }),
   z.strictObject({ kind: z.literal("approval"), approval: path }),
-  /** Heddle's own. Each outage has its number, so that a second one costs no attempt either. */
+  /** This kind is internal. Outages are numbered, so a second one is a new blocker and also costs no attempt. */
   z.strictObject({ kind: z.literal("model"), node: path, outage: z.int(), reason: z.string() }),
 ]);
 
@@ -38,5 +38,5 @@ export type Blocker = Readonly<z.infer<typeof blockerSchema>>;
 
 export const UNBLOCK = "unblock:";
 
-/** It stays among the job's steps, which shows when the same thing blocks the job again. */
+/** Names the wait for a blocker. The ended wait is stored as a step, which shows if the same blocker recurs. */
 export const waitNameOf = (blocker: Blocker): string => `${UNBLOCK}${JSON.stringify(blocker)}`;

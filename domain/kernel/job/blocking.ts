@@ -6,7 +6,7 @@ import { describeBlocker } from "./remarks.ts";
 import type { RetryPolicy } from "./retry-policy.ts";
 import type { Wait } from "./wait.ts";
 
-// The job decider's part in triage.
+// The job decider's rules for blocked jobs and their triage.
 
 export type Verdict =
   { type: "ParkOn"; epoch: number; wait: Wait } | { type: "RequirePlatform"; epoch: number; atLeast: string };
@@ -30,7 +30,7 @@ export function block(job: Job, failure: Failure, blocker: Blocker, { attemptsMa
   return emit({ type: "JobBlocked", failure: { ...failure, blocker }, epoch: job.epoch, attempt });
 }
 
-/** A person says what a failed job was lacking. */
+/** Handles manual triage: a person names the blocker that made a job fail, and the job parks on it. */
 export function blockFailed(job: Job, blocker: Blocker, path: string): Decision<JobEvent> {
   const { status, epoch, failure } = job;
   if (status === "parked" && failure?.blocker && waitNameOf(failure.blocker) === waitNameOf(blocker)) return nothing;

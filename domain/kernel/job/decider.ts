@@ -37,7 +37,7 @@ export type Report =
   | { type: "Succeed"; result: Json | undefined; leftChildren?: true | undefined }
   /** Without a policy, the failure is final. */
   | { type: "Fail"; failure: Failure; policy: RetryPolicy | undefined }
-  /** It has nothing to tell but what it has read. */
+  /** Records what the job has read, and nothing else. */
   | { type: "Read" }
   | { type: "Release" };
 
@@ -50,7 +50,10 @@ export type JobCommand =
       dueMs?: number | undefined;
       reads?: Reads | undefined;
     }
-  /** `retries` is as the host last saw it. A retry since then has put the job at the back of its key's line. */
+  /**
+   * `retries` is the count that the host last saw. If it is stale, the start is ignored, because a retry moves the job
+   * to the back of the line for its concurrency key.
+   */
   | { type: "Start"; jobType: string; host: string; routing: Routing; retries?: number | undefined }
   | { type: "ParkUnrouted"; lacks: readonly string[] }
   | { type: "Orphan"; epoch: number; policy: RetryPolicy; hadNeighbours?: boolean }
@@ -60,7 +63,7 @@ export type JobCommand =
   | { type: "Cancel" }
   | Verdict
   | { type: "Triage"; blocker: Blocker }
-  /** With `afterRetries`, it does nothing unless the job has been retried just so often. */
+  /** With `afterRetries`, the command does nothing unless the job has been retried exactly that many times. */
   | { type: "Retry"; afterRetries?: number };
 
 /** Hands each signal, oldest first, to the first wait that is still open for it. */
@@ -81,23 +84,23 @@ const UNTAKEN_SIGNALS_MAX = 10_000;
 
 function receive(state: Job, signal: Signal, path: string): Decision<JobEvent> {
   if (signal.id !== undefined && state.signalIds?.includes(signal.id)) return nothing;
-  if (hasEnded(state)) return refuse("Conflict", `${path} has ${state.status}, so nothing awaits a signal.`);
+  if (hasEnded(state)) return refuse("Conflict", `${path} has ended (${state.status}), so it cannot be signalled.`);
   const delivered = deliver([signal], state.status === "parked" ? (state.waits ?? []) : []);
   if (delivered.length === 0 && state.signals.length >= UNTAKEN_SIGNALS_MAX) {
-    return refuse("TooLarge", `${UNTAKEN_SIGNALS_MAX} signals wait for ${path} to take them. Send this one later.`);
+    return refuse("TooLarge", `${path} already has ${UNTAKEN_SIGNALS_MAX} unconsumed signals. Send this one later.`);
   }
   return emit<JobEvent>({ type: "JobSignalled", signal }, ...delivered);
 }
 
 function beginWaits(state: Job, type: "JobParked" | "JobWaiting", requested: readonly Wait[]): Decision<JobEvent> {
-  // A job works out its deadlines and revisions anew each time it resumes, but the first ones stand.
+  // A job recomputes its deadlines and revisions on every resume, so keep the ones that were recorded first.
   const earlier = new Map(state.waits?.map((wait) => [wait.name, wait]));
   const waits = requested.map((wait) => ({
     ...wait,
     deadlineMs: earlier.get(wait.name)?.deadlineMs ?? wait.deadlineMs,
     from: wait.from && { ...wait.from, ...earlier.get(wait.name)?.from },
   }));
-  // A handler that is still running may not have come back to all of its waits yet.
+  // A running handler may not have replayed all of its waits yet, so the earlier ones stay open.
   for (const { name } of waits) earlier.delete(name);
   const open = type === "JobWaiting" ? [...waits, ...earlier.values()] : waits;
   return emit<JobEvent>({ type, waits: open }, ...deliver(state.signals, waits));
@@ -108,7 +111,7 @@ const hasStep = ({ steps }: Job, name: string): boolean => steps.some((step) => 
 const endWait = ({ waits }: Job, { name, outcome }: { name: string; outcome: WaitOutcome }): Decision<JobEvent> =>
   waits?.some((wait) => wait.name === name) ? emit({ type: "JobWaitEnded", name, outcome }) : nothing;
 
-/** The holder goes on from these, so it must not take a write that changed nothing for a success. */
+/** The lease holder continues after these reports, so they must be refused, not ignored, once the run is over. */
 const RECORDS: ReadonlySet<Report["type"]> = new Set(["CompleteStep", "FailStep", "Wait", "EndOpenWait", "Read"]);
 
 function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
@@ -125,7 +128,7 @@ function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
     case "Park":
       return beginWaits(state, "JobParked", report.waits);
     case "Wait":
-      // One may have ended while this report was on its way.
+      // A wait may have ended while this report was in flight.
       return beginWaits(
         state,
         "JobWaiting",
@@ -148,7 +151,7 @@ function accept(state: Job, report: Report, nowMs: number): Decision<JobEvent> {
   }
 }
 
-/** A job that is to blame for a lost host uses up an attempt, or it would kill hosts for ever. */
+/** A job that is blamed for a lost host uses up an attempt. Otherwise it could crash hosts forever. */
 function orphan(state: Job, { attemptsMax }: RetryPolicy, hadNeighbours = false): Decision<JobEvent> {
   const failure = { code: "HostLost", message: `The host ${state.host} stopped while it ran this job.` };
   if (hadNeighbours && suspicionOf(state) !== "prime")
@@ -187,7 +190,7 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
       case "Signal":
         return afterRecording(path, state, command.reads, receive(state, command.signal, path));
       case "EndWait":
-        // A running job has read its steps already, so only its holder may end its waits.
+        // A running job has already loaded its steps, so only its lease holder may end its waits.
         return status === "running" ? nothing : endWait(state, command);
       case "Cancel":
         return hasEnded(state) ? nothing : emit({ type: "JobCancelled" });
@@ -205,7 +208,8 @@ export const job: Decider<Job, JobCommand, JobEvent> & NodeKind<Job, JobEvent> =
         if (command.epoch === epoch && status === "running") {
           return afterRecording(path, state, command.reads, accept(state, command, nowMs));
         }
-        // Whoever ends a run twice is told nothing new. Anyone else must learn that the job is no longer theirs.
+        // Ignore a late report of the same epoch, such as a resent result, unless the run would continue after it. In
+        // all other cases the sender must learn that it has lost the lease.
         if (command.epoch === epoch && !RECORDS.has(command.type)) return nothing;
         return refuse("StaleLease", `${path} is no longer running under epoch ${command.epoch}.`);
     }

@@ -4,14 +4,14 @@ import { cutParts, PART_SIZES, partCount, type Tail, type TextPart } from "../te
 
 export type LogLevel = "info" | "warning" | "error";
 
-/** A line is its text and a line end. Appended text is taken as it is. */
+/** `LineLogged` adds its text and a newline. `TextLogged` adds its text unchanged. */
 type Addition =
   | Readonly<{ type: "LineLogged"; epoch: number; level: LogLevel; text: string }>
   | Readonly<{ type: "TextLogged"; epoch: number; text: string }>;
 
 type Sealed = Readonly<{ type: "LogSealed"; epoch: number }>;
 
-/** An event carries the parts that it completes, so that those who follow the log need no state. */
+/** An event carries the text parts that it completes, so that subscribers need no state. */
 export type LogEvent = (Addition | Sealed) & Readonly<{ completes?: readonly TextPart[] }>;
 
 export type LogCommand =
@@ -19,10 +19,13 @@ export type LogCommand =
   | Readonly<{ type: "Append"; epoch: number; text: string; offset: number | undefined }>
   | Readonly<{ type: "Seal"; epoch: number }>;
 
-/** A retry of its job has a higher epoch, and opens a sealed log again. */
+/** The summary of a job's log. A retry of the job has a higher epoch, and reopens a sealed log. */
 export type JobLog = Readonly<{ epoch: number; characters: number; parts: number; isSealed: boolean }>;
 
-/** The text is in its events, so a long log burdens neither its job nor this state: `rest` is less than a part. */
+/**
+ * The text stays in the events, so a long log enlarges neither the job nor this state. `rest` is the tail of the text,
+ * and is shorter than one part.
+ */
 type OpenLog = JobLog & Readonly<{ rest: string }>;
 
 export const logPathOf = (job: string): string => `${job}/_Log`;
@@ -39,7 +42,7 @@ const tailOf = (log: OpenLog | null, added: string): Tail => ({
   offset: log ? log.characters - log.rest.length : 0,
 });
 
-/** How many parts no later text can change. Half a character at the end awaits its other half. */
+/** Counts the parts that later text cannot change. Half a surrogate pair at the end is not counted yet. */
 function fullParts({ text, offset }: Tail): number {
   const settled = offset + text.length - Number(/[\ud800-\udbff]/.test(text.slice(-1)));
   return Math.max(0, Math.floor((settled - PART_SIZES.overlap) / STEP));
@@ -75,7 +78,7 @@ export const jobLog: Decider<OpenLog, LogCommand, LogEvent> & NodeKind<OpenLog, 
     const isClosed = log !== null && (epoch < log.epoch || (epoch === log.epoch && log.isSealed));
     if (command.type === "Seal")
       return !log || log.isSealed || isClosed ? nothing : completing(log, { type: "LogSealed", epoch });
-    if (isClosed) return refuse("StaleLease", `${path} is sealed, or has passed to a later run of its job.`);
+    if (isClosed) return refuse("StaleLease", `${path} is sealed, or now belongs to a later run of its job.`);
     if (command.type === "Line") return completing(log, { ...command, type: "LineLogged" });
     const held = log?.characters ?? 0;
     const { offset = held } = command;

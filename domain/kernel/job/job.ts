@@ -15,54 +15,54 @@ export type JobStatus = (typeof JOB_STATUSES)[number];
 /** What decides where and when a job runs. It is fixed at enqueue. */
 export type Placement = Readonly<{
   jobType: string;
-  /** A queue of the job's partition. */
+  /** The name of a queue in the job's partition. */
   queue: string;
-  /** Higher goes first within a tier and partition. Absent means 0. */
+  /** Within a tier and a partition, a job with a higher priority starts first. Default: 0. */
   priority?: number | undefined;
-  /** Jobs of a partition that share a key run one after another, each to its end. */
+  /** Jobs of a partition that share a key run one at a time. Each ends before the next starts. */
   concurrencyKey?: string | undefined;
   requires?: Requirements | undefined;
-  /** The job that spawned it. */
+  /** The path of the job that spawned this one. */
   parent?: string | undefined;
 }>;
 
 /** How much of its work a job has done, as it reports with `job.progress`. */
 export type Progress = Readonly<{ done: number; total?: number | undefined; message?: string | undefined }>;
 
-/** A job without its bulk: enough to list it and to dispatch it. */
+/** A job without its large fields, such as its input and steps. It is enough to list and dispatch the job. */
 export type JobSummary = Placement &
   Readonly<{
     status: JobStatus;
-    /** Rises with every start. Only its holder may write. */
+    /** The lease number, which rises with every start. Only the run with the current epoch may write. */
     epoch: number;
-    /** Counts from 1, and rises with each failure. Parking and resuming stay in the same attempt. */
+    /** The attempt number starts at 1, and rises with each failure. Parking and resuming do not change it. */
     attempt: number;
-    /** How often a person has asked for it to be run again. */
+    /** The number of manual retries. */
     retries: number;
-    /** How many hosts in a row were lost while they ran it, with no progress in between. */
+    /** How many hosts in a row were lost while running this job, with no progress in between. */
     hostsLost?: number | undefined;
-    /** The incarnation of the host that started it last. */
+    /** The id of the host process that last started the job. */
     host?: string | undefined;
     routing?: Routing | undefined;
-    /** It is parked because no instance has these. One that does starts it like a queued job. */
+    /** The requirements that no instance meets. The job is parked, but an instance that meets them can start it. */
     lacks?: readonly string[] | undefined;
     progress?: Progress | undefined;
-    /** Over all attempts since the last retry. */
+    /** The total spending of all attempts since the last manual retry. */
     spent?: Spending | undefined;
-    /** A queued job does not start before this. */
+    /** A queued job does not start before this time. */
     dueMs?: number | undefined;
-    /** Those that have not ended. */
+    /** The waits that are still open. */
     waits?: readonly Wait[] | undefined;
-    /** The latest. */
+    /** The most recent failure. */
     failure?: Failure | undefined;
-    /** The caller cannot read all that it has read, and is shown only its type, queue and status. */
+    /** Set if the caller may not read everything that the job has read. Only type, queue and status are shown. */
     isWithheld?: true;
   }>;
 
 export type Step = Readonly<{
   name: string;
   result?: Json | undefined;
-  /** For a result that was fetched after a wait: how many steps come before it on a resume. */
+  /** Set for a result that was fetched after a wait. It is the number of steps to replay before this one. */
   after?: number | undefined;
 }>;
 
@@ -71,14 +71,14 @@ export type Job = JobSummary &
   Readonly<{
     input: Json | undefined;
     steps: readonly Step[];
-    /** Those that are final. */
+    /** The failures that the handler has continued from. They are final, so every resume replays them. */
     failures?: readonly StepFailure[] | undefined;
-    /** Sent, and not yet taken by a wait. */
+    /** The signals that no wait has consumed yet. */
     signals: readonly Signal[];
-    /** Of all that were sent with one, taken or not. */
+    /** The ids of all signals that had one, consumed or not. They make a signal safe to resend. */
     signalIds?: readonly string[] | undefined;
     result?: Json | undefined;
-    /** It succeeded without learning how all its children ended. */
+    /** Set if the job succeeded without learning the outcome of all its children. */
     leftChildren?: true | undefined;
     reads?: Reads | undefined;
   }>;
@@ -94,28 +94,28 @@ export type JobEvent =
   | { type: "JobStepCompleted"; name: string; result: Json | undefined; after?: number | undefined }
   | { type: "JobStepFailed"; failure: StepFailure }
   | { type: "JobParked"; waits: readonly Wait[] }
-  /** It has begun these while its steps keep it running. */
+  /** The job has opened these waits, but does not park because steps are still running. */
   | { type: "JobWaiting"; waits: readonly Wait[] }
   | { type: "JobSignalled"; signal: Signal }
-  /** `signal` names the one that it took. */
+  /** `signal` names the signal that the wait consumed. */
   | { type: "JobWaitEnded"; name: string; outcome: WaitOutcome; signal?: string }
-  /** Its host stopped in good order. */
+  /** The job's host shut down cleanly, and returned the job to its queue. */
   | { type: "JobReleased" }
-  /** Its host died or fell silent. It keeps its attempt if another job may have been the cause. */
+  /** The host died or stopped sending heartbeats. The job keeps its attempt if another job may be the cause. */
   | { type: "JobOrphaned"; failure: Failure; keepsAttempt?: true | undefined }
-  /** Another job has turned out to kill its hosts. */
+  /** The job is no longer a suspect, because another job was found to crash hosts. */
   | { type: "JobCleared" }
   | { type: "JobRetryScheduled"; failure: Failure; dueMs: number }
-  /** It is parked, and triage will say on what. */
+  /** The job is parked, and triage will decide what it waits for. */
   | { type: "JobBlocked"; failure: Failure & { blocker: Blocker }; epoch: number; attempt: number }
   | { type: "JobRequirementsRaised"; requires: Requirements }
   | { type: "JobSucceeded"; result: Json | undefined; leftChildren?: true | undefined }
   | { type: "JobFailed"; failure: Failure }
   | { type: "JobCancelled" }
-  /** Complete in itself, since a dispatcher has forgotten a job that ended. */
+  /** This event repeats the placement and counters, because dispatchers forget a job once it has ended. */
   | { type: "JobRetried"; placement: Placement; epoch: number; retries: number };
 
-/** Sorts by time, which keeps the indexes of the log and the read models compact. */
+/** Returns an id that sorts by time, which keeps the indexes of the log and the read models compact. */
 export const jobIdAt = (nowMs: number, uuid: string): string =>
   `${Math.floor(nowMs).toString(36).padStart(9, "0")}-${uuid.slice(19)}`;
 
@@ -126,7 +126,7 @@ export const jobPath = (partition: string, id: string): string => `${partition}/
 export const hasEnded = ({ status }: JobSummary): boolean =>
   status === "succeeded" || status === "failed" || status === "cancelled";
 
-/** One of these holds once the job has ended. */
+/** Returns the wait conditions for a job's end. One of them is met once the job has ended. */
 export const endOf = (path: string): readonly Condition[] =>
   ["succeeded", "failed", "cancelled"].map((status) => ({ node: path, matches: { status } }));
 
@@ -263,7 +263,7 @@ function bulkChange({ steps, failures, signals, signalIds, reads }: Job, event: 
 
 export function evolveJob(job: Job | null, event: JobEvent): Job | null {
   if (event.type === "JobEnqueued") {
-    // Every field is there from the start: on Node 20, a spread that adds one costs ten times as much.
+    // Define every field up front, because on Node 20 a spread that adds a field is ten times slower.
     const later = { failures: undefined, signalIds: undefined, result: undefined, leftChildren: undefined };
     return Object.assign(
       queued(event.placement, 0, 0, event.dueMs),

@@ -3,7 +3,7 @@ import type { Blocker } from "./blocker.ts";
 import type { JobSummary } from "./job.ts";
 import type { Condition, Wait } from "./wait.ts";
 
-/** What a page and a terminal write differently. */
+/** How to format paths and times, which differs between the console and the CLI. */
 export type Notation = Readonly<{ path(path: string): string; moment(ms: number): string }>;
 
 export function describeBlocker(blocker: Blocker): string {
@@ -13,7 +13,7 @@ export function describeBlocker(blocker: Blocker): string {
     case "content-table":
       return `The content table ${blocker.table} does not exist.`;
     case "platform-version":
-      return `It needs platform ${blocker.atLeast} or later.`;
+      return `The job needs platform ${blocker.atLeast} or later.`;
     case "dependency":
       return `The dependency ${blocker.node} is not green.`;
     case "model":
@@ -42,7 +42,7 @@ function describeWait({ any, deadlineMs }: Wait, notation: Notation): string {
 export const describeWaits = (waits: readonly Wait[], notation: Notation): string =>
   `Waits ${waits.map((wait) => describeWait(wait, notation)).join(", and ")}.`;
 
-/** The one thing that a person would ask about a job in this state. */
+/** Returns the most useful fact about a job in its current state, such as what it waits for or why it failed. */
 export function remarkOn(job: JobSummary, notation: Notation): string | undefined {
   const { status, lacks, waits, failure, progress, dueMs, isWithheld } = job;
   if (isWithheld) return "Its content is withheld, because it draws on data that you may not read.";

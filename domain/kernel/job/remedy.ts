@@ -1,14 +1,14 @@
 import type { Blocker } from "./blocker.ts";
 import type { Condition } from "./wait.ts";
 
-/** The statuses of its node that end the blocker `approval`. */
+/** An `approval` blocker is resolved when its node reaches one of these statuses. */
 export const APPROVAL_ENDINGS = ["completed", "failed", "rejected", "refused"] as const;
 
-/** One of these holds once the activity has run, or never will. */
+/** Returns the wait conditions for an approval. One is met once its activity has run, or can no longer run. */
 export const settlementOf = (approval: string): readonly Condition[] =>
   APPROVAL_ENDINGS.map((status) => ({ node: approval, matches: { status } }));
 
-/** What unblocks a job, and nothing else. A platform version is no event to wait for, but a matter of routing. */
+/** Returns the wait conditions that resolve a blocker. A platform version has none, because routing resolves it. */
 export function remedyFor(blocker: Blocker): readonly Condition[] {
   switch (blocker.kind) {
     case "permission":

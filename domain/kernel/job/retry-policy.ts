@@ -1,7 +1,7 @@
 export type RetryPolicy = Readonly<{
-  /** The first included. */
+  /** The maximum number of attempts, including the first. */
   attemptsMax: number;
-  /** The pause after the first failure. It doubles with each further one. */
+  /** The delay after the first failure. It doubles with each further failure. */
   firstDelayMs: number;
   delayMaxMs: number;
 }>;

@@ -4,9 +4,9 @@ import type { Json, JsonObject } from "../json.ts";
 export type OwnClass = Readonly<{ name: string; members: readonly string[] }>;
 
 export type Lineage = Readonly<{
-  /** The error's class, and then each that it extends, up to `base`. */
+  /** The error's class, followed by its ancestors up to but excluding `base`. */
   classes: readonly OwnClass[];
-  /** A class that every process has. */
+  /** The nearest ancestor that is built into JavaScript or Heddle, and so exists in every process. */
   base: string;
   /** One of the classes was not declared with `extends`, so `instanceof` cannot be answered by its name. */
   isUntestable?: boolean | undefined;
@@ -14,34 +14,34 @@ export type Lineage = Readonly<{
 
 export type ThrownError = Readonly<{
   className: string;
-  /** Absent for a class that every process has. */
+  /** This is absent if the error's class is built into JavaScript or Heddle. */
   lineage?: Lineage | undefined;
   name: string;
   message: string;
-  /** What its own `toString` gave. */
+  /** The result of the error's `toString`, if it overrides the default. */
   text?: string | undefined;
-  /** Its own fields that are plain JSON, such as `code`. */
+  /** The error's own fields that are plain JSON, such as `code`. */
   fields?: JsonObject | undefined;
-  /** The names of its other fields. */
+  /** The names of the fields that could not be stored. */
   missing?: readonly string[] | undefined;
   cause?: Thrown | undefined;
-  /** Those of an `AggregateError`. */
+  /** The inner errors of an `AggregateError`. */
   errors?: readonly Thrown[] | undefined;
 }>;
 
-/** What a step threw, as far as the log can hold it. */
+/** What a step threw, to the extent that it can be stored in the log. */
 export type Thrown =
   | ThrownError
   /** Plain JSON was thrown in place of an error. */
   | Readonly<{ value?: Json | undefined }>;
 
-/** A failure of a step, wait or child that the handler went on from. It is final: every resume gets it again. */
+/** A failure of a step, wait or child that the handler continued from. It is final: every resume replays it. */
 export type StepFailure = Readonly<{
   name: string;
   thrown: Thrown;
-  /** How many completed steps came before it. */
+  /** The number of steps that had completed before the failure. */
   after: number;
-  /** The call that the handler went on to. It is kept where `thrown` is not the whole error, to check a resume by. */
+  /** The handler's next call. It is stored only if `thrown` is incomplete, to detect a replay that diverges. */
   next?: string | undefined;
 }>;
 

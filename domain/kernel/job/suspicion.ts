@@ -1,9 +1,12 @@
-// Nobody knows which of its jobs, if any, has killed a host. So a job runs further apart with each host that it loses.
+// When a host dies, it is unknown which job caused that, if any. So each lost host isolates its jobs further.
 
-/** One loss is most likely the machine's fault. A job that has been cleared is a suspect again at its next. */
+/**
+ * The `hostsLost` of a cleared job. One loss is most likely the machine's fault, so it raises no suspicion. A cleared
+ * job becomes a suspect again at its next loss.
+ */
 export const CLEARED = 1;
 
-/** A suspect runs beside no other suspect. A prime suspect has a host to itself. */
+/** A host runs only one suspect at a time. A prime suspect runs with no other job at all. */
 export type Suspicion = "none" | "suspect" | "prime";
 
 export function suspicionOf({ hostsLost = 0 }: Readonly<{ hostsLost?: number | undefined }>): Suspicion {

@@ -6,7 +6,7 @@ import { parsePath } from "../path.ts";
 export type Condition =
   /** A signal of this name has been sent to the job, and no earlier wait has taken it. */
   | Readonly<{ signal: string }>
-  /** The node exists, and its content has all that the pattern has. */
+  /** The node exists, and its content contains the pattern. */
   | Readonly<{ node: string; matches: JsonObject }>
   /** The identity has the permission at the path. */
   | Readonly<{ actor: string; holds: Right; path: string }>
@@ -15,13 +15,13 @@ export type Condition =
 
 /** What a parked job is waiting for: its conditions, and its deadline if it has one. */
 export type Wait = Readonly<{
-  /** Also the name of the step that keeps its outcome. */
+  /** The wait's name, which is also the name of the step that stores its outcome. */
   name: string;
-  /** The first of these to hold ends it. */
+  /** The wait ends as soon as one of these conditions is met. */
   any: readonly Condition[];
-  /** When it ends even though none holds. */
+  /** The time at which the wait ends if no condition has been met. */
   deadlineMs?: number | undefined;
-  /** For each node, the revision from which on any of its states counts. Without one, only the present state does. */
+  /** For each node, the first revision whose state can end the wait. Without one, only the current state counts. */
   from?: Readonly<Record<string, number>> | undefined;
 }>;
 
@@ -30,7 +30,7 @@ export type WaitOutcome = Readonly<{ index: number; value?: Json | undefined }> 
 
 export type Signal = Readonly<{ name: string; value?: Json | undefined; id?: string | undefined }>;
 
-/** Says why a condition could never hold, for a caller for whom the types may not have held. */
+/** Returns why a condition is malformed, if it is. JavaScript callers are not checked by the types. */
 export function conditionFault(condition: unknown): string | undefined {
   if (!isObject(condition) || !["signal", "node", "holds", "childrenAtMost"].some((kind) => kind in condition))
     return "give { signal } or { node, matches }";
@@ -38,7 +38,7 @@ export function conditionFault(condition: unknown): string | undefined {
   return fault && `${fault}. Give a pattern of plain JSON, such as { status: "paid" }, or {} for any content`;
 }
 
-/** Under any other spelling of its path, a wait would watch a node that nobody can write. */
+/** Normalises a condition's path. Otherwise the wait could watch a path that is never written. */
 export function withStoredPath(condition: Condition): Condition {
   if ("node" in condition) return { ...condition, node: parsePath(condition.node) };
   return "holds" in condition ? { ...condition, path: parsePath(condition.path) } : condition;
@@ -50,5 +50,5 @@ export const awaitsSignal = (condition: Condition, name: string): boolean =>
 /** Whether a wait was made by Heddle itself. Such a wait records a step that the job's handler never calls. */
 export const isOwnWait = (name: string): boolean => /^unblock:|@\d+$/.test(name);
 
-/** What a wait named `SUBJECT@REVISION` is about. */
+/** Returns the subject of a wait that is named `SUBJECT@REVISION`. */
 export const subjectOfWait = (name: string): string | undefined => /^(.*)@\d+$/s.exec(name)?.[1];

@@ -16,7 +16,10 @@ export type Capacity = Readonly<{
 
 export const DEFAULT_CAPACITY: Capacity = { slots: 128, expressSlots: 16 };
 
-/** The waiting jobs of one type and suspicion in one queue. Each admission looks at every lane, so priorities must not add any. */
+/**
+ * The waiting jobs that share a queue, a job type and a suspicion level. Each admission scans every lane, so priorities
+ * are kept within a lane and do not add more lanes.
+ */
 type Lane = {
   readonly key: string;
   readonly partition: string;
@@ -36,7 +39,7 @@ function count(counts: Map<string, number>, key: string, change: number): void {
   else counts.set(key, total);
 }
 
-/** Chooses which ready job gets a slot: by tier, then the partition that holds the fewest, then by priority. */
+/** Chooses which ready job gets a slot: by tier, then by the partition with the fewest slots, then by priority. */
 export class Admission {
   readonly #capacity: Capacity;
   readonly #definitions: ReadonlyMap<string, JobDefinition>;
@@ -63,7 +66,7 @@ export class Admission {
     this.#queueAt = queueAt;
   }
 
-  /** A job of a type that this host has not loaded is left to others. */
+  /** Adds a ready job. If this host has not loaded the job's type, the job is left to other hosts. */
   add(path: string, job: JobSummary): void {
     const { jobType, queue, priority = 0 } = job;
     const definition = this.#definitions.get(jobType);
@@ -98,7 +101,7 @@ export class Admission {
     if (lane.paths.first === undefined) this.#lanes.delete(lane.key);
   }
 
-  /** Takes the most deserving job that may start, with a slot for it. */
+  /** Removes the next job that may start, and takes a slot for it. */
   next(): Ticket | undefined {
     const open = this.#openLanes();
     if (open.length === 0) return undefined;
@@ -111,16 +114,19 @@ export class Admission {
     lane.lastServed = ++this.#served;
     this.remove(path);
     this.#quarantine.hold(path, lane.suspicion);
-    return this.#hold(path, partition, lane.queue, lane.definition);
+    return this.#takeSlot(path, partition, lane.queue, lane.definition);
   }
 
-  /** A slot for a job that is not queued yet. Nobody is overtaken: while a slot is free, no waiting job can use it. */
+  /**
+   * Takes a slot for a job that is not queued yet. This overtakes no waiting job, because any that could use the free
+   * slot would already have taken it.
+   */
   reserve(path: string, { jobType, queue: name }: Placement): Ticket | undefined {
     const definition = this.#definitions.get(jobType);
     const partition = partitionOf(path);
     const queue = queuePath(partition, name);
     const mayStart = definition && this.#hasRoom(queue, definition) && this.#quarantine.admits("none");
-    return mayStart ? this.#hold(path, partition, queue, definition) : undefined;
+    return mayStart ? this.#takeSlot(path, partition, queue, definition) : undefined;
   }
 
   release(ticket: Ticket): void {
@@ -161,7 +167,7 @@ export class Admission {
     return tier === "express" || this.#held - this.#heldByExpress < slots;
   }
 
-  #hold(path: string, partition: string, queue: string, definition: JobDefinition): Ticket {
+  #takeSlot(path: string, partition: string, queue: string, definition: JobDefinition): Ticket {
     const ticket = { path, partition, definition, isExpress: this.#queueAt(queue).tier === "express" };
     this.#servedByPartition.set(partition, ++this.#served);
     this.#count(ticket, 1);

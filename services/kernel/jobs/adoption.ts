@@ -10,13 +10,16 @@ import type { Backlog } from "./backlog.ts";
 
 const SWEEP_INTERVAL_MS = 1_000;
 
-/** Puts jobs back in their queue when the log has them running but nobody runs them. It sleeps while none is running. */
+/**
+ * Requeues orphaned jobs: those that the log shows as running, but that no live host runs. It sweeps only while some
+ * job is running.
+ */
 export class Adoption {
   readonly #host: Kernel;
   readonly #backlog: Backlog;
   readonly #runsHere: (path: string) => boolean;
   readonly #running = new Map<string, JobSummary>();
-  /** Lost hosts that ran several jobs. The last of those to be adopted must not look as if it had run alone. */
+  /** The lost hosts that ran several jobs. Without this, the last job to be adopted would seem to have run alone. */
   readonly #crowded = new LRUCache<string, true>({ max: 1_000 });
   #lost: FailureDetector;
   #cancelSweep: Cancel | undefined;
@@ -67,7 +70,7 @@ export class Adoption {
     const holders = new Set(unattended.flatMap(([, { host }]) => (host && host !== id ? [host] : [])));
     const lost = await this.#lost(holders);
     for (const host of lost) await membership?.evict(host);
-    // A job of this host's own is orphaned when the write that should have ended its run was lost.
+    // One of this host's own jobs is an orphan if the write that should have ended its run was lost.
     const orphans = unattended.filter(([, { host = id }]) => host === id || lost.has(host));
     if (orphans.length === 0) return;
     const loads = this.#loads();
@@ -76,7 +79,7 @@ export class Adoption {
     await Promise.all(orphans.map(([path, job]) => this.#adopt(path, job, hadNeighbours(job))));
   }
 
-  /** How many jobs the log has running on each host, of whatever type. */
+  /** Counts the jobs of all types that the log shows as running on each host. */
   #loads(): ReadonlyMap<string | undefined, number> {
     const loads = new Map<string | undefined, number>();
     for (const [, { status, host }] of this.#backlog.jobs()) {
@@ -91,7 +94,7 @@ export class Adoption {
     if (!policy) return;
     const suspicion = suspicionOf(job);
     const isCulprit = suspicion === "prime" || (suspicion === "suspect" && !hadNeighbours);
-    // Before the culprit can run again, and kill this host too.
+    // Clear the other suspects first, because once the culprit is requeued it may crash this host too.
     if (isCulprit) await this.#clearSuspects();
     await streams.execute(jobKind, path, { type: "Orphan", epoch: job.epoch, policy, hadNeighbours }, SYSTEM);
   }

@@ -14,7 +14,7 @@ const CHECKPOINT = "backlog";
 const EVENTS_PER_CHECKPOINT_MIN = 20_000;
 const RETRY_DELAY_MS = 1_000;
 
-/** Feeds the backlog from the log, and checkpoints it there, so that a start replays little however long the history. */
+/** Feeds the backlog from the log. It saves checkpoints in the log, so that startup replays only recent events. */
 export class BacklogFollower {
   readonly #host: Kernel;
   readonly #backlog: Backlog;
@@ -62,7 +62,7 @@ export class BacklogFollower {
         }
         return;
       } catch (error) {
-        warn("Jobs are on hold, as the log could not be followed", error);
+        warn("Could not follow the event log, so jobs are on hold", error);
         await pause(clock, RETRY_DELAY_MS, signal);
       }
     }
@@ -93,7 +93,7 @@ export class BacklogFollower {
     });
   }
 
-  /** A checkpoint vouches that the effects of the events before it have happened. */
+  /** Saves a checkpoint only if the effects of all earlier events are done, because those events are not replayed. */
   async #save(effectsHappened: () => Promise<boolean>): Promise<void> {
     if (!this.#last) return;
     const checkpoint: Checkpoint = { bookmark: bookmarkOf(this.#last), backlog: this.#backlog.snapshot() };

@@ -16,7 +16,7 @@ export type BacklogSnapshot = Readonly<{
   instances: readonly (readonly [string, Instance])[];
 }>;
 
-/** `job` is the job after the change, which may have ended it. Without an event, it comes from a snapshot. */
+/** `job` is the state after the change, and may have ended. `event` is undefined for a job from a snapshot. */
 export type BacklogListener = (path: string, job: JobSummary, event: JobEvent | undefined) => void;
 
 const JOB_PREFIX = `${jobKind.category}-`;
@@ -24,7 +24,10 @@ const QUEUE_PREFIX = `${queueKind.category}-`;
 export const INSTANCE_PREFIX = `${instanceKind.category}-`;
 const NONE: ReadonlySet<string> = new Set();
 
-/** The queues, the instances and the unfinished jobs, folded from the log. Every host comes to the same one, in the same order. */
+/**
+ * The queues, instances and unfinished jobs, folded from the log. Every host builds the same backlog, in the same
+ * order.
+ */
 export class Backlog {
   readonly #jobs = new Map<string, JobSummary>();
   readonly #queues = new Map<string, Queue>();
@@ -100,13 +103,13 @@ export class Backlog {
   #put(path: string, job: JobSummary, event: JobEvent | undefined): void {
     if (hasEnded(job)) this.#jobs.delete(path);
     else this.#jobs.set(path, job);
-    // A job that did not succeed may be retried, and will then ask again.
+    // Keep the count for a job that did not succeed, because a retry of that job needs it again.
     if (job.status === "succeeded") this.#failedChildren.delete(path);
-    if (job.parent !== undefined) this.#account(job.parent, path, job, event);
+    if (job.parent !== undefined) this.#trackChild(job.parent, path, job, event);
     this.#listener(path, job, event);
   }
 
-  #account(parent: string, path: string, child: JobSummary, event: JobEvent | undefined): void {
+  #trackChild(parent: string, path: string, child: JobSummary, event: JobEvent | undefined): void {
     const siblings = this.#children.get(parent) ?? new Set();
     if (!hasEnded(child)) this.#children.set(parent, siblings.add(path));
     else if (siblings.delete(path) && siblings.size === 0) this.#children.delete(parent);

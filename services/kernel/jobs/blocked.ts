@@ -19,9 +19,9 @@ export class BlockedError extends Error {
   }
 }
 
-/** Nothing, for an error that a later attempt may not meet again. */
+/** Returns the blocker that an error reports, or undefined for an ordinary error, which a retry may fix. */
 export function blockerOf(error: unknown): Blocker | undefined {
-  // By name, since a user's module may have its own copy of Heddle.
+  // Compare by name, because a user's module may have its own copy of Heddle.
   if (isObject(error) && error.name === "BlockedError") return blockerSchema.safeParse(error.blocker).data;
   if (!(error instanceof AccessDeniedError)) return undefined;
   return { kind: "permission", actor: error.actor, permission: error.permission, path: error.path };

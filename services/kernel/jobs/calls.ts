@@ -11,31 +11,31 @@ import { SeenFailures } from "./seen-failures.ts";
 import { afterReactions, type Place, Sequencer } from "./sequencer.ts";
 import { asWorkOf, enclosingStep } from "./step-work.ts";
 
-/** An inner call is made by the work of a running step, which cannot finish without it. */
+/** A call of a step, wait or child. An inner call comes from a running step, which cannot finish without it. */
 type Call = Readonly<{ name: string; turn: number; isInner: boolean }>;
 
 type Outcome<Result> =
   | Readonly<{ result: Result }>
   | Readonly<{ error: unknown; after: number }>
   | Readonly<{ failure: StepFailure }>
-  /** Heddle could not find out what to give the handler. That is no outcome, and the handler must not act on it. */
-  | Readonly<{ mishap: unknown }>;
+  /** Heddle could not determine the call's outcome, for example in an outage. The handler must not act on this. */
+  | Readonly<{ internalError: unknown }>;
 
 type Awaiting = Readonly<{ wait: Wait }>;
 
 export type Lookup<Result> = Readonly<{
-  /** Gives the result, or the wait after which to look again. That wait is named `SUBJECT@REVISION`. */
+  /** Returns the result, or a wait after which to look again. That wait is named `SUBJECT@REVISION`. */
   look(): Promise<Readonly<{ result: Result }> | Awaiting>;
-  /** Default: the step's name. */
+  /** The `SUBJECT` in the names of the waits. Default: the step's name. */
   subject?: string;
-  /** For a result that never changes where it lies, and so need not be stored again. */
+  /** Reads the result again on replay. Provide it if the source never changes, so that no copy need be stored. */
   reread?(): Promise<Result>;
 }>;
 
 const isOutage = (error: unknown): boolean =>
   ["Unavailable", "UnknownOutcome", "Closed"].some((code) => hasCode(error, code));
 
-/** The steps, waits and children of one run. What the handler is given here, it is given again on every resume. */
+/** Runs the steps, waits and children of one run. Every resume replays the outcomes that the handler got here. */
 export class Calls {
   readonly journal: Journal;
   readonly waits: OpenWaits;
@@ -63,30 +63,30 @@ export class Calls {
     const stored = this.journal.take(name);
     if (stored) return this.#replay(call, stored);
     this.journal.stopRetracing();
-    // Before the work begins: if a crash cuts it short, the resumed handler must come this way again.
-    if (this.#goOn(call)) await this.#finalizing;
+    // Record caught failures before the work begins, so that after a crash the handler replays the same path.
+    if (this.#prepareNewCall(call)) await this.#finalizing;
     if (!this.#mayBegin(call)) return forever();
     if (!call.isInner && this.#invocation.holdsBack()) {
       this.waits.postponeDeadlines(call.turn);
       return forever();
     }
-    return this.#give(call, await this.#invocation.keepRunning(() => this.#run(call, work)));
+    return this.#deliver(call, await this.#invocation.keepRunning(() => this.#run(call, work)));
   }
 
-  /** A step whose result lies elsewhere. */
+  /** Runs a step whose result is produced elsewhere, such as by a child job, and waits until it is ready. */
   async stepWhenReady<Result>(name: string, lookup: Lookup<Result>): Promise<Result> {
     this.refuseInsideStep(name);
     const call = this.#begin(name);
     const stored = this.journal.take(name);
     if (stored) return this.#replay(call, stored, lookup.reread);
-    this.#goOn(call);
+    this.#prepareNewCall(call);
     for (let waitIndex = this.journal.lastWaitOn(lookup.subject ?? name); this.#mayBegin(call); ) {
       const place = waitIndex === undefined ? undefined : behindWait(waitIndex);
       const found = await this.#invocation.keepRunning(() => {
-        const looked = this.#look(call, lookup, place);
+        const looked = this.#runLookup(call, lookup, place);
         return place ? this.#sequencer.pass(place, looked) : looked;
       });
-      if (!("wait" in found)) return this.#give(call, found);
+      if (!("wait" in found)) return this.#deliver(call, found);
       waitIndex = (await this.waits.open(found.wait, call.turn)).index;
     }
     return forever();
@@ -99,18 +99,21 @@ export class Calls {
     const stored = this.journal.take(name);
     if (stored) return this.#replay(call, stored, (result) => prepare().then(() => result as WaitOutcome));
     const isResumed = this.#invocation.job.waits?.some((wait) => wait.name === name);
-    const { outcome } = await this.waits.open(await this.#atOnce(call, prepare, isResumed), call.turn);
-    return this.#give(call, { result: copyOf<WaitOutcome>(outcome as Json) });
+    const { outcome } = await this.waits.open(await this.#runUnrecorded(call, prepare, isResumed), call.turn);
+    return this.#deliver(call, { result: copyOf<WaitOutcome>(outcome as Json) });
   }
 
-  /** Work that is safe to repeat on every resume, so that only its failure needs a record. */
+  /** Runs work that is safe to repeat on every resume, so only its failure is recorded. */
   async repeatable<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
     const call = this.#begin(name);
     const stored = this.journal.take(name);
-    return stored && "failure" in stored ? this.#replay(call, stored) : this.#atOnce(call, work);
+    return stored && "failure" in stored ? this.#replay(call, stored) : this.#runUnrecorded(call, work);
   }
 
-  /** A job cannot park while a step runs, so such a wait would hold its slot, and a stop would repeat the step. */
+  /**
+   * Throws if called inside a step. A job cannot park while a step runs, so a wait there would hold its slot, and a
+   * host shutdown would repeat the step.
+   */
   refuseInsideStep(wait: string): void {
     const step = enclosingStep(this);
     if (step === undefined) return;
@@ -120,12 +123,12 @@ export class Calls {
     );
   }
 
-  /** Records the failures that the handler has seen so far. */
+  /** Records the failures that the handler has seen so far, which makes them final. */
   finalize(next?: string): void {
     this.#record(this.failures.finalize(next));
   }
 
-  /** Records those that stay final although the handler has thrown. Call it once all steps have ended. */
+  /** Records the failures that become final even though the handler has thrown. Call it once all steps have ended. */
   finalizeBesideFinal(thrown: unknown): void {
     this.#record(this.failures.finalizeBesideFinal(thrown));
   }
@@ -137,14 +140,14 @@ export class Calls {
   }
 
   #begin(name: string): Call {
-    if (this.#names.has(name)) throw new FinalError(`The name "${name}" is used twice in one job. Each needs its own.`);
+    if (this.#names.has(name)) throw new FinalError(`The name "${name}" is used twice in one job. Use unique names.`);
     this.#names.add(name);
     this.failures.called(name);
     if (this.#runningSteps === 0) this.#beginHandlersTurn();
     return { name, turn: this.#turn, isInner: !this.#isHandlersTurn };
   }
 
-  /** A handler makes its calls as it reacts to an outcome. Those that come at other times are taken for a step's. */
+  /** A handler makes its calls in reaction to an outcome. Calls made at any other time are treated as inner calls. */
   #beginHandlersTurn(): void {
     if (this.#isHandlersTurn) return;
     this.#isHandlersTurn = true;
@@ -153,8 +156,11 @@ export class Calls {
     });
   }
 
-  /** The handler begins something new. Tells whether any failure has had to be recorded for that. */
-  #goOn({ name, isInner }: Call): boolean {
+  /**
+   * Prepares for a call that is not a replay: fails the job if its replay has diverged, and makes the failures seen so
+   * far final. Returns whether this run has had any failure to record.
+   */
+  #prepareNewCall({ name, isInner }: Call): boolean {
     const departure = this.failures.departure();
     if (departure) this.#invocation.fail(departure);
     if (!this.#invocation.isClosing) this.finalize(isInner ? undefined : name);
@@ -168,17 +174,17 @@ export class Calls {
   async #run<Result>(call: Call, work: () => Result | Promise<Result>): Promise<Outcome<Result>> {
     this.#runningSteps++;
     try {
-      const returned = await asWorkOf(this, call.name, () => this.#asInner(work));
+      const returned = await asWorkOf(this, call.name, () => this.#outsideHandlersTurn(work));
       const { result, place } = await this.#complete<Result>(call, returned);
       return this.#sequencer.pass(place, { result });
     } catch (error) {
-      return this.#failNow(error);
+      return this.#sequenceFailure(error);
     } finally {
       this.#runningSteps--;
     }
   }
 
-  #asInner<Value>(work: () => Value): Value {
+  #outsideHandlersTurn<Value>(work: () => Value): Value {
     const wasHandlersTurn = this.#isHandlersTurn;
     this.#isHandlersTurn = false;
     try {
@@ -190,19 +196,19 @@ export class Calls {
 
   async #complete<Result>({ name, turn }: Call, returned: unknown, after?: number) {
     const result = final(() => asJson(returned, `The result of step "${name}"`));
-    // Something that was begun earlier may have failed while this ran.
+    // A call from an earlier turn may have failed while this step ran. Record that failure first.
     if (!this.#invocation.isClosing && this.failures.hasOpenBegunBefore(turn)) this.finalize();
     const { head } = await this.#invocation.record({ type: "CompleteStep", name, result, after });
     return { result: copyOf<Result>(result), place: this.journal.recorded((head.state?.steps.length ?? 0) - 1) };
   }
 
-  #failNow(error: unknown): Promise<Outcome<never>> {
+  #sequenceFailure(error: unknown): Promise<Outcome<never>> {
     const place = this.journal.failed();
     return this.#sequencer.pass(place, { error, after: place.after });
   }
 
-  /** Without a place that it holds already, the outcome takes its turn like a step's. */
-  async #look<Result>(call: Call, lookup: Lookup<Result>, held?: Place): Promise<Outcome<Result> | Awaiting> {
+  /** Runs a lookup once. Unless it already has a place (`held`), its outcome is sequenced like a step's. */
+  async #runLookup<Result>(call: Call, lookup: Lookup<Result>, held?: Place): Promise<Outcome<Result> | Awaiting> {
     try {
       await this.#finalizing;
       const found = await lookup.look();
@@ -216,19 +222,19 @@ export class Calls {
       const outcome = lookup.reread ? found : { result };
       return held ? outcome : this.#sequencer.pass(place, outcome);
     } catch (error) {
-      if (isOutage(error)) return { mishap: error };
-      return held ? { error, after: held.after } : this.#failNow(error);
+      if (isOutage(error)) return { internalError: error };
+      return held ? { error, after: held.after } : this.#sequenceFailure(error);
     }
   }
 
-  async #atOnce<Result>(call: Call, work: () => Promise<Result>, hasSucceededBefore = false): Promise<Result> {
-    const isFinalizing = this.#goOn(call);
+  async #runUnrecorded<Result>(call: Call, work: () => Promise<Result>, hasSucceededBefore = false): Promise<Result> {
+    const isFinalizing = this.#prepareNewCall(call);
     if (!this.#mayBegin(call)) return forever();
     const outcome = (isFinalizing ? Promise.resolve(this.#finalizing).then(work) : work()).then(
       (result): Outcome<Result> => ({ result }),
-      (error) => (hasSucceededBefore || isOutage(error) ? { mishap: error } : { error, after: AT_ONCE.after }),
+      (error) => (hasSucceededBefore || isOutage(error) ? { internalError: error } : { error, after: AT_ONCE.after }),
     );
-    return this.#give(call, await this.#invocation.keepRunning(() => this.#sequencer.pass(AT_ONCE, outcome)));
+    return this.#deliver(call, await this.#invocation.keepRunning(() => this.#sequencer.pass(AT_ONCE, outcome)));
   }
 
   async #replay<Result>(call: Call, stored: Stored, refresh?: (result: unknown) => Promise<Result>): Promise<Result> {
@@ -237,12 +243,12 @@ export class Calls {
         ? stored
         : (refresh?.(copyOf(stored.result)).then(
             (result) => ({ result }),
-            (mishap) => ({ mishap }),
+            (internalError) => ({ internalError }),
           ) ?? { result: copyOf<Result>(stored.result) });
-    return this.#give(call, await this.#invocation.keepRunning(() => this.#sequencer.pass(stored.place, outcome)));
+    return this.#deliver(call, await this.#invocation.keepRunning(() => this.#sequencer.pass(stored.place, outcome)));
   }
 
-  #give<Result>({ name, turn, isInner }: Call, outcome: Outcome<Result>): Result | Promise<never> {
+  #deliver<Result>({ name, turn, isInner }: Call, outcome: Outcome<Result>): Result | Promise<never> {
     if (this.#invocation.isOver) return forever();
     if (!isInner) this.#beginHandlersTurn();
     this.#turn++;
@@ -253,8 +259,8 @@ export class Calls {
       this.failures.add(name, outcome.error, outcome.after, turn, this.#turn);
       throw outcome.error;
     }
-    if (isInner) throw outcome.mishap;
-    this.#invocation.fail(outcome.mishap);
+    if (isInner) throw outcome.internalError;
+    this.#invocation.fail(outcome.internalError);
     return forever();
   }
 }

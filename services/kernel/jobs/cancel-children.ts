@@ -6,7 +6,7 @@ import type { Backlog, BacklogListener } from "./backlog.ts";
 
 /** Passes a job's cancellation on to its unfinished children. */
 export function cancelChildren({ streams }: Kernel, backlog: Backlog, retryQueue: RetryQueue): BacklogListener {
-  /** History is replayed at each start, so it spares a child that has been retried since, or whose parent has. */
+  /** Events are replayed at startup, so this skips the child if it or its parent has been retried since. */
   function cancelWith(parent: string, child: string): void {
     const retries = backlog.job(child)?.retries;
     retryQueue.add(`cancel ${child} with its parent`, async () => {
@@ -18,7 +18,7 @@ export function cancelChildren({ streams }: Kernel, backlog: Backlog, retryQueue
 
   return (path, { parent }, event) => {
     if (event?.type === "JobCancelled") for (const child of backlog.unfinishedChildren(path)) cancelWith(path, child);
-    // A spawn that was under way can land after its parent's cancellation.
+    // A spawn that was in flight can be stored after its parent's cancellation.
     if (event?.type === "JobEnqueued" && parent && !backlog.job(parent)) cancelWith(parent, path);
   };
 }

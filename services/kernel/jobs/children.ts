@@ -33,7 +33,7 @@ export class Children {
     this.#invocation = invocation;
   }
 
-  /** Whether the handler has spawned any of whose end it has not learnt. */
+  /** Whether the handler has spawned a child whose outcome it has not seen. */
   get areUnheard(): boolean {
     return this.#unheard.size > 0;
   }
@@ -75,7 +75,7 @@ export class Children {
       await this.#host.enqueuer.enqueueAll(
         definition,
         inputs,
-        this.#asChild(name, definition, options),
+        this.#childOptions(name, definition, options),
         invocation.origin,
       );
     });
@@ -90,11 +90,11 @@ export class Children {
 
   async #enqueue(name: string, definition: JobType, input: unknown, options: SpawnOptions): Promise<string> {
     const { enqueuer, streams } = this.#host;
-    const child = this.#asChild(name, definition, options);
+    const child = this.#childOptions(name, definition, options);
     try {
       return await enqueuer.enqueue(definition, input, child, this.#invocation.origin);
     } catch (error) {
-      // A spawn that an earlier run made stands, though the launcher's rights or the child's schema have changed since.
+      // A child that an earlier run spawned stays valid, even if the launcher's rights or its schema have changed.
       const path = jobPath(child.partition, child.id);
       const earlier = this.#invocation.job.epoch > 1 ? (await streams.read(jobKind, path)).state : null;
       if (earlier?.parent === child.parent && earlier.jobType === definition.name) return path;
@@ -102,13 +102,16 @@ export class Children {
     }
   }
 
-  #asChild(name: string, definition: JobType, options: SpawnOptions) {
+  #childOptions(name: string, definition: JobType, options: SpawnOptions) {
     if (!isOwnJobType(definition.name)) requireCallersId(options.id);
     const parent = this.#invocation.path;
     return { ...options, id: options.id ?? ownJobId(parent, name), parent, partition: partitionOf(parent) };
   }
 
-  /** The parent has then read all that its child has. A job under a given id may be somebody else's. */
+  /**
+   * Reads a child, and adds the child's reads to the parent's. A child with a caller-chosen id may belong to another
+   * identity, in which case access is checked.
+   */
   async #read(path: string): Promise<Head<Job>> {
     const { access, streams } = this.#host;
     const { origin } = this.#invocation;
@@ -122,7 +125,7 @@ export class Children {
     const look = async () => {
       const { state, revision } = await this.#read(path);
       if (state && hasEnded(state)) return { result: resultOf<Result>(path, state) };
-      // The child may be retried before the parent looks again. So this wait needs a name not used before.
+      // The child may be retried before the parent checks again, so each wait needs a new name.
       return { wait: { name: `${path}@${revision}`, any: endOf(path) } };
     };
     const reread = async () => {

@@ -16,7 +16,7 @@ import { beginWatching } from "./node-watch.ts";
 import { requireReadableTargets } from "./wait-access.ts";
 
 export type StepContext = Readonly<{
-  /** The same each time this step of this job runs. Hand it to outside systems, since a crash can repeat a step. */
+  /** This key is the same each time the step runs. Pass it to external systems, because a crash can repeat a step. */
   idempotencyKey: string;
   signal: AbortSignal;
 }>;
@@ -34,7 +34,7 @@ export class JobContext {
     this.#invocation = invocation;
   }
 
-  /** Adds a module's method to the contexts of one host, which has a subclass of its own for that. */
+  /** Adds a module's method to the job contexts of one host. Each host has its own subclass for this purpose. */
   static offer(name: string, host: Kernel, method: (host: never, invocation: Invocation, ...args: never[]) => unknown) {
     // biome-ignore lint/complexity/noThisInStatic: it is the subclass that gets the method.
     Object.assign(this.prototype, {

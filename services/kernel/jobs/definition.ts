@@ -25,7 +25,6 @@ export type JobDefinition<Input = never, Result = unknown> = JobType<Input, Resu
 const HOUR_MS = 3_600_000;
 
 const limits = z.object({
-  /** Sets the priority. Within a tier and a partition, a job with a higher number starts first. Default: 0. */
   priority: z.int(),
   retryPolicy: z.object({
     attemptsMax: z.int().min(1),
@@ -33,14 +32,8 @@ const limits = z.object({
     delayMaxMs: z.number().min(0),
   }),
   timeoutMs: z.number().positive(),
-  /** Sets how many jobs of this type run at once on one host. Default: as many as the host has slots. */
   concurrency: z.int().min(1),
-  /**
-   * Runs the job only on an instance that has this architecture, and at least these versions. The job parks if there is
-   * none. Default: any instance.
-   */
   requires: capabilities.optional(),
-  /** Sets a budget. The job fails without a retry once `job.spend` exceeds it. Default: no limit. */
   budget: spending,
 });
 
@@ -95,7 +88,7 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ queue: parseSegment(name, "queue name") });
   }
 
-  /** Higher goes first, within a tier and a partition. Default: 0. */
+  /** Sets the priority. Within a tier and a partition, a job with a higher number starts first. Default: 0. */
   priority(priority: number): JobBuilder<Input, Parsed, Result> {
     return this.#with({ priority });
   }
@@ -110,7 +103,7 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ timeoutMs });
   }
 
-  /** How many run at once on one host. Default: as many as it has slots. */
+  /** Sets how many jobs of this type run at once on one host. Default: as many as the host has slots. */
   concurrency(concurrency: number): JobBuilder<Input, Parsed, Result> {
     return this.#with({ concurrency });
   }
@@ -123,7 +116,10 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ concurrencyKey });
   }
 
-  /** It runs only on an instance that has these, with versions no lower. With no fit it parks. Default: any instance. */
+  /**
+   * Runs the job only on an instance that has this architecture, and at least these versions. The job parks if there is
+   * none. Default: any instance.
+   */
   requires(needs: Pick<Requirements, "architecture" | "platform" | "modules">): JobBuilder<Input, Parsed, Result> {
     return this.#requiring(needs);
   }
@@ -151,7 +147,7 @@ export class JobBuilder<Input, Parsed, Result> {
     return this.#with({ modelLadder });
   }
 
-  /** The job fails for good when `job.spend` has passed it. Default: no limit. */
+  /** Sets a budget. The job fails without a retry once `job.spend` exceeds it. Default: no limit. */
   budget(budget: Spending): JobBuilder<Input, Parsed, Result> {
     return this.#with({ budget });
   }

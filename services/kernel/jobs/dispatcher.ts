@@ -34,7 +34,7 @@ const CLEAN_CONTEXT = new AsyncResource("heddle.job");
 /** A job that this host is starting, running or reporting on. */
 type Run = {
   invocation: Invocation | undefined;
-  /** Its turn came again before this run had ended. */
+  /** Set if the job must be considered again when this run ends, for example because it became ready meanwhile. */
   isWanted: boolean;
   ended: Promise<void> | undefined;
 };
@@ -44,7 +44,7 @@ interface Worker extends Kernel {
   readonly jobTypes: ReadonlyMap<string, JobDefinition>;
 }
 
-/** Runs the backlog's jobs on this host. All that it knows comes from following the log. */
+/** Runs the backlog's jobs on this host. All of its state comes from following the log. */
 export class Dispatcher {
   readonly #host: Kernel;
   readonly #runs = new Map<string, Run>();
@@ -82,7 +82,7 @@ export class Dispatcher {
     this.#router = new Router(host, this.#backlog, this.#retryQueue);
     this.#cancelChildren = cancelChildren(host, this.#backlog, this.#retryQueue);
     this.#adoption = new Adoption(host, this.#backlog, (path) => this.#runs.has(path));
-    this.#follower = new BacklogFollower(host, this.#backlog, this.#retryQueue, (batch) => this.#followed(batch));
+    this.#follower = new BacklogFollower(host, this.#backlog, this.#retryQueue, (batch) => this.#handleBatch(batch));
     host.membership?.changes$.subscribe(() => {
       if (this.#phase === "stopping") return;
       this.#readiness.hostsChanged();
@@ -90,24 +90,27 @@ export class Dispatcher {
     });
   }
 
-  /** Called in the same tick as an enqueue, so that with a slot free, the start shares its append. */
+  /** Starts a new job if a slot is free. Call it in the same tick as the enqueue, so that both share one append. */
   offerNew(path: string, placement: Placement, origin: Origin): void {
     if (placement.concurrencyKey === undefined && !this.#backlog.job(path)) this.#offer(path, placement, origin);
   }
 
-  /** Likewise, with a command that may wake a parked job. */
+  /**
+   * Resumes a parked job if a slot is free. Call it in the same tick as a command that may wake the job, so that both
+   * share one append.
+   */
   offerParked(path: string): void {
     const job = this.#backlog.job(path);
-    // One that is parked for want of an instance may not have its turn under its key.
+    // Skip a job that no instance fits, because it may not be first in line for its concurrency key.
     if (job?.status === "parked" && !job.lacks) this.#offer(path, job, SYSTEM);
   }
 
-  /** Resolves once this host dispatches by all that it has written so far. */
+  /** Resolves once the dispatcher has seen everything that this host has written so far. */
   caughtUp(): Promise<void> {
     return this.#follower.reached(this.#host.streams.lastSeen);
   }
 
-  /** Starts no more jobs or steps. Running steps get the grace to finish, and the jobs go back to their queues. */
+  /** Starts no more jobs or steps. Running steps get `graceMs` to finish, and their jobs are then requeued. */
   async drain(graceMs: number): Promise<void> {
     this.#phase = "stopping";
     this.#stop.abort();
@@ -141,7 +144,7 @@ export class Dispatcher {
     this.#cancelChildren(path, job, event);
   }
 
-  #followed({ records, caughtUp }: Batch): void {
+  #handleBatch({ records, caughtUp }: Batch): void {
     this.#waitMonitor.written(records);
     if (records.some(({ stream }) => stream.startsWith(INSTANCE_PREFIX))) this.#router.instancesChanged();
     if (caughtUp && this.#phase === "catching up") {
@@ -174,10 +177,10 @@ export class Dispatcher {
     const run: Run = { invocation: undefined, isWanted: false, ended: undefined };
     this.#runs.set(ticket.path, run);
     this.#host.presence.heartbeatWhile(this.#isBusy);
-    run.ended = CLEAN_CONTEXT.runInAsyncScope(() => this.#see(run, ticket, origin));
+    run.ended = CLEAN_CONTEXT.runInAsyncScope(() => this.#runAndReport(run, ticket, origin));
   }
 
-  async #see(run: Run, ticket: Ticket, origin: Origin): Promise<void> {
+  async #runAndReport(run: Run, ticket: Ticket, origin: Origin): Promise<void> {
     const { path } = ticket;
     try {
       const ending = await this.#invoke(run, ticket, origin);
@@ -205,7 +208,7 @@ export class Dispatcher {
       const seen = this.#backlog.job(path);
       const start = { type: "Start", jobType: definition.name, host, routing, retries: seen?.retries } as const;
       const { events, head } = await this.#host.streams.execute(jobKind, path, start, origin);
-      // The clock was set back since the job fell due, and no event will come to queue it again.
+      // If the clock was set back after the job became due, the start was ignored and no event will requeue the job.
       if (seen?.dueMs !== undefined && head.state?.status === seen.status && head.state.dueMs === seen.dueMs)
         run.isWanted = true;
       if (events.length === 0 || !head.state || !head.created) return undefined;

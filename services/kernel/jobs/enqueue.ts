@@ -15,21 +15,24 @@ import { type JobType, parseInput } from "./job-type.ts";
 import { isOwnJobType } from "./own-ids.ts";
 
 export type EnqueueOptions = Readonly<{
-  /** Default: `default`. */
+  /** The partition in which the job runs. Default: `default`. */
   partition?: string;
-  /** Enqueueing under an id that is taken gives that job, so a resend is safe. Default: a new id. */
+  /** The job's id. If a job with this id exists, it is returned, so a resend is safe. Default: a new id. */
   id?: string;
-  /** In place of the definition's. */
+  /** Overrides the queue of the job's definition. */
   queue?: string;
-  /** In place of the definition's. */
+  /** Overrides the priority of the job's definition. */
   priority?: number;
-  /** It starts no sooner than this. */
+  /** How long to wait before the job can start, in milliseconds. */
   delayMs?: number;
 }>;
 
 const correlated = (origin: Origin): Origin => (origin.correlation ? origin : correlatedBy(origin, randomUUID()));
 
-/** Checks the input too. What the declaration's own code throws at it is as much a fault of that input. */
+/**
+ * Validates the input, and returns its concurrency key. If the definition's own code throws on the input, that also
+ * counts as a validation failure.
+ */
 function concurrencyKeyOf(definition: JobType, input: unknown): string | undefined {
   try {
     const parsed = parseInput(definition, input);
@@ -41,11 +44,11 @@ function concurrencyKeyOf(definition: JobType, input: unknown): string | undefin
   }
 }
 
-/** Heddle's own jobs in a partition work on its documents, and not through a mesh that would take note of that. */
+/** Built-in jobs read a partition's documents without a mesh to track that, so their reads are declared here. */
 const unseenReads = (jobType: string, partition: string): Reads =>
   isOwnJobType(jobType) && partition !== ADMIN_PARTITION ? [subtree(`${partition}/_Ingest`)] : [];
 
-/** Well under a host's slots, so that short jobs still start in the append of their enqueue. */
+/** This is well below a host's slot count, so that short jobs still start in the same append as their enqueue. */
 const ENQUEUES_AT_ONCE = 32;
 
 export class Enqueuer {
@@ -56,7 +59,10 @@ export class Enqueuer {
     this.#host = host;
   }
 
-  /** Resolves with the job's path once it is durable. It takes Execute on the queue, or on the node that it is `about`. */
+  /**
+   * Resolves with the job's path once it is durable. The caller needs Execute on the queue, or on the node `about` if
+   * that is given.
+   */
   async enqueue(
     definition: JobType,
     input: unknown,
@@ -75,7 +81,7 @@ export class Enqueuer {
     const partition =
       options.partition === undefined ? DEFAULT_PARTITION : parseSegment(options.partition, "partition");
     const path = jobPath(partition, id === undefined ? jobIdAt(clock.now(), randomUUID()) : parseSegment(id, "job id"));
-    const placement = this.#place(definition, input, options);
+    const placement = this.#placementFor(definition, input, options);
     const dueMs = delayMs === undefined ? undefined : clock.now() + delayMs;
     const reads = withReads(caller.reads?.entries, about ? [about] : unseenReads(definition.name, partition));
     const command = { type: "Enqueue", placement, input: asJson(input, "A job's input"), dueMs, reads } as const;
@@ -83,14 +89,14 @@ export class Enqueuer {
 
     const queue = queuePath(partition, placement.queue);
     await this.#host.access.require(origin, "Execute", about ?? queue);
-    if (!this.#knownQueues.has(queue)) await this.#use(queue, origin);
+    if (!this.#knownQueues.has(queue)) await this.#ensureQueue(queue, origin);
     const enqueued = streams.execute(jobKind, path, command, origin, "likelyNew");
     if (dueMs === undefined) dispatcher?.offerNew(path, placement, origin);
     await enqueued;
     return path;
   }
 
-  /** With an `id`, the nth job's is that and `-n`. No job is enqueued unless every input fits. */
+  /** Enqueues no job unless every input is valid. With an `id`, the job at index n gets the id `ID-n`. */
   async enqueueAll(
     definition: JobType,
     inputs: readonly unknown[],
@@ -106,19 +112,21 @@ export class Enqueuer {
     );
   }
 
-  /** For process managers, which need no right, and may run on a host that lacks the job's code. */
+  /**
+   * Enqueues without an access check or a definition. Process managers use it, as their host may lack the job's code.
+   */
   async enqueuePlaced(path: string, placement: Placement, input: Json | undefined, origin: Origin): Promise<void> {
-    await this.#use(queuePath(partitionOf(path), placement.queue), origin);
+    await this.#ensureQueue(queuePath(partitionOf(path), placement.queue), origin);
     const reads = origin.reads?.entries;
     await this.#host.streams.execute(jobKind, path, { type: "Enqueue", placement, input, reads }, origin, "likelyNew");
   }
 
-  async #use(queue: string, origin: Origin): Promise<void> {
+  async #ensureQueue(queue: string, origin: Origin): Promise<void> {
     await this.#host.streams.execute(queueKind, queue, { type: "Use" }, origin);
     this.#knownQueues.set(queue, true);
   }
 
-  #place(definition: JobType, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {
+  #placementFor(definition: JobType, input: unknown, options: EnqueueOptions & { parent?: string }): Placement {
     const { isSoleHost, dispatcher, jobTypes } = this.#host;
     if (isSoleHost && dispatcher && !jobTypes.has(definition.name)) {
       throw new HeddleError("InvalidArgument", `Nothing would run ${definition.name}. Pass it to openMesh in "jobs".`);

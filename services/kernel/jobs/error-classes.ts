@@ -1,5 +1,5 @@
-// No log can hold a class, and a process cannot look one up by its name. So a stored error names its classes, and gets
-// each back when the handler tests for it with `instanceof`.
+// A class cannot be stored in the log, or looked up by name. So a stored error lists the names of its classes, and
+// regains each class when the handler tests for it with `instanceof`.
 import { z } from "zod";
 import { AccessDeniedError } from "../../../domain/kernel/access/permissions.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
@@ -34,10 +34,10 @@ const KNOWN_CLASSES = new Map<string, Class>(
   }),
 );
 
-/** These are stored apart from an error's other members. */
+/** These members are handled separately from an error's other members. */
 export const STANDARD_MEMBERS = ["constructor", "name", "message", "stack", "cause", "code", "toString"];
 
-/** The other classes that steps have thrown in this process. */
+/** The prototypes of user-defined error classes that steps have thrown in this process. */
 const metClasses = new Map<string, object>();
 const standIns = new WeakSet<object>();
 const restored = new WeakMap<object, Readonly<{ lineage: Lineage; onMissing: OnMissing }>>();
@@ -51,7 +51,7 @@ function chainFrom(prototype: object | null): object[] {
   return prototype && parent ? [prototype, ...chainFrom(parent)] : [];
 }
 
-/** Each realm has native classes of its own. */
+/** Whether a class is native or Heddle's. Native ones are matched by name, because each realm has its own copies. */
 function isKnown(prototype: object): boolean {
   const { constructor: type } = prototype;
   const isNative = Object.hasOwn(NATIVE_CLASSES, type.name) && String(type).includes("[native code]");
@@ -74,7 +74,7 @@ function describe(prototype: object | null): Lineage {
   };
 }
 
-/** Also remembers the error's class, for the resumes in this process. */
+/** Describes an error's classes, and remembers its prototype for later resumes in this process. */
 export function lineageOf(error: object): Lineage {
   if (error instanceof z.ZodError) return { base: "ZodError", classes: [] };
   const prototype = Object.getPrototypeOf(error);
@@ -83,7 +83,7 @@ export function lineageOf(error: object): Lineage {
   return lineage;
 }
 
-/** They are not enumerable, so that logging or copying the error does not read them. */
+/** Defines getters that call `onMissing`. They are not enumerable, so logging or copying the error skips them. */
 export function markMissing(holder: object, members: readonly string[], onMissing: OnMissing): void {
   for (const member of members) {
     Reflect.defineProperty(holder, member, {
@@ -106,7 +106,7 @@ function standInsFor(classes: readonly OwnClass[], base: object, onMissing: OnMi
   }, base);
 }
 
-/** Puts the class in its place behind a restored error, if the original had a class of that name and ancestry. */
+/** Inserts the class into a restored error's prototype chain, if the original had one of that name and ancestry. */
 function adopt(error: object, type: Class, { classes }: Lineage, onMissing: OnMissing): boolean {
   const key = keyOf(describe(type.prototype).classes);
   const level = classes.findIndex((_, index) => keyOf(classes.slice(index)) === key);
@@ -117,7 +117,7 @@ function adopt(error: object, type: Class, { classes }: Lineage, onMissing: OnMi
   return true;
 }
 
-/** Every class that extends `Error` inherits this. For all but restored errors it is the usual `instanceof`. */
+/** Every subclass of `Error` inherits this hook. It is the usual `instanceof` for all but restored errors. */
 function hasInstance(this: Class, value: object): boolean {
   const known = restored.get(value);
   if (!known) return isInstanceAsUsual.call(this, value);
@@ -129,13 +129,13 @@ function hasInstance(this: Class, value: object): boolean {
   }
 }
 
-/** Fails if the process has frozen `Error`, or has a hook of its own there. */
+/** Installs the hook. Returns false if the process has frozen `Error`, or has installed a hook of its own. */
 function hookInstanceof(): boolean {
   if (Object.hasOwn(Error, Symbol.hasInstance)) return Error[Symbol.hasInstance] === hasInstance;
   return Reflect.defineProperty(Error, Symbol.hasInstance, { value: hasInstance, writable: true, configurable: true });
 }
 
-/** An `instanceof` that the hook does not answer walks past this, and would wrongly say no. */
+/** Calls `onMissing` when an `instanceof` bypasses the hook, because that test would wrongly return false. */
 const tripwire = (base: object, onMissing: OnMissing): object =>
   new Proxy(Object.create(base), { getPrototypeOf: () => (isAnswering ? base : onMissing("its class")) });
 
@@ -150,5 +150,5 @@ export function restoreClass(error: object, lineage: Lineage, onMissing: OnMissi
   Object.setPrototypeOf(error, prototype);
 }
 
-/** That of the original, if this error was restored and has classes of its own. */
+/** Returns the original error's lineage, if this error was restored and has user-defined classes. */
 export const restoredLineageOf = (error: object): Lineage | undefined => restored.get(error)?.lineage;

@@ -12,7 +12,7 @@ export class FinalError extends Error {
   override readonly name = "FinalError";
 }
 
-/** Runs a check whose failure no retry can mend. */
+/** Runs a check that no retry could make pass, and rethrows its failure as a `FinalError`. */
 export function final<Value>(check: () => Value): Value {
   try {
     return check();
@@ -21,16 +21,16 @@ export function final<Value>(check: () => Value): Value {
   }
 }
 
-/** What an abandoned handler is left waiting on. Nothing is thrown, so no `catch` of the user's can swallow a park. */
+/** An abandoned handler is left awaiting this promise. It never rejects, so no `catch` can swallow a park. */
 export const forever = (): Promise<never> => new Promise(() => {});
 
-/** A handler may begin a call, and await it only after others. Its failure must not end the process meanwhile. */
+/** Prevents an unhandled rejection from ending the process, since a handler may start a call and await it later. */
 export function awaitedLater<Value>(promise: Promise<Value>): Promise<Value> {
   promise.catch(() => {});
   return promise;
 }
 
-/** By name, since a user's module may have its own copy of Heddle. */
+/** Compares by name, because a user's module may have its own copy of Heddle. */
 export const isFinal = (error: unknown): boolean => isObject(error) && error.name === "FinalError";
 
 export const failureOf = (error: unknown): Failure => ({
@@ -50,7 +50,7 @@ export function asJson(value: unknown, what: string): Json | undefined {
 export const copyOf = <Value>(value: Json | undefined): Value =>
   typeof value === "object" ? JSON.parse(JSON.stringify(value)) : (value as Value);
 
-/** The result of a job that has ended, or its failure as an error. */
+/** Returns the result of a job that has ended, or throws if it failed, was cancelled or is withheld. */
 export function resultOf<Result>(path: string, { status, result, failure, isWithheld }: Job): Result {
   if (isWithheld) throw new HeddleError("AccessDenied", withheldMessage(path));
   if (status === "succeeded") return copyOf(result);

@@ -1,4 +1,4 @@
-/** A first-in, first-out set. Asking a plain `Set` for its first item slows down as items are deleted from its front. */
+/** A first-in, first-out set. A plain `Set` gets slower at finding its first item as its front is deleted. */
 export class Fifo<Item> {
   readonly #items = new Set<Item>();
   readonly #cursor = this.#items.values();
@@ -9,7 +9,7 @@ export class Fifo<Item> {
   }
 
   get first(): Item | undefined {
-    // A cursor that has reported the end never moves again, so it is not asked while the queue is empty.
+    // An exhausted iterator never advances again, so it must not be called while the queue is empty.
     if (this.#first === undefined && this.#items.size > 0) this.#first = this.#cursor.next().value;
     return this.#first;
   }
@@ -24,16 +24,16 @@ export class Fifo<Item> {
   }
 }
 
-/** The highest priority first, and within one the oldest. */
+/** A queue that yields the highest priority first, and the oldest item within a priority. */
 export class PriorityFifo<Item> {
-  /** In rising order, and none empty. */
+  /** The levels are sorted by ascending priority, and none is empty. */
   readonly #levels: Readonly<{ priority: number; fifo: Fifo<Item> }>[] = [];
 
   get first(): Item | undefined {
     return this.#levels.at(-1)?.fifo.first;
   }
 
-  /** That of the first item. */
+  /** The priority of the first item. */
   get priority(): number {
     return this.#levels.at(-1)?.priority ?? 0;
   }

@@ -15,12 +15,12 @@ import { Reporter } from "./reporter.ts";
 import type { RunningJob } from "./running-job.ts";
 import { afterReactions } from "./sequencer.ts";
 
-/** A service manager stops a host's parsers along with it. */
+/** Whether a shutdown may have caused the error. A service manager stops a host's parser processes along with it. */
 const isCausedByStop = (error: unknown): boolean => hasCode(error, "Closed") || hasCode(error, "Unavailable");
 
 function finalFailure(error: unknown, name: string): Report {
   const { message, code } = failureOf(error);
-  const why = `The job went on after "${name}" had failed, so that failure is final and a retry gets it again.`;
+  const why = `The job continued after "${name}" failed, so that failure is final and a retry replays it.`;
   return { type: "Fail", failure: { message: `${message}\n${why}`, code }, policy: undefined };
 }
 
@@ -36,7 +36,7 @@ export class Invocation implements RunningJob {
   readonly #handler: Handler;
 
   readonly #reads: ReadSet;
-  /** As much of that as the log is known to have. */
+  /** The part of `#reads` that is known to be in the log. */
   #recorded: Reads;
   #calls: Calls | undefined;
   #abort: AbortController | undefined;
@@ -48,7 +48,7 @@ export class Invocation implements RunningJob {
   #isLookingAhead = false;
   #isOver = false;
   #thrown: unknown;
-  /** Set once no new work may begin. The invocation ends with it when the work under way has finished. */
+  /** This is set once no new work may begin. The run ends with this report when the work in progress has finished. */
   #closing: Report | undefined;
   #end: (report: Report | undefined) => void = () => {};
 
@@ -92,7 +92,7 @@ export class Invocation implements RunningJob {
     return this.#children;
   }
 
-  /** True while a resumed handler goes over ground that it has covered before, and has reported on then. */
+  /** True while a resumed handler replays recorded calls. An earlier run already wrote their logs and progress. */
   get isRetracing(): boolean {
     return this.calls.journal.isRetracing;
   }
@@ -105,31 +105,36 @@ export class Invocation implements RunningJob {
     return this.#isOver;
   }
 
-  /** Resolves with what to report, or with nothing if the job is no longer this host's. */
+  /** Runs the handler. Resolves with the report that ends the run, or undefined if this host has lost the lease. */
   run(): Promise<Report | undefined> {
     return new Promise((resolve) => {
       const { timeoutMs } = this.definition;
       const cancelTimeout = this.#host.clock.after(timeoutMs, () => {
-        this.cutShort(this.#failure(new HeddleError("JobFailed", `It was still running after ${timeoutMs} ms.`)));
+        this.cutShort(
+          this.#failureReport(new HeddleError("JobFailed", `The job was still running after ${timeoutMs} ms.`)),
+        );
       });
       this.#end = (report) => {
         this.#isOver = true;
         cancelTimeout();
         resolve(report);
       };
-      this.#handle().then(
+      this.#runHandler().then(
         (result) => this.#conclude({ type: "Succeed", result, leftChildren: this.#children?.areUnheard || undefined }),
         (error) => this.fail(this.#calls?.failures.departure() ?? error),
       );
     });
   }
 
-  /** Lets running steps finish, and the handler reach its end, a park or its next step. Then gives the job back. */
+  /**
+   * Begins a graceful stop. Running steps finish, and the handler runs until it ends, parks or reaches a new step. In
+   * the last case the job is released.
+   */
   stop(): void {
     this.#hostIsStopping = true;
   }
 
-  /** Tells whether a new step is left to the next host. */
+  /** Returns true if the host is stopping, in which case a new step must be left to the next host. */
   holdsBack(): boolean {
     if (!this.#hostIsStopping) return false;
     this.#hasHeldBack = true;
@@ -143,17 +148,17 @@ export class Invocation implements RunningJob {
     const seen = this.#calls?.failures.behind(error);
     this.#thrown = error;
     if (seen?.isFinal) this.#conclude(finalFailure(error, seen.name));
-    else this.#close(this.#hostIsStopping && isCausedByStop(error) ? { type: "Release" } : this.#failure(error));
+    else this.#close(this.#hostIsStopping && isCausedByStop(error) ? { type: "Release" } : this.#failureReport(error));
   }
 
   /** Ends at once, without waiting for work under way. */
   cutShort(report: Report | undefined): void {
     this.#closing ??= { type: "Release" };
     this.#end(report);
-    this.#raiseSignal();
+    this.#abortHandler();
   }
 
-  /** What the job has read goes into the same append, so no result is ever stored without its record. */
+  /** Writes a report. The job's new reads go in the same append, so no result is stored without its read record. */
   report(report: Report): Promise<Outcome<Job, JobEvent>> {
     const reads = this.#reads.beyond(this.#recorded);
     const command = { epoch: this.job.epoch, reads, ...report };
@@ -165,22 +170,22 @@ export class Invocation implements RunningJob {
     });
   }
 
-  /** Resolves once the log has all that the job has read. Text for another stream must wait for that. */
+  /** Resolves once all the job's reads are recorded. Text must not be written to another stream before that. */
   async recordReads(): Promise<void> {
     if (this.#reads.beyond(this.#recorded).length > 0) await this.report({ type: "Read" });
   }
 
-  /** Like `report`, for what the handler must not go on from unless the log has it. If that fails, the run ends. */
+  /** Writes a report that must be durable before the handler continues. If the write fails, the run ends. */
   record(report: Report): Promise<Outcome<Job, JobEvent>> {
     if (this.#isOver) return forever();
     return this.report(report).catch((error) => {
       if (report.type === "CompleteStep" && hasCode(error, "TooLarge")) throw new FinalError(messageOf(error));
-      this.cutShort(hasCode(error, "StaleLease") ? undefined : this.#failure(error));
+      this.cutShort(hasCode(error, "StaleLease") ? undefined : this.#failureReport(error));
       return forever();
     });
   }
 
-  /** Does work that a park must wait for. */
+  /** Runs work that must finish before the job can park. */
   async keepRunning<Value>(work: () => Promise<Value>): Promise<Value> {
     this.#workUnderWay++;
     try {
@@ -199,7 +204,7 @@ export class Invocation implements RunningJob {
   /** Ends the run, or parks the job, if nothing else is left for it to do here. */
   lookAhead(): void {
     if (this.#closing && (this.#closing.type === "Fail" || this.#hasHeldBack))
-      afterReactions(() => this.#endUnfinished());
+      afterReactions(() => this.#endAfterFailureOrStop());
     else if (this.#closing) {
       if (this.#workUnderWay === 0) this.#end(this.#closing);
     } else if (!this.#isLookingAhead && (this.#hasHeldBack || this.#calls?.waits.size)) {
@@ -207,20 +212,20 @@ export class Invocation implements RunningJob {
       // The handler may have more to begin once its pending promises have settled.
       this.#host.clock.after(0, () => {
         this.#isLookingAhead = false;
-        if (!this.#closing) this.#rest();
+        if (!this.#closing) this.#parkIfIdle();
       });
     }
   }
 
-  /** By now the last step to end has had its failure noted, if it failed. */
-  #endUnfinished(): void {
+  /** Ends a run that failed or was stopped. By now, any failure of the last step to end has been noted. */
+  #endAfterFailureOrStop(): void {
     if (this.#workUnderWay > 0 || this.#isOver) return;
     if (this.#closing?.type === "Fail") this.#calls?.finalizeBesideFinal(this.#thrown);
     else this.#calls?.finalize();
     if (this.#workUnderWay === 0) this.#end(this.#closing);
   }
 
-  #rest(): void {
+  #parkIfIdle(): void {
     const { calls } = this;
     if (calls.waits.hasUnrecorded && (calls.hasRunningSteps || this.#hasHeldBack)) calls.waits.record();
     if (this.#workUnderWay > 0 || !(this.#hasHeldBack || calls.waits.size > 0)) return;
@@ -228,7 +233,7 @@ export class Invocation implements RunningJob {
     this.#conclude({ type: "Park", waits: calls.waits.all });
   }
 
-  async #handle(): Promise<Json | undefined> {
+  async #runHandler(): Promise<Json | undefined> {
     const { resultSchema } = this.definition;
     const input = final(() => parseInput(this.definition, copyOf(this.job.input)));
     const returned = await this.#handler(this, input);
@@ -239,27 +244,28 @@ export class Invocation implements RunningJob {
     return final(() => asJson(checked ? checked.data : returned, "A job's result"));
   }
 
-  #failure(error: unknown): Report {
+  #failureReport(error: unknown): Report {
     const policy = isFinal(error) ? undefined : this.definition.retryPolicy;
     return { type: "Fail", failure: failureOf(error), policy };
   }
 
-  /** A job neither parks nor ends for good while a stop keeps one of its steps from running. */
+  /** Closes the run with this report. If a host shutdown has held back a step, the job is released instead. */
   #conclude(report: Report): void {
-    // A failure that the handler has caught on its way to its result belongs in the history too.
+    // A failure that the handler caught before it returned must be recorded too.
     if (report.type === "Succeed" && !this.#closing) this.#calls?.finalize();
     this.#close(this.#hasHeldBack ? { type: "Release" } : report);
   }
 
   #close(report: Report): void {
     this.#reporter?.flush();
-    // Only a job that has reported, or has run before, can have a log. If the host dies now, the next run reopens it.
+    // Only a job that has used its reporter, or has run before, can have a log to seal. If the host dies after the
+    // seal, the next run reopens the log.
     if (report.type === "Succeed" && !this.#closing && (this.#reporter || this.job.epoch > 1)) this.reporter.seal();
     this.#closing ??= report;
     this.lookAhead();
   }
 
-  #raiseSignal(): void {
+  #abortHandler(): void {
     this.#abort ??= new AbortController();
     this.#abort.abort();
   }

@@ -18,7 +18,7 @@ import { requireReadableTargets } from "./wait-access.ts";
 
 export type LogLine = Readonly<{ at: string; level: LogLevel; text: string }>;
 
-/** One job, as seen from outside. */
+/** A caller's handle on one job, with which it reads, awaits and controls that job. */
 export class JobHandle<Result = unknown> {
   /** The path of the job's node. */
   readonly path: string;
@@ -45,7 +45,7 @@ export class JobHandle<Result = unknown> {
   /** Waits for the job to end, and returns its result. Throws `JobFailed` if it failed or was cancelled. */
   async result(): Promise<Result> {
     const closed = () => new HeddleError("Closed", `The mesh was closed before ${this.path} had ended.`);
-    // Filtered first, so that only the state which is returned costs an access check.
+    // Filter first, so that only the returned state costs an access check.
     const last$ = this.#host.feed.heads$(jobKind, this.path).pipe(filter(({ state }) => !state || hasEnded(state)));
     return resultOf(this.path, await firstValueFrom(this.#shown(last$).pipe(throwIfEmpty(closed))));
   }

@@ -32,10 +32,10 @@ export type JobSettings = Readonly<{
 
 declare const types: unique symbol;
 
-/** A job's definition without its handler, which is all that enqueueing it takes. */
+/** A job's definition without its handler. This is enough to enqueue the job. */
 export type JobType<Input = never, Result = unknown> = JobSettings &
   Readonly<{
-    /** Never present: it carries the types to `enqueue` and `spawn`. */
+    /** This property never exists at run time. It carries the types to `enqueue` and `spawn`. */
     [types]?: (input: Input) => Result;
   }>;
 

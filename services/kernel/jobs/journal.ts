@@ -6,10 +6,10 @@ import type { Place } from "./sequencer.ts";
 
 export type Stored = Readonly<{ place: Place } & ({ result: Json | undefined } | { failure: StepFailure })>;
 
-/** For calls whose success leaves no record, such as a spawn. They settle ahead of all others, in the order of calling. */
+/** The place of calls whose success is not recorded, such as a spawn. They settle before all others, in call order. */
 export const AT_ONCE: Place = { after: -1, rank: 0 };
 
-/** For what a job finds when it looks again after a wait of Heddle's own. It ranks as if the wait had brought it. */
+/** The place of a result that is looked up after an internal wait. It is ordered as if the wait had returned it. */
 export const behindWait = (index: number): Place => ({ after: index + 1, rank: 0 });
 
 const placeOfStep = (index: number): Place => ({ after: index, rank: Number.POSITIVE_INFINITY });
@@ -17,7 +17,9 @@ const placeOfStep = (index: number): Place => ({ after: index, rank: Number.POSI
 /** The outcomes that earlier runs of a job have recorded, and the places of those that this run adds. */
 export class Journal {
   readonly #job: Job;
-  /** A handler may try a name again after it has failed, so each has its failures and then at most one result. */
+  /**
+   * The outcomes by name. A handler may retry a failed call, so a name has its failures and then at most one result.
+   */
   readonly #stored = new Map<string, Stored[]>();
   readonly #lastWaits = new Map<string, number>();
   #stepCount: number;
@@ -40,12 +42,12 @@ export class Journal {
     }
   }
 
-  /** True while a resumed handler goes over ground that it has covered before, and has reported on then. */
+  /** True while a resumed handler replays recorded calls. An earlier run already wrote their logs and progress. */
   get isRetracing(): boolean {
     return this.#toRetrace > 0;
   }
 
-  /** The stored outcome of the handler's next call under this name. */
+  /** Removes and returns the stored outcome for the handler's next call with this name. */
   take(name: string): Stored | undefined {
     const stored = this.#stored.get(name)?.shift();
     if (stored) this.#toRetrace--;
@@ -56,20 +58,20 @@ export class Journal {
     this.#toRetrace = 0;
   }
 
-  /** The index of the step that ended the job's last wait on this subject, unless it has begun another since. */
+  /** Returns the index of the step that ended the job's last wait on this subject, unless a newer wait is open. */
   lastWaitOn(subject: string): number | undefined {
     return this.#job.waits?.some(({ name }) => subjectOfWait(name) === subject)
       ? undefined
       : this.#lastWaits.get(subject);
   }
 
-  /** The place of a step that this run has just recorded. */
+  /** Returns the place of a step that this run has just recorded. */
   recorded(index: number): Place {
     this.#stepCount = Math.max(this.#stepCount, index + 1);
     return placeOfStep(index);
   }
 
-  /** The place of a failure that has just happened. */
+  /** Returns the place of a failure that has just happened. */
   failed(): Place {
     return { after: this.#stepCount, rank: ++this.#failureCount };
   }

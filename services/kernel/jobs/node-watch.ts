@@ -10,7 +10,7 @@ import { readStream, streamOf } from "../streams/records.ts";
 /** The event that made a node match, and its time. */
 export type Match = Readonly<{ cause: string; atMs: number }>;
 
-/** The revisions at which a wait that begins now finds its nodes. */
+/** Returns the current revision of each node in the conditions. A new wait watches from those revisions. */
 export async function beginWatching({ streams, kinds }: Kernel, conditions: readonly Condition[]) {
   const nodes = new Set(conditions.flatMap((condition) => ("node" in condition ? [condition.node] : [])));
   if (nodes.size === 0) return undefined;
@@ -18,13 +18,13 @@ export async function beginWatching({ streams, kinds }: Kernel, conditions: read
   return Object.fromEntries(await Promise.all(Array.from(nodes, revisionOf)));
 }
 
-/** Looks for a state of a node that matches a pattern. With a revision, it misses none that the node has had since. */
+/** Finds a state of a node that matches a pattern. Given a revision, it checks every state from that one onwards. */
 export class NodeWatch {
   readonly #host: Kernel;
   readonly #node: string;
   readonly #pattern: JsonObject;
   readonly #from: number | undefined;
-  /** No state up to this one has matched. */
+  /** The last state that was checked. Neither it nor any earlier one matched. */
   #passed: Head<unknown> = EMPTY;
 
   constructor(host: Kernel, node: string, pattern: JsonObject, from: number | undefined) {
@@ -56,7 +56,7 @@ export class NodeWatch {
     const kind = this.#host.kinds.of(this.#node);
     if (present(kind, state) === null || !modified) return undefined;
     const body = kind.body(state);
-    // As a read would give it, with the defaults of its schema.
+    // Match the content as a read would return it, with its schema's defaults.
     const type = kind.category === plainNode.category ? await this.#host.nodeTypes.known(body.nodeType) : undefined;
     if (!matches(asKnown(body, type).content, this.#pattern)) return undefined;
     return { cause: causeAt(this.#node, revision), atMs: revision === this.#from ? 0 : Date.parse(modified.at) };

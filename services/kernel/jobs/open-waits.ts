@@ -4,7 +4,7 @@ import type { Journal } from "./journal.ts";
 import type { RunningJob } from "./running-job.ts";
 import type { Sequencer } from "./sequencer.ts";
 
-/** `index` is that of the step that keeps the outcome. */
+/** `index` is the index of the step that stores the outcome. */
 export type Ended = Readonly<{ outcome: WaitOutcome; index: number }>;
 
 type Open = Readonly<{ wait: Wait; turn: number; listeners: ((ended: Ended) => void)[] }>;
@@ -32,7 +32,7 @@ export class OpenWaits {
     return this.#hasUnrecorded;
   }
 
-  /** The latest first, so that a wait which has lost a race does not take the signal from the one that replaced it. */
+  /** Lists the newest waits first, so that a wait that lost a race does not take a signal from its replacement. */
   get all(): Wait[] {
     return [...this.#open.values()]
       .filter(({ wait, turn }) => wait.deadlineMs === undefined || !this.#postponedTurns.has(turn))
@@ -40,12 +40,15 @@ export class OpenWaits {
       .map(({ wait }) => wait);
   }
 
-  /** A step of this turn is left to the next host. A time limit that races it must not start before it does. */
+  /**
+   * Omits this turn's timed waits, because one of its steps was left to the next host. A timeout that races the step
+   * must not start before the step does.
+   */
   postponeDeadlines(turn: number): void {
     this.#postponedTurns.add(turn);
   }
 
-  /** Never resolves if the job parks. */
+  /** Opens a wait, and resolves when it ends. The promise never resolves if the job parks. */
   open(wait: Wait, turn: number): Promise<Ended> {
     const listeners = this.#open.get(wait.name)?.listeners ?? [];
     this.#open.set(wait.name, { wait, turn, listeners });
@@ -54,7 +57,7 @@ export class OpenWaits {
     return new Promise((resolve) => listeners.push(resolve));
   }
 
-  /** Puts them in the log without parking, which fixes their deadlines and hands them the signals that have come. */
+  /** Records the open waits without parking. This fixes their deadlines, and delivers signals that arrived earlier. */
   record(): void {
     this.#hasUnrecorded = false;
     this.#send({ type: "Wait", waits: this.all });
@@ -74,11 +77,11 @@ export class OpenWaits {
       const { events, head } = await this.#invocation.record(report);
       const ended = events.filter((event) => event.type === "JobWaitEnded");
       const first = (head.state?.steps.length ?? 0) - ended.length;
-      await Promise.all(ended.map(({ name, outcome }, nth) => this.#give(name, { outcome, index: first + nth })));
+      await Promise.all(ended.map(({ name, outcome }, nth) => this.#deliver(name, { outcome, index: first + nth })));
     });
   }
 
-  async #give(name: string, ended: Ended): Promise<void> {
+  async #deliver(name: string, ended: Ended): Promise<void> {
     const listeners = this.#open.get(name)?.listeners ?? [];
     this.#open.delete(name);
     await this.#sequencer.pass(this.#journal.recorded(ended.index), undefined);

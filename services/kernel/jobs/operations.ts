@@ -15,7 +15,7 @@ type Handle = Surface<JobHandle>;
 type At = Readonly<{ path: string }>;
 export type Summary = JobSummary & At;
 
-/** On a command line, a bare id is one of the default partition's. */
+/** Returns the handle for a job path on the command line. A bare id refers to the default partition. */
 export const jobIn = (mesh: Mesh, job: string): Handle =>
   mesh.jobs.at(job.includes("/") ? job : jobPath(DEFAULT_PARTITION, job));
 
@@ -27,7 +27,7 @@ export async function summaryOf(handle: Handle): Promise<Summary> {
 const path = text.describe("The job's path.");
 const names = { path: "job" };
 
-/** The commands that change a job print how it then stands. */
+/** The commands that change a job print its new state. */
 const summarised = { names, flags: [], print: describeListed };
 
 async function change(mesh: Mesh, job: string, act: (handle: Handle) => Promise<void>): Promise<Summary> {
@@ -75,7 +75,7 @@ export const jobHandle = onHandle({ path }, ({ mesh }: Caller, { path }: At) => 
       call: (mesh, { path, ...page }) => jobIn(mesh, path).log(page),
       names,
       print: ({ at, level, text }) => `${at}  ${level.padEnd(8)}${text.replaceAll("\n", "\n    ")}`,
-      whenEmpty: "It has logged nothing.",
+      whenEmpty: "This job has logged nothing.",
     },
   }),
   signal: call("POST /job/signal", {

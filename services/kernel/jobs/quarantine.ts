@@ -3,10 +3,10 @@ import type { Cancel, Clock } from "../ports/clock.ts";
 
 /** How long a host waits for its other jobs to end before it starts a prime suspect. */
 const EMPTYING_MS_MAX = 10_000;
-/** How long a prime suspect then keeps all others out. It may be innocent, and run for hours. */
+/** How long a prime suspect then runs alone. This is limited because the job may be harmless and run for hours. */
 const ALONE_MS_MAX = 60_000;
 
-/** Keeps jobs that may kill their host apart, so that the next loss shows which one does. */
+/** Isolates jobs that are suspected of crashing hosts, so that the next crash identifies the culprit. */
 export class Quarantine {
   readonly #clock: Clock;
   readonly #onChange: () => void;
@@ -19,19 +19,19 @@ export class Quarantine {
     this.#onChange = onChange;
   }
 
-  /** Whether such a job may be chosen at all. */
+  /** Whether a job with this suspicion level may be admitted now. */
   admits(suspicion: Suspicion): boolean {
     if (suspicion === "prime") return this.#suspect === undefined;
     return this.#phase === "open" && (suspicion === "none" || this.#suspect === undefined);
   }
 
-  /** A prime suspect is next. Tells whether it may start, and until then admits no other job. */
+  /** Returns whether a waiting prime suspect may start. Until it may, the host admits no other job. */
   makeRoom(isHostEmpty: boolean): boolean {
     if (this.#phase === "open" && !isHostEmpty) this.#enter("emptying", EMPTYING_MS_MAX, "done waiting");
     return isHostEmpty || this.#phase === "done waiting";
   }
 
-  /** No prime suspect is waiting, or no longer. */
+  /** Resumes normal admission when no prime suspect is waiting, unless one is running alone. */
   stopMakingRoom(): void {
     if (this.#phase !== "alone") this.stop();
   }
@@ -41,7 +41,7 @@ export class Quarantine {
     if (suspicion === "prime") this.#enter("alone", ALONE_MS_MAX, "open");
   }
 
-  /** The job's run has ended, or it is no longer a suspect. */
+  /** Ends a job's isolation, because its run has ended or it is no longer a suspect. */
   release(path: string): void {
     if (path !== this.#suspect) return;
     this.#suspect = undefined;

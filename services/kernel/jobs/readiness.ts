@@ -8,14 +8,17 @@ import { Fifo } from "./fifo.ts";
 import { fits } from "./fit.ts";
 import type { Sharing } from "./sharing.ts";
 
-/** Puts a job that this host fits in the admission queue once its time has come and it is its turn under its concurrency key. */
+/**
+ * Passes a job to admission once it is due and first in line for its concurrency key, provided that this host meets its
+ * requirements.
+ */
 export class Readiness {
   readonly #host: Kernel;
   readonly #backlog: Backlog;
   readonly #admission: Admission;
   readonly #sharing: Sharing | undefined;
   readonly #onDue: () => void;
-  /** The unfinished jobs of each key in log order, which is why hosts agree on the first without talking. */
+  /** The unfinished jobs of each concurrency key. They are in log order, so hosts agree without coordination. */
   readonly #turns = new Map<string, Fifo<string>>();
   readonly #timers = new Map<string, Cancel>();
   /** The jobs that are ready, and left to another host for now. */
@@ -59,7 +62,7 @@ export class Readiness {
     }
   }
 
-  /** Each waiting job may now be another host's to take first. */
+  /** Reconsiders every waiting job, because a membership change can alter which host should take it first. */
   hostsChanged(): void {
     for (const [path, job] of this.#backlog.jobs()) {
       if (!awaitsStart(job)) continue;

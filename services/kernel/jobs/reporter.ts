@@ -5,11 +5,11 @@ import type { Kernel } from "../kernel.ts";
 import type { RunningJob } from "./running-job.ts";
 
 const LINE_LENGTH_MAX = 20_000;
-/** With the parts that it completes, it fits one event whatever its characters. */
+/** Text of this length fits in one event together with the parts that it completes, whatever its characters. */
 const APPEND_LENGTH_MAX = 50_000;
 const PROGRESS_INTERVAL_MS = 250;
 
-/** Writes what a job says about itself. The handler never waits for it, but the job does not end before it is written. */
+/** Writes a job's log and progress. The handler need not await these writes, but the job does not end before them. */
 export class Reporter {
   readonly #host: Kernel;
   readonly #invocation: RunningJob;
@@ -25,44 +25,44 @@ export class Reporter {
   log(message: string, level: LogLevel): void {
     const { job, isRetracing } = this.#invocation;
     if (isRetracing) return;
-    this.#write(
-      this.#command({ type: "Line", epoch: job.epoch, level, text: String(message).slice(0, LINE_LENGTH_MAX) }),
+    this.#keepRunningUntil(
+      this.#writeToLog({ type: "Line", epoch: job.epoch, level, text: String(message).slice(0, LINE_LENGTH_MAX) }),
     );
   }
 
-  /** Gives the log's length. With an offset it is safe to repeat, so it is made even on ground covered before. */
+  /** Appends text, and returns the log's length. With an offset it is idempotent, so it also runs during replay. */
   async append(text: string, offset: number | undefined): Promise<number> {
     const { job, isRetracing } = this.#invocation;
     if (offset !== undefined && !(Number.isSafeInteger(offset) && offset >= 0)) {
-      throw new HeddleError("InvalidArgument", `An offset is a whole number from 0, not ${offset}.`);
+      throw new HeddleError("InvalidArgument", `The offset must be a whole number of 0 or more, not ${offset}.`);
     }
     if (text.length > APPEND_LENGTH_MAX) {
       throw new HeddleError(
         "TooLarge",
-        `One append to a log holds up to ${APPEND_LENGTH_MAX} characters. Make several.`,
+        `An append to a job's log is limited to ${APPEND_LENGTH_MAX} characters. Split the text into several appends.`,
       );
     }
     const isRepeat = isRetracing && offset === undefined;
-    const written = this.#command({ type: "Append", epoch: job.epoch, text: isRepeat ? "" : text, offset });
-    this.#write(written);
+    const written = this.#writeToLog({ type: "Append", epoch: job.epoch, text: isRepeat ? "" : text, offset });
+    this.#keepRunningUntil(written);
     return (await written)?.characters ?? 0;
   }
 
   /** Completes the log's last part. */
   seal(): void {
-    this.#write(this.#command({ type: "Seal", epoch: this.#invocation.job.epoch }));
+    this.#keepRunningUntil(this.#writeToLog({ type: "Seal", epoch: this.#invocation.job.epoch }));
   }
 
-  async #command(command: LogCommand): Promise<JobLog | null> {
+  async #writeToLog(command: LogCommand): Promise<JobLog | null> {
     const { path, origin } = this.#invocation;
-    // A line may quote what was just read, and lines keep their order while they wait for that to be recorded.
+    // A line may quote what the job just read, so record the reads first. Lines keep their order while they wait.
     const recorded = this.#linesBefore.then(() => this.#invocation.recordReads());
     this.#linesBefore = recorded.catch(() => {});
     await recorded;
     return (await this.#host.streams.execute(jobLog, logPathOf(path), command, origin)).head.state;
   }
 
-  /** However often it is called, a few events a second are written. */
+  /** Reports progress. Writes are throttled to a few events a second. */
   progress(progress: Progress): void {
     if (this.#invocation.isRetracing) return;
     this.#unwritten = progress;
@@ -78,11 +78,11 @@ export class Reporter {
   flush(): void {
     const progress = this.#unwritten;
     this.#unwritten = undefined;
-    if (progress) this.#write(this.#invocation.report({ type: "Progress", progress }));
+    if (progress) this.#keepRunningUntil(this.#invocation.report({ type: "Progress", progress }));
   }
 
-  #write(written: Promise<unknown>): void {
-    // Losing a line is no reason to fail a job. A lost lease or log shows itself at the job's next step.
+  #keepRunningUntil(written: Promise<unknown>): void {
+    // A lost line should not fail the job. If the lease is lost or the event log is down, the next step detects it.
     this.#invocation.alongside(written.catch(() => {}));
   }
 }

@@ -9,7 +9,7 @@ import type { RetryQueue } from "../retry-queue.ts";
 import type { Backlog } from "./backlog.ts";
 import { capabilities, fits, lacks } from "./fit.ts";
 
-/** The name of a host that was given none. It is not registered, so other hosts do not count on it. */
+/** The name of an unnamed host. Such a host is not registered, so other hosts do not leave jobs queued for it. */
 const UNNAMED = "local";
 
 export type Machine = Pick<Instance, "architecture" | "platform">;
@@ -34,8 +34,8 @@ export function describeInstance(machine: Machine, declared: Partial<Instance> =
 }
 
 /**
- * Each host takes only the jobs that it fits, so routing needs no host to be in charge. What is left to do is to
- * tell the others what this one has, and to park a job that no known instance fits.
+ * Registers this instance's capabilities, and parks jobs that no known instance can run. Routing needs no leader,
+ * because each host takes only the jobs whose requirements it meets.
  */
 export class Router {
   readonly #host: Kernel;
@@ -58,7 +58,7 @@ export class Router {
       this.#retryQueue.add(`route ${path}`, () => this.#route(path));
   }
 
-  /** The instance on which some job was counting may be gone, or may have less than it had. */
+  /** Rechecks every job, because the instance that it needs may have been retired or have lost a capability. */
   instancesChanged(): void {
     for (const [path, job] of this.#backlog.jobs()) this.changed(path, job);
   }

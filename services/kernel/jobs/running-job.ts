@@ -3,10 +3,10 @@ import type { Report } from "../../../domain/kernel/job/decider.ts";
 import type { Job, JobEvent } from "../../../domain/kernel/job/job.ts";
 import type { Outcome } from "../streams/draft.ts";
 
-/** What the parts of an invocation, such as its steps, waits and log, need of it. */
+/** The view of an invocation that its parts, such as its steps, waits and log, depend on. */
 export interface RunningJob {
   readonly path: string;
-  /** As it was when this run began. */
+  /** The job's state when this run began. */
   readonly job: Job;
   readonly origin: Origin;
   readonly isRetracing: boolean;

@@ -4,16 +4,16 @@ import { isObject } from "../../../domain/kernel/json.ts";
 import { FinalError } from "./failures.ts";
 import { CAUSES_MAX, type Capture, capture, missingPart, revive } from "./thrown.ts";
 
-/** Turns count the outcomes that the handler has been given, so calls that run side by side begin in the same one. */
+/** A turn counts the outcomes delivered to the handler so far, so concurrent calls begin in the same turn. */
 type Seen = { readonly name: string; readonly begunInTurn: number; readonly turn: number; isFinal: boolean };
 type Open = Readonly<{ seen: Seen; after: number; captured: Capture }>;
 
-/** The failures that one run has thrown into its handler. Each is open until the handler goes on, and then final. */
+/** The failures that one run has thrown into its handler. Each becomes final when the handler continues. */
 export class SeenFailures {
   readonly #failJob: (error: FinalError) => void;
   readonly #byError = new Map<unknown, Seen>();
   readonly #open: Open[] = [];
-  /** The calls that the handler once went on to, from errors that could not be stored whole, with those errors' steps. */
+  /** Maps each call that replay must reach to the failed call before it, whose error could not be stored in full. */
   readonly #expected = new Map<string, string>();
   /** The turn in which the handler was given its latest final failure. */
   #lastFinalTurn = 0;
@@ -26,11 +26,11 @@ export class SeenFailures {
   add(name: string, error: unknown, after: number, begunInTurn: number, turn: number): void {
     const seen = { name, begunInTurn, turn, isFinal: false };
     this.#byError.set(error, seen);
-    // Now, since the handler may change the error, and would change it again on a resume.
+    // Capture the error now, because the handler may mutate it, and would do so again on replay.
     this.#open.push({ seen, after, captured: capture(error) });
   }
 
-  /** Gives the error to throw again. */
+  /** Restores a stored failure, and returns the error to throw on replay. */
   addStored({ name, thrown, next }: StepFailure, turn: number): unknown {
     const error = revive(thrown, (what) => {
       const refusal = missingPart(what, name);
@@ -43,7 +43,7 @@ export class SeenFailures {
     return error;
   }
 
-  /** The failure that an error is, or has as its cause. */
+  /** Returns the failure that threw this error or one of its causes. */
   behind(error: unknown, depth = 0): Readonly<Seen> | undefined {
     const seen = this.#byError.get(error);
     return seen || !isObject(error) || depth === CAUSES_MAX ? seen : this.behind(error.cause, depth + 1);
@@ -53,14 +53,14 @@ export class SeenFailures {
     return this.#open.some(({ seen }) => seen.begunInTurn < turn);
   }
 
-  /** Makes all open failures final, and gives the reports that record them. */
+  /** Makes all open failures final, and returns the reports that record them. */
   finalize(next?: string): Report[] {
     return this.#finalize(this.#open.splice(0), next);
   }
 
   /**
-   * For a handler that has thrown this error. What failed beside a final failure must not run again, since the handler
-   * has made up for both. What failed beside the error itself does run again.
+   * Call this when the handler has thrown `error`. Failures that were concurrent with a final failure become final too,
+   * because the handler has compensated for both. Calls that failed concurrently with `error` are retried.
    */
   finalizeBesideFinal(error: unknown): Report[] {
     const thrown = this.behind(error);
@@ -80,12 +80,12 @@ export class SeenFailures {
     this.#expected.delete(name);
   }
 
-  /** A handler that leaves its earlier path after such an error may have been misled by what the error lacks. */
+  /** Returns an error if replay has diverged after an incompletely stored error, which may have misled the handler. */
   departure(): FinalError | undefined {
     for (const [next, name] of this.#expected) {
       return new FinalError(
-        `After "${name}" had failed, the job went on to "${next}", but on resuming it took another path. That error ` +
-          "could not be stored whole. Change the handler to tell errors apart by name, code or message, and retry.",
+        `After "${name}" failed, the job continued with "${next}", but on resume it took another path. The error ` +
+          "could not be stored in full. Change the handler to tell errors apart by name, code or message, and retry.",
       );
     }
     return undefined;

@@ -6,14 +6,14 @@ import type { Cancel, Clock } from "../ports/clock.ts";
 import { fits } from "./fit.ts";
 
 const STEP_IN_MS = 250;
-/** Those further down step in together, so that a job never waits long for many hosts that are full. */
+/** Hosts from this rank on share one delay, so that a job never waits long behind many full hosts. */
 const RANK_MAX = 3;
-/** How much the latest start counts in the running mean. */
+/** The weight of the latest start in the moving average of the log's lag. */
 const LAG_WEIGHT = 0.1;
-/** An outage says nothing of how fast the log is afterwards. */
+/** Each lag sample is capped, because an outage says nothing about the log's speed afterwards. */
 const LAG_MS_MAX = 1_000;
 
-/** FNV-1a, then mixed, since its high bits depend little on the last characters. */
+/** Hashes with FNV-1a and then mixes the bits, because FNV's high bits depend little on the last characters. */
 function score(host: string, path: string): number {
   let bits = fnv(path, fnv(host));
   bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
@@ -32,7 +32,7 @@ export class Sharing {
   readonly #membership: Membership;
   readonly #self: Pick<Member, "jobTypes" | "instance">;
   readonly #clock: Clock;
-  /** Since when each start of this host's has been on its way through the log, oldest first. */
+  /** The time at which this host sent each start that the log has not yet confirmed, oldest first. */
   readonly #starting = new Map<string, number>();
   #lagMs = 0;
 
@@ -42,12 +42,18 @@ export class Sharing {
     this.#self = { instance, jobTypes: [...jobTypes.keys()] };
   }
 
-  /** How long this host leaves the job to others. On a slow log it takes longer to learn that they have taken it. */
+  /**
+   * Returns how long this host leaves the job to others. The delay grows with the log's lag, because their starts then
+   * take longer to arrive.
+   */
   delayMs(path: string, job: Placement): number {
-    return Math.min(this.#ahead(path, job).length, RANK_MAX) * (STEP_IN_MS + 2 * this.#lagMs);
+    return Math.min(this.#hostsAhead(path, job).length, RANK_MAX) * (STEP_IN_MS + 2 * this.#lagMs);
   }
 
-  /** Calls back after that delay, and once no start of this host's from the time is pending: theirs may be as slow. */
+  /**
+   * Calls back after the delay. It waits longer while a start that this host sent before then is still unconfirmed,
+   * because the other hosts' starts may be just as slow.
+   */
   defer(delayMs: number, callback: () => void): Cancel {
     const dueMs = this.#clock.monotonicMs() + delayMs;
     let wasHeld = false;
@@ -62,16 +68,16 @@ export class Sharing {
     return () => cancel();
   }
 
-  /** This host took a job from the admission queue. Those who should have taken it first are full, or gone. */
+  /** Called when this host starts a queued job. Higher-ranked hosts are full or dead, so check their heartbeats. */
   took(path: string, job: Placement): void {
-    for (const { id } of this.#ahead(path, job)) this.#membership.suspect(id);
+    for (const { id } of this.#hostsAhead(path, job)) this.#membership.suspect(id);
   }
 
   starting(path: string): void {
     this.#starting.set(path, this.#clock.monotonicMs());
   }
 
-  /** The log has told who started the job, or this host has failed to. */
+  /** Updates the lag once the log shows which host started the job, or this host's start has failed. */
   settled(path: string): void {
     const sinceMs = this.#starting.get(path);
     if (sinceMs === undefined) return;
@@ -80,12 +86,12 @@ export class Sharing {
     this.#lagMs += (Math.min(tookMs, LAG_MS_MAX) - this.#lagMs) * LAG_WEIGHT;
   }
 
-  #others(job: Placement): readonly Member[] {
+  #otherCapableHosts(job: Placement): readonly Member[] {
     return this.#membership.members.filter((member) => member.id !== this.#membership.id && canRun(member, job));
   }
 
-  #ahead(path: string, job: Placement): readonly Member[] {
+  #hostsAhead(path: string, job: Placement): readonly Member[] {
     const own = canRun(this.#self, job) ? score(this.#membership.id, path) : -1;
-    return this.#others(job).filter(({ id }) => score(id, path) > own);
+    return this.#otherCapableHosts(job).filter(({ id }) => score(id, path) > own);
   }
 }

@@ -7,22 +7,22 @@ let underWay = 0;
 
 const isThenable = (value: unknown): boolean => typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
 
-/** Runs a step's work so that the calls which it makes can be told from those that the handler makes meanwhile. */
+/** Runs a step's work in an async context that distinguishes its calls from the handler's concurrent calls. */
 export async function asWorkOf<Value>(run: object, step: string, begin: () => Value | Promise<Value>): Promise<Value> {
   const work = { run, step, hasEnded: false };
   underWay++;
   try {
     const begun = current.run(work, begin);
-    // Work that is over already ends here, before other jobs' promises are slowed.
+    // Synchronous work is not awaited, so the storage is disabled before it slows other jobs' promises.
     return isThenable(begun) ? await begun : begun;
   } finally {
     work.hasEnded = true;
-    // Before Node 24, a storage that is enabled slows every promise of the process.
+    // Before Node 24, an enabled `AsyncLocalStorage` slows every promise in the process.
     if (--underWay === 0) current.disable();
   }
 }
 
-/** The running step of this run whose work is the caller, if any. */
+/** Returns the name of the step that the caller is inside, if that step belongs to this run and is still running. */
 export function enclosingStep(run: object): string | undefined {
   const work = current.getStore();
   return work?.run === run && !work.hasEnded ? work.step : undefined;

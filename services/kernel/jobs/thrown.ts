@@ -18,17 +18,17 @@ const AGGREGATED_MAX = 100;
 const AGGREGATE_DEPTH_MAX = 2;
 export const CAUSES_MAX = 4;
 
-/** `isWhole` says that any process can make the same error from it. */
+/** `isWhole` is true if any process can rebuild the same error from `thrown`. */
 export type Capture = Readonly<{ thrown: Thrown; isWhole: boolean }>;
 
 type Source = Readonly<Record<string, unknown>>;
 
 const isError = (value: Source): boolean => "stack" in value && "message" in value;
 
-/** Those that fit and are plain JSON. */
+/** Returns the error's fields that are plain JSON and fit within the size limit. */
 function fieldsOf(error: Source, base: string): JsonObject {
   const own = Object.keys(error).filter((key) => !STANDARD_MEMBERS.includes(key));
-  // A class may have its code as a getter. It goes first, so that there is always room for it.
+  // `code` is listed explicitly because it may be a getter. It goes first, so that there is always room for it.
   const all = ["code", ...(base === "ZodError" ? ["issues"] : []), ...own].map((key) => [key, error[key]] as const);
   let room = FIELDS_LENGTH_MAX;
   const kept = all.filter(([key, value]) => {
@@ -53,7 +53,7 @@ function aggregatedIn({ errors }: Source, depth: number): readonly Capture[] | u
   return JSON.stringify(captured).length <= FIELDS_LENGTH_MAX ? captured : undefined;
 }
 
-/** What `String(error)` gives, if the error has its own way to say that. */
+/** Returns `String(error)` if that differs from the default format. */
 function textOf(error: Source): string | undefined {
   const text = isError(error) ? String(error) : undefined;
   const isUsual = text === undefined || text === Error.prototype.toString.call(error);
@@ -94,14 +94,14 @@ export function capture(error: unknown, depth = 0): Capture {
   };
 }
 
-/** These classes keep state that only their constructors can set. */
+/** Creates the error. `DOMException` and `ZodError` have state that only their constructors can set. */
 function construct(base: string, { name, message, fields }: ThrownError): Error {
   if (base === "DOMException") return new DOMException(message, name);
   if (base === "ZodError") return new z.ZodRealError(copyOf(fields?.issues ?? []));
   return new Error(message);
 }
 
-/** Says what to do about a stored error that lacks what the handler asks of it. */
+/** Returns the error for a handler that uses a part of a stored error that could not be restored. */
 export const missingPart = (what: string, step?: string): FinalError =>
   new FinalError(
     `The handler asked the stored error${step === undefined ? "" : ` of "${step}"`} for ${what}, which could not be ` +

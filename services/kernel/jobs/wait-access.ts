@@ -2,7 +2,7 @@ import type { Origin } from "../../../domain/kernel/envelope.ts";
 import type { Condition } from "../../../domain/kernel/job/wait.ts";
 import type { Kernel } from "../kernel.ts";
 
-/** Whether a wait ends tells something about what it waits for, so that must be the caller's to read. */
+/** Requires Read on everything that a wait watches, because the end of the wait reveals something about it. */
 export async function requireReadableTargets(
   { access }: Kernel,
   origin: Origin,

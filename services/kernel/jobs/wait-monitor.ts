@@ -21,8 +21,8 @@ type Ending = Readonly<{ outcome: WaitOutcome; cause?: string | undefined; atMs:
 const earliestFirst = (a: Ending, b: Ending): number => a.atMs - b.atMs;
 
 /**
- * Ends the waits on nodes, children and deadlines, of parked jobs and of those that run here. Signals need no help:
- * the job's decider sees to them.
+ * Ends waits on nodes, permissions, children and deadlines, for parked jobs and for jobs that run on this host. The
+ * job's decider handles signals.
  */
 export class WaitMonitor {
   readonly #host: Kernel;
@@ -30,12 +30,14 @@ export class WaitMonitor {
   readonly #retryQueue: RetryQueue;
   readonly #sharing: Sharing | undefined;
   readonly #runningHere: (path: string) => Invocation | undefined;
-  /** For each waiting job, how far its nodes have been looked at. */
+  /** For each waiting job, the watches that track how far its nodes have been checked. */
   readonly #nodeWatches = new Map<string, Map<string, NodeWatch>>();
   readonly #watches = new Map<string, Watch>();
   /** For each stream, the parked jobs that wait on its node. */
   readonly #watchers = new Map<string, Set<string>>();
-  /** The rules follow the log by themselves, and may be behind the backlog. */
+  /**
+   * The last access change. The access rules follow the log separately, so a check first waits for them to reach it.
+   */
   #lastAccessChange: readonly StoredRecord[] = [];
 
   constructor(
@@ -58,18 +60,19 @@ export class WaitMonitor {
     else if (this.#isWaiting(path, job)) {
       if (event?.type === "JobSignalled") this.#runningHere(path)?.calls.waits.signalled(event.signal.name);
       const { streams } = this.#watch(path, job.waits);
-      // What it awaits may have come before the park. A snapshot is saved only once that has been looked into.
-      if (event && (streams.length > 0 || this.#childrenAreDone(path))) this.#lookInto(path);
+      // A condition may have been met before the job parked. A job from a snapshot needs no check, because a snapshot
+      // is saved only after the pending checks are done.
+      if (event && (streams.length > 0 || this.#hasMetChildWait(path))) this.#scheduleCheck(path);
     }
-    if (job.parent !== undefined && hasEnded(job) && this.#childrenAreDone(job.parent)) this.#lookInto(job.parent);
+    if (job.parent !== undefined && hasEnded(job) && this.#hasMetChildWait(job.parent)) this.#scheduleCheck(job.parent);
   }
 
   written(records: readonly StoredRecord[]): void {
     const change = records.findLast(({ stream }) => stream.startsWith(ACCESS_PREFIX));
     if (change) this.#lastAccessChange = [change];
     if (this.#watchers.size === 0) return;
-    for (const { stream } of records) for (const path of this.#watchers.get(stream) ?? []) this.#lookInto(path);
-    if (change) for (const path of this.#watchers.get(ACCESS_PREFIX) ?? []) this.#lookInto(path);
+    for (const { stream } of records) for (const path of this.#watchers.get(stream) ?? []) this.#scheduleCheck(path);
+    if (change) for (const path of this.#watchers.get(ACCESS_PREFIX) ?? []) this.#scheduleCheck(path);
   }
 
   stop(): void {
@@ -90,7 +93,7 @@ export class WaitMonitor {
     for (const stream of streams) this.#watchers.set(stream, (this.#watchers.get(stream) ?? new Set()).add(path));
     const dueMs = Math.min(...waits.map(({ deadlineMs }) => deadlineMs ?? Number.POSITIVE_INFINITY));
     const cancelTimer = Number.isFinite(dueMs)
-      ? at(this.#host.clock, dueMs, () => this.#lookInto(path, dueMs))
+      ? at(this.#host.clock, dueMs, () => this.#scheduleCheck(path, dueMs))
       : undefined;
     const watch = { streams, cancelTimer };
     if (streams.length > 0 || cancelTimer) this.#watches.set(path, watch);
@@ -108,18 +111,21 @@ export class WaitMonitor {
     }
   }
 
-  #childrenAreDone(path: string): boolean {
-    return this.#backlog.job(path)?.waits?.some(({ any }) => any.some((one) => this.#fewEnough(path, one))) ?? false;
+  #hasMetChildWait(path: string): boolean {
+    return (
+      this.#backlog.job(path)?.waits?.some(({ any }) => any.some((one) => this.#meetsChildCondition(path, one))) ??
+      false
+    );
   }
 
-  #fewEnough(path: string, condition: Condition): boolean {
+  #meetsChildCondition(path: string, condition: Condition): boolean {
     return "childrenAtMost" in condition && this.#backlog.unfinishedChildren(path).size <= condition.childrenAtMost;
   }
 
-  /** `reachedMs` is a time that has come, even if the clock has been set back since. */
-  #lookInto(path: string, reachedMs = 0): void {
+  /** Queues a check of the job's waits. `reachedMs` counts as reached, even if the clock has been set back since. */
+  #scheduleCheck(path: string, reachedMs = 0): void {
     const job = this.#backlog.job(path);
-    const description = `look into the waits of ${path}${reachedMs ? " at its deadline" : ""}`;
+    const description = `check the waits of ${path}${reachedMs ? " at its deadline" : ""}`;
     const delayMs = job?.status === "parked" ? this.#sharing?.delayMs(path, job) : 0;
     this.#retryQueue.add(description, () => this.#endWaits(path, reachedMs), delayMs);
   }
@@ -132,7 +138,7 @@ export class WaitMonitor {
       const ending = await this.#endingOf(path, wait, nowMs);
       return ending ? [{ name: wait.name, ...ending }] : [];
     });
-    // The handler is given them in this order, so it decides a race among waits that ended while nobody looked.
+    // The handler gets the outcomes in this order, which decides a race among waits that ended between checks.
     const endings = (await Promise.all(looks)).flat().sort(earliestFirst);
     await Promise.all(endings.map((ending) => this.#end(path, job, ending)));
   }
@@ -141,9 +147,9 @@ export class WaitMonitor {
     const { any, deadlineMs, from } = wait;
     const endings: Ending[] = [];
     for (const [index, condition] of any.entries()) {
-      const held = await this.#holds(path, wait, condition, index);
+      const held = await this.#checkCondition(path, wait, condition, index);
       if (!held) continue;
-      // Where the time is not known, the condition gets the benefit of the doubt.
+      // If it is unknown when the condition was met, assume that it was met by the deadline.
       const { atMs = Math.min(nowMs, deadlineMs ?? nowMs), value, cause } = held;
       if (!from) return { outcome: { index, value }, cause, atMs };
       endings.push({ outcome: { index, value }, cause, atMs });
@@ -152,8 +158,13 @@ export class WaitMonitor {
     return endings.sort(earliestFirst)[0];
   }
 
-  async #holds(path: string, { name, from }: Wait, condition: Condition, index: number): Promise<Held | undefined> {
-    if (this.#fewEnough(path, condition)) return { value: this.#backlog.failedChildren(path) };
+  async #checkCondition(
+    path: string,
+    { name, from }: Wait,
+    condition: Condition,
+    index: number,
+  ): Promise<Held | undefined> {
+    if (this.#meetsChildCondition(path, condition)) return { value: this.#backlog.failedChildren(path) };
     if ("holds" in condition) {
       await this.#host.access.keepUpWith(this.#lastAccessChange);
       return (await this.#host.access.allows(condition, condition.holds, condition.path)) ? {} : undefined;

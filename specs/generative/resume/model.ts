@@ -16,7 +16,7 @@ export const effectOf = (id: string, seen: readonly string[]): string => `${id} 
 export function predict(program: Program, choose: Choose): Verdict {
   const effects: string[] = [];
   const runs = new Map<string, number>();
-  /** By the id of a call and the number of its try. */
+  /** The outcome of each call, keyed by its id and try number. */
   const outcomes = new Map<string, Failure | "done">();
   let open: Failure[] = [];
 

@@ -33,7 +33,7 @@ export async function play(program: Program, seed: number, disruption: Disruptio
       if (!crashes) await host.close();
       machine.kill();
       recorder.hostEnded(crashes);
-      // Long enough for the last writes of a dead host to be stored.
+      // Wait long enough for the last writes of a dead host to be stored.
       await world.pause(100 + world.spanMs(5_000));
     }
   }

@@ -1,6 +1,6 @@
 import type { World } from "../../simulation/world.ts";
 
-/** Its first `failures` runs throw. With `isFatal`, what it throws is a `FinalError`. */
+/** A step whose first `failures` runs throw. With `isFatal`, they throw a `FinalError`. */
 export type Step = Readonly<{ kind: "step"; id: string; ms: number; failures: number; isFatal?: boolean }>;
 type Sleep = Readonly<{ kind: "sleep"; id: string; ms: number }>;
 type Child = Readonly<{ kind: "child"; id: string; ms: number; fails: boolean }>;
@@ -22,7 +22,7 @@ export type Statement =
 
 export type Program = readonly Statement[];
 
-/** Much longer than the log's delays, so that a race without faults has a predictable winner. */
+/** This gap is much longer than the log's delays, so that a race without faults has a predictable winner. */
 const RACE_GAP_MS = 700;
 
 export function generate(world: World): Program {

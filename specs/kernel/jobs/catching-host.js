@@ -1,5 +1,5 @@
 // With "first", parks a job for each case after its step has failed. With "second", resumes them in a new process.
-// Prints what each handler made of its error, or why its job failed.
+// Prints what each handler observed about its error, or why its job failed.
 import { setTimeout as sleep } from "node:timers/promises";
 import { inherits, inspect } from "node:util";
 import { defineJob, openMesh, z } from "heddle";

@@ -32,7 +32,7 @@ test("a host that has not yet seen a retry cannot start the job, because the ret
   expect(retried.when({ ...start, retries: 1 })).toEqual([{ type: "JobStarted", epoch: 1, host: "b", routing }]);
 });
 
-test("the holder of an earlier epoch can write nothing", () => {
+test("a run with an earlier epoch has lost its lease, and cannot write", () => {
   const adopted = given(enqueued, started(1), { type: "JobOrphaned", failure }, started(2));
   expect(adopted.when({ type: "CompleteStep", epoch: 1, name: "pay", result: 1 })).toBe("StaleLease");
   expect(adopted.when({ type: "Succeed", epoch: 1, result: 1 })).toBe("StaleLease");

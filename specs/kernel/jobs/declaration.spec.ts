@@ -12,7 +12,7 @@ const render = defineJob("render")
 const able = { name: "studio", architecture: "arm64", modules: { fonts: "2.10.1" }, agents: ["reviewer"] };
 const parked = (handle) => until(async () => ((await handle.get()).status === "parked" ? handle.get() : undefined));
 
-test("a job that no instance fits parks and says what is missing, then runs once one fits, and records its routing", async () => {
+test("a job parks and lists what is missing until an instance fits it, and then records where it ran", async () => {
   const heddle = await install({ log: "EventStoreDB" });
   const control = await heddle.open({ jobs: [render], instance: { architecture: "arm64", modules: { fonts: "2.9" } } });
   const handle = await control.jobs.enqueue(render);
@@ -68,7 +68,7 @@ test("each failed attempt uses the next model of the ladder, until the budget is
   expect(models).toEqual(["small", "large", "large"]);
 });
 
-test("a job's log has each line once across a resume, and its progress is throttled but ends at the last value", async () => {
+test("a resume does not repeat log lines, and progress is throttled but ends at the last value", async () => {
   const chatty = defineJob("chatty").run(async (job) => {
     job.log("before");
     await job.sleep("nap", 1);

@@ -33,7 +33,7 @@ const launch = (handler, { as = mesh, type = plain, ...options } = {}) => as.job
 const resultOf = async (handler, options?) => (await launch(handler, options)).result();
 const go = (job) => job.waitForAny("go", [{ signal: "go" }]);
 
-/** Work that throws at first, and would succeed if it ran again. */
+/** Returns work that throws on its first run, and succeeds on any later run. */
 function failingOnce(error: unknown = Object.assign(new Error("declined"), { code: "CARD" })) {
   const work = () => (++work.runs === 1 ? Promise.reject(error) : "paid");
   work.runs = 0;
@@ -76,7 +76,7 @@ describe("a failure that the handler has caught and continued from", () => {
     expect(await resultOf(handler)).toBe(true);
   });
 
-  test("fails the job permanently if it is rethrown, explains that in its flag, and is the same after a retry", async () => {
+  test("fails the job permanently if rethrown, says so in its flag, and is the same after a retry", async () => {
     const { partition, ana } = await team(mesh, { ana: "Editor" });
     const charge = failingOnce();
     const order = (job) =>
@@ -124,7 +124,7 @@ describe("a failure that the handler has caught and continued from", () => {
     expect(await handle.result()).toBe("refused");
   });
 
-  test("is withheld from those who cannot read all that the job has read", async () => {
+  test("is withheld from callers who may not read everything that the job has read", async () => {
     const { partition, ana, ben } = await team(mesh, { ana: "Editor", ben: "Viewer" });
     const secret = `${partition}/secret`;
     await mesh.access.deny(secret, ben.id, "Viewer");
@@ -156,19 +156,19 @@ describe("a failure that the handler has caught and continued from", () => {
       await job.step(next, () => effects.push(next));
       await job.sleep("cool off", 1);
     };
-    await expect(resultOf(order)).rejects.toThrow(/went on to "cancel".*another path/);
+    await expect(resultOf(order)).rejects.toThrow(/continued with "cancel".*another path/);
     expect(effects).toEqual(["cancel"]);
   });
 });
 
-test("a failed step that the handler did not continue from runs again, even if a concurrent step was recorded later", async () => {
+test("a step whose failure is not caught is retried, even if a concurrent step was recorded later", async () => {
   const charge = failingOnce();
   const slow = (job) => job.step("slow", () => until(() => charge.runs > 0).then(() => sleep(20)));
   const handle = await launch(async (job) => (await Promise.all([job.step("charge", charge), slow(job)]))[0]);
   expect([await handle.result(), (await handle.get()).attempt]).toEqual(["paid", 2]);
 });
 
-test("losing a right after a wait has ended blocks the job, and throws nothing into its handler", async () => {
+test("losing a permission after a wait has ended blocks the job, and throws nothing into its handler", async () => {
   const { partition, ana } = await team(mesh, { ana: "Editor" });
   const awaited = [{ node: `${partition}/order`, matches: {} }];
   const handle = await launch(
@@ -241,7 +241,7 @@ test.each([
 describe("under a cost budget", () => {
   test.each([
     [{ tokens: 10 }, /10 tokens that have no price/],
-    [{ tokens: 10, cost: 2 }, /passed its budget/],
+    [{ tokens: 10, cost: 2 }, /exceeded its budget/],
   ])("spending %j fails the job permanently, even if the handler catches the error", async (spent, message) => {
     let calls = 0;
     const spender = async (job) => {
@@ -251,13 +251,13 @@ describe("under a cost budget", () => {
     expect(calls).toBe(1);
   });
 
-  test("tokens may be free", async () => {
+  test("tokens with a cost of 0 are accepted", async () => {
     const spender = (job) => job.spend({ tokens: 10, cost: 0 }).then(() => "done");
     expect(await resultOf(spender, { type: priced })).toBe("done");
   });
 });
 
-test("a job runs in no request's async context, and in no other job's", async () => {
+test("a job does not inherit the async context of a request or of another job", async () => {
   const request = new AsyncLocalStorage();
   const look = async (job) => {
     const before = request.getStore() ?? null;

@@ -112,18 +112,18 @@ describe("a job that kills its host", () => {
   const ENDINGS = ["healthy succeeded in attempt 1", "poison HostLost in attempt 5"];
 
   test.each([
-    ["in one batch", [...healthy(10, 3_000), poison(300), ...healthy(10, 3_000)]],
-    ["if there are several", [poison(300), ...healthy(10, 3_000), poison(900), poison(100, 5_000)]],
-    ["while others keep coming", [poison(300), ...healthy(100, 3_000, 500)]],
+    ["among jobs that are enqueued together", [...healthy(10, 3_000), poison(300), ...healthy(10, 3_000)]],
+    ["if several jobs kill hosts", [poison(300), ...healthy(10, 3_000), poison(900), poison(100, 5_000)]],
+    ["while other jobs keep arriving", [poison(300), ...healthy(100, 3_000, 500)]],
     [
-      "if it is slow, and the others slower",
+      "if it is slow, and the other jobs are slower",
       [poison(300_000), ...healthy(5, 3_000_000), ...healthy(20, 400_000, 100_000)],
     ],
   ])("uses up only its own attempts, %s", (_, plan) =>
     inSimulatedTime(async (site) => expect((await supervise(site, plan)).endings).toEqual(ENDINGS)),
   );
 
-  test("crashes two or three more hosts than it has attempts, and once it is identified the other jobs run together again", () =>
+  test("crashes two or three more hosts than it has attempts, after which other jobs run together again", () =>
     inSimulatedTime(async (site) => {
       const { lives, crowds } = await supervise(site, [poison(300), ...healthy(20, 3_000)]);
       // The third host is lost if another suspect happens to run first, which clears the other suspects to run with it.

@@ -2,7 +2,7 @@ import { defineJob, z } from "../../../adapters/sdk/index.ts";
 import { eventTypesOf, inLogFile, install } from "../../support/installation.ts";
 import { gate, range, until } from "../../support/scratch.ts";
 
-/** A host whose slots are all taken until `release`, and that notes the order in which other jobs start. */
+/** Opens a host whose slots are all taken until `release`, and records the order in which other jobs start. */
 async function busyHost(slots: number) {
   const held = gate();
   const order: string[] = [];
@@ -35,7 +35,7 @@ test("jobs start by tier, then by priority, then by age", async () => {
   expect(order).toEqual(["promoted", "babysitter", "high", "old", "new", "low"]);
 });
 
-test("a partition cannot put itself ahead of others, by a queue's name or its tier, but a global admin can", async () => {
+test("only a global admin can put a partition ahead of others, whatever the partition calls its queue", async () => {
   const { mesh, note, order, release } = await busyHost(1);
   for (const user of ["ana", "ben"]) await mesh.access.createUser(user);
   const ana = mesh.as("ana");
@@ -82,7 +82,7 @@ test("partitions take turns, regardless of their priorities and backlogs", async
   expect(order.slice(0, 6)).toEqual(["greedy", "modest", "greedy", "modest", "greedy", "modest"]);
 });
 
-test("with every ordinary slot busy and 10,000 jobs waiting, an express job starts in its own append", async () => {
+test("with every ordinary slot busy and 10,000 jobs waiting, an express job starts as it is enqueued", async () => {
   const { mesh, note, order, release } = await busyHost(4);
   await mesh.jobs.enqueueAll(note, range(10_000).map(String));
   const urgent = await mesh.jobs.enqueue(note, "urgent", { queue: "express" });

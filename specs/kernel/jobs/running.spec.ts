@@ -7,7 +7,7 @@ import { gate, range, until } from "../../support/scratch.ts";
 const parked = (handle) => until(async () => (await handle.get()).status === "parked");
 
 describe.each(LOGS)("a job on %s", (log) => {
-  test("runs its steps, spawns children and gives its result", async () => {
+  test("runs its steps, spawns children and returns its result", async () => {
     const square = defineJob("square")
       .input(z.number())
       .run((_, n) => n * n);
@@ -35,7 +35,7 @@ describe.each(LOGS)("a job on %s", (log) => {
     expect(heddle.warnings).toEqual([]);
   });
 
-  test("is adopted after its host is killed, and repeats only the interrupted step, with the same idempotency key", async () => {
+  test("is adopted after a crash, and repeats only the interrupted step, with the same idempotency key", async () => {
     const heddle = await install({ log });
     const { stdout: key } = await heddle.start(packageFile("specs/kernel/jobs/crashing-host.js"), []).ended;
     const transfer = defineJob("transfer").run(async (job) => [
@@ -117,7 +117,7 @@ test("two hosts run each job once, and jobs with one key in order", async () => 
   expect(keyed).toEqual(range(10));
 });
 
-test("a failing job is retried, flagged, and succeeds once after a person's retry", async () => {
+test("a failing job uses up its attempts, and a manual retry succeeds without repeating its steps", async () => {
   let isMended = false;
   let prepared = 0;
   const flaky = defineJob("flaky")

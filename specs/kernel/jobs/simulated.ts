@@ -12,7 +12,7 @@ class SteadyMachine extends Machine {
   override jump(): void {}
 }
 
-/** One log in simulated time. `start` restarts its embedded host, with options made for that machine. */
+/** Creates one log in simulated time. `start` starts an embedded host on it, with options built for its machine. */
 export function simulatedSite(seed = 1) {
   const [world, log] = [new World(seed), new MemoryLog()];
   const warnings: string[] = [];
@@ -29,7 +29,7 @@ export function simulatedSite(seed = 1) {
   return { world, warnings, start };
 }
 
-/** Runs a script on such a site. The script must finish without any warning. */
+/** Runs a script on a simulated site. The script must finish without any warning. */
 export async function inSimulatedTime(script: (site: ReturnType<typeof simulatedSite>) => Promise<unknown>) {
   const site = simulatedSite();
   let hasEnded = false;

@@ -9,7 +9,7 @@ const signal = (job, name: string, signal = name) => job.waitForAny(name, [{ sig
 const first = (runners: Record<string, Promise<unknown>>) =>
   Promise.race(Object.entries(runners).map(([name, runner]) => runner.then(() => name)));
 
-/** Starts a job, which then has a second to get as far as it can. */
+/** Starts a job, lets it run for one simulated second, and then runs the script. */
 function withJob(handler, script) {
   return inSimulatedTime(async ({ world, start }) => {
     const type = defineJob("waiter").run((job) => handler(job, world));
