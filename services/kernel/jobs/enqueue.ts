@@ -103,7 +103,7 @@ export class Enqueuer {
     options: EnqueueOptions & Readonly<{ parent?: string }>,
     caller: Origin,
   ): Promise<readonly string[]> {
-    for (const input of inputs) parseInput(definition, asJson(input, "A job's input"));
+    for (const input of inputs) concurrencyKeyOf(definition, asJson(input, "A job's input"));
     const origin = correlated(caller);
     const optionsAt = (index: number) =>
       options.id === undefined ? options : { ...options, id: `${options.id}-${index}` };

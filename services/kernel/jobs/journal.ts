@@ -1,7 +1,7 @@
 import type { Job } from "../../../domain/kernel/job/job.ts";
 import type { StepFailure } from "../../../domain/kernel/job/step-failure.ts";
 import { isOwnWait, subjectOfWait } from "../../../domain/kernel/job/wait.ts";
-import type { Json } from "../../../domain/kernel/json.ts";
+import { isObject, type Json } from "../../../domain/kernel/json.ts";
 import type { Place } from "./sequencer.ts";
 
 export type Stored = Readonly<{ place: Place } & ({ result: Json | undefined } | { failure: StepFailure })>;
@@ -13,6 +13,12 @@ export const AT_ONCE: Place = { after: -1, rank: 0 };
 export const behindWait = (index: number): Place => ({ after: index + 1, rank: 0 });
 
 const placeOfStep = (index: number): Place => ({ after: index, rank: Number.POSITIVE_INFINITY });
+
+/** A handler's own step may have a name like an internal wait's, such as `deploy@2`, so the result must fit too. */
+const isInternal = (name: string, stored: Stored): boolean =>
+  isOwnWait(name) &&
+  "result" in stored &&
+  (stored.result === null || (isObject(stored.result) && "index" in stored.result));
 
 /** The outcomes that earlier runs of a job have recorded, and the places of those that this run adds. */
 export class Journal {
@@ -36,9 +42,10 @@ export class Journal {
       this.#add(name, { failure, place: after === AT_ONCE.after ? AT_ONCE : { after, rank: index + 1 } });
     }
     for (const [index, { name, result, after }] of steps.entries()) {
-      this.#add(name, { result, place: after === undefined ? placeOfStep(index) : behindWait(after - 1) });
+      const stored = { result, place: after === undefined ? placeOfStep(index) : behindWait(after - 1) };
+      this.#add(name, stored);
       const subject = subjectOfWait(name);
-      if (subject !== undefined) this.#lastWaits.set(subject, index);
+      if (subject !== undefined && isInternal(name, stored)) this.#lastWaits.set(subject, index);
     }
   }
 
@@ -50,7 +57,7 @@ export class Journal {
   /** Removes and returns the stored outcome for the handler's next call with this name. */
   take(name: string): Stored | undefined {
     const stored = this.#stored.get(name)?.shift();
-    if (stored) this.#toRetrace--;
+    if (stored && !isInternal(name, stored)) this.#toRetrace--;
     return stored;
   }
 
@@ -77,7 +84,7 @@ export class Journal {
   }
 
   #add(name: string, stored: Stored): void {
-    if (!isOwnWait(name)) this.#toRetrace++;
+    if (!isInternal(name, stored)) this.#toRetrace++;
     const earlier = this.#stored.get(name);
     if (earlier) earlier.push(stored);
     else this.#stored.set(name, [stored]);

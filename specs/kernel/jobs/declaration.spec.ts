@@ -86,6 +86,19 @@ test("a resume does not repeat log lines, and progress is throttled but ends at 
   expect((await eventTypesOf(mesh, handle.path)).filter((type) => type === "JobProgressed")).toHaveLength(2);
 });
 
+test("a resume does not repeat log lines around steps that are named like internal waits", async () => {
+  const deploy = defineJob("deploy").run(async (job) => {
+    job.log("first");
+    await job.step("deploy@2", () => {});
+    job.log("second");
+    await job.sleep("nap", 1);
+    job.log("third");
+  });
+  const handle = await (await (await install()).open({ jobs: [deploy] })).jobs.enqueue(deploy);
+  await handle.result();
+  expect((await handle.log()).items.map(({ text }) => text)).toEqual(["first", "second", "third"]);
+});
+
 test("an invalid declaration is refused, and the error names the field", () => {
   expect(() =>
     defineJob("a")

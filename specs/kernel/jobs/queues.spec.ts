@@ -18,6 +18,18 @@ async function busyHost(slots: number) {
   return { mesh, note, order, release: held.open };
 }
 
+test("enqueueAll enqueues no job if the concurrency key of one input cannot be computed", async () => {
+  const keyed = defineJob("keyed")
+    .input(z.string())
+    .concurrencyKey((address) => new URL(address).host)
+    .run(() => {});
+  const mesh = await (await install()).open({ jobs: [keyed] });
+  await expect(mesh.jobs.enqueueAll(keyed, ["https://a.example", "no address"])).rejects.toMatchObject({
+    code: "ValidationFailed",
+  });
+  expect((await mesh.jobs.list()).items).toEqual([]);
+});
+
 test("jobs start by tier, then by priority, then by age", async () => {
   const { mesh, note, order, release } = await busyHost(1);
   const wanted = [
