@@ -4,7 +4,7 @@ import { HeddleError } from "../../domain/kernel/errors.ts";
 import { openType } from "../../domain/kernel/node/node-type.ts";
 import { asJson } from "../../services/kernel/jobs/failures.ts";
 import type { File } from "../../services/kernel/modules/operation.ts";
-import { inputOf, type Signature } from "../../services/kernel/modules/signature.ts";
+import { inputOf, isSafeToRepeat, type Signature } from "../../services/kernel/modules/signature.ts";
 import { FILE_NAME_HEADER } from "../http/protocol.ts";
 import { Calls } from "./calls.ts";
 import { type HttpClient, Outage } from "./http-client.ts";
@@ -51,7 +51,7 @@ export class Wire {
     const input = inputOf(signature, args);
     for (const [name, value] of Object.entries(input)) asJson(value, `The ${name}`);
     const isWrite = signature.verb !== "GET";
-    const key = isWrite && !(isRepeatable ?? signature.isRepeatable) ? uuid() : undefined;
+    const key = isWrite && !(isRepeatable ?? isSafeToRepeat(signature, input)) ? uuid() : undefined;
     return (await this.track(this.#calls.send({ operation, input, key }, isWrite))) as Answer;
   }
 

@@ -4,6 +4,7 @@ import { parseArgument } from "../../domain/kernel/parse-argument.ts";
 import type { Host } from "../../services/kernel/host.ts";
 import { Idempotency } from "../../services/kernel/idempotency.ts";
 import type { Served } from "../../services/kernel/modules/api.ts";
+import { isSafeToRepeat } from "../../services/kernel/modules/signature.ts";
 import type { HttpCaller } from "./authenticator.ts";
 import { RateLimit } from "./limits.ts";
 import type { Log } from "./log.ts";
@@ -80,7 +81,7 @@ export class Dispatch {
     if (key === undefined || operation.verb === "GET") return run();
     // The key is not stored, so it works as a salt: after an erasure, nobody can confirm a guessed input from the hash.
     const fingerprint = hash("sha256", JSON.stringify([key, invocation.operation, input]), "base64url");
-    const { isConfidential = false, isRepeatable = false } = operation;
-    return this.#idempotency.once({ actor, key, fingerprint, keepsAnswer: !isConfidential, isRepeatable }, run);
+    const [keepsAnswer, isRepeatable] = [!operation.isConfidential, isSafeToRepeat(operation, input)];
+    return this.#idempotency.once({ actor, key, fingerprint, keepsAnswer, isRepeatable }, run);
   }
 }

@@ -71,7 +71,7 @@ async function showMatches(session: Session, text: string): Promise<void> {
   const matches = everyItem(async (after) => {
     const page = await session.mesh.query(text, { after, limit: PAGE_ITEMS_MAX });
     for (const { path, nodeType, fault } of page.misfits) {
-      await session.terminal.complain(inert(`${path} no longer fits ${nodeType}.\n${fault}`));
+      await session.terminal.complain(inert(`${path} cannot be read as ${nodeType}.\n${fault}`));
     }
     return page;
   });

@@ -53,6 +53,7 @@ export const aggregates = {
         .optional()
         .describe("Fail with Conflict if the aggregate has changed since this revision. A new aggregate is at -1."),
     },
+    keyOption: "key",
     output: view.extend({ events: z.array(message) }),
     access: "checked inside",
     method:

@@ -5,7 +5,7 @@ import { isObject } from "../../../domain/kernel/json.ts";
 import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import { type EventLog, NO_STREAM, type Position, type StoredRecord } from "../ports/event-log.ts";
 import { hashOfContent, rangeCommittedBy, readRange } from "../streams/content.ts";
-import { decode, eventOf, hashOf, readLog, readStream } from "../streams/records.ts";
+import { decode, EVERY_STREAM, eventOf, hashOf, isPermanent, readLog, readStream } from "../streams/records.ts";
 import { Digest } from "./digest.ts";
 
 /** A stream that is evicted from this cache costs one more read when it next appears. */
@@ -23,14 +23,11 @@ export type Finding = Readonly<{
 
 type History = Readonly<{ log: EventLog; kinds: Kinds }>;
 
-/**
- * Yields every permanent event in order, plus records with the `further` prefixes. Permanent events are recognised by
- * their envelope, so a host that lacks a module still computes the same digest.
- */
+/** Yields every permanent event in order, plus records with the `further` prefixes. */
 export async function* readHistory({ log, kinds }: History, further: readonly string[] = [], after?: Position) {
-  const isWanted = ({ stream, metadata }: StoredRecord) =>
-    kinds.ofStream(stream) || metadata.includes('"actor":') || further.some((prefix) => stream.startsWith(prefix));
-  for await (const records of readLog(log, [""], after)) yield records.filter(isWanted);
+  const isWanted = (record: StoredRecord) =>
+    isPermanent(kinds, record) || further.some((prefix) => record.stream.startsWith(prefix));
+  for await (const records of readLog(log, EVERY_STREAM, after)) yield records.filter(isWanted);
 }
 
 /** Whether a later event has erased what this one commits. */

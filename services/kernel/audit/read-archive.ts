@@ -37,7 +37,8 @@ function check(text: string, digest: Digest, kinds: Kinds): CheckedLine | string
   if (line.number !== digest.events + 1)
     return `it holds event ${line.number}, but event ${digest.events + 1} was expected`;
   if (![line, ...checkpoints, ...(end?.checkpoints ?? [])].every(isIntact)) return "it does not match its hash";
-  if (!kinds.ofStream(stream)) return `${NEWER}, or add the module that wrote it`;
+  if (!kinds.ofStream(stream))
+    return `it is an event of the kind "${stream.split("-")[0]}", which this host does not know. Load the module that wrote it with --module, or upgrade this installation`;
   if (JSON.parse(line.metadata).schemaVersion > versionOf(stream, line.type)) return NEWER;
 
   const range = rangeCommittedBy(kinds, stream, eventOf(line));

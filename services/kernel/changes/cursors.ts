@@ -4,7 +4,7 @@ import { z } from "zod";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Core } from "../core.ts";
 import type { Position, StoredRecord } from "../ports/event-log.ts";
-import { hashOf, readLog } from "../streams/records.ts";
+import { EVERY_STREAM, hashOf, isPermanent, readLog } from "../streams/records.ts";
 
 // A cursor identifies events and not a position, so it is valid in exactly those logs that have these events.
 
@@ -68,7 +68,7 @@ export class Cursors {
     if (known !== undefined) return known;
     const from = shown ? await this.#positionOf(shown) : "start";
     if (passed === undefined) return from;
-    for await (const records of readLog(this.#host.log, this.#host.kinds.prefixes, from)) {
+    for await (const records of readLog(this.#host.log, EVERY_STREAM, from)) {
       const found = records.find((record) => markOf(record) === passed);
       if (!found) continue;
       this.#positions.set(passed, found.position);
@@ -78,9 +78,9 @@ export class Cursors {
   }
 
   async #positionOf([stream, revision, seal]: z.infer<typeof anchor>): Promise<Position> {
-    const isOfNode = this.#host.kinds.prefixes.some((prefix) => stream.startsWith(prefix));
-    const [record] = isOfNode ? await this.#host.log.read(stream, revision, 1) : [];
-    if (record && sealOf(record) === seal) return record.position;
+    // EventStoreDB's own streams, such as $all, cannot be read like a node's.
+    const [record] = stream.startsWith("$") ? [] : await this.#host.log.read(stream, revision, 1);
+    if (record && isPermanent(this.#host.kinds, record) && sealOf(record) === seal) return record.position;
     throw notInLog();
   }
 }

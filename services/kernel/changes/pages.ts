@@ -7,7 +7,7 @@ import { entryOf, isShown } from "../audit/entries.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Caller } from "../modules/operation.ts";
 import type { StoredRecord } from "../ports/event-log.ts";
-import { decode, pathOf } from "../streams/records.ts";
+import { decode, EVERY_STREAM, isPermanent, pathOf } from "../streams/records.ts";
 import { type Cursors, cursorAt, formatCursor, parseCursor } from "./cursors.ts";
 import type { ChangedEvent, ChangesPage, ChangesRequest } from "./follow.ts";
 
@@ -16,6 +16,14 @@ export type Reader = Caller<Kernel & Readonly<{ cursors: Cursors }>>;
 /** A page ends after examining this many events, so that every call is short and makes progress. */
 const EXAMINED_MAX = 10_000;
 const PAGE_CHARACTERS_MAX = 4_000_000;
+
+/** Only an event's module knows which parts of it a reader may see, and skipping it would leave a gap in their copy. */
+const lacksModule = (path: string) =>
+  new HeddleError(
+    "Unavailable",
+    `This host lacks the module that wrote ${path}, so it cannot list that node's events. ` +
+      "Load the module, or choose a path or event types that leave the node out.",
+  );
 
 /**
  * Selects the requested events that the caller may read. Filters run first, because each access check adds to a job's
@@ -28,6 +36,10 @@ function pickerFor(reader: Reader, { path: given, types, nodeTypes }: ChangesReq
     const path = pathOf(record.stream);
     if ((types && !types.includes(record.type)) || (root && !isWithin(path, root))) return undefined;
     if (verdicts.get(path) === false || !host.kinds.isPublished(path)) return undefined;
+    if (!host.kinds.ofStream(record.stream)) {
+      if (await host.access.allows(origin, "Read", path)) throw lacksModule(path);
+      return undefined;
+    }
     const recorded = decode(record);
     const nodeType = host.kinds.nodeTypeOf(recorded);
     if (nodeTypes && !nodeTypes.includes(nodeType)) return undefined;
@@ -63,12 +75,14 @@ async function* pagesOf(
   const after = await cursors.locate(cursor);
   const root = request.path === undefined ? undefined : parsePath(request.path);
   await recordAsking(reader, { spans: spansAround(root), nodeTypes: request.nodeTypes });
-  for await (const { records, caughtUp } of log.follow({ prefixes: kinds.prefixes, after, signal })) {
+  for await (const { records: all, caughtUp } of log.follow({ prefixes: EVERY_STREAM, after, signal })) {
+    const records = all.filter((record) => isPermanent(kinds, record));
     // An event written after a revocation must not be checked against the earlier rules.
     await access.keepUpWith(records);
     const [last, verdicts] = [records.at(-1), new Map<string, boolean>()];
+    const lastKnown = records.findLast(({ stream }) => kinds.ofStream(stream));
     // Access checks that use the read models, and the consumer's next queries, must see at least these events.
-    if (last) streams.saw(last.position);
+    if (lastKnown) streams.saw(lastKnown.position);
     for (const record of records) {
       const shown = await pick(record, verdicts);
       passed = shown ? undefined : record;

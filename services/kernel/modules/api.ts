@@ -31,6 +31,7 @@ export function signatureOf(entry: Entry): Signature {
     optionNames,
     unsentOptions: reportsProgress ? ["onProgress", ...(entry.unsentOptions ?? [])] : entry.unsentOptions,
     isRepeatable,
+    keyOption: entry.keyOption,
     isAwaited,
     position,
     reportsProgress,

@@ -61,6 +61,8 @@ export type Command<Given = never, Answer = never> = Readonly<{
 type Traits = Readonly<{
   /** The client may resend it without an idempotency key, like a GET. */
   isRepeatable?: boolean;
+  /** The option that holds the operation's own idempotency key. A call that sets it is repeatable. */
+  keyOption?: string;
   /** Its answer contains a secret or a document's content, so it is not stored for idempotent resends. */
   isConfidential?: boolean;
   /** It checks a secret, so failed calls are tightly rate-limited. */
@@ -163,6 +165,7 @@ const FIELDS: Record<Field, true> = {
   output: true,
   command: true,
   isRepeatable: true,
+  keyOption: true,
   isConfidential: true,
   isGuessable: true,
   isAwaited: true,

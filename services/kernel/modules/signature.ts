@@ -10,6 +10,7 @@ export type Signature = Readonly<{
   optionNames?: readonly string[];
   unsentOptions?: readonly string[] | undefined;
   isRepeatable?: boolean | undefined;
+  keyOption?: string | undefined;
   isAwaited?: boolean | undefined;
   position?: string | undefined;
   reportsProgress?: boolean | undefined;
@@ -37,6 +38,12 @@ export function inputOf(signature: Signature, args: readonly unknown[]) {
   for (const name of optionNames) if (options[name] !== undefined) input[name] = options[name];
   return input;
 }
+
+/** Whether sending this call twice has the same effect as sending it once. */
+export const isSafeToRepeat = (
+  { isRepeatable, keyOption }: Pick<Signature, "isRepeatable" | "keyOption">,
+  input: unknown,
+): boolean => isRepeatable ?? (keyOption !== undefined && isObject(input) && input[keyOption] !== undefined);
 
 /** The inverse of `inputOf`. */
 export function argumentsOf(

@@ -5,7 +5,7 @@ import { aggregatePath } from "../../../domain/kernel/aggregate/address.ts";
 import type { RecordedEvent } from "../../../domain/kernel/aggregate/definition.ts";
 import { running } from "../../../domain/kernel/aggregate/events.ts";
 import { CommandRefusedError } from "../../../domain/kernel/aggregate/refusal.ts";
-import { type ErrorCode, HeddleError } from "../../../domain/kernel/errors.ts";
+import { type ErrorCode, HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
 import { jobPath } from "../../../domain/kernel/job/job.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { sendForProcess, targetAt } from "../aggregates/send.ts";
@@ -36,6 +36,15 @@ const OUTAGES: readonly ErrorCode[] = ["Closed", "StaleLease", "Unavailable", "U
 const REFUSALS: readonly ErrorCode[] = ["AccessDenied", "CommandRefused", "InvalidPath", "ValidationFailed"];
 
 const codeOf = (error: HeddleError): string => (error instanceof CommandRefusedError ? error.reason : error.code);
+
+/** A job that is retried keeps its lane. Otherwise later events would change a state that lacks this one. */
+function retriedOnFailure<Result>(react: () => Result): Result {
+  try {
+    return react();
+  } catch (error) {
+    throw new Error(`${messageOf(error)}\nLater events with this key wait. Fix the handler, or cancel this job.`);
+  }
+}
 
 /**
  * A process's reaction to one event. It runs as a job, so each step happens once and a failure affects only that job.
@@ -71,7 +80,7 @@ export class ReactionJob {
     }
   }
 
-  /** A parked or retrying job would block its lane, so every error except an outage fails the job at once. */
+  /** A parked or retrying job would block its lane, so each of Heddle's errors except an outage is final. */
   #step<Result>(name: string, work: (step: StepContext) => Promise<Result>): Promise<Result> {
     return this.#job.step(name, (step) =>
       work(step).catch((error) => {
@@ -89,10 +98,16 @@ export class ReactionJob {
       const key = running(what, () => keyOf(subscription, event));
       const lane = key === undefined ? undefined : laneOf(process, event.path, key);
       const before = lane === undefined ? undefined : await this.#load(lane);
-      const returned = running(what, () => handle(subscription, event, before?.state ?? copyOf(process.initial)));
+      const state = before?.state ?? copyOf(process.initial);
+      const react = () =>
+        reactedOf(
+          process,
+          running(what, () => handle(subscription, event, state)),
+        );
+      const reaction = lane === undefined ? react() : retriedOnFailure(react);
       const reads = withReads(before?.reads, this.#job.origin.reads?.entries ?? []);
       const handlesRefusals = subscription.handler.refused !== undefined;
-      return { ...reactedOf(process, returned), handlesRefusals, lane, after: before?.by, reads: lane && reads };
+      return { ...reaction, handlesRefusals, lane, after: before?.by, reads: lane && reads };
     });
     const { lane, state, reads, after } = reacted;
     if (lane && reads) {

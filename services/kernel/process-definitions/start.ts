@@ -11,8 +11,10 @@ import { laneOf, type ReactionInput, ReactionJob, reactionInput, reactionPath } 
 
 type Start = Readonly<{ input: ReactionInput; lane: string; identity: Origin }>;
 
-/** Only outages are retried. With the default delays, these attempts span more than an hour and a half. */
+/** With the default delays, these attempts outlast an outage of an hour and a half. */
 const ATTEMPTS_MAX = 20;
+/** These give a developer about a week to fix a handler, before its key's later events run without this one. */
+const STATEFUL_ATTEMPTS_MAX = 1_000;
 
 function startsFor(process: ProcessDefinition, subscription: Subscription, occurrence: Recorded): readonly Start[] {
   const { path, revision, envelope } = occurrence;
@@ -41,7 +43,7 @@ export function startProcess(host: Kernel, definition: ProcessDefinition): Start
   for (const { type } of subscriptions) host.kinds.checkFollowable(type);
   const job = defineJob(`heddle.process.${name}`)
     .input(reactionInput)
-    .retries({ attemptsMax: ATTEMPTS_MAX })
+    .retries({ attemptsMax: initial === undefined ? ATTEMPTS_MAX : STATEFUL_ATTEMPTS_MAX })
     .run((context, input) => new ReactionJob(host, definition, context, input).run());
   const process: Process<Start> = {
     name: `process/${name}`,

@@ -39,7 +39,9 @@ export class Builds {
     this.#database = database;
     this.#projection = projection;
     this.isShared = !host.isSoleHost && database.listen !== undefined;
-    const declared = JSON.stringify([FORMAT, projection.tables, ...editionsOf(projection)]);
+    // A host that lacks a module does not see its events, so it must not advance the build of a host that does.
+    const followed = projection.subscriptions.some(({ source }) => source === "any") ? host.kinds.prefixes : [];
+    const declared = JSON.stringify([FORMAT, projection.tables, ...editionsOf(projection), ...followed.toSorted()]);
     this.#shape = `${projection.version}-${hash("sha256", declared, "hex")}`;
   }
 

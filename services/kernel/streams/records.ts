@@ -2,6 +2,7 @@ import { hash, randomUUID } from "node:crypto";
 import type { DomainEvent } from "../../../domain/kernel/decider.ts";
 import type { Envelope, Origin, Recorded } from "../../../domain/kernel/envelope.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
+import type { Kinds } from "../../../domain/kernel/node/kinds.ts";
 import { UPCASTS, upcast, versionOf } from "../../../domain/kernel/upcast.ts";
 import type { EventLog, NewRecord, Position, StoredRecord } from "../ports/event-log.ts";
 
@@ -52,6 +53,12 @@ export const bareRecord = (type: string, data: object): NewRecord => ({
   data: JSON.stringify(data),
   metadata: '{"schemaVersion":1}',
 });
+
+export const EVERY_STREAM = [""];
+
+/** Whether a record is a node's event. Only those have an envelope, so this works on a host that lacks their module. */
+export const isPermanent = (kinds: Kinds, { stream, metadata }: StoredRecord): boolean =>
+  kinds.ofStream(stream) !== undefined || metadata.includes('"actor":');
 
 /** Short enough that a slice fits in one record, however many bytes each character takes once escaped. */
 const SLICE_LENGTH = 150_000;

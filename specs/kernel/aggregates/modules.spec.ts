@@ -1,6 +1,9 @@
 import { join } from "node:path";
 import { packageFile } from "../../../adapters/kernel/package-files.ts";
 import { call, defineModule, defineProcess, defineProjection, sql, z } from "../../../adapters/sdk/index.ts";
+import { builtIn, emit } from "../../../adapters/sdk/module.ts";
+import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
+import { readLog } from "../../../services/kernel/streams/records.ts";
 import { served } from "../../http/support.ts";
 import { install } from "../../support/installation.ts";
 import { scratchFolder } from "../../support/scratch.ts";
@@ -51,6 +54,59 @@ test("a mesh says which module it lacks, and refuses one that clashes with anoth
   );
   const mesh = await heddle.open();
   expect(() => mesh.module(counting)).toThrow("The host lacks the module counting");
+});
+
+test("the changes feed of a host without a module stops at that module's events, and never skips them", async () => {
+  const evolve = () => ({ isPinned: true });
+  const pin = {
+    category: "pin",
+    ...builtIn({ nodeType: "Pin", paths: /\/_Pin$/, evolveListed: evolve }),
+    evolve,
+    decide: () => emit({ type: "Pinned" }),
+  };
+  const put = call("POST /pins", {
+    summary: "Pin",
+    method: (caller) => async () => void (await caller.host.streams.execute(pin, "acme/a/_Pin", {}, caller.origin)),
+  });
+  const pins = defineModule({ name: "pins", kinds: [pin], operations: { pins: { put } } });
+  const everything = defineProjection("everything", { version: 1, tables: { last: { columns: { type: "text" } } } })
+    .onAny(({ type }, { last }) => [last.put({ type })])
+    .query("types", { row: z.object({ type: z.string() }), sql: () => sql`select type from last` });
+  const heddle = await install();
+  const open = (...modules) => heddle.open({ modules: [counting, ...modules], projections: [everything] });
+  const first = await open(pins);
+  await addUsers(first);
+  const { cursor } = await first.changes.list();
+  await first.close();
+  const writer = await heddle.open({ modules: [counting, pins] });
+  await writer.module(pins).pins.put();
+  const pinned = (await writer.changes.list({ after: cursor })).cursor;
+  await writer.module(counting).counters.bump("acme", "c");
+  await writer.close();
+
+  const lacking = await open();
+  const typesAfter = async (mesh, request) => (await mesh.changes.list(request)).items.map(({ type }) => type);
+  await expect(lacking.changes.list({ after: cursor })).rejects.toThrow("lacks the module that wrote acme/a/_Pin");
+  expect(await typesAfter(lacking, { after: cursor, path })).toEqual(["Added"]);
+  expect(await typesAfter(lacking, { after: pinned })).toEqual(["Added"]);
+  expect(await typesAfter(lacking.as("ben"), { path: "acme" })).toEqual([]);
+  expect(await lacking.projections.query(everything, "types")).not.toContainEqual({ type: "Pinned" });
+  await lacking.close();
+
+  const last = await open(pins);
+  expect(await typesAfter(last, { after: cursor })).toEqual(["Pinned", "Added"]);
+  expect(await last.projections.query(everything, "types")).toContainEqual({ type: "Pinned" });
+});
+
+test("a command with its own key is sent without a second key, which a crash would leave undecided", async () => {
+  const host = await served({ database: "unused", mesh: { modules: [counting] } });
+  const remote = await host.connect((await host.mesh.tokens.create()).token);
+  const keysUsed = async () => (await readLog(hostOf(host.mesh).log, ["request-"]).next()).value.length;
+  const counter = remote.aggregate(Counter, "acme", "c");
+  await counter.send({ type: "Add", amount: 1 }, { key: "once" });
+  expect(await keysUsed()).toBe(0);
+  await counter.send({ type: "Add", amount: 1 });
+  expect(await keysUsed()).toBeGreaterThan(0);
 });
 
 test("the CLI sends commands with --module, and reads the history without it", async () => {

@@ -176,6 +176,30 @@ describe("a process with a state", () => {
     expect(results.sort((a, b) => a.path.localeCompare(b.path)).map(({ seen }) => seen)).toEqual([ids, ["z"]]);
   });
 
+  test.each([
+    { remedy: "fixed", seen: ["1", "2", "3"] },
+    { remedy: "cancelled", seen: ["1", "3"] },
+  ])("holds a key's later events back until a handler that throws is $remedy", async ({ remedy, seen }) => {
+    let isBroken = true;
+    const fragile = defineProcess("fragile", { initial: { seen: [] as string[] } }).on(Order.created(), {
+      key: ({ data }) => data.account,
+      react({ id }, state) {
+        if (isBroken && id === "2") throw new Error("Oops");
+        return { state: { seen: [...state.seen, id] }, effects: [enqueueJob(echo, [...state.seen, id])] };
+      },
+    });
+    const { mesh } = await start(fragile);
+    for (const id of ["1", "2", "3"]) await order(mesh, `acme/${id}`);
+    await mesh.node(Order, "acme/other").create({ account: "b", cents: 1 });
+    expect((await ended(mesh, "echo", 2)).map(({ result }) => result).sort()).toEqual([["1"], ["other"]]);
+    const stuck = await until(async () => (await mesh.jobs.list()).items.find(({ failure }) => failure));
+    expect(stuck.failure.message).toMatch(/Oops\nLater events with this key wait/);
+
+    if (remedy === "fixed") isBroken = false;
+    else await mesh.jobs.at(stuck.path).cancel();
+    expect((await ended(mesh, "echo", seen.length + 1)).map(({ result }) => result)).toContainEqual(seen);
+  });
+
   test("hides the state from anyone who cannot read every node that contributed to it", async () => {
     const { mesh } = await start(collector);
     await mesh.access.deny("acme/vault", "ana", "Editor");
