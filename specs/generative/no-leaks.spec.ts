@@ -138,12 +138,14 @@ test("a job that reads a secret through any operation is withheld from users who
   );
   // An answer may repeat a path or a word that the probe itself names.
   const probes = drawn.filter((probe) => !JSON.stringify(probe).includes(CANARY));
-  const kept = await Promise.all(
-    probes.map(async (probe) => {
-      const job = await twin.mesh.as(ADMIN).jobs.enqueue(keep, probe, { partition: ADMIN });
-      return { ...probe, path: job.path, isSecret: (await job.result()).includes(CANARY) };
-    }),
-  );
+  const run = async (probe: Probe) => {
+    const job = await twin.mesh.as(ADMIN).jobs.enqueue(keep, probe, { partition: ADMIN });
+    return { ...probe, path: job.path, isSecret: (await job.result()).includes(CANARY) };
+  };
+  // These read every event or every job, so they run before the other probes have added a job each.
+  const readsAll = ({ operation }: Probe) => /^(changes|projections)\./.test(operation);
+  const kept = await Promise.all(probes.filter(readsAll).map(run));
+  kept.push(...(await Promise.all(probes.filter((probe) => !readsAll(probe)).map(run))));
   const secret = kept.filter(({ isSecret }) => isSecret);
   const rules: Rule[] = [...rulesHiding(world, plan), { verb: "grant", scope: ADMIN, subject: USER, role: "Viewer" }];
   await under([twin], rules, async () => {

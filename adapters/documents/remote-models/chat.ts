@@ -1,4 +1,3 @@
-import type { Response } from "undici";
 import { z } from "zod";
 import { messageOf } from "../../../domain/kernel/errors.ts";
 import { type Endpoint, EndpointError, post } from "./endpoint.ts";

@@ -1,4 +1,4 @@
-import type { Dispatcher, Response } from "undici";
+import type { Dispatcher } from "undici";
 import { HeddleError, messageOf } from "../../../domain/kernel/errors.ts";
 import { readSecret } from "../../kernel/secrets.ts";
 

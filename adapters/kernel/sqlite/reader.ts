@@ -18,6 +18,8 @@ export type Scan = (after: number, end: number, backlog: Backlog) => number;
 
 const SELECT = "SELECT position, stream, revision, id, type, metadata, data FROM records";
 const ROWS_PER_SCAN = 4_096;
+/** Scans start small and grow, because a caller who wants one short page stops following after the first. */
+const ROWS_IN_FIRST_SCAN = 128;
 const HIGHEST_CHARACTER = "\u{10ffff}";
 
 const toRecord = ([position, stream, revision, id, type, metadata, data]: Row): StoredRecord => ({
@@ -77,11 +79,13 @@ export class Reader {
     );
     const countSome = this.#database.prepare(`SELECT count(*) FROM (${fromIndex} LIMIT ${ROWS_PER_SCAN})`);
     let areFew = true;
+    let rows = ROWS_IN_FIRST_SCAN;
     return (after, end, backlog) =>
       this.#reading(() => {
         const isFar = end - after > ROWS_PER_SCAN;
         if (isFar) areFew &&= countSome.all(...bounds)[0][0] < ROWS_PER_SCAN;
-        const [select, until] = isFar && areFew ? [pick, end] : [walk, Math.min(after + ROWS_PER_SCAN, end)];
+        const [select, until] = isFar && areFew ? [pick, end] : [walk, Math.min(after + rows, end)];
+        rows = Math.min(rows * 4, ROWS_PER_SCAN);
         for (const row of select.iterate(after, until, ...bounds)) {
           backlog.add(toRecord(row));
           if (backlog.isFull) return row[0];
