@@ -51,9 +51,10 @@ export function checkLog(log: readonly StoredRecord[], acknowledged: Acknowledge
 }
 
 /**
- * Columns that no result depends on: a random token for hosts' caches, and a slot that depends on the order in a batch.
+ * Columns that no result depends on: a random token for hosts' caches, a slot that depends on the order in a batch, and
+ * the position at which a batch ended, which tells a host whether its cached rights cover a place.
  */
-const INCIDENTAL = { sketch_pages: "version", sketches: "place" };
+const INCIDENTAL = { sketch_pages: "version", sketches: "place", places: "added", places_version: "position" };
 
 /** Returns every row of the read models as text, after its table's name without the generation. Closes the database. */
 export async function rowsOf(database: Database): Promise<string[]> {
