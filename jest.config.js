@@ -1,3 +1,5 @@
+import { availableParallelism } from "node:os";
+
 export default {
   roots: ["specs"],
   globalSetup: "./specs/support/global-setup.js",
@@ -7,7 +9,7 @@ export default {
   extensionsToTreatAsEsm: [".ts"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
   // Specs often wait for timers and other processes, so one worker for each core would leave the cores idle.
-  maxWorkers: "150%",
+  maxWorkers: availableParallelism() + 1,
   // ES modules that a spec file has loaded are never freed.
   workerIdleMemoryLimit: "1.5GB",
   // Specs start real databases, parsers and models. This limit only catches a hang.
