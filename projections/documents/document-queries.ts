@@ -161,7 +161,8 @@ export const listOutdated = (
           where holder.child = nodes.path and ${isPresent("holder.parent")} limit 1)) as source
        from heddle.nodes
        where node_type = 'Document' and path > greatest($1::text collate "C", $2) and path < $3
-         and not (body->'content' @> $4::jsonb and body#>>'{content,references,pattern}' is not distinct from $6)
+         and not (body->'content' @> $4::jsonb and body#>>'{content,references,pattern}' is not distinct from $6
+           and body#>'{content,text,isPicture}' is null)
          and ${isPresent("nodes.path")}
        order by path limit $5::int`,
       after,

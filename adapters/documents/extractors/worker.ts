@@ -66,6 +66,7 @@ async function extract(bytes: Uint8Array, password?: string, fatalPages?: FatalP
       method,
       attachments,
       ...assembled,
+      ...(file.format === "image" && (await isPhoto(bytes)) && { isPicture: true }),
       ...(gaps.first && { gaps: gaps.describe() }),
     };
   } catch (error) {
@@ -87,6 +88,11 @@ async function unpack(bytes: Uint8Array, password?: string): Promise<readonly At
 async function thumbnail(bytes: Uint8Array): Promise<Uint8Array | undefined> {
   const { thumbnailOf } = await load(import("./formats/image.ts"));
   return thumbnailOf(bufferOf(bytes)).catch(() => undefined);
+}
+
+async function isPhoto(bytes: Uint8Array): Promise<boolean> {
+  const jpeg = await thumbnail(bytes);
+  return jpeg !== undefined && !(await (await import("./formats/image.ts")).isMostlyPaper(jpeg));
 }
 
 serve({ extract, unpack, thumbnail });

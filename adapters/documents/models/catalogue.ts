@@ -5,7 +5,7 @@ export type PinnedFile = Readonly<{
   sha256: string;
 }>;
 
-/** A BERT, XLM-R or ViT checkpoint on the Hugging Face hub, cut off after `layers`. */
+/** A BERT, XLM-R or SigLIP checkpoint on the Hugging Face hub, cut off after `layers`. */
 export type PinnedModel = Readonly<{
   repository: string;
   revision: string;
@@ -16,9 +16,9 @@ export type PinnedModel = Readonly<{
   /** Only the state of the opening marker is used, so the last layer computes no other. */
   givesFirstStateOnly?: true;
   weights: PinnedFile;
-  /** For a picture model, the file that names its classes. */
-  tokenizer: PinnedFile;
-  seesPictures?: true;
+  /** A model that reads pictures has none. */
+  tokenizer?: PinnedFile;
+  siglipHalf?: "pictures" | "descriptions";
 }>;
 
 /** Trained for retrieval, so it gives the vectors for search. */
@@ -80,32 +80,56 @@ export const labellingModel: PinnedModel = {
   },
 };
 
-export const pictureModel: PinnedModel = {
-  repository: "google/vit-base-patch16-224",
-  revision: "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3",
+const SIGLIP = {
+  repository: "google/siglip2-base-patch16-224",
+  revision: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
   layers: 12,
   attentionHeads: 12,
-  seesPictures: true,
+};
+
+/** Turns a picture into a vector that lies near those of its descriptions. */
+export const pictureModel: PinnedModel = {
+  ...SIGLIP,
+  siglipHalf: "pictures",
   weights: {
     name: "model.safetensors",
-    byteRanges: [[0, 346_293_852]],
-    sha256: "1cea07110a4a47edc51420b2dda6f3b8b58e7256e8f44b4ea6aa9696162ccb5d",
+    byteRanges: [
+      [0, 49_024],
+      [1_129_264_008, 1_500_800_904],
+    ],
+    sha256: "6fe38e4e77df5f63da0f0ab0b38bacd10f13122921b8c28c7d2926ad9701c3d9",
+  },
+};
+
+/** Gives the vectors of descriptions. Packs ship those, so this half is needed only to define a new kind of picture. */
+export const descriptionModel: PinnedModel = {
+  ...SIGLIP,
+  siglipHalf: "descriptions",
+  weights: {
+    name: "model.safetensors",
+    byteRanges: [[0, 1_129_264_008]],
+    sha256: "fecef132c2bc721ec362f3cac838f27c5eaa4dd168a8655a71cb7185dec56ddd",
   },
   tokenizer: {
-    name: "config.json",
-    byteRanges: [[0, 69_665]],
-    sha256: "abdf73cc4ce79495a83f32a8c9265daa7a1363f5a3efa4704c88a6e7f45ad19d",
+    name: "tokenizer.json",
+    byteRanges: [[0, 34_363_039]],
+    sha256: "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
   },
 };
 
 /** Raise this when the built files change, so that old caches, vectors and heads are told apart. */
 const BUILD_VERSION = 1;
 
-export const modelId = ({ repository, revision, layers, givesFirstStateOnly }: PinnedModel): string =>
-  `${repository.split("/").at(-1)}@${revision.slice(0, 8)}-${layers}l${givesFirstStateOnly ? "-first" : ""}-q${BUILD_VERSION}`;
+export function modelId({ repository, revision, layers, givesFirstStateOnly, siglipHalf }: PinnedModel): string {
+  const part = givesFirstStateOnly ? "-first" : siglipHalf ? `-${siglipHalf}` : "";
+  return `${repository.split("/").at(-1)}@${revision.slice(0, 8)}-${layers}l${part}-q${BUILD_VERSION}`;
+}
+
+export const filesOf = ({ tokenizer, weights }: PinnedModel): readonly PinnedFile[] =>
+  tokenizer ? [tokenizer, weights] : [weights];
 
 export const sizeInBytes = (file: PinnedFile): number =>
   file.byteRanges.reduce((sum, [start, end]) => sum + end - start, 0);
 
-/** What a built model's folder holds. A picture model has no pieces. */
+/** What a built model's folder holds. A model without a tokenizer has only the graph. */
 export const builtFiles = { graph: "encoder.onnx", pieceTable: "pieces.bin", vocabulary: "vocabulary.json" } as const;

@@ -43,6 +43,6 @@ export type Checkpoint = ReturnType<typeof openCheckpoint>;
 
 const plainName = (name: string): string =>
   name
-    .replace(/^(?:bert|vit)\./, "")
+    .replace(/^bert\./, "")
     .replace(/gamma$/, "weight")
     .replace(/beta$/, "bias");

@@ -4,7 +4,7 @@ import { broken, type Check, check, inTime, ok, type Verdict, warning } from "..
 import { freeBytesAt, inUnits, requireWritable } from "../../doctor/folders.ts";
 import { isInstalled } from "../../kernel/optional-packages.ts";
 import type { Settings } from "../remote-models/settings.ts";
-import { embeddingModel, gistModel, labellingModel, modelId, pictureModel, sizeInBytes } from "./catalogue.ts";
+import { embeddingModel, filesOf, gistModel, labellingModel, modelId, pictureModel, sizeInBytes } from "./catalogue.ts";
 import { defaultSource, isBuilt } from "./model-cache.ts";
 
 const TEXT_MODELS = [embeddingModel, gistModel, labellingModel];
@@ -36,7 +36,7 @@ function examineLocal(): Verdict {
       `Free ${inUnits(FETCH_BYTES)}, or point HEDDLE_MODELS elsewhere.`,
     );
   }
-  const bytes = missing.reduce((sum, { weights, tokenizer }) => sum + sizeInBytes(weights) + sizeInBytes(tokenizer), 0);
+  const bytes = missing.flatMap(filesOf).reduce((sum, file) => sum + sizeInBytes(file), 0);
   return warning(`${lack}. The first ingest will download ${inUnits(bytes)}.`, "Run heddle models fetch.");
 }
 

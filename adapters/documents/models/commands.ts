@@ -6,6 +6,7 @@ import { firstInterrupt } from "../../cli/interrupt.ts";
 import { portNumber } from "../../cli/serve.ts";
 import type { Commands, Output } from "../../cli/task.ts";
 import { downloading } from "../ingestion/commands.ts";
+import { pictureModel } from "./catalogue.ts";
 
 const DEFAULT_PORT = 7420;
 
@@ -37,7 +38,7 @@ async function fetchInto(output: Output, given: string | undefined, withPictures
   const report = (progress: DownloadProgress) => output.terminal.progress(downloading(progress));
   try {
     await pool.runtime(report);
-    if (withPictures) await pool.pictureRuntime(report);
+    if (withPictures) await pool.runtimeOf(pictureModel, report);
   } finally {
     await pool.close();
   }

@@ -28,23 +28,13 @@ export const openSession = (folder: string, threads: number) =>
     extra: { session: { intra_op: { allow_spinning: "0" } } },
   });
 
-/** Loads a built model for the life of the process. */
-export const loadEncoder = (folder: string, threads: number): Promise<Encoder> =>
-  loading(folder, () => load(folder, threads));
-
-async function load(folder: string, threads: number): Promise<Encoder> {
-  const vocabulary: Vocabulary & { width: number } = JSON.parse(
-    readFileSync(join(folder, builtFiles.vocabulary), "utf8"),
-  );
-  const { width } = vocabulary;
-  const { frame, pieces, idOf } = createTokenizer(vocabulary);
-  const known = new LRUCache<string, readonly number[]>({ max: KNOWN_WORDS_MAX, memoMethod: (word) => pieces(word) });
-  const session = await openSession(folder, threads);
+/** Returns a function that reads the vectors of some pieces, one after another. */
+export function openPieceTable(folder: string, width: number): (ids: readonly number[]) => Float32Array {
   const table = openSync(join(folder, builtFiles.pieceTable), "r");
   const record = new Int8Array(4 + width);
   const recordView = new DataView(record.buffer);
 
-  const lookUp = (ids: readonly number[]): Float32Array => {
+  return (ids) => {
     const vectors = new Float32Array(ids.length * width);
     for (const [row, id] of ids.entries()) {
       if (readSync(table, record, 0, record.length, id * record.length) < record.length) {
@@ -58,6 +48,21 @@ async function load(folder: string, threads: number): Promise<Encoder> {
     }
     return vectors;
   };
+}
+
+/** Loads a built model for the life of the process. */
+export const loadEncoder = (folder: string, threads: number): Promise<Encoder> =>
+  loading(folder, () => load(folder, threads));
+
+async function load(folder: string, threads: number): Promise<Encoder> {
+  const vocabulary: Vocabulary & { width: number } = JSON.parse(
+    readFileSync(join(folder, builtFiles.vocabulary), "utf8"),
+  );
+  const { width } = vocabulary;
+  const { frame, pieces, idOf } = createTokenizer(vocabulary);
+  const known = new LRUCache<string, readonly number[]>({ max: KNOWN_WORDS_MAX, memoMethod: (word) => pieces(word) });
+  const session = await openSession(folder, threads);
+  const lookUp = openPieceTable(folder, width);
 
   return {
     pieces: (word) => known.memo(word),

@@ -8,27 +8,29 @@ import type { OnnxWriter } from "./onnx-writer.ts";
  * weights this small every CPU computes the same sums.
  */
 const WEIGHT_MAX = 64;
-export const LAYER_NORM_EPSILON = 1e-12;
 
-/** Writes a transformer's layers into a graph, with int8 weights. Each is known by its name in the checkpoint. */
-export function quantisedLayers(graph: OnnxWriter, checkpoint: Checkpoint, model: PinnedModel) {
+/** Writes a transformer's layers into a graph. Each is known by its name in the checkpoint. */
+export function transformerLayers(graph: OnnxWriter, checkpoint: Checkpoint, model: PinnedModel) {
   const vector = (name: string) => checkpoint.matrix(name).values;
+  const stacked = (names: readonly string[], part: "weight" | "bias") =>
+    stack(names.map((name) => checkpoint.matrix(`${name}.${part}`)));
 
-  const linear = (...names: string[]) => {
-    const weight = stack(names.map((name) => checkpoint.matrix(`${name}.weight`)));
+  const quantised = (...names: readonly string[]) => {
+    const weight = stacked(names, "weight");
     const { transposed, scales } = quantiseByOutput(weight);
     return {
       weight: graph.constant(transposed, [weight.columns, weight.rows]),
       scales: graph.constant(scales),
-      bias: graph.constant(stack(names.map((name) => checkpoint.matrix(`${name}.bias`))).values),
+      bias: graph.constant(stacked(names, "bias").values),
     };
   };
   const dense = (input: string, name: string) => {
-    const { weight, scales, bias } = linear(name);
+    const { weight, scales, bias } = quantised(name);
     return graph.node("com.microsoft.DynamicQuantizeMatMul", [input, weight, scales, "", bias]);
   };
-  const attention = (input: string, name: string) => {
-    const { weight, scales, bias } = linear(`${name}.query`, `${name}.key`, `${name}.value`);
+  /** `projections` names those of the query, the key and the value. */
+  const attention = (input: string, projections: readonly string[]) => {
+    const { weight, scales, bias } = quantised(...projections);
     const bytes = graph.node("DynamicQuantizeLinear", [input], {}, 3);
     const inputs = [bytes, weight, bias, `${bytes}:1`, scales, "", `${bytes}:2`];
     return graph.node("com.microsoft.QAttention", inputs, { num_heads: model.attentionHeads });

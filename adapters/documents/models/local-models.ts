@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { kindsOfPicture } from "../../../domain/documents/labelling/picture-kinds.ts";
 import { type Section, splitSections } from "../../../domain/documents/labelling/sections.ts";
 import { describeRoles } from "../../../domain/documents/labelling/taxonomy.ts";
 import type { LearnedHeads, LocalModels } from "../../../services/documents/ports/learning.ts";
@@ -8,6 +9,7 @@ import { embeddingModel, modelId, pictureModel } from "./catalogue.ts";
 import type { SentHeads } from "./learned-heads.ts";
 import type { ModelSource } from "./model-cache.ts";
 import { ModelPool } from "./model-pool.ts";
+import type { PackPictures } from "./pack-pictures.ts";
 import type { PackVersion } from "./packs.ts";
 
 /** Each worker holds all three text models. Further cores become threads of these workers. */
@@ -43,14 +45,22 @@ export function createLocalModels(options: Partial<ModelSource> = {}): LocalMode
     return version;
   };
 
+  const pictures = new Map<string, PackPictures>();
+  const checkPictures = async (pack: string): Promise<PackPictures> => {
+    const ofPack = (await import("./pack-pictures.ts")).picturesOf(pack);
+    pictures.set(pack, ofPack);
+    return ofPack;
+  };
+
   const withHeads = (heads?: LearnedHeads): Models => ({
     embeddingModel: modelId(embeddingModel),
 
     async prepare(pack, onProgress) {
-      await checkPack(pack);
+      const { taxonomy } = await checkPack(pack);
+      const { version: pictureVersion } = await checkPictures(pack);
       await pool.runtime(onProgress);
-      const { taxonomy } = (await import("./packs.ts")).loadPack(pack);
-      return { referencePattern: taxonomy.referencePattern, roles: (await heads?.roles()) ?? describeRoles(taxonomy) };
+      const roles = (await heads?.roles()) ?? describeRoles(taxonomy);
+      return { referencePattern: taxonomy.referencePattern, pictureVersion, roles };
     },
 
     async embed(texts) {
@@ -86,9 +96,11 @@ export function createLocalModels(options: Partial<ModelSource> = {}): LocalMode
       }
     },
 
-    async describePicture(jpeg) {
-      const runtime = await pool.pictureRuntime();
-      return { model: modelId(pictureModel), ...(await inTurn(() => pool.run("classify", { ...runtime, jpeg }))) };
+    async describePicture(jpeg, pack) {
+      const { version, kinds } = pictures.get(pack) ?? (await checkPictures(pack));
+      const runtime = await pool.runtimeOf(pictureModel);
+      const vector = await inTurn(() => pool.run("embedPicture", { ...runtime, jpeg }));
+      return { model: version, ...kindsOfPicture(vector, kinds) };
     },
 
     close: () => pool.close(),

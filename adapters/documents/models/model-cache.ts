@@ -6,7 +6,7 @@ import envPaths from "env-paths";
 import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.ts";
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
 import { readSetting, type Setting } from "../../kernel/setting.ts";
-import { builtFiles, modelId, type PinnedModel, sizeInBytes } from "./catalogue.ts";
+import { builtFiles, filesOf, modelId, type PinnedModel, sizeInBytes } from "./catalogue.ts";
 
 const HUB = "https://huggingface.co";
 
@@ -57,9 +57,7 @@ type Fetching = ModelSource &
   }>;
 
 export const isBuilt = (model: PinnedModel, folder: string): boolean =>
-  Object.values(builtFiles).every(
-    (file) => (model.seesPictures && file === builtFiles.pieceTable) || existsSync(join(folder, file)),
-  );
+  (model.tokenizer ? Object.values(builtFiles) : [builtFiles.graph]).every((file) => existsSync(join(folder, file)));
 
 /**
  * Returns the folder of a built model, and downloads it if needed. An existing model is only read, so the cache may be
@@ -109,9 +107,9 @@ async function fetchAndBuild(model: PinnedModel, folder: string, fetching: Fetch
   const downloads = `${folder}.partial`;
   const target = join(downloads, `built-${process.pid}`);
   await mkdir(target, { recursive: true });
-  const totalBytes = sizeInBytes(model.tokenizer) + sizeInBytes(model.weights);
+  const totalBytes = filesOf(model).reduce((sum, file) => sum + sizeInBytes(file), 0);
   let doneBytes = 0;
-  for (const file of [model.tokenizer, model.weights]) {
+  for (const file of filesOf(model)) {
     await download({
       url: `${fetching.endpoint.replace(/\/+$/, "")}/${model.repository}/resolve/${model.revision}/${file.name}`,
       file,

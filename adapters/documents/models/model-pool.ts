@@ -5,7 +5,7 @@ import { HeddleError, hasCode, messageOf } from "../../../domain/kernel/errors.t
 import type { DownloadProgress } from "../../../services/documents/ports/models.ts";
 import { requirePackages } from "../../kernel/optional-packages.ts";
 import { workerFile } from "../../kernel/package-files.ts";
-import { embeddingModel, gistModel, labellingModel, type PinnedModel, pictureModel } from "./catalogue.ts";
+import { embeddingModel, gistModel, labellingModel, type PinnedModel } from "./catalogue.ts";
 import { defaultSource, ensureModel, type ModelSource } from "./model-cache.ts";
 import type * as worker from "./worker.ts";
 
@@ -86,8 +86,8 @@ export class ModelPool {
     }));
   }
 
-  async pictureRuntime(onProgress?: OnProgress) {
-    return { folder: await this.#reporting(onProgress, () => this.#folderOf(pictureModel)), threads: this.#threads };
+  async runtimeOf(model: PinnedModel, onProgress?: OnProgress): Promise<worker.OneModel> {
+    return { folder: await this.#reporting(onProgress, () => this.#folderOf(model)), threads: this.#threads };
   }
 
   close(): Promise<void> {

@@ -1,4 +1,4 @@
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Encoders } from "../../../domain/documents/labelling/encoder.ts";
 import { type Evaluation, evaluateHeads } from "../../../domain/documents/labelling/evaluation.ts";
@@ -10,7 +10,16 @@ import { trainHeads } from "../../../domain/documents/labelling/training.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { readText } from "../../kernel/text-files.ts";
 import { createFakeValues } from "./fake-values.ts";
-import { ENCODERS, exampleFilesIn, HEADS_FILE, headsOf, loadPack, type Pack, trainedVersion } from "./packs.ts";
+import {
+  ENCODERS,
+  exampleFilesIn,
+  HEADS_FILE,
+  headsOf,
+  loadPack,
+  type Pack,
+  replaceFile,
+  trainedVersion,
+} from "./packs.ts";
 
 export type Trained = Readonly<{ examples: number; headsFile: string }>;
 
@@ -23,8 +32,7 @@ export async function train(packName: string, encoders: Encoders): Promise<Train
   const base = pack.base && headsOf(trainedVersion(pack.base.name));
   const heads = await trainHeads(draw(templates, pack, DRAWS.training), pack.taxonomy, base, encoders);
   const headsFile = join(pack.folder, HEADS_FILE);
-  writeFileSync(`${headsFile}.new`, writeHeads(heads, ENCODERS));
-  renameSync(`${headsFile}.new`, headsFile);
+  replaceFile(headsFile, writeHeads(heads, ENCODERS));
   return { examples: templates.length, headsFile };
 }
 

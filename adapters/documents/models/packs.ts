@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import { type Heads, readHeads } from "../../../domain/documents/labelling/heads-file.ts";
@@ -26,6 +26,15 @@ export const HEADS_FILE = "heads.json";
 export const ENCODERS = `${modelId(labellingModel)}+${modelId(gistModel)}`;
 
 const invalid = (message: string) => new HeddleError("InvalidArgument", message);
+export const untrained = (pack: string, why: string) =>
+  invalid(`The pack ${pack} ${why}. Run: heddle pack train ${pack}`);
+
+/** A host that reads the file meanwhile sees the old text or the new, and never a part. */
+export function replaceFile(file: string, text: string): void {
+  writeFileSync(`${file}.new`, text);
+  renameSync(`${file}.new`, file);
+}
+
 /** The names of the packs that ship with Heddle. */
 export const shippedPacks = () =>
   readdirSync(packageFile("packs")).filter((name) => existsSync(packageFile("packs", name, "taxonomy.jsonc")));
@@ -59,26 +68,25 @@ export function loadPack(pack: string): Pack {
 /** Checks that a pack has heads for its taxonomy. One that was never trained uses those of its base. */
 export function trainedVersion(packName: string): PackVersion {
   const pack = loadPack(packName);
-  const untrained = (why: string) => invalid(`The pack ${packName} ${why}. Run: heddle pack train ${packName}`);
   const headsFile = [pack, pack.base]
     .flatMap((each) => (each ? [join(each.folder, HEADS_FILE)] : []))
     .find((file) => existsSync(file));
-  if (!headsFile) throw untrained("has no heads");
+  if (!headsFile) throw untrained(packName, "has no heads");
   if (dirname(headsFile) !== resolve(pack.folder) && exampleFilesIn(join(pack.folder, "examples")).length > 0) {
-    throw untrained("has examples, but has not been trained on them");
+    throw untrained(packName, "has examples, but has not been trained on them");
   }
   const text = readText(headsFile);
   let heads: Heads;
   try {
     heads = readHeads(text, ENCODERS);
   } catch (error) {
-    throw untrained(`has heads that cannot be used (${messageOf(error)})`);
+    throw untrained(packName, `has heads that cannot be used (${messageOf(error)})`);
   }
   for (const set of LABEL_SETS) {
     const names = Object.keys(pack.taxonomy[set]);
     const { classes } = heads[set];
     const odd = names.find((name) => !classes.includes(name)) ?? classes.find((name) => !names.includes(name));
-    if (odd) throw untrained(`has not been trained since "${odd}" changed in its ${set}`);
+    if (odd) throw untrained(packName, `has not been trained since "${odd}" changed in its ${set}`);
   }
   const version = digestOf(text + JSON.stringify(pack.taxonomy));
   return {
@@ -89,7 +97,7 @@ export function trainedVersion(packName: string): PackVersion {
   };
 }
 
-const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);
+export const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);
 const cachedHeads = new LRUCache<string, Heads>({ max: 8 });
 
 export function headsOf({ headsFile, headsDigest }: PackVersion): Heads {

@@ -10,10 +10,11 @@ import type { Training } from "../../../services/documents/ports/learning.ts";
 import type { SentHeads } from "./learned-heads.ts";
 import type { BuildOrder } from "./model-cache.ts";
 import type { PackVersion } from "./packs.ts";
-import type { Classifier } from "./picture-classifier.ts";
+import type { Embed } from "./siglip.ts";
 
 /** Where the built models are, and how many threads one call may use. */
 export type Runtime = Readonly<{ searcher: string; embedder: string; labeller: string; threads: number }>;
+export type OneModel = Readonly<{ folder: string; threads: number }>;
 type EmbeddingRuntime = Pick<Runtime, "searcher" | "threads">;
 
 const loaded = new Map<string, Encoder>();
@@ -62,11 +63,16 @@ export async function conclude(task: WithHeads & { text: string; mentions: Menti
   return heads && concludeLabels(task.text, task.mentions, heads, (await encodersOf(task)).embedder);
 }
 
-let classifier: Classifier | undefined;
+let pictureHalf: Embed<Uint8Array> | undefined;
 
-export async function classify({ folder, threads, jpeg }: { folder: string; threads: number; jpeg: Uint8Array }) {
-  classifier ??= await (await import("./picture-classifier.ts")).loadClassifier(folder, threads);
-  return classifier(jpeg);
+export async function embedPicture({ folder, threads, jpeg }: OneModel & { jpeg: Uint8Array }) {
+  pictureHalf ??= await (await import("./siglip.ts")).loadPictureHalf(folder, threads);
+  return pictureHalf(jpeg);
+}
+
+export async function trainPictures({ folder, threads, pack }: OneModel & { pack: string }) {
+  const embed = await (await import("./siglip.ts")).loadDescriptionHalf(folder, threads);
+  await (await import("./pack-pictures.ts")).trainPictureKinds((await import("./packs.ts")).loadPack(pack), embed);
 }
 
 export const train = async (task: Runtime & { pack: string }) =>

@@ -26,6 +26,7 @@ export function vision(settings: SettingsOf<"vision">): Adapter {
     },
     over: (models, { ask }) => ({
       ...models,
+      prepare: async (pack, onProgress) => ({ ...(await models.prepare(pack, onProgress)), pictureVersion: undefined }),
       describePicture: async (jpeg) => ({
         model: `${settings.name}/${settings.model}`,
         caption: captionOf(await ask((signal) => describe(jpeg, TOKENS_MAX, signal))),

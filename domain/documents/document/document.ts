@@ -19,6 +19,7 @@ export type Tools = Readonly<{
   pack: string;
   embeddingModel: string;
   referencePattern?: string | undefined;
+  pictureVersion?: string | undefined;
 }>;
 
 export type DocumentCommand =
@@ -39,8 +40,14 @@ export type DocumentCommand =
 /** The namespace of a binding's documents, each of which has its SHA-256 as its id. */
 export const collectionPath = (partition: string, binding: string): string => `${partition}/_Ingest/${binding}`;
 
-export function needsWork({ isErased, unread, references, labels, vectors }: ListedDocument, tools: Tools): boolean {
+/** Whether it is a picture that has no description, or one from other kinds or another local model. */
+export const needsDescription = ({ unread, text, picture }: ListedDocument, { pictureVersion }: Tools): boolean =>
+  (unread ?? text)?.isPicture === true && (!picture || picture.version !== (pictureVersion ?? picture.version));
+
+export function needsWork(state: ListedDocument, tools: Tools): boolean {
+  const { isErased, unread, references, labels, vectors } = state;
   if (isErased) return false;
+  if (needsDescription(state, tools)) return true;
   if (unread) {
     return (
       unread.extractor !== tools.extractor || (unread.isPicture === true && vectors?.model !== tools.embeddingModel)
@@ -82,7 +89,7 @@ function isRecorded(
     case "DocumentLabelled":
       return labels?.pack === progress.pack && labels.heads === progress.heads;
     case "DocumentDescribed":
-      return picture !== undefined;
+      return picture !== undefined && picture.version === progress.version;
     case "DocumentChunked":
       return parts !== undefined;
     case "DocumentBatchIndexed":

@@ -1,6 +1,6 @@
 import { PART_SIZES } from "../../kernel/text-parts.ts";
 
-/** A model's description of a picture that has no text. Search finds the picture by its caption. */
+/** A model's description of a picture. Search finds the picture by its caption. */
 export type Picture = Readonly<{
   model: string;
   caption: string;

@@ -11,7 +11,7 @@ export type Source = Readonly<{ file: string; stamp: string }> | Readonly<{ pare
 /** The only job that may work on a document, and the ingest run that the job belongs to. */
 export type Claim = Readonly<{ job: string; run: number }>;
 
-/** `gaps` says which pages or sheets could not be read, and why. */
+/** `gaps` says which pages or sheets could not be read, and why. `isPicture` marks a photo that has some text in it. */
 type Text = Readonly<{
   content: ContentRange;
   mediaType: string;
@@ -19,6 +19,7 @@ type Text = Readonly<{
   extractor: string;
   children: number;
   gaps?: string;
+  isPicture?: true;
 }>;
 /** `heads` and `taxonomy` are versions: the pack's own, or those of the partition. */
 export type Labelling = Readonly<{ content: ContentRange; pack: string; heads: string; taxonomy: string }>;
@@ -34,8 +35,8 @@ export type Unread = Readonly<{
   extractor?: string;
   isPicture?: boolean | undefined;
 }>;
-/** A model's description of a picture. Its caption is chunked and embedded in place of a text. */
-type Description = Readonly<{ content: ContentRange }>;
+/** A model's description of a picture. Its caption is embedded with the text, or in place of one. */
+type Description = Readonly<{ content: ContentRange; version?: string | undefined }>;
 
 export type Document = Claim &
   Readonly<{
@@ -104,7 +105,6 @@ const STAGES = {
   DocumentExtracted: "text",
   DocumentReferencesFound: "references",
   DocumentLabelled: "labels",
-  DocumentDescribed: "picture",
   DocumentChunked: "parts",
   DocumentUnread: "unread",
 } as const satisfies Partial<Record<Progress["type"], keyof Document>>;
@@ -115,6 +115,7 @@ function withBatch({ parts, batches: before = [] }: Document, number: number, ba
   return { batches, vectors: { model: batches.every(({ model }) => model === batch.model) ? batch.model : undefined } };
 }
 
+const OUTDATED = "outdated";
 const UNDESCRIBED = { picture: undefined, parts: undefined, batches: undefined, vectors: undefined };
 
 function change(state: Document, event: Exclude<DocumentEvent, { type: "DocumentErased" }>): Partial<Document> {
@@ -128,7 +129,7 @@ function change(state: Document, event: Exclude<DocumentEvent, { type: "Document
         run: event.run,
         epoch: 0,
         password: event.password ?? password,
-        ...(!event.staysUnread && { unread: undefined, ...(state.picture && UNDESCRIBED) }),
+        ...(!event.staysUnread && { unread: undefined, ...(state.picture && !state.text && UNDESCRIBED) }),
       };
     case "DocumentLinked": {
       const { source } = event;
@@ -140,6 +141,12 @@ function change(state: Document, event: Exclude<DocumentEvent, { type: "Document
       return { annotations: evolveAnnotations(state.annotations ?? [], event) };
     case "DocumentUnlinked":
       return { sources: sources.filter((source) => !isFile(source, event.file)) };
+    case "DocumentDescribed": {
+      // The first batch holds the caption's vectors. It stays searchable until it has been embedded again.
+      const { type: _, epoch, ...picture } = event;
+      const [first] = state.batches ?? [];
+      return { epoch, picture, ...(first && withBatch(state, 0, { ...first, model: OUTDATED })) };
+    }
     case "DocumentBatchIndexed":
     case "DocumentIndexed":
       return { epoch: event.epoch, ...withBatch(state, event.batch, { content: event.content, model: event.model }) };

@@ -9,7 +9,7 @@ export type HeadName = "spans" | LabelSet;
 export type Heads = Readonly<Record<HeadName, Head> & { readsClosely: boolean }>;
 
 /** A scale, a space, and int8 values in base64. */
-const vector = z.codec(
+export const storedVector = z.codec(
   z.string(),
   z.custom<Float32Array>((value) => ArrayBuffer.isView(value)),
   {
@@ -32,9 +32,9 @@ const vector = z.codec(
 
 const storedHead = z.object({
   classes: z.array(z.string()),
-  weights: z.array(z.tuple([z.string(), vector])),
+  weights: z.array(z.tuple([z.string(), storedVector])),
   memory: z.array(
-    z.object({ classes: z.array(z.string()), features: z.array(z.tuple([z.string(), z.number(), vector])) }),
+    z.object({ classes: z.array(z.string()), features: z.array(z.tuple([z.string(), z.number(), storedVector])) }),
   ),
 });
 type StoredHead = z.output<typeof storedHead>;

@@ -43,8 +43,20 @@ export const initializeJob = (host: IngestionHost, provisioning: Activity<Provis
       await job.govern(PROVISION_STEP, provisioning, { binding, partition, owner }, { approvers });
     }
     await job.step("start", async () => {
-      const { referencePattern } = await (await host.models.inJob(job, partition)).prepare(pack, () => {});
-      const input = { binding, run: number, root, pack, storedOnly, referencePattern, salt: randomUUID() };
+      const { referencePattern, pictureVersion } = await (await host.models.inJob(job, partition)).prepare(
+        pack,
+        () => {},
+      );
+      const input = {
+        binding,
+        run: number,
+        root,
+        pack,
+        storedOnly,
+        referencePattern,
+        pictureVersion,
+        salt: randomUUID(),
+      };
       const options = { partition, id: ingestJobId(binding, number) };
       await host.enqueuer.enqueue(JOBS.ingest, input, options, serviceFor(job.origin));
     });

@@ -22,6 +22,7 @@ export const runInput = z.object({
   pack: z.string(),
   storedOnly: z.boolean().optional(),
   referencePattern: z.string().optional(),
+  pictureVersion: z.string().optional(),
   /** A random salt for the ids of the run's jobs, because more people may see those ids than may read the documents. */
   salt: z.string().optional(),
 });

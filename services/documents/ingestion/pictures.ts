@@ -11,7 +11,7 @@ import type { Run } from "./run.ts";
 /** With no network, each further photo of a run would wait for the same download to fail. */
 const FAILURES_IN_A_ROW_MAX = 3;
 
-/** Asks a model to describe pictures that have no text. */
+/** Asks a model to describe pictures. */
 export class Pictures {
   readonly #host: IngestionHost;
   readonly #originals: Originals;
@@ -39,7 +39,7 @@ export class Pictures {
     const jpeg = await extractor.thumbnail(original.bytes);
     if (!jpeg) return undefined;
     try {
-      const picture = await (await models.inJob(job)).describePicture(jpeg);
+      const picture = await (await models.inJob(job)).describePicture(jpeg, run.tools.pack);
       this.#failuresOfRuns.delete(key);
       return picture;
     } catch (error) {

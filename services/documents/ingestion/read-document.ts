@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Contents, ExtractedContent } from "../../../domain/documents/document/content.ts";
-import { type DocumentCommand, document } from "../../../domain/documents/document/document.ts";
+import { type DocumentCommand, document, needsDescription } from "../../../domain/documents/document/document.ts";
 import { batchCount, type Chunking, PARTS_PER_BATCH, partsOfBatch } from "../../../domain/documents/document/parts.ts";
 import { referencesIn } from "../../../domain/documents/document/references.ts";
 import type { Document, Progress } from "../../../domain/documents/document/state.ts";
@@ -61,7 +61,9 @@ class Reading {
       if (await inheritErasure(this.#host, this.#path, this.#job.origin)) return false;
       state = await this.#record(await this.#extract(state));
     }
-    if (state.unread?.isPicture) await this.#indexPicture(state);
+    if (needsDescription(state, this.#run.tools) && !this.#input.storedOnly) state = await this.#describe(state);
+    const picture = state.picture && (await this.#host.readContent(this.#path, "picture", state.picture.content));
+    if (picture && !state.text) await this.#index(state, { text: picture.caption, pageStarts: [], children: [] });
     if (!state.text || state.unread) return false;
 
     const content = this.#content ?? (await this.#host.readContent(this.#path, "text", state.text.content));
@@ -79,7 +81,7 @@ class Reading {
     const elsewhere = storedOnly ? 0 : await this.#follow(cited);
 
     state = await this.#label(state, content.text, pack);
-    await this.#index(state, content);
+    await this.#index(state, content, picture?.caption);
     return children.length > 0 || elsewhere > 0;
   }
 
@@ -113,8 +115,8 @@ class Reading {
       state.password && (await this.#host.readSecret(state.password)),
     );
     ingestion.parseTimesMs$.next(this.#host.clock.monotonicMs() - startMs);
+    if (extraction.isPicture) this.#pictureBytes = original.bytes;
     if (extraction.status !== "extracted") {
-      if (extraction.isPicture) this.#pictureBytes = original.bytes;
       return {
         type: "DocumentUnread",
         status: extraction.status,
@@ -146,6 +148,7 @@ class Reading {
       extractor: extractor.version,
       children: attachments.length,
       ...(gaps && { gaps }),
+      ...(extraction.isPicture && { isPicture: true }),
     };
   }
 
@@ -159,18 +162,15 @@ class Reading {
     return this.#label(await this.#record({ type: "DocumentLabelled", ...labelling }), text, pack);
   }
 
-  async #indexPicture(state: Document): Promise<void> {
-    const picture = state.picture
-      ? await this.#host.readContent(this.#path, "picture", state.picture.content)
-      : await this.#host.pictures.describe(this.#job, this.#run, this.#path, state, this.#pictureBytes);
-    if (!picture) return;
-    if (!state.picture)
-      await this.#record({ type: "DocumentDescribed", content: await this.#store("picture", picture) });
-    await this.#index(state, { text: picture.caption, pageStarts: [], children: [] });
+  async #describe(state: Document): Promise<Document> {
+    const picture = await this.#host.pictures.describe(this.#job, this.#run, this.#path, state, this.#pictureBytes);
+    if (!picture) return state;
+    const content = await this.#store("picture", picture);
+    return this.#record({ type: "DocumentDescribed", content, version: this.#run.tools.pictureVersion });
   }
 
   /** Chunks the text, and commits each batch of parts that lacks this model's vectors. */
-  async #index({ parts, batches }: Document, content: ExtractedContent): Promise<void> {
+  async #index({ parts, batches }: Document, content: ExtractedContent, caption?: string): Promise<void> {
     const model = this.#run.tools.embeddingModel;
     const count = partCount(content.text.length, PART_SIZES);
     const chunking: Chunking = parts ?? { ...PART_SIZES, count, perBatch: PARTS_PER_BATCH };
@@ -180,7 +180,12 @@ class Reading {
       const models = await this.#host.models.inJob(this.#job);
       // The residency has changed. The re-embedding job that this starts will finish the document.
       if (models.embeddingModel !== model) return;
-      const stored = await this.#store("parts", await withWindows(models, partsOfBatch(content, chunking, batch)));
+      const embedded = await withWindows(
+        models,
+        partsOfBatch(content, chunking, batch),
+        batch === 0 ? caption : undefined,
+      );
+      const stored = await this.#store("parts", embedded);
       const type = batch === lacking.at(-1) ? "DocumentIndexed" : "DocumentBatchIndexed";
       await this.#record({ type, batch, content: stored, model });
     }

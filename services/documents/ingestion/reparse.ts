@@ -34,13 +34,14 @@ export async function reparse(
   if (!run) throw new HeddleError("NodeNotFound", `There is no document at ${path}.`);
   await requireUnpaused(host, partition, INGEST_QUEUE, "The parse");
   const { root, pack, number } = run;
-  const { referencePattern } = await (await host.models.of(partition)).prepare(pack, () => {});
+  const { referencePattern, pictureVersion } = await (await host.models.of(partition)).prepare(pack, () => {});
   const input = {
     binding,
     run: number,
     root,
     pack,
     referencePattern,
+    pictureVersion,
     salt: randomUUID(),
     sha256,
     depth: 0,

@@ -54,7 +54,7 @@ export class Run {
   }
 
   private constructor(host: IngestionHost, job: JobContext, input: RunInput, embeddingModel: string) {
-    const { binding, pack, referencePattern } = input;
+    const { binding, pack, referencePattern, pictureVersion } = input;
     this.#host = host;
     this.#job = job;
     this.input = runInput.parse(input);
@@ -64,6 +64,7 @@ export class Run {
       extractor: host.extractor.version,
       pack,
       referencePattern,
+      pictureVersion,
       embeddingModel,
     };
   }

@@ -27,6 +27,8 @@ export type Extraction = Readonly<{
         method: string;
         /** Which pages or sheets could not be read, and why. Like a `reason`, it never quotes the document. */
         gaps?: string | undefined;
+        /** It is a photo with some text in it, such as a number plate, and not a scanned page. */
+        isPicture?: boolean;
       }>
     | Readonly<{
         status: "no-text" | "needs-password" | "unsupported" | "failed";

@@ -12,6 +12,8 @@ export const DEFAULT_PACK = "generic";
 export type PackFacts = Readonly<{
   /** The shape of the ids by which documents refer to one another. */
   referencePattern?: string | undefined;
+  /** Changes whenever the description of a picture may. A model that writes captions has none. */
+  pictureVersion?: string | undefined;
   /** The description of each role, by its name. */
   roles: Readonly<Record<string, string>>;
 }>;
@@ -40,7 +42,7 @@ export interface Models {
   label(text: string, pack: string, names?: readonly FoundName[]): Promise<Labels>;
 
   /** Takes a thumbnail from the extractor. The picture model is downloaded on the first call. */
-  describePicture(jpeg: Uint8Array): Promise<Picture>;
+  describePicture(jpeg: Uint8Array, pack: string): Promise<Picture>;
 
   close(): Promise<void>;
 }

@@ -31,7 +31,7 @@ export type DocumentView = Located &
     dangling: readonly string[];
     /** The document's direct attachments. */
     children: readonly Child[];
-    /** A model's description, if the document is a picture without text. */
+    /** A model's description, if the document is a photo or another picture. */
     picture?: Picture | undefined;
     /** The whole text. It is present only if the request set `text`. */
     text?: string;

@@ -13,19 +13,26 @@ function windowsOf(part: Part, all: readonly EmbeddedWindow[]): readonly Embedde
   return inside.length > 0 ? inside : touching;
 }
 
-/** Consecutive parts, each with its windows' vectors. Their text is embedded as one, so no overlap is read twice. */
-export async function withWindows<Cut extends Part>(models: Models, parts: readonly Cut[]) {
+/**
+ * Consecutive parts, each with its windows' vectors. Their text is embedded as one, so no overlap is read twice. The
+ * vectors of a picture's caption count as those of the whole first part.
+ */
+export async function withWindows<Cut extends Part>(models: Models, parts: readonly Cut[], caption?: string) {
   const offset = parts[0]?.start ?? 0;
   const whole = parts.reduce((text, part) => text.slice(0, part.start - offset) + part.text, "");
-  const [embedded = []] = await models.embed([whole]);
+  const [embedded = [], ofCaption = []] = await models.embed(caption ? [whole, caption] : [whole]);
   const windows = embedded.map(
     ({ span: [start, end], vector }): EmbeddedWindow => ({ span: [offset + start, offset + end], vector }),
   );
-  return parts.map((part) => ({
+  const captioning = (part: Part) =>
+    ofCaption.map(({ vector }): EmbeddedWindow => ({ span: [part.start, endOf(part)], vector }));
+  return parts.map((part, index) => ({
     ...part,
-    windows: windowsOf(part, windows).map(({ span: [start, end], vector }): StoredWindow => {
-      const bytes = Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
-      return { span: [Math.max(start, part.start), Math.min(end, endOf(part))], vector: bytes.toString("base64") };
-    }),
+    windows: [...windowsOf(part, windows), ...(index === 0 ? captioning(part) : [])].map(
+      ({ span: [start, end], vector }): StoredWindow => {
+        const bytes = Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
+        return { span: [Math.max(start, part.start), Math.min(end, endOf(part))], vector: bytes.toString("base64") };
+      },
+    ),
   }));
 }

@@ -14,6 +14,9 @@ const thumbnailSide = 768;
 const photoSideMin = 100;
 /** The standard deviation of a channel, out of 255. */
 const photoContrastMin = 8;
+/** Out of 255, with the print blurred into the paper. */
+const paperBrightnessMin = 170;
+const paperShareMin = 0.8;
 // Scanners write files that libvips warns about. The pixel limit is enforced in this file, so that the error can name
 // it.
 const lenient = { failOn: "error", limitInputPixels: false, autoOrient: true } as const;
@@ -49,6 +52,12 @@ export async function thumbnailOf(bytes: Buffer): Promise<Uint8Array | undefined
   const jpeg = await small.flatten({ background: "white" }).jpeg({ quality: 90 }).toBuffer();
   const { channels } = await sharp(jpeg).stats();
   return channels.some(({ stdev }) => stdev >= photoContrastMin) ? jpeg : undefined;
+}
+
+/** Tells a page, whose text says what it is, from a photo that happens to show some text. */
+export async function isMostlyPaper(thumbnail: Uint8Array): Promise<boolean> {
+  const pixels = await sharp(thumbnail).resize(64, 64, { fit: "fill" }).greyscale().raw().toBuffer();
+  return pixels.filter((value) => value >= paperBrightnessMin).length >= paperShareMin * pixels.length;
 }
 
 async function framesOf(bytes: Buffer): Promise<{ count: number; read(number: number): Promise<Line[]> }> {

@@ -43,8 +43,8 @@ export function serviceClient(settings: SettingsOf<"heddle">): Adapter {
         rolesByVersion.set(labels.model, roles);
         return grounded(labels, text, roles);
       },
-      async describePicture(jpeg) {
-        const picture = await ask(call("describePicture", { jpeg }));
+      async describePicture(jpeg, pack) {
+        const picture = await ask(call("describePicture", { jpeg, pack }));
         return { ...picture, caption: captionOf(picture.caption) };
       },
       close: local.close,

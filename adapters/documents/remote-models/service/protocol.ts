@@ -29,7 +29,11 @@ const labels = z.object({
 const CALLS = {
   prepare: {
     takes: z.object({ pack: z.string() }),
-    gives: z.object({ referencePattern: z.string().optional(), roles: z.record(z.string(), z.string()) }),
+    gives: z.object({
+      referencePattern: z.string().optional(),
+      pictureVersion: z.string().optional(),
+      roles: z.record(z.string(), z.string()),
+    }),
   },
   embed: { takes: z.object({ texts: list(z.string()) }), gives: list(list(z.object({ span, vector }))) },
   embedQuery: { takes: z.object({ query: z.string() }), gives: vector },
@@ -42,7 +46,7 @@ const CALLS = {
     gives: labels,
   },
   describePicture: {
-    takes: z.object({ jpeg: bytes }),
+    takes: z.object({ jpeg: bytes, pack: z.string() }),
     gives: z.object({
       model: z.string(),
       caption: z.string(),

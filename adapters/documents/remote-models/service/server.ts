@@ -41,7 +41,7 @@ function handlersOf(models: Models, packs: readonly string[]): Handlers {
     embed: ({ texts }) => models.embed(texts),
     embedQuery: ({ query }) => models.embedQuery(query),
     label: ({ text, pack, names }) => models.label(text, offered(pack), names),
-    describePicture: ({ jpeg }) => models.describePicture(jpeg),
+    describePicture: ({ jpeg, pack }) => models.describePicture(jpeg, offered(pack)),
   };
 }
 
