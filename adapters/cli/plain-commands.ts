@@ -1,12 +1,14 @@
 import { Argument, type Command, Option } from "commander";
 import { z } from "zod";
-import { PAGE_ITEMS_MAX, type Page } from "../../projections/kernel/page.ts";
+import { HeddleError } from "../../domain/kernel/errors.ts";
+import { everyItem, PAGE_ITEMS_MAX, type Page } from "../../projections/kernel/page.ts";
 import { signatureOf } from "../../services/kernel/modules/api.ts";
 import type { Declarations } from "../../services/kernel/modules/module.ts";
 import type { Command as Described, Operation } from "../../services/kernel/modules/operation.ts";
 import { argumentsOf, MESH } from "../../services/kernel/modules/signature.ts";
 import { paging } from "./answers.ts";
 import { integer, json } from "./arguments.ts";
+import { BYTE_ORDER_MARK, csvLine } from "./csv.ts";
 import { show, showEach } from "./format.ts";
 import { asHelp } from "./help.ts";
 import { AS_OPTION, type Commands, meshAs, type Session, type Task } from "./task.ts";
@@ -42,17 +44,25 @@ const methodCall = (subject: string, member: string, operation: Operation) => (m
   return (facade[member] as Method)(...argumentsOf(signatureOf(operation), input));
 };
 
-function taskOf(operation: Operation, plain: Plain, input: Input, as: string | undefined): Task {
-  const { print, whenEmpty = "There are none.", json } = plain;
+function taskOf(operation: Operation, plain: Plain, input: Input, { as, csv }: { as?: string; csv?: boolean }): Task {
+  const { print, whenEmpty = "There are none.", json, table } = plain;
   const call = (session: Session, more?: Input) => plain.call(meshAs(session, as), { ...input, ...more });
   const describe = (answer: unknown) => print(answer, input);
-  if ("after" in operation.input.shape) {
-    return paging(
-      (session, after) => call(session, { after, limit: PAGE_ITEMS_MAX }) as Promise<Page<unknown>>,
-      describe,
-      whenEmpty,
-    );
+  const pageAfter = (session: Session, after: string | undefined) =>
+    call(session, { after, limit: PAGE_ITEMS_MAX }) as Promise<Page<unknown>>;
+  if (csv && table) {
+    return {
+      access: "reads",
+      async run(session: Session) {
+        if (session.json) throw new HeddleError("InvalidArgument", "Give either --csv or --json.");
+        const items = everyItem((after) => pageAfter(session, after));
+        const rows = await table(items, input);
+        await session.terminal.print(BYTE_ORDER_MARK);
+        for (const row of rows) await session.terminal.print(csvLine(row));
+      },
+    };
   }
+  if ("after" in operation.input.shape) return paging(pageAfter, describe, whenEmpty);
   return {
     access: operation.verb === "GET" ? "reads" : "writes",
     async run(session: Session) {
@@ -109,7 +119,8 @@ export const plainCommands =
       command.description(asHelp(description));
       const input = addInput(command, operation, plain);
       if (isPersonal) command.option(...AS_OPTION);
-      command.action(() => perform(taskOf(operation, plain, input(), command.opts().as)));
+      if (plain.table) command.option("--csv", "print a table for a spreadsheet");
+      command.action(() => perform(taskOf(operation, plain, input(), command.opts())));
     }
 
     for (const [subject, entries] of Object.entries(operations)) {

@@ -1,4 +1,5 @@
 export { contentModule } from "./content/module.ts";
+export { extractorModule } from "./extractors/module.ts";
 export { storageModule } from "./ingestion/module.ts";
 export { labelsModule } from "./labels/module.ts";
 export { modelsModule } from "./models/module.ts";

@@ -1,8 +1,10 @@
 import { wordsOf } from "../../domain/documents/document/words.ts";
+import { conditionOf } from "../../domain/documents/fields/conditions.ts";
 import { type DocumentFilters, pathPattern } from "../../domain/documents/search/filters.ts";
 import { type Bind, folded } from "../kernel/query-fields.ts";
 import { endOf } from "../kernel/sql.ts";
 import type { AccessPredicates } from "./access-filter.ts";
+import { meeting } from "./fields.ts";
 
 /** SQL for whether a folded word is part of the name of a person in a document. */
 export const namesPerson = (document: string, word: string): string =>
@@ -56,6 +58,7 @@ function placed({ path }: DocumentFilters, bind: Bind, sees: AccessPredicates): 
 
 /** SQL for the documents that pass the filters, if any is given. */
 export function passing(filters: DocumentFilters, bind: Bind, sees: AccessPredicates): string | undefined {
-  const sets = [...labelled(filters, bind), ...dated(filters, bind), ...placed(filters, bind, sees)];
+  const fields = (filters.field ?? []).flatMap((filter) => conditionOf(filter) ?? []).map((one) => meeting(one, bind));
+  const sets = [...labelled(filters, bind), ...fields, ...dated(filters, bind), ...placed(filters, bind, sees)];
   return sets.length === 0 ? undefined : sets.map((set) => `(${set})`).join(" intersect ");
 }

@@ -1,6 +1,6 @@
+import type { CorrectedLabels } from "../../domain/documents/annotation/corrected-labels.ts";
 import type { DocumentDate } from "../../domain/documents/document/dates.ts";
 import type { ListedDocument, Tools } from "../../domain/documents/document/document.ts";
-import type { Labels } from "../../domain/documents/document/labels.ts";
 import { stemOf } from "../../domain/documents/document/references.ts";
 import type { Source } from "../../domain/documents/document/state.ts";
 import type { DocumentFilters } from "../../domain/documents/search/filters.ts";
@@ -31,7 +31,7 @@ export type DocumentRow = Locations &
   Readonly<{
     path: string;
     state: ListedDocument;
-    labels: Labels | null;
+    labels: CorrectedLabels | null;
     date: DocumentDate;
     children: readonly Containment[];
     /** Like `reads`, for the children. */

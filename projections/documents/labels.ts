@@ -10,6 +10,7 @@ import { bindings, endOf, type Sql } from "../kernel/sql.ts";
 import { predicatesOf } from "./access-filter.ts";
 import { type Locations, locationsOf, type Reader } from "./document-queries.ts";
 import { dropRows, happened, insertRows } from "./documents.ts";
+import { FIELD_TABLES, fieldRows, lessonRows } from "./fields.ts";
 import { indexOn } from "./terms.ts";
 
 const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"] as const;
@@ -24,7 +25,7 @@ const wordsOfName = (name: string): readonly string[] =>
 const rankOf = (document: string, { usefulness }: UncertainLabel, place: number): string =>
   `${(1 - usefulness).toFixed(3)} ${place} ${document}`;
 
-/** Each document's labels with its corrections applied, and those of which the model is unsure. */
+/** Each document's labels and fields with its corrections applied, and those of which the model is unsure. */
 export const labels: Projection = {
   tables: [
     `create table heddle.labels (document text collate "C" primary key, message_type text, labels jsonb not null)`,
@@ -34,6 +35,7 @@ export const labels: Projection = {
     `create index on heddle.persons ${indexOn("words")}`,
     `create table heddle.uncertain_labels (rank text collate "C" primary key, document text collate "C" not null, label jsonb not null)`,
     "create index on heddle.uncertain_labels (document)",
+    ...FIELD_TABLES,
   ],
 
   async project(all, readStored) {
@@ -41,9 +43,12 @@ export const labels: Projection = {
     const changes = changesTo(document, all).filter((change) => CHANGES.some((type) => happened(change, type)));
     const read = changes.map(async ({ path, body }) => {
       const found = body && (await readLabels(path, body.content, readContent));
-      return found ? [{ document: path, message_type: found.labels.messageType?.name, labels: found.labels }] : [];
+      return found ? [{ document: path, ...found }] : [];
     });
-    const rows = (await Promise.all(read)).flat();
+    const labelled = (await Promise.all(read)).flat();
+    const rows = labelled.map(({ document, labels }) => ({ document, message_type: labels.messageType?.name, labels }));
+    const fields = labelled.flatMap(({ document, labels }) => fieldRows(document, labels));
+    const lessons = labelled.flatMap(({ document, corrections }) => lessonRows(document, corrections));
     const uncertain = rows.flatMap(({ document, labels }) =>
       uncertainLabelsIn(labels).map((label, place) => ({ rank: rankOf(document, label, place), document, label })),
     );
@@ -57,6 +62,10 @@ export const labels: Projection = {
       ...insertRows("heddle.labels", rows),
       ...dropRows(changes, "heddle.uncertain_labels", "document", ...CHANGES),
       ...insertRows("heddle.uncertain_labels", uncertain),
+      ...dropRows(changes, "heddle.fields", "document", ...CHANGES),
+      ...insertRows("heddle.fields", fields),
+      ...dropRows(changes, "heddle.field_lessons", "document", ...CHANGES),
+      ...insertRows("heddle.field_lessons", lessons),
     ];
   },
 };

@@ -18,7 +18,9 @@ export type ContentHost = Kernel & Readonly<{ documentAccess: DocumentAccess; re
 
 export type LabelsHost = ModelsHost & ContentHost;
 
-export type IngestionHost = LabelsHost & StoresHost & Readonly<{ extractor: Extractor; ingestion: IngestionState }>;
+export type LabellingHost = LabelsHost & Readonly<{ extractor: Extractor }>;
+
+export type IngestionHost = LabellingHost & StoresHost & Readonly<{ ingestion: IngestionState }>;
 
 export type ErasureHost = ContentHost & StoresHost;
 

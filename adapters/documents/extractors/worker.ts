@@ -1,3 +1,4 @@
+import { INVOICE_DATA_NAME, type StatedFacts } from "../../../domain/documents/fields/field.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import type { Attachment, Extraction } from "../../../services/documents/ports/extractor.ts";
 import { assemble } from "./assemble.ts";
@@ -42,6 +43,15 @@ const unsupported = (mediaType: string): Unreadable =>
       : `Files of type ${mediaType} are not read.`,
   );
 
+const INVOICE_ROOT = /<(?:\w+:)?(?:CrossIndustry(?:Invoice|Document)|Invoice|CreditNote)\s/;
+
+/** The data of an electronic invoice, if the file is one or is a PDF that embeds one. */
+async function statedBy(format: Format, text: string, files: readonly Attachment[]): Promise<StatedFacts | undefined> {
+  const embedded = format === "pdf" && files.find(({ name }) => INVOICE_DATA_NAME.test(name));
+  const xml = embedded ? bufferOf(embedded.bytes).toString() : format === "text" && text.startsWith("<") ? text : "";
+  return INVOICE_ROOT.test(xml) ? (await load(import("./formats/invoice-data.ts"))).statedIn(xml) : undefined;
+}
+
 async function extract(bytes: Uint8Array, password?: string, fatalPages?: FatalPages): Promise<Extraction> {
   let mediaType = "application/octet-stream";
   try {
@@ -60,12 +70,14 @@ async function extract(bytes: Uint8Array, password?: string, fatalPages?: FatalP
       return { status: "no-text", reason, mediaType, attachments, ...(isPicture && { isPicture }) };
     }
     const method = `local:${file.format}${usedOcr ? "+ocr" : ""}`;
+    const stated = await statedBy(file.format, assembled.text, attachments);
     return {
       status: "extracted",
       mediaType,
       method,
       attachments,
       ...assembled,
+      ...(stated && { stated }),
       ...(file.format === "image" && (await isPhoto(bytes)) && { isPicture: true }),
       ...(gaps.first && { gaps: gaps.describe() }),
     };

@@ -7,13 +7,12 @@ import { initializeJob } from "../../../services/documents/ingestion/initialize.
 import { onMesh, storage } from "../../../services/documents/ingestion/operations.ts";
 import { provisioning } from "../../../services/documents/ingestion/provisioning.ts";
 import { readDocumentJob } from "../../../services/documents/ingestion/read-document.ts";
-import type { Extractor } from "../../../services/documents/ports/extractor.ts";
 import { defineModule, withServices } from "../../../services/kernel/modules/module.ts";
 import type { Facade } from "../../../services/kernel/modules/operation.ts";
 import { approvalsModule } from "../../workflow/approvals/module.ts";
 import { inboxModule } from "../../workflow/inbox/module.ts";
 import { contentModule } from "../content/module.ts";
-import { createExtractor } from "../extractors/extractor.ts";
+import { extractorModule } from "../extractors/module.ts";
 import { labelsModule } from "../labels/module.ts";
 import { modelRouterModule } from "../models/router-module.ts";
 import { storesModule } from "../storage/module.ts";
@@ -26,20 +25,10 @@ declare module "../../../services/kernel/mesh.ts" {
   }
 }
 
-declare module "../../../services/kernel/modules/options.ts" {
-  interface HostOptions {
-    /**
-     * An extractor to use instead of the host's own, for specs that share one between hosts. The caller must close it.
-     * @internal
-     */
-    readonly extractor?: Extractor;
-  }
-}
-
 /** Attaches containers to partitions, and ingests their files. */
 export const storageModule = defineModule({
   name: "storage",
-  needs: [approvalsModule, inboxModule, modelRouterModule, storesModule, contentModule, labelsModule],
+  needs: [approvalsModule, inboxModule, modelRouterModule, storesModule, contentModule, extractorModule, labelsModule],
   operations: { mesh: onMesh, storage },
   helpGroup: {
     title: "Documents",
@@ -61,8 +50,8 @@ export const storageModule = defineModule({
   commands: [ingestCommands],
   checks: async () => (await import("../checks.ts")).checks,
   nativeLibraries: ["sharp", "@napi-rs/canvas"],
-  start(kernel, { extractor: given }) {
-    const provides = { extractor: given ?? createExtractor(), ingestion: new IngestionState() };
+  start(kernel) {
+    const provides = { ingestion: new IngestionState() };
     const host = withServices(kernel, provides);
     const [directory, provision] = [new Directory(), provisioning(host)];
     // A failed read is reported on its document, but a failed search for a cited file has no such node, so it raises a
@@ -86,7 +75,6 @@ export const storageModule = defineModule({
           timesMs$: host.ingestion.parseTimesMs$,
         },
       ],
-      close: () => given ?? host.extractor.close(),
     };
   },
 });

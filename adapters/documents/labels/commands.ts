@@ -11,7 +11,7 @@ import type { Commands, Session } from "../../cli/task.ts";
 import { withScope } from "../taxonomy/commands.ts";
 
 function describeReviewItem(item: ReviewItem): string {
-  const guess = [item.name, item.class].filter(Boolean).join(": ");
+  const guess = [item.name, item.class, item.value].filter(Boolean).join(": ");
   const [place = item.node] = placesOf(item);
   return `${oneLine(place)}\n  ${item.about}? ${oneLine(guess)} (${item.confidence.toFixed(2)})\n  …${oneLine(item.excerpt)}…\n`;
 }
@@ -47,7 +47,7 @@ export const labelCommands: Commands = (program, perform) => {
   labels
     .command("correct")
     .argument("<document>", "the document's node path, its SHA-256, or the path of its file in the container")
-    .description("correct or confirm one label of a document")
+    .description("correct or confirm one label or field of a document")
     .option("--message-type <type>", "the document's correct message type")
     .option("--person <name>", "a person whom the document names; use it with --role")
     .option("--role <role>", "the correct role of the person in --person")
@@ -57,6 +57,9 @@ export const labelCommands: Commands = (program, perform) => {
     .option("--not-person <name>", "text that was wrongly labelled as a person")
     .option("--not-organisation <name>", "text that was wrongly labelled as an organisation")
     .option("--not-address <text>", "text that was wrongly labelled as an address")
+    .option("--field <name>", "a field of the document; use it with --value")
+    .option("--value <value>", "the correct value of the field in --field")
+    .option("--not-field <name>", "a field for which the document has no value")
     .action((name: string, request: CorrectionRequest) =>
       perform(writing(({ mesh }) => mesh.labels.correct(name, request), describeAnnotation)),
     );

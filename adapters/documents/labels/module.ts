@@ -6,6 +6,7 @@ import { learningJobs, learningProcess } from "../../../services/documents/learn
 import { defineModule } from "../../../services/kernel/modules/module.ts";
 import type { Facade } from "../../../services/kernel/modules/operation.ts";
 import { contentModule } from "../content/module.ts";
+import { extractorModule } from "../extractors/module.ts";
 import { modelRouterModule } from "../models/router-module.ts";
 import { taxonomyModule } from "../taxonomy/module.ts";
 import { labelCommands } from "./commands.ts";
@@ -20,7 +21,7 @@ declare module "../../../services/kernel/mesh.ts" {
 /** Documents' labels, their corrections, and the heads that a partition learns from these. */
 export const labelsModule = defineModule({
   name: "labels",
-  needs: [modelRouterModule, contentModule, taxonomyModule],
+  needs: [modelRouterModule, contentModule, taxonomyModule, extractorModule],
   kinds: [partAnnotation, learner],
   operations: { labels },
   commands: [labelCommands],

@@ -1,3 +1,4 @@
+import { extractorModule } from "../extractors/module.ts";
 import { embedders } from "../../../domain/documents/models/embedders.ts";
 import { models } from "../../../services/documents/models/operations.ts";
 import { declareEmbedders, reEmbedding, reEmbedJob } from "../../../services/documents/models/re-embedding.ts";
@@ -19,7 +20,7 @@ declare module "../../../services/kernel/mesh.ts" {
 /** Shows and sets a partition's residency, and embeds its documents again when its embedding model changes. */
 export const modelsModule = defineModule({
   name: "models",
-  needs: [modelRouterModule, storesModule, contentModule, storageModule],
+  needs: [modelRouterModule, storesModule, contentModule, extractorModule, storageModule],
   kinds: [embedders],
   operations: { models },
   commands: [modelCommands],

@@ -88,7 +88,8 @@ export function trainedVersion(packName: string): PackVersion {
     const odd = names.find((name) => !classes.includes(name)) ?? classes.find((name) => !names.includes(name));
     if (odd) throw untrained(packName, `has not been trained since "${odd}" changed in its ${set}`);
   }
-  const version = digestOf(text + JSON.stringify(pack.taxonomy));
+  // No model reads the fields, so a change to them keeps the labels and the learned heads.
+  const version = digestOf(text + JSON.stringify({ ...pack.taxonomy, fields: undefined }));
   return {
     headsFile,
     headsDigest: digestOf(text),

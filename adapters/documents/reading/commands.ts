@@ -41,7 +41,10 @@ export const documentCommands: Commands = (program, perform) => {
       perform({ access: "reads", run: (session) => searchParts(session, words.join(" "), options) }),
     );
   for (const [name, filter] of Object.entries(filtersSchema.shape))
-    search.option(`--${kebab(name)} <${kebab(name)}>`, asHelp(filter.unwrap().description));
+    search.option(
+      `--${kebab(name)} <${kebab(name)}${name === "field" ? "..." : ""}>`,
+      asHelp(filter.unwrap().description),
+    );
 
   program
     .command("reparse")

@@ -10,6 +10,7 @@ import { defineModule, withServices } from "../../../services/kernel/modules/mod
 import type { Facade } from "../../../services/kernel/modules/operation.ts";
 import { approvalsModule } from "../../workflow/approvals/module.ts";
 import { contentModule } from "../content/module.ts";
+import { extractorModule } from "../extractors/module.ts";
 import { storageModule } from "../ingestion/module.ts";
 import { modelRouterModule } from "../models/router-module.ts";
 import { storesModule } from "../storage/module.ts";
@@ -32,7 +33,7 @@ declare module "../../../services/kernel/modules/options.ts" {
 /** Lists, searches, downloads and erases documents, and searches jobs' logs. */
 export const documentsModule = defineModule({
   name: "documents",
-  needs: [approvalsModule, modelRouterModule, storesModule, contentModule, storageModule],
+  needs: [approvalsModule, modelRouterModule, storesModule, contentModule, extractorModule, storageModule],
   kinds: [documentPart, logVectors],
   readModels: [logs],
   operations: { documents },

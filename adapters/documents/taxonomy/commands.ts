@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
-import { Argument, type Command } from "commander";
+import { Argument, type Command, Option } from "commander";
+import { FIELD_TYPES, type FieldType } from "../../../domain/documents/fields/definition.ts";
 import { alternativesIn } from "../../../domain/documents/labelling/example-files.ts";
-import type { LabelSet } from "../../../domain/documents/labelling/taxonomy.ts";
+import type { TermSet } from "../../../domain/documents/labelling/taxonomy.ts";
 import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import type { PackScope } from "../../../services/documents/taxonomy/pack-scope.ts";
 import type { TaxonomyView } from "../../../services/documents/taxonomy/taxonomy.ts";
@@ -10,10 +11,23 @@ import { show } from "../../cli/format.ts";
 import type { Commands, Session } from "../../cli/task.ts";
 import { readText } from "../../kernel/text-files.ts";
 
-const SETS = { role: "roles", type: "messageTypes", kind: "addressKinds" } as const satisfies Record<string, LabelSet>;
-const HEADINGS = { roles: "Roles", messageTypes: "Message types", addressKinds: "Address kinds" };
+const SETS = { role: "roles", type: "messageTypes", kind: "addressKinds", field: "fields" } as const satisfies Record<
+  string,
+  TermSet
+>;
+const HEADINGS = { roles: "Roles", messageTypes: "Message types", addressKinds: "Address kinds", fields: "Fields" };
 
-type Flags = PackScope & { later?: boolean; description?: string; example?: string[]; examples?: string };
+type Flags = PackScope & {
+  later?: boolean;
+  description?: string;
+  example?: string[];
+  examples?: string;
+  type?: FieldType;
+  caption?: string[];
+  weakCaption?: string[];
+  otherCaption?: string[];
+  messageType?: string[];
+};
 
 export const withScope = (command: Command): Command =>
   command
@@ -25,8 +39,11 @@ const describe = (taxonomy: TaxonomyView): string =>
     `${taxonomy.partition}, with the pack ${taxonomy.pack}: version ${taxonomy.version}`,
     ...Object.values(SETS).flatMap((set) => [
       `\n${HEADINGS[set]}`,
-      ...taxonomy[set].map(({ name, description, from, examples }) => {
-        const own = from === "partition" ? ` (own, ${counted(examples.length, "example")})` : "";
+      ...taxonomy[set].map((term) => {
+        const { name, description, from } = term;
+        const size =
+          "examples" in term ? counted(term.examples.length, "example") : counted(term.captions.length, "caption");
+        const own = from === "partition" ? ` (own, ${size})` : "";
         return `  ${name.padEnd(18)} ${oneLine(description)}${own}`;
       }),
       ...taxonomy.removed.filter((one) => one.set === set).map(({ name }) => `  ${name.padEnd(18)} (removed)`),
@@ -41,19 +58,19 @@ function examplesOf({ workingFolder }: Session, { example, examples }: Flags) {
 export const taxonomyCommands: Commands = (program, perform) => {
   const taxonomy = program
     .command("taxonomy")
-    .description("show or change a partition's roles, message types and address kinds");
+    .description("show or change a partition's roles, message types, address kinds and fields");
 
   withScope(taxonomy.command("show", { isDefault: true }))
-    .description("list a partition's roles, message types and address kinds")
+    .description("list a partition's roles, message types, address kinds and fields")
     .action((scope: PackScope) => perform(reading(({ mesh }) => mesh.taxonomy.get(scope), describe)));
 
   const change = (
     verb: string,
-    apply: (session: Session, set: LabelSet, name: string, scope: PackScope, flags: Flags) => Promise<TaxonomyView>,
+    apply: (session: Session, set: TermSet, name: string, scope: PackScope, flags: Flags) => Promise<TaxonomyView>,
   ) =>
     withScope(taxonomy.command(verb))
       .addArgument(
-        new Argument("<set>", "whether the label is a role, a message type or an address kind").choices(
+        new Argument("<set>", "whether the label is a role, a message type, an address kind or a field").choices(
           Object.keys(SETS),
         ),
       )
@@ -76,14 +93,27 @@ export const taxonomyCommands: Commands = (program, perform) => {
     session.mesh.taxonomy.define(
       set,
       name,
-      { description: flags.description, examples: examplesOf(session, flags) },
+      {
+        description: flags.description,
+        examples: examplesOf(session, flags),
+        type: flags.type,
+        captions: flags.caption,
+        weakCaptions: flags.weakCaption,
+        otherCaptions: flags.otherCaption,
+        messageTypes: flags.messageType,
+      },
       scope,
     ),
   )
-    .description("add a label, or change its description or examples")
+    .description("add a label or a field, or change its definition")
     .option("--description <text>", "what the label means")
     .option("--example <text...>", 'example texts, such as "Translated by {interpreter}"')
-    .option("--examples <file>", "a file with one example on each line, or with examples separated by --- lines");
+    .option("--examples <file>", "a file with one example on each line, or with examples separated by --- lines")
+    .addOption(new Option("--type <type>", "the type of a field's value").choices(FIELD_TYPES))
+    .option("--caption <text...>", 'the words that announce a field\'s value, such as "order number"')
+    .option("--weak-caption <text...>", "words that announce the value only if no better caption does")
+    .option("--other-caption <text...>", "words that announce another value")
+    .option("--message-type <type...>", "the message types that have the field (default: all)");
   change("remove", ({ mesh }, set, name, scope) => mesh.taxonomy.remove(set, name, scope)).description(
     "remove a label",
   );

@@ -3,6 +3,7 @@ import type { ContentRange } from "../../kernel/node/content.ts";
 import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
 import type { Span } from "../document/labels.ts";
 import { type Chunking, parsePartPath, partPathOf } from "../document/parts.ts";
+import type { FieldCorrection } from "../fields/corrections.ts";
 import type { EntityKind } from "../labelling/spans.ts";
 
 /**
@@ -23,12 +24,16 @@ export type EntityCorrection = Readonly<{
   wasFound?: boolean | undefined;
 }>;
 
-export type Correction = EntityCorrection | Readonly<{ about: "messageType"; class: string }>;
+/** A correction from which the heads learn. */
+export type LabelCorrection = EntityCorrection | Readonly<{ about: "messageType"; class: string }>;
+
+export type Correction = LabelCorrection | FieldCorrection;
 
 /** The note or correction of an annotation. It is personal data, so it is stored in the document's content stream. */
 export type Remark = Readonly<{ note: string } | { correction: Correction }>;
 
-type Placed = Readonly<{ id: string; part: number; corrects: boolean; content: ContentRange }>;
+/** `isOfField` marks the correction of a field, which trains no head. */
+type Placed = Readonly<{ id: string; part: number; corrects: boolean; isOfField?: true; content: ContentRange }>;
 
 /** What a document's state holds of an annotation. */
 export type Annotation = Placed & Readonly<{ by: string; at: string }>;

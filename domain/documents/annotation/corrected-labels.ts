@@ -1,4 +1,4 @@
-import type { ReadContent } from "../document/content.ts";
+import type { ReadContent, StoredLabels } from "../document/content.ts";
 import {
   type Address,
   type Labels,
@@ -10,12 +10,15 @@ import {
 } from "../document/labels.ts";
 import type { Document } from "../document/state.ts";
 import { foldedText } from "../document/words.ts";
-import { annotationPathOf, type Correction, type EntityCorrection } from "./annotation.ts";
+import { applicableFields } from "../fields/applicable.ts";
+import type { Field } from "../fields/field.ts";
+import { annotationPathOf, type Correction, type EntityCorrection, type LabelCorrection } from "./annotation.ts";
+import { SURE_FROM } from "./sureness.ts";
 
 /** `correction` is the path of the annotation that produced the label. It is absent if the model produced it. */
 type Made<Label> = Label & Readonly<{ correction?: string }>;
 
-export type CorrectedLabels = Readonly<{
+type Classified = Readonly<{
   model: string;
   messageType: Made<NonNullable<Labels["messageType"]>> | null;
   persons: readonly Made<Person>[];
@@ -23,7 +26,10 @@ export type CorrectedLabels = Readonly<{
   addresses: readonly Made<Address>[];
 }>;
 
-export type Applied = Correction & Readonly<{ path: string }>;
+export type CorrectedLabels = Classified & Readonly<{ fields: Readonly<Record<string, Made<Field>>> }>;
+
+/** A correction, with the path and time of its annotation. */
+export type Applied<Kind = Correction> = Kind & Readonly<{ path: string; at: string }>;
 
 export type Entity = Made<Person | Organisation | Address>;
 
@@ -70,7 +76,7 @@ function amended<Label extends Entity>(
 const withoutMistaken = <Label extends Entity>(labels: readonly Label[], { name, spans }: EntityCorrection) =>
   labels.filter((label) => !(isSameName(nameOf(label), name) && label.spans.some((span) => touches(span, spans))));
 
-function correct(labels: CorrectedLabels, { path, ...correction }: Applied): CorrectedLabels {
+function correct(labels: Classified, { path, ...correction }: Applied<LabelCorrection>): Classified {
   const sure = { confidence: 1, correction: path };
   if (correction.about === "messageType") return { ...labels, messageType: { name: correction.class, ...sure } };
   const { about, name, class: chosen = "", isFalse } = correction;
@@ -85,8 +91,20 @@ function correct(labels: CorrectedLabels, { path, ...correction }: Applied): Cor
 }
 
 /** Of two corrections of one label, the later wins. */
-export const withCorrections = (labels: Labels, corrections: readonly Applied[]): CorrectedLabels =>
-  corrections.reduce<CorrectedLabels>(correct, labels);
+export function withCorrections(
+  { fields: found = {}, ...stored }: StoredLabels,
+  corrections: readonly Applied[],
+): CorrectedLabels {
+  const labels = corrections.filter((one) => one.about !== "field").reduce<Classified>(correct, stored);
+  const { name, confidence = 0, correction } = labels.messageType ?? {};
+  const type = { name, isDoubtful: confidence < SURE_FROM, isCorrected: correction !== undefined };
+  const fields = new Map<string, Made<Field>>(Object.entries(applicableFields(found, type)));
+  for (const { name, to, path } of corrections.filter((one) => one.about === "field")) {
+    if (to) fields.set(name, { ...to, confidence: 1, correction: path });
+    else fields.delete(name);
+  }
+  return { ...labels, fields: Object.fromEntries(fields) };
+}
 
 /**
  * Reads a document's corrected labels and its corrections. Returns undefined if it has no labels or has been erased.
@@ -99,7 +117,7 @@ export async function readLabels(path: string, { labels, annotations = [] }: Doc
     .map(async (annotation): Promise<Applied[]> => {
       const remark = await readContent(path, "remark", annotation.content);
       return remark && "correction" in remark
-        ? [{ ...remark.correction, path: annotationPathOf(path, annotation) }]
+        ? [{ ...remark.correction, path: annotationPathOf(path, annotation), at: annotation.at }]
         : [];
     });
   const corrections = (await Promise.all(read)).flat();

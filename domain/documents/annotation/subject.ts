@@ -5,7 +5,7 @@ import { nameAt, titlesAt } from "../labelling/merging.ts";
 import type { EntityKind } from "../labelling/spans.ts";
 import type { EntityCorrection } from "./annotation.ts";
 import { type CorrectedLabels, type Entity, holdsName, isSameName, nameOf } from "./corrected-labels.ts";
-import { SURE_FROM } from "./uncertain-labels.ts";
+import { SURE_FROM } from "./sureness.ts";
 
 export const NAME_LENGTH_MAX = 300;
 

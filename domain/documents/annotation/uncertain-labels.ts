@@ -1,16 +1,20 @@
 import { fullest, type Span } from "../document/labels.ts";
+import { valueText } from "../fields/field.ts";
 import type { CorrectedLabels } from "./corrected-labels.ts";
+import { SURE_FROM } from "./sureness.ts";
 
 /**
  * A label of which the model is unsure. `about` is `role` if the model is less sure of a person's role than of the
  * person.
  */
 export type UncertainLabel = Readonly<{
-  about: "messageType" | "role" | "person" | "organisation" | "address";
-  /** The name of the person or organisation, or the text of the address. */
+  about: "messageType" | "role" | "person" | "organisation" | "address" | "field";
+  /** The name of the person, organisation or field, or the text of the address. */
   name?: string;
   /** The message type, role or kind that the model chose. */
   class?: string;
+  /** The value of the field, with its currency if it has one. */
+  value?: string;
   /** The span of the longest mention, which a correction can use to identify the label. */
   span?: Span | undefined;
   confidence: number;
@@ -18,7 +22,6 @@ export type UncertainLabel = Readonly<{
   usefulness: number;
 }>;
 
-export const SURE_FROM = 0.8;
 const LABELS_PER_DOCUMENT = 10;
 
 /** Roles and message types vary most between organisations, and their heads have the fewest examples. */
@@ -26,6 +29,7 @@ const WORTH: Record<UncertainLabel["about"], number> = {
   role: 1,
   messageType: 1,
   person: 0.8,
+  field: 0.8,
   address: 0.5,
   organisation: 0.5,
 };
@@ -39,6 +43,7 @@ export function uncertainLabelsIn({
   persons,
   organisations,
   addresses,
+  fields,
 }: CorrectedLabels): readonly UncertainLabel[] {
   const all: Omit<UncertainLabel, "usefulness">[] = [
     ...(messageType
@@ -55,6 +60,10 @@ export function uncertainLabelsIn({
     ...addresses.map(
       ({ text, kind, spans, confidence }) =>
         ({ about: "address", name: text, class: kind, span: fullest(spans), confidence }) as const,
+    ),
+    ...Object.entries(fields).map(
+      ([name, field]) =>
+        ({ about: "field", name, value: valueText(field), span: field.span, confidence: field.confidence }) as const,
     ),
   ];
   return all

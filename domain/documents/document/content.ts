@@ -1,12 +1,17 @@
 import type { ContentRange, ReadStored } from "../../kernel/node/content.ts";
 import type { Remark } from "../annotation/annotation.ts";
+import type { StatedFacts, StoredField } from "../fields/field.ts";
 import type { Labels, Span } from "./labels.ts";
 import type { PagedText, PlacedPart } from "./parts.ts";
 import type { Picture } from "./picture.ts";
 
 export type Child = Readonly<{ name: string; sha256: string }>;
 
-export type ExtractedContent = PagedText & Readonly<{ children: readonly Child[] }>;
+/** `stated` is present if the document is an electronic invoice. */
+export type ExtractedContent = PagedText & Readonly<{ children: readonly Child[]; stated?: StatedFacts | undefined }>;
+
+/** Version 0.1.0 stored no fields. */
+export type StoredLabels = Labels & Readonly<{ fields?: Readonly<Record<string, StoredField>> }>;
 
 /** The span is in the document's text. The vector is little-endian float32, in base64. */
 export type StoredWindow = Readonly<{ span: Span; vector: string }>;
@@ -17,7 +22,7 @@ export type StoredPart = PlacedPart & Readonly<{ windows: readonly StoredWindow[
 export type Contents = {
   text: ExtractedContent;
   references: readonly string[];
-  labels: Labels;
+  labels: StoredLabels;
   remark: Remark;
   /** One version of a partition's learned heads. Unlike the other kinds, it does not belong to a document. */
   heads: string;

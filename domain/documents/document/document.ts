@@ -6,6 +6,7 @@ import {
   type Document,
   type DocumentEvent,
   evolve,
+  isSameLabeller,
   type Labelling,
   type Progress,
   type Source,
@@ -87,7 +88,7 @@ function isRecorded(
     case "DocumentReferencesFound":
       return references?.pattern === progress.pattern;
     case "DocumentLabelled":
-      return labels?.pack === progress.pack && labels.heads === progress.heads;
+      return labels?.pack === progress.pack && isSameLabeller(labels, progress);
     case "DocumentDescribed":
       return picture !== undefined && picture.version === progress.version;
     case "DocumentChunked":
@@ -129,6 +130,7 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
         type: "DocumentErased",
         approvedBy,
         ...(state && approvedBy.length > 0 && { withholdsReaders: true }),
+        ...(state?.annotations?.some(({ isOfField }) => isOfField) && { hadTaught: true }),
       });
     }
     if (!state) return notFound(path);
@@ -144,7 +146,7 @@ export const document: Decider<Document, DocumentCommand, DocumentEvent> & NodeK
       return state.isErased ? nothing : decideAnnotation(state.annotations ?? [], command, circumstances);
     }
     if (command.type === "Relabel") {
-      const isDue = state.labels?.content.hash === command.replaces && state.labels.heads !== command.labelling.heads;
+      const isDue = state.labels?.content.hash === command.replaces && !isSameLabeller(state.labels, command.labelling);
       return isDue ? emit({ type: "DocumentLabelled", ...command.labelling, epoch: state.epoch }) : nothing;
     }
     const { lease, progress } = command;

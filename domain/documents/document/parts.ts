@@ -28,7 +28,7 @@ export function parsePartPath(path: string): Readonly<{ owner: string; index: nu
 export const batchCount = ({ count, perBatch }: Chunking): number => Math.max(1, Math.ceil(count / perBatch));
 
 /** Counts the items that start at or before the offset. It uses binary search, as there may be a hundred thousand. */
-function countUpTo<Item>(items: readonly Item[], startOf: (item: Item) => number, offset: number): number {
+export function countUpTo<Item>(items: readonly Item[], startOf: (item: Item) => number, offset: number): number {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;

@@ -21,8 +21,10 @@ type Text = Readonly<{
   gaps?: string;
   isPicture?: true;
 }>;
-/** `heads` and `taxonomy` are versions: the pack's own, or those of the partition. */
-export type Labelling = Readonly<{ content: ContentRange; pack: string; heads: string; taxonomy: string }>;
+/** The versions of the heads, and of the rules for fields. Version 0.1.0 had no such rules. */
+export type Labeller = Readonly<{ heads: string; fields?: string | undefined }>;
+/** The versions are the pack's own, or those of the partition. */
+export type Labelling = Labeller & Readonly<{ content: ContentRange; pack: string; taxonomy: string }>;
 /** `content` is absent if the text cites nothing. */
 type References = Readonly<{ pattern: string | undefined; content?: ContentRange | undefined }>;
 /** Some parts with their vectors. A long document has many batches, and each is searchable once it is committed. */
@@ -75,8 +77,11 @@ export type DocumentEvent =
   | ({ type: "DocumentClaimed" } & Claim)
   /** With `staysUnread`, it is a picture that lacks only its description or vectors, and is not parsed again. */
   | ({ type: "DocumentReclaimed"; password?: string | undefined; staysUnread?: true } & Claim)
-  /** With `withholdsReaders`, the jobs that have read the document are withheld. Version 0.1.0 did not set it. */
-  | { type: "DocumentErased"; approvedBy: readonly string[]; withholdsReaders?: true }
+  /**
+   * With `withholdsReaders`, the jobs that have read the document are withheld. Version 0.1.0 did not set it. With
+   * `hadTaught`, its corrected fields may have taught the partition something.
+   */
+  | { type: "DocumentErased"; approvedBy: readonly string[]; withholdsReaders?: true; hadTaught?: true }
   | { type: "DocumentLinked"; source: Source }
   | { type: "DocumentUnlinked"; file: string }
   | AnnotationEvent
@@ -87,6 +92,11 @@ export type SourceName = Readonly<{ file: string } | { parent: string }>;
 /** The file or parent document that an event names. */
 export const sourceIn = (event: DocumentEvent): SourceName | undefined =>
   event.type === "DocumentLinked" ? event.source : event.type === "DocumentUnlinked" ? event : undefined;
+
+export const isSameLabeller = (a: Labeller, b: Labeller): boolean => a.heads === b.heads && a.fields === b.fields;
+
+/** Whether OCR has read some of the document's text. */
+export const isScanned = ({ text }: Document): boolean => text?.method.endsWith("+ocr") === true;
 
 const SOURCES_KEPT = 16;
 

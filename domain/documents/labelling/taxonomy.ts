@@ -1,18 +1,24 @@
 import { z } from "zod";
 import { HeddleError } from "../../kernel/errors.ts";
+import { type FieldDefinition, fieldSchema } from "../fields/definition.ts";
 
 export const LABEL_SETS = ["roles", "messageTypes", "addressKinds"] as const;
 export type LabelSet = (typeof LABEL_SETS)[number];
+
+/** All that a pack declares and a partition may change. Fields have no head, and so need no training. */
+export const TERM_SETS = [...LABEL_SETS, "fields"] as const;
+export type TermSet = (typeof TERM_SETS)[number];
 
 const NAME_RULE = "A name must be lower-case words joined by hyphens, and cannot be org or person";
 
 export const labelName = z.string().regex(/^(?!org$|person$)[a-z]+(?:-[a-z]+)*$/, NAME_RULE);
 
-const labels = z
-  .record(labelName, z.strictObject({ description: z.string().min(1), examples: z.array(z.string().min(1)).min(1) }), {
-    error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined),
-  })
-  .default({});
+const byName = <Item extends z.ZodType>(item: Item) =>
+  z.record(labelName, item, { error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined) });
+
+const labels = byName(
+  z.strictObject({ description: z.string().min(1), examples: z.array(z.string().min(1)).min(1) }),
+).default({});
 
 function isPattern(pattern: string): boolean {
   try {
@@ -26,7 +32,7 @@ const taxonomySchema = z.strictObject({
   /** A shipped pack whose labels, phrases and heads this one starts from. */
   extends: z.string().optional(),
   /** The sets of labels that are not inherited. */
-  replaces: z.array(z.enum(LABEL_SETS)).default([]),
+  replaces: z.array(z.enum(TERM_SETS)).default([]),
   /** A regular expression for the ids by which documents refer to one another's files. */
   referencePattern: z.string().refine(isPattern, "This is not a regular expression").optional(),
   /**
@@ -37,6 +43,7 @@ const taxonomySchema = z.strictObject({
   roles: labels,
   messageTypes: labels,
   addressKinds: labels,
+  fields: byName(fieldSchema).default({}),
 });
 
 export type Taxonomy = z.output<typeof taxonomySchema>;
@@ -55,7 +62,16 @@ export function withBase(own: Taxonomy, base: Taxonomy | undefined, source: stri
       throw new HeddleError("InvalidArgument", `${source} has no ${set}. List some, or add "extends": "generic".`);
     }
   }
-  return whole;
+  for (const [name, field] of Object.entries(own.fields)) requireMessageTypes(whole, field, `${source}, field ${name}`);
+  return own.replaces.includes("fields") ? whole : { ...whole, fields: { ...base?.fields, ...own.fields } };
+}
+
+/** A field of a message type that does not exist would never apply. */
+export function requireMessageTypes({ messageTypes }: Taxonomy, field: FieldDefinition, source: string): void {
+  const unknown = field.messageTypes?.find((name) => !Object.hasOwn(messageTypes, name));
+  if (unknown === undefined) return;
+  const names = Object.keys(messageTypes).join(", ");
+  throw new HeddleError("InvalidArgument", `${source}: "${unknown}" is not among the message types: ${names}.`);
 }
 
 export const describeRoles = ({ roles }: Taxonomy): Readonly<Record<string, string>> =>

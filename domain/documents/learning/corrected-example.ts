@@ -1,7 +1,7 @@
-import type { Correction } from "../annotation/annotation.ts";
+import type { LabelCorrection } from "../annotation/annotation.ts";
 import type { Applied, CorrectedLabels } from "../annotation/corrected-labels.ts";
 import { SET_OF } from "../annotation/requests.ts";
-import { SURE_FROM } from "../annotation/uncertain-labels.ts";
+import { SURE_FROM } from "../annotation/sureness.ts";
 import { liesWithin, type Span } from "../document/labels.ts";
 import type { Example, LabelledEntity } from "../labelling/examples.ts";
 import type { HeadName } from "../labelling/heads-file.ts";
@@ -23,7 +23,11 @@ function excerptAt(text: string, at: number): Span {
  * Makes examples from the excerpts that hold a document's corrections, latest first. A corrected message type uses the
  * opening.
  */
-export function examplesOf(text: string, labels: CorrectedLabels, corrections: readonly Applied[]): Example[] {
+export function examplesOf(
+  text: string,
+  labels: CorrectedLabels,
+  corrections: readonly Applied<LabelCorrection>[],
+): Example[] {
   const excerpts: Span[] = [];
   for (const correction of corrections.toReversed()) {
     const place = (correction.about === "messageType" ? undefined : correction.spans[0]) ?? [0, 0];
@@ -69,7 +73,7 @@ export const within = (taxonomy: Taxonomy, { text, messageType, entities }: Exam
 });
 
 /** The heads that can learn from a correction. */
-export function headsCorrectedBy(correction: Correction): HeadName[] {
+export function headsCorrectedBy(correction: LabelCorrection): HeadName[] {
   if (correction.about === "messageType") return ["messageTypes"];
   const set = correction.isFalse ? undefined : SET_OF[correction.about];
   return [...(set ? [set] : []), ...(correction.wasFound ? [] : (["spans"] as const))];

@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { isStorableText } from "../../kernel/json.ts";
 import { wordsOf } from "../document/words.ts";
+import { CONDITION_RULE, conditionOf, isPeriod } from "../fields/conditions.ts";
 
 const text = z.string().min(1).max(1_000).refine(isStorableText, "It holds NUL or broken Unicode");
-
-const isPeriod = (given: string): boolean =>
-  /^\d{4}(?:-(?:0[1-9]|1[0-2]))?$/.test(given) || z.iso.date().safeParse(given).success;
 
 const period = z.string().refine(isPeriod, "Give a day, month or year, such as 2027-03-31, 2027-03 or 2027");
 
@@ -28,6 +26,14 @@ export const filtersSchema = z
     until: period.describe("Only documents dated in or before this day, month or year."),
     /** A prefix of a file's path, or a glob. The attachments of a matching file match too. */
     path: text.describe("Only documents whose path matches this prefix or glob, and their attachments."),
+    /** Conditions on fields, such as `iban`, `number=R-17`, `date>=2027-03` or `total<99.50 EUR`. All must hold. */
+    field: z
+      .array(text.refine((filter) => conditionOf(filter) !== undefined, CONDITION_RULE))
+      .max(20)
+      .readonly()
+      .describe(
+        "Only documents whose fields meet these conditions, such as number=R-17, date>=2027-03 or total<99.50.",
+      ),
   })
   .partial();
 

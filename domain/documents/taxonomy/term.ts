@@ -2,7 +2,8 @@ import { z } from "zod";
 import { type Decider, emit, nothing } from "../../kernel/decider.ts";
 import { isStorableText } from "../../kernel/json.ts";
 import { builtIn, type NodeKind } from "../../kernel/node/node.ts";
-import { LABEL_SETS, type LabelSet, type Taxonomy } from "../labelling/taxonomy.ts";
+import type { FieldDefinition, FieldDefinitions } from "../fields/definition.ts";
+import { LABEL_SETS, type LabelSet, type Taxonomy, type TermSet } from "../labelling/taxonomy.ts";
 
 const text = z.string().trim().min(1).max(4_000).refine(isStorableText, "It holds NUL or broken Unicode.");
 
@@ -14,14 +15,21 @@ export type Definition = z.output<typeof definitionSchema>;
  */
 export type Term = Readonly<{ set: LabelSet; name: string }> & (Definition | Readonly<{ removed: true }>);
 
-export type TermEvent = ({ type: "TermDefined" | "TermRemoved" } & Term) | { type: "TermReset" };
+/** A partition's override of a field. */
+export type FieldTerm = Readonly<
+  { set: "fields"; name: string } & ({ definition: FieldDefinition } | { removed: true })
+>;
+
+export type AnyTerm = Term | FieldTerm | Readonly<{ set: TermSet; name: string; removed: true }>;
+
+export type TermEvent = ({ type: "TermDefined" | "TermRemoved" } & AnyTerm) | { type: "TermReset" };
 
 export const taxonomyPath = (partition: string): string => `${partition}/_Taxonomy`;
 
-export const termPath = (partition: string, set: LabelSet, name: string): string =>
+export const termPath = (partition: string, set: TermSet, name: string): string =>
   `${taxonomyPath(partition)}/${set}/${name}`;
 
-function evolve(_: Term | null, event: TermEvent): Term | null {
+function evolve(_: AnyTerm | null, event: TermEvent): AnyTerm | null {
   if (event.type === "TermReset") return null;
   const { type, ...term } = event;
   return term;
@@ -29,9 +37,9 @@ function evolve(_: Term | null, event: TermEvent): Term | null {
 
 /** The command is the new term, or null to restore the pack's default. */
 const termKind = (
-  set: LabelSet,
+  set: TermSet,
   nodeType: string,
-): Decider<Term, Term | null, TermEvent> & NodeKind<Term, TermEvent> => ({
+): Decider<AnyTerm, AnyTerm | null, TermEvent> & NodeKind<AnyTerm, TermEvent> => ({
   category: "term",
   ...builtIn({ nodeType, paths: new RegExp(`^[^/]+/_Taxonomy/${set}/[^/]+$`), evolveListed: evolve }),
   evolve,
@@ -46,6 +54,7 @@ export const termKinds = {
   roles: termKind("roles", "PersonRole"),
   messageTypes: termKind("messageTypes", "MessageType"),
   addressKinds: termKind("addressKinds", "AddressKind"),
+  fields: termKind("fields", "DocumentField"),
 };
 
 /** The pack's taxonomy as a partition has changed it. */
@@ -62,4 +71,14 @@ export function withTerms(ofPack: Taxonomy, terms: readonly Term[]): Taxonomy {
     if (labels.size > 0) whole[set] = Object.fromEntries(labels);
   }
   return whole;
+}
+
+/** The pack's fields as a partition has changed them. */
+export function withFieldTerms(ofPack: FieldDefinitions, terms: readonly FieldTerm[]): FieldDefinitions {
+  const fields = new Map(Object.entries(ofPack));
+  for (const term of terms) {
+    if ("removed" in term) fields.delete(term.name);
+    else fields.set(term.name, term.definition);
+  }
+  return Object.fromEntries(fields);
 }

@@ -3,7 +3,7 @@ import type { Contents, ExtractedContent } from "../../../domain/documents/docum
 import { type DocumentCommand, document, needsDescription } from "../../../domain/documents/document/document.ts";
 import { batchCount, type Chunking, PARTS_PER_BATCH, partsOfBatch } from "../../../domain/documents/document/parts.ts";
 import { referencesIn } from "../../../domain/documents/document/references.ts";
-import type { Document, Progress } from "../../../domain/documents/document/state.ts";
+import { type Document, isSameLabeller, type Progress } from "../../../domain/documents/document/state.ts";
 import { HeddleError, hasCode } from "../../../domain/kernel/errors.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import { PART_SIZES, partCount } from "../../../domain/kernel/text-parts.ts";
@@ -11,7 +11,9 @@ import type { JobContext } from "../../kernel/jobs/context.ts";
 import { withServices } from "../../kernel/modules/module.ts";
 import { inheritErasure } from "../erasure/erasure.ts";
 import type { IngestionHost } from "../host.ts";
-import { labelDocument, labellerOf } from "../learning/labeller.ts";
+import { fieldRulesForIngest } from "../learning/field-rules.ts";
+import { labelDocument } from "../learning/label-document.ts";
+import { labellerOf } from "../learning/labeller.ts";
 import { writeContent } from "../reading/content.ts";
 import { withWindows } from "../reading/embedding.ts";
 import type { Directory } from "./discovery.ts";
@@ -80,7 +82,7 @@ class Reading {
     }
     const elsewhere = storedOnly ? 0 : await this.#follow(cited);
 
-    state = await this.#label(state, content.text, pack);
+    state = await this.#label(state, content, pack);
     await this.#index(state, content, picture?.caption);
     return children.length > 0 || elsewhere > 0;
   }
@@ -130,13 +132,14 @@ class Reading {
     if ("excess" in confined) {
       return { type: "DocumentUnread", status: "failed", reason: confined.excess, extractor: extractor.version };
     }
-    const { text, pageStarts, lineBoxes, mediaType, method, gaps } = extraction;
+    const { text, pageStarts, lineBoxes, mediaType, method, gaps, stated } = extraction;
     const attachments = confined.attachments.map((one) => ({ ...one, sha256: sha256Of(one.bytes) }));
     originals.handOver(this.#run.collection, attachments);
     this.#content = {
       text,
       pageStarts,
       lineBoxes,
+      stated,
       children: attachments.map(({ name, sha256 }) => ({ name, sha256 })),
     };
     const content = await this.#store("text", this.#content);
@@ -155,11 +158,13 @@ class Reading {
   /**
    * Checks the heads again after each commit, because a relabelling pass that began earlier has not seen this document.
    */
-  async #label(state: Document, text: string, pack: string): Promise<Document> {
+  async #label(state: Document, content: ExtractedContent, pack: string): Promise<Document> {
     const { heads } = await labellerOf(this.#host, partitionOf(this.#path), pack);
-    if (state.unread || (state.labels?.pack === pack && state.labels.heads === heads)) return state;
-    const labelling = await labelDocument(this.#host, this.#job, this.#path, text, pack);
-    return this.#label(await this.#record({ type: "DocumentLabelled", ...labelling }), text, pack);
+    const rules = await fieldRulesForIngest(this.#host, partitionOf(this.#path), pack);
+    const isCurrent = state.labels?.pack === pack && isSameLabeller(state.labels, { heads, fields: rules.version });
+    if (state.unread || isCurrent) return state;
+    const labelling = await labelDocument(this.#host, this.#job, { path: this.#path, state, content }, pack, rules);
+    return this.#label(await this.#record({ type: "DocumentLabelled", ...labelling }), content, pack);
   }
 
   async #describe(state: Document): Promise<Document> {

@@ -27,7 +27,9 @@ export async function annotate(
   remark: Remark,
 ): Promise<AnnotationView> {
   const content = await writeContent(host.log, owner, "remark", remark);
-  const command = { type: "Annotate", id: randomUUID(), part, corrects: "correction" in remark, content } as const;
+  const corrects = "correction" in remark;
+  const mark = corrects && remark.correction.about === "field" && ({ isOfField: true } as const);
+  const command = { type: "Annotate", id: randomUUID(), part, corrects, ...mark, content } as const;
   const { state } = (await host.streams.execute(document, owner, command, origin)).head;
   const annotation = state?.annotations?.find(({ id }) => id === command.id);
   if (!annotation) throw erased(owner);

@@ -1,3 +1,4 @@
+import { valueText } from "../../../domain/documents/fields/field.ts";
 import type { Trial } from "../../../domain/documents/learning/learner.ts";
 import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import type { AnnotationView } from "./annotations.ts";
@@ -11,6 +12,7 @@ export function describeLabels({
   persons,
   organisations,
   addresses,
+  fields,
 }: LabelsView): string {
   const line = (what: string, text: string, { confidence, correction }: { confidence: number; correction?: string }) =>
     `${what.padEnd(14)}${(correction ? "corrected" : confidence.toFixed(2)).padEnd(11)}${oneLine(text)}`;
@@ -19,6 +21,7 @@ export function describeLabels({
     ...persons.map((one) => line("person", `${one.name}: ${one.role} (${one.roleConfidence.toFixed(2)})`, one)),
     ...organisations.map((one) => line("organisation", one.name, one)),
     ...addresses.map((one) => line("address", `${one.text}: ${one.kind}`, one)),
+    ...Object.entries(fields).map(([name, one]) => line("field", `${name}: ${valueText(one)}`, one)),
     `\nBy ${model}, under taxonomy ${taxonomy}.`,
   ].join("\n");
 }
@@ -27,6 +30,10 @@ function saying(annotation: AnnotationView): string {
   if ("note" in annotation) return annotation.note;
   const { correction } = annotation;
   if (correction.about === "messageType") return `The type is ${correction.class}.`;
+  if (correction.about === "field") {
+    const { name, to } = correction;
+    return to ? `The field ${name} is ${valueText(to)}.` : `The field ${name} has no value.`;
+  }
   const { name, about, isFalse } = correction;
   return isFalse
     ? `${name} is not ${about === "person" ? "a" : "an"} ${about}.`

@@ -7,10 +7,13 @@ import {
   SET_OF,
 } from "../../../domain/documents/annotation/requests.ts";
 import { document } from "../../../domain/documents/document/document.ts";
+import { isScanned } from "../../../domain/documents/document/state.ts";
+import { fieldCorrection } from "../../../domain/documents/fields/corrections.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { parseArgument } from "../../../domain/kernel/parse-argument.ts";
 import { partitionOf } from "../../../domain/kernel/path.ts";
 import type { Caller, ContentHost, LabelsHost } from "../host.ts";
+import { fieldRulesOf } from "../learning/field-rules.ts";
 import { taxonomyOf } from "../learning/labeller.ts";
 import { getDocument } from "../reading/documents.ts";
 import { type AnnotationView, annotate, erased } from "./annotations.ts";
@@ -36,7 +39,7 @@ export async function labelledFor(caller: Caller<ContentHost>, name: string, rig
   if (!read || !state.labels || !state.text || !state.parts) {
     throw new HeddleError("Conflict", `${node} has no labels: it is ${state?.status}.`);
   }
-  return { node, labels: read.labels, labelling: state.labels, text: state.text, parts: state.parts };
+  return { node, state, labels: read.labels, labelling: state.labels, text: state.text, parts: state.parts };
 }
 
 export async function correct(
@@ -46,9 +49,21 @@ export async function correct(
 ): Promise<AnnotationView> {
   const { host } = caller;
   const parsed = parseArgument(correctionRequest, request, "The correction");
-  const { node, labels, labelling, text, parts } = await labelledFor(caller, name, "Update");
+  const { node, state, labels, labelling, text, parts } = await labelledFor(caller, name, "Update");
   const content = await host.readContent(node, "text", text.content);
   if (!content) throw erased(node);
+  if ("notField" in parsed) {
+    if (!Object.hasOwn(labels.fields, parsed.notField)) {
+      throw new HeddleError("InvalidArgument", `The document has no value for the field "${parsed.notField}".`);
+    }
+    return annotate(caller, node, 0, { correction: { about: "field", name: parsed.notField, to: null } });
+  }
+  if ("field" in parsed) {
+    const { definitions } = await fieldRulesOf(host, partitionOf(node), labelling.pack);
+    const source = { ...content, isScanned: isScanned(state) };
+    const correction = fieldCorrection(source, definitions, parsed.field, parsed.value);
+    return annotate(caller, node, partHolding(correction.to?.span?.[0] ?? 0, parts), { correction });
+  }
   const correction = correctionFor(parsed, content.text, labels);
   const set = SET_OF[correction.about];
   if (set && correction.class !== undefined) {

@@ -11,7 +11,7 @@ import { call } from "../../kernel/modules/operation.ts";
 import { count, flag, pageOf, paging, partitionFilter, path, text } from "../../kernel/modules/shapes.ts";
 import type { Caller as CallerOn, LabelsHost } from "../host.ts";
 import { commandLearner } from "../learning/forgetting.ts";
-import { located, documentName as name } from "../shapes.ts";
+import { fields, located, documentName as name } from "../shapes.ts";
 import { type PackScope, packIn, packScope, partitionIn } from "../taxonomy/pack-scope.ts";
 import { type AnnotationView, annotate, viewOf } from "./annotations.ts";
 import { describeAnnotation, describeHeads, describeLabels } from "./describe.ts";
@@ -53,9 +53,9 @@ function ownerOf(annotation: string): string {
  * files.
  */
 export const labels = {
-  /** Reads a document's labels, with confidences and spans, and with all corrections applied. */
+  /** Reads a document's labels and fields, with confidences and spans, and with all corrections applied. */
   get: call("GET /document/labels", {
-    summary: "Read a document's labels, with confidences and spans",
+    summary: "Read a document's labels and fields, with confidences and spans",
     args: { name },
     output: z.object({
       node: path,
@@ -65,6 +65,7 @@ export const labels = {
       persons: z.array(z.object({ name: text, role: text, roleConfidence: z.number(), ...found })),
       organisations: z.array(z.object({ name: text, ...found })),
       addresses: z.array(z.object({ text, kind: text, ...found })),
+      fields,
     }),
     access: "checked inside",
     method:
@@ -76,9 +77,9 @@ export const labels = {
     command: { usage: "labels show <document>", names, print: describeLabels },
   }),
 
-  /** Corrects or confirms a label. The correction applies at once, and trains the partition's heads later. */
+  /** Corrects or confirms a label or a field. The correction applies at once, and the partition learns from it later. */
   correct: call("POST /document/corrections", {
-    summary: "Correct or confirm a label",
+    summary: "Correct or confirm a label or a field",
     args: { name, correction: correctionRequest },
     output: annotation,
     access: "checked inside",

@@ -1,5 +1,4 @@
-import type { Labelling } from "../../../domain/documents/document/state.ts";
-import { describeRoles, LABEL_SETS, type Taxonomy } from "../../../domain/documents/labelling/taxonomy.ts";
+import { LABEL_SETS, type Taxonomy } from "../../../domain/documents/labelling/taxonomy.ts";
 import {
   EMPTY_LEARNER,
   type HeadsVersion,
@@ -11,13 +10,10 @@ import {
 } from "../../../domain/documents/learning/learner.ts";
 import { withTerms } from "../../../domain/documents/taxonomy/term.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
-import { partitionOf } from "../../../domain/kernel/path.ts";
 import { termsOf } from "../../../projections/documents/learning-queries.ts";
 import { derivedId } from "../../kernel/derived-id.ts";
-import type { JobContext } from "../../kernel/jobs/context.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { LabelsHost, ModelsHost } from "../host.ts";
-import { writeContent } from "../reading/content.ts";
 
 export const versionOf = (taxonomy: Taxonomy): string =>
   derivedId(JSON.stringify(LABEL_SETS.map((set) => taxonomy[set]))).slice(0, 12);
@@ -52,32 +48,5 @@ export async function labellerOf(host: ModelsHost, partition: string, pack: stri
     learned,
     heads: learned ? `${base}+learned.${learned.number}` : base,
     taxonomy: learned?.taxonomy ?? versionOf(taxonomy),
-  };
-}
-
-/** Labels a document's text with its partition's heads, and stores the labels for an event to commit. */
-export async function labelDocument(
-  host: LabelsHost,
-  job: JobContext,
-  path: string,
-  text: string,
-  pack: string,
-): Promise<Labelling> {
-  const partition = partitionOf(path);
-  const { learned, heads, taxonomy } = await labellerOf(host, partition, pack);
-  const models = await host.models.inJob(
-    job,
-    partition,
-    learned?.content && {
-      id: `${learned.number}.${learned.content.hash.slice(0, 12)}`,
-      read: () => readHeads(host, partition, learned),
-      roles: async () => describeRoles((await taxonomyOf(host, partition, pack)).whole),
-    },
-  );
-  return {
-    content: await writeContent(host.log, path, "labels", await models.label(text, pack)),
-    pack,
-    heads,
-    taxonomy,
   };
 }

@@ -9,11 +9,11 @@ import type { JobContext } from "../../kernel/jobs/context.ts";
 import { defineJob, type JobDefinition } from "../../kernel/jobs/definition.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { asProcess, type Process } from "../../kernel/processes/process.ts";
-import type { LabelsHost } from "../host.ts";
+import type { LabellingHost, LabelsHost } from "../host.ts";
 import { defineIngestJob, INGEST_QUEUE } from "../queue.ts";
 import { commandLearner } from "./forgetting.ts";
 import { labellerOf, learnerOf } from "./labeller.ts";
-import { relabel, stalePage } from "./relabelling.ts";
+import { currentLabeller, relabel, stalePage } from "./relabelling.ts";
 import { planTraining, train } from "./training.ts";
 
 /**
@@ -57,7 +57,7 @@ async function packsIn(host: Kernel, job: JobContext, { pack }: Scope): Promise<
  * The jobs that train a partition's heads on its taxonomy and corrections, and relabel its documents with the new
  * heads.
  */
-export const learningJobs = (host: LabelsHost): readonly JobDefinition[] => [
+export const learningJobs = (host: LabellingHost): readonly JobDefinition[] => [
   due,
   trainType.run(async (job, input) => {
     for (const pack of await packsIn(host, job, input)) await train(host, partitionOf(job.path), pack, job.origin);
@@ -75,10 +75,12 @@ export function learningProcess(host: Kernel): Process {
   const after = (delayMs: number, path: string, matters = true) =>
     matters ? [{ partition: partitionOf(path), delayMs }] : [];
   const reactions = [
-    // The three kinds of term share their category.
+    // All kinds of term share their category.
     onEvent(termKinds.roles, ["TermDefined", "TermRemoved", "TermReset"], ({ path }) => after(GATHER_MS.edits, path)),
-    onEvent(document, ["DocumentAnnotated", "DocumentAnnotationWithdrawn"], ({ path, event }) =>
-      after(GATHER_MS.corrections, path, event.corrects),
+    onEvent(document, ["DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"], ({ path, event }) =>
+      event.type === "DocumentErased"
+        ? after(GATHER_MS.edits, path, event.hadTaught === true)
+        : after(GATHER_MS.corrections, path, event.corrects),
     ),
     onEvent(learner, ["HeadsRolledBack", "HeadsDeleted"], ({ path, event }) =>
       after(GATHER_MS.edits, path, event.type === "HeadsRolledBack" || event.because === "erasure"),
@@ -110,8 +112,8 @@ export async function trainFor(host: LabelsHost, job: JobContext, pack: string):
 export async function relabelFor(host: LabelsHost, job: JobContext, pack: string): Promise<void> {
   const partition = partitionOf(job.path);
   const isDue = await job.step("check the labels", async () => {
-    const { heads } = await labellerOf(host, partition, pack);
-    return (await stalePage(host, partition, pack, heads)).length > 0;
+    const { labeller } = await currentLabeller(host, partition, pack);
+    return (await stalePage(host, partition, pack, labeller)).length > 0;
   });
   if (isDue) await (await job.spawn("relabel", RELABEL, { pack })).result();
 }

@@ -67,7 +67,8 @@ async function examplesIn(host: LabelsHost, paths: readonly string[]) {
     const { state } = await host.streams.read(document, path);
     const content = state?.text && (await host.readContent(path, "text", state.text.content));
     const read = state && (await readLabels(path, state, host.readContent));
-    if (content && read) found.push({ ...read, examples: examplesOf(content.text, read.labels, read.corrections) });
+    const corrections = read?.corrections.filter((one) => one.about !== "field") ?? [];
+    if (content && read) found.push({ corrections, examples: examplesOf(content.text, read.labels, corrections) });
   }
   return {
     examples: found.flatMap(({ examples }) => examples),

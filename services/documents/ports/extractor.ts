@@ -1,4 +1,5 @@
 import type { LineBox } from "../../../domain/documents/document/box.ts";
+import type { StatedFacts } from "../../../domain/documents/fields/field.ts";
 
 /**
  * A file inside another: a mail's attachment, or an entry of an archive. If it cannot be unpacked, its bytes are a
@@ -23,6 +24,8 @@ export type Extraction = Readonly<{
         pageStarts: readonly number[];
         /** For a PDF: every line, by rising offset. A chunk's box on a page is the union of its lines' boxes. */
         lineBoxes?: readonly LineBox[];
+        /** What an electronic invoice states: the file is its XML, or a PDF that embeds that. */
+        stated?: StatedFacts;
         /** The method that read the text, such as `local:pdf` or `local:pdf+ocr`. */
         method: string;
         /** Which pages or sheets could not be read, and why. Like a `reason`, it never quotes the document. */

@@ -1,4 +1,5 @@
 import { placesOf } from "../../../domain/documents/document/location.ts";
+import { valueText } from "../../../domain/documents/fields/field.ts";
 import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import type { DocumentView } from "./documents.ts";
 import type { PartAnswer } from "./parts.ts";
@@ -17,6 +18,9 @@ export function describeDocument(document: DocumentView): string {
     persons: persons.map(({ name, role }) => `${name} (${role})`).join("; "),
     organisations: organisations.join("; "),
     addresses: addresses.map((address) => address.text).join("; "),
+    fields: Object.entries(document.fields)
+      .map(([name, field]) => `${name}: ${valueText(field)}`)
+      .join("; "),
     references: references.join("; "),
     dangling: dangling.join("; "),
     node,

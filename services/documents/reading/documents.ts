@@ -1,3 +1,4 @@
+import type { CorrectedLabels } from "../../../domain/documents/annotation/corrected-labels.ts";
 import type { Child } from "../../../domain/documents/document/content.ts";
 import type { DocumentDate } from "../../../domain/documents/document/dates.ts";
 import type { Located } from "../../../domain/documents/document/location.ts";
@@ -25,6 +26,8 @@ export type DocumentView = Located &
     persons: readonly Readonly<{ name: string; role: string }>[];
     organisations: readonly string[];
     addresses: readonly Readonly<{ text: string; kind: string }>[];
+    /** The value of each field that was found or corrected, by the field's name. */
+    fields: CorrectedLabels["fields"];
     /** The ids that the document cites, and that name a file or attachment which the caller can read. */
     references: readonly string[];
     /** The other ids that the document cites. */
@@ -51,6 +54,7 @@ const viewOf = (origin: Origin, row: DocumentRow): DocumentView => ({
   persons: row.labels?.persons.map(({ name, role }) => ({ name, role })) ?? [],
   organisations: row.labels?.organisations.map(({ name }) => name) ?? [],
   addresses: row.labels?.addresses.map(({ text, kind }) => ({ text, kind })) ?? [],
+  fields: row.labels?.fields ?? {},
   references: row.citations.filter(({ resolves }) => resolves).map(({ id }) => id),
   dangling: row.citations.filter(({ resolves }) => !resolves).map(({ id }) => id),
   children: row.children.map(({ name, document }) => ({ name, sha256: idOf(document) })),

@@ -21,7 +21,7 @@ import type { ApprovalView, RequestOptions } from "../../workflow/approvals/appr
 import { type ErasureTarget, findErasureTarget } from "../erasure/target.ts";
 import type { Caller, ContentHost, ErasureHost, IngestionHost, SearchHost } from "../host.ts";
 import { reparse } from "../ingestion/reparse.ts";
-import { located, documentName as name } from "../shapes.ts";
+import { fields, located, documentName as name } from "../shapes.ts";
 import { describeDocument, describeHit, describePart, NOTHING_FOUND, placeOfHit } from "./describe.ts";
 import { type DocumentsRequest, type DocumentView, getDocument, pageOfDocuments } from "./documents.ts";
 import { type OriginalFile, readOriginal } from "./original.ts";
@@ -37,6 +37,7 @@ import {
   searchLogs,
   searchParts,
 } from "./search.ts";
+import { tableOf } from "./table.ts";
 
 type ErasureCaller = KernelCaller<ErasureHost & Readonly<{ erasure: Activity<ErasureTarget> }>>;
 
@@ -48,6 +49,7 @@ const document = z.object({
   persons: z.array(z.object({ name: text, role: text })),
   organisations: texts,
   addresses: z.array(z.object({ text, kind: text })),
+  fields,
   references: texts,
   dangling: texts,
   children: z.array(z.object({ name: text, sha256: text })),
@@ -70,7 +72,7 @@ const limitOf = (usual: number) =>
 export const documents = {
   /** Lists the documents that are still in their containers, ordered by their nodes' paths. */
   list: call("GET /documents", {
-    summary: "List documents, with their labels",
+    summary: "List documents, with their labels and fields",
     options: { partition: partitionFilter, ...withText, ...filters, ...paging },
     output: pageOf(document),
     access: "checked inside",
@@ -84,6 +86,7 @@ export const documents = {
       // A page may hold whole texts, so the command keeps the default page size.
       call: (mesh, { limit, ...request }): Promise<Page<DocumentView>> => mesh.documents.list(request),
       print: describeDocument,
+      table: (documents, { text }) => tableOf(documents, text),
       whenEmpty: "There are no documents.",
     },
   }),

@@ -33,6 +33,9 @@ type Printed<Answer> = Answer extends readonly (infer Item)[]
     ? Item
     : Answer;
 
+/** Text, or a number or date that a spreadsheet is meant to read as one. */
+export type TableCell = string | Readonly<{ literal: string }>;
+
 /** A command that makes one call and prints its answer. Its arguments and flags follow from the operation's input. */
 export type Command<Given = never, Answer = never> = Readonly<{
   /** Such as `queues pause <name>`. The fields of the input that it does not name become flags. */
@@ -54,6 +57,8 @@ export type Command<Given = never, Answer = never> = Readonly<{
   print(answer: Printed<NoInfer<Answer>>, input: Given): string;
   /** The text to print for an empty list. The command reads every page. */
   whenEmpty?: string;
+  /** Adds the flag `--csv` to a paged list. It returns the rows to print, with the headings first. */
+  table?(items: AsyncIterable<Printed<NoInfer<Answer>>>, input: Given): Promise<readonly (readonly TableCell[])[]>;
   /** What `--json` prints. Default: the answer, or `{ "ok": true }` if there is none. */
   json?(answer: NoInfer<Answer>, input: Given): unknown;
 }>;

@@ -27,13 +27,14 @@ export const DocumentsSection = ({ children }: Readonly<{ children: ComponentChi
   </Page>
 );
 
-const filtersIn = ({ person, role, type, since, until, file, partition }: Params) => ({
+const filtersIn = ({ person, role, type, since, until, file, field, partition }: Params) => ({
   person,
   role,
   messageType: type,
   since,
   until,
   path: file,
+  field: field ? [field] : undefined,
   partition,
 });
 

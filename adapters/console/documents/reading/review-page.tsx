@@ -7,14 +7,16 @@ import { Paged } from "../../ui/paged.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { useAnswer } from "../../use-answer.ts";
 import { useMay } from "../../use-may.ts";
-import { confidenceText } from "../../words.ts";
+import { confidenceText, inWords } from "../../words.ts";
 import { CorrectionForm } from "./correction-form.tsx";
 import { DocumentsSection } from "./documents-page.tsx";
+import { FieldForm } from "./field-form.tsx";
 import { type Mark, Marked } from "./marked.tsx";
 import { documentHref, fileNameOf } from "./names.ts";
 
-function questionOf({ about, name }: ReviewItem): string {
+function questionOf({ about, name, value }: ReviewItem): string {
   if (about === "messageType") return "What type of document is this?";
+  if (about === "field") return `${inWords(name ?? "")}: is it ${value}?`;
   if (about === "role") return `Which role does ${name} have?`;
   return `Is “${name}” ${about === "person" ? "a" : "an"} ${about}?`;
 }
@@ -35,7 +37,10 @@ function ReviewCard({ item }: Readonly<{ item: ReviewItem }>) {
           <a href={documentHref(node)}>{fileNameOf(item)}</a>
         </small>
       </blockquote>
-      {mayCorrect && <CorrectionForm node={node} about={about} place={span ?? name} chosen={item.class} />}
+      {mayCorrect && about === "field" && <FieldForm node={node} field={name} value={item.value ?? ""} />}
+      {mayCorrect && about !== "field" && (
+        <CorrectionForm node={node} about={about} place={span ?? name} chosen={item.class} />
+      )}
     </Card>
   );
 }
@@ -51,7 +56,9 @@ export function ReviewPage() {
           <Empty title="Nothing to review">Labels that the model is unsure about appear here, most useful first.</Empty>
         }
       >
-        {(items) => items.map((item) => <ReviewCard key={`${item.node} ${item.about} ${item.span}`} item={item} />)}
+        {(items) =>
+          items.map((item) => <ReviewCard key={`${item.node} ${item.about} ${item.name} ${item.span}`} item={item} />)
+        }
       </Paged>
     </DocumentsSection>
   );

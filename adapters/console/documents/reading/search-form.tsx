@@ -36,6 +36,7 @@ export function SearchForm() {
           <Input label="Type" suggestions={known?.types} {...field("type")} />
           <Input label="Partition" suggestions={known?.partitions} {...field("partition")} />
           <Input label="File or folder" placeholder="mail/ or *.pdf" {...field("file")} />
+          <Input label="Field" placeholder="total>100 or number=R-17" {...field("field")} />
           <Input label="Since" type="date" {...field("since")} />
           <Input label="Until" type="date" {...field("until")} />
         </div>

@@ -1,0 +1,2 @@
+/** A label with a lower confidence is uncertain. */
+export const SURE_FROM = 0.8;

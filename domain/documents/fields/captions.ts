@@ -1,0 +1,141 @@
+// Compares the words before a value with a field's captions. Both are first reduced to a wording, so that one caption
+// covers the many ways to write it.
+import { foldedText, literally } from "../document/words.ts";
+import { CURRENCY_WORDS } from "./amounts.ts";
+import type { FieldDefinition } from "./definition.ts";
+
+const TAX = "vat|gst|sst|hst|pst|mwst|ust|tva|iva|btw|tax|taxes|steuer|mehrwertsteuer|umsatzsteuer";
+const LINKS = "(?: (?:of|de|la|der|ges|gesetzl|gesetzlicher|sales))*";
+
+const SYNONYMS: readonly (readonly [RegExp, string])[] = [
+  [/(?<=\p{L}{3})(?:nummer|nr)\b/gu, " no"],
+  [/\b(?:nr|num|number|nummer|numero)\b/g, "no"],
+  [/\bamt\b/g, "amount"],
+  [/\bsub total\b/g, "subtotal"],
+  [new RegExp(`\\b(?:${TAX})\\b`, "g"), "tax"],
+  [new RegExp(`\\b(?:inc|incl|including|inclusive|inkl|inklusive|with|mit|after)${LINKS} tax\\b`, "g"), "ttc"],
+  [new RegExp(`\\b(?:ex|excl|excluding|exclusive|exkl|without|ohne|before|hors)${LINKS} tax\\b`, "g"), "ht"],
+  [/\bt t c\b/g, "ttc"],
+  [/\bh t\b/g, "ht"],
+];
+
+const IDENTIFIER = /\b[A-Z]{1,4}[/-]\d[\w/-]*/g;
+const WEEKDAY =
+  /^(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)$/;
+
+/** Folds a text's words, drops figures, currencies and weekdays, and gives one spelling to "number" and to the words for tax. */
+export function wordingOf(text: string): string {
+  const words = foldedText(text.replace(/[#№]|\bn ?[°º]/gi, " no ").replace(IDENTIFIER, " "))
+    .split(" ")
+    .filter((word) => !/\d/.test(word) && !CURRENCY_WORDS.has(word) && !WEEKDAY.test(word));
+  return SYNONYMS.reduce((wording, [pattern, word]) => wording.replace(pattern, word), words.join(" "));
+}
+
+/** These may stand between a caption and its value. */
+const FILLERS = new Set(
+  "no my our your ihre meine votre notre mon is was are of the on in at a an to ist war lautet betragt von der die das den dem am est le la de du d l s".split(
+    " ",
+  ),
+);
+
+const contentWords = (wording: string): string[] => wording.split(" ").filter((word) => word && !FILLERS.has(word));
+
+function patternOf(captions: readonly string[] = []): RegExp {
+  const sources = captions.flatMap((caption) => {
+    const [start, end] = [caption.startsWith("*"), caption.endsWith("*")].map((isOpen) => (isOpen ? "[^ ]*" : ""));
+    const wording = wordingOf(caption);
+    return wording ? [{ wording, source: `${start}${literally(wording)}${end}` }] : [];
+  });
+  const longestFirst = sources.sort((a, b) => b.wording.length - a.wording.length).map(({ source }) => source);
+  return new RegExp(`(?<![^ ])(?:${longestFirst.join("|") || "(?!)"})(?![^ ])`, "gu");
+}
+
+/** How strongly a caption announces a value that follows it directly. */
+const STRENGTH = { strong: 0.9, weak: 0.72 };
+
+/** The strength of a caption that announces another value. */
+export const VETO = -1;
+
+export class Captions {
+  readonly #own: readonly (readonly [RegExp, number])[];
+  readonly #others: RegExp;
+  readonly #taught: readonly string[];
+  readonly #gapMax: number;
+
+  constructor({ type, captions, weakCaptions = [], otherCaptions }: FieldDefinition, learned: readonly string[] = []) {
+    this.#taught = learned;
+    this.#own = [
+      [patternOf(captions), STRENGTH.strong],
+      [patternOf(weakCaptions), STRENGTH.weak],
+    ];
+    this.#others = patternOf(otherCaptions);
+    // Any figure could be an identifier and any word a name, so only a caption that touches them counts.
+    this.#gapMax = type === "identifier" || type === "name" ? 0 : 6;
+  }
+
+  /** Whether a wording ends with a caption that a correction has taught. Other words must not change its meaning. */
+  isTaught(wording: string): boolean {
+    const ending = (caption: string) =>
+      wording === caption || (caption.includes(" ") && wording.endsWith(` ${caption}`));
+    return this.#taught.some(ending);
+  }
+
+  /** A correction beside a known caption says that the value was misread, and teaches nothing. */
+  isNew(wording: string): boolean {
+    return contentWords(wording).length > 0 && this.strengthOf(wording) < STRENGTH.weak;
+  }
+
+  /** Like `strengthOf`, for a wording that heads a block of lines. "Customer" does, and "Customer copy" does not. */
+  strengthAsHeading(wording: string): number {
+    const rest = [...this.#own.map(([pattern]) => pattern), this.#others].reduce(
+      (words, pattern) => words.replace(pattern, ""),
+      wording,
+    );
+    return contentWords(rest).length === 0 && !wording.endsWith(" no") ? this.strengthOf(wording) : 0;
+  }
+
+  /** How strongly a wording announces the value after it: from 0 to 1, or `VETO`. */
+  strengthOf(wording: string): number {
+    const others = [...wording.matchAll(this.#others)];
+    let best = 0;
+    for (const [pattern, strength] of this.#own) {
+      for (const { 0: caption, index: start } of wording.matchAll(pattern)) {
+        const end = start + caption.length;
+        const isWeak = strength === STRENGTH.weak;
+        // In a sentence, words well before a strong caption are about something else.
+        const isContradicted = others.some(({ 0: other, index }) =>
+          index < start
+            ? isWeak || contentWords(wording.slice(index + other.length, start)).length === 0
+            : index + other.length > end,
+        );
+        const gap = contentWords(wording.slice(end)).length;
+        // "No." alone may announce the value, but "Table no." does not.
+        if (isContradicted || gap > this.#gapMax || (FILLERS.has(caption) && caption !== wording)) continue;
+        const extraWords = gap + contentWords(wording.slice(0, start)).length;
+        best = Math.max(best, strength * (isWeak ? 0.75 ** extraWords : gap > 0 ? 0.85 - gap * 0.03 : 1));
+      }
+    }
+    return best === 0 && others.length > 0 ? VETO : best;
+  }
+}
+
+const LOOKALIKES: Readonly<Record<string, string>> = { 0: "o", 1: "l", 5: "s", 8: "b", "!": "l", "]": "l" };
+
+/** Returns a function that respells the words which OCR has misread by one letter as the captions have them. */
+export function respeller(captions: readonly string[]): (text: string) => string {
+  const words = new Set(captions.flatMap((caption) => foldedText(caption).split(" ")));
+  const blanked = (word: string) =>
+    word.length < 5 ? [] : Array.from(word, (_, index) => `${word.slice(0, index)}_${word.slice(index + 1)}`);
+  const byBlank = new Map([...words].flatMap((word) => blanked(word).map((key) => [key, word] as const)));
+  return (text) =>
+    text.replace(/[\p{L}\d][\p{L}\d!\]]{2,30}/gu, (written) => {
+      const word = foldedText(written.replace(/[0158!\]]/g, (sign) => LOOKALIKES[sign] ?? sign));
+      if (!/\p{L}{2}/u.test(written)) return written;
+      if (words.has(word)) return word;
+      return (
+        blanked(word)
+          .map((key) => byBlank.get(key))
+          .find(Boolean) ?? written
+      );
+    });
+}

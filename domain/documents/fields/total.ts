@@ -1,0 +1,120 @@
+// A bill has many totals. Its arithmetic tells which one is the price with tax, after discounts and rounding, and
+// before any payment.
+import { namesCurrency } from "./amounts.ts";
+import { type Captions, VETO } from "./captions.ts";
+import { type Candidate, captionStrength, type Scored, type Sheet, together } from "./sheet.ts";
+
+/** The other sums of a bill, by the wording of their captions. The first that matches applies. */
+const PARTS = {
+  change: /\b(?:change|ruckgeld|wechselgeld|zuruck|rendu|monnaie)\b/,
+  rounding: /\b(?:round\w*|rnd|adj\w*|rundung\w*|arrondi)\b/,
+  prepaid: /\b(?:deposit|prepa\w+|advance|already|less|anzahlung\w*|bereits|abschlag\w*|acomptes?|deja)\b/,
+  paid: /\b(?:cash|tender\w*|paid|payments?|received|card|visa|master\w*|amex|debit|bar|gegeben|bezahlt|\w*karte\w*|girocard|especes|cb|carte|regle)\b/,
+  discount: /\b(?:disc\w*|voucher|coupon|rabatt\w*|nachlass|remise|abschlage)\b/,
+  net: /\b(?:subtotal|ht|net|netto\w*|zwischensumme|sous total)\b/,
+  tax: /\b(?:tax|steuer\w*)\b/,
+};
+type Part = keyof typeof PARTS;
+
+/** Words of a bill that OCR may misread, besides the captions. */
+export const BILL_WORDS = ["change", "charge", "rounding", "subtotal", "discount", "tendered", "inclusive"];
+
+/** `mils` is in thousandths, so that sums are exact. */
+type Sum = Readonly<{ candidate: Candidate; mils: number; caption: number; part: Part | undefined }>;
+
+/** The terms of a calculation stand within this many amounts of its result. */
+const REACH = 8;
+
+function sumsOf(sheet: Sheet, captions: Captions): Sum[] {
+  const rows: Candidate[][] = [];
+  for (const candidate of sheet.candidates("amount")) {
+    const row = rows.at(-1);
+    if (row?.[0]?.cell.row === candidate.cell.row && !candidate.beside) row.push(candidate);
+    else rows.push([candidate]);
+  }
+  return rows.flatMap((row) => {
+    const [first] = row;
+    if (!first) return [];
+    const beside = captions.strengthOf(first.beside);
+    const part = (Object.keys(PARTS) as Part[]).find((name) => PARTS[name].test(first.beside || first.above));
+    const largest = row.reduce((most, { value }) => Math.max(most, Math.abs(Number(value))), 0);
+    return row.map((candidate) => {
+      const fromAbove = beside === 0 ? captionStrength(candidate, captions) : 0;
+      // Over a column of prices, "Total" heads the price of each item.
+      const heading = fromAbove > 0 && fromAbove < 0.7 && (candidate.cell.before || first.beside) ? 0.3 : fromAbove;
+      const share = row.length === 1 ? 1 : Math.abs(Number(candidate.value)) === largest ? 0.8 : 0;
+      const caption = beside === VETO ? VETO : beside * share || heading;
+      return { candidate, mils: Math.round(Number(candidate.value) * 1000), caption, part };
+    });
+  });
+}
+
+const isCaptioned = ({ caption }: Sum): boolean => caption > 0.35;
+
+/** Whether the amounts between two sums, or some adjacent ones of them, make up the difference. */
+function explains(between: readonly Sum[], difference: number): boolean {
+  const signed = between.map(({ mils, part }) => (part === "discount" ? -Math.abs(mils) : mils));
+  return signed.some((_, from) => {
+    let sum = 0;
+    return signed.slice(from).some((mils) => {
+      sum += mils;
+      return sum === difference;
+    });
+  });
+}
+
+/** Whether a later sum is an earlier one with tax, charges, a discount or rounding. */
+function follows(earlier: Sum, between: readonly Sum[], later: Sum): boolean {
+  const difference = later.mils - earlier.mils;
+  if (difference === 0 || earlier.mils === 0 || later.mils === 0) return false;
+  const isRounded = Math.abs(difference) < 50 && later.mils % 50 === 0;
+  const terms = between.filter(({ part }) => part !== "paid" && part !== "prepaid" && part !== "change");
+  return isRounded || explains(terms, difference);
+}
+
+/** Scores each amount as the total of a bill. */
+export function scoreTotals(sheet: Sheet, captions: Captions): Scored[] {
+  const sums = sumsOf(sheet, captions);
+  const support = new Map<number, Map<string, number>>();
+  const note = (mils: number, why: string, strength: number) =>
+    support.set(mils, (support.get(mils) ?? new Map()).set(why, strength));
+  const superseded = new Set<number>();
+
+  for (const [index, sum] of sums.entries()) {
+    const earlier = sums.slice(Math.max(0, index - REACH), index);
+    if (sum.part === "change") {
+      for (const { mils, part } of earlier.slice(-3))
+        if (part === "paid") note(mils - Math.abs(sum.mils), "change", 0.7);
+    }
+    if (sum.part === "paid")
+      note(Math.abs(sum.mils), "payment", sums[index + 1]?.part === "change" && sums[index + 1]?.mils ? 0 : 0.4);
+    for (const [place, other] of earlier.entries()) {
+      const between = earlier.slice(place + 1);
+      const isSum = isCaptioned(other) || other.part === "net";
+      if (isSum && (isCaptioned(sum) || !sum.part) && follows(other, between, sum)) {
+        note(sum.mils, "sum", 0.55);
+        if (isCaptioned(sum)) superseded.add(other.mils);
+      }
+      const isPaidOff = ({ part, mils }: Sum) =>
+        (part === "prepaid" || part === "paid") && mils !== 0 && Math.abs(mils) === other.mils - sum.mils;
+      if (isCaptioned(other) && isCaptioned(sum) && between.some(isPaidOff)) superseded.add(sum.mils);
+    }
+  }
+
+  const settled = sums.findIndex(({ part }) => part === "change");
+  const largest = sums.reduce((most, sum) => (isCaptioned(sum) ? Math.max(most, Math.abs(sum.mils)) : most), 0);
+  // A laboratory's report has totals too, but no money.
+  const isBill = namesCurrency(sheet.text) || sums.some(({ part }) => part);
+  return sums.flatMap(({ candidate, mils, caption, part }, index) => {
+    if (mils === 0 || (caption === VETO && part !== "paid" && part !== "net" && part !== "rounding")) return [];
+    // What a till prints after the change is a summary of its tax.
+    const own = settled >= 0 && index > settled ? caption * 0.75 : caption;
+    const evidence = [...(support.get(mils)?.values() ?? [])];
+    const score = together(
+      own,
+      ...evidence,
+      isCaptioned({ candidate, mils, caption, part }) && Math.abs(mils) === largest ? 0.2 : 0,
+    );
+    return [{ candidate, score: score * (superseded.has(mils) ? 0.55 : 1) * (isBill || caption > 0.8 ? 1 : 0.6) }];
+  });
+}
