@@ -113,6 +113,14 @@ inChromium("the console", () => {
     await labels.getByRole("combobox", { name: "Role" }).selectOption("mentioned");
     await press(labels, "Save");
     await sees(labels, "Mentioned · corrected");
+    await labels.getByText("Fill in a field").click();
+    await labels.getByRole("combobox", { name: "Field" }).selectOption("total");
+    await fill(labels, { "Value of the field": "1.204,50 €" });
+    await press(labels, "Fill in");
+    await sees(labels, "1204.50 EUR");
+    await press(labels, "Change Total");
+    await press(labels, "No value");
+    await labels.getByText("1204.50 EUR").waitFor({ state: "detached" });
     await labels.getByText("Add a missing label").click();
     await labels.getByLabel("What it is").selectOption("organisation");
     await fill(labels, { "Exact text in the document": FIRM });

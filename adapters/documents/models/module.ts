@@ -1,10 +1,10 @@
-import { extractorModule } from "../extractors/module.ts";
 import { embedders } from "../../../domain/documents/models/embedders.ts";
 import { models } from "../../../services/documents/models/operations.ts";
 import { declareEmbedders, reEmbedding, reEmbedJob } from "../../../services/documents/models/re-embedding.ts";
 import { defineModule } from "../../../services/kernel/modules/module.ts";
 import type { Facade } from "../../../services/kernel/modules/operation.ts";
 import { contentModule } from "../content/module.ts";
+import { extractorModule } from "../extractors/module.ts";
 import { storageModule } from "../ingestion/module.ts";
 import { storesModule } from "../storage/module.ts";
 import { modelCommands } from "./commands.ts";

@@ -1,35 +1,6 @@
-// Compares the words before a value with a field's captions. Both are first reduced to a wording, so that one caption
-// covers the many ways to write it.
 import { foldedText, literally } from "../document/words.ts";
-import { CURRENCY_WORDS } from "./amounts.ts";
 import type { FieldDefinition } from "./definition.ts";
-
-const TAX = "vat|gst|sst|hst|pst|mwst|ust|tva|iva|btw|tax|taxes|steuer|mehrwertsteuer|umsatzsteuer";
-const LINKS = "(?: (?:of|de|la|der|ges|gesetzl|gesetzlicher|sales))*";
-
-const SYNONYMS: readonly (readonly [RegExp, string])[] = [
-  [/(?<=\p{L}{3})(?:nummer|nr)\b/gu, " no"],
-  [/\b(?:nr|num|number|nummer|numero)\b/g, "no"],
-  [/\bamt\b/g, "amount"],
-  [/\bsub total\b/g, "subtotal"],
-  [new RegExp(`\\b(?:${TAX})\\b`, "g"), "tax"],
-  [new RegExp(`\\b(?:inc|incl|including|inclusive|inkl|inklusive|with|mit|after)${LINKS} tax\\b`, "g"), "ttc"],
-  [new RegExp(`\\b(?:ex|excl|excluding|exclusive|exkl|without|ohne|before|hors)${LINKS} tax\\b`, "g"), "ht"],
-  [/\bt t c\b/g, "ttc"],
-  [/\bh t\b/g, "ht"],
-];
-
-const IDENTIFIER = /\b[A-Z]{1,4}[/-]\d[\w/-]*/g;
-const WEEKDAY =
-  /^(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)$/;
-
-/** Folds a text's words, drops figures, currencies and weekdays, and gives one spelling to "number" and to the words for tax. */
-export function wordingOf(text: string): string {
-  const words = foldedText(text.replace(/[#№]|\bn ?[°º]/gi, " no ").replace(IDENTIFIER, " "))
-    .split(" ")
-    .filter((word) => !/\d/.test(word) && !CURRENCY_WORDS.has(word) && !WEEKDAY.test(word));
-  return SYNONYMS.reduce((wording, [pattern, word]) => wording.replace(pattern, word), words.join(" "));
-}
+import { wordingOf } from "./wording.ts";
 
 /** These may stand between a caption and its value. */
 const FILLERS = new Set(
@@ -56,6 +27,7 @@ const STRENGTH = { strong: 0.9, weak: 0.72 };
 /** The strength of a caption that announces another value. */
 export const VETO = -1;
 
+/** Compares the words before a value with a field's captions. */
 export class Captions {
   readonly #own: readonly (readonly [RegExp, number])[];
   readonly #others: RegExp;
@@ -109,8 +81,7 @@ export class Captions {
             : index + other.length > end,
         );
         const gap = contentWords(wording.slice(end)).length;
-        // "No." alone may announce the value, but "Table no." does not.
-        if (isContradicted || gap > this.#gapMax || (FILLERS.has(caption) && caption !== wording)) continue;
+        if (isContradicted || gap > this.#gapMax) continue;
         const extraWords = gap + contentWords(wording.slice(0, start)).length;
         best = Math.max(best, strength * (isWeak ? 0.75 ** extraWords : gap > 0 ? 0.85 - gap * 0.03 : 1));
       }

@@ -1,6 +1,6 @@
 import { touches } from "../document/labels.ts";
 import { foldedText } from "../document/words.ts";
-import { AMERICAN } from "./amounts.ts";
+import { AMERICAN } from "./currencies.ts";
 import type { Match } from "./match.ts";
 
 /** In English, German and French. A name may be cut short after three letters. */

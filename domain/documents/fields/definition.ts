@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isStorableText } from "../../kernel/json.ts";
+import { wordingOf } from "./wording.ts";
 
 export const FIELD_TYPES = ["date", "amount", "identifier", "iban", "name"] as const;
 export type FieldType = (typeof FIELD_TYPES)[number];
@@ -20,7 +21,7 @@ const text = (lengthMax: number) =>
   z.string().trim().min(1).max(lengthMax).refine(isStorableText, "It holds NUL or broken Unicode.");
 
 const caption = text(100)
-  .regex(/[\p{L}#№]/u, "A caption must contain a letter")
+  .refine((given) => wordingOf(given) !== "", "A caption must contain a word other than a figure, currency or weekday")
   .regex(/^\*?[^*]+\*?$/, "A caption may have a * only at its start or end");
 
 const captions = z.array(caption).max(300).readonly();

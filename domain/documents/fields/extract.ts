@@ -5,7 +5,7 @@ import { type Field, keyOf, type StatedFacts, type StoredField } from "./field.t
 import { scoreIssueDates } from "./issue-date.ts";
 import { scoreIssuers } from "./issuer.ts";
 import { locate } from "./layout.ts";
-import { captionStrength, type Scored, Sheet, type Source, together } from "./sheet.ts";
+import { captionStrength, preferFirst, type Scored, Sheet, type Source, together } from "./sheet.ts";
 import { BILL_WORDS, scoreTotals } from "./total.ts";
 
 /** Raise this when a change to this folder gives other results, so that stored fields are found again. */
@@ -37,14 +37,11 @@ export const sheetOf = (source: Source, definitions: FieldDefinitions): Sheet =>
 
 /** A checksum proves an IBAN, so it needs no caption. Of several accounts, the first is the usual one. */
 function scoreAccounts(sheet: Sheet, captions: Captions): Scored[] {
-  return sheet
-    .candidates("iban")
-    .map((candidate) => ({ candidate, strength: captionStrength(candidate, captions) }))
-    .filter(({ strength }) => strength !== VETO)
-    .map(({ candidate, strength }, place) => ({
-      candidate,
-      score: together(0.9, strength) * (place === 0 ? 1 : 0.85),
-    }));
+  const scored = sheet.candidates("iban").flatMap((candidate) => {
+    const strength = captionStrength(candidate, captions);
+    return strength === VETO ? [] : { candidate, score: together(0.9, strength) };
+  });
+  return preferFirst(scored);
 }
 
 function scoresOf(sheet: Sheet, definition: FieldDefinition, lessons: readonly Lesson[], known: Known): Scored[] {
@@ -64,10 +61,12 @@ function scoresOf(sheet: Sheet, definition: FieldDefinition, lessons: readonly L
       return scoreTotals(sheet, captions);
     case "payee-account":
       return scoreAccounts(sheet, captions);
-    default:
-      return sheet
+    default: {
+      const scored = sheet
         .candidates(definition.type)
         .map((candidate) => ({ candidate, score: captionStrength(candidate, captions) }));
+      return definition.fact === "invoice-number" ? preferFirst(scored) : scored;
+    }
   }
 }
 

@@ -4,7 +4,7 @@ const PART = String.raw`[\p{L}\d]{1,30}`;
 
 /** Letters and figures joined by marks. Capitals before them, and short groups after them, may stand a space apart. */
 const IDENTIFIER = new RegExp(
-  String.raw`(?<![\p{L}\d])(?:(?!(?:N[OR]|ID|REF|INV|NUM|BILL|IS|BON) )[A-Z]{1,4} (?=\d))?` +
+  String.raw`(?<![\p{L}\d]|\d[,:])(?:(?!(?:N[OR]|ID|REF|INV|NUM|BILL|IS|BON) )[A-Z]{1,4} (?=\d))?` +
     String.raw`(?!\p{L}*(?:[Nn][OoRr]|\p{Ll}{2})\.)(?=[\p{L}_/-]{0,20}\d)${PART}(?:(?:[._/-]| [/-] (?=\d))${PART}){0,8}` +
     String.raw`(?:(?<=(?<![\p{L}\d])[\p{L}\d]{1,4}) (?:\d{2,8}|\d$)(?:[/-][A-Z\d]{1,8})?(?![\p{L}\d]|[.,:/-]\d)){0,5}`,
   "gu",

@@ -1,5 +1,5 @@
 import { type Captions, VETO } from "./captions.ts";
-import { type Candidate, captionStrength, type Scored, type Sheet, together } from "./sheet.ts";
+import { type Candidate, captionStrength, preferFirst, type Scored, type Sheet, together } from "./sheet.ts";
 
 const TOWN = /^(?:\p{Lu}[\p{L} ./()-]{1,40}(?:, ?(?:den |le |am |the )?| le | den ))?$/u;
 const TIME = /\b[0-2]?\d ?: ?[0-5]\d\b/;
@@ -33,7 +33,5 @@ export function scoreIssueDates(sheet: Sheet, captions: Captions): Scored[] {
     candidate,
     score: together(caption > 0.5 ? together(caption, 0.3) : place, isOnlyDate && place > 0 ? 0.45 : 0),
   }));
-  // Later dates of the same standing belong to quoted mails or to enclosures.
-  const first = scored.find(({ score }) => score > 0.5)?.candidate.value;
-  return scored.map(({ candidate, score }) => ({ candidate, score: candidate.value === first ? score : score * 0.9 }));
+  return preferFirst(scored);
 }

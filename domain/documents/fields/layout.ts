@@ -17,6 +17,9 @@ export type Cell = {
   before?: Cell | undefined;
   after?: Cell | undefined;
   above?: Cell | undefined;
+  below?: Cell | undefined;
+  /** The first cell of the row before. */
+  previous?: Cell | undefined;
 };
 
 type Line = Readonly<{ text: string; start: number; page: number | undefined; box: Box | undefined }>;
@@ -24,7 +27,8 @@ type Line = Readonly<{ text: string; start: number; page: number | undefined; bo
 /** Fields stand near the start or the end of a document, so the middle of a long one is not read. */
 const CHARACTERS_READ = { first: 40_000, last: 20_000 };
 
-const CELL = /[^\s|](?:[^\s|]| (?=[^\s|]))*/g;
+/** A very long paragraph is several cells, which bounds the work for each value in it. */
+const CELL = /[^\s|]{1,100}(?: [^\s|]{1,100}){0,150}/g;
 
 /** The usual width of a character as a share of its line's height, when both are fractions of an upright page. */
 const CHARACTER_WIDTH = 0.62;
@@ -111,7 +115,14 @@ export function cellsOf(content: PagedText): readonly Cell[] {
     const earlier = rows.slice(Math.max(0, number - 3), number).reverse();
     for (const [column, cell] of row.entries()) {
       const above = cellAbove(cell, column, row, earlier);
-      Object.assign(cell, { row: number, before: row[column - 1], after: row[column + 1], above });
+      Object.assign(cell, {
+        row: number,
+        before: row[column - 1],
+        after: row[column + 1],
+        above,
+        previous: earlier[0]?.[0],
+      });
+      if (above) above.below ??= cell;
     }
   }
   return rows.flat();
@@ -126,6 +137,13 @@ export function locate(cell: Cell, [from, to]: Span): Location {
   return {
     span: [start + from, start + to],
     ...(page !== undefined && { page }),
-    ...(box && { box: { x: rounded(left + from * width), y: box.y, w: rounded((to - from) * width), h: box.h } }),
+    ...(box && {
+      box: {
+        x: rounded(left + from * width),
+        y: box.y,
+        w: rounded((Math.min(to, text.length) - from) * width),
+        h: box.h,
+      },
+    }),
   };
 }

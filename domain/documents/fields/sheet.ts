@@ -1,14 +1,16 @@
 // Finds the values of each type in a document, each with the words that may announce it.
-import { type Span, touches } from "../document/labels.ts";
+import { liesWithin, type Span } from "../document/labels.ts";
 import { countUpTo, type PagedText } from "../document/parts.ts";
-import { amountsIn, currencyOf } from "./amounts.ts";
-import { type Captions, respeller, wordingOf } from "./captions.ts";
+import { amountsIn } from "./amounts.ts";
+import { type Captions, respeller } from "./captions.ts";
+import { currencyOf } from "./currencies.ts";
 import { type DateOrder, dateOrderOf, datesIn } from "./dates.ts";
 import type { FieldType } from "./definition.ts";
 import { ibansIn, identifiersIn } from "./identifiers.ts";
 import { type Cell, cellsOf } from "./layout.ts";
 import type { Match } from "./match.ts";
 import { namesIn } from "./names.ts";
+import { wordingOf } from "./wording.ts";
 
 /** A document's text and layout. `isScanned` says that OCR has read some of it. */
 export type Source = PagedText & Readonly<{ isScanned?: boolean }>;
@@ -32,13 +34,19 @@ export type Scored = Readonly<{ candidate: Candidate; score: number }>;
 export const together = (...scores: readonly number[]): number =>
   1 - scores.reduce((doubt, score) => doubt * (1 - Math.max(score, 0)), 1);
 
+/** A document states its own facts first. Later values of the same standing belong to quotations and enclosures. */
+export function preferFirst(scored: readonly Scored[]): Scored[] {
+  const first = scored.find(({ score }) => score > 0.5)?.candidate.value;
+  return scored.map(({ candidate, score }) => ({ candidate, score: candidate.value === first ? score : score * 0.88 }));
+}
+
 /** A caption is no longer than this. */
 const LEAD_LENGTH_MAX = 90;
 
 /** A full stop after a long word ends a sentence. After a short one, it may mark an abbreviation. */
 const EARLIER_SENTENCES = /^.*(?:\p{Ll}{6}[.!?] (?=\p{Lu}\p{Ll}* \p{L})|[;·•])/u;
 
-/** The number of digits is no concern of a caption, so a value that is out of the way is replaced by tabs. */
+/** Replaces values by tabs, so that their figures are not read again as another type. */
 const blanked = (text: string, matches: readonly Match[]): string => {
   let [rest, end] = ["", 0];
   for (const { span } of matches.toSorted((a, b) => a.span[0] - b.span[0])) {
@@ -83,13 +91,7 @@ export class Sheet {
       // Where prices have no cents, a number that ends its row may be one.
       const last = amounts.filter(({ isBare, span }) => isBare && !hasCents && !cell.after && span[1] === rest.length);
       const amount = [...money, ...last.map((match) => ({ ...match, certainty: 0.75 }))];
-      const identifier = identifiersIn(rest).filter(
-        ({ span }) =>
-          !money.some(
-            (one) =>
-              one.span[1] >= span[1] && touches(span, [one.span]) && (one.span[0] <= span[0] || span[1] - span[0] < 9),
-          ),
-      );
+      const identifier = identifiersIn(rest).filter(({ span }) => !money.some((one) => liesWithin(span, one.span)));
       this.#matches.set(cell, { iban, date, amount, identifier, name: namesIn(cell.text) });
     }
   }
@@ -152,10 +154,18 @@ function lastEndUpTo(matches: readonly Readonly<{ span: Span }>[], offset: numbe
   return matches[countUpTo(matches, ({ span }) => span[1], offset) - 1]?.span[1] ?? 0;
 }
 
+/** In "invoice of the insurer no.", these words part a caption. */
+const OWNER = / (?:of the|des|der|du) \w+(?= no(?: \w+)?$)/;
+
 /** How strongly the words beside a candidate, or else those above it, announce it. */
-export function captionStrength({ beside, above }: Candidate, captions: Captions): number {
-  const strength = captions.strengthOf(beside);
+export function captionStrength({ cell, span, inline, beside, above }: Candidate, captions: Captions): number {
+  const strength = captions.strengthOf(beside) || captions.strengthOf(beside.replace(OWNER, ""));
   if (strength !== 0) return strength;
+  // A bare "No." refers to the title beside or above it, whatever else that says. Before a street, it is a house's.
+  const isNumbered = inline === "no";
+  if (isNumbered && /^,| \p{Lu}/u.test(cell.text.slice(span[1], span[1] + 2))) return 0;
   const fromAbove = captions.strengthOf(above);
-  return fromAbove < 0 ? fromAbove : fromAbove * (beside.replace(/^no$/, "") ? 0.85 : 0.95);
+  if (fromAbove !== 0) return fromAbove < 0 ? fromAbove : fromAbove * (beside && beside !== "no" ? 0.85 : 0.95);
+  const titles = isNumbered ? [beside, above].map((title) => captions.strengthOf(`${title.split(" ")[0]} no`)) : [];
+  return Math.max(0, ...titles) * 0.85;
 }

@@ -1,7 +1,8 @@
 // A bill has many totals. Its arithmetic tells which one is the price with tax, after discounts and rounding, and
 // before any payment.
-import { namesCurrency } from "./amounts.ts";
+
 import { type Captions, VETO } from "./captions.ts";
+import { namesCurrency } from "./currencies.ts";
 import { type Candidate, captionStrength, type Scored, type Sheet, together } from "./sheet.ts";
 
 /** The other sums of a bill, by the wording of their captions. The first that matches applies. */
@@ -72,49 +73,61 @@ function follows(earlier: Sum, between: readonly Sum[], later: Sum): boolean {
   return isRounded || explains(terms, difference);
 }
 
+/** How much each kind of evidence says for an amount. */
+const EVIDENCE = { change: 0.7, sum: 0.55, payment: 0.4, repeat: 0.25 };
+
+/** Finds the amounts that the arithmetic confirms, and those that are only a step towards the total or beyond it. */
+function reckon(sums: readonly Sum[]) {
+  const support = new Map<number, Set<keyof typeof EVIDENCE>>();
+  const note = (mils: number, why: keyof typeof EVIDENCE) => support.set(mils, new Set(support.get(mils)).add(why));
+  const superseded = new Set<number>();
+  for (const [index, sum] of sums.entries()) {
+    const [earlier, next] = [sums.slice(Math.max(0, index - REACH), index), sums[index + 1]];
+    const change = next?.part === "change" ? Math.abs(next.mils) : 0;
+    if (change > 0 && !isCaptioned(sum)) note(Math.abs(sum.mils) - change, "change");
+    else if (sum.part === "paid" && change === 0) note(Math.abs(sum.mils), "payment");
+    for (const [place, other] of earlier.entries()) {
+      const between = earlier.slice(place + 1);
+      const isAdjusted = between.some(
+        ({ part, mils }) => part === "rounding" && Math.abs(mils) === Math.abs(sum.mils - other.mils),
+      );
+      const mayBeResult = isCaptioned(sum) || !sum.part || isAdjusted;
+      if ((isCaptioned(other) || other.part === "net") && mayBeResult && follows(other, between, sum)) {
+        note(sum.mils, "sum");
+        if (isCaptioned(sum) || isAdjusted) superseded.add(other.mils);
+      }
+      if (!isCaptioned(other) || !isCaptioned(sum)) continue;
+      if (other.mils === sum.mils) note(sum.mils, "repeat");
+      const paysOff = ({ part, mils }: Sum) =>
+        (part === "prepaid" || part === "paid") && mils !== 0 && Math.abs(mils) === other.mils - sum.mils;
+      if (between.some(paysOff)) superseded.add(sum.mils);
+    }
+  }
+  return { support, superseded };
+}
+
 /** Scores each amount as the total of a bill. */
 export function scoreTotals(sheet: Sheet, captions: Captions): Scored[] {
   const sums = sumsOf(sheet, captions);
-  const support = new Map<number, Map<string, number>>();
-  const note = (mils: number, why: string, strength: number) =>
-    support.set(mils, (support.get(mils) ?? new Map()).set(why, strength));
-  const superseded = new Set<number>();
-
-  for (const [index, sum] of sums.entries()) {
-    const earlier = sums.slice(Math.max(0, index - REACH), index);
-    if (sum.part === "change") {
-      for (const { mils, part } of earlier.slice(-3))
-        if (part === "paid") note(mils - Math.abs(sum.mils), "change", 0.7);
-    }
-    if (sum.part === "paid")
-      note(Math.abs(sum.mils), "payment", sums[index + 1]?.part === "change" && sums[index + 1]?.mils ? 0 : 0.4);
-    for (const [place, other] of earlier.entries()) {
-      const between = earlier.slice(place + 1);
-      const isSum = isCaptioned(other) || other.part === "net";
-      if (isSum && (isCaptioned(sum) || !sum.part) && follows(other, between, sum)) {
-        note(sum.mils, "sum", 0.55);
-        if (isCaptioned(sum)) superseded.add(other.mils);
-      }
-      const isPaidOff = ({ part, mils }: Sum) =>
-        (part === "prepaid" || part === "paid") && mils !== 0 && Math.abs(mils) === other.mils - sum.mils;
-      if (isCaptioned(other) && isCaptioned(sum) && between.some(isPaidOff)) superseded.add(sum.mils);
-    }
-  }
-
+  const { support, superseded } = reckon(sums);
   const settled = sums.findIndex(({ part }) => part === "change");
   const largest = sums.reduce((most, sum) => (isCaptioned(sum) ? Math.max(most, Math.abs(sum.mils)) : most), 0);
+  const isOnlyAmount = new Set(sums.map(({ mils }) => mils).filter(Boolean)).size === 1;
   // A laboratory's report has totals too, but no money.
   const isBill = namesCurrency(sheet.text) || sums.some(({ part }) => part);
-  return sums.flatMap(({ candidate, mils, caption, part }, index) => {
-    if (mils === 0 || (caption === VETO && part !== "paid" && part !== "net" && part !== "rounding")) return [];
+  return sums.flatMap((sum, index) => {
+    const { candidate, mils, caption, part } = sum;
+    if (mils === 0 || part === "change") return [];
+    const evidence = [...(support.get(mils) ?? [])].map((why) => EVIDENCE[why]);
     // What a till prints after the change is a summary of its tax.
     const own = settled >= 0 && index > settled ? caption * 0.75 : caption;
-    const evidence = [...(support.get(mils)?.values() ?? [])];
-    const score = together(
-      own,
-      ...evidence,
-      isCaptioned({ candidate, mils, caption, part }) && Math.abs(mils) === largest ? 0.2 : 0,
-    );
-    return [{ candidate, score: score * (superseded.has(mils) ? 0.55 : 1) * (isBill || caption > 0.8 ? 1 : 0.6) }];
+    const standsOut = isOnlyAmount || (isCaptioned(sum) && Math.abs(mils) === largest);
+    const doubts = [
+      superseded.has(mils) ? 0.55 : 1,
+      isBill || caption > 0.8 ? 1 : 0.6,
+      sheet.isScanned && evidence.length === 0 ? 0.85 : 1,
+    ];
+    const score = doubts.reduce((rest, factor) => rest * factor, together(own, ...evidence, standsOut ? 0.25 : 0));
+    return [{ candidate, score }];
   });
 }

@@ -29,7 +29,13 @@ Less deposit paid\t£200.00
 Amount due\t£370.00
 
 Barclays Bank plc, IBAN GB29 NWBK 6016 1331 9268 19`,
-    fields: { issuer: "Pennick & Rowe Motor Repairs Ltd", number: "PR-20418", date: "2027-03-04", total: "570.00 GBP", iban: "GB29NWBK60161331926819" },
+    fields: {
+      issuer: "Pennick & Rowe Motor Repairs Ltd",
+      number: "PR-20418",
+      date: "2027-03-04",
+      total: "570.00 GBP",
+      iban: "GB29NWBK60161331926819",
+    },
   },
   {
     title: "an American invoice, with captions above their values",
@@ -73,7 +79,13 @@ Bei Zahlung bis 28.01.2027 gewähren wir 2 % Skonto (31,18 €).
 
 Elektro Wendland GmbH & Co. KG\tLandessparkasse zu Oldenburg
 Amtsgericht Oldenburg HRA 2210\tIBAN: DE89 3704 0044 0532 0130 00 BIC: COBADEFFXXX`,
-    fields: { issuer: "Elektro Wendland GmbH & Co. KG", number: "2027/0088", date: "2027-01-18", total: "1558.90 EUR", iban: "DE89370400440532013000" },
+    fields: {
+      issuer: "Elektro Wendland GmbH & Co. KG",
+      number: "2027/0088",
+      date: "2027-01-18",
+      total: "1558.90 EUR",
+      iban: "DE89370400440532013000",
+    },
   },
   {
     title: "a French invoice that names the buyer first",
@@ -95,7 +107,13 @@ Total TTC\t1 536,00 €
 Acompte versé\t500,00 €
 Net à payer\t1 036,00 €
 IBAN : FR14 2004 1010 0505 0001 3M02 606`,
-    fields: { issuer: "Vitrerie Aubanel SAS", number: "F-2027-00412", date: "2027-02-01", total: "1536.00 EUR", iban: "FR1420041010050500013M02606" },
+    fields: {
+      issuer: "Vitrerie Aubanel SAS",
+      number: "F-2027-00412",
+      date: "2027-02-01",
+      total: "1536.00 EUR",
+      iban: "FR1420041010050500013M02606",
+    },
   },
   {
     title: "a Swiss bill, rounded to five centimes",
@@ -111,7 +129,13 @@ Total\t2'506.19
 Rundung\t0.01
 Total CHF\t2'506.20
 Konto CH93 0076 2011 6238 5295 7`,
-    fields: { issuer: "Sanitär Imhof AG", number: "55 120 7", date: "2027-04-09", total: "2506.20 CHF", iban: "CH9300762011623852957" },
+    fields: {
+      issuer: "Sanitär Imhof AG",
+      number: "55 120 7",
+      date: "2027-04-09",
+      total: "2506.20 CHF",
+      iban: "CH9300762011623852957",
+    },
   },
   {
     title: "an Indian invoice, in lakhs",
@@ -230,7 +254,13 @@ The amount claimed is £4,180, less the excess of £250.
 From: Claims desk
 Date: 8 March 2027
 Please quote your policy number in all letters, or call 0345 555 0100.`,
-    fields: { date: "2027-03-09", "policy-number": "HH 4471 2093", "claim-number": "CL-27-00318", "date-of-loss": "2027-03-06", "amount-claimed": "4180.00 GBP" },
+    fields: {
+      date: "2027-03-09",
+      "policy-number": "HH 4471 2093",
+      "claim-number": "CL-27-00318",
+      "date-of-loss": "2027-03-06",
+      "amount-claimed": "4180.00 GBP",
+    },
   },
   {
     title: "a German claim with a block of references",
@@ -245,7 +275,14 @@ KH-55.201.774\t27/118204-K\t17.02.2027
 
 Sehr geehrte Damen und Herren,
 die Schadenhöhe beträgt 2.350,- €. Bitte überweisen Sie auf DE89370400440532013000.`,
-    fields: { date: "2027-02-22", "policy-number": "KH-55.201.774", "claim-number": "27/118204-K", "date-of-loss": "2027-02-17", "amount-claimed": "2350.00 EUR", iban: "DE89370400440532013000" },
+    fields: {
+      date: "2027-02-22",
+      "policy-number": "KH-55.201.774",
+      "claim-number": "27/118204-K",
+      "date-of-loss": "2027-02-17",
+      "amount-claimed": "2350.00 EUR",
+      iban: "DE89370400440532013000",
+    },
   },
   {
     title: "a French claim in prose",
@@ -253,7 +290,12 @@ die Schadenhöhe beträgt 2.350,- €. Bitte überweisen Sie auf DE8937040044053
 Objet : sinistre n° 2027-88412, contrat n°AB1234567
 Madame, Monsieur,
 Le dégât des eaux est survenu le 31 juillet 2027 dans ma cuisine.`,
-    fields: { date: "2027-08-05", "policy-number": "AB1234567", "claim-number": "2027-88412", "date-of-loss": "2027-07-31" },
+    fields: {
+      date: "2027-08-05",
+      "policy-number": "AB1234567",
+      "claim-number": "2027-88412",
+      "date-of-loss": "2027-07-31",
+    },
   },
   {
     title: "a laboratory's report, with a birthday and totals that are no money",
@@ -276,3 +318,30 @@ Donations are welcome at DE89 3704 0044 0532 0130 01.`,
     fields: {},
   },
 ];
+
+/** The parts of a Factur-X invoice that Heddle reads, beside others with the same element names. */
+export const ciiOf = (): string => `<?xml version="1.0" encoding="UTF-8"?>
+<rsm:CrossIndustryInvoice xmlns:rsm="urn:rsm" xmlns:ram="urn:ram" xmlns:udt="urn:udt">
+  <rsm:ExchangedDocumentContext><ram:ID>urn:cen.eu:en16931:2017</ram:ID></rsm:ExchangedDocumentContext>
+  <rsm:ExchangedDocument>
+    <ram:ID>E-77</ram:ID>
+    <ram:IssueDateTime><udt:DateTimeString format="102">20270406</udt:DateTimeString></ram:IssueDateTime>
+  </rsm:ExchangedDocument>
+  <rsm:SupplyChainTradeTransaction>
+    <ram:ApplicableHeaderTradeAgreement>
+      <ram:BuyerTradeParty><ram:Name>Hotel Seeblick KG</ram:Name></ram:BuyerTradeParty>
+      <ram:SellerTradeParty><ram:Name>Glas &amp; Rahmen GmbH</ram:Name></ram:SellerTradeParty>
+    </ram:ApplicableHeaderTradeAgreement>
+    <ram:ApplicableHeaderTradeSettlement>
+      <ram:InvoiceCurrencyCode>EUR</ram:InvoiceCurrencyCode>
+      <ram:SpecifiedTradeSettlementPaymentMeans>
+        <ram:PayeePartyCreditorFinancialAccount>
+          <ram:IBANID>DE89 3704 0044 0532 0130 00</ram:IBANID>
+        </ram:PayeePartyCreditorFinancialAccount>
+      </ram:SpecifiedTradeSettlementPaymentMeans>
+      <ram:SpecifiedTradeSettlementHeaderMonetarySummation>
+        <ram:GrandTotalAmount>119.0</ram:GrandTotalAmount><ram:DuePayableAmount>19.00</ram:DuePayableAmount>
+      </ram:SpecifiedTradeSettlementHeaderMonetarySummation>
+    </ram:ApplicableHeaderTradeSettlement>
+  </rsm:SupplyChainTradeTransaction>
+</rsm:CrossIndustryInvoice>`;

@@ -44,7 +44,11 @@ function nodesOf(world: World, partition: string) {
 /** Secret files share words, names and bytes with plain ones, and plain ones refer to them. */
 function filesOf(world: World, partition: string) {
   const place = (name: string) => `${collectionOf(partition)}/${world.pick(FOLDERS)}/${name}`;
-  const letter = (mark: string) => Buffer.from(`Dear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor`);
+  // Each mark has another length, so the twins' secrets differ in every field.
+  const fields = (mark: string) =>
+    `Invoice no. ${mark}-1\nInvoice date: 2027-0${mark.length}-15\nTotal due: ${mark.length}.00 EUR`;
+  const letter = (mark: string) =>
+    Buffer.from(`${fields(mark)}\nDear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor`);
   const plain = [
     item(world, place("letter.txt"), false, letter),
     item(world, place("cover.txt"), false, () => Buffer.from(`See DOC-2027-0001. ${sentence(world)}`)),

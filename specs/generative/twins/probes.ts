@@ -69,6 +69,7 @@ function argumentFor(world: World, names: Names, { operation, field, schema, pat
     namespace: names.kinds.Root,
     actor: [ADMIN, USER, "owner", "service:ingest"],
     person: ["Quillfeather", "Okafor", "Finch"],
+    field: [["number"], [`number=${CANARY}-1`], ["total>8"], ["total<=7.00 EUR", "date"], ["date>=2027-08"]],
     nodeType: ["Note"],
     nodeTypes: [["Note"], ["Document", "Question"]],
     types: [
