@@ -2,7 +2,6 @@ import { z } from "zod";
 import { HeddleError } from "../../kernel/errors.ts";
 import { captionOf, type Picture } from "../document/picture.ts";
 import { rounded } from "./head.ts";
-import { labelName } from "./taxonomy.ts";
 import { dot, softmax } from "./vectors.ts";
 
 /** The descriptions of each kind, by its name. */
@@ -11,7 +10,10 @@ export type PictureDescriptions = Readonly<Record<string, readonly string[]>>;
 /** `vector` is the mean direction of the descriptions' vectors. */
 export type PictureKind = Readonly<{ name: string; descriptions: readonly string[]; vector: Float32Array }>;
 
-const descriptionsSchema = z.record(labelName, z.array(z.string().trim().min(1).max(200)).min(1).max(10));
+const descriptionsSchema = z.record(
+  z.string().regex(/^[a-z]+(?:-[a-z]+)*$/),
+  z.array(z.string().trim().min(1).max(200)).min(1).max(10),
+);
 
 export function parsePictureDescriptions(value: unknown, source: string): PictureDescriptions {
   const parsed = descriptionsSchema.safeParse(value);

@@ -33,7 +33,7 @@ const server = { url, model: "smollm2", region: "eu" };
 
   test("refuses a picture, since its model reads only text", async () => {
     const models = withRemote({}, { kind: "vision", ...server });
-    await expect(models.describePicture(await trafficLight())).rejects.toMatchObject({
+    await expect(models.describePicture(await trafficLight(), "generic")).rejects.toMatchObject({
       detail: expect.stringMatching(/image input/),
     });
   });

@@ -12,7 +12,7 @@ test("a photo ends as no-text while its model is unavailable, is labelled and fo
   const hub = await startModelServer();
   hub.intercept = (response) => response.writeHead(403).end();
   const env = { HEDDLE_MODELS: scratchFolder(), HF_ENDPOINT: hub.url };
-  for (const model of readdirSync(cache).filter((name) => !name.startsWith("vit-"))) {
+  for (const model of readdirSync(cache).filter((name) => !name.startsWith("siglip"))) {
     symlinkSync(join(cache, model), join(env.HEDDLE_MODELS, model));
   }
   const folder = scratchFolder({
@@ -24,13 +24,13 @@ test("a photo ends as no-text while its model is unavailable, is labelled and fo
   expect(await heddle.startCli(["ingest", folder], { env }).ended).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("photo.jpg (no-text)"),
-    stderr: expect.stringMatching(/without labels until the next ingest: Could not fetch google\/vit/),
+    stderr: expect.stringMatching(/without labels until the next ingest: Could not fetch google\/siglip/),
   });
   expect(hub.requests).toHaveLength(1);
 
   const mesh = await heddle.open();
   expect(await mesh.ingest(folder)).toMatchObject({ parsed: 0, unreadable: 0 });
-  const photo = { paths: ["photo.jpg"], status: "no-text", text: "", picture: { labels: [{ name: "traffic light" }] } };
+  const photo = { paths: ["photo.jpg"], status: "no-text", text: "", picture: { labels: [{ name: "traffic-light" }] } };
   expect((await documentsOf(mesh)).filter(({ picture }) => picture)).toMatchObject([photo]);
   await mesh.documents.reparse("photo.jpg");
   expect(await mesh.documents.get("photo.jpg", { text: true })).toMatchObject(photo);

@@ -40,7 +40,7 @@ test("a host that is configured with heddle models serve labels, embeds and sees
 
   // The vectors are the same as a host's own, so a host that stops using the service embeds nothing again.
   const { documents } = await heddle.open();
-  expect((await documents.get("photo.jpg")).picture.labels).toMatchObject([{ name: "traffic light" }]);
+  expect((await documents.get("photo.jpg")).picture.labels).toMatchObject([{ name: "traffic-light" }]);
   expect((await documents.search("a signal at a road junction"))[0].paths).toEqual(["photo.jpg"]);
   child.kill();
   expect(await once(child, "exit")).toEqual([0, null]);

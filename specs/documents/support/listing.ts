@@ -1,4 +1,5 @@
 import type { Mesh } from "../../../adapters/sdk/index.ts";
 import { all } from "../../support/installation.ts";
 
-export const documentsOf = (mesh: Mesh) => all((after) => mesh.documents.list({ after, text: true }));
+export const documentsOf = (mesh: Mesh, filters = {}) =>
+  all((after) => mesh.documents.list({ ...filters, after, text: true }));
