@@ -11,7 +11,16 @@ const FILLERS = new Set(
 
 const contentWords = (wording: string): string[] => wording.split(" ").filter((word) => word && !FILLERS.has(word));
 
+/** A pack's captions are the same for every document, and compiling them costs more than matching them. */
+const compiled = new WeakMap<readonly string[], RegExp>();
+
 function patternOf(captions: readonly string[] = []): RegExp {
+  const pattern = compiled.get(captions) ?? compile(captions);
+  compiled.set(captions, pattern);
+  return pattern;
+}
+
+function compile(captions: readonly string[]): RegExp {
   const sources = captions.flatMap((caption) => {
     const [start, end] = [caption.startsWith("*"), caption.endsWith("*")].map((isOpen) => (isOpen ? "[^ ]*" : ""));
     const wording = wordingOf(caption);
@@ -34,7 +43,7 @@ export class Captions {
   readonly #taught: readonly string[];
   readonly #gapMax: number;
 
-  constructor({ type, captions, weakCaptions = [], otherCaptions }: FieldDefinition, learned: readonly string[] = []) {
+  constructor({ type, captions, weakCaptions, otherCaptions }: FieldDefinition, learned: readonly string[] = []) {
     this.#taught = learned;
     this.#own = [
       [patternOf(captions), STRENGTH.strong],

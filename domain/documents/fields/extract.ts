@@ -44,6 +44,16 @@ function scoreAccounts(sheet: Sheet, captions: Captions): Scored[] {
   return preferFirst(scored);
 }
 
+/** A line that is nothing but "No." and a number gives the document's own. */
+function scoreNumbers(sheet: Sheet, captions: Captions): Scored[] {
+  const scored = sheet.candidates("identifier").map((candidate) => {
+    const { cell, value, beside } = candidate;
+    const isAlone = beside === "no" && value.length > 3 && cell.text.replace(/^(?:N[or]\.?|N°|#)[ :]*/i, "") === value;
+    return { candidate, score: captionStrength(candidate, captions) || (isAlone ? 0.58 : 0) };
+  });
+  return preferFirst(scored);
+}
+
 function scoresOf(sheet: Sheet, definition: FieldDefinition, lessons: readonly Lesson[], known: Known): Scored[] {
   const captions = new Captions(
     definition,
@@ -61,12 +71,12 @@ function scoresOf(sheet: Sheet, definition: FieldDefinition, lessons: readonly L
       return scoreTotals(sheet, captions);
     case "payee-account":
       return scoreAccounts(sheet, captions);
-    default: {
-      const scored = sheet
+    case "invoice-number":
+      return scoreNumbers(sheet, captions);
+    default:
+      return sheet
         .candidates(definition.type)
         .map((candidate) => ({ candidate, score: captionStrength(candidate, captions) }));
-      return definition.fact === "invoice-number" ? preferFirst(scored) : scored;
-    }
   }
 }
 

@@ -22,7 +22,7 @@ const TITLE =
 export const STREET =
   /\b(?:street|road|avenue|lane|\w*strasse|\w*str|\w*weg|\w*platz|\w*allee|rue|boulevard|jalan|box|postfach)\b/;
 const TRADE =
-  /\b(?:enterprises?|trading|holdings?|services?|marketing|group|stores?|shop|(?:super|mini)?ma(?:rket|rkt|rt|rche)|restaurant|cafe|bakery|pharmacy|hotel|garage|apotheke|backerei|praxis|autohaus|boulangerie|pharmacie|cabinet)\b/;
+  /\b(?:enterprises?|trading|holdings?|services?|marketing|group|stores?|shop|(?:super|mini)?ma(?:rket|rkt|rt|rche)|restaurant|bistro|cafe|bakery|pharmacy|hotel|garage|apotheke|backerei|praxis|autohaus|boulangerie|pharmacie|cabinet)\b/;
 const BANK = /bank|banque|sparkasse|\b(?:iban|bic|swift|blz|credit|caisse)\b/;
 
 /** A caption such as "Seller" heads a block of up to this many rows. */

@@ -11,7 +11,8 @@ const HEAD_ROWS = 30;
 /** What the place of a date says, whatever its caption. */
 function placeStrength({ cell, span, inline, beside }: Candidate): number {
   const [before, after] = [cell.text.slice(Math.max(0, span[0] - 60), span[0]), cell.text.slice(span[1], span[1] + 60)];
-  if (RANGE.before.test(before) || RANGE.after.test(after)) return VETO;
+  // A star marks a date of birth.
+  if (/\p{L},? \* ?$/u.test(before) || RANGE.before.test(before) || RANGE.after.test(after)) return VETO;
   const isInSentence = inline.split(" ").length > 3 || /(?:\p{Ll}{2,} ){3}/u.test(after);
   if (isInSentence) return 0;
   // A till prints the time beside the date.
@@ -29,9 +30,14 @@ export function scoreIssueDates(sheet: Sheet, captions: Captions): Scored[] {
     return caption === VETO || place === VETO ? [] : [{ candidate, caption, place }];
   });
   const isOnlyDate = new Set(possible.map(({ candidate }) => candidate.value)).size === 1;
+  // Elsewhere, an unknown caption probably announces another date.
+  const isShortBill = sheet.text.length < 3_000 && sheet.candidates("amount").length > 0;
   const scored = possible.map(({ candidate, caption, place }) => ({
     candidate,
-    score: together(caption > 0.5 ? together(caption, 0.3) : place, isOnlyDate && place > 0 ? 0.45 : 0),
+    score: together(
+      caption > 0.5 ? together(caption, 0.3) : place,
+      isOnlyDate && place > 0 && (isShortBill || !candidate.beside) ? 0.45 : 0,
+    ),
   }));
   return preferFirst(scored);
 }

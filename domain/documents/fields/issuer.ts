@@ -31,7 +31,7 @@ function signsAt(sheet: Sheet, { candidate: { cell, span }, isPlain, isInHead, c
     returnAddress: span[0] === 0 && /^ ?[,·•●*–/-] .*\d/.test(rest) && POSTAL.test(rest) ? (isPlain ? 0.4 : 0.65) : 0,
     imprint: says(IMPRINT, cell, ...lower) ? (isPlain ? 0.2 : 0.45) : 0,
     signature: !isPlain && says(CLOSING, cell.above, cell.above?.above) ? 0.6 : 0,
-    attention: says(ATTENTION, cell.above, cell.below) ? 1 : 0,
+    attention: says(ATTENTION, cell.above, cell, cell.below) ? 1 : 0,
   };
 }
 
@@ -77,8 +77,13 @@ export function scoreIssuers(
     };
   });
 
-  // A name with a legal form outranks the lines above it, which may be a logo, a slogan or a note.
-  const heads = firms.filter(({ isInHead, isAddressee, isWrittenTo }) => isInHead && !isAddressee && !isWrittenTo);
+  const inHead = firms.filter(({ isInHead, isAddressee, isWrittenTo }) => isInHead && !isAddressee && !isWrittenTo);
+  // The letterhead ends with its address. In it, a legal form outranks a logo, a slogan or a note above it.
+  const firstRow = inHead[0]?.candidate.cell.row ?? 0;
+  const address = sheet.cells.find(({ row, text }) => row > firstRow && POSTAL.test(text) && /\p{L}{4}/u.test(text));
+  const heads = inHead.filter(
+    ({ candidate, ownership }) => ownership > 0.4 || candidate.cell.row <= (address?.row ?? Infinity),
+  );
   const head = heads.find(({ hasForm }) => hasForm) ?? heads.find(({ isPlain }) => !isPlain) ?? heads[0];
   // If the logo is a picture, the first name is the addressee's, and the issuer shows in the footer.
   const isOutdone =

@@ -25,7 +25,7 @@ export type Cell = {
 type Line = Readonly<{ text: string; start: number; page: number | undefined; box: Box | undefined }>;
 
 /** Fields stand near the start or the end of a document, so the middle of a long one is not read. */
-const CHARACTERS_READ = { first: 40_000, last: 20_000 };
+const CHARACTERS_READ = { first: 24_000, last: 12_000 };
 
 /** A very long paragraph is several cells, which bounds the work for each value in it. */
 const CELL = /[^\s|]{1,100}(?: [^\s|]{1,100}){0,150}/g;
@@ -104,6 +104,25 @@ function cellAbove(cell: Cell, column: number, row: readonly Cell[], earlier: re
   return undefined;
 }
 
+const isCaption = ([cell, other]: readonly Cell[]): boolean =>
+  !other && !cell?.box && cell?.text.endsWith(":") === true;
+const isEntry = ([cell, other]: readonly Cell[]): boolean => !other && /^[^:]{1,40}$/.test(cell?.text ?? "");
+
+/** OCR reads a column of captions before the column of their values. This puts each value back under its caption. */
+function pairStacks(rows: readonly Cell[][]): void {
+  let captions: Cell[] = [];
+  for (const [number, row] of rows.entries()) {
+    if (isCaption(row)) captions.push(...row);
+    else if (captions.length > 0) {
+      const entries = rows.slice(number, number + captions.length);
+      if (entries.length === captions.length && entries.every(isEntry)) {
+        for (const [place, entry] of entries.flat().entries()) entry.above = captions[place];
+      }
+      captions = [];
+    }
+  }
+}
+
 /** A document's cells from top to bottom and left to right, each linked to its neighbours. */
 export function cellsOf(content: PagedText): readonly Cell[] {
   const pages = new Map<number | undefined, Line[]>();
@@ -125,6 +144,7 @@ export function cellsOf(content: PagedText): readonly Cell[] {
       if (above) above.below ??= cell;
     }
   }
+  pairStacks(rows);
   return rows.flat();
 }
 

@@ -27,7 +27,7 @@ export function namesIn(text: string): Match[] {
     const form = [...phrase.matchAll(LEGAL_FORM)].at(-1);
     const value = form
       ? phrase.slice(0, form.index + form[0].length)
-      : phrase.replace(/(?: ?\(.*|[^\p{L}\d])$/u, "").trim();
+      : phrase.replace(/(?: ?[(#].*|[^\p{L}\d])$/u, "").trim();
     const isName = /\p{L}{2}/u.test(value) && !/@|\d{4}|www\./.test(value) && value.split(" ").length <= WORDS_MAX;
     return isName ? [{ span: [index, index + value.length] as const, value }] : [];
   });

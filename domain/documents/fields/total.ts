@@ -9,9 +9,9 @@ import { type Candidate, captionStrength, type Scored, type Sheet, together } fr
 const PARTS = {
   change: /\b(?:change|ruckgeld|wechselgeld|zuruck|rendu|monnaie)\b/,
   rounding: /\b(?:round\w*|rnd|adj\w*|rundung\w*|arrondi)\b/,
-  prepaid: /\b(?:deposit|prepa\w+|advance|already|less|anzahlung\w*|bereits|abschlag\w*|acomptes?|deja)\b/,
+  prepaid: /\b(?:deposit|prepa\w+|advance|already|anzahlung\w*|bereits|abschlags\w+|acomptes?|deja)\b/,
   paid: /\b(?:cash|tender\w*|paid|payments?|received|card|visa|master\w*|amex|debit|bar|gegeben|bezahlt|\w*karte\w*|girocard|especes|cb|carte|regle)\b/,
-  discount: /\b(?:disc\w*|voucher|coupon|rabatt\w*|nachlass|remise|abschlage)\b/,
+  discount: /\b(?:disc\w*|voucher|coupon|rabatt\w*|nachlass|remise|abschlage?)\b/,
   net: /\b(?:subtotal|ht|net|netto\w*|zwischensumme|sous total)\b/,
   tax: /\b(?:tax|steuer\w*)\b/,
 };
@@ -37,9 +37,12 @@ function sumsOf(sheet: Sheet, captions: Captions): Sum[] {
     const [first] = row;
     if (!first) return [];
     const beside = captions.strengthOf(first.beside);
-    const part = (Object.keys(PARTS) as Part[]).find((name) => PARTS[name].test(first.beside || first.above));
+    // An earlier bill is deducted under its number and date, which end the caption early.
+    const isDeducted = Number(first.value) < 0 && PARTS.prepaid.test(sheet.wordingOf(first.cell.before?.text ?? ""));
     const largest = row.reduce((most, { value }) => Math.max(most, Math.abs(Number(value))), 0);
     return row.map((candidate) => {
+      const wording = first.beside || candidate.above;
+      const part = isDeducted ? "prepaid" : (Object.keys(PARTS) as Part[]).find((name) => PARTS[name].test(wording));
       const fromAbove = beside === 0 ? captionStrength(candidate, captions) : 0;
       // Over a column of prices, "Total" heads the price of each item.
       const heading = fromAbove > 0 && fromAbove < 0.7 && (candidate.cell.before || first.beside) ? 0.3 : fromAbove;
@@ -120,7 +123,7 @@ export function scoreTotals(sheet: Sheet, captions: Captions): Scored[] {
     if (mils === 0 || part === "change") return [];
     const evidence = [...(support.get(mils) ?? [])].map((why) => EVIDENCE[why]);
     // What a till prints after the change is a summary of its tax.
-    const own = settled >= 0 && index > settled ? caption * 0.75 : caption;
+    const own = settled >= 0 && index > settled ? caption * 0.75 : Math.max(caption, part === "net" ? 0.2 : 0);
     const standsOut = isOnlyAmount || (isCaptioned(sum) && Math.abs(mils) === largest);
     const doubts = [
       superseded.has(mils) ? 0.55 : 1,

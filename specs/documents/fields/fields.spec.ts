@@ -135,7 +135,7 @@ test("an uncertain field waits for review, and its correction survives relabelli
 });
 
 test("a partition adds a field of its own, and no model runs for it", async () => {
-  const label = jest.spyOn(hostOf(mesh).models.local, "label");
+  const label = jest.spyOn(workers.models, "label");
   const job = { type: "identifier", description: "The workshop's job.", captions: ["job ticket"] };
   expect((await mesh.taxonomy.define("fields", "job", job)).fields.at(-1)).toMatchObject({ ...job, from: "partition" });
   await mesh.labels.learn();

@@ -162,6 +162,33 @@ Bruttobetrag\t-238,00 EUR`,
     fields: { issuer: "Nordlicht Büromöbel GmbH", number: "GS-114", date: "2027-06-02", total: "-238.00 EUR" },
   },
   {
+    title: "a final invoice that deducts an earlier one",
+    text: `Bau Kern GmbH
+Schlussrechnung Nr. S-9 vom 01.03.2027
+Gesamtsumme netto\t10.000,00
+Umsatzsteuer 19%\t1.900,00
+Gesamtsumme brutto\t11.900,00
+abzgl. Abschlagsrechnung Nr. A-1 vom 01.02.2027\t-5.950,00
+Noch zu zahlen\t5.950,00 €`,
+    fields: { issuer: "Bau Kern GmbH", number: "S-9", date: "2027-03-01", total: "11900.00 EUR" },
+  },
+  {
+    title: "a scan whose captions were read before their values, with its sums in a row",
+    isScanned: true,
+    text: `Kundennummer:
+Rechnungsnummer:
+99812
+4711-A
+Netto\tMwSt. 19%\tBrutto
+100,00 €\t19,00 €\t119,00 €`,
+    fields: { number: "4711-A", total: "119.00 EUR" },
+  },
+  {
+    title: "a receipt with a discount between two totals",
+    text: "Total\t£50.00\nLess discount\t£5.00\nTotal\t£45.00",
+    fields: { total: "45.00 GBP" },
+  },
+  {
     title: "a bill in yen",
     text: `Hoshino Optics Co., Ltd.
 2-8-1 Minami, Nagoya 460-0008
@@ -238,6 +265,19 @@ VISA 95.92
 GST Summary Amount Tax
 Total 88.00 7.92`,
     fields: { issuer: "Lotus Pier Dining Pte Ltd", number: "A0-77215", date: "2026-09-03", total: "95.92" },
+  },
+  {
+    title: "a practice's fee note, addressed to a company",
+    text: `Marlow Physiotherapy
+2 Weir Walk
+Henley RG9 2AA
+
+Ashdown Mutual plc
+No. 2027-118
+12 May 2027
+Six sessions\t270.00
+To pay\t£270.00`,
+    fields: { issuer: "Marlow Physiotherapy", number: "2027-118", date: "2027-05-12", total: "270.00 GBP" },
   },
 ];
 
