@@ -29,7 +29,11 @@ function signsAt(sheet: Sheet, { candidate: { cell, span }, isPlain, isInHead, c
     caption: Math.max(caption, 0) * (isPlain ? 0.85 : 1),
     address: isInHead && hasAddress ? 0.35 : 0,
     returnAddress: span[0] === 0 && /^ ?[,·•●*–/-] .*\d/.test(rest) && POSTAL.test(rest) ? (isPlain ? 0.4 : 0.65) : 0,
-    imprint: says(IMPRINT, cell, ...lower) ? (isPlain ? 0.2 : 0.45) : 0,
+    imprint: says(IMPRINT, ...[cell, ...lower].filter(({ text }) => /\d{3}|:|www/.test(text)))
+      ? isPlain
+        ? 0.2
+        : 0.45
+      : 0,
     signature: !isPlain && says(CLOSING, cell.above, cell.above?.above) ? 0.6 : 0,
     attention: says(ATTENTION, cell.above, cell, cell.below) ? 1 : 0,
   };
@@ -89,7 +93,7 @@ export function scoreIssuers(
   const isOutdone =
     head?.ownership === 0 && firms.some((firm) => firm.hasForm && !firm.isAddressee && firm.ownership > 0);
   return firms.map((firm) => {
-    const letterhead = firm !== head || isOutdone ? 0 : firm.hasForm ? 0.62 : firm.isPlain ? 0.42 : 0.5;
+    const letterhead = firm !== head || isOutdone ? 0 : firm.hasForm ? 0.7 : firm.isPlain ? 0.42 : 0.5;
     const footer = isOutdone && firm.hasForm && firm.ownership > 0 ? 0.3 : 0;
     return {
       candidate: firm.candidate,

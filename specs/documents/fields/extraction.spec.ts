@@ -63,6 +63,10 @@ test.each([
   expect(fieldsIn(`Invoice date: ${written}`).date?.value).toBe(value);
 });
 
+test("a heading is not taken for the issuer", () => {
+  expect(fieldsIn("Telephone note\n\nShe will phone again tomorrow.")).toEqual({});
+});
+
 test("a date whose order nothing tells is uncertain", () => {
   expect(fieldsIn("Invoice date: 04/03/2027").date).toMatchObject({ value: "2027-03-04" });
   expect(fieldsIn("Invoice date: 04/03/2027").date.confidence).toBeLessThan(0.8);
@@ -97,7 +101,7 @@ test("any text gives values that are normalised, and spans that lie in it", () =
       for (const { type, value, span, confidence } of Object.values(fieldsIn(text, { isScanned }))) {
         expect(value).toMatch(forms[type] ?? /^\S(.*\S)?$/);
         expect(span[0] < span[1] && span[1] <= text.length && confidence >= 0.5 && confidence < 1).toBe(true);
-        if (!forms[type]) expect(text.slice(...span).replace(/\n+/, " ")).toBe(value);
+        if (!forms[type]) expect(text.slice(...span).replace(/\s*\n\s*/, " ")).toBe(value);
       }
     }),
     { seed: 1, numRuns: 100 },
