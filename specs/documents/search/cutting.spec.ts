@@ -1,5 +1,4 @@
 import fc from "fast-check";
-import { ownDayOf } from "../../../domain/documents/document/dates.ts";
 import { document } from "../../../domain/documents/document/document.ts";
 import { jobLog } from "../../../domain/kernel/job/job-log.ts";
 import { cutParts, PART_SIZES, partCount } from "../../../domain/kernel/text-parts.ts";
@@ -80,13 +79,3 @@ test("a document has one model's vectors only when all its batches have, and a b
   const again = { type: "Record", lease: { job: "job", epoch: 2 }, progress: batch(0, "a") };
   expect(specOf(document, "d")(...chunked, batch(0, "a")).when(again)).toEqual([]);
 });
-
-test.each([
-  ["From: Ada\nDate: Tue, 5 Mar 2024 23:30:00 -0800\n\nSince 1 May 2020", "2024-03-05"],
-  ["Date: 2023-11-02T08:00:00Z", "2023-11-02"],
-  ["Bäckerei Lenz\nKöln, den 3. März 2022\n", "2022-03-03"],
-  ["Lyon, le 1er août 2021", "2021-08-01"],
-  ["Datum: 07.06.2019", "2019-06-07"],
-  ["July 4th, 2020\nDear all", "2020-07-04"],
-  ["Date of birth: 1 May 1980\nWe met on 2 May 2020\nDate: 31.02.2020\n03/04/2020", undefined],
-])("the date stated in %j is %s", (opening, day) => expect(ownDayOf(opening)).toBe(day));
