@@ -1,5 +1,6 @@
 import { wordsOf } from "../../domain/documents/document/words.ts";
 import { type DocumentFilters, pathPattern } from "../../domain/documents/search/filters.ts";
+import { respellings } from "../../domain/documents/search/spellings.ts";
 import { type Bind, folded } from "../kernel/query-fields.ts";
 import { endOf } from "../kernel/sql.ts";
 import type { AccessPredicates } from "./access-filter.ts";
@@ -16,8 +17,12 @@ function labelled({ person, role, messageType }: DocumentFilters, bind: Bind): r
   const is = (label: string, value: string) => `${folded(label)} = ${folded(`${bind(value)}::text`)}`;
   // In scripts without spaces each character counts as a word, so the words are also matched joined together.
   const called = (name: string) => {
-    const words = wordsOf(name).map(({ word }) => word);
-    return `(words @> string_to_array(${bind(words.join(" "))}, ' ') or words @> array[${bind(words.join(""))}::text])`;
+    const words = wordsOf(name);
+    const hasEach = words.map(({ word, offset, end }) => {
+      const spellings = [word, ...respellings(name.slice(offset, end))];
+      return `words && string_to_array(${bind(spellings.join(" "))}, ' ')`;
+    });
+    return `(${hasEach.join(" and ")} or words @> array[${bind(words.map(({ word }) => word).join(""))}::text])`;
   };
   const ofPerson = [...(person ? [called(person)] : []), ...(role ? [is("role", role)] : [])];
   return [

@@ -2,6 +2,7 @@ import { readLabels } from "../../domain/documents/annotation/corrected-labels.t
 import { type UncertainLabel, uncertainLabelsIn } from "../../domain/documents/annotation/uncertain-labels.ts";
 import { typedContent } from "../../domain/documents/document/content.ts";
 import { document } from "../../domain/documents/document/document.ts";
+import type { Labels } from "../../domain/documents/document/labels.ts";
 import { foldedText } from "../../domain/documents/document/words.ts";
 import type { Window } from "../kernel/page.ts";
 import { changesTo, type Projection } from "../kernel/projection.ts";
@@ -20,6 +21,14 @@ const NAME_WORD = /[\p{L}\p{N}\p{M}]{1,100}/gu;
 const wordsOfName = (name: string): readonly string[] =>
   (name.match(NAME_WORD) ?? []).map((word) => foldedText(word).replaceAll(" ", ""));
 
+/** The words that a search may find in spite of a misspelling. */
+function nameRows(document: string, { persons, organisations, addresses }: Labels) {
+  const names = [...[...persons, ...organisations].map(({ name }) => name), ...addresses.map(({ text }) => text)];
+  return [...new Set(names.flatMap(wordsOfName))]
+    .filter((word) => /^[a-z]{3,}$/.test(word))
+    .map((word) => ({ word, document }));
+}
+
 /** Sorts the most useful first, and serves as the cursor of a page. */
 const rankOf = (document: string, { usefulness }: UncertainLabel, place: number): string =>
   `${(1 - usefulness).toFixed(3)} ${place} ${document}`;
@@ -32,6 +41,8 @@ export const labels: Projection = {
     `create table heddle.persons (document text collate "C" not null, role text not null, words text[] collate "C" not null)`,
     "create index on heddle.persons (document)",
     `create index on heddle.persons ${indexOn("words")}`,
+    `create table heddle.names (word text collate "C", document text collate "C", primary key (word, document))`,
+    "create index on heddle.names (document)",
     `create table heddle.uncertain_labels (rank text collate "C" primary key, document text collate "C" not null, label jsonb not null)`,
     "create index on heddle.uncertain_labels (document)",
   ],
@@ -53,6 +64,11 @@ export const labels: Projection = {
     return [
       ...dropRows(changes, "heddle.persons", "document", ...CHANGES),
       ...insertRows("heddle.persons", persons),
+      ...dropRows(changes, "heddle.names", "document", ...CHANGES),
+      ...insertRows(
+        "heddle.names",
+        rows.flatMap(({ document, labels }) => nameRows(document, labels)),
+      ),
       ...dropRows(changes, "heddle.labels", "document", ...CHANGES),
       ...insertRows("heddle.labels", rows),
       ...dropRows(changes, "heddle.uncertain_labels", "document", ...CHANGES),

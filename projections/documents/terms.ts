@@ -1,5 +1,6 @@
-import { foldedText } from "../../domain/documents/document/words.ts";
+import { wordsOf } from "../../domain/documents/document/words.ts";
 import { digitGrams } from "../../domain/documents/search/clues.ts";
+import { compoundGrams } from "../../domain/documents/search/compounds.ts";
 import { fnv } from "../../domain/kernel/fnv.ts";
 
 // The word index stores hashes, which halves the cost of writing it. Two words may share a hash, so every match is
@@ -13,8 +14,10 @@ export const SEARCHABLE_COLUMNS = `words text collate "C" not null, terms int[] 
 
 /** The words are padded with a space at each end, so that any of them can be matched with its surrounding spaces. */
 export function searchable(text: string): Readonly<{ words: string; terms: string }> {
-  const words = foldedText(text);
-  return { words: ` ${words} `, terms: hashedTerms([...words.split(" "), ...digitGrams(words)]) };
+  const found = wordsOf(text);
+  const each = found.map(({ word }) => word);
+  const words = each.join(" ");
+  return { words: ` ${words} `, terms: hashedTerms([...each, ...digitGrams(words), ...compoundGrams(text, found)]) };
 }
 
 /** Every search reads the whole GIN pending list, so the list is kept small. */

@@ -5,7 +5,7 @@ import { World } from "../simulation/world.ts";
 import { range } from "../support/scratch.ts";
 import { seeds } from "./seeds.ts";
 import { ADMIN, buildTwin, type Twin } from "./twins/build.ts";
-import { CANARY, planOf } from "./twins/plan.ts";
+import { CANARY, NEAR_MISSES, planOf } from "./twins/plan.ts";
 import { ask, isLive, namesIn, type Probe, probesOf, RANDOM_ID } from "./twins/probes.ts";
 import { mayRead, type Rule, rulesHiding, USER } from "./twins/rights.ts";
 
@@ -78,7 +78,8 @@ test.each([...new Set(chosen.map(pairOf))])(
       const world = new World(seed);
       const rules = rulesHiding(world, plan);
       await under(twins, rules, async () => {
-        const probes = probesOf(world, names);
+        const searches = NEAR_MISSES.map((query) => ({ operation: "documents.search", input: { query } }));
+        const probes = [...probesOf(world, names), ...searches];
         const answers = await Promise.all(probes.map((probe) => answersOf(twins, probe)));
         for (const [index, [first, second]] of answers.entries()) {
           const asked = { seed, rules, ...probes[index] };

@@ -4,6 +4,9 @@ const WORD =
 
 const WORD_LENGTH_MAX = 100;
 
+/** Unicode does not split these letters into a plain letter and an accent. */
+const PLAIN: Readonly<Record<string, string>> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
+
 const fold = (word: string): string =>
   /^\w+$/.test(word)
     ? word.toLowerCase()
@@ -11,7 +14,7 @@ const fold = (word: string): string =>
         .normalize("NFKD")
         .replace(/[\p{M}\s]/gu, "")
         .toLowerCase()
-        .replaceAll("ß", "ss");
+        .replace(/[ßæœøłđı]/g, (letter) => PLAIN[letter] ?? letter);
 
 export type Word = Readonly<{ word: string; offset: number; end: number }>;
 

@@ -1,17 +1,22 @@
 import type { Span } from "../document/labels.ts";
 import { type Word, wordsOf } from "../document/words.ts";
+import type { Form } from "./forms.ts";
 
 /**
  * A term of a query that a text may contain exactly. A `code` is a run of digits and letters, such as an account
  * number, without its spaces and hyphens. `emphasis` is the word's share of the query's capitalised words, from 0 to 1.
+ * A clue with a `form` stands in for a word of the query.
  */
-export type Clue = Readonly<{ kind: "word" | "code"; text: string; emphasis: number }>;
+export type Clue = Readonly<{ kind: "word" | "code"; text: string; emphasis: number; form?: Form }>;
 
 /** `isName` if the word is part of the name of a person in that document. */
 export type Posting = Readonly<{ clue: number; document: string; part: number; isName: boolean }>;
 
-/** The bonus that a part gets for the clues that it contains, and the clue that contributes most. */
-export type Boost = Readonly<{ document: string; part: number; bonus: number; clue: Clue }>;
+/**
+ * The bonus that a part gets for the clues that it contains, and the clue that contributes most. `looseBonus` is the
+ * share of the bonus that comes from other forms of the query's words.
+ */
+export type Boost = Readonly<{ document: string; part: number; bonus: number; looseBonus: number; clue: Clue }>;
 
 const WORDS_MAX = 16;
 const CODES_MAX = 24;
@@ -74,6 +79,19 @@ export function cluesIn(query: string): readonly Clue[] {
   ];
 }
 
+export const cluesOfForms = (forms: readonly Form[], exact: readonly Clue[]): readonly Clue[] =>
+  forms.map((form) => {
+    const emphasis = exact.find(({ text }) => text === form.word)?.emphasis ?? 0;
+    return { kind: "word", text: form.text, emphasis, form };
+  });
+
+const wordOf = ({ form, text }: Clue): string => form?.word ?? text;
+const closenessOf = ({ form }: Clue): number => form?.closeness ?? 1;
+
+/** Whether `other` is the clue itself, or a form of the same word that is at least as close. */
+const covers = (other: Clue, clue: Clue): boolean =>
+  other.kind === clue.kind && wordOf(other) === wordOf(clue) && closenessOf(other) >= closenessOf(clue);
+
 /** The bonus for a clue that only one document contains, on the scale of cosine similarity. */
 const WEIGHTS = { code: 1.5, name: 0.35, emphasis: 0.45, word: 0.03 };
 /** In a smaller collection, many ordinary words occur in only one document. */
@@ -91,9 +109,14 @@ function weightOf({ kind, text, emphasis }: Clue, places: readonly Posting[], is
 /**
  * Vectors do not capture numbers or surnames, so exact matches of these outweigh meaning, and rarer ones count more.
  * Other words only break near ties: a paraphrase shares few words with its document, and rank fusion would rank it too
- * low.
+ * low. `common` has the indexes of the clues that are too common to have postings.
  */
-export function boostsFor(clues: readonly Clue[], postings: readonly Posting[], documents: number): readonly Boost[] {
+export function boostsFor(
+  clues: readonly Clue[],
+  postings: readonly Posting[],
+  common: ReadonlySet<number>,
+  documents: number,
+): readonly Boost[] {
   const seen = clues
     .map((clue, index) => ({ clue, places: postings.filter((posting) => posting.clue === index) }))
     .filter(({ places }) => places.length > 0);
@@ -101,17 +124,25 @@ export function boostsFor(clues: readonly Clue[], postings: readonly Posting[], 
   // Once a whole number has been found, its pieces say nothing more.
   const isPiece = (clue: Clue) => codes.some((code) => code !== clue && code.text.includes(clue.text));
   const gains = seen.flatMap(({ clue, places }) => {
-    if (isPiece(clue)) return [];
-    const holders = new Set(places.map(({ document }) => document)).size;
+    // A rare form of a common word is no rare clue, and must not count for more than the word itself.
+    if (isPiece(clue) || (clue.form && clues.some((other, at) => common.has(at) && covers(other, clue)))) return [];
+    const holding = seen.flatMap((other) => (covers(other.clue, clue) ? other.places : []));
+    const share = closenessOf(clue) / Math.sqrt(new Set(holding.map(({ document }) => document)).size);
     return places.map(({ document, part, isName }) => {
-      return { document, part, clue, bonus: weightOf(clue, places, isName, documents) / Math.sqrt(holders) };
+      const bonus = share * weightOf(clue, places, isName, documents);
+      return { document, part, clue, bonus, looseBonus: clue.form ? bonus : 0 };
     });
   });
   const boosts = new Map<string, Boost>();
+  const counted = new Set<string>();
   for (const gain of gains.sort((a, b) => b.bonus - a.bonus)) {
     const key = `${gain.document} ${gain.part}`;
-    const before = boosts.get(key);
-    boosts.set(key, before ? { ...before, bonus: before.bonus + gain.bonus } : gain);
+    const { bonus = 0, looseBonus = 0, clue = gain.clue } = boosts.get(key) ?? {};
+    // A part that has a word in several forms gets the bonus of the best.
+    const wordKey = `${key} ${wordOf(gain.clue)}`;
+    if (gain.clue.form && counted.has(wordKey)) continue;
+    counted.add(wordKey);
+    boosts.set(key, { ...gain, clue, bonus: bonus + gain.bonus, looseBonus: looseBonus + gain.looseBonus });
   }
   return [...boosts.values()];
 }

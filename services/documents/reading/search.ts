@@ -2,14 +2,13 @@ import type { DocumentDate } from "../../../domain/documents/document/dates.ts";
 import type { Located } from "../../../domain/documents/document/location.ts";
 import { partPathOf } from "../../../domain/documents/document/parts.ts";
 import { foldedText } from "../../../domain/documents/document/words.ts";
-import { type Boost, boostsFor, cluesIn } from "../../../domain/documents/search/clues.ts";
+import { type Boost, cluesIn } from "../../../domain/documents/search/clues.ts";
 import type { DocumentFilters } from "../../../domain/documents/search/filters.ts";
 import { byPlace } from "../../../domain/documents/search/sketch.ts";
 import { HeddleError } from "../../../domain/kernel/errors.ts";
 import { ancestorsOf, namespaceOf, parsePath, parseSegment, partitionOf } from "../../../domain/kernel/path.ts";
 import { LOGS_SCHEMA } from "../../../projections/documents/logs.ts";
 import { schemaOf } from "../../../projections/documents/parts.ts";
-import { postingsOf } from "../../../projections/documents/postings.ts";
 import { type Match, searchScope } from "../../../projections/documents/search.ts";
 import { contentPartitions, type Scope } from "../../../projections/documents/search-scope.ts";
 import { checkLimit } from "../../../projections/kernel/page.ts";
@@ -18,6 +17,7 @@ import { recordAskingForDocuments } from "../access/asking.ts";
 import type { Caller, SearchHost } from "../host.ts";
 import { locate } from "./locate.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
+import { wordEvidenceFor } from "./word-evidence.ts";
 
 type Limited = Readonly<{ limit?: number | undefined }>;
 
@@ -72,7 +72,7 @@ async function search({ host, origin }: Caller<SearchHost>, query: string, { fin
   const { models, readModels, access, documentAccess, sketches } = host;
   const [words, clues] = [foldedText(query), cluesIn(query)];
   const meaningsIn = finds === "logs" ? () => meaningInLogs(host, query) : models.meaningsOf(query);
-  const { matches, boosts } = await readModels.query(async (sql) => {
+  const { matches, boosts, forms } = await readModels.query(async (sql) => {
     const [viewer, accessFilter] = [await access.viewer(origin, sql), await documentAccess.accessFilter(origin, sql)];
     const partitions = finds === "logs" ? [] : await contentPartitions(sql, accessFilter);
     const searched = partitions.filter(({ partition }) => partition === partitionOf(root ?? partition));
@@ -95,18 +95,12 @@ async function search({ host, origin }: Caller<SearchHost>, query: string, { fin
     const found = scopes.map(async (scope, at) => {
       const [nearest, { [at]: meaning }] = await Promise.all([sketches.in(sql, scope), meanings]);
       const isOwn = ({ document }: Boost) => finds === "logs" || schemaOf(partitionOf(document)) === scope.schema;
-      const boosts = async () => (await boosting).filter(isOwn);
-      return searchScope(sql, scope, { meaning, nearest, words, boosts, limit });
+      const evidence = () => weighing.then((all) => ({ ...all, boosts: all.boosts.filter(isOwn) }));
+      return searchScope(sql, scope, { meaning, nearest, words, evidence, limit });
     });
-    const boosting = Promise.all(scopes.map((scope) => postingsOf(sql, scope, clues))).then((seen) =>
-      boostsFor(
-        clues,
-        seen.flatMap((one) => one.postings),
-        seen[0]?.documents ?? 0,
-      ),
-    );
-    const [boosts, matches] = await Promise.all([boosting, Promise.all(found), meanings]);
-    return { matches: matches.flat(), boosts };
+    const weighing = wordEvidenceFor(sql, scopes, query);
+    const [evidence, matches] = await Promise.all([weighing, Promise.all(found), meanings]);
+    return { matches: matches.flat(), ...evidence };
   });
   await (finds === "logs" ? recordAskingForJobs : recordAskingForDocuments)({ host, origin }, root);
   return matches
@@ -115,7 +109,7 @@ async function search({ host, origin }: Caller<SearchHost>, query: string, { fin
     .map((match) => {
       const boost = boosts.find(({ document, part }) => document === match.document && part === match.part);
       const decisive = boost && boost.bonus >= DECISIVE_BONUS ? boost.clue : undefined;
-      const { offset, ...snippet } = snippetOf(match, { words, clues, decisive });
+      const { offset, ...snippet } = snippetOf(match, { words, clues, forms, decisive });
       const place = { part: partPathOf(match.document, match.part), index: match.part, page: pageOf(match, offset) };
       return { match, found: { ...place, ...snippet, score: Math.round(match.score * 1e4) / 1e4 } };
     });

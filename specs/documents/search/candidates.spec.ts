@@ -59,8 +59,9 @@ async function found(words: string, limit: number, root?: string) {
   };
   const scope = { schema: "acme", partition: "acme", finds: "documents", root, filters: {}, ...caller } as const;
   const meaning = { vector: Float32Array.of(1, 0), model: "new" };
+  const evidence = async () => ({ boosts: [], forms: [], looseBonusMax: 0 });
   const nearest = await sketches.in(database, scope);
-  return (await searchScope(database, scope, { meaning, nearest, words, boosts: async () => [], limit })).map(
+  return (await searchScope(database, scope, { meaning, nearest, words, evidence, limit })).map(
     ({ document }) => document,
   );
 }

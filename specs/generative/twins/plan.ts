@@ -11,6 +11,13 @@ export const WORDS = ["boiler", "flood", "invoice", "salary", "Quillfeather", "O
 /** The first twin's secrets hold this word, and nothing else does. */
 export const CANARY = "xylophone";
 
+/**
+ * Queries that match plain files only loosely. The first twin's secret letters have some of them as they are, and use
+ * a plain word as a name, either of which would change how the query is read.
+ */
+export const NEAR_MISSES = ["Okafer", "Boilen", "Quillfether", "feather", "Okafoer flood", "flood", "Xylofone"];
+const NEAR_WORDS = "\n\nThe okafer and the Floodgate came.\n\nKind regards,\nMr Tom Boiler and Ms Ann Quillfether";
+
 /** One value for each twin. Where it is undefined, that twin has nothing at the path. */
 export type Item<Value> = { path: string; twins: [Value, Value | undefined]; isSecret: boolean };
 
@@ -44,7 +51,7 @@ function nodesOf(world: World, partition: string) {
 /** Secret files share words, names and bytes with plain ones, and plain ones refer to them. */
 function filesOf(world: World, partition: string) {
   const place = (name: string) => `${collectionOf(partition)}/${world.pick(FOLDERS)}/${name}`;
-  const letter = (mark: string) => Buffer.from(`Dear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor`);
+  const letter = (mark: string) => Buffer.from(`Dear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor${mark === CANARY ? NEAR_WORDS : ""}`);
   const plain = [
     item(world, place("letter.txt"), false, letter),
     item(world, place("cover.txt"), false, () => Buffer.from(`See DOC-2027-0001. ${sentence(world)}`)),
