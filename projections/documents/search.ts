@@ -104,7 +104,10 @@ async function round(sql: Sql, scope: Scope, query: SearchQuery, near: readonly 
       where strpos(${words}, ' ') > 0 and (select count(*) < ${candidates} from phrases)),
     loose as materialized (
       select * from ${holding(`${loosely.closeness} > 0 and not (${hasAll})`, loosely.indexed, `${loosely.closeness} as closeness`)} as loose
-      where (select count(*) < ${candidates} from literal)),
+      -- Other forms rank below the words themselves, so they are not needed once those fill the page.
+      where (select count(*) < ${query.limit} from (
+        select from (select distinct document${finds === "documents" ? "" : ", part"} from literal offset 0) as hits
+        where ${exists("hits.document")} limit ${query.limit}) as page)),
     candidates as (
       select document, part, sum(bonus) as bonus, bool_or(in_row) as in_row, max(closeness) as closeness from (
         select document, part, 0 as bonus, null::boolean as in_row, 0.0 as closeness from near

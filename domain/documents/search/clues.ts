@@ -128,8 +128,10 @@ export function boostsFor(
     if (isPiece(clue) || (clue.form && clues.some((other, at) => common.has(at) && covers(other, clue)))) return [];
     const holding = seen.flatMap((other) => (covers(other.clue, clue) ? other.places : []));
     const share = closenessOf(clue) / Math.sqrt(new Set(holding.map(({ document }) => document)).size);
+    // The labels miss some mentions, so a word that most of its parts use as a name counts as one in all of them.
+    const isMostlyName = 2 * places.filter(({ isName }) => isName).length > places.length;
     return places.map(({ document, part, isName }) => {
-      const bonus = share * weightOf(clue, places, isName, documents);
+      const bonus = share * weightOf(clue, places, isName || isMostlyName, documents);
       return { document, part, clue, bonus, looseBonus: clue.form ? bonus : 0 };
     });
   });

@@ -1,8 +1,12 @@
 import type { OpenMesh } from "../../../adapters/sdk/index.ts";
+import { hostOf } from "../../../adapters/sdk/owners-mesh.ts";
+import { boostsFor, cluesIn } from "../../../domain/documents/search/clues.ts";
 import { looseWordsIn } from "../../../domain/documents/search/forms.ts";
 import { respellings } from "../../../domain/documents/search/spellings.ts";
+import { statement } from "../../../projections/kernel/sql.ts";
 import { DATABASES, install } from "../../support/installation.ts";
 import { scratchFolder } from "../../support/scratch.ts";
+import { erase } from "../support/erasure.ts";
 
 const signed = (name: string) => `Dear Sir or Madam,\n\nPlease send me the form.\n\nYours faithfully,\n${name}`;
 const NAMES = [
@@ -99,6 +103,24 @@ test("a word in a denied document does not decide whether a query is misspelt", 
   await mesh.access.grant("default", "clerk", "Viewer");
   await mesh.access.deny((await mesh.documents.get("choir.txt")).node, "clerk", "Viewer");
   expect(await found("Brand", 1, mesh.as("clerk"))).toEqual([["9.txt", "Brandt"]]);
+});
+
+test("erasing a document removes the words of its names", async () => {
+  const stored = () =>
+    hostOf(mesh).readModels.query((sql) =>
+      sql.query(statement("select word from heddle.names where word = 'whitcombe'")),
+    );
+  expect(await stored()).toHaveLength(1);
+  await erase(mesh, "6.txt");
+  expect([await stored(), (await found("Whitcomb", 20)).flatMap((hit) => hit.slice(1))]).toEqual([[], []]);
+});
+
+test("a word that is mostly a name counts as one where the labels missed it", () => {
+  const bonuses = (...areNames: boolean[]) => {
+    const postings = areNames.map((isName, at) => ({ clue: 0, document: `d${at}`, part: 0, isName }));
+    return new Set(boostsFor(cluesIn("brown"), postings, new Set(), 3).map(({ bonus }) => bonus)).size;
+  };
+  expect([bonuses(true, true, false), bonuses(true, false)]).toEqual([1, 2]);
 });
 
 test("only a digraph that can stand for an umlaut is respelt", () => {
