@@ -12,6 +12,7 @@ export function assemble(body: Content["body"]): Assembled {
     return { text: clean(body), pageStarts: [] };
   }
 
+  const hasOwnHyphen = createHyphenJudge(body);
   let text = "";
   const pageStarts: number[] = [];
   const lineBoxes: LineBox[] = [];
@@ -28,7 +29,7 @@ export function assemble(body: Content["body"]): Assembled {
       }
       const next = lines[index + 1];
       const hyphenated = next && breaksWord(line, next);
-      text += hyphenated ? line.text.slice(0, -1) : line.text;
+      text += hyphenated && !hasOwnHyphen(line, next) ? line.text.slice(0, -1) : line.text;
       separator = hyphenated ? "" : next?.startsParagraph ? "\n\n" : "\n";
     }
     enforce("textCharacters", text.length);
@@ -45,6 +46,23 @@ const breaksWord = (line: Line, next: Line): boolean =>
   !next.startsParagraph &&
   /(?:^|\s)[^\s@/]*\p{Ll}-$/u.test(line.text) &&
   /^(?!(?:and|or|und|oder|bzw|sowie|et|ou)\s|\S*@)\p{Ll}/u.test(next.text);
+
+/** English compounds that always have a hyphen, unless the second half is only an ending. */
+const fixedCompound =
+  /^(?:(?:self|well|third|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)-(?!ish|less|ness|ly$|ing$|e[dnrs]?$)|e-mail)/;
+
+/** Tells whether a word that is broken at a hyphen has it anyway, mostly by how the document spells it elsewhere. */
+function createHyphenJudge(pages: readonly (readonly Line[])[]): (line: Line, next: Line) => boolean {
+  let spellings: ReadonlySet<string> | undefined;
+  return (line, next) => {
+    const word = `${/(?<!\p{L})\p{L}+-$/u.exec(line.text)}${/^\p{L}+/u.exec(next.text)}`.toLowerCase();
+    spellings ??= new Set(pages.flatMap((page) => page.flatMap(spellingsIn)));
+    if (spellings.has(word.replace("-", ""))) return false;
+    return spellings.has(word) || fixedCompound.test(word) || /-(?:of|the|to|and|à)-$/.test(line.text);
+  };
+}
+
+const spellingsIn = ({ text }: Line): string[] => text.toLowerCase().match(/\p{L}+(?:-\p{L}+)?/gu) ?? [];
 
 const clean = (text: string): string =>
   Buffer.from(stripVTControlCharacters(text)) // Replaces lone surrogates.

@@ -29,7 +29,7 @@ export function createExtractor(options: ExtractorOptions = {}): Extractor {
   }
 
   return {
-    version: "2",
+    version: "3",
     fileBytesMax: limits.fileBytes,
 
     async extract(bytes, password) {

@@ -18,12 +18,18 @@ const formats = {
   "message/rfc822": "mail",
   "application/mbox": "mbox",
   "application/vnd.ms-outlook": "msg",
+  "application/vnd.ms-tnef": "tnef",
+  "application/pkcs7-mime": "signed",
   "application/zip": "zip",
   "text/html": "html",
   "text/plain": "text",
   "image/avif": "image",
   "image/bmp": "image",
   "image/gif": "image",
+  "image/heic": "image",
+  "image/heic-sequence": "image",
+  "image/heif": "image",
+  "image/heif-sequence": "image",
   "image/jpeg": "image",
   "image/png": "image",
   "image/tiff": "image",
@@ -44,9 +50,16 @@ export async function identify(source: Source): Promise<Identified> {
   return identifyFile({ ...source, bytes: await unlock({ ...source, bytes: standIn.packed }) });
 }
 
+const byteOrderMarks: Readonly<Record<string, number[]>> = { "UTF-16LE": [0xff, 0xfe], "UTF-16BE": [0xfe, 0xff] };
+
 async function identifyFile(source: Source): Promise<Identified> {
   if (source.bytes.length === 0) throw new Unreadable("no-text", "The file is empty.");
   const mediaType = await mediaTypeOf(source.bytes);
+  if (mediaType === "application/octet-stream") {
+    const encoding = (await load(import("chardet"))).detect(source.bytes.subarray(0, 16_384)) ?? "";
+    const mark = byteOrderMarks[encoding];
+    if (mark) return identifyFile({ ...source, bytes: Buffer.concat([Buffer.from(mark), source.bytes]) });
+  }
   return mediaType === "application/x-cfb"
     ? identifyCompound(await decrypted(source))
     : { mediaType, format: formatOf[mediaType], source };
@@ -60,6 +73,8 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
   const controls = head.replaceAll("\x1b[", "").match(/[^\t-\r -\xff]/g)?.length ?? 0;
   if (controls === 0) return textTypeOf(head);
 
+  const wrapper = wrapperTypeOf(bytes);
+  if (wrapper) return wrapper;
   const packaged = head.startsWith("PK") && (await load(import("./formats/office-package.ts"))).mainPartOf(bytes);
   if (packaged) return `${office}.${packaged}`;
   const signed = await (await load(import("file-type"))).fileTypeFromBuffer(bytes).catch((error) => {
@@ -75,6 +90,15 @@ async function mediaTypeOf(bytes: Buffer): Promise<string> {
   const type = textTypeOf(head);
   const isText = unpadded.length > 0 && strays <= Math.max(2, unpadded.length / 50);
   return isText || type !== "text/plain" ? type : "application/octet-stream";
+}
+
+/** The types in which a whole mail may travel as one attachment. `file-type` knows neither. */
+export function wrapperTypeOf(bytes: Uint8Array): "application/vnd.ms-tnef" | "application/pkcs7-mime" | undefined {
+  const head = Buffer.from(bytes.subarray(0, 24)).toString("hex");
+  if (head.startsWith("789f3e22")) return "application/vnd.ms-tnef";
+  // A sequence of any length, which starts with the identifier of signed or of encrypted data.
+  const isCms = /^30(?:..){1,5}06(?:092a864886f70d01070[23]|0b2a864886f70d0109100117)/.test(head);
+  return isCms ? "application/pkcs7-mime" : undefined;
 }
 
 /** The full line before each message of a mailbox. It identifies a mailbox even if the headers after it are damaged. */

@@ -20,8 +20,10 @@ const readers: Record<Format, () => Promise<Reader>> = {
   pdf: () => import("./pdf/pdf.ts"),
   pptx: () => import("./formats/pptx.ts"),
   rtf: () => import("./formats/rtf.ts"),
+  signed: () => import("./formats/signed.ts"),
   spreadsheet: () => import("./formats/spreadsheet.ts"),
   text: () => import("./formats/text.ts"),
+  tnef: () => import("./formats/tnef.ts"),
   zip: () => import("./formats/zip.ts"),
 };
 
@@ -38,7 +40,7 @@ const unsupported = (mediaType: string): Unreadable =>
   new Unreadable(
     "unsupported",
     mediaType === "application/octet-stream"
-      ? "The file is of no known type. If it is text, such as UTF-16 without a byte-order mark, save it as UTF-8."
+      ? "The file is of no known type. If it is text, save it as UTF-8."
       : `Files of type ${mediaType} are not read.`,
   );
 

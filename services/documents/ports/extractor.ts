@@ -50,7 +50,10 @@ export interface Extractor {
    */
   extract(bytes: Uint8Array, password?: string): Promise<Extraction>;
 
-  /** The attachments that `extract` gives for these bytes, without reading any text. */
+  /**
+   * The attachments that `extract` gives for these bytes, without reading any text. After them come those that
+   * `extract` opens in place, such as a mail's `winmail.dat`.
+   */
   unpack(bytes: Uint8Array, password?: string): Promise<readonly Attachment[]>;
 
   /**

@@ -16,6 +16,8 @@ describe("text", () => {
     ["UTF-8 with a mark", iconv.encode(letter, "utf8", { addBOM: true })],
     ["UTF-16LE", iconv.encode(letter, "utf16le", { addBOM: true })],
     ["UTF-16BE", iconv.encode(letter, "utf16be", { addBOM: true })],
+    ["UTF-16LE without a mark", iconv.encode(letter, "utf16le")],
+    ["UTF-16BE without a mark", iconv.encode(letter, "utf16be")],
     ["Windows-1252", iconv.encode(letter, "cp1252")],
     ["Windows line ends", letter.replace("\n", "\r\n")],
     ["a terminal's colours", letter.replace(/[a-z]+/g, "\x1b[32m$&\x1b[0m")],
@@ -28,10 +30,15 @@ describe("text", () => {
   test.each([
     ["cp1251", "Счет оплачен"],
     ["cp1250", "Łódź"],
-    ["utf16le", letter],
+    ["utf16le", "請求書を送ります。よろしくお願いします。\n明日、届きます。\n"],
   ])("in %s whose encoding cannot be detected is refused, with advice", async (encoding, text) => {
     const outcome = await extract(iconv.encode(text, encoding));
     expect(outcome).toMatchObject({ status: "unsupported", reason: expect.stringMatching(/save it as UTF-8/i) });
+  });
+
+  test("in Shift-JIS is read", async () => {
+    const text = "請求書を送ります。よろしくお願いします。";
+    expect(await textOf(iconv.encode(text, "shift_jis"))).toBe(text);
   });
 
   test.each(["BMW leasing", "MZ Motorcycles", "GIF or PNG?", "PK Logistics", "Files start with %PDF-1.7\nor so"])(

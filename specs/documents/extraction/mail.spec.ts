@@ -1,3 +1,4 @@
+import * as asn1 from "asn1js";
 import cfb from "cfb";
 import iconv from "iconv-lite";
 import { mailOf, pdfOf } from "../support/documents.ts";
@@ -113,5 +114,97 @@ describe("an Outlook message", () => {
     header.writeUInt32LE(rtf.length + 12, 0);
     header.writeUInt32LE(rtf.length, 4);
     expect(await textOf(msgOf({ "10090102": Buffer.concat([header, rtf]) }))).toBe("Only rich text");
+  });
+});
+
+describe("a signed file", () => {
+  const sequence = (...value) => new asn1.Sequence({ value });
+  const tagged = (...value) => new asn1.Constructed({ idBlock: { tagClass: 3, tagNumber: 0 }, value });
+  const type = (number: number) => new asn1.ObjectIdentifier({ value: `1.2.840.113549.1.7.${number}` });
+  /** The content is in pieces, as programs write it that sign while they send. */
+  function cmsOf(content: string | undefined, kind = 2): Buffer {
+    const value = content?.match(/.{1,20}/gs)?.map((piece) => new asn1.OctetString({ valueHex: Buffer.from(piece) }));
+    const octets = value
+      ? [tagged(new asn1.OctetString({ idBlock: { isConstructed: true }, isConstructed: true, value }))]
+      : [];
+    const data = sequence(new asn1.Integer({ value: 1 }), new asn1.Set(), sequence(type(1), ...octets), new asn1.Set());
+    return Buffer.from(sequence(type(kind), tagged(data)).toBER());
+  }
+  const mailAround = (cms: Buffer) =>
+    `MIME-Version: 1.0\nSubject: Keys\nContent-Type: application/pkcs7-mime; name=smime.p7m\nContent-Transfer-Encoding: base64\n\n${cms.toString("base64")}`;
+  const inner = multipart("mixed", "\nUnder the mat.", "Content-Disposition: attachment; filename=code.txt\n\n4711");
+
+  test("that is a mail's whole content gives that mail its body and attachments", async () => {
+    const mail = mailAround(cmsOf(inner));
+    const { text, attachments } = await extract(mail);
+    expect([text, contents(attachments)]).toEqual(["Subject: Keys\n\nUnder the mat.", [["code.txt", "4711"]]]);
+    expect((await extractor.unpack(Buffer.from(mail))).map(({ name }) => name)).toEqual(["code.txt", "smime.p7m"]);
+  });
+
+  test("is read by itself too", async () => {
+    expect(await textOf(cmsOf(inner))).toBe("Subject: Hello\n\nUnder the mat.");
+    expect(contents((await extract(cmsOf("A contract"))).attachments)).toEqual([["signed-content", "A contract"]]);
+  });
+
+  test.each([
+    ["encrypted", cmsOf("secret", 3), "unsupported", /encrypted for its recipient/],
+    ["only a signature", cmsOf(undefined), "no-text", /only a signature/],
+    ["cut short", cmsOf(inner).subarray(0, 90), "failed", /damaged/],
+  ])("that is %s stays an attachment, and says so", async (_, cms, status, reason) => {
+    const { attachments } = await extract(mailAround(cms));
+    expect(await extract(attachments[0].bytes)).toMatchObject({ status, reason: expect.stringMatching(reason) });
+  });
+});
+
+describe("a winmail.dat", () => {
+  const longs = (...numbers: number[]) => Buffer.from(Uint32Array.from(numbers).buffer);
+  const attribute = (level: number, id: number, ...data: Buffer[]) =>
+    Buffer.concat([Buffer.of(level), longs(id, Buffer.concat(data).length), ...data, Buffer.alloc(2)]);
+  const property = (tag: number, value: Buffer) =>
+    Buffer.concat([longs(tag, 1, value.length), value, Buffer.alloc(-value.length & 3)]);
+  const namedDate = Buffer.concat([longs(0x8001_0040), Buffer.alloc(16), longs(0, 7, 0, 0)]);
+  const file = (name: string, content: string, ...more: Buffer[]) => [
+    attribute(2, 0x6_9002, Buffer.alloc(14)),
+    attribute(2, 0x1_8010, iconv.encode(`${name}\0`, "cp1251")),
+    attribute(2, 0x6_800f, Buffer.from(content)),
+    ...more,
+  ];
+  const winmail = Buffer.concat([
+    Buffer.from("789f3e220100", "hex"),
+    attribute(1, 0x6_9007, longs(1251, 0)),
+    attribute(1, 0x6_9003, longs(2), namedDate, property(0x1013_0102, Buffer.from("<p>Under the mat.</p>"))),
+    ...file(
+      "DOORCO~1.TXT",
+      "4711",
+      attribute(2, 0x6_9005, longs(1), property(0x3707_001f, Buffer.from("Door code.txt\0", "utf16le"))),
+    ),
+    ...file("Счёт.txt", "Paid in full"),
+  ]);
+  const files = [
+    ["Door code.txt", "4711"],
+    ["Счёт.txt", "Paid in full"],
+  ];
+
+  test("gives its body and files", async () => {
+    const { text, attachments } = await extract(winmail);
+    expect([text, contents(attachments)]).toEqual(["Under the mat.", files]);
+    expect(await extractor.unpack(winmail)).toEqual(attachments);
+  });
+
+  test.each(["", "Under the\nmat."])("is part of its mail, whose own body is %j", async (body) => {
+    const { text, attachments } = await extract(
+      mailOf({ text: body, attachments: [{ name: "winmail.dat", bytes: winmail }] }),
+    );
+    expect([text.split("\n\n").slice(1), contents(attachments)]).toEqual([[body || "Under the mat."], files]);
+  });
+
+  test("that is cut short keeps what came before, and reports the rest", async () => {
+    const { text, gaps, attachments } = await extract(winmail.subarray(0, -8));
+    expect([text, gaps, contents(attachments)[0]]).toEqual([
+      "Under the mat.",
+      expect.stringMatching(/damaged/),
+      files[0],
+    ]);
+    expect(await extract(attachments[1].bytes)).toMatchObject({ status: "failed" });
   });
 });

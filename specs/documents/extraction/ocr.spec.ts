@@ -1,11 +1,22 @@
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { degrees } from "@cantoo/pdf-lib";
-import { docxFromXml, drawnPdf, drawScan, scannedPdfOf, scanOf } from "../support/documents.ts";
+import {
+  docxFromXml,
+  drawnPdf,
+  drawScan,
+  relationshipsOf,
+  scannedPdfOf,
+  scanOf,
+  wordParagraph,
+  zipOf,
+} from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
+import { workbookOf } from "./workbook.ts";
 
 const sharp = createRequire(import.meta.url)("sharp");
-const { extract, textOf } = useExtractor();
+const { extractor, extract, textOf } = useExtractor();
 const note = "The parcel arrived on Monday morning.\nPlease collect it from the front desk.";
 
 test.each([
@@ -102,4 +113,84 @@ test("a scan that already has a text layer is not read again", async () => {
 test("a Word file that holds only a pasted scan is read", async () => {
   const docx = docxFromXml("<w:p/>", { image: scanOf(note) });
   expect(await extract(docx)).toMatchObject({ text: note, method: "local:docx+ocr" });
+});
+
+test("a HEIC photo is read and shown upright, and half of one fails", async () => {
+  // sharp cannot write this format, so the file is stored. It is 200 by 900 pixels, with an order to turn it.
+  const heic = readFileSync("specs/fixtures/sideways-note.heic");
+  expect(await extract(heic)).toMatchObject({ text: note.split("\n")[0], mediaType: "image/heic" });
+  expect(await sharp(await extractor.thumbnail(heic)).metadata()).toMatchObject({ width: 768, height: 171 });
+  expect(await extract(heic.subarray(0, heic.length / 2))).toMatchObject({ status: "failed" });
+});
+
+describe("a text layer", () => {
+  const layered = (layer: string, shown = note) =>
+    drawnPdf(async (document, font) => {
+      const page = document.addPage([595, 842]);
+      await drawScan(document, page, shown);
+      page.drawText(layer, { x: 54, y: 788, font, size: 11.5, lineHeight: 16, opacity: 0 });
+    });
+
+  test.each([
+    ["figures for letters", "The parce1 arrived 0n Monday m0rning.\nP1ease collect it from the fr0nt desk."],
+    ["a space after each letter", note.replace(/ /g, "").replace(/./g, "$& ")],
+  ])("of a scan that has %s is replaced", async (_, layer) => {
+    expect(await extract(await layered(layer))).toMatchObject({ text: note, method: "local:pdf+ocr" });
+  });
+
+  test("that only looks odd is kept, because OCR reads the same", async () => {
+    const code = "call get_total and set_total with max_size";
+    expect(await textOf(await layered(`${code} now_`, code))).toBe(`${code} now_`);
+  });
+});
+
+describe("a picture beside text is read in", () => {
+  const picture = (centimetres: number) =>
+    `<p:pic><a:blip r:embed="rId1"/><a:ext cx="${centimetres * 360_000}" cy="${centimetres * 120_000}"/></p:pic>`;
+  const [png, image] = [scanOf(note), relationshipsOf([["image", "/media/1.png"]])];
+  const word = (content: string) =>
+    zipOf({
+      "word/document.xml": `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:p="p" xmlns:a="a" xmlns:r="r"><w:body>${wordParagraph("See")}<w:p>${content}</w:p></w:body></w:document>`,
+      "word/_rels/document.xml.rels": image,
+      "media/1.png": png,
+    });
+
+  test("a DOCX, unless it is as small as a logo, or deleted", async () => {
+    expect(await extract(word(picture(15)))).toMatchObject({ text: `See\n\n${note}`, method: "local:docx+ocr" });
+    for (const content of [picture(5), `<w:del w:id="1">${picture(15)}</w:del>`]) {
+      expect(await extract(word(content))).toMatchObject({ text: "See", method: "local:docx" });
+    }
+  });
+
+  test("a PPTX, on the first slide that shows it", async () => {
+    const slide = `<p:sld><a:p><a:t>See</a:t></a:p>${picture(15)}</p:sld>`;
+    const pptx = zipOf({
+      "ppt/presentation.xml": '<p:presentation><p:sldId r:id="rId1"/><p:sldId r:id="rId1"/></p:presentation>',
+      "ppt/_rels/presentation.xml.rels": relationshipsOf([["slide", "slide.xml"]]),
+      "ppt/slide.xml": slide,
+      "ppt/_rels/slide.xml.rels": image,
+      "media/1.png": png,
+    });
+    expect(await textOf(pptx)).toBe(`See\n\n${note}\n\nSee`);
+  });
+
+  test("an XLSX", async () => {
+    const xlsx = workbookOf([["See"]], {
+      "xl/worksheets/_rels/sheet1.xml.rels": relationshipsOf([["drawing", "../drawings/drawing1.xml"]]),
+      "xl/drawings/drawing1.xml": `<xdr:wsDr>${picture(15)}</xdr:wsDr>`,
+      "xl/drawings/_rels/drawing1.xml.rels": image,
+      "media/1.png": png,
+    });
+    expect(await textOf(xlsx)).toBe(`Costs\nSee\n${note}`);
+  });
+
+  test("an ODT", async () => {
+    const frame = '<draw:frame svg:width="6in" svg:height="2in"><draw:image xlink:href="Pictures/1.png"/></draw:frame>';
+    const odt = zipOf({
+      mimetype: "application/vnd.oasis.opendocument.text",
+      "content.xml": `<office:text><text:p>See${frame}</text:p></office:text>`,
+      "Pictures/1.png": png,
+    });
+    expect(await textOf(odt)).toBe(`See\n\n${note}`);
+  });
 });

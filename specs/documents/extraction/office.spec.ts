@@ -3,6 +3,7 @@ import cfb from "cfb";
 import officeCrypto from "officecrypto-tool";
 import { docxFromXml, docxOf, relationshipsOf, wordParagraph, zipOf } from "../support/documents.ts";
 import { useExtractor } from "./use-extractor.ts";
+import { workbookOf } from "./workbook.ts";
 
 const { extract, textOf } = useExtractor();
 const run = (text: string) => `<w:r><w:t xml:space="preserve">${text}</w:t></w:r>`;
@@ -33,6 +34,44 @@ describe("a DOCX", () => {
     expect(await textOf(docxFromXml(edited, { footer: edited }))).toBe("Pay soon\n\nPay soon");
   });
 
+  test.each([
+    ["chosen entry", '<w:result w:val="2"/><w:default w:val="1"/>', "", "Wind & rain"],
+    ["default entry", '<w:default w:val="1"/>', "", "Frost"],
+    ["first entry", "", "", "Fire"],
+    ["entry once, if it is also written out", "", run("Fire"), "Fire"],
+  ])("gives a drop-down's %s", async (_, choice, result, shown) => {
+    const entries = ["Fire", "Frost", "Wind &amp; rain"].map((entry) => `<w:listEntry w:val="${entry}"/>`).join("");
+    const field = `<w:p>${run("Peril: ")}<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:ddList>${choice}${entries}</w:ddList></w:ffData></w:fldChar></w:r><w:r><w:fldChar w:fldCharType="separate"/></w:r>${result}<w:r><w:fldChar w:fldCharType="end"/></w:r></w:p>`;
+    expect(await textOf(docxFromXml(field, { footer: field }))).toBe(`Peril: ${shown}\n\nPeril: ${shown}`);
+  });
+
+  const withChunk = (chunk: string | Buffer) =>
+    docxFromXml(
+      `${wordParagraph("Dear Ben,")}<w:altChunk r:id="rId1"><w:altChunkPr/></w:altChunk>${wordParagraph("Ada")}`,
+      {
+        aFChunk: Buffer.from(chunk),
+      },
+    );
+
+  test.each([
+    ["HTML", "<p>Caf&eacute; &lt;R&amp;D&gt;</p>"],
+    [
+      "MHT",
+      "MIME-Version: 1.0\nContent-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n\n<h1>Caf=C3=A9 &lt;R&amp;D&gt;</h1>\n--b--",
+    ],
+    ["RTF", "{\\rtf1\\ansi Caf\\'e9 <R&D>}"],
+    ["text", "Café <R&D>"],
+    ["DOCX", docxOf("Café <R&D>")],
+  ])("gives an embedded chunk of %s in its place", async (_, chunk) => {
+    expect(await textOf(withChunk(chunk))).toBe("Dear Ben,\nCafé <R&D>\nAda");
+  });
+
+  test("reports a chunk that is damaged or nested too deeply, and keeps the rest", async () => {
+    const gaps = expect.stringMatching(/^Text is missing from an embedded part/);
+    expect(await extract(withChunk(docxOf("Lost").subarray(0, 200)))).toMatchObject({ text: "Dear Ben,\n\nAda", gaps });
+    expect(await extract([1, 2, 3, 4].reduce(withChunk, docxOf("Deep")))).toMatchObject({ gaps });
+  });
+
   test("that is encrypted needs its password", async () => {
     const docx = officeCrypto.encrypt(docxOf("Salary review"), { password: "sesame", type: "standard" });
     expect(await extract(docx)).toMatchObject({ status: "needs-password" });
@@ -51,6 +90,32 @@ test.each(["xlsx", "xls", "ods"] as const)("a workbook in %s gives each sheet's 
   );
 });
 
+test("a sheet's text boxes follow its rows", async () => {
+  const xlsx = workbookOf([["Paint", 12]], {
+    "xl/worksheets/_rels/sheet1.xml.rels": relationshipsOf([["drawing", "../drawings/drawing1.xml"]]),
+    "xl/drawings/drawing1.xml": "<xdr:wsDr><xdr:row>3</xdr:row><a:p><a:t>Net </a:t><a:t>prices</a:t></a:p></xdr:wsDr>",
+  });
+  const box = '<draw:frame svg:width="3cm"><draw:text-box><text:p>Net prices</text:p></draw:text-box></draw:frame>';
+  const ods = (edit: (xml: string) => string) => workbookOf([["Paint", 12]], { "content.xml": edit }, "ods");
+  const onSheet = ods((xml) => xml.replace("<table:table-row", `<table:shapes>${box}</table:shapes>$&`));
+  const onCell = ods((xml) => xml.replace("<text:p>Paint", `${box}$&`));
+  for (const file of [xlsx, onSheet, onCell]) expect(await textOf(file)).toBe("Costs\nPaint\t12\nNet prices");
+});
+
+test.each([
+  ["no result", "<c r='B1'><f>A1*2</f></c>", "", "4\t=A1*2"],
+  ["an empty result", "<c r='B1' t='n'><f>A1*2</f><v/></c>", "", "4\t=A1*2"],
+  ["0 in place of a result", "<c r='B1'><f>A1*2</f><v>0</v></c>", '<calcPr fullCalcOnLoad="1"/>', "4\t=A1*2"],
+  ["a result of 0", "<c r='B1'><f>A1-4</f><v>0</v></c>", "", "4\t0"],
+  ["a result of no text", "<c r='B1' t='str'><f>T(A1)</f><v></v></c>", "", "4"],
+])("a formula with %s is shown only if it was never calculated", async (_, cell, calculation, row) => {
+  const book = workbookOf([[4, 1]], {
+    "xl/worksheets/sheet1.xml": (xml) => xml.replace(/<c r="B1".*?<\/c>/, cell.replaceAll("'", '"')),
+    "xl/workbook.xml": (xml) => xml.replace("</workbook>", `${calculation}$&`),
+  });
+  expect(await textOf(book)).toBe(`Costs\n${row}`);
+});
+
 test("sheets that are named for years keep their order", async () => {
   const book = xlsx.utils.book_new();
   for (const name of ["Total", "2025", "2024"])
@@ -58,7 +123,7 @@ test("sheets that are named for years keep their order", async () => {
   expect(await textOf(xlsx.write(book, { type: "buffer" }))).toBe("Total\n1\n\n2025\n1\n\n2024\n1");
 });
 
-test("a presentation's slides are pages in the order shown, with their notes", async () => {
+test("a presentation's slides are pages in the order shown, with their notes and comments", async () => {
   const slide = (text: string) => `<p:sld><a:p><a:r><a:t>${text}</a:t></a:r></a:p></p:sld>`;
   const pptx = zipOf({
     "ppt/presentation.xml": '<p:presentation><p:sldId r:id="rId2"/><p:sldId r:id="rId1"/></p:presentation>',
@@ -68,10 +133,14 @@ test("a presentation's slides are pages in the order shown, with their notes", a
     ]),
     "ppt/slides/slide1.xml": slide("Questions"),
     "ppt/slides/slide2.xml": slide("Welcome"),
-    "ppt/slides/_rels/slide2.xml.rels": relationshipsOf([["notesSlide", "../notesSlides/notes.xml"]]),
+    "ppt/slides/_rels/slide2.xml.rels": relationshipsOf([
+      ["notesSlide", "../notesSlides/notes.xml"],
+      ["comments", "../comments.xml"],
+    ]),
+    "ppt/comments.xml": "<p:cmLst><p:cm><p:text>Shorter?</p:text></p:cm></p:cmLst>",
     "ppt/notesSlides/notes.xml": slide("Smile"),
   });
-  expect(await extract(pptx)).toMatchObject({ text: "Welcome\n\nSmile\n\nQuestions", pageStarts: [0, 16] });
+  expect(await extract(pptx)).toMatchObject({ text: "Welcome\n\nSmile\n\nShorter?\n\nQuestions", pageStarts: [0, 26] });
 });
 
 test("an ODT's notes follow its text, and its tracked deletions are left out", async () => {

@@ -1,7 +1,10 @@
 import mammoth from "mammoth";
-import { type Content, load, paragraphs, type Source } from "../reader.ts";
+import { type Content, paragraphs, type Source } from "../reader.ts";
+import { Unreadable } from "../unreadable.ts";
+import { withChoices, withChunks } from "./docx-inserts.ts";
 import { markupToText, officeOpenXml } from "./markup.ts";
 import { mainPathOf, openWithinLimits } from "./office-package.ts";
+import { PictureReader, picturesIn } from "./office-pictures.ts";
 
 /** A node of mammoth's document tree. */
 type Element = Readonly<{ type: string; value?: string; checked?: boolean; children?: readonly Element[] }>;
@@ -12,27 +15,47 @@ type Element = Readonly<{ type: string; value?: string; checked?: boolean; child
 const obstructiveTags =
   /<\/?(?:w:fldSimple|w:dir|w:bdo|v:oval|w:hyperlink|a:blip|v:imagedata)(?:\s(?:"[^"]*"|[^">])*|\/)?>/g;
 
-export async function read({ bytes, gaps }: Source): Promise<Content> {
+const depthMax = 3;
+
+export const read = (source: Source): Promise<Content> => readAt(0, source);
+
+/** `depth` counts the Word files that this one is embedded in. */
+async function readAt(depth: number, source: Source): Promise<Content & { body: string }> {
+  const { bytes, gaps } = source;
   const file = openWithinLimits(bytes);
   const mainPath = mainPathOf(file) || "word/document.xml";
   const related = file.relationships(mainPath);
   const pathsOf = (...kinds: string[]) =>
     kinds.flatMap((wanted) => related.filter(({ kind }) => kind === wanted).map(({ path }) => path));
+  async function readWord(embedded: Source): Promise<string> {
+    if (depth >= depthMax) throw new Unreadable("failed", "Word files are nested too deeply in it.");
+    return (await readAt(depth + 1, embedded)).body;
+  }
+  const completed = (part: string, xml: string) => withChunks(withChoices(xml), { file, part, source, readWord });
   async function textsOf(...kinds: string[]) {
     const texts = pathsOf(...kinds).map((path) =>
-      gaps.attempt("a header, footer, note or chart", () => markupToText(file.wholeXml(path), officeOpenXml)),
+      gaps.attempt("a header, footer, note or chart", async () =>
+        markupToText(await completed(path, file.wholeXml(path)), officeOpenXml),
+      ),
     );
     // Sections often repeat one header.
     return [...new Set(await Promise.all(texts))];
   }
 
-  const xml = file.xml(mainPath);
+  const xml = await completed(mainPath, file.xml(mainPath));
   const flow = await flowOf(xml);
   const body = paragraphs([flow, boxesMissingFrom(flow, xml)]);
-  const pictures = body.trim() ? [] : pathsOf("image").flatMap((path) => file.part(path) ?? []);
-  const pasted = pictures.length > 0 ? await (await load(import("./image.ts"))).textOfPictures(pictures) : "";
+  const pictures = new PictureReader(file);
+  const pasted = await gaps.attempt("a picture", () =>
+    body.trim()
+      ? pictures.textOf(picturesIn(file, mainPath))
+      : pictures.textOf(
+          pathsOf("image").map((path) => ({ path, area: undefined })),
+          "scan",
+        ),
+  );
   const rest = await textsOf("diagramData", "chart", "footnotes", "endnotes", "comments", "footer");
-  return { body: paragraphs([...(await textsOf("header")), body, pasted, ...rest]), usedOcr: pictures.length > 0 };
+  return { body: paragraphs([...(await textsOf("header")), body, pasted, ...rest]), usedOcr: pictures.usedOcr };
 }
 
 /**

@@ -20,17 +20,19 @@ const lenient = { failOn: "error", limitInputPixels: false, autoOrient: true } a
 
 export async function read(source: Source): Promise<Content> {
   const shortened = upToBrokenLink(source.bytes);
-  const { count, read } = await framesOf(shortened ?? source.bytes);
+  const { count, read } = await framesOf(shortened ?? source.bytes, createOcr());
   const body = await readPages(source, count, read);
   if (shortened) source.gaps.add(`page ${count + 1} onwards`, new Unreadable("failed", DAMAGED));
   return { body, usedOcr: true };
 }
 
 /** For pictures inside a document. One that cannot be decoded, such as a vector drawing, has no text. */
-export async function textOfPictures(pictures: readonly Uint8Array[]): Promise<string> {
+export async function textOfPictures(pictures: readonly Uint8Array[], role: "scan" | "figure"): Promise<string> {
+  const ocr = createOcr();
+  const reader = role === "scan" ? ocr : { ...ocr, readPage: ocr.readFigure };
   const texts: string[] = [];
   for (const picture of pictures) {
-    const pages = await pagesOf(Buffer.from(picture)).catch((error) => {
+    const pages = await pagesOf(Buffer.from(picture), reader).catch((error) => {
       if (error instanceof HeddleError) throw error;
       return [];
     });
@@ -41,7 +43,7 @@ export async function textOfPictures(pictures: readonly Uint8Array[]): Promise<s
 
 /** Returns undefined for an icon or a blank page, which are not worth sending to a model. */
 export async function thumbnailOf(bytes: Buffer): Promise<Uint8Array | undefined> {
-  const image = isBmp(bytes) ? await decodeBmp(bytes) : sharp(bytes, lenient);
+  const image = (await decodedElsewhere(bytes)) ?? sharp(bytes, lenient);
   const { width, height } = await image.metadata();
   enforce("pixels", width * height);
   if (Math.min(width, height) < photoSideMin) return undefined;
@@ -51,17 +53,17 @@ export async function thumbnailOf(bytes: Buffer): Promise<Uint8Array | undefined
   return channels.some(({ stdev }) => stdev >= photoContrastMin) ? jpeg : undefined;
 }
 
-async function framesOf(bytes: Buffer): Promise<{ count: number; read(number: number): Promise<Line[]> }> {
-  const ocr = createOcr();
-  if (isBmp(bytes)) return { count: 1, read: async () => linesOf(await decodeBmp(bytes), ocr) };
+async function framesOf(bytes: Buffer, ocr: Ocr): Promise<{ count: number; read(number: number): Promise<Line[]> }> {
+  const decoded = await decodedElsewhere(bytes);
+  if (decoded) return { count: 1, read: () => linesOf(decoded, ocr) };
   const { format, pages = 1 } = await sharp(bytes, lenient).metadata();
   // The further frames of other formats are an animation.
   const count = format === "tiff" ? pages : 1;
   return { count, read: (number) => linesOf(sharp(bytes, { ...lenient, page: number - 1 }), ocr) };
 }
 
-async function pagesOf(bytes: Buffer): Promise<Line[][]> {
-  const { count, read } = await framesOf(bytes);
+async function pagesOf(bytes: Buffer, ocr: Ocr): Promise<Line[][]> {
+  const { count, read } = await framesOf(bytes, ocr);
   enforce("pages", count);
   const pages: Line[][] = [];
   for (let number = 1; number <= count; number++) pages.push(await read(number));
@@ -82,9 +84,13 @@ async function sizedForOcr(image: Sharp): Promise<Bitmap> {
   return toBitmap(image.resize(Math.ceil(width * scale), Math.ceil(height * scale), { fit: "fill" }));
 }
 
-const isBmp = (bytes: Buffer): boolean => bytes.toString("latin1", 0, 2) === "BM";
+/** Returns undefined for the formats that libvips decodes itself. */
+async function decodedElsewhere(bytes: Buffer): Promise<Sharp | undefined> {
+  const head = bytes.toString("latin1", 0, 12);
+  if (/^.{4}ftyp(?:he[iv][cx]|m[is]f1)/s.test(head)) return (await load(import("./heic.ts"))).decodeHeic(bytes);
+  return head.startsWith("BM") ? decodeBmp(bytes) : undefined;
+}
 
-/** libvips has no BMP decoder. */
 async function decodeBmp(bytes: Buffer): Promise<Sharp> {
   const hasLongHeader = bytes.readUInt32LE(14) > 12;
   if (hasLongHeader) enforce("pixels", Math.abs(bytes.readInt32LE(18) * bytes.readInt32LE(22)));

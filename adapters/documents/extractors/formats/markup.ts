@@ -75,3 +75,13 @@ export const officeOpenXml: Vocabulary = {
   cell: "tc",
   row: "tr",
 };
+
+export const openDocument: Vocabulary = {
+  text: ["p", "h"],
+  skipped: ["tracked-changes", "note-citation", "creator", "date", "creator-initials", "binary-data", "desc"],
+  asides: ["note-body", "annotation", "text-box", "custom-shape", "rect"],
+  characters: { tab: "\t", s: " ", "line-break": "\n" },
+  paragraphs: ["p", "h"],
+  cell: "table-cell",
+  row: "table-row",
+};

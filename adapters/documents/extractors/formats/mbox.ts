@@ -1,6 +1,6 @@
 import type { Attachment } from "../../../../services/documents/ports/extractor.ts";
 import { envelopeLine } from "../identify.ts";
-import type { Content, Source } from "../reader.ts";
+import type { Content, Files, Source } from "../reader.ts";
 import { enforce } from "../unreadable.ts";
 import * as mail from "./mail.ts";
 import { withLineFeeds } from "./message.ts";
@@ -35,7 +35,7 @@ export async function read(source: Source): Promise<Content> {
   return bytes && messages.length === 1 ? mail.read({ ...source, bytes }) : { body: "", attachments: named(messages) };
 }
 
-export async function unpack(source: Source): Promise<readonly Attachment[]> {
+export async function unpack(source: Source): Promise<Files> {
   const messages = messagesOf(source.bytes);
   const [bytes] = messages;
   return bytes && messages.length === 1 ? mail.unpack({ ...source, bytes }) : named(messages);

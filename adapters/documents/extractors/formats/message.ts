@@ -1,6 +1,6 @@
 import { load, paragraphs } from "../reader.ts";
 
-type Headers = Readonly<Record<"From" | "To" | "Cc" | "Date" | "Subject", string | undefined>>;
+type Headers = Readonly<Partial<Record<"From" | "To" | "Cc" | "Date" | "Subject", string | undefined>>>;
 
 /** Old Mac programs end lines with a carriage return alone, also those of a mail. */
 export const withLineFeeds = (bytes: Buffer): Buffer =>

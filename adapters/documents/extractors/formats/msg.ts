@@ -1,18 +1,7 @@
-import { decompressRTF } from "@kenjiuno/decompressrtf";
-import msgreader, { type FieldsData } from "@kenjiuno/msgreader";
-import iconv from "iconv-lite";
+import msgreader from "@kenjiuno/msgreader";
 import type { Content, Files, Source } from "../reader.ts";
-import { fullerBody, mailbox, messageText } from "./message.ts";
-import { rtfToText } from "./rtf.ts";
-import { decode } from "./text.ts";
-
-/** Windows numbers for the character sets that iconv-lite knows by other names. */
-const encodingByCodePage: Readonly<Record<number, string>> = { 20866: "koi8-r", 51932: "euc-jp", 65001: "utf-8" };
-
-function encodingOf(codePage: number | undefined): string | undefined {
-  const encoding = encodingByCodePage[codePage ?? 0] ?? `cp${codePage}`;
-  return iconv.encodingExists(encoding) ? encoding : undefined;
-}
+import { mailbox, messageText } from "./message.ts";
+import { bodyOf, encodingOf } from "./outlook.ts";
 
 function open(bytes: Buffer) {
   const parse = (ansiEncoding: string) => {
@@ -66,13 +55,6 @@ export const unpack = ({ bytes }: Source) => attachmentsOf(open(bytes));
 
 /** Inside an Exchange organisation, an address is a directory path that tells a reader nothing. */
 const internetAddress = (...candidates: (string | undefined)[]) => candidates.find((each) => each?.includes("@"));
-
-async function bodyOf({ body = "", bodyHtml, html, internetCodepage, compressedRtf }: FieldsData): Promise<string> {
-  const encoding = encodingOf(internetCodepage);
-  const decodedHtml = html && (encoding ? iconv.decode(Buffer.from(html), encoding) : decode(Buffer.from(html)));
-  const text = await fullerBody(body, bodyHtml ?? decodedHtml);
-  return text.trim() || !compressedRtf ? text : rtfToText(Buffer.from(decompressRTF([...compressedRtf])));
-}
 
 const attachmentsOf = ({ reader, fields }: ReturnType<typeof open>): Files =>
   (fields.attachments ?? [])

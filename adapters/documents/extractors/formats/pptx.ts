@@ -2,13 +2,19 @@ import { readPages } from "../gaps.ts";
 import type { Content, Line, Source } from "../reader.ts";
 import { markupToText, officeOpenXml } from "./markup.ts";
 import { forEachElement, openWithinLimits } from "./office-package.ts";
+import { PictureReader, picturesIn } from "./office-pictures.ts";
 
 const presentationPath = "ppt/presentation.xml";
-// A field is a slide's number or today's date.
-const vocabulary = { ...officeOpenXml, skipped: [...officeOpenXml.skipped, "fld"] };
+// A field is a slide's number or today's date. `text` is a comment in the older of its two forms.
+const vocabulary = {
+  ...officeOpenXml,
+  text: [...officeOpenXml.text, "text"],
+  paragraphs: [...officeOpenXml.paragraphs, "text"],
+  skipped: [...officeOpenXml.skipped, "fld"],
+};
 const partsWithText = ["diagramData", "chart", "notesSlide", "comments"];
 
-/** A slide is a page: its shapes, then its diagrams, charts and speaker's notes. */
+/** A slide is a page: its shapes, then its diagrams, charts, speaker's notes, comments and pictures. */
 export async function read(source: Source): Promise<Content> {
   const file = openWithinLimits(source.bytes);
   file.inflate(/\.(?:xml|rels)$/);
@@ -19,6 +25,7 @@ export async function read(source: Source): Promise<Content> {
     if (path) slidePaths.push(path);
   });
 
+  const pictures = new PictureReader(file);
   async function linesOf(number: number): Promise<Line[]> {
     const slidePath = slidePaths[number - 1] ?? "";
     const related = file.relationships(slidePath);
@@ -28,7 +35,8 @@ export async function read(source: Source): Promise<Content> {
       const text = await source.gaps.attempt(`page ${number}`, () => markupToText(file.wholeXml(path), vocabulary));
       lines.push({ text: text ?? "", startsParagraph: true });
     }
-    return lines;
+    const pasted = await source.gaps.attempt(`page ${number}`, () => pictures.textOf(picturesIn(file, slidePath)));
+    return [...lines, { text: pasted ?? "", startsParagraph: true }];
   }
-  return { body: await readPages(source, slidePaths.length, linesOf) };
+  return { body: await readPages(source, slidePaths.length, linesOf), usedOcr: pictures.usedOcr };
 }

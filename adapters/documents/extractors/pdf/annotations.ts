@@ -1,11 +1,12 @@
 import type { PDFPageProxy } from "pdfjs-dist";
-import type { TextRun } from "./layout.ts";
+import type { TextRun } from "./cells.ts";
 
 /** The fields of pdf.js's annotation data that carry what someone typed or chose. */
 type Annotation = Readonly<{
   subtype: string;
   rect: readonly [number, number, number, number];
   contentsObj?: { str: string };
+  richText?: { str: string } | null;
   fieldType?: string;
   fieldValue?: string | readonly string[] | null;
   exportValue?: string;
@@ -17,9 +18,14 @@ type Annotation = Readonly<{
 
 const sizeMax = 12;
 
-/** The values of form fields and the text of notes, as if each were drawn at the top of its box. */
-export async function annotationsOf(page: PDFPageProxy): Promise<TextRun[]> {
+/** The values of form fields and what was typed on the page, and apart from those the comments on it. */
+export async function annotationsOf(page: PDFPageProxy): Promise<{ filledIn: TextRun[]; comments: TextRun[] }> {
   const annotations: readonly Annotation[] = await page.getAnnotations();
+  return { filledIn: runsOf(annotations, entryOf), comments: runsOf(annotations, commentOf) };
+}
+
+/** As if each text were drawn at the top of its box. */
+function runsOf(annotations: readonly Annotation[], textOf: (annotation: Annotation) => string): TextRun[] {
   return annotations.flatMap((annotation) => {
     const str = textOf(annotation).trim();
     if (!str) return [];
@@ -30,9 +36,17 @@ export async function annotationsOf(page: PDFPageProxy): Promise<TextRun[]> {
   });
 }
 
-function textOf(annotation: Annotation): string {
+/** A pop-up repeats its parent's text. The text of a link or a field only describes it. */
+const uncommented = ["FreeText", "Popup", "Link", "Widget"];
+
+const writtenIn = ({ contentsObj, richText }: Annotation): string => contentsObj?.str || richText?.str || "";
+
+const commentOf = (annotation: Annotation): string =>
+  uncommented.includes(annotation.subtype) ? "" : writtenIn(annotation);
+
+function entryOf(annotation: Annotation): string {
   const { subtype, fieldType, fieldValue, exportValue, buttonValue, options } = annotation;
-  if (subtype === "FreeText" || subtype === "Text") return annotation.contentsObj?.str ?? "";
+  if (subtype === "FreeText") return writtenIn(annotation);
   if (annotation.hidden || annotation.password || !fieldValue) return "";
   if (fieldType === "Btn") return fieldValue !== "Off" && fieldValue === (exportValue ?? buttonValue) ? "☒" : "";
   const shown = (value: string) => options?.find((option) => option.exportValue === value)?.displayValue ?? value;

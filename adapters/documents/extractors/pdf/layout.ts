@@ -1,24 +1,16 @@
-// A PDF's text is kept in drawing order, which is the reading order in nearly all files. This file corrects the one
-// exception that matters: columns of prose that are drawn across the page, row by row.
+// A PDF's text is kept in drawing order, which is the reading order in nearly all files. Two exceptions matter:
+// columns of prose that are drawn across the page, row by row, and the values of forms.
 import { union } from "../../../../domain/documents/document/box.ts";
-import { apply, boxAround, type Matrix, type Point, rotated, type Size } from "../boxes.ts";
+import { boxAround, type Point, rotated } from "../boxes.ts";
 import type { BoxedLine } from "../reader.ts";
+import { type Cell, cellGap, cellOf, isLevel, type Row, type TextRun, type Viewport, wordGap } from "./cells.ts";
+import { fillIn, withValuesInPlace } from "./forms.ts";
 
-/** A piece of text as pdf.js gives it. */
-export type TextRun = Readonly<{ str: string; width: number; transform: Matrix }>;
-type Viewport = Size & Readonly<{ transform: Matrix }>;
-
-/** Text without a wide gap in it. `start`, `end` and `baseline` are measured along and across its direction. */
-type Cell = { text: string; start: number; end: number; baseline: number; size: number; angle: number };
-type Row = readonly [Cell, ...Cell[]];
-
-// In multiples of the font size.
-const wordGap = 0.15;
-const cellGap = 0.9;
+/** In multiples of the font size. */
 const tabGap = 2;
 
 export function linesOf(drawn: readonly TextRun[], filledIn: readonly TextRun[], viewport: Viewport): BoxedLine[] {
-  const rows = inColumnOrder(rowsOf(drawn, viewport));
+  const rows = withValuesInPlace(inColumnOrder(rowsOf(drawn, viewport)));
   for (const run of filledIn) fillIn(rows, cellOf(run, viewport));
   const steps = rows.map(([cell], index) => {
     const above = rows[index - 1]?.[0];
@@ -33,15 +25,6 @@ export function linesOf(drawn: readonly TextRun[], filledIn: readonly TextRun[],
     const box = union(row.map((cell) => boxAround(cornersOf(cell), viewport)));
     return { text: textOf(row), box, startsParagraph: step < -0.5 || step > paragraphStep };
   });
-}
-
-function cellOf({ str, transform, width }: TextRun, viewport: Viewport): Cell {
-  const [x, y] = apply(viewport.transform, apply(transform, [0, 0]));
-  const [aheadX, aheadY] = apply(viewport.transform, apply(transform, [1, 0]));
-  const angle = Math.round(Math.atan2(aheadY - y, aheadX - x) * 20) / 20;
-  const [start, baseline] = rotated([x, y], -angle);
-  const [, , c = 0, d = 0] = transform;
-  return { text: str, start, end: start + width, baseline, size: Math.hypot(c, d) || 1, angle };
 }
 
 const cornersOf = ({ start, end, baseline, size, angle }: Cell): Point[] => [
@@ -66,8 +49,7 @@ function rowsOf(items: readonly TextRun[], viewport: Viewport): Row[] {
     const row = rows.at(-1);
     const last = row?.at(-1);
     const size = Math.max(last?.size ?? 0, next.size);
-    const sameBaseline = last?.angle === next.angle && Math.abs(last.baseline - next.baseline) < size * 0.6;
-    if (!row || !last || !sameBaseline || next.end < last.start) rows.push([next]);
+    if (!row || !last || !isLevel(last, next) || next.end < last.start) rows.push([next]);
     else if (Math.abs(next.start - last.end) > size * cellGap) row.push(next);
     else {
       last.text += (spaced || next.start - last.end > size * wordGap ? " " : "") + next.text;
@@ -78,23 +60,6 @@ function rowsOf(items: readonly TextRun[], viewport: Viewport): Row[] {
     spaced = false;
   }
   return rows;
-}
-
-/** Puts a form's value in the row of its label, or else in a row of its own under the nearest one above. */
-function fillIn(rows: Row[], value: Cell): void {
-  const nearest = (candidates: readonly Row[], distance: (cell: Cell) => number) =>
-    candidates.toSorted((a, b) => Math.min(...a.map(distance)) - Math.min(...b.map(distance)))[0];
-  const parallel = rows.filter(([{ angle }]) => angle === value.angle);
-  const level = parallel.filter(([{ baseline }]) => Math.abs(baseline - value.baseline) < value.size * 0.6);
-  const labelled = nearest(level, (cell) => Math.max(value.start - cell.end, cell.start - value.end));
-  if (labelled) {
-    const cells: [Cell, ...Cell[]] = [value, ...labelled];
-    rows[rows.indexOf(labelled)] = cells.sort((a, b) => a.start - b.start);
-    return;
-  }
-  const higher = parallel.filter(([{ baseline }]) => baseline < value.baseline);
-  const above = nearest(higher, (cell) => Math.hypot(cell.start - value.start, (cell.baseline - value.baseline) * 10));
-  rows.splice(above ? rows.indexOf(above) + 1 : 0, 0, [value]);
 }
 
 const isOverprint = (a: Cell, b: Cell): boolean =>

@@ -8,9 +8,13 @@ import { limits } from "../limits.ts";
 import { type BoxedLine, type Content, load, locked, type Source } from "../reader.ts";
 import { DAMAGED, Unreadable } from "../unreadable.ts";
 import { annotationsOf } from "./annotations.ts";
-import { linesOf, type TextRun } from "./layout.ts";
+import type { TextRun } from "./cells.ts";
+import { glyphsOf } from "./glyphs.ts";
+import { isJunk, readsBetter } from "./junk.ts";
+import { linesOf } from "./layout.ts";
 import { getDocument, VerbosityLevel, withWarnings, worker } from "./pdfjs.ts";
-import { mayHavePictures, regionToOcr } from "./pictures.ts";
+import { liesOverPictures, mayHavePictures, regionToOcr } from "./pictures.ts";
+import { repaired } from "./repair.ts";
 import type { Scanner } from "./scan.ts";
 
 const pdfjsFolder = dirname(createRequire(import.meta.url).resolve("pdfjs-dist/package.json"));
@@ -61,28 +65,56 @@ export async function read(source: Source): Promise<Content> {
   );
 }
 
+/** After so many pages in a row on which OCR did no better, a text layer is taken for code, formulas or the like. */
+const futileScansMax = 2;
+
 /** `pages` is the file itself, or its repaired copy. */
 async function contentOf(source: Source, pdf: PDFDocumentProxy, pages: PDFDocumentProxy): Promise<Content> {
   const { gaps } = source;
   const hasPictures = mayHavePictures(source.bytes);
   let scan: Scanner | undefined;
+  let futileScans = 0;
+
+  async function scanned(page: PDFPageProxy, known: readonly BoxedLine[]): Promise<BoxedLine[]> {
+    const region = await regionToOcr(page, known);
+    if (!region) return [];
+    scan ??= (await load(import("./scan.ts"))).createScanner();
+    return scan(page, region, known);
+  }
+
+  /** What OCR reads on a page whose text layer is junk, if that is better. */
+  async function rescanned(page: PDFPageProxy, lines: readonly BoxedLine[]): Promise<BoxedLine[] | undefined> {
+    const isScan = async () => hasPictures && liesOverPictures(page, lines);
+    if (futileScans >= futileScansMax || !(await isJunk(lines, isScan))) return undefined;
+    const read = await scanned(page, []);
+    const isBetter = readsBetter(read, lines);
+    futileScans = isBetter ? 0 : futileScans + 1;
+    return isBetter ? read : undefined;
+  }
+
   async function linesOn(page: PDFPageProxy): Promise<BoxedLine[]> {
     const viewport = page.getViewport({ scale: 1 });
     const part = `page ${page.pageNumber}`;
-    const [drawn, filledIn = []] = await Promise.all([
-      textLayerOf(page),
+    const [drawn, { filledIn = [], comments = [] } = {}] = await Promise.all([
+      textLayerOf(page).then((runs) => repaired(runs, viewport, () => glyphsOf(page))),
       gaps.attempt(part, () => annotationsOf(page)),
     ]);
-    const lines = linesOf(drawn, filledIn, viewport);
+    let lines = linesOf(drawn, filledIn, viewport);
     const hasText = drawn.some(({ str }) => str.trim());
     await gaps.attempt(part, async () => {
-      const region = hasPictures || !hasText ? await regionToOcr(page, hasText ? lines : []) : undefined;
-      if (!region) return;
-      scan ??= (await load(import("./scan.ts"))).createScanner();
-      insertByHeight(lines, await scan(page, region, hasText ? lines : []));
+      const better = hasText && (await rescanned(page, lines));
+      if (better) lines = linesOf([], filledIn, viewport);
+      if (better || hasPictures || !hasText)
+        insertByHeight(lines, better || (await scanned(page, hasText ? lines : [])));
     });
     page.cleanup();
-    return lines;
+    return [
+      ...lines,
+      ...newAmong(
+        comments.flatMap((comment) => linesOf([comment], [], viewport)),
+        lines,
+      ),
+    ];
   }
   const body = await readPages(source, pages.numPages, (number) => {
     const onWarning = (warning: string) => {
@@ -113,8 +145,17 @@ async function textLayerOf(page: PDFPageProxy): Promise<TextRun[]> {
   return unmapped > text.length / 8 ? [] : runs;
 }
 
+/** Some programs copy the highlighted words into the highlight's comment. */
+function newAmong(comments: readonly BoxedLine[], lines: readonly BoxedLine[]): BoxedLine[] {
+  if (comments.length === 0) return [];
+  const bare = (text: string) => text.replace(/\s/g, "");
+  const onPage = bare(lines.map(({ text }) => text).join(""));
+  return comments.filter(({ text }) => !onPage.includes(bare(text)));
+}
+
 /** Puts the lines of a picture after the lowest line that is above them. */
 function insertByHeight(lines: BoxedLine[], further: readonly BoxedLine[]): void {
+  if (further.length === 0) return;
   const { y } = union(further.map(({ box }) => box));
   const above = lines.filter(({ box }) => box.y <= y).sort((a, b) => a.box.y - b.box.y);
   const lowest = above.at(-1);

@@ -2,7 +2,8 @@ import type { PDFPageProxy } from "pdfjs-dist";
 import { union } from "../../../../domain/documents/document/box.ts";
 import { apply, area, boxAround, type Matrix, sharedArea } from "../boxes.ts";
 import type { Box, BoxedLine } from "../reader.ts";
-import { AnnotationMode, OPS, Util } from "./pdfjs.ts";
+import { walkDrawing } from "./drawing.ts";
+import { OPS } from "./pdfjs.ts";
 
 /** A part of a page to read by OCR, and the resolution of the sharpest picture in it. */
 export type Region = Readonly<{ box: Box; dpi: number }>;
@@ -38,46 +39,36 @@ export async function regionToOcr(page: PDFPageProxy, lines: readonly BoxedLine[
   return { box: union(bare.map(({ box }) => box)), dpi: sharpest(bare) };
 }
 
+/** Whether most of the page's text lies over pictures, as a scan's text layer does. */
+export async function liesOverPictures(page: PDFPageProxy, lines: readonly BoxedLine[]): Promise<boolean> {
+  const { pictures } = await drawingOf(page);
+  return (
+    totalArea(lines.filter((line) => pictures.some(({ box }) => sharedArea(line.box, box) > 0))) > totalArea(lines) / 2
+  );
+}
+
 const totalArea = (parts: readonly { box: Box }[]): number => parts.reduce((sum, { box }) => sum + area(box), 0);
 
 const sharpest = (pictures: readonly Region[]): number => pictures.reduce((most, { dpi }) => Math.max(most, dpi), 0);
 
 async function drawingOf(page: PDFPageProxy): Promise<{ pictures: Region[]; marks: number }> {
   const viewport = page.getViewport({ scale: 1 });
-  const { fnArray, argsArray } = await page.getOperatorList({ annotationMode: AnnotationMode.DISABLE });
   const pictures: Region[] = [];
-  const saved: Matrix[] = [];
-  let matrix: Matrix = viewport.transform;
   let marks = 0;
 
-  const addPicture = (pixelsAcross: number) => {
+  const addPicture = (matrix: Matrix, pixelsAcross: number) => {
     const corners = [apply(matrix, [0, 0]), apply(matrix, [1, 0]), apply(matrix, [0, 1]), apply(matrix, [1, 1])];
     const [a = 1, b = 0] = matrix;
     pictures.push({ box: boxAround(corners, viewport), dpi: (pixelsAcross / Math.hypot(a, b)) * 72 });
   };
-  for (const [index, operator] of fnArray.entries()) {
-    const args = argsArray[index];
+  await walkDrawing(page, { matrix: viewport.transform }, (operator, args, { matrix }) => {
     switch (operator) {
-      case OPS.save:
-        saved.push(matrix);
-        break;
-      case OPS.paintFormXObjectBegin:
-        saved.push(matrix);
-        if (args[0]) matrix = Util.transform(matrix, args[0]);
-        break;
-      case OPS.restore:
-      case OPS.paintFormXObjectEnd:
-        matrix = saved.pop() ?? matrix;
-        break;
-      case OPS.transform:
-        matrix = Util.transform(matrix, args);
-        break;
       case OPS.paintImageXObject:
-        addPicture(args[1]);
+        addPicture(matrix, args[1]);
         break;
       case OPS.paintInlineImageXObject:
       case OPS.paintImageMaskXObject:
-        addPicture(args[0].width);
+        addPicture(matrix, args[0].width);
         break;
       case OPS.constructPath:
         marks++;
@@ -86,6 +77,6 @@ async function drawingOf(page: PDFPageProxy): Promise<{ pictures: Region[]; mark
         if (args[0].length > 0) marks += outlinePathsMin;
         break;
     }
-  }
+  });
   return { pictures, marks };
 }
