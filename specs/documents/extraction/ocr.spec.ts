@@ -139,8 +139,8 @@ describe("a text layer", () => {
   });
 
   test("that only looks odd is kept, because OCR reads the same", async () => {
-    const code = "call get_total and set_total with max_size";
-    expect(await textOf(await layered(`${code} now_`, code))).toBe(`${code} now_`);
+    const code = "call sha1sum and md5sum with utf8mode";
+    expect(await textOf(await layered(`${code} now`, code))).toBe(`${code} now`);
   });
 });
 

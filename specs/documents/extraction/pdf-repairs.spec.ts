@@ -162,3 +162,8 @@ test.each([
 ])("a hyphen at a line's end stays if %s", async (_, broken, elsewhere, whole) => {
   expect(await textOf(await pdfOf([broken, elsewhere]))).toBe(`${whole}\n\n${elsewhere}`.trim());
 });
+
+test("a page of code is not taken for a faulty text layer", async () => {
+  const code = "read_all() . . . . 4\nread_next() . . . . 5\nwriteAll() . . . . 7\nwrite_next() . . . . 9";
+  expect(await extract(await pdfOf([code]))).toMatchObject({ text: code, method: "local:pdf" });
+});

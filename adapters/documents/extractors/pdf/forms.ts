@@ -84,10 +84,11 @@ function labelOf(value: Cell, earlier: readonly Cell[]): Cell | undefined {
 
 const hasOwnFont = ({ row, label }: Pair): boolean => row[0].font !== label.font;
 const asks = ({ text }: Cell): boolean => /[:?]$/.test(text) || blank.test(text);
-/** A few words that start anew, perhaps after a number. An address has other figures. */
+/** A few words that start anew, perhaps numbered. An address has other figures. */
 const isLabel = (cell: Cell): boolean =>
   /\p{L}{2}/u.test(cell.text) &&
-  (asks(cell) || (/^(?:\d+\w?[.)]? )?[^\P{L}\p{Ll}]\D*[^\d,;-]$/u.test(cell.text) && cell.text.split(" ").length <= 7));
+  (asks(cell) ||
+    (/^(?:\d+\w?[.)]? )?[^\P{L}\p{Ll}]\D*(?:[^\d,;-]| [12])$/u.test(cell.text) && cell.text.split(" ").length <= 7));
 
 /** The fewer the pairs, the more must speak for a form. */
 function isFilledIn({ rows, pairs, hasNewFont }: Block): boolean {

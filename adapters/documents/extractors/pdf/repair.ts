@@ -51,9 +51,15 @@ function isSuspect(runs: readonly TextRun[]): boolean {
   return (
     hasOverlap ||
     looseAccent.test(runs.map(({ str }) => str).join("")) ||
-    spacedLetters.test(written.map(({ str }) => str).join(" "))
+    written.some(({ str }) => spacedLetters.test(str)) ||
+    // Letters that are far apart are each a run.
+    written.some((_, index) => isSpacedWord(written.slice(index, index + 5)))
   );
 }
+
+const isSpacedWord = (runs: readonly TextRun[]): boolean =>
+  runs.length === 5 &&
+  runs.every(({ str, transform }) => str.length === 1 && /\p{L}/u.test(str) && transform[5] === runs[0]?.transform[5]);
 
 function startsWithin({ transform: [, , , , x = 0, y = 0] }: TextRun, { transform, width }: TextRun): boolean {
   const [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0] = transform;
