@@ -12,6 +12,12 @@ export type { AnnotationView } from "../../services/documents/labels/annotations
 export type { HeadsView } from "../../services/documents/labels/heads.ts";
 export type { LabelsView } from "../../services/documents/labels/labels.ts";
 export type { ReviewItem } from "../../services/documents/labels/review.ts";
+export type {
+  PersonDecisionView,
+  PersonMention,
+  PersonSummary,
+  PersonView,
+} from "../../services/documents/persons/persons.ts";
 export type { DocumentView } from "../../services/documents/reading/documents.ts";
 export type { PartAnswer, PartView } from "../../services/documents/reading/parts.ts";
 export type { LogHit, PartHit, SearchHit } from "../../services/documents/reading/search.ts";

@@ -12,7 +12,12 @@ import { type Locations, locationsOf, type Reader } from "./document-queries.ts"
 import { dropRows, happened, insertRows } from "./documents.ts";
 import { indexOn } from "./terms.ts";
 
-const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"] as const;
+export const CHANGES = [
+  "DocumentLabelled",
+  "DocumentAnnotated",
+  "DocumentAnnotationWithdrawn",
+  "DocumentErased",
+] as const;
 
 const NAME_WORD = /[\p{L}\p{N}\p{M}]{1,100}/gu;
 

@@ -6,7 +6,7 @@ import { type Statement, statement } from "./sql.ts";
 export const KERNEL_PROJECTIONS: readonly Projection[] = [nodes, jobs];
 
 /** Increase this when a table or a fold changes. Each version has its own generation of tables. */
-export const READ_MODEL_VERSION = 13;
+export const READ_MODEL_VERSION = 14;
 
 export const createSchema = (projections: readonly Projection[]): readonly Statement[] =>
   ["create extension if not exists vector", "create schema heddle", ...projections.flatMap(({ tables }) => tables)].map(

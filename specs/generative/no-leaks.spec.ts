@@ -132,6 +132,8 @@ test("a job that reads a secret through any operation is withheld from users who
     "projections.query",
     "stream.read",
     "documents.search",
+    "persons.get",
+    "persons.mentions",
   ];
   const drawn = range(8).flatMap((round) =>
     probesOf(world, names).filter(({ operation }) => round < 2 || main.includes(operation)),

@@ -5,7 +5,7 @@
 export type DocumentDate = Readonly<{ day: string; source: "document" | "ingestion" }>;
 
 /** How the months' names start, in English, German and French. */
-const MONTHS = "j[aä]n f[eé][bv] m[aä]r a[pv]r ma[iy] jui?n jui?l a[uo][gû] sep o[ck]t nov d[eé][cz]"
+export const MONTHS = "j[aä]n f[eé][bv] m[aä]r a[pv]r ma[iy] jui?n jui?l a[uo][gû] sep o[ck]t nov d[eé][cz]"
   .split(" ")
   .map((start) => new RegExp(`^${start}`, "i"));
 

@@ -44,6 +44,20 @@ async function addFiles(mesh, store: string, { files }: Plan, twin: number) {
   }
 }
 
+/** Merges a person of a plain letter with one of a secret letter, in the twin whose secrets hold the canary. */
+async function addMerges(admin, { files }: Plan) {
+  for (const partition of PARTITIONS) {
+    const idIn = async (name: string, surname: string) => {
+      const { path } = files.find(({ path }) => path.startsWith(`${partition}/`) && path.endsWith(name));
+      const { node } = await documentAt(admin, path);
+      const { items } = await admin.persons.list({ document: node });
+      const { mentions } = await admin.persons.get(items.find(({ name }) => name.includes(surname)).id);
+      return mentions.find((mention) => mention.node === node).id;
+    };
+    await admin.persons.merge(await idIn("letter.txt", "Quillfeather"), await idIn("DOC-2027-0001.txt", "Okafor"));
+  }
+}
+
 async function addJobs(admin, { jobs }: Plan) {
   for (const partition of PARTITIONS) await admin.queues.pause({ name: HELD, partition });
   for (const { id, partition, input } of jobs) {
@@ -89,6 +103,7 @@ export async function buildTwin(plan: Plan, twin: number, moreJobs: any[] = []) 
   await admin.access.addMember(await admin.access.createGroup("acme", GROUP.split("/").at(-1)), USER);
   await addNodes(admin, plan, twin);
   await addFiles(mesh, store, plan, twin);
+  if (twin === 0) await addMerges(admin, plan);
   await addJobs(admin, plan);
   await untilIdle(admin);
   for (const partition of PARTITIONS) await admin.access.revoke(partition, USER, "Viewer");

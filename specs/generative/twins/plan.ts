@@ -17,6 +17,8 @@ export type Item<Value> = { path: string; twins: [Value, Value | undefined]; isS
 export const JOB_SOURCES = ["node", "query", "wait", "child", "document", "absence"] as const;
 export const JOB_OUTLETS = ["result", "log", "failure", "child", "question", "approval", "orphan", "event"] as const;
 
+const EMAIL = "ben.okafor@example.org";
+
 export const collectionOf = (partition: string) => `${partition}/_Ingest/${partition}-files`;
 
 const sentence = (world: World) =>
@@ -44,7 +46,13 @@ function nodesOf(world: World, partition: string) {
 /** Secret files share words, names and bytes with plain ones, and plain ones refer to them. */
 function filesOf(world: World, partition: string) {
   const place = (name: string) => `${collectionOf(partition)}/${world.pick(FOLDERS)}/${name}`;
-  const letter = (mark: string) => Buffer.from(`Dear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor`);
+  const plainDetails = ["born 1 May 1980", EMAIL];
+  // Only the secret letters that hold the canary can join the two persons of the plain ones.
+  const letter = (mark: string) => {
+    const both = `born 1 May 1980, ${EMAIL}, ${CANARY}@example.org`;
+    const details = mark === CANARY ? both : mark === "plain" ? plainDetails.pop() : "born 2 June 1955";
+    return Buffer.from(`Dear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor, ${details}`);
+  };
   const plain = [
     item(world, place("letter.txt"), false, letter),
     item(world, place("cover.txt"), false, () => Buffer.from(`See DOC-2027-0001. ${sentence(world)}`)),

@@ -36,7 +36,13 @@ export async function namesIn(twins: Twin[], plan: Plan) {
   kinds.Root = [...PARTITIONS, ...PARTITIONS.map(collectionOf)];
   const files = kinds.Place.map((place) => place.split("/").slice(3).join("/"));
   const hashes = kinds.Document.map((path) => path.split("/").at(-1));
-  return { kinds, files, documents: [...files, ...kinds.Document, ...hashes] };
+  const persons = new Set<string>();
+  for (const { admin } of twins) {
+    for (const { id } of await all<any>((after) => admin.persons.list({ name: "Okafor", after }))) {
+      for (const mention of (await admin.persons.get(id)).mentions) persons.add(mention.id);
+    }
+  }
+  return { kinds, files, persons: [...persons].sort(), documents: [...files, ...kinds.Document, ...hashes] };
 }
 
 type Names = Awaited<ReturnType<typeof namesIn>>;
@@ -87,6 +93,9 @@ function argumentFor(world: World, names: Names, { operation, field, schema, pat
   if (operation === "projections.query") {
     return { projection: tally.name, query: world.pick(Object.keys(tally.queries)), input: undefined }[field];
   }
+  if (operation.startsWith("persons.")) {
+    Object.assign(choices, { id: names.persons, name: choices.person, document: names.documents });
+  }
   if (field in choices) return world.pick(choices[field]);
   if (schema.enum) return world.pick(schema.enum);
   if (schema.type === "array") return [argumentFor(world, names, { operation, field, schema: schema.items, path })];
@@ -104,7 +113,7 @@ export function probesOf(world: World, names: Names): Probe[] {
     const anyKind = () => world.pick(Object.values(names.kinds));
     const kinds = takesPath
       ? Object.values(names.kinds)
-      : range(/query|documents|changes/i.test(operation) ? 6 : 3).map(anyKind);
+      : range(/query|documents|changes|persons/i.test(operation) ? 6 : 3).map(anyKind);
     const probes = kinds.map((paths) => {
       const path = world.pick(paths);
       const fields = Object.keys(properties).filter(

@@ -1,0 +1,152 @@
+// Finds the values in a text that can identify a person. `owners.ts` decides whose they are.
+
+import { MONTHS } from "../document/dates.ts";
+import type { Labels, Span } from "../document/labels.ts";
+import { foldedText } from "../document/words.ts";
+import { addressKeys } from "./address.ts";
+import { anyOf, BIRTH } from "./cues.ts";
+
+export const FACT_KINDS = ["birthday", "email", "number", "phone", "address", "employer"] as const;
+export type FactKind = (typeof FACT_KINDS)[number];
+
+/** Two facts of one kind are the same if they share a key. `value` is what a reader is shown. */
+export type Fact = Readonly<{ kind: FactKind; value: string; keys: readonly string[] }>;
+export type Found = Fact & Readonly<{ span: Span }>;
+
+const LEAD_LENGTH_MAX = 200;
+const TABLE_LENGTH_MAX = 20_000;
+
+/** The part of its line that lies before an offset. */
+export function leadOf(text: string, offset: number): string {
+  const before = text.slice(Math.max(0, offset - LEAD_LENGTH_MAX), offset);
+  return before.slice(before.lastIndexOf("\n") + 1);
+}
+
+const spanOf = (match: RegExpExecArray): Span => [match.index, match.index + match[0].length];
+
+const DAYS = [
+  /(?<![\d./-])(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)(?!\d)/gu,
+  /(?<![\w./-])(?<day>\d\d?)(?<mark>[./-]) ?(?<month>\d\d?)\k<mark> ?(?<year>\d{4}|\d\d)(?![./-]?\d)/gu,
+  /(?<!\d)(?<day>\d\d?)(?:\.|st|nd|rd|th|er)?[\s-](?:of )?(?<month>\p{L}{3,9})\.?,?[\s-](?<year>\d{4})/gu,
+  /(?<!\p{L})(?<month>\p{L}{3,9})\.?\s(?<day>\d\d?)(?:st|nd|rd|th)?,?\s(?<year>\d{4})/gu,
+];
+
+const BIRTH_BEFORE = new RegExp(
+  `(?:${BIRTH.source}|(?<=[\\p{L},(] ?)\\*)(?: ?\\([^)\\n]{1,12}\\))?(?:[\\s.:|,]|${anyOf("on the am le is ist der lautet est").source})*$`,
+  "iu",
+);
+const BIRTH_AFTER = /^(?: in \p{L}+)? geboren/u;
+const CELL_BORDER = / *[\t|;] *| {2,}|,(?! )/;
+
+/** Whether an offset lies in a table, in a column whose heading speaks of birth. */
+function isInBirthColumn(text: string, offset: number): boolean {
+  const column = leadOf(text, offset).split(CELL_BORDER).length - 1;
+  if (column === 0) return false;
+  const above = text.slice(Math.max(0, offset - TABLE_LENGTH_MAX), offset);
+  const heading = above
+    .split("\n")
+    .findLast((line, place, all) => place < all.length - 1 && !/\d|^[-|: ]+$/.test(line));
+  return BIRTH.test(heading?.split(CELL_BORDER)[column] ?? "");
+}
+
+/** Every date. The day comes before the month, unless it cannot. */
+const datesIn = (text: string) =>
+  DAYS.flatMap((pattern) => [...text.matchAll(pattern)]).flatMap((match) => {
+    const { year = "", month: named = "", day: written = "" } = match.groups ?? {};
+    const number = Number(named) || MONTHS.findIndex((name) => name.test(named)) + 1;
+    const [month, day] = number > 12 ? [Number(written), number] : [number, Number(written)];
+    if (month < 1 || month > 12 || day < 1 || day > 31) return [];
+    const value = [year, month, day].map((part) => `${part}`.padStart(2, "0")).join("-");
+    return [{ value, span: spanOf(match) }];
+  });
+
+const isBirthday = (text: string, [start, end]: Span): boolean =>
+  BIRTH_BEFORE.test(text.slice(Math.max(0, start - 60), start)) ||
+  BIRTH_AFTER.test(text.slice(end, end + 40)) ||
+  isInBirthColumn(text, start);
+
+const EMAIL = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}/g;
+const PHONE = /(?<![\w./-])(?:\+\d|\(?0)[\d ()./-]{7,20}\d(?!\w)/g;
+const CODE =
+  /(?<![\w.,/-])(?:[A-Z]{1,4} )?[A-Z\d]{1,20}(?:[./-][A-Z\d]{1,20}| \d{2,8}(?![\w.,/-]\w)){0,6}(?![\p{L}\d]|,\d)/gu;
+const NUMBERED =
+  /(?:(?<!\p{L})(?:no|number|numéro|ref|reference|référence|id)|nr|nummer|zeichen|n[°º]|#)(?!\p{L})[^\d]{0,25}$/iu;
+const CALLED = /(?<!\p{L})(?:t[eé]l|phone|mobil|handy|portable|call|rufnummer|durchwahl)[^\d]{0,25}$/iu;
+const AMOUNT = /^\d+\.\d\d$|^(?:EUR|GBP|USD|CHF)|^\d{1,3}(?:[. ]000)+$|^(?:19|20)\d\d[/-](?:19|20)?\d\d$/;
+
+/** The captions of numbers that belong to an organisation or a product, and so recur in letters to strangers. */
+const IMPERSONAL = new RegExp(
+  `${anyOf("vat ust tva iban bic blz hrb hra rcs siret siren fca frn company firm form formular formulaire part model modèle code box postfach bp cs lot batch charge pzn iso din version tarif tariff").source}|regist|fax|steuer|konto|bank|artikel|article|hotline|agen[ct]|licen[cs]`,
+  "iu",
+);
+
+const digitsOf = (text: string): string => text.replace(/\D/g, "");
+
+function phonesIn(text: string): readonly Found[] {
+  return [...text.matchAll(PHONE)].flatMap((match) => {
+    const lead = leadOf(text, match.index);
+    if (digitsOf(match[0]).length < 9 || (NUMBERED.test(lead) && !CALLED.test(lead))) return [];
+    // The last digits are the same with and without the country's code.
+    return [{ kind: "phone", value: match[0], keys: [digitsOf(match[0]).slice(-9)], span: spanOf(match) }];
+  });
+}
+
+function numbersIn(text: string): readonly Found[] {
+  return [...text.matchAll(CODE)].flatMap((match) => {
+    const [value] = match;
+    if (digitsOf(value).length < 5 || AMOUNT.test(value)) return [];
+    const lead = leadOf(text, match.index).slice(-50);
+    const caption = lead.replace(/^.*(?:\d|[;|·] )/, "");
+    if (digitsOf(value).length < 6 && !NUMBERED.test(caption)) return [];
+    if (IMPERSONAL.test(`${caption} ${value}`) || CALLED.test(caption) || /[£€$] ?$/.test(lead)) return [];
+    return [{ kind: "number", value, keys: [value.replace(/\W/g, "")], span: spanOf(match) }];
+  });
+}
+
+/** Replaces each span with as many of its mark, so that offsets stay the same. Of two that overlap, the first wins. */
+export function masked(text: string, marks: readonly (readonly [Span, string])[]): string {
+  const pieces: string[] = [];
+  let done = 0;
+  for (const [[start, end], mark] of marks.toSorted(([a], [b]) => a[0] - b[0])) {
+    if (end <= done) continue;
+    pieces.push(text.slice(done, start), mark.repeat(end - Math.max(start, done)));
+    done = end;
+  }
+  return pieces.join("") + text.slice(done);
+}
+
+const without = (text: string, found: readonly Readonly<{ span: Span }>[]): string =>
+  masked(
+    text,
+    found.map(({ span }) => [span, "\0"]),
+  );
+
+const LEGAL_FORM = / (?:ltd|limited|plc|llp|llc|inc|gmbh|ag|kg|se|sa|sas|sarl)$/;
+
+export function factsIn(text: string, { addresses, organisations }: Labels): readonly Found[] {
+  const dates = datesIn(text);
+  const emails = Array.from(text.matchAll(EMAIL), (match): Found => {
+    const value = match[0].toLowerCase();
+    return { kind: "email", value, keys: [value], span: spanOf(match) };
+  });
+  const places = addresses.flatMap(({ text: value, spans }) =>
+    spans.map((span): Found => ({ kind: "address", value, keys: addressKeys(value), span })),
+  );
+  const rest = without(text, [...dates, ...emails, ...places]);
+  const phones = phonesIn(rest);
+  return [
+    ...dates
+      .filter(({ span }) => isBirthday(text, span))
+      // Some forms leave the century out.
+      .map(({ value, span }): Found => ({ kind: "birthday", value, keys: [value.slice(-8)], span })),
+    ...emails,
+    ...places,
+    ...phones,
+    ...numbersIn(without(rest, phones)),
+    ...organisations.flatMap(({ name: value, spans }) =>
+      spans.map(
+        (span): Found => ({ kind: "employer", value, keys: [foldedText(value).replace(LEGAL_FORM, "")], span }),
+      ),
+    ),
+  ];
+}
