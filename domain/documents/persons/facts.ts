@@ -14,7 +14,6 @@ export type Fact = Readonly<{ kind: FactKind; value: string; keys: readonly stri
 export type Found = Fact & Readonly<{ span: Span }>;
 
 const LEAD_LENGTH_MAX = 200;
-const TABLE_LENGTH_MAX = 20_000;
 
 /** The part of its line that lies before an offset. */
 export function leadOf(text: string, offset: number): string {
@@ -36,17 +35,19 @@ const BIRTH_BEFORE = new RegExp(
   "iu",
 );
 const BIRTH_AFTER = /^(?: in \p{L}+)? geboren/u;
-const CELL_BORDER = / *[\t|;] *| {2,}|,(?! )/;
+const CELL_BORDER = / {2,}(?:[\t|;] *)?| ?[\t|;] *|,(?! )/g;
 
-/** Whether an offset lies in a table, in a column whose heading speaks of birth. */
-function isInBirthColumn(text: string, offset: number): boolean {
-  const column = leadOf(text, offset).split(CELL_BORDER).length - 1;
-  if (column === 0) return false;
-  const above = text.slice(Math.max(0, offset - TABLE_LENGTH_MAX), offset);
-  const heading = above
-    .split("\n")
-    .findLast((line, place, all) => place < all.length - 1 && !/\d|^[-|: ]+$/.test(line));
-  return BIRTH.test(heading?.split(CELL_BORDER)[column] ?? "");
+/** The offsets of the cells that lie below a heading which speaks of birth. A line without digits is a heading. */
+function birthCellsIn(text: string): ReadonlySet<number> {
+  const starts = new Set<number>();
+  let column = -1;
+  for (const { 0: line, index } of text.matchAll(/.+/g)) {
+    if (!/[\p{L}\d]/u.test(line)) continue;
+    const border = column > 0 ? [...line.matchAll(CELL_BORDER)][column - 1] : undefined;
+    if (!/\d/.test(line)) column = line.split(CELL_BORDER).findIndex((cell) => BIRTH.test(cell));
+    else if (border) starts.add(index + border.index + border[0].length);
+  }
+  return starts;
 }
 
 /** Every date. The day comes before the month, unless it cannot. */
@@ -61,9 +62,7 @@ const datesIn = (text: string) =>
   });
 
 const isBirthday = (text: string, [start, end]: Span): boolean =>
-  BIRTH_BEFORE.test(text.slice(Math.max(0, start - 60), start)) ||
-  BIRTH_AFTER.test(text.slice(end, end + 40)) ||
-  isInBirthColumn(text, start);
+  BIRTH_BEFORE.test(text.slice(Math.max(0, start - 60), start)) || BIRTH_AFTER.test(text.slice(end, end + 40));
 
 const EMAIL = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}/g;
 const PHONE = /(?<![\w./-])(?:\+\d|\(?0)[\d ()./-]{7,20}\d(?!\w)/g;
@@ -125,6 +124,7 @@ const LEGAL_FORM = / (?:ltd|limited|plc|llp|llc|inc|gmbh|ag|kg|se|sa|sas|sarl)$/
 
 export function factsIn(text: string, { addresses, organisations }: Labels): readonly Found[] {
   const dates = datesIn(text);
+  const birthCells = birthCellsIn(text);
   const emails = Array.from(text.matchAll(EMAIL), (match): Found => {
     const value = match[0].toLowerCase();
     return { kind: "email", value, keys: [value], span: spanOf(match) };
@@ -136,7 +136,7 @@ export function factsIn(text: string, { addresses, organisations }: Labels): rea
   const phones = phonesIn(rest);
   return [
     ...dates
-      .filter(({ span }) => isBirthday(text, span))
+      .filter(({ span }) => birthCells.has(span[0]) || isBirthday(text, span))
       // Some forms leave the century out.
       .map(({ value, span }): Found => ({ kind: "birthday", value, keys: [value.slice(-8)], span })),
     ...emails,
