@@ -14,7 +14,12 @@ import { dropRows, happened, insertRows } from "./documents.ts";
 import { FIELD_TABLES, fieldRows, lessonRows } from "./fields.ts";
 import { indexOn } from "./terms.ts";
 
-const CHANGES = ["DocumentLabelled", "DocumentAnnotated", "DocumentAnnotationWithdrawn", "DocumentErased"] as const;
+export const CHANGES = [
+  "DocumentLabelled",
+  "DocumentAnnotated",
+  "DocumentAnnotationWithdrawn",
+  "DocumentErased",
+] as const;
 
 const NAME_WORD = /[\p{L}\p{N}\p{M}]{1,100}/gu;
 

@@ -1,4 +1,3 @@
-import { touches } from "../document/labels.ts";
 import { foldedText } from "../document/words.ts";
 import { AMERICAN } from "./currencies.ts";
 import type { Match } from "./match.ts";
@@ -66,8 +65,8 @@ function isoDay(year: string, month: number, day: number): string | undefined {
 /** Finds the days that exist in the calendar. Figures with dots between them always have the day first. */
 export function datesIn(text: string, order: DateOrder): Match[] {
   const found: Match[] = [];
+  const isTaken = new Uint8Array(text.length);
   for (const pattern of [...UNAMBIGUOUS, NUMERIC]) {
-    const taken = found.map(({ span }) => span);
     for (const { 0: written, index, groups: { year = "", month = "", day = "", mark } = {} } of text.matchAll(
       pattern,
     )) {
@@ -76,7 +75,9 @@ export function datesIn(text: string, order: DateOrder): Match[] {
       const swapped = pattern === NUMERIC && mark !== "." ? isoDay(year, Number(day), Number(month)) : undefined;
       const value = order.isMonthFirst ? (swapped ?? asWritten) : (asWritten ?? swapped);
       const isAmbiguous = asWritten && swapped && asWritten !== swapped;
-      if (value && !touches(span, taken)) found.push({ span, value, certainty: isAmbiguous ? order.certainty : 1 });
+      if (!value || isTaken.subarray(...span).includes(1)) continue;
+      isTaken.fill(1, ...span);
+      found.push({ span, value, certainty: isAmbiguous ? order.certainty : 1 });
     }
   }
   return found.sort((a, b) => a.span[0] - b.span[0]);

@@ -24,6 +24,8 @@ export type Item<Value> = { path: string; twins: [Value, Value | undefined]; isS
 export const JOB_SOURCES = ["node", "query", "wait", "child", "document", "absence"] as const;
 export const JOB_OUTLETS = ["result", "log", "failure", "child", "question", "approval", "orphan", "event"] as const;
 
+const EMAIL = "ben.okafor@example.org";
+
 export const collectionOf = (partition: string) => `${partition}/_Ingest/${partition}-files`;
 
 const sentence = (world: World) =>
@@ -54,8 +56,14 @@ function filesOf(world: World, partition: string) {
   // Each mark has another length, so the twins' secrets differ in every field.
   const fields = (mark: string) =>
     `Invoice no. ${mark}-1\nInvoice date: 2027-0${mark.length}-15\nTotal due: ${mark.length}.00 EUR`;
-  const letter = (mark: string) =>
-    Buffer.from(`${fields(mark)}\nDear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor${mark === CANARY ? NEAR_WORDS : ""}`);
+  const plainDetails = ["born 1 May 1980", EMAIL];
+  // Only the secret letters that hold the canary can join the two persons of the plain ones.
+  const letter = (mark: string) => {
+    const both = `born 1 May 1980, ${EMAIL}, ${CANARY}@example.org`;
+    const details = mark === CANARY ? both : mark === "plain" ? plainDetails.pop() : "born 2 June 1955";
+    const body = `Dear Ms Quillfeather,\n${mark} ${sentence(world)}\nBen Okafor, ${details}`;
+    return Buffer.from(`${fields(mark)}\n${body}${mark === CANARY ? NEAR_WORDS : ""}`);
+  };
   const plain = [
     item(world, place("letter.txt"), false, letter),
     item(world, place("cover.txt"), false, () => Buffer.from(`See DOC-2027-0001. ${sentence(world)}`)),
