@@ -46,9 +46,14 @@ function examplesOf(term: Term, pack: Pack, taxonomy: Taxonomy): Example[] {
   return draw(templates, { ...pack, taxonomy: lenient }, DRAWS).map((example) => within(taxonomy, example));
 }
 
+/** Every training runs a trial, so it uses about this many characters of the pack's held-out examples at most. */
+const TRIAL_LENGTH_MAX = 16_000;
+
 /** A pack without held-out examples is evaluated on those of its base. */
 function keptOutOf(pack: Pack): Example[] {
-  const own = draw(templatesIn(join(pack.folder, "kept-out")), pack, 1);
+  const templates = templatesIn(join(pack.folder, "kept-out"));
+  const oneIn = Math.ceil(templates.reduce((sum, { body }) => sum + body.length, 0) / TRIAL_LENGTH_MAX);
+  const own = draw(templates.filter((_, index) => index % oneIn === 0), pack, 1);
   return own.length === 0 && pack.base ? keptOutOf(pack.base) : own;
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Encoders } from "../../../domain/documents/labelling/encoder.ts";
-import { type Evaluation, evaluateHeads } from "../../../domain/documents/labelling/evaluation.ts";
+import { calibrateHeads, type Evaluation, evaluateHeads } from "../../../domain/documents/labelling/evaluation.ts";
 import { parseExamples, parsePhrases, type Template } from "../../../domain/documents/labelling/example-files.ts";
 import { type Example, renderExample } from "../../../domain/documents/labelling/examples.ts";
 import { writeHeads } from "../../../domain/documents/labelling/heads-file.ts";
@@ -26,11 +26,19 @@ export type Trained = Readonly<{ examples: number; headsFile: string }>;
 /** Each example is rendered this many times, with different names, frames and layouts. */
 const DRAWS = { training: 4, evaluation: 3 };
 
+/** Most words of a long example are the same in every copy, so it is rendered only until the copies have this length. */
+const DRAWN_LENGTH = 1_600;
+
 export async function train(packName: string, encoders: Encoders): Promise<Trained> {
   const pack = loadPack(packName);
   const templates = [...taxonomyExamples(pack), ...templatesIn(join(pack.folder, "examples"))];
   const base = pack.base && headsOf(trainedVersion(pack.base.name));
-  const heads = await trainHeads(draw(templates, pack, DRAWS.training), pack.taxonomy, base, encoders);
+  const forNames = pack.own.learnsNamesFrom
+    .map((name) => loadPack(name))
+    .flatMap((other) => draw(templatesIn(join(other.folder, "examples")), other, 1));
+  const trained = await trainHeads(draw(templates, pack, DRAWS.training), pack.taxonomy, base, encoders, forNames);
+  const keptOut = draw(templatesIn(join(pack.folder, "kept-out")), pack, DRAWS.evaluation);
+  const heads = await calibrateHeads(keptOut, trained, encoders);
   const headsFile = join(pack.folder, HEADS_FILE);
   replaceFile(headsFile, writeHeads(heads, ENCODERS));
   return { examples: templates.length, headsFile };
@@ -73,7 +81,7 @@ function phrasesOf(pack: Pack | undefined): [string, string[]][] {
 export function draw(templates: readonly Template[], pack: Pack, times: number): Example[] {
   const phrases = new Map(phrasesOf(pack));
   return templates.flatMap((template) => {
-    const drawn = Array.from({ length: times }, (_, index) =>
+    const drawn = Array.from({ length: Math.min(times, Math.ceil(DRAWN_LENGTH / template.body.length)) }, (_, index) =>
       renderExample(template, phrases, pack.taxonomy, createFakeValues(template.language, `${index} ${template.body}`)),
     );
     return [...new Map(drawn.map((example) => [example.text, example])).values()];

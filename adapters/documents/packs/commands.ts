@@ -11,8 +11,8 @@ const downloads =
   (progress: DownloadProgress) =>
     terminal.progress(downloading(progress));
 
-function describeEvaluation({ documents, labels }: Evaluation): string {
-  const width = Math.max(0, ...labels.map(({ label }) => label.length));
+function describeEvaluation({ documents, labels, confidences }: Evaluation): string {
+  const width = Math.max(12, ...labels.map(({ label }) => label.length));
   const row = (label: string, cells: readonly (string | number)[]) =>
     label.padEnd(width) + cells.map((cell) => String(cell).padStart(11)).join("");
   return [
@@ -20,6 +20,10 @@ function describeEvaluation({ documents, labels }: Evaluation): string {
     ...labels.map(({ label, expected, found, precision, recall, f1 }) =>
       row(label, [expected, found, ...[precision, recall, f1].map((share) => share.toFixed(2))]),
     ),
+    "",
+    row("confidence", ["labels", "right"]),
+    ...confidences.map(({ from, to, labels, right }) => row(`${from.toFixed(2)} to ${to.toFixed(2)}`, [labels, right.toFixed(2)])),
+    "",
     `From ${counted(documents, "document")}.`,
   ].join("\n");
 }

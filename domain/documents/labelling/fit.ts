@@ -1,4 +1,5 @@
 import { type Head, type Sample, score } from "./head.ts";
+import { activations, adjust, HIDDEN, type HiddenLayer, type Neighbourhood, UNITS } from "./hidden-layer.ts";
 import { addScaled, softmax } from "./vectors.ts";
 
 export type Schedule = Readonly<{
@@ -21,9 +22,28 @@ export type Schedule = Readonly<{
 /** Smaller gradients have no real effect, and most are smaller, so they are skipped. */
 const GRADIENT_MIN = 0.002;
 const STEPS_MIN = 600;
+/** Most words are plainly no names. A sample that changed nothing is tried again in only this share of the epochs. */
+const SETTLED_SHARE = 0.3;
 
-/** Softmax regression by stochastic gradient descent, starting from an earlier head if there is one. */
-export function fit(classes: readonly string[], fresh: readonly Sample[], schedule: Schedule, from?: Head): Head {
+const UNIT_DROPOUT = 0.2;
+
+/** A sample whose `inputs` also go through the layer. */
+export type DeepSample = Sample & Readonly<{ inputs?: Neighbourhood | undefined }>;
+
+export const throughLayer = ({ inputs, ...sample }: DeepSample, layer: HiddenLayer | undefined): Sample =>
+  inputs && layer ? { ...sample, features: [...sample.features, activations(layer, inputs)] } : sample;
+
+/**
+ * Softmax regression by stochastic gradient descent, starting from an earlier head if there is one. A `layer` is
+ * trained along with the head, in place.
+ */
+export function fit(
+  classes: readonly string[],
+  fresh: readonly DeepSample[],
+  schedule: Schedule,
+  from?: Head,
+  layer?: HiddenLayer,
+): Head {
   const random = seededRandom();
   const remembered = (from?.memory ?? []).filter((sample) => sample.classes.some((name) => classes.includes(name)));
   const start = carriedOver(classes, from);
@@ -37,14 +57,23 @@ export function fit(classes: readonly string[], fresh: readonly Sample[], schedu
     }
   }
 
+  if (layer) weights.set(HIDDEN, new Float32Array(classes.length * UNITS));
+
   const isNew = (name: string) => from !== undefined && !from.classes.includes(name);
-  const all = fresh.length > 0 ? [...fresh, ...remembered] : [];
+  const all: DeepSample[] = fresh.length > 0 ? [...fresh, ...remembered] : [];
   // A handful of samples needs more passes than a pack does to be learned as well.
   const samples = Array.from({ length: Math.ceil(STEPS_MIN / (all.length || STEPS_MIN)) }, () => all).flat();
+  const settled = new Set<Sample>();
   for (let epoch = 0; epoch < schedule.epochs; epoch++) {
     const pace = 1 - epoch / schedule.epochs;
     for (const sample of shuffled(samples, random)) {
+      if (settled.has(sample) && random() >= SETTLED_SHARE) continue;
+      settled.add(sample);
       const features = sample.features.filter(() => random() >= schedule.dropout);
+      const { inputs } = sample;
+      const hidden = layer && inputs && activations(layer, inputs, UNIT_DROPOUT, random);
+      const unitSteps = hidden && new Float32Array(UNITS);
+      if (hidden) features.push(hidden);
       const boost = 1 / (1 - schedule.dropout);
       const margin = (name = "") => (isNew(name) && sample.classes.includes(name) ? schedule.newClassMargin : 0);
       const scores = score({ classes, weights }, features);
@@ -55,11 +84,16 @@ export function fit(classes: readonly string[], fresh: readonly Sample[], schedu
       for (const [index, chance] of chances.entries()) {
         const gradient = (right[index] ?? 0) / rightTotal - chance;
         if (Math.abs(gradient) < GRADIENT_MIN) continue;
+        settled.delete(sample);
+        const step = schedule.rate * pace * gradient;
+        const ofUnits = unitSteps && weights.get(HIDDEN)?.subarray(index * UNITS, (index + 1) * UNITS);
+        if (ofUnits) addScaled(unitSteps, ofUnits, step);
         for (const { name, vector, weight } of features) {
           const rows = weights.get(name);
-          if (rows) addScaled(rows, vector, schedule.rate * pace * gradient * weight, index * vector.length);
+          if (rows) addScaled(rows, vector, step * weight, index * vector.length);
         }
       }
+      if (hidden && unitSteps && !settled.has(sample)) adjust(layer, inputs, hidden.vector, unitSteps);
     }
     for (const [name, rows] of weights) {
       const anchor = start.get(name);
@@ -72,7 +106,7 @@ export function fit(classes: readonly string[], fresh: readonly Sample[], schedu
   const memory = classes.flatMap((name) =>
     candidates.filter((sample) => sample.classes[0] === name).slice(0, schedule.rememberedPerClass),
   );
-  return { classes, weights, memory };
+  return { classes, weights, memory: memory.map((sample) => throughLayer(sample, layer)) };
 }
 
 /** The earlier head's weights, in the order of the new classes. A new class starts at zero. */
@@ -91,7 +125,7 @@ function carriedOver(classes: readonly string[], from: Head | undefined): Map<st
 }
 
 /** The Lehmer generator of Park and Miller, always from the same seed. */
-function seededRandom(): () => number {
+export function seededRandom(): () => number {
   let state = 20_240_229;
   return () => {
     state = (state * 48_271) % 2_147_483_647;

@@ -1,12 +1,14 @@
 import { z } from "zod";
+import { CALIBRATED, type Calibration } from "./calibration.ts";
 import { type Head, TRUE } from "./head.ts";
+import type { NameFinder } from "./spans.ts";
 import type { LabelSet } from "./taxonomy.ts";
 import { quantise } from "./vectors.ts";
 
 export type HeadName = "spans" | LabelSet;
 
 /** `readsClosely` is the setting of the taxonomy for which the heads were trained. */
-export type Heads = Readonly<Record<HeadName, Head> & { readsClosely: boolean }>;
+export type Heads = Readonly<Record<HeadName, Head> & NameFinder & { readsClosely: boolean; calibration: Calibration }>;
 
 /** A scale, a space, and int8 values in base64. */
 export const storedVector = z.codec(
@@ -30,6 +32,11 @@ export const storedVector = z.codec(
   },
 );
 
+const exactVector = z.codec(z.array(z.number()), storedVector.out, {
+  decode: (values) => Float32Array.from(values),
+  encode: (values) => Array.from(values, (value) => Number(value.toPrecision(5))),
+});
+
 const storedHead = z.object({
   classes: z.array(z.string()),
   weights: z.array(z.tuple([z.string(), storedVector])),
@@ -42,6 +49,8 @@ type StoredHead = z.output<typeof storedHead>;
 const storedHeads = z.object({
   encoders: z.string(),
   readsClosely: z.boolean(),
+  calibration: z.partialRecord(z.enum(CALIBRATED), z.tuple([z.number(), z.number()]).readonly()).optional(),
+  layer: z.object({ mean: exactVector, scale: exactVector, units: storedVector }).optional(),
   heads: z.object({ spans: storedHead, roles: storedHead, addressKinds: storedHead, messageTypes: storedHead }),
 });
 
@@ -70,7 +79,8 @@ export function writeHeads(heads: Heads, encoders: string): string {
       })),
     }),
   );
-  return `${JSON.stringify(storedHeads.encode({ encoders, readsClosely: heads.readsClosely, heads: stored }))}\n`;
+  const { readsClosely, calibration, layer } = heads;
+  return `${JSON.stringify(storedHeads.encode({ encoders, readsClosely, calibration, layer, heads: stored }))}\n`;
 }
 
 export function readHeads(text: string, encoders: string): Heads {
@@ -85,5 +95,6 @@ export function readHeads(text: string, encoders: string): Heads {
       features: sample.features.map(([name, weight, vector]) => ({ name, weight, vector })),
     })),
   }));
-  return { ...heads, readsClosely: file.data.readsClosely };
+  const { readsClosely, calibration = {}, layer } = file.data;
+  return { ...heads, readsClosely, calibration, layer };
 }

@@ -1,4 +1,5 @@
 import type { Labels, Span } from "../document/labels.ts";
+import { calibrate } from "./calibration.ts";
 import { companyFeatures } from "./company-features.ts";
 import { placeFeatures, readGist } from "./document-features.ts";
 import type { Encoder, Encoders } from "./encoder.ts";
@@ -31,11 +32,11 @@ export async function readSection(
   encoders: Encoders,
   names?: readonly FoundName[],
 ): Promise<Mention[]> {
-  const raisesDoubt = (all: readonly ReadWord[], index: number) => isDoubtful(all, index, heads.spans);
+  const raisesDoubt = (all: readonly ReadWord[], index: number) => isDoubtful(all, index, heads);
   const words = await readWords(text, encoders.labeller, heads.readsClosely ? undefined : raisesDoubt);
   const embedder = heads.readsClosely ? encoders.embedder : undefined;
   const mentions: Mention[] = [];
-  for (const range of names ? rangesOf(names, words, offset) : findSpans(words, heads.spans)) {
+  for (const range of names ? rangesOf(names, words, offset) : findSpans(words, heads)) {
     const { kind, confidence } = range;
     const head = kind === "person" ? heads.roles : kind === "address" ? heads.addressKinds : undefined;
     const scores = head ? score(head, await mentionFeatures(words, range, embedder)) : new Float32Array();
@@ -79,7 +80,7 @@ export async function concludeLabels(
   });
 
   const typed = heads.messageTypes.classes.length > 0 && gist.stems.length > 0;
-  return {
+  const labels = {
     messageType: typed ? bestClass(heads.messageTypes, typeScores) : null,
     persons: persons.map((person) => {
       addScaled(person.scores, score(heads.roles, companyFeatures(person, persons)), 1);
@@ -93,6 +94,7 @@ export async function concludeLabels(
       ...found,
     })),
   };
+  return calibrate(labels, heads.calibration);
 }
 
 const evidenceFor = ({ mentions }: Entity<Mention>) => ({

@@ -1,5 +1,6 @@
 import type { Span } from "../document/labels.ts";
 import { type Feature, fact, type Head, score } from "./head.ts";
+import { activations, type HiddenLayer, type Neighbourhood, standardised } from "./hidden-layer.ts";
 import type { ReadWord } from "./reading.ts";
 import { softmax } from "./vectors.ts";
 import { fold, hasLetter, shapeOf, startsLine } from "./words.ts";
@@ -29,9 +30,26 @@ export const rangesOf = <Name extends { span: Span }>(
   });
 
 const SURE_CHANCE_MIN = 0.75;
+/** How far back to look for the word that leads up to a name, past the stops of `Dr.` or an initial. */
+const LEAD_WORDS = 3;
 
 const kindOf = (tag: number): EntityKind | undefined => ENTITY_KINDS[Math.floor((tag - 1) / 2)];
 const isInside = (tag: number): boolean => tag > 0 && tag % 2 === 0;
+
+/** What finds names. Heads that were trained on few examples alone have no layer. */
+export type NameFinder = Readonly<{ spans: Head; layer?: HiddenLayer | undefined }>;
+
+export const forLayer = (words: readonly ReadWord[], layer: HiddenLayer | undefined): readonly ReadWord[] =>
+  layer ? words.map((word) => ({ ...word, state: word.state && standardised(word.state, layer) })) : words;
+
+/** The layer costs ten times as much as the head, so it sees only words with a capital. */
+export const neighbourhoodOf = (words: readonly ReadWord[], index: number): Neighbourhood | undefined =>
+  /\p{Lu}/u.test(words[index]?.text ?? "") ? [index, index - 1, index + 1].map((at) => words[at]?.state) : undefined;
+
+function chancesAt(words: readonly ReadWord[], index: number, { spans, layer }: NameFinder): Float32Array {
+  const inputs = layer && neighbourhoodOf(words, index);
+  return softmax(score(spans, [...wordFeatures(words, index), ...(inputs ? [activations(layer, inputs)] : [])]));
+}
 
 export function wordFeatures(words: readonly ReadWord[], index: number): Feature[] {
   const [before, word, after] = [words[index - 1], words[index], words[index + 1]];
@@ -45,6 +63,7 @@ export function wordFeatures(words: readonly ReadWord[], index: number): Feature
     `ending ${fold(word.text).slice(-4)}`,
     `before ${fold(before?.text ?? "")}`,
     `after ${fold(after?.text ?? "")}`,
+    `lead ${fold(words.slice(Math.max(0, index - LEAD_WORDS), index).findLast(({ text }) => hasLetter(text))?.text ?? "")}`,
     `shape ${layout(word.gap)} ${shape} ${layout(gapAfter)}`,
     `shapes before ${shapeBefore} ${layout(word.gap)} ${shape}`,
     `shapes after ${shape} ${layout(gapAfter)} ${shapeAfter}`,
@@ -57,18 +76,19 @@ export function wordFeatures(words: readonly ReadWord[], index: number): Feature
 }
 
 /** Whether the head is unsure of a word's entity kind. It ignores doubt about where an entity begins. */
-export function isDoubtful(words: readonly ReadWord[], index: number, head: Head): boolean {
+export function isDoubtful(words: readonly ReadWord[], index: number, finder: NameFinder): boolean {
   if (!words[index]?.state) return false;
-  const [outside = 0, ...tagged] = softmax(score(head, wordFeatures(words, index)));
+  const from = Math.max(0, index - LEAD_WORDS);
+  const [outside = 0, ...tagged] = chancesAt(forLayer(words.slice(from, index + 2), finder.layer), index - from, finder);
   const ofKinds = ENTITY_KINDS.map((_, kind) => (tagged[2 * kind] ?? 0) + (tagged[2 * kind + 1] ?? 0));
   return Math.max(outside, ...ofKinds) < SURE_CHANCE_MIN;
 }
 
 /** The likeliest tagging in which every entity has a beginning, by Viterbi's algorithm. */
-export function findSpans(words: readonly ReadWord[], head: Head): (WordRange & { confidence: number })[] {
+export function findSpans(words: readonly ReadWord[], finder: NameFinder): (WordRange & { confidence: number })[] {
   const certainlyOutside = Float32Array.from(TAGS, (_, tag) => (tag === 0 ? 1 : 0));
-  const chances = words.map((word, index) =>
-    word.state ? softmax(score(head, wordFeatures(words, index))) : certainlyOutside,
+  const chances = forLayer(words, finder.layer).map((word, index, all) =>
+    word.state ? chancesAt(all, index, finder) : certainlyOutside,
   );
   let totals = TAGS.map((_, tag) => (tag === 0 ? 0 : Number.NEGATIVE_INFINITY));
   const cameFrom = words.map((word, index) => {

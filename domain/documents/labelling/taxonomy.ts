@@ -27,6 +27,8 @@ const taxonomySchema = z.strictObject({
   extends: z.string().optional(),
   /** The sets of labels that are not inherited. */
   replaces: z.array(z.enum(LABEL_SETS)).default([]),
+  /** Shipped packs whose examples also teach this one what is a name and what is jargon. */
+  learnsNamesFrom: z.array(z.string()).default([]),
   /** A regular expression for the ids by which documents refer to one another's files. */
   referencePattern: z.string().refine(isPattern, "This is not a regular expression").optional(),
   /**

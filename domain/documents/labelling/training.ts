@@ -3,27 +3,18 @@ import { type Gist, placeFeatures, readGist } from "./document-features.ts";
 import type { Encoders } from "./encoder.ts";
 import type { Example, LabelledEntity } from "./examples.ts";
 import { fit, type Schedule } from "./fit.ts";
-import { chancesOf, type Feature, type Sample, scaled, score } from "./head.ts";
-import type { HeadName, Heads } from "./heads-file.ts";
+import { chancesOf, type Feature, fact, type Sample, scaled, score, TRUE } from "./head.ts";
+import type { Heads } from "./heads-file.ts";
 import { MENTIONS_WEIGHED, mentionWeight } from "./labelling.ts";
 import { mentionFeatures } from "./mention-features.ts";
 import { append } from "./merging.ts";
 import { partOf } from "./places.ts";
-import { readWords } from "./reading.ts";
-import { splitSections } from "./sections.ts";
-import { type EntityKind, rangesOf, TAGS, wordFeatures } from "./spans.ts";
+import { type TaggedSection, taggedSections, trainFinder } from "./span-training.ts";
+import type { EntityKind } from "./spans.ts";
 import type { LabelSet, Taxonomy } from "./taxonomy.ts";
+import { addScaled } from "./vectors.ts";
 
-const SCHEDULES: Record<HeadName, Schedule> = {
-  spans: {
-    epochs: 6,
-    rate: 0.08,
-    decay: 0.1,
-    dropout: 0.15,
-    occurrencesMin: 12,
-    rememberedPerClass: 12,
-    newClassMargin: 0,
-  },
+const SCHEDULES: Record<LabelSet, Schedule> = {
   messageTypes: {
     epochs: 14,
     rate: 0.15,
@@ -57,19 +48,21 @@ const SCHEDULES: Record<HeadName, Schedule> = {
 type Observed = Readonly<{
   example: Example;
   gist: Gist;
-  words: Sample[];
+  sections: readonly TaggedSection[];
   mentions: Map<LabelledEntity, Feature[][]>;
 }>;
 
 /**
  * Trains heads for a taxonomy. Given `base`, it starts from those heads and stays near them, so ten examples of a new
- * role, or twenty corrections, are all that has to be encoded. The same arguments give the same heads.
+ * role, or twenty corrections, are all that has to be encoded. `forNamesOnly` teaches where names are,
+ * and nothing else. The same arguments give the same heads.
  */
 export async function trainHeads(
   examples: readonly Example[],
   taxonomy: Taxonomy,
   base: Heads | undefined,
   encoders: Encoders,
+  forNamesOnly: readonly Example[] = [],
 ): Promise<Heads> {
   const observed: Observed[] = [];
   for (const example of examples) observed.push(await observe(example, encoders, taxonomy.readsClosely));
@@ -94,19 +87,34 @@ export async function trainHeads(
         classes: member.classes,
         features: [
           ...placeFeatures(text, member.spans, gist, typeChances),
-          ...scaled(member.ofMentions.flat(), mentionWeight(member.ofMentions.length)),
+          ...scaled(summed(member.ofMentions.flat()), mentionWeight(member.ofMentions.length)),
           ...(withCompany ? companyFeatures(member, members) : []),
         ],
       }));
     });
-  const words = observed.flatMap((each) => each.words);
+  const sections = observed.flatMap((each) => each.sections);
+  for (const example of forNamesOnly) sections.push(...(await taggedSections(example, encoders.labeller)));
   return {
-    spans: fit(TAGS, words, SCHEDULES.spans, base?.spans),
+    ...trainFinder(sections, base),
     roles: fitSet("roles", entitySamples("person")),
     addressKinds: fitSet("addressKinds", entitySamples("address")),
     messageTypes,
     readsClosely: taxonomy.readsClosely,
+    calibration: base?.calibration ?? {},
   };
+}
+
+/** One feature for each name, which scores the same as they all do, and faster. */
+function summed(features: readonly Feature[]): Feature[] {
+  const byName = new Map<string, Feature[]>();
+  for (const feature of features) append(byName, feature.name, feature);
+  return [...byName].map(([name, same]) => {
+    const weight = same.reduce((sum, each) => sum + each.weight, 0);
+    if (same[0]?.vector === TRUE) return fact(name, weight);
+    const vector = new Float32Array(same[0]?.vector.length ?? 0);
+    for (const each of same) addScaled(vector, each.vector, each.weight / weight);
+    return { name, vector, weight };
+  });
 }
 
 const asMember = (text: string, { spans, classes }: LabelledEntity): Member => ({
@@ -116,29 +124,16 @@ const asMember = (text: string, { spans, classes }: LabelledEntity): Member => (
 });
 
 async function observe(example: Example, { labeller, embedder }: Encoders, closely: boolean): Promise<Observed> {
-  const samples: Sample[] = [];
+  const sections = await taggedSections(example, labeller);
   const mentions = new Map<LabelledEntity, Feature[][]>();
-  for (const { text, offset } of splitSections(example.text)) {
-    const words = await readWords(text, labeller);
-    const tags = words.map(() => "O");
-    for (const entity of example.entities) {
-      const names = entity.spans.map((span) => ({ span }));
-      for (const { first, end } of rangesOf(names, words, offset)) {
-        tags.fill(`I-${entity.kind}`, first, end)[first] = `B-${entity.kind}`;
-        if (entity.classes.length === 0 || (mentions.get(entity)?.length ?? 0) >= MENTIONS_WEIGHED) continue;
-        append(
-          mentions,
-          entity,
-          await mentionFeatures(words, { kind: entity.kind, first, end }, closely ? embedder : undefined),
-        );
-      }
-    }
-    for (const [index, tag] of tags.entries()) {
-      if (words[index]?.state) samples.push({ features: wordFeatures(words, index), classes: [tag] });
+  for (const { words, marks } of sections) {
+    for (const { entity, ...range } of marks) {
+      if (entity.classes.length === 0 || (mentions.get(entity)?.length ?? 0) >= MENTIONS_WEIGHED) continue;
+      append(mentions, entity, await mentionFeatures(words, range, closely ? embedder : undefined));
     }
   }
   const named = example.entities
     .flatMap(({ kind, spans }) => spans.map((span) => ({ kind, span })))
     .sort((a, b) => a.span[0] - b.span[0]);
-  return { example, gist: await readGist(example.text, named, embedder, closely), words: samples, mentions };
+  return { example, gist: await readGist(example.text, named, embedder, closely), sections, mentions };
 }
