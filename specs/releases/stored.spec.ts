@@ -13,6 +13,7 @@ import { awaitGo, Order, ship } from "./fixture-app.ts";
 
 const STORED = packageFile("specs/fixtures/stored");
 const DENIALS = packageFile("specs/fixtures/denials");
+const CORRECTIONS = packageFile("specs/fixtures/corrections");
 
 const fixtureAt = (fixture: string) => ({
   digest: JSON.parse(readFileSync(join(fixture, "digest.json"), "utf8")),
@@ -95,4 +96,41 @@ describe.each(readdirSync(DENIALS))("the denials that Heddle %s stored", (releas
       expect(heddle.warnings).toEqual([]);
     },
   );
+});
+
+describe.each(readdirSync(CORRECTIONS))("the corrections that Heddle %s stored", (release) => {
+  const { digest, unpack } = fixtureAt(join(CORRECTIONS, release));
+
+  test("are in its export", async () => {
+    const mesh = await (await install({ database: "unused" })).open({ runJobs: false });
+    expect(await mesh.importLog(unpack("export.jsonl", scratchFolder()))).toEqual(digest);
+  });
+
+  test("all hold before and after relabelling, which gives the documents new labels and fields", async () => {
+    const heddle = await install();
+    unpack("log.sqlite", heddle.store.data);
+    const mesh = await heddle.open();
+    async function correctedLabels() {
+      const [letter, bill] = [await mesh.labels.get("letter.txt"), await mesh.labels.get("bill.txt")];
+      const roleOf = ({ persons }, name: string) => persons.find((person) => person.name === name)?.role;
+      expect(letter.messageType.name).toBe("complaint");
+      expect([roleOf(letter, "Peter Lindgren"), roleOf(letter, "Greta Moss")]).toEqual(["witness", undefined]);
+      expect(roleOf(bill, "Nora Fielding")).toBe("applicant");
+      expect(bill.addresses.find(({ text }) => text.includes("Vine Terrace")).kind).toBe("loss-location");
+      return bill;
+    }
+
+    const before = await correctedLabels();
+    await mesh.labels.learn();
+    const after = await correctedLabels();
+    expect(after.model).not.toBe(before.model);
+    expect(after.fields).toMatchObject({
+      number: { value: "HR-20418" },
+      date: { value: "2027-03-05" },
+      total: { value: "240.00", currency: "GBP" },
+    });
+    expect((await mesh.persons.list({ name: "Peter Lindgren" })).items).toMatchObject([{ roles: ["witness"] }]);
+    expect(await mesh.audit.verify(digest.digest)).toMatchObject({ ok: true });
+    expect(heddle.warnings).toEqual([]);
+  });
 });
