@@ -53,7 +53,11 @@ const TRIAL_LENGTH_MAX = 16_000;
 function keptOutOf(pack: Pack): Example[] {
   const templates = templatesIn(join(pack.folder, "kept-out"));
   const oneIn = Math.ceil(templates.reduce((sum, { body }) => sum + body.length, 0) / TRIAL_LENGTH_MAX);
-  const own = draw(templates.filter((_, index) => index % oneIn === 0), pack, 1);
+  const own = draw(
+    templates.filter((_, index) => index % oneIn === 0),
+    pack,
+    1,
+  );
   return own.length === 0 && pack.base ? keptOutOf(pack.base) : own;
 }
 

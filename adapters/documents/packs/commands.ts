@@ -22,7 +22,9 @@ function describeEvaluation({ documents, labels, confidences }: Evaluation): str
     ),
     "",
     row("confidence", ["labels", "right"]),
-    ...confidences.map(({ from, to, labels, right }) => row(`${from.toFixed(2)} to ${to.toFixed(2)}`, [labels, right.toFixed(2)])),
+    ...confidences.map(({ from, to, labels, right }) =>
+      row(`${from.toFixed(2)} to ${to.toFixed(2)}`, [labels, right.toFixed(2)]),
+    ),
     "",
     `From ${counted(documents, "document")}.`,
   ].join("\n");

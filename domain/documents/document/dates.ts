@@ -35,7 +35,7 @@ function linesOf(opening: string): readonly Line[] {
   if (opening.length >= PART_SIZES.length - 1) texts.pop();
   return texts.flatMap((untrimmed, at) => {
     const text = untrimmed.trim();
-    const dates = datesIn(text, order).map(({ span: [start, end], value, certainty }) => {
+    const dates = datesIn(text, order).map(({ span: [start, end], value, certainty = 1 }) => {
       const before = text.slice(0, start);
       const isSure = certainty >= CERTAINTY_MIN || (!order.isMonthFirst && /\b(?:le|du|den|vom) $/i.test(before));
       return { day: value, isSure, text: text.slice(start, end), before, after: text.slice(end) };

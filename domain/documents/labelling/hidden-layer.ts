@@ -23,11 +23,18 @@ export function randomLayer(states: readonly Float32Array[], random: () => numbe
   const [mean, squares] = [new Float32Array(width), new Float32Array(width)];
   for (const state of states) {
     addScaled(mean, state, 1 / states.length);
-    addScaled(squares, state.map((value) => value * value), 1 / states.length);
+    addScaled(
+      squares,
+      state.map((value) => value * value),
+      1 / states.length,
+    );
   }
   // A standardised state has a length of about 1.
   const scale = squares.map((square, at) => (width * (square - (mean[at] ?? 0) ** 2) + 1e-6) ** -0.5);
-  const units = Float32Array.from({ length: UNITS * NEIGHBOURHOOD_WEIGHTS.length * width }, () => 1.7 * (random() - 0.5));
+  const units = Float32Array.from(
+    { length: UNITS * NEIGHBOURHOOD_WEIGHTS.length * width },
+    () => 1.7 * (random() - 0.5),
+  );
   return { mean, scale, units };
 }
 
@@ -35,7 +42,11 @@ export const standardised = (state: Float32Array, { mean, scale }: HiddenLayer):
   state.map((value, at) => (value - (mean[at] ?? 0)) * (scale[at] ?? 0));
 
 /** Calls back with each state that is present, its weight, and where a unit's weights for it begin. */
-function eachInput(inputs: Neighbourhood, unit: number, use: (state: Float32Array, weight: number, at: number) => void) {
+function eachInput(
+  inputs: Neighbourhood,
+  unit: number,
+  use: (state: Float32Array, weight: number, at: number) => void,
+) {
   for (const [place, weight] of NEIGHBOURHOOD_WEIGHTS.entries()) {
     const state = inputs[place];
     if (state) use(state, weight, (unit * NEIGHBOURHOOD_WEIGHTS.length + place) * state.length);

@@ -39,7 +39,9 @@ function samplesOf({ words, marks }: TaggedSection, layer: HiddenLayer | undefin
   const tags = words.map(() => "O");
   for (const { kind, first, end } of marks) tags.fill(`I-${kind}`, first, end)[first] = `B-${kind}`;
   return forLayer(words, layer).flatMap(({ state }, index, all) =>
-    state ? [{ features: wordFeatures(all, index), classes: [tags[index] ?? "O"], inputs: neighbourhoodOf(all, index) }] : [],
+    state
+      ? [{ features: wordFeatures(all, index), classes: [tags[index] ?? "O"], inputs: neighbourhoodOf(all, index) }]
+      : [],
   );
 }
 

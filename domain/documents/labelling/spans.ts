@@ -79,7 +79,11 @@ export function wordFeatures(words: readonly ReadWord[], index: number): Feature
 export function isDoubtful(words: readonly ReadWord[], index: number, finder: NameFinder): boolean {
   if (!words[index]?.state) return false;
   const from = Math.max(0, index - LEAD_WORDS);
-  const [outside = 0, ...tagged] = chancesAt(forLayer(words.slice(from, index + 2), finder.layer), index - from, finder);
+  const [outside = 0, ...tagged] = chancesAt(
+    forLayer(words.slice(from, index + 2), finder.layer),
+    index - from,
+    finder,
+  );
   const ofKinds = ENTITY_KINDS.map((_, kind) => (tagged[2 * kind] ?? 0) + (tagged[2 * kind + 1] ?? 0));
   return Math.max(outside, ...ofKinds) < SURE_CHANCE_MIN;
 }
