@@ -1,11 +1,14 @@
 import type { Applied, CorrectedLabels } from "../../domain/documents/annotation/corrected-labels.ts";
 import { foldedText } from "../../domain/documents/document/words.ts";
 import type { Condition } from "../../domain/documents/fields/conditions.ts";
+import type { FieldType } from "../../domain/documents/fields/definition.ts";
 import type { Lesson } from "../../domain/documents/fields/extract.ts";
 import { keyOf } from "../../domain/documents/fields/field.ts";
+import { respellings } from "../../domain/documents/search/spellings.ts";
 import { idOf, partitionOf } from "../../domain/kernel/path.ts";
 import type { Bind } from "../kernel/query-fields.ts";
-import { endOf, type Sql, statement } from "../kernel/sql.ts";
+import { bindings, endOf, json, opaque, type Sql, statement } from "../kernel/sql.ts";
+import { type AccessFilter, predicatesOf } from "./access-filter.ts";
 
 export const FIELD_TABLES = [
   `create table heddle.fields (document text collate "C", name text collate "C", type text not null,
@@ -41,12 +44,14 @@ export function lessonRows(document: string, corrections: readonly Applied[]) {
 
 const LESSONS_MAX = 500;
 
-/** The most recent of the distinct lessons, each with the id of the correction that first taught it. */
+/** The most recent of the distinct lessons, each with the ids of the first two corrections that taught it. */
 export const lessonsOf = (sql: Sql, partition: string) =>
   sql.query<{ id: string; lesson: Lesson }>(
     statement(
-      `select (array_agg(id order by at, id))[1] as id, lesson from heddle.field_lessons where partition = $1
-       group by lesson order by min(at) desc, 1 limit ${LESSONS_MAX}`,
+      `select array_to_string((array_agg(id order by at, id))[1:2], ' ') as id,
+         lesson || jsonb_build_object('isConfirmed', count(*) > 1) as lesson
+       from heddle.field_lessons as taught where partition = $1
+       group by taught.lesson order by min(at) desc, 1 limit ${LESSONS_MAX}`,
       partition,
     ),
   );
@@ -56,7 +61,8 @@ export function meeting({ name, comparison, text, period, amount, currency }: Co
   const tests: string[] = comparison ? [] : ["true"];
   if (text) {
     tests.push(`type in ('identifier', 'iban') and key = ${bind(keyOf(text))}`);
-    tests.push(`type = 'name' and strpos(key, ${bind(wordsKey(text))}) > 0`);
+    for (const spelling of [text, ...respellings(text)])
+      tests.push(`type = 'name' and strpos(key, ${bind(wordsKey(spelling))}) > 0`);
   }
   if (period && comparison === "=")
     tests.push(`type = 'date' and key between ${bind(period)} and ${bind(endOf(period))}`);
@@ -68,4 +74,21 @@ export function meeting({ name, comparison, text, period, amount, currency }: Co
     tests.push(`amount ${comparison} ${bind(amount)}::numeric${currency ? ` and currency = ${bind(currency)}` : ""}`);
   }
   return `select document from heddle.fields where name = ${bind(name)} and (${tests.join(" or ")})`;
+}
+
+/** The type that a field has in the reader's documents below a prefix. One of `preferred` wins if it has several. */
+export async function typeOfField(
+  sql: Sql,
+  accessFilter: AccessFilter,
+  prefix: string,
+  name: string,
+  preferred: readonly FieldType[],
+): Promise<FieldType | undefined> {
+  const { bind, values } = bindings(name, prefix, endOf(prefix), json(preferred));
+  const first = (
+    condition: string,
+  ) => `(select type from heddle.fields where name = $1 and document > $2 and document < $3
+    and ${condition} and ${opaque([predicatesOf(accessFilter, bind).present("fields.document")])} limit 1)`;
+  const text = `select coalesce(${first("$4::jsonb ? type")}, ${first("true")}) as type`;
+  return (await sql.query<{ type: FieldType | null }>({ text, values }))[0]?.type ?? undefined;
 }

@@ -24,7 +24,14 @@ export type DecisionRow = Readonly<{
   isOverridden: boolean;
 }>;
 
-export type Totals = Readonly<{ id: string; names: readonly string[]; roles: readonly string[]; documents: number }>;
+export type Totals = Readonly<{
+  id: string;
+  names: readonly string[];
+  roles: readonly string[];
+  documents: number;
+  /** The documents that were counted, if the reader has a read record. */
+  reads: readonly string[] | null;
+}>;
 
 export type MentionRow = Locations &
   Readonly<{
@@ -173,7 +180,8 @@ export class PersonQueries {
       ) => `select totals.* from jsonb_array_elements($1::jsonb) with ordinality as person (members, place), lateral (
         with own as (${mentionsOf("person.members", visible)}),
           counted as (select name, role, count(*) from own group by grouping sets ((name), (role)))
-        select min(id) as id, count(distinct document)::int as documents, ${ranked("name")} as names, ${ranked("role")} as roles
+        select min(id) as id, count(distinct document)::int as documents, ${ranked("name")} as names, ${ranked("role")} as roles,
+          ${this.#reader.isRecorded ? "jsonb_agg(distinct document)" : "null"} as reads
         from own) as totals order by place`,
     );
   }

@@ -14,9 +14,13 @@ export function applicableFields(
   const sure = Object.values(stored).filter(({ confidence }) => confidence >= PROOF.confidence);
   const isProven = (type: string) =>
     !isCorrected && sure.filter(({ messageTypes }) => messageTypes?.includes(type)).length >= PROOF.fields;
+  // Every letter has a sender or a heading, so a name is no sign of another type.
+  const isPossible = (type: string) =>
+    isDoubtful && Object.values(stored).some((field) => field.type !== "name" && field.messageTypes?.includes(type));
+  const applies = (type: string) => type === name || isPossible(type) || isProven(type);
   return Object.fromEntries(
     Object.entries(stored).flatMap(([key, { messageTypes, ...field }]) =>
-      !messageTypes || isDoubtful || messageTypes.some((type) => type === name || isProven(type)) ? [[key, field]] : [],
+      !messageTypes || messageTypes.some(applies) ? [[key, field]] : [],
     ),
   );
 }

@@ -30,7 +30,8 @@ const EXPECTED: Readonly<Record<FieldType, string>> = {
 function readValue(type: FieldType, given: string, sheet: Sheet): Value {
   const text = given.normalize().replace(/\s+/g, " ");
   const [, plain, code] = /^(-?\d{1,15}(?:\.\d\d?)?)(?: ([A-Z]{3}))?$/.exec(text) ?? [];
-  if (type === "amount" && plain) return { value: amountValue(plain, code ?? sheet.currency), currency: code };
+  if (type === "amount" && plain && (!code || Intl.supportedValuesOf("currency").includes(code)))
+    return { value: amountValue(plain, code ?? sheet.currency), currency: code };
   const [match] = {
     date: () => datesIn(text, sheet.dateOrder),
     amount: () => amountsIn(text, sheet.currency),

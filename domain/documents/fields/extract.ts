@@ -11,8 +11,16 @@ import { BILL_WORDS, scoreTotals } from "./total.ts";
 /** Raise this when a change to this folder gives other results, so that stored fields are found again. */
 export const EXTRACTION_VERSION = 1;
 
-/** What one correction teaches about a field: the caption of its value, or the name that it was. */
-export type Lesson = Readonly<{ field: string; caption?: string | undefined; name?: string | undefined }>;
+/**
+ * What a correction teaches about a field: the caption of its value, or the name that it was. A lesson `isConfirmed` if
+ * the corrections of several documents agree on it.
+ */
+export type Lesson = Readonly<{
+  field: string;
+  caption?: string | undefined;
+  name?: string | undefined;
+  isConfirmed?: boolean;
+}>;
 
 export type FieldRules = Readonly<{ definitions: FieldDefinitions; lessons: readonly Lesson[] }>;
 
@@ -24,8 +32,11 @@ const CONFIDENCE_MIN = 0.5;
 /** OCR may have misread a value that no checksum or sum confirms. */
 const SCAN_CERTAINTY = 0.93;
 
-/** A caption that a correction has taught outranks all other evidence. */
+/** The score of a value under a caption that corrections have taught. */
 const TAUGHT_SCORE = 0.92;
+
+/** One correction may be a slip, so its caption does not replace a value that has this score. */
+const SCORE_KEPT_MIN = 0.7;
 
 export const sheetOf = (source: Source, definitions: FieldDefinitions): Sheet =>
   new Sheet(source, [
@@ -55,13 +66,24 @@ function scoreNumbers(sheet: Sheet, captions: Captions): Scored[] {
 }
 
 function scoresOf(sheet: Sheet, definition: FieldDefinition, lessons: readonly Lesson[], known: Known): Scored[] {
-  const captions = new Captions(
+  const usual = usualScores(
+    sheet,
     definition,
-    lessons.flatMap(({ caption }) => caption ?? []),
+    lessons.flatMap(({ name }) => name ?? []),
+    known,
   );
-  const names = lessons.flatMap(({ name }) => name ?? []);
+  const isSettled = (choose(usual)?.score ?? 0) >= SCORE_KEPT_MIN;
+  const learned = lessons.flatMap(({ caption, isConfirmed }) =>
+    caption && (isConfirmed || !isSettled) ? caption : [],
+  );
+  const captions = new Captions(definition, learned);
   const taught = sheet.candidates(definition.type).filter((one) => captions.isTaught(one.beside || one.above));
-  if (taught.length > 0) return taught.map((candidate) => ({ candidate, score: TAUGHT_SCORE }));
+  return taught.length > 0 ? taught.map((candidate) => ({ candidate, score: TAUGHT_SCORE })) : usual;
+}
+
+/** `names` are the issuers that corrections have named. */
+function usualScores(sheet: Sheet, definition: FieldDefinition, names: readonly string[], known: Known): Scored[] {
+  const captions = new Captions(definition);
   switch (definition.fact) {
     case "issuer":
       return scoreIssuers(sheet, captions, known.organisations ?? [], names);

@@ -18,7 +18,7 @@ export type Firm = Readonly<{
 }>;
 
 const TITLE =
-  /\b(?:invoice|receipt|bill|statement|credit note|copy|original|duplicate|welcome|thank|page|date|order|total|sale|\w*rechnung\w*|gutschrift|quittung|\w*beleg|(?:kassen)?bon$|kopie|willkommen|seite|datum|facture|avoir|ticket|recu|bienvenue|merci)\b/;
+  /\b(?:invoice|receipt|bill|statement|credit note|copy|dear|sehr geehrte\w?|original|duplicate|welcome|thank|page|date|order|total|sale|\w*rechnung\w*|gutschrift|quittung|\w*beleg|(?:kassen)?bon$|kopie|willkommen|seite|datum|facture|avoir|ticket|recu|bienvenue|merci)\b/;
 export const STREET =
   /\b(?:street|road|avenue|lane|\w*strasse|\w*str|\w*weg|\w*platz|\w*allee|rue|boulevard|jalan|box|postfach)\b/;
 const TRADE =

@@ -2,6 +2,8 @@ import { type Captions, VETO } from "./captions.ts";
 import { type Candidate, captionStrength, preferFirst, type Scored, type Sheet, together } from "./sheet.ts";
 
 const TOWN = /^(?:\p{Lu}[\p{L} ./()-]{1,40}(?:, ?(?:den |le |am |the )?| le | den ))?$/u;
+/** The small words of a dateline, such as "Fait à Lyon le" or "Frankfurt am Main, den". */
+const DATELINE_WORDS = /^fait a | (?:am|an der|im|sur|upon)(?= )| (?:le|den)$/g;
 const TIME = /\b[0-2]?\d ?: ?[0-5]\d\b/;
 const RANGE = { before: /\d ?(?:[-–]|to|bis|au) ?$/, after: /^ ?(?:[-–]|to|bis|au) ?\d\d?[./ ]/ };
 
@@ -13,7 +15,7 @@ function placeStrength({ cell, span, inline, beside }: Candidate): number {
   const [before, after] = [cell.text.slice(Math.max(0, span[0] - 60), span[0]), cell.text.slice(span[1], span[1] + 60)];
   // A star marks a date of birth.
   if (/\p{L},? \* ?$/u.test(before) || RANGE.before.test(before) || RANGE.after.test(after)) return VETO;
-  const isInSentence = inline.split(" ").length > 3 || /(?:\p{Ll}{2,} ){3}/u.test(after);
+  const isInSentence = inline.replace(DATELINE_WORDS, "").split(" ").length > 3 || /(?:\p{Ll}{2,} ){3}/u.test(after);
   if (isInSentence) return 0;
   // A till prints the time beside the date.
   if ([cell.before?.text, before, after, cell.after?.text].some((text = "") => TIME.test(text))) return 0.7;

@@ -59,6 +59,8 @@ export async function concludeLabels(
 
   const entities = (kind: EntityKind) =>
     mergeMentions(text, mentions, kind)
+      // A letter that is short for no name is a pronoun or a numeral.
+      .filter(({ name }) => name.length > 1)
       .map((entity) => ({ entity, found: evidenceFor(entity) }))
       .filter(({ found }) => found.confidence >= CONFIDENCE_MIN[kind]);
   const scoresOf = (head: Head, entity: Entity<Mention>) => {

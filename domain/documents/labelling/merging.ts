@@ -10,6 +10,9 @@ export type Entity<Mention> = Readonly<{ name: string; mentions: Mention[] }>;
 
 const TITLE =
   /^(?:(?:mr|mrs|ms|miss|mx|dr|prof|professor|sir|dame|herrn?|frau|mme|mlle|madame|monsieur|docteur|maître|dipl|mag|ing|med|dent)(?:\.[\s-]*|\s+))+(?=\p{L})/iu;
+/** The letters of degrees and professional bodies, which follow a name. */
+const LETTERS =
+  /(?:,? (?:[AF]CII|[AF]CILA|[AFM]RICS|[FM]RC(?:S|P|GP|VS)|FCA|[AF]CCA|MBBS|MBChB|[BM]Sc|PhD|MBA|MD|DDS|DVM|RN|CPA|CPCU|LL\.?[BM]|[KQ]C|[MOC]BE|Esq)\.?)+$/;
 const LEGAL_FORM = /^(?:the|ltd|limited|plc|llp|llc|inc|corp|co|gmbh|mbh|ag|kg|se|ohg|gbr|sa|sas|sarl|and|und|et)$/;
 /** A short form is compared with this many fuller ones at most, which keeps a list of namesakes linear. */
 const CANDIDATES_MAX = 50;
@@ -19,7 +22,12 @@ export function nameAt(text: string, { kind, span }: Named): string {
   const written = text.slice(...span).replaceAll("\u00ad", "");
   const joined = kind === "address" ? written.replace(/,?[ \t\r]*\n[\s>]*/g, ", ") : written.replace(/\n[> ]+/g, " ");
   const name = joined.replace(/\s+/g, " ").replace(/^[,;:|\s]+|[,;:|\s]+$/g, "");
-  return kind === "person" ? name.replace(TITLE, "").replace(/['’]s?$/, "") : name;
+  return kind === "person"
+    ? name
+        .replace(TITLE, "")
+        .replace(LETTERS, "")
+        .replace(/['’]s?$/, "")
+    : name;
 }
 
 const TITLE_LENGTH_MAX = 40;

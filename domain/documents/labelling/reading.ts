@@ -1,5 +1,5 @@
 import { type Encoder, packWindows } from "./encoder.ts";
-import { lacksItsCapital, mayHoldName, nearNames } from "./skimming.ts";
+import { capitalised, lacksItsCapital, mayHoldName, nearNames } from "./skimming.ts";
 import { unitMean } from "./vectors.ts";
 import { isWebAddress, splitSentences, splitWords, startsLine, type Word } from "./words.ts";
 
@@ -18,7 +18,7 @@ export async function readWords(
   labeller: Encoder,
   isDoubtful?: (words: readonly ReadWord[], index: number) => boolean,
 ): Promise<ReadWord[]> {
-  const words = splitWords(text).map((word): ReadWord => ({ ...word, state: undefined }));
+  const words = withCapitals(splitWords(text), labeller).map((word): ReadWord => ({ ...word, state: undefined }));
   const sentences = splitSentences(words).filter((sentence) => mayHoldName(sentence, labeller));
   await addStates(text, isDoubtful ? sentences.map((sentence) => nearNames(sentence, labeller)) : sentences, labeller);
 
@@ -27,6 +27,14 @@ export async function readWords(
   const doubtful = sentences.filter((sentence) => sentence.some(({ state }) => !state) && sentence.some(raisesDoubt));
   await addStates(text, doubtful, labeller);
   return words;
+}
+
+/** The encoder relies on capitals, so two adjacent words that lack theirs, like `john smith`, get them back. */
+function withCapitals(words: readonly Word[], labeller: Encoder): readonly Word[] {
+  const lacking = words.map(({ text }) => lacksItsCapital(text, labeller));
+  return words.map((word, index) =>
+    lacking[index] && (lacking[index - 1] || lacking[index + 1]) ? { ...word, text: capitalised(word.text) } : word,
+  );
 }
 
 async function addStates(text: string, sentences: readonly (readonly ReadWord[])[], labeller: Encoder): Promise<void> {

@@ -33,19 +33,21 @@ function hasTellingCapital(text: string, index: number, labeller: Encoder): bool
   return rank(lower) >= rank(text) && !OPENERS.has(lower);
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** Such as `john`, which the vocabulary has only as `John`. */
 export const lacksItsCapital = (text: string, labeller: Encoder): boolean =>
-  labeller.idOf(text) === undefined && labeller.idOf(text.charAt(0).toUpperCase() + text.slice(1)) !== undefined;
+  labeller.idOf(text) === undefined && labeller.idOf(capitalised(text)) !== undefined;
 
 export const mayHoldName = (sentence: readonly Word[], labeller: Encoder): boolean =>
   !isProse(sentence) || sentence.some(({ text }, index) => hasTellingCapital(text, index, labeller));
 
 /** Drops the words that are far from any name. The final punctuation stays, to separate the sentence from the next. */
 export function nearNames<Each extends Word>(sentence: readonly Each[], labeller: Encoder): readonly Each[] {
-  const lacking = sentence.map(({ text }) => lacksItsCapital(text, labeller));
-  // A full name in lower case can only be recognised from its context.
-  if (!isProse(sentence) || lacking.some((lacks, index) => lacks && lacking[index + 1])) return sentence;
-  const names = sentence.map(({ text }, index) => lacking[index] || hasTellingCapital(text, index, labeller));
+  if (!isProse(sentence)) return sentence;
+  const names = sentence.map(
+    ({ text }, index) => lacksItsCapital(text, labeller) || hasTellingCapital(text, index, labeller),
+  );
   const anchors = sentence.map(
     ({ text }, index) =>
       names[index] || (/^\d/.test(text) && names.slice(index, index + HOUSE_NUMBER_REACH_WORDS).includes(true)),

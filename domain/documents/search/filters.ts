@@ -28,7 +28,11 @@ export const filtersSchema = z
     path: text.describe("Only documents whose path matches this prefix or glob, and their attachments."),
     /** Conditions on fields, such as `iban`, `number=R-17`, `date>=2027-03` or `total<99.50 EUR`. All must hold. */
     field: z
-      .array(text.refine((filter) => conditionOf(filter) !== undefined, CONDITION_RULE))
+      .array(
+        text.refine((filter) => conditionOf(filter) !== undefined, {
+          error: ({ input }) => `"${input}" is not a condition. ${CONDITION_RULE}`,
+        }),
+      )
       .max(20)
       .readonly()
       .describe(

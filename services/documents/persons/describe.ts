@@ -2,8 +2,8 @@ import { placesOf } from "../../../domain/documents/document/location.ts";
 import { counted, oneLine } from "../../../domain/kernel/wording.ts";
 import type { PersonDecisionView, PersonMention, PersonSummary, PersonView } from "./persons.ts";
 
-export const describeSummary = ({ id, name, roles, documentCount }: PersonSummary): string =>
-  `${id.padEnd(27)}${oneLine(name)}: ${roles.join(", ")} (${counted(documentCount, "document")})`;
+export const describeSummary = ({ id, partition, name, roles, documentCount }: PersonSummary): string =>
+  `${id.padEnd(27)}${oneLine(name)}: ${roles.join(", ")} (${counted(documentCount, "document")} in ${partition})`;
 
 export function describeMention(mention: PersonMention): string {
   const [place = mention.node] = placesOf(mention);

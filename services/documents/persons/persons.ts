@@ -68,7 +68,7 @@ export const reading = <Answer>(caller: Caller, read: (reading: Reading) => Prom
     return read({ queries, resolver: new Resolver(queries) });
   });
 
-/** Any document of a partition can change who is who there, so a job that asks has read them all. */
+/** Any document of a partition can change who is who there, so a job that asks has searched them all. */
 export async function findPerson(caller: Caller, { queries, resolver }: Reading, id: string) {
   const mention = await queries.find(id);
   await recordAskingForDocuments(caller, mention && partitionOf(mention.document));
@@ -85,8 +85,13 @@ function fullestOf(names: readonly string[]): string {
   return names.toSorted((a, b) => fullness(b) - fullness(a))[0] ?? "";
 }
 
-async function summariesOf(queries: PersonQueries, persons: readonly Resolved[]): Promise<readonly PersonSummary[]> {
+async function summariesOf(
+  { origin }: Caller,
+  queries: PersonQueries,
+  persons: readonly Resolved[],
+): Promise<readonly PersonSummary[]> {
   const totals = await queries.totals(persons.map(membersOf));
+  for (const { reads } of totals) origin.reads?.add(reads ?? []);
   return totals.map(({ id, names, roles, documents }, place) => ({
     id,
     partition: partitionOf(persons[place]?.firsts[0]?.profile ?? ""),
@@ -125,6 +130,7 @@ export async function listPersons(caller: Caller, request: PersonsRequest): Prom
     });
     return {
       items: await summariesOf(
+        caller,
         queries,
         items.map(({ person }) => person),
       ),
@@ -175,7 +181,7 @@ export const getPerson = (caller: Caller, id: string): Promise<PersonView> =>
   reading(caller, async (read) => {
     const { mention, person } = await findPerson(caller, read, id);
     const suggested = await suggestionsFor(read, partitionOf(mention.document), person);
-    const [summary, ...suggestions] = await summariesOf(read.queries, [person, ...suggested]);
+    const [summary, ...suggestions] = await summariesOf(caller, read.queries, [person, ...suggested]);
     return {
       ...(summary as PersonSummary),
       mentions: (await pageOfMentions(caller, read.queries, person, {})).items,

@@ -13,6 +13,7 @@ import { type DocumentRow, findDocuments, listDocuments } from "../../../project
 import { type Page, type PageRequest, pageOf } from "../../../projections/kernel/page.ts";
 import { recordAskingForDocuments } from "../access/asking.ts";
 import type { Caller, ContentHost } from "../host.ts";
+import { refuseUnsuitedConditions } from "./field-filters.ts";
 import { locate, readerOf } from "./locate.ts";
 
 /** A document with its status, labels, references and attachments. */
@@ -87,6 +88,7 @@ export async function pageOfDocuments(
     return pageOf({ after, limit }, (window) => listDocuments(sql, reader, prefix, filters, window));
   });
   await recordAskingForDocuments(caller, partition);
+  if (items.length === 0) await refuseUnsuitedConditions(caller, partition, filters);
   return { items: await Promise.all(items.map((row) => withContent(caller, row, text))), next };
 }
 

@@ -15,6 +15,7 @@ import { checkLimit } from "../../../projections/kernel/page.ts";
 import { recordAskingForJobs } from "../../kernel/access/asking.ts";
 import { recordAskingForDocuments } from "../access/asking.ts";
 import type { Caller, SearchHost } from "../host.ts";
+import { refuseUnsuitedConditions } from "./field-filters.ts";
 import { locate } from "./locate.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
 import { wordEvidenceFor } from "./word-evidence.ts";
@@ -130,7 +131,9 @@ const hitOf = (
 export async function searchDocuments(caller: Caller<SearchHost>, query: string, options: SearchOptions) {
   const { limit = 10, partition, ...filters } = options;
   const root = partition === undefined ? undefined : parseSegment(partition, "partition");
-  return (await search(caller, query, { finds: "documents", root, filters, limit })).map((one) => hitOf(caller, one));
+  const found = await search(caller, query, { finds: "documents", root, filters, limit });
+  if (found.length === 0) await refuseUnsuitedConditions(caller, root, filters);
+  return found.map((one) => hitOf(caller, one));
 }
 
 /** A document counts as being at its own node, at its collection, and at the partition that owns the collection. */

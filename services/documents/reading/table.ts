@@ -5,6 +5,9 @@ import type { DocumentView } from "./documents.ts";
 
 const HEADINGS = ["sha256", "paths", "status", "messageType"];
 
+/** A partition may name a field like one of the other columns. */
+const headingOf = (name: string): string => ([...HEADINGS, "text"].includes(name) ? `fields.${name}` : name);
+
 const cellOf = (field: Field | undefined): TableCell =>
   field?.type === "date" || field?.type === "amount" ? { literal: field.value } : (field?.value ?? "");
 
@@ -25,7 +28,7 @@ export async function tableOf(documents: AsyncIterable<DocumentView>, withText =
     ...(withText ? [text] : []),
   ];
   return [
-    line(HEADINGS, (name) => [name, `${name}.currency`], "text"),
+    line(HEADINGS, (name) => [headingOf(name), `${headingOf(name)}.currency`], "text"),
     ...rows.map(({ start, fields, text }) =>
       line(start, (name) => [cellOf(fields.get(name)), fields.get(name)?.currency ?? ""], text),
     ),

@@ -121,8 +121,9 @@ export class Enqueuer {
     await this.#host.streams.execute(jobKind, path, { type: "Enqueue", placement, input, reads }, origin, "likelyNew");
   }
 
-  async #ensureQueue(queue: string, origin: Origin): Promise<void> {
-    await this.#host.streams.execute(queueKind, queue, { type: "Use" }, origin);
+  /** A queue is shared, so its history does not name the cause of whichever job came first. */
+  async #ensureQueue(queue: string, { actor }: Origin): Promise<void> {
+    await this.#host.streams.execute(queueKind, queue, { type: "Use" }, { actor });
     this.#knownQueues.set(queue, true);
   }
 

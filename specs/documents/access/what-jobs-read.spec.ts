@@ -309,9 +309,9 @@ test("an artifact's event and an answer carry the record of the job that gave th
 /** Only a document holds this word. */
 const FILED = "marimba";
 
-async function archive(jobs) {
+async function archive(jobs, moreFiles = {}) {
   const all = await company({ jobs });
-  const folder = scratchFolder({ "hr/pay.txt": `The pay is ${FILED}.`, "menu.txt": "There is soup." });
+  const folder = scratchFolder({ "hr/pay.txt": `The pay is ${FILED}.`, "menu.txt": "There is soup.", ...moreFiles });
   await all.ana.access.grant("acme", "owner", "Admin");
   const { name } = await all.mesh.storage.attachFolder(folder, { partition: "acme" });
   await all.mesh.storage.ingest(name);
@@ -335,6 +335,15 @@ test("a job that finds no document is withheld from users who are denied some of
     await job.result();
     expect([way, await isWithheldFrom(ben, job), await isWithheldFrom(cy, job)]).toEqual([way, false, true]);
   }
+});
+
+test("a job that has listed a person is withheld from everyone once that person's document is erased", async () => {
+  const names = defineJob("names").run(async (job) => (await job.mesh.persons.list({ partition: "acme" })).items);
+  const { mesh, ana, start } = await archive([names], { "note.txt": "Please ring Mrs Ottoline Brackenbury today." });
+  const job = await start(names);
+  expect(await job.result()).toMatchObject([{ name: "Ottoline Brackenbury" }]);
+  await erase(mesh, "note.txt", ana);
+  expect(await allTold(ana)).not.toContain("Brackenbury");
 });
 
 test("a job that has read a document is withheld from everyone once that is erased, and so is what it starts later", async () => {

@@ -67,6 +67,11 @@ test("a heading is not taken for the issuer", () => {
   expect(fieldsIn("Telephone note\n\nShe will phone again tomorrow.")).toEqual({});
 });
 
+test.each(["Fait à Lyon le 3 mars 2027", "Fait à Paris, le 3 mars 2027", "Frankfurt am Main, den 3. März 2027"])(
+  "the dateline %j gives the date",
+  (line) => expect(fieldsIn(`Né le 2 mai 1980\n\n${line}`).date?.value).toBe("2027-03-03"),
+);
+
 test("a date whose order nothing tells is uncertain", () => {
   expect(fieldsIn("Invoice date: 04/03/2027").date).toMatchObject({ value: "2027-03-04" });
   expect(fieldsIn("Invoice date: 04/03/2027").date.confidence).toBeLessThan(0.8);
@@ -80,6 +85,11 @@ describe("the message type", () => {
     expect(shownAs(total, "complaint", 0.95)).toEqual({});
     expect(shownAs(total, "complaint", 0.6)).toEqual({ total: "9.50 EUR" });
     expect(shownAs(bill, "complaint", 0.95)).toEqual({ number: "7731", total: "9.50 EUR" });
+  });
+
+  test("does not show a letter's heading as an issuer when the classifier is unsure", () => {
+    const fields = fieldsIn("Schadenmeldung\nErika Thal\nUferweg 3, 20095 Hamburg");
+    expect([Object.keys(fields), shownAs(fields, "claims-report", 0.6)]).toEqual([["issuer"], {}]);
   });
 
   test("decides alone once a person has corrected it", () => {
@@ -129,6 +139,7 @@ describe("a correction", () => {
 
   test.each([
     ["total", "a lot"],
+    ["total", "100 XYZ"],
     ["total", "12.00 or 13.00"],
     ["date", "2027-02-30"],
     ["iban", "DE89370400440532013001"],
@@ -142,14 +153,17 @@ describe("a correction", () => {
     expect(correct("Espresso 3.20\nTotal 8.20", "total", "3.20").teaches).toBeUndefined();
   });
 
-  test("teaches a caption that outranks the pack's, and an issuer that has no other evidence", () => {
+  test("teaches a caption that replaces a sure value only once it is confirmed, and an issuer that has no other evidence", () => {
     const lessons = [
       { field: "date", ...correct("Delivery date: 2 May 2027", "date", "2027-05-02").teaches },
       { field: "issuer", ...correct("thanks", "issuer", "zoom24").teaches },
     ];
     const text = "zoom24\nInvoice date: 9 June 2027\nDelivery date: 7 June 2027";
     expect(valuesOf(fieldsIn(text))).toEqual({ date: "2027-06-09" });
-    expect(valuesOf(fieldsIn(text, { lessons }))).toEqual({ date: "2027-06-07", issuer: "zoom24" });
+    expect(valuesOf(fieldsIn(text, { lessons }))).toEqual({ date: "2027-06-09", issuer: "zoom24" });
+    expect(fieldsIn("Order of 1 June 2027\nDelivery date: 7 June 2027", { lessons }).date.value).toBe("2027-06-07");
+    const confirmed = lessons.map((lesson) => ({ ...lesson, isConfirmed: true }));
+    expect(valuesOf(fieldsIn(text, { lessons: confirmed }))).toEqual({ date: "2027-06-07", issuer: "zoom24" });
   });
 });
 

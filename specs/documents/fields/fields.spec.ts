@@ -46,6 +46,7 @@ beforeAll(async () => {
       "hybrid.pdf": await formPdf(ciiOf()),
       "garage.txt": BILLS[0].text,
       "roofer.txt": BILLS[1].text,
+      "slip-0.txt": slip("S-0", "J-900"),
       "slip-1.txt": slip("S-1", "J-901"),
       "slip-2.txt": slip("S-2", "J-902"),
       "vague.txt": "Invoice date: 04/03/2025",
@@ -110,9 +111,14 @@ test.each([
 test("a search takes the same filters, and a filter that nothing could pass is refused", async () => {
   const hits = await mesh.documents.search("invoice", { field: ["total>1000"] });
   expect(hits.map(({ paths }) => paths)).toEqual([["roofer.txt"]]);
-  for (const filter of ["total>much", "total=", "Total", "date>2027-13"]) {
-    await expect(pathsWith(filter)).rejects.toMatchObject({ code: "InvalidArgument" });
+  const malformed = ["total>much", "total=", "Total", "date>2027-13", "total==570", "total=>570", "total>1.000"];
+  for (const filter of [...malformed, "date=05.03.2027", "date=2027-02-30", "total=1.190,00 €", "number>5"]) {
+    const refusal = { code: "InvalidArgument", message: expect.stringContaining(filter) };
+    await expect(pathsWith(filter)).rejects.toMatchObject(refusal);
+    await expect(mesh.documents.search("invoice", { field: [filter] })).rejects.toMatchObject(refusal);
   }
+  await mesh.access.createUser("ben");
+  expect((await mesh.as("ben").documents.list({ field: ["number>5"] })).items).toEqual([]);
 });
 
 test("an uncertain field waits for review, and its correction survives relabelling and a rebuild", async () => {
@@ -150,18 +156,25 @@ test("a partition adds a field of its own, and no model runs for it", async () =
   expect(await pathsWith("job")).toEqual([]);
 });
 
-test("a correction teaches its partition alone, until its document is erased", async () => {
+test("two corrections that agree teach their partition alone, until one of their documents is erased", async () => {
   const numberOf = async (name: string) => (await fieldsOf(name)).number.value;
   await mesh.labels.correct("slip-1.txt", { field: "number", value: "J-901" });
+  await mesh.labels.learn();
+  expect(await numberOf("slip-2.txt")).toBe("S-2");
+  await mesh.labels.correct("slip-0.txt", { field: "number", value: "J-900" });
   expect((await mesh.labels.learn()).versions).toEqual([]);
   await mesh.labels.learn({ partition: "other" });
   expect([await numberOf("slip-2.txt"), await numberOf("slip-3.txt")]).toEqual(["J-902", "S-3"]);
 
   await erase(mesh, "slip-1.txt");
   const left = await hostOf(mesh).readModels.query((sql) =>
-    sql.query(statement("select name from heddle.fields where key = 'j901' union select id from heddle.field_lessons")),
+    sql.query(
+      statement(
+        "select name from heddle.fields where key = 'j901' union all select 'lesson' from heddle.field_lessons",
+      ),
+    ),
   );
-  expect(left).toEqual([]);
+  expect(left).toEqual([{ name: "lesson" }]);
   await until(async () => (await numberOf("slip-2.txt")) === "S-2");
 });
 
@@ -173,6 +186,14 @@ describe("the table for a spreadsheet", () => {
       '"sha256","paths","status","messageType","date","issuer","number","total","total.currency"\r\n',
     );
     expect(roofer).toContain(',2027-02-06,"Cedar Ridge Roofing, Inc.","10492",2261.15,"USD"\r\n');
+  });
+
+  test("keeps a field apart from a column of the same name", async () => {
+    const document = {
+      ...(await mesh.documents.get("vague.txt")),
+      fields: { status: { type: "name", value: "Open" } },
+    };
+    expect((await tableOf([document]))[0]).toEqual(["sha256", "paths", "status", "messageType", "fields.status"]);
   });
 
   test.each(["=1+1", "+49 30", "-x", "@SUM(A1)", " =x", "00123", "12345678901234567", "3-4", "1/2", "12E3", "MAR-27"])(

@@ -176,13 +176,14 @@ test("a burst of changes to the taxonomy automatically relabels its own partitio
 test("corrections teach the partition a kind of document, and the heads can be rolled back", async () => {
   const uncorrected = () => Promise.all([8, 9].map((index) => roleOf(`note-${index}.txt`, CALLERS[index])));
   const before = await uncorrected();
-  expect(before).not.toContain("sender");
+  const elsewhere = await roleOf("call-9.txt", CALLERS[9]);
+  expect([...before, elsewhere]).not.toContain("sender");
   for (const index of range(8))
     await mesh.labels.correct(`note-${index}.txt`, { person: CALLERS[index], role: "sender" });
 
   expect(await mesh.labels.learn()).toMatchObject({ inUse: 2, relabelled: 11 });
   expect(await uncorrected()).toEqual(["sender", "sender"]);
-  expect(await roleOf("call-9.txt", CALLERS[9])).toBe(before[1]);
+  expect(await roleOf("call-9.txt", CALLERS[9])).toBe(elsewhere);
 
   expect(await heddle.json("labels", "rollback")).toMatchObject({ inUse: 1 });
   expect(await heddle.json("labels", "learn")).toMatchObject({ inUse: 1 });

@@ -22,6 +22,10 @@ describe("merging mentions", () => {
     expect(merged("person", ...forms)).toEqual([["Jana Müller", 6]]);
   });
 
+  test("the letters of degrees and professional bodies are no part of a name", () => {
+    expect(merged("person", "Ann Lee BSc MRICS", "Ann Lee, PhD", "Lee")).toEqual([["Ann Lee", 3]]);
+  });
+
   test("members of a family stay apart", () => {
     expect(merged("person", "Ann Lee", "Bo Lee", "Bo", "A. Lee")).toEqual([
       ["Ann Lee", 2],
