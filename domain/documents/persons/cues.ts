@@ -4,8 +4,9 @@
 export const anyOf = (words: string): RegExp =>
   new RegExp(`(?<!\\p{L})(?:${words.trim().split(/\s+/).join("|").replaceAll("_", "\\s")})(?!\\p{L})`, "iu");
 
-export const BIRTH = anyOf(`born d\\.?o\\.?b birth birthdate birthday geb geboren geburtsdatum geburtstag
-  geb\\.?-?_?dat(?:um)? née? né\\(e\\) naissance ddn`);
+export const BIRTH =
+  anyOf(`born d\\.?o\\.?b birth birthdate birthday geb\\.?-?_?dat(?:um)? geb geboren geburtsdatum geburtstag
+  né\\(e\\) née? naissance ddn`);
 
 /** A relative, or a pet, who may be the one that a value belongs to. */
 export const KIN = anyOf(`wife husband spouse partner daughters? child children baby twins? mother father brother sister
@@ -13,6 +14,13 @@ export const KIN = anyOf(`wife husband spouse partner daughters? child children 
   ehe(?:frau|mann|gatten?|gattin) (?:meine|seine|ihre)r?_frau (?:mein|ihr)(?:e[mns])?_mann(?:es)? tochter sohn(?:es)?
   kind(?:e[rs])? mutter vaters? bruders? schwester hund katze
   épouse époux mari conjointe? fille fils enfants? mère père frère sœur chien chat`);
+
+/** A relation that describes the person just named, as in "Tom Lee (father)" or "Relationship: mother". */
+export const OWN_RELATION = new RegExp(`^ ?\\(${KIN.source}\\)|(?<=\\n)[^:\\n]{1,30}: *${KIN.source} *\\n`, "giu");
+
+/** The caption of a form's field in which the surname comes first. */
+export const SURNAME_FIRST =
+  /(?:nom(?:,| et|\/)? ?prénoms?|name(?:,| und|\/)? ?vornamen?|(?:sur|last )name(?:,| and|\/)? ?(?:first |fore)names?)[\s:]+$/iu;
 
 /** What may stand between a name and that person's details. */
 export const CONNECTING = new RegExp(
@@ -34,7 +42,7 @@ const DETAIL =
   "(?:_\\p{L}+){0,2}?_(?:e-?mail|address|date_of_birth|birthday|home|phone|mobile|telephone|\\p{L}*(?:adresse|anschrift)|geburtsdatum|(?:telefon|handy)nummer|date_de_naissance|domicile|courriel|portable|téléphone)";
 
 export const OF_WRITER = anyOf(`(?:my|our_new|meine?|unsere_neue|mon|ma|notre_nouvelle)${DETAIL}
-  (?:i|we)(?:_\\p{L}+)?_(?:live|moved|born) (?:reach|call|ring|contact|e-?mail|to)_me_(?:at|on)
+  (?:i|we)(?:_\\p{L}+)?_(?:live|moved|born) (?:reach|call|ring|contact|e-?mail|to)_me(?:_\\p{L}+){0,3}?_(?:at|on)
   ich_(?:wohne|bin_am|wurde_am) wohne_ich wir_wohnen erreichen(?:_sie)?_mich j['’]habite nous_habitons je_suis_née? me_joindre`);
 
 export const OF_ADDRESSEE = anyOf(`(?:your|ihre?|votre)${DETAIL}`);

@@ -46,6 +46,9 @@ function birthCellsIn(text: string): ReadonlySet<number> {
 const isBirthday = (text: string, [start, end]: Span): boolean =>
   BIRTH_BEFORE.test(text.slice(Math.max(0, start - 60), start)) || BIRTH_AFTER.test(text.slice(end, end + 40));
 
+/** A year such as "44" is read as 2044 in other dates. */
+const inLivingMemory = (day: string): string => day.replace(/^20(?=[4-9])/, "19");
+
 const EMAIL = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}/g;
 const PHONE = /(?<![\w./-])(?:\+\d|\(?0)[\d ()./-]{7,20}\d(?!\w)/g;
 const CODE =
@@ -80,7 +83,10 @@ function numbersIn(text: string): readonly Found[] {
     const caption = lead.replace(/^.*(?:\d|[;|·] )/, "");
     if (digitsOf(value).length < 6 && !NUMBERED.test(caption)) return [];
     if (IMPERSONAL.test(`${caption} ${value}`) || CALLED.test(caption) || /[£€$] ?$/.test(lead)) return [];
-    return [{ kind: "number", value, keys: [value.replace(/\W/g, "")], span: spanOf(match) }];
+    // Letters that stand apart may be a caption, as in "VN 5507/33912". A long number is distinct without them.
+    const forms = digitsOf(value).length < 7 ? [value] : [value, value.replace(/^[A-Z]+ /, "")];
+    const keys = [...new Set(forms.map((form) => form.replace(/\W/g, "")))];
+    return [{ kind: "number", value, keys, span: spanOf(match) }];
   });
 }
 
@@ -121,7 +127,9 @@ export function factsIn(text: string, { addresses, organisations }: Labels): rea
     ...dates
       .filter(({ span }) => birthCells.has(span[0]) || isBirthday(text, span))
       // Some forms leave the century out.
-      .map(({ value, span }): Found => ({ kind: "birthday", value, keys: [value.slice(-8)], span })),
+      .map(
+        ({ value, span }): Found => ({ kind: "birthday", value: inLivingMemory(value), keys: [value.slice(-8)], span }),
+      ),
     ...emails,
     ...places,
     ...phones,

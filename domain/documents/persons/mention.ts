@@ -1,7 +1,7 @@
 import { fullest, type Labels, type Person, type Span } from "../document/labels.ts";
 import { append } from "../labelling/merging.ts";
-import { anyOf, FEMALE, MALE } from "./cues.ts";
-import { type Fact, factsIn } from "./facts.ts";
+import { anyOf, FEMALE, MALE, SURNAME_FIRST } from "./cues.ts";
+import { type Fact, factsIn, leadOf } from "./facts.ts";
 import { type Name, parseName, spelling } from "./name.ts";
 import { type Named, Owners } from "./owners.ts";
 
@@ -35,6 +35,12 @@ function sole<Value>(values: readonly (Value | undefined)[]): Value | undefined 
 const withMonsieur = (words: string, isFrench: boolean): string =>
   isFrench ? words.replace(/(?<![\p{L}.-])M\.? /u, "Monsieur ") : words;
 
+/** Puts a comma after a surname that comes first because a form asked for that. */
+function inKnownOrder(text: string, { name, spans }: Person): string {
+  const [start = 0] = fullest(spans) ?? [];
+  return SURNAME_FIRST.test(leadOf(text, start)) ? name.replace(/^([^ ,]+) (?=[^ ]+$)/, "$1, ") : name;
+}
+
 function sexOf(text: string, spans: readonly Span[], isFrench: boolean): Identity["sex"] {
   const sexAt = ([start, end]: Span) => {
     const [titles = ""] = TITLES.exec(text.slice(Math.max(0, start - 40), start)) ?? [];
@@ -65,7 +71,7 @@ function offsetOf(text: string, { name, spans: [[start, end] = [0, 0]] }: Named)
 export function mentionsIn(text: string, labels: Labels): readonly Mention[] {
   const isFrench = text.slice(0, 2_000).split(FRENCH).length > 2;
   const persons = labels.persons.flatMap((label) => {
-    const name = parseName(withMonsieur(label.name, isFrench));
+    const name = parseName(withMonsieur(inKnownOrder(text, label), isFrench));
     return name ? [{ label, name, spans: label.spans }] : [];
   });
   if (persons.length === 0) return [];

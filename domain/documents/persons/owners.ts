@@ -1,7 +1,19 @@
 // Decides whose a fact is, from the words and the layout between it and the nearest name. A fact in doubt is nobody's.
 
 import type { Span } from "../document/labels.ts";
-import { CLOSING, CONNECTING, FROM, GREETING, KIN, MERELY_AT, OF_ADDRESSEE, OF_SUBJECT, OF_WRITER } from "./cues.ts";
+import {
+  BIRTH,
+  CLOSING,
+  CONNECTING,
+  FROM,
+  GREETING,
+  KIN,
+  MERELY_AT,
+  OF_ADDRESSEE,
+  OF_SUBJECT,
+  OF_WRITER,
+  OWN_RELATION,
+} from "./cues.ts";
 import { type Found, leadOf, masked } from "./facts.ts";
 import { isInitial, type Name, spelling } from "./name.ts";
 
@@ -27,7 +39,7 @@ const isJobTitle = (line: string): boolean =>
 
 /** What may precede a name that opens its line: titles, and whoever shares the line with it. */
 const OPENING =
-  /^[>\s]*(?:(?:\p{L}{1,4}\.|Mrs?|Ms|Miss|Dr|Herrn?|Frau|Mme|Madame|Monsieur|Maître|and|und|et|pp|&|\ue000+)\s*)*$/u;
+  /^[>\s]*(?:(?:\p{L}{1,4}\.|Mrs?|Ms|Miss|Dr|Herrn?|Frau|Mme|Madame|Monsieur|Maître|(?:Signed|Signé|Unterschrift) ?:|and|und|et|pp|&|\ue000+)\s*)*$/u;
 const AND = /\ue000,? (?:and|und|et|&) (?:\p{L}{1,8}\.? )?$/u;
 const WORKS_FOR =
   /^(?:,[^,.:\n\ue002]{1,40})?(?:, | \(| [|–-] |,? (?:of|from|at|von|vom|bei|de|du|chez) (?:the |der |la )?)$/u;
@@ -185,7 +197,8 @@ export class Owners {
 
   /** The name before a fact, if only connecting words lie between them, or the lines of one block or form. */
   #attached({ kind, span: [start] }: Found): Naming | undefined {
-    const { naming, gap = "" } = this.#previous(start) ?? {};
+    const { naming, gap: written = "" } = this.#previous(start) ?? {};
+    const gap = written.replace(OWN_RELATION, "");
     if (!naming || this.#greeted.includes(naming) || KIN.test(gap)) return undefined;
     if (kind === "address" && MERELY_AT.test(gap)) return undefined;
     const [rest = "", ...lines] = gap.split("\n");
@@ -204,7 +217,7 @@ export class Owners {
     const isForm =
       /\p{L}/u.test(lead || (lines.at(-1) ?? "").replace(/.*:\s*\S.*/, "")) &&
       !this.#senders.includes(naming) &&
-      lines.every((line) => isConnecting(line) || isOwnField(line));
+      lines.every((line) => isConnecting(line) || isOwnField(line) || line.search(BIRTH) === 0);
     return isBlock || isForm ? naming : undefined;
   }
 

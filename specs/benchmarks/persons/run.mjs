@@ -1,11 +1,12 @@
 // Measures how well persons are joined across documents, by pairs of mentions. After a build:
-//   node specs/benchmarks/persons/run.mjs development|final [--errors]
+//   node specs/benchmarks/persons/run.mjs development|development-2|final [--errors]
 // The sets are invented, and written and labelled by a language model. `===` starts a document, and `{id|Name}` marks a
 // person in it. `{id?|Name}` marks one about whom the document says nothing that another repeats, apart from the name.
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openMesh } from "../../../dist/adapters/sdk/index.js";
+import { literally } from "../../../dist/domain/documents/document/words.js";
 import { allItems } from "../../../dist/projections/kernel/page.js";
 
 const MARK = /\{([\w-]+)(\??)\|([^}]+)\}/g;
@@ -18,9 +19,12 @@ const documents = readFileSync(new URL(`${set}.txt`, import.meta.url), "utf8")
   .map((marked, index) => ({ file: `${index}.txt`, marked }));
 
 /** Each person of a document, at the place where their name is fullest. */
-function expectedIn({ file, marked }) {
+function expectedIn({ file, marked }, text) {
   const marks = Array.from(marked.matchAll(MARK), ({ 1: person, 2: doubt, 3: name, index }) => {
-    const start = unmarked(marked.slice(0, index)).length;
+    // A mail's headers are rewritten when it is read, so a name is found by its count and not by its offset.
+    const earlier = unmarked(marked.slice(0, index)).split(name).length - 1;
+    const starts = Array.from(text.matchAll(new RegExp(literally(name), "g")), (match) => match.index);
+    const start = starts[earlier] ?? starts.at(-1) ?? Number.NaN;
     return { file, person, name, hasEvidence: !doubt, start, end: start + name.length };
   });
   return [...new Map(marks.sort((a, b) => a.name.length - b.name.length).map((mark) => [mark.person, mark])).values()];
@@ -37,7 +41,8 @@ async function answers(mesh) {
   const mentions = [];
   for (const document of documents) {
     const { persons } = await mesh.labels.get(document.file);
-    for (const mention of expectedIn(document)) {
+    const { text } = await mesh.documents.get(document.file, { text: true });
+    for (const mention of expectedIn(document, text)) {
       const label = persons.find(({ spans }) =>
         spans.some(([start, end]) => start < mention.end && mention.start < end),
       );
