@@ -8,6 +8,9 @@ export const BIRTH =
   anyOf(`born d\\.?o\\.?b birth birthdate birthday geb\\.?-?_?dat(?:um)? geb geboren geburtsdatum geburtstag
   né\\(e\\) née? naissance ddn`);
 
+/** What lies between a name and a date of birth that has no word for it, as in a list of insured persons. */
+export const BEFORE_BARE_BIRTHDAY = /^(?:,? \(|, (?:b\. )?| *[\t;|] *| {2,})(?:[MFW][\t;| ]+)?$/;
+
 /** A relative, or a pet, who may be the one that a value belongs to. */
 export const KIN = anyOf(`wife husband spouse partner daughters? child children baby twins? mother father brother sister
   (?:my|our|his|her|their|your|s|a)_sons? grand(?:son|daughter|mother|father) dog cat horse
@@ -30,7 +33,7 @@ export const CONNECTING = new RegExp(
     am und oder der die ist jahre wohnt wohnhaft whft wh anschrift adresse wohnanschrift wohnort straße ort plz
     telefon mobil handy durchwahl erreichbar unter nr privat
     le à au de et ou qui est ans demeurant demeure domiciliée? domicile habite résidant courriel mél tél téléphone
-    portable joignable postale [temp] dd mm yyyy jr sr jun sen junior senior`).source
+    portable joignable postale given [temp] dd mm yyyy jr sr jun sen junior senior`).source
   }`,
   "giu",
 );
@@ -59,15 +62,17 @@ export const FROM = /^[>\s]*(?:from|von|de) ?: *"?$/iu;
 
 const justBefore = (words: string): RegExp => new RegExp(`${anyOf(words).source} ?[,:]? $`, "iu");
 
+export const AFTER_KIN = new RegExp(`${KIN.source},? $`, "iu");
+
 /** The titles of a name, the nouns just before it, and the words just after it, that tell a woman from a man. */
 export const FEMALE = {
-  title: anyOf("mrs ms miss frau mme mlle madame mademoiselle"),
+  title: anyOf("mrs ms miss frau fr mme mlle madame mademoiselle"),
   noun: justBefore(`wife daughter mother sister ehefrau tochter mutter schwester \\p{L}+(?:erin|entin|antin) kundin zeugin
     épouse fille mère sœur assurée patiente`),
   born: /^,? \(?née\s/u,
 };
 export const MALE: typeof FEMALE = {
-  title: anyOf("mr master herrn? monsieur"),
+  title: anyOf("mr master herrn? hrn? monsieur"),
   noun: justBefore("husband son father brother ehemann sohn vater bruder époux mari fils père frère"),
   born: /^,? \(?né\s/u,
 };

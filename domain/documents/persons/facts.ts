@@ -4,7 +4,7 @@ import type { Labels, Span } from "../document/labels.ts";
 import { foldedText } from "../document/words.ts";
 import { dateOrderOf, datesIn } from "../fields/dates.ts";
 import { addressKeys } from "./address.ts";
-import { anyOf, BIRTH } from "./cues.ts";
+import { anyOf, BEFORE_BARE_BIRTHDAY, BIRTH } from "./cues.ts";
 
 export const FACT_KINDS = ["birthday", "email", "number", "phone", "address", "employer"] as const;
 export type FactKind = (typeof FACT_KINDS)[number];
@@ -24,7 +24,7 @@ export function leadOf(text: string, offset: number): string {
 const spanOf = (match: RegExpExecArray): Span => [match.index, match.index + match[0].length];
 
 const BIRTH_BEFORE = new RegExp(
-  `(?:${BIRTH.source}|(?<=[\\p{L},(] ?)\\*)(?: ?\\([^)\\n]{1,12}\\))?(?:[\\s.:|,]|${anyOf("on the am le is ist der lautet est").source})*$`,
+  `(?:${BIRTH.source}|(?<=[\\p{L},(] ?)\\*)(?: ?\\([^)\\n]{1,12}\\))?(?:[\\s.:|,]|${anyOf("on the am le is as given ist der lautet est").source})*$`,
   "iu",
 );
 const BIRTH_AFTER = /^(?: in \p{L}+)? geboren/u;
@@ -48,6 +48,29 @@ const isBirthday = (text: string, [start, end]: Span): boolean =>
 
 /** A year such as "44" is read as 2044 in other dates. */
 const inLivingMemory = (day: string): string => day.replace(/^20(?=[4-9])/, "19");
+
+/** A date directly after a name is a birthday if it lies this many years before another date of the document. */
+const AGE_MIN = 5;
+
+/** In a document without a later date, one before this year is. */
+const YEAR_OF_LATE_BIRTH = 2010;
+
+/** The offsets of the dates that follow a name and are too early to be the day of a signature or a visit. */
+function bareBirthdaysIn(
+  text: string,
+  { persons }: Labels,
+  dates: readonly Readonly<{ value: string; span: Span }>[],
+): readonly number[] {
+  const yearOf = (day: string) => Number.parseInt(inLivingMemory(day), 10);
+  const latest = dates.reduce((year, { value }) => Math.max(year, yearOf(value) - AGE_MIN), YEAR_OF_LATE_BIRTH);
+  const ends = new Set(persons.flatMap(({ spans }) => spans.map(([, end]) => end)));
+  return dates.flatMap(({ value, span: [start] }) => {
+    const followsName = Array.from({ length: 16 }, (_, gap) => start - gap).some(
+      (end) => ends.has(end) && BEFORE_BARE_BIRTHDAY.test(text.slice(end, start)),
+    );
+    return followsName && yearOf(value) <= latest ? start : [];
+  });
+}
 
 const EMAIL = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}/g;
 const PHONE = /(?<![\w./-])(?:\+\d|\(?0)[\d ()./-]{7,20}\d(?!\w)/g;
@@ -83,9 +106,8 @@ function numbersIn(text: string): readonly Found[] {
     const caption = lead.replace(/^.*(?:\d|[;|·] )/, "");
     if (digitsOf(value).length < 6 && !NUMBERED.test(caption)) return [];
     if (IMPERSONAL.test(`${caption} ${value}`) || CALLED.test(caption) || /[£€$] ?$/.test(lead)) return [];
-    // Letters that stand apart may be a caption, as in "VN 5507/33912". A long number is distinct without them.
-    const forms = digitsOf(value).length < 7 ? [value] : [value, value.replace(/^[A-Z]+ /, "")];
-    const keys = [...new Set(forms.map((form) => form.replace(/\W/g, "")))];
+    // A long number is distinct without its letters, which may be a caption or a check letter that others leave out.
+    const keys = [digitsOf(value).length < 7 ? value.replace(/\W/g, "") : digitsOf(value)];
     return [{ kind: "number", value, keys, span: spanOf(match) }];
   });
 }
@@ -110,10 +132,11 @@ const without = (text: string, found: readonly Readonly<{ span: Span }>[]): stri
 
 const LEGAL_FORM = / (?:ltd|limited|plc|llp|llc|inc|gmbh|ag|kg|se|sa|sas|sarl)$/;
 
-export function factsIn(text: string, { addresses, organisations }: Labels): readonly Found[] {
+export function factsIn(text: string, labels: Labels): readonly Found[] {
+  const { addresses, organisations } = labels;
   // A date may wrap at the end of a line.
   const dates = datesIn(text.replaceAll("\n", " "), dateOrderOf(text));
-  const birthCells = birthCellsIn(text);
+  const uncaptioned = new Set([...birthCellsIn(text), ...bareBirthdaysIn(text, labels, dates)]);
   const emails = Array.from(text.matchAll(EMAIL), (match): Found => {
     const value = match[0].toLowerCase();
     return { kind: "email", value, keys: [value], span: spanOf(match) };
@@ -125,7 +148,7 @@ export function factsIn(text: string, { addresses, organisations }: Labels): rea
   const phones = phonesIn(rest);
   return [
     ...dates
-      .filter(({ span }) => birthCells.has(span[0]) || isBirthday(text, span))
+      .filter(({ span }) => uncaptioned.has(span[0]) || isBirthday(text, span))
       // Some forms leave the century out.
       .map(
         ({ value, span }): Found => ({ kind: "birthday", value: inLivingMemory(value), keys: [value.slice(-8)], span }),

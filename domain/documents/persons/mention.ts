@@ -1,6 +1,6 @@
 import { fullest, type Labels, type Person, type Span } from "../document/labels.ts";
 import { append } from "../labelling/merging.ts";
-import { anyOf, FEMALE, MALE, SURNAME_FIRST } from "./cues.ts";
+import { AFTER_KIN, anyOf, FEMALE, MALE, SURNAME_FIRST } from "./cues.ts";
 import { type Fact, factsIn, leadOf } from "./facts.ts";
 import { type Name, parseName, spelling } from "./name.ts";
 import { type Named, Owners } from "./owners.ts";
@@ -62,6 +62,16 @@ function generationsOf(text: string, spans: readonly Span[]): readonly Identity[
   });
 }
 
+/** "My wife Ann" has the surname of the first person whom the document names in full. */
+function withFamilyNames<Each extends Named>(text: string, persons: readonly Each[]): readonly Each[] {
+  const [head] = persons.filter(({ name }) => name.given.length > 0);
+  return persons.map((person) => {
+    const { name, spans } = person;
+    const isRelative = name.given.length === 0 && spans.some(([start]) => AFTER_KIN.test(leadOf(text, start)));
+    return head && isRelative ? { ...person, name: { given: [name.surname], surname: head.name.surname } } : person;
+  });
+}
+
 function offsetOf(text: string, { name, spans: [[start, end] = [0, 0]] }: Named): number {
   const words = [...text.slice(start, end).matchAll(/[\p{L}\p{M}'’]+/gu)];
   return start + (words.find(([word]) => name.surname.split("-")[0] === spelling(word))?.index ?? 0);
@@ -70,11 +80,12 @@ function offsetOf(text: string, { name, spans: [[start, end] = [0, 0]] }: Named)
 /** A document's persons, each with the evidence that the text gives about them. */
 export function mentionsIn(text: string, labels: Labels): readonly Mention[] {
   const isFrench = text.slice(0, 2_000).split(FRENCH).length > 2;
-  const persons = labels.persons.flatMap((label) => {
+  const named = labels.persons.flatMap((label) => {
     const name = parseName(withMonsieur(inKnownOrder(text, label), isFrench));
     return name ? [{ label, name, spans: label.spans }] : [];
   });
-  if (persons.length === 0) return [];
+  if (named.length === 0) return [];
+  const persons = withFamilyNames(text, named);
   const found = factsIn(text, labels);
   const owners = new Owners(text, persons, found);
   const owned = new Map<Named, Fact[]>();
@@ -87,7 +98,10 @@ export function mentionsIn(text: string, labels: Labels): readonly Mention[] {
     const birthdays = facts.flatMap(({ kind, keys }) => (kind === "birthday" ? keys : []));
     const generations = generationsOf(text, spans);
     // Namesakes in one document get one label. Their facts cannot be told apart, and would join both.
-    const isSeveral = birthdays.length > 1 || (generations.includes("junior") && generations.includes("senior"));
+    const isSeveral =
+      birthdays.length > 1 ||
+      facts.filter(({ kind }) => kind === "email").length > 1 ||
+      (generations.includes("junior") && generations.includes("senior"));
     return {
       name: label.name,
       role: label.role,

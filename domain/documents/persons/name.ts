@@ -50,9 +50,22 @@ export function parseName(written: string): Name | undefined {
 
 export const isInitial = (given: string): boolean => /^.(?:-.)*$/u.test(given);
 
+/** The given name that each usual short form stands for. */
+const SHORT_FORMS = new Map(
+  `andrew,andy anthony,tony benjamin,ben catherine,cathy christopher,chris daniel,dan david,dave deborah,debbie elizabeth,liz,beth
+  james,jim,jimmy,jamie jennifer,jenny,jen jonathan,jon kenneth,ken margaret,maggie,peggy matthew,matt michael,mike,mick
+  nicholas,nick patricia,trish peter,pete rebecca,becky richard,rick,dick robert,rob,bob stephen,steve susan,sue thomas,tom
+  timothy,tim victoria,vicky william,will,bill`
+    .split(/\s+/)
+    .flatMap((group) => {
+      const [full = "", ...short] = group.split(",").map(spelling);
+      return short.map((form) => [form, full] as const);
+    }),
+);
+
 /** Whether two given names may be one. `J.` may be Jean or Jean-Pierre, but Jean is not Jean-Pierre. */
 function mayBeSame(one: string, other: string): boolean {
-  if (!isInitial(one) && !isInitial(other)) return one === other;
+  if (!isInitial(one) && !isInitial(other)) return (SHORT_FORMS.get(one) ?? one) === (SHORT_FORMS.get(other) ?? other);
   const parts = other.split("-");
   return one.split("-").every((part, place) => part[0] === (parts[place] ?? part)[0]);
 }
@@ -63,6 +76,7 @@ export function fullerGiven(one: readonly string[], other: readonly string[]): r
   if (!other.every((name, place) => mayBeSame(name, one[place] ?? ""))) return undefined;
   return one.map((name, place) => {
     const rival = other[place] ?? name;
+    if (!isInitial(name) && !isInitial(rival) && name !== rival) return SHORT_FORMS.get(name) ?? name;
     return isInitial(name) && (!isInitial(rival) || rival.length > name.length) ? rival : name;
   });
 }

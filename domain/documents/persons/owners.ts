@@ -172,14 +172,14 @@ export class Owners {
     return isFooter || leadOf(this.#text, start).trimStart().startsWith(ORGANISATION) ? [] : [...this.#parties];
   }
 
-  /** The only person whose name an e-mail address spells, as jane.doe@, jdoe@ and doe.j@ do. */
+  /** The only person whose name an e-mail address spells, as jane.doe@, jdoe@, doe.j@ and doe@ do. */
   #spelledIn(email: string): Named | undefined {
     if (this.#persons.length > COMPARED_MAX) return undefined;
     const local = spelling(email.replace(/@.*/, "")).replace(/[\d ]/g, "");
     const fitting = this.#persons.filter(({ name }) => {
       const [given = "", surname = ""] = [name.given[0] ?? "", name.surname].map((word) => word.replaceAll("-", ""));
       const forms = given === "" ? [] : [given, given.slice(0, 1)];
-      if (forms.some((form) => local === form + surname || local === surname + form)) return true;
+      if (local === surname || forms.some((form) => local === form + surname || local === surname + form)) return true;
       return given !== "" && isInitial(given) && local.startsWith(given) && local.endsWith(surname);
     });
     return fitting.length === 1 ? fitting[0] : undefined;

@@ -59,6 +59,12 @@ test.each<[string, string, string[]]>([
   ],
   ["a relative's own address", `Contact: «Tom Lee» (father), [${HOME}]`, [`Tom Lee: ${HOME}`]],
   ["the details of whoever has signed", `I live at [${HOME}].\nSigned: «Ann Lee»`, [`Ann Lee: ${HOME}`]],
+  ["an early date directly after a name as a birthday", "Driver: «Ann Lee», 01.05.1980", ["Ann Lee: 1980-05-01"]],
+  [
+    "nothing of a sender and a recipient with one name",
+    "From: «Ann Lee» <a1@a.example>\nTo: «Ann Lee» <b2@b.example>",
+    [],
+  ],
   ["no employer's address", `Name: «Ann Lee»\nEmployer: {Acme Ltd}\nAddress: [${HOME}]`, []],
   ["no place of an accident", `I ran into «Ann Lee» at [${HOME}].`, []],
   ["a couple's address", `«Ann Lee» and «Tom Lee»\n[${HOME}]`, [`Ann Lee: ${HOME}`, `Tom Lee: ${HOME}`]],
@@ -122,6 +128,7 @@ test.each<[string, string[], string]>([
   ],
   ["a form's caption tells the surname", [at("Nom et prénom : «Roux Jean»"), at("«Jean Roux»")], "01"],
   ["a number joins with and without its letters", ["«Eva Roth», VN 5507/33912", "«Eva Roth», Nr. 5507/33912"], "01"],
+  ["a short form fits its given name", [at("«Jim Lee»"), at("«James Lee»"), at("«John Lee»")], "01"],
   ["relatives at one address stay apart", [at("«Ann Lee»"), at("«Tom Lee»"), at("«Ann Lee»")], "02"],
   [
     "twins stay apart, and an initial that fits both joins neither",
