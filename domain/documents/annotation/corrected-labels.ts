@@ -72,9 +72,18 @@ function amended<Label extends Entity>(
   return [...others, ...corrected].sort((a, b) => byStart(a.spans[0], b.spans[0]));
 }
 
-/** Drops the label of another kind, so that one correction is enough to turn a person into an organisation. */
-const withoutMistaken = <Label extends Entity>(labels: readonly Label[], { name, spans }: EntityCorrection) =>
-  labels.filter((label) => !(isSameName(nameOf(label), name) && label.spans.some((span) => touches(span, spans))));
+/**
+ * Drops the label of another kind, so that one correction is enough to turn a person into an organisation. The model may
+ * also have labelled a part of the name. An address keeps such labels, since it can include its addressee.
+ */
+function withoutMistaken<Label extends Entity>(labels: readonly Label[], { about, name, spans }: EntityCorrection) {
+  const isWhole = (label: Label) => isSameName(nameOf(label), name) && label.spans.some((span) => touches(span, spans));
+  const isPart = (label: Label) =>
+    about !== "address" &&
+    !label.correction &&
+    label.spans.every((span) => spans.some((whole) => liesWithin(span, whole)));
+  return labels.filter((label) => !isWhole(label) && !isPart(label));
+}
 
 function correct(labels: Classified, { path, ...correction }: Applied<LabelCorrection>): Classified {
   const sure = { confidence: 1, correction: path };

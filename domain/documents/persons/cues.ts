@@ -25,6 +25,12 @@ export const OWN_RELATION = new RegExp(`^ ?\\(${KIN.source}\\)|(?<=\\n)[^:\\n]{1
 export const SURNAME_FIRST =
   /(?:nom(?:,| et|\/)? ?prénoms?|name(?:,| und|\/)? ?vornamen?|(?:sur|last )name(?:,| and|\/)? ?(?:first |fore)names?)[\s:]+$/iu;
 
+/** A letter about a mix-up names two people alike, and gives the details of both. */
+export const MIX_UP = anyOf(`namesakes? same_name share_a_name mix(?:ed)?[-\\s]?up no_relation (?:is|s|was)_not_me
+  (?:another|different|wrong)_(?:person|customer|mrs?|ms) meant_for_(?:another|someone)
+  namensvetter\\p{L}* namensgleich\\p{L}* (?:gleiche|selbe)[nm]_namens? gleichnamig\\p{L}* verwechs\\p{L}+ bin_(?:nicht_ich|ich_nicht)
+  homonym\\p{L}+ même_(?:pré)?nom confondue?s? n['’]est_pas_moi`);
+
 /** What may stand between a name and that person's details. */
 export const CONNECTING = new RegExp(
   `${BIRTH.source}|${

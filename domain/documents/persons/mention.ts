@@ -1,6 +1,6 @@
 import { fullest, type Labels, type Person, type Span } from "../document/labels.ts";
 import { append } from "../labelling/merging.ts";
-import { AFTER_KIN, anyOf, FEMALE, MALE, SURNAME_FIRST } from "./cues.ts";
+import { AFTER_KIN, anyOf, FEMALE, MALE, MIX_UP, SURNAME_FIRST } from "./cues.ts";
 import { type Fact, factsIn, leadOf } from "./facts.ts";
 import { type Name, parseName, spelling } from "./name.ts";
 import { type Named, Owners } from "./owners.ts";
@@ -86,6 +86,7 @@ export function mentionsIn(text: string, labels: Labels): readonly Mention[] {
   });
   if (named.length === 0) return [];
   const persons = withFamilyNames(text, named);
+  const tellsOfMixUp = MIX_UP.test(text);
   const found = factsIn(text, labels);
   const owners = new Owners(text, persons, found);
   const owned = new Map<Named, Fact[]>();
@@ -100,6 +101,7 @@ export function mentionsIn(text: string, labels: Labels): readonly Mention[] {
     // Namesakes in one document get one label. Their facts cannot be told apart, and would join both.
     const isSeveral =
       birthdays.length > 1 ||
+      (tellsOfMixUp && spans.length > 1) ||
       facts.filter(({ kind }) => kind === "email").length > 1 ||
       (generations.includes("junior") && generations.includes("senior"));
     return {

@@ -1,7 +1,8 @@
 // Measures how well persons are joined across documents, by pairs of mentions. After a build:
-//   node specs/benchmarks/persons/run.mjs development|development-2|development-3|final [--errors]
-// The sets are invented, and written and labelled by a language model. `===` starts a document, and `{id|Name}` marks a
-// person in it. `{id?|Name}` marks one about whom the document says nothing that another repeats, apart from the name.
+//   node specs/benchmarks/persons/run.mjs SET [--errors]
+// SET names a text file in this folder. The sets are invented, and written and labelled by a language model.
+// `===` starts a document, and `{id|Name}` marks a person in it. `{id?|Name}` marks one about whom the document says
+// nothing that another repeats, apart from the name.
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -65,6 +65,11 @@ test.each<[string, string, string[]]>([
     "From: «Ann Lee» <a1@a.example>\nTo: «Ann Lee» <b2@b.example>",
     [],
   ],
+  [
+    "nothing of a writer who complains of a mix-up",
+    "Policy AB-1234567 is that of «Ann Lee», my namesake.\nRegards\n«Ann Lee»",
+    [],
+  ],
   ["no employer's address", `Name: «Ann Lee»\nEmployer: {Acme Ltd}\nAddress: [${HOME}]`, []],
   ["no place of an accident", `I ran into «Ann Lee» at [${HOME}].`, []],
   ["a couple's address", `«Ann Lee» and «Tom Lee»\n[${HOME}]`, [`Ann Lee: ${HOME}`, `Tom Lee: ${HOME}`]],

@@ -20,7 +20,12 @@ const otherScript = /[^\p{sc=Latin}\P{L}]/u;
 const wordsOf = (lines: readonly Line[]): string[] =>
   lines
     .flatMap(({ text }) => text.normalize("NFKC").split(/\s+/))
-    .map((word) => word.slice(0, 40).replace(/^[(["'„“‘«¿¡]+|[)\]"'“”’».,:;!?*]+$/g, ""))
+    .map((word) =>
+      word
+        .slice(0, 40)
+        .replace("()", "")
+        .replace(/^[(["'„“‘«¿¡]+|[)\]"'“”’».,:;!?*]+$/g, ""),
+    )
     .filter((word) => !neutral.test(word) && word !== "");
 
 const oddShareOf = (words: readonly string[]): number => words.filter(isOdd).length / (words.length || 1);
