@@ -22,6 +22,7 @@ const ALLOWED: Record<string, readonly string[]> = {
   "services/kernel/host.ts": ["duties"],
   "domain/documents/labelling/places.ts": ["wishes"],
   "specs/benchmarks/learning/documents.mjs": ["door"],
+  "specs/documents/extraction/mail.spec.ts": ["door"],
 };
 
 /** Splits names such as `wasLifted` and `CHORES_MAX` into words. */
